@@ -1,0 +1,28 @@
+"""Everything besides a file's path and text that decides what the file means."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Flavor = Literal["obsidian", "logseq"]
+
+
+class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
+    flavor: Flavor = "obsidian"
+    obsidian_links_too: bool = False  # a Logseq graph that Obsidian also opens
+    roles: tuple[tuple[str, str], ...] = ()  # a person's own key -> a role, or "none"
+    knowing_types: tuple[str, ...] = ()
+    max_note_bytes: int = 8_000_000
+    hidden_prefixes: tuple[str, ...] = ()
+    hidden_patterns: tuple[str, ...] = ()
+
+    # Obsidian
+    template_folders: tuple[str, ...] = ()
+    daily_note_format: str = "YYYY-MM-DD"
+
+    # Logseq
+    triple_lowbar: bool = False
+    journal_file_format: str = "yyyy_MM_dd"
+    journal_title_format: str = "MMM do, yyyy"
+    comma_properties: tuple[str, ...] = ()
+    unlinked_properties: tuple[str, ...] = ()

@@ -1,0 +1,232 @@
+"""The facts of one file while its readers are still adding to them."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from msgspec import msgpack
+
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax import dates, paths, titles
+from laplasd_indexer.syntax.facts import (
+    SELF,
+    Block,
+    Edge,
+    Facts,
+    Field,
+    Heading,
+    Link,
+    Operation,
+    Outline,
+    Problem,
+    Retraction,
+    Think,
+    is_name,
+)
+from laplasd_indexer.syntax.links import Found, LinkFinder
+from laplasd_indexer.syntax.names import members, unescape
+from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, DATE_KEYS, field_identity, role_of
+
+MAX_PROBLEMS = 200
+
+_PLACEHOLDER = re.compile(r"\{\{|<%")
+_OPERATION_ID = re.compile(r"\bop_[\w-]+")
+
+
+class Draft:
+    def __init__(self, path: str, text: str, settings: Settings) -> None:
+        self.path = path
+        self.settings = settings
+        self.text = f"\n{text}\n"
+        self.masked = self.text
+        self.body_start = 1
+        self.is_entity = not paths.holds_statements(path)
+        self.is_literal = paths.extension(path) == "lmd"
+        self.is_template = paths.is_template(path, settings)
+        self.label = titles.file_title(path, settings)
+        day = titles.journal_day(path, settings)
+        self.time = dates.midnight(day) if day else None
+        self.finder = LinkFinder(path, settings)
+
+        self.found: list[Found] = []  # in the body, by offset
+        self.links: list[Link] = []
+        self.tags: list[str] = []
+        self.property_texts: list[str] = []
+        self.headings: list[Heading] = []
+        self.block_lines: dict[str, int] = {}
+        self.fields: list[Field] = []
+        self.edges: list[Edge] = []
+        self.retractions: list[Retraction] = []
+        self.thinks: list[Think] = []
+        self.blocks: list[Block] = []
+        self.problems: list[Problem] = []
+        self.subjects: list[tuple[int, str]] = []  # lines that turn to a new subject
+        self._undoes: list[tuple[int, str]] = []
+        self._dated_lines: list[int] = []
+        self._dated_times: list[float] = []
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """The offset of each line, by line number, and of the text's end."""
+        return [0, *accumulate(len(line) + 1 for line in self.text[:-1].split("\n"))]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset) - 1
+
+    def span(self, line: int) -> tuple[int, int]:
+        return self.line_starts[line], self.line_starts[line + 1] - 1
+
+    @property
+    def line_count(self) -> int:
+        return len(self.line_starts) - 2
+
+    def links_in(self, start: int, end: int) -> list[Found]:
+        first = bisect_left(self.found, start, key=lambda link: link.start)
+        return self.found[first : bisect_left(self.found, end, first, key=lambda link: link.start)]
+
+    def decoded(self, text: str) -> str:
+        return unescape(text) if self.path.startswith("laplas/") else text
+
+    def find_links(self) -> None:
+        self.found = self.finder.find(self.text, self.masked)
+        line = position = 0
+        for link in self.found:
+            line += self.text.count("\n", position, link.start)
+            position = link.start
+            self.add_link(link, line)
+
+    def add_link(self, link: Found, line: int) -> None:
+        if not _PLACEHOLDER.search(link.ref):
+            self.links.append(Link(link.ref, link.written, link.anchor, line, link.kind))
+            if link.kind == "tag":
+                self.tags.append(link.written)
+
+    def add_heading(self, text: str, level: int, line: int) -> None:
+        self.headings.append(Heading(text, level, line))
+        if (time := self.instant(text, line)) is not None:
+            self._dated_lines.append(line)
+            self._dated_times.append(time)
+
+    def instant(self, text: str, line: int) -> float | None:
+        try:
+            return dates.leading_instant(text)
+        except dates.AmbiguousDate as written:
+            message = f"{written} could be day or month first, so it dates nothing. Use YYYY-MM-DD."
+            self.complain(line, "ambiguous-date", message)
+            return None
+
+    def date_note(self, properties: Iterable[tuple[str, Any, int]]) -> None:
+        """Take the note's time from the first of its date properties that holds one."""
+        by_key = {field_identity(key): (value, line) for key, value, line in properties}
+        for value, line in (by_key[key] for key in DATE_KEYS if key in by_key):
+            if (time := self.instant(" ".join(members(value)), line)) is not None:
+                self.time = time
+                return
+
+    def time_at(self, line: int) -> float | None:
+        above = bisect_right(self._dated_lines, line)
+        return self._dated_times[above - 1] if above else self.time
+
+    def complain(self, line: int, code: str, message: str) -> None:
+        self.problems.append(Problem(line, code, message))
+
+    def has_subject(self, subject: str, line: int) -> bool:
+        if subject == SELF and not self.is_entity:
+            message = "Nothing says what this is about. Put a [[Name]] before it."
+            self.complain(line, "no-subject", message)
+            return False
+        return True
+
+    def add_field(
+        self,
+        subject: str,
+        key: str,
+        value: Any,
+        line: int,
+        targets: Iterable[tuple[str, int]],
+        *,
+        is_property: bool = False,
+    ) -> None:
+        """State a field, and an edge to each (ref, line) that its value links to."""
+        if value is None or value in ("", [], {}):
+            return
+        identity = field_identity(key)
+        if identity == "undoes" and not self.is_entity:
+            self._undoes.append((line, str(value)))
+            return
+        if not self.has_subject(subject, line):
+            return
+        if identity == "retract":
+            self._retract(subject, " ".join(members(value)), line, targets)
+            return
+        key = key if key[:1].islower() else key.lower()  # `imdbId` stays; `Status` is `status`
+        self.fields.append(Field(subject, key, value, line, self.time_at(line), is_property))
+        if identity not in ALIAS_KEYS:
+            for target, target_line in targets:
+                self.add_edge(subject, key, target, target_line, field_key=identity)
+
+    def add_edge(self, subject: str, key: str, target: str, line: int, field_key: str = "") -> None:
+        role = role_of(key, self.settings)
+        if role and target != SELF and not _PLACEHOLDER.search(target):
+            time = self.time_at(line)
+            self.edges.append(Edge(subject, role.name, target, role.inverse, line, time, field_key))
+
+    def _retract(
+        self, subject: str, value: str, line: int, targets: Iterable[tuple[str, int]]
+    ) -> None:
+        key = re.split(r"\[|\(\(", value, maxsplit=1)[0].strip(" :")
+        refs, time = [ref for ref, _ in targets], self.time_at(line)
+        if not refs:
+            self.retractions.append(
+                Retraction(subject, field_identity(key), None, False, line, time)
+            )
+        elif role := role_of(key, self.settings):
+            self.retractions += (
+                Retraction(subject, role.name, ref, role.inverse, line, time) for ref in refs
+            )
+
+    def operations(self) -> list[Operation]:
+        if self.is_entity:
+            return []
+        starts = {1: ""} | {heading.line: heading.text for heading in self.headings}
+        lines = [*starts, self.line_count + 1]
+        undoes: dict[int, list[str]] = {}
+        for line, operation in self._undoes:
+            undoes.setdefault(lines[bisect_right(lines, line) - 1], []).append(operation)
+        operations = []
+        for (line, heading), following in zip(starts.items(), lines[1:], strict=True):
+            named = _OPERATION_ID.search(heading)
+            if named or line in undoes:
+                name = named[0] if named else ""
+                operations.append(Operation(name, line, following - 1, undoes.get(line, [])))
+        return operations
+
+    def finish(self) -> Facts:
+        self.links.sort(key=lambda link: link.line)
+        return Facts(
+            label=self.label,
+            time=self.time,
+            is_template=self.is_template,
+            tags=tuple(dict.fromkeys(self.tags)),
+            refs=mentioned(self.links, self.edges, self.thinks),
+            fields=tuple(self.fields),
+            edges=tuple(self.edges),
+            retractions=tuple(self.retractions),
+            thinks=tuple(self.thinks),
+            blocks=tuple(self.blocks),
+            operations=tuple(self.operations()),
+            problems=tuple(sorted(self.problems, key=lambda each: each.line)[:MAX_PROBLEMS]),
+            packed_outline=msgpack.encode(Outline(self.links, self.headings, self.block_lines)),
+        )
+
+
+def mentioned(
+    links: Iterable[Link], edges: Iterable[Edge], thinks: Iterable[Think]
+) -> tuple[str, ...]:
+    refs = [link.ref for link in links]
+    refs += (end for edge in edges for end in (edge.subject, edge.target))
+    refs += (think.subject for think in thinks)
+    return tuple(filter(is_name, dict.fromkeys(refs)))

@@ -1,0 +1,143 @@
+"""What one file says.
+
+A *ref* is a name as a file uses it, before the graph decides which entity it denotes: a link's
+target, `((uuid))`, `SELF`, or `LOCAL` followed by the id of one of the file's own blocks.
+"""
+
+from typing import Any
+
+from msgspec import Struct, msgpack
+
+SELF = ""
+LOCAL = "\0"
+
+
+class Record(Struct, array_like=True, gc=False):
+    """Small and untracked by the collector, since a large vault holds millions."""
+
+
+class Link(Record):
+    ref: str
+    written: str  # the target with its anchor, without the label
+    anchor: str
+    line: int
+    kind: str  # link, embed or tag
+
+
+class Field(Record):
+    subject: str
+    key: str
+    value: Any
+    line: int
+    time: float | None
+    is_property: bool = False  # front matter or page properties
+
+
+class Edge(Record):
+    """`subject role target`, or with `inverse`, `target role subject`."""
+
+    subject: str
+    role: str
+    target: str
+    inverse: bool
+    line: int
+    time: float | None
+    key: str = ""  # the field that stated it; empty for an arrow
+
+
+class Retraction(Record):
+    """Removes the field `key`, or with a `target`, the edge whose role is `key`."""
+
+    subject: str
+    key: str
+    target: str | None
+    inverse: bool
+    line: int
+    time: float | None
+
+
+class Think(Record):
+    subject: str
+    type: str
+    body: str
+    attributes: dict[str, str]
+    then: list[str]
+    mentions: list[str]
+    line: int
+    time: float | None
+
+
+class Block(Record):
+    """A Logseq block that has an `id::`, or is an entity, or both."""
+
+    line: int
+    uuid: str
+    ref: str  # SELF unless the block is an entity
+    label: str
+
+
+class Operation(Record):
+    """A section of a file under `laplas/` that can be undone, or that undoes another."""
+
+    id: str
+    line: int
+    last_line: int
+    undoes: list[str]
+
+
+class Heading(Record):
+    text: str
+    level: int
+    line: int
+
+
+class Problem(Record):
+    line: int
+    code: str
+    message: str
+
+
+class Outline(Record):
+    links: list[Link]
+    headings: list[Heading]
+    block_lines: dict[str, int]
+
+
+_outline_decoder = msgpack.Decoder(Outline)
+NO_OUTLINE = msgpack.encode(Outline([], [], {}))
+
+
+class Facts(Record):
+    label: str
+    time: float | None = None
+    is_template: bool = False
+    tags: tuple[str, ...] = ()
+    refs: tuple[str, ...] = ()  # each name that the file mentions, once
+    fields: tuple[Field, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    retractions: tuple[Retraction, ...] = ()
+    thinks: tuple[Think, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    operations: tuple[Operation, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    packed_outline: bytes = NO_OUTLINE  # most of a vault's facts, and seldom needed
+
+    def outline(self) -> Outline:
+        return _outline_decoder.decode(self.packed_outline)
+
+
+class Passage(Struct, gc=False):
+    """Searchable text about one entity."""
+
+    subject: str
+    line: int
+    title: str
+    text: str
+    body_start: int = 0  # past the front matter
+    aliases: str = ""
+    headings: str = ""
+    properties: str = ""
+
+
+def is_name(ref: str) -> bool:
+    return ref != SELF and ref[0] != LOCAL

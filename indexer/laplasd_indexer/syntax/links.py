@@ -1,0 +1,161 @@
+"""Find links and tags, as each app reads them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.facts import SELF
+from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, unescape
+from laplasd_indexer.syntax.titles import page_name
+
+MAX_NAME = 1000
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
+_DESTINATION = re.compile(
+    r"\]\([ \t]*+(?:<([^<>\n]*+)>|((?:[^()\s]++|\([^()\s]*+\))++))(?:[ \t]+\"[^\"\n]*+\")?[ \t]*\)"
+)
+_ANCHOR_MARK = re.compile(r"(?<!&)#")
+_BRACKETS = re.compile(r"\[\[|\]\]|\n")
+_ORG_LABEL = re.compile(r"\]\[.*")
+_BLOCK_REFERENCE = re.compile(rf"\(\(({UUID})\)\)")
+_OBSIDIAN_TAG = re.compile(
+    r"#(?<!\S#)((?:[\w/-]|[^\x00-\xbf\s\u2000-\u200c\u200e-\u206f\u3000-\u303f\uff00-\uff20])+)"
+)
+_LOGSEQ_TAG = re.compile(
+    r"#(?<![^\s,]#)(?![+\[])([^\s#,;!?\"()\[\]\x01，。]*[^\s#,;!?\"'()\[\].:\x01，。])"
+)
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    ref: str
+    written: str
+    anchor: str = ""
+    kind: str = "link"
+
+
+def obsidian_target(inside: str) -> tuple[str, str]:
+    """The name and anchor in `name#anchor|label`."""
+    target = inside.partition("|")[0].removesuffix("\\")
+    name, *anchor = _ANCHOR_MARK.split(target, maxsplit=1) if "#" in target else (target,)
+    return name.strip(), anchor[0].strip() if anchor else ""
+
+
+def obsidian_tags(masked: str) -> list[str]:
+    return [tag for tag in _OBSIDIAN_TAG.findall(masked) if not tag.isdigit()]
+
+
+class LinkFinder:
+    """Looks for notation in `masked`, and takes names from the same offsets in `text`."""
+
+    def __init__(self, path: str, settings: Settings) -> None:
+        self._folder = posixpath.dirname(path)
+        self._settings = settings
+        self._literal = paths.extension(path) == "lmd"
+        self._org = paths.extension(path) == "org"
+        self._escaped = path.startswith("laplas/")
+        self._logseq = settings.flavor == "logseq"
+
+    def find(self, text: str, masked: str, *, tags: bool = True) -> list[Found]:
+        if self._literal:
+            found = list(self._wikilinks(text, masked))
+        elif self._logseq:
+            found = [*self._nested_links(text, masked), *self._block_references(masked)]
+            found += self._markdown_links(text, masked)
+            if tags and not self._escaped:
+                found += self._page_tags(masked, found)
+        else:
+            found = [*self._wikilinks(text, masked), *self._markdown_links(text, masked)]
+        return sorted(link for link in found if len(link.ref) <= MAX_NAME)
+
+    def ref(self, name: str) -> str:
+        """The ref for a bare name."""
+        name = drop_sigil(name, always=self._literal)
+        if self._escaped:
+            name = unescape(name).strip()
+        if self._logseq:
+            return page_name(name, self._settings)
+        return (
+            self._from_root(name) if name.startswith(("./", "../")) and not self._literal else name
+        )
+
+    def _from_root(self, relative: str) -> str:
+        return posixpath.normpath(posixpath.join("/", self._folder, relative))
+
+    def _wikilinks(self, text: str, masked: str) -> Iterator[Found]:
+        for link in WIKILINK.finditer(masked):
+            start, end = link.span()
+            inside = text[start + 2 : end - 2]
+            name, anchor = (inside.strip(), "") if self._literal else obsidian_target(inside)
+            if name or anchor:
+                written = f"{name}#{anchor}" if anchor else name
+                kind = "embed" if masked[start - 1 : start] == "!" else "link"
+                yield Found(start, end, self.ref(name), written, anchor, kind)
+
+    def _markdown_links(self, text: str, masked: str) -> Iterator[Found]:
+        for link in _DESTINATION.finditer(masked):
+            destination = text[slice(*link.span(1 if link[1] is not None else 2))]
+            if (
+                not destination
+                or _SCHEME.match(destination)
+                or destination.startswith(("[[", "(("))
+            ):
+                continue
+            start = masked.rfind("[", max(0, link.start() - MAX_NAME), link.start())
+            if (
+                start < 0
+                or masked[start - 1 : start] == "["
+                or "\n" in masked[start : link.start()]
+            ):
+                continue
+            name, _, anchor = (
+                unquote(p).replace("\0", "\ufffd") for p in destination.partition("#")
+            )
+            if self._logseq and not paths.extension(name):
+                continue
+            ref = self._from_root(name) if name.startswith(("./", "../")) else name.strip()
+            written = f"{name}#{anchor}" if anchor else name
+            kind = "embed" if masked[start - 1 : start] == "!" else "link"
+            yield Found(start, link.end(), ref or SELF, written, anchor, kind)
+
+    def _nested_links(self, text: str, masked: str) -> Iterator[Found]:
+        opened: list[int] = []
+        for bracket in _BRACKETS.finditer(masked):
+            if bracket[0] == "[[":
+                opened.append(bracket.start())
+            elif bracket[0] == "\n":
+                opened.clear()
+            elif opened and bracket.end() - (start := opened.pop()) <= MAX_NAME:
+                name = text[start + 2 : bracket.start()].strip()
+                if self._org:
+                    name = _ORG_LABEL.sub("", name)
+                if name.startswith(("file:", "./", "../")):
+                    ref = self._from_root(name.removeprefix("file:"))
+                elif name and "://" not in name and not name.startswith("mailto:"):
+                    ref = self.ref(name)
+                else:
+                    continue
+                kind = "tag" if masked[start - 1 : start] == "#" else "link"
+                yield Found(start, bracket.end(), ref, name, "", kind)
+
+    def _block_references(self, masked: str) -> Iterator[Found]:
+        for reference in _BLOCK_REFERENCE.finditer(masked):
+            yield Found(*reference.span(), reference[0].lower(), reference[0])
+
+    def _page_tags(self, masked: str, links: list[Found]) -> list[Found]:
+        inside_links = {
+            link.start + mark.start()
+            for link in links
+            for mark in re.finditer("#", masked[link.start : link.end])
+        }
+        return [
+            Found(*tag.span(), self.ref(tag[1]), tag[1], "", "tag")
+            for tag in _LOGSEQ_TAG.finditer(masked)
+            if tag.start() not in inside_links
+        ]

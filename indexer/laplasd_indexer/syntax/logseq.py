@@ -1,0 +1,222 @@
+"""Logseq's Markdown pages: an outline of blocks, each with its own properties."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from laplasd_indexer.syntax import masking, titles
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import LOCAL, SELF, Block
+from laplasd_indexer.syntax.links import MAX_NAME, UUID, Found
+from laplasd_indexer.syntax.names import COMMA_SEPARATED, comparable, listed, members
+from laplasd_indexer.syntax.properties import read_header
+from laplasd_indexer.syntax.statements import FIELD, lone_link, read_line, value_text
+from laplasd_indexer.syntax.thinks import read_thinks
+from laplasd_indexer.syntax.vocabulary import (
+    STABLE_ID_PREFIX,
+    field_identity,
+    is_causal,
+    knowing_type,
+)
+
+_BULLET = re.compile(r"([ \t]*+)-(?:[ \t\xa0]++|$)|(?=#{1,6} )")
+_HEADING = re.compile(r"(#{1,6})\s+")
+_PROPERTY = re.compile(r"\s*+([^\s:>\x01\[][^\s:]*+)::(?:\s|$)")
+_HOUSEKEEPING = re.compile(r"id|collapsed|heading|card-.*|query-.*|logseq\..*")
+_REFERENCE_LISTS = ("alias", "tags")
+
+
+class _Property(NamedTuple):
+    key: str
+    value: str
+    line: int
+    start: int
+    end: int
+
+
+@dataclass
+class _Block:
+    depth: int
+    line: int
+    start: int  # past the bullet
+    properties: list[_Property] = field(default_factory=list)
+    prose_lines: list[int] = field(default_factory=list)
+    subject: str = SELF
+    is_template: bool = False
+
+    def get(self, key: str) -> str | None:
+        return next((each.value for each in self.properties if each.key == key), None)
+
+
+def read_logseq(draft: Draft) -> None:
+    titled = [
+        each.value for each in read_header(draft, masking.LOGSEQ) if each.key.lower() == "title"
+    ]
+    blocks = _outline(draft)
+    _hide_unlinked_values(draft, blocks)
+    draft.find_links()
+    page = _page_block(draft, blocks)
+    if page:
+        titled.append(page.get("title") or None)
+        draft.date_note((each.key, each.value, each.line) for each in page.properties)
+    name_page(draft, members(titled))
+    in_templates = _mark_templates(blocks)
+    in_thinks = read_thinks(draft, skipped=in_templates)
+
+    ancestors: list[_Block] = []
+    for block in blocks:
+        while ancestors and ancestors[-1].depth >= block.depth:
+            ancestors.pop()
+        block.subject = ancestors[-1].subject if ancestors else SELF
+        if block.depth >= 0:
+            ancestors.append(block)
+        if block.is_template:
+            _add_block(draft, block, is_entity=False)
+            continue
+        _read_properties(draft, block, is_page=block is page)
+        for line in block.prose_lines:
+            if line not in in_thinks:
+                block.subject = read_line(draft, line, block.subject, dataview=False)
+    draft.problems = [problem for problem in draft.problems if problem.line not in in_templates]
+    draft.is_template = 2 * len(in_templates) > draft.line_count
+
+
+def name_page(draft: Draft, written_titles: list[str]) -> None:
+    """Take the page's title, and place it under its namespaces."""
+    if written_titles:
+        draft.label = titles.page_name(written_titles[-1].strip()[:MAX_NAME], draft.settings)
+    child = SELF
+    for parent in titles.namespaces(draft.label, draft.settings):
+        draft.add_edge(child, "part_of", parent, 1)
+        child = parent
+
+
+def _outline(draft: Draft) -> list[_Block]:
+    blocks = [_Block(depth=-1, line=1, start=1)]  # whatever stands before the first bullet
+    for line in range(1, draft.line_count + 1):
+        start, end = draft.span(line)
+        if bullet := _BULLET.match(draft.masked, start, end):
+            start = bullet.end()
+            blocks.append(_Block(len(bullet[1] or ""), line, start))
+            if heading := _HEADING.match(draft.masked, start, end):
+                draft.add_heading(draft.text[heading.end() : end].strip(), len(heading[1]), line)
+        if written := _PROPERTY.match(draft.masked, start, end):
+            value = value_text(draft, written.end(), end)
+            key = field_identity(written[1])
+            blocks[-1].properties.append(_Property(key, value, line, written.end(), end))
+        elif draft.masked[start:end].strip():
+            blocks[-1].prose_lines.append(line)
+    return blocks
+
+
+def _page_block(draft: Draft, blocks: list[_Block]) -> _Block | None:
+    """Page properties stand before the first bullet, under a title, or alone in the first block."""
+    if blocks[0].properties:
+        return blocks[0]
+    if blocks[0].prose_lines or len(blocks) == 1:
+        return None
+    first = blocks[1]
+    is_title = first.prose_lines == [first.line] and draft.text.startswith("\n# ", first.start - 1)
+    return first if is_title or not first.prose_lines else None
+
+
+def _holds_no_links(draft: Draft, each: _Property) -> bool:
+    is_quoted = len(each.value) > 1 and each.value[0] == each.value[-1] == '"'
+    return is_quoted or each.key == "title" or each.key in draft.settings.unlinked_properties
+
+
+def _hide_unlinked_values(draft: Draft, blocks: list[_Block]) -> None:
+    pieces: list[str] = []
+    position = 0
+    for each in (each for block in blocks for each in block.properties):
+        if _holds_no_links(draft, each):
+            pieces += (draft.masked[position : each.start], masking.CODE * (each.end - each.start))
+            position = each.end
+    draft.masked = "".join([*pieces, draft.masked[position:]])
+
+
+def _mark_templates(blocks: list[_Block]) -> set[int]:
+    lines: set[int] = set()
+    template_depth = None
+    for block in blocks:
+        if template_depth is None or block.depth <= template_depth:
+            template_depth = block.depth if block.get("template") else None
+        if template_depth is not None:
+            block.is_template = True
+            lines.update(block.prose_lines, (each.line for each in block.properties))
+    return lines
+
+
+def _read_properties(draft: Draft, block: _Block, *, is_page: bool) -> None:
+    first_line_link = lone_link(draft, block.start, draft.span(block.line)[1])
+    is_entity = False
+    owner: str | None = None
+    if is_page:
+        owner = SELF
+    elif first_line_link and not first_line_link.ref.startswith("(("):
+        owner = first_line_link.ref
+    elif not block.prose_lines and block.subject != SELF:
+        owner = block.subject
+    else:
+        is_entity = any(_makes_entity(draft, each) for each in block.properties)
+    ref = _add_block(draft, block, is_entity=is_entity)
+    if is_entity:
+        owner = block.subject = ref
+    for each in block.properties:
+        targets = [(link.ref, each.line) for link in _value_links(draft, each)]
+        if owner is not None and not _is_housekeeping(each):
+            draft.add_field(owner, each.key, each.value, each.line, targets, is_property=is_page)
+
+
+def _is_housekeeping(each: _Property) -> bool:
+    return bool(_HOUSEKEEPING.fullmatch(each.key)) and not each.value.startswith(STABLE_ID_PREFIX)
+
+
+def _makes_entity(draft: Draft, each: _Property) -> bool:
+    if each.key == "type":
+        names = comparable(listed(each.value))
+        return any(knowing_type(name.lstrip("#"), draft.settings) for name in names)
+    return bool(each.value) and is_causal(each.key, draft.settings)
+
+
+def _add_block(draft: Draft, block: _Block, *, is_entity: bool) -> str:
+    uuid = (block.get("id") or "").lower()
+    uuid = uuid if re.fullmatch(UUID, uuid) else ""
+    ref = label = SELF
+    if is_entity:
+        ref = LOCAL + (uuid if uuid and uuid not in draft.block_lines else f"L{block.line}")
+        label = _first_line(draft, block)
+        draft.subjects.append((block.line, ref))
+    if uuid:
+        draft.block_lines.setdefault(uuid, block.line)
+    if uuid or is_entity:
+        draft.blocks.append(Block(block.line, uuid, ref, label))
+    return ref
+
+
+def _first_line(draft: Draft, block: _Block) -> str:
+    start, end = draft.span(block.prose_lines[0] if block.prose_lines else block.line)
+    start = max(start, block.start)
+    if heading := _HEADING.match(draft.masked, start, end):
+        start = heading.end()
+    if (first_field := FIELD.search(draft.masked, start, end)) and first_field.start() > start:
+        end = first_field.start()
+    return draft.text[start:end].strip()[:MAX_NAME]
+
+
+def _is_list(draft: Draft, each: _Property) -> bool:
+    is_listed = each.key in _REFERENCE_LISTS or each.key in draft.settings.comma_properties
+    return is_listed and not _holds_no_links(draft, each)
+
+
+def _value_links(draft: Draft, each: _Property) -> list[Found]:
+    """In a list property, bare words between commas are pages too."""
+    links = draft.links_in(each.start, each.end)
+    if _is_list(draft, each):
+        for part in COMMA_SEPARATED.finditer(each.value):
+            name = part[0].strip()
+            if name and len(name) <= MAX_NAME and "[[" not in name and name[0] != "#":
+                kind = "tag" if each.key == "tags" else "link"
+                links.append(Found(each.start, each.end, draft.finder.ref(name), name, "", kind))
+                draft.add_link(links[-1], each.line)
+    return links

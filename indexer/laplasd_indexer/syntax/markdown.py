@@ -1,0 +1,71 @@
+"""Obsidian's Markdown, `.lmd` files, and the files under `laplas/`."""
+
+import re
+
+from laplasd_indexer.syntax import masking
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import SELF
+from laplasd_indexer.syntax.links import obsidian_tags
+from laplasd_indexer.syntax.properties import read_header
+from laplasd_indexer.syntax.statements import may_hold_statements, read_line
+from laplasd_indexer.syntax.thinks import read_thinks
+
+_HEADING = re.compile(r"\n(?: {0,3}(#{1,6})[ \t\xa0][^\n]*|(===*|---*)[ \t]*(?=\n))")
+_CLOSING_HASHES = re.compile(r"[ \t]#++$")
+_PLAIN_LINE = re.compile(r"(?![-*+] |\d+[.)] )[^\s#>|=\x01-]")
+_BLOCK_ID = re.compile(r"\^(?<=[\s\]]\^)([A-Za-z0-9-]++)[ \t]*(?=\n)")
+
+
+def read_markdown(draft: Draft) -> None:
+    if draft.path.startswith("laplas/"):
+        read_header(draft, masking.STREAM)
+    else:
+        read_header(draft, masking.LMD if draft.is_literal else masking.OBSIDIAN)
+    draft.find_links()
+    _read_headings(draft)
+    _read_block_ids(draft)
+    if draft.is_template:
+        draft.problems.clear()
+        return
+    draft.tags += obsidian_tags(draft.masked)
+    if not draft.is_entity or may_hold_statements(draft.masked):
+        _read_statements(draft)
+
+
+def _read_headings(draft: Draft) -> None:
+    line = position = 0
+    for heading in _HEADING.finditer(draft.masked):
+        line += draft.text.count("\n", position, heading.start() + 1)
+        position = heading.start() + 1
+        if heading[1]:
+            text = draft.text[heading.end(1) : heading.end()].strip()
+            draft.add_heading(_CLOSING_HASHES.sub("", text).strip(), len(heading[1]), line)
+        else:
+            above = draft.masked.rfind("\n", 0, heading.start()) + 1
+            stands_alone = draft.masked[max(0, above - 2) : above].strip() == ""
+            if above and stands_alone and _PLAIN_LINE.match(draft.masked, above):
+                text = draft.text[above : heading.start()].strip()
+                draft.add_heading(text, 1 if heading[2][0] == "=" else 2, line - 1)
+
+
+def _read_block_ids(draft: Draft) -> None:
+    for block_id in _BLOCK_ID.finditer(draft.masked):
+        line = draft.line_at(block_id.start())
+        if draft.line_starts[line] == block_id.start():  # it names the block above
+            line = next((n for n in range(line - 1, 0, -1) if _has_text(draft, n)), line)
+        draft.block_lines.setdefault(block_id[1].lower(), line)
+
+
+def _has_text(draft: Draft, line: int) -> bool:
+    return bool(draft.text[slice(*draft.span(line))].strip())
+
+
+def _read_statements(draft: Draft) -> None:
+    in_thinks = read_thinks(draft, skipped=set())
+    headings = set() if draft.is_literal else {heading.line for heading in draft.headings}
+    subject = SELF
+    for line, text in enumerate(draft.masked.split("\n")):
+        if line in headings:
+            subject = SELF
+        if line not in in_thinks and ("]" in text or ">>" in text or "::" in text):
+            subject = read_line(draft, line, subject, dataview=draft.is_entity)

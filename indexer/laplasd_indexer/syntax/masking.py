@@ -1,0 +1,147 @@
+"""Blank out code, math and comments, keeping every offset and line break.
+
+Text here begins and ends with a newline, so patterns can lead with a literal `\\n`, which the
+regex engine finds far faster than `^`.
+"""
+
+import re
+from functools import lru_cache
+
+CODE = "\x01"  # something stands here, but no notation
+COMMENT = " "
+
+_COMMON = r"``*|~~~+|<!--|\\[\\`\[$#%]|\$\$?"
+_ORG_BLOCK = r"#\+(?i:BEGIN_(?:SRC|QUERY|EXAMPLE))"
+_HTML = r"<(?:pre|code|script|style)(?=[\s>])|\n<(?:div|table|details|center|figure|svg|p)(?=[\s>])"
+OBSIDIAN = re.compile(rf"{_COMMON}|%%|{_HTML}|\n[ \t]*\n(?= {{4}}|\t)")
+LOGSEQ = re.compile(rf"{_COMMON}|{_ORG_BLOCK}")
+ORG = re.compile(rf"{_ORG_BLOCK}|[~=](?<![^\s(].)")
+LMD = re.compile(r"``*|~~~+|<!--(?<=\n....)")
+# In a stream any value may hold such marks, so only those that open a line count.
+STREAM = re.compile(r"(?<=\n)(?:```+|~~~+|<!--|%%|@@[a-z])")
+
+_CLOSERS = {"<!--": "-->", "%%": "%%", "$$": "$$"}
+_LIST_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
+_CONTAINERS = re.compile(rf"(?:[ \t>]|{_LIST_MARKER})*+")
+_IN_LIST = re.compile(rf"[ \t]|{_LIST_MARKER}|\[\^")
+_INDENTED_LINES = re.compile(r"(?:(?: {4}|\t)[^\n]*+\n|[ \t]*+\n)++")
+_INLINE_MATH = re.compile(r"\$(?![\s$])(?:[^$\n\\`]|\\.)++(?<!\s)\$(?!\d)")
+_ORG_CODE = re.compile(r"([~=])(?!\s)(?:(?!\1)[^\n])++(?<!\s)\1(?!\w)")
+_ORG_BLOCK_END = re.compile(r"#\+END_(?:SRC|QUERY|EXAMPLE)", re.IGNORECASE)
+_PARAGRAPH_END = re.compile(r"(?=\n[ \t]*\n|\n\Z)")
+_MAX_FENCE_INDENT = 200
+_MAX_SPAN_TICKS = 8
+
+
+def mask(text: str, openers: re.Pattern[str], start: int = 0) -> str:
+    """Blank what `openers` open, and everything before `start`."""
+    pieces = [_blank(text[:start], COMMENT)]
+    kept_from = position = start
+    never_closed: set[str] = set()
+    while opener := openers.search(text, position):
+        mark, begin, position = opener[0], opener.start(), opener.end()
+        if mark in never_closed:
+            continue
+        end = _end_of(opener, text)
+        if end is None:
+            if mark[0] in "<%#@" or mark == "$$":
+                never_closed.add(mark)
+        elif mark[0] == "@":  # a think's body is kept, but opens nothing
+            position = end
+        else:
+            filler = COMMENT if mark in ("%%", "<!--") else CODE
+            pieces += (text[kept_from:begin], _blank(text[begin:end], filler))
+            kept_from = position = end
+    pieces.append(text[kept_from:])
+    return "".join(pieces)
+
+
+def _blank(text: str, filler: str) -> str:
+    if "\n" not in text:
+        return filler * len(text)
+    return "\n".join([filler * len(line) for line in text.split("\n")])
+
+
+def _end_of(opener: re.Match[str], text: str) -> int | None:
+    mark, (begin, after) = opener[0], opener.span()
+    if mark.startswith(("```", "~~~")) and (end := _fence_end(text, begin, mark)):
+        return end
+    if mark[0] == "`":
+        return (
+            _match_end(_code_span(len(mark)), text, after) if len(mark) <= _MAX_SPAN_TICKS else None
+        )
+    if mark in _CLOSERS:
+        return _find_end(text, _CLOSERS[mark], after)
+    match mark[0]:
+        case "\\":
+            return after
+        case "$":
+            return _match_end(_INLINE_MATH, text, begin)
+        case "~" | "=":
+            return _match_end(_ORG_CODE, text, begin) if len(mark) == 1 else None
+        case "<":
+            return _find_end(text, f"</{mark[1:]}>", after)
+        case "@":
+            return _find_end(text, "\n@@", after, back=3)
+        case "#":
+            return _search_end(_ORG_BLOCK_END, text, after)
+    if mark[1] == "<":
+        return _search_end(_PARAGRAPH_END, text, after)
+    return _indented_code_end(text, begin, after)
+
+
+def _find_end(text: str, closer: str, start: int, back: int = 0) -> int | None:
+    found = text.find(closer, start)
+    return None if found < 0 else found + len(closer) - back
+
+
+def _match_end(pattern: re.Pattern[str], text: str, start: int) -> int | None:
+    found = pattern.match(text, start)
+    return found.end() if found else None
+
+
+def _search_end(pattern: re.Pattern[str], text: str, start: int) -> int | None:
+    found = pattern.search(text, start)
+    return found.end() if found else None
+
+
+@lru_cache
+def _code_span(ticks: int) -> re.Pattern[str]:
+    return re.compile(rf"(?:[^`\n]++|(?!`{{{ticks}}}(?!`))`++)*+`{{{ticks}}}")
+
+
+def _fence_end(text: str, begin: int, mark: str) -> int | None:
+    line_start = text.rfind("\n", max(0, begin - _MAX_FENCE_INDENT), begin) + 1
+    if not line_start or not _CONTAINERS.fullmatch(text, line_start, begin):
+        return None
+    line_end = text.index("\n", begin)
+    if mark[0] == "`" and "`" in text[begin + len(mark) : line_end]:
+        return None
+    quoted = ">" in text[line_start:begin]
+    closer = _fence_closer(mark, begin - line_start, quoted)
+    return _search_end(closer, text, line_end) or len(text) - 1
+
+
+@lru_cache(maxsize=256)
+def _fence_closer(mark: str, indent: int, quoted: bool) -> re.Pattern[str]:
+    """A fence ends at its closing line, or where the quote or list item around it does."""
+    closing = rf"{mark[0]}{{{len(mark)},}}[ \t]*(?=\n)"
+    if quoted:
+        return re.compile(rf"\n[ \t>]*{closing}|(?=\n(?![ \t]*>))")
+    if indent > 1:
+        next_item = rf"\n[ \t]{{0,{indent - 2}}}{_LIST_MARKER}"
+        return re.compile(rf"\n[ \t]{{0,{indent * 4}}}{closing}|(?={next_item})")
+    return re.compile(rf"\n(?: {{0,4}}|\t{{{indent}}}){closing}")
+
+
+def _indented_code_end(text: str, begin: int, after: int) -> int | None:
+    """Indented lines after a blank one are code, unless they carry on a list."""
+    previous_end = begin
+    while previous_end and text[previous_end - 1] in " \t\n":
+        previous_end -= 1
+        if begin - previous_end > _MAX_FENCE_INDENT:
+            return None
+    if _IN_LIST.match(text, text.rfind("\n", 0, previous_end) + 1):
+        return None
+    end = _match_end(_INDENTED_LINES, text, after)
+    return end - 1 if end else None

@@ -1,0 +1,78 @@
+"""How names and values compare, and how they are escaped."""
+
+import re
+import unicodedata
+from typing import Any
+
+WIKILINK = re.compile(r"\[\[(?!\[)((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]\]")
+_SIGILS = "!?*>@~^"
+_CHARACTER_REFERENCE = re.compile(r"&#(?:(\d{1,7})|[xX]([0-9a-fA-F]{1,6}));")
+_NOTATION = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029\[\]]|&(?=#)|>(?=>)|@(?=@)")
+COMMA_SEPARATED = re.compile(r"(?:\[\[[^\[\]\n]*+\]\]|[^,，])+")
+
+
+def fold(name: str) -> str:
+    if name.isascii():
+        return name.strip().lower()
+    return unicodedata.normalize("NFC", name.strip().casefold()).replace("\xa0", " ")
+
+
+def drop_sigil(name: str, *, always: bool) -> str:
+    name = name.strip()
+    if len(name) > 1 and name[0] in _SIGILS and (always or name[1].isspace()):
+        return name[1:].lstrip()
+    return name
+
+
+def members(value: Any) -> list[str]:
+    """A field's value as a flat list of texts."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for item in value for text in members(item)]
+    if isinstance(value, bool):
+        return [str(value).lower()]
+    return [] if value is None else [str(value)]
+
+
+def unlink(text: str) -> str:
+    """Text with each link reduced to its target."""
+    if "[[" not in text:
+        return text
+    return WIKILINK.sub(lambda link: link[1].partition("|")[0].rstrip("\\"), text)
+
+
+def comparable(value: Any) -> list[str]:
+    """Values compare without brackets, link labels or case, and match on any member."""
+    texts = [part for text in members(value) for part in _split_links(text)]
+    return [fold(unlink(text)) for text in texts]
+
+
+def _split_links(text: str) -> list[str]:
+    """`[[A]], [[B]]` on one line is a list."""
+    if text.count("[[") > 1 and not WIKILINK.sub("", text).strip(", "):
+        return [link[0] for link in WIKILINK.finditer(text)]
+    return [text]
+
+
+def listed(value: Any) -> list[str]:
+    """The names in a value that is a list, or one line with commas."""
+    texts = COMMA_SEPARATED.findall(value) if isinstance(value, str) else members(value)
+    names = (unlink(part).strip() for text in texts for part in _split_links(text))
+    return [name for name in names if name]
+
+
+def escape(text: str) -> str:
+    """Text that stays on its line and cannot be read as notation."""
+    return _NOTATION.sub(lambda found: f"&#{ord(found[0])};", text)
+
+
+def unescape(text: str) -> str:
+    return _CHARACTER_REFERENCE.sub(_referenced_character, text) if "&#" in text else text
+
+
+def _referenced_character(reference: re.Match[str]) -> str:
+    code = int(reference[1]) if reference[1] else int(reference[2], 16)
+    return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"

@@ -1,0 +1,34 @@
+"""Logseq's Org pages: title, aliases, links and text. They hold no LMD."""
+
+import re
+
+from laplasd_indexer.syntax import masking
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import SELF, Block
+from laplasd_indexer.syntax.links import UUID
+from laplasd_indexer.syntax.logseq import name_page
+
+_HEADLINE = re.compile(r"(\*++) ")
+_NAMING = re.compile(r"\s*+(?:#\+|:)(title|alias):(.*)", re.IGNORECASE)
+_BLOCK_ID = re.compile(rf"\s*+:(?:custom_)?id:\s++({UUID})", re.IGNORECASE)
+
+
+def read_org(draft: Draft) -> None:
+    draft.masked = masking.mask(draft.text, masking.ORG)
+    draft.find_links()
+    titles = []
+    block_line = 0
+    for line in range(1, draft.line_count + 1):
+        start, end = draft.span(line)
+        if headline := _HEADLINE.match(draft.masked, start, end):
+            block_line = line
+            draft.add_heading(draft.text[headline.end() : end].strip(), len(headline[1]), line)
+        elif block_id := _BLOCK_ID.match(draft.masked, start, end):
+            draft.block_lines.setdefault(block_id[1].lower(), block_line or line)
+            draft.blocks.append(Block(block_line or line, block_id[1].lower(), SELF, ""))
+        elif not block_line and (naming := _NAMING.match(draft.text, start, end)):
+            key, value = naming[1].lower(), naming[2].strip()
+            draft.add_field(SELF, key, value, line, [], is_property=True)
+            if key == "title" and value:
+                titles.append(value)
+    name_page(draft, titles)

@@ -1,0 +1,26 @@
+"""The parser's front door."""
+
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import Facts, Passage
+from laplasd_indexer.syntax.logseq import read_logseq
+from laplasd_indexer.syntax.markdown import read_markdown
+from laplasd_indexer.syntax.org import read_org
+from laplasd_indexer.syntax.passages import passages
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 with any line ending. Raises UnicodeDecodeError."""
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode("utf-8-sig")
+
+
+def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Passage]]:
+    draft = Draft(path, text.replace("\0", "\ufffd"), settings)  # NUL marks our own refs
+    if paths.extension(path) == "org":
+        read_org(draft)
+    elif settings.flavor == "logseq" and draft.is_entity:
+        read_logseq(draft)
+    else:
+        read_markdown(draft)
+    return draft.finish(), passages(draft)

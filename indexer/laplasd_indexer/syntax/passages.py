@@ -1,0 +1,68 @@
+"""Cut a file into the pieces that search returns, each about one entity."""
+
+from bisect import bisect_right
+
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import SELF, Passage
+from laplasd_indexer.syntax.names import members
+from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
+
+
+def passages(draft: Draft) -> list[Passage]:
+    if draft.is_entity:
+        return [_whole_note(draft), *_declared_names(draft)]
+    return _by_subject(draft) or [_whole_note(draft)]
+
+
+def _whole_note(draft: Draft) -> Passage:
+    aliases: list[str] = []
+    for field in draft.fields:
+        if field.subject == SELF and field_identity(field.key) in (*ALIAS_KEYS, "title"):
+            aliases += members(field.value)
+    return Passage(
+        subject=SELF,
+        line=1,
+        title=draft.label,
+        text=draft.text[1:-1],
+        body_start=draft.body_start - 1,
+        aliases="\n".join(aliases),
+        headings="\n".join(heading.text for heading in draft.headings),
+        properties="\n".join(draft.property_texts),
+    )
+
+
+def _declared_names(draft: Draft) -> list[Passage]:
+    """An entity that a note gives fields to can be found by its name."""
+    labels = {block.ref: block.label for block in draft.blocks}
+    found: dict[str, Passage] = {}
+    for field in draft.fields:
+        if field.subject == SELF:
+            continue
+        if field.subject not in found:
+            title = labels.get(field.subject, field.subject)
+            found[field.subject] = Passage(field.subject, field.line, title, title, len(title))
+        if field_identity(field.key) in ALIAS_KEYS:
+            found[field.subject].aliases += "\n".join(["", *members(field.value)])
+    return list(found.values())
+
+
+def _by_subject(draft: Draft) -> list[Passage]:
+    """Each stretch of a statement file belongs to its subject, as does the heading just above."""
+    heading_lines = {heading.line for heading in draft.headings}
+    operation_lines = [operation.line for operation in draft.operations()]
+    starts: list[tuple[int, str]] = []
+    for line, subject in sorted(draft.subjects, key=lambda turn: turn[0]):
+        operation = bisect_right(operation_lines, line)
+        if operation and (not starts or operation_lines[operation - 1] > starts[-1][0]):
+            starts.append((operation_lines[operation - 1], subject))  # so an undo can hide it
+        elif not starts:
+            starts.append((1, subject))
+        elif subject != starts[-1][1] and line > starts[-1][0]:
+            starts.append((line - 1 if line - 1 in heading_lines else line, subject))
+    ends = [*(line for line, _ in starts[1:]), draft.line_count + 1]
+    found = []
+    for (line, subject), end in zip(starts, ends, strict=False):
+        text = draft.text[draft.line_starts[line] : draft.line_starts[end]]
+        lines = (draft.decoded(each).replace("\n", " ") for each in text.split("\n"))
+        found.append(Passage(subject, line, subject, "\n".join(lines)))
+    return found

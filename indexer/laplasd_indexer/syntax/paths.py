@@ -1,0 +1,92 @@
+"""What a file's path says about it."""
+
+import re
+from enum import IntEnum
+
+from laplasd_indexer.settings import Settings
+
+OVERRIDES = "laplas/overrides.md"
+
+# Folders that the apps and their neighbours fill by themselves.
+_SCRATCH_FOLDERS = ("logseq/bak/", "logseq/version-files/")
+_ATTACHMENT = re.compile(
+    r"\.(png|jpe?g|gif|bmp|svg|webp|avif|heic|tiff?|ico|pdf|epub|mp3|wav|m4a|ogg|opus|flac|3gp"
+    r"|mp4|webm|ogv|mov|mkv|canvas|base|zip|docx?|xlsx?|pptx?|csv)$",
+    re.IGNORECASE,
+)
+_CONFLICT_MARK = re.compile(
+    r"\.sync-conflict-\d{8}-\d{6}(?:-\w+)?"  # Syncthing
+    r"| \([^()/]*conflicted copy[^()/]*\)"  # Dropbox, Nextcloud, Obsidian Sync
+    r"| \(conflict [0-9a-f]{7}\)",  # ours
+    re.IGNORECASE,
+)
+
+
+class Rank(IntEnum):
+    SEED = 0
+    STREAM = 1
+    NOTE = 2
+    OVERRIDE = 3
+
+
+def rank_of(path: str) -> Rank:
+    if path.startswith("laplas/seed/"):
+        return Rank.SEED
+    if path.startswith("laplas/streams/"):
+        return Rank.STREAM
+    return Rank.OVERRIDE if path == OVERRIDES else Rank.NOTE
+
+
+def extension(path: str) -> str:
+    _, dot, ending = path.rpartition("/")[2].rpartition(".")
+    return ending.lower() if dot else ""
+
+
+def stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def is_note(path: str, settings: Settings) -> bool:
+    ending = extension(path)
+    return ending in ("md", "markdown", "lmd") or (ending == "org" and settings.flavor == "logseq")
+
+
+def holds_statements(path: str) -> bool:
+    """Such a file speaks of entities without being one."""
+    return path.startswith("laplas/") or path[-4:].lower() == ".lmd"
+
+
+def looks_like_attachment(name: str) -> bool:
+    return _ATTACHMENT.search(name) is not None
+
+
+def is_scratch(path: str) -> bool:
+    """Neither searched nor backed up."""
+    folders = f"/{path}/"
+    return folders[1:].startswith(_SCRATCH_FOLDERS) or "/node_modules/" in folders
+
+
+def is_invisible(path: str) -> bool:
+    """Neither app shows it or links to it."""
+    return path.startswith(".") or "/." in path or is_scratch(path)
+
+
+def is_hidden(path: str, settings: Settings) -> bool:
+    """The app's settings keep it out of search and the graph."""
+    return path.lower().startswith(settings.hidden_prefixes) or any(
+        re.search(pattern, path, re.IGNORECASE) for pattern in settings.hidden_patterns
+    )
+
+
+def is_template(path: str, settings: Settings) -> bool:
+    return path.lower().startswith(settings.template_folders)
+
+
+def original_of_copy(path: str) -> str | None:
+    """The file that a sync tool made this conflict copy of."""
+    if "onflict" not in path:
+        return None
+    folder, slash, name = path.rpartition("/")
+    original, marks = _CONFLICT_MARK.subn("", name)
+    return folder + slash + original if marks else None

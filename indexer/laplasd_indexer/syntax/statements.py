@@ -1,0 +1,143 @@
+"""One line's LMD: `>>fields`, Dataview's inline fields, arrows, and who they are about."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.links import Found
+from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
+
+FIELD = re.compile(r"(?<!\S)>>([^\W\d_][^\s:>]*+)::?(?!//)")
+
+# One literal first character each: the engine finds those much faster than alternatives.
+_MARKS = [re.compile(mark) for mark in (r">(?:>[^\W\d_]|(?<=->)\s*+\()", r"→\s*+\(", "@@")]
+_LINE_PREFIX = re.compile(r"\s*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?P<task>\[.\]\s++)?)*+")
+_QUOTE_PREFIX = re.compile(r"(?:>\s*+)++")
+_ARROW = re.compile(r"\s*+(?:→|--?>)\s*+(?:\(\s*+([^\W\d_][\w -]*+)\)\s*+)?")
+_KEY = r"[*_]{0,2}([^\W\d_][\w /-]{0,60}?)[*_]{0,2} ?::"
+# Without a space, `a::b` is more often code than a field, so it must be the line's only word.
+_LINE_FIELD = re.compile(rf"\s*+{_KEY}(?=\s|$|\[\[|[\w.-]++\s*+$)")
+_BRACKETED_FIELD = re.compile(
+    rf"(?<!\[)\[{_KEY}((?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+)\]"
+    rf"|\({_KEY}(?=\s|\[\[|\d)((?:[^()]++|\([^()]*+\))*+)\)"
+)
+
+
+class _Written(NamedTuple):
+    start: int
+    end: int
+    key: str
+    value_start: int
+    value_end: int
+
+
+def may_hold_statements(masked: str) -> bool:
+    return "::" in masked or any(mark.search(masked) for mark in _MARKS)
+
+
+def lone_link(draft: Draft, start: int, end: int) -> Found | None:
+    """The link that is all that stands between two offsets."""
+    links = draft.links_in(start, end)
+    if not links or not _can_be_subject(draft, link := links[0]):
+        return None
+    around = draft.masked[start : link.start] + draft.masked[link.end : end]
+    return link if not around.strip() else None
+
+
+def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
+    """Add what a line states. Takes the current subject and returns the next line's."""
+    start, end = draft.span(line)
+    prefix = _prefix(draft, start, end)
+    quote = None
+    if not FIELD.match(draft.masked, prefix.end(), end):
+        quote = _QUOTE_PREFIX.match(draft.masked, prefix.end(), end)
+    if quote:
+        prefix = _prefix(draft, quote.end(), end)
+    start = prefix.end()
+    if not quote and (link := lone_link(draft, start, end)):
+        draft.subjects.append((line, link.ref))
+        return link.ref
+
+    written = [] if quote else list(_lmd_fields(draft, start, end))
+    if dataview and not prefix["task"]:
+        written[:0] = _dataview_fields(draft, start, written[0].start if written else end)
+    links = _outside(draft.links_in(start, end), written)
+    if not quote:
+        _read_arrows(draft, line, start, links, subject)
+    subjects = [link for link in links if _can_be_subject(draft, link)]
+    for field in written:
+        if before := bisect_right(subjects, field.start, key=lambda link: link.end):
+            subject = subjects[before - 1].ref
+            draft.subjects.append((line, subject))
+        targets = draft.links_in(field.value_start, field.value_end)
+        value = draft.decoded(value_text(draft, field.value_start, field.value_end))
+        draft.add_field(subject, field.key, value, line, [(link.ref, line) for link in targets])
+    return subject
+
+
+def value_text(draft: Draft, start: int, end: int) -> str:
+    """The text between two offsets, without a comment at either end."""
+    masked = draft.masked[start:end]
+    first = start + len(masked) - len(masked.lstrip())
+    return draft.text[first : start + len(masked.rstrip())].strip()
+
+
+def _prefix(draft: Draft, start: int, end: int) -> re.Match[str]:
+    prefix = _LINE_PREFIX.match(draft.masked, start, end)
+    assert prefix  # it matches the empty string
+    return prefix
+
+
+def _can_be_subject(draft: Draft, link: Found) -> bool:
+    return link.kind == "link" and (draft.is_literal or not paths.looks_like_attachment(link.ref))
+
+
+def _lmd_fields(draft: Draft, start: int, end: int) -> Iterator[_Written]:
+    keys = list(FIELD.finditer(draft.masked, start, end))
+    if draft.is_literal:
+        del keys[1:]
+    for key, stop in zip(keys, [*(key.start() for key in keys[1:]), end], strict=False):
+        yield _Written(key.start(), stop, key[1], key.end(), stop)
+
+
+def _dataview_fields(draft: Draft, start: int, end: int) -> list[_Written]:
+    if draft.masked.find("::", start, end) < 0:
+        return []
+    links = draft.links_in(start, end)
+    for key_start in (start, *(link.end for link in links[:1] if link.start == start)):
+        if key := _LINE_FIELD.match(draft.masked, key_start, end):
+            return [_Written(key_start, end, _dataview_key(key[1]), key.end(), end)]
+    return [
+        _Written(
+            *field.span(), _dataview_key(field[1] or field[3]), *field.span(2 if field[1] else 4)
+        )
+        for field in _BRACKETED_FIELD.finditer(draft.masked, start, end)
+    ]
+
+
+def _dataview_key(written: str) -> str:
+    return "-".join(written.split())
+
+
+def _outside(links: list[Found], fields: list[_Written]) -> list[Found]:
+    """The links that stand in no field and in no other link."""
+    kept: list[Found] = []
+    for link in links:
+        before = bisect_right(fields, link.start, key=lambda field: field.start)
+        in_field = before and link.start < fields[before - 1].end
+        if not in_field and not (kept and link.start < kept[-1].end):
+            kept.append(link)
+    return kept
+
+
+def _read_arrows(draft: Draft, line: int, start: int, links: list[Found], subject: str) -> None:
+    """An arrow leaves the link before it, or at the start of a line, the current subject."""
+    for link in links:
+        arrow = _ARROW.fullmatch(draft.masked, start, link.start)
+        if arrow and (arrow[1] or draft.is_literal) and draft.has_subject(subject, line):
+            draft.add_edge(subject, (arrow[1] or UNNAMED_ROLE).strip(), link.ref, line)
+            draft.subjects.append((line, subject))
+        subject, start = link.ref, link.end

@@ -1,0 +1,49 @@
+"""What each app calls a file, and which day a journal stands for."""
+
+from datetime import date
+from urllib.parse import unquote
+
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.dates import JODA, MOMENT, day_format
+
+_LOGSEQ_DAY_FORMATS = ("MMM do, yyyy", "yyyy-MM-dd", "yyyy_MM_dd")
+
+
+def file_title(path: str, settings: Settings) -> str:
+    name = paths.stem(path)
+    if settings.flavor == "obsidian":
+        return name
+    if day := journal_day(path, settings):
+        return day_format(settings.journal_title_format, JODA).format(day)
+    return unquote(name.replace("___" if settings.triple_lowbar else ".", "/"))
+
+
+def journal_day(path: str, settings: Settings) -> date | None:
+    name = paths.stem(path)
+    if settings.flavor == "logseq":
+        return day_format(settings.journal_file_format, JODA).parse(name) or _day(name, settings)
+    depth = settings.daily_note_format.count("/") + 1
+    dated_part = "/".join([*path.split("/")[-depth:-1], name])
+    own_format = day_format(settings.daily_note_format, MOMENT)
+    return own_format.parse(dated_part) or day_format("YYYY-MM-DD", MOMENT).parse(name)
+
+
+def page_name(name: str, settings: Settings) -> str:
+    """In Logseq, every spelling of a day names the same journal page."""
+    if settings.flavor == "logseq" and (day := _day(name, settings)):
+        return day_format(settings.journal_title_format, JODA).format(day)
+    return name
+
+
+def namespaces(name: str, settings: Settings) -> list[str]:
+    """`a/b/c` gives `a/b` and `a`."""
+    parts = name.split("/")
+    if not all(part.strip(". ") for part in parts) or _day(name, settings):
+        return []
+    return ["/".join(parts[:count]).strip() for count in range(len(parts) - 1, 0, -1)]
+
+
+def _day(name: str, settings: Settings) -> date | None:
+    formats = (settings.journal_title_format, *_LOGSEQ_DAY_FORMATS)
+    return next(filter(None, (day_format(each, JODA).parse(name) for each in formats)), None)
