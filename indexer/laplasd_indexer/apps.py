@@ -1,0 +1,126 @@
+"""What Obsidian's and Logseq's own settings files say about a vault."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from msgspec import structs
+
+from laplasd_indexer.settings import Flavor, Settings
+from laplasd_indexer.source import Source
+from laplasd_indexer.syntax.parse import decode
+from laplasd_indexer.syntax.vocabulary import field_identity
+
+LOGSEQ_CONFIG = "logseq/config.edn"
+_APP = ".obsidian/app.json"
+_DAILY_NOTES = ".obsidian/daily-notes.json"
+_TEMPLATE_KEYS = {
+    ".obsidian/templates.json": "folder",
+    ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
+}
+APP_FILES = (LOGSEQ_CONFIG, _APP, _DAILY_NOTES, *_TEMPLATE_KEYS)
+MAX_SETTINGS_BYTES = 1_000_000
+
+
+def app_settings(
+    source: Source, flavor: Flavor | None = None, *, has_obsidian_folder: bool = False
+) -> tuple[Settings, dict[str, str]]:
+    """The settings, and by path, why a settings file could not be used."""
+    reader = _Reader(source)
+    edn = reader.load(LOGSEQ_CONFIG, _read_edn) if flavor != "obsidian" else None
+    is_logseq = flavor == "logseq" or edn is not None
+    settings = _obsidian(reader) if has_obsidian_folder or not is_logseq else Settings()
+    if is_logseq:
+        settings = _logseq(
+            edn or {}, structs.replace(settings, obsidian_links_too=has_obsidian_folder)
+        )
+    return settings, reader.problems
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.problems: dict[str, str] = {}
+
+    def load(self, path: str, parse: Callable[[str], Any] = json.loads) -> Mapping[str, Any] | None:
+        """None if the file is absent."""
+        try:
+            text = decode(self._source.read(path, MAX_SETTINGS_BYTES))
+            return dict(parse(text)) if text.strip() else {}
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (OSError, ValueError, TypeError, RecursionError, NotImplementedError) as error:
+            cause = str(error).partition("\n")[0][:200]
+            self.problems[path] = (
+                f"It cannot be read ({cause}), so the app's defaults apply. Correct it."
+            )
+            return {}
+
+
+def _obsidian(reader: _Reader) -> Settings:
+    folders = (_text(reader.load(path), key).strip("/") for path, key in _TEMPLATE_KEYS.items())
+    prefixes, patterns = [], []
+    for rule in _texts(reader.load(_APP), "userIgnoreFilters"):
+        if len(rule) > 2 and rule[0] == rule[-1] == "/":
+            try:
+                patterns.append(re.compile(rule[1:-1]).pattern)
+            except re.error as error:
+                reader.problems[_APP] = f"The excluded-files rule {rule} is skipped: {error}."
+        else:
+            prefixes.append(rule.lower())
+    return Settings(
+        template_folders=tuple(f"{folder.lower()}/" for folder in folders if folder),
+        daily_note_format=_text(reader.load(_DAILY_NOTES), "format")
+        or Settings().daily_note_format,
+        hidden_prefixes=tuple(prefixes),
+        hidden_patterns=tuple(patterns),
+    )
+
+
+def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
+    hidden = (path.lower().removeprefix("/") for path in _texts(edn, "hidden"))
+    title_format = _text(edn, "journal/page-title-format") or _text(edn, "date-formatter")
+    return structs.replace(
+        base,
+        flavor="logseq",
+        hidden_prefixes=(*base.hidden_prefixes, *filter(None, hidden)),
+        triple_lowbar=_text(edn, "file/name-format") == "triple-lowbar",
+        journal_file_format=_text(edn, "journal/file-name-format") or base.journal_file_format,
+        journal_title_format=title_format or base.journal_title_format,
+        comma_properties=_keys(edn, "property/separated-by-commas"),
+        unlinked_properties=_keys(edn, "ignored-page-references-keywords"),
+    )
+
+
+def _read_edn(text: str) -> dict[str, Any]:
+    """The top-level map, with keywords as their names."""
+    import edn_format  # slow to import, and only Logseq needs it
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, frozenset):
+            return sorted(map(str, map(plain, value)))
+        if isinstance(value, Sequence) and not isinstance(value, str):
+            return [plain(item) for item in value]
+        return value.name if isinstance(value, edn_format.Keyword) else value
+
+    settings = edn_format.loads(text, write_ply_tables=False) or {}
+    return {str(plain(key)): plain(value) for key, value in dict(settings).items()}
+
+
+def _text(settings: Mapping[str, Any] | None, key: str) -> str:
+    value = (settings or {}).get(key)
+    return value if isinstance(value, str) else ""
+
+
+def _texts(settings: Mapping[str, Any] | None, key: str) -> list[str]:
+    value = (settings or {}).get(key)
+    return (
+        [each for each in value if isinstance(each, str) and each]
+        if isinstance(value, list)
+        else []
+    )
+
+
+def _keys(edn: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    return tuple(map(field_identity, _texts(edn, key)))

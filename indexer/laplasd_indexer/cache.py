@@ -1,0 +1,123 @@
+"""The persistent caches, each file's facts and the text index, kept in step with each other.
+
+A batch first marks its paths as unsettled, then commits the text, then writes their facts. After
+a crash between those steps, just those paths are read again. Anything else amiss is a
+`DamagedCache`.
+"""
+
+import hashlib
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, msgpack
+
+from laplasd_indexer.errors import DamagedCache
+from laplasd_indexer.search.text_index import TextIndex
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax.facts import Facts
+
+_TABLES = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, entry BLOB, checksum INTEGER);
+CREATE TABLE IF NOT EXISTS unsettled (path TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS state (fingerprint BLOB, opstamp INTEGER);
+"""
+
+
+class Entry(Struct, array_like=True, gc=False):
+    stamp: int | None
+    digest: bytes = b""
+    facts: Facts | None = None  # None: not a note, so only a link target
+    problem: str = ""  # why a note's text is not indexed
+
+
+_decode_entry = msgpack.Decoder(Entry).decode
+
+
+class Cache:
+    """In memory when `folder` is None."""
+
+    def __init__(self, folder: Path | None, settings: Settings, *, fresh: bool = False) -> None:
+        self._fingerprint = hashlib.sha256(_code_version() + msgpack.encode(settings)).digest()
+        self._folder = folder
+        if folder:
+            if fresh:
+                shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.text = TextIndex(folder and folder / "text")
+        with _damage_reported():
+            file = folder / "facts.db" if folder else ":memory:"
+            self._db = sqlite3.connect(file, check_same_thread=False)
+            self._db.executescript(_TABLES)
+
+    def load(self) -> dict[str, Entry]:
+        with _damage_reported():
+            unsettled = [path for (path,) in self._db.execute("SELECT path FROM unsettled")]
+            state = self._db.execute("SELECT * FROM state").fetchone()
+            fingerprint, opstamp = state or (self._fingerprint, 0)
+            if fingerprint != self._fingerprint:
+                raise DamagedCache("it was built with other settings or by another version")
+            if self.text.opstamp < opstamp or (self.text.opstamp > opstamp and not unsettled):
+                raise DamagedCache("the text index and the facts are out of step")
+            entries = {}
+            for path, entry, checksum in self._db.execute("SELECT * FROM files"):
+                if _checksum(path, entry) != checksum:
+                    raise DamagedCache("the facts fail their checksum")
+                entries[path] = _decode_entry(entry)
+            if state is None:
+                with self._db:
+                    self._db.execute("INSERT INTO state VALUES (?, 0)", (self._fingerprint,))
+        return entries | {path: Entry(stamp=None) for path in unsettled}
+
+    def commit(self, written: Mapping[str, Entry], removed: Iterable[str]) -> None:
+        """Make a batch durable, along with what `text` was given for it."""
+        if self._folder and not (self._folder / "facts.db").exists():
+            raise DamagedCache("it was deleted")
+        gone = [(path,) for path in removed]
+        paths = [*gone, *((path,) for path in written)]
+        with _damage_reported():
+            with self._db:
+                self._db.executemany("INSERT OR IGNORE INTO unsettled VALUES (?)", paths)
+            self.text.commit()
+            with self._db:
+                self._db.executemany("DELETE FROM files WHERE path = ?", gone)
+                self._db.executemany("REPLACE INTO files VALUES (?, ?, ?)", _rows(written))
+                self._db.executemany("DELETE FROM unsettled WHERE path = ?", paths)
+                self._db.execute("UPDATE state SET opstamp = ?", (self.text.opstamp,))
+
+    def close(self) -> None:
+        self.text.close()
+        self._db.close()
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, msgspec.DecodeError, UnicodeError, TypeError, AttributeError) as error:
+        raise DamagedCache(f"facts: {error}") from error
+
+
+def _rows(entries: Mapping[str, Entry]) -> Iterator[tuple[str, bytes, int]]:
+    for path, entry in entries.items():
+        packed = msgpack.encode(entry)
+        yield path, packed, _checksum(path, packed)
+
+
+def _checksum(path: str, packed: bytes) -> int:
+    return zlib.crc32(packed, zlib.crc32(path.encode()))
+
+
+@cache
+def _code_version() -> bytes:
+    """Any change to the code that fills the caches outdates them, with no number to forget."""
+    package = Path(__file__).parent
+    files = [*package.glob("*.py"), *package.glob("syntax/*.py"), *package.glob("search/*.py")]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).digest()

@@ -1,0 +1,164 @@
+"""Entities as they are shown to people and programs."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from laplasd_indexer.graph import keys, standing
+from laplasd_indexer.graph.fold import fold_thinks
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.syntax import dates, vocabulary
+from laplasd_indexer.syntax.names import members
+
+SUMMARY_FIELDS = 30
+SUMMARY_STUBS = 20
+SUMMARY_VALUE = 500
+
+Direction = Literal["parent", "child", "neighbor"]
+
+
+class Stub(Struct):
+    rel: str
+    target_id: str
+    target_label: str
+    target_type: str | None
+    direction: Direction  # what the target is to this entity
+    outgoing: bool  # whether this entity is the `A` of `A ->(rel) B`
+
+
+class Card(Struct):
+    id: str
+    label: str
+    type: str | None
+    layer: Literal["knowing", "subject"]
+    path: str | None
+    line: int | None
+    date: str | None
+    fields: dict[str, Any]
+    aliases: list[str]
+    tags: list[str]
+    flags: list[str]
+    confidence: float
+    stubs: list[Stub]
+    provenance: dict[str, str] | None
+    abridged: bool
+
+
+class ThinkRow(Struct):
+    host: str
+    host_label: str
+    type: str
+    id: str | None
+    body: str
+    by: str | None
+    at: str | None
+    status: str | None
+    due: str | None
+    then: list[str]
+    mentions: list[str]
+    path: str
+    line: int
+
+
+def parent_of(key: EdgeKey) -> str | None:
+    """The end that is the other's reason or container."""
+    if key.role in vocabulary.TARGET_IS_REASON or key.role in vocabulary.TARGET_CONTAINS:
+        return key.target
+    if key.role in vocabulary.SOURCE_IS_REASON or key.role in vocabulary.SOURCE_CONTAINS:
+        return key.source
+    return None
+
+
+def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
+    folded, facts, block = graph.folded(entity), graph.facts(entity), graph.block(entity)
+    whole = {stated.field.key: stated.field.value for stated in folded.winners.values()}
+    fields = (
+        whole if complete else {key: _brief(whole[key]) for key in list(whole)[:SUMMARY_FIELDS]}
+    )
+    edges = sorted(graph.edges_at(entity), key=lambda k: (k.role not in vocabulary.CAUSAL_ROLES, k))
+    shown = edges if complete else edges[:SUMMARY_STUBS]
+    flags = standing.flags(graph, entity)
+    return Card(
+        id=graph.id(entity),
+        label=graph.label(entity),
+        type=type_of(graph, entity),
+        layer="knowing" if folded.is_knowing else "subject",
+        path=keys.path_of(entity),
+        line=block.line if block else 1 if keys.is_note(entity) else None,
+        date=dates.day_of(_time(graph, entity)),
+        fields=fields,
+        aliases=list(folded.aliases if complete else folded.aliases[:SUMMARY_FIELDS]),
+        tags=list(facts.tags if complete else facts.tags[:SUMMARY_FIELDS]) if facts else [],
+        flags=flags,
+        confidence=standing.confidence(graph, entity, flags),
+        stubs=[_stub(graph, entity, key) for key in shown],
+        provenance=None,
+        abridged=len(shown) < len(edges) or fields != whole,
+    )
+
+
+def type_of(graph: Graph, entity: str) -> str | None:
+    return next(iter(graph.folded(entity).types), None)
+
+
+def think_rows(graph: Graph, entity: str) -> list[ThinkRow]:
+    return [
+        ThinkRow(
+            host=graph.id(entity),
+            host_label=graph.label(entity),
+            type=think.type,
+            id=think.attributes.get("id"),
+            body=think.body,
+            by=think.attributes.get("by", "").removeprefix("@") or None,
+            at=think.attributes.get("at"),
+            status=think.attributes.get("status"),
+            due=think.attributes.get("due"),
+            then=think.then,
+            mentions=think.mentions,
+            path=path,
+            line=think.line,
+        )
+        for path, think in fold_thinks(graph.statements.thinks.rows(entity))
+    ]
+
+
+def _stub(graph: Graph, entity: str, key: EdgeKey) -> Stub:
+    other, parent = key.other_end(entity), parent_of(key)
+    direction: Direction = (
+        "neighbor" if parent is None else "parent" if parent == other else "child"
+    )
+    return Stub(
+        key.role,
+        graph.id(other),
+        graph.label(other),
+        type_of(graph, other),
+        direction,
+        key.source == entity,
+    )
+
+
+def _brief(value: Any) -> Any:
+    if isinstance(value, str):
+        return value if len(value) <= SUMMARY_VALUE else value[:SUMMARY_VALUE] + "…"
+    if isinstance(value, list):
+        return [_brief(item) for item in value[:SUMMARY_FIELDS]]
+    if isinstance(value, dict):
+        return {key: _brief(value[key]) for key in list(value)[:SUMMARY_FIELDS]}
+    return value
+
+
+def _time(graph: Graph, entity: str) -> float | None:
+    """Its own date, else when it was first written about."""
+    folded = graph.folded(entity)
+    for key in vocabulary.DATE_KEYS:
+        try:
+            time = dates.leading_instant(" ".join(members(folded.value(key))))
+        except dates.AmbiguousDate:
+            continue
+        if time is not None:
+            return time
+    if facts := graph.facts(entity):
+        return facts.time
+    times = (stated.field.time for stated in (*folded.winners.values(), *folded.shadowed))
+    return min((time for time in times if time is not None), default=None)

@@ -1,0 +1,134 @@
+"""The fold: which of several statements stands."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.statements import EdgeKey, Removal, StatedEdge
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax.facts import Edge, Field, Retraction, Think
+from laplasd_indexer.syntax.names import comparable, fold, listed
+from laplasd_indexer.syntax.paths import rank_of
+from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity, knowing_type
+
+THINK_IDENTITY_LENGTH = 60
+
+
+class Stated(NamedTuple):
+    path: str
+    field: Field
+
+
+class Folded(NamedTuple):
+    winners: dict[str, Stated]  # by field identity
+    shadowed: tuple[Stated, ...]
+    aliases: tuple[str, ...]
+    types: tuple[str, ...]  # the one that counts comes first
+    is_knowing: bool
+
+    def value(self, identity: str) -> Any:
+        return self.winners[identity].field.value if identity in self.winners else None
+
+
+NOTHING = Folded({}, (), (), (), False)
+
+
+def fold_fields(
+    entity: str,
+    fields: list[tuple[str, Field]],
+    removals: list[tuple[str, Removal]],
+    settings: Settings,
+) -> Folded:
+    """`fields` come in path order, then in file order, and the sort keeps that for ties."""
+    own_note = keys.path_of(entity)
+    rivals: dict[str, list[Stated]] = {}
+    for path, field in fields:
+        identity = field_identity(field.key)
+        if not any(
+            _names_field(removal, identity) and _reaches(by, removal.written, path, field)
+            for by, removal in removals
+        ):
+            rivals.setdefault(identity, []).append(Stated(path, field))
+
+    def precedence(stated: Stated) -> tuple[object, ...]:
+        path, field = stated
+        return (rank_of(path), field.is_property, _when(field.time), path == own_note)
+
+    winners: dict[str, Stated] = {}
+    shadowed: list[Stated] = []
+    aliases: dict[str, str] = {}
+    for identity, stated in rivals.items():
+        *losers, winners[identity] = sorted(stated, key=precedence) if len(stated) > 1 else stated
+        if identity in ALIAS_KEYS:
+            aliases |= {fold(name): name for each in stated for name in listed(each.field.value)}
+        elif losers:
+            standing = comparable(winners[identity].field.value)
+            shadowed += (each for each in losers[::-1] if comparable(each.field.value) != standing)
+    types = _types(winners["type"].field.value, settings) if "type" in winners else ()
+    is_knowing = bool(types and knowing_type(types[0], settings))
+    return Folded(winners, tuple(shadowed), tuple(aliases.values()), types, is_knowing)
+
+
+def type_name(written: str, settings: Settings) -> str:
+    name = comparable(written)[0].lstrip("#")
+    return knowing_type(name.rpartition("/")[2], settings) or name
+
+
+def _types(value: Any, settings: Settings) -> tuple[str, ...]:
+    names = [type_name(name, settings) for name in listed(value)]
+    return tuple(sorted(names, key=lambda name: knowing_type(name, settings) is None))
+
+
+def standing_statements(
+    key: EdgeKey,
+    stated: list[tuple[str, StatedEdge]],
+    removals: dict[str, list[tuple[str, Removal]]],
+) -> list[tuple[str, StatedEdge]]:
+    """Those that no retraction at either end reaches, of the edge or of the field that made it."""
+    return [
+        (path, edge)
+        for path, edge in stated
+        if not any(
+            (
+                removal.edge == key
+                or (end == edge.subject and _names_field(removal, edge.written.key))
+            )
+            and _reaches(by, removal.written, path, edge.written)
+            for end, rows in removals.items()
+            for by, removal in rows
+        )
+    ]
+
+
+def fold_thinks(thinks: Iterable[tuple[str, Think]]) -> list[tuple[str, Think]]:
+    """The latest version of each of one host's thinks, oldest first."""
+    latest: dict[tuple[bool, str], tuple[str, Think]] = {}
+    for path, think in sorted(thinks, key=lambda row: (_when(row[1].time), rank_of(row[0]))):
+        own_id = think.attributes.get("id")
+        identity = (bool(own_id), own_id or think.body[:THINK_IDENTITY_LENGTH])
+        latest.pop(identity, None)
+        latest[identity] = (path, think)
+    return [
+        (path, think)
+        for path, think in latest.values()
+        if think.attributes.get("deleted", "").lower() not in ("true", "1", "yes")
+    ]
+
+
+def _names_field(removal: Removal, identity: str) -> bool:
+    key = removal.written.key
+    return removal.edge is None and (key == identity or {key, identity} <= ALIAS_KEYS)
+
+
+def _reaches(by: str, retraction: Retraction, path: str, statement: Field | Edge) -> bool:
+    """It removes its own rank and lower ones, but not what is plainly stated again after it."""
+    if rank_of(by) != rank_of(path):
+        return rank_of(by) > rank_of(path)
+    if retraction.time is not None and statement.time not in (None, retraction.time):
+        return _when(statement.time) < retraction.time
+    return by != path or statement.line <= retraction.line
+
+
+def _when(time: float | None) -> float:
+    return -math.inf if time is None else time

@@ -1,0 +1,177 @@
+"""The graph of one vault: takes files' facts, and says what holds of an entity."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.fold import NOTHING, Folded, fold_fields, standing_statements
+from laplasd_indexer.graph.mentions import Mentions
+from laplasd_indexer.graph.resolver import Declared, Resolver, declared_by
+from laplasd_indexer.graph.statements import EdgeKey, StatedEdge, Statements, stated_in
+from laplasd_indexer.graph.undo import undone_operations, without
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax.facts import LOCAL, Block, Facts, Operation
+from laplasd_indexer.syntax.paths import holds_statements
+
+
+class Graph:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.files: dict[str, Facts | None] = {}  # None: only a link target
+        self.resolver = Resolver(settings)
+        self.mentions = Mentions(self.resolver)
+        self.statements = Statements(self.resolver)
+        self.note_count = 0
+        self._with_operations: dict[str, Facts] = {}  # as written, before any undo
+        self._undone: dict[str, list[Operation]] = {}
+        self._with_files: dict[str, Block | None] = {}  # notes and block entities
+        self._folded: dict[str, Folded] = {}
+        self._labels: dict[str, str] = {}
+
+    def apply(self, written: Mapping[str, Facts | None], removed: set[str]) -> set[str]:
+        """Returns the entities whose statements were filed again."""
+        written = self._with_undos(written, removed)
+        changed = [*written, *(path for path in removed if path in self.files)]
+        before = {path: (self._declared(path), self.files.get(path)) for path in changed}
+        for path in changed:
+            self._forget_entities(path)
+            self.files.pop(path, None)
+        self.files.update(written)
+
+        restated = set()
+        for path, (_, old) in before.items():
+            new = self.files.get(path)
+            self._learn_entities(path)
+            self.note_count += (new is not None) - (old is not None)
+            self.mentions.update(path, old.refs if old else (), new.refs if new else ())
+            if old is None or stated_in(old) != stated_in(new):
+                restated.add(path)
+        moved = self.resolver.update(
+            (path, before[path][0], self._declared(path)) for path in changed
+        )
+        restated |= self.mentions.reconsider(moved)
+
+        touched: set[str] = set()
+        for path in restated:
+            touched |= self.statements.refile(path, self.files.get(path))
+        for entity in touched:
+            self._folded.pop(entity, None)
+        self._labels.clear()
+        return touched
+
+    def entities(self) -> Iterator[str]:
+        return chain(self._with_files, self.mentions.noteless())
+
+    def entity_count(self) -> int:
+        return len(self._with_files) + sum(1 for _ in self.mentions.noteless())
+
+    def exists(self, entity: str) -> bool:
+        if keys.path_of(entity):
+            return entity in self._with_files
+        return self.mentions.is_noteless(entity)
+
+    def is_undone(self, path: str, line: int) -> bool:
+        return any(each.line <= line <= each.last_line for each in self._undone.get(path, ()))
+
+    def facts(self, entity: str) -> Facts | None:
+        """The facts of the entity's own note."""
+        return self.files.get(entity)
+
+    def block(self, entity: str) -> Block | None:
+        return self._with_files.get(entity)
+
+    def folded(self, entity: str) -> Folded:
+        if entity not in self.statements.fields:
+            return NOTHING
+        if entity not in self._folded:
+            fields = self.statements.fields.rows(entity)
+            removals = self.statements.removals.rows(entity)
+            self._folded[entity] = fold_fields(entity, fields, removals, self.settings)
+        return self._folded[entity]
+
+    def label(self, entity: str) -> str:
+        if facts := self.facts(entity):
+            return facts.label
+        if block := self.block(entity):
+            return block.label
+        if entity not in self._labels:
+            self._labels[entity] = self._spelling(entity)
+        return self._labels[entity]
+
+    def id(self, entity: str) -> str:
+        stable_id = self.folded(entity).value("id")
+        if isinstance(stable_id, str) and self.holders(stable_id)[:1] == [entity]:
+            return stable_id
+        return entity.removeprefix(LOCAL).replace(LOCAL, "#")
+
+    def holders(self, stable_id: str) -> list[str]:
+        """The entities that have an `lp_` id. If it is reused, the first keeps it."""
+        claimants = dict.fromkeys(entity for _, entity in self.statements.id_claims.rows(stable_id))
+        return [entity for entity in claimants if self.folded(entity).value("id") == stable_id]
+
+    def edges_at(self, entity: str, role: str | None = None) -> list[EdgeKey]:
+        stated = self.statements.edges_at.get(entity, ())
+        return [key for key in stated if role in (None, key.role) and self._stands(key)]
+
+    def edges(self) -> Iterator[EdgeKey]:
+        return filter(self._stands, self.statements.edges)
+
+    def edge_count(self) -> int:
+        at_risk = {
+            key for end in self.statements.removals for key in self.statements.edges_at.get(end, ())
+        }
+        return len(self.statements.edges) - sum(not self._stands(key) for key in at_risk)
+
+    def stated(self, key: EdgeKey) -> list[tuple[str, StatedEdge]]:
+        """Where an edge is written and not retracted."""
+        stated, removals = self.statements.edges.rows(key), self.statements.removals
+        ends = {end: removals.rows(end) for end in (key.source, key.target) if end in removals}
+        return standing_statements(key, stated, ends) if ends else stated
+
+    def _stands(self, key: EdgeKey) -> bool:
+        removals = self.statements.removals
+        return not (key.source in removals or key.target in removals) or bool(self.stated(key))
+
+    def _spelling(self, entity: str) -> str:
+        """A name with no note is spelled as where it is first given a field, else first linked."""
+        for _, field in self.statements.fields.rows(entity):
+            if keys.noteless(field.subject) == entity:
+                return keys.bare_name(field.subject)
+        uses = sorted(self.mentions.of(entity, [entity[1:]]))
+        spellings = (ref for _, ref in uses if keys.noteless(ref) == entity)
+        return keys.bare_name(next(spellings, entity[1:]))
+
+    def _declared(self, path: str) -> Declared | None:
+        return declared_by(path, self.files[path]) if path in self.files else None
+
+    def _own_entities(self, path: str) -> dict[str, Block | None]:
+        facts = self.files.get(path)
+        if facts is None or holds_statements(path):
+            return {}
+        return {path: None, **{path + block.ref: block for block in facts.blocks if block.ref}}
+
+    def _learn_entities(self, path: str) -> None:
+        self._with_files.update(self._own_entities(path))
+
+    def _forget_entities(self, path: str) -> None:
+        for entity in self._own_entities(path):
+            del self._with_files[entity]
+
+    def _with_undos(
+        self, written: Mapping[str, Facts | None], removed: set[str]
+    ) -> Mapping[str, Facts | None]:
+        """`written` without its undone blocks, and the files that it undoes or restores."""
+        dropped = [self._with_operations.pop(path, None) for path in (*written, *removed)]
+        added = {path: facts for path, facts in written.items() if facts and facts.operations}
+        if not added and not any(dropped):
+            return written
+        self._with_operations |= added
+        before, self._undone = self._undone, undone_operations(self._with_operations)
+        return {
+            **written,
+            **{
+                path: without(facts, self._undone[path]) if path in self._undone else facts
+                for path, facts in self._with_operations.items()
+                if path in added or before.get(path) != self._undone.get(path)
+            },
+        }

@@ -1,0 +1,138 @@
+"""Plain links: out of a note, into an entity, and how many of each."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.syntax.facts import Heading, Link, Outline
+from laplasd_indexer.syntax.links import obsidian_target
+from laplasd_indexer.syntax.names import fold
+
+MAX_CANDIDATES = 20
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\s]+")
+
+
+class Outgoing(Struct):
+    target: str
+    kind: str
+    path: str | None
+    line: int
+    target_line: int | None
+    candidates: list[str]  # the other files that the name fits
+    target_id: str | None
+
+
+class Backlink(Struct, order=True):
+    path: str
+    line: int
+
+
+class Links(Struct):
+    outgoing: list[Outgoing]
+    backlinks: list[Backlink]
+
+
+class Anchors:
+    """The lines of one note's headings and blocks."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._block_lines = outline.block_lines
+        self._headings: dict[str, list[Heading]] = {}
+        for heading in outline.headings:
+            self._headings.setdefault(_plain(heading.text), []).append(heading)
+
+    def line(self, anchor: str) -> int | None:
+        if anchor.startswith("^"):
+            return self._block_lines.get(anchor[1:].lower())
+        heading = self.heading(anchor)
+        return heading.line if heading else None
+
+    def heading(self, anchor: str) -> Heading | None:
+        """`A#B` is the first B after A that is deeper than it."""
+        found = Heading("", 0, 0)
+        for part in filter(None, anchor.split("#")):
+            later = (h for h in self._headings.get(_plain(part), ()) if h.line > found.line)
+            deeper = next((heading for heading in later if heading.level > found.level), None)
+            if deeper is None:
+                return next(iter(self._headings.get(_plain(anchor), ())), None)
+            found = deeper
+        return found if found.line else None
+
+
+def links_of(graph: Graph, entity: str) -> Links:
+    facts = graph.facts(entity)
+    anchors: dict[str, Anchors] = {}
+    written = facts.outline().links if facts else []
+    outgoing = [_outgoing(graph, entity, link, anchors) for link in written]
+    return Links(outgoing, backlinks(graph, entity))
+
+
+def backlinks(graph: Graph, entity: str) -> list[Backlink]:
+    refs: dict[str, set[str]] = {}
+    for path, ref in graph.mentions.of(entity, _names(graph, entity)):
+        refs.setdefault(path, set()).add(ref)
+    places = {
+        (path, link.line)
+        for path in refs
+        if (facts := graph.files[path])
+        for link in facts.outline().links
+        if link.ref in refs[path]
+    }
+    return [Backlink(*place) for place in sorted(places)]
+
+
+def degrees(graph: Graph) -> dict[str, int]:
+    """How many other entities each one is joined to, by a link or an edge."""
+    neighbours: dict[str, set[str]] = {entity: set() for entity in graph.entities()}
+    for one, other in _joined_pairs(graph):
+        if one != other and one in neighbours and other in neighbours:
+            neighbours[one].add(other)
+            neighbours[other].add(one)
+    return {entity: len(others) for entity, others in neighbours.items()}
+
+
+def _joined_pairs(graph: Graph) -> Iterator[tuple[str, str | None]]:
+    yield from ((key.source, key.target) for key in graph.edges())
+    for path, facts in graph.files.items():
+        if facts and not facts.is_template:
+            yield from ((path, graph.resolver.denote(ref, path)) for ref in facts.refs)
+
+
+def _names(graph: Graph, entity: str) -> list[str]:
+    path = keys.path_of(entity)
+    facts = graph.files.get(path) if path else None
+    names = [graph.label(entity), *graph.folded(entity).aliases]
+    if path and facts:
+        names += [path.rpartition("/")[2], *(f"(({block.uuid}))" for block in facts.blocks)]
+    return names
+
+
+def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, Anchors]) -> Outgoing:
+    resolver, anchor = graph.resolver, link.anchor
+    entity = resolver.denote(link.ref, source)
+    path = resolver.file_for(link.ref, source) if link.ref else source
+    if graph.settings.flavor == "logseq":
+        if path is None and entity and keys.is_note(entity):
+            path = entity  # Logseq follows aliases; Obsidian does not
+        elif link.ref in resolver.blocks:
+            anchor = "^" + link.ref.strip("()")
+        elif path and not anchor and fold(link.ref) not in resolver.labels:
+            anchor = obsidian_target(link.ref)[1]
+    target_line = None
+    if path and (facts := graph.files[path]):
+        if anchor and path not in anchors:
+            anchors[path] = Anchors(facts.outline())
+        target_line = anchors[path].line(anchor) if anchor else 1
+    others = [each for each in resolver.candidates(link.ref) if each != path] if link.ref else []
+    target_id = graph.id(entity) if entity else None
+    return Outgoing(
+        link.written, link.kind, path, link.line, target_line, others[:MAX_CANDIDATES], target_id
+    )
+
+
+def _plain(heading: str) -> str:
+    return _PUNCTUATION.sub(" ", fold(heading)).strip() or heading

@@ -1,0 +1,136 @@
+"""Diagnostics: each file's own, and those that only the whole graph shows."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+from rapidfuzz.distance import OSA
+
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.cards import parent_of
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.linking import backlinks
+from laplasd_indexer.graph.why import closing_edges
+from laplasd_indexer.syntax import vocabulary
+from laplasd_indexer.syntax.facts import Edge, Facts
+from laplasd_indexer.syntax.names import members
+
+
+class Diagnostic(Struct, frozen=True, order=True):
+    path: str
+    line: int
+    code: str
+    message: str
+
+
+def lint(graph: Graph) -> list[Diagnostic]:
+    found = [*_cycles(graph), *_lone_names(graph), *_reused_ids(graph), *_shadowed(graph)]
+    for path, facts in graph.files.items():
+        if facts:
+            found += _in_file(graph, path, facts)
+    return sorted(set(found))
+
+
+def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
+    for problem in facts.problems:
+        yield Diagnostic(path, problem.line, problem.code, problem.message)
+    own_keys = {vocabulary.squash(key) for key, _ in graph.settings.roles}
+    for edge in facts.edges:
+        if edge.role in vocabulary.CAUSAL_ROLES:
+            yield from _lost_ends(graph, path, edge)
+        elif vocabulary.squash(edge.key) not in own_keys and (meant := _nearly_causal(edge.role)):
+            message = (
+                f"`{edge.role}` is not a causal role, so no why-chain shows it. "
+                f"Did you mean `{meant}`?"
+            )
+            yield Diagnostic(path, edge.line, "near-role", message)
+
+
+def _lost_ends(graph: Graph, path: str, edge: Edge) -> Iterator[Diagnostic]:
+    for ref in (edge.subject, edge.target):
+        if graph.resolver.denote(ref, path) is None:
+            message = (
+                f"{ref} is an attachment, a hidden note or a missing block, so no why-chain "
+                "shows it. Link a note about it instead."
+            )
+            yield Diagnostic(path, edge.line, "not-an-entity", message)
+
+
+@lru_cache(maxsize=1024)
+def _nearly_causal(role: str) -> str | None:
+    written = vocabulary.squash(role)
+    if vocabulary.known_role(role) or len(written) < 5:
+        return None
+    distance, key = min(
+        (OSA.distance(written, vocabulary.squash(key)), key) for key in vocabulary.CAUSAL_KEYS
+    )
+    return key if distance <= (2 if len(written) > 7 else 1) else None
+
+
+def _lone_names(graph: Graph) -> Iterator[Diagnostic]:
+    for entity in graph.statements.edges_at:
+        if (
+            keys.path_of(entity)
+            or entity in graph.statements.fields
+            or entity in graph.statements.thinks
+        ):
+            continue
+        edges = graph.edges_at(entity)
+        if len(edges) == 1 and edges[0].role in vocabulary.CAUSAL_ROLES:
+            places = backlinks(graph, entity)
+            if len(places) == 1:
+                name = graph.label(entity)
+                message = f"Nothing else mentions “{name}”. Check its spelling, or write that note."
+                yield Diagnostic(places[0].path, places[0].line, "dangling-link", message)
+
+
+def _cycles(graph: Graph) -> Iterator[Diagnostic]:
+    joined = {
+        (key.other_end(parent), parent): key
+        for key in sorted(graph.edges())
+        if key.role in vocabulary.CAUSAL_ROLES and (parent := parent_of(key))
+    }
+    parents: dict[str, list[str]] = {}
+    for child, parent in joined:
+        parents.setdefault(child, []).append(parent)
+    for child, parent in closing_edges(sorted(parents), parents):
+        path, stated = graph.stated(joined[child, parent])[0]
+        message = (
+            f"This closes a cycle: “{graph.label(parent)}” is a reason for "
+            f"“{graph.label(child)}”, and comes out of it. Remove or turn round one link."
+        )
+        yield Diagnostic(path, stated.written.line, "causal-cycle", message)
+
+
+def _reused_ids(graph: Graph) -> Iterator[Diagnostic]:
+    for stable_id in graph.statements.id_claims:
+        holders = graph.holders(stable_id)
+        for entity in holders[1:]:
+            path, field = graph.folded(entity).winners["id"]
+            message = f"The id {stable_id} belongs to “{graph.label(holders[0])}”. Remove it here."
+            yield Diagnostic(path, field.line, "reused-id", message)
+    for ref in graph.resolver.blocks:
+        (first_path, first), *others = graph.resolver.blocks.rows(ref)
+        for path, block in others:
+            message = (
+                f"The id {block.uuid} is also at {first_path}:{first.line}, where references lead. "
+                "Remove it here."
+            )
+            yield Diagnostic(path, block.line, "reused-id", message)
+
+
+def _shadowed(graph: Graph) -> Iterator[Diagnostic]:
+    for entity in graph.statements.fields:
+        folded = graph.folded(entity)
+        for path, field in folded.shadowed:
+            role = vocabulary.role_of(field.key, graph.settings)
+            if role and vocabulary.known_role(role.name):
+                continue  # its edges all stand
+            winner = folded.winners[vocabulary.field_identity(field.key)]
+            message = (
+                f"`{field.key}` of “{graph.label(entity)}” is "
+                f"“{', '.join(members(winner.field.value))[:80]}”, "
+                f"from {winner.path}:{winner.field.line}. "
+                "That shadows this value."
+            )
+            yield Diagnostic(path, field.line, "shadowed-value", message)

@@ -1,0 +1,99 @@
+"""From what a person typed to an entity."""
+
+from rapidfuzz import fuzz, process
+from unidecode import unidecode
+
+from laplasd_indexer.errors import Ambiguous, NotFound
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.syntax.facts import LOCAL
+from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, fold, unlink
+from laplasd_indexer.syntax.titles import page_name
+
+SUGGESTIONS = 5
+MIN_LIKENESS = 65
+CANDIDATES_NAMED = 6
+
+
+def find_entity(graph: Graph, name: str) -> str:
+    """Takes a label, alias, id or path."""
+    found = entities_named(graph, name)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        ids = sorted(graph.id(entity) for entity in found)
+        more = f" and {len(ids) - CANDIDATES_NAMED} more" if len(ids) > CANDIDATES_NAMED else ""
+        named = ", ".join(ids[:CANDIDATES_NAMED]) + more
+        raise Ambiguous(f"“{name}” could mean {named}. Ask for one of those.", ids)
+    if name in graph.files:
+        raise NotFound(f"{name} is a file but not an entity. Ask for a note, or a name inside one.")
+    nearest = nearest_names(graph, name)
+    if nearest:
+        raise NotFound(f"Nothing is called “{name}”. Did you mean: {'; '.join(nearest)}?", nearest)
+    raise NotFound(f"Nothing is called “{name}”. Search the text with `laplasd find`.")
+
+
+def entities_named(graph: Graph, name: str) -> list[str]:
+    if not name.strip() or LOCAL in name:
+        return []
+    if graph.exists(name):
+        return [name]
+    path, _, block = name.rpartition("#")
+    if path and graph.exists(path + LOCAL + block):
+        return [path + LOCAL + block]
+    if holders := graph.holders(name):
+        return holders[:1]
+    spellings = [name.strip(), drop_sigil(name, always=True)]
+    if link := WIKILINK.fullmatch(name.strip()):
+        spellings += [link[1], unlink(link[0]).partition("#")[0]]
+    for spelling in filter(str.strip, spellings):
+        if found := _by_name(graph, page_name(spelling, graph.settings)):
+            return found
+    return []
+
+
+def _by_name(graph: Graph, name: str) -> list[str]:
+    resolver = graph.resolver
+    if labelled := resolver.labels.rows(fold(name)):
+        return [path for path, _ in labelled]
+    if graph.exists(keys.noteless(name)):
+        return [keys.noteless(name)]
+    for files in (
+        resolver.files.candidates("/" + name.removeprefix("./")),
+        resolver.files.candidates(name),
+    ):
+        if notes := [path for path in files if graph.exists(path)]:
+            return notes
+    if name.lower() in resolver.blocks:
+        return list(filter(None, [resolver.denote(name.lower(), "")]))
+    return sorted(resolver.alias_owners(fold(name)))
+
+
+def nearest_names(graph: Graph, name: str) -> list[str]:
+    """Labels that are close in spelling, across accents and scripts."""
+    names: dict[str, str] = {}
+    for entity in graph.entities():
+        names[graph.label(entity) if keys.path_of(entity) else entity[1:]] = entity
+    for alias, owner in graph.resolver.alias_owner.items():
+        names.setdefault(alias, owner)
+    choices = sorted(names)
+    matches = process.extract(
+        _romanised(name[:200]),
+        [_romanised(choice) for choice in choices],
+        scorer=_likeness,
+        score_cutoff=MIN_LIKENESS,
+        limit=SUGGESTIONS,
+    )
+    return list(dict.fromkeys(graph.label(names[choices[index]]) for _, _, index in matches))
+
+
+def _likeness(typed: str, name: str, **_: object) -> float:
+    """A typo, or part of a longer name; never a short name inside the typed one."""
+    whole = max(fuzz.ratio(typed, name), fuzz.token_sort_ratio(typed, name))
+    is_part = 3 < len(typed) < len(name)
+    return max(whole, 0.8 * fuzz.partial_ratio(typed, name)) if is_part else whole
+
+
+def _romanised(name: str) -> str:
+    """The only use of Unidecode, which is under the GPL."""
+    return (name if name.isascii() else unidecode(name)).lower().strip()

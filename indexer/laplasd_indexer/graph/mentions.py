@@ -1,0 +1,68 @@
+"""Who mentions which name. Plain links are resolved only when someone asks about them."""
+
+from collections.abc import Iterable, Iterator
+
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.resolver import Resolver
+from laplasd_indexer.graph.tables import discard
+from laplasd_indexer.syntax.paths import holds_statements, looks_like_attachment
+
+
+class Mentions:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self._by_bucket: dict[str, dict[str, set[str]]] = {}  # bucket -> ref -> files
+        self._noteless: dict[str, set[str]] = {}  # bucket -> entities
+        self._stale: set[str] = set()
+
+    def update(self, path: str, before: Iterable[str], after: Iterable[str]) -> None:
+        before, after = set(before), set(after)
+        for ref in before - after:
+            bucket = keys.bucket(ref)
+            discard(self._by_bucket[bucket], ref, path)
+            if not self._by_bucket[bucket]:
+                del self._by_bucket[bucket]
+            self._stale.add(bucket)
+        for ref in after - before:
+            bucket = keys.bucket(ref)
+            self._by_bucket.setdefault(bucket, {}).setdefault(ref, set()).add(path)
+            self._stale.add(bucket)
+
+    def reconsider(self, buckets: set[str]) -> set[str]:
+        """Note that these names may mean something else now. Returns the files that use them."""
+        self._stale |= buckets
+        used = (self._by_bucket.get(bucket, {}) for bucket in buckets)
+        return {path for by_ref in used for files in by_ref.values() for path in files}
+
+    def of(self, entity: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Each (file, ref) that denotes an entity, given every name that it goes by."""
+        for bucket in {keys.bucket(name) for name in names}:
+            for ref, files in self._by_bucket.get(bucket, {}).items():
+                yield from ((p, ref) for p in files if self._resolver.denote(ref, p) == entity)
+
+    def noteless(self) -> Iterator[str]:
+        """The entities that exist only because something names them."""
+        self._refresh(set(self._stale))
+        return (entity for entities in self._noteless.values() for entity in entities)
+
+    def is_noteless(self, entity: str) -> bool:
+        bucket = keys.bucket(entity[1:])
+        self._refresh(self._stale & {bucket})
+        return entity in self._noteless.get(bucket, ())
+
+    def _refresh(self, buckets: set[str]) -> None:
+        for bucket in buckets:
+            self._noteless.pop(bucket, None)
+            for ref, files in self._by_bucket.get(bucket, {}).items():
+                for path in self._witnesses(ref, files):
+                    entity = self._resolver.denote(ref, path)
+                    if entity and not keys.path_of(entity) and keys.bucket(entity[1:]) == bucket:
+                        self._noteless.setdefault(bucket, set()).add(entity)
+        self._stale -= buckets
+
+    def _witnesses(self, ref: str, files: set[str]) -> Iterable[str]:
+        """One file speaks for all, unless the name could be a file that is no entity."""
+        candidates = self._resolver.files.candidates(ref)
+        if looks_like_attachment(ref) or not self._resolver.are_notes(candidates):
+            return files if candidates else filter(holds_statements, files)
+        return [next(iter(files))]

@@ -1,0 +1,196 @@
+"""Which entity a name denotes."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.files import Files
+from laplasd_indexer.graph.tables import ByFile
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.facts import Block, Facts, is_name
+from laplasd_indexer.syntax.links import obsidian_target
+from laplasd_indexer.syntax.names import fold, listed
+from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
+
+MAX_ALIAS_CHAIN = 16
+
+
+class Declared(NamedTuple):
+    """The names that a file gives out. A save that keeps them changes no other note's links."""
+
+    label: str | None  # None unless the file is an entity
+    aliases: tuple[tuple[str, str], ...]  # (folded alias, subject ref)
+    blocks: tuple[Block, ...]
+    dropped_aliases: tuple[str, ...]  # subject refs of `>>retract: alias`
+
+
+def declared_by(path: str, facts: Facts | None) -> Declared:
+    if facts is None:
+        return Declared(None, (), (), ())
+    dropped = {r.subject: r.line for r in facts.retractions if r.key in ALIAS_KEYS}
+    aliases = [
+        (fold(alias), field.subject)
+        for field in facts.fields
+        if field_identity(field.key) in ALIAS_KEYS and field.line > dropped.get(field.subject, 0)
+        for alias in listed(field.value)
+    ]
+    aliases += ((fold(block.label), block.ref) for block in facts.blocks if block.label)
+    label = None if paths.holds_statements(path) else facts.label
+    return Declared(label, tuple(aliases), facts.blocks, tuple(dropped))
+
+
+class Resolver:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.files = Files()
+        self.labels: ByFile[str, None] = ByFile()
+        self.blocks: ByFile[str, Block] = ByFile()  # by `((uuid))`
+        self._notes: set[str] = set()
+        self._claims: ByFile[str, str] = ByFile()  # folded alias -> subject refs
+        self._indirect_claims: set[str] = set()  # aliases given to a name, which may move
+        self._dropped: dict[str, tuple[str, ...]] = {}
+        self.alias_owner: dict[str, str] = {}
+
+    def update(self, changes: Iterable[tuple[str, Declared | None, Declared | None]]) -> set[str]:
+        """Take (path, before, after) rows. Returns the buckets whose meaning may have changed."""
+        buckets: set[str] = set()
+        aliases: set[str] = set()
+        had_dropped = bool(self._dropped)
+        changed = False
+        for path, before, after in changes:
+            if before == after:
+                continue
+            changed = True
+            if before:
+                buckets.update(self._forget(path, before))
+                aliases.update(alias for alias, _ in before.aliases)
+            if after:
+                buckets.update(self._learn(path, after))
+                aliases.update(alias for alias, _ in after.aliases)
+        if changed:
+            unsure = self._claims if had_dropped or self._dropped else self._indirect_claims
+            buckets.update(self._settle_aliases(aliases.union(unsure)))
+        return buckets
+
+    def file_for(self, ref: str, source: str) -> str | None:
+        """The file that the app would open."""
+        if self._settings.flavor == "obsidian":
+            return self.files.resolve(ref, source)
+        if ref in self.blocks:
+            return self.blocks.rows(ref)[0][0]
+        if pages := self.labels.rows(fold(ref)):
+            return pages[0][0]
+        if self._settings.obsidian_links_too:
+            return self.files.resolve(obsidian_target(ref)[0] or ref, source)
+        return self.files.resolve(ref, source) if ref[0] == "/" else None
+
+    def candidates(self, ref: str) -> list[str]:
+        if ref in self.blocks:
+            return list(dict.fromkeys(path for path, _ in self.blocks.rows(ref)))
+        if self._settings.flavor == "logseq":
+            return [path for path, _ in self.labels.rows(fold(ref))]
+        return self.files.candidates(ref)
+
+    def are_notes(self, files: Iterable[str]) -> bool:
+        return self._notes.issuperset(files)
+
+    def denote(self, ref: str, source: str) -> str | None:
+        """The entity for a ref in `source`. None for an attachment or a missing block."""
+        entity = self._without_aliases(ref, source)
+        if entity is None or keys.path_of(entity):
+            return entity
+        return self.alias_owner.get(entity[1:], entity)
+
+    def alias_owners(self, alias: str, chain: tuple[str, ...] = ()) -> set[str]:
+        """The entities that have this folded alias."""
+        owners = set()
+        for path, subject in self._claims.rows(alias):
+            owner = self._without_aliases(subject, path)
+            if owner is None or self._is_dropped(owner, path):
+                continue
+            if not keys.path_of(owner):
+                owner = self._follow(owner[1:], (*chain, alias))
+            owners.add(owner)
+        return owners
+
+    def _follow(self, name: str, chain: tuple[str, ...]) -> str:
+        """An alias may be given to another alias. A ring of them is one entity."""
+        if name in chain:
+            return keys.noteless(min(chain[chain.index(name) :]))
+        # A name that several others claim stays itself, which also keeps this walk linear.
+        claimants = {self._without_aliases(ref, path) for path, ref in self._claims.rows(name)}
+        claimants.discard(keys.noteless(name))
+        owners = (
+            self.alias_owners(name, chain)
+            if len(claimants) == 1 and len(chain) < MAX_ALIAS_CHAIN
+            else set()
+        )
+        return owners.pop() if len(owners) == 1 else keys.noteless(name)
+
+    def _is_dropped(self, owner: str, claiming_path: str) -> bool:
+        return any(
+            path != claiming_path
+            and paths.rank_of(path) >= paths.rank_of(claiming_path)
+            and any(self._without_aliases(ref, path) == owner for ref in subjects)
+            for path, subjects in self._dropped.items()
+        )
+
+    def _without_aliases(self, ref: str, source: str) -> str | None:
+        if not is_name(ref):
+            return source + ref if source in self._notes else None
+        if ref.startswith("(("):
+            holders = self.blocks.rows(ref)
+            return holders[0][0] + holders[0][1].ref if holders else None
+        path = self.file_for(ref, source)
+        if path in self._notes:
+            return path
+        if self._settings.obsidian_links_too and "|" in ref:
+            ref = obsidian_target(ref)[0] or ref
+        is_file = paths.looks_like_attachment(ref) or (path and not paths.holds_statements(path))
+        if is_file and not paths.holds_statements(source):
+            return None
+        namesakes = (each for each in self.candidates(ref) if each in self._notes) if path else ()
+        return next(iter(namesakes), None) or keys.noteless(ref)
+
+    def _learn(self, path: str, declared: Declared) -> set[str]:
+        if declared.label is not None:
+            self._notes.add(path)
+            self.labels.add(fold(declared.label), path, None)
+        for alias, subject in declared.aliases:
+            self._claims.add(alias, path, subject)
+            if is_name(subject):
+                self._indirect_claims.add(alias)
+        for block in declared.blocks:
+            if block.uuid:
+                self.blocks.add(f"(({block.uuid}))", path, block)
+        if declared.dropped_aliases:
+            self._dropped[path] = declared.dropped_aliases
+        return {self.files.add(path), *_buckets(declared)}
+
+    def _forget(self, path: str, declared: Declared) -> set[str]:
+        if declared.label is not None:
+            self._notes.remove(path)
+            self.labels.remove(fold(declared.label), path)
+        for alias, _ in declared.aliases:
+            self._claims.remove(alias, path)
+        for block in declared.blocks:
+            self.blocks.remove(f"(({block.uuid}))", path)
+        self._dropped.pop(path, None)
+        return {self.files.remove(path), *_buckets(declared)}
+
+    def _settle_aliases(self, aliases: set[str]) -> Iterable[str]:
+        for alias in aliases:
+            owners = self.alias_owners(alias)
+            before = self.alias_owner.pop(alias, None)
+            if len(owners) == 1:
+                self.alias_owner[alias] = owners.pop()
+            if alias not in self._claims:
+                self._indirect_claims.discard(alias)
+            if before != self.alias_owner.get(alias):
+                yield keys.bucket(alias)
+
+
+def _buckets(declared: Declared) -> list[str]:
+    names = [f"(({block.uuid}))" for block in declared.blocks if block.uuid]
+    return [keys.bucket(name) for name in (*names, declared.label) if name]

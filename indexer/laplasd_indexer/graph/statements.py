@@ -1,0 +1,117 @@
+"""Each file's statements, filed under the entities that their names denote."""
+
+from typing import NamedTuple
+
+from laplasd_indexer.graph.resolver import Resolver
+from laplasd_indexer.graph.tables import ByFile, discard
+from laplasd_indexer.syntax.facts import Edge, Facts, Field, Retraction, Think
+from laplasd_indexer.syntax.vocabulary import STABLE_ID_PREFIX, field_identity
+
+
+class EdgeKey(NamedTuple):
+    source: str
+    role: str
+    target: str
+
+    def other_end(self, entity: str) -> str:
+        return self.target if self.source == entity else self.source
+
+
+class StatedEdge(NamedTuple):
+    subject: str  # the end that it was written on
+    written: Edge
+
+
+class Removal(NamedTuple):
+    edge: EdgeKey | None  # None removes a field
+    written: Retraction
+
+
+class _Filed(NamedTuple):
+    entities: tuple[str, ...]
+    edges: tuple[EdgeKey, ...]
+    ids: tuple[str, ...]
+
+
+def edge_key(subject: str, role: str, target: str, inverse: bool) -> EdgeKey:
+    if inverse or (role == "contradicts" and target < subject):
+        return EdgeKey(target, role, subject)
+    return EdgeKey(subject, role, target)
+
+
+def stated_in(facts: Facts | None) -> tuple[object, ...]:
+    # `True == 1` in Python, but not in a note.
+    return (repr(facts.fields), facts.edges, facts.retractions, facts.thinks) if facts else ()
+
+
+class Statements:
+    def __init__(self, resolver: Resolver) -> None:
+        self._resolver = resolver
+        self.fields: ByFile[str, Field] = ByFile()
+        self.thinks: ByFile[str, Think] = ByFile()
+        self.removals: ByFile[str, Removal] = ByFile()
+        self.edges: ByFile[EdgeKey, StatedEdge] = ByFile()
+        self.edges_at: dict[str, set[EdgeKey]] = {}
+        self.id_claims: ByFile[str, str] = ByFile()  # `lp_` id -> entities
+        self.typed: ByFile[str, None] = ByFile()  # the entities that are given a type
+        self._filed: dict[str, _Filed] = {}
+
+    def refile(self, path: str, facts: Facts | None) -> set[str]:
+        """Replace what a file states. Returns the entities that it spoke of, before or now."""
+        touched = set(self._remove(path))
+        if facts and (facts.fields or facts.edges or facts.retractions or facts.thinks):
+            self._filed[path] = self._add(path, facts)
+            touched.update(self._filed[path].entities)
+        return touched
+
+    def _remove(self, path: str) -> tuple[str, ...]:
+        filed = self._filed.pop(path, None)
+        if filed is None:
+            return ()
+        for entity in filed.entities:
+            for table in (self.fields, self.thinks, self.removals, self.typed):
+                table.remove(entity, path)
+        for stable_id in filed.ids:
+            self.id_claims.remove(stable_id, path)
+        for key in filed.edges:
+            self.edges.remove(key, path)
+            if key not in self.edges:
+                discard(self.edges_at, key.source, key)
+                discard(self.edges_at, key.target, key)
+        return filed.entities
+
+    def _add(self, path: str, facts: Facts) -> _Filed:
+        denoted: dict[str, str | None] = {}
+        edges, ids = [], []
+
+        def denote(ref: str) -> str | None:
+            if ref not in denoted:
+                denoted[ref] = self._resolver.denote(ref, path)
+            return denoted[ref]
+
+        for field in facts.fields:
+            if entity := denote(field.subject):
+                self.fields.add(entity, path, field)
+                identity = field_identity(field.key)
+                if identity == "type":
+                    self.typed.add(entity, path, None)
+                elif identity == "id" and str(field.value).startswith(STABLE_ID_PREFIX):
+                    ids.append(field.value)
+                    self.id_claims.add(field.value, path, entity)
+        for think in facts.thinks:
+            if entity := denote(think.subject):
+                self.thinks.add(entity, path, think)
+        for edge in facts.edges:
+            if (subject := denote(edge.subject)) and (target := denote(edge.target)):
+                edges.append(key := edge_key(subject, edge.role, target, edge.inverse))
+                self.edges.add(key, path, StatedEdge(subject, edge))
+                self.edges_at.setdefault(subject, set()).add(key)
+                self.edges_at.setdefault(target, set()).add(key)
+        for retraction in facts.retractions:
+            subject = denote(retraction.subject)
+            if subject and retraction.target is None:
+                self.removals.add(subject, path, Removal(None, retraction))
+            elif subject and retraction.target and (target := denote(retraction.target)):
+                key = edge_key(subject, retraction.key, target, retraction.inverse)
+                self.removals.add(subject, path, Removal(key, retraction))
+        return _Filed(tuple(filter(None, denoted.values())), tuple(edges), tuple(ids))

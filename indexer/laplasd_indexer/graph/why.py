@@ -1,0 +1,154 @@
+"""Why-chains."""
+
+import heapq
+
+from msgspec import Struct, structs
+
+from laplasd_indexer.graph import standing
+from laplasd_indexer.graph.cards import Card, ThinkRow, card, parent_of, think_rows
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.syntax.dates import day_of
+from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
+
+MAX_ANCESTORS = 2000
+
+
+class Ancestor(Card):
+    role: str
+    depth: int
+
+
+class Reason(Struct):
+    parent: str
+    child: str
+    role: str
+    path: str
+    line: int
+    date: str | None
+
+
+class Relation(Struct):
+    """`source role target`, and where that is written."""
+
+    source: str
+    source_label: str
+    role: str
+    target: str
+    target_label: str
+    path: str
+    line: int
+
+
+class WhyChain(Struct):
+    entity: Card
+    cards: list[Ancestor]
+    edges: list[Reason]
+    beside: list[Relation]  # what contradicts or supersedes a member of the chain
+    thinks: list[ThinkRow]
+    truncated: bool
+
+
+def reasons(graph: Graph, entity: str) -> list[tuple[str, EdgeKey]]:
+    """Each (parent, edge), by the parent's id."""
+    found = [
+        (parent, key)
+        for key in graph.edges_at(entity)
+        if key.role in CAUSAL_ROLES and (parent := parent_of(key)) and parent != entity
+    ]
+    return sorted(found, key=lambda reason: (graph.id(reason[0]), reason[1].role))
+
+
+def why_chain(graph: Graph, entity: str, max_depth: int) -> WhyChain:
+    reached = {entity: ("", 0)}  # the role and depth at which each was first met
+    parents: dict[str, list[tuple[str, EdgeKey]]] = {}
+    queue, truncated = [entity], False
+    for child in queue:
+        depth = reached[child][1]
+        parents[child] = []
+        for parent, key in reasons(graph, child):
+            if parent not in reached:
+                if depth >= max_depth or len(reached) > MAX_ANCESTORS:
+                    truncated = True
+                    continue
+                reached[parent] = (key.role, depth + 1)
+                queue.append(parent)
+            parents[child].append((parent, key))
+
+    ids = {member: graph.id(member) for member in queue}
+    order = _parents_first(entity, {child: [p for p, _ in parents[child]] for child in queue}, ids)
+    beside = {
+        key
+        for member in queue
+        for key in standing.contradictions(graph, member)
+        + standing.pointing_at(graph, member, "supersedes")
+        if key.role == "contradicts" or key.source not in reached
+    }
+    return WhyChain(
+        entity=card(graph, entity),
+        cards=[
+            _ancestor(card(graph, member), *reached[member]) for member in order if member != entity
+        ],
+        edges=[
+            _reason(graph, ids[parent], ids[child], key)
+            for child in order
+            for parent, key in parents[child]
+        ],
+        beside=[relation(graph, key) for key in sorted(beside)],
+        thinks=[think for member in order for think in think_rows(graph, member)],
+        truncated=truncated,
+    )
+
+
+def relation(graph: Graph, key: EdgeKey) -> Relation:
+    path, stated = graph.stated(key)[0]
+    source, target = key.source, key.target
+    if key.role == "contradicts":
+        source, target = stated.subject, key.other_end(stated.subject)
+    ends = (graph.id(source), graph.label(source), key.role, graph.id(target), graph.label(target))
+    return Relation(*ends, path, stated.written.line)
+
+
+def _ancestor(summary: Card, role: str, depth: int) -> Ancestor:
+    return Ancestor(**structs.asdict(summary), role=role, depth=depth)
+
+
+def _reason(graph: Graph, parent_id: str, child_id: str, key: EdgeKey) -> Reason:
+    path, (_, written) = graph.stated(key)[0]
+    return Reason(parent_id, child_id, key.role, path, written.line, day_of(written.time))
+
+
+def closing_edges(starts: list[str], parents: dict[str, list[str]]) -> set[tuple[str, str]]:
+    """Each (child, parent) that closes a cycle in a depth-first walk."""
+    closing = set()
+    finished: set[str] = set()
+    for start in starts:
+        trail = {} if start in finished else {start: iter(parents.get(start, ()))}
+        while trail:
+            child = next(reversed(trail))
+            parent = next(trail[child], None)
+            if parent is None:
+                finished.add(trail.popitem()[0])
+            elif parent in trail:
+                closing.add((child, parent))
+            elif parent not in finished:
+                trail[parent] = iter(parents.get(parent, ()))
+    return closing
+
+
+def _parents_first(entity: str, parents: dict[str, list[str]], ids: dict[str, str]) -> list[str]:
+    closing = closing_edges([entity], parents)
+    waiting = {child: {p for p in ps if (child, p) not in closing} for child, ps in parents.items()}
+    children: dict[str, list[str]] = {}
+    for child, its_parents in waiting.items():
+        for parent in its_parents:
+            children.setdefault(parent, []).append(child)
+    ready = sorted((ids[member], member) for member in waiting if not waiting[member])
+    order = []
+    while ready:
+        order.append(member := heapq.heappop(ready)[1])
+        for child in children.get(member, ()):
+            waiting[child].remove(member)
+            if not waiting[child]:
+                heapq.heappush(ready, (ids[child], child))
+    return order

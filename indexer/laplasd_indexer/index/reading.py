@@ -1,0 +1,66 @@
+"""Turn one file into a cache entry, whatever is wrong with it."""
+
+import hashlib
+import logging
+from typing import NamedTuple
+
+from msgspec import structs
+
+from laplasd_indexer.cache import Entry
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.source import Source
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.facts import Facts, Passage
+from laplasd_indexer.syntax.parse import decode, parse
+from laplasd_indexer.syntax.titles import file_title
+
+log = logging.getLogger(__name__)
+
+
+class Reading(NamedTuple):
+    entry: Entry
+    passages: list[Passage] | None  # None: the content is as it was
+
+
+def read_file(
+    source: Source, path: str, stamp: int | None, known: Entry | None, settings: Settings
+) -> Reading:
+    def without_content(
+        marker: bytes, facts: Facts | None, problem: str, stamp: int | None
+    ) -> Reading:
+        entry = Entry(stamp, marker, facts, problem)
+        if known and (known.digest, known.problem) == (marker, problem):
+            return Reading(entry, None)
+        return Reading(entry, parse(path, "", settings)[1] if facts else [])
+
+    def by_title(problem: str, stamp: int | None = stamp) -> Reading:
+        """Its name can still be found and linked."""
+        return without_content(b"title", Facts(file_title(path, settings)), problem, stamp)
+
+    if original := paths.original_of_copy(path):
+        problem = f"A conflict copy of {original}. Merge what you need into that, then delete it."
+        return without_content(b"file", None, problem, stamp)
+    if not paths.is_note(path, settings) or paths.is_hidden(path, settings):
+        return without_content(b"file", None, "", stamp)
+    try:
+        data = source.read(path, settings.max_note_bytes + 1)
+    except FileNotFoundError:
+        return by_title("Unavailable: it is not on this disk. Download it from the cloud.", None)
+    except OSError as error:
+        return by_title(f"Unavailable: {error.strerror}. Check its permissions.", None)
+    if len(data) > settings.max_note_bytes:
+        limit = f"{settings.max_note_bytes / 1e6:g} MB"
+        return by_title(f"Larger than {limit}. Split it, or raise `max_note_mb`.")
+
+    digest = hashlib.sha1(data, usedforsecurity=False).digest()
+    if known and known.digest == digest:
+        return Reading(structs.replace(known, stamp=stamp), None)
+    try:
+        facts, passages = parse(path, decode(data), settings)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return by_title(f"Not UTF-8 (line {line}). Save it as UTF-8.")
+    except Exception as error:  # one bad note never stops the rest
+        log.exception("cannot parse %s", path)
+        return by_title(f"The parser failed on it ({error!r}). Please report this.")
+    return Reading(Entry(stamp, digest, facts), passages)

@@ -1,0 +1,72 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import Vault
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def bytecode(tmp_path_factory):
+    return tmp_path_factory.mktemp("bytecode")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, bytecode):
+    """An empty home with no git identity, so that no test sees or touches the real one."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in list(os.environ):
+        if (
+            name.startswith(("XDG_", "GIT_", "LAPLASD_", "SSH_", "DBUS_"))
+            or name == "NOTIFY_SOCKET"
+        ):
+            monkeypatch.delenv(name)
+    runtime = tempfile.mkdtemp(prefix="laplasd-test-")  # short enough for a socket
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("XDG_RUNTIME_DIR", runtime)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(bytecode))
+    yield folder
+    shutil.rmtree(runtime, ignore_errors=True)
+
+
+@pytest.fixture
+def new_vault(tmp_path):
+    """Makes vaults, and ends any daemon that a test left running on them."""
+    made = []
+
+    def make(name):
+        made.append(Vault(tmp_path / name))
+        return made[-1]
+
+    yield make
+    for vault in made:
+        vault.kill()
+
+
+@pytest.fixture
+def vault(new_vault):
+    return new_vault("vault")
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the public test data is not beside this checkout")
+    return SHARED

@@ -1,0 +1,102 @@
+import random
+import shutil
+
+import pytest
+
+from laplasd_indexer import Folder, Index, Settings
+from support import labels
+
+
+@pytest.fixture
+def cache(vault, tmp_path):
+    for n in range(30):
+        vault.write(f"n{n}.md", f"walrus word{n} >>because: [[n{n + 1}]]")
+    with Index(Folder(vault.root), Settings(), tmp_path / "cache") as index:
+        index.reconcile()
+    return tmp_path / "cache"
+
+
+def reopened(vault, cache, settings=None):
+    with Index(Folder(vault.root), settings or Settings(), cache) as index:
+        index.reconcile()
+        with index.view() as view:
+            assert len(view.find("walrus", k=100).cards) == view.counts()[0] == 30
+            assert labels(view.why("n0", depth=2)) == ["n2", "n1"]
+        return index
+
+
+def test_a_restart_parses_only_what_changed(vault, cache):
+    vault.write("n20.md", "walrus anew")
+    (vault / "n21.md").touch()
+    assert reopened(vault, cache).parsed == 1
+    assert reopened(vault, cache).parsed == 0
+    assert reopened(vault, cache, Settings(knowing_types=("risk",))).parsed == 30
+
+
+def flip_bytes(file):
+    data, rng = bytearray(file.read_bytes()), random.Random(0)
+    for _ in range(len(data) // 100 + 1 if data else 0):
+        data[rng.randrange(len(data))] ^= 0x55
+    file.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        flip_bytes,
+        lambda file: file.unlink(),
+        lambda file: file.write_bytes(b""),
+        lambda file: file.write_bytes(file.read_bytes()[: file.stat().st_size // 2]),
+    ],
+)
+def test_any_damaged_file_is_rebuilt(vault, cache, tmp_path, damage):
+    files = [file.relative_to(cache) for file in cache.rglob("*") if file.is_file()]
+    assert len(files) > 8
+    for n, file in enumerate(files):
+        copy = shutil.copytree(cache, tmp_path / f"copy{n}")
+        damage(copy / file)
+        reopened(vault, copy)
+
+
+@pytest.mark.parametrize("part", ["", "text"])
+def test_the_cache_can_be_deleted_while_in_use(vault, cache, part):
+    with Index(Folder(vault.root), Settings(), cache) as index:
+        index.reconcile()
+        shutil.rmtree(cache / part)
+        vault.write("n5.md", "walrus narwhal")
+        index.reconcile(["n5.md"])
+        with index.view() as view:
+            assert labels(view.find("narwhal")) == ["n5"]
+    reopened(vault, cache)
+
+
+def test_a_first_index_answers_as_it_goes(vault):
+    for n in range(600):
+        vault.write(f"n{n}.md", "walrus")
+    seen = []
+
+    def look(done, total):
+        if done in (0, 550):
+            with index.view() as view:
+                seen.append((view.ready, len(view.find("walrus", k=1000).cards)))
+
+    with Index(Folder(vault.root), Settings()) as index:
+        index.reconcile(progress=look)
+    assert (seen, index.ready) == ([(False, 0), (False, 500)], True)
+
+
+def test_one_bad_note_stops_no_other(vault):
+    vault.write("good.md", "walrus [[latin]]")
+    vault.write("latin.md", b"one\ncaf\xe9")
+    vault.write("huge.md", "walrus " * 200)
+    vault.write("caf\udce9.md", "walrus")
+    with Index(Folder(vault.root), Settings(max_note_bytes=1000)) as index, index.view():
+        index.reconcile()
+        with index.view() as view:
+            assert (labels(view.find("walrus")), labels(view.find("huge"))) == (["good"], ["huge"])
+            assert view.links("good").outgoing[0].path == "latin.md"
+            assert [each.reason.split(".")[0] for each in view.unindexed()] == [
+                "Its name is not UTF-8",
+                "Larger than 0",
+                "Not UTF-8 (line 2)",
+            ]
