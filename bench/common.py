@@ -1,0 +1,76 @@
+"""What every benchmark needs: an empty home, vaults at two sizes, a daemon, and a table."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tarfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from laplasd.serve.client import Client, connect
+
+LAPLASD = [sys.executable, "-m", "laplasd"]
+
+
+def isolate(work: Path) -> None:
+    """Keep laplasd's own files under `work`, and let Python cache bytecode as an install does."""
+    for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
+        os.environ[f"XDG_{kind}_HOME"] = str(work / kind.lower())
+    os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def unpack(notes: Path, vault: Path, copies: int) -> Path:
+    """`notes` is a folder or an archive. It is only ever read."""
+    for number in range(copies):
+        if notes.is_dir():
+            shutil.copytree(notes, vault / f"copy{number}", ignore=shutil.ignore_patterns(".git"))
+        else:
+            with tarfile.open(notes) as archive:
+                archive.extractall(vault / f"copy{number}", filter="data")
+    os.sync()
+    return vault
+
+
+def run(*command: str | Path, cwd: Path | None = None) -> str:
+    return subprocess.run(command, cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+def seconds(job: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    job()
+    return time.perf_counter() - began
+
+
+@contextmanager
+def daemon(vault: Path) -> Iterator[Client]:
+    """Indexed, committed and idle."""
+    run(*LAPLASD, "start", "--vault", vault, "--commit-after", "86400", "--no-sync")
+    try:
+        client = connect(str(vault.resolve()))
+        assert client
+        with client:
+            client.call("index")
+            client.call("commit")
+            yield client
+    finally:
+        run(*LAPLASD, "stop", "--vault", vault)
+
+
+def report(name: str, ours: Sequence[float], peers: Sequence[float], target: float | None) -> None:
+    """Each of our runs is paired with the peer's run beside it."""
+    ratios = [one / other for one, other in zip(ours, peers, strict=True)]
+    ratio = statistics.median(ratios)
+    verdict = (
+        "" if target is None else f"  target {target}: {'met' if ratio <= target else 'MISSED'}"
+    )
+    times = (f"{statistics.median(each) * 1000:,.1f} ms" for each in (ours, peers))
+    print(
+        f"{name}: {' against '.join(times)} = {ratio:.2f} "
+        f"({min(ratios):.2f}–{max(ratios):.2f}){verdict}",
+        flush=True,
+    )

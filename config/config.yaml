@@ -1,0 +1,29 @@
+# The device's settings, with their defaults. Copy this to ~/.config/laplasd/config.yaml and
+# restart laplasd. These are never synced.
+
+# Seconds without a save after which the changes are committed.
+commit_after: 15
+
+# Under steady typing, commit at least this often.
+commit_at_least_every: 300
+
+# A larger note is found by its name only. It is still committed.
+max_note_mb: 8
+
+# A larger file stays out of history, unless Git LFS tracks it. GitHub refuses files over 100 MB.
+max_file_mb: 95
+
+# `events` uses the system's file events. Choose `poll` for a network mount, which sends none.
+watch: events
+
+# Seconds between scans while polling.
+poll_every: 3
+
+# Search behind symbolic links that lead out of the vault. git holds only the links.
+follow_symlinks: false
+
+# Seconds after which a git command, hook or filter is given up on.
+git_timeout: 120
+
+# Vaults whose git hooks may run although they lie among the synced files (core.hooksPath).
+trust_hooks_in: []

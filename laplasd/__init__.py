@@ -1,0 +1,4 @@
+"""The laplasd daemon and command line.
+
+Programs use its socket or its commands. The Python modules in here are not public.
+"""

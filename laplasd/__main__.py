@@ -1,0 +1,3 @@
+from laplasd.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The command line."""
+
+import os
+import sys
+
+from laplasd.cli import output, shortcut
+from laplasd.errors import Failure
+
+
+def main() -> None:
+    try:
+        if not shortcut.answer(sys.argv[1:]):
+            from laplasd.cli.app import run_app
+
+            run_app()
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Failure as failure:
+        output.fail(failure)
+    except OSError as error:
+        output.fail(
+            Failure("unavailable", f"{error}. Check its permissions and the free disk space.")
+        )
+    except KeyboardInterrupt:
+        sys.exit(130)

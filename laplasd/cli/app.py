@@ -1,0 +1,49 @@
+"""The whole command line, assembled from its groups."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from laplasd.cli import daemon_commands, output, query_commands
+from laplasd.errors import Failure
+
+USAGE_STATUS = 2
+
+app = typer.Typer(
+    name="laplasd",
+    help="Keeps an Obsidian or Logseq vault searchable and committed, and tells you why.",
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(daemon_commands.commands)
+app.add_typer(query_commands.commands)
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib.metadata import version as installed
+
+        print(f"laplasd {installed('laplasd')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def run_app() -> None:
+    try:
+        if status := app(prog_name="laplasd", standalone_mode=False):
+            sys.exit(status)
+    except typer.Abort:
+        raise KeyboardInterrupt from None
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        message = (
+            f"{error.format_message().rstrip('.')}. "
+            f"See `{context.command_path if context else 'laplasd'} --help`."
+        )
+        output.fail(Failure("invalid", message.replace("?.", "?")), USAGE_STATUS)

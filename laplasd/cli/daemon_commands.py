@@ -1,0 +1,169 @@
+"""Commands that start, stop and look after the daemon."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from laplasd import registry
+from laplasd.cli import output, render, render_status, session
+from laplasd.cli.demo import write_demo
+from laplasd.cli.options import Json, Vault
+from laplasd.daemon import background, service
+from laplasd.daemon.access import daemon_or_lock
+from laplasd.errors import Failure
+from laplasd.serve.client import Client, connect
+
+commands = typer.Typer()
+install = typer.Typer(help="Put the login service in place.")
+commands.add_typer(install, name="install")
+
+CommitAfter = Annotated[
+    float | None,
+    typer.Option(
+        min=0, max=1e9, metavar="SECONDS", help="The quiet period before a commit. Default: 15."
+    ),
+]
+NoSync = Annotated[bool, typer.Option("--no-sync", help="Never contact a remote.")]
+
+
+@commands.command()
+def start(
+    vault: Vault = None,
+    commit_after: CommitAfter = None,
+    no_sync: NoSync = False,
+    as_json: Json = False,
+) -> None:
+    """Adopt the vault and run in the background."""
+    options = [] if commit_after is None else [f"--commit-after={commit_after}"]
+    output.show(_started(registry.choose_vault(vault), options), render_status.started, as_json)
+
+
+def _started(root: str, options: list[str]) -> dict[str, object]:
+    running = connect(root)
+    if running and options:
+        output.say("It was running already, and keeps its options. Stop it first to change them.")
+    with running or background.spawn(root, options) as client:
+        return client.call("status")
+
+
+@commands.command()
+def run(
+    vault: Vault = None,
+    commit_after: CommitAfter = None,
+    no_sync: NoSync = False,
+    as_json: Json = False,
+    detached: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Adopt the vault and run in the foreground."""
+    from laplasd.daemon import lifecycle
+    from laplasd.settings import device_settings
+
+    root = registry.choose_vault(vault)
+    device, notices = device_settings()
+    if commit_after is not None:
+        device.commit_after = commit_after
+
+    def on_ready() -> None:
+        if detached:  # `start` has stopped reading, and the log has it all
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        elif as_json:
+            output.print_json(session.ask(root, "status", {}))
+            output.flush()
+
+    lifecycle.run(root, device, notices, on_ready)
+
+
+@commands.command()
+def stop(vault: Vault = None, as_json: Json = False) -> None:
+    """Commit what is pending, and stop the daemon."""
+    root = registry.choose_vault(vault)
+    result: dict[str, object] = {
+        "running": False,
+        "stopped": False,
+        "sha": None,
+        "skipped": [],
+        "error": None,
+    }
+    if client := connect(root):
+        with client:
+            try:
+                result |= client.call("commit")
+            except Failure as failure:
+                result["error"] = str(failure)
+            with suppress(Failure):  # it may be gone before it can answer
+                client.call("stop")
+            client.receive()
+        if not isinstance(lock := daemon_or_lock(root), Client):
+            lock.release()
+        result["stopped"] = True
+
+    def lines(result: "output.Result") -> Iterator[str]:
+        if not result["stopped"]:
+            yield f"laplasd is not running on {root}."
+        elif result["error"]:
+            yield f"Stopped, but the last changes are not committed. {result['error']}"
+        else:
+            yield f"Stopped, after committing {result['sha'][:7]}." if result["sha"] else "Stopped."
+        yield from render_status.listing("Not committed", result["skipped"])
+
+    output.show(result, lines, as_json)
+
+
+@commands.command()
+def demo(
+    folder: Annotated[
+        str | None, typer.Argument(metavar="[DIR]", help="A new or empty folder.")
+    ] = None,
+    vault: Annotated[str | None, typer.Option("--vault", hidden=True)] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a small sample vault, start on it and show a why-chain."""
+    root, decision = write_demo(folder or vault)
+    _started(root, [])
+    session.ask(root, "commit", {})
+    chain = session.ask(root, "recall_why", {"entity": decision, "fresh": True})
+
+    def lines(result: "output.Result") -> Iterator[str]:
+        yield from (f'$ laplasd why "{decision}"', *render.why(result), "")
+        yield f"laplasd is running on the sample vault, {root}. Edit a note there, and try:"
+        yield from (f"  laplasd {command}" for command in ("find ferry", "open", "status", "stop"))
+        if len(registry.registered()) > 1:
+            yield "Run them in that folder, since this device has other vaults too."
+
+    output.show({**chain, "vault": root}, lines, as_json)
+
+
+@commands.command()
+def status(vault: Vault = None, as_json: Json = False) -> None:
+    """Whether the writing is indexed, committed and backed up."""
+    output.show(session.ask(vault, "status", {}), render_status.status, as_json)
+
+
+@commands.command()
+def index(vault: Vault = None, as_json: Json = False) -> None:
+    """Bring the cache up to date and exit. Writes nothing to git or the vault."""
+    output.show(session.ask(vault, "index", {"fresh": True}), render_status.indexed, as_json)
+
+
+@commands.command()
+def commit(vault: Vault = None, as_json: Json = False) -> None:
+    """Commit every saved change now."""
+    output.show(session.ask(vault, "commit", {}), render_status.committed, as_json)
+
+
+@install.command("service")
+def install_service(vault: Vault = None, as_json: Json = False) -> None:
+    """Run laplasd on this vault at every login, with systemd."""
+    root = registry.choose_vault(vault)
+    name, file = service.install_service(root)
+    registry.register(root)
+
+    def lines(result: "output.Result") -> Iterator[str]:
+        yield f"Wrote and enabled {file}. It starts at your next login."
+        yield "To start it now, stop any daemon on this vault and run:"
+        yield f"  systemctl --user daemon-reload && systemctl --user start {name}"
+
+    output.show({"unit": name, "path": file}, lines, as_json)

@@ -1,0 +1,31 @@
+"""With no daemon, a command opens the vault itself."""
+
+import gc
+import json
+from typing import Any
+
+from laplasd import ops
+from laplasd.cli.output import Progress
+from laplasd.settings import device_settings
+from laplasd.vault import Vault
+
+
+class _VaultWithProgress(Vault):
+    bar = Progress()
+
+    def advance(self, done: int, total: int) -> None:
+        self.bar.update(done, total)
+
+
+def ask_alone(root: str, name: str, parameters: dict[str, object]) -> dict[str, Any]:
+    """The caller holds the vault's lock."""
+    gc.disable()  # a graph is many small objects, and this process is about to end
+    vault = _VaultWithProgress(root, *device_settings())
+    try:
+        result: dict[str, Any] = json.loads(
+            ops.encode(ops.call(vault, name, parameters, "command"))
+        )
+        return result
+    finally:
+        vault.close()
+        vault.bar.finish()

@@ -1,0 +1,16 @@
+"""The options that commands share."""
+
+from typing import Annotated
+
+import typer
+
+Vault = Annotated[
+    str | None,
+    typer.Option(
+        "--vault",
+        metavar="DIR",
+        help="The vault. Default: $LAPLASD_VAULT, the one you are in, or the only one.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Name = Annotated[list[str], typer.Argument(metavar="NAME", help="A label, alias, id or path.")]

@@ -1,0 +1,94 @@
+"""Everything that reaches the terminal goes through here."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+
+from laplasd.errors import Failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any, NoReturn
+
+    Result = dict[str, Any]
+    Renderer = Callable[[Result], Iterable[str]]
+
+BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
+
+# Colours travel as these two marks, so that any escape code in a note can be taken out.
+_OPEN, _CLOSE = "\ufdd0", "\ufdd1"
+_COLOUR = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def paint(text: object, colour: str) -> str:
+    return f"{_OPEN}{colour}{_CLOSE}{text}{_OPEN}0{_CLOSE}" if text else ""
+
+
+def show(result: Result, render: Renderer, as_json: bool) -> None:
+    if as_json:
+        print_json(result)
+        return
+    colour = "\x1b[\\1m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else ""
+    for line in render(result):
+        _write(_COLOUR.sub(colour, _CONTROL.sub(" ", line)).rstrip())
+    if result.get("ready") is False and "running" not in result:
+        say("The first index is still being built, so this may be incomplete.")
+
+
+def print_json(value: object) -> None:
+    _write(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def flush() -> None:
+    sys.stdout.buffer.flush()
+
+
+def say(message: str) -> None:
+    print(_CONTROL.sub(" ", message), file=sys.stderr)
+
+
+def fail(failure: Failure, status: int = 1) -> NoReturn:
+    if "--json" in sys.argv or sys.argv[1:2] == ["call"]:
+        print_json({"error": failure.as_json_rpc()})
+    say(f"laplasd: {failure}")
+    sys.exit(status)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+class Progress:
+    """One line on standard error, for work that turns out to be long."""
+
+    def __init__(self) -> None:
+        self._is_terminal = sys.stderr.isatty()
+        self._shown = -1
+
+    def update(self, done: int, total: int) -> None:
+        step = 100 * done // total // (1 if self._is_terminal else 25) if total >= 1000 else -1
+        if step > self._shown:
+            self._shown = step
+            line = f"Indexing: {done:,} of {total:,} files"
+            print(
+                f"\r{line}" if self._is_terminal else f"{line}\n",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+
+    def finish(self) -> None:
+        if self._is_terminal and self._shown >= 0:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        self._shown = -1
+
+
+def _write(line: str) -> None:
+    sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
+    if sys.stdout.isatty():
+        sys.stdout.buffer.flush()

@@ -1,0 +1,168 @@
+"""Commands that ask questions."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from laplasd import registry
+from laplasd.cli import output, render, session
+from laplasd.cli.options import Json, Name, Vault
+from laplasd.cli.shortcut import run_query
+from laplasd.errors import Failure
+from laplasd.serve.client import connect
+
+commands = typer.Typer()
+
+Endeavor = Annotated[
+    str | None,
+    typer.Option("--in", "--in-endeavor", metavar="NAME", help="Only within this endeavour."),
+]
+
+
+@commands.command()
+def find(
+    query: Annotated[
+        list[str], typer.Argument(help='Words, "a phrase", and after `--`, -unwanted.')
+    ],
+    k: Annotated[int, typer.Option("-k", "--limit", help="How many hits.")] = 10,
+    offset: Annotated[int, typer.Option(help="How many to skip.")] = 0,
+    wait: Annotated[
+        bool, typer.Option(help="Wait for a first index that is still being built.")
+    ] = True,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """Search the notes."""
+    run_query("find", query, vault, as_json, k=k, offset=offset, fresh=wait)
+
+
+@commands.command()
+def show(name: Name, vault: Vault = None, as_json: Json = False) -> None:
+    """An entity's fields, edges, shadowed values and thinks."""
+    run_query("show", name, vault, as_json)
+
+
+@commands.command()
+def why(
+    name: Name,
+    depth: Annotated[int, typer.Option(help="How many steps back to go.")] = 6,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """What something came out of, as a tree."""
+    run_query("why", name, vault, as_json, depth=depth)
+
+
+@commands.command()
+def links(name: Name, vault: Vault = None, as_json: Json = False) -> None:
+    """A note's links and backlinks."""
+    run_query("links", name, vault, as_json)
+
+
+@commands.command()
+def ask(question: list[str], vault: Vault = None, as_json: Json = False) -> None:
+    """Ask in plain English."""
+    run_query("ask", question, vault, as_json)
+
+
+@commands.command()
+def match(
+    kind: Annotated[str | None, typer.Option("--type", help="Such as decision.")] = None,
+    layer: Annotated[str | None, typer.Option(help="knowing or subject.")] = None,
+    flag: Annotated[
+        list[str] | None, typer.Option(help="open, superseded or contradicted.")
+    ] = None,
+    role: Annotated[str | None, typer.Option(help="Has an edge with this role.")] = None,
+    target_type: Annotated[str | None, typer.Option(help="Has an edge to this type.")] = None,
+    endeavor: Endeavor = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Has this value.")
+    ] = None,
+    limit: int = 200,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """List entities by type, flag, edge or field."""
+    if unsplit := [each for each in field or () if "=" not in each]:
+        raise Failure("invalid", f"--field {unsplit[0]} has no value. Write it as KEY=VALUE.")
+    parameters: dict[str, object] = {
+        "type": kind,
+        "layer": layer,
+        "flags": flag,
+        "role": role,
+        "target_type": target_type,
+        "in_endeavor": endeavor,
+        "limit": limit,
+        "fresh": True,
+        "fields": dict(each.split("=", 1) for each in field or ()),
+    }
+    output.show(session.ask(vault, "match", parameters), render.cards, as_json)
+
+
+@commands.command("open")
+def open_questions(endeavor: Endeavor = None, vault: Vault = None, as_json: Json = False) -> None:
+    """Questions, blockers and todos that are still open."""
+    result = session.ask(vault, "recall_open", {"in_endeavor": endeavor, "fresh": True})
+    output.show(result, render.open_questions, as_json)
+
+
+@commands.command()
+def conflicts(
+    name: Annotated[list[str] | None, typer.Argument(metavar="[NAME]")] = None,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """Statements that contradict each other."""
+    result = session.ask(
+        vault, "recall_conflicts", {"entity": " ".join(name or ()) or None, "fresh": True}
+    )
+    output.show(result, render.conflicts, as_json)
+
+
+@commands.command()
+def lint(
+    path: Annotated[str | None, typer.Argument(help="A note or folder.")] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 1 if there is a problem.")
+    ] = False,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """Problems in the notation, each with its file and line."""
+    result = session.ask(vault, "lint", {"path": path, "fresh": True})
+    output.show(result, render.problems, as_json)
+    if strict and result["total"]:
+        raise typer.Exit(1)
+
+
+@commands.command()
+def call(
+    name: Annotated[str, typer.Argument(metavar="OP")],
+    given: Annotated[
+        str, typer.Argument(metavar="[JSON]", help="Its parameters, or - for standard input.")
+    ] = "{}",
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """Call any operation, and print its result."""
+    from laplasd.ops import OPERATIONS
+
+    try:
+        parameters = json.loads(sys.stdin.read() if given == "-" else given)
+    except (ValueError, RecursionError) as error:
+        raise Failure("invalid", f"The parameters are not JSON ({error}). Correct them.") from error
+    if not isinstance(parameters, dict):
+        raise Failure("invalid", 'The parameters are an object, such as {"entity": "Trip"}.')
+    if name == "subscribe" and (client := connect(registry.choose_vault(vault))):
+        with client:
+            message: object = client.call(name, parameters)
+            while message:
+                output.print_json(message)
+                output.flush()
+                message = client.receive()
+        return
+    if name in OPERATIONS and OPERATIONS[name].reads_index:
+        parameters.setdefault("fresh", True)
+    output.print_json(session.ask(vault, name, parameters))

@@ -1,0 +1,40 @@
+"""Call an operation: through the daemon when it runs, otherwise in this process."""
+
+from __future__ import annotations
+
+import time
+
+from laplasd import registry
+from laplasd.cli.output import Progress
+from laplasd.serve.client import Client, connect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from laplasd.cli.output import Result
+
+
+def ask(vault: str | None, name: str, parameters: dict[str, object]) -> Result:
+    root = registry.choose_vault(vault)
+    if (client := connect(root)) is None:
+        from laplasd.cli.in_process import ask_alone
+        from laplasd.daemon.access import daemon_or_lock
+
+        holder = daemon_or_lock(root)
+        if not isinstance(holder, Client):
+            try:
+                return ask_alone(root, name, parameters)
+            finally:
+                holder.release()
+        client = holder
+    with client:
+        if parameters.get("fresh"):
+            _show_first_index(client)
+        return client.call(name, parameters)
+
+
+def _show_first_index(client: Client) -> None:
+    progress = Progress()
+    while not (pong := client.call("ping"))["ready"] and pong["indexing"]["state"] == "ok":
+        progress.update(pong["indexing"]["done"], pong["indexing"]["total"])
+        time.sleep(0.05)
+    progress.finish()

@@ -1,0 +1,1 @@
+"""The long-running process: watching, reconciliation, clocks and lifecycle."""

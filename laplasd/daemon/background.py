@@ -1,0 +1,45 @@
+"""Start the daemon as a process of its own."""
+
+import subprocess
+import sys
+import tempfile
+import time
+
+from laplasd import places
+from laplasd.errors import Failure
+from laplasd.serve.client import Client, connect
+
+
+def spawn(root: str, options: list[str]) -> Client:
+    """Returns once it answers. If two start at once, both get the one that won."""
+    # -P keeps the current folder, which may be a vault, off the import path.
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "laplasd",
+        "run",
+        "--vault",
+        root,
+        "--detached",
+        *options,
+    ]
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            command,
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+        )
+        while True:
+            has_ended = process.poll() is not None
+            if client := connect(root):
+                return client
+            if has_ended:
+                errors.seek(0)
+                last = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+                cause = last.removeprefix("laplasd: ") or f"See {places.log_file(root)}."
+                raise Failure("unavailable", f"The daemon did not start. {cause}")
+            time.sleep(0.01)

@@ -1,0 +1,74 @@
+"""Run the daemon in this process, from taking the lock to the last commit."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+from logging.handlers import RotatingFileHandler
+
+from laplasd import places, registry, system
+from laplasd.daemon.access import daemon_or_lock
+from laplasd.daemon.live_vault import LiveVault
+from laplasd.errors import Failure
+from laplasd.serve.client import Client
+from laplasd.serve.socket_server import SocketServer
+from laplasd.settings import DeviceSettings, Notice
+
+log = logging.getLogger(__name__)
+
+LOG_BYTES, LOG_BACKUPS = 1_000_000, 3
+_GIL_SWITCH = 0.001  # so that a query is not kept waiting by a long parse
+
+
+def run(
+    root: str, device: DeviceSettings, notices: list[Notice], on_ready: Callable[[], None]
+) -> None:
+    lock = daemon_or_lock(root)
+    if isinstance(lock, Client):
+        with lock:
+            raise Failure(
+                "already_running", f"laplasd is already running on {root}. See `laplasd status`."
+            )
+    _start_logging(root)
+    sys.setswitchinterval(_GIL_SWITCH)
+    gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
+    registry.register(root)
+    vault = LiveVault(root, device, notices)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: vault.stop())
+    path, link = places.socket_path(root), places.socket_link(root)
+    places.make_private(os.path.dirname(path))
+    vault.start()
+    try:
+        SocketServer(path, vault).start()
+        system.remove(link)
+        os.symlink(path, link)
+        log.info("running on %s (pid %d)", root, os.getpid())
+        for notice in vault.notices:
+            log.warning("%s: %s", notice.path, notice.reason)
+        system.notify_service_manager("READY=1")
+        on_ready()
+        vault.stopping.wait()
+    finally:
+        system.notify_service_manager("STOPPING=1")
+        system.remove(path)
+        system.remove(link)
+        vault.close()
+        log.info("stopped")
+        lock.release()
+
+
+def _start_logging(root: str) -> None:
+    places.make_private(places.state_folder(root))
+    handlers: list[logging.Handler] = [
+        RotatingFileHandler(
+            places.log_file(root), "a", LOG_BYTES, LOG_BACKUPS, "utf-8", errors="replace"
+        ),
+        logging.StreamHandler(),
+    ]
+    logging.basicConfig(
+        level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=handlers
+    )
+    logging.captureWarnings(True)

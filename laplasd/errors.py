@@ -1,0 +1,19 @@
+"""The one error that crosses the socket and reaches the terminal."""
+
+from collections.abc import Sequence
+
+
+class Failure(Exception):
+    """The message gives the cause and a next step. `code` is a stable word for programs."""
+
+    def __init__(
+        self, code: str, message: str, candidates: Sequence[str] = (), number: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.candidates = list(candidates)
+        self.number = number or (-32602 if code == "invalid" else -32000)
+
+    def as_json_rpc(self) -> dict[str, object]:
+        data = {"code": self.code, "candidates": self.candidates}
+        return {"code": self.number, "message": str(self), "data": data}

@@ -1,0 +1,259 @@
+"""Store changed files as blobs, leaving out any that cannot be taken whole and as git would."""
+
+import os
+import re
+import stat
+import time
+from dataclasses import dataclass, field
+
+import pygit2
+
+from laplasd import system
+from laplasd.history.git import GitFailed, as_records, records
+from laplasd.history.repository import Config, Repository
+from laplasd.history.scratch import private_index
+from laplasd.history.survey import MAX_NAMED_PATHS, Survey
+from laplasd.history.trees import EXECUTABLE, FILE, Version
+from laplasd_indexer.folder import placeholder_for
+
+BEING_SAVED = "Still being saved. It is committed when that ends."
+SAVE_PATIENCE = 60  # seconds after which a file that is kept open counts as saved
+
+# pygit2 holds the GIL and syncs each blob, so larger jobs go to git.
+_IN_PROCESS_FILES = 32
+_IN_PROCESS_BYTES = 1_000_000
+_BATCH = 2000
+_DURABLY = {"core.fsync": "loose-object", "core.fsyncMethod": "batch", "core.safecrlf": "false"}
+_CONVERSIONS = ("filter", "ident", "working-tree-encoding")
+_RESERVED_NAME = re.compile(r"(?:^|[/\\])(?:\.git|git~1)[. ]*(?:$|[/\\:])", re.IGNORECASE)
+
+
+@dataclass
+class Change:
+    old: Version | None
+    new: Version | None
+    is_filtered: bool = False
+
+
+@dataclass
+class Snapshot:
+    changes: dict[str, Change] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)  # skipped, as only storing them shows
+    unchanged: int = 0  # files that git took for changed only because their timestamps were
+
+
+class _Skip(Exception):
+    pass
+
+
+class _Refusal(_Skip):
+    pass
+
+
+class BlobWriter:
+    def __init__(
+        self, repository: Repository, store: pygit2.Repository, config: Config, max_bytes: int
+    ) -> None:
+        self._repository = repository
+        self._store = store
+        self._config = config
+        self._max_bytes = max_bytes
+
+    def write(self, found: Survey) -> Snapshot:
+        snapshot = Snapshot(skipped=dict(found.skipped))
+        attributes = conversions(self._repository, self._config, list(found.changed))
+        for_git: dict[str, os.stat_result] = {}
+        new: dict[str, Version | None] = {}
+        for path, old in found.changed.items():
+            own = attributes.get(path, {})
+            try:
+                status = self.inspect(path, own.get("filter"))
+                if status is None:
+                    new[path] = None
+                elif "filter" in own and stat.S_ISREG(status.st_mode):
+                    new[path] = self._through_filter(path, status, old, own["filter"])
+                elif (
+                    own
+                    or len(found.changed) > _IN_PROCESS_FILES
+                    or not (version := self._in_process(path, status, old))
+                ):
+                    for_git[path] = status
+                else:
+                    new[path] = version
+            except _Refusal as reason:
+                snapshot.refused[path] = str(reason)
+            except _Skip as reason:
+                snapshot.skipped[path] = str(reason)
+            except OSError as error:
+                snapshot.skipped[path] = _unavailable(error)
+        for path, version in self._through_git(list(for_git)).items():
+            if self._has_moved_on(path, for_git[path]):
+                snapshot.skipped[path] = BEING_SAVED
+            else:
+                new[path] = version
+        for path in for_git.keys() - new.keys() - snapshot.skipped.keys():
+            snapshot.refused[path] = "git would not add it. Try `git add` on it to see why."
+        for path, version in new.items():
+            if version == found.changed[path]:
+                snapshot.unchanged += 1
+            else:
+                is_filtered = "filter" in attributes.get(path, {})
+                snapshot.changes[path] = Change(found.changed[path], version, is_filtered)
+        return snapshot
+
+    def obstacles(self, found: Survey) -> dict[str, str]:
+        """Why `write` would leave files out, as far as can be told without storing them."""
+        attributes = conversions(self._repository, self._config, list(found.changed))
+        skipped = {}
+        for path in found.changed:
+            try:
+                self.inspect(path, attributes.get(path, {}).get("filter"))
+            except _Skip as reason:
+                skipped[path] = str(reason)
+            except OSError as error:
+                skipped[path] = _unavailable(error)
+        return skipped
+
+    def inspect(self, path: str, driver: str | None) -> os.stat_result | None:
+        """None for a file that is really gone."""
+        file = f"{self._repository.top}/{path}"
+        try:
+            status = os.lstat(file)
+        except (FileNotFoundError, NotADirectoryError):
+            _check_absence(file)
+            return None
+        if stat.S_ISDIR(status.st_mode) or self._is_behind_link(path):
+            return None
+        if _RESERVED_NAME.search(path):
+            raise _Skip("git reserves this name. Rename it.")
+        if stat.S_ISLNK(status.st_mode):
+            return status
+        if not stat.S_ISREG(status.st_mode):
+            raise _Skip("Not an ordinary file, so git cannot hold it.")
+        if driver and not any(
+            self._config.get(f"filter.{driver}.{step}") for step in ("clean", "process")
+        ):
+            raise _Skip(
+                f"It needs the `{driver}` filter, which this device lacks. Install or unlock it."
+            )
+        if status.st_size > self._max_bytes and driver != "lfs":
+            limit = f"{self._max_bytes / 1e6:g} MB"
+            raise _Skip(
+                f"Larger than {limit}, so not backed up. Use Git LFS, or raise `max_file_mb`."
+            )
+        with open(file, "rb", buffering=0) as opened:
+            if _is_recent(status) and system.is_open_for_writing(opened.fileno()):
+                raise _Skip(BEING_SAVED)
+        return status
+
+    def _is_behind_link(self, path: str) -> bool:
+        """A folder that became a symbolic link no longer holds its files."""
+        while path := path.rpartition("/")[0]:
+            if os.path.islink(f"{self._repository.top}/{path}"):
+                return True
+        return False
+
+    def _has_moved_on(self, path: str, before: os.stat_result) -> bool:
+        try:
+            now = os.lstat(f"{self._repository.top}/{path}")
+        except OSError:
+            return True
+        return (now.st_ino, now.st_size, now.st_mtime_ns) != (
+            before.st_ino,
+            before.st_size,
+            before.st_mtime_ns,
+        )
+
+    def _mode(self, status: os.stat_result, old: Version | None) -> int:
+        if not self._config.is_true("core.filemode", default=True):
+            return old.mode if old else FILE
+        return EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
+
+    def _in_process(self, path: str, status: os.stat_result, old: Version | None) -> Version | None:
+        """None where git might convert the content."""
+        if status.st_size > _IN_PROCESS_BYTES or stat.S_ISLNK(status.st_mode):
+            return None
+        with open(f"{self._repository.top}/{path}", "rb") as file:
+            data = file.read()
+        if self._has_moved_on(path, status):
+            raise _Skip(BEING_SAVED)
+        return (
+            None
+            if b"\r" in data
+            else Version(self._mode(status, old), str(self._store.create_blob(data)))
+        )
+
+    def _through_filter(
+        self, path: str, status: os.stat_result, old: Version | None, driver: str
+    ) -> Version:
+        """As if required: when an optional filter fails, git stores the plain text."""
+        try:
+            config = _DURABLY | {f"filter.{driver}.required": "true"}
+            blob = self._repository.git(
+                "hash-object", "-w", "--", path, config=config, as_user=True
+            )
+        except GitFailed as failure:
+            raise _Refusal(
+                f"The `{driver}` filter failed ({failure.said}). Put it on the daemon's PATH."
+            ) from failure
+        if self._has_moved_on(path, status):
+            raise _Skip(BEING_SAVED)
+        return Version(self._mode(status, old), blob.decode().strip())
+
+    def _through_git(self, paths: list[str]) -> dict[str, Version]:
+        if not paths:
+            return {}
+        git = self._repository.git
+        with private_index(self._repository, "blobs") as env:
+            for start in range(0, len(paths), _BATCH):
+                batch = as_records(paths[start : start + _BATCH])
+                options = ("--add", "--remove", "--replace", "-z", "--stdin")
+                git("update-index", *options, stdin=batch, env=env, config=_DURABLY)
+            scope = paths if len(paths) <= MAX_NAMED_PATHS else []
+            listed = records(git("ls-files", "--stage", "-z", "--", *scope, env=env))
+        entries = {path: entry for entry, _, path in (each.partition("\t") for each in listed)}
+        found = {path: entries[path].split() for path in paths if path in entries}
+        return {path: Version(int(mode, 8), blob) for path, (mode, blob, _) in found.items()}
+
+
+def conversions(
+    repository: Repository, config: Config, paths: list[str]
+) -> dict[str, dict[str, str]]:
+    """By path, the attributes that make git store something other than the file's bytes."""
+    folders = {""}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    files = [f"{repository.top}/{folder}/.gitattributes" for folder in folders]
+    files += (
+        f"{repository.common_dir}/info/attributes",
+        f"{home}/git/attributes",
+        "/etc/gitattributes",
+    )
+    if not paths or not ("core.attributesfile" in config or any(map(os.path.exists, files))):
+        return {}
+    answer = records(
+        repository.git("check-attr", "-z", "--stdin", *_CONVERSIONS, stdin=as_records(paths))
+    )
+    found: dict[str, dict[str, str]] = {}
+    for path, name, value in zip(answer[::3], answer[1::3], answer[2::3], strict=True):
+        if value not in ("unspecified", "unset"):
+            found.setdefault(path, {})[name] = value
+    return found
+
+
+def _check_absence(file: str) -> None:
+    if os.path.lexists(placeholder_for(file)):
+        raise _Skip("Unavailable: it is not on this disk. Its last version stays in history.")
+    if os.path.lexists(f"{file}~") and _is_recent(os.lstat(f"{file}~")):
+        raise _Skip(BEING_SAVED)  # an editor has moved it aside to write it anew
+
+
+def _is_recent(status: os.stat_result) -> bool:
+    return abs(time.time() - status.st_ctime) < SAVE_PATIENCE
+
+
+def _unavailable(error: OSError) -> str:
+    return f"Unavailable: {error.strerror}. Its last version stays in history."

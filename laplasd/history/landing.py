@@ -1,0 +1,194 @@
+"""Move the index and the branch to a new commit, so that a crash at any point can be finished.
+
+The order is: take `index.lock`, write the plan, replace the index, move the branch, delete the
+plan, unlock. Over a stale index, the person's next `git commit` would revert ours.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+import msgspec
+import pygit2
+
+from laplasd import system
+from laplasd.history.git import Paused, as_records, records
+from laplasd.history.repository import Head, Repository, commit_of
+from laplasd.history.scratch import clear_scratch, private_index, scratch_dir
+from laplasd.history.trees import EMPTY_TREE, Version, differences, tree_of, version_at
+
+
+class Plan(msgspec.Struct):
+    """Stored in the git directory. The paths are those that differ between the two commits."""
+
+    branch: str
+    old: str | None
+    new: str
+    version: int = 1
+
+
+class Overtaken(Exception):
+    """Someone else moved the branch or staged one of our paths first. Start again."""
+
+
+class Landing:
+    def __init__(self, repository: Repository, store: pygit2.Repository) -> None:
+        self._repository = repository
+        self._store = store
+        # Follows our own writes, so it falls behind only if someone else writes the index.
+        self.known_index = repository.index_identity()
+        self._lock_file = f"{repository.index_file}.lock"
+        self._plan_file = f"{repository.own_dir}/plan.json"
+        self._lock_mark = f"laplasd {os.path.basename(repository.own_dir)}\n".encode()
+
+    def land(self, head: Head, commit: str, versions: Mapping[str, Version | None]) -> None:
+        """None of these paths may have been staged when this object was made."""
+        repository = self._repository
+        with self._locked():
+            if repository.head(self._store) != head:
+                raise Overtaken
+            if (
+                repository.index_identity() != self.known_index
+                and self._staged(head.commit) & versions.keys()
+            ):
+                raise Overtaken
+            plan = Plan(head.branch, head.commit, commit)
+            system.write_durably(self._plan_file, msgspec.json.encode(plan))
+            self._update_index(versions)
+            self._move_branch(plan)
+            os.unlink(self._plan_file)
+
+    def refresh_index(self) -> None:
+        """Record the files' timestamps, or every later survey has to read them again."""
+        with suppress(Paused), self._locked(), self._new_index() as env:
+            self._repository.git(
+                "update-index", "-q", "--unmerged", "--refresh", env=env, allow=(1,)
+            )
+
+    def check_unlocked(self) -> None:
+        if os.path.lexists(self._lock_file) and not self._lock_is_ours():
+            raise self._locked_by_another()
+
+    def recover(self) -> None:
+        """Precedes every commit. Only the holder of the vault's lock may call it."""
+        plan = self._read_plan()
+        if self._lock_is_ours():
+            if plan:
+                self._remove_branch_lock(plan)
+            os.unlink(self._lock_file)
+            clear_scratch(self._repository)
+        if not os.path.exists(self._repository.index_file):
+            self._rebuild_index()
+        if plan:
+            with self._locked():
+                self._settle(plan)
+                os.unlink(self._plan_file)
+
+    def _settle(self, plan: Plan) -> None:
+        """Finish the plan or, if the branch has moved on, take its entries out of the index."""
+        head = self._repository.head(self._store)
+        if plan.new not in self._store:
+            return
+        is_current = head == (plan.branch, plan.old)
+        goal = tree_of(self._store, plan.new if is_current else head.commit)
+        planned = differences(
+            self._store, tree_of(self._store, plan.old), tree_of(self._store, plan.new)
+        )
+        by_hand = self._staged(plan.old) & self._staged(plan.new)
+        self._update_index(
+            {
+                path: version_at(self._store, goal, path)
+                for path, *_ in planned
+                if path not in by_hand
+            }
+        )
+        if is_current:
+            self._move_branch(plan)
+
+    def _read_plan(self) -> Plan | None:
+        try:
+            with open(self._plan_file, "rb") as file:
+                return msgspec.json.decode(file.read(), type=Plan)
+        except (FileNotFoundError, msgspec.DecodeError):
+            return None
+
+    def _staged(self, commit: str | None) -> set[str]:
+        base = commit or EMPTY_TREE
+        return set(
+            records(self._repository.git("diff-index", "--cached", "--name-only", "-z", base))
+        )
+
+    def _rebuild_index(self) -> None:
+        """Without one, every file would look deleted."""
+        if commit := commit_of(self._store, "HEAD"):
+            with self._locked(), self._new_index() as env:
+                self._repository.git("read-tree", commit, env=env)
+
+    def _update_index(self, versions: Mapping[str, Version | None]) -> None:
+        entries = [f"0 {'0' * 40}\t{path}" for path, version in versions.items() if not version]
+        entries += (f"{v.mode:o} {v.blob}\t{path}" for path, v in versions.items() if v)
+        with self._new_index() as env:
+            self._repository.git(
+                "update-index", "-z", "--index-info", stdin=as_records(entries), env=env
+            )
+
+    @contextmanager
+    def _new_index(self) -> Iterator[dict[str, str]]:
+        with private_index(self._repository, "next") as env:
+            yield env
+            if os.path.exists(file := env["GIT_INDEX_FILE"]):
+                system.flush(file)
+                was_known = self._repository.index_identity() == self.known_index
+                os.replace(file, self._repository.index_file)
+                if was_known:
+                    self.known_index = self._repository.index_identity()
+
+    def _move_branch(self, plan: Plan) -> None:
+        subject = self._store[plan.new].peel(pygit2.Commit).message.partition("\n")[0]
+        reference = self._store.references.get(plan.branch)
+        if (reference and str(reference.target)) != plan.old:
+            raise Overtaken
+        if reference is None:
+            self._store.create_reference_direct(
+                plan.branch, plan.new, False, message=f"laplasd: {subject}"
+            )
+        else:
+            reference.set_target(plan.new, f"laplasd: {subject}")  # fails if it has moved since
+
+    def _remove_branch_lock(self, plan: Plan) -> None:
+        lock = f"{self._repository.common_dir}/{plan.branch}.lock"
+        with suppress(FileNotFoundError), open(lock, "rb") as file:
+            if file.read().strip() in (b"", plan.new.encode()):
+                os.unlink(lock)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """The lock is born with our mark in it, so after a crash we know it from git's own."""
+        mark_file = f"{scratch_dir(self._repository)}/lock"
+        system.remove(mark_file)
+        with open(mark_file, "wb") as file:
+            file.write(self._lock_mark)
+        try:
+            try:
+                os.link(mark_file, self._lock_file)
+            except PermissionError:  # this file system has no hard links
+                with open(self._lock_file, "xb") as file:
+                    file.write(self._lock_mark)
+        except FileExistsError:
+            raise self._locked_by_another() from None
+        try:
+            yield
+        finally:
+            if self._lock_is_ours():
+                os.unlink(self._lock_file)
+
+    def _lock_is_ours(self) -> bool:
+        try:
+            with open(self._lock_file, "rb") as file:
+                return file.read(len(self._lock_mark) + 1) == self._lock_mark
+        except FileNotFoundError:
+            return False
+
+    def _locked_by_another(self) -> Paused:
+        remedy = f"Wait for it. If no git is running, delete {self._lock_file}."
+        return Paused("Another git command holds the repository's lock.", remedy)

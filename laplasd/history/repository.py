@@ -1,0 +1,152 @@
+"""Find or make the vault's repository, and read its state."""
+
+import os
+import shutil
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pygit2
+
+from laplasd import places
+from laplasd.history.git import Git, GitFailed, Paused, Trouble, records
+
+_UNFINISHED_INIT = ".laplasd-init"
+_OPERATIONS = {
+    "rebase-merge": ("A rebase", "git rebase --abort"),
+    "rebase-apply": ("A rebase", "git rebase --abort"),
+    "MERGE_HEAD": ("A merge", "git merge --abort"),
+    "CHERRY_PICK_HEAD": ("A cherry-pick", "git cherry-pick --abort"),
+    "REVERT_HEAD": ("A revert", "git revert --abort"),
+    "sequencer": ("A cherry-pick or revert", "git cherry-pick --quit"),
+    "BISECT_LOG": ("A bisect", "git bisect reset"),
+}
+HAND_COMMIT_WAIT = 300
+
+pygit2.option(pygit2.enums.Option.ENABLE_FSYNC_GITDIR, True)
+
+
+class Head(NamedTuple):
+    branch: str  # the whole name, `refs/heads/…`
+    commit: str | None
+
+
+class Config(dict[str, str]):
+    def is_true(self, key: str, default: bool = False) -> bool:
+        return self[key].lower() not in ("false", "no", "off", "0", "") if key in self else default
+
+
+@dataclass
+class Repository:
+    git: Git
+    git_dir: str
+    common_dir: str
+    prefix: str  # the vault inside the work tree: empty, or ending in `/`
+
+    @property
+    def top(self) -> str:
+        return self.git.folder
+
+    @property
+    def index_file(self) -> str:
+        return f"{self.git_dir}/index"
+
+    @property
+    def own_dir(self) -> str:
+        """For this vault's plan and scratch files; several vaults may share a repository."""
+        return f"{self.git_dir}/laplasd/{places.vault_key(self.prefix)}"
+
+    def open(self) -> pygit2.Repository:
+        """A handle for one thread."""
+        try:
+            return pygit2.Repository(self.git_dir, pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+        except (pygit2.GitError, OSError, ValueError) as error:
+            reason = f"The repository in {self.git_dir} cannot be opened ({error})."
+            remedy = "It must be intact, and use SHA-1 and plain refs. Restore or convert it."
+            raise Trouble(reason, remedy) from error
+
+    def config(self) -> Config:
+        entries = (
+            entry.partition("\n")
+            for entry in records(self.git("config", "-z", "--list", as_user=True))
+        )
+        return Config({key: value if has_value else "true" for key, has_value, value in entries})
+
+    def index_identity(self) -> tuple[int, ...] | None:
+        """git replaces the index whenever it writes it."""
+        try:
+            status = os.stat(self.index_file)
+        except FileNotFoundError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def head(self, store: pygit2.Repository) -> Head:
+        """Raises unless a commit may be made on it."""
+        for marker, (operation, undo) in _OPERATIONS.items():
+            if os.path.exists(f"{self.git_dir}/{marker}"):
+                raise Paused(f"{operation} is in progress.", f"Finish it, or run `{undo}`.")
+        branch = store.references["HEAD"].target
+        if not isinstance(branch, str):
+            raise Paused("HEAD is detached.", "Go back to a branch with `git switch -`.")
+        return Head(branch, commit_of(store, branch))
+
+    def is_being_committed_by_hand(self) -> bool:
+        """git holds no lock while a person writes a message, and our commit would fail theirs."""
+        try:
+            opened = os.stat(f"{self.git_dir}/COMMIT_EDITMSG").st_mtime
+            if not 0 <= time.time() - opened < HAND_COMMIT_WAIT:
+                return False
+            if opened <= os.stat(f"{self.git_dir}/logs/HEAD").st_mtime:
+                return False
+        except FileNotFoundError:
+            return False
+        return bool(self.git("diff-index", "--cached", "--name-only", "HEAD"))
+
+
+def commit_of(store: pygit2.Repository, ref: str) -> str | None:
+    reference = store.references.get(ref)
+    if reference is not None and isinstance(reference.target, str):
+        return commit_of(store, reference.target)
+    return None if reference is None else str(reference.target)
+
+
+def find_repository(root: str, timeout: float) -> Repository | None:
+    """The repository that holds the vault. One that ignores the whole vault does not count."""
+    git = Git(root, timeout)
+    has_own = os.path.lexists(f"{root}/.git")
+    damaged = Trouble(
+        "The vault's `.git` is damaged, or points at a repository that is gone.",
+        "Restore it from a backup or a clone. To begin a new history, move it out of the vault.",
+    )
+    try:
+        options = ("--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+        top, git_dir, common_dir = os.fsdecode(git("rev-parse", *options)).splitlines()
+    except GitFailed as failure:
+        if "not a git repository" not in failure.said and "gitfile" not in failure.said:
+            raise
+        if has_own:
+            raise damaged from failure
+        return None
+    if os.path.samefile(top, root):
+        return Repository(Git(root, timeout), git_dir, common_dir, "")
+    if has_own:
+        raise damaged
+    prefix = os.path.relpath(root, top)
+    outer = Git(top, timeout)
+    if outer("check-ignore", f"./{prefix}", as_user=True, allow=(1,)):
+        return None
+    return Repository(outer, git_dir, common_dir, f"{prefix}/")
+
+
+def create_repository(root: str, timeout: float) -> None:
+    """Made aside and moved into place, so that a crash leaves no half of one."""
+    git = Git(root, timeout)
+    branch = git("config", "init.defaultBranch", allow=(1,)).decode().strip() or "main"
+    clear_unfinished_creation(root)
+    pygit2.init_repository(f"{root}/{_UNFINISHED_INIT}", initial_head=branch)
+    os.rename(f"{root}/{_UNFINISHED_INIT}/.git", f"{root}/.git")
+    clear_unfinished_creation(root)
+
+
+def clear_unfinished_creation(root: str) -> None:
+    shutil.rmtree(f"{root}/{_UNFINISHED_INIT}", ignore_errors=True)

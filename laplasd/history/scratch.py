@@ -1,0 +1,38 @@
+"""A private copy of the index for git to work on."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from laplasd import system
+from laplasd.history.repository import Repository
+
+
+@contextmanager
+def private_index(repository: Repository, purpose: str) -> Iterator[dict[str, str]]:
+    """Yields the environment that selects it.
+
+    A hard link is enough, since git replaces an index and never writes into one. The name holds
+    our pid, so a git that outlived a crash cannot touch its successor's.
+    """
+    file = f"{scratch_dir(repository)}/index-{purpose}-{os.getpid()}"
+    system.remove(file)
+    if os.path.exists(repository.index_file):
+        try:
+            os.link(repository.index_file, file)
+        except OSError:
+            shutil.copy2(repository.index_file, file)  # this file system has no hard links
+    try:
+        yield {"GIT_INDEX_FILE": file}
+    finally:
+        system.remove(file)
+
+
+def scratch_dir(repository: Repository) -> str:
+    os.makedirs(folder := f"{repository.own_dir}/scratch", exist_ok=True)
+    return folder
+
+
+def clear_scratch(repository: Repository) -> None:
+    shutil.rmtree(f"{repository.own_dir}/scratch", ignore_errors=True)

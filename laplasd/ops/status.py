@@ -1,0 +1,175 @@
+"""`status`: whether the writing is indexed, committed and backed up, and if not, why."""
+
+import os
+from contextlib import suppress
+
+from msgspec import Struct
+
+from laplasd import places
+from laplasd.errors import Failure
+from laplasd.history.committer import GitStatus, State
+from laplasd.ops.table import Parameters, operation
+from laplasd.settings import Notice
+from laplasd.vault import Vault, Watching
+from laplasd_indexer.index.answers import Unindexed
+from laplasd_indexer.syntax.paths import original_of_copy
+
+PATIENCE = 1.0
+
+# A file or folder that marks the root of what another tool syncs.
+_SYNC_MARKS = {
+    ".stfolder": "Syncthing",
+    ".dropbox": "Dropbox",
+    ".dropbox.cache": "Dropbox",
+    ".sync/ID": "Resilio",
+    ".nextcloudsync.log": "Nextcloud",
+}
+_SYNC_FOLDERS = {
+    "Mobile Documents": "iCloud",
+    "iCloudDrive": "iCloud",
+    "CloudStorage": "A cloud drive",
+    "Dropbox": "Dropbox",
+    "OneDrive": "OneDrive",
+    "Google Drive": "Google Drive",
+}
+
+
+class Asked(Parameters):
+    fresh: bool = False
+
+
+class Conflict(Struct):
+    path: str
+    copy: str
+
+
+class SyncStatus(Struct, kw_only=True):
+    state: State = "off"
+    reason: str | None = None
+    remedy: str | None = None
+    last_success: str | None = None
+    error: str | None = None
+    conflicts: list[Conflict] = []
+
+
+class Indexing(Struct):
+    state: State
+    reason: str | None
+    done: int
+    total: int
+    parsed: int  # notes that this process has parsed
+
+
+class Pong(Struct):
+    indexing: Indexing
+
+
+class Indexed(Pong):
+    notes: int
+    entities: int
+    edges: int
+    unindexed: list[Unindexed]
+    warnings: list[Notice]
+
+
+class Status(Struct, kw_only=True):
+    running: bool
+    pid: int | None
+    socket: str | None
+    vault: str
+    log: str
+    flavor: str
+    notes: int
+    entities: int
+    edges: int
+    indexing: Indexing
+    watching: Watching
+    unindexed: list[Unindexed]
+    warnings: list[Notice]
+    layers: dict[str, dict[str, int]] = {}
+    git: GitStatus
+    sync: SyncStatus
+
+
+@operation()
+def ping(vault: Vault, given: Parameters) -> Pong:
+    """Answers at once."""
+    return Pong(_indexing(vault))
+
+
+@operation()
+def index(vault: Vault, given: Asked) -> Indexed:
+    """Bring the index up to date. Writes nothing to git or the vault."""
+    vault.catch_up()
+    with vault.index.view() as view:
+        return Indexed(_indexing(vault), *view.counts(), view.unindexed(), vault.notices)
+
+
+@operation()
+def status(vault: Vault, given: Asked) -> Status:
+    """What is indexed, committed and backed up; what is not, with its cause and remedy."""
+    running = vault.socket is not None
+    with suppress(Failure):  # it is reported below
+        if given.fresh or not running:
+            vault.catch_up()
+        elif vault.index.ready:
+            vault.catch_up(PATIENCE)
+    vault.hear_saves()
+    git = vault.committer.status()
+    if git.state == "ok" and not running:
+        git.state, git.reason, git.remedy = (
+            "off",
+            "The daemon is not running.",
+            "Run `laplasd start`.",
+        )
+    git.skipped += (
+        Notice(link, "A symbolic link: git holds only the link, not the files behind it.")
+        for link in sorted(vault.folder.symlinks)
+    )
+    with vault.index.view() as view:
+        notes, entities, edges = view.counts()
+        flavor, unindexed = view.flavor, view.unindexed()
+    copies = ((original_of_copy(each.path), each.path) for each in unindexed)
+    return Status(
+        running=running,
+        pid=os.getpid() if running else None,
+        socket=vault.socket,
+        vault=vault.root,
+        log=places.log_file(vault.root),
+        flavor=flavor,
+        notes=notes,
+        entities=entities,
+        edges=edges,
+        indexing=_indexing(vault),
+        watching=vault.watching,
+        unindexed=unindexed,
+        warnings=vault.notices + _synced_git_folder(vault),
+        git=git,
+        sync=SyncStatus(
+            reason="History is on this disk only.",
+            remedy="Push it to a remote with git.",
+            conflicts=[Conflict(path, copy) for path, copy in copies if path],
+        ),
+    )
+
+
+def _indexing(vault: Vault) -> Indexing:
+    failure = vault.index_failure
+    return Indexing("failing" if failure else "ok", failure, *vault.progress, vault.index.parsed)
+
+
+def _synced_git_folder(vault: Vault) -> list[Notice]:
+    repository = vault.committer.repository
+    folder = repository.common_dir if repository else "/"
+    while folder != (folder := os.path.dirname(folder)):
+        marked = (tool for mark, tool in _SYNC_MARKS.items() if os.path.exists(f"{folder}/{mark}"))
+        is_home = folder == os.path.expanduser("~")  # where Dropbox keeps its own settings
+        if tool := _SYNC_FOLDERS.get(os.path.basename(folder)) or (
+            not is_home and next(marked, None)
+        ):
+            reason = (
+                f"{tool} syncs this folder, which can damage a git repository. Exclude `.git` "
+                "there, or move it out with `git init --separate-git-dir DIR`."
+            )
+            return [Notice(".git", reason)]
+    return []

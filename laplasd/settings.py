@@ -1,0 +1,140 @@
+"""The two settings files. A faulty setting is named and takes its default; it stops nothing."""
+
+import os
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+import yaml
+from msgspec import Meta, Struct, structs
+from rapidfuzz import fuzz, process
+
+from laplasd import places
+from laplasd_indexer import Settings
+from laplasd_indexer.apps import MAX_SETTINGS_BYTES, app_settings
+from laplasd_indexer.source import Source
+from laplasd_indexer.syntax.parse import decode
+from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, known_role
+
+VAULT_SETTINGS = ".laplas/config.yaml"
+
+Seconds = Annotated[float, Meta(ge=0, le=10**9)]
+Positive = Annotated[float, Meta(gt=0, le=10**9)]
+
+
+class DeviceSettings(Struct, kw_only=True):
+    """Never synced, so these alone may give consent to anything."""
+
+    commit_after: Seconds = 15
+    commit_at_least_every: Positive = 300
+    max_note_mb: Positive = 8
+    max_file_mb: Positive = 95
+    watch: Literal["events", "poll"] = "events"
+    poll_every: Positive = 3
+    follow_symlinks: bool = False
+    git_timeout: Positive = 120
+    trust_hooks_in: list[str] = []
+
+
+class VaultSettings(Struct, kw_only=True):
+    flavor: Literal["auto", "obsidian", "logseq"] = "auto"
+    roles: dict[str, str | None] = {}
+    knowing_types: list[str] = []
+
+
+class Notice(Struct, order=True):
+    """Something about a file that its owner should know."""
+
+    path: str
+    reason: str
+
+
+Kind = TypeVar("Kind", DeviceSettings, VaultSettings)
+
+
+def device_settings() -> tuple[DeviceSettings, list[Notice]]:
+    file = places.device_settings_file()
+    try:
+        with open(file, "rb") as stream:
+            settings, problems = _convert(stream.read(MAX_SETTINGS_BYTES), DeviceSettings)
+    except FileNotFoundError:
+        return DeviceSettings(), []
+    except OSError as error:
+        settings, problems = DeviceSettings(), [_unreadable(error.strerror)]
+    settings.trust_hooks_in = [
+        os.path.realpath(os.path.expanduser(p)) for p in settings.trust_hooks_in
+    ]
+    return settings, [Notice(file, problem) for problem in problems]
+
+
+def index_settings(
+    source: Source, device: DeviceSettings, *, has_obsidian_folder: bool
+) -> tuple[Settings, list[Notice]]:
+    """The apps' settings and the vault's own, as the library takes them."""
+    try:
+        own, problems = _convert(source.read(VAULT_SETTINGS, MAX_SETTINGS_BYTES), VaultSettings)
+    except (FileNotFoundError, NotADirectoryError):
+        own, problems = VaultSettings(), []
+    except OSError as error:
+        own, problems = VaultSettings(), [_unreadable(error.strerror)]
+    roles = {key: role or "none" for key, role in own.roles.items()}
+    for key, role in roles.items():
+        if not known_role(role) and (meant := _nearest(role, list(CAUSAL_KEYS))):
+            problems.append(f"`roles: {key}: {role}` names no causal role. Did you mean `{meant}`?")
+    flavor = None if own.flavor == "auto" else own.flavor
+    settings, app_problems = app_settings(source, flavor, has_obsidian_folder=has_obsidian_folder)
+    settings = structs.replace(
+        settings,
+        roles=tuple(roles.items()),
+        knowing_types=tuple(own.knowing_types),
+        max_note_bytes=int(device.max_note_mb * 1e6),
+    )
+    notices = [Notice(VAULT_SETTINGS, problem) for problem in problems]
+    return settings, notices + [Notice(*problem) for problem in app_problems.items()]
+
+
+def _convert(data: bytes, kind: type[Kind]) -> tuple[Kind, list[str]]:
+    try:
+        # The pure Python loader, since deep nesting crashes the C one.
+        written = yaml.safe_load(decode(data).replace("\xa0", " ").expandtabs(2)) or {}
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"line {mark.line + 1}: " if mark else ""
+        return kind(), [_unreadable(f"{place}{getattr(error, 'problem', error)}")]
+    if not isinstance(written, dict):
+        return kind(), [_unreadable("it is not a list of `key: value` lines")]
+    types = {field.name: field.type for field in structs.fields(kind)}
+    values: dict[str, Any] = {}
+    problems = []
+    for key, value in written.items():
+        name = str(key).lower().replace("-", "_")
+        if name not in types:
+            problems.append(_unknown(name, kind))
+        elif value is not None:
+            try:
+                value = (
+                    value.lower()
+                    if name in ("flavor", "watch") and isinstance(value, str)
+                    else value
+                )
+                values[name] = msgspec.convert(value, types[name], strict=False)
+            except msgspec.ValidationError as error:
+                problems.append(f"`{key}` is wrong ({error}), so its default applies. Correct it.")
+    return kind(**values), problems
+
+
+def _unknown(name: str, kind: type[Struct]) -> str:
+    if name in DeviceSettings.__struct_fields__:
+        return f"`{name}` belongs to the device. Move it to {places.device_settings_file()}."
+    if name in VaultSettings.__struct_fields__:
+        return f"`{name}` belongs to a vault. Move it to {VAULT_SETTINGS} there."
+    meant = _nearest(name, kind.__struct_fields__)
+    return f"`{name}` is not a setting. " + (f"Did you mean `{meant}`?" if meant else "Remove it.")
+
+
+def _nearest(name: str, choices: list[str] | tuple[str, ...]) -> str | None:
+    match = process.extractOne(name, choices, scorer=fuzz.ratio, score_cutoff=75)
+    return match[0] if match else None
+
+
+def _unreadable(cause: str | None) -> str:
+    return f"It cannot be read ({cause}), so the defaults apply. Correct it."
