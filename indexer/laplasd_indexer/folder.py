@@ -22,8 +22,8 @@ class Folder:
         self._follow_symlinks = follow_symlinks
 
     def read(self, path: str, limit: int) -> bytes:
-        with open(f"{self.root}/{path}", "rb") as file:
-            return file.read(min(limit, os.fstat(file.fileno()).st_size + 1))
+        with open(f"{self.root}/{path}", "rb", buffering=0) as file:
+            return file.readall() if os.fstat(file.fileno()).st_size < limit else file.read(limit)
 
     def scan(self, path: str) -> Listing:
         listing = Listing()

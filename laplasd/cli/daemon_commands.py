@@ -11,6 +11,7 @@ from laplasd import registry
 from laplasd.cli import output, render, render_status, session
 from laplasd.cli.demo import write_demo
 from laplasd.cli.options import Json, Vault
+from laplasd.cli.shortcut import run_report
 from laplasd.daemon import background, service
 from laplasd.daemon.access import daemon_or_lock
 from laplasd.errors import Failure
@@ -139,19 +140,19 @@ def demo(
 @commands.command()
 def status(vault: Vault = None, as_json: Json = False) -> None:
     """Whether the writing is indexed, committed and backed up."""
-    output.show(session.ask(vault, "status", {}), render_status.status, as_json)
+    run_report("status", vault, as_json)
 
 
 @commands.command()
 def index(vault: Vault = None, as_json: Json = False) -> None:
     """Bring the cache up to date and exit. Writes nothing to git or the vault."""
-    output.show(session.ask(vault, "index", {"fresh": True}), render_status.indexed, as_json)
+    run_report("index", vault, as_json)
 
 
 @commands.command()
 def commit(vault: Vault = None, as_json: Json = False) -> None:
     """Commit every saved change now."""
-    output.show(session.ask(vault, "commit", {}), render_status.committed, as_json)
+    run_report("commit", vault, as_json)
 
 
 @install.command("service")

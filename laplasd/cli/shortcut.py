@@ -1,6 +1,6 @@
-"""Answer the commonest queries without importing Typer, which takes longer than they do."""
+"""Answer the commonest commands without importing Typer, which takes longer than they do."""
 
-from laplasd.cli import output, render, session
+from laplasd.cli import output, render, render_status, session
 
 QUERIES = {
     "find": ("find", "query", render.hits),
@@ -9,11 +9,16 @@ QUERIES = {
     "links": ("links", "entity", render.links),
     "ask": ("route_recall", "query", render.routed),
 }
+REPORTS = {
+    "status": (render_status.status, {}),
+    "index": (render_status.indexed, {"fresh": True}),
+    "commit": (render_status.committed, {}),
+}
 
 
 def answer(arguments: list[str]) -> bool:
     """False, with nothing done, unless they are only words, `--json` and `--vault DIR`."""
-    if not arguments or arguments[0] not in QUERIES:
+    if not arguments or arguments[0] not in (*QUERIES, *REPORTS):
         return False
     words = [word for word in arguments[1:] if word != "--json"]
     vault = None
@@ -21,10 +26,18 @@ def answer(arguments: list[str]) -> bool:
         position = words.index("--vault")
         vault = words[position + 1]
         del words[position : position + 2]
-    if not words or any(word.startswith("-") for word in words):
+    if bool(words) != (arguments[0] in QUERIES) or any(word.startswith("-") for word in words):
         return False
-    run_query(arguments[0], words, vault, "--json" in arguments)
+    if words:
+        run_query(arguments[0], words, vault, "--json" in arguments)
+    else:
+        run_report(arguments[0], vault, "--json" in arguments)
     return True
+
+
+def run_report(command: str, vault: str | None, as_json: bool) -> None:
+    renderer, parameters = REPORTS[command]
+    output.show(session.ask(vault, command, dict(parameters)), renderer, as_json)
 
 
 def run_query(

@@ -36,6 +36,8 @@ def spawn(root: str, options: list[str]) -> Client:
         while True:
             has_ended = process.poll() is not None
             if client := connect(root):
+                if client.call("ping")["pid"] != process.pid:
+                    process.kill()  # or it would take over as soon as the winner stops
                 return client
             if has_ended:
                 errors.seek(0)

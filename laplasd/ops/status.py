@@ -61,10 +61,12 @@ class Indexing(Struct):
 
 
 class Pong(Struct):
+    pid: int
     indexing: Indexing
 
 
-class Indexed(Pong):
+class Indexed(Struct):
+    indexing: Indexing
     notes: int
     entities: int
     edges: int
@@ -94,7 +96,7 @@ class Status(Struct, kw_only=True):
 @operation()
 def ping(vault: Vault, given: Parameters) -> Pong:
     """Answers at once."""
-    return Pong(_indexing(vault))
+    return Pong(os.getpid(), _indexing(vault))
 
 
 @operation()

@@ -115,7 +115,11 @@ def test_it_answers_during_the_first_index_and_says_so(vault, tmp_path):
     hold = f"""
 from laplasd_indexer import Folder
 real = Folder.read
-Folder.read = lambda self, path, limit: path == "slow.md" and open({str(gate)!r}).read() or real(self, path, limit)
+def read(self, path, limit):
+    if path == "slow.md":
+        open({str(gate)!r}).read()
+    return real(self, path, limit)
+Folder.read = read
 """
     vault.fill("== slow.md\nwalrus").start(prelude=hold)
     with open(gate, "w"):

@@ -11,7 +11,7 @@ CONFIG = """{;; :journal/page-title-format "yyyy"
  :ignored-page-references-keywords #{:website}
  :default-queries {:journals [{:query [:find (pull ?b [*]) :in $ :where [(>= ?d ?day)]]
                                :inputs [:14d :7d-after]
-                               :result-transform (fn [rows] (map (fn [row] (get row :a)) rows))}]}}"""
+                               :result-transform (fn [rows] (sort-by :block/priority rows))}]}}"""
 
 
 def graph(files, config=CONFIG):

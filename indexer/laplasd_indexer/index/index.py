@@ -17,8 +17,8 @@ from laplasd_indexer.source import Listing, Source
 
 log = logging.getLogger(__name__)
 
-FIRST_BATCH = 500  # batches double, so a first index answers soon and still commits seldom
-MAX_BATCH = 8000
+FIRST_BATCH = 500  # so that a first index soon has something to answer from
+BATCH = 10_000
 
 Progress = Callable[[int, int], None]
 
@@ -128,7 +128,7 @@ class Index:
         self._remember_folders(stale)
 
         changed: list[str] = []
-        done, size = 0, FIRST_BATCH if not self.ready else MAX_BATCH
+        done, size = 0, BATCH if self._entries else FIRST_BATCH
         while True:
             batch = stale[done : done + size]
             is_last = done + size >= len(stale)
@@ -143,7 +143,7 @@ class Index:
             changed += [*altered, *sorted(gone)]
             if is_last:
                 return changed
-            done, size = done + size, min(2 * size, MAX_BATCH)
+            done, size = done + size, BATCH
 
     def _read(
         self, batch: list[str], listing: Listing, progress: Progress | None, done: int, total: int
@@ -160,7 +160,7 @@ class Index:
             )
             if passages is not None:
                 low_rank = bool(entry.facts and entry.facts.is_template)
-                self._cache.text.replace(path, passages, low_rank=low_rank)
+                self._cache.text.replace(path, passages, low_rank=low_rank, is_new=known is None)
                 altered.append(path)
                 self.parsed += entry.facts is not None
             if passages is not None or (known and known.stamp != entry.stamp):

@@ -18,9 +18,10 @@ MARKS = "\u0300-\u036f"
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 # The accents that tantivy's ASCII folding misses: Greek, ё, İ, and marks that compose with nothing.
 _UNFOLDED = re.compile(f"[{MARKS}İёЁΆΈΉΊΌΎΏΐΪΫάέήίΰϊϋόύώς\u1f00-\u1fff]")
-# The first UTF-8 bytes of each class. Looking for a byte is far cheaper than running the regex.
-_UNSPACED_LEADS = (0xE0, 0xE1, *range(0xE3, 0xEE), 0xEF, 0xF0)
-_UNFOLDED_LEADS = (0xC4, *range(0xCC, 0xD2), 0xE1)
+# The high bytes of UTF-16 show a text's scripts far more cheaply than the regexes do.
+_SPACED_BLOCKS = bytes(
+    {*range(0x100)} - {0x0E, 0x10, 0x17, 0x30, *range(0x34, 0xA0), *range(0xAC, 0xD9), 0xF9, 0xFA}
+)
 
 
 def new_analyzer(*, stem: bool = True) -> TextAnalyzer:
@@ -34,10 +35,10 @@ def prepare(text: str) -> str:
     if text.isascii():
         return text
     text = unicodedata.normalize("NFC", text)
-    encoded = text.encode()
-    if any(lead in encoded for lead in _UNFOLDED_LEADS):
+    blocks = text.encode("utf-16-le")[1::2]
+    if "ё" in text or "Ё" in text or "İ" in text or 0x03 in blocks or 0x1F in blocks:
         text = _UNFOLDED.sub(lambda found: _without_accent(found[0]), text)
-    if any(lead in encoded for lead in _UNSPACED_LEADS):
+    if blocks.translate(None, _SPACED_BLOCKS):
         text = _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
     return text
 

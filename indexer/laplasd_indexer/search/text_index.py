@@ -15,7 +15,8 @@ from laplasd_indexer.search.query import FIELD_WEIGHTS, Wanted, build_query
 from laplasd_indexer.syntax.facts import Passage
 from laplasd_indexer.syntax.names import fold
 
-WRITER_HEAP = 48_000_000
+# Parsing has the other core, and a small heap leaves little to write out after the last note.
+WRITER_HEAP = 20_000_000
 # tantivy multiplies a score by log2(2 + weight), so a template scores a quarter.
 NOTE_WEIGHT, TEMPLATE_WEIGHT = 14, 0
 NOTE_FACTOR = 4
@@ -62,12 +63,15 @@ class TextIndex:
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
-    def replace(self, path: str, passages: list[Passage], *, low_rank: bool = False) -> None:
+    def replace(
+        self, path: str, passages: list[Passage], *, low_rank: bool = False, is_new: bool = False
+    ) -> None:
         try:
             if self._writer is None:
-                self._writer = self._index.writer(WRITER_HEAP, num_threads=2)
+                self._writer = self._index.writer(WRITER_HEAP, num_threads=1)
             self._has_changes = True
-            self._writer.delete_documents_by_term("path", path)
+            if not is_new:
+                self._writer.delete_documents_by_term("path", path)
             for passage in passages:
                 self._writer.add_document(_document(path, passage, low_rank))
         except ValueError as error:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -40,6 +41,7 @@ class Found(NamedTuple):
     kind: str = "link"
 
 
+@lru_cache(maxsize=4096)
 def obsidian_target(inside: str) -> tuple[str, str]:
     """The name and anchor in `name#anchor|label`."""
     target = inside.partition("|")[0].removesuffix("\\")
@@ -61,6 +63,7 @@ class LinkFinder:
         self._org = paths.extension(path) == "org"
         self._escaped = path.startswith("laplas/")
         self._logseq = settings.flavor == "logseq"
+        self._takes_names_as_written = not (self._escaped or self._logseq)
 
     def find(self, text: str, masked: str, *, tags: bool = True) -> list[Found]:
         if self._literal:
@@ -76,6 +79,8 @@ class LinkFinder:
 
     def ref(self, name: str) -> str:
         """The ref for a bare name."""
+        if self._takes_names_as_written and name[:1].isalnum():
+            return name.strip()
         name = drop_sigil(name, always=self._literal)
         if self._escaped:
             name = unescape(name).strip()

@@ -10,7 +10,7 @@ from laplasd_indexer.syntax.properties import read_header
 from laplasd_indexer.syntax.statements import may_hold_statements, read_line
 from laplasd_indexer.syntax.thinks import read_thinks
 
-_HEADING = re.compile(r"\n(?: {0,3}(#{1,6})[ \t\xa0][^\n]*|(===*|---*)[ \t]*(?=\n))")
+_HEADING = re.compile(r"\n(?=[ #=-])(?: {0,3}+(#{1,6})[ \t\xa0][^\n]*|(===*|---*)[ \t]*(?=\n))")
 _CLOSING_HASHES = re.compile(r"[ \t]#++$")
 _PLAIN_LINE = re.compile(r"(?![-*+] |\d+[.)] )[^\s#>|=\x01-]")
 _BLOCK_ID = re.compile(r"\^(?<=[\s\]]\^)([A-Za-z0-9-]++)[ \t]*(?=\n)")
@@ -39,7 +39,8 @@ def _read_headings(draft: Draft) -> None:
         position = heading.start() + 1
         if heading[1]:
             text = draft.text[heading.end(1) : heading.end()].strip()
-            draft.add_heading(_CLOSING_HASHES.sub("", text).strip(), len(heading[1]), line)
+            text = _CLOSING_HASHES.sub("", text).strip() if text.endswith("#") else text
+            draft.add_heading(text, len(heading[1]), line)
         else:
             above = draft.masked.rfind("\n", 0, heading.start()) + 1
             stands_alone = draft.masked[max(0, above - 2) : above].strip() == ""
@@ -49,7 +50,7 @@ def _read_headings(draft: Draft) -> None:
 
 
 def _read_block_ids(draft: Draft) -> None:
-    for block_id in _BLOCK_ID.finditer(draft.masked):
+    for block_id in _BLOCK_ID.finditer(draft.masked) if "^" in draft.masked else ():
         line = draft.line_at(block_id.start())
         if draft.line_starts[line] == block_id.start():  # it names the block above
             line = next((n for n in range(line - 1, 0, -1) if _has_text(draft, n)), line)

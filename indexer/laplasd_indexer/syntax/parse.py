@@ -12,7 +12,8 @@ from laplasd_indexer.syntax.passages import passages
 
 def decode(data: bytes) -> str:
     """UTF-8 with any line ending. Raises UnicodeDecodeError."""
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode("utf-8-sig")
+    text = data.decode("utf-8-sig")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Passage]]:

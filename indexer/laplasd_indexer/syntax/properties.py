@@ -13,9 +13,9 @@ from laplasd_indexer.syntax.vocabulary import field_identity
 def read_header(draft: Draft, openers: re.Pattern[str]) -> list[Property]:
     """Read the front matter, and mask it along with the body's code."""
     matter = read_front_matter(draft.text)
-    draft.masked = (
-        draft.text[: matter.start] + mask(draft.text, openers, matter.end)[matter.start :]
-    )
+    draft.masked = mask(draft.text, openers, matter.end)
+    if matter.start:  # a title stands above it
+        draft.masked = draft.text[: matter.start] + draft.masked[matter.start :]
     draft.body_start = 1 if matter.start else matter.end + 1
     if not draft.is_template:
         draft.problems += matter.problems

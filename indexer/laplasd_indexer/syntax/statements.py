@@ -13,7 +13,9 @@ from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
 FIELD = re.compile(r"(?<!\S)>>([^\W\d_][^\s:>]*+)::?(?!//)")
 
 # One literal first character each: the engine finds those much faster than alternatives.
-_MARKS = [re.compile(mark) for mark in (r">(?:>[^\W\d_]|(?<=->)\s*+\()", r"→\s*+\(", "@@")]
+_MARKS = {
+    mark[0]: re.compile(mark) for mark in ("::", r">(?:>[^\W\d_]|(?<=->)\s*+\()", r"→\s*+\(", "@@")
+}
 _LINE_PREFIX = re.compile(r"\s*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?P<task>\[.\]\s++)?)*+")
 _QUOTE_PREFIX = re.compile(r"(?:>\s*+)++")
 _ARROW = re.compile(r"\s*+(?:→|--?>)\s*+(?:\(\s*+([^\W\d_][\w -]*+)\)\s*+)?")
@@ -35,7 +37,7 @@ class _Written(NamedTuple):
 
 
 def may_hold_statements(masked: str) -> bool:
-    return "::" in masked or any(mark.search(masked) for mark in _MARKS)
+    return any(first in masked and mark.search(masked) for first, mark in _MARKS.items())
 
 
 def lone_link(draft: Draft, start: int, end: int) -> Found | None:
