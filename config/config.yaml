@@ -7,6 +7,19 @@ commit_after: 15
 # Under steady typing, commit at least this often.
 commit_at_least_every: 300
 
+# Seconds between fetches. Nothing is synced until you have run `laplasd sync` once.
+sync_every: 60
+
+# With `manual`, other devices' edits still come in, but only `laplasd sync` pushes.
+push: auto
+
+# Seconds after which a fetch or push is given up on.
+sync_timeout: 120
+
+# Seconds of being offline or paused by git before one desktop notification says so.
+# Other failures are notified at once.
+notify_after: 3600
+
 # A larger note is found by its name only. It is still committed.
 max_note_mb: 8
 

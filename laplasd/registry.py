@@ -4,7 +4,7 @@ import json
 import os
 import socket
 
-from laplasd import places, system
+from laplasd import places
 from laplasd.errors import Failure
 
 _VAULT_MARKS = (".obsidian", "logseq/config.edn", ".laplas")
@@ -14,7 +14,7 @@ def register(root: str, *, demo: bool = False) -> None:
     """A file for each vault, so that two daemons never write the same one."""
     file = f"{places.data_folder()}/vaults/{places.vault_key(root)}.json"
     if demo or root not in registered():
-        system.write_durably(file, json.dumps({"version": 1, "path": root, "demo": demo}).encode())
+        _write(file, json.dumps({"version": 1, "path": root, "demo": demo}).encode())
 
 
 def registered() -> dict[str, bool]:
@@ -66,6 +66,12 @@ def device_id() -> str:
         host = "".join(
             c for c in socket.gethostname().partition(".")[0].lower() if c.isalnum() and c.isascii()
         )
-        system.write_durably(file, f"{host[:20] or 'device'}-{os.urandom(3).hex()}\n".encode())
+        _write(file, f"{host[:20] or 'device'}-{os.urandom(3).hex()}\n".encode())
     with open(file, encoding="utf-8") as text:
         return text.read().strip()
+
+
+def _write(file: str, data: bytes) -> None:
+    from laplasd import system  # too slow to import on a query's way to the socket
+
+    system.write_durably(file, data)

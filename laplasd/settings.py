@@ -26,6 +26,10 @@ class DeviceSettings(Struct, kw_only=True):
 
     commit_after: Seconds = 15
     commit_at_least_every: Positive = 300
+    sync_every: Positive = 60
+    push: Literal["auto", "manual"] = "auto"
+    sync_timeout: Positive = 120
+    notify_after: Seconds = 3600
     max_note_mb: Positive = 8
     max_file_mb: Positive = 95
     watch: Literal["events", "poll"] = "events"
@@ -113,7 +117,7 @@ def _convert(data: bytes, kind: type[Kind]) -> tuple[Kind, list[str]]:
             try:
                 value = (
                     value.lower()
-                    if name in ("flavor", "watch") and isinstance(value, str)
+                    if name in ("flavor", "watch", "push") and isinstance(value, str)
                     else value
                 )
                 values[name] = msgspec.convert(value, types[name], strict=False)

@@ -1,11 +1,18 @@
-"""What differs between operating systems: locks, leases, durable writes, the service manager."""
+"""What differs between operating systems: locks, leases, durable writes, swaps, notifications."""
 
+import ctypes
+import errno
 import fcntl
 import os
 import signal
 import socket
+import subprocess
 import sys
+import time
+from collections.abc import Callable
 from contextlib import suppress
+
+_AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCHANGE = -100, 1, 2
 
 
 class VaultLock:
@@ -66,6 +73,58 @@ def write_durably(path: str, data: bytes) -> None:
         os.fsync(file.fileno())
     os.replace(unfinished, path)
     flush(folder)
+
+
+def swap_in(new: str, target: str, aside: Callable[[], str]) -> None:
+    """Put `new` at `target`. What was there ends up at `new` or at a name from `aside`."""
+    while True:
+        try:
+            with suppress(FileNotFoundError):
+                return _rename(new, target, _RENAME_EXCHANGE)
+            with suppress(FileExistsError):
+                return _rename(new, target, _RENAME_NOREPLACE)
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.EINVAL, errno.ENOTSUP):
+                raise
+            with suppress(FileNotFoundError):
+                os.rename(target, aside())
+            with suppress(FileExistsError):  # a save has landed in the gap
+                return _rename_unless_taken(new, target)
+
+
+def _rename(source: str, target: str, flag: int) -> None:
+    renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None)
+    if renameat2 is None:
+        raise OSError(errno.ENOSYS, "renameat2")
+    if renameat2(_AT_FDCWD, os.fsencode(source), _AT_FDCWD, os.fsencode(target), flag):
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), target)
+
+
+def _rename_unless_taken(source: str, target: str) -> None:
+    os.link(source, target, follow_symlinks=False)
+    os.unlink(source)
+
+
+def uptime() -> float:
+    """Seconds on a clock that never jumps, and that on Linux counts time asleep."""
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
+
+
+def notify_desktop(title: str, text: str) -> None:
+    script = (
+        "on run words",
+        "display notification (item 2 of words) with title (item 1 of words)",
+        "end run",
+    )
+    command = (
+        ["osascript", *(f"-e{line}" for line in script)]
+        if sys.platform == "darwin"
+        else ["notify-send", "--"]
+    )
+    with suppress(OSError, subprocess.TimeoutExpired):  # `status` says the same
+        subprocess.run(
+            [*command, title, text], stdin=subprocess.DEVNULL, capture_output=True, timeout=10
+        )
 
 
 def remove(path: str) -> None:

@@ -11,6 +11,8 @@ from msgspec import Struct
 from laplasd import places
 from laplasd.errors import Failure
 from laplasd.history.committer import Committer
+from laplasd.history.past.past import Past
+from laplasd.history.sync.syncer import Syncer
 from laplasd.settings import VAULT_SETTINGS, DeviceSettings, Notice, index_settings
 from laplasd_indexer import Folder, Index, Settings
 from laplasd_indexer.apps import APP_FILES
@@ -34,6 +36,7 @@ class Vault:
     """As a command uses it with no daemon. The daemon's own is a subclass."""
 
     socket: str | None = None
+    syncs_by_itself = False
 
     def __init__(self, root: str, device: DeviceSettings, device_notices: list[Notice]) -> None:
         self.root = root
@@ -42,8 +45,10 @@ class Vault:
         self.folder = Folder(root, follow_symlinks=device.follow_symlinks)
         self._device_notices = device_notices
         self.settings, self._settings_notices = self._read_settings()
-        self.index = Index(self.folder, self.settings, Path(places.cache_folder(root)))
+        self.index = Index(self.folder, self.settings, Path(places.cache_folder(root), "index"))
         self.committer = Committer(root, device, lambda: self.settings)
+        self.syncer = Syncer(self.committer, device)
+        self.past = Past(self.committer.home, self.index)
         self.index_failure: str | None = None
         self.progress = (0, 0)  # files read, and to read, in the reconciliation under way
         self.watching = Watching()
@@ -60,6 +65,9 @@ class Vault:
 
     def hear_saves(self) -> None:
         """Return once the committer has been told of every earlier save."""
+
+    def wake(self) -> None:
+        """Look for work to commit and sync."""
 
     def stop(self) -> None:
         raise Failure("invalid", "No daemon is running on this vault.")
@@ -93,6 +101,7 @@ class Vault:
 
     def close(self) -> None:
         self.index.close()
+        self.past.chronicle.close()
 
     def _read_settings(self) -> tuple[Settings, list[Notice]]:
         has_folder = os.path.isdir(f"{self.root}/.obsidian")

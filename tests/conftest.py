@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Vault
+from support import Vault, git
 
 settings.register_profile(
     "seeded",
@@ -70,3 +70,23 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the public test data is not beside this checkout")
     return SHARED
+
+
+@pytest.fixture
+def remote(tmp_path):
+    git(tmp_path, "init", "--bare", "--initial-branch", "main", "remote.git")
+    return tmp_path / "remote.git"
+
+
+@pytest.fixture
+def pair(new_vault, remote):
+    """Makes two devices that share some notes through `remote`, each with a daemon."""
+
+    def make(files, *options):
+        one, two = new_vault("a").fill(files), new_vault("b")
+        for device in (one, two):
+            device.start(*options or ["--no-sync"])
+            assert device.call("sync_setup", url=str(remote))["state"] == "ok"
+        return one, two
+
+    return make

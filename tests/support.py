@@ -79,6 +79,12 @@ def git(folder, *arguments, check=True):
     return done.stdout.rstrip("\n")
 
 
+def converge(*devices):
+    for device in (*devices, *devices[:-1]):
+        device.sync()
+    assert len({device.git("rev-parse", "HEAD") for device in devices}) == 1
+
+
 def obey_permissions():
     """Root can read anything. This takes that away from a child process."""
     drop_from_bounding_set, override, read_search = 24, 1, 2
@@ -177,6 +183,20 @@ class Vault:
     def status(self):
         return self.ask("status")
 
+    def sync(self):
+        result = self.call("sync")
+        assert result["state"] == "ok", result
+        return result
+
+    def held(self):
+        return {each["item"]: each["paths"] for each in self.status()["git"]["held"]}
+
+    def files(self):
+        return {
+            str(path.relative_to(self.root)): data.decode()
+            for path, (data, _) in self.snapshot().items()
+        }
+
     def skipped(self):
         return {each["path"]: each["reason"] for each in self.status()["git"]["skipped"]}
 
@@ -188,6 +208,9 @@ class Vault:
         return subprocess.run(
             command, capture_output=True, text=True, env=os.environ | self.env, **options
         )
+
+    def clone(self, url):
+        return subprocess.run([*LAPLASD, "clone", url, self.root], env=os.environ | self.env)
 
     def text(self, *arguments):
         done = self.run(*arguments)

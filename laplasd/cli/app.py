@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from laplasd.cli import daemon_commands, output, query_commands
+from laplasd.cli import daemon_commands, history_commands, output, query_commands
 from laplasd.errors import Failure
 
 USAGE_STATUS = 2
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.add_typer(daemon_commands.commands)
 app.add_typer(query_commands.commands)
+app.add_typer(history_commands.commands)
 
 
 @app.callback(invoke_without_command=True)

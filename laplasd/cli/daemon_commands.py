@@ -27,18 +27,30 @@ CommitAfter = Annotated[
         min=0, max=1e9, metavar="SECONDS", help="The quiet period before a commit. Default: 15."
     ),
 ]
-NoSync = Annotated[bool, typer.Option("--no-sync", help="Never contact a remote.")]
+SyncEvery = Annotated[
+    float | None,
+    typer.Option(
+        min=0.05,
+        max=1e9,
+        metavar="SECONDS",
+        help="Sync this often, and allow the present remote. Default: 60.",
+    ),
+]
+NoSync = Annotated[bool, typer.Option("--no-sync", help="Sync only when `laplasd sync` asks.")]
 
 
 @commands.command()
 def start(
     vault: Vault = None,
     commit_after: CommitAfter = None,
+    sync_every: SyncEvery = None,
     no_sync: NoSync = False,
     as_json: Json = False,
 ) -> None:
     """Adopt the vault and run in the background."""
-    options = [] if commit_after is None else [f"--commit-after={commit_after}"]
+    seconds = {"--commit-after": commit_after, "--sync-every": sync_every}
+    options = [f"{flag}={value}" for flag, value in seconds.items() if value is not None]
+    options += ["--no-sync"] if no_sync else []
     output.show(_started(registry.choose_vault(vault), options), render_status.started, as_json)
 
 
@@ -54,6 +66,7 @@ def _started(root: str, options: list[str]) -> dict[str, object]:
 def run(
     vault: Vault = None,
     commit_after: CommitAfter = None,
+    sync_every: SyncEvery = None,
     no_sync: NoSync = False,
     as_json: Json = False,
     detached: Annotated[bool, typer.Option(hidden=True)] = False,
@@ -66,6 +79,7 @@ def run(
     device, notices = device_settings()
     if commit_after is not None:
         device.commit_after = commit_after
+    device.sync_every = sync_every or device.sync_every
 
     def on_ready() -> None:
         if detached:  # `start` has stopped reading, and the log has it all
@@ -74,7 +88,14 @@ def run(
             output.print_json(session.ask(root, "status", {}))
             output.flush()
 
-    lifecycle.run(root, device, notices, on_ready)
+    lifecycle.run(
+        root,
+        device,
+        notices,
+        on_ready,
+        syncs=not no_sync,
+        allows_remote=bool(sync_every) and not no_sync,
+    )
 
 
 @commands.command()
@@ -147,12 +168,6 @@ def status(vault: Vault = None, as_json: Json = False) -> None:
 def index(vault: Vault = None, as_json: Json = False) -> None:
     """Bring the cache up to date and exit. Writes nothing to git or the vault."""
     run_report("index", vault, as_json)
-
-
-@commands.command()
-def commit(vault: Vault = None, as_json: Json = False) -> None:
-    """Commit every saved change now."""
-    run_report("commit", vault, as_json)
 
 
 @install.command("service")

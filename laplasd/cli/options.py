@@ -14,3 +14,7 @@ Vault = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Name = Annotated[list[str], typer.Argument(metavar="NAME", help="A label, alias, id or path.")]
+At = Annotated[
+    str | None,
+    typer.Option(metavar="REV", help="Read the past: a commit, a branch, HEAD~3 or a date."),
+]

@@ -8,7 +8,7 @@ import typer
 
 from laplasd import registry
 from laplasd.cli import output, render, session
-from laplasd.cli.options import Json, Name, Vault
+from laplasd.cli.options import At, Json, Name, Vault
 from laplasd.cli.shortcut import run_query
 from laplasd.errors import Failure
 from laplasd.serve.client import connect
@@ -28,43 +28,46 @@ def find(
     ],
     k: Annotated[int, typer.Option("-k", "--limit", help="How many hits.")] = 10,
     offset: Annotated[int, typer.Option(help="How many to skip.")] = 0,
+    deleted: Annotated[bool, typer.Option("--deleted", help="Search text that is gone.")] = False,
     wait: Annotated[
         bool, typer.Option(help="Wait for a first index that is still being built.")
     ] = True,
+    at: At = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
     """Search the notes."""
-    run_query("find", query, vault, as_json, k=k, offset=offset, fresh=wait)
+    run_query("find", query, vault, as_json, at=at, k=k, offset=offset, deleted=deleted, fresh=wait)
 
 
 @commands.command()
-def show(name: Name, vault: Vault = None, as_json: Json = False) -> None:
+def show(name: Name, at: At = None, vault: Vault = None, as_json: Json = False) -> None:
     """An entity's fields, edges, shadowed values and thinks."""
-    run_query("show", name, vault, as_json)
+    run_query("show", name, vault, as_json, at=at)
 
 
 @commands.command()
 def why(
     name: Name,
     depth: Annotated[int, typer.Option(help="How many steps back to go.")] = 6,
+    at: At = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
     """What something came out of, as a tree."""
-    run_query("why", name, vault, as_json, depth=depth)
+    run_query("why", name, vault, as_json, at=at, depth=depth)
 
 
 @commands.command()
-def links(name: Name, vault: Vault = None, as_json: Json = False) -> None:
+def links(name: Name, at: At = None, vault: Vault = None, as_json: Json = False) -> None:
     """A note's links and backlinks."""
-    run_query("links", name, vault, as_json)
+    run_query("links", name, vault, as_json, at=at)
 
 
 @commands.command()
-def ask(question: list[str], vault: Vault = None, as_json: Json = False) -> None:
+def ask(question: list[str], at: At = None, vault: Vault = None, as_json: Json = False) -> None:
     """Ask in plain English."""
-    run_query("ask", question, vault, as_json)
+    run_query("ask", question, vault, as_json, at=at)
 
 
 @commands.command()
@@ -81,6 +84,7 @@ def match(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Has this value.")
     ] = None,
     limit: int = 200,
+    at: At = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
@@ -96,27 +100,31 @@ def match(
         "in_endeavor": endeavor,
         "limit": limit,
         "fresh": True,
+        "at": at,
         "fields": dict(each.split("=", 1) for each in field or ()),
     }
     output.show(session.ask(vault, "match", parameters), render.cards, as_json)
 
 
 @commands.command("open")
-def open_questions(endeavor: Endeavor = None, vault: Vault = None, as_json: Json = False) -> None:
+def open_questions(
+    endeavor: Endeavor = None, at: At = None, vault: Vault = None, as_json: Json = False
+) -> None:
     """Questions, blockers and todos that are still open."""
-    result = session.ask(vault, "recall_open", {"in_endeavor": endeavor, "fresh": True})
+    result = session.ask(vault, "recall_open", {"in_endeavor": endeavor, "fresh": True, "at": at})
     output.show(result, render.open_questions, as_json)
 
 
 @commands.command()
 def conflicts(
     name: Annotated[list[str] | None, typer.Argument(metavar="[NAME]")] = None,
+    at: At = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
     """Statements that contradict each other."""
     result = session.ask(
-        vault, "recall_conflicts", {"entity": " ".join(name or ()) or None, "fresh": True}
+        vault, "recall_conflicts", {"entity": " ".join(name or ()) or None, "fresh": True, "at": at}
     )
     output.show(result, render.conflicts, as_json)
 
@@ -127,11 +135,12 @@ def lint(
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with 1 if there is a problem.")
     ] = False,
+    at: At = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
     """Problems in the notation, each with its file and line."""
-    result = session.ask(vault, "lint", {"path": path, "fresh": True})
+    result = session.ask(vault, "lint", {"path": path, "fresh": True, "at": at})
     output.show(result, render.problems, as_json)
     if strict and result["total"]:
         raise typer.Exit(1)

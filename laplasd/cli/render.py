@@ -42,6 +42,12 @@ def hits(result: Result) -> Iterator[str]:
             text = text[:start] + paint(text[start:end], YELLOW) + text[end:]
         if text.strip():
             yield f"    {text.strip()}"
+        if "at" in hit:
+            yield paint(
+                f"    Deleted in {hit['deleted_by']['commit'][:7]}. "
+                f"Restore it with --at {hit['at'][:7]}.",
+                DIM,
+            )
     if not result["cards"]:
         yield "Nothing found."
 
@@ -73,13 +79,15 @@ def routed(result: Result) -> Iterator[str]:
 def expanded(result: Result) -> Iterator[str]:
     card = result["card"]
     yield f"{title(card)}  {place(card) or paint('no note', DIM)}"
+    if origin := card["provenance"]:
+        yield paint(f"  {origin['commit'][:7]}, {origin['time'][:10]}, {origin['author']}", DIM)
     for row in result["sources"]:
-        yield f"  {paint(row['field'], CYAN)}: {_value(row['value'])}  {place(row)}"
+        yield f"  {paint(row['field'], CYAN)}: {shown_value(row['value'])}  {place(row)}"
     if card["tags"] and "tags" not in card["fields"]:
         yield f"  {paint('tags', CYAN)}: {', '.join(card['tags'])}"
     edges = [f"  {paint(_reading(stub), CYAN)} {stub['target_label']}" for stub in card["stubs"]]
     shadowed = [
-        f"  {row['field']}: {_value(row['value'])}  {place(row)}" for row in result["shadowed"]
+        f"  {row['field']}: {shown_value(row['value'])}  {place(row)}" for row in result["shadowed"]
     ]
     thinks = [f"  {_think(think)}" for think in result["thinks"]]
     for heading, lines in (("Edges", edges), ("Shadowed", shadowed), ("Thinks", thinks)):
@@ -171,7 +179,7 @@ def _think(think: Result) -> str:
     )
 
 
-def _value(value: object) -> str:
+def shown_value(value: object) -> str:
     if isinstance(value, list):
-        return ", ".join(map(_value, value))
+        return ", ".join(map(shown_value, value))
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

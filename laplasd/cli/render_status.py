@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from datetime import datetime
 
 from laplasd.cli.output import BOLD, DIM, GREEN, RED, YELLOW, count, paint
 
@@ -28,10 +29,12 @@ def status(result: Result) -> Iterator[str]:
     yield f"{paint(result['vault'], BOLD)}  ({result['flavor']}; {running})"
     yield _row("Indexed", *_indexed(result))
     yield _row("Committed", *_committed(result["git"]))
-    yield _row("Backed up", *backed_up(result["sync"]))
+    yield _row("Backed up", *_backed_up(result["sync"], result["git"]))
     if result["watching"]["mode"] == "polling":
         yield _row("Watching", "paused", f"By polling. {_explained(result['watching'])}")
-    yield from listing("Not indexed", result["unindexed"])
+    yield from _held(result["git"]["held"])
+    yield from _conflicts(result["sync"]["conflicts"])
+    yield from listing("Not indexed", _unindexed(result))
     yield from listing("Not committed", result["git"]["skipped"])
     yield from listing("Warnings", result["warnings"])
 
@@ -53,6 +56,7 @@ def indexed(result: Result) -> Iterator[str]:
 
 def committed(result: Result) -> Iterator[str]:
     yield f"Committed {result['sha'][:7]}." if result["sha"] else "Nothing to commit."
+    yield from _held(result["held"])
     yield from listing("Not committed", result["skipped"])
 
 
@@ -64,8 +68,48 @@ def listing(heading: str, rows: list[Result]) -> Iterator[str]:
         yield paint(f"  … and {len(rows) - MAX_LISTED:,} more, which --json lists.", DIM)
 
 
-def backed_up(sync: Result) -> tuple[str, str]:
-    return sync["state"], _explained(sync)
+def synced(result: Result) -> Iterator[str]:
+    yield f"In sync with {result['remote']}."
+    yield from _conflicts(result["conflicts"])
+
+
+def checks(result: Result) -> Iterator[str]:
+    for check in result["checks"]:
+        state = "paused" if check["state"] == "warning" else check["state"]
+        yield f"{paint(*_MARKS[state])} {check['name']}: {_explained(check)}"
+
+
+def _backed_up(sync: Result, git: Result) -> tuple[str, str]:
+    success = sync["last_success"] and datetime.fromisoformat(sync["last_success"]).timestamp()
+    last = f" Last synced {ago(success)}." if success else ""
+    if sync["state"] != "ok":
+        return sync["state"], _explained(sync) + last
+    if sync["unpushed"]:
+        return "busy", f"{count(sync['unpushed'], 'commit')} to push to {sync['remote']}.{last}"
+    if git["pending"] or git["skipped"] or git["held"]:
+        return "busy", f"Every commit is on {sync['remote']}, but not all is committed.{last}"
+    return "ok", f"To {sync['remote']}.{last}"
+
+
+def _held(items: list[Result]) -> Iterator[str]:
+    for item in items:
+        more = f" and {len(item['paths']) - 3:,} more" if len(item["paths"]) > 3 else ""
+        yield from ("", paint(f"Held: {item['reason']}", BOLD))
+        yield from (
+            f"  {line}" for line in (", ".join(item["paths"][:3]) + more, item["remedy"]) if line
+        )
+
+
+def _conflicts(conflicts: list[Result]) -> Iterator[str]:
+    if conflicts:
+        yield from ("", paint(count(len(conflicts), "conflict"), BOLD))
+    for conflict in conflicts[:MAX_LISTED]:
+        yield f"  {conflict['path']}  {paint('and ' + conflict['copy'], DIM)}"
+        yield from (
+            f"    {side + ':':<8}{line}" for side in ("mine", "theirs") for line in conflict[side]
+        )
+    if conflicts:
+        yield "  Settle one with `laplasd sync resolve PATH --keep mine|theirs|both`."
 
 
 def _row(name: str, state: str, text: str) -> str:
@@ -90,12 +134,18 @@ def _indexed(result: Result) -> tuple[str, str]:
             "busy",
             f"{indexing['done']:,} of {indexing['total']:,} files read. Answers may be incomplete.",
         )
-    if result["unindexed"]:
+    if unindexed := _unindexed(result):
         return (
             "paused",
-            f"{_counts(result)}; all but {count(len(result['unindexed']), 'file')}, below.",
+            f"{_counts(result)}; all but {count(len(unindexed), 'file')}, below.",
         )
     return "ok", _counts(result)
+
+
+def _unindexed(result: Result) -> list[Result]:
+    """Conflict copies have their own section."""
+    copies = {conflict["copy"] for conflict in result["sync"]["conflicts"]}
+    return [each for each in result["unindexed"] if each["path"] not in copies]
 
 
 def _committed(git: Result) -> tuple[str, str]:
@@ -109,6 +159,8 @@ def _committed(git: Result) -> tuple[str, str]:
         return git["state"], f"{waiting}{_explained(git)}"
     if waiting:
         return "busy", f"{count(git['pending'], 'file')} to commit once the writing pauses. {last}"
+    if git["held"]:
+        return "paused", f"Something waits for your review, below. {last}"
     if git["skipped"]:
         return "paused", f"All but {count(len(git['skipped']), 'file')}, below. {last}"
     return "ok", f"Everything. {last}"

@@ -1,12 +1,14 @@
 """Answer the commonest commands without importing Typer, which takes longer than they do."""
 
-from laplasd.cli import output, render, render_status, session
+from laplasd.cli import output, render, render_history, render_status, session
 
 QUERIES = {
     "find": ("find", "query", render.hits),
     "show": ("expand", "entity", render.expanded),
     "why": ("recall_why", "entity", render.why),
     "links": ("links", "entity", render.links),
+    "log": ("history", "entity", render_history.log),
+    "blame": ("blame", "entity", render_history.blame),
     "ask": ("route_recall", "query", render.routed),
 }
 REPORTS = {
@@ -17,22 +19,27 @@ REPORTS = {
 
 
 def answer(arguments: list[str]) -> bool:
-    """False, with nothing done, unless they are only words, `--json` and `--vault DIR`."""
+    """False, with nothing done, unless they are only words, `--json`, `--vault` and `--at`."""
     if not arguments or arguments[0] not in (*QUERIES, *REPORTS):
         return False
     words = [word for word in arguments[1:] if word != "--json"]
-    vault = None
-    if "--vault" in words[:-1]:
-        position = words.index("--vault")
-        vault = words[position + 1]
-        del words[position : position + 2]
+    vault = _take(words, "--vault")
+    at = _take(words, "--at") if arguments[0] in QUERIES else None
     if bool(words) != (arguments[0] in QUERIES) or any(word.startswith("-") for word in words):
         return False
     if words:
-        run_query(arguments[0], words, vault, "--json" in arguments)
+        run_query(arguments[0], words, vault, "--json" in arguments, at=at)
     else:
         run_report(arguments[0], vault, "--json" in arguments)
     return True
+
+
+def _take(words: list[str], option: str) -> str | None:
+    if option not in words[:-1]:
+        return None
+    position = words.index(option)
+    del words[position]
+    return words.pop(position)
 
 
 def run_report(command: str, vault: str | None, as_json: bool) -> None:
@@ -45,5 +52,7 @@ def run_query(
 ) -> None:
     name, key, renderer = QUERIES[command]
     output.show(
-        session.ask(vault, name, {key: " ".join(words), "fresh": True, **more}), renderer, as_json
+        session.ask(vault, name, {key: " ".join(words) if words else None, "fresh": True, **more}),
+        renderer,
+        as_json,
     )

@@ -23,7 +23,13 @@ _GIL_SWITCH = 0.001  # so that a query is not kept waiting by a long parse
 
 
 def run(
-    root: str, device: DeviceSettings, notices: list[Notice], on_ready: Callable[[], None]
+    root: str,
+    device: DeviceSettings,
+    notices: list[Notice],
+    on_ready: Callable[[], None],
+    *,
+    syncs: bool,
+    allows_remote: bool,
 ) -> None:
     lock = daemon_or_lock(root)
     if isinstance(lock, Client):
@@ -35,12 +41,12 @@ def run(
     sys.setswitchinterval(_GIL_SWITCH)
     gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
     registry.register(root)
-    vault = LiveVault(root, device, notices)
+    vault = LiveVault(root, device, notices, syncs=syncs)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: vault.stop())
     path, link = places.socket_path(root), places.socket_link(root)
     places.make_private(os.path.dirname(path))
-    vault.start()
+    vault.start(allows_remote=allows_remote)
     try:
         SocketServer(path, vault).start()
         system.remove(link)

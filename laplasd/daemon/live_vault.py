@@ -1,53 +1,53 @@
-"""A vault with its watcher, its indexing thread and its commit clock running."""
+"""A vault with its watcher, its indexing thread and its clocks running."""
 
 import logging
 import threading
 from contextlib import suppress
 
 from laplasd import places
-from laplasd.daemon.clock import Clock
+from laplasd.daemon.chores import Chores
 from laplasd.daemon.reconciler import Reconciler
 from laplasd.daemon.watcher import Watcher
 from laplasd.errors import Failure
 from laplasd.history import ignored
-from laplasd.history.git import Paused, Trouble
+from laplasd.history.git import Trouble
 from laplasd.settings import DeviceSettings, Notice
 from laplasd.vault import Vault
 
 log = logging.getLogger(__name__)
 
-RETRY_PAUSED = 2.0
-RETRY_SKIPPED = 15.0
-RETRY_FAILING = 60.0
-
 
 class LiveVault(Vault):
-    def __init__(self, root: str, device: DeviceSettings, device_notices: list[Notice]) -> None:
+    def __init__(
+        self, root: str, device: DeviceSettings, device_notices: list[Notice], *, syncs: bool
+    ) -> None:
         super().__init__(root, device, device_notices)
         self.socket = places.socket_path(root)
         self.stopping = threading.Event()
         self._watcher = Watcher(root, device, self.watching, self._on_hint)
         self._reconciler = Reconciler(self._reconcile_hints, self._poll_interval)
-        self._commit_clock = Clock("commit", self._commit_on_time)
+        self._chores = Chores(self, syncs=syncs)
+        self.syncs_by_itself = syncs
 
-    def start(self) -> None:
+    def start(self, *, allows_remote: bool) -> None:
         with suppress(Trouble):  # `status` shows it, and the clock tries again
             self.committer.adopt()
+            if allows_remote:
+                self.syncer.allow()
         self._watcher.start()
         self._reconciler.start()
-        self._commit_clock.start()
-        self._saw_writing()
+        self._chores.start()
+
+    def wake(self) -> None:
+        self._chores.wake()
 
     def stop(self) -> None:
         self.stopping.set()
 
     def close(self) -> None:
-        """Commits what is pending."""
+        """Commits and pushes what is pending."""
         self.stop()
-        self._commit_clock.stop()
-        self.hear_saves()
-        with suppress(Trouble):
-            self.committer.commit()
+        self._chores.finish()
         self._reconciler.stop()
         self._watcher.close()
         super().close()
@@ -69,13 +69,7 @@ class LiveVault(Vault):
         self._reconciler.hint([path])
         if not ignored.is_layout(path):
             self.committer.note([path])
-            self._saw_writing()
-
-    def _saw_writing(self) -> None:
-        device = self.device
-        self._commit_clock.run_after_quiet(
-            device.commit_after, at_most=device.commit_at_least_every
-        )
+            self._chores.saw_writing()
 
     def _followed_links(self) -> set[str]:
         """No events come from behind them."""
@@ -99,13 +93,6 @@ class LiveVault(Vault):
         if is_polling:
             # Hidden files are committed but not scanned, so only git can tell if they changed.
             self.committer.note([""])
-            self._commit_clock.run_within(self.device.commit_at_least_every)
+            self._chores.commit_eventually()
             if changed:
-                self._saw_writing()
-
-    def _commit_on_time(self) -> float | None:
-        try:
-            self.committer.commit(yield_to_person=True)
-        except Trouble as trouble:
-            return RETRY_PAUSED if isinstance(trouble, Paused) else RETRY_FAILING
-        return RETRY_SKIPPED if self.committer.should_retry else None
+                self._chores.saw_writing()

@@ -51,12 +51,18 @@ class Author:
         self._hooks = present.keys() - self.withheld_hooks.keys()
 
     def commit(
-        self, tree: str, parents: Sequence[str], message: str, trailers: Sequence[str] = ()
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        trailers: Sequence[str] = (),
+        *,
+        is_merge: bool = False,
     ) -> str:
-        """Moves no ref."""
+        """Moves no ref. As in git, a merge is not put to the commit hooks."""
         device = registry.device_id()
         message = "\n".join([message, "", *trailers, f"Laplas-Device: {device}", ""])
-        if self._hooks & set(HOOKS[:3]):
+        if self._hooks & set(HOOKS[:3]) and not is_merge:
             message = self._past_hooks(tree, message)
         name = self._identity("name") or "laplasd"
         email = self._identity("email") or f"laplasd@{device}"
@@ -64,6 +70,9 @@ class Author:
             return self._signed(tree, parents, message, name, email)
         author = pygit2.Signature(name, email)
         return str(self._store.create_commit(None, author, author, message, tree, list(parents)))
+
+    def runs_hook(self, name: str) -> bool:
+        return name in self._hooks and not self.withheld_hooks
 
     def announce(self) -> None:
         """As in git, this hook's exit code changes nothing."""

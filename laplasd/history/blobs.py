@@ -1,19 +1,16 @@
 """Store changed files as blobs, leaving out any that cannot be taken whole and as git would."""
 
 import os
-import re
 import stat
 import time
 from dataclasses import dataclass, field
 
-import pygit2
-
 from laplasd import system
-from laplasd.history.git import GitFailed, as_records, records
-from laplasd.history.repository import Config, Repository
+from laplasd.history.contents import DURABLY, Contents
+from laplasd.history.git import Trouble, as_records, records
 from laplasd.history.scratch import private_index
 from laplasd.history.survey import MAX_NAMED_PATHS, Survey
-from laplasd.history.trees import EXECUTABLE, FILE, Version
+from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
 from laplasd_indexer.folder import placeholder_for
 
 BEING_SAVED = "Still being saved. It is committed when that ends."
@@ -23,9 +20,6 @@ SAVE_PATIENCE = 60  # seconds after which a file that is kept open counts as sav
 _IN_PROCESS_FILES = 32
 _IN_PROCESS_BYTES = 1_000_000
 _BATCH = 2000
-_DURABLY = {"core.fsync": "loose-object", "core.fsyncMethod": "batch", "core.safecrlf": "false"}
-_CONVERSIONS = ("filter", "ident", "working-tree-encoding")
-_RESERVED_NAME = re.compile(r"(?:^|[/\\])(?:\.git|git~1)[. ]*(?:$|[/\\:])", re.IGNORECASE)
 
 
 @dataclass
@@ -52,17 +46,14 @@ class _Refusal(_Skip):
 
 
 class BlobWriter:
-    def __init__(
-        self, repository: Repository, store: pygit2.Repository, config: Config, max_bytes: int
-    ) -> None:
-        self._repository = repository
-        self._store = store
-        self._config = config
+    def __init__(self, contents: Contents, max_bytes: int) -> None:
+        self._contents = contents
+        self._repository, self._config = contents.repository, contents.config
         self._max_bytes = max_bytes
 
     def write(self, found: Survey) -> Snapshot:
         snapshot = Snapshot(skipped=dict(found.skipped))
-        attributes = conversions(self._repository, self._config, list(found.changed))
+        attributes = self._contents.conversions(list(found.changed))
         for_git: dict[str, os.stat_result] = {}
         new: dict[str, Version | None] = {}
         for path, old in found.changed.items():
@@ -72,7 +63,7 @@ class BlobWriter:
                 if status is None:
                     new[path] = None
                 elif "filter" in own and stat.S_ISREG(status.st_mode):
-                    new[path] = self._through_filter(path, status, old, own["filter"])
+                    new[path] = self._through_filter(path, status, old)
                 elif (
                     own
                     or len(found.changed) > _IN_PROCESS_FILES
@@ -104,7 +95,7 @@ class BlobWriter:
 
     def obstacles(self, found: Survey) -> dict[str, str]:
         """Why `write` would leave files out, as far as can be told without storing them."""
-        attributes = conversions(self._repository, self._config, list(found.changed))
+        attributes = self._contents.conversions(list(found.changed))
         skipped = {}
         for path in found.changed:
             try:
@@ -125,7 +116,7 @@ class BlobWriter:
             return None
         if stat.S_ISDIR(status.st_mode) or self._is_behind_link(path):
             return None
-        if _RESERVED_NAME.search(path):
+        if not is_safe_path(path):
             raise _Skip("git reserves this name. Rename it.")
         if stat.S_ISLNK(status.st_mode):
             return status
@@ -181,25 +172,17 @@ class BlobWriter:
         return (
             None
             if b"\r" in data
-            else Version(self._mode(status, old), str(self._store.create_blob(data)))
+            else Version(self._mode(status, old), str(self._contents.store.create_blob(data)))
         )
 
-    def _through_filter(
-        self, path: str, status: os.stat_result, old: Version | None, driver: str
-    ) -> Version:
-        """As if required: when an optional filter fails, git stores the plain text."""
+    def _through_filter(self, path: str, status: os.stat_result, old: Version | None) -> Version:
         try:
-            config = _DURABLY | {f"filter.{driver}.required": "true"}
-            blob = self._repository.git(
-                "hash-object", "-w", "--", path, config=config, as_user=True
-            )
-        except GitFailed as failure:
-            raise _Refusal(
-                f"The `{driver}` filter failed ({failure.said}). Put it on the daemon's PATH."
-            ) from failure
+            blob = self._contents.write_file(path)
+        except Trouble as trouble:
+            raise _Refusal(str(trouble)) from trouble
         if self._has_moved_on(path, status):
             raise _Skip(BEING_SAVED)
-        return Version(self._mode(status, old), blob.decode().strip())
+        return Version(self._mode(status, old), blob)
 
     def _through_git(self, paths: list[str]) -> dict[str, Version]:
         if not paths:
@@ -209,39 +192,12 @@ class BlobWriter:
             for start in range(0, len(paths), _BATCH):
                 batch = as_records(paths[start : start + _BATCH])
                 options = ("--add", "--remove", "--replace", "-z", "--stdin")
-                git("update-index", *options, stdin=batch, env=env, config=_DURABLY)
+                git("update-index", *options, stdin=batch, env=env, config=DURABLY)
             scope = paths if len(paths) <= MAX_NAMED_PATHS else []
             listed = records(git("ls-files", "--stage", "-z", "--", *scope, env=env))
         entries = {path: entry for entry, _, path in (each.partition("\t") for each in listed)}
         found = {path: entries[path].split() for path in paths if path in entries}
         return {path: Version(int(mode, 8), blob) for path, (mode, blob, _) in found.items()}
-
-
-def conversions(
-    repository: Repository, config: Config, paths: list[str]
-) -> dict[str, dict[str, str]]:
-    """By path, the attributes that make git store something other than the file's bytes."""
-    folders = {""}
-    for path in paths:
-        while (path := path.rpartition("/")[0]) not in folders:
-            folders.add(path)
-    home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    files = [f"{repository.top}/{folder}/.gitattributes" for folder in folders]
-    files += (
-        f"{repository.common_dir}/info/attributes",
-        f"{home}/git/attributes",
-        "/etc/gitattributes",
-    )
-    if not paths or not ("core.attributesfile" in config or any(map(os.path.exists, files))):
-        return {}
-    answer = records(
-        repository.git("check-attr", "-z", "--stdin", *_CONVERSIONS, stdin=as_records(paths))
-    )
-    found: dict[str, dict[str, str]] = {}
-    for path, name, value in zip(answer[::3], answer[1::3], answer[2::3], strict=True):
-        if value not in ("unspecified", "unset"):
-            found.setdefault(path, {})[name] = value
-    return found
 
 
 def _check_absence(file: str) -> None:

@@ -22,23 +22,37 @@ class Trouble(Exception):
     """Why history cannot move on, and what a person can do."""
 
     state = "failing"
+    cause = "git"  # a stable word for programs
 
-    def __init__(self, reason: str, remedy: str) -> None:
+    def __init__(self, reason: str, remedy: str, *, cause: str | None = None) -> None:
         super().__init__(f"{reason} {remedy}")
         self.reason = reason
         self.remedy = remedy
+        self.cause = cause or self.cause
 
 
 class Paused(Trouble):
     """Nothing is broken: someone else is at work in the repository."""
 
     state = "paused"
+    cause = "busy"
+
+
+class Interrupted(Paused):
+    cause = "interrupted"
+
+    def __init__(self) -> None:
+        super().__init__("The daemon is stopping.", "Start it again.")
+
+
+class Overtaken(Exception):
+    """Someone moved the branch, or staged or saved one of our paths, first. Start again."""
 
 
 class GitFailed(Trouble):
     def __init__(self, command: str, said: str) -> None:
         lines = [line.strip() for line in said.splitlines() if line.strip()]
-        self.said = " ".join([line for line in lines if not line.startswith("hint:")][-4:])[:500]
+        self.said = " ".join([line for line in lines if not line.startswith("hint:")][-6:])[:700]
         remedy = "Run `git status` in the vault and mend what it reports."
         super().__init__(f"`git {command}` failed: {self.said.rstrip('.')}.", remedy)
 
@@ -47,6 +61,17 @@ class Git:
     def __init__(self, folder: str, timeout: float) -> None:
         self.folder = folder
         self.timeout = timeout
+        self._running: set[subprocess.Popen[bytes]] = set()
+        self._is_aborted = False
+
+    def at(self, folder: str) -> "Git":
+        return Git(folder, self.timeout)
+
+    def abort(self) -> None:
+        """End what runs now, and whatever is started later."""
+        self._is_aborted = True
+        for process in list(self._running):
+            _end(process)
 
     def __call__(
         self,
@@ -77,14 +102,21 @@ class Git:
             raise Trouble(
                 "git is not on the daemon's PATH.", "Install git 2.36 or later."
             ) from error
+        self._running.add(process)
         with process:
             try:
-                output, errors = process.communicate(stdin, self.timeout)
+                output, errors = process.communicate(stdin, 0 if self._is_aborted else self.timeout)
             except subprocess.TimeoutExpired:
                 _end(process)
+                if self._is_aborted:
+                    raise Interrupted from None
                 raise GitFailed(
                     arguments[0], f"no answer within {self.timeout:g} seconds"
                 ) from None
+            finally:
+                self._running.discard(process)
+        if process.returncode and self._is_aborted:
+            raise Interrupted
         if process.returncode and process.returncode not in allow:
             said = (errors or output).decode(errors="replace") or f"exit code {process.returncode}"
             raise GitFailed(arguments[0], said)

@@ -6,12 +6,16 @@ from fnmatch import translate
 
 from laplasd import system
 
+SWAP_FOLDER = ".laplasd-swap"  # used only where the git directory is on another file system
+
 # Rewritten at every click and different on each device, so never committed, even if tracked.
 _LAYOUT = (
+    *("**/.DS_Store", "**/Thumbs.db"),
     *(".*/workspace", ".*/workspace.json", ".*/workspaces.json", ".*/workspace-mobile.json"),
     *("logseq/graphs-txid.edn", "logseq/pages-metadata.edn"),
 )
 _FOLDERS = (
+    SWAP_FOLDER,
     ".trash",
     ".stversions",
     ".stfolder",
@@ -21,17 +25,19 @@ _FOLDERS = (
 )
 _TEMPORARY = (
     *("*~", "*.tmp", "*.crswap", "*.crdownload", ".*.sw[a-p]", ".*.kate-swp", ".#*", ".~lock.*"),
-    *(".goutputstream-*", ".syncthing.*", ".*.icloud", ".DS_Store", "._*", "Thumbs.db"),
+    *(".goutputstream-*", ".syncthing.*", ".*.icloud", "._*"),
 )
 _IS_LAYOUT = re.compile(
-    "|".join(translate(pattern).replace(".*/", "[^/]*/") for pattern in _LAYOUT)
+    "|".join(
+        re.escape(rule).replace(r"\*\*/", "(?:.*/)?").replace(r"\*", "[^/]*") for rule in _LAYOUT
+    )
 )
 _IS_TEMPORARY = re.compile("|".join(map(translate, _TEMPORARY)))
 
 
 def is_layout(path: str) -> bool:
     """Like `is_noise`, takes a vault path."""
-    return _IS_LAYOUT.match(path) is not None
+    return _IS_LAYOUT.fullmatch(path) is not None
 
 
 def is_noise(path: str) -> bool:

@@ -1,7 +1,8 @@
 """Move the index and the branch to a new commit, so that a crash at any point can be finished.
 
-The order is: take `index.lock`, write the plan, replace the index, move the branch, delete the
-plan, unlock. Over a stale index, the person's next `git commit` would revert ours.
+The order is: take `index.lock`, write the plan, swap any files, replace the index, move the
+branch, delete the plan, unlock. With the branch first, or over a stale index, the person's next
+`git commit` would revert ours.
 """
 
 import os
@@ -12,9 +13,11 @@ import msgspec
 import pygit2
 
 from laplasd import system
-from laplasd.history.git import Paused, as_records, records
-from laplasd.history.repository import Head, Repository, commit_of
-from laplasd.history.scratch import clear_scratch, private_index, scratch_dir
+from laplasd.history.contents import Contents
+from laplasd.history.git import Overtaken, Paused, records
+from laplasd.history.repository import Head, commit_of
+from laplasd.history.scratch import clear_scratch, index_entries, private_index, scratch_dir
+from laplasd.history.swap import Batch, batches
 from laplasd.history.trees import EMPTY_TREE, Version, differences, tree_of, version_at
 
 
@@ -24,24 +27,28 @@ class Plan(msgspec.Struct):
     branch: str
     old: str | None
     new: str
+    batch: str | None = None  # the name of the swap batch, if files change
     version: int = 1
 
 
-class Overtaken(Exception):
-    """Someone else moved the branch or staged one of our paths first. Start again."""
-
-
 class Landing:
-    def __init__(self, repository: Repository, store: pygit2.Repository) -> None:
-        self._repository = repository
-        self._store = store
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._repository = repository = contents.repository
+        self._store = contents.store
         # Follows our own writes, so it falls behind only if someone else writes the index.
         self.known_index = repository.index_identity()
         self._lock_file = f"{repository.index_file}.lock"
         self._plan_file = f"{repository.own_dir}/plan.json"
         self._lock_mark = f"laplasd {os.path.basename(repository.own_dir)}\n".encode()
 
-    def land(self, head: Head, commit: str, versions: Mapping[str, Version | None]) -> None:
+    def land(
+        self,
+        head: Head,
+        commit: str,
+        versions: Mapping[str, Version | None],
+        batch: Batch | None = None,
+    ) -> None:
         """None of these paths may have been staged when this object was made."""
         repository = self._repository
         with self._locked():
@@ -52,8 +59,12 @@ class Landing:
                 and self._staged(head.commit) & versions.keys()
             ):
                 raise Overtaken
-            plan = Plan(head.branch, head.commit, commit)
+            plan = Plan(
+                head.branch, head.commit, commit, os.path.basename(batch.folder) if batch else None
+            )
             system.write_durably(self._plan_file, msgspec.json.encode(plan))
+            if batch:
+                batch.swap()
             self._update_index(versions)
             self._move_branch(plan)
             os.unlink(self._plan_file)
@@ -94,6 +105,11 @@ class Landing:
         planned = differences(
             self._store, tree_of(self._store, plan.old), tree_of(self._store, plan.new)
         )
+        for folder in batches(self._repository) if is_current else ():
+            if os.path.basename(folder) == plan.batch and (
+                batch := Batch.load(self._contents, folder)
+            ):
+                batch.swap(again=True)
         by_hand = self._staged(plan.old) & self._staged(plan.new)
         self._update_index(
             {
@@ -125,12 +141,9 @@ class Landing:
                 self._repository.git("read-tree", commit, env=env)
 
     def _update_index(self, versions: Mapping[str, Version | None]) -> None:
-        entries = [f"0 {'0' * 40}\t{path}" for path, version in versions.items() if not version]
-        entries += (f"{v.mode:o} {v.blob}\t{path}" for path, v in versions.items() if v)
+        entries = index_entries(versions)
         with self._new_index() as env:
-            self._repository.git(
-                "update-index", "-z", "--index-info", stdin=as_records(entries), env=env
-            )
+            self._repository.git("update-index", "-z", "--index-info", stdin=entries, env=env)
 
     @contextmanager
     def _new_index(self) -> Iterator[dict[str, str]]:

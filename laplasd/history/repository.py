@@ -1,15 +1,21 @@
 """Find or make the vault's repository, and read its state."""
 
+import logging
 import os
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pygit2
 
 from laplasd import places
-from laplasd.history.git import Git, GitFailed, Paused, Trouble, records
+from laplasd.history import ignored
+from laplasd.history.git import Git, GitFailed, Overtaken, Paused, Trouble, records
+
+log = logging.getLogger(__name__)
 
 _UNFINISHED_INIT = ".laplasd-init"
 _OPERATIONS = {
@@ -101,6 +107,61 @@ class Repository:
         except FileNotFoundError:
             return False
         return bool(self.git("diff-index", "--cached", "--name-only", "HEAD"))
+
+
+class Home:
+    """Where one vault's history lives. A repository that has vanished is never made again."""
+
+    def __init__(self, root: str, timeout: float) -> None:
+        self.root = root
+        self.repository: Repository | None = None
+        self._timeout = timeout
+        self._mark = (0, 0)
+
+    @property
+    def prefix(self) -> str:
+        return self.repository.prefix if self.repository else ""
+
+    def find(self) -> Repository | None:
+        """Looks again whenever `.git` has been replaced."""
+        try:
+            own = os.lstat(f"{self.root}/.git")
+            mark = (own.st_ino, 0 if os.path.isdir(f"{self.root}/.git") else own.st_mtime_ns)
+        except FileNotFoundError:
+            mark = (0, 0)
+        if self.repository is None or mark != self._mark:
+            found = find_repository(self.root, self._timeout)
+            if self.repository and (found is None or found.prefix != self.repository.prefix):
+                remedy = "Put it back. To begin a new history, stop and start laplasd."
+                raise Trouble("The vault's repository has disappeared.", remedy)
+            self.repository, self._mark = found, mark
+        return self.repository
+
+    def adopt(self) -> None:
+        if self.find() is None:
+            create_repository(self.root, self._timeout)
+        repository = self.find()
+        assert repository
+        clear_unfinished_creation(self.root)
+        ignored.write_rules(f"{repository.common_dir}/info/exclude", repository.prefix)
+
+
+@contextmanager
+def as_trouble() -> Iterator[None]:
+    """Any other exception would end a clock's thread, and with it every later commit."""
+    try:
+        yield
+    except (Trouble, Overtaken):
+        raise
+    except (OSError, pygit2.GitError, KeyError, ValueError) as error:
+        log.debug("git work failed", exc_info=True)
+        remedy = "Check that the vault is mounted and its disk has room, then run `git fsck` there."
+        raise Trouble(f"The repository cannot be used: {error}.", remedy) from error
+    except Exception as error:
+        log.exception("git work failed")
+        raise Trouble(
+            f"laplasd failed ({error!r}).", "Please report this, with the log."
+        ) from error
 
 
 def commit_of(store: pygit2.Repository, ref: str) -> str | None:

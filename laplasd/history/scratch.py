@@ -2,11 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from laplasd import system
+from laplasd.history.git import as_records
 from laplasd.history.repository import Repository
+from laplasd.history.trees import Version
 
 
 @contextmanager
@@ -27,6 +29,14 @@ def private_index(repository: Repository, purpose: str) -> Iterator[dict[str, st
         yield {"GIT_INDEX_FILE": file}
     finally:
         system.remove(file)
+
+
+def index_entries(versions: Mapping[str, Version | None]) -> bytes:
+    """The input of `git update-index -z --index-info`."""
+    removed = [f"0 {'0' * 40}\t{path}" for path, version in versions.items() if not version]
+    return as_records(
+        [*removed, *(f"{v.mode:o} {v.blob}\t{path}" for path, v in versions.items() if v)]
+    )
 
 
 def scratch_dir(repository: Repository) -> str:

@@ -17,6 +17,9 @@ EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
 _ID_BYTES = 20
+_UNSAFE = re.compile(
+    r"(?:^|/)\.{0,2}(?:\Z|/)|(?:^|[/\\])(?:\.git|git~1)[. ]*(?:\Z|[/\\:])", re.IGNORECASE
+)
 
 
 class Version(NamedTuple):
@@ -25,6 +28,11 @@ class Version(NamedTuple):
 
 
 Difference = tuple[str, Version | None, Version | None]
+
+
+def is_safe_path(path: str) -> bool:
+    """It stays in the work tree and out of `.git`, however a file system spells that."""
+    return not _UNSAFE.search(path)
 
 
 def tree_of(store: pygit2.Repository, commit: str | None) -> str:

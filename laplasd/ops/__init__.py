@@ -1,6 +1,16 @@
 """The table of operations. Every transport derives from it."""
 
-from laplasd.ops import control, reads, routing, status
+from laplasd.ops import control, doctor, reads, routing, status, time_travel
 from laplasd.ops.table import OPERATIONS, call, encode
 
-__all__ = ["OPERATIONS", "call", "control", "encode", "reads", "routing", "status"]
+__all__ = [
+    "OPERATIONS",
+    "call",
+    "control",
+    "doctor",
+    "encode",
+    "reads",
+    "routing",
+    "status",
+    "time_travel",
+]

@@ -1,17 +1,28 @@
-"""Operations on the daemon and on history."""
+"""Operations on the daemon, on history and on sync."""
 
-from msgspec import Struct
+import os
+from contextlib import suppress
+from typing import Literal
 
-from laplasd.errors import Failure
+from msgspec import Struct, field
+
+from laplasd.history import review as reviewing
 from laplasd.history.git import Trouble
-from laplasd.ops.table import Nothing, Parameters, operation
+from laplasd.history.past import restoring, timeline
+from laplasd.history.states import Held, SyncStatus
+from laplasd.history.sync import conflicts
+from laplasd.ops.moment import Moment
+from laplasd.ops.status import sync_status
+from laplasd.ops.table import Name, Nothing, Parameters, operation
 from laplasd.settings import Notice
 from laplasd.vault import Vault
+from laplasd_indexer import NotFound
 
 
 class Committed(Struct):
     sha: str | None
     skipped: list[Notice]
+    held: list[Held]
 
 
 @operation(transports=("socket",))
@@ -20,18 +31,144 @@ def subscribe(vault: Vault, given: Parameters) -> Nothing:
     return Nothing()
 
 
+@operation(effect="human write", transports=("socket",))
+def stop(vault: Vault, given: Parameters) -> Nothing:
+    """Commit and push what is pending, and exit. The connection closes once that is done."""
+    vault.stop()
+    return Nothing()
+
+
 @operation(effect="human write")
 def commit(vault: Vault, given: Parameters) -> Committed:
     """Commit every earlier save now."""
-    vault.hear_saves()
-    try:
-        return Committed(vault.committer.commit(), vault.committer.skipped)
-    except Trouble as trouble:
-        raise Failure(trouble.state, str(trouble)) from trouble
+    committer = vault.committer
+    return Committed(committer.commit(), committer.skipped, committer.held)
 
 
-@operation(effect="human write", transports=("socket",))
-def stop(vault: Vault, given: Parameters) -> Nothing:
-    """Commit what is pending, and exit. The connection closes once that is done."""
-    vault.stop()
-    return Nothing()
+class Sync(Parameters):
+    ssh_agent: Name | None = None  # the caller's $SSH_AUTH_SOCK, which the daemon then uses
+
+
+class SetUp(Sync, kw_only=True):
+    url: Name
+
+
+@operation(effect="human write")
+def sync(vault: Vault, given: Sync) -> SyncStatus:
+    """Commit every earlier save, fetch, merge and push. It also allows syncing with that remote."""
+    _adopt_agent(given)
+    with suppress(Trouble):  # the status says what went wrong
+        vault.syncer.allow()
+        vault.syncer.sync()
+    return sync_status(vault)
+
+
+@operation(effect="human write")
+def sync_setup(vault: Vault, given: SetUp) -> SyncStatus:
+    """Add a remote and sync with it."""
+    _adopt_agent(given)
+    vault.syncer.set_up(given.url)
+    return sync(vault, given)
+
+
+def _adopt_agent(given: Sync) -> None:
+    if given.ssh_agent and os.path.exists(given.ssh_agent):
+        os.environ["SSH_AUTH_SOCK"] = given.ssh_agent
+
+
+class Resolve(Parameters):
+    path: Name
+    keep: Literal["mine", "theirs", "both"]
+
+
+class Changed(Struct):
+    sha: str | None
+
+
+@operation(effect="human write")
+def sync_resolve(vault: Vault, given: Resolve) -> Changed:
+    """Settle a conflict. `mine` is what the note says now, and `theirs` what its copy says."""
+    path = given.path.removeprefix("./")
+    return Changed(
+        vault.committer.after_commit(lambda desk: conflicts.resolve(desk, path, given.keep))
+    )
+
+
+class Pausing(Struct):
+    paused: bool
+
+
+@operation(effect="human write")
+def pause(vault: Vault, given: Parameters) -> Pausing:
+    """Hold commits and sync until `resume`, across restarts. Indexing goes on."""
+    with vault.committer.ledger.edit() as entries:
+        entries.is_paused = True
+    with vault.committer.turn:  # a commit that is under way ends first
+        return Pausing(paused=True)
+
+
+@operation(effect="human write")
+def resume(vault: Vault, given: Parameters) -> Pausing:
+    """Let commits and sync go on."""
+    with vault.committer.ledger.edit() as entries:
+        entries.is_paused = False
+    vault.wake()
+    return Pausing(paused=False)
+
+
+class Review(Parameters):
+    item: Name
+    verdict: Literal["accept", "reject"]
+
+
+class Reviewed(Struct):
+    item: str
+    verdict: str
+    paths: list[str]
+    sha: str | None
+
+
+@operation(effect="human write")
+def review(vault: Vault, given: Review) -> Reviewed:
+    """Settle something that `status` lists as held."""
+    paths = reviewing.review(
+        vault.committer, vault.syncer, given.item, is_accepted=given.verdict == "accept"
+    )
+    return Reviewed(given.item, given.verdict, paths, vault.committer.status().head)
+
+
+class Restore(Parameters):
+    path: Name
+    at: Name | None = None
+    copy: Name | None = field(name="as", default=None)
+
+
+class Restored(Changed):
+    path: str
+    at: str
+
+
+@operation(effect="human write")
+def restore(vault: Vault, given: Restore) -> Restored:
+    """Bring back a version of a file, or a deleted one. The present text is committed first."""
+    at = Moment(vault, given.at).commit  # before that commit moves HEAD
+    vault.committer.commit()
+    path = _file_named(vault, given.path.removeprefix("./"))
+    copy = given.copy and (
+        given.copy if os.path.splitext(given.copy)[1] else given.copy + os.path.splitext(path)[1]
+    )
+    return Restored(
+        *vault.committer.after_commit(
+            lambda desk: restoring.restore(desk, vault.past, path, at, copy)
+        )
+    )
+
+
+def _file_named(vault: Vault, name: str) -> str:
+    if Moment(vault, None).position and name in vault.past.chronicle.paths():
+        return name
+    vault.catch_up()
+    with suppress(NotFound), vault.index.view() as view:
+        if path := view.expand(name).card.path:
+            return path
+    return timeline.former_path(vault.past.chronicle, name, vault.settings) or name

@@ -4,7 +4,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from laplasd.ops.table import Read, operation
+from laplasd.ops.moment import Moment
+from laplasd.ops.table import Count, Name, OneEntity, Read, operation
+from laplasd.ops.time_travel import find_deleted, provenance
 from laplasd_indexer import Criteria, View
 from laplasd_indexer.graph.linking import Links
 from laplasd_indexer.graph.matching import Flag
@@ -12,27 +14,25 @@ from laplasd_indexer.graph.why import WhyChain
 from laplasd_indexer.index import answers
 from laplasd_indexer.index.view import MAX_ROWS
 
-Name = Annotated[str, Meta(min_length=1, max_length=4096)]
-Count = Annotated[int, Meta(ge=0, le=MAX_ROWS)]
 Limit = Annotated[int, Meta(ge=0)]  # the answer stops at MAX_ROWS, and `total` says so
 ThinkType = Literal["question", "decision", "todo", "hypothesis", "insight", "note"]
-
-
-class OneEntity(Read):
-    entity: Name
 
 
 class Find(Read):
     query: str
     k: Count = 10
     offset: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    deleted: bool = False
     mode: Literal["lexical"] = "lexical"
 
 
 @operation()
-def find(view: View, given: Find) -> answers.Hits:
-    """Search titles, aliases, headings, property values and text."""
-    return view.find(given.query, given.k, given.offset)
+def find(moment: Moment, given: Find) -> answers.Hits:
+    """Search titles, aliases, headings, property values and text; or text that was deleted."""
+    if given.deleted:
+        return find_deleted(moment, given.query, given.k, given.offset)
+    with moment.view() as view:
+        return view.find(given.query, given.k, given.offset)
 
 
 class ReadText(OneEntity):
@@ -47,9 +47,12 @@ def read(view: View, given: ReadText) -> answers.Text:
 
 
 @operation()
-def expand(view: View, given: OneEntity) -> answers.Expanded:
+def expand(moment: Moment, given: OneEntity) -> answers.Expanded:
     """An entity's whole card, with its shadowed values and thinks."""
-    return view.expand(given.entity)
+    with moment.view() as view:
+        expanded = view.expand(given.entity)
+    expanded.card.provenance = provenance(moment, expanded.card)
+    return expanded
 
 
 @operation()

@@ -7,12 +7,13 @@ from msgspec import Struct
 
 from laplasd import places
 from laplasd.errors import Failure
-from laplasd.history.committer import GitStatus, State
+from laplasd.history.git import Trouble
+from laplasd.history.states import GitStatus, State, SyncStatus
+from laplasd.history.sync import conflicts
 from laplasd.ops.table import Parameters, operation
 from laplasd.settings import Notice
 from laplasd.vault import Vault, Watching
 from laplasd_indexer.index.answers import Unindexed
-from laplasd_indexer.syntax.paths import original_of_copy
 
 PATIENCE = 1.0
 
@@ -36,20 +37,6 @@ _SYNC_FOLDERS = {
 
 class Asked(Parameters):
     fresh: bool = False
-
-
-class Conflict(Struct):
-    path: str
-    copy: str
-
-
-class SyncStatus(Struct, kw_only=True):
-    state: State = "off"
-    reason: str | None = None
-    remedy: str | None = None
-    last_success: str | None = None
-    error: str | None = None
-    conflicts: list[Conflict] = []
 
 
 class Indexing(Struct):
@@ -119,11 +106,7 @@ def status(vault: Vault, given: Asked) -> Status:
     vault.hear_saves()
     git = vault.committer.status()
     if git.state == "ok" and not running:
-        git.state, git.reason, git.remedy = (
-            "off",
-            "The daemon is not running.",
-            "Run `laplasd start`.",
-        )
+        git.turn_off("The daemon is not running.", "Run `laplasd start`.")
     git.skipped += (
         Notice(link, "A symbolic link: git holds only the link, not the files behind it.")
         for link in sorted(vault.folder.symlinks)
@@ -131,7 +114,6 @@ def status(vault: Vault, given: Asked) -> Status:
     with vault.index.view() as view:
         notes, entities, edges = view.counts()
         flavor, unindexed = view.flavor, view.unindexed()
-    copies = ((original_of_copy(each.path), each.path) for each in unindexed)
     return Status(
         running=running,
         pid=os.getpid() if running else None,
@@ -145,14 +127,33 @@ def status(vault: Vault, given: Asked) -> Status:
         indexing=_indexing(vault),
         watching=vault.watching,
         unindexed=unindexed,
-        warnings=vault.notices + _synced_git_folder(vault),
+        warnings=warnings(vault),
         git=git,
-        sync=SyncStatus(
-            reason="History is on this disk only.",
-            remedy="Push it to a remote with git.",
-            conflicts=[Conflict(path, copy) for path, copy in copies if path],
-        ),
+        sync=_sync_in_status(vault),
     )
+
+
+def sync_status(vault: Vault) -> SyncStatus:
+    found = vault.syncer.status()
+    with vault.index.view() as view:
+        copies = [each.path for each in view.unindexed()]
+    with suppress(Trouble, OSError):  # the state says why
+        if repository := vault.committer.home.repository:
+            copies += conflicts.committed_copies(repository)
+    found.conflicts = conflicts.described(vault.root, copies)
+    return found
+
+
+def _sync_in_status(vault: Vault) -> SyncStatus:
+    found = sync_status(vault)
+    if found.state == "ok" and not vault.syncs_by_itself:
+        reason = "It was started with --no-sync." if vault.socket else "The daemon is not running."
+        found.turn_off(reason, "Run `laplasd sync` to sync now.")
+    return found
+
+
+def warnings(vault: Vault) -> list[Notice]:
+    return vault.notices + _synced_git_folder(vault)
 
 
 def _indexing(vault: Vault) -> Indexing:
@@ -161,7 +162,7 @@ def _indexing(vault: Vault) -> Indexing:
 
 
 def _synced_git_folder(vault: Vault) -> list[Notice]:
-    repository = vault.committer.repository
+    repository = vault.committer.home.repository
     folder = repository.common_dir if repository else "/"
     while folder != (folder := os.path.dirname(folder)):
         marked = (tool for mark, tool in _SYNC_MARKS.items() if os.path.exists(f"{folder}/{mark}"))

@@ -4,19 +4,25 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 from rapidfuzz import fuzz, process
 
 from laplasd.errors import Failure
+from laplasd.history.git import Trouble
+from laplasd.ops.moment import Moment
 from laplasd.vault import Vault
-from laplasd_indexer import QueryError
+from laplasd_indexer import QueryError, View
+from laplasd_indexer.index.view import MAX_ROWS
 
 Effect = Literal["read", "stream write", "human write"]
 Tier = Literal["deterministic", "conditional", "mixed", "non-deterministic"]
 Transport = Literal["socket", "command"]  # a command with no daemon calls in its own process
+
+Name = Annotated[str, Meta(min_length=1, max_length=4096, pattern="^[^\0]*$")]
+Count = Annotated[int, Meta(ge=0, le=MAX_ROWS)]
 
 METHOD_NOT_FOUND = -32601
 
@@ -28,9 +34,14 @@ class Parameters(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class Read(Parameters, kw_only=True):
-    """The parameters of an operation that takes a `View` instead of the `Vault`."""
+    """The parameters of an operation that takes a `View` or a `Moment` instead of the `Vault`."""
 
     fresh: bool = False
+    at: Name | None = None
+
+
+class OneEntity(Read):
+    entity: Name
 
 
 class Nothing(Struct):
@@ -46,6 +57,7 @@ class Operation:
     effect: Effect
     tier: Tier
     transports: tuple[Transport, ...]
+    takes: type
     run: Callable[[Any, Any], Struct]
 
     @property
@@ -66,10 +78,10 @@ def operation(
     """The name, summary, parameters and result come from the function itself."""
 
     def register(run: Handler) -> Handler:
-        _, parameters, result = inspect.get_annotations(run).values()
+        takes, parameters, result = inspect.get_annotations(run).values()
         summary = inspect.getdoc(run) or ""
         OPERATIONS[run.__name__] = Operation(
-            run.__name__, summary, parameters, result, effect, tier, transports, run
+            run.__name__, summary, parameters, result, effect, tier, transports, takes, run
         )
         return run
 
@@ -80,17 +92,32 @@ def call(vault: Vault, name: str, given: object, transport: Transport) -> dict[s
     """Raises `Failure`."""
     chosen = _operation(name, transport)
     parameters = _parameters(chosen, given)
+    try:
+        return _run(vault, chosen, parameters, transport)
+    except QueryError as error:
+        caveat = "" if vault.index.ready else " The first index is still being built."
+        raise Failure(error.code, f"{error}{caveat}", error.candidates) from error
+    except Trouble as trouble:
+        code = trouble.cause if trouble.cause in ("not_found", "invalid") else trouble.state
+        raise Failure(code, str(trouble)) from trouble
+
+
+def _run(
+    vault: Vault, chosen: Operation, parameters: Parameters, transport: Transport
+) -> dict[str, Any]:
     if not isinstance(parameters, Read):
+        if chosen.effect != "read":
+            vault.hear_saves()
         result = chosen.run(vault, parameters)
         return _envelope(result, vault, vault.index.revision, vault.index.ready)
-    if parameters.fresh or transport == "command":
+    if parameters.fresh or parameters.at or transport == "command":
         vault.catch_up()
-    with vault.index.view() as view:
-        try:
+    moment = Moment(vault, parameters.at)
+    if chosen.takes is View:
+        with moment.view() as view:
             return _envelope(chosen.run(view, parameters), vault, view.revision, view.ready)
-        except QueryError as error:
-            caveat = "" if view.ready else " The first index is still being built."
-            raise Failure(error.code, f"{error}{caveat}", error.candidates) from error
+    revision, ready = vault.index.revision, vault.index.ready
+    return _envelope(chosen.run(moment, parameters), vault, revision, ready)
 
 
 def encode(message: object) -> bytes:
@@ -140,9 +167,16 @@ def _parameters(chosen: Operation, given: object) -> Parameters:
     try:
         return msgspec.convert(given if given not in (None, []) else {}, chosen.parameters)
     except msgspec.ValidationError as error:
-        names = ", ".join(field.encode_name for field in structs.fields(chosen.parameters))
-        message = (
-            f"{error}. `{chosen.name}` takes "
-            f"{f'these, by name: {names}' if names else 'no parameters'}."
-        )
+        message = f"{str(error).replace('`$.', '`')}. {_advice(chosen, str(error))}"
         raise Failure("invalid", message) from error
+
+
+def _advice(chosen: Operation, error: str) -> str:
+    fields = structs.fields(chosen.parameters)
+    for field in fields:
+        if f"`$.{field.encode_name}" in error and (
+            choices := re.findall(r"'([\w-]+)'", str(field.type))
+        ):
+            return f"Choose from: {', '.join(choices)}."
+    names = ", ".join(field.encode_name for field in fields)
+    return f"`{chosen.name}` takes {f'these, by name: {names}' if names else 'no parameters'}."

@@ -34,14 +34,14 @@ def exchange(vault, data):
 
 def test_every_operation_answers_with_its_instance_and_revision(vault):
     vault.fill(NOTES).start()
+    vault.commit()
     status = vault.status()
     assert stat.S_IMODE(os.stat(status["socket"]).st_mode) == 0o600
     for name, operation in OPERATIONS.items():
-        if name != "stop":
-            takes = operation.parameters.__struct_fields__
-            result = vault.call(
-                name, **{key: "Use SQLite" for key in ("entity", "query") if key in takes}
-            )
+        if operation.effect == "read":
+            takes = operation.parameters.__struct_encode_fields__
+            given = {"entity": "Use SQLite", "query": "Use SQLite", "from": "HEAD"}
+            result = vault.call(name, **{key: given[key] for key in given if key in takes})
             assert (result["instance"], result["revision"]) == (
                 status["instance"],
                 status["revision"],

@@ -115,8 +115,8 @@ def test_fault_17_a_second_sync_tool(vault):
     assert "Syncthing syncs this folder" in vault.text("start")
     vault.commit()
     assert vault.committed() == sorted(["plan.md", *copies])
-    assert vault.status()["sync"]["conflicts"] == [
-        {"path": "plan.md", "copy": copy} for copy in copies
+    assert [(c["path"], c["copy"]) for c in vault.status()["sync"]["conflicts"]] == [
+        ("plan.md", copy) for copy in copies
     ]
     assert (vault.ask("expand", entity="Scheme")["card"]["path"], vault.found("walrus")) == (
         "plan.md",

@@ -71,6 +71,11 @@ class Index:
                 self.ready,
             )
 
+    def digests(self) -> dict[str, bytes]:
+        """By note, a digest of its bytes."""
+        with self._lock:
+            return {path: entry.digest for path, entry in self._entries.items() if entry.facts}
+
     def reconcile(
         self, paths: Iterable[str] = ("",), progress: Progress | None = None
     ) -> list[str]:

@@ -22,6 +22,13 @@ class Reading(NamedTuple):
     passages: list[Passage] | None  # None: the content is as it was
 
 
+def content_digest(data: bytes) -> bytes:
+    """Equal to git's id for these bytes, so a past version is known without reading it."""
+    digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.digest()
+
+
 def read_file(
     source: Source, path: str, stamp: int | None, known: Entry | None, settings: Settings
 ) -> Reading:
@@ -52,7 +59,7 @@ def read_file(
         limit = f"{settings.max_note_bytes / 1e6:g} MB"
         return by_title(f"Larger than {limit}. Split it, or raise `max_note_mb`.")
 
-    digest = hashlib.sha1(data, usedforsecurity=False).digest()
+    digest = content_digest(data)
     if known and known.digest == digest:
         return Reading(structs.replace(known, stamp=stamp), None)
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Protocol
 
 from msgspec import structs
 
@@ -21,7 +22,7 @@ from laplasd_indexer.index.excerpt import excerpt
 from laplasd_indexer.search.analysis import terms
 from laplasd_indexer.search.query import Wanted, read_query
 from laplasd_indexer.search.snippets import snippet
-from laplasd_indexer.search.text_index import Stored, TextIndex
+from laplasd_indexer.search.text_index import Stored
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.vocabulary import SETTLED
@@ -29,12 +30,16 @@ from laplasd_indexer.syntax.vocabulary import SETTLED
 MAX_ROWS = 5000
 
 
+class Searchable(Protocol):
+    def search(self, wanted: Wanted, expected: int) -> Iterator[tuple[float, Stored]]: ...
+
+
 @dataclass(frozen=True)
 class View:
     """`entity` is a label, alias, id or path. A name that fits none, or several, raises."""
 
     _graph: Graph
-    _text: TextIndex
+    _text: Searchable
     _source: Source
     _problems: Mapping[str, str]
     revision: int

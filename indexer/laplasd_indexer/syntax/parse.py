@@ -24,4 +24,9 @@ def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Passage
         read_logseq(draft)
     else:
         read_markdown(draft)
+    if "<" in draft.masked and (marker := draft.masked.find("\n<<<<<<< ")) >= 0:
+        message = (
+            "Another tool's merge left conflict markers here. Keep what you want, and delete them."
+        )
+        draft.complain(draft.line_at(marker + 1), "conflict-markers", message)
     return draft.finish(), passages(draft)

@@ -1,0 +1,97 @@
+"""Facts in a form that can be followed from one version of the vault to another."""
+
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.lookup import find_entity
+from laplasd_indexer.graph.why import Relation, relation
+from laplasd_indexer.index.view import View
+from laplasd_indexer.syntax.facts import Edge, Facts, Field
+from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.vocabulary import field_identity
+
+Signature = tuple[str, ...]
+
+
+class Statement(NamedTuple):
+    path: str
+    written: Field | Edge
+    signature: Signature
+    edge: Relation | None
+
+
+class Fact(Struct, kw_only=True, omit_defaults=True):
+    kind: Literal["entity", "field", "edge"]
+    entity: str
+    label: str
+    field: str | None = None
+    value: Any = None
+    before: Any = None
+    role: str | None = None
+    target: str | None = None
+    target_label: str | None = None
+
+
+def signature(facts: Facts, written: Field | Edge) -> Signature:
+    """The same wherever in its file the statement moves."""
+    subject = fold(
+        next((b.label for b in facts.blocks if b.ref and b.ref == written.subject), written.subject)
+    )
+    if isinstance(written, Field):
+        return (subject, field_identity(written.key), repr(written.value))
+    return (subject, written.role, str(written.inverse), fold(written.target))
+
+
+def statements_about(view: View, name: str) -> list[Statement]:
+    """Its winning fields, then its edges."""
+    graph = view._graph
+    entity = find_entity(graph, name)
+    found: list[tuple[str, Field | Edge, Relation | None]]
+    found = [(path, field, None) for path, field in graph.folded(entity).winners.values()]
+    for key in sorted(graph.edges_at(entity)):
+        path, stated = graph.stated(key)[0]
+        found.append((path, stated.written, relation(graph, key)))
+    return [
+        Statement(path, written, signature(facts, written), edge)
+        for path, written, edge in found
+        if (facts := graph.files[path])
+    ]
+
+
+def all_facts(view: View) -> dict[tuple[str, ...], Fact]:
+    graph = view._graph
+    names = {entity: (graph.id(entity), graph.label(entity)) for entity in graph.entities()}
+    found: dict[tuple[str, ...], Fact] = {}
+    for entity, (own_id, label) in names.items():
+        found[(key := _lasting_key(graph, entity, own_id)),] = Fact(
+            kind="entity", entity=own_id, label=label
+        )
+        for identity, (_, field) in graph.folded(entity).winners.items():
+            found[key, identity] = Fact(
+                kind="field", entity=own_id, label=label, field=field.key, value=field.value
+            )
+    for source, role, target in graph.edges():
+        if source in names and target in names:
+            (own_id, label), (other_id, other) = names[source], names[target]
+            ends = _lasting_key(graph, source, own_id), role, _lasting_key(graph, target, other_id)
+            found[ends] = Fact(
+                kind="edge",
+                entity=own_id,
+                label=label,
+                role=role,
+                target=other_id,
+                target_label=other,
+            )
+    return found
+
+
+def _lasting_key(graph: Graph, entity: str, own_id: str) -> str:
+    """A block with no id of its own is known by its line, which any edit above it changes."""
+    block = graph.block(entity)
+    return (
+        f"{own_id.rpartition('#')[0]}#{block.label}"
+        if block and not block.uuid and "#" in own_id
+        else own_id
+    )

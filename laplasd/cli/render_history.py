@@ -1,0 +1,104 @@
+"""History as lines for a person."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, count, paint
+from laplasd.cli.render import place, shown_value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from laplasd.cli.output import Result
+
+STRETCH_GAP = 1800  # seconds without a commit that end a stretch of writing
+NAMES_SHOWN = 4
+
+
+def log(result: Result) -> Iterator[str]:
+    stretches: list[list[Result]] = []
+    for commit in result["commits"]:
+        if stretches and _is_same_stretch(stretches[-1][-1], commit):
+            stretches[-1].append(commit)
+        else:
+            stretches.append([commit])
+    for stretch in stretches:
+        last, first = stretch[0], stretch[-1]
+        end = _local(last["time"]).strftime("–%H:%M") if len(stretch) > 1 else ""
+        paths = list(dict.fromkeys(path for commit in stretch for path in commit["paths"]))
+        files = ", ".join(paths[:NAMES_SHOWN]) + (" and more" if len(paths) > NAMES_SHOWN else "")
+        what = (
+            f"{count(len(stretch), 'commit')} to {files}" if len(stretch) > 1 else last["subject"]
+        )
+        who = paint(last["device"] or last["author"], DIM)
+        yield (
+            f"{paint(last['sha'][:7], CYAN)}  "
+            f"{_local(first['time']):%Y-%m-%d %H:%M}{end:<6}  {what}  {who}"
+        )
+    if result["truncated"]:
+        yield "There is more. Raise --limit to see it."
+    elif not stretches:
+        yield "No commits yet."
+
+
+def _is_same_stretch(later: Result, earlier: Result) -> bool:
+    gap = abs((_local(later["time"]) - _local(earlier["time"])).total_seconds())
+    is_writing = {later["change"], earlier["change"]} <= {"edited", "added"}
+    return (
+        is_writing
+        and gap < STRETCH_GAP
+        and all(later[key] == earlier[key] for key in ("author", "device"))
+    )
+
+
+def blame(result: Result) -> Iterator[str]:
+    for row in (*result["fields"], *result["edges"]):
+        if "field" in row:
+            fact = f"{paint(row['field'], CYAN)}: {shown_value(row['value'])}"
+        else:
+            fact = f"{row['source_label']} {paint(row['role'], CYAN)} {row['target_label']}"
+        origin = (
+            f"{row['commit'][:7]}  {_local(row['time']):%Y-%m-%d}  {row['author']}"
+            if row["commit"]
+            else "not committed yet"
+        )
+        yield f"{origin}  {fact}  {place(row)}"
+    if not result["fields"] and not result["edges"]:
+        yield "It has no fields or edges. `laplasd log` shows who edited its text."
+
+
+def diff(result: Result) -> Iterator[str]:
+    for key, sign, colour in (("added", "+", GREEN), ("removed", "-", RED), ("changed", "~", CYAN)):
+        yield from (paint(f"{sign} {_fact(fact)}", colour) for fact in result[key])
+    for hunk in result["hunks"]:
+        yield from ("", paint(f"{hunk['path']}:{hunk['line']}", BOLD))
+        yield from (paint(f"- {line}", RED) for line in hunk["removed"])
+        yield from (paint(f"+ {line}", GREEN) for line in hunk["added"])
+    if result["truncated"]:
+        yield "There is more. Compare two closer moments."
+    elif not any(result[key] for key in ("added", "removed", "changed", "hunks")):
+        yield "No note differs."
+
+
+def _fact(fact: Result) -> str:
+    if fact["kind"] == "edge":
+        return f"[[{fact['label']}]] ->({fact['role']}) [[{fact['target_label']}]]"
+    if fact["kind"] == "entity":
+        return f"[[{fact['label']}]]"
+    before = f"{shown_value(fact['before'])} → " if "before" in fact else ""
+    return f"[[{fact['label']}]] >>{fact['field']}: {before}{shown_value(fact['value'])}"
+
+
+def restored(result: Result) -> Iterator[str]:
+    if result["sha"]:
+        yield (
+            f"Restored {result['path']} from {result['at'][:7]}. What it replaced stays in history."
+        )
+    else:
+        yield f"{result['path']} is already as it was at {result['at'][:7]}."
+
+
+def _local(time: str) -> datetime:
+    return datetime.fromisoformat(time).astimezone()

@@ -1,0 +1,115 @@
+"""The three clocks: commit, sync and upkeep."""
+
+import logging
+from contextlib import suppress
+
+from laplasd.daemon.alarm import Alarm
+from laplasd.daemon.clock import Clock
+from laplasd.history import upkeep
+from laplasd.history.git import Git, Overtaken, Paused, Trouble
+from laplasd.history.repository import as_trouble
+from laplasd.history.sync.syncer import QUIET_BEFORE_INCOMING
+from laplasd.vault import Vault
+
+log = logging.getLogger(__name__)
+
+RETRY_PAUSED = 2.0
+RETRY_SKIPPED = 15.0
+RETRY_FAILING = 60.0
+PUSH_AFTER = 1.0
+MAX_BACK_OFF = 900.0
+LAST_PUSH_PATIENCE = 15.0
+IDLE = 300.0
+
+
+class Chores:
+    def __init__(self, vault: Vault, *, syncs: bool) -> None:
+        self._vault = vault
+        self._device = vault.device
+        self._syncs = syncs
+        self._failures = 0
+        self._alarm = Alarm(vault.root, vault.device.notify_after)
+        self._upkeep_git = Git(vault.root, upkeep.TIMEOUT)
+        self._commit_clock = Clock("commit", self._commit)
+        self._sync_clock = Clock("sync", self._sync)
+        self._upkeep_clock = Clock("upkeep", self._tidy)
+        vault.committer.on_commit = self._on_commit
+
+    def start(self) -> None:
+        self._commit_clock.start()
+        self._upkeep_clock.start()
+        if self._syncs:
+            self._sync_clock.start()
+        self.wake()
+
+    def wake(self) -> None:
+        self.saw_writing()
+        self._sync_clock.run_within(0)
+
+    def saw_writing(self) -> None:
+        self._commit_clock.run_after_quiet(
+            self._device.commit_after, at_most=self._device.commit_at_least_every
+        )
+        self._upkeep_clock.run_after_quiet(IDLE, at_most=float("inf"))
+
+    def commit_eventually(self) -> None:
+        self._commit_clock.run_within(self._device.commit_at_least_every)
+
+    def finish(self) -> None:
+        """The last commit, and a push under a time limit."""
+        syncer = self._vault.syncer
+        self._upkeep_git.abort()
+        syncer.interrupt(LAST_PUSH_PATIENCE)
+        for clock in (self._commit_clock, self._sync_clock, self._upkeep_clock):
+            clock.stop()
+        self._vault.hear_saves()
+        with suppress(Trouble):
+            self._vault.committer.commit()
+        with suppress(Trouble, Overtaken):
+            if self._syncs and self._device.push == "auto" and syncer.status().unpushed:
+                syncer.sync()
+
+    def _on_commit(self) -> None:
+        if not self._failures:
+            self._sync_clock.run_within(PUSH_AFTER)
+
+    def _commit(self) -> float | None:
+        committer = self._vault.committer
+        try:
+            committer.commit(yield_to_person=True)
+        except Trouble as trouble:
+            self._alarm.report("commit", trouble)
+            if trouble.cause == "paused":
+                return None  # until `resume`
+            return RETRY_PAUSED if isinstance(trouble, Paused) else RETRY_FAILING
+        held = committer.held
+        self._alarm.report(
+            "commit", Paused(held[0].reason, held[0].remedy, cause="held") if held else None
+        )
+        return RETRY_SKIPPED if committer.should_retry else None
+
+    def _sync(self) -> float | None:
+        self._vault.hear_saves()
+        try:
+            self._vault.syncer.sync(in_background=True)
+        except Overtaken:
+            return min(QUIET_BEFORE_INCOMING, self._device.sync_every)
+        except Trouble as trouble:
+            if trouble.cause == "interrupted":
+                return None
+            self._alarm.report("sync", trouble)
+            self._failures = self._failures + 1 if trouble.cause in ("offline", "timeout") else 0
+        else:
+            self._alarm.report("sync", None)
+            self._failures = 0
+        every = self._device.sync_every
+        return min(every * 2.0 ** min(max(self._failures - 1, 0), 20), max(every, MAX_BACK_OFF))
+
+    def _tidy(self) -> None:
+        try:
+            with as_trouble():
+                if repository := self._vault.committer.home.repository:
+                    upkeep.tidy(self._upkeep_git)
+                    self._vault.past.chronicle.catch_up(repository)
+        except Trouble as trouble:
+            log.warning("upkeep: %s", trouble)

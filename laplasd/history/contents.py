@@ -1,0 +1,87 @@
+"""Between a blob and the bytes that a person sees, through git's filters where there are any."""
+
+import os
+from functools import cached_property
+
+import pygit2
+
+from laplasd.history.git import GitFailed, Trouble, as_records, records
+from laplasd.history.repository import Config, Repository
+from laplasd.history.trees import Version, content
+
+DURABLY = {"core.fsync": "loose-object", "core.fsyncMethod": "batch", "core.safecrlf": "false"}
+
+_CONVERSIONS = ("filter", "ident", "working-tree-encoding")
+
+
+class Contents:
+    def __init__(self, repository: Repository, store: pygit2.Repository) -> None:
+        self.repository = repository
+        self.store = store
+        self._known: dict[str, dict[str, str]] = {}
+
+    @cached_property
+    def config(self) -> Config:
+        return self.repository.config()
+
+    def conversions(self, paths: list[str]) -> dict[str, dict[str, str]]:
+        """By path, the attributes that make git store something other than the file's bytes."""
+        if unknown := [path for path in paths if path not in self._known]:
+            self._known |= {path: {} for path in unknown}
+            if self._has_attributes(unknown):
+                asked = as_records(unknown)
+                answer = records(
+                    self.repository.git("check-attr", "-z", "--stdin", *_CONVERSIONS, stdin=asked)
+                )
+                for path, name, value in zip(answer[::3], answer[1::3], answer[2::3], strict=True):
+                    if value not in ("unspecified", "unset"):
+                        self._known[path][name] = value
+        return {path: self._known[path] for path in paths if self._known[path]}
+
+    def driver(self, path: str) -> str | None:
+        return self.conversions([path]).get(path, {}).get("filter")
+
+    def read(self, path: str, version: Version | None) -> bytes:
+        if version and self.conversions([path]):
+            return self._filtered(path, "cat-file", "--filters", f"--path={path}", version.blob)
+        return content(self.store, version)
+
+    def write(self, path: str, data: bytes) -> str:
+        if b"\r" in data or self.conversions([path]):
+            return (
+                self._filtered(path, "hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
+                .decode()
+                .strip()
+            )
+        return str(self.store.create_blob(data))
+
+    def write_file(self, path: str) -> str:
+        return self._filtered(path, "hash-object", "-w", "--", path).decode().strip()
+
+    def _filtered(self, path: str, *arguments: str, stdin: bytes = b"") -> bytes:
+        """As if required: when an optional filter fails, git stores the plain text."""
+        driver = self.driver(path)
+        config = DURABLY | ({f"filter.{driver}.required": "true"} if driver else {})
+        try:
+            return self.repository.git(*arguments, stdin=stdin, config=config, as_user=True)
+        except GitFailed as failure:
+            if not driver:
+                raise
+            reason = f"The `{driver}` filter failed on {path} ({failure.said})."
+            raise Trouble(
+                reason, "Install or unlock it, and put it on the daemon's PATH."
+            ) from failure
+
+    def _has_attributes(self, paths: list[str]) -> bool:
+        folders = {""}
+        for path in paths:
+            while (path := path.rpartition("/")[0]) not in folders:
+                folders.add(path)
+        home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        files = [f"{self.repository.top}/{folder}/.gitattributes" for folder in folders]
+        files += (
+            f"{self.repository.common_dir}/info/attributes",
+            f"{home}/git/attributes",
+            "/etc/gitattributes",
+        )
+        return "core.attributesfile" in self.config or any(map(os.path.exists, files))

@@ -1,0 +1,1 @@
+"""Three-way merges that understand notes, and never write a marker."""

@@ -1,0 +1,1 @@
+"""Read the past from git's objects, with no checkout."""

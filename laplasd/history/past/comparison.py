@@ -1,0 +1,69 @@
+"""What differs between two versions of the vault, as facts and as lines."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+
+from msgspec import Struct, structs
+from rapidfuzz.distance import Levenshtein
+
+from laplasd_indexer.index.comparing import Fact
+
+MAX_ROWS = 5000
+
+Facts = Mapping[tuple[str, ...], Fact]
+Reader = Callable[[str], bytes]
+
+
+class Hunk(Struct):
+    path: str
+    old_line: int
+    line: int
+    removed: list[str]
+    added: list[str]
+
+
+class Comparison(Struct):
+    added: list[Fact]
+    removed: list[Fact]
+    changed: list[Fact]
+    hunks: list[Hunk]
+    truncated: bool
+
+
+def compare(
+    before: Facts, after: Facts, paths: Iterable[str], old: Reader, new: Reader
+) -> Comparison:
+    added = [after[key] for key in sorted(after.keys() - before.keys())]
+    removed = [before[key] for key in sorted(before.keys() - after.keys())]
+    altered = sorted(
+        key
+        for key in before.keys() & after.keys()
+        if repr(before[key].value) != repr(after[key].value)
+    )
+    changed = [structs.replace(after[key], before=before[key].value) for key in altered]
+    hunks = list(
+        islice(
+            (hunk for path in paths for hunk in _hunks(path, old(path), new(path))), MAX_ROWS + 1
+        )
+    )
+    truncated = max(len(added), len(removed), len(changed), len(hunks)) > MAX_ROWS
+    return Comparison(
+        added[:MAX_ROWS], removed[:MAX_ROWS], changed[:MAX_ROWS], hunks[:MAX_ROWS], truncated
+    )
+
+
+def _hunks(path: str, old: bytes, new: bytes) -> list[Hunk]:
+    before, after = (
+        [line.decode("utf-8-sig", errors="replace") for line in data.splitlines()]
+        for data in (old, new)
+    )
+    hunks: list[Hunk] = []
+    is_open = False
+    for step in Levenshtein.opcodes(before, after):
+        if step.tag != "equal":
+            if not is_open:
+                hunks.append(Hunk(path, step.src_start + 1, step.dest_start + 1, [], []))
+            hunks[-1].removed += before[step.src_start : step.src_end]
+            hunks[-1].added += after[step.dest_start : step.dest_end]
+        is_open = step.tag != "equal"
+    return hunks

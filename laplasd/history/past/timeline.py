@@ -1,0 +1,76 @@
+"""The commits of the vault, of a note, or of an entity that several files speak of."""
+
+from collections.abc import Iterable
+from itertools import groupby, islice
+
+from msgspec import Struct
+
+from laplasd.history.contents import Contents
+from laplasd.history.past.chronicle import Change, Chronicle
+from laplasd.history.past.past import read_blob
+from laplasd_indexer import Settings
+from laplasd_indexer.syntax.names import escape, fold
+from laplasd_indexer.syntax.parse import decode, parse
+from laplasd_indexer.syntax.spelling import spell
+from laplasd_indexer.syntax.titles import file_title
+
+MAX_PATHS = 50
+
+
+class Entry(Struct):
+    sha: str
+    time: str
+    author: str
+    device: str | None
+    subject: str
+    change: str  # added, edited, renamed or deleted
+    path: str  # as it was then
+    paths: list[str]
+
+
+def entries(changes: Iterable[Change], limit: int) -> list[Entry]:
+    """`changes` are newest first."""
+    found = []
+    for commit, group in islice(groupby(changes, key=lambda change: change.commit), limit):
+        own = list(islice(group, MAX_PATHS))
+        details = (commit.iso_time, commit.author, commit.device or None, commit.subject)
+        found.append(
+            Entry(commit.sha, *details, own[0].kind, own[0].path, [each.path for each in own])
+        )
+    return found
+
+
+def former_path(chronicle: Chronicle, name: str, settings: Settings) -> str | None:
+    """For a file that the index does not know, such as a deleted note or an attachment."""
+    paths, wanted = chronicle.paths(), fold(name)
+    if name in paths:
+        return name
+    named = (
+        p for p in paths if wanted in (fold(file_title(p, settings)), fold(p.removesuffix(".md")))
+    )
+    return next(named, None)
+
+
+def changes_about(
+    contents: Contents, changes: Iterable[Change], names: list[str], settings: Settings
+) -> list[Change]:
+    """Those that added or removed a statement with one of these names in it."""
+    links = [fold(f"[[{escape(name)}]]") for name in names]
+    known: dict[str | None, set[str]] = {None: set(), "": set()}
+
+    def stated(path: str, blob: str | None) -> set[str]:
+        if blob not in known:
+            text = decode(read_blob(contents, path, blob).decode(errors="replace").encode())
+            is_named = any(fold(name) in fold(text) for name in names)
+            facts = spell(parse(path, text, settings)[0]) if is_named else ()
+            known[blob] = {fact for fact in facts if any(link in fold(fact) for link in links)}
+        return known[blob]
+
+    return [
+        change
+        for change in changes
+        if all(
+            stated(change.path, change.new) != stated(change.path, old)
+            for old in change.old or [""]
+        )
+    ]

@@ -1,0 +1,56 @@
+"""What `status` says of history."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from laplasd.history.git import Paused, Trouble
+from laplasd.settings import Notice
+
+State = Literal["ok", "off", "paused", "failing"]
+
+
+class Held(Struct):
+    """Something that waits for `laplasd review`."""
+
+    item: str
+    paths: list[str]
+    reason: str
+    remedy: str
+
+
+class Explained(Struct, kw_only=True):
+    state: State = "ok"
+    reason: str | None = None
+    remedy: str | None = None
+
+    def turn_off(self, reason: str, remedy: str) -> None:
+        self.state, self.reason, self.remedy = "off", reason, remedy
+
+    def report(self, trouble: Trouble) -> None:
+        self.state = "paused" if isinstance(trouble, Paused) else "failing"
+        self.reason, self.remedy = trouble.reason, trouble.remedy
+
+
+class GitStatus(Explained, kw_only=True):
+    head: str | None = None
+    committed_at: int | None = None
+    pending: int = 0
+    held: list[Held] = []
+    skipped: list[Notice] = []
+
+
+class ConflictCopy(Struct):
+    path: str
+    copy: str
+    mine: list[str]  # the first lines that only the note has
+    theirs: list[str]  # and that only the copy has
+
+
+class SyncStatus(Explained, kw_only=True):
+    cause: str | None = None  # a stable word, such as `offline` or `locked_key`
+    remote: str | None = None
+    unpushed: int = 0
+    last_success: str | None = None
+    error: str | None = None
+    conflicts: list[ConflictCopy] = []

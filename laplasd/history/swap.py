@@ -1,0 +1,228 @@
+"""Change files on disk by swapping, never by overwriting.
+
+Each new version waits in a *slot* of a batch folder and is exchanged with the note. Whatever was
+there lands in the slot, so a save that came at the last moment is kept; `late.py` merges it.
+"""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+import pygit2
+
+from laplasd import system
+from laplasd.history import ignored
+from laplasd.history.contents import Contents
+from laplasd.history.git import GitFailed, Trouble, as_records
+from laplasd.history.repository import Repository
+from laplasd.history.scratch import index_entries, private_index
+from laplasd.history.trees import SUBMODULE, SYMLINK, Difference, Version
+
+_MANIFEST = "manifest.json"
+
+
+class Slot(msgspec.Struct):
+    name: bytes  # the path, which need not be UTF-8
+    old: Version | None
+    new: Version | None
+    inode: int = 0  # of the new version, which tells whether it has been swapped in
+
+    @property
+    def path(self) -> str:
+        return os.fsdecode(self.name)
+
+
+class Manifest(msgspec.Struct):
+    old: str | None
+    new: str
+    slots: list[Slot]
+    version: int = 1
+
+
+def needs_swap(repository: Repository, difference: Difference) -> bool:
+    path, old, new = difference
+    is_submodule = SUBMODULE in (old and old.mode, new and new.mode)
+    return not is_submodule and not ignored.is_layout(path.removeprefix(repository.prefix))
+
+
+def batches(repository: Repository) -> list[str]:
+    root = _swap_root(repository)
+    return [f"{root}/{name}" for name in sorted(os.listdir(root))] if os.path.isdir(root) else []
+
+
+def _swap_root(repository: Repository) -> str:
+    """It must share a file system with the notes."""
+    if os.stat(repository.git_dir).st_dev == os.stat(repository.top).st_dev:
+        return f"{repository.own_dir}/swap"
+    return f"{repository.top}/{repository.prefix}{ignored.SWAP_FOLDER}"
+
+
+class Batch:
+    def __init__(self, contents: Contents, folder: str, manifest: Manifest) -> None:
+        self._contents = contents
+        self._top = contents.repository.top
+        self.folder = folder
+        self.manifest = manifest
+
+    @classmethod
+    def prepare(
+        cls, contents: Contents, old: str | None, new: str, changes: list[Difference]
+    ) -> "Batch":
+        folder = f"{_swap_root(contents.repository)}/{time.time_ns()}"
+        slots = [Slot(os.fsencode(path), before, after) for path, before, after in changes]
+        batch = cls(contents, folder, Manifest(old, new, slots))
+        try:
+            for number, file in batch._check_out(dict(enumerate(slots))):
+                os.rename(file, f"{folder}/{number}")
+                slots[number].inode = os.lstat(f"{folder}/{number}").st_ino
+            system.write_durably(f"{folder}/{_MANIFEST}", msgspec.json.encode(batch.manifest))
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return batch
+
+    @classmethod
+    def load(cls, contents: Contents, folder: str) -> "Batch | None":
+        """Without a manifest, a batch was never begun or is over."""
+        try:
+            with open(f"{folder}/{_MANIFEST}", "rb") as file:
+                return cls(contents, folder, msgspec.json.decode(file.read(), type=Manifest))
+        except FileNotFoundError:
+            shutil.rmtree(folder, ignore_errors=True)
+            return None
+
+    def swap(self, *, again: bool = False) -> None:
+        """Deletions come last, unless they stand in a new file's way."""
+        slots = self.manifest.slots
+        arriving = {slot.path.casefold() for slot in slots if slot.new}
+        folders = {folder for path in arriving for folder in _ancestors(path)}
+
+        def turn(number: int) -> int:
+            path = slots[number].path.casefold()
+            is_in_the_way = (
+                path in arriving or path in folders or not arriving.isdisjoint(_ancestors(path))
+            )
+            return 1 if slots[number].new else 0 if is_in_the_way else 2
+
+        displaced = self.displaced() if again else {}
+        for number in sorted(range(len(slots)), key=turn):
+            slot, file = slots[number], f"{self.folder}/{number}"
+            is_done = not _has_inode(file, slot.inode) if slot.new else number in displaced
+            if not is_done:
+                self._exchange(number, file, has_begun=number in displaced)
+            elif slot.old and self.matches(f"{self._top}/{slot.path}", slot, [slot.old]):
+                self._redo(number)  # someone has put the old version back since the crash
+        for folder in {os.path.dirname(f"{self._top}/{slot.path}") for slot in slots} | {
+            self.folder
+        }:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                system.flush(folder)
+
+    def displaced(self) -> dict[int, list[str]]:
+        """By slot, the files that came out of the vault."""
+        found: dict[int, list[str]] = {}
+        for name in sorted(os.listdir(self.folder)):
+            number, file = name.partition("-")[0], f"{self.folder}/{name}"
+            if number.isdecimal() and not (
+                name == number and _has_inode(file, self.manifest.slots[int(number)].inode)
+            ):
+                found.setdefault(int(number), []).append(file)
+        return found
+
+    def vanished(self) -> list[int]:
+        """The slots whose note had been moved or deleted just before its swap."""
+        return sorted(int(name[5:]) for name in os.listdir(self.folder) if name.startswith("gone-"))
+
+    def matches(self, file: str, slot: Slot, versions: list[Version]) -> bool:
+        blobs = {version.blob for version in versions}
+        try:
+            data = read_entry(file)
+        except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            return False
+        return str(pygit2.hash(data)) in blobs or self._contents.write(slot.path, data) in blobs
+
+    def discard(self) -> None:
+        system.remove(f"{self.folder}/{_MANIFEST}")
+        shutil.rmtree(self.folder)
+
+    def _exchange(self, number: int, file: str, *, has_begun: bool) -> None:
+        slot = self.manifest.slots[number]
+        note = f"{self._top}/{slot.path}"
+        if slot.old and not has_begun and not os.path.lexists(note):
+            system.write_durably(f"{self.folder}/gone-{number}", b"")
+        if slot.new is None:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                if not os.path.isdir(note) or os.path.islink(note):
+                    os.rename(note, f"{self.folder}/{number}-{time.time_ns()}")
+            self._remove_empty_folders(slot.path)
+            return
+        os.makedirs(os.path.dirname(note), exist_ok=True)
+        if os.path.isdir(note) and not os.path.islink(note):
+            os.rmdir(note)
+        if slot.old and slot.old.mode == slot.new.mode != SYMLINK:
+            with suppress(OSError):
+                shutil.copymode(note, file)  # a private note stays private
+        system.swap_in(file, note, lambda: f"{self.folder}/{number}-{time.time_ns()}")
+
+    def _redo(self, number: int) -> None:
+        slot, file = self.manifest.slots[number], f"{self.folder}/{number}-{time.time_ns()}"
+        for _, fresh in self._check_out({number: slot}):
+            os.rename(fresh, file)
+        self._exchange(number, file, has_begun=True)
+
+    def _remove_empty_folders(self, path: str) -> None:
+        with suppress(OSError):
+            for folder in _ancestors(path):
+                if len(folder) >= len(self._contents.repository.prefix):
+                    os.rmdir(f"{self._top}/{folder}")
+
+    def _check_out(self, slots: dict[int, Slot]) -> Iterator[tuple[int, str]]:
+        """git writes them, into an empty work tree so that the new commit's attributes apply."""
+        repository, stage = self._contents.repository, f"{self.folder}/stage"
+        shutil.rmtree(stage, ignore_errors=True)
+        os.makedirs(stage)
+        wanted = {number: slot.path for number, slot in slots.items() if slot.new}
+        drivers = {
+            key.rpartition(".")[0] for key in self._contents.config if key.startswith("filter.")
+        }
+        with private_index(repository, "checkout") as env:
+            entries = index_entries({slot.path: slot.new for slot in slots.values()})
+            repository.git("update-index", "-z", "--index-info", stdin=entries, env=env)
+            try:
+                repository.git.at(stage)(
+                    *("checkout-index", "-z", "--stdin"),
+                    stdin=as_records(wanted.values()),
+                    env=env | {"GIT_DIR": repository.git_dir, "GIT_WORK_TREE": stage},
+                    config={f"{driver}.required": "true" for driver in drivers},
+                )
+            except GitFailed as failure:
+                remedy = (
+                    "If it names a filter, install or unlock that, and put it on the daemon's PATH."
+                )
+                raise Trouble(
+                    f"Incoming files cannot be written: {failure.said}.", remedy
+                ) from failure
+        for number, path in wanted.items():
+            if not os.path.islink(file := f"{stage}/{path}"):
+                system.flush(file)
+            yield number, file
+
+
+def read_entry(file: str) -> bytes:
+    """What git would store: a file's bytes, or where a link leads."""
+    if os.path.islink(file):
+        return os.fsencode(os.readlink(file))
+    with open(file, "rb") as opened:
+        return opened.read()
+
+
+def _has_inode(file: str, inode: int) -> bool:
+    return os.path.lexists(file) and os.lstat(file).st_ino == inode
+
+
+def _ancestors(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path

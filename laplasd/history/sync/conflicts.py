@@ -1,0 +1,117 @@
+"""List conflict copies, and settle one."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from laplasd.history.desk import CONFLICT_TRAILER, Desk
+from laplasd.history.git import Trouble, records
+from laplasd.history.merge.files import Conflict, copy_name, merge_file
+from laplasd.history.merge.units import Keep
+from laplasd.history.repository import Repository
+from laplasd.history.states import ConflictCopy
+from laplasd.history.trees import Version, tree_of, version_at
+from laplasd_indexer.syntax.paths import original_of_copy
+
+LINES_SHOWN = 3
+COPIES_COMPARED = 20
+_COMPARED_BYTES = 1_000_000
+
+
+def committed_copies(repository: Repository) -> list[str]:
+    """As vault paths. Hidden files have copies too, and the index knows nothing of those."""
+    listed = records(
+        repository.git.at(f"{repository.top}/{repository.prefix}")(
+            "ls-files", "-z", "*onflict*", as_user=True
+        )
+    )
+    return [path for path in listed if original_of_copy(path)]
+
+
+def described(root: str, copies: Iterable[str]) -> list[ConflictCopy]:
+    found: list[ConflictCopy] = []
+    for copy in sorted(set(copies)):
+        if (path := original_of_copy(copy)) and os.path.lexists(f"{root}/{copy}"):
+            mine, theirs = (
+                _lines(f"{root}/{p}") if len(found) < COPIES_COMPARED else {} for p in (path, copy)
+            )
+            only_mine, only_theirs = (
+                [x for x in mine if x not in theirs],
+                [x for x in theirs if x not in mine],
+            )
+            found.append(
+                ConflictCopy(path, copy, only_mine[:LINES_SHOWN], only_theirs[:LINES_SHOWN])
+            )
+    return found
+
+
+def _lines(file: str) -> dict[str, None]:
+    with suppress(OSError, UnicodeDecodeError), open(file, encoding="utf-8-sig") as text:
+        return dict.fromkeys(
+            line.strip()[:200] for line in text.readlines(_COMPARED_BYTES) if line.strip()
+        )
+    return {}
+
+
+def resolve(desk: Desk, path: str, keep: Keep) -> str | None:
+    """`path` is the note or its copy. Only the lines in dispute change; other edits stay."""
+    prefix, tree = desk.repository.prefix, tree_of(desk.store, desk.head.commit)
+    copies = committed_copies(desk.repository)
+    chosen = [
+        copy
+        for copy in copies
+        if path in (copy, original := original_of_copy(copy)) or original == f"{path}.md"
+    ]
+    if not chosen:
+        others = ", ".join(sorted({original_of_copy(copy) or "" for copy in copies})[:5])
+        raise Trouble(
+            f"{path} has no conflict.",
+            f"These have: {others}." if others else "Nothing has.",
+            cause="not_found",
+        )
+    note = prefix + (original_of_copy(chosen[0]) or "")
+    changes = {note: version_at(desk.store, tree, note)}
+    for copy in (prefix + each for each in chosen):
+        theirs, present = version_at(desk.store, tree, copy), changes[note]
+        changes[copy] = None
+        if keep == "mine" or theirs is None:
+            continue
+        settled = _settled(desk, note, present, theirs, keep) if present else theirs
+        if settled:
+            changes[note] = settled
+        else:  # both are wanted, and they cannot share a file
+            changes[copy_name(note, f"version {theirs.blob[:7]}")] = theirs
+    return desk.replace(changes, f"Settle a conflict, keeping {keep}")
+
+
+def _settled(
+    desk: Desk, path: str, present: Version, theirs: Version, keep: Keep
+) -> Version | None:
+    """Do the merge again with the other winner, and carry the difference over to today's note."""
+    contents = desk.contents
+    if original := _recorded_conflict(desk, theirs):
+        as_merged, _ = merge_file(contents, path, original)
+        wanted, _ = merge_file(contents, path, original, keep)
+        if wanted == as_merged:
+            return None if keep == "both" else present
+        return merge_file(contents, path, Conflict(as_merged, present, wanted), keep)[0]
+    if keep == "theirs":
+        return theirs
+    joined, needs_copy = merge_file(contents, path, Conflict(None, present, theirs), keep)
+    return None if needs_copy else joined
+
+
+def _recorded_conflict(desk: Desk, theirs: Version) -> Conflict | None:
+    """None for another tool's copy, or one that was edited since."""
+    mark = f"{CONFLICT_TRAILER}: {theirs.blob} "
+    message = desk.repository.git(
+        "log", "-1", "--format=%B", "--no-show-signature", "-F", f"--grep={mark}", "HEAD", "--"
+    )
+    blobs = message.decode(errors="replace").partition(mark)[2].split()[:2]
+    if len(blobs) < 2 or not all(blob == "-" or blob in desk.store for blob in blobs):
+        return None
+    return Conflict(
+        None if blobs[1] == "-" else Version(theirs.mode, blobs[1]),
+        Version(theirs.mode, blobs[0]),
+        theirs,
+    )

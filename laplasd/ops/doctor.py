@@ -1,0 +1,196 @@
+"""`doctor`: check what backups depend on, from the daemon's own environment."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Literal
+
+from msgspec import Struct
+
+from laplasd.history.desk import Desk
+from laplasd.history.git import Git, Trouble, records
+from laplasd.history.repository import as_trouble
+from laplasd.history.sync.syncer import Off
+from laplasd.ops.status import warnings
+from laplasd.ops.table import Parameters, operation
+from laplasd.vault import Vault
+from laplasd_indexer.index.comparing import all_facts
+from laplasd_indexer.syntax.vocabulary import known_role, squash
+
+MIN_GIT = (2, 36)
+RECENT_COMMITS = 50
+
+_OTHER_COMMITTERS = {"vault backup": "obsidian-git", "Auto saved by Logseq": "Logseq's auto-commit"}
+_LIKELY_ROLES = {
+    **dict.fromkeys(
+        ("source", "sources", "basedon", "inspiredby", "reason", "origin", "from"), "derived-from"
+    ),
+    **dict.fromkeys(("up", "parent", "project", "area"), "part_of"),
+    "replaces": "supersedes",
+    "answers": "closes",
+    "evidence": "supported-by",
+}
+
+
+class Check(Struct):
+    name: str
+    state: Literal["ok", "warning", "failing"]
+    reason: str
+    remedy: str | None = None
+
+
+class Checks(Struct):
+    checks: list[Check]
+
+
+@operation()
+def doctor(vault: Vault, given: Parameters) -> Checks:
+    """Check git, the remote, filters, watch limits and other programs that commit here."""
+    checks: list[Check] = []
+    for name, check in (
+        ("git", _git),
+        ("repository", _repository),
+        ("remote", _remote),
+        ("filters", _filters),
+        ("watching", _watching),
+        ("other committers", _others),
+        ("roles", _roles),
+    ):
+        try:
+            with as_trouble():
+                checks += check(vault)
+        except Trouble as trouble:
+            state: Literal["warning", "failing"] = (
+                "warning" if isinstance(trouble, Off) else "failing"
+            )
+            if all(each.reason != trouble.reason for each in checks):
+                checks.append(Check(name, state, trouble.reason, trouble.remedy))
+    return Checks(checks + [Check(each.path, "warning", each.reason) for each in warnings(vault)])
+
+
+def _desk(vault: Vault) -> Desk:
+    if vault.committer.home.find() is None:
+        raise Off("The vault has no history yet.", "Run `laplasd start`.")
+    return vault.committer.desk()
+
+
+def _git(vault: Vault) -> Iterator[Check]:
+    version = Git(vault.root, vault.device.git_timeout)("version").decode().strip()
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < MIN_GIT:
+        raise Trouble(f"{version} is too old.", "Install git 2.36 or later.")
+    yield Check("git", "ok", f"{version}, at {shutil.which('git')}.")
+
+
+def _repository(vault: Vault) -> Iterator[Check]:
+    desk, status = _desk(vault), vault.committer.status()
+    if status.state in ("paused", "failing"):
+        raise Trouble(status.reason or "", status.remedy or "")
+    yield Check(
+        "repository",
+        "ok",
+        f"{desk.repository.git_dir}, on {desk.head.branch.removeprefix('refs/heads/')}.",
+    )
+
+
+def _remote(vault: Vault) -> Iterator[Check]:
+    remote = vault.syncer.remote(_desk(vault))
+    remote.branches()
+    yield Check("remote", "ok", f"{remote.url} answers.")
+    if (status := vault.syncer.status()).state != "ok":
+        yield Check("sync", "warning", status.reason or "", status.remedy)
+
+
+def _filters(vault: Vault) -> Iterator[Check]:
+    desk = _desk(vault)
+    paths = records(
+        desk.repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    )
+    drivers = {
+        each["filter"] for each in desk.contents.conversions(paths).values() if "filter" in each
+    }
+    for driver in sorted(drivers):
+        command = desk.config.get(f"filter.{driver}.process") or desk.config.get(
+            f"filter.{driver}.clean"
+        )
+        program = shlex.split(command)[0] if command else None
+        if program and shutil.which(program):
+            yield Check("filters", "ok", f"`{driver}` runs {shutil.which(program)}.")
+        else:
+            reason = (
+                f"`{driver}` needs {program}, which is not on the PATH."
+                if program
+                else f"`{driver}` is not set up."
+            )
+            yield Check(
+                "filters",
+                "failing",
+                reason,
+                "Its files are not backed up until you install or unlock it.",
+            )
+    if not drivers:
+        yield Check("filters", "ok", "None are in use.")
+
+
+def _watching(vault: Vault) -> Iterator[Check]:
+    watching = vault.watching
+    if watching.mode == "polling":
+        yield Check("watching", "warning", f"By polling. {watching.reason}", watching.remedy)
+        return
+    with suppress(OSError), open("/proc/sys/fs/inotify/max_user_watches") as setting:
+        limit, folders = (
+            int(setting.read()),
+            len({os.path.dirname(path) for path in vault.index.digests()}),
+        )
+        reason = f"About {folders:,} folders hold notes, and this user may have {limit:,} watches."
+        remedy = "Raise fs.inotify.max_user_watches with sysctl." if 2 * folders > limit else None
+        yield Check("watching", "warning" if remedy else "ok", reason, remedy)
+
+
+def _others(vault: Vault) -> Iterator[Check]:
+    desk, found = _desk(vault), set()
+    with suppress(OSError, ValueError, TypeError):
+        if "obsidian-git" in json.loads(
+            vault.folder.read(".obsidian/community-plugins.json", 1_000_000)
+        ):
+            found.add("obsidian-git")
+    if ".logseq/git/" in desk.repository.git_dir:
+        found.add("Logseq's auto-commit")
+    # The reflog holds only what was committed on this device, so a phone's plugin is not blamed.
+    made_here = desk.repository.git(
+        "reflog", f"-{RECENT_COMMITS}", "--format=%gs", allow=(128,)
+    ).decode(errors="replace")
+    found.update(
+        tool
+        for subject, tool in _OTHER_COMMITTERS.items()
+        if re.search(f"^commit[^:]*: {subject}", made_here, re.MULTILINE)
+    )
+    for tool in sorted(found):
+        yield Check(
+            "other committers",
+            "warning",
+            f"{tool} commits here too.",
+            "Turn it off on this device: its merges can put conflict markers into notes.",
+        )
+    if not found:
+        yield Check("other committers", "ok", "None were seen.")
+
+
+def _roles(vault: Vault) -> Iterator[Check]:
+    vault.catch_up()
+    with vault.index.view() as view:
+        counts = Counter(
+            fact.role
+            for fact in all_facts(view).values()
+            if fact.role and not known_role(fact.role)
+        )
+    for key, count in counts.most_common():
+        if role := _LIKELY_ROLES.get(squash(key)):
+            remedy = f"To count them, put `roles: {{{key}: {role}}}` in .laplas/config.yaml."
+            yield Check(
+                "roles", "ok", f"`{key}` makes {count:,} link(s), which may mean {role}.", remedy
+            )

@@ -1,0 +1,32 @@
+"""The point in time that a read is about: the present, or what `at` names."""
+
+from contextlib import AbstractContextManager
+from functools import cached_property
+
+from laplasd.history.contents import Contents
+from laplasd.history.past.chronicle import Commit
+from laplasd.vault import Vault
+from laplasd_indexer import View
+
+
+class Moment:
+    def __init__(self, vault: Vault, at: str | None) -> None:
+        self.vault = vault
+        self.commit = vault.past.resolve(self.contents, at) if at else None
+
+    @cached_property
+    def contents(self) -> Contents:
+        return self.vault.past.contents()
+
+    @cached_property
+    def position(self) -> Commit | None:
+        """In the chronicle. For the present, that of the last commit."""
+        return self.vault.past.position(self.contents, self.commit)
+
+    def view(self) -> AbstractContextManager[View]:
+        """Leave the block before any git work, since indexing waits for it."""
+        return (
+            self.vault.past.view(self.contents, self.commit)
+            if self.commit
+            else self.vault.index.view()
+        )

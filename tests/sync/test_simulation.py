@@ -1,0 +1,155 @@
+"""Three devices edit and sync at random, are killed, and are saved to while they sync.
+
+In a round, each device edits and then tries to sync. `SIMULATED_ROUNDS=1000` gives the long form.
+"""
+
+import os
+import random
+import signal
+import sys
+from collections import Counter
+
+import pytest
+
+from laplasd.history.committer import Committer
+from laplasd.history.git import Trouble
+from laplasd.history.sync.syncer import Syncer
+from laplasd.settings import DeviceSettings
+from laplasd_indexer import Settings
+from laplasd_indexer.syntax.paths import original_of_copy
+from support import git
+
+ROUNDS_A_SEED = 20
+SEEDS = int(os.environ.get("SIMULATED_ROUNDS", "60")) // ROUNDS_A_SEED
+NAMES = [f"{folder}{name}.md" for folder in ("", "one/", "two/") for name in "abc"]
+WORDS = ["rice", "plumber", "ferry", "walrus", "Monday", "garden", "invoice", "bicycle", "tea"]
+STEPS = ("swap.py", "landing.py", "late.py", "desk.py", "syncer.py")
+
+
+def lines_of(file):
+    return file.read_text().splitlines() if file.exists() else []
+
+
+def edit(rng, root, journal):
+    """One atomic change by a person. The journal gets each line that it wrote or deleted."""
+    notes = sorted(p for p in root.glob("[!.]*/*.md") if not original_of_copy(p.name))
+    notes += sorted(p for p in root.glob("*.md") if not original_of_copy(p.name))
+    fresh = root / rng.choice(NAMES)
+    kind = rng.choice(
+        ["add"] * 6 + ["create", "create", "change", "change", "cut", "move", "rename", "delete"]
+    )
+    file = fresh if kind == "create" or not notes else rng.choice(notes)
+    before = lines_of(file)
+    after, at = list(before), rng.randrange(len(before) or 1)
+    text = f"{' '.join(rng.sample(WORDS, 2))} {rng.getrandbits(48):x}"
+    fresh.parent.mkdir(exist_ok=True)
+    if kind == "rename" and before:
+        return None if fresh.exists() else file.rename(fresh)
+    if kind == "delete" and before:
+        after = None
+    elif kind == "change" and before:
+        after[at] += f" {text}"
+    elif kind == "cut" and before:
+        del after[at]
+    elif kind == "move" and before:
+        after.insert(rng.randrange(len(before)), after.pop(at))
+    else:
+        after.insert(rng.randint(0, len(before)), "\t" * rng.randint(0, 1) + f"- {text}")
+    with open(journal, "a") as log:
+        log.writelines(f"wrote {line}\n" for line in set(after or ()) - set(before))
+        log.writelines(f"deleted {line}\n" for line in set(before) - set(after or ()))
+    if after is None:
+        return file.unlink()
+    written = file if rng.random() < 0.5 else file.with_suffix(".tmp")
+    written.write_text("".join(f"{line}\n" for line in after))
+    return written.rename(file)
+
+
+def sync(root, remote=None):
+    committer = Committer(str(root), DeviceSettings(), Settings)
+    syncer = Syncer(committer, DeviceSettings())
+    if remote:
+        syncer.set_up(str(remote))
+        syncer.allow()
+    syncer.sync()
+
+
+def troubled_sync(rng, root, journal, is_offline):
+    """In a child, which may be killed or saved to before any line of the steps that change files."""
+    save_at = {rng.randrange(700) for _ in range(rng.choice([0, 1, 3, 8]))}
+    kill_at = rng.randrange(700) if rng.random() < 0.5 else None
+    own_rng, steps = random.Random(rng.random()), iter(range(10**9))
+
+    def trace(frame, *_):
+        if not frame.f_code.co_filename.endswith(STEPS):
+            return None
+        step = next(steps)
+        if step in save_at:
+            edit(own_rng, root, journal)
+            with open(journal, "a") as log:
+                log.write("event save during sync\n")
+        if step == kill_at:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return trace
+
+    if not (child := os.fork()):
+        status = 1
+        try:
+            if is_offline:
+                os.environ["GIT_ALLOW_PROTOCOL"] = "none"
+            sys.settrace(trace)
+            sync(root)
+            status = 0
+        except Trouble as trouble:
+            status = 2 if is_offline or trouble.state == "paused" else print(trouble) or 1
+        finally:
+            os._exit(status)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return {0: "synced", 2: "offline" if is_offline else "put off", -9: "killed"}[status]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_devices_converge_and_keep_every_line_once(seed, new_vault, remote, tmp_path):
+    rng, journal, events = random.Random(seed), tmp_path / "journal", Counter()
+    devices = [new_vault(name) for name in "abc"]
+    offline_until = dict.fromkeys(devices, 0)
+    for device in devices:
+        edit(rng, device.root, journal)
+        sync(device.root, remote)
+    for now in range(ROUNDS_A_SEED):
+        for device in rng.sample(devices, 3):
+            for _ in range(rng.randint(0, 3)):
+                edit(rng, device.root, journal)
+            if rng.random() < 0.08:
+                offline_until[device] = now + rng.randint(1, 5)
+            events[troubled_sync(rng, device.root, journal, now < offline_until[device])] += 1
+    for device in devices * 2:
+        sync(device.root)
+
+    final = devices[0].files()
+    for device in devices:
+        assert (device.files(), device.git("status", "--porcelain")) == (final, "")
+        assert device.git("rev-parse", "HEAD") == git(remote, "rev-parse", "main")
+        device.git("fsck", "--strict")
+    git(remote, "fsck", "--strict")
+    entries = [entry.split(" ", 1) for entry in lines_of(journal)]
+    wrote, deleted = (
+        {line for verb, line in entries if verb == each} for each in ("wrote", "deleted")
+    )
+    in_notes = Counter(
+        line
+        for path, text in final.items()
+        if not original_of_copy(path)
+        for line in text.splitlines()
+    )
+    anywhere = {line for text in final.values() for line in text.splitlines()}
+    events.update(line for verb, line in entries if verb == "event")
+    print(
+        f"seed {seed}:",
+        {**events, "lines": len(wrote), "copies": sum(bool(original_of_copy(p)) for p in final)},
+    )
+    assert {"lost": wrote - deleted - anywhere, "invented": anywhere - wrote} == {
+        "lost": set(),
+        "invented": set(),
+    }
+    assert [line for line, count in in_notes.items() if count > 1] == []
