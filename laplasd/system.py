@@ -32,6 +32,13 @@ class VaultLock:
         self._descriptor = descriptor
         return True
 
+    def present_path(self) -> str | None:
+        """Where the folder is now, if it was moved and the system can tell."""
+        with suppress(OSError):
+            path = os.readlink(f"/proc/self/fd/{self._descriptor}")
+            return path if path != self._root and os.path.isdir(path) else None
+        return None
+
     def release(self) -> None:
         if self._descriptor is not None:
             os.close(self._descriptor)

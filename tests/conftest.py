@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Vault, git
+from support import Vault, git, script
 
 settings.register_profile(
     "seeded",
@@ -37,6 +37,8 @@ def home(tmp_path, monkeypatch, bytecode):
         ):
             monkeypatch.delenv(name)
     runtime = tempfile.mkdtemp(prefix="laplasd-test-")  # short enough for a socket
+    script(folder / "bin/notify-send", "true")
+    monkeypatch.setenv("PATH", f"{folder}/bin:{os.environ['PATH']}")
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("XDG_RUNTIME_DIR", runtime)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

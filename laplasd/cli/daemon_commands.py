@@ -51,7 +51,10 @@ def start(
     seconds = {"--commit-after": commit_after, "--sync-every": sync_every}
     options = [f"{flag}={value}" for flag, value in seconds.items() if value is not None]
     options += ["--no-sync"] if no_sync else []
-    output.show(_started(registry.choose_vault(vault), options), render_status.started, as_json)
+    root = registry.choose_vault(vault)
+    output.show(_started(root, options), render_status.started, as_json)
+    if not (vault or os.environ.get("LAPLASD_VAULT") or f"{os.getcwd()}/".startswith(f"{root}/")):
+        output.say("That is the only vault that laplasd knows. For this folder, add `--vault .`.")
 
 
 def _started(root: str, options: list[str]) -> dict[str, object]:
@@ -109,12 +112,13 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
         "skipped": [],
         "error": None,
     }
+    has_failed = False
     if client := connect(root):
         with client:
             try:
                 result |= client.call("commit")
             except Failure as failure:
-                result["error"] = str(failure)
+                result["error"], has_failed = str(failure), failure.code != "paused"
             with suppress(Failure):  # it may be gone before it can answer
                 client.call("stop")
             client.receive()
@@ -132,6 +136,8 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
         yield from render_status.listing("Not committed", result["skipped"])
 
     output.show(result, lines, as_json)
+    if has_failed:
+        raise typer.Exit(1)
 
 
 @commands.command()

@@ -123,6 +123,9 @@ def why(result: Result) -> Iterator[str]:
             waiting += branches(parent["id"], indent + ("   " if is_last else "│  "))
     if result["truncated"]:
         yield "The chain goes on. Raise --depth to see more."
+    elif not result["edges"] and "because" in root["fields"]:
+        yield f"because: {shown_value(root['fields']['because'])}"
+        yield 'Make that a link, such as "[[Another note]]", and the chain can go on from there.'
     elif not result["edges"]:
         yield 'No reason is recorded. Give it a property such as because: "[[Another note]]".'
     if notes := [*map(_relation, result["beside"]), *map(_think, result["thinks"])]:
@@ -133,7 +136,7 @@ def links(result: Result) -> Iterator[str]:
     yield paint(f"Outgoing ({len(result['outgoing']):,})", BOLD)
     for link in result["outgoing"]:
         if link["path"] is None:
-            target = paint("no such file", YELLOW)
+            target = paint("no file yet", DIM)
         elif link["target_line"] is None and "#" in link["target"] and link["target_id"]:
             target = f"{link['path']}  {paint('no such heading or block', YELLOW)}"
         else:

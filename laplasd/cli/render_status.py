@@ -120,7 +120,7 @@ def _counts(result: Result) -> str:
     counts = (
         count(result["notes"], "note"),
         count(result["entities"], "entity", "entities"),
-        count(result["edges"], "edge"),
+        count(result["edges"], "typed edge"),
     )
     return ", ".join(counts)
 

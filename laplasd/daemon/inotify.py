@@ -134,6 +134,8 @@ class InotifyEvents:
             if not event.name:
                 if not folder and event.mask & _ROOT_GONE:
                     self._hints.broken(OSError(errno.ENOENT, "the vault's folder has moved"))
+                elif not folder:
+                    self._hints.changed("")  # its permissions
                 return
             path = f"{folder}/{os.fsdecode(event.name)}".removeprefix("/")
             try:

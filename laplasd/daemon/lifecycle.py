@@ -41,7 +41,7 @@ def run(
     sys.setswitchinterval(_GIL_SWITCH)
     gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
     registry.register(root)
-    vault = LiveVault(root, device, notices, syncs=syncs)
+    vault = LiveVault(root, device, notices, lock, syncs=syncs)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: vault.stop())
     path, link = places.socket_path(root), places.socket_link(root)

@@ -4,7 +4,7 @@ import logging
 import threading
 from contextlib import suppress
 
-from laplasd import places
+from laplasd import places, system
 from laplasd.daemon.chores import Chores
 from laplasd.daemon.reconciler import Reconciler
 from laplasd.daemon.watcher import Watcher
@@ -19,10 +19,17 @@ log = logging.getLogger(__name__)
 
 class LiveVault(Vault):
     def __init__(
-        self, root: str, device: DeviceSettings, device_notices: list[Notice], *, syncs: bool
+        self,
+        root: str,
+        device: DeviceSettings,
+        device_notices: list[Notice],
+        lock: system.VaultLock,
+        *,
+        syncs: bool,
     ) -> None:
         super().__init__(root, device, device_notices)
         self.socket = places.socket_path(root)
+        self._lock = lock
         self.stopping = threading.Event()
         self._watcher = Watcher(root, device, self.watching, self._on_hint)
         self._reconciler = Reconciler(self._reconcile_hints, self._poll_interval)
@@ -81,6 +88,11 @@ class LiveVault(Vault):
 
     def _reconcile_hints(self, hints: set[str]) -> None:
         is_polling = self._watcher.is_polling
+        if is_polling and not self.stopping.is_set() and (moved := self._lock.present_path()):
+            message = f"The vault has moved to {moved}. Run `laplasd start` there."
+            log.error("%s", message)
+            system.notify_desktop("laplasd has stopped", message)
+            self.stop()
         self._watcher.start()
         try:
             changed = self.reconcile({""} if is_polling else hints or self._followed_links())

@@ -60,6 +60,8 @@ class BlobWriter:
             own = attributes.get(path, {})
             try:
                 status = self.inspect(path, own.get("filter"))
+                if status is None and path not in found.missing:
+                    raise _Skip(BEING_SAVED)  # it has just moved, to a name not surveyed yet
                 if status is None:
                     new[path] = None
                 elif "filter" in own and stat.S_ISREG(status.st_mode):

@@ -129,7 +129,7 @@ class Committer:
                     raise
                 except Overtaken as overtaken:
                     blocked = str(overtaken)
-                    self.note([blocked.removeprefix(self.home.prefix)])
+                    self.note([""])  # or half of a rename might be committed
                     if attempt and (blocked in self._skipped or blocked in self._held):
                         break
                     continue

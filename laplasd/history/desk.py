@@ -78,10 +78,27 @@ class Desk:
                 f"The incoming path {unsafe[0]!r} would leave the vault.",
                 "Remove it on the remote.",
             )
+        stamps = self._stamps(on_disk)
         self._check_clear(on_disk, quiet_for)
         batch = Batch.prepare(self.contents, head.commit, commit, on_disk) if on_disk else None
-        self.landing.land(head, commit, {path: new for path, _, new in changes}, batch)
+        self.landing.land(
+            head,
+            commit,
+            {path: new for path, _, new in changes},
+            batch,
+            lambda: self._stamps(on_disk) == stamps,
+        )
         return on_disk
+
+    def _stamps(self, changes: list[Difference]) -> list[tuple[int, int, int] | None]:
+        stamps: list[tuple[int, int, int] | None] = []
+        for path, *_ in changes:
+            try:
+                status = os.lstat(f"{self.repository.top}/{path}")
+                stamps.append((status.st_ino, status.st_size, status.st_mtime_ns))
+            except OSError:
+                stamps.append(None)
+        return stamps
 
     def _check_clear(self, changes: list[Difference], quiet_for: float) -> None:
         repository, paths = self.repository, [path for path, *_ in changes]

@@ -6,7 +6,7 @@ branch, delete the plan, unlock. With the branch first, or over a stale index, t
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 import msgspec
@@ -48,6 +48,7 @@ class Landing:
         commit: str,
         versions: Mapping[str, Version | None],
         batch: Batch | None = None,
+        is_untouched: Callable[[], bool] = lambda: True,
     ) -> None:
         """None of these paths may have been staged when this object was made."""
         repository = self._repository
@@ -63,6 +64,9 @@ class Landing:
                 head.branch, head.commit, commit, os.path.basename(batch.folder) if batch else None
             )
             system.write_durably(self._plan_file, msgspec.json.encode(plan))
+            if not is_untouched():
+                os.unlink(self._plan_file)
+                raise Overtaken
             if batch:
                 batch.swap()
             self._update_index(versions)
@@ -100,16 +104,20 @@ class Landing:
         head = self._repository.head(self._store)
         if plan.new not in self._store:
             return
-        is_current = head == (plan.branch, plan.old)
+        folders = [
+            each for each in batches(self._repository) if os.path.basename(each) == plan.batch
+        ]
+        batch = Batch.load(self._contents, folders[0]) if folders else None
+        # If no file has changed yet, merging afresh takes in what was saved since.
+        is_current = head == (plan.branch, plan.old) and (
+            not plan.batch or bool(batch and batch.has_begun)
+        )
+        if batch and is_current:
+            batch.swap(again=True)
         goal = tree_of(self._store, plan.new if is_current else head.commit)
         planned = differences(
             self._store, tree_of(self._store, plan.old), tree_of(self._store, plan.new)
         )
-        for folder in batches(self._repository) if is_current else ():
-            if os.path.basename(folder) == plan.batch and (
-                batch := Batch.load(self._contents, folder)
-            ):
-                batch.swap(again=True)
         by_hand = self._staged(plan.old) & self._staged(plan.new)
         self._update_index(
             {

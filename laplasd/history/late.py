@@ -9,10 +9,18 @@ import time
 
 from laplasd import system
 from laplasd.history.desk import Desk
-from laplasd.history.merge.files import merge_commits
+from laplasd.history.merge.files import merge_trees
 from laplasd.history.merge.renames import successors
-from laplasd.history.swap import Batch, batches, read_entry
-from laplasd.history.trees import FILE, SYMLINK, Version, tree_of, write_tree
+from laplasd.history.swap import Batch, Slot, batches, read_entry
+from laplasd.history.trees import (
+    EXECUTABLE,
+    FILE,
+    SYMLINK,
+    Difference,
+    Version,
+    tree_of,
+    write_tree,
+)
 
 PATIENCE_WITHOUT_LEASES = 60
 
@@ -42,46 +50,49 @@ def _merge_batch(desk: Desk, batch: Batch) -> bool:
                 mode = (
                     SYMLINK
                     if os.path.islink(file)
-                    else slot.old.mode
-                    if slot.old and slot.old.mode != SYMLINK
+                    else EXECUTABLE
+                    if os.stat(file).st_mode & 0o100
                     else FILE
                 )
                 saved = Version(mode, desk.contents.write(slot.path, read_entry(file)))
-                _merge(desk, batch, f"{os.path.basename(file)}-{saved.blob}", {slot.path: saved})
+                _merge(desk, batch, f"{os.path.basename(file)}-{saved.blob}", slot, saved)
     for number in batch.vanished():
-        if moved := _late_rename(desk, batch, batch.manifest.slots[number].path):
-            _merge(desk, batch, f"rename{number}", moved)
+        _merge(desk, batch, f"gone{number}", batch.manifest.slots[number], None)
     return is_done
 
 
-def _late_rename(desk: Desk, batch: Batch, path: str) -> dict[str, Version | None]:
-    """If the note was renamed just before its swap, the incoming edit should follow it."""
-    head, new = desk.head.commit, batch.manifest.new
-    if head is None or not desk.contains(head, new):
-        return {}
-    old = next(slot.old for slot in batch.manifest.slots if slot.path == path)
-    changes = {name: (before, after) for name, before, after in desk.changes(new, head)}
-    target = successors(desk.contents, changes | {path: (old, None)}, [path]).get(path)
-    return {path: None, target: changes[target][1]} if target else {}
-
-
-def _merge(desk: Desk, batch: Batch, name: str, versions: dict[str, Version | None]) -> None:
+def _merge(desk: Desk, batch: Batch, name: str, slot: Slot, saved: Version | None) -> None:
     """The commit is recorded first, so that after a crash it is not merged twice."""
-    record, old = f"{batch.folder}/late-{name}", batch.manifest.old
-    if not os.path.exists(record) or read_entry(record).decode() not in desk.store:
-        tree = write_tree(desk.store, tree_of(desk.store, old), versions)
-        commit = desk.author.commit(
-            tree, [old] if old else [], "Keep a save made during sync", is_merge=True
-        )
-        system.write_durably(record, commit.encode())
-    late, head = read_entry(record).decode(), desk.head
-    if head.commit is None:
-        desk.check_out(head, late)
-    elif not desk.contains(head.commit, late):
-        merged = merge_commits(desk.contents, late, head.commit)
-        desk.check_out(
-            head, desk.commit_merge(merged, [head.commit, late], "Merge a save made during sync")
-        )
+    store, head, old = desk.store, desk.head, batch.manifest.old
+    record, base = f"{batch.folder}/late-{name}", tree_of(store, old)
+    if os.path.exists(record) and desk.contains(head.commit, read_entry(record).decode()):
+        return
+    moved = _moved_meanwhile(desk, batch, slot, saved)
+    if not saved and not moved:
+        return  # it was deleted, and the incoming edit wins
+    mine = write_tree(store, base, {slot.path: saved, **{path: now for path, _, now in moved}})
+    late = desk.author.commit(
+        mine, [old] if old else [], "Keep a save made during sync", is_merge=True
+    )
+    system.write_durably(record, late.encode())
+    theirs = write_tree(store, tree_of(store, head.commit), {path: was for path, was, _ in moved})
+    merged = merge_trees(desk.contents, base, mine, theirs)
+    parents = [head.commit, late] if head.commit else [late]
+    desk.check_out(head, desk.commit_merge(merged, parents, "Merge a save made during sync"))
+
+
+def _moved_meanwhile(
+    desk: Desk, batch: Batch, slot: Slot, saved: Version | None
+) -> list[Difference]:
+    """If the note was renamed just before its swap, the new name has been committed since."""
+    head, new = desk.head.commit, batch.manifest.new
+    if slot.old is None or head is None or not desk.contains(head, new):
+        return []
+    since = desk.changes(new, head)
+    changes = {path: (was, now) for path, was, now in since} | {slot.path: (slot.old, saved)}
+    base = tree_of(desk.store, batch.manifest.old)
+    target = successors(desk.contents, base, changes, [slot.path]).get(slot.path)
+    return [change for change in since if change[0] == target != slot.path]
 
 
 def _is_the_note(file: str, note: str) -> bool:

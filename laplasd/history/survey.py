@@ -21,6 +21,7 @@ _SUBMODULE_MODE = "160000"
 @dataclass
 class Survey:
     changed: dict[str, Version | None] = field(default_factory=dict)  # -> the committed version
+    missing: set[str] = field(default_factory=set)
     skipped: dict[str, str] = field(default_factory=dict)
 
 
@@ -79,6 +80,8 @@ def _add_tracked(found: Survey, path: str, record: str) -> None:
         found.skipped[path] = _NESTED
     else:
         found.changed[path] = Version(int(head_mode, 8), head_blob) if int(head_mode) else None
+        if change[1] == "D":
+            found.missing.add(path)
 
 
 def _up_to_nested(repository: Repository, path: str) -> str:

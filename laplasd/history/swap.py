@@ -94,6 +94,15 @@ class Batch:
             shutil.rmtree(folder, ignore_errors=True)
             return None
 
+    @property
+    def has_begun(self) -> bool:
+        waiting = (
+            _has_inode(f"{self.folder}/{n}", slot.inode)
+            for n, slot in enumerate(self.manifest.slots)
+            if slot.new
+        )
+        return bool(self.displaced()) or not all(waiting)
+
     def swap(self, *, again: bool = False) -> None:
         """Deletions come last, unless they stand in a new file's way."""
         slots = self.manifest.slots
@@ -112,7 +121,7 @@ class Batch:
             slot, file = slots[number], f"{self.folder}/{number}"
             is_done = not _has_inode(file, slot.inode) if slot.new else number in displaced
             if not is_done:
-                self._exchange(number, file, has_begun=number in displaced)
+                self._exchange(number, file)
             elif slot.old and self.matches(f"{self._top}/{slot.path}", slot, [slot.old]):
                 self._redo(number)  # someone has put the old version back since the crash
         for folder in {os.path.dirname(f"{self._top}/{slot.path}") for slot in slots} | {
@@ -134,7 +143,14 @@ class Batch:
 
     def vanished(self) -> list[int]:
         """The slots whose note had been moved or deleted just before its swap."""
-        return sorted(int(name[5:]) for name in os.listdir(self.folder) if name.startswith("gone-"))
+        displaced = self.displaced()
+        return [
+            number
+            for number, slot in enumerate(self.manifest.slots)
+            if slot.old
+            and number not in displaced
+            and not os.path.lexists(f"{self.folder}/{number}")
+        ]
 
     def matches(self, file: str, slot: Slot, versions: list[Version]) -> bool:
         blobs = {version.blob for version in versions}
@@ -148,11 +164,9 @@ class Batch:
         system.remove(f"{self.folder}/{_MANIFEST}")
         shutil.rmtree(self.folder)
 
-    def _exchange(self, number: int, file: str, *, has_begun: bool) -> None:
+    def _exchange(self, number: int, file: str) -> None:
         slot = self.manifest.slots[number]
         note = f"{self._top}/{slot.path}"
-        if slot.old and not has_begun and not os.path.lexists(note):
-            system.write_durably(f"{self.folder}/gone-{number}", b"")
         if slot.new is None:
             with suppress(FileNotFoundError, NotADirectoryError):
                 if not os.path.isdir(note) or os.path.islink(note):
@@ -171,7 +185,7 @@ class Batch:
         slot, file = self.manifest.slots[number], f"{self.folder}/{number}-{time.time_ns()}"
         for _, fresh in self._check_out({number: slot}):
             os.rename(fresh, file)
-        self._exchange(number, file, has_begun=True)
+        self._exchange(number, file)
 
     def _remove_empty_folders(self, path: str) -> None:
         with suppress(OSError):

@@ -246,6 +246,7 @@ def _criteria(view: View, question: str, name: str | None) -> Criteria | None:
 
 def _type_named(view: View, word: str) -> str | None:
     word = word.lower().strip("?!.,;:")
+    word = "decision" if word in ("decide", "decided") else word
     spellings = filter(None, (word, word.removesuffix("s"), word.removesuffix("es")))
     return next(
         (each for each in spellings if view.match(Criteria(type=each), limit=0).total), None

@@ -101,7 +101,7 @@ def test_status_at_a_glance(vault):
     vault.fill("== n.md\ntext").start().write("latin.md", b"\xe9")
     vault.commit()
     _, indexed, committed, backed_up, *rest = vault.text("status").split("\n")
-    assert indexed == "! Indexed    2 notes, 2 entities, 0 edges; all but 1 file, below."
+    assert indexed == "! Indexed    2 notes, 2 entities, 0 typed edges; all but 1 file, below."
     assert committed.startswith("✓ Committed  Everything.")
     assert backed_up.startswith("– Backed up ")
     assert "  latin.md: Not UTF-8 (line 1). Save it as UTF-8." in rest

@@ -274,25 +274,30 @@ def test_vault_settings_take_effect_when_saved(vault):
     assert labels(vault.ask("recall_why", entity="n")) == ["Book"]
 
 
-def test_a_vault_that_goes_away_loses_nothing(vault, tmp_path):
-    vault.fill("== n.md\nwalrus").start()
-    head = vault.commit()
+def test_a_vault_that_is_out_of_reach_loses_nothing(vault):
+    head = vault.fill("== n.md\nwalrus").start(preexec_fn=obey_permissions).commit()
     assert vault.found("walrus") == ["n.md"]
-    with vault.client() as client:
-        vault.root.rename(tmp_path / "away")
-        status = client.call("status", {"fresh": True})
-        assert (status["indexing"]["state"], status["git"]["state"], status["notes"]) == (
-            "failing",
-            "failing",
-            1,
-        )
-    (tmp_path / "away").rename(vault.root)
+    vault.root.chmod(0)
+    status = vault.status()
+    assert (status["indexing"]["state"], status["git"]["state"], status["notes"]) == (
+        "failing",
+        "failing",
+        1,
+    )
+    vault.root.chmod(0o755)
     assert (vault.found("walrus"), vault.commit(), vault.git("rev-parse", "HEAD")) == (
         ["n.md"],
         None,
         head,
     )
-    assert vault.status()["watching"]["mode"] == "events"
+
+
+def test_a_daemon_whose_vault_moves_lets_go_of_it(vault, tmp_path):
+    head = vault.fill("== n.md\nwalrus").start().commit()
+    log = Path(vault.status()["log"])
+    vault.root = vault.root.rename(tmp_path / "moved")
+    assert (vault.process.wait(), f"has moved to {vault.root}" in log.read_text()) == (0, True)
+    assert (vault.start().commit(), vault.git("rev-parse", "HEAD")) == (None, head)
 
 
 def test_the_portable_event_source(vault):

@@ -38,6 +38,8 @@ def stated(text, path="Note.md"):
             "Met [[A]] [mood:: good] and [[B]] (age:: 7).",
             {"A": {"mood": "good"}, "B": {"age": "7"}},
         ),
+        ("[[A]] >>status: done ^a1b2c3", {"A": {"status": "done"}}),
+        ("| [[A]] | >>k: [[B\\|b]] | y |", {"A": {"k": "[[B\\|b]]"}}),
         ("[[A]] status:: done", {"A": {"status": "done"}}),
         ("[by:: [[B]]] [year:: 1999]", {"Note": {"by": "[[B]]", "year": "1999"}}),
         ("- item\n  ```\n  >>a: 1\n- next\n>>b: 2", {"Note": {"b": "2"}}),
@@ -68,6 +70,8 @@ def test_binding(text, expected):
         "<!-- >>key: v -->",
         "- [ ] call [due:: Monday]",
         "std::vector is a container (see std::array)",
+        "Use [Vec::new](https://example.com) on (fe80::1) or (addr ::1)",
+        "What is the capital of France::Paris",
         "@@ -1,2 +1,2 @@",
     ],
 )

@@ -142,6 +142,13 @@ def test_block_properties_and_subjects():
     assert [each.path for each in view.links("Use SQLite").backlinks] == ["pages/q.md"]
 
 
+def test_a_tasks_state_is_its_status_and_no_part_of_its_name():
+    view = graph(
+        {"pages/p.md": "- TODO [#A] Which DB?\n  type:: question\n- DONE Ask\n  type:: question"}
+    )
+    assert (labels(view.open_questions()), fields(view, "Ask")["status"]) == (["Which DB?"], "done")
+
+
 def test_template_blocks_state_nothing():
     view = graph("""
         == pages/p.md

@@ -38,6 +38,23 @@ def test_roles_and_their_direction(text, role):
     assert view.why("Parent").cards == []
 
 
+def test_arrows_as_people_write_them():
+    view = view_of({"j.md": "**[[A]]** ->(because) **[[B]]**, [[C]] and [[D]], unlike [[E]]"})
+    assert labels(view.why("A")) == ["B", "C", "D"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[[A]] >>type: insight ->(supports) [[B]]",
+        ">>derived from: [[B]]",
+        "---\nsupersedes: B\n---",
+    ],
+)
+def test_a_causal_statement_that_makes_no_edge_is_reported(text):
+    assert [code for *_, code in problems(view_of({"A.md": text, "B.md": ""}))] == ["unread-edge"]
+
+
 def test_other_edges_are_no_reasons():
     files = {
         "j.md": (

@@ -76,6 +76,7 @@ def test_clean_merges(base, mine, theirs, expected):
             "---|a: 1|k: theirs|---|",
             "---|k: mine|a: 1|---|",
         ),
+        ("- old|", "- old!|", "\t- other|", "- old!|"),
         ("- b|", "- b|  id:: 1|", "- b|  id:: 2|", "- b|  id:: 1|"),
         ("```|a|b|```|", "```|A|b|```|", "```|a|B|```|", "```|A|b|```|"),
         ("\0a", "\0a|b", "c|\0a", "\0a|b"),

@@ -75,7 +75,7 @@ def sync(root, remote=None):
 
 
 def troubled_sync(rng, root, journal, is_offline):
-    """In a child, which may be killed or saved to before any line of the steps that change files."""
+    """In a child, which may be killed or saved to before any line of the steps in `STEPS`."""
     save_at = {rng.randrange(700) for _ in range(rng.choice([0, 1, 3, 8]))}
     kill_at = rng.randrange(700) if rng.random() < 0.5 else None
     own_rng, steps = random.Random(rng.random()), iter(range(10**9))

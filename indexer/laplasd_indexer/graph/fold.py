@@ -71,7 +71,7 @@ def fold_fields(
 
 
 def type_name(written: str, settings: Settings) -> str:
-    name = comparable(written)[0].lstrip("#")
+    name = comparable(written)[0].partition(" #")[0].lstrip("#")  # a tag may trail it
     return knowing_type(name.rpartition("/")[2], settings) or name
 
 

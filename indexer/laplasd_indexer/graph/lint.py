@@ -13,7 +13,7 @@ from laplasd_indexer.graph.linking import backlinks
 from laplasd_indexer.graph.why import closing_edges
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import Edge, Facts
-from laplasd_indexer.syntax.names import members
+from laplasd_indexer.syntax.names import fold, listed, members
 
 
 class Diagnostic(Struct, frozen=True, order=True):
@@ -34,6 +34,15 @@ def lint(graph: Graph) -> list[Diagnostic]:
 def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
     for problem in facts.problems:
         yield Diagnostic(path, problem.line, problem.code, problem.message)
+    linked = {(edge.subject, edge.key) for edge in facts.edges}
+    for field in facts.fields:
+        is_unlinked = (field.subject, vocabulary.field_identity(field.key)) not in linked
+        if is_unlinked and vocabulary.is_causal(field.key, graph.settings):
+            for name in (
+                each for each in listed(field.value) if fold(each) in graph.resolver.labels
+            ):
+                message = f'“{name}” is a note, but only a link makes an edge. Write "[[{name}]]".'
+                yield Diagnostic(path, field.line, "unread-edge", message)
     own_keys = {vocabulary.squash(key) for key, _ in graph.settings.roles}
     for edge in facts.edges:
         if edge.role in vocabulary.CAUSAL_ROLES:

@@ -25,8 +25,13 @@ def find_entity(graph: Graph, name: str) -> str:
         more = f" and {len(ids) - CANDIDATES_NAMED} more" if len(ids) > CANDIDATES_NAMED else ""
         named = ", ".join(ids[:CANDIDATES_NAMED]) + more
         raise Ambiguous(f"“{name}” could mean {named}. Ask for one of those.", ids)
-    if name in graph.files:
-        raise NotFound(f"{name} is a file but not an entity. Ask for a note, or a name inside one.")
+    if files := name.strip() and [
+        each for each in graph.resolver.files.candidates(name) if not graph.exists(each)
+    ]:
+        raise NotFound(
+            f"{files[0]} is an attachment, holds only statements, or "
+            "is hidden by the app, so it is no entity. Ask for a note."
+        )
     nearest = nearest_names(graph, name)
     if nearest:
         raise NotFound(f"Nothing is called “{name}”. Did you mean: {'; '.join(nearest)}?", nearest)
@@ -91,7 +96,7 @@ def _likeness(typed: str, name: str, **_: object) -> float:
     """A typo, or part of a longer name; never a short name inside the typed one."""
     whole = max(fuzz.ratio(typed, name), fuzz.token_sort_ratio(typed, name))
     is_part = 3 < len(typed) < len(name)
-    return max(whole, 0.8 * fuzz.partial_ratio(typed, name)) if is_part else whole
+    return max(whole, 0.75 * fuzz.partial_ratio(typed, name)) if is_part else whole
 
 
 def _romanised(name: str) -> str:

@@ -201,5 +201,5 @@ def _written(values: Iterable[Stated]) -> list[answers.WrittenValue]:
 
 def _is_open(think: ThinkRow) -> bool:
     if think.status:
-        return think.status.lower() not in SETTLED | {"cancelled", "canceled"}
+        return think.status.lower() not in SETTLED
     return think.type in ("question", "todo")

@@ -18,7 +18,7 @@ _OPENING = re.compile(r"\s*?(?P<title>\n#[ \t][^\n]*+\s*?)?\n---[ \t]*(?=\n)")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?=\n)")
 _KEY_LINE = re.compile(r"\n[^\s#>*-][^\n:]{0,100}:(?:\s|$)")
 _TOP_LEVEL = re.compile(r"\n(?=[^\s#\]}-])")
-_INTEGER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})")
+_INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"[-+]?(?:0|[1-9][0-9]*)?\.[0-9]+(?:[eE][-+]?[0-9]+)?")
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 

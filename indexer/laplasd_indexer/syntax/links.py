@@ -99,7 +99,7 @@ class LinkFinder:
             inside = text[start + 2 : end - 2]
             name, anchor = (inside.strip(), "") if self._literal else obsidian_target(inside)
             if name or anchor:
-                written = f"{name}#{anchor}" if anchor else name
+                written = inside.partition("|")[0].rstrip("\\").strip() if anchor else name
                 kind = "embed" if masked[start - 1 : start] == "!" else "link"
                 yield Found(start, end, self.ref(name), written, anchor, kind)
 

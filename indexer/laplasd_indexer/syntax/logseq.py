@@ -21,6 +21,10 @@ from laplasd_indexer.syntax.vocabulary import (
 
 _BULLET = re.compile(r"([ \t]*+)-(?:[ \t\xa0]++|$)|(?=#{1,6} )")
 _HEADING = re.compile(r"(#{1,6})\s+")
+# A heading's hashes, a task's state and its priority are no part of a block's name.
+_MARKS = re.compile(
+    r"(?:#{1,6}\s+)?(?:(TODO|DOING|DONE|NOW|LATER|WAITING|WAIT|CANCELL?ED)\s+)?(?:\[#[ABC]\]\s+)?"
+)
 _PROPERTY = re.compile(r"\s*+([^\s:>\x01\[][^\s:]*+)::(?:\s|$)")
 _HOUSEKEEPING = re.compile(r"id|collapsed|heading|card-.*|query-.*|logseq\..*")
 _REFERENCE_LISTS = ("alias", "tags")
@@ -162,6 +166,9 @@ def _read_properties(draft: Draft, block: _Block, *, is_page: bool) -> None:
     ref = _add_block(draft, block, is_entity=is_entity)
     if is_entity:
         owner = block.subject = ref
+        marks = _MARKS.match(draft.masked, block.start)
+        if marks and marks[1] and block.get("status") is None:
+            draft.add_field(ref, "status", marks[1].lower(), block.line, [])
     for each in block.properties:
         targets = [(link.ref, each.line) for link in _value_links(draft, each)]
         if owner is not None and not _is_housekeeping(each):
@@ -197,8 +204,8 @@ def _add_block(draft: Draft, block: _Block, *, is_entity: bool) -> str:
 def _first_line(draft: Draft, block: _Block) -> str:
     start, end = draft.span(block.prose_lines[0] if block.prose_lines else block.line)
     start = max(start, block.start)
-    if heading := _HEADING.match(draft.masked, start, end):
-        start = heading.end()
+    if marks := _MARKS.match(draft.masked, start, end):
+        start = marks.end()
     if (first_field := FIELD.search(draft.masked, start, end)) and first_field.start() > start:
         end = first_field.start()
     return draft.text[start:end].strip()[:MAX_NAME]

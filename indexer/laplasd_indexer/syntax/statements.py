@@ -8,7 +8,7 @@ from typing import NamedTuple
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.links import Found
-from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
+from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE, is_causal
 
 FIELD = re.compile(r"(?<!\S)>>([^\W\d_][^\s:>]*+)::?(?!//)")
 
@@ -18,14 +18,19 @@ _MARKS = {
 }
 _LINE_PREFIX = re.compile(r"\s*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?P<task>\[.\]\s++)?)*+")
 _QUOTE_PREFIX = re.compile(r"(?:>\s*+)++")
-_ARROW = re.compile(r"\s*+(?:→|--?>)\s*+(?:\(\s*+([^\W\d_][\w -]*+)\)\s*+)?")
+_ARROW = re.compile(r"[*_]*+\s*+(?:→|--?>)\s*+(?:\(\s*+([^\W\d_][\w -]*+)\)\s*+)?[*_]*+")
 _KEY = r"[*_]{0,2}([^\W\d_][\w /-]{0,60}?)[*_]{0,2} ?::"
-# Without a space, `a::b` is more often code than a field, so it must be the line's only word.
-_LINE_FIELD = re.compile(rf"\s*+{_KEY}(?=\s|$|\[\[|[\w.-]++\s*+$)")
+# With no space after it, `a::b` is more often code or a flashcard than a field.
+_LINE_FIELD = re.compile(rf"\s*+(?:{_KEY}(?=\s|$|\[\[)|([^\W\d_][\w-]*+)::(?=[\w.-]++\s*+$))")
 _BRACKETED_FIELD = re.compile(
-    rf"(?<!\[)\[{_KEY}((?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+)\]"
-    rf"|\({_KEY}(?=\s|\[\[|\d)((?:[^()]++|\([^()]*+\))*+)\)"
+    rf"(?<!\[)\[{_KEY}(?=\s|\[\[|[\w.-]++\])((?:[^\[\]]++|\[\[[^\[\]]*+\]\]|\[[^\[\]]*+\])*+)\](?!\()"
+    rf"|\({_KEY}(?=\s|\[\[)((?:[^()]++|\([^()]*+\))*+)\)"
 )
+_BLOCK_ID = re.compile(r"\s\^[A-Za-z0-9-]++\s*+$")
+_CELL_BORDER = re.compile(r"\[\[[^\[\]]*+\]\]|\\\||(\|)")
+_AND = re.compile(r"[*_]*+\s*+(?:,|and\s|,\s*+and\s)\s*+[*_]*+")
+_STRAY_ARROW = re.compile(r"(?:→|->)\s*+\(([^\W\d_][\w -]*+)\)")
+_SPACED_KEY = re.compile(r"(?<!\S)>>([^\W\d_]++ [^\W\d_]++):")
 
 
 class _Written(NamedTuple):
@@ -59,6 +64,12 @@ def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
     if quote:
         prefix = _prefix(draft, quote.end(), end)
     start = prefix.end()
+    if (
+        not draft.is_literal
+        and draft.is_entity
+        and (block_id := _BLOCK_ID.search(draft.masked, start, end))
+    ):
+        end = block_id.start()  # Obsidian appends one when the line is linked to
     if not quote and (link := lone_link(draft, start, end)):
         draft.subjects.append((line, link.ref))
         return link.ref
@@ -68,7 +79,8 @@ def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
         written[:0] = _dataview_fields(draft, start, written[0].start if written else end)
     links = _outside(draft.links_in(start, end), written)
     if not quote:
-        _read_arrows(draft, line, start, links, subject)
+        arrows = _read_arrows(draft, line, start, links, subject)
+        _report_near_misses(draft, line, start, end, arrows)
     subjects = [link for link in links if _can_be_subject(draft, link)]
     for field in written:
         if before := bisect_right(subjects, field.start, key=lambda link: link.end):
@@ -102,6 +114,13 @@ def _lmd_fields(draft: Draft, start: int, end: int) -> Iterator[_Written]:
     if draft.is_literal:
         del keys[1:]
     for key, stop in zip(keys, [*(key.start() for key in keys[1:]), end], strict=False):
+        if draft.masked.startswith("|", start) and draft.is_entity:  # a table row
+            borders = (
+                each.start()
+                for each in _CELL_BORDER.finditer(draft.masked, key.end(), stop)
+                if each[1]
+            )
+            stop = next(borders, stop)
         yield _Written(key.start(), stop, key[1], key.end(), stop)
 
 
@@ -111,7 +130,7 @@ def _dataview_fields(draft: Draft, start: int, end: int) -> list[_Written]:
     links = draft.links_in(start, end)
     for key_start in (start, *(link.end for link in links[:1] if link.start == start)):
         if key := _LINE_FIELD.match(draft.masked, key_start, end):
-            return [_Written(key_start, end, _dataview_key(key[1]), key.end(), end)]
+            return [_Written(key_start, end, _dataview_key(key[1] or key[2]), key.end(), end)]
     return [
         _Written(
             *field.span(), _dataview_key(field[1] or field[3]), *field.span(2 if field[1] else 4)
@@ -135,11 +154,33 @@ def _outside(links: list[Found], fields: list[_Written]) -> list[Found]:
     return kept
 
 
-def _read_arrows(draft: Draft, line: int, start: int, links: list[Found], subject: str) -> None:
+def _read_arrows(draft: Draft, line: int, start: int, links: list[Found], subject: str) -> int:
     """An arrow leaves the link before it, or at the start of a line, the current subject."""
+    count = 0
+    last: tuple[str, str] | None = None  # the source and role that `, [[C]]` carries on
     for link in links:
         arrow = _ARROW.fullmatch(draft.masked, start, link.start)
         if arrow and (arrow[1] or draft.is_literal) and draft.has_subject(subject, line):
-            draft.add_edge(subject, (arrow[1] or UNNAMED_ROLE).strip(), link.ref, line)
-            draft.subjects.append((line, subject))
+            last = subject, (arrow[1] or UNNAMED_ROLE).strip()
+            count += bool(arrow[1])
+        elif not _AND.fullmatch(draft.masked, start, link.start):
+            last = None
+        if last:
+            draft.add_edge(*last, link.ref, line)
+            draft.subjects.append((line, last[0]))
         subject, start = link.ref, link.end
+    return count
+
+
+def _report_near_misses(draft: Draft, line: int, start: int, end: int, arrows_read: int) -> None:
+    if not draft.is_entity and not draft.is_literal:
+        return  # in a stream, that is a value's text
+    arrows = _STRAY_ARROW.findall(draft.masked, start, end)
+    if len(arrows) > arrows_read and any(is_causal(role, draft.settings) for role in arrows):
+        message = "This arrow makes no edge. Write [[A]] ->(role) [[B]] on a line of its own."
+        draft.complain(line, "unread-edge", message)
+    for key in _SPACED_KEY.findall(draft.masked, start, end):
+        if is_causal(key, draft.settings):
+            draft.complain(
+                line, "unread-edge", f"A key holds no space. Write >>{key.replace(' ', '-')}:"
+            )

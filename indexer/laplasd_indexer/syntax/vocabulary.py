@@ -26,7 +26,7 @@ KNOWING_TYPES = ("question", "hypothesis", "decision", "insight", "blocker", "pa
 ALIAS_KEYS = frozenset({"alias", "aliases", "aka"})
 DATE_KEYS = ("date", "created")
 STABLE_ID_PREFIX = "lp_"
-SETTLED = frozenset({"done", "closed", "resolved"})
+SETTLED = frozenset({"done", "closed", "resolved", "cancelled", "canceled"})
 
 
 class Role(NamedTuple):

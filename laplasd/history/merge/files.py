@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from laplasd.history import ignored
 from laplasd.history.contents import Contents
 from laplasd.history.git import Paused, records
 from laplasd.history.merge.notes import merge_note
-from laplasd.history.merge.renames import Changes, successors
+from laplasd.history.merge.renames import successors
 from laplasd.history.merge.units import Keep, three_way
 from laplasd.history.repository import Repository
 from laplasd.history.trees import (
@@ -56,7 +55,11 @@ def merge_commits(contents: Contents, mine: str, theirs: str) -> TreeMerge:
         if ancestor
         else _shared_past(contents.repository, store, mine, theirs)
     )
-    return _Merger(contents).merge(base, tree_of(store, mine), tree_of(store, theirs))
+    return merge_trees(contents, base, tree_of(store, mine), tree_of(store, theirs))
+
+
+def merge_trees(contents: Contents, base: str, mine: str, theirs: str) -> TreeMerge:
+    return _Merger(contents).merge(base, mine, theirs)
 
 
 def merge_file(
@@ -83,6 +86,22 @@ def copy_name(path: str, mark: str) -> str:
     return posixpath.join(folder, f"{stem} ({mark}){ending}")
 
 
+class _File(NamedTuple):
+    is_mine: bool
+    path: str
+
+
+class _Tie(NamedTuple):
+    """To the other side's file that came from the same file of the base."""
+
+    other: _File
+    source: str
+    old: Version
+
+
+_Ties = dict[_File, list[_Tie]]
+
+
 class _Merger:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
@@ -104,42 +123,57 @@ class _Merger:
                 "Merge with `git pull`.",
             )
         sources = sorted(path for path in contested if mine[path][0])
-        my_names = successors(self._contents, mine, sources)
-        their_names = successors(self._contents, theirs, sources)
-
-        waiting = [_rest(mine, my_names.values()), _rest(theirs, their_names.values())]
-        # After a late save, both sides hold a renamed file, though only one shows the rename.
-        for rest, side, names in ((waiting[0], theirs, their_names), (waiting[1], mine, my_names)):
-            for name in names.values():
-                if rest.get(name) == side[name][1]:
-                    del rest[name]
-        for path, version in waiting[0].items():
-            self._placed[path] = version
+        my_names = successors(self._contents, base, mine, sources)
+        their_names = successors(self._contents, base, theirs, sources)
+        files = {
+            _File(is_mine, path): new
+            for is_mine, side in ((True, mine), (False, theirs))
+            for path, (_, new) in side.items()
+            if new
+        }
+        ties: _Ties = {}
         for source in sources:
-            self._merge_source(source, mine, my_names.get(source), theirs, their_names.get(source))
-        for path, version in waiting[1].items():
-            self._place(path, version)
+            if source in my_names and source in their_names and (old := mine[source][0]):
+                ends = _File(True, my_names[source]), _File(False, their_names[source])
+                for one, other in (ends, ends[::-1]):
+                    ties.setdefault(one, []).append(_Tie(other, source, old))
+        for file in list(files):
+            if file in files:
+                self._place(*self._join(file, files, ties))
         self._free_folder_names()
         changes = dict.fromkeys([*mine, *theirs]) | self._placed
         self._result.tree = write_tree(store, base, changes)
         return self._result
 
-    def _merge_source(
-        self,
-        source: str,
-        mine: Changes,
-        my_name: str | None,
-        theirs: Changes,
-        their_name: str | None,
-    ) -> None:
-        """An edit wins over a deletion, and follows a rename. Of two names, the remote's wins."""
-        ours = mine[my_name][1] if my_name else None
-        other = theirs[their_name][1] if their_name else None
-        name = their_name if their_name not in (None, source) else my_name or their_name
-        if name and ours and other:
-            self._place(name, self._merged(name, Conflict(mine[source][0], ours, other)))
-        elif name and (survivor := ours or other):
-            self._place(name, survivor)
+    def _join(self, first: _File, files: dict[_File, Version], ties: _Ties) -> tuple[str, Version]:
+        """Take out of `files`, and merge, all that descend from the same notes as `first`.
+
+        So an edit follows a rename, and a file with no tie, such as one that the other side
+        deleted, stands as it is. Of two new names, the remote's wins.
+        """
+        group = [first]
+        for file in group:
+            group += [
+                each
+                for each in dict.fromkeys(t.other for t in ties.get(file, ()))
+                if each not in group
+            ]
+        renamed = (
+            file for file in group if any(tie.source != file.path for tie in ties.get(file, ()))
+        )
+        name = min(renamed, default=first).path
+        version = files.pop(first)
+        for position, file in enumerate(group[1:], 1):
+            shared = [tie for tie in ties[file] if tie.other in group[:position]]
+            base = shared[0].old
+            if len(shared) > 1:
+                text = b"\n".join(
+                    self._contents.read(tie.source, tie.old).rstrip(b"\n") for tie in shared
+                )
+                base = base._replace(blob=self._contents.write(name, text + b"\n"))
+            sides = (files.pop(file), version) if file.is_mine else (version, files.pop(file))
+            version = self._merged(name, Conflict(base, *sides))
+        return name, version
 
     def _place(self, path: str, version: Version) -> None:
         """Two files that arrive at one name have no base."""
@@ -166,11 +200,6 @@ class _Merger:
         for path in folders & self._placed.keys():
             version = self._placed.pop(path)
             self._placed[copy_name(path, f"conflict {version.blob[:7]}")] = version
-
-
-def _rest(changes: Changes, taken: Iterable[str]) -> dict[str, Version]:
-    taken = set(taken)
-    return {path: new for path, (_, new) in changes.items() if new and path not in taken}
 
 
 def _shared_past(repository: Repository, store: pygit2.Repository, mine: str, theirs: str) -> str:

@@ -141,6 +141,9 @@ def _merge_unit(base: Unit, mine: Unit, theirs: Unit, disputes: Disputes) -> Uni
         _without(indent, unit.lines)
         for indent, unit in zip(indents, (base, mine, theirs), strict=True)
     )
+    if len({old[0], ours[0], other[0]}) == 3:  # two rewrites: each keeps its own indentation
+        indents, depth = [b""] * 3, (theirs if disputes.keep == "theirs" else mine).depth
+        old, ours, other = base.lines, mine.lines, theirs.lines
     head = merge_value(old[:1], ours[:1], other[:1], disputes)
     properties = merge_keyed(old[1:], ours[1:], other[1:], disputes, is_yaml=False)
     lines = (head[0], *properties, *head[1:])  # an `id::` stays with the first line

@@ -1,8 +1,8 @@
-"""Where a file's text went on one side."""
+"""Where a file's text went on one side: it stayed, was renamed, or was joined to another note."""
 
 import posixpath
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from laplasd.history.contents import Contents
 from laplasd.history.trees import Version
@@ -10,90 +10,78 @@ from laplasd_indexer.syntax.paths import extension, original_of_copy
 
 Changes = Mapping[str, tuple[Version | None, Version | None]]
 
-MIN_SHARE_OF_SMALLER = 0.5
-MIN_SHARE_OF_OLD = 0.2
+MIN_SHARE = 0.15  # of the source's own text
+MIN_LINE = 8  # a shorter line says nothing of where it came from
 
 _NOTES = ("md", "markdown", "lmd", "org", "txt")
 
 
-def successors(contents: Contents, changes: Changes, sources: list[str]) -> dict[str, str]:
-    """For each source, the path that holds its text now. One that was deleted is left out."""
-    added = {
-        path: new
-        for path, (old, new) in changes.items()
-        if new and not old and not original_of_copy(path)
+def successors(
+    contents: Contents, base: str, changes: Changes, sources: list[str]
+) -> dict[str, str]:
+    """For each source in the tree `base`, the path that holds its text now, unless it is gone."""
+    targets = {
+        path: new for path, (_, new) in changes.items() if new and not original_of_copy(path)
     }
-    found: dict[str, str] = {}
-    unsure: dict[str, dict[bytes, int]] = {}
-    by_blob: dict[str, list[str]] = {}
-    for path, version in added.items():
-        by_blob.setdefault(version.blob, []).append(path)
+    twins: dict[str, list[str]] = {}
+    for path, version in targets.items():
+        twins.setdefault(version.blob, []).append(path)
+    found = {source: source for source in sources if changes[source][1]}
+    departed: dict[str, set[bytes]] = {}
     for source in sources:
         old, new = changes[source]
-        lines = _lines(contents, source, old) if added else {}
-        if new and (not lines or _likeness(lines, _lines(contents, source, new))):
-            found[source] = source
-        elif (
-            old and (twins := by_blob.get(old.blob)) and (lines or extension(source) not in _NOTES)
-        ):
+        if old and not new and (same := twins.get(old.blob)):
             name = posixpath.basename(source)
-            found[source] = max(twins, key=lambda path: posixpath.basename(path) == name)
-            twins.remove(found[source])
-        else:
-            unsure[source] = lines
-    if unsure:
-        free = added.keys() - set(found.values())
-        found |= _most_alike(unsure, {path: _lines(contents, path, added[path]) for path in free})
-    return found | {
-        source: source for source in unsure if source not in found and changes[source][1]
-    }
-
-
-def _most_alike(
-    sources: dict[str, dict[bytes, int]], targets: dict[str, dict[bytes, int]]
-) -> dict[str, str]:
-    holders: dict[bytes, list[str]] = {}
-    for path, lines in targets.items():
-        for line in lines:
-            holders.setdefault(line, []).append(path)
-    scored = []
-    for source, lines in sources.items():
-        # A line that many files hold, such as a template's, points at none of them.
-        votes = Counter(
-            path
-            for line in lines
-            if len(holders.get(line, ())) <= 3
-            for path in holders.get(line, ())
-        )
-        scored += [(-_likeness(lines, targets[path]), source, path) for path in votes]
-    found: dict[str, str] = {}
-    taken = set()
-    for score, source, path in sorted(scored):
-        if score and source not in found and path not in taken:
-            found[source] = path
-            taken.add(path)
+            found[source] = max(same, key=lambda path: posixpath.basename(path) == name)
+            same.remove(found[source])
+        elif targets.keys() - {source}:
+            before, after = _lines(contents, source, old), _lines(contents, source, new)
+            if _size(before - after) > _size(before & after):
+                departed[source] = before
+    if departed:
+        found |= _followed(contents, base, changes, departed)
     return found
 
 
-def _lines(contents: Contents, path: str, version: Version | None) -> dict[bytes, int]:
-    if extension(path) not in _NOTES:
-        return {}
+def _followed(
+    contents: Contents, base: str, changes: Changes, departed: dict[str, set[bytes]]
+) -> dict[str, str]:
+    holders: dict[bytes, list[str]] = {}
+    for path, (_, new) in changes.items():
+        for line in () if original_of_copy(path) else _lines(contents, path, new):
+            holders.setdefault(line, []).append(path)
+    common = _boilerplate(
+        contents, base, {line for lines in departed.values() for line in lines if line in holders}
+    )
+    found = {}
+    for source, lines in departed.items():
+        shares: Counter[str] = Counter()
+        for line in lines - common:
+            shares.update(dict.fromkeys(holders.get(line, ()), len(line)))
+        best = max(sorted(shares), key=lambda path: (shares[path], path == source), default=None)
+        if best and shares[best] >= MIN_SHARE * _size(lines - common):
+            found[source] = best
+    return found
+
+
+def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]:
+    """Lines that several notes held already, such as a template's."""
+    if not lines:
+        return set()
+    options = ("-I", "-h", "-F", "--no-line-number", "--no-column", "--no-color", "-f", "-")
+    matches = contents.repository.git("grep", *options, tree, stdin=b"\n".join(lines), allow=(1,))
+    counts = Counter(map(bytes.strip, matches.splitlines()))
+    return {line for line in lines if counts[line] > 1}
+
+
+def _lines(contents: Contents, path: str, version: Version | None) -> set[bytes]:
+    data = contents.read(path, version) if extension(path) in _NOTES else b""
     return {
-        line: len(line)
-        for line in map(bytes.strip, contents.read(path, version).splitlines())
-        if line
+        line
+        for line in map(bytes.strip, data.splitlines())
+        if len(line) >= MIN_LINE and b"\0" not in line
     }
 
 
-def _likeness(old: dict[bytes, int], new: dict[bytes, int]) -> float:
-    """Zero unless enough text is shared."""
-    shared, sizes = (
-        sum(old[line] for line in old.keys() & new.keys()),
-        (sum(old.values()), sum(new.values())),
-    )
-    is_enough = (
-        shared
-        and shared >= MIN_SHARE_OF_SMALLER * min(sizes)
-        and shared >= MIN_SHARE_OF_OLD * sizes[0]
-    )
-    return shared / max(sizes) if is_enough else 0
+def _size(lines: Iterable[bytes]) -> int:
+    return sum(map(len, lines))
