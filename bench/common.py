@@ -20,6 +20,8 @@ def isolate(work: Path) -> None:
     """Keep laplasd's own files under `work`, and let Python cache bytecode as an install does."""
     for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
         os.environ[f"XDG_{kind}_HOME"] = str(work / kind.lower())
+    (work / "gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n")
+    os.environ["GIT_CONFIG_GLOBAL"] = str(work / "gitconfig")
     os.environ["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 

@@ -69,7 +69,11 @@ def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]
     if not lines:
         return set()
     options = ("-I", "-h", "-F", "--no-line-number", "--no-column", "--no-color", "-f", "-")
-    matches = contents.repository.git("grep", *options, tree, stdin=b"\n".join(lines), allow=(1,))
+    scope = (tree, "--", ":!*onflict*")  # a conflict copy repeats its note
+    patterns = b"\n".join(lines)
+    matches = contents.repository.git(
+        "grep", *options, *scope, stdin=patterns, allow=(1,), as_user=True
+    )
     counts = Counter(map(bytes.strip, matches.splitlines()))
     return {line for line in lines if counts[line] > 1}
 
