@@ -34,6 +34,8 @@ def unpack(notes: Path, vault: Path, copies: int) -> Path:
         else:
             with tarfile.open(notes) as archive:
                 archive.extractall(vault / f"copy{number}", filter="data")
+    while len(inside := list(vault.iterdir())) == 1 and inside[0].is_dir():
+        vault = inside[0]
     os.sync()
     return vault
 

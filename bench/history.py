@@ -6,13 +6,13 @@ import random
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from common import LAPLASD, daemon, isolate, report, run, seconds, unpack
 
 COMMITS = 10_000
 EDITS_TIMED = 30
-NOTE = "Decision.md"
 
 
 def commits(vault: Path, target: float) -> None:
@@ -35,14 +35,15 @@ def commits(vault: Path, target: float) -> None:
     report(f"Commit of one note in {len(notes):,}, against git's", ours, theirs, target)
 
 
-def write_history(vault: Path) -> None:
-    """One commit in twenty edits `NOTE`; the others each add a line to some note."""
+def write_history(vault: Path) -> str:
+    """One commit in twenty edits the note that is returned; the others add a line to some note."""
     rng, notes = random.Random(0), sorted(vault.rglob("*.md"))
+    decision = str(notes[len(notes) // 2].with_name("Decision.md").relative_to(vault))
     texts: dict[str, bytes] = {}
     stream = []
     for number in range(COMMITS):
         if number % 20 == 0:
-            path = NOTE
+            path = decision
             header = (
                 f'---\ntype: decision\nbecause: "[[{notes[0].stem}]]"\n'
                 f"round: {number // 1000}\n---\n"
@@ -62,43 +63,45 @@ def write_history(vault: Path) -> None:
     subprocess.run(["git", "fast-import", "--quiet"], input=b"".join(stream), cwd=vault, check=True)
     run("git", "reset", "--hard", cwd=vault)
     run("git", "gc", cwd=vault)
+    return decision
 
 
 def reads(vault: Path, runs: int) -> None:
     """Whole processes. The first call, which fills a cache, is shown apart."""
-    write_history(vault)
+    note = write_history(vault)
 
     def ours(*arguments: str) -> float:
         return seconds(lambda: run(*LAPLASD, *arguments, "--vault", vault))
 
+    def why(back: int) -> float:
+        return ours("why", note, "--at", f"HEAD~{back}")
+
     def theirs() -> float:
-        return seconds(lambda: run("git", "log", "--follow", NOTE, cwd=vault))
+        return seconds(lambda: run("git", "log", "--follow", note, cwd=vault))
 
     with daemon(vault):
         theirs()
         report(
-            "First `log` ever, against `git log --follow`", [ours("log", NOTE)], [theirs()], None
+            "First `log` ever, against `git log --follow`", [ours("log", note)], [theirs()], None
         )
         report(
             "First `why --at`, against the same",
-            [ours("why", NOTE, "--at", "HEAD~5000")],
+            [why(5000)],
             [theirs()],
             1,
         )
         rng = random.Random(0)
-        for name in ("log", "blame", "why"):
-            # Each `why` goes to a commit drawn afresh from the whole history.
-            at = [
-                ("--at", f"HEAD~{rng.randrange(COMMITS)}") if name == "why" else ()
-                for _ in range(runs)
-            ]
-            pairs = [(ours(name, NOTE, *options), theirs()) for options in at]
-            report(
-                f"`{name}`, against the same",
-                [one for one, _ in pairs],
-                [other for _, other in pairs],
-                1,
-            )
+        cases: dict[str, Callable[[], float]] = {
+            "`log`": lambda: ours("log", note),
+            "`blame`": lambda: ours("blame", note),
+            "`why --at` within 20 commits of the last one asked for": lambda: why(
+                5000 + rng.randrange(20)
+            ),
+            "`why --at` anywhere in history": lambda: why(rng.randrange(COMMITS)),
+        }
+        for name, case in cases.items():
+            mine, peers = zip(*((case(), theirs()) for _ in range(runs)), strict=True)
+            report(f"{name}, against the same", mine, peers, 1)
 
 
 def main() -> None:

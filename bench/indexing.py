@@ -40,11 +40,12 @@ def save_to_found(client: Client, note: Path) -> float:
 
 
 def saves(small: Path, large: Path) -> None:
-    notes = sorted(path.relative_to(small) for path in small.rglob("*.md"))
+    notes = sorted(small.rglob("*.md"))
+    twins = sorted((large / "copy0").rglob("*.md"))
     with daemon(small) as one, daemon(large) as ten:
         pairs = [
-            (save_to_found(ten, large / note), save_to_found(one, small / note))
-            for note in notes[:: max(1, len(notes) // SAVES)]
+            (save_to_found(ten, twins[number]), save_to_found(one, notes[number]))
+            for number in range(0, len(notes), max(1, len(notes) // SAVES))
         ]
     at_ten, at_one = zip(*pairs, strict=True)
     report("Save until found, ten copies against one", at_ten, at_one, 1.25)

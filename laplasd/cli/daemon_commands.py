@@ -103,7 +103,7 @@ def run(
 
 @commands.command()
 def stop(vault: Vault = None, as_json: Json = False) -> None:
-    """Commit what is pending, and stop the daemon."""
+    """Commit and push what is pending, and stop the daemon."""
     root = registry.choose_vault(vault)
     result: dict[str, object] = {
         "running": False,
@@ -124,7 +124,7 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
             client.receive()
         if not isinstance(lock := daemon_or_lock(root), Client):
             lock.release()
-        result["stopped"] = True
+        result |= {"stopped": True, "unpushed": _unpushed(root)}
 
     def lines(result: "output.Result") -> Iterator[str]:
         if not result["stopped"]:
@@ -133,11 +133,26 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
             yield f"Stopped, but the last changes are not committed. {result['error']}"
         else:
             yield f"Stopped, after committing {result['sha'][:7]}." if result["sha"] else "Stopped."
+        if result.get("unpushed"):
+            yield (
+                f"Not pushed yet: {output.count(result['unpushed'], 'commit')}. "
+                "`laplasd sync` tries again."
+            )
         yield from render_status.listing("Not committed", result["skipped"])
 
     output.show(result, lines, as_json)
     if has_failed:
         raise typer.Exit(1)
+
+
+def _unpushed(root: str) -> int:
+    from laplasd.settings import device_settings
+    from laplasd.vault import Vault as Opened
+
+    vault = Opened(root, *device_settings())
+    vault.committer.status()  # which finds the repository
+    sync = vault.syncer.status()
+    return 0 if sync.state == "off" else sync.unpushed
 
 
 @commands.command()

@@ -97,6 +97,8 @@ class Chores:
         except Trouble as trouble:
             if trouble.cause == "interrupted":
                 return None
+            if self._vault.committer.trouble:  # only a commit can show that to be over
+                self._commit_clock.retry_in(RETRY_FAILING)
             self._alarm.report("sync", trouble)
             self._failures = self._failures + 1 if trouble.cause in ("offline", "timeout") else 0
         else:

@@ -34,7 +34,7 @@ class Snapshot:
     changes: dict[str, Change] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)  # skipped, as only storing them shows
-    unchanged: int = 0  # files that git took for changed only because their timestamps were
+    unchanged: int = 0  # filtered files that had to be cleaned only to find them the same
 
 
 class _Skip(Exception):
@@ -89,7 +89,7 @@ class BlobWriter:
             snapshot.refused[path] = "git would not add it. Try `git add` on it to see why."
         for path, version in new.items():
             if version == found.changed[path]:
-                snapshot.unchanged += 1
+                snapshot.unchanged += "filter" in attributes.get(path, {})
             else:
                 is_filtered = "filter" in attributes.get(path, {})
                 snapshot.changes[path] = Change(found.changed[path], version, is_filtered)

@@ -17,7 +17,7 @@ from laplasd.history.late import merge_late_saves
 from laplasd.history.ledger import Ledger
 from laplasd.history.repository import Head, Home, as_trouble, commit_of
 from laplasd.history.states import GitStatus, Held
-from laplasd.history.survey import MAX_NAMED_PATHS, STAGED, Survey, survey
+from laplasd.history.survey import MAX_NAMED_PATHS, STAGED, Survey, plain_edits, survey
 from laplasd.history.trees import tree_of, write_tree
 from laplasd.settings import DeviceSettings, Notice
 from laplasd_indexer import Settings
@@ -202,7 +202,7 @@ class Committer:
         except Trouble as trouble:
             return trouble
 
-    def _survey(self, desk: Desk) -> Survey:
+    def _survey(self, desk: Desk, *, exactly: bool = True) -> Survey:
         """Of what was noted or is left over; of everything, once someone else has used git."""
         now = (desk.head, desk.repository.index_identity())
         with self._noted_lock:
@@ -216,7 +216,9 @@ class Committer:
         )
         changes_rules = any(path.endswith((".gitignore", ".gitattributes")) for path in noted)
         is_whole = "" in noted or changes_rules or seen != now or len(paths) > MAX_NAMED_PATHS
-        found = survey(desk.repository, desk.config, None if is_whole else paths)
+        edits = {} if is_whole or exactly else plain_edits(desk.contents, now[0].commit, paths)
+        found = survey(desk.repository, desk.config, None if is_whole else paths - edits.keys())
+        found.changed |= edits
         self._pending, self._skipped, self._last_seen = set(found.changed), found.skipped, now
         return found
 
@@ -226,7 +228,7 @@ class Committer:
     def _commit(self, desk: Desk, accepted: set[str]) -> None:
         head, landing = desk.head, desk.landing
         landing.check_unlocked()
-        snapshot = self._blob_writer(desk).write(self._survey(desk))
+        snapshot = self._blob_writer(desk).write(self._survey(desk, exactly=False))
         changes = [(path, change.old, change.new) for path, change in snapshot.changes.items()]
         self._held = set(guards.deletions_to_hold(desk, self.ledger, changes, accepted))
         versions = {path: new for path, _, new in changes if path not in self._held}

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from laplasd.history import ignored
+from laplasd.history.contents import Contents
 from laplasd.history.git import Paused, records
 from laplasd.history.repository import Config, Repository
-from laplasd.history.trees import Version
+from laplasd.history.trees import EXECUTABLE, FILE, Version, tree_of, version_at
 from laplasd_indexer.syntax.paths import is_invisible
 
 MAX_NAMED_PATHS = 200  # beyond this, looking at the whole vault is as cheap
@@ -70,6 +71,32 @@ def survey(repository: Repository, config: Config, paths: Collection[str] | None
     for path in found.skipped:
         found.changed.pop(path, None)
     return found
+
+
+def plain_edits(contents: Contents, head: str | None, paths: Collection[str]) -> dict[str, Version]:
+    """Those that are ordinary files, tracked and not staged, with their committed versions.
+
+    They may be unchanged. Asking the index alone is far cheaper than `git status` in a large vault.
+    """
+    repository, tree = contents.repository, tree_of(contents.store, head)
+    committed = {
+        path: version
+        for path in paths
+        if (version := version_at(contents.store, tree, path))
+        and version.mode in (FILE, EXECUTABLE)
+        and os.path.isfile(f"{repository.top}/{path}")
+        and not ignored.is_layout(path.removeprefix(repository.prefix))
+    }
+    entries = (
+        set(records(repository.git("ls-files", "-z", "-v", "--stage", "--", *committed)))
+        if committed
+        else ()
+    )
+    return {
+        path: old
+        for path, old in committed.items()
+        if f"H {old.mode:o} {old.blob} 0\t{path}" in entries
+    }
 
 
 def _add_tracked(found: Survey, path: str, record: str) -> None:

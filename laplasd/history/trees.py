@@ -40,7 +40,7 @@ def tree_of(store: pygit2.Repository, commit: str | None) -> str:
 
 
 def content(store: pygit2.Repository, version: Version | None) -> bytes:
-    return store[version.blob].read_raw() if version else b""
+    return store.odb.read(version.blob)[1] if version else b""
 
 
 def entry_at(store: pygit2.Repository, tree: str, path: str) -> Version | None:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time, timedelta
 
-import pygit2
-
 from laplasd import places
 from laplasd.history.contents import Contents
 from laplasd.history.git import Trouble
@@ -47,10 +45,12 @@ class Past:
             if commit := self.chronicle.last_commit_by(moment):
                 return commit.sha
             raise Trouble(f"History begins after {at}.", "Give a later date.", cause="not_found")
-        try:
-            return str(contents.store.revparse_single(at).peel(pygit2.Commit).id)
-        except (KeyError, ValueError, pygit2.GitError) as error:
-            raise Trouble(f"“{at}” names no commit.", _HOW_TO_NAME, cause="not_found") from error
+        # git follows `HEAD~5000` through its commit graph, ten times faster than libgit2 does.
+        options = ("--verify", "--quiet", "--end-of-options")
+        found = contents.repository.git("rev-parse", *options, f"{at}^{{commit}}", allow=(1, 128))
+        if not re.fullmatch(rb"[0-9a-f]+\n", found):
+            raise Trouble(f"“{at}” names no commit.", _HOW_TO_NAME, cause="not_found")
+        return found.decode().strip()
 
     def position(self, contents: Contents, commit: str | None) -> Commit | None:
         """Of a commit, or of HEAD, in an up-to-date chronicle. None before the first commit."""
