@@ -1,5 +1,6 @@
 """What every benchmark needs: an empty home, vaults at two sizes, a daemon, and a table."""
 
+import argparse
 import os
 import shutil
 import statistics
@@ -14,6 +15,13 @@ from pathlib import Path
 from laplasd.serve.client import Client, connect
 
 LAPLASD = [sys.executable, "-m", "laplasd"]
+
+
+def arguments(description: str | None, runs: int) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("notes", type=Path, help="a vault, as a folder or a tar archive")
+    parser.add_argument("--runs", type=int, default=runs)
+    return parser.parse_args()
 
 
 def isolate(work: Path) -> None:

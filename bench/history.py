@@ -1,6 +1,5 @@
 """`commit` against git's at two sizes of vault, and reads of 10,000 commits against `git log`."""
 
-import argparse
 import os
 import random
 import shutil
@@ -9,7 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from common import LAPLASD, daemon, isolate, report, run, seconds, unpack
+from common import LAPLASD, arguments, daemon, isolate, report, run, seconds, unpack
 
 COMMITS = 10_000
 EDITS_TIMED = 30
@@ -70,8 +69,8 @@ def reads(vault: Path, runs: int) -> None:
     """Whole processes. The first call, which fills a cache, is shown apart."""
     note = write_history(vault)
 
-    def ours(*arguments: str) -> float:
-        return seconds(lambda: run(*LAPLASD, *arguments, "--vault", vault))
+    def ours(*words: str) -> float:
+        return seconds(lambda: run(*LAPLASD, *words, "--vault", vault))
 
     def why(back: int) -> float:
         return ours("why", note, "--at", f"HEAD~{back}")
@@ -105,10 +104,7 @@ def reads(vault: Path, runs: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("notes", type=Path, help="a vault, as a folder or a tar archive")
-    parser.add_argument("--runs", type=int, default=9)
-    given = parser.parse_args()
+    given = arguments(__doc__, runs=9)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder).resolve()
         isolate(work)

@@ -1,12 +1,11 @@
 """A cold index against MiniSearch's, and save-to-found at two sizes of vault. Needs Node."""
 
-import argparse
 import itertools
 import shutil
 import tempfile
 from pathlib import Path
 
-from common import LAPLASD, daemon, isolate, report, run, seconds, unpack
+from common import LAPLASD, arguments, daemon, isolate, report, run, seconds, unpack
 from laplasd import places
 from laplasd.serve.client import Client
 
@@ -52,10 +51,7 @@ def saves(small: Path, large: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("notes", type=Path, help="a vault, as a folder or a tar archive")
-    parser.add_argument("--runs", type=int, default=5)
-    given = parser.parse_args()
+    given = arguments(__doc__, runs=5)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder).resolve()
         isolate(work)

@@ -36,8 +36,6 @@ def show(result: Result, render: Renderer, as_json: bool) -> None:
     colour = "\x1b[\\1m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else ""
     for line in render(result):
         _write(_COLOUR.sub(colour, _CONTROL.sub(" ", line)).rstrip())
-    if result.get("ready") is False and "running" not in result:
-        say("The first index is still being built, so this may be incomplete.")
 
 
 def print_json(value: object) -> None:

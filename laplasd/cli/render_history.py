@@ -26,7 +26,7 @@ def log(result: Result) -> Iterator[str]:
             stretches.append([commit])
     for stretch in stretches:
         last, first = stretch[0], stretch[-1]
-        end = _local(last["time"]).strftime("–%H:%M") if len(stretch) > 1 else ""
+        end = f"–{_local(last['time']):%H:%M}" if last["time"][:16] != first["time"][:16] else ""
         paths = list(dict.fromkeys(path for commit in stretch for path in commit["paths"]))
         files = ", ".join(paths[:NAMES_SHOWN]) + (" and more" if len(paths) > NAMES_SHOWN else "")
         what = (

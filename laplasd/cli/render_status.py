@@ -55,7 +55,7 @@ def indexed(result: Result) -> Iterator[str]:
 
 
 def committed(result: Result) -> Iterator[str]:
-    yield f"Committed {result['sha'][:7]}." if result["sha"] else "Nothing to commit."
+    yield f"Committed {result['sha'][:7]}." if result["sha"] else "Nothing was committed."
     yield from _held(result["held"])
     yield from listing("Not committed", result["skipped"])
 

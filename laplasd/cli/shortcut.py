@@ -51,8 +51,9 @@ def run_query(
     command: str, words: list[str], vault: str | None, as_json: bool, **more: object
 ) -> None:
     name, key, renderer = QUERIES[command]
-    output.show(
-        session.ask(vault, name, {key: " ".join(words) if words else None, "fresh": True, **more}),
-        renderer,
-        as_json,
+    result = session.ask(
+        vault, name, {key: " ".join(words) if words else None, "fresh": True, **more}
     )
+    output.show(result, renderer, as_json)
+    if not result["ready"]:
+        output.say("The first index is still being built, so this may be incomplete.")

@@ -43,8 +43,8 @@ class GitStatus(Explained, kw_only=True):
 class ConflictCopy(Struct):
     path: str
     copy: str
-    mine: list[str]  # the first lines that only the note has
-    theirs: list[str]  # and that only the copy has
+    mine: list[str]  # the first lines in dispute, as the note has them
+    theirs: list[str]  # and as the copy has them
 
 
 class SyncStatus(Explained, kw_only=True):

@@ -23,7 +23,7 @@ def test_fault_1_settling_a_conflict_undoes_nothing_else(pair, keep, expected):
     a.fill("== trip.md\nleave Tuesday\n\nbook\nfrom a\n== packing.md\nsocks").sync()
     b.write("trip.md", "from b\n\nleave Friday\n\nbook\n")
     (conflict,) = b.sync()["conflicts"]
-    assert ("leave Friday" in conflict["mine"], conflict["theirs"]) == (True, ["leave Tuesday"])
+    assert (conflict["mine"], conflict["theirs"]) == (["leave Friday"], ["leave Tuesday"])
     assert "theirs: leave Tuesday" in b.text("status")
     assert b.found("tuesday") == []
     b.write("trip.md", b.read("trip.md") + "later\n")

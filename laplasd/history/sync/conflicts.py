@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
+from rapidfuzz import fuzz, process
+
 from laplasd.history.desk import CONFLICT_TRAILER, Desk
 from laplasd.history.git import Trouble, records
 from laplasd.history.merge.files import Conflict, copy_name, merge_file
@@ -32,25 +34,27 @@ def described(root: str, copies: Iterable[str]) -> list[ConflictCopy]:
     found: list[ConflictCopy] = []
     for copy in sorted(set(copies)):
         if (path := original_of_copy(copy)) and os.path.lexists(f"{root}/{copy}"):
-            mine, theirs = (
-                _lines(f"{root}/{p}") if len(found) < COPIES_COMPARED else {} for p in (path, copy)
+            sides = (
+                _lines(f"{root}/{each}") if len(found) < COPIES_COMPARED else []
+                for each in (path, copy)
             )
-            only_mine, only_theirs = (
-                [x for x in mine if x not in theirs],
-                [x for x in theirs if x not in mine],
-            )
-            found.append(
-                ConflictCopy(path, copy, only_mine[:LINES_SHOWN], only_theirs[:LINES_SHOWN])
-            )
+            found.append(ConflictCopy(path, copy, *_disputed(*sides)))
     return found
 
 
-def _lines(file: str) -> dict[str, None]:
+def _disputed(mine: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
+    """The lines that the copy alone has, and for each, the note's that is most like it."""
+    in_mine, in_theirs = set(mine), set(theirs)
+    only_mine = [line for line in mine if line not in in_theirs]
+    only_theirs = [line for line in theirs if line not in in_mine][:LINES_SHOWN]
+    nearest = (process.extractOne(line, only_mine, scorer=fuzz.ratio) for line in only_theirs)
+    return list(dict.fromkeys(match[0] for match in nearest if match)), only_theirs
+
+
+def _lines(file: str) -> list[str]:
     with suppress(OSError, UnicodeDecodeError), open(file, encoding="utf-8-sig") as text:
-        return dict.fromkeys(
-            line.strip()[:200] for line in text.readlines(_COMPARED_BYTES) if line.strip()
-        )
-    return {}
+        return [line.strip()[:200] for line in text.readlines(_COMPARED_BYTES) if line.strip()]
+    return []
 
 
 def resolve(desk: Desk, path: str, keep: Keep) -> str | None:
