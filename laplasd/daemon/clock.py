@@ -1,11 +1,15 @@
 """A thread that does one job when it falls due."""
 
+import logging
 import math
 import threading
 from collections.abc import Callable
 
 from laplasd import system
 
+log = logging.getLogger(__name__)
+
+_RETRY_AFTER_FAULT = 10.0
 _WAKE_CHECK = 10.0  # a wait stands still while the machine sleeps, and `uptime` does not
 
 
@@ -62,5 +66,10 @@ class Clock:
                 if self._is_stopped:
                     return
                 self._deadline = self._quiet_at = math.inf
-            if (again := self._job()) is not None:
+            try:
+                again = self._job()
+            except Exception:  # a clock that ended would fail in silence
+                log.exception("the %s clock's job failed", self._thread.name)
+                again = _RETRY_AFTER_FAULT
+            if again is not None:
                 self.retry_in(again)

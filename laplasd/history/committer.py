@@ -86,7 +86,10 @@ class Committer:
         with self.turn, self._reporting():
             self.home.adopt()
             desk = self.desk()
-            desk.landing.recover()
+            try:
+                desk.landing.recover()
+            except Overtaken:  # the branch moved just now, so a second look drops the plan
+                desk.landing.recover()
             return desk
 
     def commit(self, *, yield_to_person: bool = False, accepted: Iterable[str] = ()) -> str | None:

@@ -13,6 +13,11 @@ from laplasd_indexer.search.query import MAX_QUERY
 
 Operator = Literal["recall_why", "recall_open", "recall_conflicts", "match", "find"]
 
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _WHY = re.compile(
     r"\bwhy\b|\bhow come\b|\breasons?\b|\brationale\b|\bled to\b|\bc[ao]me (?:from|about|out of)\b"
     r"|\bbehind\b|\bbased on\b|\bevidence for\b|\bwhat supports\b"
@@ -28,125 +33,18 @@ _CONFLICTS = re.compile(
     r"|^(?:(?:list|show|me|what|which|are|is|there|any|all|the)\s+)*conflict"
 )
 _LISTING = re.compile(r"^(?:list|show|which|what|all|every)\b")
-_FILLER = frozenset(
-    [
-        "a",
-        "about",
-        "all",
-        "an",
-        "and",
-        "any",
-        "anything",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "by",
-        "can",
-        "could",
-        "did",
-        "do",
-        "does",
-        "every",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "how",
-        "i",
-        "in",
-        "is",
-        "it",
-        "its",
-        "list",
-        "me",
-        "my",
-        "of",
-        "on",
-        "or",
-        "our",
-        "s",
-        "show",
-        "still",
-        "that",
-        "the",
-        "their",
-        "there",
-        "this",
-        "to",
-        "us",
-        "was",
-        "we",
-        "were",
-        "what",
-        "when",
-        "where",
-        "which",
-        "who",
-        "why",
-        "will",
-        "with",
-        "would",
-        "you",
-    ]
-)
-_CUES = frozenset(
-    [
-        "arrive",
-        "based",
-        "behind",
-        "came",
-        "choose",
-        "chose",
-        "come",
-        "decide",
-        "decided",
-        "evidence",
-        "get",
-        "go",
-        "led",
-        "pick",
-        "picked",
-        "rationale",
-        "reason",
-        "reasons",
-        "supports",
-        "went",
-        "open",
-        "question",
-        "questions",
-        "item",
-        "items",
-        "issue",
-        "issues",
-        "blocker",
-        "blockers",
-        "remain",
-        "remains",
-        "left",
-        "unresolved",
-        "unanswered",
-        "outstanding",
-        "undecided",
-        "blocking",
-        "contradict",
-        "contradicts",
-        "contradiction",
-        "contradictions",
-        "conflict",
-        "conflicts",
-        "disagree",
-        "disagrees",
-        "inconsistent",
-        "odds",
-        "make",
-        "made",
-        "superseded",
-        "replaced",
-    ]
-)
+_FILLER = _words("""
+    a about all an and any anything are as at be been by can could did do does every for from
+    had has have how i in is it its list me my of on or our s show still that the their there
+    this to us was we were what when where which who why will with would you
+""")
+_CUES = _words("""
+    arrive based behind came choose chose come decide decided evidence get go led pick picked
+    rationale reason reasons supports went open question questions item items issue issues
+    blocker blockers remain remains left unresolved unanswered outstanding undecided blocking
+    contradict contradicts contradiction contradictions conflict conflicts disagree disagrees
+    inconsistent odds make made superseded replaced
+""")
 _MAX_NAME_WORDS = 16
 
 

@@ -114,7 +114,8 @@ def check():
     assert (said := subprocess.check_output(script, shell=True, cwd=root)) == b"walrus", said
 
 for step in range(1, 10_000, 3):
-    shutil.rmtree(places.cache_folder(root), ignore_errors=True)
+    for folder in (places.cache_folder(root), places.data_folder()):
+        shutil.rmtree(folder, ignore_errors=True)
     shutil.rmtree(root); os.mkdir(root)
     write("kept.md", "walrus"); write("edited.md", "old"); write("deleted.md", "walrus")
     assert not has_history or forked(work) == 0

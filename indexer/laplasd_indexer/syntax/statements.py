@@ -59,7 +59,7 @@ def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
     start, end = draft.span(line)
     prefix = _prefix(draft, start, end)
     quote = None
-    if not FIELD.match(draft.masked, prefix.end(), end):
+    if not any(key.match(draft.masked, prefix.end(), end) for key in (FIELD, _SPACED_KEY)):
         quote = _QUOTE_PREFIX.match(draft.masked, prefix.end(), end)
     if quote:
         prefix = _prefix(draft, quote.end(), end)

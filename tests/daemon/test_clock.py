@@ -1,0 +1,36 @@
+import queue
+
+from laplasd import system
+from laplasd.daemon import clock
+from laplasd.daemon.alarm import Alarm
+from laplasd.history.git import Trouble
+
+
+def test_a_job_falls_due_on_waking_and_survives_a_fault(monkeypatch):
+    now, runs = [0.0], queue.Queue()
+    monkeypatch.setattr(system, "uptime", lambda: now[0])
+    monkeypatch.setattr(clock, "_WAKE_CHECK", 0.01)
+    monkeypatch.setattr(clock, "_RETRY_AFTER_FAULT", 0)
+
+    def job():
+        runs.put(now[0])
+        if now[0] == 3600:
+            now[0] += 1
+            raise RuntimeError("a fault")
+
+    timed = clock.Clock("test", job)
+    timed.start()
+    timed.run_within(3000)
+    now[0] = 3600  # an hour asleep
+    assert [runs.get(timeout=30), runs.get(timeout=30)] == [3600, 3601]
+    timed.stop()
+
+
+def test_being_offline_is_notified_once_and_only_when_it_lasts(monkeypatch):
+    now, notified = [0.0], []
+    monkeypatch.setattr(system, "uptime", lambda: now[0])
+    monkeypatch.setattr(system, "notify_desktop", lambda *_: notified.append(now[0]))
+    alarm, offline = Alarm("/notes", patience=100), Trouble("No route.", "Wait.", cause="offline")
+    for now[0] in range(0, 700, 50):
+        alarm.report("sync", None if now[0] == 300 else offline)
+    assert notified == [100, 450]
