@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from logging.handlers import RotatingFileHandler
 
@@ -42,8 +43,7 @@ def run(
     gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
     registry.register(root)
     vault = LiveVault(root, device, notices, lock, syncs=syncs)
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: vault.stop())
+    _on_signal(vault.stop)
     path, link = places.socket_path(root), places.socket_link(root)
     places.make_private(os.path.dirname(path))
     vault.start(allows_remote=allows_remote)
@@ -64,6 +64,21 @@ def run(
         vault.close()
         log.info("stopped")
         lock.release()
+
+
+def _on_signal(stop: Callable[[], None]) -> None:
+    """Any thread may get a signal, and then no handler runs while the main thread waits."""
+    heard, tell = os.pipe()
+    os.set_blocking(tell, False)
+    signal.set_wakeup_fd(tell)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+
+    def listen() -> None:
+        os.read(heard, 1)
+        stop()
+
+    threading.Thread(target=listen, name="signals", daemon=True).start()
 
 
 def _start_logging(root: str) -> None:

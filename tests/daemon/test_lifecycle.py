@@ -1,5 +1,7 @@
+import ctypes
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
@@ -34,6 +36,13 @@ def test_a_signal_commits_what_is_pending(vault):
     vault.start().write("n.md", "last words")
     vault.stop()
     assert vault.git("show", "HEAD:n.md") == "last words"
+
+
+def test_a_signal_that_reaches_another_thread_stops_it_too(vault):
+    pid = vault.start().process.pid
+    thread = min(int(name) for name in os.listdir(f"/proc/{pid}/task") if int(name) != pid)
+    assert ctypes.CDLL(None).tgkill(pid, thread, signal.SIGTERM) == 0
+    assert vault.process.wait(timeout=60) == 0
 
 
 def test_the_quiet_period_ends_in_a_commit(vault):
