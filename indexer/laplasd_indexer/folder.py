@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from laplasd_indexer.source import Listing
-from laplasd_indexer.syntax.paths import is_invisible, is_scratch
+from laplasd_indexer.syntax.paths import ancestors, is_invisible, is_scratch
 
 # A file stamped this recently could change again under the same timestamp.
 _DOUBT_NS, _COARSE_DOUBT_NS = 50_000_000, 2_000_000_000
@@ -37,10 +37,10 @@ class Folder:
         return listing
 
     def _is_behind_link(self, path: str) -> bool:
-        while path := path.rpartition("/")[0]:
-            if path not in self.followed and os.path.islink(f"{self.root}/{path}"):
-                return True
-        return False
+        return any(
+            folder not in self.followed and os.path.islink(f"{self.root}/{folder}")
+            for folder in ancestors(path)
+        )
 
     def _visit(self, start: str, listing: Listing) -> None:
         now = time.time_ns()

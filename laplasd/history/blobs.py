@@ -12,6 +12,7 @@ from laplasd.history.scratch import private_index
 from laplasd.history.survey import MAX_NAMED_PATHS, Survey
 from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
 from laplasd_indexer.folder import placeholder_for
+from laplasd_indexer.syntax.paths import ancestors
 
 BEING_SAVED = "Still being saved. It is committed when that ends."
 SAVE_PATIENCE = 60  # seconds after which a file that is kept open counts as saved
@@ -142,10 +143,7 @@ class BlobWriter:
 
     def _is_behind_link(self, path: str) -> bool:
         """A folder that became a symbolic link no longer holds its files."""
-        while path := path.rpartition("/")[0]:
-            if os.path.islink(f"{self._repository.top}/{path}"):
-                return True
-        return False
+        return any(os.path.islink(f"{self._repository.top}/{folder}") for folder in ancestors(path))
 
     def _has_moved_on(self, path: str, before: os.stat_result) -> bool:
         try:

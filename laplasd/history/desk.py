@@ -21,6 +21,7 @@ from laplasd.history.trees import (
     tree_of,
     write_tree,
 )
+from laplasd_indexer.syntax.paths import ancestors
 
 CONFLICT_TRAILER = "Laplas-Conflict"
 
@@ -128,8 +129,7 @@ class Desk:
 
     def _obstacle(self, path: str, leaving: set[str]) -> str | None:
         top = self.repository.top
-        folder = path
-        while folder := folder.rpartition("/")[0]:
+        for folder in ancestors(path):
             is_no_folder = os.path.islink(f"{top}/{folder}") or os.path.isfile(f"{top}/{folder}")
             if is_no_folder:
                 return None if folder.casefold() in leaving else folder

@@ -41,6 +41,17 @@ class Config(dict[str, str]):
     def is_true(self, key: str, default: bool = False) -> bool:
         return self[key].lower() not in ("false", "no", "off", "0", "") if key in self else default
 
+    def filter_sections(self) -> set[str]:
+        """Such as `filter.lfs`."""
+        return {key.rpartition(".")[0] for key in self if key.startswith("filter.")}
+
+    def remote_urls(self) -> dict[str, str]:
+        return {
+            key[7:-4]: url
+            for key, url in self.items()
+            if key.startswith("remote.") and key.endswith(".url")
+        }
+
 
 @dataclass
 class Repository:

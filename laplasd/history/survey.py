@@ -36,7 +36,7 @@ def survey(repository: Repository, config: Config, paths: Collection[str] | None
     if not scope:
         return found
     # A broken filter must hold up its own files only, so filters run later, a file at a time.
-    drivers = {key.rpartition(".")[0] for key in config if key.startswith("filter.")}
+    drivers = config.filter_sections()
     no_filters = {
         f"{driver}.{step}": "" for driver in drivers for step in ("clean", "process", "required")
     }

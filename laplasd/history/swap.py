@@ -20,6 +20,7 @@ from laplasd.history.git import GitFailed, Trouble, as_records
 from laplasd.history.repository import Repository
 from laplasd.history.scratch import index_entries, private_index
 from laplasd.history.trees import SUBMODULE, SYMLINK, Difference, Version
+from laplasd_indexer.syntax.paths import ancestors
 
 _MANIFEST = "manifest.json"
 
@@ -107,12 +108,12 @@ class Batch:
         """Deletions come last, unless they stand in a new file's way."""
         slots = self.manifest.slots
         arriving = {slot.path.casefold() for slot in slots if slot.new}
-        folders = {folder for path in arriving for folder in _ancestors(path)}
+        folders = {folder for path in arriving for folder in ancestors(path)}
 
         def turn(number: int) -> int:
             path = slots[number].path.casefold()
             is_in_the_way = (
-                path in arriving or path in folders or not arriving.isdisjoint(_ancestors(path))
+                path in arriving or path in folders or not arriving.isdisjoint(ancestors(path))
             )
             return 1 if slots[number].new else 0 if is_in_the_way else 2
 
@@ -189,7 +190,7 @@ class Batch:
 
     def _remove_empty_folders(self, path: str) -> None:
         with suppress(OSError):
-            for folder in _ancestors(path):
+            for folder in ancestors(path):
                 if len(folder) >= len(self._contents.repository.prefix):
                     os.rmdir(f"{self._top}/{folder}")
 
@@ -199,9 +200,7 @@ class Batch:
         shutil.rmtree(stage, ignore_errors=True)
         os.makedirs(stage)
         wanted = {number: slot.path for number, slot in slots.items() if slot.new}
-        drivers = {
-            key.rpartition(".")[0] for key in self._contents.config if key.startswith("filter.")
-        }
+        drivers = self._contents.config.filter_sections()
         with private_index(repository, "checkout") as env:
             entries = index_entries({slot.path: slot.new for slot in slots.values()})
             repository.git("update-index", "-z", "--index-info", stdin=entries, env=env)
@@ -235,8 +234,3 @@ def read_entry(file: str) -> bytes:
 
 def _has_inode(file: str, inode: int) -> bool:
     return os.path.lexists(file) and os.lstat(file).st_ino == inode
-
-
-def _ancestors(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path

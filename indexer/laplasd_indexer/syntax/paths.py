@@ -1,6 +1,7 @@
 """What a file's path says about it."""
 
 import re
+from collections.abc import Iterator
 from enum import IntEnum
 
 from laplasd_indexer.settings import Settings
@@ -40,6 +41,12 @@ def rank_of(path: str) -> Rank:
 def extension(path: str) -> str:
     _, dot, ending = path.rpartition("/")[2].rpartition(".")
     return ending.lower() if dot else ""
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """The folders that hold a path, innermost first, without the root."""
+    while path := path.rpartition("/")[0]:
+        yield path
 
 
 def stem(path: str) -> str:

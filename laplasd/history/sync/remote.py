@@ -25,7 +25,7 @@ def without_secrets(text: str) -> str:
 
 def remote_name(config: Config, branch: str) -> str | None:
     """The branch's own remote, else `origin`, else the only one."""
-    names = [key[7:-4] for key in config if key.startswith("remote.") and key.endswith(".url")]
+    names = list(config.remote_urls())
     choices = (
         config.get(f"branch.{branch}.remote"),
         "origin",

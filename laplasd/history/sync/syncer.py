@@ -58,11 +58,7 @@ class Syncer:
         with self._turn, as_trouble():
             desk = self._committer.adopt()
             git, local = desk.repository.git, desk.head.branch.removeprefix("refs/heads/")
-            urls = {
-                key[7:-4]: value
-                for key, value in desk.config.items()
-                if key.startswith("remote.") and key.endswith(".url")
-            }
+            urls = desk.config.remote_urls()
             name = next(
                 (name for name in urls if urls[name] == url),
                 "laplasd" if "origin" in urls else "origin",
