@@ -10,11 +10,10 @@ from msgspec import Struct
 
 from corpora import Asked, Corpus
 from laplasd import ops
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.inferred.chat import Chat
-from laplasd.inferred.layers import Layers
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.packs.writing import SCHEMA
-from laplasd.vault import Vault
 
 Answerer = Callable[[Asked], list[str] | None]  # None: it is not made for that kind
 Edge = tuple[str, str, str]
@@ -49,7 +48,7 @@ class _Query(Struct):
 
 
 class Ours:
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: ServedVault) -> None:
         self._vault = vault
 
     def call(self, name: str, /, **given: object) -> dict[str, Any]:
@@ -83,7 +82,7 @@ class Ours:
         return _best(asked, self.ranked(asked.wording, "hybrid"))
 
     def nearest(self, wording: str, count: int = RANKED) -> list[str]:
-        near = self._vault.part(Layers).semantic().nearest(wording, count)
+        near = self._vault.layers.semantic().nearest(wording, count)
         return [Path(each.place.path).stem for each in near]
 
     def dense(self, asked: Asked) -> list[str]:
@@ -115,7 +114,7 @@ def extracted_edges(corpus: Corpus, chat: Chat | None) -> list[Edge]:
     edges = []
     for note in corpus.notes:
         links = [] if chat else note.links
-        with suppress(Failure):
+        with suppress(LaplasdError):
             said = chat.shaped(task, f"{note.label}\n{note.text}", _Extracted).links if chat else []
             links = links or [(each.role, each.target) for each in said]
         edges += [
@@ -162,7 +161,7 @@ def over_pack(file: Path, chat: Chat | None) -> Answerer:
             ]
         steps = iter(range(10_000, -1, -1))
         database.set_progress_handler(lambda: not next(steps, 0), 10_000)
-        with suppress(Failure, sqlite3.Error):
+        with suppress(LaplasdError, sqlite3.Error):
             return [
                 row[0] for row in database.execute(chat.shaped(task, asked.wording, _Query).sql)
             ]

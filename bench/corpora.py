@@ -81,7 +81,7 @@ def _project(rng: random.Random, domain: str, name: str) -> tuple[list[Note], li
     areas, troubles, remedies = (
         [tuple(w.split("/")) for w in rng.sample(each.split(", "), 3)] for each in DOMAINS[domain]
     )
-    (area, area_too), (trouble, _), (remedy, remedy_too) = areas[0], troubles[0], remedies[0]
+    (area, area_too), (error, _), (remedy, remedy_too) = areas[0], troubles[0], remedies[0]
     notes = [Note(name, "project", f"A {domain} project, mostly about {area}.")]
 
     def add(label: str, kind: str, text: str, *links: tuple[str, str]) -> str:
@@ -97,16 +97,14 @@ def _project(rng: random.Random, domain: str, name: str) -> tuple[list[Note], li
         add(f"No budget for {troubles[1][0]}", "blocker", "Work cannot go on without it."),
     ]
     closed = [rng.choice(twins), *(each for each in others if rng.random() < 0.5)]
-    seen = add(
-        f"We saw {trouble} with {area}", "insight", f"It was seen {rng.randint(3, 40)} times."
-    )
+    seen = add(f"We saw {error} with {area}", "insight", f"It was seen {rng.randint(3, 40)} times.")
     guess = add(
-        f"{remedy.title()} may stop {trouble}", "hypothesis", "Untested.", ("derived-from", seen)
+        f"{remedy.title()} may stop {error}", "hypothesis", "Untested.", ("derived-from", seen)
     )
     old = add(f"Rely on {remedies[1][0]} for {area}", "decision", "It seemed the simplest way.")
     links = [("derived-from", guess), ("supersedes", old), *(("closes", each) for each in closed)]
     new = add(f"Use {remedy} for {area}", "decision", "Agreed at the weekly meeting.", *links)
-    trial = add(f"A trial halved {trouble}", "insight", "It ran for a week.", ("supports", new))
+    trial = add(f"A trial halved {error}", "insight", "It ran for a week.", ("supports", new))
     return notes, [
         Asked(
             "open",

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import Page, sync_playwright
 
 from common import LAPLASD, arguments, daemon, isolate, report, run, unpack
-from laplasd import doorway
+from laplasd.device import http_access
 from laplasd.serve.client import Client
 from speed import save_to_found
 
@@ -51,7 +51,7 @@ def sidebar(page: Page, client: Client, vault: Path, runs: int) -> None:
     """The Logseq bundle, which has the same panel as Obsidian's and the slower transport."""
     note = vault / "en/Linking notes and files/Internal links.md"
     run(*LAPLASD, "install", "logseq", "--vault", vault)
-    shutil.copy(HOST, folder := doorway.logseq_plugin_folder())
+    shutil.copy(HOST, folder := http_access.logseq_plugin_folder())
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     given = urlencode({"plugin": f"http://localhost:{server.server_port}/", "graph": vault})

@@ -17,10 +17,9 @@ import corpora
 from answerers import Answerer, Ours
 from common import isolate, seconds
 from corpora import Asked, Corpus
+from laplasd.device.settings import DeviceSettings
 from laplasd.inferred.chat import Chat
-from laplasd.inferred.layers import Layers
-from laplasd.settings import DeviceSettings
-from laplasd.vault import Vault
+from laplasd.inferred.served_vault import ServedVault
 
 MEASURES = ("open", "why", "order", "replaced", "name", "paraphrase")
 
@@ -93,7 +92,7 @@ def measure(
 ) -> None:
     with tempfile.TemporaryDirectory() as folder:
         (root := Path(folder, "vault").resolve()).mkdir()
-        ours = Ours(vault := Vault(str(root), DeviceSettings(), []))
+        ours = Ours(vault := ServedVault(str(root), DeviceSettings(), []))
         if captured:
             table.cost("capturing", lambda: [_capture(ours, note) for note in corpus.notes])
         else:
@@ -103,7 +102,7 @@ def measure(
         methods["find, lexical"] = ours.lexical
         if dense:
             ours.call("set_layer", name="semantic", on=True, consent=True)
-            table.cost("embedding", vault.part(Layers).semantic().work)
+            table.cost("embedding", vault.layers.semantic().work)
             methods |= {"find, hybrid": ours.hybrid, "Dense": ours.dense}
             if any(asked.kind == "open" for asked in corpus.questions):
                 methods["Dense, perfect filters"] = answerers.filtered(ours, corpus)

@@ -15,12 +15,12 @@ import atheris
 
 with atheris.instrument_imports(include=["laplasd", "laplasd_indexer"]):
     from laplasd import ops
-    from laplasd.errors import Failure
+    from laplasd.device.settings import DeviceSettings
+    from laplasd.errors import LaplasdError
+    from laplasd.inferred.served_vault import ServedVault
     from laplasd.packs import reading, seal
     from laplasd.packs.file import opened
     from laplasd.serve import rpc
-    from laplasd.settings import DeviceSettings
-    from laplasd.vault import Vault
     from laplasd_indexer import Settings
     from laplasd_indexer.graph.cards import card
     from laplasd_indexer.graph.graph import Graph
@@ -61,9 +61,9 @@ def query(work: Path) -> Target:
         with vault.index.view() as view:
             for hit in view.find(text).cards:
                 assert all(0 <= start < end <= len(hit.snippet) for start, end in hit.highlights)
-        with suppress(Failure):
+        with suppress(LaplasdError):
             ops.call(vault, "route_recall", {"query": text}, "command")
-        with suppress(Failure):
+        with suppress(LaplasdError):
             ops.call(vault, "match", {"where": [text], "sort": text}, "command")
 
     seeds = ['ferry OR "night train" -june', "/f.+y/ line:(a b) tag:#x", "[date:>2026-03] is:open"]
@@ -103,7 +103,7 @@ def pack(work: Path) -> Target:
 
     def check(data: bytes) -> None:
         file.write_bytes(data)
-        with suppress(Failure), opened(str(file)) as found:
+        with suppress(LaplasdError), opened(str(file)) as found:
             seal.verdict(found)
             reading.files(found)
             reading.content(found, reading.graph(found))
@@ -111,8 +111,8 @@ def pack(work: Path) -> Target:
     return check, [(ROOT / "tests/formats/samples/sample.laplaspack").read_bytes()]
 
 
-def _demo(work: Path) -> Vault:
-    vault = Vault(shutil.copytree(DEMO, work / "demo").as_posix(), DeviceSettings(), [])
+def _demo(work: Path) -> ServedVault:
+    vault = ServedVault(shutil.copytree(DEMO, work / "demo").as_posix(), DeviceSettings(), [])
     vault.catch_up()
     return vault
 

@@ -11,13 +11,12 @@ import numpy as np
 
 import scifact
 from common import daemon, isolate, unpack
+from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd.inferred.gnn import as_nodes, words_in
 from laplasd.inferred.layer import text_of
 from laplasd.inferred.predictor import Links, Predictor, Texts
 from laplasd.serve.client import Client
-from laplasd.settings import DeviceSettings, index_settings
 from laplasd_indexer import Folder, Index
-from laplasd_indexer.index.view import graph_of
 
 SEEDS, HELD_OUT = 5, 0.1
 
@@ -76,7 +75,7 @@ def link_prediction(vault: Path) -> None:
         index.reconcile()
         with index.view() as view:
             words = {path: words_in(text_of(view, path)) for path in index.digests()}
-            _, nodes, pairs = as_nodes(graph_of(view), words)
+            _, nodes, pairs = as_nodes(view.graph, words)
     texts, whole = Texts(nodes), Links(len(nodes), pairs)
     hits: dict[str, list[float]] = {"gnn": [], "Adamic–Adar": [], "text": []}
     for seed in range(SEEDS):

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from common import LAPLASD, arguments, isolate, report, run, seconds, unpack
-from laplasd import places
+from laplasd.system import locations
 
 
 def main() -> None:
@@ -18,7 +18,7 @@ def main() -> None:
         run(*LAPLASD, "commit", "--vault", vault)
         cold, exports = [], []
         for _ in range(given.runs):
-            shutil.rmtree(places.cache_folder(str(vault)))
+            shutil.rmtree(locations.cache_folder(str(vault)))
             cold.append(seconds(partial(run, *LAPLASD, "index", "--vault", vault)))
             exports.append(
                 seconds(partial(run, *LAPLASD, "pack", "export", file, "--vault", vault))

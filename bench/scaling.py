@@ -10,8 +10,8 @@ from pathlib import Path
 
 from common import isolate
 from laplasd import ops
-from laplasd.settings import DeviceSettings
-from laplasd.vault import Vault
+from laplasd.device.settings import DeviceSettings
+from laplasd.inferred.served_vault import ServedVault
 
 Files = dict[str, str]
 
@@ -43,7 +43,7 @@ def costs(files: Files) -> Iterator[tuple[str, float]]:
         (root := work / "vault").mkdir()
         for path, text in ({"Hub.md": ""} | files).items():
             (root / path).write_text(text)
-        call = partial(ops.call, vault := Vault(str(root), DeviceSettings(), []))
+        call = partial(ops.call, vault := ServedVault(str(root), DeviceSettings(), []))
         for names, given in (CALLS | {"write_pack": {"file": str(work / "pack")}}).items():
             for name in names.split():
                 began = time.process_time()

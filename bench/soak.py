@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 from common import LAPLASD, isolate, resident, run, unpack
-from laplasd import places
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
+from laplasd.system import locations
 
 WORDS = ("sync", "graph view", "plugin", "how do I link notes?", "tag:x OR them", "vualt")
 
@@ -44,7 +44,7 @@ def step(rng: random.Random, vault: Path, number: int) -> None:
         )
     except FileNotFoundError:
         pass  # the other device has just renamed it
-    except Failure as failure:
+    except LaplasdError as failure:
         if failure.code != "not_found":
             raise
 
@@ -83,7 +83,7 @@ def main() -> None:
             states = [call(vault, "sync")["state"] for vault in (one, two, one)]
             grown = answers(one)
             run(*LAPLASD, "stop", "--vault", one)
-            shutil.rmtree(places.cache_folder(str(one)))
+            shutil.rmtree(locations.cache_folder(str(one)))
             run(*LAPLASD, "start", "--vault", one)
             is_same = grown == answers(one)
         finally:

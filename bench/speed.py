@@ -14,8 +14,8 @@ from pathlib import Path
 
 import history
 from common import LAPLASD, arguments, daemon, isolate, report, resident, run, seconds, unpack
-from laplasd import places
 from laplasd.serve.client import Client
+from laplasd.system import locations
 from peers import Fts5, MiniSearch
 
 QUERIES = ("sync", "internal links", "graph view", "plugin", "daily notes", "publish site")
@@ -37,7 +37,7 @@ def indexing(vault: Path, mini: MiniSearch, runs: int, targets: dict[str, float]
     run(*LAPLASD, "--version")
     cold, warm, theirs = [], [], []
     for _ in range(runs):
-        shutil.rmtree(places.cache_folder(str(vault)), ignore_errors=True)
+        shutil.rmtree(locations.cache_folder(str(vault)), ignore_errors=True)
         cold.append(seconds(index))
         warm.append(seconds(index))
         theirs.append(mini.index(vault))

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import Any
 
-from laplasd.settings import DeviceSettings, index_settings
+from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd_indexer import Criteria, Folder, Index, View
 
 _ENTITY = ("label", "type", "layer", "aliases", "flags", "fields")

@@ -11,9 +11,9 @@ import textwrap
 from contextlib import contextmanager
 from pathlib import Path
 
-from laplasd import places
+from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd.serve.client import connect
-from laplasd.settings import DeviceSettings, index_settings
+from laplasd.system import locations
 from laplasd_indexer import Index
 from laplasd_indexer.source import Listing
 
@@ -102,7 +102,7 @@ def script(path, body):
 
 
 def device_settings(text):
-    file = Path(places.device_settings_file())
+    file = Path(locations.device_settings_file())
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(text)
 

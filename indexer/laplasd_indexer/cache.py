@@ -31,14 +31,14 @@ CREATE TABLE IF NOT EXISTS state (fingerprint BLOB, opstamp INTEGER);
 """
 
 
-class Entry(Struct, array_like=True, gc=False):
+class CachedFile(Struct, array_like=True, gc=False):
     stamp: int | None
     digest: bytes = b""
     facts: Facts | None = None  # None: not a note, so only a link target
     problem: str = ""  # why a note's text is not indexed
 
 
-_decode_entry = msgpack.Decoder(Entry).decode
+_decode_entry = msgpack.Decoder(CachedFile).decode
 
 
 class Cache:
@@ -57,7 +57,7 @@ class Cache:
             self._db = sqlite3.connect(file, check_same_thread=False)
             self._db.executescript(_TABLES)
 
-    def load(self) -> dict[str, Entry]:
+    def load(self) -> dict[str, CachedFile]:
         with _damage_reported():
             unsettled = [path for (path,) in self._db.execute("SELECT path FROM unsettled")]
             state = self._db.execute("SELECT * FROM state").fetchone()
@@ -74,9 +74,9 @@ class Cache:
             if state is None:
                 with self._db:
                     self._db.execute("INSERT INTO state VALUES (?, 0)", (self._fingerprint,))
-        return entries | {path: Entry(stamp=None) for path in unsettled}
+        return entries | {path: CachedFile(stamp=None) for path in unsettled}
 
-    def commit(self, written: Mapping[str, Entry], removed: Iterable[str]) -> None:
+    def commit(self, written: Mapping[str, CachedFile], removed: Iterable[str]) -> None:
         """Make a batch durable, along with what `text` was given for it."""
         if self._folder and not (self._folder / "facts.db").exists():
             raise DamagedCache("it was deleted")
@@ -105,7 +105,7 @@ def _damage_reported() -> Iterator[None]:
         raise DamagedCache(f"facts: {error}") from error
 
 
-def _rows(entries: Mapping[str, Entry]) -> Iterator[tuple[str, bytes, int]]:
+def _rows(entries: Mapping[str, CachedFile]) -> Iterator[tuple[str, bytes, int]]:
     for path, entry in entries.items():
         packed = msgpack.encode(entry)
         yield path, packed, _checksum(path, packed)

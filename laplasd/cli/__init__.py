@@ -4,7 +4,7 @@ import os
 import sys
 
 from laplasd.cli import output, shortcut
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 
 def main() -> None:
@@ -16,9 +16,9 @@ def main() -> None:
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has seen enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except Failure as failure:
+    except LaplasdError as failure:
         output.fail(failure)
     except OSError as error:
-        output.fail(Failure.from_system(error))
+        output.fail(LaplasdError.from_system(error))
     except KeyboardInterrupt:
         sys.exit(130)

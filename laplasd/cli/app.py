@@ -18,7 +18,7 @@ from laplasd.cli import (
     query_commands,
     server_commands,
 )
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 USAGE_STATUS = 2
 
@@ -64,4 +64,4 @@ def run_app() -> None:
             f"{error.format_message().rstrip('.')}. "
             f"See `{context.command_path if context else 'laplasd'} --help`."
         )
-        output.fail(Failure("invalid", message.replace("?.", "?")), USAGE_STATUS)
+        output.fail(LaplasdError("invalid", message.replace("?.", "?")), USAGE_STATUS)

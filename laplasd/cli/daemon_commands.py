@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from laplasd import registry
 from laplasd.cli import output, render, render_status, session
 from laplasd.cli.demo import write_demo
 from laplasd.cli.options import Json, Vault
 from laplasd.cli.shortcut import run_report
 from laplasd.daemon import background
-from laplasd.errors import Failure
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
 
 commands = typer.Typer()
@@ -78,7 +78,7 @@ def run(
 ) -> None:
     """Adopt the vault and run in the foreground."""
     from laplasd.daemon import lifecycle
-    from laplasd.settings import device_settings
+    from laplasd.device.settings import device_settings
 
     root = registry.choose_vault(vault)
     device, notices = device_settings()
@@ -119,7 +119,7 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
         with client:
             try:
                 result |= client.call("commit")
-            except Failure as failure:
+            except LaplasdError as failure:
                 result["error"], has_failed = str(failure), failure.code != "paused"
             background.stop(root, client)
         result |= {"stopped": True, "unpushed": _unpushed(root)}
@@ -144,7 +144,7 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
 
 
 def _unpushed(root: str) -> int:
-    from laplasd.settings import device_settings
+    from laplasd.device.settings import device_settings
     from laplasd.vault import Vault as Opened
 
     vault = Opened(root, *device_settings())

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from laplasd import registry
 from laplasd.cli import output, render_history, render_status, session
 from laplasd.cli.options import At, Json, Name, Vault
 from laplasd.cli.shortcut import run_query, run_report
-from laplasd.errors import Failure
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
 sync = typer.Typer()
@@ -162,9 +162,8 @@ def clone(
     as_json: Json = False,
 ) -> None:
     """Join a vault that another device has pushed."""
-    from laplasd.history.git import Trouble
+    from laplasd.device.settings import DeviceSettings
     from laplasd.history.repository import create_repository
-    from laplasd.settings import DeviceSettings
 
     root = os.path.realpath(os.path.expanduser(folder))
     is_new = not os.path.exists(root)
@@ -173,10 +172,12 @@ def clone(
         if not os.path.lexists(f"{root}/.git"):  # its own, whatever repository is around it
             create_repository(root, DeviceSettings().git_timeout)
         result = session.ask(root, "sync_setup", {"url": _absolute(url), **_agent()})
-    except (Trouble, Failure) as error:
+    except LaplasdError as error:
         if is_new and os.listdir(root) in ([], [".git"]):
             shutil.rmtree(root)
-        raise error if isinstance(error, Failure) else Failure(error.state, str(error)) from None
+        raise (
+            error if isinstance(error, LaplasdError) else LaplasdError(error.state, str(error))
+        ) from None
     registry.register(root)
     _show_sync(result, as_json)
     if not as_json:

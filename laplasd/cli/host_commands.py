@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from laplasd import registry
 from laplasd.cli import output
 from laplasd.cli.options import Json, Vault
 from laplasd.daemon import background
+from laplasd.device import registry
 from laplasd.serve.client import connect
 
 commands = typer.Typer()
@@ -24,7 +24,7 @@ def ui(
     """Open the web view. This starts the daemon if need be, and turns its HTTP on."""
     import webbrowser
 
-    from laplasd import doorway
+    from laplasd.device import http_access
 
     root = registry.choose_vault(vault)
     if off:
@@ -32,7 +32,7 @@ def ui(
             with client:
                 client.call("stop_http")
         else:
-            doorway.store(root, None)
+            http_access.store(root, None)
         output.show({"url": None, "token": None}, lambda _: ["HTTP is off."], as_json)
         return
     with connect(root) or background.spawn(root, []) as client:

@@ -5,11 +5,11 @@ from typing import Any
 
 from laplasd import ops
 from laplasd.cli.output import Progress
-from laplasd.settings import device_settings
-from laplasd.vault import Vault
+from laplasd.device.settings import device_settings
+from laplasd.inferred.served_vault import ServedVault
 
 
-class _VaultWithProgress(Vault):
+class _VaultWithProgress(ServedVault):
     bar = Progress()
 
     def advance(self, done: int, total: int) -> None:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 
 import typer
 
-from laplasd import registry
 from laplasd.cli import output
 from laplasd.cli.options import AllowWrite, AllTools, Json, OneSpace, Vault
 from laplasd.daemon import background, service
+from laplasd.device import registry
 from laplasd.serve.client import connect
 
 commands = typer.Typer(help="Put a plugin or the login service in place.")
@@ -35,7 +35,7 @@ def login_service(vault: Vault = None, as_json: Json = False) -> None:
 @commands.command()
 def obsidian(vault: Vault = None, as_json: Json = False) -> None:
     """Put the sidebar plugin into this vault."""
-    from laplasd import plugins
+    from laplasd.device import plugins
 
     folder = plugins.install_obsidian(registry.choose_vault(vault))
     lines = (
@@ -50,7 +50,7 @@ def obsidian(vault: Vault = None, as_json: Json = False) -> None:
 @commands.command()
 def logseq(vault: Vault = None, as_json: Json = False) -> None:
     """Set the plugin up for this graph. This starts the daemon, and turns its HTTP on."""
-    from laplasd import plugins
+    from laplasd.device import plugins
 
     root = registry.choose_vault(vault)
     with connect(root) or background.spawn(root, []) as client:
@@ -90,16 +90,21 @@ def mcp(
 
 def uninstall(vault: Vault = None, as_json: Json = False) -> None:
     """Stop, and remove this vault's service, plugin, cache and token. Notes and history stay."""
-    from laplasd import doorway, places, plugins
+    from laplasd.device import http_access, plugins
     from laplasd.inferred import catalogue, consent, overlay
+    from laplasd.system import locations
 
     root = registry.choose_vault(vault)
     if client := connect(root):
         background.stop(root, client)
-    doorway.store(root, None)
+    http_access.store(root, None)
     for layer in catalogue.SUMMARIES:
         overlay.discard(root, layer)
-    folders = (plugins.obsidian_folder(root), places.cache_folder(root), places.state_folder(root))
+    folders = (
+        plugins.obsidian_folder(root),
+        locations.cache_folder(root),
+        locations.state_folder(root),
+    )
     found = [
         *service.service_of(root).files,
         *folders,
@@ -113,6 +118,6 @@ def uninstall(vault: Vault = None, as_json: Json = False) -> None:
     lines = (
         *(f"Removed {path}" for path in removed),
         f"Your notes and their history in {root} are as they were.",
-        f"Your key for packs, and your consent to sync, stay in {places.data_folder()}.",
+        f"Your key for packs, and your consent to sync, stay in {locations.data_folder()}.",
     )
     output.show({"removed": removed}, lambda _: lines, as_json)

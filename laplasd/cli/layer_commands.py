@@ -8,7 +8,7 @@ import typer
 
 from laplasd.cli import output, session
 from laplasd.cli.options import Json, Vault
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
 
@@ -42,7 +42,7 @@ def enable(
     if not yes:
         text = _row(session.ask_for_server(vault, "layers", {}), name)["consent"]
         if not sys.stdin.isatty():
-            raise Failure("forbidden", f"{text} To agree, add --yes.")
+            raise LaplasdError("forbidden", f"{text} To agree, add --yes.")
         typer.confirm(f"{text}\nTurn it on?", abort=True, err=True)
     setting = {"name": name, "on": True, "switches": dict.fromkeys(switches or (), True)}
     _show(session.ask(vault, "set_layer", {**setting, "consent": True}), name, as_json)

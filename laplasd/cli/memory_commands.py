@@ -8,7 +8,7 @@ import typer
 
 from laplasd.cli import output, render_memory, session
 from laplasd.cli.options import At, Json, Name, Vault, pairs
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
 evaluate = typer.Typer(help="Measure the capture gate.")
@@ -80,7 +80,7 @@ def remember(
 
     text = " ".join(words or ())
     if sum(map(bool, (text, file, url))) != 1:
-        raise Failure("invalid", "Give one thing to remember: a text, --file or --url.")
+        raise LaplasdError("invalid", "Give one thing to remember: a text, --file or --url.")
     if text.startswith(("http://", "https://")) and len(text.split()) == 1:
         url = text
     elif os.path.isfile(text) and ("." in text or "/" in text):
@@ -184,7 +184,7 @@ def checkin(
 def _settle(vault: str | None, item: str, verdict: str) -> None:
     try:
         done = session.ask_for_server(vault, "review", {"item": item, "verdict": verdict})
-    except Failure as failure:
+    except LaplasdError as failure:
         output.say(f"  {failure}")
     else:
         way_back = f" To take it back: laplasd undo {done['op']}" if done["op"] else ""

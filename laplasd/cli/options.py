@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 Vault = Annotated[
     str | None,
@@ -33,5 +33,5 @@ At = Annotated[
 
 def pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:
     if unsplit := [each for each in given or () if "=" not in each]:
-        raise Failure("invalid", f"{option} {unsplit[0]} has no value. Write it as KEY=VALUE.")
+        raise LaplasdError("invalid", f"{option} {unsplit[0]} has no value. Write it as KEY=VALUE.")
     return [(key, value) for key, _, value in (each.partition("=") for each in given or ())]

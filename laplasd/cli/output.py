@@ -7,7 +7,7 @@ import os
 import re
 import sys
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def say(message: str) -> None:
     print(_CONTROL.sub(" ", message), file=sys.stderr)
 
 
-def fail(failure: Failure, status: int = 1) -> NoReturn:
+def fail(failure: LaplasdError, status: int = 1) -> NoReturn:
     if "--json" in sys.argv or sys.argv[1:2] == ["call"]:
         print_json({"error": failure.as_json_rpc()})
     say(f"laplasd: {failure}")

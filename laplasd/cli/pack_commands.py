@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from laplasd import registry
 from laplasd.cli import output, render, render_status, session
 from laplasd.cli.options import Json, Vault
-from laplasd.errors import Failure
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
 
 if TYPE_CHECKING:
     from laplasd.packs.file import Pack
@@ -92,6 +92,7 @@ def export(
     def lines(result: "output.Result") -> Iterator[str]:
         yield f"Wrote {file}: {output.count(result['notes'], 'note')}, {_sizes(result)}."
         yield f"Sealed by {result['sealed_by']}."
+        yield from result.get("warnings", ())
         for key, reason in (("left_out", "left out"), ("cut", "withheld text is cut")):
             rows = [{"path": path, "reason": reason} for path in result[key]]
             yield from render_status.listing(key.replace("_", " ").capitalize(), rows)
@@ -107,9 +108,9 @@ def mount(
     as_json: Json = False,
 ) -> None:
     """Verify a pack, and unfold it into a vault of its own."""
+    from laplasd.device.settings import device_settings
     from laplasd.history.repository import create_repository
     from laplasd.packs import hub, mounting, reading
-    from laplasd.settings import device_settings
 
     root, device = os.path.realpath(os.path.expanduser(folder)), device_settings()[0]
     address, file = hub.Address.read(source) if "://" in source else None, source
@@ -121,7 +122,9 @@ def mount(
         if address:
             hub.pin_key(device, address, sealed_by)
             if address.entity and (address.entity,) not in opened.texts("entities", "stable_id"):
-                raise Failure("not_found", f"{address} has no {address.entity}. Check the address.")
+                raise LaplasdError(
+                    "not_found", f"{address} has no {address.entity}. Check the address."
+                )
         mounting.unfold(reading.files(opened), root)
         create_repository(root, device.git_timeout)
     origin = str(address or os.path.abspath(source))
@@ -173,7 +176,7 @@ def merge(
             output.show({"path": proposal, "proposed": count}, lambda _: [said], as_json)
             return
         if not file:
-            raise Failure("invalid", "Name the new pack with -o FILE.")
+            raise LaplasdError("invalid", "Name the new pack with -o FILE.")
         with writing.sealed_into(file, timestamp=timestamp) as unfinished:
             result = merging.merge(
                 *sides, merging.read_aliases(aliases), unfinished, siblings=siblings
@@ -188,12 +191,14 @@ def merge(
 @pack.command()
 def publish(file: str, slug: str, vault: NoVault = None, as_json: Json = False) -> None:
     """Put a pack that you sealed on the hub, as the next version of SLUG."""
+    from laplasd.device.settings import device_settings
     from laplasd.packs import hub, identity
-    from laplasd.settings import device_settings
 
     with _verified(file) as (_, sealed_by), _git_reported():
         if sealed_by != identity.public_id():
-            raise Failure("forbidden", f"{file} is not sealed by you. Mount it, and export that.")
+            raise LaplasdError(
+                "forbidden", f"{file} is not sealed by you. Mount it, and export that."
+            )
         address = hub.publish(device_settings()[0], file, slug, sealed_by)
     result = {"address": str(address), "version": address.version}
     output.show(result, lambda _: [f"Published {address}"], as_json)
@@ -208,11 +213,11 @@ def reader(
     """Write a web page and a Node command that check packs without laplasd."""
     import shutil
 
-    from laplasd import places
+    from laplasd.system import locations
 
     os.makedirs(folder, exist_ok=True)
     names = ("reader.html", "verify.cjs")
-    copies = [shutil.copy(places.bundled(f"plugins/reader/bundle/{n}"), folder) for n in names]
+    copies = [shutil.copy(locations.bundled(f"plugins/reader/bundle/{n}"), folder) for n in names]
     said = f"Open {copies[0]} in a browser, or run: node {shlex.quote(copies[1])} FILE"
     output.show({"paths": copies}, lambda _: [said], as_json)
 
@@ -225,7 +230,7 @@ def _verified(file: str) -> Iterator[tuple["Pack", str | None]]:
     with opened(file) as found:
         verdict = seal.verdict(found)
         if verdict["reason"]:
-            raise Failure(
+            raise LaplasdError(
                 "invalid", f"{file} has a broken seal. {verdict['reason']} Get a new copy."
             )
         yield found, verdict["sealed_by"]
@@ -233,14 +238,14 @@ def _verified(file: str) -> Iterator[tuple["Pack", str | None]]:
 
 @contextmanager
 def _git_reported() -> Iterator[None]:
-    from laplasd.history.git import Trouble
+    from laplasd.history.errors import HistoryError
 
     try:
         yield
-    except Trouble as trouble:
-        raise Failure(
-            "unavailable", f"{trouble.reason} Check `hub`, and your access to it."
-        ) from trouble
+    except HistoryError as error:
+        raise LaplasdError(
+            "unavailable", f"{error.reason} Check `hub`, and your access to it."
+        ) from error
 
 
 def _sizes(result: "output.Result") -> str:

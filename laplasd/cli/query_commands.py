@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from laplasd import registry
 from laplasd.cli import output, render, session, tables
 from laplasd.cli.options import At, Json, Name, Vault, pairs
 from laplasd.cli.shortcut import run_query
-from laplasd.errors import Failure
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
 
 commands = typer.Typer()
@@ -208,9 +208,11 @@ def call(
     try:
         parameters = json.loads(sys.stdin.buffer.read() if given == "-" else given)
     except (ValueError, RecursionError) as error:
-        raise Failure("invalid", f"The parameters are not JSON ({error}). Correct them.") from error
+        raise LaplasdError(
+            "invalid", f"The parameters are not JSON ({error}). Correct them."
+        ) from error
     if not isinstance(parameters, dict):
-        raise Failure("invalid", 'The parameters are an object, such as {"entity": "Trip"}.')
+        raise LaplasdError("invalid", 'The parameters are an object, such as {"entity": "Trip"}.')
     if name == "subscribe" and (client := connect(registry.choose_vault(vault))):
         with client:
             message: object = client.call(name, parameters)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from laplasd import registry
 from laplasd.cli import session
 from laplasd.cli.options import AllowWrite, AllTools, Json, OneSpace, Vault
+from laplasd.device import registry
 
 commands = typer.Typer()
 

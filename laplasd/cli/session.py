@@ -6,9 +6,10 @@ import gc
 import json
 import time
 
-from laplasd import __version__, registry
+from laplasd import __version__
 from laplasd.cli.output import Progress
-from laplasd.errors import OTHER_FAILURE, Failure
+from laplasd.device import registry
+from laplasd.errors import OTHER_FAILURE, LaplasdError
 from laplasd.serve.client import Client, connect
 
 TYPE_CHECKING = False
@@ -38,9 +39,9 @@ def ask(vault: str | None, name: str, parameters: dict[str, object]) -> Result:
             _show_first_index(client)
         try:
             return client.call(name, parameters)
-        except Failure as failure:
+        except LaplasdError as failure:
             if failure.number != OTHER_FAILURE and is_outdated(client.call("ping")):
-                raise Failure(
+                raise LaplasdError(
                     failure.code, f"{failure} {OUTDATED}", number=failure.number
                 ) from None
             raise
@@ -52,11 +53,11 @@ def is_outdated(answer: Result) -> bool:
 
 
 def ask_for_server(root: str | None, name: str, parameters: dict[str, object]) -> Result:
-    """For a process that outlives the call. Raises only `Failure`."""
+    """For a process that outlives the call. Raises only `LaplasdError`."""
     try:
         return ask(root, name, parameters)
     except OSError as error:
-        raise Failure.from_system(error) from error
+        raise LaplasdError.from_system(error) from error
     finally:
         gc.enable()
 
@@ -65,7 +66,7 @@ def _require_text(parameters: dict[str, object]) -> None:
     try:
         json.dumps(parameters, ensure_ascii=False).encode()
     except UnicodeEncodeError:
-        raise Failure("invalid", "An argument is not UTF-8 text. Check the locale.") from None
+        raise LaplasdError("invalid", "An argument is not UTF-8 text. Check the locale.") from None
 
 
 def _show_first_index(client: Client) -> None:

@@ -6,10 +6,10 @@ import tempfile
 import time
 from contextlib import suppress
 
-from laplasd import places
 from laplasd.daemon.access import daemon_or_lock
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.serve.client import Client, connect
+from laplasd.system import locations
 
 
 def spawn(root: str, options: list[str]) -> Client:
@@ -44,15 +44,15 @@ def spawn(root: str, options: list[str]) -> Client:
             if has_ended:
                 errors.seek(0)
                 last = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-                cause = last.removeprefix("laplasd: ") or f"See {places.log_file(root)}."
-                raise Failure("unavailable", f"The daemon did not start. {cause}")
+                cause = last.removeprefix("laplasd: ") or f"See {locations.log_file(root)}."
+                raise LaplasdError("unavailable", f"The daemon did not start. {cause}")
             time.sleep(0.01)
 
 
 def stop(root: str, client: Client) -> None:
     """Returns once the daemon has made its last commit and let go of the vault."""
     with client:
-        with suppress(Failure):  # it may be gone before it can answer
+        with suppress(LaplasdError):  # it may be gone before it can answer
             client.call("stop")
         client.receive()
     if not isinstance(lock := daemon_or_lock(root), Client):

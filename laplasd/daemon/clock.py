@@ -5,7 +5,7 @@ import math
 import threading
 from collections.abc import Callable
 
-from laplasd import system
+from laplasd.system import resources
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +36,13 @@ class Clock:
 
     def run_within(self, seconds: float) -> None:
         with self._condition:
-            self._deadline = min(self._deadline, system.uptime() + seconds)
+            self._deadline = min(self._deadline, resources.uptime() + seconds)
             self._condition.notify()
 
     def run_after_quiet(self, seconds: float, *, at_most: float) -> None:
         """Each call puts the job off again, but no further than `at_most` from the first."""
         with self._condition:
-            now, due = system.uptime(), self._due()
+            now, due = resources.uptime(), self._due()
             self._quiet_at = now + seconds
             self._deadline = min(self._deadline, now + max(seconds, at_most))
             if self._due() < due:
@@ -52,7 +52,7 @@ class Clock:
         """Unless a quiet period is running, which ends in the job anyway."""
         with self._condition:
             if self._quiet_at == math.inf:
-                self._quiet_at = system.uptime() + seconds
+                self._quiet_at = resources.uptime() + seconds
                 self._condition.notify()
 
     def _due(self) -> float:
@@ -61,7 +61,7 @@ class Clock:
     def _run(self) -> None:
         while True:
             with self._condition:
-                while not self._is_stopped and (wait := self._due() - system.uptime()) > 0:
+                while not self._is_stopped and (wait := self._due() - resources.uptime()) > 0:
                     self._condition.wait(None if wait == math.inf else min(wait, _WAKE_CHECK))
                 if self._is_stopped:
                     return

@@ -20,11 +20,11 @@ from watchdog.observers.inotify_c import (
     WatchDescriptor,
 )
 
-from laplasd import places, system
 from laplasd.daemon.events import Hints
+from laplasd.system import filesystem, locations
 from laplasd_indexer.folder import is_within
 
-COOKIE_PATIENCE = 5.0
+COOKIE_TIMEOUT = 5.0
 
 _ROOT_GONE = InotifyConstants.IN_DELETE_SELF | InotifyConstants.IN_MOVE_SELF
 _MASK = Mask(
@@ -51,13 +51,13 @@ class InotifyEvents:
         self._wants_folder = wants_folder
         self._lock = threading.RLock()
         self._folders: dict[WatchDescriptor, str] = {}
-        self._cookie_folder = places.socket_path(root).removesuffix(".sock")
+        self._cookie_folder = locations.socket_path(root).removesuffix(".sock")
         self._cookie_numbers = itertools.count()
         self._awaited: dict[bytes, threading.Event] = {}
         self._reader = InotifyFD()
         self._reader.start()
         try:
-            places.make_private(self._cookie_folder)
+            locations.make_private(self._cookie_folder)
             folder = os.fsencode(self._cookie_folder)
             self._cookies = self._reader.add_callback(folder, InotifyConstants.IN_CREATE, self, _ID)
             self.cover("")
@@ -76,8 +76,8 @@ class InotifyEvents:
         arrival = self._awaited[name.encode()] = threading.Event()
         try:
             os.close(os.open(f"{self._cookie_folder}/{name}", os.O_CREAT | os.O_WRONLY, 0o600))
-            system.remove(f"{self._cookie_folder}/{name}")
-            return self._reader.is_alive() and arrival.wait(COOKIE_PATIENCE)
+            filesystem.remove(f"{self._cookie_folder}/{name}")
+            return self._reader.is_alive() and arrival.wait(COOKIE_TIMEOUT)
         except OSError:
             return False
         finally:

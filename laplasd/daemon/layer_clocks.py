@@ -4,19 +4,18 @@ import threading
 from functools import partial
 
 from laplasd.daemon.clock import Clock
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.inferred.consent import LayerName
-from laplasd.inferred.layers import Layers
-from laplasd.vault import Vault
+from laplasd.inferred.served_vault import ServedVault
 
 RETRY_FAILING = 300.0
 QUIETS_AT_MOST = 30
 
 
 class LayerClocks:
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: ServedVault) -> None:
         self._vault = vault
-        self._layers = vault.part(Layers)
+        self._layers = vault.layers
         self._clocks: dict[LayerName, Clock] = {}
         self._quiet: dict[LayerName, float] = {}
         self._lock = threading.Lock()
@@ -47,7 +46,7 @@ class LayerClocks:
             self._vault.catch_up()
             layer = self._layers.layer(name)
             again = layer.work()
-        except Failure:  # `status` shows it
+        except LaplasdError:  # `status` shows it
             return RETRY_FAILING
         self._quiet[name] = layer.quiet
         return again

@@ -9,14 +9,15 @@ import threading
 from collections.abc import Callable
 from logging.handlers import RotatingFileHandler
 
-from laplasd import places, registry, system
 from laplasd.daemon.access import daemon_or_lock
 from laplasd.daemon.live_vault import LiveVault
-from laplasd.errors import Failure
+from laplasd.device import registry
+from laplasd.device.settings import DeviceSettings, Notice
+from laplasd.errors import LaplasdError
 from laplasd.serve.client import Client
 from laplasd.serve.http_switch import Switch
 from laplasd.serve.socket_server import SocketServer
-from laplasd.settings import DeviceSettings, Notice
+from laplasd.system import filesystem, locations, resources, services
 
 log = logging.getLogger(__name__)
 
@@ -36,37 +37,37 @@ def run(
     lock = daemon_or_lock(root)
     if isinstance(lock, Client):
         with lock:
-            raise Failure(
+            raise LaplasdError(
                 "already_running", f"laplasd is already running on {root}. See `laplasd status`."
             )
     _start_logging(root)
     sys.setswitchinterval(_GIL_SWITCH)
     gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
-    system.keep_memory_small()
-    if agent := not os.environ.get("SSH_AUTH_SOCK") and system.lasting_ssh_agent():
+    resources.keep_memory_small()
+    if agent := not os.environ.get("SSH_AUTH_SOCK") and services.lasting_ssh_agent():
         os.environ["SSH_AUTH_SOCK"] = agent  # a service is started without it
     registry.register(root)
     vault = LiveVault(root, device, notices, lock, syncs=syncs)
     _on_signal(vault.stop)
-    path, link = places.socket_path(root), places.socket_link(root)
-    places.make_private(os.path.dirname(path))
+    path, link = locations.socket_path(root), locations.socket_link(root)
+    locations.make_private(os.path.dirname(path))
     vault.start(allows_remote=allows_remote)
     vault.http = http = Switch(vault)
     try:
         http.resume()
         SocketServer(path, vault).start()
-        system.remove(link)
+        filesystem.remove(link)
         os.symlink(path, link)
         log.info("running on %s (pid %d)", root, os.getpid())
         for notice in vault.notices:
             log.warning("%s: %s", notice.path, notice.reason)
-        system.notify_service_manager("READY=1")
+        services.notify_service_manager("READY=1")
         on_ready()
         vault.stopping.wait()
     finally:
-        system.notify_service_manager("STOPPING=1")
-        system.remove(path)
-        system.remove(link)
+        services.notify_service_manager("STOPPING=1")
+        filesystem.remove(path)
+        filesystem.remove(link)
         vault.changes.close()
         http.close()
         vault.close()
@@ -90,10 +91,10 @@ def _on_signal(stop: Callable[[], None]) -> None:
 
 
 def _start_logging(root: str) -> None:
-    places.make_private(places.state_folder(root))
+    locations.make_private(locations.state_folder(root))
     handlers: list[logging.Handler] = [
         RotatingFileHandler(
-            places.log_file(root), "a", LOG_BYTES, LOG_BACKUPS, "utf-8", errors="replace"
+            locations.log_file(root), "a", LOG_BYTES, LOG_BACKUPS, "utf-8", errors="replace"
         ),
         logging.StreamHandler(),
     ]

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 SETTLE = 0.02  # one save is several events; nobody who asks for fresh results waits for this
 
@@ -19,7 +19,7 @@ class Reconciler:
         self._hints = {""}
         self._asked = self._answered = 0
         self._is_busy = self._is_stopped = False
-        self._failure: Failure | None = None
+        self._failure: LaplasdError | None = None
         self._thread = threading.Thread(target=self._run, name="index", daemon=True)
 
     def start(self) -> None:
@@ -38,19 +38,19 @@ class Reconciler:
             if was_idle:
                 self._condition.notify_all()
 
-    def wait(self, patience: float | None) -> None:
+    def wait(self, timeout: float | None) -> None:
         """Until everything hinted at so far is indexed."""
         with self._condition:
             if self._hints or self._is_busy or self._failure:
                 ticket = self._asked = self._asked + 1
                 self._condition.notify_all()
                 self._condition.wait_for(
-                    lambda: self._answered >= ticket or self._is_stopped, patience
+                    lambda: self._answered >= ticket or self._is_stopped, timeout
                 )
                 if self._failure:
-                    raise Failure(self._failure.code, str(self._failure))
+                    raise LaplasdError(self._failure.code, str(self._failure))
                 if self._answered < ticket and self._is_stopped:
-                    raise Failure("unavailable", "The daemon is stopping. Try again.")
+                    raise LaplasdError("unavailable", "The daemon is stopping. Try again.")
 
     def _is_wanted(self) -> bool:
         return self._is_stopped or self._asked > self._answered
@@ -71,9 +71,9 @@ class Reconciler:
                 self._answered, self._failure, self._is_busy = ticket, failure, False
                 self._condition.notify_all()
 
-    def _attempt(self, hints: set[str]) -> Failure | None:
+    def _attempt(self, hints: set[str]) -> LaplasdError | None:
         try:
             self._reconcile(hints)
-        except Failure as failure:
+        except LaplasdError as failure:
             return failure
         return None

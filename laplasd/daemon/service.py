@@ -7,7 +7,7 @@ import shlex
 import sys
 from typing import NamedTuple
 
-from laplasd import places, system
+from laplasd.system import filesystem, locations, services
 
 # Where laplasd finds git and its own files, if the installing shell has moved them.
 _CARRIED = ("PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
@@ -22,11 +22,11 @@ class Service(NamedTuple):
 
 def service_of(root: str) -> Service:
     slug = re.sub(r"[^a-z0-9]+", "-", os.path.basename(root).lower()).strip("-")[:30] or "vault"
-    name = f"laplasd-{slug}-{places.vault_key(root)[:6]}"
-    if system.service_manager() == "launchd":
+    name = f"laplasd-{slug}-{locations.vault_key(root)[:6]}"
+    if services.service_manager() == "launchd":
         file = os.path.expanduser(f"~/Library/LaunchAgents/{name}.plist")
         return Service(name, [file], f"launchctl bootstrap gui/{os.getuid()} {shlex.quote(file)}")
-    folder = f"{os.path.dirname(os.path.dirname(places.device_settings_file()))}/systemd/user"
+    folder = f"{os.path.dirname(os.path.dirname(locations.device_settings_file()))}/systemd/user"
     files = [f"{folder}/{name}.service", f"{folder}/default.target.wants/{name}.service"]
     start = f"systemctl --user daemon-reload && systemctl --user start {name}.service"
     return Service(f"{name}.service", files, start)
@@ -36,13 +36,13 @@ def install_service(root: str) -> Service:
     service = service_of(root)
     file, *links = service.files
     carried = {key: os.environ[key] for key in _CARRIED if key in os.environ}
-    if agent := system.lasting_ssh_agent():
+    if agent := services.lasting_ssh_agent():
         carried["SSH_AUTH_SOCK"] = agent
-    describe = _agent if system.service_manager() == "launchd" else _unit
-    system.write_durably(file, describe(service.name, root, carried))
+    describe = _agent if services.service_manager() == "launchd" else _unit
+    filesystem.write_durably(file, describe(service.name, root, carried))
     for link in links:
         os.makedirs(os.path.dirname(link), exist_ok=True)
-        system.remove(link)
+        filesystem.remove(link)
         os.symlink(file, link)
     return service
 
@@ -68,7 +68,7 @@ def _unit(name: str, root: str, environment: dict[str, str]) -> bytes:
         "ExecStart": f"{_quoted(sys.executable)} {arguments}",
         "Environment": " ".join(_quoted(f"{key}={value}") for key, value in environment.items()),
     }
-    with open(places.bundled("systemd/laplasd@.service"), encoding="utf-8") as template:
+    with open(locations.bundled("systemd/laplasd@.service"), encoding="utf-8") as template:
         lines = [line.rstrip("\n").partition("=") for line in template if not line.startswith("#")]
     unit = "".join(f"{key}{equals}{replaced.get(key, value)}\n" for key, equals, value in lines)
     return os.fsencode(unit.lstrip())

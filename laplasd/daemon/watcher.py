@@ -5,11 +5,12 @@ import logging
 import os
 from collections.abc import Callable
 
-from laplasd import system
 from laplasd.daemon.events import Events, ObserverEvents
+from laplasd.device.settings import DeviceSettings
 from laplasd.history import ignored
-from laplasd.history.git import Git, Trouble
-from laplasd.settings import DeviceSettings
+from laplasd.history.errors import HistoryError
+from laplasd.history.git import Git
+from laplasd.system import resources
 from laplasd.vault import Watching
 from laplasd_indexer.folder import offloaded_name
 from laplasd_indexer.syntax.paths import is_invisible
@@ -48,7 +49,7 @@ class Watcher:
             return
         self.close()
         try:
-            if system.has_inotify():
+            if resources.has_inotify():
                 from laplasd.daemon.inotify import InotifyEvents
 
                 self._events = InotifyEvents(self._root, self, self._wants_folder)
@@ -101,5 +102,5 @@ class Watcher:
             return True
         try:
             return not self._git("check-ignore", f"./{folder}", as_user=True, allow=(1,))
-        except (Trouble, OSError):
+        except (HistoryError, OSError):
             return True

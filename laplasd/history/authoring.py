@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import pygit2
 
-from laplasd import registry
-from laplasd.history.git import GitFailed, Trouble
+from laplasd.device import registry
+from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.repository import Config, Repository
 from laplasd.history.scratch import private_index, scratch_dir
 from laplasd_indexer.folder import is_within
@@ -99,7 +99,9 @@ class Author:
                         git("hook", "run", name, "--", *arguments, env=env, as_user=True)
                 except GitFailed as failure:
                     reason = f"The {name} hook refused the commit: {failure.said.rstrip('.')}."
-                    raise Trouble(reason, "Mend what it reports, or remove the hook.") from failure
+                    raise HistoryError(
+                        reason, "Mend what it reports, or remove the hook."
+                    ) from failure
         with open(file, encoding="utf-8", errors="replace") as text:
             return text.read()
 
@@ -121,7 +123,7 @@ class Author:
             remedy = (
                 "Unlock the signing key, or run `git config commit.gpgsign false` in the vault."
             )
-            raise Trouble(
+            raise HistoryError(
                 f"Signing the commit failed: {failure.said.rstrip('.')}.", remedy
             ) from failure
         return made.decode().strip()

@@ -5,18 +5,19 @@ import stat
 import time
 from dataclasses import dataclass, field
 
-from laplasd import system
 from laplasd.history.contents import DURABLY, Contents
-from laplasd.history.git import Trouble, as_records, records
-from laplasd.history.repository import as_trouble
+from laplasd.history.errors import HistoryError
+from laplasd.history.git import as_records, records
+from laplasd.history.repository import as_history_error
 from laplasd.history.scratch import private_index
 from laplasd.history.survey import MAX_NAMED_PATHS, Survey
 from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
+from laplasd.system import filesystem
 from laplasd_indexer.folder import placeholder_for
 from laplasd_indexer.syntax.paths import ancestors
 
 BEING_SAVED = "Still being saved. It is committed when that ends."
-SAVE_PATIENCE = 60  # seconds after which a file that is kept open counts as saved
+SAVE_TIMEOUT = 60  # seconds after which a file that is kept open counts as saved
 
 # pygit2 holds the GIL and syncs each blob, so larger jobs go to git.
 _IN_PROCESS_FILES = 32
@@ -138,7 +139,7 @@ class BlobWriter:
                 f"Larger than {limit}, so not backed up. Use Git LFS, or raise `max_file_mb`."
             )
         with open(file, "rb", buffering=0) as opened:
-            if _is_recent(status) and system.is_open_for_writing(opened.fileno()):
+            if _is_recent(status) and filesystem.is_open_for_writing(opened.fileno()):
                 raise _Skip(BEING_SAVED)
         return status
 
@@ -172,14 +173,14 @@ class BlobWriter:
             raise _Skip(BEING_SAVED)
         if b"\r" in data:
             return None
-        with as_trouble():  # a failure here is the repository's, and not this file's
+        with as_history_error():  # a failure here is the repository's, and not this file's
             return Version(self._mode(status, old), str(self._contents.store.create_blob(data)))
 
     def _through_filter(self, path: str, status: os.stat_result, old: Version | None) -> Version:
         try:
             blob = self._contents.write_file(path)
-        except Trouble as trouble:
-            raise _Refusal(str(trouble)) from trouble
+        except HistoryError as error:
+            raise _Refusal(str(error)) from error
         if self._has_moved_on(path, status):
             raise _Skip(BEING_SAVED)
         return Version(self._mode(status, old), blob)
@@ -208,7 +209,7 @@ def _check_absence(file: str) -> None:
 
 
 def _is_recent(status: os.stat_result) -> bool:
-    return abs(time.time() - status.st_ctime) < SAVE_PATIENCE
+    return abs(time.time() - status.st_ctime) < SAVE_TIMEOUT
 
 
 def _unavailable(error: OSError) -> str:

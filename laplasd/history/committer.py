@@ -9,18 +9,18 @@ from typing import TypeVar
 
 import pygit2
 
+from laplasd.device.settings import DeviceSettings, Notice
 from laplasd.history import guards, message
 from laplasd.history.blobs import BEING_SAVED, BlobWriter
-from laplasd.history.desk import Desk, Unsettled
-from laplasd.history.git import Overtaken, Paused, Trouble
+from laplasd.history.device_state import DeviceStateFile
+from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
 from laplasd.history.late import merge_late_saves
-from laplasd.history.ledger import Ledger
-from laplasd.history.repository import Head, Home, as_trouble, commit_of
+from laplasd.history.repository import Head, RepoLocator, as_history_error, commit_of
+from laplasd.history.session import RecentlySaved, RepoSession
 from laplasd.history.states import GitStatus, Held
 from laplasd.history.survey import MAX_NAMED_PATHS, STAGED, Survey, plain_edits, survey
 from laplasd.history.trees import tree_of, version_at, write_tree
 from laplasd.redaction import Censor
-from laplasd.settings import DeviceSettings, Notice
 
 log = logging.getLogger(__name__)
 
@@ -49,12 +49,12 @@ class Committer:
     def __init__(
         self, root: str, device: DeviceSettings, censor: Callable[[], Censor | None]
     ) -> None:
-        self.home = Home(root, device.git_timeout)
-        self.ledger = Ledger(root)
+        self.locator = RepoLocator(root, device.git_timeout)
+        self.state_file = DeviceStateFile(root)
         self.notices: list[Notice] = []
-        self.trouble: Trouble | None = None
+        self.error: HistoryError | None = None
         self.on_commit: Callable[[], None] = lambda: None
-        self.turn = threading.RLock()
+        self.lock = threading.RLock()
         self._device = device
         self.censor = censor
         self._noted_lock = threading.Lock()
@@ -75,56 +75,56 @@ class Committer:
     @property
     def skipped(self) -> list[Notice]:
         return [
-            Notice(p.removeprefix(self.home.prefix), why)
+            Notice(p.removeprefix(self.locator.prefix), why)
             for p, why in sorted(self._skipped.items())
         ]
 
     @property
     def held(self) -> list[Held]:
-        return guards.held_items(self.ledger.now)
+        return guards.held_items(self.state_file.current)
 
     @property
     def should_retry(self) -> bool:
         """Whether something waits that no file event will announce the end of."""
         is_transient = any(why in (STAGED, BEING_SAVED) for why in self._skipped.values())
-        return bool(self.trouble or self._refused or self._awaits_writer or is_transient)
+        return bool(self.error or self._refused or self._awaits_writer or is_transient)
 
-    def adopt(self) -> Desk:
+    def adopt(self) -> RepoSession:
         """Find the repository or make one, and finish whatever a crash interrupted."""
-        with self.turn, self._reporting():
-            self.home.adopt()
-            desk = self.desk()
+        with self.lock, self._reporting():
+            self.locator.adopt()
+            session = self.session()
             try:
-                desk.landing.recover()
-            except Overtaken:  # the branch moved just now, so a second look drops the plan
-                desk.landing.recover()
-            return desk
+                session.ref_update.recover()
+            except ConcurrentUpdate:  # the branch moved just now, so a second look drops the plan
+                session.ref_update.recover()
+            return session
 
     def commit(self, *, yield_to_person: bool = False, accepted: Iterable[str] = ()) -> str | None:
         """The new commit, or None if nothing changed. `accepted` deletions are not held."""
-        with self.turn, self._reporting():
+        with self.lock, self._reporting():
             for _ in range(ATTEMPTS):
-                desk = self._ready_desk(yield_to_person=yield_to_person)
-                before = desk.head.commit
+                session = self._ready_session(yield_to_person=yield_to_person)
+                before = session.head.commit
                 try:
-                    self._commit(desk, set(accepted))
-                    self._awaits_writer = merge_late_saves(desk)
-                except Overtaken:
+                    self._commit(session, set(accepted))
+                    self._awaits_writer = merge_late_saves(session)
+                except ConcurrentUpdate:
                     continue
                 finally:
-                    if (after := commit_of(desk.store, "HEAD")) != before:
+                    if (after := commit_of(session.store, "HEAD")) != before:
                         self.on_commit()
-                self.trouble = None
+                self.error = None
                 return after if after != before else None
             raise _contended()
 
     def commit_alone(self, paths: Collection[str], text: str, trailers: Sequence[str]) -> str:
         """Commit these files and leave all other saves to their quiet period."""
-        with self.turn, self._reporting():
+        with self.lock, self._reporting():
             for _ in range(ATTEMPTS):
-                desk = self._ready_desk(yield_to_person=True)
-                with suppress(Overtaken):
-                    commit = self._commit_alone(desk, paths, text, trailers)
+                session = self._ready_session(yield_to_person=True)
+                with suppress(ConcurrentUpdate):
+                    commit = self._commit_alone(session, paths, text, trailers)
                     break
             else:
                 raise _contended()
@@ -133,33 +133,35 @@ class Committer:
 
     def is_committed(self, path: str) -> bool:
         """Whether the last commit has this file as it is on disk, or neither has it."""
-        with self.turn, self._reporting():
-            desk, file = self.adopt(), f"{self.home.root}/{path}"
-            tree = tree_of(desk.store, desk.head.commit)
-            version = version_at(desk.store, tree, self.home.prefix + path)
+        with self.lock, self._reporting():
+            session, file = self.adopt(), f"{self.locator.root}/{path}"
+            tree = tree_of(session.store, session.head.commit)
+            version = version_at(session.store, tree, self.locator.prefix + path)
             if version is None or not os.path.isfile(file):
                 return version is None and not os.path.lexists(file)
             return version.blob == str(pygit2.hashfile(file))
 
     def after_commit(
-        self, work: Callable[[Desk], Result], *, yield_to_person: bool = False
+        self, work: Callable[[RepoSession], Result], *, yield_to_person: bool = False
     ) -> Result:
         """Run work that changes files. If a save comes first, commit that and start again."""
-        with self.turn, as_trouble():
+        with self.lock, as_history_error():
             for attempt in range(ATTEMPTS):
                 self.commit(yield_to_person=yield_to_person)
-                desk = self.desk()
+                session = self.session()
                 try:
-                    result = work(desk)
-                except Unsettled:
+                    result = work(session)
+                except RecentlySaved:
                     raise
-                except Overtaken as overtaken:
+                except ConcurrentUpdate as overtaken:
                     blocked = str(overtaken)
                     self.note([""])  # or half of a rename might be committed
                     if attempt and (blocked in self._skipped or blocked in self._held):
                         break
                     continue
-                if commit_of(desk.store, "HEAD") != (self._last_seen and self._last_seen[0].commit):
+                if commit_of(session.store, "HEAD") != (
+                    self._last_seen and self._last_seen[0].commit
+                ):
                     self.commit()  # which merges late saves
                     self.on_commit()
                 return result
@@ -168,159 +170,164 @@ class Committer:
 
     def status(self) -> GitStatus:
         """Never waits for a commit: while one runs, this is the state from just before it."""
-        trouble = self.trouble
-        if self.turn.acquire(blocking=False):
+        error = self.error
+        if self.lock.acquire(blocking=False):
             try:
-                trouble = self._look()
+                error = self._look()
             finally:
-                self.turn.release()
+                self.lock.release()
         with self._noted_lock:
-            pending = len({self.home.prefix + path for path in self._noted if path} | self._pending)
+            pending = len(
+                {self.locator.prefix + path for path in self._noted if path} | self._pending
+            )
         status = GitStatus(pending=pending, skipped=self.skipped, held=self.held)
-        if trouble := PausedByPerson() if self.ledger.now.is_paused else trouble:
-            status.report(trouble)
-        elif self.home.repository is None:
+        if error := PausedByPerson() if self.state_file.current.is_paused else error:
+            status.report(error)
+        elif self.locator.repository is None:
             status.turn_off("The vault has no history yet.", "Run `laplasd start`.")
         try:
-            store = self.home.repository.open() if self.home.repository else None
+            store = self.locator.repository.open() if self.locator.repository else None
             if store and (head := commit_of(store, "HEAD")):
                 status.head, status.committed_at = head, store[head].peel(pygit2.Commit).commit_time
-        except (Trouble, pygit2.GitError, KeyError, OSError):
+        except (HistoryError, pygit2.GitError, KeyError, OSError):
             pass  # the state says why
         return status
 
-    def desk(self) -> Desk:
-        assert self.home.repository
-        desk = Desk(
-            self.home.repository, trusts_synced_hooks=self.home.root in self._device.trust_hooks_in
+    def session(self) -> RepoSession:
+        assert self.locator.repository
+        session = RepoSession(
+            self.locator.repository,
+            trusts_synced_hooks=self.locator.root in self._device.trust_hooks_in,
         )
         reason = (
             "This hook lies among the synced files, so it is not run. "
             "To run it, add the vault to `trust_hooks_in`."
         )
-        hooks = desk.author.withheld_hooks.values()
-        self.notices = [Notice(os.path.relpath(file, self.home.root), reason) for file in hooks]
-        return desk
+        hooks = session.author.withheld_hooks.values()
+        self.notices = [Notice(os.path.relpath(file, self.locator.root), reason) for file in hooks]
+        return session
 
-    def _ready_desk(self, *, yield_to_person: bool) -> Desk:
-        desk = self.adopt()
-        if self.ledger.now.is_paused:
+    def _ready_session(self, *, yield_to_person: bool) -> RepoSession:
+        session = self.adopt()
+        if self.state_file.current.is_paused:
             raise PausedByPerson
-        if yield_to_person and desk.repository.is_being_committed_by_hand():
+        if yield_to_person and session.repository.is_being_committed_by_hand():
             raise Paused("A commit message is being written by hand.", "Finish that commit.")
-        return desk
+        return session
 
     def _commit_alone(
-        self, desk: Desk, paths: Collection[str], text: str, trailers: Sequence[str]
+        self, session: RepoSession, paths: Collection[str], text: str, trailers: Sequence[str]
     ) -> str:
-        head, landing = desk.head, desk.landing
-        landing.check_unlocked()
-        was_seen = self._last_seen == (head, desk.repository.index_identity())
-        wanted = {self.home.prefix + path for path in paths}
-        edits = plain_edits(desk.contents, head.commit, wanted)
-        found = survey(desk.repository, desk.config, wanted - edits.keys())
+        head, ref_update = session.head, session.ref_update
+        ref_update.check_unlocked()
+        was_seen = self._last_seen == (head, session.repository.index_identity())
+        wanted = {self.locator.prefix + path for path in paths}
+        edits = plain_edits(session.contents, head.commit, wanted)
+        found = survey(session.repository, session.config, wanted - edits.keys())
         found.changed |= edits
-        snapshot = self._blob_writer(desk).write(found)
+        snapshot = self._blob_writer(session).write(found)
         if left_out := sorted(wanted - snapshot.changes.keys()):
             why = next(iter((snapshot.skipped | snapshot.refused).values()), "See `git status`.")
             raise Paused(f"{left_out[0]} is not committed.", why)
         if any(change.is_filtered for change in snapshot.changes.values()):
             text = "Add to the memory"  # the message would hold the plain text
         versions = {path: snapshot.changes[path].new for path in wanted}
-        tree = write_tree(desk.store, tree_of(desk.store, head.commit), versions)
-        commit = desk.author.commit(tree, [head.commit] if head.commit else [], text, trailers)
-        landing.land(head, commit, versions)
+        tree = write_tree(session.store, tree_of(session.store, head.commit), versions)
+        commit = session.author.commit(tree, [head.commit] if head.commit else [], text, trailers)
+        ref_update.apply(head, commit, versions)
         self._pending = self._pending - wanted
         if was_seen:
-            self._last_seen = (Head(head.branch, commit), landing.known_index)
-        desk.author.announce()
+            self._last_seen = (Head(head.branch, commit), ref_update.known_index)
+        session.author.announce()
         return commit
 
-    def _look(self) -> Trouble | None:
+    def _look(self) -> HistoryError | None:
         """Bring `_pending` and `_skipped` up to date, and write nothing."""
         try:
-            with as_trouble():
-                if not (repository := self.home.find()):
-                    return self.trouble
-                desk = self.desk()
-                desk.landing.check_unlocked()
-                if desk.head.commit is None or repository.index_identity():
-                    found = self._survey(desk)
+            with as_history_error():
+                if not (repository := self.locator.find()):
+                    return self.error
+                session = self.session()
+                session.ref_update.check_unlocked()
+                if session.head.commit is None or repository.index_identity():
+                    found = self._survey(session)
                     refused = {p: why for p, why in self._refused.items() if p in found.changed}
                     self._skipped = (
-                        found.skipped | refused | self._blob_writer(desk).obstacles(found)
+                        found.skipped | refused | self._blob_writer(session).obstacles(found)
                     )
-                    held = set(self.ledger.now.held.get(guards.DELETIONS, ()))
+                    held = set(self.state_file.current.held.get(guards.DELETIONS, ()))
                     self._held = {
-                        path for path in found.changed if guards.shown(desk, path) in held
+                        path for path in found.changed if guards.shown(session, path) in held
                     }
                     self._pending = found.changed.keys() - self._skipped.keys() - self._held
                 is_over = (
-                    isinstance(self.trouble, Paused) and not repository.is_being_committed_by_hand()
+                    isinstance(self.error, Paused) and not repository.is_being_committed_by_hand()
                 )
-                return None if is_over else self.trouble
-        except Trouble as trouble:
-            return trouble
+                return None if is_over else self.error
+        except HistoryError as error:
+            return error
 
-    def _survey(self, desk: Desk, *, exactly: bool = True) -> Survey:
+    def _survey(self, session: RepoSession, *, exactly: bool = True) -> Survey:
         """Of what was noted or is left over; of everything, once someone else has used git."""
-        now = (desk.head, desk.repository.index_identity())
+        now = (session.head, session.repository.index_identity())
         with self._noted_lock:
             noted, self._noted = self._noted, set()
         seen, self._last_seen = self._last_seen, None  # a failure leaves everything to look at
         paths = (
-            {self.home.prefix + path for path in noted}
+            {self.locator.prefix + path for path in noted}
             | self._pending
             | self._held
             | self._skipped.keys()
         )
         changes_rules = any(path.endswith((".gitignore", ".gitattributes")) for path in noted)
         is_whole = "" in noted or changes_rules or seen != now or len(paths) > MAX_NAMED_PATHS
-        edits = {} if is_whole or exactly else plain_edits(desk.contents, now[0].commit, paths)
-        found = survey(desk.repository, desk.config, None if is_whole else paths - edits.keys())
+        edits = {} if is_whole or exactly else plain_edits(session.contents, now[0].commit, paths)
+        found = survey(
+            session.repository, session.config, None if is_whole else paths - edits.keys()
+        )
         found.changed |= edits
         self._pending, self._skipped, self._last_seen = set(found.changed), found.skipped, now
         return found
 
-    def _blob_writer(self, desk: Desk) -> BlobWriter:
-        return BlobWriter(desk.contents, int(self._device.max_file_mb * 1e6))
+    def _blob_writer(self, session: RepoSession) -> BlobWriter:
+        return BlobWriter(session.contents, int(self._device.max_file_mb * 1e6))
 
-    def _commit(self, desk: Desk, accepted: set[str]) -> None:
-        head, landing = desk.head, desk.landing
-        landing.check_unlocked()
-        snapshot = self._blob_writer(desk).write(self._survey(desk, exactly=False))
+    def _commit(self, session: RepoSession, accepted: set[str]) -> None:
+        head, ref_update = session.head, session.ref_update
+        ref_update.check_unlocked()
+        snapshot = self._blob_writer(session).write(self._survey(session, exactly=False))
         changes = [(path, change.old, change.new) for path, change in snapshot.changes.items()]
-        self._held = set(guards.deletions_to_hold(desk, self.ledger, changes, accepted))
+        self._held = set(guards.deletions_to_hold(session, self.state_file, changes, accepted))
         versions = {path: new for path, _, new in changes if path not in self._held}
         self._pending, self._refused = set(versions), snapshot.refused
         self._skipped = snapshot.skipped | snapshot.refused
         commit = head.commit
         if versions:
-            tree = write_tree(desk.store, tree_of(desk.store, head.commit), versions)
+            tree = write_tree(session.store, tree_of(session.store, head.commit), versions)
             in_vault = {
-                path.removeprefix(self.home.prefix): snapshot.changes[path] for path in versions
+                path.removeprefix(self.locator.prefix): snapshot.changes[path] for path in versions
             }
-            text = message.describe(desk.store, in_vault, self.censor())
-            commit = desk.author.commit(tree, [head.commit] if head.commit else [], text)
-            landing.land(head, commit, versions)
+            text = message.describe(session.store, in_vault, self.censor())
+            commit = session.author.commit(tree, [head.commit] if head.commit else [], text)
+            ref_update.apply(head, commit, versions)
             self._pending = set()
             log.info("committed %s: %d file(s)", commit[:7], len(versions))
-            guards.notice_overwrites(desk, self.ledger, changes)
+            guards.notice_overwrites(session, self.state_file, changes)
         self._unrefreshed += len(versions) + REFRESH_AFTER * snapshot.unchanged
         if self._unrefreshed >= REFRESH_AFTER:
             self._unrefreshed = 0
-            landing.refresh_index()
-        self._last_seen = (Head(head.branch, commit), landing.known_index)
+            ref_update.refresh_index()
+        self._last_seen = (Head(head.branch, commit), ref_update.known_index)
         if versions:
-            desk.author.announce()
+            session.author.announce()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
-            with as_trouble():
+            with as_history_error():
                 yield
-        except Trouble as trouble:
-            if str(trouble) != str(self.trouble):
-                log.warning("not committing: %s", trouble)
-            self.trouble = trouble
+        except HistoryError as error:
+            if str(error) != str(self.error):
+                log.warning("not committing: %s", error)
+            self.error = error
             raise

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import pygit2
 
-from laplasd.history.git import GitFailed, Trouble, as_records, records
+from laplasd.history.errors import GitFailed, HistoryError
+from laplasd.history.git import as_records, records
 from laplasd.history.repository import Config, Repository
 from laplasd.history.trees import Version, content
 
@@ -68,7 +69,7 @@ class Contents:
             if not driver:
                 raise
             reason = f"The `{driver}` filter failed on {path} ({failure.said})."
-            raise Trouble(
+            raise HistoryError(
                 reason, "Install or unlock it, and put it on the daemon's PATH."
             ) from failure
 
@@ -77,11 +78,11 @@ class Contents:
         for path in paths:
             while (path := path.rpartition("/")[0]) not in folders:
                 folders.add(path)
-        home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        locator = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
         files = [f"{self.repository.top}/{folder}/.gitattributes" for folder in folders]
         files += (
             f"{self.repository.common_dir}/info/attributes",
-            f"{home}/git/attributes",
+            f"{locator}/git/attributes",
             "/etc/gitattributes",
         )
         return "core.attributesfile" in self.config or any(map(os.path.exists, files))

@@ -6,6 +6,8 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
+from laplasd.history.errors import GitFailed, HistoryError, Interrupted
+
 # Left over from a calling git or hook, these would aim git at another repository.
 _MISDIRECTING = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
@@ -16,45 +18,6 @@ _QUIET = (
     *("--no-optional-locks", "--literal-pathspecs"),
     *("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false"),
 )
-
-
-class Trouble(Exception):
-    """Why history cannot move on, and what a person can do."""
-
-    state = "failing"
-    cause = "git"  # a stable word for programs
-
-    def __init__(self, reason: str, remedy: str, *, cause: str | None = None) -> None:
-        super().__init__(f"{reason} {remedy}")
-        self.reason = reason
-        self.remedy = remedy
-        self.cause = cause or self.cause
-
-
-class Paused(Trouble):
-    """Nothing is broken: someone else is at work in the repository."""
-
-    state = "paused"
-    cause = "busy"
-
-
-class Interrupted(Paused):
-    cause = "interrupted"
-
-    def __init__(self) -> None:
-        super().__init__("The daemon is stopping.", "Start it again.")
-
-
-class Overtaken(Exception):
-    """Someone moved the branch, or staged or saved one of our paths, first. Start again."""
-
-
-class GitFailed(Trouble):
-    def __init__(self, command: str, said: str) -> None:
-        lines = [line.strip() for line in said.splitlines() if line.strip()]
-        self.said = " ".join([line for line in lines if not line.startswith("hint:")][-6:])[:700]
-        remedy = "Run `git status` in the vault and mend what it reports."
-        super().__init__(f"`git {command}` failed: {self.said.rstrip('.')}.", remedy)
 
 
 class Git:
@@ -99,7 +62,7 @@ class Git:
         except FileNotFoundError as error:
             if error.filename != "git":
                 raise
-            raise Trouble(
+            raise HistoryError(
                 "git is not on the daemon's PATH.", "Install git 2.36 or later."
             ) from error
         self._running.add(process)

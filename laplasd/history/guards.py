@@ -6,12 +6,12 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 
-from laplasd.history.desk import Desk
+from laplasd.history.device_state import Arrival, DeviceState, DeviceStateFile
 from laplasd.history.git import records
-from laplasd.history.ledger import Arrival, Entries, Ledger
+from laplasd.history.session import RepoSession
 from laplasd.history.states import Held
 from laplasd.history.trees import FILE, Difference, Version
-from laplasd_indexer.syntax.paths import extension
+from laplasd_indexer.syntax.paths import has_note_extension
 
 DELETIONS, INCOMING_DELETIONS, REWRITTEN, OVERWRITTEN = (
     "deletions",
@@ -46,7 +46,7 @@ _EXPLANATIONS = {
 }
 
 
-def held_items(entries: Entries) -> list[Held]:
+def held_items(entries: DeviceState) -> list[Held]:
     items = entries.held | {OVERWRITTEN + path: [path] for path in entries.overwritten}
     found = []
     for item, paths in items.items():
@@ -56,9 +56,9 @@ def held_items(entries: Entries) -> list[Held]:
     return found
 
 
-def shown(desk: Desk, path: str) -> str:
+def shown(session: RepoSession, path: str) -> str:
     """A repository path as the ledger and `status` give it."""
-    return os.fsencode(path.removeprefix(desk.repository.prefix)).decode(errors="replace")
+    return os.fsencode(path.removeprefix(session.repository.prefix)).decode(errors="replace")
 
 
 def losses(changes: Iterable[Difference]) -> list[str]:
@@ -84,30 +84,32 @@ def losses(changes: Iterable[Difference]) -> list[str]:
     return lost
 
 
-def is_mass_deletion(desk: Desk, count: int, already_gone: int = 0) -> bool:
+def is_mass_deletion(session: RepoSession, count: int, already_gone: int = 0) -> bool:
     count += already_gone
     if count <= FEW or count >= MANY:
         return count >= MANY
-    files = records(desk.repository.git("ls-files", "-z", "--", desk.repository.prefix or "."))
+    files = records(
+        session.repository.git("ls-files", "-z", "--", session.repository.prefix or ".")
+    )
     return count > SHARE * (len(files) + already_gone)
 
 
 def deletions_to_hold(
-    desk: Desk, ledger: Ledger, changes: list[Difference], accepted: set[str]
+    session: RepoSession, state_file: DeviceStateFile, changes: list[Difference], accepted: set[str]
 ) -> list[str]:
     """Once held, they stay held until they are reviewed or the files come back."""
-    lost = [path for path in losses(changes) if shown(desk, path) not in accepted]
-    if not lost and not accepted and DELETIONS not in ledger.now.held:
+    lost = [path for path in losses(changes) if shown(session, path) not in accepted]
+    if not lost and not accepted and DELETIONS not in state_file.current.held:
         return []
-    with ledger.edit() as entries:
+    with state_file.edit() as entries:
         now = time.time()
         recent = (
             [] if accepted else [each for each in entries.deletions if abs(now - each[0]) < HOUR]
         )
-        names = sorted(shown(desk, path) for path in lost)
+        names = sorted(shown(session, path) for path in lost)
         was_held = not set(entries.held.pop(DELETIONS, ())).isdisjoint(names)
         if lost and (
-            was_held or is_mass_deletion(desk, len(lost), sum(count for _, count in recent))
+            was_held or is_mass_deletion(session, len(lost), sum(count for _, count in recent))
         ):
             entries.held[DELETIONS], entries.deletions = names, recent
             return lost
@@ -115,29 +117,38 @@ def deletions_to_hold(
         return []
 
 
-def record_arrivals(desk: Desk, ledger: Ledger, changes: list[Difference], commit: str) -> None:
+def record_arrivals(
+    session: RepoSession, state_file: DeviceStateFile, changes: list[Difference], commit: str
+) -> None:
     now = time.time()
-    with ledger.edit() as entries:
+    with state_file.edit() as entries:
         for path, old, new in changes:
-            if old and new and extension(path) in ("md", "org", "lmd"):
-                entries.arrivals[shown(desk, path)] = Arrival(old.blob, new.blob, commit, now)
+            if old and new and has_note_extension(path):
+                entries.arrivals[shown(session, path)] = Arrival(old.blob, new.blob, commit, now)
         recent = [each for each in entries.arrivals.items() if now - each[1].time < HOUR]
         entries.arrivals = dict(recent[-MAX_ARRIVALS:])
 
 
-def notice_overwrites(desk: Desk, ledger: Ledger, changes: list[Difference]) -> None:
+def notice_overwrites(
+    session: RepoSession, state_file: DeviceStateFile, changes: list[Difference]
+) -> None:
     """No swap can stop an editor from saving an older buffer over lines that it never showed."""
-    saved = [(path, new) for path, _, new in changes if shown(desk, path) in ledger.now.arrivals]
+    saved = [
+        (path, new)
+        for path, _, new in changes
+        if shown(session, path) in state_file.current.arrivals
+    ]
     if not saved:
         return
-    with ledger.edit() as entries:
+    with state_file.edit() as entries:
         for path, new in saved:
-            arrival = entries.arrivals.pop(shown(desk, path))
-            if new and time.time() - arrival.time < HOUR and arrival.before in desk.store:
+            arrival = entries.arrivals.pop(shown(session, path))
+            if new and time.time() - arrival.time < HOUR and arrival.before in session.store:
                 before, after, present = (
                     {
                         *map(
-                            bytes.strip, desk.contents.read(path, Version(FILE, blob)).splitlines()
+                            bytes.strip,
+                            session.contents.read(path, Version(FILE, blob)).splitlines(),
                         ),
                         b"",
                     }
@@ -147,4 +158,4 @@ def notice_overwrites(desk: Desk, ledger: Ledger, changes: list[Difference]) -> 
                 if arrived and not any(
                     line in kept for line in arrived for kept in present - before
                 ):
-                    entries.overwritten[shown(desk, path)] = arrival
+                    entries.overwritten[shown(session, path)] = arrival

@@ -4,7 +4,7 @@ import os
 import re
 from fnmatch import translate
 
-from laplasd import system
+from laplasd.system import filesystem
 
 SWAP_FOLDER = ".laplasd-swap"  # used only where the git directory is on another file system
 
@@ -67,4 +67,4 @@ def write_rules(exclude_file: str, prefix: str) -> None:
         others = re.sub(
             f"{re.escape(opening)}.*?{re.escape(closing)}", "", present, flags=re.DOTALL
         )
-        system.write_durably(exclude_file, os.fsencode(block + others))
+        filesystem.write_durably(exclude_file, os.fsencode(block + others))

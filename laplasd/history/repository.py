@@ -13,9 +13,11 @@ from typing import NamedTuple
 import pygit2
 from pygit2.references import References
 
-from laplasd import places
+from laplasd.errors import LaplasdError
 from laplasd.history import ignored
-from laplasd.history.git import Git, GitFailed, Overtaken, Paused, Trouble, records
+from laplasd.history.errors import ConcurrentUpdate, GitFailed, HistoryError, Paused
+from laplasd.history.git import Git, records
+from laplasd.system import locations
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +79,7 @@ class Repository:
     @property
     def own_dir(self) -> str:
         """For this vault's plan and scratch files; several vaults may share a repository."""
-        return f"{self.git_dir}/laplasd/{places.vault_key(self.prefix)}"
+        return f"{self.git_dir}/laplasd/{locations.vault_key(self.prefix)}"
 
     def open(self) -> pygit2.Repository:
         """A handle for one thread."""
@@ -86,7 +88,7 @@ class Repository:
         except (pygit2.GitError, OSError, ValueError) as error:
             reason = f"The repository in {self.git_dir} cannot be opened ({error})."
             remedy = "It must be intact, and use SHA-1 and plain refs. Restore or convert it."
-            raise Trouble(reason, remedy) from error
+            raise HistoryError(reason, remedy) from error
         # These point back at it, so it and its caches would stay until a garbage collection.
         del store.branches, store.remotes, store.submodules
         store.references = References(weakref.proxy(store))
@@ -130,7 +132,7 @@ class Repository:
         return bool(self.git("diff-index", "--cached", "--name-only", "HEAD"))
 
 
-class Home:
+class RepoLocator:
     """Where one vault's history lives. A repository that has vanished is never made again."""
 
     def __init__(self, root: str, timeout: float) -> None:
@@ -154,7 +156,7 @@ class Home:
             found = find_repository(self.root, self._timeout)
             if self.repository and (found is None or found.prefix != self.repository.prefix):
                 remedy = "Put it back. To begin a new history, stop and start laplasd."
-                raise Trouble("The vault's repository has disappeared.", remedy)
+                raise HistoryError("The vault's repository has disappeared.", remedy)
             self.repository, self._mark = found, mark
         return self.repository
 
@@ -168,19 +170,24 @@ class Home:
 
 
 @contextmanager
-def as_trouble() -> Iterator[None]:
-    """Any other exception would end a clock's thread, and with it every later commit."""
+def as_history_error() -> Iterator[None]:
+    """Turns any exception into a `HistoryError`, so that it cannot end the committing thread.
+
+    Only the errors of the system and of libgit2 are blamed on the disk. All others are our bugs.
+    """
     try:
         yield
-    except (Trouble, Overtaken):
+    except (HistoryError, ConcurrentUpdate):
         raise
-    except (OSError, pygit2.GitError, KeyError, ValueError) as error:
+    except LaplasdError as error:
+        raise HistoryError(str(error), "", cause=error.code) from error
+    except (OSError, pygit2.GitError) as error:
         log.debug("git work failed", exc_info=True)
         remedy = "Check that the vault is mounted and its disk has room, then run `git fsck` there."
-        raise Trouble(f"The repository cannot be used: {error}.", remedy) from error
+        raise HistoryError(f"The repository cannot be used: {error}.", remedy) from error
     except Exception as error:
         log.exception("git work failed")
-        raise Trouble(
+        raise HistoryError(
             f"laplasd failed ({error!r}).", "Please report this, with the log."
         ) from error
 
@@ -196,7 +203,7 @@ def find_repository(root: str, timeout: float) -> Repository | None:
     """The repository that holds the vault. One that ignores the whole vault does not count."""
     git = Git(root, timeout)
     has_own = os.path.lexists(f"{root}/.git")
-    damaged = Trouble(
+    damaged = HistoryError(
         "The vault's `.git` is damaged, or points at a repository that is gone.",
         "Restore it from a backup or a clone. To begin a new history, move it out of the vault.",
     )

@@ -4,15 +4,16 @@ import os
 from contextlib import suppress
 
 from laplasd import redaction
+from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.history import guards
 from laplasd.history.committer import Committer
-from laplasd.history.desk import Desk
-from laplasd.history.git import Trouble, as_records, records
-from laplasd.history.ledger import Arrival
+from laplasd.history.device_state import Arrival
+from laplasd.history.errors import HistoryError
+from laplasd.history.git import as_records, records
 from laplasd.history.merge.files import Conflict, merge_file
+from laplasd.history.session import RepoSession
 from laplasd.history.sync.syncer import Syncer, Verdict
 from laplasd.history.trees import tree_of, version_at
-from laplasd.settings import VAULT_SETTINGS
 
 
 def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool) -> list[str]:
@@ -20,28 +21,30 @@ def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool
     if item == redaction.REVIEW_ITEM:
         if not is_accepted:
             remedy = f"Put it back on its list in {VAULT_SETTINGS}."
-            raise Trouble("What left a `redact` list is still withheld.", remedy, cause="invalid")
-        redaction.confirm(committer.home.root)
+            raise HistoryError(
+                "What left a `redact` list is still withheld.", remedy, cause="invalid"
+            )
+        redaction.confirm(committer.locator.root)
         return [VAULT_SETTINGS]
     held = {each.item: each for each in committer.held}
     if item not in held:
         others = f"These are: {', '.join(held)}." if held else "Nothing is."
-        raise Trouble(f"“{item}” is not waiting for review.", others, cause="not_found")
+        raise HistoryError(f"“{item}” is not waiting for review.", others, cause="not_found")
     paths = held[item].paths
     if item == guards.DELETIONS:
-        with committer.turn:
+        with committer.lock:
             if not is_accepted:
                 _bring_back(committer.adopt(), set(paths))
             committer.note([""])
             committer.commit(accepted=paths if is_accepted else ())
     elif item.startswith(guards.OVERWRITTEN):
-        arrival = committer.ledger.now.overwritten[paths[0]]
+        arrival = committer.state_file.current.overwritten[paths[0]]
         if not is_accepted:
-            committer.after_commit(lambda desk: _merge_back(desk, paths[0], arrival))
-        with committer.ledger.edit() as entries:
+            committer.after_commit(lambda session: _merge_back(session, paths[0], arrival))
+        with committer.state_file.edit() as entries:
             entries.overwritten.pop(paths[0], None)
     elif item == guards.REWRITTEN and not is_accepted:
-        raise Trouble(
+        raise HistoryError(
             "laplasd never drops commits.",
             "Reset this clone to the remote's branch with git.",
             cause="invalid",
@@ -51,11 +54,13 @@ def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool
     return paths
 
 
-def _bring_back(desk: Desk, shown_paths: set[str]) -> None:
+def _bring_back(session: RepoSession, shown_paths: set[str]) -> None:
     """Only where a file is still missing or empty: git overwrites nothing here."""
-    git, top = desk.repository.git, desk.repository.top
+    git, top = session.repository.git, session.repository.top
     paths = [
-        path for path in records(git("ls-files", "-z")) if guards.shown(desk, path) in shown_paths
+        path
+        for path in records(git("ls-files", "-z"))
+        if guards.shown(session, path) in shown_paths
     ]
     for path in paths:
         with suppress(OSError):
@@ -65,16 +70,18 @@ def _bring_back(desk: Desk, shown_paths: set[str]) -> None:
     git("checkout-index", "-z", "--stdin", stdin=missing)
 
 
-def _merge_back(desk: Desk, shown_path: str, arrival: Arrival) -> None:
-    path = desk.repository.prefix + shown_path
-    present = version_at(desk.store, tree_of(desk.store, desk.head.commit), path)
+def _merge_back(session: RepoSession, shown_path: str, arrival: Arrival) -> None:
+    path = session.repository.prefix + shown_path
+    present = version_at(session.store, tree_of(session.store, session.head.commit), path)
     if present is None:
         remedy = f"Use `laplasd restore` with `--at {arrival.commit[:7]}`, then accept this."
-        raise Trouble(f"{shown_path} has been moved or deleted since.", remedy, cause="not_found")
+        raise HistoryError(
+            f"{shown_path} has been moved or deleted since.", remedy, cause="not_found"
+        )
     sides = Conflict(
         present._replace(blob=arrival.before), present, present._replace(blob=arrival.after)
     )
-    desk.replace(
-        {path: merge_file(desk.contents, path, sides, "both")[0]},
+    session.replace(
+        {path: merge_file(session.contents, path, sides, "both")[0]},
         "Bring back lines that a save dropped",
     )

@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from laplasd import system
 from laplasd.history.git import as_records
 from laplasd.history.repository import Repository
 from laplasd.history.trees import Version
+from laplasd.system import filesystem
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def private_index(repository: Repository, purpose: str) -> Iterator[dict[str, st
     our pid, so a git that outlived a crash cannot touch its successor's.
     """
     file = f"{scratch_dir(repository)}/index-{purpose}-{os.getpid()}"
-    system.remove(file)
+    filesystem.remove(file)
     if os.path.exists(repository.index_file):
         try:
             os.link(repository.index_file, file)
@@ -28,7 +28,7 @@ def private_index(repository: Repository, purpose: str) -> Iterator[dict[str, st
     try:
         yield {"GIT_INDEX_FILE": file}
     finally:
-        system.remove(file)
+        filesystem.remove(file)
 
 
 def index_entries(versions: Mapping[str, Version | None]) -> bytes:

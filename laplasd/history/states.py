@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from laplasd.history.git import Paused, Trouble
-from laplasd.settings import Notice
+from laplasd.device.settings import Notice
+from laplasd.history.errors import HistoryError, Paused
 
 State = Literal["ok", "off", "paused", "failing"]
 
@@ -27,9 +27,9 @@ class Explained(Struct, kw_only=True):
     def turn_off(self, reason: str, remedy: str) -> None:
         self.state, self.reason, self.remedy = "off", reason, remedy
 
-    def report(self, trouble: Trouble) -> None:
-        self.state = "paused" if isinstance(trouble, Paused) else "failing"
-        self.reason, self.remedy = trouble.reason, trouble.remedy
+    def report(self, error: HistoryError) -> None:
+        self.state = "paused" if isinstance(error, Paused) else "failing"
+        self.reason, self.remedy = error.reason, error.remedy
 
 
 class GitStatus(Explained, kw_only=True):

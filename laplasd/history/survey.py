@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from laplasd.history import ignored
 from laplasd.history.contents import Contents
-from laplasd.history.git import Paused, records
+from laplasd.history.errors import Paused
+from laplasd.history.git import records
 from laplasd.history.repository import Config, Repository
 from laplasd.history.trees import EXECUTABLE, FILE, Version, tree_of, version_at
 from laplasd_indexer.syntax.paths import is_invisible

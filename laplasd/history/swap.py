@@ -13,13 +13,14 @@ from contextlib import suppress
 import msgspec
 import pygit2
 
-from laplasd import system
 from laplasd.history import ignored
 from laplasd.history.contents import Contents
-from laplasd.history.git import GitFailed, Trouble, as_records
+from laplasd.history.errors import GitFailed, HistoryError
+from laplasd.history.git import as_records
 from laplasd.history.repository import Repository
 from laplasd.history.scratch import index_entries, private_index
 from laplasd.history.trees import SUBMODULE, SYMLINK, Difference, Version
+from laplasd.system import filesystem, state_files
 from laplasd_indexer.syntax.paths import ancestors
 
 _MANIFEST = "manifest.json"
@@ -79,7 +80,7 @@ class Batch:
             for number, file in batch._check_out(dict(enumerate(slots))):
                 os.rename(file, f"{folder}/{number}")
                 slots[number].inode = os.lstat(f"{folder}/{number}").st_ino
-            system.write_durably(f"{folder}/{_MANIFEST}", msgspec.json.encode(batch.manifest))
+            filesystem.write_durably(f"{folder}/{_MANIFEST}", msgspec.json.encode(batch.manifest))
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
@@ -89,8 +90,11 @@ class Batch:
     def load(cls, contents: Contents, folder: str) -> "Batch | None":
         """Without a manifest, a batch was never begun or is over."""
         try:
-            with open(f"{folder}/{_MANIFEST}", "rb") as file:
-                return cls(contents, folder, msgspec.json.decode(file.read(), type=Manifest))
+            return cls(
+                contents,
+                folder,
+                msgspec.json.decode(state_files.read(f"{folder}/{_MANIFEST}"), type=Manifest),
+            )
         except FileNotFoundError:
             shutil.rmtree(folder, ignore_errors=True)
             return None
@@ -129,7 +133,7 @@ class Batch:
             self.folder
         }:
             with suppress(FileNotFoundError, NotADirectoryError):
-                system.flush(folder)
+                filesystem.flush(folder)
 
     def displaced(self) -> dict[int, list[str]]:
         """By slot, the files that came out of the vault."""
@@ -162,7 +166,7 @@ class Batch:
         return str(pygit2.hash(data)) in blobs or self._contents.write(slot.path, data) in blobs
 
     def discard(self) -> None:
-        system.remove(f"{self.folder}/{_MANIFEST}")
+        filesystem.remove(f"{self.folder}/{_MANIFEST}")
         shutil.rmtree(self.folder)
 
     def _exchange(self, number: int, file: str) -> None:
@@ -180,7 +184,7 @@ class Batch:
         if slot.old and slot.old.mode == slot.new.mode != SYMLINK:
             with suppress(OSError):
                 shutil.copymode(note, file)  # a private note stays private
-        system.swap_in(file, note, lambda: f"{self.folder}/{number}-{time.time_ns()}")
+        filesystem.swap_in(file, note, lambda: f"{self.folder}/{number}-{time.time_ns()}")
 
     def _redo(self, number: int) -> None:
         slot, file = self.manifest.slots[number], f"{self.folder}/{number}-{time.time_ns()}"
@@ -215,12 +219,12 @@ class Batch:
                 remedy = (
                     "If it names a filter, install or unlock that, and put it on the daemon's PATH."
                 )
-                raise Trouble(
+                raise HistoryError(
                     f"Incoming files cannot be written: {failure.said}.", remedy
                 ) from failure
         for number, path in wanted.items():
             if not os.path.islink(file := f"{stage}/{path}"):
-                system.flush(file)
+                filesystem.flush(file)
             yield number, file
 
 

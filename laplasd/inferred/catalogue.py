@@ -4,8 +4,8 @@ import shlex
 import sys
 from importlib.util import find_spec
 
+from laplasd.device.settings import DeviceSettings
 from laplasd.inferred.consent import LayerName, Switch
-from laplasd.settings import DeviceSettings
 
 DEFAULT_MODELS = (
     "ibm-granite/granite-embedding-107m-multilingual",

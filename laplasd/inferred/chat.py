@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 import httpx2
 import msgspec
 
-from laplasd import places
-from laplasd.errors import Failure
-from laplasd.settings import DeviceSettings
+from laplasd.device.settings import DeviceSettings
+from laplasd.errors import LaplasdError
+from laplasd.system import locations
 
 MAX_TOKENS, CONTEXT_TOKENS = 700, 8192
 MAX_REPLY = 1_000_000
@@ -30,9 +30,9 @@ class Chat:
         return said
 
     def shaped(
-        self, task: str, material: str, shape: type[Shape], patience: float | None = None
+        self, task: str, material: str, shape: type[Shape], timeout: float | None = None
     ) -> Shape:
-        timeout = min(patience or self._timeout, self._timeout)
+        timeout = min(timeout or self._timeout, self._timeout)
         said = self._say(task, material, _schema(shape), timeout)
         try:
             return msgspec.json.decode(said[said.find("{") : said.rfind("}") + 1], type=shape)
@@ -101,15 +101,15 @@ class Chat:
         except (ValueError, RecursionError):
             raise self._wrong_api() from None
 
-    def _babbled(self, what: str) -> Failure:
+    def _babbled(self, what: str) -> LaplasdError:
         return _failure(f"{self.model} answered with {what}. Try again, or set another `llm_model`")
 
-    def _wrong_api(self) -> Failure:
+    def _wrong_api(self) -> LaplasdError:
         return _failure(f"{self._url} does not answer as that kind of server. Check `llm_api`")
 
 
-def _failure(message: str) -> Failure:
-    return Failure("unavailable", f"{message} (settings: {places.device_settings_file()}).")
+def _failure(message: str) -> LaplasdError:
+    return LaplasdError("unavailable", f"{message} (settings: {locations.device_settings_file()}).")
 
 
 def _schema(shape: type) -> object:

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from laplasd import places, system
+from laplasd.system import locations, state_files
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +23,12 @@ class Consent(Struct, kw_only=True, frozen=True):
 
 
 def file_of(root: str) -> str:
-    return f"{places.data_folder()}/inferred/{places.vault_key(root)}.json"
+    return f"{locations.data_folder()}/inferred/{locations.vault_key(root)}.json"
 
 
 def read(root: str) -> Consent:
     try:
-        with open(file_of(root), "rb") as file:
-            return msgspec.json.decode(file.read(), type=Consent)
+        return msgspec.json.decode(state_files.read(file_of(root)), type=Consent)
     except FileNotFoundError:
         return Consent()
     except (OSError, msgspec.DecodeError) as error:
@@ -38,5 +37,5 @@ def read(root: str) -> Consent:
 
 
 def write(root: str, consent: Consent) -> None:
-    places.make_private(os.path.dirname(file_of(root)))
-    system.write_durably(file_of(root), msgspec.json.encode(consent, order="deterministic"))
+    locations.make_private(os.path.dirname(file_of(root)))
+    state_files.write(file_of(root), msgspec.json.encode(consent, order="deterministic"))

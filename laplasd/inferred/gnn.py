@@ -15,7 +15,6 @@ from laplasd.vault import Vault
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import neighbours
-from laplasd_indexer.index.view import graph_of
 from laplasd_indexer.search.analysis import terms
 from laplasd_indexer.syntax.names import WIKILINK, members
 from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
@@ -91,7 +90,7 @@ class Gnn(Layer[Worded]):
             self._overlay.store(changes)
             with index.view() as view:
                 notes = {p: note for p, note in (self._notes | changes).items() if note}
-                graph = graph_of(view)
+                graph = view.graph
                 entities, nodes, pairs = as_nodes(graph, {p: n.words for p, n in notes.items()})
                 thoughts = [n for n, e in enumerate(entities) if graph.folded(e).is_knowing]
             with low_priority(1) as pool:

@@ -8,12 +8,11 @@ from msgspec import structs
 
 from laplasd.inferred.layer import text_of
 from laplasd.inferred.sections import Section, sections
-from laplasd_indexer import View
 from laplasd_indexer.graph.cards import card
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.answers import Hit, Hits
 from laplasd_indexer.index.finding import LOW_RANK
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.query import read_query
 from laplasd_indexer.search.snippets import WIDTH
 from laplasd_indexer.search.tree import Words, conjuncts, sought_words
@@ -34,9 +33,9 @@ def words_of(query: str) -> tuple[str, bool]:
     return (wanted.text, True) if is_plain else (words, False)
 
 
-def fused(view: View, query: str, near: "list[Near]", k: int, offset: int) -> Hits:
+def fused(view: InternalView, query: str, near: "list[Near]", k: int, offset: int) -> Hits:
     """With operators or quotes, meaning only reorders what they let through."""
-    graph, depth, is_plain = graph_of(view), max(DEPTH, offset + k), words_of(query)[1]
+    graph, depth, is_plain = view.graph, max(DEPTH, offset + k), words_of(query)[1]
     worded = view.find(query, depth, any_word=is_plain)
     worded = worded if worded.cards else view.find(query, depth)
     hits = {hit.id: hit for hit in worded.cards}
@@ -66,9 +65,9 @@ def entity_of(graph: Graph, near: "Near") -> str | None:
     return graph.resolver.denote(subject, path) if subject else path
 
 
-def section_of(view: View, near: "Near") -> Section | None:
+def section_of(view: InternalView, near: "Near") -> Section | None:
     """None if this view lacks that text: it is of the past, or withholds some of it."""
-    graph, path = graph_of(view), near.place.path
+    graph, path = view.graph, near.place.path
     found = sections(path, text_of(view, path), graph.settings)
     standing = (each for each in found if not graph.is_undone(path, each.line))
     return next((each for each in standing if each.digest == near.section), None)
@@ -84,13 +83,13 @@ def _scaled(scores: dict[str, float], top: float, depth: int) -> dict[str, float
     }
 
 
-def _by_meaning(view: View, entity: str, near: "Near") -> Hit | None:
+def _by_meaning(view: InternalView, entity: str, near: "Near") -> Hit | None:
     section = section_of(view, near)
     if section is None:
         return None
     path = near.place.path
-    summary = structs.asdict(card(graph_of(view), entity))
-    summary["line"] = section.line if paths.is_note(path, graph_of(view).settings) else 1
+    summary = structs.asdict(card(view.graph, entity))
+    summary["line"] = section.line if paths.is_note(path, view.graph.settings) else 1
     return Hit(
         **summary,
         found_in=path,

@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import ClassVar, Generic
 
-from laplasd import system
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.inferred.consent import LayerName
 from laplasd.inferred.overlay import Overlay, Record
+from laplasd.system import resources
 from laplasd.vault import Vault
-from laplasd_indexer import QueryError, View
+from laplasd_indexer import QueryError
 from laplasd_indexer.index.excerpt import note_text
-from laplasd_indexer.index.view import graph_of, source_of
+from laplasd_indexer.index.view import InternalView
 
 log = logging.getLogger(__name__)
 
@@ -57,23 +57,23 @@ class Layer(ABC, Generic[Record]):
 
     def _check_open(self) -> None:
         if self._is_closed:
-            raise Failure(
+            raise LaplasdError(
                 "unavailable", f"The {self.name} layer has stopped. See `laplasd status`."
             )
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
-        """Whatever goes wrong is raised as a `Failure`, and shows in `status`."""
+        """Whatever goes wrong is raised as a `LaplasdError`, and shows in `status`."""
         try:
             yield
         except Exception as error:
-            if isinstance(error, Failure):
+            if isinstance(error, LaplasdError):
                 failure = error
             elif isinstance(error, OSError):
-                failure = Failure("unavailable", f"{error}. Check that the disk has room.")
+                failure = LaplasdError("unavailable", f"{error}. Check that the disk has room.")
             else:
                 log.exception("the %s layer failed", self.name)
-                failure = Failure("internal", f"{error!r}. Please report this, with the log.")
+                failure = LaplasdError("internal", f"{error!r}. Please report this, with the log.")
             if str(failure) != self.failure and not self._is_closed:
                 log.warning("%s: %s", self.name, failure)
             self.failure = str(failure)
@@ -81,14 +81,14 @@ class Layer(ABC, Generic[Record]):
         self.failure = None
 
 
-def text_of(view: View, path: str) -> str:
+def text_of(view: InternalView, path: str) -> str:
     """Empty for a note that cannot be read, which the index reports."""
     try:
-        return note_text(source_of(view), path, graph_of(view).settings)
+        return note_text(view.source, path, view.graph.settings)
     except QueryError:
         return ""
 
 
 def low_priority(threads: int) -> ThreadPoolExecutor:
     """For arithmetic alone: a thread that is kept waiting must hold no lock that others need."""
-    return ThreadPoolExecutor(threads, "inferred", system.lower_thread_priority)
+    return ThreadPoolExecutor(threads, "inferred", resources.lower_thread_priority)

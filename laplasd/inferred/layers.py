@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import Struct, structs
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.history.states import State
 from laplasd.inferred import catalogue, consent
 from laplasd.inferred.consent import LayerName, Switch
@@ -49,7 +49,7 @@ class Layers:
                 what = f"`{switch}` switch of the {name}" if self.is_on(name) else name
                 command = f"laplasd enable {name}" + (f" --with {switch}" if switch else "")
                 message = f"The {what} layer is off. A person can turn it on with `{command}`."
-                raise Failure("forbidden", message)
+                raise LaplasdError("forbidden", message)
             if name not in self._open:
                 _check_installed(name)
                 self._open[name] = self._make(name)
@@ -94,7 +94,7 @@ class Layers:
             return LayerStatus(state=state, reason=reason, remedy=remedy)
         try:
             layer = self.layer(name)
-        except (Failure, OSError) as error:
+        except (LaplasdError, OSError) as error:
             return LayerStatus(state="failing", reason=str(error))
         total, pending = len(self._vault.index.digests()), layer.pending()
         if name != "llm" and not self._vault.index.ready:  # more are on their way
@@ -120,7 +120,7 @@ class Layers:
             consent.write(self._vault.root, changed)
         except OSError as error:
             message = f"The choice cannot be saved: {error}. Check that the disk has room."
-            raise Failure("unavailable", message) from error
+            raise LaplasdError("unavailable", message) from error
         self.consent = changed
 
     def _make(self, name: LayerName) -> "Layer[Any]":
@@ -139,4 +139,6 @@ class Layers:
 
 def _check_installed(name: LayerName) -> None:
     if remedy := catalogue.what_to_install(name):
-        raise Failure("unavailable", f"The {name} layer's libraries are not installed. {remedy}")
+        raise LaplasdError(
+            "unavailable", f"The {name} layer's libraries are not installed. {remedy}"
+        )

@@ -6,27 +6,25 @@ from itertools import islice
 
 from msgspec import Struct
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.inferred import consent, prompts
 from laplasd.inferred.chat import Chat
 from laplasd.inferred.layer import Layer, text_of
 from laplasd.inferred.rows import ITEM, Row, edge_row, mark, pair_item
-from laplasd.memory.assistant_view import AssistantView
 from laplasd.memory.items import Mentioned
 from laplasd.memory.memories import text_of as statement_of
 from laplasd.memory.recalling import unreinforced
 from laplasd.memory.weights import Weights
 from laplasd.vault import Vault
-from laplasd_indexer import View
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.lookup import entities_named
 from laplasd_indexer.index.related import similar
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 
 HOUR = 3600.0
 PAIRS_AN_HOUR, ENTITIES_AN_HOUR = 10, 50
 MAX_EXCERPT, MAX_MATERIAL = 1200, 12_000
-RECALL_PATIENCE = 15.0
+RECALL_TIMEOUT = 15.0
 
 _LAST_ROUND = "last round"
 
@@ -62,7 +60,7 @@ class Llm(Layer[Asked]):
     def reworded(self, query: str) -> str:
         with self._reporting():
             return self._chat.shaped(
-                prompts.REWORD, query[:1000], prompts.Reworded, RECALL_PATIENCE
+                prompts.REWORD, query[:1000], prompts.Reworded, RECALL_TIMEOUT
             ).query
 
     def facts(self, task: str, material: str) -> list[Row]:
@@ -95,8 +93,8 @@ class Llm(Layer[Asked]):
         return HOUR - since if 0 <= since < HOUR else super().work()
 
     def _work(self) -> float:
-        with self._vault.part(AssistantView).present() as view:
-            graph = graph_of(view)
+        with self._vault.assistant_view.present() as view:
+            graph = view.graph
             stated = (
                 e
                 for e in graph.entities()
@@ -107,7 +105,7 @@ class Llm(Layer[Asked]):
             )
         room = PAIRS_AN_HOUR
         for entity in order[:ENTITIES_AN_HOUR]:
-            with self._vault.part(AssistantView).present() as view:
+            with self._vault.assistant_view.present() as view:
                 questions = list(islice(self._unasked(view, entity), min(2, room)))
             for row, material in questions:
                 self._check_open()
@@ -121,9 +119,9 @@ class Llm(Layer[Asked]):
     def _surveyed(self, entity: str) -> float:
         return self._asked.get(f"surveyed {entity}", Asked(0)).time
 
-    def _unasked(self, view: View, entity: str) -> Iterator[tuple[Row, str]]:
+    def _unasked(self, view: InternalView, entity: str) -> Iterator[tuple[Row, str]]:
         """Its similar or co-recalled partners that have no edge to it."""
-        graph = graph_of(view)
+        graph = view.graph
         if not graph.exists(entity):
             return
         alike = (
@@ -143,7 +141,7 @@ class Llm(Layer[Asked]):
         self._keep(row.item, None)  # a pair that the model chokes on is not asked about for ever
         try:
             answer = self._chat.shaped(prompts.RELATE, material, prompts.Relation)
-        except Failure as failure:
+        except LaplasdError as failure:
             if not isinstance(failure.__cause__, ValueError):  # it was never heard
                 del self._asked[row.item]
                 self._overlay.store({row.item: None})
@@ -162,7 +160,7 @@ class Llm(Layer[Asked]):
         self._overlay.store({name: self._asked[name]})
 
 
-def _excerpt(view: View, entity: str) -> str:
-    graph = graph_of(view)
+def _excerpt(view: InternalView, entity: str) -> str:
+    graph = view.graph
     body = text_of(view, entity) if keys.is_note(entity) else ""
     return f"{statement_of(graph, entity)}\n{body}".strip()[:MAX_EXCERPT]

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from laplasd import places
+from laplasd.system import locations
 
 RECIPE = 1  # raise it when the same model would give other vectors
 MAX_TOKENS = 512
@@ -34,7 +34,7 @@ def prepared_folder(name: str) -> Path:
     files = sorted([*own.glob("*.*"), *own.glob("onnx/*")]) if own else []
     identity = (RECIPE, name, [each.stat().st_mtime_ns for each in files if each.exists()])
     key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    return Path(places.cache_folder("")).with_name("models") / key
+    return Path(locations.cache_folder("")).with_name("models") / key
 
 
 def discard(folder: Path) -> None:
@@ -80,10 +80,10 @@ def _model(config: dict[str, Any], fetch: Fetch) -> bytes:
 def _recipe(name: str, config: dict[str, Any], fetch: Fetch) -> dict[str, object]:
     prompts = _json(fetch("config_sentence_transformers.json")).get("prompts") or {}
     if "e5-" in name.rstrip("/").rpartition("/")[2].lower():  # only their model cards say so
-        prompts = {"query": "query: ", "document": "passage: "}
+        prompts = {"query": "query: ", "passage": "passage: "}
     return {
         "query": prompts.get("query", ""),
-        "document": prompts.get("document") or prompts.get("passage", ""),
+        "passage": prompts.get("passage") or prompts.get("document", ""),
         "by_first_token": bool(_json(fetch("1_Pooling/config.json")).get("pooling_mode_cls_token")),
         "max_tokens": min(MAX_TOKENS, config.get("max_position_embeddings", MAX_TOKENS)),
     }

@@ -14,7 +14,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from msgspec import DecodeError, msgpack
 
-from laplasd import places, system
+from laplasd.system import filesystem, locations
 
 KEY_BYTES = 32
 NONCE_BYTES = 12
@@ -23,11 +23,11 @@ Record = TypeVar("Record")
 
 
 def _folder(root: str, layer: str) -> str:
-    return f"{places.cache_folder(root)}/overlays/{layer}"
+    return f"{locations.cache_folder(root)}/overlays/{layer}"
 
 
 def _key_file(root: str, layer: str) -> Path:
-    return Path(places.data_folder(), "inferred", f"{places.vault_key(root)}.{layer}.key")
+    return Path(locations.data_folder(), "inferred", f"{locations.vault_key(root)}.{layer}.key")
 
 
 def discard(root: str, layer: str) -> None:
@@ -55,7 +55,7 @@ class Overlay(Generic[Record]):
                 rows = database.execute("SELECT slot, sealed FROM records")
                 return dict(self._opened(slot, sealed) for slot, sealed in rows)
         except (sqlite3.DatabaseError, InvalidTag, DecodeError, ValueError):
-            system.remove(self._file)
+            filesystem.remove(self._file)
             return {}
 
     def store(self, records: Mapping[str, Record | None]) -> None:
@@ -84,7 +84,7 @@ class Overlay(Generic[Record]):
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         """Opened for each use, since the cache may be deleted at any moment."""
-        places.make_private(self._folder)
+        locations.make_private(self._folder)
         with self._lock, closing(sqlite3.connect(self._file)) as database, database:
             database.execute("PRAGMA synchronous = OFF")
             database.execute("CREATE TABLE IF NOT EXISTS records (slot PRIMARY KEY, sealed)")
@@ -106,6 +106,6 @@ def _keys(file: Path) -> bytes:
     with suppress(FileNotFoundError):
         if len(keys := file.read_bytes()) == 2 * KEY_BYTES:
             return keys
-    places.make_private(str(file.parent))
-    system.write_durably(str(file), keys := os.urandom(2 * KEY_BYTES), private=True)
+    locations.make_private(str(file.parent))
+    filesystem.write_durably(str(file), keys := os.urandom(2 * KEY_BYTES), private=True)
     return keys

@@ -3,41 +3,48 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Protocol
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.inferred import rows
-from laplasd.inferred.layers import Layers
 from laplasd.inferred.rows import LIKELY, Row
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import checkin, corrections, journal
+from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
-from laplasd.memory.entry import Entry, Named
 from laplasd.memory.headings import settled_items, stamp
 from laplasd.memory.recalling import unreinforced
 from laplasd.memory.receipt import Receipt
-from laplasd_indexer import View
 from laplasd_indexer.graph.lookup import entities_named, find_entity
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
 
 
-def is_predicting(caller: Caller) -> bool:
-    layers = caller.vault.part(Layers)
+class LayerCaller(Caller, Protocol):
+    @property
+    def vault(self) -> ServedVault: ...
+
+
+def is_predicting(caller: LayerCaller) -> bool:
+    layers = caller.vault.layers
     return layers.is_on("gnn") or layers.is_on("llm")
 
 
-def predicted(caller: Caller, names: list[str] | None, k: int, least: float = LIKELY) -> list[Row]:
+def predicted(
+    caller: LayerCaller, names: list[str] | None, k: int, least: float = LIKELY
+) -> list[Row]:
     """For these entities, or the whole vault. It waits for no layer that a daemon keeps up."""
     vault = caller.vault
-    layers = vault.part(Layers)
+    layers = vault.layers
     if not is_predicting(caller):
         return []
     if layers.is_usable("gnn") and vault.socket is None:
-        with suppress(Failure):  # attested answers go on, and `status` says why
+        with suppress(LaplasdError):  # attested answers go on, and `status` says why
             layers.gnn().work()
     # What the model said earlier may rest on text that has been withheld since.
     is_barred = caller.by_assistant and vault.redactor.present(vault.index, vault.folder).withholds
     with caller.view() as view:
-        graph = graph_of(view)
+        graph = view.graph
         entities = [e for name in names or () for e in entities_named(graph, name)[:1]]
         found: list[Row] = []
         if layers.is_usable("llm") and not is_barred:
@@ -54,13 +61,13 @@ def predicted(caller: Caller, names: list[str] | None, k: int, least: float = LI
     return sorted(unique.values(), key=lambda row: -row.confidence)[:k]
 
 
-def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt | None:
-    layers = caller.vault.part(Layers)
+def settle(caller: LayerCaller, item: str, *, is_accepted: bool) -> Receipt | None:
+    layers = caller.vault.layers
     caller.vault.catch_up()
     said = (row for row in layers.llm().rows() if row.item == item) if layers.is_on("llm") else None
     row = next(said, None) if said else None
     with caller.view() as view:
-        graph, marks = graph_of(view), item.removeprefix(rows.ITEM).split("-")
+        graph, marks = view.graph, item.removeprefix(rows.ITEM).split("-")
         ends = (
             list(_ends(row))
             if row
@@ -75,9 +82,9 @@ def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt | None:
         role = (row and row.role) or UNNAMED_ROLE
         return corrections.approve_edge(caller, ends[0], role, ends[1], item)
 
-    def plan(view: View) -> Entry:
-        host = Named.of(graph_of(view), find_entity(graph_of(view), ends[0]))
-        entry = Entry("accept", host, is_override=True, settles=item)
+    def plan(view: InternalView) -> MemoryBlock:
+        host = Named.of(view.graph, find_entity(view.graph, ends[0]))
+        entry = MemoryBlock("accept", host, is_override=True, settles=item)
         entry.think(host, "insight", row.text if row else "", {"at": stamp(time.time())})
         return entry
 
@@ -88,8 +95,8 @@ def _ends(row: Row) -> Iterator[str]:
     return (end.id for end in (row.source, row.target) if end)
 
 
-def _is_open(view: View, row: Row) -> bool:
-    graph = graph_of(view)
+def _is_open(view: InternalView, row: Row) -> bool:
+    graph = view.graph
     if not all(map(view.knows, _ends(row))):
         return False
     ends = [find_entity(graph, name) for name in _ends(row)]

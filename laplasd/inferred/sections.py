@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from laplasd_indexer import Settings
-from laplasd_indexer.syntax.facts import Heading, Passage
+from laplasd_indexer.syntax.facts import Document, Heading
 from laplasd_indexer.syntax.parse import parse
 
 # Bytes, since they follow a model's tokens more closely than characters do across scripts.
@@ -20,7 +20,7 @@ _NOISE = re.compile(r"https?://[^\s)>\]]+|\[\[|\]\]|^\s*(?:id|collapsed):: .*", 
 
 
 class Section(NamedTuple):
-    subject: str  # as in a `Passage`
+    subject: str  # as in a `Document`
     line: int
     title: str  # the note's, and the heading's
     body: str
@@ -38,31 +38,31 @@ class Section(NamedTuple):
 def sections(path: str, text: str, settings: Settings) -> list[Section]:
     """A template has none."""
     try:
-        facts, passages = parse(path, text, settings)
+        facts, documents = parse(path, text, settings)
     except Exception:  # the index reports such a note, and it must not stop the rest
         return []
     if facts.is_template:
         return []
     headings = facts.outline().headings
-    found = [each for passage in passages for each in _of_passage(passage, headings)]
+    found = [each for document in documents for each in _of_document(document, headings)]
     return found[:MAX_SECTIONS] if facts.operations == () else found
 
 
-def _of_passage(passage: Passage, headings: list[Heading]) -> list[Section]:
-    lines = passage.text[passage.body_start :].split("\n")
-    first = passage.line + passage.text.count("\n", 0, passage.body_start)
-    own = [] if passage.subject else [each for each in headings if each.line >= first]
+def _of_document(document: Document, headings: list[Heading]) -> list[Section]:
+    lines = document.text[document.body_start :].split("\n")
+    first = document.line + document.text.count("\n", 0, document.body_start)
+    own = [] if document.subject else [each for each in headings if each.line >= first]
     starts = [("", first), *((each.text, each.line + 1) for each in own)]
     ends = [*(each.line for each in own), first + len(lines)]
-    name = "; ".join(dict.fromkeys([passage.title, *passage.aliases.splitlines()[:2]]))
+    name = "; ".join(dict.fromkeys([document.title, *document.aliases.splitlines()[:2]]))
     found: list[Section] = []
     for (heading, start), end in zip(starts, ends, strict=True):
         title = ": ".join(dict.fromkeys(filter(None, (name, heading))))[:MAX_TITLE]
         body = "\n".join(lines[start - first : end - first])
         found += (
-            Section(passage.subject, start + at, title, part, heading) for at, part in _parts(body)
+            Section(document.subject, start + at, title, part, heading) for at, part in _parts(body)
         )
-    only_named = Section(passage.subject, passage.line, name, passage.properties[:MAX_TITLE])
+    only_named = Section(document.subject, document.line, name, document.properties[:MAX_TITLE])
     return found or [only_named]
 
 

@@ -5,7 +5,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.inferred import catalogue, models
 from laplasd.inferred.encoder import Encoder
 from laplasd.inferred.layer import Layer, low_priority, text_of
@@ -146,8 +146,8 @@ class Semantic(Layer[EmbeddedNote]):
             raise _unusable(name, cause or "preparing it was cut short")
 
 
-def _unusable(name: str, cause: str) -> Failure:
-    return Failure(
+def _unusable(name: str, cause: str) -> LaplasdError:
+    return LaplasdError(
         "unavailable",
         f"The model {name} cannot be loaded: {cause}. Check the connection, or give another "
         "name or a folder as `semantic_models` in the device's settings.",

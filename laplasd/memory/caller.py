@@ -4,11 +4,13 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from laplasd.vault import Vault
-from laplasd_indexer import View
+from laplasd_indexer.index.view import InternalView
 
 
 class Caller(Protocol):
-    vault: Vault
     by_assistant: bool
 
-    def view(self) -> AbstractContextManager[View]: ...
+    @property
+    def vault(self) -> Vault: ...
+
+    def view(self) -> AbstractContextManager[InternalView]: ...

@@ -5,19 +5,18 @@ from contextlib import suppress
 from itertools import chain
 
 from laplasd import redaction
-from laplasd.errors import Failure
-from laplasd.history.git import Trouble
+from laplasd.errors import LaplasdError
+from laplasd.history.errors import HistoryError
 from laplasd.history.states import ConflictCopy
 from laplasd.memory import editing, journal, loose_ends, proposals
+from laplasd.memory.block import MemoryBlock
 from laplasd.memory.caller import Caller
-from laplasd.memory.entry import Entry
 from laplasd.memory.headings import settled_items
 from laplasd.memory.items import Item, Mentioned, Question
 from laplasd.memory.receipt import Receipt
 from laplasd.vault import Vault
-from laplasd_indexer import View
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 
 CONFLICT = "conflict:"
 KINDS = (
@@ -45,20 +44,20 @@ def questions(graph: Graph, renames: Mapping[str, str], today: str) -> list[Ques
 
 
 def renames(vault: Vault) -> dict[str, str]:
-    with suppress(Trouble):  # with no history, none is known
+    with suppress(HistoryError):  # with no history, none is known
         if vault.past.position(vault.past.contents(), None):
-            return vault.past.chronicle.renames()
+            return vault.past.change_index.renames()
     return {}
 
 
 def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:
     renamed = renames(caller.vault)
 
-    def plan(view: View) -> Entry:
-        for each in questions(graph_of(view), renamed, today="9999"):
+    def plan(view: InternalView) -> MemoryBlock:
+        for each in questions(view.graph, renamed, today="9999"):
             if each.item.item == item:
                 kind = "accept" if is_accepted else "reject"
-                entry = Entry(kind, each.subject, is_override=True, settles=item)
+                entry = MemoryBlock(kind, each.subject, is_override=True, settles=item)
                 (each.on_accept if is_accepted else each.on_reject)(entry)
                 return entry
         raise not_waiting(item)
@@ -66,8 +65,8 @@ def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:
     return journal.write(caller, plan)
 
 
-def not_waiting(item: str) -> Failure:
-    return Failure("not_found", f"“{item}” is not waiting for review. See `laplasd checkin`.")
+def not_waiting(item: str) -> LaplasdError:
+    return LaplasdError("not_found", f"“{item}” is not waiting for review. See `laplasd checkin`.")
 
 
 def of_this_device(vault: Vault, conflicts: list[ConflictCopy]) -> Iterator[Item]:

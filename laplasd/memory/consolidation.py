@@ -7,16 +7,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from laplasd import places
 from laplasd.memory import checkin, journal, tally, weights
+from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
-from laplasd.memory.entry import Entry, Named
 from laplasd.memory.items import Item, Mentioned, mentioned
 from laplasd.memory.recalling import unreinforced
+from laplasd.system import locations
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.view import graph_of
 
 DAY = 86_400
 MAX_PAIRS = 200
@@ -48,11 +47,11 @@ class Report(Struct):
 
 
 def consolidate(caller: Caller, now: float) -> Report:
-    vault, entry = caller.vault, Entry("consolidate")
+    vault, entry = caller.vault, MemoryBlock("consolidate")
     renames = checkin.renames(vault)
-    with journal.turn(vault):
+    with journal.write_lock(vault):
         with vault.index.view() as view:
-            graph, known = graph_of(view), weights.Weights(view)
+            graph, known = view.graph, weights.Weights(view)
             reinforced = list(_reinforced(graph, known, tally.take(vault.root)))
             moved = [
                 (old, renames[old])
@@ -73,10 +72,10 @@ def consolidate(caller: Caller, now: float) -> Report:
             receipt = journal.record(caller, entry, beside=beside)
             report.sha, report.op, report.reason = receipt.sha, receipt.op, receipt.reason
         tally.forget_taken(vault.root)
-    places.make_private(places.state_folder(vault.root))
+    locations.make_private(locations.state_folder(vault.root))
     _mark(vault.root).touch()
     with caller.view() as view:
-        graph = graph_of(view)
+        graph = view.graph
         report.reinforced = [r for r in reinforced if view.knows(r.a.id) and view.knows(r.b.id)]
         report.decayed = [_decayed(graph, e, days) for e, days in ages.items() if graph.exists(e)]
         found = (each.item for each in checkin.questions(graph, renames, today=""))
@@ -94,7 +93,7 @@ def seconds_until_due(root: str, now: float) -> float:
 
 
 def _mark(root: str) -> Path:
-    return Path(places.state_folder(root), "consolidated")
+    return Path(locations.state_folder(root), "consolidated")
 
 
 def _reinforced(

@@ -2,30 +2,29 @@
 
 from typing import Any
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.memory import journal, values
+from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
-from laplasd.memory.entry import Entry, Named
 from laplasd.memory.headings import logged
 from laplasd.memory.receipt import Receipt
-from laplasd_indexer import View
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import entities_named, find_entity
 from laplasd_indexer.graph.statements import edge_key
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.names import members
 from laplasd_indexer.syntax.paths import Rank, rank_of
 
 
-def correction(graph: Graph, name: str, field: str, value: Any) -> Entry:
+def correction(graph: Graph, name: str, field: str, value: Any) -> MemoryBlock:
     """Under a key that is a role, the value names the other end of an edge."""
     subject = Named.of(graph, find_entity(graph, name))
-    entry = Entry("correct", subject, is_override=True)
+    entry = MemoryBlock("correct", subject, is_override=True)
     key = values.field_key(field, by_person=True)
     if not (text := values.value_text(key, value)).strip():
-        raise Failure("invalid", f"Give `{key}` a value, or retract it.")
+        raise LaplasdError("invalid", f"Give `{key}` a value, or retract it.")
     role = vocabulary.role_of(key, graph.settings)
     if role and vocabulary.known_role(role.name):
         for target in members(value):
@@ -35,11 +34,11 @@ def correction(graph: Graph, name: str, field: str, value: Any) -> Entry:
     return entry
 
 
-def retraction(graph: Graph, name: str, field: str, value: Any) -> Entry:
+def retraction(graph: Graph, name: str, field: str, value: Any) -> MemoryBlock:
     """Of a field and the edges under its key; with a value, of the edge to that entity alone."""
     entity = find_entity(graph, name)
     subject = Named.of(graph, entity)
-    entry = Entry("correct", subject, is_override=True)
+    entry = MemoryBlock("correct", subject, is_override=True)
     field, _, bracketed = field.partition("[[")
     key = values.field_key(field, by_person=True)
     targets = [f"[[{bracketed}"] if bracketed else members(value)
@@ -56,17 +55,17 @@ def retraction(graph: Graph, name: str, field: str, value: Any) -> Entry:
         entry.retract(subject, key)
     if not entry.lines:
         what = " ".join([key, *targets])
-        raise Failure("not_found", f"“{subject.label}” has no `{what}`. See `laplasd show`.")
+        raise LaplasdError("not_found", f"“{subject.label}” has no `{what}`. See `laplasd show`.")
     return entry
 
 
 def approve_edge(caller: Caller, source: str, role: str, target: str, item: str = "") -> Receipt:
     """Write an edge to the override file. Its ends are labels, ids or paths."""
 
-    def plan(view: View) -> Entry:
-        graph = graph_of(view)
+    def plan(view: InternalView) -> MemoryBlock:
+        graph = view.graph
         ends = [Named.of(graph, find_entity(graph, name)) for name in (source, target)]
-        entry = Entry("accept", ends[0], is_override=True, settles=item)
+        entry = MemoryBlock("accept", ends[0], is_override=True, settles=item)
         entry.link(ends[0], values.role_key(role, graph.settings)[0], ends[1])
         return entry
 
@@ -78,26 +77,30 @@ def is_streams_own(graph: Graph, entity: str) -> bool:
     return not is_persons and standing.writers(graph, entity) == {Rank.STREAM}
 
 
-def forgetting(graph: Graph, entity: str, *, by_assistant: bool) -> Entry:
+def forgetting(graph: Graph, entity: str, *, by_assistant: bool) -> MemoryBlock:
     subject = Named.of(graph, entity)
     if by_assistant and not is_streams_own(graph, entity):
         advice = "Ask them to run `laplasd forget`."
-        raise Failure("forbidden", f"“{subject.label}” is a person's. {advice}")
-    entry = Entry("forget", subject, is_override=not by_assistant)
+        raise LaplasdError("forbidden", f"“{subject.label}” is a person's. {advice}")
+    entry = MemoryBlock("forget", subject, is_override=not by_assistant)
     entry.set(subject, standing.FORGOTTEN, "true")
     return entry
 
 
-def undoing(graph: Graph, operation: str, *, by_assistant: bool) -> Entry:
+def undoing(graph: Graph, operation: str, *, by_assistant: bool) -> MemoryBlock:
     found = [each for each in logged(graph) if each.operation.id == operation.strip()]
     if not found:
-        raise Failure("not_found", f"There is no operation {operation}. `oplog` lists them.")
+        raise LaplasdError("not_found", f"There is no operation {operation}. `oplog` lists them.")
     ranks = {rank_of(each.path) for each in found}
     if by_assistant and ranks != {Rank.STREAM}:
-        raise Failure("forbidden", f"{operation} is a person's. Ask them to run `laplasd undo`.")
+        raise LaplasdError(
+            "forbidden", f"{operation} is a person's. Ask them to run `laplasd undo`."
+        )
     if all(each.is_undone for each in found):
         advice = "To bring it back, undo the operation that undid it."
-        raise Failure("invalid", f"{operation} is undone already. {advice}")
-    entry = Entry("undo", is_override=not by_assistant)  # so no assistant can reverse a person's
+        raise LaplasdError("invalid", f"{operation} is undone already. {advice}")
+    entry = MemoryBlock(
+        "undo", is_override=not by_assistant
+    )  # so no assistant can reverse a person's
     entry.undo(found[0].operation.id)
     return entry

@@ -9,14 +9,13 @@ from collections.abc import Collection
 import msgspec
 from msgspec import Struct, structs
 
-from laplasd import registry
+from laplasd.device import registry
 from laplasd.memory.recalling import Recalled
-from laplasd_indexer import View
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import card
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 
 SPACE_SECONDS = 60
 
@@ -25,14 +24,14 @@ class _Answer(Struct):
     cards: list[Recalled]
 
 
-def in_file_names(view: View, query: str, k: int, known: Collection[str]) -> list[Recalled]:
+def in_file_names(view: InternalView, query: str, k: int, known: Collection[str]) -> list[Recalled]:
     """Attachments and folders count, and so does part of a word."""
-    graph = graph_of(view)
-    words = {word for word in re.findall(r"\w+", fold(query)) if len(word.encode()) > 3}
+    graph = view.graph
+    words = {word for word in re.findall(r"\w+", normalize_name(query)) if len(word.encode()) > 3}
     shares = {
         path: found / len(words)
         for path in graph.files
-        if (found := sum(map(fold(path).__contains__, words)))
+        if (found := sum(map(normalize_name(path).__contains__, words)))
         and graph.id(path) not in known
         and not (paths.holds_statements(path) or standing.is_forgotten(graph, path))
         and not paths.is_hidden(path, graph.settings)

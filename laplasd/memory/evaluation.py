@@ -8,9 +8,10 @@ import msgspec
 import yaml
 from msgspec import Struct
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.memory import gate
-from laplasd_indexer import Folder, Index, QueryError, Settings, View
+from laplasd_indexer import Folder, Index, QueryError, Settings
+from laplasd_indexer.index.view import InternalView
 
 Part = Literal["type", "attached", "label", "worth", "fields"]
 
@@ -69,10 +70,10 @@ def graded(file: str | None) -> dict[str, Any]:
     }
 
 
-def _refusal(view: View, case: _Case) -> str | None:
+def _refusal(view: InternalView, case: _Case) -> str | None:
     try:
         gate.admit(view, case)
-    except (Failure, QueryError) as refusal:
+    except (LaplasdError, QueryError) as refusal:
         return refusal.code
     return None
 
@@ -82,4 +83,6 @@ def _read(file: Path) -> _Cases:
         return msgspec.convert(yaml.safe_load(file.read_bytes()), _Cases)
     except (yaml.YAMLError, msgspec.ValidationError) as error:
         cause = " ".join(str(error).split())
-        raise Failure("invalid", f"{file} holds no cases ({cause}). See docs/memory.md.") from error
+        raise LaplasdError(
+            "invalid", f"{file} holds no cases ({cause}). See docs/memory.md."
+        ) from error

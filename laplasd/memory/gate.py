@@ -7,19 +7,18 @@ from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct
 
-from laplasd.errors import Failure
-from laplasd.memory import manners, values
-from laplasd.memory.entry import Entry, Named
+from laplasd.errors import LaplasdError
+from laplasd.memory import capture_checks, values
+from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.headings import stamp
 from laplasd.memory.waiting import PROPOSED_ALIAS
-from laplasd_indexer import View
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.fold import fold_thinks, type_name
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.likeness.directory import similar_entities
 from laplasd_indexer.graph.lookup import entities_named, find_entity
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.names import WIKILINK, listed
 from laplasd_indexer.syntax.paths import Rank, rank_of
@@ -70,9 +69,9 @@ class Request(Protocol):
     by_assistant: bool
 
 
-def admit(view: View, given: Request) -> Entry:
-    """Raises a `Failure` that says what to send instead."""
-    graph = graph_of(view)
+def admit(view: InternalView, given: Request) -> MemoryBlock:
+    """Raises a `LaplasdError` that says what to send instead."""
+    graph = view.graph
     subject = _resolved(graph, given.label, given.confirm_new)
     fields = _fields(graph, given.fields | ({"type": given.type} if given.type else {}))
     wanted = [*([Link("part_of", given.endeavor)] if given.endeavor else []), *given.links]
@@ -81,17 +80,17 @@ def admit(view: View, given: Request) -> Entry:
         key, role = values.role_key(link.role, graph.settings)
         target = _resolved(graph, _unbracketed(link.target), given.confirm_new)
         if _key(target) == _key(subject):
-            raise Failure(
+            raise LaplasdError(
                 "invalid", f"“{target.label}” cannot be linked to itself. Drop that link."
             )
         links.setdefault((role, target), key)
     kind = type_name(fields["type"], graph.settings) if "type" in fields else None
     if given.by_assistant:
-        manners.check(graph, subject, kind, list(links))
+        capture_checks.check(graph, subject, kind, list(links))
     if kind and vocabulary.knowing_type(kind, graph.settings):
         _check_attached(view, subject, kind, list(links))
 
-    entry = Entry("capture", subject)
+    entry = MemoryBlock("capture", subject)
     _state_fields(graph, entry, subject, fields)
     for (_, target), key in links.items():
         entry.link(subject, key, target)
@@ -99,7 +98,7 @@ def admit(view: View, given: Request) -> Entry:
         _state_think(graph, entry, subject, thought, given)
     if not entry.lines:
         advice = "Send fields, links or thinks to add to it."
-        raise Failure("invalid", f"“{subject.label}” exists already. {advice}")
+        raise LaplasdError("invalid", f"“{subject.label}” exists already. {advice}")
     return entry
 
 
@@ -114,14 +113,16 @@ def _key(name: Named) -> str:
 
 def _resolved(graph: Graph, name: str, confirm_new: bool) -> Named:
     if not name.strip():
-        raise Failure("invalid", "A name is blank. Send a few words that say what it is.")
+        raise LaplasdError("invalid", "A name is blank. Send a few words that say what it is.")
     if entities_named(graph, name):
         return Named.of(graph, find_entity(graph, name))
     if name.startswith(vocabulary.STABLE_ID_PREFIX) and " " not in name:
-        raise Failure("not_found", f"Nothing has the id {name}. Send a label, or `find` it first.")
+        raise LaplasdError(
+            "not_found", f"Nothing has the id {name}. Send a label, or `find` it first."
+        )
     if not confirm_new and (similar := similar_entities(graph, name)):
         names = [callable_name(graph, entity) for entity in similar]
-        raise Failure(
+        raise LaplasdError(
             "similar_exists",
             f"“{name}” is like {_quoted(names)}. If it is the same thing, send that name. "
             "If it is another, send `confirm_new: true`.",
@@ -146,16 +147,18 @@ def _fields(graph: Graph, given: Mapping[str, Any]) -> dict[str, str]:
         key = values.field_key(written)
         if vocabulary.is_causal(key, graph.settings) or vocabulary.squash(key) == "partof":
             advice = f'Send `links: [{{"role": "{key}", "target": NAME}}]`.'
-            raise Failure("invalid", f"A field is only text, so `{key}` makes no edge. {advice}")
+            raise LaplasdError(
+                "invalid", f"A field is only text, so `{key}` makes no edge. {advice}"
+            )
         if text := values.value_text(key, value):
             fields["type" if vocabulary.field_identity(key) == "type" else key] = text
     return fields
 
 
 def _check_attached(
-    view: View, subject: Named, kind: str, links: list[tuple[vocabulary.Role, Named]]
+    view: InternalView, subject: Named, kind: str, links: list[tuple[vocabulary.Role, Named]]
 ) -> None:
-    graph = graph_of(view)
+    graph = view.graph
     if any(target.entity and role.name in _ATTACHING for role, target in links):
         return
     if subject.entity and (
@@ -165,7 +168,7 @@ def _check_attached(
         return
     unknown = [target.label for _, target in links if not target.entity]
     hosts = _likely_hosts(view, " ".join([subject.label, *unknown]), _key(subject))
-    raise Failure(
+    raise LaplasdError(
         "unattached",
         f"This {kind} would float"
         + (f": nothing is called {_quoted(unknown)}. " if unknown else ". ")
@@ -175,9 +178,9 @@ def _check_attached(
     )
 
 
-def _likely_hosts(view: View, words: str, subject: str) -> list[str]:
+def _likely_hosts(view: InternalView, words: str, subject: str) -> list[str]:
     """What the words lead to and what contains that, then the vault's projects."""
-    graph = graph_of(view)
+    graph = view.graph
     hits = view.find(words[:1000], 3, any_word=True).cards
     found = [entity for hit in hits for entity in entities_named(graph, hit.id)]
     found += [
@@ -192,7 +195,7 @@ def _likely_hosts(view: View, words: str, subject: str) -> list[str]:
     return [callable_name(graph, entity) for entity in hosts[:HOSTS_NAMED]]
 
 
-def _state_fields(graph: Graph, entry: Entry, subject: Named, fields: dict[str, str]) -> None:
+def _state_fields(graph: Graph, entry: MemoryBlock, subject: Named, fields: dict[str, str]) -> None:
     entity = subject.entity
     if kind := fields.pop("type", None):
         entry.set(subject, "type", kind)
@@ -209,13 +212,15 @@ def _state_fields(graph: Graph, entry: Entry, subject: Named, fields: dict[str, 
             entry.set(subject, PROPOSED_ALIAS if must_wait else key, alias)
 
 
-def _state_think(graph: Graph, entry: Entry, host: Named, thought: Thought, given: Request) -> None:
+def _state_think(
+    graph: Graph, entry: MemoryBlock, host: Named, thought: Thought, given: Request
+) -> None:
     earlier = fold_thinks(graph.statements.thinks.rows(_key(host))) if thought.id else ()
     if given.by_assistant and any(
         think.attributes.get("id") == thought.id and rank_of(path) != Rank.STREAM
         for path, think in earlier
     ):
-        raise Failure("forbidden", f"The think {thought.id} is a person's. Leave out `id`.")
+        raise LaplasdError("forbidden", f"The think {thought.id} is a person's. Leave out `id`.")
     attributes = {
         "by": given.author,
         "at": stamp(time.time()),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from laplasd.memory.entry import as_text
+from laplasd.memory.block import as_text
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.syntax.dates import AmbiguousDate, leading_instant
 from laplasd_indexer.syntax.facts import Operation

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from laplasd.memory.entry import Entry, Named
+from laplasd.memory.block import MemoryBlock, Named
 from laplasd_indexer.graph.graph import Graph
 
-Writing = Callable[[Entry], object]
+Writing = Callable[[MemoryBlock], object]
 
 
 class Mentioned(Struct):

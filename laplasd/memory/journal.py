@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 
-from laplasd import registry, system
-from laplasd.errors import Failure
-from laplasd.history.git import Trouble
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
+from laplasd.history.errors import HistoryError
 from laplasd.memory import headings
+from laplasd.memory.block import MemoryBlock
 from laplasd.memory.caller import Caller
-from laplasd.memory.entry import Entry
 from laplasd.memory.receipt import Receipt, Written, receipt
 from laplasd.redaction import Censor
+from laplasd.system import filesystem
 from laplasd.vault import Vault
-from laplasd_indexer import View
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.names import escape
 from laplasd_indexer.syntax.parse import decode
@@ -28,18 +28,20 @@ MAX_SUBJECT = 60
 
 
 @contextmanager
-def turn(vault: Vault) -> Iterator[None]:
+def write_lock(vault: Vault) -> Iterator[None]:
     """Nothing else writes meanwhile, so what was checked still holds when it is written."""
     registry.refuse_if_read_only(vault.root)
     vault.catch_up()  # a first index is long, and must not hold up commits
-    with vault.committer.turn:
+    with vault.committer.lock:
         vault.catch_up()
         yield
 
 
-def write(caller: Caller, plan: Callable[[View], Entry], author: str | None = None) -> Receipt:
+def write(
+    caller: Caller, plan: Callable[[InternalView], MemoryBlock], author: str | None = None
+) -> Receipt:
     """`plan` says what to state, or refuses by raising."""
-    with turn(caller.vault):
+    with write_lock(caller.vault):
         with caller.view() as view:
             entry = plan(view)
         return record(caller, entry, author)
@@ -47,21 +49,21 @@ def write(caller: Caller, plan: Callable[[View], Entry], author: str | None = No
 
 def record(
     caller: Caller,
-    entry: Entry,
+    entry: MemoryBlock,
     author: str | None = None,
     beside: Callable[[str], Mapping[str, str]] = lambda _: {},
 ) -> Receipt:
-    """Within a `turn`. `beside` takes the operation's id, and gives lines for other files."""
+    """Within `write_lock`. `beside` takes the operation's id, and gives lines for other files."""
     vault, operation = caller.vault, headings.new_operation()
     now = time.time()
     path = OVERRIDES if entry.is_override else _stream(vault.root, now)
     author = author or ("an assistant" if caller.by_assistant else None)
     with vault.index.view() as view:
-        statements = entry.spelled(graph_of(view), path)
+        statements = entry.spelled(view.graph, path)
     lmd = f"{headings.heading(now, operation, entry.kind, entry.settles, author)}\n{statements}"
     additions = {path: lmd, **beside(operation)}
     sha = reason = None
-    with suppress(Trouble):  # the commit below meets it again
+    with suppress(HistoryError):  # the commit below meets it again
         if not all(map(vault.committer.is_committed, additions)):
             vault.committer.commit(yield_to_person=True)
     line = _append_block(vault, path, lmd)
@@ -70,20 +72,20 @@ def record(
     try:
         message = _message(entry, lmd, path, vault.committer.censor())
         sha = vault.committer.commit_alone(additions, message, [f"{TRAILER}: {operation}"])
-    except Trouble as trouble:
-        reason = f"Kept, but not committed yet. {trouble}"
+    except HistoryError as error:
+        reason = f"Kept, but not committed yet. {error}"
     if vault.socket:
         vault.catch_up()
     else:
         vault.reconcile(list(additions))
     with caller.view() as view:
-        return receipt(vault, graph_of(view), Written(operation, path, line, lmd, sha, reason))
+        return receipt(vault, view.graph, Written(operation, path, line, lmd, sha, reason))
 
 
 def commits(vault: Vault, limit: int) -> dict[str, str]:
     """By operation, for the latest."""
-    with suppress(Trouble):
-        if repository := vault.committer.home.find():
+    with suppress(HistoryError):
+        if repository := vault.committer.locator.find():
             shape = f"--format=%H %(trailers:key={TRAILER},valueonly,separator=)"
             log = repository.git("log", f"-n{limit}", shape, f"--grep=^{TRAILER}: ").decode()
             return {
@@ -106,21 +108,23 @@ def _append_block(vault: Vault, path: str, lmd: str) -> int:
     """Returns the line of its heading. It is written only where it will be read."""
     file = f"{vault.root}/{path}"
     if os.path.realpath(file) != file:
-        raise Failure("forbidden", f"{path} lies behind a symbolic link. Make it a plain file.")
+        raise LaplasdError(
+            "forbidden", f"{path} lies behind a symbolic link. Make it a plain file."
+        )
     if is_hidden(path, vault.settings):
-        raise Failure("invalid", f"The app's settings hide {path}. Stop hiding `laplas`.")
+        raise LaplasdError("invalid", f"The app's settings hide {path}. Stop hiding `laplas`.")
     before = ""
     try:
         with suppress(FileNotFoundError), open(file, "rb") as stream:
             before = decode(stream.read())
     except UnicodeDecodeError:
-        raise Failure("invalid", f"{path} is not UTF-8. Save it as that.") from None
+        raise LaplasdError("invalid", f"{path} is not UTF-8. Save it as that.") from None
     gap = "" if not before else "\n" if before.endswith("\n") else "\n\n"
     whole = before + gap + lmd
     if len(whole.encode()) > vault.settings.max_note_bytes:
-        raise Failure("too_large", f"{path} would be too large to index. Raise `max_note_mb`.")
+        raise LaplasdError("too_large", f"{path} would be too large to index. Raise `max_note_mb`.")
     if not masking.mask(f"\n{whole}\n", masking.STREAM).endswith(f"{lmd}\n"):
-        raise Failure("invalid", f"{path} ends inside a code block or a comment. Close that.")
+        raise LaplasdError("invalid", f"{path} ends inside a code block or a comment. Close that.")
     _append(file, gap + lmd)
     return (before + gap).count("\n") + 1
 
@@ -132,17 +136,17 @@ def _append(file: str, text: str) -> None:
         os.makedirs(os.path.dirname(file), exist_ok=True)
         with open(file, "ab") as stream:
             stream.write(text.encode())
-        system.flush(file)
+        filesystem.flush(file)
         if not size:
-            system.flush(os.path.dirname(file))
+            filesystem.flush(os.path.dirname(file))
     except OSError as error:
         with suppress(OSError):
             os.truncate(file, size)
         advice = "Check its permissions and the free disk space."
-        raise Failure("unavailable", f"Nothing was written: {error}. {advice}") from error
+        raise LaplasdError("unavailable", f"Nothing was written: {error}. {advice}") from error
 
 
-def _message(entry: Entry, lmd: str, path: str, censor: Censor | None) -> str:
+def _message(entry: MemoryBlock, lmd: str, path: str, censor: Censor | None) -> str:
     if (shown := censor and censor.text(path, lmd.encode())) != lmd.encode():
         return f"{entry.kind.capitalize()}\n\n{(shown or b'').decode()}".strip()
     about = escape(" ".join(entry.subject.label.split())) if entry.subject else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from laplasd.memory.entry import Entry, Named
+from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.headings import stamp
 from laplasd.memory.items import Item, Question, mentioned
 from laplasd.memory.waiting import item_id
@@ -76,6 +76,6 @@ def _day(written: str | None) -> str | None:
     return None
 
 
-def _settle(host: Named, think: ThinkRow, status: str, entry: Entry) -> None:
+def _settle(host: Named, think: ThinkRow, status: str, entry: MemoryBlock) -> None:
     attributes = {"at": stamp(time.time()), "status": status, "due": think.due, "id": think.id}
     entry.think(host, think.type, think.body, {"by": think.by} | attributes)

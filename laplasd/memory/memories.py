@@ -4,16 +4,15 @@ import textwrap
 from collections.abc import Collection
 from itertools import count
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.memory import journal, values
+from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
-from laplasd.memory.entry import Entry, Named
 from laplasd.memory.receipt import Receipt, space_of
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.view import graph_of
 from laplasd_indexer.syntax.names import members
 
 MEMORY = "memory"
@@ -25,14 +24,14 @@ _NOT_IN_LABEL = str.maketrans("|#/", "   ", "[]")  # so that the apps can follow
 def remember(
     caller: Caller, text: str, title: str | None, source: str | None, author: str | None
 ) -> Receipt:
-    with journal.turn(caller.vault):
+    with journal.write_lock(caller.vault):
         with caller.view() as view:
-            graph = graph_of(view)
+            graph = view.graph
             if known := _holder(graph, text, title):
                 reason = "This text is remembered already, so nothing was written."
                 space = space_of(caller.vault)
                 return Receipt(sha=None, reason=reason, op=None, id=graph.id(known), space=space)
-            entry = Entry("remember")
+            entry = MemoryBlock("remember")
             entry.subject = add_memory(graph, entry, text, title)
         if source:
             entry.set(entry.subject, "source", source)
@@ -40,11 +39,11 @@ def remember(
 
 
 def add_memory(
-    graph: Graph, entry: Entry, text: str, title: str | None, taken: Collection[str] = ()
+    graph: Graph, entry: MemoryBlock, text: str, title: str | None, taken: Collection[str] = ()
 ) -> Named:
     """Under a name of its own, so that it never lands on another entity."""
     if not values.checked_text("A memory", text).strip():
-        raise Failure("invalid", "There is nothing to remember. Send some text.")
+        raise LaplasdError("invalid", "There is nothing to remember. Send some text.")
     label = _label(text, title)
     labels = (f"{label} ({number})" if number > 1 else label for number in count(1))
     memory = Named(next(e for e in labels if e not in taken and not entities_named(graph, e)))

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from laplasd.memory.block import Named
 from laplasd.memory.comparing import Pair, alike_pairs
-from laplasd.memory.entry import Named
 from laplasd.memory.items import Item, Question, mentioned
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.memory.waiting import PROPOSED_ALIAS, edge_item, item_id
@@ -11,7 +11,7 @@ from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import date_of, type_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.titles import file_title
 
 MAX_QUOTE = 300
@@ -24,7 +24,9 @@ def by_assistants(graph: Graph) -> Iterator[Question]:
         for field in facts.fields:
             if field.key == PROPOSED_ALIAS and not graph.is_undone(path, field.line):
                 entity = graph.resolver.denote(field.subject, path)
-                if entity and fold(field.value) not in map(fold, graph.folded(entity).aliases):
+                if entity and normalize_name(field.value) not in map(
+                    normalize_name, graph.folded(entity).aliases
+                ):
                     yield _alias(graph, "alias", entity, field.value, "An assistant says so.")
 
 

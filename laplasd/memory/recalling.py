@@ -7,12 +7,11 @@ from msgspec import structs
 
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.memory.weights import Weights
-from laplasd_indexer import View
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import Card, card, parent_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.names import members
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 
@@ -38,8 +37,10 @@ class _Reach(NamedTuple):
     via: str | None = None
 
 
-def recall(view: View, query: str, k: int, *, include_forgotten: bool = False) -> list[Recalled]:
-    graph, weights = graph_of(view), Weights(view)
+def recall(
+    view: InternalView, query: str, k: int, *, include_forgotten: bool = False
+) -> list[Recalled]:
+    graph, weights = view.graph, Weights(view)
 
     def counts(entity: str) -> bool:
         facts = graph.facts(entity)
@@ -114,9 +115,9 @@ def as_text(cards: list[Recalled]) -> str:
     return "\n".join(lines) or "Nothing comes to mind."
 
 
-def _seeds(view: View, query: str, count: int) -> dict[str, tuple[float, str]]:
+def _seeds(view: InternalView, query: str, count: int) -> dict[str, tuple[float, str]]:
     """Each with its level and snippet."""
-    graph = graph_of(view)
+    graph = view.graph
     hits = view.find(query, count, any_word=True).cards or view.find(query, count).cards
     best = hits[0].score if hits else 0
     seeds = {}

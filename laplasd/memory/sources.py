@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from laplasd import pdfs
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.memory.values import MAX_VALUE
+from laplasd.vault import pdfs
 
 MAX_BYTES = 50_000_000
 TIMEOUT = 30
@@ -23,10 +23,10 @@ def from_file(file: str) -> list[Document]:
     name, ending = os.path.splitext(os.path.basename(file))
     if ending.lower() == ".pdf":
         if not pdfs.can_be_read():
-            raise Failure("unavailable", "To read a PDF, install `laplasd[pdf]`.")
+            raise LaplasdError("unavailable", "To read a PDF, install `laplasd[pdf]`.")
         pages, problem = pdfs.read_apart(file)
         if problem:
-            raise Failure("invalid", problem)
+            raise LaplasdError("invalid", problem)
         return [Document(name, "\n\n".join(pages))]
     if os.path.getsize(file) > MAX_BYTES:
         raise _too_large(file)
@@ -48,14 +48,16 @@ def from_url(url: str) -> list[Document]:
         with httpx2.stream("GET", url, follow_redirects=True, timeout=TIMEOUT) as response:
             kind = response.raise_for_status().headers.get("content-type", "text/html")
             if not kind.startswith("text/") and "html" not in kind:
-                raise Failure("invalid", f"{url} is {kind}. Save it, and remember the file.")
+                raise LaplasdError("invalid", f"{url} is {kind}. Save it, and remember the file.")
             text = ""
             for piece in response.iter_text():
                 if len(text := text + piece) > MAX_BYTES:
                     raise _too_large(url)
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         cause = str(error).partition("\n")[0]
-        raise Failure("unavailable", f"{url} cannot be fetched ({cause}). Check it.") from error
+        raise LaplasdError(
+            "unavailable", f"{url} cannot be fetched ({cause}). Check it."
+        ) from error
     return [_page(text, None) if "html" in kind else Document(None, text)]
 
 
@@ -80,14 +82,16 @@ def _read(file: str | int, name: str) -> str:
         with open(file, encoding="utf-8-sig") as stream:
             text = stream.read(MAX_BYTES + 1)
     except UnicodeDecodeError:
-        raise Failure("invalid", f"{name} is not UTF-8 text. Save it as that.") from None
+        raise LaplasdError("invalid", f"{name} is not UTF-8 text. Save it as that.") from None
     if len(text) > MAX_BYTES:
         raise _too_large(name)
     return text
 
 
-def _too_large(name: str) -> Failure:
-    return Failure("too_large", f"{name} is over {MAX_BYTES // 10**6} MB. Remember a part of it.")
+def _too_large(name: str) -> LaplasdError:
+    return LaplasdError(
+        "too_large", f"{name} is over {MAX_BYTES // 10**6} MB. Remember a part of it."
+    )
 
 
 def _page(html: str, name: str | None) -> Document:

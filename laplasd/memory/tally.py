@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import combinations
 
-from laplasd import places, system
+from laplasd.system import filesystem, locations
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ MAX_BYTES = 5_000_000
 def count(root: str, ids: Sequence[str]) -> None:
     """The query is never written down."""
     try:
-        places.make_private(places.state_folder(root))
+        locations.make_private(locations.state_folder(root))
         with open(_file(root), "a", encoding="ascii") as file:
             if len(ids) > 1 and file.tell() < MAX_BYTES:
                 file.write(json.dumps(ids[:COUNTED]) + "\n")
@@ -42,8 +42,8 @@ def take(root: str) -> Counter[tuple[str, str]]:
 
 
 def forget_taken(root: str) -> None:
-    system.remove(f"{_file(root)}.taken")
+    filesystem.remove(f"{_file(root)}.taken")
 
 
 def _file(root: str) -> str:
-    return f"{places.state_folder(root)}/recalled.jsonl"
+    return f"{locations.state_folder(root)}/recalled.jsonl"

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.memory.waiting import PROPOSED_ALIAS
 from laplasd_indexer import Settings
 from laplasd_indexer.graph.lint import nearly_causal
@@ -28,10 +28,10 @@ def field_key(written: str, *, by_person: bool = False) -> str:
     key = "-".join(written.split())
     if not _KEY.fullmatch(key):
         rule = "A key starts with a letter, and holds no colon, bracket or `>`."
-        raise Failure("invalid", f"“{written[:80]}” cannot be a field's key. {rule}")
+        raise LaplasdError("invalid", f"“{written[:80]}” cannot be a field's key. {rule}")
     reserved = _RESERVED if by_person else _RESERVED | {FORGOTTEN: "Call `forget`."}
     if advice := reserved.get(field_identity(key)):
-        raise Failure("invalid", f"The key `{key}` is reserved. {advice}")
+        raise LaplasdError("invalid", f"The key `{key}` is reserved. {advice}")
     return key
 
 
@@ -39,13 +39,15 @@ def value_text(key: str, value: Any) -> str:
     """A list becomes one line with commas."""
     if any(isinstance(each, dict) for each in (value if isinstance(value, list) else [value])):
         advice = "Send text, a number or a list, and give each part a field of its own."
-        raise Failure("invalid", f"`{key}` holds an object. {advice}")
+        raise LaplasdError("invalid", f"`{key}` holds an object. {advice}")
     return checked_text(f"`{key}`", ", ".join(members(value)))
 
 
 def checked_text(what: str, text: str) -> str:
     if len(text) > MAX_VALUE:
-        raise Failure("too_large", f"{what} can have {MAX_VALUE:,} characters. Send it in parts.")
+        raise LaplasdError(
+            "too_large", f"{what} can have {MAX_VALUE:,} characters. Send it in parts."
+        )
     return text
 
 
@@ -55,7 +57,7 @@ def role_key(written: str, settings: Settings) -> tuple[str, Role]:
     role = role_of(key, settings) if _ROLE.fullmatch(key) else None
     choices = f"Send one of {', '.join(CAUSAL_ROLES)} or part_of, or a plain word of your own."
     if role is None:
-        raise Failure("invalid", f"“{written[:80]}” makes no edge in this vault. {choices}")
+        raise LaplasdError("invalid", f"“{written[:80]}” makes no edge in this vault. {choices}")
     if meant := nearly_causal(role.name):
-        raise Failure("invalid", f"`{key}` would show in no why-chain. Send `{meant}`.")
+        raise LaplasdError("invalid", f"`{key}` would show in no why-chain. Send `{meant}`.")
     return key, role

@@ -12,12 +12,11 @@ from functools import lru_cache
 import msgspec
 from msgspec import Struct
 
-from laplasd import registry
+from laplasd.device import registry
 from laplasd.memory.headings import stamp
-from laplasd_indexer import View
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.view import graph_of, source_of
+from laplasd_indexer.index.view import InternalView
 
 FOLDER = "laplas/weights/"
 STEP, FULL_COUNT = 0.1, 2
@@ -34,8 +33,8 @@ class Row(Struct, omit_defaults=True):
 
 
 class Weights:
-    def __init__(self, view: View) -> None:
-        self._graph = graph = graph_of(view)
+    def __init__(self, view: InternalView) -> None:
+        self._graph = graph = view.graph
         undone = {
             operation.id
             for path, facts in graph.with_operations().items()
@@ -86,10 +85,10 @@ def _only(graph: Graph, name: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _rows(view: View) -> Iterator[Row]:
-    for path in sorted(path for path in graph_of(view).files if path.startswith(FOLDER)):
+def _rows(view: InternalView) -> Iterator[Row]:
+    for path in sorted(path for path in view.graph.files if path.startswith(FOLDER)):
         with suppress(OSError):
-            yield from _parser_of(path)(source_of(view).read(path, MAX_FILE))
+            yield from _parser_of(path)(view.source.read(path, MAX_FILE))
 
 
 @lru_cache(maxsize=256)

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from laplasd import registry
+from laplasd.device import registry
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.packs import SpaceRow, known_spaces
 from laplasd.ops.table import Name, Parameters, operation
-from laplasd.vault import Vault
 
 
 class Checkout(Parameters):
@@ -15,7 +15,7 @@ class Checkout(Parameters):
 
 
 @operation(transports=("mcp",))
-def checkout(vault: Vault, given: Checkout) -> SpaceRow:
+def checkout(vault: ServedVault, given: Checkout) -> SpaceRow:
     """Send this connection's later calls to another vault or mounted pack. It changes no file."""
     path = registry.space_named(given.space).path
     return next(space for space in known_spaces(path).spaces if space.current)

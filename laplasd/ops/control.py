@@ -6,16 +6,16 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from laplasd.errors import Failure
-from laplasd.history.git import Trouble
+from laplasd.device.settings import Notice
+from laplasd.errors import LaplasdError
+from laplasd.history.errors import HistoryError
 from laplasd.history.past import restoring, timeline
 from laplasd.history.states import Held, SyncStatus
 from laplasd.history.sync import conflicts
-from laplasd.ops.moment import Moment
+from laplasd.inferred.served_vault import ServedVault
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import sync_status
 from laplasd.ops.table import Name, Nothing, Parameters, operation
-from laplasd.settings import Notice
-from laplasd.vault import Vault
 from laplasd_indexer import NotFound
 
 
@@ -26,23 +26,23 @@ class Committed(Struct):
 
 
 @operation(transports=("socket",))
-def subscribe(vault: Vault, given: Parameters) -> Nothing:
+def subscribe(vault: ServedVault, given: Parameters) -> Nothing:
     """From now on, send `changed` notifications on this connection."""
     return Nothing()
 
 
 @operation(effect="human write", transports=("socket",))
-def stop(vault: Vault, given: Parameters) -> Nothing:
+def stop(vault: ServedVault, given: Parameters) -> Nothing:
     """Commit and push what is pending, and exit. The connection closes once that is done."""
     vault.stop()
     return Nothing()
 
 
 @operation(effect="human write")
-def commit(vault: Vault, given: Parameters) -> Committed:
+def commit(vault: ServedVault, given: Parameters) -> Committed:
     """Commit every earlier save now."""
     committer = vault.committer
-    with suppress(Failure):  # the message needs the graph, to know what is withheld
+    with suppress(LaplasdError):  # the message needs the graph, to know what is withheld
         if not vault.socket:
             vault.catch_up()
     return Committed(committer.commit(), committer.skipped, committer.held)
@@ -57,17 +57,17 @@ class SetUp(Sync, kw_only=True):
 
 
 @operation(effect="human write")
-def sync(vault: Vault, given: Sync) -> SyncStatus:
+def sync(vault: ServedVault, given: Sync) -> SyncStatus:
     """Commit every earlier save, fetch, merge and push. It also allows syncing with that remote."""
     _adopt_agent(given)
-    with suppress(Trouble):  # the status says what went wrong
+    with suppress(HistoryError):  # the status says what went wrong
         vault.syncer.allow()
         vault.syncer.sync()
     return sync_status(vault)
 
 
 @operation(effect="human write")
-def sync_setup(vault: Vault, given: SetUp) -> SyncStatus:
+def sync_setup(vault: ServedVault, given: SetUp) -> SyncStatus:
     """Add a remote and sync with it."""
     _adopt_agent(given)
     vault.syncer.set_up(given.url)
@@ -89,11 +89,11 @@ class Changed(Struct):
 
 
 @operation(effect="human write")
-def sync_resolve(vault: Vault, given: Resolve) -> Changed:
+def sync_resolve(vault: ServedVault, given: Resolve) -> Changed:
     """Settle a conflict. `mine` is what the note says now, and `theirs` what its copy says."""
     path = given.path.removeprefix("./")
     return Changed(
-        vault.committer.after_commit(lambda desk: conflicts.resolve(desk, path, given.keep))
+        vault.committer.after_commit(lambda session: conflicts.resolve(session, path, given.keep))
     )
 
 
@@ -102,18 +102,18 @@ class Pausing(Struct):
 
 
 @operation(effect="human write")
-def pause(vault: Vault, given: Parameters) -> Pausing:
+def pause(vault: ServedVault, given: Parameters) -> Pausing:
     """Hold commits and sync until `resume`, across restarts. Indexing goes on."""
-    with vault.committer.ledger.edit() as entries:
+    with vault.committer.state_file.edit() as entries:
         entries.is_paused = True
-    with vault.committer.turn:  # a commit that is under way ends first
+    with vault.committer.lock:  # a commit that is under way ends first
         return Pausing(paused=True)
 
 
 @operation(effect="human write")
-def resume(vault: Vault, given: Parameters) -> Pausing:
+def resume(vault: ServedVault, given: Parameters) -> Pausing:
     """Let commits and sync go on."""
-    with vault.committer.ledger.edit() as entries:
+    with vault.committer.state_file.edit() as entries:
         entries.is_paused = False
     vault.wake()
     return Pausing(paused=False)
@@ -131,9 +131,9 @@ class Restored(Changed):
 
 
 @operation(effect="human write")
-def restore(vault: Vault, given: Restore) -> Restored:
+def restore(vault: ServedVault, given: Restore) -> Restored:
     """Bring back a version of a file, or a deleted one. The present text is committed first."""
-    at = Moment(vault, given.at).commit  # before that commit moves HEAD
+    at = ReadContext(vault, given.at).commit  # before that commit moves HEAD
     vault.committer.commit()
     path = _file_named(vault, given.path.removeprefix("./"))
     copy = given.copy and (
@@ -141,16 +141,16 @@ def restore(vault: Vault, given: Restore) -> Restored:
     )
     return Restored(
         *vault.committer.after_commit(
-            lambda desk: restoring.restore(desk, vault.past, path, at, copy)
+            lambda session: restoring.restore(session, vault.past, path, at, copy)
         )
     )
 
 
-def _file_named(vault: Vault, name: str) -> str:
-    if Moment(vault, None).position and name in vault.past.chronicle.paths():
+def _file_named(vault: ServedVault, name: str) -> str:
+    if ReadContext(vault, None).position and name in vault.past.change_index.paths():
         return name
     vault.catch_up()
     with suppress(NotFound), vault.index.view() as view:
         if path := view.expand(name).card.path:
             return path
-    return timeline.former_path(vault.past.chronicle, name, vault.settings) or name
+    return timeline.former_path(vault.past.change_index, name, vault.settings) or name

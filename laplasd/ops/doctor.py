@@ -12,13 +12,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from laplasd.history.desk import Desk
-from laplasd.history.git import Git, Trouble, records
-from laplasd.history.repository import as_trouble
+from laplasd.history.errors import HistoryError
+from laplasd.history.git import Git, records
+from laplasd.history.repository import as_history_error
+from laplasd.history.session import RepoSession
 from laplasd.history.sync.syncer import Off
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import warnings
 from laplasd.ops.table import Parameters, operation
-from laplasd.vault import Vault
 from laplasd_indexer.index.comparing import all_facts
 from laplasd_indexer.syntax.vocabulary import known_role, squash
 
@@ -49,7 +50,7 @@ class Checks(Struct):
 
 
 @operation()
-def doctor(vault: Vault, given: Parameters) -> Checks:
+def doctor(vault: ServedVault, given: Parameters) -> Checks:
     """Check git, the remote, filters, watch limits and other programs that commit here."""
     checks: list[Check] = []
     for name, check in (
@@ -62,59 +63,59 @@ def doctor(vault: Vault, given: Parameters) -> Checks:
         ("roles", _roles),
     ):
         try:
-            with as_trouble():
+            with as_history_error():
                 checks += check(vault)
-        except Trouble as trouble:
+        except HistoryError as error:
             state: Literal["warning", "failing"] = (
-                "warning" if isinstance(trouble, Off) else "failing"
+                "warning" if isinstance(error, Off) else "failing"
             )
-            if all(each.reason != trouble.reason for each in checks):
-                checks.append(Check(name, state, trouble.reason, trouble.remedy))
+            if all(each.reason != error.reason for each in checks):
+                checks.append(Check(name, state, error.reason, error.remedy))
     return Checks(checks + [Check(each.path, "warning", each.reason) for each in warnings(vault)])
 
 
-def _desk(vault: Vault) -> Desk:
-    if vault.committer.home.find() is None:
+def _session(vault: ServedVault) -> RepoSession:
+    if vault.committer.locator.find() is None:
         raise Off("The vault has no history yet.", "Run `laplasd start`.")
-    return vault.committer.desk()
+    return vault.committer.session()
 
 
-def _git(vault: Vault) -> Iterator[Check]:
+def _git(vault: ServedVault) -> Iterator[Check]:
     version = Git(vault.root, vault.device.git_timeout)("version").decode().strip()
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < MIN_GIT:
-        raise Trouble(f"{version} is too old.", "Install git 2.36 or later.")
+        raise HistoryError(f"{version} is too old.", "Install git 2.36 or later.")
     yield Check("git", "ok", f"{version}, at {shutil.which('git')}.")
 
 
-def _repository(vault: Vault) -> Iterator[Check]:
-    desk, status = _desk(vault), vault.committer.status()
+def _repository(vault: ServedVault) -> Iterator[Check]:
+    session, status = _session(vault), vault.committer.status()
     if status.state in ("paused", "failing"):
-        raise Trouble(status.reason or "", status.remedy or "")
+        raise HistoryError(status.reason or "", status.remedy or "")
     yield Check(
         "repository",
         "ok",
-        f"{desk.repository.git_dir}, on {desk.head.branch.removeprefix('refs/heads/')}.",
+        f"{session.repository.git_dir}, on {session.head.branch.removeprefix('refs/heads/')}.",
     )
 
 
-def _remote(vault: Vault) -> Iterator[Check]:
-    remote = vault.syncer.remote(_desk(vault))
+def _remote(vault: ServedVault) -> Iterator[Check]:
+    remote = vault.syncer.remote(_session(vault))
     remote.branches()
     yield Check("remote", "ok", f"{remote.url} answers.")
     if (status := vault.syncer.status()).state != "ok":
         yield Check("sync", "warning", status.reason or "", status.remedy)
 
 
-def _filters(vault: Vault) -> Iterator[Check]:
-    desk = _desk(vault)
+def _filters(vault: ServedVault) -> Iterator[Check]:
+    session = _session(vault)
     paths = records(
-        desk.repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        session.repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
     )
     drivers = {
-        each["filter"] for each in desk.contents.conversions(paths).values() if "filter" in each
+        each["filter"] for each in session.contents.conversions(paths).values() if "filter" in each
     }
     for driver in sorted(drivers):
-        command = desk.config.get(f"filter.{driver}.process") or desk.config.get(
+        command = session.config.get(f"filter.{driver}.process") or session.config.get(
             f"filter.{driver}.clean"
         )
         program = shlex.split(command)[0] if command else None
@@ -136,7 +137,7 @@ def _filters(vault: Vault) -> Iterator[Check]:
         yield Check("filters", "ok", "None are in use.")
 
 
-def _watching(vault: Vault) -> Iterator[Check]:
+def _watching(vault: ServedVault) -> Iterator[Check]:
     watching = vault.watching
     if watching.mode == "polling":
         yield Check("watching", "warning", f"By polling. {watching.reason}", watching.remedy)
@@ -151,17 +152,17 @@ def _watching(vault: Vault) -> Iterator[Check]:
         yield Check("watching", "warning" if remedy else "ok", reason, remedy)
 
 
-def _others(vault: Vault) -> Iterator[Check]:
-    desk, found = _desk(vault), set()
+def _others(vault: ServedVault) -> Iterator[Check]:
+    session, found = _session(vault), set()
     with suppress(OSError, ValueError, TypeError):
         if "obsidian-git" in json.loads(
             vault.folder.read(".obsidian/community-plugins.json", 1_000_000)
         ):
             found.add("obsidian-git")
-    if ".logseq/git/" in desk.repository.git_dir:
+    if ".logseq/git/" in session.repository.git_dir:
         found.add("Logseq's auto-commit")
     # The reflog holds only what was committed on this device, so a phone's plugin is not blamed.
-    made_here = desk.repository.git(
+    made_here = session.repository.git(
         "reflog", f"-{RECENT_COMMITS}", "--format=%gs", allow=(128,)
     ).decode(errors="replace")
     found.update(
@@ -180,7 +181,7 @@ def _others(vault: Vault) -> Iterator[Check]:
         yield Check("other committers", "ok", "None were seen.")
 
 
-def _roles(vault: Vault) -> Iterator[Check]:
+def _roles(vault: ServedVault) -> Iterator[Check]:
     vault.catch_up()
     with vault.index.view() as view:
         counts = Counter(

@@ -4,19 +4,18 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.history.past import timeline
 from laplasd.history.past.line_diff import Line, changed_lines
 from laplasd.history.past.past import read_blob
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, Read, operation
 from laplasd.ops.time_travel import Commits
-from laplasd_indexer import View
 from laplasd_indexer.graph.completion import Completion, Kind, completions
 from laplasd_indexer.graph.cursor import entity_at
 from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.index.panel import Panel, PanelMaker
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import paths
 
 MAX_PANEL_ROWS = 1000
@@ -43,11 +42,11 @@ class Shown(Struct):
 
 
 @operation()
-def panel(view: View, given: Subject) -> Shown:
+def panel(view: InternalView, given: Subject) -> Shown:
     """All that the sidebar shows of an entity, a file, or what the cursor is on there."""
     if bool(given.entity) == bool(given.path):
-        raise Failure("invalid", "Give either `entity` or `path`.")
-    graph, cursor = graph_of(view), given.cursor or Cursor()
+        raise LaplasdError("invalid", "Give either `entity` or `path`.")
+    graph, cursor = view.graph, given.cursor or Cursor()
     entity = find_entity(graph, given.entity) if given.entity else None
     note = given.path or (entity if entity in graph.files else None)
     if note:
@@ -57,8 +56,8 @@ def panel(view: View, given: Subject) -> Shown:
     return Shown(note, None, _why_not(view, note or ""))
 
 
-def _why_not(view: View, path: str) -> str:
-    graph = graph_of(view)
+def _why_not(view: InternalView, path: str) -> str:
+    graph = view.graph
     if graph.files.get(path):
         return "This file holds statements about other things. Put the cursor on one."
     if problems := [each.reason for each in view.unindexed() if each.path == path]:
@@ -81,9 +80,9 @@ class Completions(Struct):
 
 
 @operation()
-def complete(view: View, given: Complete) -> Completions:
+def complete(view: InternalView, given: Complete) -> Completions:
     """The field keys, or the roles of an arrow, that fit what has been typed."""
-    return Completions(completions(graph_of(view), given.kind, given.typed)[: given.limit])
+    return Completions(completions(view.graph, given.kind, given.typed)[: given.limit])
 
 
 class Versions(Read, kw_only=True):
@@ -92,10 +91,10 @@ class Versions(Read, kw_only=True):
 
 
 @operation()
-def versions(moment: Moment, given: Versions) -> Commits:
+def versions(context: ReadContext, given: Versions) -> Commits:
     """The commits of one file, newest first and across renames."""
-    chronicle = moment.vault.past.chronicle
-    changes = chronicle.versions(given.path, moment.position.seq) if moment.position else []
+    change_index = context.vault.past.change_index
+    changes = change_index.versions(given.path, context.position.seq) if context.position else []
     rows = timeline.entries(changes, given.limit + 1)
     return Commits(rows[: given.limit], len(rows) > given.limit)
 
@@ -112,23 +111,25 @@ class Lines(Struct):
 
 
 @operation()
-def version_diff(moment: Moment, given: VersionDiff) -> Lines:
+def version_diff(context: ReadContext, given: VersionDiff) -> Lines:
     """What one of a file's `versions` changed, or what restoring it would change."""
-    vault, limit = moment.vault, moment.vault.settings.max_note_bytes
-    changes = vault.past.chronicle.versions(
-        given.path, moment.position.seq if moment.position else 0
+    vault, limit = context.vault, context.vault.settings.max_note_bytes
+    changes = vault.past.change_index.versions(
+        given.path, context.position.seq if context.position else 0
     )
     change = next((each for each in changes if each.commit.sha == given.commit), None)
     if change is None:
-        raise Failure("not_found", f"That is no version of {given.path}. `versions` lists them.")
+        raise LaplasdError(
+            "not_found", f"That is no version of {given.path}. `versions` lists them."
+        )
     if not given.to_restore:
         blob = next(iter(change.old), None)
-        before = read_blob(moment.contents, change.from_path or change.path, blob)
+        before = read_blob(context.contents, change.from_path or change.path, blob)
     elif given.path in vault.index.digests():
         before = vault.folder.read(given.path, limit)
     else:
         before = b""
     lines = changed_lines(
-        before[:limit], read_blob(moment.contents, change.path, change.new)[:limit]
+        before[:limit], read_blob(context.contents, change.path, change.new)[:limit]
     )
     return Lines(lines[:MAX_DIFF_LINES], len(lines) > MAX_DIFF_LINES)

@@ -5,21 +5,19 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from rapidfuzz import fuzz
 
-from laplasd import registry
-from laplasd.errors import Failure
-from laplasd.inferred.layers import Layers
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import predicted
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import editing
 from laplasd.memory.items import Mentioned
 from laplasd.memory.memories import text_of
 from laplasd.memory.receipt import Receipt
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
 from laplasd.ops.writes import Author, present
 from laplasd.redaction import MARK
-from laplasd.vault import Vault
 from laplasd_indexer.graph.lookup import entities_named, find_entity
-from laplasd_indexer.index.view import graph_of
 
 CANDIDATES, MAX_REWRITTEN = 6, 1000
 
@@ -46,39 +44,39 @@ class Previewed(Struct):
 
 
 @operation(effect="stream write", tier="conditional", transports=EVERYONE)
-def edit(vault: Vault, given: Edit) -> Previewed:
+def edit(vault: ServedVault, given: Edit) -> Previewed:
     """Preview a change to a memory. Check the diff, then `apply` it: nothing is written until then.
 
     The old text is kept, as superseded. A change to something of the person's waits for them.
     """
     registry.refuse_if_read_only(vault.root)
     vault.catch_up()
-    moment = present(vault, given)
+    context = present(vault, given)
     mode: Mode = "deterministic"
-    texts, mode = ({given.entity: given.text}, mode) if given.entity else _chosen(moment, given)
-    with moment.view() as view:
-        targets = {find_entity(graph_of(view), name): text for name, text in texts.items()}
+    texts, mode = ({given.entity: given.text}, mode) if given.entity else _chosen(context, given)
+    with context.view() as view:
+        targets = {find_entity(view.graph, name): text for name, text in texts.items()}
         changes = [editing.change_of(view, *each, given.flavor) for each in targets.items()]
     preview = editing.keep(vault.root, changes, given.flavor, given.author)
     named = [Mentioned(change.id, change.label) for change in changes]
     return Previewed(preview.id, mode, preview.diff, named)
 
 
-def _chosen(moment: Moment, given: Edit) -> tuple[dict[str, str], Mode]:
+def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
     """By id, the memories to change and their new text."""
-    layers = moment.vault.part(Layers)
-    with moment.view() as view:
-        ids = [
-            graph_of(view).id(e) for e in editing.closest_memories(view, given.text)[:CANDIDATES]
-        ]
+    layers = context.vault.layers
+    with context.view() as view:
+        ids = [view.graph.id(e) for e in editing.closest_memories(view, given.text)[:CANDIDATES]]
     if not ids:
-        raise Failure("not_found", "No memory is like that. Send `entity`, or `remember` it.")
+        raise LaplasdError("not_found", "No memory is like that. Send `entity`, or `remember` it.")
     if layers.is_on("gnn"):
         layers.gnn().work()
-        ids += (row.target.id for row in predicted(moment, ids[:1], CANDIDATES, 0) if row.target)
+        ids += (row.target.id for row in predicted(context, ids[:1], CANDIDATES, 0) if row.target)
     is_assisted = layers.is_on("llm", "correction") and given.flavor != "append"
-    with Moment(moment.vault, None, by_assistant=is_assisted or moment.by_assistant).view() as view:
-        graph = graph_of(view)
+    with ReadContext(
+        context.vault, None, by_assistant=is_assisted or context.by_assistant
+    ).view() as view:
+        graph = view.graph
         found = {name: e for name in ids for e in entities_named(graph, name)[:1]}
         texts = {
             name: text_of(graph, e) for name, e in found.items() if editing.is_editable(graph, e)
@@ -107,6 +105,6 @@ class Apply(Parameters):
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def apply(vault: Vault, given: Apply) -> Receipt:
+def apply(vault: ServedVault, given: Apply) -> Receipt:
     """Write what `edit` previewed, once. It is refused if the memory has changed since."""
     return editing.apply(present(vault, given), given.preview_id)

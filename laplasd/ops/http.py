@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.table import DAEMON, Name, Nothing, Parameters, operation
-from laplasd.vault import Vault
 
 MAX_WAIT = 300
 
@@ -23,7 +23,7 @@ class Waited(Struct):
 
 
 @operation(transports=DAEMON)
-def wait(vault: Vault, given: Wait) -> Waited:
+def wait(vault: ServedVault, given: Wait) -> Waited:
     """The paths that changed after a revision, as soon as there are any."""
     if given.instance not in (None, vault.instance):
         return Waited(vault.index.revision, [], truncated=True)
@@ -39,16 +39,16 @@ class Served(Struct):
 
 
 @operation(effect="human write", transports=("socket",))
-def serve_http(vault: Vault, given: Parameters) -> Served:
+def serve_http(vault: ServedVault, given: Parameters) -> Served:
     """Turn HTTP on, now and at every later start."""
     assert vault.http
-    doorway = vault.http.turn_on()
-    origin, token = doorway.origin, doorway.token
+    http_access = vault.http.turn_on()
+    origin, token = http_access.origin, http_access.token
     return Served(f"{origin}/#token={token}", origin, token, f"{origin}/open/{vault.http.ticket()}")
 
 
 @operation(effect="human write", transports=("socket",))
-def stop_http(vault: Vault, given: Parameters) -> Nothing:
+def stop_http(vault: ServedVault, given: Parameters) -> Nothing:
     """Turn HTTP off, and forget its port and token."""
     assert vault.http
     vault.http.turn_off()

@@ -4,21 +4,20 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, structs
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.inferred import catalogue, prompts
 from laplasd.inferred.consent import LayerName, Switch
-from laplasd.inferred.layers import Layers, LayerStatus
+from laplasd.inferred.layers import LayerStatus
 from laplasd.inferred.predictions import predicted
 from laplasd.inferred.rows import Row, with_rows
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import recalling
 from laplasd.memory.items import Mentioned
 from laplasd.memory.recalling import Recalled
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
-from laplasd.vault import Vault
 from laplasd_indexer.graph.cards import Card, card
 from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.view import graph_of
 
 MAX_DISTILLED = 12_000
 
@@ -45,9 +44,9 @@ class Listing(Struct):
 
 
 @operation()
-def layers(vault: Vault, given: Parameters) -> Listing:
+def layers(vault: ServedVault, given: Parameters) -> Listing:
     """Each inferred layer: its state, its switches, and what turning it on allows."""
-    known = vault.part(Layers)
+    known = vault.layers
     switches = [SwitchRow(s, known.is_on("llm", s), text) for s, text in catalogue.SWITCHES.items()]
     return Listing(
         [
@@ -73,15 +72,15 @@ class SetLayer(Parameters):
 
 
 @operation(effect="human write")
-def set_layer(vault: Vault, given: SetLayer) -> Listing:
+def set_layer(vault: ServedVault, given: SetLayer) -> Listing:
     """Turn a layer or its switches on or off, on this device. Anything more needs `consent`."""
-    known = vault.part(Layers)
+    known = vault.layers
     if given.switches and given.name != "llm":
-        raise Failure("invalid", "Only the llm layer has switches. Leave them out.")
+        raise LaplasdError("invalid", "Only the llm layer has switches. Leave them out.")
     is_more = not known.is_on(given.name) or any(given.switches.values())
     if given.on and is_more and not given.consent:
         text = catalogue.consent_text(given.name, vault.device)
-        raise Failure("forbidden", f"{text} To agree, send `consent: true`.")
+        raise LaplasdError("forbidden", f"{text} To agree, send `consent: true`.")
     if not given.on:
         known.disable(given.name)
     elif given.name == "llm" and not given.switches and not known.is_on("llm"):
@@ -101,10 +100,10 @@ class Predictions(Struct):
 
 
 @operation(tier="non-deterministic")
-def predictions(moment: Moment, given: Predict) -> Predictions:
+def predictions(context: ReadContext, given: Predict) -> Predictions:
     """The likely links and insights that wait for a verdict. Empty while the layers are off."""
     names = [given.entity] if given.entity else None
-    return Predictions([] if given.at else predicted(moment, names, given.k))
+    return Predictions([] if given.at else predicted(context, names, given.k))
 
 
 class About(Read):
@@ -116,7 +115,7 @@ class About(Read):
     @property
     def subject(self) -> str:
         if not (subject := self.query or self.text or self.entity):
-            raise Failure("invalid", "Send `query`, `entity` or `text`.")
+            raise LaplasdError("invalid", "Send `query`, `entity` or `text`.")
         return subject
 
 
@@ -127,31 +126,31 @@ class Inference(Struct):
     model: str | None
 
 
-def _context(moment: Moment, given: About) -> tuple[list[Recalled], str]:
-    with moment.view() as view:
-        graph = graph_of(view)
+def _context(context: ReadContext, given: About) -> tuple[list[Recalled], str]:
+    with context.view() as view:
+        graph = view.graph
         label = graph.label(find_entity(graph, given.entity)) if given.entity else ""
         words = " ".join(filter(None, (label, given.query, given.text))) or given.subject
         cards = recalling.recall(view, words, given.k)
     return cards, recalling.as_text(cards)
 
 
-def _material(moment: Moment, given: About) -> str:
+def _material(context: ReadContext, given: About) -> str:
     """What is withheld from assistants is withheld from the model too."""
-    notes = _context(Moment(moment.vault, given.at, by_assistant=True), given)[1]
+    notes = _context(ReadContext(context.vault, given.at, by_assistant=True), given)[1]
     return f"Notes:\n{notes}\n\nSubject: {given.subject[:2000]}"
 
 
-def _with_prose(moment: Moment, given: About, task: str, *, is_optional: bool) -> Inference:
-    known = moment.vault.part(Layers)
+def _with_prose(context: ReadContext, given: About, task: str, *, is_optional: bool) -> Inference:
+    known = context.vault.layers
     is_off = is_optional and not known.is_on("llm", "insights")
     llm = None if is_off else known.llm()
-    cards, text = _context(moment, given)
+    cards, text = _context(context, given)
     if llm is None:
         return Inference(list(cards), text, [], None)
     try:
-        prose = llm.prose(task, _material(moment, given))
-    except Failure as failure:
+        prose = llm.prose(task, _material(context, given))
+    except LaplasdError as failure:
         if not is_optional:
             raise
         return Inference(list(cards), with_rows(text, [], str(failure)), [], None)
@@ -159,63 +158,65 @@ def _with_prose(moment: Moment, given: About, task: str, *, is_optional: bool) -
 
 
 @operation(tier="mixed", transports=EVERYONE)
-def develop(moment: Moment, given: About) -> Inference:
+def develop(context: ReadContext, given: About) -> Inference:
     """What a plan for a subject should build on, and the local model's plan if there is one."""
-    return _with_prose(moment, given, prompts.PLAN, is_optional=True)
+    return _with_prose(context, given, prompts.PLAN, is_optional=True)
 
 
 @operation(tier="mixed", transports=EVERYONE)
-def predict(moment: Moment, given: About) -> Inference:
+def predict(context: ReadContext, given: About) -> Inference:
     """What bears on a subject's risks, and the local model's view of them if there is one."""
-    return _with_prose(moment, given, prompts.RISKS, is_optional=True)
+    return _with_prose(context, given, prompts.RISKS, is_optional=True)
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def llm_query(moment: Moment, given: About) -> Inference:
+def llm_query(context: ReadContext, given: About) -> Inference:
     """The local model's answer to a question, from what `recall` finds. Needs the llm layer."""
-    return _with_prose(moment, given, prompts.ANSWER, is_optional=False)
+    return _with_prose(context, given, prompts.ANSWER, is_optional=False)
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def insights(moment: Moment, given: About) -> Inference:
+def insights(context: ReadContext, given: About) -> Inference:
     """What the local model concludes from several notes together. Needs the llm layer."""
-    llm = moment.vault.part(Layers).llm("insights")
+    llm = context.vault.layers.llm("insights")
     if not (given.query or given.text or given.entity):
-        with moment.view() as view:
+        with context.view() as view:
             given.query = " ".join(each.label for each in view.anchors(5).cards) or "notes"
-    cards, text = _context(moment, given)
+    cards, text = _context(context, given)
     about = Mentioned(cards[0].id, cards[0].label) if cards else None
-    found = llm.insights(_material(moment, given), about) if about else []
+    found = llm.insights(_material(context, given), about) if about else []
     return Inference(list(cards), with_rows(text, found), found, llm.model)
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def llm_distill(moment: Moment, given: About) -> Inference:
+def llm_distill(context: ReadContext, given: About) -> Inference:
     """The facts that the local model finds in a text or a note, unsaved. Needs the llm layer."""
-    llm, text = moment.vault.part(Layers).llm("distill"), given.subject
+    llm, text = context.vault.layers.llm("distill"), given.subject
     if given.entity and text == given.entity:
-        with Moment(moment.vault, given.at, by_assistant=True).view() as view:
+        with ReadContext(context.vault, given.at, by_assistant=True).view() as view:
             text = view.read(given.entity).text
     if len(text) > MAX_DISTILLED:
-        raise Failure("too_large", f"It can read {MAX_DISTILLED:,} characters. Send it in parts.")
+        raise LaplasdError(
+            "too_large", f"It can read {MAX_DISTILLED:,} characters. Send it in parts."
+        )
     found = llm.facts(prompts.DISTILL, text)
     return Inference([], with_rows("", found), found, llm.model)
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def gnn_neighbors(moment: Moment, given: About) -> Inference:
+def gnn_neighbors(context: ReadContext, given: About) -> Inference:
     """What an entity is not linked to, but probably should be. Needs the gnn layer."""
-    gnn = moment.vault.part(Layers).gnn()
-    moment.vault.catch_up()
+    gnn = context.vault.layers.gnn()
+    context.vault.catch_up()
     gnn.work()
-    with moment.view() as view:
-        graph = graph_of(view)
+    with context.view() as view:
+        graph = view.graph
         if given.entity:
             names = [graph.id(find_entity(graph, given.entity))]
         else:
             names = [hit.id for hit in view.find(given.subject, 1, any_word=True).cards]
-    found = [row for row in predicted(moment, names, given.k, least=0) if row.layer == "gnn"]
-    with moment.view() as view:
-        graph = graph_of(view)
+    found = [row for row in predicted(context, names, given.k, least=0) if row.layer == "gnn"]
+    with context.view() as view:
+        graph = view.graph
         cards = [card(graph, find_entity(graph, row.target.id)) for row in found if row.target]
     return Inference(cards, with_rows("", found), found, gnn.model)

@@ -7,18 +7,15 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Name, Read, operation
-from laplasd.vault import Vault
-from laplasd_indexer import View
 from laplasd_indexer.graph.cursor import entity_at
 from laplasd_indexer.graph.lint import Diagnostic
 from laplasd_indexer.index import language
 from laplasd_indexer.index.language import Stretch, Suggestion, Symbol
 from laplasd_indexer.index.panel import Panel, PanelMaker
 from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.index.snapshot import Snapshot
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.source import Listing, Source
 
 HOVER_ROWS = 20
@@ -46,22 +43,18 @@ class _Edited:
         return self.texts[path][:limit] if path in self.texts else self.disk.read(path, limit)
 
 
-def _beside_the_index(vault: Vault) -> Snapshot:
-    return Snapshot(vault.index)
-
-
 @contextmanager
-def _view(moment: Moment, given: InFile) -> Iterator[View]:
-    vault = moment.vault
+def _view(context: ReadContext, given: InFile) -> Iterator[InternalView]:
+    vault = context.vault
     texts = {path: text.encode() for path, text in given.unsaved.items()}
     edited = {path: content_digest(data) for path, data in texts.items()}
-    with moment.view() as view:
+    with context.view() as view:
         saved = vault.index.digests()
         if edited.items() <= saved.items():
             yield view
             return
-        digests = dict.fromkeys(graph_of(view).files, b"file") | saved | edited
-    with vault.part(_beside_the_index).view(_Edited(vault.folder, texts), digests) as view:
+        digests = dict.fromkeys(view.graph.files, b"file") | saved | edited
+    with vault.unsaved_view.view(_Edited(vault.folder, texts), digests) as view:
         yield view
 
 
@@ -71,10 +64,10 @@ class Outlined(Struct):
 
 
 @operation()
-def outline(moment: Moment, given: InFile) -> Outlined:
+def outline(context: ReadContext, given: InFile) -> Outlined:
     """A file's headings, the entities that it gives fields to, and its problems."""
-    with _view(moment, given) as view:
-        graph = graph_of(view)
+    with _view(context, given) as view:
+        graph = view.graph
         problems = view.lint(given.path).problems if given.path in graph.files else []
         return Outlined(language.symbols(graph, given.path), problems)
 
@@ -85,9 +78,9 @@ class Suggested(Struct):
 
 
 @operation()
-def suggest(moment: Moment, given: AtPosition) -> Suggested:
+def suggest(context: ReadContext, given: AtPosition) -> Suggested:
     """The names, headings, keys or roles that could be written at a position."""
-    with _view(moment, given) as view:
+    with _view(context, given) as view:
         return Suggested(*language.suggestions(view, given.path, given.line, given.column))
 
 
@@ -103,11 +96,11 @@ class Inspected(Struct):
 
 
 @operation()
-def inspect(moment: Moment, given: Inspect) -> Inspected:
+def inspect(context: ReadContext, given: Inspect) -> Inspected:
     """The link at a position, and what it leads to; without one, what the line is about."""
     path, line, found = given.path, given.line, Inspected()
-    with _view(moment, given) as view:
-        graph, text = graph_of(view), "".join(language.lines_of(view, path)[line - 1 : line])
+    with _view(context, given) as view:
+        graph, text = view.graph, "".join(language.lines_of(view, path)[line - 1 : line])
         if link := language.link_at(graph, path, text, given.column):
             found.link = Stretch(path, line, text[: link.start], text[link.start : link.end])
             found.definition = language.definition(graph, path, line, link)

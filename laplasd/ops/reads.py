@@ -4,18 +4,17 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from laplasd.errors import Failure
-from laplasd.inferred.layers import Layers
-from laplasd.ops.moment import Moment
+from laplasd.errors import LaplasdError
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Name, OneEntity, Read, operation
 from laplasd.ops.time_travel import find_deleted, provenance
-from laplasd_indexer import Criteria, View
+from laplasd_indexer import Criteria
 from laplasd_indexer.graph.linking import Links
 from laplasd_indexer.graph.matching import Flag
 from laplasd_indexer.graph.why import WhyChain
 from laplasd_indexer.index import answers
 from laplasd_indexer.index.tasks import Which
-from laplasd_indexer.index.view import MAX_ROWS
+from laplasd_indexer.index.view import MAX_ROWS, InternalView
 from laplasd_indexer.search.query import Sort
 
 Limit = Annotated[int, Meta(ge=0)]  # the answer stops at MAX_ROWS, and `total` says so
@@ -41,28 +40,30 @@ class Find(Read):
 
 
 @operation(tier="conditional", transports=EVERYONE)
-def find(moment: Moment, given: Find) -> answers.Hits:
+def find(context: ReadContext, given: Find) -> answers.Hits:
     """Search the titles, properties and text of notes, canvases and PDFs.
 
     Each hit has its line and a snippet; `read` gives the rest. It ranks by wording, so for all
     things of a kind use `match`, and for reasons `recall_why`.
     """
-    if given.deleted and moment.by_assistant:
-        raise Failure("forbidden", "Only the person can search what they deleted. Ask them to.")
+    if given.deleted and context.by_assistant:
+        raise LaplasdError(
+            "forbidden", "Only the person can search what they deleted. Ask them to."
+        )
     if given.deleted:
-        return find_deleted(moment, given.query, given.k, given.offset)
+        return find_deleted(context, given.query, given.k, given.offset)
     if given.mode == "hybrid":
-        return _find_hybrid(moment, given)
-    with moment.view() as view:
+        return _find_hybrid(context, given)
+    with context.view() as view:
         return view.find(given.query, given.k, given.offset, sort=given.sort)
 
 
-def _find_hybrid(moment: Moment, given: Find) -> answers.Hits:
-    semantic = moment.vault.part(Layers).semantic()
+def _find_hybrid(context: ReadContext, given: Find) -> answers.Hits:
+    semantic = context.vault.layers.semantic()
     from laplasd.inferred import hybrid
 
     if given.sort not in (None, "relevance"):
-        raise Failure("invalid", "A search by meaning has only one order. Leave out `sort`.")
+        raise LaplasdError("invalid", "A search by meaning has only one order. Leave out `sort`.")
     if given.fresh:
         semantic.catch_up()
     words = hybrid.words_of(given.query)[0]
@@ -70,7 +71,7 @@ def _find_hybrid(moment: Moment, given: Find) -> answers.Hits:
         semantic.nearest(words, 3 * hybrid.DEPTH + given.offset + given.k) if words.strip() else []
     )
     pending = semantic.pending()
-    with moment.view() as view:
+    with context.view() as view:
         found = hybrid.fused(view, given.query, near, given.k, given.offset)
     if pending:
         found.notices.append(f"The model has yet to read {pending:,} of the notes.")
@@ -83,31 +84,31 @@ class ReadText(OneEntity):
 
 
 @operation(transports=EVERYONE)
-def read(view: View, given: ReadText) -> answers.Text:
+def read(view: InternalView, given: ReadText) -> answers.Text:
     """A note's text: all of it, the section under `heading`, or `lines` as [first, last]."""
     return view.read(given.entity, given.heading, given.lines)
 
 
 @operation(transports=EVERYONE)
-def expand(moment: Moment, given: OneEntity) -> answers.Expanded:
+def expand(context: ReadContext, given: OneEntity) -> answers.Expanded:
     """Everything stated about one entity: its fields and who set them, its edges and thinks.
 
     `shadowed` values lost to the ones in the card, and `losses` say why confidence is lower.
     """
-    with moment.view() as view:
+    with context.view() as view:
         expanded = view.expand(given.entity)
-    expanded.card.provenance = provenance(moment, expanded.card)
+    expanded.card.provenance = provenance(context, expanded.card)
     return expanded
 
 
 @operation(transports=EVERYONE)
-def recall_facts(view: View, given: OneEntity) -> answers.Fields:
+def recall_facts(view: InternalView, given: OneEntity) -> answers.Fields:
     """An entity's fields."""
     return answers.Fields(view.expand(given.entity).card.fields)
 
 
 @operation(transports=EVERYONE)
-def links(view: View, given: OneEntity) -> Links:
+def links(view: InternalView, given: OneEntity) -> Links:
     """The links out of a note, and those that lead to it."""
     return view.links(given.entity)
 
@@ -117,7 +118,7 @@ class Why(OneEntity):
 
 
 @operation(transports=EVERYONE)
-def recall_why(view: View, given: Why) -> WhyChain:
+def recall_why(view: InternalView, given: Why) -> WhyChain:
     """Why something was decided or believed: what it came out of, every parent before its child.
 
     It follows only links that someone recorded, so an empty chain means none was. `beside` holds
@@ -150,7 +151,7 @@ class Match(Scoped):
 
 
 @operation(transports=EVERYONE)
-def match(view: View, given: Match) -> answers.Matches:
+def match(view: InternalView, given: Match) -> answers.Matches:
     """List every entity of which all that is given holds: a complete answer, not a ranking.
 
     Use it for "all decisions in project P" or "books rated over 7". `role` and `target_type` ask
@@ -163,7 +164,7 @@ def match(view: View, given: Match) -> answers.Matches:
 
 
 @operation(transports=EVERYONE)
-def recall_open(view: View, given: Scoped) -> answers.Thinks:
+def recall_open(view: InternalView, given: Scoped) -> answers.Thinks:
     """What is unsettled: every open question and blocker, and open todos. Search cannot tell."""
     return view.open_questions(given.in_endeavor)
 
@@ -173,7 +174,7 @@ class Conflicts(Read):
 
 
 @operation(transports=EVERYONE)
-def recall_conflicts(view: View, given: Conflicts) -> answers.Conflicts:
+def recall_conflicts(view: InternalView, given: Conflicts) -> answers.Conflicts:
     """Contradictions in which neither side is superseded."""
     return view.conflicts(given.entity)
 
@@ -186,7 +187,7 @@ class Thinks(Read):
 
 
 @operation(transports=EVERYONE)
-def recall_thinks(view: View, given: Thinks) -> answers.Thinks:
+def recall_thinks(view: InternalView, given: Thinks) -> answers.Thinks:
     """Thinks, newest first."""
     return view.thinks(given.query, given.k, given.types, open_only=given.open_only)
 
@@ -196,7 +197,7 @@ class Anchors(Read):
 
 
 @operation(transports=EVERYONE)
-def anchors(view: View, given: Anchors) -> answers.Anchored:
+def anchors(view: InternalView, given: Anchors) -> answers.Anchored:
     """The most connected entities."""
     return view.anchors(min(given.limit, MAX_ROWS))
 
@@ -206,6 +207,6 @@ class Lint(Read):
 
 
 @operation(transports=EVERYONE)
-def lint(view: View, given: Lint) -> answers.Problems:
+def lint(view: InternalView, given: Lint) -> answers.Problems:
     """Problems in the notation of the vault, a folder or a note."""
     return view.lint(given.path)

@@ -4,15 +4,14 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from laplasd import registry
-from laplasd.errors import Failure
-from laplasd.inferred.layers import Layers
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import is_predicting, predicted
 from laplasd.inferred.rows import Row, with_rows
 from laplasd.memory import digging, recalling, tally
 from laplasd.memory.items import Mentioned
 from laplasd.memory.recalling import Recalled
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Read, operation
 
 INFERRED = 5
@@ -30,8 +29,8 @@ class Recollection(Struct):
     inferred: list[Row] | UnsetType = UNSET  # only while such a layer is on
 
 
-def recollect(moment: Moment, given: Recall) -> Recollection:
-    with moment.view() as view:
+def recollect(context: ReadContext, given: Recall) -> Recollection:
+    with context.view() as view:
         cards = recalling.recall(
             view, given.query, given.k, include_forgotten=given.include_forgotten
         )
@@ -39,30 +38,30 @@ def recollect(moment: Moment, given: Recall) -> Recollection:
 
 
 @operation(transports=EVERYONE)
-def recall(moment: Moment, given: Recall) -> Recollection:
+def recall(context: ReadContext, given: Recall) -> Recollection:
     """What bears on a subject: the notes and memories that speak of it, and what is linked to them.
 
     Start here for context. `text` is a short briefing. Something `superseded` is no longer true.
     """
-    found = recollect(moment, given)
+    found = recollect(context, given)
     if not given.at:
-        tally.count(moment.vault.root, [card.id for card in found.cards])
-    return _with_inferred(moment, given, found)
+        tally.count(context.vault.root, [card.id for card in found.cards])
+    return _with_inferred(context, given, found)
 
 
-def _with_inferred(moment: Moment, given: Recall, found: Recollection) -> Recollection:
-    if given.at or not is_predicting(moment):
+def _with_inferred(context: ReadContext, given: Recall, found: Recollection) -> Recollection:
+    if given.at or not is_predicting(context):
         return found
-    rows = predicted(moment, [card.id for card in found.cards[:INFERRED]], INFERRED)
-    notice, layers = None, moment.vault.part(Layers)
+    rows = predicted(context, [card.id for card in found.cards[:INFERRED]], INFERRED)
+    notice, layers = None, context.vault.layers
     if layers.is_on("llm", "recall"):
         try:
             query = layers.llm().reworded(given.query)
-        except Failure as failure:
+        except LaplasdError as failure:
             notice = str(failure)
         else:
             known = {card.id for card in found.cards}
-            more = recollect(moment, structs.replace(given, query=query)).cards
+            more = recollect(context, structs.replace(given, query=query)).cards
             rows += [_extra_hit(card, query) for card in more if card.id not in known][:INFERRED]
     return Recollection(found.cards, with_rows(found.text, rows, notice), rows)
 
@@ -76,16 +75,16 @@ def _extra_hit(card: Recalled, query: str) -> Row:
 
 
 @operation(transports=EVERYONE)
-def remind(moment: Moment, given: Recall) -> Recollection:
+def remind(context: ReadContext, given: Recall) -> Recollection:
     """The same as `recall`."""
-    return recall(moment, given)
+    return recall(context, given)
 
 
 @operation(transports=EVERYONE)
-def dig_deeper(moment: Moment, given: Recall) -> Recollection:
+def dig_deeper(context: ReadContext, given: Recall) -> Recollection:
     """When `recall` gives too little: also look in the names of files, and in the other spaces."""
-    found = recollect(moment, given)
-    with moment.view() as view:
+    found = recollect(context, given)
+    with context.view() as view:
         known = {card.id for card in found.cards}
         stages: dict[str, list[Recalled] | str] = {
             "This vault": list(found.cards),
@@ -93,7 +92,7 @@ def dig_deeper(moment: Moment, given: Recall) -> Recollection:
         }
     asked = {"query": given.query, "k": given.k, "by_assistant": given.by_assistant}
     for space in registry.spaces():
-        if space.path != moment.vault.root and not space.is_demo:
+        if space.path != context.vault.root and not space.is_demo:
             title = f"Space {space.name}" + (f", from {space.source}" if space.source else "")
             stages[title] = digging.in_space(space, dict(asked))
     found.cards = [card for stage in stages.values() if isinstance(stage, list) for card in stage]
@@ -101,4 +100,4 @@ def dig_deeper(moment: Moment, given: Recall) -> Recollection:
         f"## {title}\n{stage if isinstance(stage, str) else recalling.as_text(stage)}"
         for title, stage in stages.items()
     )
-    return _with_inferred(moment, given, found)
+    return _with_inferred(context, given, found)

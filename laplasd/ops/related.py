@@ -4,13 +4,11 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from laplasd.inferred.layers import Layers
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, OneEntity, operation
 from laplasd_indexer.graph.cards import Card, card
 from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.index.related import Mention, Similar, similar, unlinked_mentions
-from laplasd_indexer.index.view import graph_of
 
 
 class Relate(OneEntity):
@@ -29,21 +27,21 @@ class Related(Struct):
 
 
 @operation(transports=EVERYONE)
-def related(moment: Moment, given: Relate) -> Related:
+def related(context: ReadContext, given: Relate) -> Related:
     """Notes like this one in wording and links, and lines that name it without linking to it."""
-    with moment.view() as view:
+    with context.view() as view:
         found = Related(similar(view, given.entity, given.k), unlinked_mentions(view, given.entity))
-    if moment.vault.part(Layers).is_usable("semantic") and not given.at:
-        found.inferred = _by_meaning(moment, given)
+    if context.vault.layers.is_usable("semantic") and not given.at:
+        found.inferred = _by_meaning(context, given)
     return found
 
 
-def _by_meaning(moment: Moment, given: Relate) -> list[ByMeaning]:
+def _by_meaning(context: ReadContext, given: Relate) -> list[ByMeaning]:
     from laplasd.inferred import hybrid
 
-    semantic = moment.vault.part(Layers).semantic()
-    with moment.view() as view:
-        graph = graph_of(view)
+    semantic = context.vault.layers.semantic()
+    with context.view() as view:
+        graph = view.graph
         own, scores = find_entity(graph, given.entity), dict[str, float]()
         for near in semantic.like(own, 2 * given.k + 1):
             entity = hybrid.entity_of(graph, near)

@@ -9,12 +9,12 @@ from msgspec import Meta, Struct
 from laplasd.ops import wording
 from laplasd.ops.table import EVERYONE, Read, operation
 from laplasd.ops.wording import Intent, Operator, content_words, topic_words
-from laplasd_indexer import Criteria, View
+from laplasd_indexer import Criteria
 from laplasd_indexer.graph.cards import Card, card
 from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.graph.matching import by_label
 from laplasd_indexer.index.answers import Hit
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.analysis import terms
 from laplasd_indexer.search.query import MAX_QUERY
 from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, KNOWING_TYPES
@@ -33,7 +33,7 @@ class Routed(Struct):
 
 
 @operation(transports=EVERYONE)
-def route_recall(view: View, given: Question) -> Routed:
+def route_recall(view: InternalView, given: Question) -> Routed:
     """Answer a question in plain English, and say which operation did."""
     question = " ".join(given.query.replace("’", "'").split())
     name, rest = _named_entity(view, question)
@@ -49,7 +49,7 @@ def route_recall(view: View, given: Question) -> Routed:
     return Routed("find", hits, "\n".join(lines) or "Nothing found.")
 
 
-def _why(view: View, intent: Intent, name: str | None) -> Routed | None:
+def _why(view: InternalView, intent: Intent, name: str | None) -> Routed | None:
     """Asked why something was given up, it explains what replaced that."""
     candidates = [name] if name else [hit.id for hit in _meant(view, intent.rest)]
     if re.search(wording.GIVEN_UP, intent.rest):
@@ -69,7 +69,7 @@ def _why(view: View, intent: Intent, name: str | None) -> Routed | None:
     return Routed("recall_why", chain.cards, "\n".join(lines) or none)
 
 
-def _conflicts(view: View, intent: Intent, name: str | None) -> Routed:
+def _conflicts(view: InternalView, intent: Intent, name: str | None) -> Routed:
     """Of the thing asked about, or within it if that is an endeavour."""
     found = view.conflicts()
     if subject := name or next((hit.id for hit in _meant(view, intent.rest)), None):
@@ -87,14 +87,14 @@ def _conflicts(view: View, intent: Intent, name: str | None) -> Routed:
     return Routed("recall_conflicts", found.cards, "\n".join(lines) or none)
 
 
-def _open(view: View, intent: Intent, name: str | None) -> Routed:
+def _open(view: InternalView, intent: Intent, name: str | None) -> Routed:
     scope = name or _endeavor(view, intent.rest)
     cards = view.open_questions(scope).cards
     none = f"Nothing is open in {_label(view, scope)}." if scope else "Nothing is open."
     return Routed("recall_open", cards, _listed(cards) or none)
 
 
-def _related(view: View, intent: Intent, name: str | None) -> Routed | None:
+def _related(view: InternalView, intent: Intent, name: str | None) -> Routed | None:
     assert intent.role
     for subject in [name] if name else [hit.id for hit in _meant(view, intent.rest)]:
         if cards := _across(view, subject, intent.role):
@@ -106,7 +106,7 @@ def _related(view: View, intent: Intent, name: str | None) -> Routed | None:
     )
 
 
-def _listing(view: View, intent: Intent, name: str | None) -> Routed | None:
+def _listing(view: InternalView, intent: Intent, name: str | None) -> Routed | None:
     """For a question that asks for a type or a flag, perhaps in an endeavour, and nothing else."""
     criteria, others = Criteria(), []
     for word in content_words(intent.rest):
@@ -127,11 +127,11 @@ def _listing(view: View, intent: Intent, name: str | None) -> Routed | None:
     return Routed("match", cards, _listed(cards) or "Nothing matches.")
 
 
-def _asks_for_type(view: View, intent: Intent) -> bool:
+def _asks_for_type(view: InternalView, intent: Intent) -> bool:
     return any(_type_named(view, word) for word in content_words(intent.rest))
 
 
-def _named_entity(view: View, question: str) -> tuple[str | None, str]:
+def _named_entity(view: InternalView, question: str) -> tuple[str | None, str]:
     """The longest run of words that names one entity, and the question with `@` in its place."""
     words = question.split()
     for length in range(min(len(words), MAX_NAME_WORDS), 0, -1):
@@ -145,11 +145,11 @@ def _named_entity(view: View, question: str) -> tuple[str | None, str]:
     return None, question
 
 
-def _hits(view: View, words: str) -> list[Hit]:
+def _hits(view: InternalView, words: str) -> list[Hit]:
     return view.find(words).cards or view.find(words, any_word=True).cards
 
 
-def _meant(view: View, rest: str) -> list[Hit]:
+def _meant(view: InternalView, rest: str) -> list[Hit]:
     """What a loose naming may mean: those with most of its words in their label come first."""
     words = " ".join(topic_words(rest))
     wanted = set(terms(words))
@@ -159,7 +159,7 @@ def _meant(view: View, rest: str) -> list[Hit]:
     )
 
 
-def _endeavor(view: View, rest: str) -> str | None:
+def _endeavor(view: InternalView, rest: str) -> str | None:
     """One whose label has a word of the question, and which contains something."""
     wanted = set(terms(" ".join(topic_words(rest))))
     named = (hit.id for hit in _meant(view, rest) if wanted & set(terms(hit.label)))
@@ -167,15 +167,15 @@ def _endeavor(view: View, rest: str) -> str | None:
     return next((e for e in holding if view.expand(e).card.layer == "subject"), None)
 
 
-def _across(view: View, name: str, key: str) -> list[Card]:
+def _across(view: InternalView, name: str, key: str) -> list[Card]:
     """Those of which `key: [[name]]` holds."""
-    graph, role = graph_of(view), CAUSAL_KEYS[key]
+    graph, role = view.graph, CAUSAL_KEYS[key]
     entity = find_entity(graph, name)
     edges = (e for e in graph.edges_at(entity, role.name) if (e.source == entity) == role.inverse)
     return [card(graph, each) for each in by_label(graph, (e.other_end(entity) for e in edges))]
 
 
-def _type_named(view: View, word: str) -> str | None:
+def _type_named(view: InternalView, word: str) -> str | None:
     word = word.lower()
     word = next((kind for kind, words in wording.TYPE_WORDS.items() if word in words), word)
     spellings = (word, word.removesuffix("s"), word.removesuffix("es"))
@@ -185,7 +185,7 @@ def _type_named(view: View, word: str) -> str | None:
     return next(known, None)
 
 
-def _label(view: View, name: str) -> str:
+def _label(view: InternalView, name: str) -> str:
     return view.expand(name).card.label
 
 

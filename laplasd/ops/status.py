@@ -5,18 +5,20 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from laplasd import __version__, pdfs, places
-from laplasd.errors import Failure
-from laplasd.history.git import Trouble
+from laplasd import __version__
+from laplasd.device.settings import Notice
+from laplasd.errors import LaplasdError
+from laplasd.history.errors import HistoryError
 from laplasd.history.states import GitStatus, State, SyncStatus
 from laplasd.history.sync import conflicts
-from laplasd.inferred.layers import Layers, LayerStatus
+from laplasd.inferred.layers import LayerStatus
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.table import Parameters, operation
-from laplasd.settings import Notice
-from laplasd.vault import Vault, Watching
+from laplasd.system import locations
+from laplasd.vault import Watching, pdfs
 from laplasd_indexer.index.answers import Unindexed
 
-PATIENCE = 1.0
+CATCH_UP_TIMEOUT = 1.0
 
 # A file or folder that marks the root of what another tool syncs.
 _SYNC_MARKS = {
@@ -85,13 +87,13 @@ class Status(Struct, kw_only=True):
 
 
 @operation()
-def ping(vault: Vault, given: Parameters) -> Pong:
+def ping(vault: ServedVault, given: Parameters) -> Pong:
     """Answers at once."""
     return Pong(os.getpid(), _indexing(vault))
 
 
 @operation()
-def index(vault: Vault, given: Asked) -> Indexed:
+def index(vault: ServedVault, given: Asked) -> Indexed:
     """Bring the index up to date. Writes nothing to git or the vault."""
     vault.catch_up()
     vault.read_pdfs()
@@ -100,14 +102,14 @@ def index(vault: Vault, given: Asked) -> Indexed:
 
 
 @operation()
-def status(vault: Vault, given: Asked) -> Status:
+def status(vault: ServedVault, given: Asked) -> Status:
     """What is indexed, committed and backed up; what is not, with its cause and remedy."""
-    running, layers = vault.socket is not None, vault.part(Layers)
-    with suppress(Failure):  # it is reported below
+    running, layers = vault.socket is not None, vault.layers
+    with suppress(LaplasdError):  # it is reported below
         if given.fresh or not running:
             vault.catch_up()
         elif vault.index.ready:
-            vault.catch_up(PATIENCE)
+            vault.catch_up(CATCH_UP_TIMEOUT)
     vault.hear_saves()
     git = vault.committer.status()
     if git.state == "ok" and not running:
@@ -124,7 +126,7 @@ def status(vault: Vault, given: Asked) -> Status:
         pid=os.getpid() if running else None,
         socket=vault.socket,
         vault=vault.root,
-        log=places.log_file(vault.root),
+        log=locations.log_file(vault.root),
         flavor=flavor,
         notes=notes,
         entities=entities,
@@ -139,18 +141,18 @@ def status(vault: Vault, given: Asked) -> Status:
     )
 
 
-def sync_status(vault: Vault) -> SyncStatus:
+def sync_status(vault: ServedVault) -> SyncStatus:
     found = vault.syncer.status()
     with vault.index.view() as view:
         copies = [each.path for each in view.unindexed()]
-    with suppress(Trouble, OSError):  # the state says why
-        if repository := vault.committer.home.repository:
+    with suppress(HistoryError, OSError):  # the state says why
+        if repository := vault.committer.locator.repository:
             copies += conflicts.committed_copies(repository)
     found.conflicts = conflicts.described(vault.root, copies)
     return found
 
 
-def _sync_in_status(vault: Vault) -> SyncStatus:
+def _sync_in_status(vault: ServedVault) -> SyncStatus:
     found = sync_status(vault)
     if found.state == "ok" and not vault.syncs_by_itself:
         reason = "It was started with --no-sync." if vault.socket else "The daemon is not running."
@@ -158,24 +160,24 @@ def _sync_in_status(vault: Vault) -> SyncStatus:
     return found
 
 
-def warnings(vault: Vault) -> list[Notice]:
+def warnings(vault: ServedVault) -> list[Notice]:
     return vault.notices + _synced_git_folder(vault) + _unsearched_pdfs(vault)
 
 
-def _unsearched_pdfs(vault: Vault) -> list[Notice]:
+def _unsearched_pdfs(vault: ServedVault) -> list[Notice]:
     if not vault.index.pdfs_unread or pdfs.can_be_read():
         return []
     return [Notice("*.pdf", "PDFs are not searched. To search them, install `laplasd[pdf]`.")]
 
 
-def _indexing(vault: Vault) -> Indexing:
+def _indexing(vault: ServedVault) -> Indexing:
     failure = vault.index_failure
     counts = *vault.progress, vault.index.parsed, vault.index.pdfs_unread
     return Indexing("failing" if failure else "ok", failure, *counts)
 
 
-def _synced_git_folder(vault: Vault) -> list[Notice]:
-    repository = vault.committer.home.repository
+def _synced_git_folder(vault: ServedVault) -> list[Notice]:
+    repository = vault.committer.locator.repository
     folder = repository.common_dir if repository else "/"
     while folder != (folder := os.path.dirname(folder)):
         marked = (tool for mark, tool in _SYNC_MARKS.items() if os.path.exists(f"{folder}/{mark}"))

@@ -10,12 +10,11 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, structs
 from rapidfuzz import fuzz, process
 
-from laplasd.errors import Failure
-from laplasd.history.git import Trouble
-from laplasd.ops.moment import Moment
-from laplasd.vault import Vault
-from laplasd_indexer import QueryError, View
-from laplasd_indexer.index.view import MAX_ROWS
+from laplasd.errors import LaplasdError
+from laplasd.inferred.served_vault import ServedVault
+from laplasd.ops.read_context import ReadContext
+from laplasd_indexer import QueryError
+from laplasd_indexer.index.view import MAX_ROWS, InternalView
 
 Effect = Literal["read", "stream write", "human write"]
 Tier = Literal["deterministic", "conditional", "mixed", "non-deterministic"]
@@ -39,7 +38,7 @@ class Parameters(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class Read(Parameters, kw_only=True):
-    """The parameters of an operation that takes a `View` or a `Moment` instead of the `Vault`."""
+    """The parameters of an operation that reads the index, now or in the past."""
 
     fresh: bool = False
     at: Name | None = None
@@ -93,8 +92,8 @@ def operation(
     return register
 
 
-def call(vault: Vault, name: str, given: object, transport: Transport) -> dict[str, Any]:
-    """Raises `Failure`."""
+def call(vault: ServedVault, name: str, given: object, transport: Transport) -> dict[str, Any]:
+    """Raises `LaplasdError`."""
     by_assistant = isinstance(given, dict) and given.get("by_assistant")
     chosen = _operation(name, "mcp" if by_assistant else transport)
     parameters = _parameters(chosen, given)
@@ -102,14 +101,11 @@ def call(vault: Vault, name: str, given: object, transport: Transport) -> dict[s
         return _run(vault, chosen, parameters, transport)
     except QueryError as error:
         caveat = "" if vault.index.ready else " The first index is still being built."
-        raise Failure(error.code, f"{error}{caveat}", error.candidates) from error
-    except Trouble as trouble:
-        code = trouble.cause if trouble.cause in ("not_found", "invalid") else trouble.state
-        raise Failure(code, str(trouble)) from trouble
+        raise LaplasdError(error.code, f"{error}{caveat}", error.candidates) from error
 
 
 def _run(
-    vault: Vault, chosen: Operation, parameters: Parameters, transport: Transport
+    vault: ServedVault, chosen: Operation, parameters: Parameters, transport: Transport
 ) -> dict[str, Any]:
     if not isinstance(parameters, Read):
         if chosen.effect != "read":
@@ -118,12 +114,12 @@ def _run(
         return _envelope(result, vault, vault.index.revision, vault.index.ready)
     if parameters.fresh or parameters.at or transport == "command":
         vault.catch_up()
-    moment = Moment(vault, parameters.at, by_assistant=parameters.by_assistant)
-    if chosen.takes is View:
-        with moment.view() as view:
+    context = ReadContext(vault, parameters.at, by_assistant=parameters.by_assistant)
+    if chosen.takes is InternalView:
+        with context.view() as view:
             return _envelope(chosen.run(view, parameters), vault, view.revision, view.ready)
     revision, ready = vault.index.revision, vault.index.ready
-    return _envelope(chosen.run(moment, parameters), vault, revision, ready)
+    return _envelope(chosen.run(context, parameters), vault, revision, ready)
 
 
 def encode(message: object) -> bytes:
@@ -141,7 +137,7 @@ def _without_surrogates(value: Any) -> Any:
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
 
 
-def _envelope(result: Struct, vault: Vault, revision: int, ready: bool) -> dict[str, Any]:
+def _envelope(result: Struct, vault: ServedVault, revision: int, ready: bool) -> dict[str, Any]:
     return {
         "instance": vault.instance,
         "revision": revision,
@@ -158,7 +154,7 @@ def _operation(name: str, transport: Transport) -> Operation:
             if meant
             else f"There are: {', '.join(sorted(OPERATIONS))}."
         )
-        raise Failure(
+        raise LaplasdError(
             "not_found", f"`{name[:100]}` is not an operation. {advice}", number=METHOD_NOT_FOUND
         )
     if transport not in (transports := OPERATIONS[name].transports):
@@ -167,7 +163,7 @@ def _operation(name: str, transport: Transport) -> Operation:
             message = "is for the person alone. Ask them to call it"
         elif transport != "command" or "socket" not in transports:
             message = f"is not offered over {transport}. See docs/protocol.md"
-        raise Failure("forbidden", f"`{name}` {message}.")
+        raise LaplasdError("forbidden", f"`{name}` {message}.")
     return OPERATIONS[name]
 
 
@@ -179,7 +175,7 @@ def _parameters(chosen: Operation, given: object) -> Parameters:
         return msgspec.convert(given if given not in (None, []) else {}, chosen.parameters)
     except msgspec.ValidationError as error:
         message = f"{str(error).replace('`$.', '`')}. {_advice(chosen, str(error))}"
-        raise Failure("invalid", message) from error
+        raise LaplasdError("invalid", message) from error
 
 
 def _advice(chosen: Operation, error: str) -> str:

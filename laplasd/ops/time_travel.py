@@ -7,15 +7,15 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from laplasd.history.git import Trouble
+from laplasd.history.errors import HistoryError
 from laplasd.history.past import timeline
 from laplasd.history.past.blame import Blamer
-from laplasd.history.past.chronicle import Commit
+from laplasd.history.past.change_index import Commit
 from laplasd.history.past.comparison import Comparison, compare
 from laplasd.history.past.deleted import removed_text
 from laplasd.history.past.tree_source import TreeSource
-from laplasd.history.repository import as_trouble
-from laplasd.ops.moment import Moment
+from laplasd.history.repository import as_history_error
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, OneEntity, Read, operation
 from laplasd_indexer import NotFound
 from laplasd_indexer.graph.cards import Card
@@ -33,31 +33,31 @@ class History(Read):
 
 
 class Commits(Struct):
-    commits: list[timeline.Entry]
+    commits: list[timeline.LogRow]
     truncated: bool
 
 
 @operation()
-def history(moment: Moment, given: History) -> Commits:
+def history(context: ReadContext, given: History) -> Commits:
     """The commits of the vault, a note or an entity, newest first and across renames."""
-    chronicle, settings = moment.vault.past.chronicle, moment.vault.settings
-    until = moment.position.seq if moment.position else 0
+    change_index, settings = context.vault.past.change_index, context.vault.settings
+    until = context.position.seq if context.position else 0
     if given.entity is None:
-        rows = timeline.entries(chronicle.changes(until), given.limit + 1)
+        rows = timeline.entries(change_index.changes(until), given.limit + 1)
         return Commits(rows[: given.limit], len(rows) > given.limit)
     try:
-        with moment.view() as view:
+        with context.view() as view:
             card = view.expand(given.entity).card
             speaking = {each.path for each in statements_about(view, given.entity)}
         own, names = card.path if card.line == 1 else None, [card.label, *card.aliases]
     except NotFound:
-        own, speaking, names = timeline.former_path(chronicle, given.entity, settings), set(), []
+        own, speaking, names = timeline.former_path(change_index, given.entity, settings), set(), []
         if own is None:
             raise
-    changes = chronicle.versions(own, until) if own else []
+    changes = change_index.versions(own, until) if own else []
     for path in sorted(speaking - {own}):
         changes += timeline.changes_about(
-            moment.contents, chronicle.versions(path, until), names, settings
+            context.contents, change_index.versions(path, until), names, settings
         )
     changes.sort(key=lambda change: -change.commit.seq)
     rows = timeline.entries(changes, given.limit + 1)
@@ -91,11 +91,11 @@ class Blame(Struct):
 
 
 @operation()
-def blame(moment: Moment, given: OneEntity) -> Blame:
+def blame(context: ReadContext, given: OneEntity) -> Blame:
     """The commit that first stated each field and edge as it stands."""
-    with moment.view() as view:
+    with context.view() as view:
         statements = statements_about(view, given.entity)
-    result, blamer = Blame([], []), _blamer(moment)
+    result, blamer = Blame([], []), _blamer(context)
     for each in statements:
         commit = blamer.origin(each) if blamer else None
         origin: dict[str, Any] = dict.fromkeys(("commit", "author", "time")) | (
@@ -118,20 +118,20 @@ def blame(moment: Moment, given: OneEntity) -> Blame:
     return result
 
 
-def provenance(moment: Moment, card: Card) -> dict[str, str] | None:
+def provenance(context: ReadContext, card: Card) -> dict[str, str] | None:
     """The last commit to its note or, without a note of its own, to state anything about it."""
-    with suppress(Trouble), as_trouble():  # `status` reports a repository that is amiss
-        if moment.position and card.path and card.line == 1:
-            change = moment.vault.past.chronicle.last_change(card.path, moment.position.seq)
+    with suppress(HistoryError), as_history_error():  # `status` reports a repository that is amiss
+        if context.position and card.path and card.line == 1:
+            change = context.vault.past.change_index.last_change(card.path, context.position.seq)
             return _stamp(change.commit if change else None)
-        if blamer := _blamer(moment):
-            with moment.view() as view:
+        if blamer := _blamer(context):
+            with context.view() as view:
                 statements = statements_about(view, card.id)
                 mentions = [] if statements else view.links(card.id).backlinks[:1]
             fields = [each for each in statements if not each.edge]
             commits = [blamer.origin(each) for each in fields or statements[:1]]
             changes = (
-                moment.vault.past.chronicle.last_change(each.path, blamer.at.seq)
+                context.vault.past.change_index.last_change(each.path, blamer.at.seq)
                 for each in mentions
             )
             return _stamp(
@@ -140,11 +140,11 @@ def provenance(moment: Moment, card: Card) -> dict[str, str] | None:
     return None
 
 
-def _blamer(moment: Moment) -> Blamer | None:
-    vault = moment.vault
+def _blamer(context: ReadContext) -> Blamer | None:
+    vault = context.vault
     return (
-        Blamer(moment.contents, vault.past.chronicle, vault.settings, moment.position)
-        if moment.position
+        Blamer(context.contents, vault.past.change_index, vault.settings, context.position)
+        if context.position
         else None
     )
 
@@ -161,10 +161,10 @@ class Diff(Read, kw_only=True):
 
 
 @operation()
-def diff(moment: Moment, given: Diff) -> Comparison:
+def diff(context: ReadContext, given: Diff) -> Comparison:
     """The entities, fields, edges and lines that differ between two moments."""
-    vault = moment.vault
-    sides = Moment(vault, given.start), Moment(vault, given.to or given.at)
+    vault = context.vault
+    sides = ReadContext(vault, given.start), ReadContext(vault, given.to or given.at)
     facts = []
     for side in sides:
         with side.view() as view:
@@ -195,14 +195,16 @@ def _reader(source: Source, limit: int) -> Callable[[str], bytes]:
     return read
 
 
-def find_deleted(moment: Moment, query: str, k: int, offset: int) -> answers.Hits:
+def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answers.Hits:
     def still_stands(line: str) -> bool:
-        with moment.view() as view:
+        with context.view() as view:
             phrase = " ".join(line.translate(dict.fromkeys(map(ord, '"“”'), " ")).split())
             return any(hit.highlights for hit in view.find(f'"{phrase}"', k=1).cards)
 
-    changes = moment.vault.past.chronicle.changes(moment.position.seq if moment.position else 0)
+    changes = context.vault.past.change_index.changes(
+        context.position.seq if context.position else 0
+    )
     hits = removed_text(
-        moment.contents, changes, read_query(query), moment.vault.settings, still_stands
+        context.contents, changes, read_query(query), context.vault.settings, still_stands
     )
     return answers.Hits(list(islice(hits, offset, offset + k)))

@@ -7,22 +7,21 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.history import review as reviewing
-from laplasd.history.git import Trouble
+from laplasd.history.errors import HistoryError
 from laplasd.history.sync import conflicts
 from laplasd.inferred import predictions, rows
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import checkin as checking
 from laplasd.memory import consolidation, editing, journal, measures
 from laplasd.memory.items import Item
 from laplasd.memory.receipt import Receipt, space_of
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import sync_status
 from laplasd.ops.table import EVERYONE, Count, Name, Parameters, Read, operation
 from laplasd.ops.writes import present
-from laplasd.vault import Vault
-from laplasd_indexer import View
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 
 PREDICTIONS = 10
 
@@ -33,7 +32,7 @@ def _instant(now: str | None) -> float:
     try:
         return datetime.fromisoformat(now).timestamp() if now else time.time()
     except (ValueError, OverflowError):
-        raise Failure("invalid", "`now` is an ISO date or time, such as 2026-03-04.") from None
+        raise LaplasdError("invalid", "`now` is an ISO date or time, such as 2026-03-04.") from None
 
 
 class Listed(Read):
@@ -46,20 +45,20 @@ class Log(Struct):
 
 
 @operation(transports=EVERYONE)
-def oplog(moment: Moment, given: Listed) -> Log:
+def oplog(context: ReadContext, given: Listed) -> Log:
     """What was done to the memory, newest first. `undo` takes a row's `op`."""
-    with moment.view() as view:
-        found = measures.operations(graph_of(view))
-    commits = journal.commits(moment.vault, 2 * given.limit)
+    with context.view() as view:
+        found = measures.operations(view.graph)
+    commits = journal.commits(context.vault, 2 * given.limit)
     for each in found[: given.limit]:
         each.sha = commits.get(each.op or "")
     return Log(found[: given.limit], len(found))
 
 
 @operation(transports=EVERYONE)
-def stats(view: View, given: Read) -> measures.Stats:
+def stats(view: InternalView, given: Read) -> measures.Stats:
     """How many notes, entities, edges, thoughts and memories there are."""
-    return measures.stats(graph_of(view))
+    return measures.stats(view.graph)
 
 
 class CheckIn(Listed):
@@ -72,33 +71,35 @@ class Items(Struct):
 
 
 @operation(transports=EVERYONE)
-def checkin(moment: Moment, given: CheckIn) -> Items:
+def checkin(context: ReadContext, given: CheckIn) -> Items:
     """What waits for the person's verdict, the most pressing first. Only they can settle it."""
-    vault, today = moment.vault, datetime.fromtimestamp(_instant(given.now)).date().isoformat()
+    vault, today = context.vault, datetime.fromtimestamp(_instant(given.now)).date().isoformat()
     renames = checking.renames(vault)
     found = list(checking.of_this_device(vault, sync_status(vault).conflicts))
-    with moment.view() as view:
-        if moment.by_assistant:  # the others quote files as they are, with nothing withheld
+    with context.view() as view:
+        if context.by_assistant:  # the others quote files as they are, with nothing withheld
             found = [i for i in found if i.entities and all(view.knows(e.id) for e in i.entities)]
             found = [
                 Item(item=i.item, kind=i.kind, title=i.kind, accept="", reject="") for i in found
             ]
-        found += (each.item for each in checking.questions(graph_of(view), renames, today))
-    found += map(rows.as_item, [] if given.at else predictions.predicted(moment, None, PREDICTIONS))
+        found += (each.item for each in checking.questions(view.graph, renames, today))
+    found += map(
+        rows.as_item, [] if given.at else predictions.predicted(context, None, PREDICTIONS)
+    )
     return Items(found[: given.limit], len(found))
 
 
 @operation(transports=EVERYONE)
-def vitality(moment: Moment, given: CheckIn) -> measures.Vitality:
+def vitality(context: ReadContext, given: CheckIn) -> measures.Vitality:
     """The memory's health from 0 to 100, with each of its terms."""
     now, days = _instant(given.now), 0
-    waiting = checkin(moment, structs.replace(given, limit=10**9)).items
+    waiting = checkin(context, structs.replace(given, limit=10**9)).items
     pending = sum(item.kind != "prediction" for item in waiting)
-    with suppress(Trouble):
+    with suppress(HistoryError):
         start = now - measures.RECENT_DAYS * consolidation.DAY
-        days = moment.vault.past.chronicle.days_written(start, now) if moment.position else 0
-    with moment.view() as view:
-        return measures.vitality(graph_of(view), days, pending)
+        days = context.vault.past.change_index.days_written(start, now) if context.position else 0
+    with context.view() as view:
+        return measures.vitality(view.graph, days, pending)
 
 
 class Consolidate(Parameters):
@@ -106,7 +107,7 @@ class Consolidate(Parameters):
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def consolidate(vault: Vault, given: Consolidate) -> consolidation.Report:
+def consolidate(vault: ServedVault, given: Consolidate) -> consolidation.Report:
     """Strengthen what was recalled together, and propose duplicates and contradictions.
 
     The daemon does this daily. Only the person's approval turns a proposal into an edge.
@@ -127,7 +128,7 @@ class Reviewed(Receipt, kw_only=True):
 
 
 @operation(effect="human write")
-def review(vault: Vault, given: Review) -> Reviewed:
+def review(vault: ServedVault, given: Review) -> Reviewed:
     """Settle an item of `checkin`, or something that `status` lists as held."""
     item, is_accepted = given.item, given.verdict == "accept"
     kind, _, rest = item.partition(":")
@@ -144,7 +145,7 @@ def review(vault: Vault, given: Review) -> Reviewed:
     elif item.startswith(checking.CONFLICT):
         paths = [rest]
         vault.committer.after_commit(
-            lambda desk: conflicts.resolve(desk, rest, "both" if is_accepted else "mine")
+            lambda session: conflicts.resolve(session, rest, "both" if is_accepted else "mine")
         )
     else:
         paths = reviewing.review(vault.committer, vault.syncer, item, is_accepted=is_accepted)

@@ -5,17 +5,16 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.history.merge.units import Keep
 from laplasd.history.past.comparison import Hunk, hunks_between
-from laplasd.history.repository import as_trouble
+from laplasd.history.repository import as_history_error
 from laplasd.history.sync import conflicts
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import sync_status
 from laplasd.ops.table import Name, Parameters, Read, operation
-from laplasd.vault import Vault
-from laplasd_indexer import View
 from laplasd_indexer.graph.whole import MAX_NODES, WholeGraph, whole_graph
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 
 MAX_PREVIEW_BYTES = 1_000_000
 
@@ -25,9 +24,9 @@ class Whole(Read):
 
 
 @operation()
-def graph(view: View, given: Whole) -> WholeGraph:
+def graph(view: InternalView, given: Whole) -> WholeGraph:
     """Every entity and what it is joined to, the most connected first."""
-    return whole_graph(graph_of(view), given.limit)
+    return whole_graph(view.graph, given.limit)
 
 
 class Preview(Parameters):
@@ -43,18 +42,20 @@ class Choices(Struct):
 
 
 @operation()
-def sync_preview(vault: Vault, given: Preview) -> Choices:
+def sync_preview(vault: ServedVault, given: Preview) -> Choices:
     """What each way of settling a conflict would make of the note. It changes no file."""
     conflict = next((c for c in sync_status(vault).conflicts if c.copy == given.copy), None)
     if conflict is None:
-        raise Failure("not_found", f"{given.copy} is not a conflict copy. See `laplasd status`.")
+        raise LaplasdError(
+            "not_found", f"{given.copy} is not a conflict copy. See `laplasd status`."
+        )
     note, exists = conflict.path, os.path.lexists(f"{vault.root}/{conflict.path}")
     mine, copy = _text(vault, note) if exists else b"", _text(vault, conflict.copy)
     if mine is None or copy is None:
         return Choices(None)
 
     def changes(keep: Keep) -> list[Hunk] | None:
-        with as_trouble():
+        with as_history_error():
             contents = vault.past.contents()
             text = conflicts.outcome(contents, note, conflict.copy, keep) if exists else copy
         return None if text is None else hunks_between(note, mine, text)
@@ -63,7 +64,7 @@ def sync_preview(vault: Vault, given: Preview) -> Choices:
     return Choices(lines, changes("theirs") or [], changes("both"))
 
 
-def _text(vault: Vault, path: str) -> bytes | None:
+def _text(vault: ServedVault, path: str) -> bytes | None:
     try:
         data = vault.folder.read(path, MAX_PREVIEW_BYTES + 1)
     except OSError:

@@ -4,27 +4,26 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import corrections, gate, journal, memories
-from laplasd.memory.entry import Entry
+from laplasd.memory.block import MemoryBlock
 from laplasd.memory.gate import Label, Word
 from laplasd.memory.receipt import Receipt
-from laplasd.ops.moment import Moment
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
-from laplasd.vault import Vault
-from laplasd_indexer import View
 from laplasd_indexer.graph.cards import Card, card
 from laplasd_indexer.graph.likeness.directory import MAX_SIMILAR, similar_entities
 from laplasd_indexer.graph.lookup import entities_named, find_entity
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 
 MAX_PARTS = 200
 
 Author = Annotated[Word, Meta(description="Who is writing, such as your own name.")]
 
 
-def present(vault: Vault, given: Parameters) -> Moment:
-    return Moment(vault, None, by_assistant=given.by_assistant)
+def present(vault: ServedVault, given: Parameters) -> ReadContext:
+    return ReadContext(vault, None, by_assistant=given.by_assistant)
 
 
 class Resolve(Read):
@@ -37,14 +36,14 @@ class Resolved(Struct):
 
 
 @operation(transports=EVERYONE)
-def resolve(view: View, given: Resolve) -> Resolved:
+def resolve(view: InternalView, given: Resolve) -> Resolved:
     """Ask whether a name is in the vault, before you capture it or link to it.
 
     `exact`: use it. `similar`: it differs from the cards only in accents, spacing, a typo, name
     order or script, so use the card's label if you mean that thing. `new`: nothing is called so.
     This compares names; to search by subject, use `find`.
     """
-    graph = graph_of(view)
+    graph = view.graph
     exact = entities_named(graph, given.name)[:MAX_SIMILAR]
     found = exact or similar_entities(graph, given.name)
     cards = [card(graph, entity) for entity in found]
@@ -98,7 +97,7 @@ class Capture(Parameters):
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def capture(vault: Vault, given: Capture) -> Receipt:
+def capture(vault: ServedVault, given: Capture) -> Receipt:
     """Record a decision, question, hypothesis, insight, blocker or pattern, or a person or thing.
 
     Capture what will matter later, one thought a call; not chat, and not what a note says already.
@@ -118,14 +117,14 @@ class Correct(Parameters):
 
 
 @operation(effect="human write")
-def correct(vault: Vault, given: Correct) -> Receipt:
+def correct(vault: ServedVault, given: Correct) -> Receipt:
     """Set or retract a field or an edge in the override file, which outranks everything."""
     field = given.retract if isinstance(given.retract, str) else given.field
     if not field:
-        raise Failure("invalid", "Name the `field` to correct or retract.")
+        raise LaplasdError("invalid", "Name the `field` to correct or retract.")
     plan = corrections.retraction if given.retract else corrections.correction
     return journal.write(
-        present(vault, given), lambda view: plan(graph_of(view), given.entity, field, given.value)
+        present(vault, given), lambda view: plan(view.graph, given.entity, field, given.value)
     )
 
 
@@ -139,7 +138,7 @@ class Remember(Parameters):
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def remember(vault: Vault, given: Remember) -> Receipt:
+def remember(vault: ServedVault, given: Remember) -> Receipt:
     """Keep a fact or preference as free text, for `recall`. It needs no attachment.
 
     For a decision or question with reasons, use `capture`. If an earlier memory has become wrong,
@@ -154,14 +153,14 @@ class Forget(Parameters):
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def forget(vault: Vault, given: Forget) -> Receipt:
+def forget(vault: ServedVault, given: Forget) -> Receipt:
     """Hide a memory from `recall`. Nothing is erased, and `undo` brings it back.
 
     An assistant can forget only what assistants wrote.
     """
 
-    def plan(view: View) -> Entry:
-        graph = graph_of(view)
+    def plan(view: InternalView) -> MemoryBlock:
+        graph = view.graph
         entity = find_entity(graph, given.entity)
         return corrections.forgetting(graph, entity, by_assistant=given.by_assistant)
 
@@ -173,12 +172,12 @@ class Undo(Parameters):
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def undo(vault: Vault, given: Undo) -> Receipt:
+def undo(vault: ServedVault, given: Undo) -> Receipt:
     """Take one operation back, so that the graph is as without it. Nothing is erased.
 
     An assistant can undo only what is in a stream, never a person's correction or verdict.
     """
     return journal.write(
         present(vault, given),
-        lambda view: corrections.undoing(graph_of(view), given.op, by_assistant=given.by_assistant),
+        lambda view: corrections.undoing(view.graph, given.op, by_assistant=given.by_assistant),
     )

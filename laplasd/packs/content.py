@@ -12,7 +12,7 @@ from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import by_label
 from laplasd_indexer.syntax.facts import LOCAL, Think
-from laplasd_indexer.syntax.names import fold, members
+from laplasd_indexer.syntax.names import members, normalize_name
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, STABLE_ID_PREFIX
 
 
@@ -51,7 +51,7 @@ def slug(label: str) -> str:
 
 def sameness(label: str) -> str:
     """Equal for labels that we or another reader would take for one."""
-    return slug(fold(keys.bare_name(label)))
+    return slug(normalize_name(keys.bare_name(label)))
 
 
 def unused(label: str, taken: set[str]) -> str:

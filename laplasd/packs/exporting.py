@@ -8,18 +8,18 @@ from contextlib import suppress
 import yaml
 from msgspec import Struct
 
-from laplasd.history.git import Trouble
+from laplasd.device.settings import VAULT_SETTINGS
+from laplasd.history.errors import HistoryError
+from laplasd.history.repository import as_history_error
 from laplasd.packs import writing
 from laplasd.packs.compiling import in_utc
 from laplasd.packs.content import Content, Stamp
 from laplasd.packs.file import MAX_BYTES, check_size
 from laplasd.packs.mounting import is_allowed
 from laplasd.redaction import Redacted
-from laplasd.settings import VAULT_SETTINGS
 from laplasd.vault import Vault
 from laplasd_indexer.apps import APP_FILES, MAX_SETTINGS_BYTES
 from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.index.view import graph_of
 from laplasd_indexer.syntax import paths
 
 
@@ -30,6 +30,7 @@ class Exported(Struct):
     commits: int
     left_out: list[str]
     cut: list[str]  # exported without their withheld text
+    warnings: list[str]
 
 
 class Export:
@@ -44,16 +45,21 @@ class Export:
         self._commits: list[tuple[str, str, str, str]] = []
         self._left_out: list[str] = []
         self._cut: list[str] = []
+        self._warnings: list[str] = []
 
     def gather(self) -> None:
         with self._vault.index.view() as view:
-            listed = sorted(filter(is_allowed, graph_of(view).files))
+            listed = sorted(filter(is_allowed, view.graph.files))
         size = 0
         for path in listed:
             self._take(path)
             check_size("The vault", size := size + len(self._files.get(path, b"")))
-        with suppress(Trouble):  # a vault with no history can be exported too
-            self._read_history()
+        try:
+            with as_history_error():
+                if self._vault.committer.locator.find():  # a vault may have no history yet
+                    self._read_history()
+        except HistoryError as error:
+            self._warnings.append(f"The pack lacks commits, since history cannot be read. {error}")
         for path in self._files.keys() - self.stamps.keys():
             with suppress(OSError):
                 self.stamps[path] = Stamp(in_utc(os.stat(f"{self._vault.root}/{path}").st_mtime))
@@ -70,7 +76,7 @@ class Export:
         )
         count = sum(paths.is_note(path, self._vault.settings) for path in files)
         sizes = len(content.entities), len(content.edges), len(self._commits)
-        return Exported(count, *sizes, self._left_out, self._cut)
+        return Exported(count, *sizes, self._left_out, self._cut, self._warnings)
 
     def _shown(self, text: str) -> str:
         return self._redacted.censor.echoes.cut(text) if self._redacted else text
@@ -103,7 +109,7 @@ class Export:
         if head is None:
             return
         names, touching, seen = set(self._files), set[str](), set[str]()
-        for change in past.chronicle.changes(head.seq):
+        for change in past.change_index.changes(head.seq):
             if change.path in names:
                 names.update(filter(None, [change.from_path]))
                 touching.add(change.commit.sha)

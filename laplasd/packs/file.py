@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 FORMAT_VERSION = 3
 MAX_BYTES = 1_000_000_000
@@ -29,10 +29,12 @@ class Pack:
         self.manifest = dict(rows)
         version = self.manifest.get("format_version", "")
         if not version.isdecimal() or len(rows) > len(self.manifest):
-            raise Failure("invalid", f"{file} is a database, but no pack. Check the file's name.")
+            raise LaplasdError(
+                "invalid", f"{file} is a database, but no pack. Check the file's name."
+            )
         if len(version) > 9 or int(version) > FORMAT_VERSION:
             message = f"{file} has format version {version[:9]}, newer than {FORMAT_VERSION}."
-            raise Failure("invalid", f"{message} Upgrade laplasd.")
+            raise LaplasdError("invalid", f"{message} Upgrade laplasd.")
 
     @property
     def tables(self) -> list[str]:
@@ -53,7 +55,7 @@ class Pack:
         found = self._database.execute("SELECT name, hidden FROM pragma_table_xinfo(?)", [table])
         columns = dict(found)
         if not self._is_stored[table] or any(columns.values()):
-            raise Failure(
+            raise LaplasdError(
                 "invalid", f"`{table}` in {self.file} is computed, not stored. Get a new copy."
             )
         return [name.lower() for name in columns]
@@ -90,7 +92,7 @@ def opened(file: str) -> Iterator[Pack]:
         database.executescript(f"PRAGMA trusted_schema = OFF; PRAGMA mmap_size = {MAX_BYTES}")
         yield Pack(file, database)
     except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
-        raise Failure("invalid", f"{file} is damaged ({error}). Get a new copy.") from error
+        raise LaplasdError("invalid", f"{file} is damaged ({error}). Get a new copy.") from error
     finally:
         database.close()
 
@@ -98,17 +100,19 @@ def opened(file: str) -> Iterator[Pack]:
 def check_size(name: str, size: int) -> None:
     if size > MAX_BYTES:
         limit = f"{MAX_BYTES / 1e9:g} GB"
-        raise Failure("too_large", f"{name} is over the {limit} that a pack can have. Split it.")
+        raise LaplasdError(
+            "too_large", f"{name} is over the {limit} that a pack can have. Split it."
+        )
 
 
 def _check_header(file: str) -> None:
     if not os.path.isfile(file):
-        raise Failure("not_found", f"{file} is not a file. Check its name.")
+        raise LaplasdError("not_found", f"{file} is not a file. Check its name.")
     check_size(file, size := os.path.getsize(file))
     with open(file, "rb") as stream:
         header = stream.read(100)
     if not header.startswith(_MAGIC):
-        raise Failure("invalid", f"{file} is not a pack. Check the file's name.")
+        raise LaplasdError("invalid", f"{file} is not a pack. Check the file's name.")
     page, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
     if size < max(512, pages * (65536 if page == 1 else page)):
-        raise Failure("invalid", f"{file} is cut short. Get a new copy.")
+        raise LaplasdError("invalid", f"{file} is cut short. Get a new copy.")

@@ -13,10 +13,11 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from laplasd import places, system
-from laplasd.errors import Failure
-from laplasd.history.git import Git, GitFailed
-from laplasd.settings import DeviceSettings
+from laplasd.device.settings import DeviceSettings
+from laplasd.errors import LaplasdError
+from laplasd.history.errors import GitFailed
+from laplasd.history.git import Git
+from laplasd.system import filesystem, locations, state_files
 
 SCHEME = "laplas://"
 ATTEMPTS = 3
@@ -37,7 +38,7 @@ class Address(NamedTuple):
     def read(cls, text: str) -> "Address":
         if not (found := _ADDRESS.fullmatch(text.strip())):
             shape = f"{SCHEME}publisher/slug[@version][#id], in letters, digits and dashes"
-            raise Failure("invalid", f"{text[:200]} is no address. Write {shape}.")
+            raise LaplasdError("invalid", f"{text[:200]} is no address. Write {shape}.")
         return cls(
             found[1].lower(), found[2].lower(), int(found[3]) if found[3] else None, found[4]
         )
@@ -59,14 +60,14 @@ class _Pins(Struct):
 
 def publish(device: DeviceSettings, file: str, slug: str, key: str) -> Address:
     if not device.publisher:
-        raise Failure(
-            "invalid", f"Give your name as `publisher` in {places.device_settings_file()}."
+        raise LaplasdError(
+            "invalid", f"Give your name as `publisher` in {locations.device_settings_file()}."
         )
     address = Address.read(f"{SCHEME}{device.publisher}/{slug}")
     if address.version or address.entity:
-        raise Failure("invalid", "The hub numbers the versions. Give only a slug.")
+        raise LaplasdError("invalid", "The hub numbers the versions. Give only a slug.")
     for _ in range(ATTEMPTS - 1):
-        with suppress(_Overtaken):
+        with suppress(_PushRejected):
             return _publish(device, file, address, key)
     return _publish(device, file, address, key)
 
@@ -81,11 +82,13 @@ def fetched(device: DeviceSettings, address: Address) -> Iterator[tuple[Address,
             others = (
                 f"Its versions are {', '.join(map(str, versions))}." if versions else "Check it."
             )
-            raise Failure("not_found", f"The hub has no {address}. {others}")
+            raise LaplasdError("not_found", f"The hub has no {address}. {others}")
         data = git("cat-file", "blob", f"HEAD:{address.stem}.laplaspack")
         listed = git("cat-file", "blob", f"HEAD:{address.stem}.sha256", allow=(128,))
         if (found := hashlib.sha256(data).hexdigest()).encode() != listed[:64]:
-            raise Failure("invalid", f"{address} does not have its SHA-256. Tell its publisher.")
+            raise LaplasdError(
+                "invalid", f"{address} does not have its SHA-256. Tell its publisher."
+            )
         _pin(device, str(address), found, f"{address} has changed, though a version never does.")
         Path(file := f"{git.folder}/.git/fetched.laplaspack").write_bytes(data)
         yield address, file
@@ -93,13 +96,13 @@ def fetched(device: DeviceSettings, address: Address) -> Iterator[tuple[Address,
 
 def pin_key(device: DeviceSettings, address: Address, key: str | None) -> None:
     if key is None:
-        raise Failure(
+        raise LaplasdError(
             "forbidden", f"{address} is not sealed. Ask its publisher to export it again."
         )
     _pin(device, address.publisher, key, f"{address} is sealed by another key than before ({key}).")
 
 
-class _Overtaken(GitFailed):
+class _PushRejected(GitFailed):
     pass
 
 
@@ -113,7 +116,7 @@ def _publish(device: DeviceSettings, file: str, address: Address, key: str) -> A
             message = (
                 f"On this hub, {address.publisher} has another key. Choose another `publisher`."
             )
-            raise Failure("forbidden", message)
+            raise LaplasdError("forbidden", message)
         address = address._replace(version=max(_versions(git, address), default=0) + 1)
         os.makedirs(f"{git.folder}/{address.publisher}/{address.slug}")
         copy = shutil.copyfile(file, f"{git.folder}/{address.stem}.laplaspack")
@@ -135,7 +138,7 @@ def _publish(device: DeviceSettings, file: str, address: Address, key: str) -> A
         try:
             git("push", "origin", "HEAD")
         except GitFailed as error:
-            raise _Overtaken("push", error.reason) from error
+            raise _PushRejected("push", error.reason) from error
         return address
 
 
@@ -143,8 +146,8 @@ def _publish(device: DeviceSettings, file: str, address: Address, key: str) -> A
 def _clone(device: DeviceSettings) -> Iterator[Git]:
     """Nothing is checked out, and only the packs that are asked for are downloaded."""
     if not device.hub:
-        raise Failure(
-            "invalid", f"Name a git repository as `hub` in {places.device_settings_file()}."
+        raise LaplasdError(
+            "invalid", f"Name a git repository as `hub` in {locations.device_settings_file()}."
         )
     with tempfile.TemporaryDirectory() as folder:
         git = Git(folder, device.sync_timeout)
@@ -160,12 +163,16 @@ def _versions(git: Git, address: Address) -> list[int]:
 
 
 def _pin(device: DeviceSettings, name: str, value: str, complaint: str) -> None:
-    file = Path(places.data_folder(), "pins.json")
+    file = Path(locations.data_folder(), "pins.json")
     try:
-        pins = msgspec.json.decode(file.read_bytes(), type=_Pins) if file.exists() else _Pins()
+        pins = (
+            msgspec.json.decode(state_files.read(str(file)), type=_Pins)
+            if file.exists()
+            else _Pins()
+        )
     except msgspec.DecodeError as error:
-        raise Failure("invalid", f"{file} is damaged. Restore it, or delete it.") from error
+        raise LaplasdError("invalid", f"{file} is damaged. Restore it, or delete it.") from error
     if pins.seen.setdefault(f"{device.hub} {name}", value) != value:
         advice = f"If its publisher confirms that, delete the line for {name} from {file}."
-        raise Failure("forbidden", f"{complaint} {advice}")
-    system.write_durably(str(file), msgspec.json.format(msgspec.json.encode(pins)))
+        raise LaplasdError("forbidden", f"{complaint} {advice}")
+    filesystem.write_durably(str(file), msgspec.json.format(msgspec.json.encode(pins)))

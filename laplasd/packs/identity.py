@@ -5,25 +5,25 @@ from pathlib import Path
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from laplasd import places, system
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
+from laplasd.system import filesystem, locations
 
 
 def key_file() -> str:
-    return f"{places.data_folder()}/identity.key"
+    return f"{locations.data_folder()}/identity.key"
 
 
 def private_key() -> Ed25519PrivateKey:
     """Made on first use, and never replaced."""
     if not os.path.lexists(file := key_file()):
-        system.write_durably(file, f"{os.urandom(32).hex()}\n".encode(), private=True)
+        filesystem.write_durably(file, f"{os.urandom(32).hex()}\n".encode(), private=True)
     try:
         return Ed25519PrivateKey.from_private_bytes(
             bytes.fromhex(Path(file).read_text("utf-8-sig"))
         )
     except ValueError:
         advice = "Restore it from a backup, or move it away to get a new id."
-        raise Failure("invalid", f"{file} is not a key of 64 hex digits. {advice}") from None
+        raise LaplasdError("invalid", f"{file} is not a key of 64 hex digits. {advice}") from None
 
 
 def public_id() -> str:

@@ -12,7 +12,7 @@ import msgspec
 import yaml
 from msgspec import Struct, structs
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.packs import reading, writing
 from laplasd.packs.compiling import in_utc
 from laplasd.packs.content import Content, Entity, Stamp, sameness, unused
@@ -50,7 +50,7 @@ def read_aliases(file: str | None) -> Aliases:
         return msgspec.convert({k: v or None for k, v in dict(written or {}).items()}, Aliases)
     except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
         cause = " ".join(str(error).split())
-        raise Failure("invalid", f"{file} is no alias map ({cause}). Correct it.") from error
+        raise LaplasdError("invalid", f"{file} is no alias map ({cause}). Correct it.") from error
 
 
 def proposed_aliases(one: Side, other: Side) -> tuple[str, int]:
@@ -120,13 +120,13 @@ def _declared(one: Side, other: Side) -> dict[str, str]:
 def _check(one: Side, other: Side, same: dict[str, str], renamed: dict[str, str]) -> None:
     mine, theirs = one.content.entities, other.content.entities
     if unknown := [*({*same, *renamed} - theirs.keys()), *({*same.values()} - mine.keys())]:
-        raise Failure(
+        raise LaplasdError(
             "invalid", f"The alias map names “{min(unknown)}”, which that pack lacks. Correct it."
         )
     names = set(map(sameness, mine))
     if clashing := [n for n in theirs if n not in same and sameness(renamed.get(n, n)) in names]:
         more = f" and {len(clashing) - NAMED:,} more" if len(clashing) > NAMED else ""
-        raise Failure(
+        raise LaplasdError(
             "ambiguous",
             f"Both packs have {', '.join(clashing[:NAMED])}{more}, and nothing says that they are "
             "the same. Draft a map with --propose-aliases FILE, edit it, and pass --aliases.",

@@ -4,20 +4,19 @@ import os
 import tempfile
 from collections.abc import Iterable
 
-from laplasd.errors import Failure
+from laplasd.device.settings import VAULT_SETTINGS
+from laplasd.errors import LaplasdError
 from laplasd.history.trees import is_safe_path
-from laplasd.settings import VAULT_SETTINGS
 from laplasd_indexer.apps import APP_FILES
 from laplasd_indexer.syntax import paths
 
 _SETTINGS = {VAULT_SETTINGS, *(path for path in APP_FILES if "/plugins/" not in path)}
-_ENDINGS = ("md", "markdown", "lmd", "org", "canvas")
 
 
 def is_allowed(path: str) -> bool:
     """Notes, weights and the settings that the fold needs: nothing that an app or git would run."""
     is_weights = path.startswith("laplas/weights/") and path.endswith(".jsonl")
-    is_content = is_weights or paths.extension(path) in _ENDINGS
+    is_content = is_weights or paths.has_note_extension(path) or paths.is_canvas(path)
     is_plain = "\0" not in path and ".." not in path.split("\\") and is_safe_path(path)
     return path in _SETTINGS or (is_content and is_plain and not paths.is_invisible(path))
 
@@ -26,9 +25,9 @@ def unfold(files: Iterable[tuple[str, bytes]], folder: str) -> None:
     files = list(files)
     if refused := [path for path, _ in files if not is_allowed(path)]:
         message = f"The pack holds {refused[0][:200]!r}, which is no note inside its folder."
-        raise Failure("forbidden", f"{message} Do not trust this pack.")
+        raise LaplasdError("forbidden", f"{message} Do not trust this pack.")
     if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
-        raise Failure("invalid", f"{folder} is not empty. Give a new folder.")
+        raise LaplasdError("invalid", f"{folder} is not empty. Give a new folder.")
     os.makedirs(parent := os.path.dirname(folder), exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".laplasd-", dir=parent) as scratch:
         os.mkdir(unfinished := f"{scratch}/vault")

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.packs.compiling import SHARD, Compiler, in_utc, with_keys_restored
 from laplasd.packs.content import Content, Entity, Stamp, content_of, slug
 from laplasd.packs.file import Pack, as_text
@@ -77,7 +77,9 @@ def _shards(pack: Pack) -> list[tuple[str, str]]:
 
 def _from_tables(pack: Pack) -> Content:
     if not pack.columns("entities"):
-        raise Failure("invalid", f"{pack.file} has neither a source nor entities. Get a new copy.")
+        raise LaplasdError(
+            "invalid", f"{pack.file} has neither a source nor entities. Get a new copy."
+        )
     found = Content()
     for label, kind, packed, stable_id in pack.texts(
         "entities", "label", "type", "fields_json", "stable_id"

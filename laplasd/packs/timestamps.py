@@ -15,9 +15,9 @@ from rfc3161_client import (
     decode_timestamp_response,
 )
 
-from laplasd import places
-from laplasd.errors import Failure
-from laplasd.settings import device_settings
+from laplasd.device.settings import device_settings
+from laplasd.errors import LaplasdError
+from laplasd.system import locations
 
 TIMEOUT = 30
 
@@ -27,7 +27,9 @@ def fetch(signature: bytes) -> bytes:
     import httpx2
 
     if not (server := device_settings()[0].timestamp_server):
-        raise Failure("invalid", f"Name a `timestamp_server` in {places.device_settings_file()}.")
+        raise LaplasdError(
+            "invalid", f"Name a `timestamp_server` in {locations.device_settings_file()}."
+        )
     builder = TimestampRequestBuilder().data(signature).hash_algorithm(HashAlgorithm.SHA256)
     request = builder.cert_request(cert_request=True).build()
     headers = {"Content-Type": "application/timestamp-query"}
@@ -39,7 +41,9 @@ def fetch(signature: bytes) -> bytes:
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
         cause = str(error).partition("\n")[0]
         advice = "Try again, or export without --timestamp."
-        raise Failure("unavailable", f"{server} gave no time stamp ({cause}). {advice}") from error
+        raise LaplasdError(
+            "unavailable", f"{server} gave no time stamp ({cause}). {advice}"
+        ) from error
     return token
 
 
@@ -75,6 +79,6 @@ def _trusted_roots() -> list[x509.Certificate]:
     try:
         return x509.load_pem_x509_certificates(Path(os.path.expanduser(file)).read_bytes())
     except (OSError, ValueError) as error:
-        raise Failure(
+        raise LaplasdError(
             "invalid", f"{file} holds no certificates. Correct `timestamp_roots`."
         ) from error

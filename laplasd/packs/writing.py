@@ -8,11 +8,12 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 
-from laplasd import __version__, system
-from laplasd.errors import Failure
+from laplasd import __version__
+from laplasd.errors import LaplasdError
 from laplasd.packs.compiling import SHARD, Compiler, in_utc
 from laplasd.packs.content import Content, Stamp
 from laplasd.packs.file import FORMAT_VERSION, OWN_HASH, OWN_TABLES, Cell, opened, quoted
+from laplasd.system import filesystem
 
 NOTES = "laplasd_files"
 SCHEMA = {
@@ -79,7 +80,9 @@ def editing(file: str) -> Iterator[sqlite3.Connection]:
             database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             yield database
     except sqlite3.OperationalError as error:
-        raise Failure("unavailable", f"The pack cannot be written ({error}). Make room.") from error
+        raise LaplasdError(
+            "unavailable", f"The pack cannot be written ({error}). Make room."
+        ) from error
 
 
 @contextmanager
@@ -87,13 +90,15 @@ def sealed_into(target: str, *, timestamp: bool) -> Iterator[str]:
     """Gives a name to `write` to. An older file at `target` stays whole until the very end."""
     folder = os.path.dirname(os.path.abspath(target))
     if os.path.isdir(target) or not os.path.isdir(folder):
-        raise Failure("invalid", f"{target} is no file name in a folder that exists. Give one.")
+        raise LaplasdError(
+            "invalid", f"{target} is no file name in a folder that exists. Give one."
+        )
     with tempfile.TemporaryDirectory(prefix=".laplasd-", dir=folder) as scratch:
         yield (unfinished := f"{scratch}/pack")
         _seal(unfinished, timestamp=timestamp)
-        system.flush(unfinished)
+        filesystem.flush(unfinished)
         os.replace(unfinished, target)
-    system.flush(folder)
+    filesystem.flush(folder)
 
 
 def _seal(file: str, *, timestamp: bool) -> None:
@@ -110,7 +115,7 @@ def _seal(file: str, *, timestamp: bool) -> None:
     if timestamp:
         token = timestamps.fetch(signature)
         if reason := timestamps.verdict(token, signature).get("reason"):
-            raise Failure("unavailable", f"{reason} Check `timestamp_server`.")
+            raise LaplasdError("unavailable", f"{reason} Check `timestamp_server`.")
         with editing(file) as database:
             add_table(database, "timestamps", ["token BLOB"], [(token,)])
 

@@ -14,7 +14,14 @@ from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import SELF, Edge, Facts, Field, Retraction, Think, is_name
 from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.links import LinkFinder
-from laplasd_indexer.syntax.names import comparable, fold, listed, members, unescape, unlink
+from laplasd_indexer.syntax.names import (
+    comparable,
+    listed,
+    members,
+    normalize_name,
+    unescape,
+    unlink,
+)
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.vocabulary import field_identity
 
@@ -89,13 +96,19 @@ class Censor:
 
     def _cut(self, path: str, text: str, denotes_secret: IsSecret) -> str | None:
         facts = self._facts(path, text)
-        marked = {fold(each.subject) for each in facts.fields if is_marking(each.key, each.value)}
+        marked = {
+            normalize_name(each.subject)
+            for each in facts.fields
+            if is_marking(each.key, each.value)
+        }
         if SELF in marked or _MARKING.search(text, 0, read_front_matter(text).end):
             return None
 
         def is_secret(ref: str) -> bool:
             in_folder = "/" in ref and self.rules.covers(ref.removeprefix("/"))
-            return ref != SELF and (fold(ref) in marked or in_folder or denotes_secret(ref))
+            return ref != SELF and (
+                normalize_name(ref) in marked or in_folder or denotes_secret(ref)
+            )
 
         before, lines = text, text.split("\n")
         if self.settings.flavor == "logseq":
@@ -174,7 +187,8 @@ def _drop_entities(lines: list[str], facts: Facts, is_secret: IsSecret) -> None:
             ends = (h.line for h in headings if h.line > heading.line and h.level <= heading.level)
             end = next(ends, len(lines))
             if any(
-                heading.line <= f.line < end and fold(f.subject) == fold(name) for f in facts.fields
+                heading.line <= f.line < end and normalize_name(f.subject) == normalize_name(name)
+                for f in facts.fields
             ):
                 lines[heading.line : end] = [""] * (end - heading.line)
     for block in facts.blocks:

@@ -8,20 +8,20 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.redaction.censor import Censor, is_marking, may_be_marked
 from laplasd.redaction.echoes import Echoes
 from laplasd.redaction.rules import Rules, rules_in_force
-from laplasd_indexer import Index, Settings, View
+from laplasd_indexer import Index, Settings
 from laplasd_indexer.folder import is_within
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.index.view import graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.source import Listing, Source
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Facts
-from laplasd_indexer.syntax.names import fold, members, unlink
+from laplasd_indexer.syntax.names import members, normalize_name, unlink
 
 _NOT_READ = b"file"
 
@@ -75,7 +75,7 @@ class _Cut(NamedTuple):
 class Redactor:
     """Keeps what it has read, so that the next call costs what has changed.
 
-    `present` raises `Failure` when the settings do not say what to withhold.
+    `present` raises `LaplasdError` when the settings do not say what to withhold.
     """
 
     def __init__(self, root: str) -> None:
@@ -93,7 +93,7 @@ class Redactor:
         rules = rules_in_force(self._root)
         with index.view() as view, self._lock:
             if self._last is None or self._last[0] != (view.revision, rules):
-                graph = graph_of(view)
+                graph = view.graph
                 digests = dict.fromkeys(graph.files, _NOT_READ) | index.digests()
                 self._last = (view.revision, rules), self._of(graph, source, digests, rules)
             return self._last[1]
@@ -104,13 +104,13 @@ class Redactor:
             if not rules_in_force(self._root) and not (index.ready and self._has_marks(index)):
                 return Censor(settings)  # which still knows a note that marks itself
             return self.present(index, source).censor if index.ready else None
-        except Failure:
+        except LaplasdError:
             return None
 
     def _has_marks(self, index: Index) -> bool:
         """It costs what has changed, where `present` looks at every note."""
         with index.view() as view, self._lock:
-            graph = graph_of(view)
+            graph = view.graph
             version, marking = self._marking.get(graph, (0, set()))
             for path in graph.changed_since(version):
                 facts = graph.files.get(path)
@@ -122,7 +122,7 @@ class Redactor:
 
     def past(
         self,
-        view: View,
+        view: InternalView,
         source: Source,
         digests: Mapping[str, bytes],
         present: Redacted,
@@ -132,9 +132,7 @@ class Redactor:
         secret = {*present.entities, *former_paths}
         with self._lock:
             censor = present.censor
-            return self._of(
-                graph_of(view), source, digests, censor.rules, secret, censor.echoes.values
-            )
+            return self._of(view.graph, source, digests, censor.rules, secret, censor.echoes.values)
 
     def _of(
         self,
@@ -273,7 +271,7 @@ def _censor(graph: Graph, rules: Rules, secret: set[str], values: set[str]) -> C
     shown = (
         value
         for value in values
-        for path, _ in graph.resolver.labels.rows(fold(value))
+        for path, _ in graph.resolver.labels.rows(normalize_name(value))
         if not censor.hides(path) and not paths.holds_statements(path)
     )
     return replace(censor, echoes=Echoes(values.difference(shown)))

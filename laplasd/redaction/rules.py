@@ -14,10 +14,10 @@ import yaml
 from msgspec import Struct, structs
 from rapidfuzz import fuzz
 
-from laplasd import places, system
-from laplasd.errors import Failure
-from laplasd.settings import VAULT_SETTINGS, Notice
-from laplasd_indexer.syntax.names import fold
+from laplasd.device.settings import VAULT_SETTINGS, Notice
+from laplasd.errors import LaplasdError
+from laplasd.system import locations, state_files
+from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.syntax.vocabulary import field_identity
 
@@ -45,7 +45,7 @@ class Rules(Struct, frozen=True):
         return identity in self.secret or identity in self.masked
 
     def covers(self, path: str) -> bool:
-        return any(f"{fold(path)}/".startswith(f"{folder}/") for folder in self.folders)
+        return any(f"{normalize_name(path)}/".startswith(f"{folder}/") for folder in self.folders)
 
 
 class _Remembered(Struct):
@@ -54,20 +54,20 @@ class _Remembered(Struct):
 
 
 def key_identity(key: str) -> str:
-    return field_identity(fold(key))
+    return field_identity(normalize_name(key))
 
 
 def rules_in_force(root: str) -> Rules:
-    """Raises `Failure` when a settings file does not say for certain what to withhold."""
-    return _remember(root, _vault_rules(root)) | _written_in(places.device_settings_file())
+    """Raises `LaplasdError` when a settings file does not say for certain what to withhold."""
+    return _remember(root, _vault_rules(root)) | _written_in(locations.device_settings_file())
 
 
 def notices(root: str) -> list[Notice]:
     """Also takes note of the vault's lists, so call it whenever they may have changed."""
     try:
         in_force = rules_in_force(root)
-        written = _vault_rules(root) | _written_in(places.device_settings_file())
-    except Failure as failure:
+        written = _vault_rules(root) | _written_in(locations.device_settings_file())
+    except LaplasdError as failure:
         return [Notice(VAULT_SETTINGS, str(failure))]
     dropped = [
         *(in_force.masked - written.masked - written.secret),
@@ -92,20 +92,21 @@ def _vault_rules(root: str) -> Rules:
 
 
 def _memory_file(root: str) -> str:
-    return f"{places.data_folder()}/redaction/{places.vault_key(root)}.json"
+    return f"{locations.data_folder()}/redaction/{locations.vault_key(root)}.json"
 
 
 def _store(root: str, lists: Rules) -> None:
     data = msgspec.json.encode(_Remembered(lists=lists), order="sorted")
-    system.write_durably(_memory_file(root), data)
+    state_files.write(_memory_file(root), data)
 
 
 def _remember(root: str, written: Rules) -> Rules:
     """Any sync tool's change looks like a save, so every removal waits for a person."""
     with _remembering:
         try:
-            with open(_memory_file(root), "rb") as file:
-                known = msgspec.json.decode(file.read(), type=_Remembered).lists
+            known = msgspec.json.decode(
+                state_files.read(_memory_file(root)), type=_Remembered
+            ).lists
         except FileNotFoundError:
             known = Rules()
         except (OSError, msgspec.DecodeError) as error:
@@ -113,7 +114,7 @@ def _remember(root: str, written: Rules) -> Rules:
                 f"{_memory_file(root)} is damaged, so nothing is shared. "
                 f"Check the `redact` lists, then run `laplasd review {REVIEW_ITEM} accept`."
             )
-            raise Failure("forbidden", message) from error
+            raise LaplasdError("forbidden", message) from error
         if known | written != known:
             _store(root, known | written)
         return known | written
@@ -128,7 +129,7 @@ def _written_in(file: str) -> Rules:
     except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
         cause = getattr(error, "problem", None) or getattr(error, "strerror", None) or error
         message = f"{file} does not say what to withhold ({cause}), so nothing is shared."
-        raise Failure("forbidden", f"{message} Correct it.") from error
+        raise LaplasdError("forbidden", f"{message} Correct it.") from error
 
 
 @lru_cache(maxsize=16)
@@ -149,7 +150,7 @@ def _parse(data: bytes) -> Rules:
     rules = Rules(
         frozenset(map(key_identity, found["masked"])),
         frozenset(map(key_identity, found["secret"])),
-        frozenset(map(fold, folders)),
+        frozenset(map(normalize_name, folders)),
     )
     if any(folder in ("", ".") or "*" in folder for folder in rules.folders):
         raise ValueError("`folders` takes the names of folders, with no pattern")

@@ -6,8 +6,8 @@ import json
 import os
 import socket
 
-from laplasd import places
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
+from laplasd.system import locations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,10 +46,10 @@ class Client:
         except OSError:
             reply = None
         if reply is None:
-            raise Failure("unavailable", "The daemon stopped before it answered. Try again.")
+            raise LaplasdError("unavailable", "The daemon stopped before it answered. Try again.")
         if error := reply.get("error"):
             data = error["data"]
-            raise Failure(data["code"], error["message"], data["candidates"], error["code"])
+            raise LaplasdError(data["code"], error["message"], data["candidates"], error["code"])
         result: dict[str, Any] = reply["result"]
         return result
 
@@ -64,7 +64,7 @@ class Client:
 
 def connect(root: str) -> Client | None:
     """None if no daemon runs on this vault."""
-    for locate in (places.socket_path, places.socket_link):
+    for locate in (locations.socket_path, locations.socket_link):
         try:
             path = locate(root)
             return Client(os.readlink(path) if os.path.islink(path) else path)

@@ -19,11 +19,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
-from laplasd import ops, places
-from laplasd.doorway import Doorway
-from laplasd.errors import Failure
+from laplasd import ops
+from laplasd.device.http_access import HttpAccess
+from laplasd.errors import LaplasdError
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.serve import rpc
-from laplasd.vault import Vault
+from laplasd.system import locations
 
 # Logseq's plugin frames, and pages on this machine. Each still needs the token.
 _ORIGINS = r"lsp://logseq\.(io|com)|file://|null|http://(127\.0\.0\.1|localhost)(:\d+)?"
@@ -40,13 +41,13 @@ _HEADERS = [
 
 
 class HttpServer:
-    def __init__(self, vault: Vault, listener: socket.socket, doorway: Doorway) -> None:
-        self.doorway = doorway
+    def __init__(self, vault: ServedVault, listener: socket.socket, access: HttpAccess) -> None:
+        self.access = access
         self.tickets: deque[str] = deque(maxlen=8)
         self._vault = vault
         self._threads = anyio.CapacityLimiter(rpc.MAX_CONNECTIONS)  # each `wait` holds one
         pages = StaticFiles(
-            directory=places.bundled("plugins/web/bundle"), html=True, check_dir=False
+            directory=locations.bundled("plugins/web/bundle"), html=True, check_dir=False
         )
         routes = [
             Route("/rpc", self._rpc, methods=["POST"]),
@@ -87,9 +88,9 @@ class HttpServer:
 
     async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
         """The check of Host stops a site that has pointed its own name at this machine."""
-        headers, port = Headers(scope=scope), self.doorway.port
+        headers, port = Headers(scope=scope), self.access.port
         if headers.get("host") not in (f"127.0.0.1:{port}", f"localhost:{port}"):
-            app: Any = _refusal(403, "forbidden", f"Use the address {self.doorway.origin}.")
+            app: Any = _refusal(403, "forbidden", f"Use the address {self.access.origin}.")
         elif not re.fullmatch(_ORIGINS, headers.get("origin", "null")):
             app = _refusal(403, "forbidden", "Pages of other sites may not call laplasd.")
         else:
@@ -98,7 +99,7 @@ class HttpServer:
 
     async def _rpc(self, request: Request) -> Response:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not _same(token.strip(), self.doorway.token):
+        if scheme.lower() != "bearer" or not _same(token.strip(), self.access.token):
             return _refusal(401, "forbidden", "The token is missing or old. Run `laplasd ui`.")
         body = bytearray()
         try:
@@ -123,7 +124,7 @@ class HttpServer:
         if not any(_same(given, ticket) for ticket in list(self.tickets)):
             return RedirectResponse("/")
         self.tickets.remove(given)
-        return RedirectResponse(f"/#token={self.doorway.token}")
+        return RedirectResponse(f"/#token={self.access.token}")
 
 
 class _Sleeper(uvicorn.Server):
@@ -143,5 +144,5 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _refusal(status: int, code: str, message: str) -> Response:
-    body = ops.encode(rpc.refusal(Failure(code, message)))
+    body = ops.encode(rpc.refusal(LaplasdError(code, message)))
     return Response(body, status, media_type="application/json")

@@ -6,9 +6,10 @@ import socket
 import threading
 from typing import TYPE_CHECKING
 
-from laplasd import doorway
-from laplasd.doorway import Doorway
-from laplasd.vault import Vault
+from laplasd.device import http_access
+from laplasd.device.http_access import HttpAccess
+from laplasd.inferred.served_vault import ServedVault
+from laplasd.system.state_files import NewerFormat
 
 if TYPE_CHECKING:
     from laplasd.serve.http_server import HttpServer
@@ -17,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class Switch:
-    def __init__(self, vault: Vault) -> None:
+    def __init__(self, vault: ServedVault) -> None:
         self.problem: str | None = None
         self._vault = vault
         self._server: HttpServer | None = None
@@ -26,30 +27,32 @@ class Switch:
     def resume(self) -> None:
         """At start-up: on again, if it was on."""
         try:
-            if stored := doorway.load(self._vault.root):
+            if stored := http_access.load(self._vault.root):
                 self._serve(_listen(stored.port), stored)
+        except NewerFormat as error:
+            self.problem = str(error)
         except (OSError, ValueError) as error:
             self.problem = (
                 f"The web view and the Logseq plugin cannot be served ({error}). "
                 "Run `laplasd ui` to take another port."
             )
 
-    def turn_on(self) -> Doorway:
+    def turn_on(self) -> HttpAccess:
         with self._lock:
             if not self._server:
                 self.resume()
             if not self._server:
                 # A new token too, since whatever holds the old port may have been sent the old one.
                 listener = _listen(0)
-                fresh = Doorway(port=listener.getsockname()[1])
-                doorway.store(self._vault.root, fresh)
+                fresh = HttpAccess(port=listener.getsockname()[1])
+                http_access.store(self._vault.root, fresh)
                 self._serve(listener, fresh)
             assert self._server
-            return self._server.doorway
+            return self._server.access
 
     def turn_off(self) -> None:
         with self._lock:
-            doorway.store(self._vault.root, None)
+            http_access.store(self._vault.root, None)
             self.problem = None
             self.close()
 
@@ -63,7 +66,7 @@ class Switch:
             self._server.close()
             self._server = None
 
-    def _serve(self, listener: socket.socket, entrance: Doorway) -> None:
+    def _serve(self, listener: socket.socket, entrance: HttpAccess) -> None:
         from laplasd.serve.http_server import HttpServer
 
         self._server, self.problem = HttpServer(self._vault, listener, entrance), None

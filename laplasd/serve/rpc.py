@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 log = logging.getLogger(__name__)
 
@@ -25,16 +25,20 @@ def answer(line: bytes, call: Caller) -> object | None:
         request = msgspec.json.decode(line)
     except (ValueError, RecursionError) as error:
         return refusal(
-            Failure("invalid", f"Not JSON ({error}). Send one request a line.", number=PARSE_ERROR)
+            LaplasdError(
+                "invalid", f"Not JSON ({error}). Send one request a line.", number=PARSE_ERROR
+            )
         )
     if not isinstance(request, list) or not request:
         return _answer_one(request, call)
     if len(request) > MAX_BATCH:
-        return refusal(Failure("too_large", f"A batch can hold {MAX_BATCH} requests. Split it."))
+        return refusal(
+            LaplasdError("too_large", f"A batch can hold {MAX_BATCH} requests. Split it.")
+        )
     return [reply for each in request if (reply := _answer_one(each, call))] or None
 
 
-def refusal(failure: Failure, request_id: object = None) -> dict[str, object]:
+def refusal(failure: LaplasdError, request_id: object = None) -> dict[str, object]:
     return {"jsonrpc": "2.0", "id": request_id, "error": failure.as_json_rpc()}
 
 
@@ -42,16 +46,16 @@ def _answer_one(request: object, call: Caller) -> dict[str, object] | None:
     if not isinstance(request, dict) or not isinstance(request.get("method"), str):
         message = 'A request is an object such as {"jsonrpc": "2.0", "id": 1, "method": "ping"}.'
         request_id = request.get("id") if isinstance(request, dict) else None
-        return refusal(Failure("invalid", message, number=INVALID_REQUEST), request_id)
+        return refusal(LaplasdError("invalid", message, number=INVALID_REQUEST), request_id)
     try:
         result = call(request["method"], request.get("params"))
         reply = {"jsonrpc": "2.0", "id": request.get("id"), "result": result}
-    except Failure as failure:
+    except LaplasdError as failure:
         reply = refusal(failure, request.get("id"))
     except Exception as error:
         log.exception("%s failed", request["method"])
         message = (
             f"laplasd failed ({error!r}). Please report this, with the log that `status` names."
         )
-        reply = refusal(Failure("internal", message, number=INTERNAL_ERROR), request.get("id"))
+        reply = refusal(LaplasdError("internal", message, number=INTERNAL_ERROR), request.get("id"))
     return reply if "id" in request else None

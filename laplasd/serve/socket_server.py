@@ -8,12 +8,13 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from laplasd import ops, system
-from laplasd.changes import MAX_NOTICE_PATHS
-from laplasd.errors import Failure
+from laplasd import ops
+from laplasd.errors import LaplasdError
+from laplasd.inferred.served_vault import ServedVault
 from laplasd.serve import rpc
 from laplasd.serve.rpc import MAX_CONNECTIONS, MAX_REQUEST
-from laplasd.vault import Vault
+from laplasd.system import filesystem
+from laplasd.vault.change_feed import MAX_NOTICE_PATHS
 
 MAX_UNSENT_NOTICES = 1000
 
@@ -24,10 +25,10 @@ class SocketServer(socketserver.ThreadingUnixStreamServer):
     daemon_threads = True
     request_queue_size = MAX_CONNECTIONS
 
-    def __init__(self, path: str, vault: Vault) -> None:
+    def __init__(self, path: str, vault: ServedVault) -> None:
         self.vault = vault
         self.vacancies = threading.Semaphore(MAX_CONNECTIONS)
-        system.remove(path)
+        filesystem.remove(path)
         super().__init__(path, _Connection)
         os.chmod(path, 0o600)
 
@@ -47,7 +48,7 @@ class _Connection(socketserver.StreamRequestHandler):
         with suppress(OSError):
             if not self.server.vacancies.acquire(blocking=False):
                 message = f"There are {MAX_CONNECTIONS} connections already. Close some."
-                self.wfile.write(_line(rpc.refusal(Failure("too_large", message))))
+                self.wfile.write(_line(rpc.refusal(LaplasdError("too_large", message))))
                 return
             try:
                 self._serve()
@@ -63,7 +64,7 @@ class _Connection(socketserver.StreamRequestHandler):
                 if len(line) > MAX_REQUEST:
                     while line and not line.endswith(b"\n"):
                         line = self.rfile.readline(MAX_REQUEST)
-                    self.wfile.write(_line(rpc.refusal(Failure("too_large", rpc.TOO_LARGE))))
+                    self.wfile.write(_line(rpc.refusal(LaplasdError("too_large", rpc.TOO_LARGE))))
                 elif line.strip() and (reply := rpc.answer(line, self._call)) is not None:
                     self.wfile.write(_line(reply))
 

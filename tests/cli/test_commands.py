@@ -10,8 +10,8 @@ import msgspec
 import pytest
 import yaml
 
-from laplasd import places
-from laplasd.settings import DeviceSettings, VaultSettings
+from laplasd.device.settings import DeviceSettings, VaultSettings
+from laplasd.system import locations
 from support import LAPLASD, device_settings, labels
 
 CHECKOUT = Path(__file__).parents[2]
@@ -167,7 +167,7 @@ def test_faulty_settings_are_named(vault):
 @pytest.mark.parametrize(("name", "kind"), [("config", DeviceSettings), ("vault", VaultSettings)])
 def test_the_commented_defaults_are_the_real_ones(name, kind):
     assert yaml.safe_load(
-        Path(places.bundled(f"config/{name}.yaml")).read_text()
+        Path(locations.bundled(f"config/{name}.yaml")).read_text()
     ) == msgspec.to_builtins(kind())
 
 
@@ -176,7 +176,7 @@ def test_the_service_units_pass_systemds_check(new_vault, tmp_path):
     installed = Path(new_vault('my 100% "notes" $HOME').json("install", "service")["path"])
     assert (installed.parent / "default.target.wants" / installed.name).resolve() == installed
     assert r'/my 100%% \x22notes\x22 $$HOME"' in installed.read_text()
-    shipped = shutil.copy(places.bundled("systemd/laplasd@.service"), tmp_path)
+    shipped = shutil.copy(locations.bundled("systemd/laplasd@.service"), tmp_path)
     for unit in (installed, shipped):
         done = subprocess.run(
             ["systemd-analyze", "--user", "verify", unit], capture_output=True, text=True

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from laplasd.settings import DeviceSettings, index_settings
+from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd_indexer import Folder
 from laplasd_indexer.syntax import logseq, masking
 from laplasd_indexer.syntax.draft import Draft

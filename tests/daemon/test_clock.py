@@ -1,14 +1,14 @@
 import queue
 
-from laplasd import system
 from laplasd.daemon import clock
 from laplasd.daemon.alarm import Alarm
-from laplasd.history.git import Trouble
+from laplasd.history.errors import HistoryError
+from laplasd.system import notifications, resources
 
 
 def test_a_job_falls_due_on_waking_and_survives_a_fault(monkeypatch):
     now, runs = [0.0], queue.Queue()
-    monkeypatch.setattr(system, "uptime", lambda: now[0])
+    monkeypatch.setattr(resources, "uptime", lambda: now[0])
     monkeypatch.setattr(clock, "_WAKE_CHECK", 0.01)
     monkeypatch.setattr(clock, "_RETRY_AFTER_FAULT", 0)
 
@@ -28,9 +28,12 @@ def test_a_job_falls_due_on_waking_and_survives_a_fault(monkeypatch):
 
 def test_being_offline_is_notified_once_and_only_when_it_lasts(monkeypatch):
     now, notified = [0.0], []
-    monkeypatch.setattr(system, "uptime", lambda: now[0])
-    monkeypatch.setattr(system, "notify_desktop", lambda *_: notified.append(now[0]))
-    alarm, offline = Alarm("/notes", patience=100), Trouble("No route.", "Wait.", cause="offline")
+    monkeypatch.setattr(resources, "uptime", lambda: now[0])
+    monkeypatch.setattr(notifications, "notify_desktop", lambda *_: notified.append(now[0]))
+    alarm, offline = (
+        Alarm("/notes", timeout=100),
+        HistoryError("No route.", "Wait.", cause="offline"),
+    )
     for now[0] in range(0, 700, 50):
         alarm.report("sync", None if now[0] == 300 else offline)
     assert notified == [100, 450]

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from laplasd import places, system
 from laplasd.daemon import service
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
+from laplasd.system import filesystem, locations
 from support import obey_permissions
 
 NOTES = "== Host.md\nwalrus\n"
@@ -34,11 +34,11 @@ def test_a_full_disk_is_reported_and_leaves_no_half_of_a_write(vault):
     before = vault.files()
     room = max(map(len, before.values())) + 20  # no file of the daemon's can grow past this
     resource.prlimit(vault.process.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
-    with pytest.raises(Failure, match="Nothing was written"):
+    with pytest.raises(LaplasdError, match="Nothing was written"):
         vault.call("remember", text="A second memory, which does not fit.")
     assert vault.files() == before
     vault.write("New.md", f"narwhal {os.urandom(2000).hex()}")
-    with pytest.raises(Failure):
+    with pytest.raises(LaplasdError):
         vault.commit()
     status = vault.status()
     assert (status["indexing"]["state"], status["git"]["state"]) == ("failing", "failing")
@@ -53,7 +53,7 @@ def test_a_read_only_vault_is_searched_and_says_why_it_is_not_committed(vault):
     vault.start(preexec_fn=obey_permissions)
     assert vault.found("narwhal") == ["New.md"]
     for name, given in (("commit", {}), ("remember", {"text": "x"})):
-        with pytest.raises(Failure, match="ermission"):
+        with pytest.raises(LaplasdError, match="ermission"):
             vault.call(name, **given)
     subprocess.run(["chmod", "-R", "u+w", vault.root], check=True)
     assert is_whole(vault, "narwhal")
@@ -139,7 +139,7 @@ def test_a_service_finds_git_and_the_ssh_agent_on_either_system(vault, monkeypat
     described = plistlib.loads(Path(service.install_service(str(vault.root)).files[0]).read_bytes())
     assert described["EnvironmentVariables"]["PATH"] == os.environ["PATH"]
     assert described["ProgramArguments"][-3:] == ["run", "--vault", str(vault.root)]
-    assert system.is_open_for_writing(0) is None
+    assert filesystem.is_open_for_writing(0) is None
 
 
 def test_uninstall_leaves_the_notes_their_history_and_other_vaults(vault, new_vault, home):
@@ -159,5 +159,7 @@ def test_uninstall_leaves_the_notes_their_history_and_other_vaults(vault, new_va
         ["Host.md"],
     )
     assert "Host.md" in vault.committed()
-    left = [path for path in home.rglob("*") if places.vault_key(str(vault.root))[:6] in path.name]
+    left = [
+        path for path in home.rglob("*") if locations.vault_key(str(vault.root))[:6] in path.name
+    ]
     assert [path.parent.name for path in left] in ([], ["history"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from laplasd import places
+from laplasd.system import locations
 
 
 def post(served, method, headers=None, **parameters):
@@ -39,7 +39,7 @@ def test_http_is_off_until_asked_for_and_then_keeps_its_port_and_token(vault):
         "token": served["token"],
     }
     assert listens(vault) == ["0100007F"]
-    [file] = Path(places.data_folder(), "http").iterdir()
+    [file] = Path(locations.data_folder(), "http").iterdir()
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
     vault.stop()
@@ -106,7 +106,7 @@ def test_wait_gives_every_change_since_a_revision(vault):
 
 @pytest.mark.parametrize("fault", ["port taken", "file damaged"])
 def test_status_says_when_http_cannot_resume_and_ui_mends_it(vault, fault):
-    file = Path(places.data_folder(), "http", f"{places.vault_key(str(vault.root))}.json")
+    file = Path(locations.data_folder(), "http", f"{locations.vault_key(str(vault.root))}.json")
     file.parent.mkdir(parents=True)
     with socket.create_server(("127.0.0.1", 0)) as other:
         stored = json.dumps({"version": 1, "port": other.getsockname()[1], "token": "old"})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from laplasd import places
+from laplasd.system import locations
 from support import LAPLASD, device_settings
 
 
@@ -69,7 +69,7 @@ def test_a_caller_with_another_runtime_folder_finds_the_daemon(vault, monkeypatc
 
 def test_a_deleted_cache_is_rebuilt(vault):
     vault.fill("== a.md\nwalrus").start().status()
-    shutil.rmtree(places.cache_folder(str(vault.root)))
+    shutil.rmtree(locations.cache_folder(str(vault.root)))
     vault.write("b.md", "walrus")
     assert sorted(vault.found("walrus")) == ["a.md", "b.md"]
 
@@ -78,11 +78,12 @@ def test_a_deleted_cache_is_rebuilt(vault):
 # the modules that change the disk.
 CRASHES = """
 import os, shutil, signal, subprocess, sys
-from laplasd import ops, places
-from laplasd.settings import DeviceSettings
+from laplasd import ops
+from laplasd.system import locations
+from laplasd.device.settings import DeviceSettings
 from laplasd.vault import Vault
 root, has_history = sys.argv[1], sys.argv[2] == "True"
-WRITERS = ("landing.py", "scratch.py", "cache.py", "system.py")
+WRITERS = ("ref_update.py", "scratch.py", "cache.py", "filesystem.py")
 
 def work(kill_at=None):
     seen = set()
@@ -123,7 +124,7 @@ def check():
     assert (said := subprocess.check_output(script, shell=True, cwd=root)) == b"walrus", said
 
 for step in range(1, 10_000, 3):
-    for folder in (places.cache_folder(root), places.data_folder()):
+    for folder in (locations.cache_folder(root), locations.data_folder()):
         shutil.rmtree(folder, ignore_errors=True)
     shutil.rmtree(root); os.mkdir(root)
     write("kept.md", "walrus"); write("edited.md", "old"); write("deleted.md", "walrus")

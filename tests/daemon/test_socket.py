@@ -6,7 +6,7 @@ import stat
 import pytest
 from msgspec.structs import fields
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.ops import OPERATIONS
 from support import labels
 
@@ -50,7 +50,7 @@ def test_every_operation_answers_with_its_instance_and_revision(vault):
             given |= {key: value for key, value in placed.items() if key in needs}
             try:
                 result = vault.call(name, **{key: given[key] for key in given if key in takes})
-            except Failure as failure:  # its layer is off
+            except LaplasdError as failure:  # its layer is off
                 assert (failure.code, operation.tier) == ("forbidden", "non-deterministic"), name
                 continue
             assert (result["instance"], result["revision"]) == (
@@ -136,7 +136,7 @@ Folder.read = read
         )
         assert "may be incomplete" in vault.text("status")
         assert "may be incomplete" in vault.run("find", "walrus", "--no-wait").stderr
-        with pytest.raises(Failure, match="still being built"):
+        with pytest.raises(LaplasdError, match="still being built"):
             vault.call("expand", entity="slow")
         assert vault.commit()
     assert vault.found("walrus") == ["slow.md"]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from laplasd import places
 from laplasd.daemon.events import ObserverEvents
+from laplasd.system import locations
 from support import device_settings, labels, obey_permissions
 
 
@@ -177,7 +177,7 @@ def test_fault_18_git_and_ignored_trees_take_no_watches(vault):
         (vault / folder).mkdir(parents=True)
     vault.start()
     wanted = [vault / folder for folder in ("", "notes", "notes/clone", "logseq", ".obsidian")]
-    cookies = Path(places.socket_path(str(vault.root)).removesuffix(".sock"))
+    cookies = Path(locations.socket_path(str(vault.root)).removesuffix(".sock"))
     assert watched_inodes(vault) == {folder.stat().st_ino for folder in (*wanted, cookies)}
 
 

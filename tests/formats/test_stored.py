@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from laplasd import doorway, places
-from laplasd.errors import Failure
+from laplasd.device import http_access
+from laplasd.device.settings import DeviceSettings
+from laplasd.errors import LaplasdError
 from laplasd.packs import hub
-from laplasd.settings import DeviceSettings
+from laplasd.system import locations
 from support import labels
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -18,9 +19,9 @@ def test_streams_overrides_weights_and_the_devices_files(vault):
     shutil.copytree(SAMPLES / "vault", vault.root, dirs_exist_ok=True)
     for sample in (path for path in (SAMPLES / "device").rglob("*") if path.is_file()):
         name = str(sample.relative_to(SAMPLES / "device")).replace(
-            "KEY", places.vault_key(str(vault.root))
+            "KEY", locations.vault_key(str(vault.root))
         )
-        (file := Path(places.data_folder(), name)).parent.mkdir(parents=True, exist_ok=True)
+        (file := Path(locations.data_folder(), name)).parent.mkdir(parents=True, exist_ok=True)
         file.write_text(sample.read_text().replace("ROOT", str(vault.root)))
 
     shown = vault.json("show", "lp_0286815e8556")
@@ -38,8 +39,8 @@ def test_streams_overrides_weights_and_the_devices_files(vault):
     )
     assert vault.json("spaces")["spaces"][0]["source"] == "shop.laplaspack"
     assert "desk-000001" in vault.json("call", "apply", '{"preview_id": "e1ad98b1e6de"}')["path"]
-    assert doorway.load(str(vault.root)).token == "sample"
-    with pytest.raises(Failure, match="another key"):
+    assert http_access.load(str(vault.root)).token == "sample"
+    with pytest.raises(LaplasdError, match="another key"):
         hub.pin_key(DeviceSettings(hub="hub"), hub.Address("shop", "plans"), "other")
 
 

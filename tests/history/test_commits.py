@@ -6,7 +6,7 @@ import weakref
 
 import pytest
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.history.repository import Home
 from support import device_settings, git, script
 
@@ -184,7 +184,7 @@ def test_hooks_run_and_a_refusal_is_reported(vault):
     )
     script(vault / ".git/hooks/commit-msg", 'echo "Checked: yes" >> "$1"')
     vault.write("a.md", "secret")
-    with pytest.raises(Failure, match="pre-commit hook refused the commit: no secrets"):
+    with pytest.raises(LaplasdError, match="pre-commit hook refused the commit: no secrets"):
         vault.commit()
     assert [vault.status()["git"][key] for key in ("state", "pending")] == ["failing", 1]
     vault.write("a.md", "fine")

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from laplasd import places
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
+from laplasd.system import locations
 from support import converge, labels
 
 
@@ -63,7 +63,7 @@ def test_every_read_takes_at(story):
         ("2020-01-01", "begins after"),
         ("--all", "names no commit"),
     ):
-        with pytest.raises(Failure, match=message):
+        with pytest.raises(LaplasdError, match=message):
             story.call("anchors", at=at)
 
 
@@ -166,7 +166,7 @@ def test_find_deleted_and_restore(story):
 
 @pytest.mark.parametrize("copy", ["j.md", "../outside.md", "/tmp/outside.md", ".git/hooks/x.md"])
 def test_restore_writes_only_a_new_file_inside_the_vault(story, copy):
-    with pytest.raises(Failure) as error:
+    with pytest.raises(LaplasdError) as error:
         story.call("restore", path="Choice.md", at="HEAD~", **{"as": copy})
     assert error.value.code == "invalid"
 
@@ -175,7 +175,7 @@ def test_the_chronicle_survives_damage_and_a_reset(story):
     assert len(story.ask("history")["commits"]) == 4
     story.git("reset", "--hard", "HEAD~2")
     assert len(story.ask("history")["commits"]) == 2
-    shutil.rmtree(cache := places.cache_folder(str(story.root)))
+    shutil.rmtree(cache := locations.cache_folder(str(story.root)))
     assert len(story.ask("history")["commits"]) == 2
     story.stop()
     with open(f"{cache}/history.db", "r+b") as file:

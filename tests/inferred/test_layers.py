@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from laplasd import places
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
+from laplasd.system import locations
 from support import device_settings, labels
 
 NOTES = """
@@ -45,13 +45,13 @@ def running(vault):
 
 
 def refusal(vault, name, /, **parameters):
-    with pytest.raises(Failure) as raised:
+    with pytest.raises(LaplasdError) as raised:
         vault.call(name, **parameters)
     return raised.value
 
 
 def overlay_bytes(vault):
-    folder = Path(places.cache_folder(str(vault.root)), "overlays")
+    folder = Path(locations.cache_folder(str(vault.root)), "overlays")
     return b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from laplasd import ops
-from laplasd.settings import DeviceSettings
+from laplasd.device.settings import DeviceSettings
 from laplasd.vault import Vault
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from support import labels
 
 NOTES = """
@@ -32,7 +32,7 @@ def orchard(vault):
 
 def refusal(vault, name, **parameters):
     before = vault.files(), vault.git("rev-parse", "HEAD")
-    with pytest.raises(Failure) as raised:
+    with pytest.raises(LaplasdError) as raised:
         vault.call(name, **parameters)
     assert (vault.files(), vault.git("rev-parse", "HEAD")) == before
     return raised.value

@@ -8,7 +8,7 @@ import threading
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd_indexer.graph.keys import bare_name
 from support import fields, view_of
 
@@ -148,7 +148,7 @@ def test_eight_clients_capture_while_a_person_edits_and_sync_runs(pair):
                 receipts.append(
                     device.call("capture", label=label, type="insight", endeavor="Host")
                 )
-            except Failure as failure:
+            except LaplasdError as failure:
                 receipts.append({"failure": failure})
 
     def write():

@@ -11,7 +11,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from support import LAPLASD, labels
 
 NOTES = """
@@ -37,7 +37,7 @@ def call(vault, opened):
 
 
 def code_of(call, name, **parameters):
-    with pytest.raises(Failure) as raised:
+    with pytest.raises(LaplasdError) as raised:
         call(name, **parameters)
     return raised.value.code
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from laplasd import redaction
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.redaction import Censor, Redactor, Rules
 from laplasd_indexer import Settings
 from support import Memory, device_settings, files_in, index_of
@@ -168,7 +168,7 @@ def test_lists_are_read_as_people_type_them(vault, written):
 )
 def test_lists_that_are_not_understood_stop_all_sharing(vault, written):
     vault.write(".laplas/config.yaml", written)
-    with pytest.raises(Failure, match="nothing is shared"):
+    with pytest.raises(LaplasdError, match="nothing is shared"):
         redaction.rules_in_force(str(vault.root))
 
 

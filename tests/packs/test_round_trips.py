@@ -12,13 +12,12 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from laplasd import ops
+from laplasd.device.settings import DeviceSettings
 from laplasd.packs import mounting, reading, writing
 from laplasd.packs.content import content_of
 from laplasd.packs.file import opened
-from laplasd.settings import DeviceSettings
 from laplasd.vault import Vault
 from laplasd_indexer.graph.cards import card
-from laplasd_indexer.index.view import graph_of
 from support import labels
 
 
@@ -30,7 +29,7 @@ def state(root, file=None, **options):
         with writing.sealed_into(str(file), timestamp=False) as unfinished:
             ops.call(vault, "write_pack", {"file": unfinished, **options}, "command")
     with vault.index.view() as view:
-        graph = graph_of(view)
+        graph = view.graph
     vault.close()
     notes = {p: (root / p).read_bytes() for p in graph.files if p.endswith((".md", ".org", ".lmd"))}
     return (

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.packs import seal, writing
 from laplasd.packs.content import Content, Stamp
 from laplasd.packs.file import MAX_BYTES, opened
@@ -20,7 +20,7 @@ def state_of(file):
     try:
         with opened(str(file)) as pack:
             return seal.verdict(pack)["signature"]
-    except Failure:
+    except LaplasdError:
         return "invalid"
 
 

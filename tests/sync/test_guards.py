@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.history import upkeep
 from laplasd.history.git import Git
 from support import BY_HAND, converge, device_settings, git, script
@@ -20,7 +20,7 @@ def test_fault_2_conflict_markers_are_never_committed(pair):
     a.fill("== a.md\ncommitted\n").commit()
     a.git("stash", "pop", check=False)
     a.write("b.md", "```\n<<<<<<< ours\n=======\n>>>>>>> theirs\n```\n")
-    with pytest.raises(Failure, match=r"a\.md"):
+    with pytest.raises(LaplasdError, match=r"a\.md"):
         a.commit()
     assert ("a.md" in a.status()["git"]["reason"], a.git("show", "HEAD:a.md")) == (
         True,
@@ -115,7 +115,7 @@ def test_fault_7_a_live_lock_is_never_removed(vault, tmp_path):
     with open(gate, "w") as message:
         vault.write("b.md", "walrus")
         for _ in range(3):
-            with pytest.raises(Failure, match="holds the repository's lock"):
+            with pytest.raises(LaplasdError, match="holds the repository's lock"):
                 vault.commit()
         assert (vault.found("walrus"), vault.status()["git"]["state"]) == (["b.md"], "paused")
         message.write("By hand")
@@ -275,7 +275,7 @@ def test_fault_14_git_as_a_file_and_a_damaged_one(vault, tmp_path):
     pointer = vault.read(".git")
     vault.fill("== n.md\ntwo").write(".git", b"\0" * 40)
     for _ in ("running", "restarted"):
-        with pytest.raises(Failure, match="damaged"):
+        with pytest.raises(LaplasdError, match="damaged"):
             vault.commit()
         vault.stop()
         assert vault.start().status()["git"]["state"] == "failing"

@@ -11,11 +11,11 @@ from collections import Counter
 
 import pytest
 
+from laplasd.device.settings import DeviceSettings
 from laplasd.history.committer import Committer
-from laplasd.history.git import Trouble
+from laplasd.history.errors import HistoryError
 from laplasd.history.sync.syncer import Syncer
 from laplasd.redaction import Censor
-from laplasd.settings import DeviceSettings
 from laplasd_indexer import Settings
 from laplasd_indexer.syntax.paths import original_of_copy
 from support import git
@@ -101,8 +101,8 @@ def troubled_sync(rng, root, journal, is_offline):
             sys.settrace(trace)
             sync(root)
             status = 0
-        except Trouble as trouble:
-            status = 2 if is_offline or trouble.state == "paused" else print(trouble) or 1
+        except HistoryError as error:
+            status = 2 if is_offline or error.state == "paused" else print(error) or 1
         finally:
             os._exit(status)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from support import converge, device_settings, git, script
 
 LONG = "".join(f"line number {n}\n" for n in range(20))
@@ -67,12 +67,12 @@ def test_fault_5_an_older_buffer_is_flagged_and_restorable(pair):
 
 SAVE_BEFORE_SWAP = """
 import errno, os
-from laplasd import system
+from laplasd.system import filesystem
 from laplasd.history.swap import Batch
 if {portable}:
     def unsupported(*_):
         raise OSError(errno.EINVAL, "no exchange")
-    system._rename = unsupported
+    filesystem._rename = unsupported
 real = Batch.swap
 def swap(self, **options):
     if os.path.exists(trigger := self._top + "/../trigger"):
@@ -318,6 +318,6 @@ def test_sync_waits_for_a_staged_or_ignored_file(pair):
 
 
 def test_a_secret_in_the_address_is_refused(vault):
-    with pytest.raises(Failure, match="holds a secret"):
+    with pytest.raises(LaplasdError, match="holds a secret"):
         vault.start().call("sync_setup", url="https://me:token@127.0.0.1:1/notes.git")
     assert vault.git("remote") == ""

@@ -1,6 +1,6 @@
 import pytest
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd_indexer.graph import whole
 from laplasd_indexer.index.view import graph_of
 from support import view_of
@@ -67,5 +67,5 @@ def test_another_tools_copies_are_previewed_and_nothing_else_is(vault):
     gone = vault.call("sync_preview", copy=f"gone{mark}.md")
     assert applied(gone["lines"], gone["theirs"]) == ["only here"]
     assert vault.call("sync_preview", copy=f"photo{mark}.png")["lines"] is None
-    with pytest.raises(Failure, match="not a conflict copy"):
+    with pytest.raises(LaplasdError, match="not a conflict copy"):
         vault.call("sync_preview", copy="../home/secret.md")

@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 from typing import NamedTuple
 
 from laplasd_indexer.graph.keys import bucket
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 
 
 class _Matches(NamedTuple):
@@ -59,9 +59,9 @@ def _bucket_of(path: str) -> str:
 
 
 def _match(ref: str, paths: list[str]) -> _Matches:
-    rooted = {path: "/" + fold(path) for path in paths}
+    rooted = {path: "/" + normalize_name(path) for path in paths}
     for ending in ("", ".md", ".markdown"):
-        tail = "/" + fold(ref).removeprefix("/") + ending
+        tail = "/" + normalize_name(ref).removeprefix("/") + ending
         exact = [path for path in paths if rooted[path] == tail]
         matches = exact if ref[0] == "/" else [p for p in paths if rooted[p].endswith(tail)]
         if matches:

@@ -8,7 +8,7 @@ from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.statements import EdgeKey, Removal, StatedEdge
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.facts import Edge, Field, Retraction, Think
-from laplasd_indexer.syntax.names import comparable, fold, listed
+from laplasd_indexer.syntax.names import comparable, listed, normalize_name
 from laplasd_indexer.syntax.paths import rank_of
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity, knowing_type
 
@@ -61,7 +61,9 @@ def fold_fields(
     for identity, stated in rivals.items():
         *losers, winners[identity] = sorted(stated, key=precedence) if len(stated) > 1 else stated
         if identity in ALIAS_KEYS:
-            aliases |= {fold(name): name for each in stated for name in listed(each.field.value)}
+            aliases |= {
+                normalize_name(name): name for each in stated for name in listed(each.field.value)
+            }
         elif losers:
             standing = comparable(winners[identity].field.value)
             shadowed += (each for each in losers[::-1] if comparable(each.field.value) != standing)

@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 
 from laplasd_indexer.syntax.facts import LOCAL
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 
 _NOTE_ENDING = re.compile(r"\.(?:md|markdown|org)$")
 
 
 def noteless(name: str) -> str:
-    return LOCAL + fold(bare_name(name))
+    return LOCAL + normalize_name(bare_name(name))
 
 
 def bare_name(ref: str) -> str:
@@ -31,7 +31,7 @@ def is_note(entity: str) -> bool:
 @lru_cache(maxsize=65536)
 def bucket(name: str) -> str:
     """Equal for a ref and any file, title or alias that either app might take it for."""
-    last = fold(name).partition("|")[0].partition("#")[0].rpartition("/")[2]
+    last = normalize_name(name).partition("|")[0].partition("#")[0].rpartition("/")[2]
     last = last.removesuffix("\\").strip()
     while (shorter := _NOTE_ENDING.sub("", last)) != last:
         last = shorter

@@ -9,7 +9,7 @@ from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.syntax.facts import Heading, Link, Outline
 from laplasd_indexer.syntax.links import obsidian_target
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 
 MAX_CANDIDATES = 20
 
@@ -124,7 +124,7 @@ def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, Anchors]
             path = entity  # Logseq follows aliases; Obsidian does not
         elif link.ref in resolver.blocks:
             anchor = "^" + link.ref.strip("()")
-        elif path and not anchor and fold(link.ref) not in resolver.labels:
+        elif path and not anchor and normalize_name(link.ref) not in resolver.labels:
             anchor = obsidian_target(link.ref)[1]
     target_line = None
     if path and (facts := graph.files[path]):
@@ -139,4 +139,4 @@ def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, Anchors]
 
 
 def _plain(heading: str) -> str:
-    return _PUNCTUATION.sub(" ", fold(heading)).strip() or heading
+    return _PUNCTUATION.sub(" ", normalize_name(heading)).strip() or heading

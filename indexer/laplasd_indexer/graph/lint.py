@@ -13,7 +13,7 @@ from laplasd_indexer.graph.linking import backlinks
 from laplasd_indexer.graph.why import closing_edges
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import Edge, Facts
-from laplasd_indexer.syntax.names import fold, listed, members
+from laplasd_indexer.syntax.names import listed, members, normalize_name
 
 
 class Diagnostic(Struct, frozen=True, order=True):
@@ -39,7 +39,9 @@ def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
         is_unlinked = (field.subject, vocabulary.field_identity(field.key)) not in linked
         if is_unlinked and vocabulary.is_causal(field.key, graph.settings):
             for name in (
-                each for each in listed(field.value) if fold(each) in graph.resolver.labels
+                each
+                for each in listed(field.value)
+                if normalize_name(each) in graph.resolver.labels
             ):
                 message = f'“{name}” is a note, but only a link makes an edge. Write "[[{name}]]".'
                 yield Diagnostic(path, field.line, "unread-edge", message)

@@ -7,7 +7,7 @@ from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.likeness.sounds import romanised
 from laplasd_indexer.syntax.facts import LOCAL
-from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, fold, unlink
+from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, normalize_name, unlink
 from laplasd_indexer.syntax.titles import page_name
 
 SUGGESTIONS = 5
@@ -59,7 +59,7 @@ def entities_named(graph: Graph, name: str) -> list[str]:
 
 def _by_name(graph: Graph, name: str) -> list[str]:
     resolver = graph.resolver
-    if labelled := resolver.labels.rows(fold(name)):
+    if labelled := resolver.labels.rows(normalize_name(name)):
         return [path for path, _ in labelled]
     if graph.exists(keys.noteless(name)):
         return [keys.noteless(name)]
@@ -71,7 +71,7 @@ def _by_name(graph: Graph, name: str) -> list[str]:
             return notes
     if name.lower() in resolver.blocks:
         return list(filter(None, [resolver.denote(name.lower(), "")]))
-    return sorted(resolver.alias_owners(fold(name)))
+    return sorted(resolver.alias_owners(normalize_name(name)))
 
 
 def nearest_names(graph: Graph, name: str) -> list[str]:

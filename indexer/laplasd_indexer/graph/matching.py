@@ -15,7 +15,7 @@ from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.graph.statements import EdgeKey
 from laplasd_indexer.syntax import paths, vocabulary
 from laplasd_indexer.syntax.comparisons import Comparison, Ordered, compares, ordered
-from laplasd_indexer.syntax.names import comparable, fold, listed
+from laplasd_indexer.syntax.names import comparable, listed, normalize_name
 
 Flag = Literal["open", "superseded", "contradicted"]
 
@@ -49,7 +49,7 @@ def matching(graph: Graph, criteria: Criteria) -> list[str]:
 
 
 def by_label(graph: Graph, entities: Iterable[str]) -> list[str]:
-    return sorted(entities, key=lambda entity: (fold(graph.label(entity)), entity))
+    return sorted(entities, key=lambda entity: (normalize_name(graph.label(entity)), entity))
 
 
 def value_of(graph: Graph, entity: str, key: str) -> Any:
@@ -58,8 +58,8 @@ def value_of(graph: Graph, entity: str, key: str) -> Any:
 
 def has_tag(graph: Graph, entity: str, wanted: str) -> bool:
     """A tag nested in it counts."""
-    facts, start = graph.facts(entity), fold(wanted).strip("#/") + "/"
-    return bool(facts and any(f"{fold(tag)}/".startswith(start) for tag in facts.tags))
+    facts, start = graph.facts(entity), normalize_name(wanted).strip("#/") + "/"
+    return bool(facts and any(f"{normalize_name(tag)}/".startswith(start) for tag in facts.tags))
 
 
 def has_type(graph: Graph, entity: str, wanted: str | None) -> bool:

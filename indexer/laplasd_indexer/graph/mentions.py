@@ -1,5 +1,6 @@
 """Who mentions which name. Plain links are resolved only when someone asks about them."""
 
+import threading
 from collections.abc import Iterable, Iterator
 
 from laplasd_indexer.graph import keys
@@ -14,6 +15,7 @@ class Mentions:
         self._by_bucket: dict[str, dict[str, set[str]]] = {}  # bucket -> ref -> files
         self._noteless: dict[str, set[str]] = {}  # bucket -> entities
         self._stale: set[str] = set()
+        self._refreshing = threading.Lock()  # readers share a graph, and any may refresh it
 
     def update(self, path: str, before: Iterable[str], after: Iterable[str]) -> None:
         before, after = set(before), set(after)
@@ -42,12 +44,14 @@ class Mentions:
 
     def noteless(self) -> Iterator[str]:
         """The entities that exist only because something names them."""
-        self._refresh(set(self._stale))
+        with self._refreshing:
+            self._refresh(set(self._stale))
         return (entity for entities in self._noteless.values() for entity in entities)
 
     def is_noteless(self, entity: str) -> bool:
         bucket = keys.bucket(entity[1:])
-        self._refresh(self._stale & {bucket})
+        with self._refreshing:
+            self._refresh(self._stale & {bucket})
         return entity in self._noteless.get(bucket, ())
 
     def _refresh(self, buckets: set[str]) -> None:

@@ -10,7 +10,7 @@ from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Block, Facts, is_name
 from laplasd_indexer.syntax.links import obsidian_target
-from laplasd_indexer.syntax.names import fold, listed
+from laplasd_indexer.syntax.names import listed, normalize_name
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 MAX_ALIAS_CHAIN = 16
@@ -30,12 +30,12 @@ def declared_by(path: str, facts: Facts | None) -> Declared:
         return Declared(None, (), (), ())
     dropped = {r.subject: r.line for r in facts.retractions if r.key in ALIAS_KEYS}
     aliases = [
-        (fold(alias), field.subject)
+        (normalize_name(alias), field.subject)
         for field in facts.fields
         if field_identity(field.key) in ALIAS_KEYS and field.line > dropped.get(field.subject, 0)
         for alias in listed(field.value)
     ]
-    aliases += ((fold(block.label), block.ref) for block in facts.blocks if block.label)
+    aliases += ((normalize_name(block.label), block.ref) for block in facts.blocks if block.label)
     label = facts.label if paths.is_entity(path) else None
     return Declared(label, tuple(aliases), facts.blocks, tuple(dropped))
 
@@ -79,7 +79,7 @@ class Resolver:
             return self.files.resolve(ref, source)
         if ref in self.blocks:
             return self.blocks.rows(ref)[0][0]
-        if pages := self.labels.rows(fold(ref)):
+        if pages := self.labels.rows(normalize_name(ref)):
             return pages[0][0]
         if self._settings.obsidian_links_too:
             return self.files.resolve(obsidian_target(ref)[0] or ref, source)
@@ -89,7 +89,7 @@ class Resolver:
         if ref in self.blocks:
             return list(dict.fromkeys(path for path, _ in self.blocks.rows(ref)))
         if self._settings.flavor == "logseq":
-            return [path for path, _ in self.labels.rows(fold(ref))]
+            return [path for path, _ in self.labels.rows(normalize_name(ref))]
         return self.files.candidates(ref)
 
     def are_notes(self, files: Iterable[str]) -> bool:
@@ -156,7 +156,7 @@ class Resolver:
     def _learn(self, path: str, declared: Declared) -> set[str]:
         if declared.label is not None:
             self._notes.add(path)
-            self.labels.add(fold(declared.label), path, None)
+            self.labels.add(normalize_name(declared.label), path, None)
         for alias, subject in declared.aliases:
             self._claims.add(alias, path, subject)
             if is_name(subject):
@@ -171,7 +171,7 @@ class Resolver:
     def _forget(self, path: str, declared: Declared) -> set[str]:
         if declared.label is not None:
             self._notes.remove(path)
-            self.labels.remove(fold(declared.label), path)
+            self.labels.remove(normalize_name(declared.label), path)
         for alias, _ in declared.aliases:
             self._claims.remove(alias, path)
         for block in declared.blocks:

@@ -7,7 +7,7 @@ from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import by_label, members_of
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, CAUSAL_ROLES, Role
 
 # The later of two spellings is the plainer one: `because`, not `derived-from`.
@@ -77,7 +77,9 @@ def _causal_edges(graph: Graph, entity: str, *, upward: bool) -> list[EdgeKey]:
 
 
 def _in_order(graph: Graph, entity: str, edges: list[EdgeKey]) -> list[EdgeKey]:
-    return sorted(edges, key=lambda edge: (fold(graph.label(edge.other_end(entity))), edge))
+    return sorted(
+        edges, key=lambda edge: (normalize_name(graph.label(edge.other_end(entity))), edge)
+    )
 
 
 def _depth_first(root: str, below: dict[str, list[Step]]) -> list[Step]:

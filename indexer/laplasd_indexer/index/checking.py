@@ -6,7 +6,7 @@ from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import has_tag, has_type, value_of
-from laplasd_indexer.search.occurrences import Finder, Patience
+from laplasd_indexer.search.occurrences import Finder, RegexBudget
 from laplasd_indexer.search.pieces import Span, pieces
 from laplasd_indexer.search.ranking import Candidate
 from laplasd_indexer.search.text_index import Stored
@@ -23,17 +23,17 @@ from laplasd_indexer.search.tree import (
     is_only_words,
 )
 from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, is_in
-from laplasd_indexer.syntax.names import comparable, fold, members, unlink
+from laplasd_indexer.syntax.names import comparable, members, normalize_name, unlink
 
 
 class Checker:
-    def __init__(self, graph: Graph, tree: Node, patience: Patience) -> None:
-        self._graph, self._patience = graph, patience
+    def __init__(self, graph: Graph, tree: Node, regex_budget: RegexBudget) -> None:
+        self._graph, self._regex_budget = graph, regex_budget
         undecided = [node for node in conjuncts(tree) if not is_only_words(node)]
         self._of_text = [node for node in undecided if not _is_of_facts(node)]
         self._of_facts = [node for node in undecided if _is_of_facts(node)]
         self._finders: dict[Words, Finder] = {}
-        self._found: dict[Words, list[int]] = {}  # in the passage at hand
+        self._found: dict[Words, list[int]] = {}  # in the document at hand
         self._piece: Span | None = None
 
     def facts_fit(self, candidate: Candidate, entity: str) -> bool:
@@ -51,8 +51,8 @@ class Checker:
                 return self._occurs(leaf, candidate.stored, span)
             if leaf.scope not in TEXT_SCOPES:
                 return self._is_fact(leaf, candidate.path, entity)
-            passage = candidate.stored
-            for piece in pieces(leaf.scope, passage, *(span or (0, len(passage.text)))):
+            document = candidate.stored
+            for piece in pieces(leaf.scope, document, *(span or (0, len(document.text)))):
                 if self._holds(leaf.node, candidate, entity, piece):
                     self._piece = self._piece or piece
                     return True
@@ -60,23 +60,23 @@ class Checker:
 
         return holds(node, test)
 
-    def _occurs(self, leaf: Words | Pattern, passage: Stored, span: Span | None) -> bool:
-        text = passage.text
+    def _occurs(self, leaf: Words | Pattern, document: Stored, span: Span | None) -> bool:
+        text = document.text
         start, end = span or (0, len(text))
         if isinstance(leaf, Pattern):
-            in_names = span is None and self._matches(leaf, passage.names)
+            in_names = span is None and self._matches(leaf, document.names)
             return in_names or self._matches(leaf, text[start:end])
         if leaf not in self._finders:
-            self._finders[leaf] = Finder([leaf], self._patience)
+            self._finders[leaf] = Finder([leaf], self._regex_budget)
         finder = self._finders[leaf]
         if span is None:
-            return any(any(finder.within(each, 0, len(each))) for each in (passage.names, text))
+            return any(any(finder.within(each, 0, len(each))) for each in (document.names, text))
         if leaf not in self._found:
             self._found[leaf] = [at for at, _, _ in finder.within(text, 0, len(text))]
         return bisect_left(self._found[leaf], start) < bisect_left(self._found[leaf], end)
 
     def _matches(self, pattern: Pattern, text: str) -> bool:
-        return any(self._patience.spans(pattern, text, 0, len(text)))
+        return any(self._regex_budget.spans(pattern, text, 0, len(text)))
 
     def _is_fact(self, fact: Within, path: str, entity: str) -> bool:
         graph, scope = self._graph, fact.scope
@@ -109,7 +109,9 @@ class Checker:
                     return value is None
                 if asked := conditions(leaf.text):
                     return any(all(compares(v, *c) for c in asked) for v in comparable(value))
-            return any(fold(unlink(leaf.text)) in fold(text) for text in texts())
+            return any(
+                normalize_name(unlink(leaf.text)) in normalize_name(text) for text in texts()
+            )
 
         return holds(fact.node, test)
 

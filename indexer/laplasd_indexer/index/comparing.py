@@ -7,9 +7,9 @@ from msgspec import Struct
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.graph.why import Relation, relation
-from laplasd_indexer.index.view import View
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.facts import Edge, Facts, Field
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 Signature = tuple[str, ...]
@@ -36,15 +36,15 @@ class Fact(Struct, kw_only=True, omit_defaults=True):
 
 def signature(facts: Facts, written: Field | Edge) -> Signature:
     """The same wherever in its file the statement moves."""
-    subject = fold(
+    subject = normalize_name(
         next((b.label for b in facts.blocks if b.ref and b.ref == written.subject), written.subject)
     )
     if isinstance(written, Field):
         return (subject, field_identity(written.key), repr(written.value))
-    return (subject, written.role, str(written.inverse), fold(written.target))
+    return (subject, written.role, str(written.inverse), normalize_name(written.target))
 
 
-def statements_about(view: View, name: str) -> list[Statement]:
+def statements_about(view: InternalView, name: str) -> list[Statement]:
     """Its winning fields, then its edges."""
     graph = view._graph
     entity = find_entity(graph, name)
@@ -60,7 +60,7 @@ def statements_about(view: View, name: str) -> list[Statement]:
     ]
 
 
-def all_facts(view: View) -> dict[tuple[str, ...], Fact]:
+def all_facts(view: InternalView) -> dict[tuple[str, ...], Fact]:
     graph = view._graph
     names = {entity: (graph.id(entity), graph.label(entity)) for entity in graph.entities()}
     found: dict[tuple[str, ...], Fact] = {}

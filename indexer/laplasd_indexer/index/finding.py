@@ -13,7 +13,7 @@ from laplasd_indexer.index.answers import Hit, Hits
 from laplasd_indexer.index.checking import Checker
 from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.search.guesses import Attempt, Matched, attempts
-from laplasd_indexer.search.occurrences import REGEX_SECONDS, Finder, Patience
+from laplasd_indexer.search.occurrences import REGEX_SECONDS, Finder, RegexBudget
 from laplasd_indexer.search.pieces import Span
 from laplasd_indexer.search.plan import Plan
 from laplasd_indexer.search.query import Sort, read_query
@@ -42,7 +42,7 @@ class Finding:
         self._graph, self._corpus, self._any_word = graph, corpus, any_word
         self._wanted = read_query(query, operators=not any_word)
         self._sort = self._wanted.sort or sort or "relevance"
-        self._patience = Patience()
+        self._regex_budget = RegexBudget()
 
     def hits(self, k: int, offset: int) -> Hits:
         answer = Hits([], list(self._wanted.notices))
@@ -59,11 +59,11 @@ class Finding:
         return answer
 
     def _found(self, expected: int) -> Iterator[_Found]:
-        """Each entity once, at its best passage."""
+        """Each entity once, at its best document."""
         seen: set[str] = set()
         last = 0.0
         for attempt in attempts(self._wanted, self._corpus, any_word=self._any_word):
-            checker = Checker(self._graph, attempt.tree, self._patience)
+            checker = Checker(self._graph, attempt.tree, self._regex_budget)
             finder, scale = None, None if seen else 1.0
             for score, candidate in self._ordered(attempt, checker, seen, expected):
                 entity = self._entity(candidate)
@@ -72,7 +72,7 @@ class Finding:
                 fits, piece = checker.text_fits(candidate, entity)
                 if fits:
                     seen.add(entity)
-                    finder = finder or Finder(sought(attempt.tree), self._patience)
+                    finder = finder or Finder(sought(attempt.tree), self._regex_budget)
                     if scale is None:
                         scale = min(1, GUESS * last / score) if score else 0
                     last = score * scale
@@ -118,21 +118,21 @@ class Finding:
         return is_template or paths.is_listed(path, self._graph.settings.rank_lower)
 
     def _hit(self, found: _Found) -> Hit:
-        passage, finder = found.candidate.stored, found.finder
-        piece = found.piece or telling_heading(passage, finder)
-        offset, text, highlights = best_snippet(passage.text, passage.body_start, finder, piece)
-        has_lines = paths.is_note(passage.path, self._graph.settings)
-        line = passage.line + passage.text.count("\n", 0, offset) if has_lines else 1
-        above = bisect_right(passage.headings, line, key=lambda heading: heading.line)
+        document, finder = found.candidate.stored, found.finder
+        piece = found.piece or telling_heading(document, finder)
+        offset, text, highlights = best_snippet(document.text, document.body_start, finder, piece)
+        has_lines = paths.is_note(document.path, self._graph.settings)
+        line = document.line + document.text.count("\n", 0, offset) if has_lines else 1
+        above = bisect_right(document.headings, line, key=lambda heading: heading.line)
         summary = structs.asdict(card(self._graph, found.entity))
         summary["line"] = line
         return Hit(
             **summary,
-            found_in=passage.path,
+            found_in=document.path,
             score=round(found.score, 4),
             snippet=text,
             highlights=highlights,
-            heading=passage.headings[above - 1].text if above else None,
-            page=passage.page or None,
+            heading=document.headings[above - 1].text if above else None,
+            page=document.page or None,
             matched=found.matched,
         )

@@ -1,17 +1,18 @@
 """The one reconciliation routine, shared by start-up, lost events and ordinary saves."""
 
 import logging
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from laplasd_indexer.cache import Cache, Entry
+from laplasd_indexer.cache import Cache, CachedFile
 from laplasd_indexer.errors import DamagedCache
 from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.reading import UNREAD_PDF, read_file, read_pages, searchable
-from laplasd_indexer.index.view import View
+from laplasd_indexer.index.revision import Revision
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Listing, Source
@@ -26,28 +27,32 @@ Progress = Callable[[int, int], None]
 
 
 class Index:
-    """One thread calls `reconcile` and `close`; any may call `view`.
+    """Keeps a graph and a text index equal to a source of files.
 
-    `cache` is a folder that the index owns and may empty. Without one it lives in memory.
+    One thread calls `reconcile` and `close`; any may call `view`. `cache` is a folder that the
+    index owns and may empty. Without one, the index lives in memory.
     """
 
     def __init__(self, source: Source, settings: Settings, cache: Path | None = None) -> None:
-        self.revision = 0
-        self.ready = False  # whether every file has been looked at
         self.parsed = 0  # files whose content was taken in by this instance
         self._source = source
         self._settings = settings
         self._folder = cache
-        self._lock = threading.RLock()
         self._cache = Cache(None, settings)
         self._is_open = False
-        self._graph = Graph(settings)
-        self._entries: dict[str, Entry] = {}
+        self._revisions = CopyOnWrite(Revision(Graph(settings)), Revision.copy)
         self._folders = {""}
-        self._problems: dict[str, str] = {}
-        self._corpus = Corpus([], ())
         self._unread_pdfs: dict[str, int | None] = {}  # each with its stamp
         self._pages: dict[str, tuple[int | None, list[str], str]] = {}
+
+    @property
+    def revision(self) -> int:
+        return self._revisions.latest.number
+
+    @property
+    def ready(self) -> bool:
+        """Whether every file has been looked at."""
+        return self._revisions.latest.ready
 
     def __enter__(self) -> Self:
         return self
@@ -64,23 +69,17 @@ class Index:
             self._settings, self._is_open = settings, False
 
     @contextmanager
-    def view(self) -> Iterator[View]:
-        """One whole revision. The index waits to publish the next until the block ends."""
-        with self._lock:
-            corpus = self._corpus
-            yield View(
-                self._graph,
-                lambda: corpus,
-                self._source,
-                self._problems,
-                self.revision,
-                self.ready,
+    def view(self) -> Iterator[InternalView]:
+        """Yields a `View` of one whole revision, which holds still until the block ends."""
+        with self._revisions.read() as now:
+            yield InternalView(
+                now.graph, lambda: now.corpus, self._source, now.problems, now.number, now.ready
             )
 
     def digests(self) -> dict[str, bytes]:
-        """By note, a digest of its bytes."""
-        with self._lock:
-            return {path: entry.digest for path, entry in self._entries.items() if entry.facts}
+        """Maps each note to a digest of its bytes."""
+        with self._revisions.read() as now:
+            return {path: file.digest for path, file in now.files.items() if file.facts}
 
     @property
     def pdfs_unread(self) -> int:
@@ -88,15 +87,13 @@ class Index:
 
     def unread_pdfs(self) -> dict[str, int | None]:
         """Each with its stamp. Reading one is slow, so it is left to the caller."""
-        with self._lock:
-            return dict(self._unread_pdfs)
+        return self._unread_pdfs.copy()
 
     def supply_pages(
         self, path: str, stamp: int | None, pages: list[str], problem: str = ""
     ) -> None:
         """The next `reconcile` of that path takes them in, unless the file has changed."""
-        with self._lock:
-            self._pages[path] = stamp, pages, problem
+        self._pages[path] = stamp, pages, problem
 
     def reconcile(
         self, paths: Iterable[str] = ("",), progress: Progress | None = None
@@ -127,19 +124,17 @@ class Index:
         except DamagedCache:
             cache.close()
             raise
-        graph = Graph(self._settings)
-        graph.apply({path: entry.facts for path, entry in entries.items()}, set())
-        with self._lock:
-            self._cache, self._graph, self._entries, self.ready = cache, graph, entries, False
-            self._problems = {
-                path: entry.problem for path, entry in entries.items() if entry.problem
-            }
-            self._unread_pdfs = {p: e.stamp for p, e in entries.items() if e.digest == UNREAD_PDF}
-            self._publish_text()
+        loaded = Revision.of(self._settings, entries)
+        loaded.number = self.revision
+        self._cache = cache
+        self._unread_pdfs = {p: e.stamp for p, e in entries.items() if e.digest == UNREAD_PDF}
+        self._publish_text(loaded)
+        self._revisions.replace(loaded)
         self._remember_folders(entries)
         self._is_open = True
 
     def _reconcile(self, hints: set[str], progress: Progress | None) -> list[str]:
+        files = self._revisions.latest.files
         tops = {hint for hint in hints if not _has_ancestor_in(hint, hints)}
         listing = Listing()
         for top in sorted(tops):
@@ -150,28 +145,28 @@ class Index:
             path
             for path, stamp in listing.stamps.items()
             if stamp is None
-            or path not in self._entries
-            or self._entries[path].stamp != stamp
+            or path not in files
+            or files[path].stamp != stamp
             or path in self._pages
         ]
-        known = self._entries if tops & self._folders else tops & self._entries.keys()
+        known = files if tops & self._folders else tops & files.keys()
         removed = {p for p in known if p not in listing.stamps and _is_covered(p, tops)}
         self._remember_folders(stale)
 
         changed: list[str] = []
         usual = LIVE_BATCH if self.ready else BATCH
-        done, size = 0, usual if self._entries else FIRST_BATCH
+        done, size = 0, usual if files else FIRST_BATCH
         while True:
             batch = stale[done : done + size]
             is_last = done + size >= len(stale)
             written, altered = self._read(batch, listing, progress, done, len(stale))
             gone = removed if is_last else set()
             self._store(written, gone)
-            with self._lock:
-                self._publish(written, altered, gone)
+            with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
+                self._publish(revision, written, altered, gone)
                 if is_last:
-                    self._note_skipped(listing, tops)
-                    self.ready = True
+                    _record_skipped(revision, listing, tops)
+                    revision.ready = True
             changed += [*altered, *sorted(gone)]
             if is_last:
                 return changed
@@ -179,63 +174,64 @@ class Index:
 
     def _read(
         self, batch: list[str], listing: Listing, progress: Progress | None, done: int, total: int
-    ) -> tuple[dict[str, Entry], list[str]]:
+    ) -> tuple[dict[str, CachedFile], list[str]]:
         """The entries to store, and which of them have new content."""
         self._is_open = False  # until it is stored, the text writer holds half a batch
         written, altered = {}, []
         for count, path in enumerate(batch, done):
             if progress:
                 progress(count, total)
-            known = self._entries.get(path)
+            known = self._revisions.latest.files.get(path)
             stamp = listing.stamps[path]
             if (supplied := self._pages.pop(path, None)) and supplied[0] == stamp:
-                entry, passages = read_pages(path, *supplied)
+                entry, documents = read_pages(path, *supplied)
             else:
-                entry, passages = read_file(self._source, path, stamp, known, self._settings)
-            if passages is not None:
-                shown = searchable(path, passages, self._settings)
+                entry, documents = read_file(self._source, path, stamp, known, self._settings)
+            if documents is not None:
+                shown = searchable(path, documents, self._settings)
                 self._cache.text.replace(path, shown, is_new=known is None)
                 altered.append(path)
                 self.parsed += entry.facts is not None
-            if passages is not None or (known and known.stamp != entry.stamp):
+            if documents is not None or (known and known.stamp != entry.stamp):
                 written[path] = entry
         return written, altered
 
-    def _store(self, written: dict[str, Entry], removed: set[str]) -> None:
+    def _store(self, written: dict[str, CachedFile], removed: set[str]) -> None:
         for path in removed:
             self._cache.text.replace(path, [])
         if written or removed:
             self._cache.commit(written, removed)
         self._is_open = True
 
-    def _publish(self, written: dict[str, Entry], altered: list[str], removed: set[str]) -> None:
-        self._entries |= written
-        for path in removed:
-            del self._entries[path]
+    def _publish(
+        self,
+        revision: Revision,
+        written: dict[str, CachedFile],
+        altered: list[str],
+        removed: set[str],
+    ) -> None:
+        revision.files |= written
         for path in (*written, *removed) if self._unread_pdfs else ():
             self._unread_pdfs.pop(path, None)
         self._unread_pdfs |= {p: e.stamp for p, e in written.items() if e.digest == UNREAD_PDF}
         if altered or removed:
-            self._graph.apply({path: written[path].facts for path in altered}, removed)
-            self._publish_text()
-        for path in altered:
-            self._problems.pop(path, None)
-            if problem := written[path].problem:
-                self._problems[path] = problem
+            revision.apply({path: written[path] for path in altered}, removed)
+            self._publish_text(revision)
 
-    def _publish_text(self) -> None:
-        self._corpus = Corpus([Shard(self._cache.text.searcher)], self._entries)
-        self.revision += 1
-
-    def _note_skipped(self, listing: Listing, tops: set[str]) -> None:
-        for path in [p for p in self._problems if p not in self._entries and _is_covered(p, tops)]:
-            del self._problems[path]
-        self._problems |= listing.skipped
+    def _publish_text(self, revision: Revision) -> None:
+        revision.corpus = Corpus([Shard(self._cache.text.searcher)], revision.files)
+        revision.number += 1
 
     def _remember_folders(self, paths: Iterable[str]) -> None:
         for path in paths:
             while (path := path.rpartition("/")[0]) not in self._folders:
                 self._folders.add(path)
+
+
+def _record_skipped(revision: Revision, listing: Listing, tops: set[str]) -> None:
+    for path in [p for p in revision.problems if p not in revision.files and _is_covered(p, tops)]:
+        del revision.problems[path]
+    revision.problems |= listing.skipped
 
 
 def _has_ancestor_in(path: str, folders: set[str]) -> bool:

@@ -14,11 +14,11 @@ from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.completion import Kind, completions
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import backlinks, links_of
-from laplasd_indexer.index.view import MAX_ROWS, View, graph_of
+from laplasd_indexer.index.view import MAX_ROWS, InternalView
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.links import Found, LinkFinder
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 
 MAX_SUGGESTIONS = 100
 REFERENCES_A_LINE = 20  # each carries the text before it
@@ -68,8 +68,8 @@ def definition(graph: Graph, path: str, line: int, link: Found) -> Stretch | Non
     return Stretch(entity, 1) if entity in graph.files else next(stated, None)
 
 
-def references(view: View, entity: str) -> Iterator[Stretch]:
-    graph, lines = graph_of(view), dict[str, list[str]]()
+def references(view: InternalView, entity: str) -> Iterator[Stretch]:
+    graph, lines = view.graph, dict[str, list[str]]()
     for place in islice(backlinks(graph, entity), MAX_ROWS):
         path = place.path
         if path not in lines:
@@ -84,16 +84,18 @@ def references(view: View, entity: str) -> Iterator[Stretch]:
         yield from found or [Stretch(path, place.line)]
 
 
-def lines_of(view: View, path: str) -> list[str]:
+def lines_of(view: InternalView, path: str) -> list[str]:
     try:
         return view.read(path).text.split("\n")
     except QueryError:
         return []
 
 
-def suggestions(view: View, path: str, line: int, column: int) -> tuple[str, list[Suggestion]]:
+def suggestions(
+    view: InternalView, path: str, line: int, column: int
+) -> tuple[str, list[Suggestion]]:
     """What has been typed of it, and what it may become."""
-    graph, lines = graph_of(view), lines_of(view, path)
+    graph, lines = view.graph, lines_of(view, path)
     before = "".join(lines[line - 1 : line])[max(0, column - 1000) : column]
     if link := _IN_LINK.search(before):
         if link[2] is None:
@@ -130,8 +132,10 @@ def symbols(graph: Graph, path: str) -> list[Symbol]:
 
 def _names(graph: Graph, source: str, typed: str) -> list[Suggestion]:
     """A label that would lead elsewhere from here is offered as a path."""
-    wanted = fold(typed)
-    names = ((fold(graph.label(e)) if keys.path_of(e) else e[1:], e) for e in graph.entities())
+    wanted = normalize_name(typed)
+    names = (
+        (normalize_name(graph.label(e)) if keys.path_of(e) else e[1:], e) for e in graph.entities()
+    )
     fitting = ((not n.startswith(wanted), len(n), n, e) for n, e in names if wanted in n)
     found = []
     for *_, entity in heapq.nsmallest(MAX_SUGGESTIONS, fitting):

@@ -11,7 +11,7 @@ from laplasd_indexer.graph.fold import Stated
 from laplasd_indexer.graph.linking import backlinks as places_linking
 from laplasd_indexer.graph.surroundings import Step
 from laplasd_indexer.index.quoting import Quote, Quoter
-from laplasd_indexer.index.view import View, graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.names import WIKILINK, members
 from laplasd_indexer.syntax.paths import rank_of
 from laplasd_indexer.syntax.vocabulary import SETTLED, field_identity
@@ -87,9 +87,9 @@ class Panel(Struct):
 
 
 class PanelMaker:
-    def __init__(self, view: View, limit: int) -> None:
+    def __init__(self, view: InternalView, limit: int) -> None:
         """No list of rows is longer than `limit`."""
-        self._graph = graph_of(view)
+        self._graph = view.graph
         self._quoter = Quoter(view)
         self._limit = limit
         self._cards: dict[str, Card] = {}

@@ -8,7 +8,7 @@ from msgspec import Struct
 from laplasd_indexer.errors import QueryError
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.index.view import View, graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.links import LinkFinder
 from laplasd_indexer.syntax.sentences import opening_lines, sentence_in
@@ -26,9 +26,9 @@ class Quote(Struct):
 class Quoter:
     """Reads each note once."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: InternalView) -> None:
         self._view = view
-        self._graph = graph_of(view)
+        self._graph = view.graph
         self._lines: dict[str, list[str]] = {}
 
     def behind(self, edge: EdgeKey) -> Quote | None:

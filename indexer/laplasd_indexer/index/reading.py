@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from laplasd_indexer.cache import Entry
+from laplasd_indexer.cache import CachedFile
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.canvas import NotCanvas
-from laplasd_indexer.syntax.facts import SELF, Facts, Passage
+from laplasd_indexer.syntax.facts import SELF, Document, Facts
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.titles import file_title
 
@@ -21,8 +21,8 @@ UNREAD_PDF, READ_PDF = b"unread", b"pages"  # in place of a digest
 
 
 class Reading(NamedTuple):
-    entry: Entry
-    passages: list[Passage] | None  # None: the content is as it was
+    entry: CachedFile
+    documents: list[Document] | None  # None: the content is as it was
 
 
 def content_digest(data: bytes) -> bytes:
@@ -33,12 +33,12 @@ def content_digest(data: bytes) -> bytes:
 
 
 def read_file(
-    source: Source, path: str, stamp: int | None, known: Entry | None, settings: Settings
+    source: Source, path: str, stamp: int | None, known: CachedFile | None, settings: Settings
 ) -> Reading:
     def without_content(
         marker: bytes, facts: Facts | None, problem: str, stamp: int | None
     ) -> Reading:
-        entry = Entry(stamp, marker, facts, problem)
+        entry = CachedFile(stamp, marker, facts, problem)
         if known and (known.digest, known.problem) == (marker, problem):
             return Reading(entry, None)
         return Reading(entry, parse(path, "", settings)[1] if facts else [])
@@ -52,7 +52,7 @@ def read_file(
         return without_content(b"file", None, problem, stamp)
     if paths.is_pdf(path) and not paths.is_hidden(path, settings):
         is_known = known is not None and known.digest == UNREAD_PDF
-        return Reading(Entry(stamp, UNREAD_PDF), None if is_known else [])
+        return Reading(CachedFile(stamp, UNREAD_PDF), None if is_known else [])
     if not paths.is_parsed(path, settings) or paths.is_hidden(path, settings):
         return without_content(b"file", None, "", stamp)
     try:
@@ -69,7 +69,7 @@ def read_file(
     if known and known.digest == digest:
         return Reading(structs.replace(known, stamp=stamp), None)
     try:
-        facts, passages = parse(path, decode(data), settings)
+        facts, documents = parse(path, decode(data), settings)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         return by_title(f"Not UTF-8 (line {line}). Save it as UTF-8.")
@@ -78,18 +78,18 @@ def read_file(
     except Exception as error:  # one bad note never stops the rest
         log.exception("cannot parse %s", path)
         return by_title(f"The parser failed on it ({error!r}). Please report this.")
-    return Reading(Entry(stamp, digest, facts), passages)
+    return Reading(CachedFile(stamp, digest, facts), documents)
 
 
 def read_pages(path: str, stamp: int | None, pages: list[str], problem: str) -> Reading:
     """A PDF is found by its name at its first page."""
-    passages = [
-        Passage(SELF, 1, paths.stem(path) if number == 1 else "", text, page=number)
+    documents = [
+        Document(SELF, 1, paths.stem(path) if number == 1 else "", text, page=number)
         for number, text in enumerate(pages or [""], 1)
         if text.strip() or number == 1
     ]
-    return Reading(Entry(stamp, READ_PDF, None, problem), passages)
+    return Reading(CachedFile(stamp, READ_PDF, None, problem), documents)
 
 
-def searchable(path: str, passages: list[Passage], settings: Settings) -> list[Passage]:
-    return [] if paths.is_listed(path, settings.hide_from_search) else passages
+def searchable(path: str, documents: list[Document], settings: Settings) -> list[Document]:
+    return [] if paths.is_listed(path, settings.hide_from_search) else documents

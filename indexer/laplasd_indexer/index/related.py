@@ -12,7 +12,7 @@ from laplasd_indexer.errors import QueryError
 from laplasd_indexer.graph.cards import Card, card
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.view import View, graph_of
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.analysis import UNSPACED
 from laplasd_indexer.syntax import masking, paths
 from laplasd_indexer.syntax.front_matter import read_front_matter
@@ -46,9 +46,9 @@ class Mention(Struct, order=True):
     highlights: list[tuple[int, int]]
 
 
-def similar(view: View, entity: str, k: int) -> list[Similar]:
+def similar(view: InternalView, entity: str, k: int) -> list[Similar]:
     """Ranked once by wording and once by shared links, with the two ranks fused."""
-    graph = graph_of(view)
+    graph = view.graph
     own = find_entity(graph, entity)
     by_words = [
         hit.found_in for hit in view.find(_key_words(view, own), k + 5, any_word=True).cards
@@ -67,9 +67,9 @@ def similar(view: View, entity: str, k: int) -> list[Similar]:
     ]
 
 
-def unlinked_mentions(view: View, entity: str) -> list[Mention]:
+def unlinked_mentions(view: InternalView, entity: str) -> list[Mention]:
     """Lines of other notes with its label or an alias in their prose."""
-    graph = graph_of(view)
+    graph = view.graph
     own = find_entity(graph, entity)
     spellings = dict.fromkeys([graph.label(own), *graph.folded(own).aliases])
     names = [name for name in spellings if 1 < len(name) <= 200 and name.strip()][:NAMES_SOUGHT]
@@ -92,7 +92,7 @@ def _is_ordinary_note(graph: Graph, path: str) -> bool:
     return facts is not None and not facts.is_template and paths.is_entity(path)
 
 
-def _prose(view: View, path: str) -> tuple[str, str]:
+def _prose(view: InternalView, path: str) -> tuple[str, str]:
     """A note's text after a newline, and the same with its header, code and addresses blanked."""
     try:
         text = f"\n{view.read(path).text}\n"
@@ -106,9 +106,9 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: masking.CODE * len(found[0]), text)
 
 
-def _key_words(view: View, entity: str) -> str:
+def _key_words(view: InternalView, entity: str) -> str:
     """Its name, and its frequent long words: in any language, the common ones are short."""
-    graph = graph_of(view)
+    graph = view.graph
     prose = _prose(view, entity)[1][:TEXT_READ] if graph.facts(entity) else ""
     counts = Counter(_words(_blanked(_ADDRESS, prose)))
 
@@ -147,8 +147,8 @@ def _whole_name(name: str) -> str:
     return before + r"[ \t\xa0]+".join(map(re.escape, name.split())) + after
 
 
-def _mentions_in(view: View, path: str, names: re.Pattern[str]) -> Iterator[Mention]:
-    label = graph_of(view).label(path)
+def _mentions_in(view: InternalView, path: str, names: re.Pattern[str]) -> Iterator[Mention]:
+    label = view.graph.label(path)
     text, prose = _prose(view, path)
     unlinked = _blanked(_ADDRESS, _blanked(_LINK, prose))
     for line, (written, plain) in enumerate(

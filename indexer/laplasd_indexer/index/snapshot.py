@@ -5,95 +5,98 @@ Only the files that differ from the live ones are parsed, and only they are inde
 
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
-from laplasd_indexer.cache import Entry
+from laplasd_indexer.cache import CachedFile
 from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.index import Index
 from laplasd_indexer.index.reading import READ_PDF, read_file, searchable
-from laplasd_indexer.index.view import View
+from laplasd_indexer.index.revision import Revision
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.search.text_index import TextIndex
+from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax.paths import is_parsed
 
 
 class Snapshot:
-    """Moving it to another version costs what differs between the two."""
+    """Shows one version of the vault at a time. Moving to another costs what differs."""
 
     def __init__(self, live: Index) -> None:
-        self._live = live
-        self._lock = threading.Lock()
-        self._clear()
+        self._live = live._revisions
+        self._lock = threading.Lock()  # held while moving or indexing text, never during a query
+        self._clear(self._live.latest.graph.settings)
 
     @contextmanager
-    def view(self, source: Source, digests: Mapping[str, bytes]) -> Iterator[View]:
+    def view(self, source: Source, digests: Mapping[str, bytes]) -> Iterator[InternalView]:
         """`digests` lists the source's files, each with the `content_digest` of its bytes."""
-        with self._lock:
-            if self._graph.settings != self._live._graph.settings:
-                self._clear()
-            self._source = source
-            if digests is not self._digests:
-                self._move_to(digests)
-            yield View(
-                self._graph, self._corpus, source, self._problems, self._live.revision, ready=True
-            )
+        with ExitStack() as reading:
+            with self._lock:
+                settings = self._live.latest.graph.settings
+                if self._revisions.latest.graph.settings != settings:
+                    self._clear(settings)
+                if digests is not self._digests:
+                    self._move_to(source, digests)
+                shown = reading.enter_context(self._revisions.read())
+            corpus = partial(self._corpus, source, digests, settings)
+            number = self._live.latest.number
+            yield InternalView(shown.graph, corpus, source, shown.problems, number, ready=True)
 
-    def _clear(self) -> None:
-        self._graph = Graph(self._live._graph.settings)
-        self._text = TextIndex(None)
+    def _clear(self, settings: Settings) -> None:
+        self._revisions = CopyOnWrite(Revision(Graph(settings)), Revision.copy)
+        self._text: TextIndex | None = None
         self._digests: Mapping[str, bytes] = {}
         self._indexed: dict[str, bytes] = {}
-        self._problems: dict[str, str] = {}
-        self._searched: tuple[int, Corpus] | None = None
+        self._searched: tuple[int, Mapping[str, bytes], Corpus] | None = None
 
-    def _corpus(self) -> Corpus:
-        """The live text, without what this version lacks, and the text that only it has."""
-        with self._live._lock:
-            revision, live = self._live.revision, self._live._corpus
-            if self._searched and self._searched[0] == revision:
-                return self._searched[1]
-            own = {path for path, digest in self._digests.items() if not self._shared(path, digest)}
-            masked = {
-                path
-                for path, entry in self._live._entries.items()
-                if (entry.facts or entry.digest == READ_PDF)
-                and (path in own or path not in self._digests)
-            }
-        settings = self._graph.settings
-        wanted = {path: self._digests[path] for path in own if is_parsed(path, settings)}
+    def _corpus(self, source: Source, digests: Mapping[str, bytes], settings: Settings) -> Corpus:
+        """Joins the live text, less what this version lacks, to the text that only it has."""
+        with self._lock:
+            with self._live.read() as live:
+                number, shards = live.number, live.corpus.shards
+                if self._searched and self._searched[0] == number and self._searched[1] is digests:
+                    return self._searched[2]
+                own = {path for path, digest in digests.items() if not _shared(live, path, digest)}
+                masked = {
+                    path
+                    for path, file in live.files.items()
+                    if (file.facts or file.digest == READ_PDF)
+                    and (path in own or path not in digests)
+                }
+            wanted = {path: digests[path] for path in own if is_parsed(path, settings)}
+            own_text = self._index_text(source, wanted, settings)
+            corpus = Corpus([*(Shard(each.searcher, masked) for each in shards), own_text], digests)
+            self._searched = number, digests, corpus
+            return corpus
+
+    def _index_text(self, source: Source, wanted: dict[str, bytes], settings: Settings) -> Shard:
+        text = self._text = self._text or TextIndex(None)
         for path in self._indexed.keys() - wanted.keys():
-            self._text.replace(path, [])
+            text.replace(path, [])
         for path, digest in wanted.items():
             if self._indexed.get(path) != digest:
-                passages = read_file(self._source, path, None, None, settings).passages
-                self._text.replace(path, searchable(path, passages or [], settings))
+                documents = read_file(source, path, None, None, settings).documents
+                text.replace(path, searchable(path, documents or [], settings))
         self._indexed = wanted
-        self._text.commit()
-        shards = [
-            *(Shard(each.searcher, masked) for each in live.shards),
-            Shard(self._text.searcher),
-        ]
-        self._searched = revision, Corpus(shards, self._digests)
-        return self._searched[1]
+        text.commit()
+        return Shard(text.searcher)
 
-    def _shared(self, path: str, digest: bytes) -> Entry | None:
-        entry = self._live._entries.get(path)
-        return entry if entry and entry.digest == digest else None
-
-    def _move_to(self, digests: Mapping[str, bytes]) -> None:
-        entries = {
-            path: self._shared(path, digest)
-            or read_file(self._source, path, None, None, self._graph.settings).entry
+    def _move_to(self, source: Source, digests: Mapping[str, bytes]) -> None:
+        before = self._revisions.latest
+        changed = {
+            path: _shared(self._live.latest, path, digest)
+            or read_file(source, path, None, None, before.graph.settings).entry
             for path, digest in digests.items()
             if self._digests.get(path) != digest
         }
-        self._graph.apply(
-            {path: entry.facts for path, entry in entries.items()},
-            self._digests.keys() - digests.keys(),
-        )
-        kept = {p: why for p, why in self._problems.items() if p in digests and p not in entries}
-        self._problems = kept | {
-            path: entry.problem for path, entry in entries.items() if entry.problem
-        }
-        self._digests, self._searched = digests, None
+        with self._revisions.write(before.reader_timeout) as revision:
+            revision.apply(changed, self._digests.keys() - digests.keys())
+        self._digests = digests
+
+
+def _shared(live: Revision, path: str, digest: bytes) -> CachedFile | None:
+    file = live.files.get(path)
+    return file if file and file.digest == digest else None

@@ -176,13 +176,20 @@ class View:
             yield from ((host, row) for row in think_rows(self._graph, host))
 
 
-def graph_of(view: View) -> Graph:
-    """For laplasd's own features. A function, so that it is no part of the public class."""
-    return view._graph
+class InternalView(View):
+    """A view that also exposes its parts, for laplasd's own features. It is not public."""
 
+    @property
+    def graph(self) -> Graph:
+        return self._graph
 
-def source_of(view: View) -> Source:
-    return view._source
+    @property
+    def source(self) -> Source:
+        return self._source
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._corpus()
 
 
 def _written(values: Iterable[Stated]) -> list[answers.WrittenValue]:

@@ -1,1 +1,1 @@
-"""Full-text search over passages, with tantivy."""
+"""Full-text search over documents, with tantivy."""

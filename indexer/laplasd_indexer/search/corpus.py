@@ -1,7 +1,7 @@
 """The text of one revision, which may lie in several indexes, and its statistics.
 
-tantivy's own statistics count deleted passages until it merges them away, and cover one index.
-These count exactly the passages that exist.
+tantivy's own statistics count deleted documents until it merges them away, and cover one index.
+These count exactly the documents that exist.
 """
 
 import math
@@ -57,7 +57,7 @@ class Shard:
 
     @cached_property
     def size(self) -> tuple[int, float]:
-        """Its passages, and their length in all."""
+        """Its documents, and their length in all."""
         wanted = {"length": {"stats": {"field": "length"}}}
         found = self.searcher.aggregate(self._unmasked(Query.all_query()), wanted)["length"]
         return found["count"], found["sum"]
@@ -78,23 +78,23 @@ class Corpus:
         self._paths = paths
 
     @cached_property
-    def passages(self) -> int:
+    def documents(self) -> int:
         return sum(shard.size[0] for shard in self.shards)
 
     @cached_property
     def average_length(self) -> float:
-        return max(1, SHORTER * sum(shard.size[1] for shard in self.shards) / (self.passages or 1))
+        return max(1, SHORTER * sum(shard.size[1] for shard in self.shards) / (self.documents or 1))
 
     @cached_property
     def path_of_note(self) -> dict[int, str]:
         return {note_number(path): path for path in self._paths}
 
     def count(self, term: str) -> int:
-        """Of the passages that hold it."""
+        """Of the documents that hold it."""
         return sum(shard.count(term) for shard in self.shards)
 
     def rarity(self, term: str) -> float:
-        return idf(self.count(term), self.passages)
+        return idf(self.count(term), self.documents)
 
     def terms_from(self, start: str, field: str = "text") -> Counter[str]:
         found: Counter[str] = Counter()
@@ -103,5 +103,5 @@ class Corpus:
         return +found
 
 
-def idf(count: float, passages: float) -> float:
-    return math.log(1 + (passages - count + 0.5) / (count + 0.5))
+def idf(count: float, documents: float) -> float:
+    return math.log(1 + (documents - count + 0.5) / (count + 0.5))

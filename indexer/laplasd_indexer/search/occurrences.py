@@ -35,7 +35,7 @@ _PART = re.compile(f"[A-Za-z](?:(?!{HUMP})[A-Za-z])*")
 Occurrence = tuple[int, int, int]  # its start and end, and the number of what occurs
 
 
-class Patience:
+class RegexBudget:
     """The time left for one query's regexes. Past it, they raise TimeoutError."""
 
     def __init__(self) -> None:
@@ -55,8 +55,8 @@ class Patience:
 
 
 class Finder:
-    def __init__(self, sought: Iterable[Words | Pattern], patience: Patience) -> None:
-        self._patience = patience
+    def __init__(self, sought: Iterable[Words | Pattern], regex_budget: RegexBudget) -> None:
+        self._regex_budget = regex_budget
         self._phrases: dict[Phrase, int] = {}
         self._fragments: list[tuple[re.Pattern[str], int]] = []
         self._patterns: list[tuple[Pattern, int]] = []
@@ -87,7 +87,7 @@ class Finder:
             for fragment, number in self._fragments
         )
         patterns = (
-            _numbered(self._patience.spans(pattern, text, start, end), number)
+            _numbered(self._regex_budget.spans(pattern, text, start, end), number)
             for pattern, number in self._patterns
         )
         return heapq.merge(words, *fragments, *patterns)

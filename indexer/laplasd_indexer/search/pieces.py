@@ -14,18 +14,18 @@ _LINE_END = re.compile("\n")
 _BLOCK_END = re.compile(r"\n[ \t]*+(?=\n)|\n(?=[ \t>]*+(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t])")
 
 
-def pieces(scope: str, passage: Stored, start: int, end: int) -> Iterator[Span]:
+def pieces(scope: str, document: Stored, start: int, end: int) -> Iterator[Span]:
     """Those between two offsets."""
-    text = passage.text
+    text = document.text
     if scope == "content":
-        yield max(start, passage.body_start), end
+        yield max(start, document.body_start), end
     elif scope.startswith("task"):
         for task in tasks_in(text[start:end]):
             if scope == "task" or task.is_done == (scope == "task-done"):
                 yield start + task.start, start + task.end
     elif scope == "section":
         starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-        cuts = (starts[heading.line - passage.line] for heading in passage.headings)
+        cuts = (starts[heading.line - document.line] for heading in document.headings)
         yield from pairwise([start, *(cut for cut in cuts if start < cut < end), end])
     else:
         for cut in (_LINE_END if scope == "line" else _BLOCK_END).finditer(text, start, end):

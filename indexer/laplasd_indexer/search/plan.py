@@ -22,7 +22,7 @@ from laplasd_indexer.search.tree import (
     is_only_words,
     sought_words,
 )
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 
 # Bonuses, as multiples of the rarity of the words that earn them.
 IN_TITLE = 1.0
@@ -73,7 +73,7 @@ class Plan:
         ]
 
     def _bonuses(self) -> Iterator[tuple[Query, float]]:
-        yield _named(AS_WRITTEN + fold(self._text)), IS_NAME_AS_WRITTEN
+        yield _named(AS_WRITTEN + normalize_name(self._text)), IS_NAME_AS_WRITTEN
         is_sentence = any(isinstance(node, Either) for node in conjuncts(self._tree))
         for words in self._words:
             rarity = self._rarity(words) / (len(self._words) ** 0.5 if is_sentence else 1)
@@ -109,7 +109,7 @@ class Plan:
                 rarity = sum(map(corpus.rarity, spellings[0]))
             else:
                 count = sum(min(map(corpus.count, phrase)) for phrase in spellings)
-                rarity = idf(min(count, corpus.passages), corpus.passages)
+                rarity = idf(min(count, corpus.documents), corpus.documents)
             self._rarities[spellings] = rarity
         return self._rarities[spellings]
 

@@ -1,6 +1,6 @@
 """Scores that depend only on the files, however the index came to be.
 
-A score is BM25 over a passage's whole text, plus bonuses for its names and headings. tantivy
+A score is BM25 over a document's whole text, plus bonuses for its names and headings. tantivy
 finds the best candidates by the same formula, but with its own average length, which drifts with
 every deletion and merge. So each candidate's BM25 is worked out again from the counts in tantivy's
 explanation, and a hit is given out only once no unseen candidate could still pass it.
@@ -23,11 +23,11 @@ K1, B = 1.2, 0.75  # fixed in tantivy
 ROUNDING = 1e-4  # more than tantivy's 32-bit sums can be off by
 MANY = 32  # as many hits with one score are alike, and are told apart without unpacking them
 
-_OF_A_PASSAGE = ('"freq,', '"dl,', '"avgdl,')
+_OF_A_DOCUMENT = ('"freq,', '"dl,', '"avgdl,')
 
 
 class Candidate:
-    """A passage whose text is unpacked only if it is needed."""
+    """A document whose text is unpacked only if it is needed."""
 
     __slots__ = ("_address", "_shard", "_stored", "line", "page", "path", "subject")
 
@@ -127,7 +127,7 @@ class _ShardRanking:
             theirs = ours = 0.0
             for _, query, weight in group:
                 if explained := self._explained(query, address):
-                    times, length, its_average = (_number(explained, n) for n in _OF_A_PASSAGE)
+                    times, length, its_average = (_number(explained, n) for n in _OF_A_DOCUMENT)
                     theirs = max(theirs, weight * _saturated(times, length / its_average))
                     ours = max(ours, weight * _saturated(times, length / average))
             bonus -= theirs
@@ -137,7 +137,7 @@ class _ShardRanking:
     def _explained(self, query: Query, address: DocAddress) -> str:
         try:
             return query.explain(self._shard.searcher, address).to_json()
-        except ValueError:  # it is not in that passage
+        except ValueError:  # it is not in that document
             return ""
 
     def _best_of(self, group: list[Scored]) -> Query:
@@ -152,8 +152,8 @@ class _ShardRanking:
             query = term_query("text", phrase[0])
             explained = self._explained(query, shard.search(query, 1)[0][1])
             shard.own_statistics = _number(explained, '"N,'), _number(explained, '"avgdl,')
-        passages = shard.own_statistics[0]
-        return sum(idf(shard.searcher.doc_freq("text", term), passages) for term in phrase)
+        documents = shard.own_statistics[0]
+        return sum(idf(shard.searcher.doc_freq("text", term), documents) for term in phrase)
 
 
 def _number(explained: str, description: str) -> float:

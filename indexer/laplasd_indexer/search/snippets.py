@@ -1,11 +1,11 @@
-"""The part of a passage that shows a hit."""
+"""The part of a document that shows a hit."""
 
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from laplasd_indexer.search.analysis import Phrase
-from laplasd_indexer.search.occurrences import Finder, Patience
+from laplasd_indexer.search.occurrences import Finder, RegexBudget
 from laplasd_indexer.search.pieces import Span
 from laplasd_indexer.search.text_index import Stored
 from laplasd_indexer.search.tree import Words
@@ -18,13 +18,13 @@ _WHITESPACE = str.maketrans("\n\t", "  ")
 
 
 class Snippet(NamedTuple):
-    offset: int  # of the hit in the passage
+    offset: int  # of the hit in the document
     text: str
     highlights: list[Span]
 
 
 def snippet(text: str, body_start: int, phrases: Sequence[Phrase]) -> Snippet:
-    finder = Finder([Words("", (phrase,)) for phrase in phrases], Patience())
+    finder = Finder([Words("", (phrase,)) for phrase in phrases], RegexBudget())
     return best_snippet(text, body_start, finder)
 
 
@@ -53,18 +53,18 @@ def best_snippet(text: str, body_start: int, finder: Finder, only: Span | None =
     return Snippet(hit, text[start:end].translate(_WHITESPACE), spans)
 
 
-def telling_heading(passage: Stored, finder: Finder) -> Span | None:
+def telling_heading(document: Stored, finder: Finder) -> Span | None:
     """The line of the first heading that holds every word."""
-    texts = "\n".join([heading.text for heading in passage.headings])
+    texts = "\n".join([heading.text for heading in document.headings])
     seen: dict[int, set[int]] = {}
     for at, _, number in islice(finder.within(texts, 0, len(texts)), OCCURRENCES_WEIGHED):
         index = texts.count("\n", 0, at)
         seen.setdefault(index, set()).add(number)
-        if len(seen[index]) == finder.count and passage.headings:
-            above = passage.headings[index].line - passage.line
-            start = len(passage.text) - len(passage.text.split("\n", above)[-1])
-            end = passage.text.find("\n", start)
-            return start, len(passage.text) if end < 0 else end
+        if len(seen[index]) == finder.count and document.headings:
+            above = document.headings[index].line - document.line
+            start = len(document.text) - len(document.text.split("\n", above)[-1])
+            end = document.text.find("\n", start)
+            return start, len(document.text) if end < 0 else end
     return None
 
 

@@ -1,4 +1,4 @@
-"""The tantivy index: what a passage is indexed as, and the one writer."""
+"""The tantivy index: what a document is indexed as, and the one writer."""
 
 import hashlib
 from contextlib import suppress
@@ -16,8 +16,8 @@ from laplasd_indexer.search.analysis import (
     terms,
 )
 from laplasd_indexer.search.integrity import verified_opstamp
-from laplasd_indexer.syntax.facts import SELF, Heading, Passage
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.facts import SELF, Document, Heading
+from laplasd_indexer.syntax.names import normalize_name
 
 # Parsing has the other core, and a small heap leaves little to write out after the last note.
 WRITER_HEAP = 20_000_000
@@ -75,8 +75,8 @@ class TextIndex:
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
-    def replace(self, path: str, passages: list[Passage], *, is_new: bool = False) -> None:
-        if is_new and not passages:
+    def replace(self, path: str, documents: list[Document], *, is_new: bool = False) -> None:
+        if is_new and not documents:
             return
         try:
             if self._writer is None:
@@ -84,8 +84,8 @@ class TextIndex:
             self._has_changes = True
             if not is_new:
                 self._writer.delete_documents_by_term("path", path)
-            for passage in passages:
-                self._writer.add_document(_document(path, passage))
+            for document in documents:
+                self._writer.add_document(_document(path, document))
         except ValueError as error:
             raise DamagedCache(f"text index: {error}") from error
 
@@ -121,38 +121,38 @@ def _configured(index: tantivy.Index) -> tantivy.Index:
     return index
 
 
-def _document(path: str, passage: Passage) -> tantivy.Document:
-    document = tantivy.Document()
-    add = document.add_text
+def _document(path: str, document: Document) -> tantivy.Document:
+    indexed = tantivy.Document()
+    add = indexed.add_text
     add("path", path)
-    names = [passage.title, *passage.aliases.splitlines()]
+    names = [document.title, *document.aliases.splitlines()]
     for number, name in enumerate(names):
         if name:
             add("name", (ALIAS if number else TITLE) + " ".join(terms.__wrapped__(name)))
-            add("name", AS_WRITTEN + fold(name))
+            add("name", AS_WRITTEN + normalize_name(name))
             add("title", prepare(name))
             add("text", prepare(name))
-    add("headings", prepare("\n".join([*(h.text for h in passage.headings), *passage.tags])))
-    add("text", prepare(passage.properties))
-    add("text", body := prepare(passage.text[passage.body_start :]))
+    add("headings", prepare("\n".join([*(h.text for h in document.headings), *document.tags])))
+    add("text", prepare(document.properties))
+    add("text", body := prepare(document.text[document.body_start :]))
     all_names = "\n".join(names)
     for parts in camel_parts(all_names):
         add("title", parts)
-    for parts in camel_parts(f"{all_names}\n{passage.properties}\n{body}"):
+    for parts in camel_parts(f"{all_names}\n{document.properties}\n{body}"):
         add("text", parts)
-    length = estimated_length(body) + estimated_length(f"{all_names} {passage.properties}")
-    document.add_unsigned("length", length)
-    is_whole_note = passage.subject == SELF and not passage.page
-    document.add_unsigned("note", note_number(path) if is_whole_note else 0)
+    length = estimated_length(body) + estimated_length(f"{all_names} {document.properties}")
+    indexed.add_unsigned("length", length)
+    is_whole_note = document.subject == SELF and not document.page
+    indexed.add_unsigned("note", note_number(path) if is_whole_note else 0)
     stored = Stored(
         path,
-        passage.subject,
-        passage.line,
-        passage.page,
-        passage.body_start,
+        document.subject,
+        document.line,
+        document.page,
+        document.body_start,
         all_names,
-        passage.headings,
-        passage.text,
+        document.headings,
+        document.text,
     )
-    document.add_bytes("stored", msgpack.encode(stored))
-    return document
+    indexed.add_bytes("stored", msgpack.encode(stored))
+    return indexed

@@ -6,7 +6,7 @@ from msgspec import Struct, msgpack, structs
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.draft import Draft, mentioned
-from laplasd_indexer.syntax.facts import SELF, Facts, Link, Outline, Passage
+from laplasd_indexer.syntax.facts import SELF, Document, Facts, Link, Outline
 from laplasd_indexer.syntax.links import obsidian_tags
 
 
@@ -27,7 +27,7 @@ class _Canvas(Struct):
     edges: list[_Item] = []
 
 
-def read_canvas(path: str, text: str, settings: Settings) -> tuple[Facts, list[Passage]]:
+def read_canvas(path: str, text: str, settings: Settings) -> tuple[Facts, list[Document]]:
     """A card has no line in the file that an editor could open, so everything is on line 1."""
     try:
         canvas = msgspec.json.decode(text.strip() or "{}", type=_Canvas)
@@ -54,4 +54,4 @@ def read_canvas(path: str, text: str, settings: Settings) -> tuple[Facts, list[P
         refs=mentioned(links, (), ()),
         packed_outline=msgpack.encode(Outline(links, [], {})),
     )
-    return facts, [Passage(SELF, 1, name[:-7], "\n\n".join(texts), tags=tags)]
+    return facts, [Document(SELF, 1, name[:-7], "\n\n".join(texts), tags=tags)]

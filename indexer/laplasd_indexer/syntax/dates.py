@@ -90,7 +90,7 @@ def day_of(instant: float | None) -> str | None:
         return None
 
 
-# The apps' format tokens -> ours. Obsidian uses Moment's, Logseq Joda's.
+# The apps' format tokens -> ours. Obsidian uses ReadContext's, Logseq Joda's.
 _SHARED_TOKENS = {"MMMM": "month_name", "MMM": "month_short", "MM": "month_2", "M": "month"}
 MOMENT = (
     *{"YYYY": "year", "YY": "year_2", **_SHARED_TOKENS, "Do": "day_th", "DD": "day_2"}.items(),

@@ -126,7 +126,7 @@ class Facts(Record):
         return _outline_decoder.decode(self.packed_outline)
 
 
-class Passage(Struct, gc=False):
+class Document(Struct, gc=False):
     """Searchable text about one entity."""
 
     subject: str

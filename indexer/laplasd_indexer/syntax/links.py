@@ -11,7 +11,7 @@ from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.masking import CODE
-from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, fold, unescape
+from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, normalize_name, unescape
 from laplasd_indexer.syntax.titles import page_name
 
 MAX_NAME = 1000
@@ -147,9 +147,11 @@ class LinkFinder:
         """`[text][label]`, `[label][]` and `[label]`, where a line says `[label]: destination`."""
         destinations: dict[str, str] = {}
         for line in _DEFINITION.finditer(masked):
-            destinations.setdefault(fold(line[1]), text[slice(*line.span(2 if line[2] else 3))])
+            destinations.setdefault(
+                normalize_name(line[1]), text[slice(*line.span(2 if line[2] else 3))]
+            )
         for link in _REFERENCE.finditer(masked) if destinations else ():
-            destination = destinations.get(fold(link[2] or link[1]))
+            destination = destinations.get(normalize_name(link[2] or link[1]))
             if destination and not _SCHEME.match(destination):
                 yield self._link_to(destination, masked, *link.span())
 

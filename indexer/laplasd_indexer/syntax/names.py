@@ -11,7 +11,7 @@ _NOTATION = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029\[\]]|&(?=#)|>(?=>)|@(?=@
 COMMA_SEPARATED = re.compile(r"(?:\[\[[^\[\]\n]*+\]\]|[^,，])+")
 
 
-def fold(name: str) -> str:
+def normalize_name(name: str) -> str:
     if name.isascii():
         return name.strip().lower()
     return unicodedata.normalize("NFC", name.strip().casefold()).replace("\xa0", " ")
@@ -47,7 +47,7 @@ def unlink(text: str) -> str:
 def comparable(value: Any) -> list[str]:
     """Values compare without brackets, link labels or case, and match on any member."""
     texts = [part for text in members(value) for part in _split_links(text)]
-    return [fold(unlink(text)) for text in texts]
+    return [normalize_name(unlink(text)) for text in texts]
 
 
 def _split_links(text: str) -> list[str]:

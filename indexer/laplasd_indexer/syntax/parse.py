@@ -3,12 +3,12 @@
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.canvas import read_canvas
+from laplasd_indexer.syntax.documents import documents
 from laplasd_indexer.syntax.draft import Draft
-from laplasd_indexer.syntax.facts import Facts, Passage
+from laplasd_indexer.syntax.facts import Document, Facts
 from laplasd_indexer.syntax.logseq import read_logseq
 from laplasd_indexer.syntax.markdown import read_markdown
 from laplasd_indexer.syntax.org import read_org
-from laplasd_indexer.syntax.passages import passages
 
 
 def decode(data: bytes) -> str:
@@ -17,7 +17,7 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Passage]]:
+def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Document]]:
     if paths.is_canvas(path):
         return read_canvas(path, text, settings)
     draft = Draft(path, text.replace("\0", "\ufffd"), settings)  # NUL marks our own refs
@@ -32,4 +32,4 @@ def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Passage
             "Another tool's merge left conflict markers here. Keep what you want, and delete them."
         )
         draft.complain(draft.line_at(marker + 1), "conflict-markers", message)
-    return draft.finish(), passages(draft)
+    return draft.finish(), documents(draft)

@@ -5,10 +5,18 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.settings import Flavor, Settings
+from laplasd_indexer.syntax.names import normalize_name
 
 OVERRIDES = "laplas/overrides.md"
+
+# Every format of note, by extension. The value is the only app that opens it, if just one does.
+NOTE_FORMATS: dict[str, Flavor | None] = {
+    "md": None,
+    "markdown": None,
+    "lmd": None,
+    "org": "logseq",
+}
 
 # Folders that the apps and their neighbours fill by themselves.
 _SCRATCH_FOLDERS = ("logseq/bak/", "logseq/version-files/")
@@ -56,9 +64,13 @@ def stem(path: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+def has_note_extension(path: str) -> bool:
+    """Whether the file is a note to some app, which need not be this vault's."""
+    return extension(path) in NOTE_FORMATS
+
+
 def is_note(path: str, settings: Settings) -> bool:
-    ending = extension(path)
-    return ending in ("md", "markdown", "lmd") or (ending == "org" and settings.flavor == "logseq")
+    return NOTE_FORMATS.get(extension(path), "") in (None, settings.flavor)
 
 
 def holds_statements(path: str) -> bool:
@@ -85,12 +97,14 @@ def is_entity(path: str) -> bool:
 
 def is_listed(path: str, listed: tuple[str, ...]) -> bool:
     """Whether it is one of these files or folders, or lies in one, in any letter case."""
-    return bool(listed) and f"{fold(path)}/".startswith(_prefixes(listed))
+    return bool(listed) and f"{normalize_name(path)}/".startswith(_prefixes(listed))
 
 
 @lru_cache(maxsize=16)
 def _prefixes(listed: tuple[str, ...]) -> tuple[str, ...]:
-    names = (fold(each).replace("\\", "/").removeprefix("./").strip("/*") for each in listed)
+    names = (
+        normalize_name(each).replace("\\", "/").removeprefix("./").strip("/*") for each in listed
+    )
     return tuple(f"{name}{ending}/" for name in names for ending in ("", ".md"))
 
 

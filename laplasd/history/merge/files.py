@@ -9,7 +9,8 @@ import pygit2
 
 from laplasd.history import ignored
 from laplasd.history.contents import Contents
-from laplasd.history.git import Paused, records
+from laplasd.history.errors import Paused
+from laplasd.history.git import records
 from laplasd.history.merge.notes import merge_note
 from laplasd.history.merge.renames import successors
 from laplasd.history.merge.units import Keep, three_way
@@ -91,7 +92,7 @@ class _File(NamedTuple):
     path: str
 
 
-class _Tie(NamedTuple):
+class _Counterpart(NamedTuple):
     """To the other side's file that came from the same file of the base."""
 
     other: _File
@@ -99,7 +100,7 @@ class _Tie(NamedTuple):
     old: Version
 
 
-_Ties = dict[_File, list[_Tie]]
+_Ties = dict[_File, list[_Counterpart]]
 
 
 class _Merger:
@@ -136,7 +137,7 @@ class _Merger:
             if source in my_names and source in their_names and (old := mine[source][0]):
                 ends = _File(True, my_names[source]), _File(False, their_names[source])
                 for one, other in (ends, ends[::-1]):
-                    ties.setdefault(one, []).append(_Tie(other, source, old))
+                    ties.setdefault(one, []).append(_Counterpart(other, source, old))
         for file in list(files):
             if file in files:
                 self._place(*self._join(file, files, ties))

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 
 from laplasd.history.contents import Contents
 from laplasd.history.trees import Version
-from laplasd_indexer.syntax.paths import extension, original_of_copy
+from laplasd_indexer.syntax.paths import NOTE_FORMATS, extension, original_of_copy
 
 Changes = Mapping[str, tuple[Version | None, Version | None]]
 
 MIN_SHARE = 0.15  # of the source's own text
 MIN_LINE = 8  # a shorter line says nothing of where it came from
 
-_NOTES = ("md", "markdown", "lmd", "org", "txt")
+_NOTES = (*NOTE_FORMATS, "txt")
 
 
 def successors(

@@ -4,7 +4,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from laplasd.history.contents import Contents
-from laplasd.history.past.chronicle import Change, Chronicle, Commit
+from laplasd.history.past.change_index import Change, ChangeIndex, Commit
 from laplasd.history.past.past import read_blob
 from laplasd.history.trees import tree_of, version_at
 from laplasd_indexer import Settings
@@ -23,10 +23,10 @@ class _Text(NamedTuple):
 
 class Blamer:
     def __init__(
-        self, contents: Contents, chronicle: Chronicle, settings: Settings, at: Commit
+        self, contents: Contents, change_index: ChangeIndex, settings: Settings, at: Commit
     ) -> None:
         self._contents = contents
-        self._chronicle = chronicle
+        self._change_index = change_index
         self._settings = settings
         self.at = at
         self._makers: dict[str, dict[str, list[Change]]] = {}  # by path and blob, newest first
@@ -60,7 +60,7 @@ class Blamer:
     def _made_by(self, path: str, blob: str) -> list[Change]:
         if path not in self._makers:
             self._makers[path] = {}
-            for change in self._chronicle.versions(path, self.at.seq):
+            for change in self._change_index.versions(path, self.at.seq):
                 self._makers[path].setdefault(change.new or "", []).append(change)
         return self._makers[path].get(blob, [])
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from laplasd.history.contents import Contents
-from laplasd.history.past.chronicle import Change
+from laplasd.history.past.change_index import Change
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings
 from laplasd_indexer.index.answers import Hit

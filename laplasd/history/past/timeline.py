@@ -6,10 +6,10 @@ from itertools import groupby, islice
 from msgspec import Struct
 
 from laplasd.history.contents import Contents
-from laplasd.history.past.chronicle import Change, Chronicle
+from laplasd.history.past.change_index import Change, ChangeIndex
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings
-from laplasd_indexer.syntax.names import escape, fold
+from laplasd_indexer.syntax.names import escape, normalize_name
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.spelling import spell
 from laplasd_indexer.syntax.titles import file_title
@@ -17,7 +17,7 @@ from laplasd_indexer.syntax.titles import file_title
 MAX_PATHS = 50
 
 
-class Entry(Struct):
+class LogRow(Struct):
     sha: str
     time: str
     author: str
@@ -28,25 +28,28 @@ class Entry(Struct):
     paths: list[str]
 
 
-def entries(changes: Iterable[Change], limit: int) -> list[Entry]:
+def entries(changes: Iterable[Change], limit: int) -> list[LogRow]:
     """`changes` are newest first."""
     found = []
     for commit, group in islice(groupby(changes, key=lambda change: change.commit), limit):
         own = list(islice(group, MAX_PATHS))
         details = (commit.iso_time, commit.author, commit.device or None, commit.subject)
         found.append(
-            Entry(commit.sha, *details, own[0].kind, own[0].path, [each.path for each in own])
+            LogRow(commit.sha, *details, own[0].kind, own[0].path, [each.path for each in own])
         )
     return found
 
 
-def former_path(chronicle: Chronicle, name: str, settings: Settings) -> str | None:
+def former_path(change_index: ChangeIndex, name: str, settings: Settings) -> str | None:
     """For a file that the index does not know, such as a deleted note or an attachment."""
-    paths, wanted = chronicle.paths(), fold(name)
+    paths, wanted = change_index.paths(), normalize_name(name)
     if name in paths:
         return name
     named = (
-        p for p in paths if wanted in (fold(file_title(p, settings)), fold(p.removesuffix(".md")))
+        p
+        for p in paths
+        if wanted
+        in (normalize_name(file_title(p, settings)), normalize_name(p.removesuffix(".md")))
     )
     return next(named, None)
 
@@ -55,15 +58,17 @@ def changes_about(
     contents: Contents, changes: Iterable[Change], names: list[str], settings: Settings
 ) -> list[Change]:
     """Those that added or removed a statement with one of these names in it."""
-    links = [fold(f"[[{escape(name)}]]") for name in names]
+    links = [normalize_name(f"[[{escape(name)}]]") for name in names]
     known: dict[str | None, set[str]] = {None: set(), "": set()}
 
     def stated(path: str, blob: str | None) -> set[str]:
         if blob not in known:
             text = decode(read_blob(contents, path, blob).decode(errors="replace").encode())
-            is_named = any(fold(name) in fold(text) for name in names)
+            is_named = any(normalize_name(name) in normalize_name(text) for name in names)
             facts = spell(parse(path, text, settings)[0]) if is_named else ()
-            known[blob] = {fact for fact in facts if any(link in fold(fact) for link in links)}
+            known[blob] = {
+                fact for fact in facts if any(link in normalize_name(fact) for link in links)
+            }
         return known[blob]
 
     return [

@@ -3,7 +3,7 @@
 import os
 
 from laplasd.history.contents import Contents
-from laplasd.history.git import Trouble
+from laplasd.history.errors import HistoryError
 from laplasd.history.trees import (
     EMPTY_TREE,
     EXECUTABLE,
@@ -54,8 +54,8 @@ class TreeSource:
         try:
             version = Version(FILE, self.digests[path].hex())
             return self._contents.read(self._contents.repository.prefix + path, version)[:limit]
-        except Trouble as trouble:
-            raise OSError(0, trouble.reason.rstrip(".")) from trouble
+        except HistoryError as error:
+            raise OSError(0, error.reason.rstrip(".")) from error
 
 
 def _is_utf8(path: str) -> bool:

@@ -7,11 +7,12 @@ from contextlib import suppress
 from rapidfuzz import fuzz, process
 
 from laplasd.history.contents import Contents
-from laplasd.history.desk import CONFLICT_TRAILER, Desk
-from laplasd.history.git import Trouble, records
+from laplasd.history.errors import HistoryError
+from laplasd.history.git import records
 from laplasd.history.merge.files import Conflict, copy_name, merge_file
 from laplasd.history.merge.units import Keep
 from laplasd.history.repository import Repository
+from laplasd.history.session import CONFLICT_TRAILER, RepoSession
 from laplasd.history.states import ConflictCopy
 from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd_indexer.syntax.paths import original_of_copy
@@ -58,10 +59,10 @@ def _lines(file: str) -> list[str]:
     return []
 
 
-def resolve(desk: Desk, path: str, keep: Keep) -> str | None:
+def resolve(session: RepoSession, path: str, keep: Keep) -> str | None:
     """`path` is the note or its copy. Only the lines in dispute change; other edits stay."""
-    prefix, tree = desk.repository.prefix, tree_of(desk.store, desk.head.commit)
-    copies = committed_copies(desk.repository)
+    prefix, tree = session.repository.prefix, tree_of(session.store, session.head.commit)
+    copies = committed_copies(session.repository)
     chosen = [
         copy
         for copy in copies
@@ -69,24 +70,24 @@ def resolve(desk: Desk, path: str, keep: Keep) -> str | None:
     ]
     if not chosen:
         others = ", ".join(sorted({original_of_copy(copy) or "" for copy in copies})[:5])
-        raise Trouble(
+        raise HistoryError(
             f"{path} has no conflict.",
             f"These have: {others}." if others else "Nothing has.",
             cause="not_found",
         )
     note = prefix + (original_of_copy(chosen[0]) or "")
-    changes = {note: version_at(desk.store, tree, note)}
+    changes = {note: version_at(session.store, tree, note)}
     for copy in (prefix + each for each in chosen):
-        theirs, present = version_at(desk.store, tree, copy), changes[note]
+        theirs, present = version_at(session.store, tree, copy), changes[note]
         changes[copy] = None
         if keep == "mine" or theirs is None:
             continue
-        settled = _settled(desk.contents, note, present, theirs, keep) if present else theirs
+        settled = _settled(session.contents, note, present, theirs, keep) if present else theirs
         if settled:
             changes[note] = settled
         else:  # both are wanted, and they cannot share a file
             changes[copy_name(note, f"version {theirs.blob[:7]}")] = theirs
-    return desk.replace(changes, f"Settle a conflict, keeping {keep}")
+    return session.replace(changes, f"Settle a conflict, keeping {keep}")
 
 
 def outcome(contents: Contents, note: str, copy: str, keep: Keep) -> bytes | None:

@@ -5,7 +5,7 @@ import re
 import shlex
 import subprocess
 
-from laplasd.history.git import Paused, Trouble
+from laplasd.history.errors import HistoryError, Paused
 from laplasd.history.repository import Config
 
 _SSH_HOST = re.compile(r"ssh://([^/:]+)|([^/:]+):(?!//)")
@@ -43,18 +43,20 @@ _CAUSES = (
 )
 
 
-def diagnose(said: str, url: str, config: Config) -> Trouble:
+def diagnose(said: str, url: str, config: Config) -> HistoryError:
     if "Permission denied (publickey" in said and (key := _locked_key(url, config)):
         agent = "" if os.environ.get("SSH_AUTH_SOCK") else 'eval "$(ssh-agent)" && '
         remedy = f"Run `{agent}ssh-add {shlex.quote(key)} && laplasd sync`."
         return Paused(f"The SSH key {key} is locked.", remedy, cause="locked_key")
     reason = f"Syncing with {url} failed: {said.rstrip('.')}."
     if "git-lfs" in said or "'lfs' is not" in said:
-        return Trouble(reason, "Install Git LFS, and put it on the daemon's PATH.", cause="filter")
+        return HistoryError(
+            reason, "Install Git LFS, and put it on the daemon's PATH.", cause="filter"
+        )
     for cause, pattern, remedy in _CAUSES:
         if re.search(pattern, said):
-            return Trouble(reason, remedy, cause=cause)
-    return Trouble(reason, "Run `git push` in the vault to see all that git says.")
+            return HistoryError(reason, remedy, cause=cause)
+    return HistoryError(reason, "Run `git push` in the vault to see all that git says.")
 
 
 def _locked_key(url: str, config: Config) -> str | None:

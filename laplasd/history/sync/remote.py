@@ -3,9 +3,10 @@
 import os
 import re
 
-from laplasd.history.desk import Desk
-from laplasd.history.git import Git, GitFailed, Trouble
+from laplasd.history.errors import GitFailed, HistoryError
+from laplasd.history.git import Git
 from laplasd.history.repository import Config, commit_of
+from laplasd.history.session import RepoSession
 from laplasd.history.sync.diagnosis import diagnose
 
 _NO_PROMPTS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
@@ -35,15 +36,17 @@ def remote_name(config: Config, branch: str) -> str | None:
 
 
 class Remote:
-    def __init__(self, desk: Desk, name: str, git: Git) -> None:
-        self._desk, self._git = desk, git
-        local = desk.head.branch.removeprefix("refs/heads/")
-        is_upstream = desk.config.get(f"branch.{local}.remote") == name
+    def __init__(self, session: RepoSession, name: str, git: Git) -> None:
+        self._session, self._git = session, git
+        local = session.head.branch.removeprefix("refs/heads/")
+        is_upstream = session.config.get(f"branch.{local}.remote") == name
         self.name = name
-        self.branch = (is_upstream and desk.config.get(f"branch.{local}.merge")) or desk.head.branch
+        self.branch = (
+            is_upstream and session.config.get(f"branch.{local}.merge")
+        ) or session.head.branch
         self.tracking = f"refs/remotes/{name}/{self.branch.removeprefix('refs/heads/')}"
         self.url = without_secrets(
-            desk.config.get(f"remote.{name}.pushurl") or desk.config[f"remote.{name}.url"]
+            session.config.get(f"remote.{name}.pushurl") or session.config[f"remote.{name}.url"]
         )
 
     @property
@@ -67,24 +70,24 @@ class Remote:
         )
         try:
             self._run("fetch", *options, "--", self.name, f"+{self.branch}:{self.tracking}")
-        except Trouble as trouble:
-            if "couldn't find remote ref" in trouble.reason:
+        except HistoryError as error:
+            if "couldn't find remote ref" in error.reason:
                 return None
             raise
-        return commit_of(self._desk.store, self.tracking)
+        return commit_of(self._session.store, self.tracking)
 
     def push(self, commit: str) -> bool:
         """False if the remote has moved on since the fetch."""
-        desk = self._desk
-        if os.path.isdir(f"{desk.repository.common_dir}/lfs/objects") and not desk.author.runs_hook(
-            "pre-push"
-        ):
+        session = self._session
+        if os.path.isdir(
+            f"{session.repository.common_dir}/lfs/objects"
+        ) and not session.author.runs_hook("pre-push"):
             self._run("lfs", "push", self.name, commit)  # which that hook would have done
         try:
             options = ("--no-follow-tags", "--recurse-submodules=check")
             self._run("push", *options, "--", self.name, f"{commit}:{self.branch}")
-        except Trouble as trouble:
-            if any(sign in trouble.reason for sign in _BEHIND):
+        except HistoryError as error:
+            if any(sign in error.reason for sign in _BEHIND):
                 return False
             raise
         return True
@@ -92,7 +95,9 @@ class Remote:
     def _run(self, *arguments: str) -> bytes:
         config = {"credential.interactive": "false", f"remote.{self.name}.mirror": "false"}
         try:
-            with_hooks = not self._desk.author.withheld_hooks
+            with_hooks = not self._session.author.withheld_hooks
             return self._git(*arguments, env=_NO_PROMPTS, config=config, as_user=with_hooks)
         except GitFailed as failure:
-            raise diagnose(without_secrets(failure.said), self.url, self._desk.config) from failure
+            raise diagnose(
+                without_secrets(failure.said), self.url, self._session.config
+            ) from failure

@@ -10,7 +10,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from laplasd import __version__
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd.ops import OPERATIONS
 from laplasd.ops.table import Operation
 from laplasd.serve.assistants import budget, tools
@@ -72,7 +72,7 @@ class Connection:
             answer = await anyio.to_thread.run_sync(
                 self._call, request.name, request.arguments or {}, author
             )
-        except Failure as failure:
+        except LaplasdError as failure:
             error = {"code": failure.code, "message": str(failure)}
             answer = {"error": error | {"candidates": failure.candidates}}
         if request.name != "read" or "error" in answer:
@@ -97,12 +97,12 @@ class Connection:
             self.root = answer["path"]
         return answer
 
-    def _refusal(self, name: str) -> Failure:
+    def _refusal(self, name: str) -> LaplasdError:
         if name in tools.offered(may_write=True, may_roam=self.may_roam):
-            return Failure("forbidden", _READ_ONLY)
+            return LaplasdError("forbidden", _READ_ONLY)
         if name in OPERATIONS:
-            return Failure("forbidden", f"Only the person can call `{name}`. Ask them to.")
-        return Failure("not_found", f"There is no such tool. Use: {', '.join(self._offered)}.")
+            return LaplasdError("forbidden", f"Only the person can call `{name}`. Ask them to.")
+        return LaplasdError("not_found", f"There is no such tool. Use: {', '.join(self._offered)}.")
 
 
 def _author(client_name: str) -> str | None:

@@ -10,8 +10,9 @@ from pygls import uris
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from laplasd import __version__, registry
-from laplasd.errors import Failure
+from laplasd import __version__
+from laplasd.device import registry
+from laplasd.errors import LaplasdError
 from laplasd.serve.language.hover import as_markdown
 
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ class Bridge:
                 problems = (await self._about(uri, "outline")).get("problems", ())
                 if edit == self._edits:
                     self._publish(uri, [self._diagnostic(uri, each) for each in problems])
-        except Failure as failure:
+        except LaplasdError as failure:
             if str(failure) != self._last_failure:
                 message = lsp.ShowMessageParams(lsp.MessageType.Warning, f"laplasd: {failure}")
                 self._server.window_show_message(message)
@@ -205,7 +206,7 @@ def _as_feature(handler: Callable[[Any], Awaitable[object]]) -> Callable[[Any], 
     async def feature(params: Any) -> object:
         try:
             return await handler(params)
-        except Failure as failure:
+        except LaplasdError as failure:
             raise JsonRpcException(str(failure), lsp.LSPErrorCodes.RequestFailed) from failure
 
     return feature

@@ -1,5 +1,6 @@
 """Every name in a graph, filed so that those like a given one are found without trying all."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
@@ -14,7 +15,7 @@ from laplasd_indexer.graph.likeness.sounds import romanised, sound
 from laplasd_indexer.graph.lookup import entities_named
 from laplasd_indexer.graph.resolver import declared_by
 from laplasd_indexer.syntax.facts import Facts
-from laplasd_indexer.syntax.names import fold
+from laplasd_indexer.syntax.names import normalize_name
 
 MAX_SIMILAR = 10
 
@@ -80,23 +81,25 @@ def _names_in(path: str, facts: Facts | None) -> set[str]:
     declared = declared_by(path, facts)
     names = {keys.noteless(ref)[1:] for ref in facts.refs if not ref.startswith("((")}
     names.update(alias for alias, _ in declared.aliases)
-    return names | {fold(declared.label)} if declared.label else names
+    return names | {normalize_name(declared.label)} if declared.label else names
 
 
 _directories: WeakKeyDictionary[Graph, _Directory] = WeakKeyDictionary()
+_updating = threading.Lock()  # readers share a graph, and any may add to its directory
 
 
 def similar_entities(graph: Graph, name: str) -> list[str]:
     """Those with a label or alias like this name, the closest first."""
-    directory = _directories.setdefault(graph, _Directory())
-    directory.follow(graph)
     wanted, series = read_name(name), numbers(name)
-    if series not in directory.shelves or not (wanted.words or series):
-        return []
+    with _updating:
+        directory = _directories.setdefault(graph, _Directory())
+        directory.follow(graph)
+        if series not in directory.shelves or not (wanted.words or series):
+            return []
+        alike_names = directory.shelves[series].like(wanted)
     latin = romanised(name)
     names = sorted(
-        directory.shelves[series].like(wanted),
-        key=lambda each: (-fuzz.token_sort_ratio(latin, romanised(each)), each),
+        alike_names, key=lambda each: (-fuzz.token_sort_ratio(latin, romanised(each)), each)
     )
     entities = (entity for each in names for entity in entities_named(graph, each))
     return list(dict.fromkeys(entities))[:MAX_SIMILAR]

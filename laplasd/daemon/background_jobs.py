@@ -6,10 +6,11 @@ from contextlib import suppress
 from laplasd.daemon.alarm import Alarm
 from laplasd.daemon.clock import Clock
 from laplasd.history import upkeep
-from laplasd.history.git import Git, Overtaken, Paused, Trouble
-from laplasd.history.repository import as_trouble
+from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
+from laplasd.history.git import Git
+from laplasd.history.repository import as_history_error
 from laplasd.history.sync.syncer import QUIET_BEFORE_INCOMING
-from laplasd.vault import Vault
+from laplasd.inferred.served_vault import ServedVault
 
 log = logging.getLogger(__name__)
 
@@ -18,12 +19,12 @@ RETRY_SKIPPED = 15.0
 RETRY_FAILING = 60.0
 PUSH_AFTER = 1.0
 MAX_BACK_OFF = 900.0
-LAST_PUSH_PATIENCE = 15.0
+LAST_PUSH_TIMEOUT = 15.0
 IDLE = 300.0
 
 
-class Chores:
-    def __init__(self, vault: Vault, *, syncs: bool) -> None:
+class BackgroundJobs:
+    def __init__(self, vault: ServedVault, *, syncs: bool) -> None:
         self._vault = vault
         self._device = vault.device
         self._syncs = syncs
@@ -59,13 +60,13 @@ class Chores:
         """The last commit, and a push under a time limit."""
         syncer = self._vault.syncer
         self._upkeep_git.abort()
-        syncer.interrupt(LAST_PUSH_PATIENCE)
+        syncer.interrupt(LAST_PUSH_TIMEOUT)
         for clock in (self._commit_clock, self._sync_clock, self._upkeep_clock):
             clock.stop()
         self._vault.hear_saves()
-        with suppress(Trouble):
+        with suppress(HistoryError):
             self._vault.committer.commit()
-        with suppress(Trouble, Overtaken):
+        with suppress(HistoryError, ConcurrentUpdate):
             if self._syncs and self._device.push == "auto" and syncer.status().unpushed:
                 syncer.sync()
 
@@ -77,11 +78,11 @@ class Chores:
         committer = self._vault.committer
         try:
             committer.commit(yield_to_person=True)
-        except Trouble as trouble:
-            self._alarm.report("commit", trouble)
-            if trouble.cause == "paused":
+        except HistoryError as error:
+            self._alarm.report("commit", error)
+            if error.cause == "paused":
                 return None  # until `resume`
-            return RETRY_PAUSED if isinstance(trouble, Paused) else RETRY_FAILING
+            return RETRY_PAUSED if isinstance(error, Paused) else RETRY_FAILING
         held = committer.held
         self._alarm.report(
             "commit", Paused(held[0].reason, held[0].remedy, cause="held") if held else None
@@ -92,15 +93,15 @@ class Chores:
         self._vault.hear_saves()
         try:
             self._vault.syncer.sync(in_background=True)
-        except Overtaken:
+        except ConcurrentUpdate:
             return min(QUIET_BEFORE_INCOMING, self._device.sync_every)
-        except Trouble as trouble:
-            if trouble.cause == "interrupted":
+        except HistoryError as error:
+            if error.cause == "interrupted":
                 return None
-            if self._vault.committer.trouble:  # only a commit can show that to be over
+            if self._vault.committer.error:  # only a commit can show that to be over
                 self._commit_clock.retry_in(RETRY_FAILING)
-            self._alarm.report("sync", trouble)
-            self._failures = self._failures + 1 if trouble.cause in ("offline", "timeout") else 0
+            self._alarm.report("sync", error)
+            self._failures = self._failures + 1 if error.cause in ("offline", "timeout") else 0
         else:
             self._alarm.report("sync", None)
             self._failures = 0
@@ -109,9 +110,9 @@ class Chores:
 
     def _tidy(self) -> None:
         try:
-            with as_trouble():
-                if repository := self._vault.committer.home.repository:
+            with as_history_error():
+                if repository := self._vault.committer.locator.repository:
                     upkeep.tidy(self._upkeep_git)
-                    self._vault.past.chronicle.catch_up(repository)
-        except Trouble as trouble:
-            log.warning("upkeep: %s", trouble)
+                    self._vault.past.change_index.catch_up(repository)
+        except HistoryError as error:
+            log.warning("upkeep: %s", error)

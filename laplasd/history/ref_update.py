@@ -12,13 +12,14 @@ from contextlib import contextmanager, suppress
 import msgspec
 import pygit2
 
-from laplasd import system
 from laplasd.history.contents import Contents
-from laplasd.history.git import Overtaken, Paused, records
+from laplasd.history.errors import ConcurrentUpdate, Paused
+from laplasd.history.git import records
 from laplasd.history.repository import Head, commit_of
 from laplasd.history.scratch import clear_scratch, index_entries, private_index, scratch_dir
 from laplasd.history.swap import Batch, batches
 from laplasd.history.trees import EMPTY_TREE, Version, differences, tree_of, version_at
+from laplasd.system import filesystem, state_files
 
 
 class Plan(msgspec.Struct):
@@ -31,7 +32,7 @@ class Plan(msgspec.Struct):
     version: int = 1
 
 
-class Landing:
+class RefUpdate:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._repository = repository = contents.repository
@@ -42,7 +43,7 @@ class Landing:
         self._plan_file = f"{repository.own_dir}/plan.json"
         self._lock_mark = f"laplasd {os.path.basename(repository.own_dir)}\n".encode()
 
-    def land(
+    def apply(
         self,
         head: Head,
         commit: str,
@@ -54,19 +55,19 @@ class Landing:
         repository = self._repository
         with self._locked():
             if repository.head(self._store) != head:
-                raise Overtaken
+                raise ConcurrentUpdate
             if (
                 repository.index_identity() != self.known_index
                 and self._staged(head.commit) & versions.keys()
             ):
-                raise Overtaken
+                raise ConcurrentUpdate
             plan = Plan(
                 head.branch, head.commit, commit, os.path.basename(batch.folder) if batch else None
             )
-            system.write_durably(self._plan_file, msgspec.json.encode(plan))
+            filesystem.write_durably(self._plan_file, msgspec.json.encode(plan))
             if not is_untouched():
                 os.unlink(self._plan_file)
-                raise Overtaken
+                raise ConcurrentUpdate
             if batch:
                 batch.swap()
             self._update_index(versions)
@@ -131,8 +132,7 @@ class Landing:
 
     def _read_plan(self) -> Plan | None:
         try:
-            with open(self._plan_file, "rb") as file:
-                return msgspec.json.decode(file.read(), type=Plan)
+            return msgspec.json.decode(state_files.read(self._plan_file), type=Plan)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
 
@@ -158,7 +158,7 @@ class Landing:
         with private_index(self._repository, "next") as env:
             yield env
             if os.path.exists(file := env["GIT_INDEX_FILE"]):
-                system.flush(file)
+                filesystem.flush(file)
                 was_known = self._repository.index_identity() == self.known_index
                 os.replace(file, self._repository.index_file)
                 if was_known:
@@ -168,7 +168,7 @@ class Landing:
         subject = self._store[plan.new].peel(pygit2.Commit).message.partition("\n")[0]
         reference = self._store.references.get(plan.branch)
         if (reference and str(reference.target)) != plan.old:
-            raise Overtaken
+            raise ConcurrentUpdate
         if reference is None:
             self._store.create_reference_direct(
                 plan.branch, plan.new, False, message=f"laplasd: {subject}"
@@ -186,7 +186,7 @@ class Landing:
     def _locked(self) -> Iterator[None]:
         """The lock is born with our mark in it, so after a crash we know it from git's own."""
         mark_file = f"{scratch_dir(self._repository)}/lock"
-        system.remove(mark_file)
+        filesystem.remove(mark_file)
         with open(mark_file, "wb") as file:
             file.write(self._lock_mark)
         try:

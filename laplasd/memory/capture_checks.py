@@ -4,8 +4,8 @@ import re
 
 from rapidfuzz.distance import OSA
 
-from laplasd.errors import Failure
-from laplasd.memory.entry import Named
+from laplasd.errors import LaplasdError
+from laplasd.memory.block import Named
 from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.syntax.vocabulary import KNOWING_TYPES, Role, knowing_type
@@ -23,7 +23,7 @@ def check(graph: Graph, subject: Named, kind: str | None, links: list[tuple[Role
     if advice := (None if subject.entity else _of_new(graph, subject.label, kind)) or _of_links(
         graph, links
     ):
-        raise Failure("invalid", advice)
+        raise LaplasdError("invalid", advice)
 
 
 def _of_new(graph: Graph, label: str, kind: str | None) -> str | None:

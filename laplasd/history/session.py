@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from laplasd.history import ignored
 from laplasd.history.authoring import Author
 from laplasd.history.contents import Contents
-from laplasd.history.git import Overtaken, Paused, Trouble
-from laplasd.history.landing import Landing
+from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
 from laplasd.history.merge.files import TreeMerge
+from laplasd.history.ref_update import RefUpdate
 from laplasd.history.repository import Head, Repository
 from laplasd.history.survey import MAX_NAMED_PATHS, survey
 from laplasd.history.swap import Batch, needs_swap
@@ -26,16 +26,16 @@ from laplasd_indexer.syntax.paths import ancestors
 CONFLICT_TRAILER = "Laplas-Conflict"
 
 
-class Unsettled(Overtaken):
+class RecentlySaved(ConcurrentUpdate):
     """A note that is about to change on disk was saved moments ago."""
 
 
-class Desk:
+class RepoSession:
     def __init__(self, repository: Repository, *, trusts_synced_hooks: bool) -> None:
         self.repository = repository
         self.contents = Contents(repository, repository.open())
         self.store, self.config = self.contents.store, self.contents.config
-        self.landing = Landing(self.contents)
+        self.ref_update = RefUpdate(self.contents)
         self.author = Author(
             repository, self.store, self.config, trusts_synced_hooks=trusts_synced_hooks
         )
@@ -71,18 +71,18 @@ class Desk:
         return commit
 
     def check_out(self, head: Head, commit: str, *, quiet_for: float = 0) -> list[Difference]:
-        """Move the files, the index and the branch. Raises `Overtaken` if a save came first."""
+        """Moves the files, index and branch. Raises `ConcurrentUpdate` if a save came first."""
         changes = self.changes(head.commit, commit)
         on_disk = [change for change in changes if needs_swap(self.repository, change)]
         if unsafe := [path for path, *_ in changes if not is_safe_path(path)]:
-            raise Trouble(
+            raise HistoryError(
                 f"The incoming path {unsafe[0]!r} would leave the vault.",
                 "Remove it on the remote.",
             )
         stamps = self._stamps(on_disk)
         self._check_clear(on_disk, quiet_for)
         batch = Batch.prepare(self.contents, head.commit, commit, on_disk) if on_disk else None
-        self.landing.land(
+        self.ref_update.apply(
             head,
             commit,
             {path: new for path, _, new in changes},
@@ -111,7 +111,7 @@ class Desk:
                 raise Paused(f"{path} has to change, but it is not committed.", found.skipped[path])
             if path in found.changed and not (old and self._is_unchanged(path, old)):
                 if new or os.path.lexists(file):
-                    raise Overtaken(path)
+                    raise ConcurrentUpdate(path)
             elif not old and (obstacle := self._obstacle(path, leaving)):
                 remedy = f"Move or rename {obstacle}, which is not in history."
                 raise Paused(f"{path} is coming in, but {obstacle} is in its way.", remedy)
@@ -120,7 +120,7 @@ class Desk:
                 and os.path.lexists(file)
                 and abs(time.time() - os.lstat(file).st_mtime) < quiet_for
             ):
-                raise Unsettled(path)
+                raise RecentlySaved(path)
 
     def _is_unchanged(self, path: str, old: Version) -> bool:
         """A survey runs no filter, so it takes a filtered file for changed."""

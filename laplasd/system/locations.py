@@ -6,7 +6,7 @@ A query imports this on its way to the socket, so slow imports wait until they a
 import hashlib
 import os
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 
 MAX_SOCKET_PATH = 100
 
@@ -52,7 +52,7 @@ def socket_path(root: str) -> str:
 def make_private(folder: str) -> None:
     os.makedirs(folder, mode=0o700, exist_ok=True)
     if os.lstat(folder).st_uid != os.getuid():
-        raise Failure("forbidden", f"{folder} belongs to another user. Have it removed.")
+        raise LaplasdError("forbidden", f"{folder} belongs to another user. Have it removed.")
     os.chmod(folder, 0o700)
 
 

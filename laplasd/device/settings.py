@@ -8,7 +8,7 @@ import yaml
 from msgspec import Meta, Struct, structs
 from rapidfuzz import fuzz, process
 
-from laplasd import places
+from laplasd.system import locations
 from laplasd_indexer import Settings
 from laplasd_indexer.apps import MAX_SETTINGS_BYTES, app_settings
 from laplasd_indexer.source import Source
@@ -70,7 +70,7 @@ Kind = TypeVar("Kind", DeviceSettings, VaultSettings)
 
 
 def device_settings() -> tuple[DeviceSettings, list[Notice]]:
-    file = places.device_settings_file()
+    file = locations.device_settings_file()
     try:
         with open(file, "rb") as stream:
             settings, problems = _convert(stream.read(MAX_SETTINGS_BYTES), DeviceSettings)
@@ -152,7 +152,7 @@ def _typed(value: object, kind: Any) -> Any:
 
 def _unknown(name: str, kind: type[Struct]) -> str:
     if name in DeviceSettings.__struct_fields__:
-        return f"`{name}` belongs to the device. Move it to {places.device_settings_file()}."
+        return f"`{name}` belongs to the device. Move it to {locations.device_settings_file()}."
     if name in VaultSettings.__struct_fields__:
         return f"`{name}` belongs to a vault. Move it to {VAULT_SETTINGS} there."
     meant = _nearest(name, kind.__struct_fields__)

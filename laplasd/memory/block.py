@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.syntax.links import LinkFinder
@@ -29,7 +29,7 @@ class Named(NamedTuple):
 
 
 @dataclass
-class Entry:
+class MemoryBlock:
     kind: str
     subject: Named | None = None
     is_override: bool = False
@@ -91,4 +91,4 @@ def _ref(graph: Graph, path: str, name: Named) -> str:
         if entity and (entity == name.entity if name.entity else not graph.exists(entity)):
             return text
     advice = "Give it a name of its own first." if name.entity else "Send another name."
-    raise Failure("invalid", f"“{name.label[:80]}” cannot be written as a link here. {advice}")
+    raise LaplasdError("invalid", f"“{name.label[:80]}” cannot be written as a link here. {advice}")

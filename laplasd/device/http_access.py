@@ -8,10 +8,11 @@ from typing import Protocol
 import msgspec
 from msgspec import Struct, field
 
-from laplasd import places, registry, system
+from laplasd.device import registry
+from laplasd.system import filesystem, locations, state_files
 
 
-class Doorway(Struct, kw_only=True):
+class HttpAccess(Struct, kw_only=True):
     version: int = 1
     port: int
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
@@ -24,31 +25,27 @@ class Doorway(Struct, kw_only=True):
 class HttpSwitch(Protocol):
     problem: str | None
 
-    def turn_on(self) -> Doorway: ...
+    def turn_on(self) -> HttpAccess: ...
     def turn_off(self) -> None: ...
     def ticket(self) -> str: ...
 
 
-def load(root: str) -> Doorway | None:
+def load(root: str) -> HttpAccess | None:
     try:
-        with open(_file(root), "rb") as file:
-            return msgspec.json.decode(file.read(), type=Doorway)
+        return msgspec.json.decode(state_files.read(_file(root)), type=HttpAccess)
     except FileNotFoundError:
         return None
 
 
-def store(root: str, doorway: Doorway | None) -> None:
-    places.make_private(os.path.dirname(_file(root)))
-    if doorway:
-        system.write_durably(_file(root), msgspec.json.encode(doorway), private=True)
-    else:
-        system.remove(_file(root))
+def store(root: str, access: HttpAccess | None) -> None:
+    locations.make_private(os.path.dirname(_file(root)))
+    state_files.write(_file(root), msgspec.json.encode(access) if access else None, private=True)
     if os.path.isdir(logseq_plugin_folder()):
         tell_logseq_plugin()
 
 
 def logseq_plugin_folder() -> str:
-    return f"{places.data_folder()}/logseq-plugin"
+    return f"{locations.data_folder()}/logseq-plugin"
 
 
 def tell_logseq_plugin() -> None:
@@ -56,13 +53,15 @@ def tell_logseq_plugin() -> None:
     connections = {}
     for root in registry.registered():
         try:
-            if doorway := load(root):
-                connections[root] = {"origin": doorway.origin, "token": doorway.token}
-        except (OSError, ValueError):
+            if access := load(root):
+                connections[root] = {"origin": access.origin, "token": access.token}
+        except (OSError, ValueError, state_files.NewerFormat):
             continue  # that vault's `status` says so
     script = f"window.laplasdConnections = {json.dumps(connections)};\n"
-    system.write_durably(f"{logseq_plugin_folder()}/connections.js", script.encode(), private=True)
+    filesystem.write_durably(
+        f"{logseq_plugin_folder()}/connections.js", script.encode(), private=True
+    )
 
 
 def _file(root: str) -> str:
-    return f"{places.data_folder()}/http/{places.vault_key(root)}.json"
+    return f"{locations.data_folder()}/http/{locations.vault_key(root)}.json"

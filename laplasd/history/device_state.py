@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import msgspec
 from msgspec import Struct
 
-from laplasd import places, system
+from laplasd.system import locations, state_files
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ class Arrival(Struct):
     time: float
 
 
-class Entries(Struct, kw_only=True):
+class DeviceState(Struct, kw_only=True):
     """Paths are relative to the vault."""
 
     version: int = 1
@@ -37,14 +37,13 @@ class Entries(Struct, kw_only=True):
     overwritten: dict[str, Arrival] = {}
 
 
-class Ledger:
+class DeviceStateFile:
     def __init__(self, root: str) -> None:
-        self._file = f"{places.data_folder()}/history/{places.vault_key(root)}.json"
+        self._file = f"{locations.data_folder()}/history/{locations.vault_key(root)}.json"
         self._lock = threading.RLock()
-        self.now = Entries()
+        self.current = DeviceState()
         try:
-            with open(self._file, "rb") as file:
-                self.now = msgspec.json.decode(file.read(), type=Entries)
+            self.current = msgspec.json.decode(state_files.read(self._file), type=DeviceState)
         except FileNotFoundError:
             pass
         except msgspec.DecodeError as error:
@@ -53,12 +52,12 @@ class Ledger:
             )
 
     @contextmanager
-    def edit(self) -> Iterator[Entries]:
-        """Readers of `now` never see half of a change."""
+    def edit(self) -> Iterator[DeviceState]:
+        """Readers of `current` never see half of a change."""
         with self._lock:
-            before = msgspec.json.encode(self.now)
-            entries = msgspec.json.decode(before, type=Entries)
+            before = msgspec.json.encode(self.current)
+            entries = msgspec.json.decode(before, type=DeviceState)
             yield entries
             if (after := msgspec.json.encode(entries)) != before:
-                system.write_durably(self._file, after)
-                self.now = entries
+                state_files.write(self._file, after)
+                self.current = entries

@@ -5,7 +5,8 @@ import os
 import sys
 from pathlib import Path
 
-from laplasd import doorway, places, system
+from laplasd.device import http_access
+from laplasd.system import filesystem, locations
 
 
 def obsidian_folder(root: str) -> str:
@@ -18,17 +19,17 @@ def obsidian_folder(root: str) -> str:
 def install_obsidian(root: str) -> str:
     """The vault is synced, so what is particular to this device goes to the device's folder."""
     start = {"version": 1, "command": [sys.executable, "-P", "-m", "laplasd"]}
-    system.write_durably(f"{places.data_folder()}/command.json", json.dumps(start).encode())
+    filesystem.write_durably(f"{locations.data_folder()}/command.json", json.dumps(start).encode())
     return _copy("obsidian", obsidian_folder(root))
 
 
 def install_logseq() -> str:
-    folder = _copy("logseq", doorway.logseq_plugin_folder())
-    doorway.tell_logseq_plugin()
+    folder = _copy("logseq", http_access.logseq_plugin_folder())
+    http_access.tell_logseq_plugin()
     return folder
 
 
 def _copy(host: str, folder: str) -> str:
-    for file in Path(places.bundled(f"plugins/{host}/bundle")).iterdir():
-        system.write_durably(os.path.join(folder, file.name), file.read_bytes())
+    for file in Path(locations.bundled(f"plugins/{host}/bundle")).iterdir():
+        filesystem.write_durably(os.path.join(folder, file.name), file.read_bytes())
     return folder

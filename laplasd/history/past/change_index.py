@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from laplasd import system
 from laplasd.history.git import records
 from laplasd.history.repository import Repository, commit_of
+from laplasd.system import filesystem
 
 _TABLES = """
 PRAGMA journal_mode = WAL;
@@ -60,7 +60,7 @@ class Change(NamedTuple):
         return "deleted" if not self.new else "edited" if self.old else "added"
 
 
-class Chronicle:
+class ChangeIndex:
     """Of the commits that HEAD contains."""
 
     def __init__(self, file: str) -> None:
@@ -75,7 +75,7 @@ class Chronicle:
             except sqlite3.Error:
                 self.close()
                 for ending in ("", "-wal", "-shm"):
-                    system.remove(self._file + ending)
+                    filesystem.remove(self._file + ending)
                 self._catch_up(repository)
 
     def close(self) -> None:

@@ -3,23 +3,23 @@
 from bisect import bisect_right
 
 from laplasd_indexer.syntax.draft import Draft
-from laplasd_indexer.syntax.facts import SELF, Passage
+from laplasd_indexer.syntax.facts import SELF, Document
 from laplasd_indexer.syntax.names import members
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 
-def passages(draft: Draft) -> list[Passage]:
+def documents(draft: Draft) -> list[Document]:
     if draft.is_entity:
         return [_whole_note(draft), *_declared_names(draft)]
     return _by_subject(draft) or [_whole_note(draft)]
 
 
-def _whole_note(draft: Draft) -> Passage:
+def _whole_note(draft: Draft) -> Document:
     aliases: list[str] = []
     for field in draft.fields:
         if field.subject == SELF and field_identity(field.key) in (*ALIAS_KEYS, "title"):
             aliases += members(field.value)
-    return Passage(
+    return Document(
         subject=SELF,
         line=1,
         title=draft.label,
@@ -32,22 +32,22 @@ def _whole_note(draft: Draft) -> Passage:
     )
 
 
-def _declared_names(draft: Draft) -> list[Passage]:
+def _declared_names(draft: Draft) -> list[Document]:
     """An entity that a note gives fields to can be found by its name."""
     labels = {block.ref: block.label for block in draft.blocks}
-    found: dict[str, Passage] = {}
+    found: dict[str, Document] = {}
     for field in draft.fields:
         if field.subject == SELF:
             continue
         if field.subject not in found:
             title = labels.get(field.subject, field.subject)
-            found[field.subject] = Passage(field.subject, field.line, title, title, len(title))
+            found[field.subject] = Document(field.subject, field.line, title, title, len(title))
         if field_identity(field.key) in ALIAS_KEYS:
             found[field.subject].aliases += "\n".join(["", *members(field.value)])
     return list(found.values())
 
 
-def _by_subject(draft: Draft) -> list[Passage]:
+def _by_subject(draft: Draft) -> list[Document]:
     """Each stretch of a statement file belongs to its subject, as does the heading just above."""
     heading_lines = {heading.line for heading in draft.headings}
     operation_lines = [operation.line for operation in draft.operations()]
@@ -65,5 +65,5 @@ def _by_subject(draft: Draft) -> list[Passage]:
     for (line, subject), end in zip(starts, ends, strict=False):
         text = draft.text[draft.line_starts[line] : draft.line_starts[end]]
         lines = (draft.decoded(each).replace("\n", " ") for each in text.split("\n"))
-        found.append(Passage(subject, line, subject, "\n".join(lines)))
+        found.append(Document(subject, line, subject, "\n".join(lines)))
     return found

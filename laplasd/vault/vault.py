@@ -2,30 +2,32 @@
 
 import logging
 import os
-import threading
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 
-from laplasd import pdfs, places, redaction
-from laplasd.changes import Changes
-from laplasd.doorway import HttpSwitch
-from laplasd.errors import Failure
+from laplasd import redaction
+from laplasd.device.http_access import HttpSwitch
+from laplasd.device.settings import VAULT_SETTINGS, DeviceSettings, Notice, index_settings
+from laplasd.errors import LaplasdError
 from laplasd.history.committer import Committer
 from laplasd.history.past.past import Past
 from laplasd.history.sync.syncer import Syncer
 from laplasd.redaction import Redactor
-from laplasd.settings import VAULT_SETTINGS, DeviceSettings, Notice, index_settings
+from laplasd.system import locations
+from laplasd.vault import pdfs
+from laplasd.vault.assistant_view import AssistantView
+from laplasd.vault.change_feed import ChangeFeed
 from laplasd_indexer import Folder, Index, Settings
 from laplasd_indexer.apps import APP_FILES
 from laplasd_indexer.folder import is_within
+from laplasd_indexer.index.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
 Listener = Callable[[int, list[str]], None]
-Part = TypeVar("Part")
 
 _SETTINGS_FILES = (VAULT_SETTINGS, *APP_FILES)
 
@@ -51,28 +53,20 @@ class Vault:
         self.folder = Folder(root, follow_symlinks=device.follow_symlinks)
         self._device_notices = device_notices
         self.settings, self._settings_notices = self._read_settings()
-        self.index = Index(self.folder, self.settings, Path(places.cache_folder(root), "index"))
+        self.index = Index(self.folder, self.settings, Path(locations.cache_folder(root), "index"))
         self.redactor = Redactor(root)
         self.committer = Committer(
             root, device, lambda: self.redactor.censor(self.index, self.folder, self.settings)
         )
         self.syncer = Syncer(self.committer, device)
-        self.past = Past(self.committer.home, self.index)
+        self.past = Past(self.committer.locator, self.index)
+        self.assistant_view = AssistantView(self.index, self.folder, self.redactor, self.past)
+        self.unsaved_view = Snapshot(self.index)  # with the text that an editor has not saved
         self.index_failure: str | None = None
         self.progress = (0, 0)  # files read, and to read, in the reconciliation under way
         self.watching = Watching()
-        self.changes = Changes()
+        self.changes = ChangeFeed()
         self.listeners: set[Listener] = {self.changes.note}
-        self._parts: dict[object, Any] = {}
-        self._making_part = threading.RLock()
-
-    def part(self, kind: Callable[["Vault"], Part]) -> Part:
-        """The one `kind(vault)`, made on first use, so that an unused feature costs nothing."""
-        with self._making_part:
-            if kind not in self._parts:
-                self._parts[kind] = kind(self)
-            found: Part = self._parts[kind]
-            return found
 
     @property
     def notices(self) -> list[Notice]:
@@ -80,7 +74,7 @@ class Vault:
         settings = [*self._device_notices, *self._settings_notices, *redaction.notices(self.root)]
         return [*settings, *self.committer.notices, *http]
 
-    def catch_up(self, patience: float | None = None) -> None:
+    def catch_up(self, timeout: float | None = None) -> None:
         """Return once every earlier save is indexed, or after `patience` seconds."""
         if not self.index.ready:
             self.reconcile({""})
@@ -97,7 +91,7 @@ class Vault:
         """Look for work to commit and sync."""
 
     def stop(self) -> None:
-        raise Failure("invalid", "No daemon is running on this vault.")
+        raise LaplasdError("invalid", "No daemon is running on this vault.")
 
     def reconcile(self, paths: Collection[str]) -> list[str]:
         was_ready = self.index.ready
@@ -116,7 +110,7 @@ class Vault:
             if failure != self.index_failure:
                 log.error("%s", failure)
             self.index_failure = failure
-            raise Failure("unavailable", failure) from error
+            raise LaplasdError("unavailable", failure) from error
         finally:
             self.progress = (0, 0)
         self.index_failure = None
@@ -129,11 +123,8 @@ class Vault:
         self.progress = (done, total)
 
     def close(self) -> None:
-        for part in reversed(list(self._parts.values())):
-            if hasattr(part, "close"):
-                part.close()
         self.index.close()
-        self.past.chronicle.close()
+        self.past.change_index.close()
 
     def _read_settings(self) -> tuple[Settings, list[Notice]]:
         has_folder = os.path.isdir(f"{self.root}/.obsidian")

@@ -4,8 +4,8 @@ import json
 import os
 import socket
 
-from laplasd import places
-from laplasd.errors import Failure
+from laplasd.errors import LaplasdError
+from laplasd.system import locations, state_files
 
 _VAULT_MARKS = (".obsidian", "logseq/config.edn", ".laplas")
 
@@ -58,7 +58,7 @@ def space_named(name: str) -> Space:
     if found := found or [space for space in known if space.path == path]:
         return found[0]
     names = [space.name for space in known]
-    raise Failure("not_found", f"No space is called “{name}”. See `laplasd spaces`.", names)
+    raise LaplasdError("not_found", f"No space is called “{name}”. See `laplasd spaces`.", names)
 
 
 def space_at(root: str) -> Space | None:
@@ -68,29 +68,33 @@ def space_at(root: str) -> Space | None:
 def refuse_if_read_only(root: str) -> None:
     if (space := space_at(root)) and space.read_only:
         message = f"This space is a read-only copy of {space.source}. Write to a vault of your own."
-        raise Failure("forbidden", message)
+        raise LaplasdError("forbidden", message)
 
 
 def file_of(root: str) -> str:
     """A file for each vault, so that two daemons never write the same one."""
-    return f"{places.data_folder()}/vaults/{places.vault_key(root)}.json"
+    return f"{locations.data_folder()}/vaults/{locations.vault_key(root)}.json"
 
 
 def _enter(root: str, **entry: object) -> None:
-    _write(file_of(root), json.dumps({"version": 1, "path": root, **entry}).encode())
+    state_files.write(file_of(root), json.dumps({"version": 1, "path": root, **entry}).encode())
 
 
 def _entries() -> list[Space]:
-    folder = f"{places.data_folder()}/vaults"
+    folder = f"{locations.data_folder()}/vaults"
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else ()
-    found = (_read(f"{folder}/{name}") for name in names if name.endswith(".json"))
+    found = []
+    for name in names:
+        try:
+            found.append(_read(f"{folder}/{name}") if name.endswith(".json") else None)
+        except state_files.NewerFormat:
+            continue  # a command on that vault says so, and the other vaults keep working
     return [space for space in found if space and os.path.isdir(space.path)]
 
 
 def _read(file: str) -> Space | None:
     try:
-        with open(file, "rb") as stream:
-            return Space(json.load(stream))
+        return Space(json.loads(state_files.read(file)))
     except (OSError, ValueError, KeyError, TypeError):
         return None  # starting on that vault writes it again
 
@@ -103,9 +107,9 @@ def choose_vault(given: str | None) -> str:
             return root
         try:
             return space_named(given).path
-        except Failure:
+        except LaplasdError:
             message = f"{given} is not a folder. Give the folder of your notes."
-            raise Failure("not_found", message) from None
+            raise LaplasdError("not_found", message) from None
     known = {space.path: space for space in _entries()}
     if around := vault_around(os.getcwd()):
         return around
@@ -115,9 +119,9 @@ def choose_vault(given: str | None) -> str:
         return choices[0]
     if choices:
         message = f"There are several vaults: {', '.join(choices)}. Choose one with --vault."
-        raise Failure("ambiguous", message, choices)
+        raise LaplasdError("ambiguous", message, choices)
     message = "This folder is in no vault. Name one with `--vault DIR`, or try `laplasd demo`."
-    raise Failure("not_found", message)
+    raise LaplasdError("not_found", message)
 
 
 def vault_around(folder: str) -> str | None:
@@ -130,17 +134,11 @@ def vault_around(folder: str) -> str | None:
 
 def device_id() -> str:
     """Made once, from the host's name and a random part."""
-    file = f"{places.data_folder()}/device-id"
+    file = f"{locations.data_folder()}/device-id"
     if not os.path.exists(file):
         host = "".join(
             c for c in socket.gethostname().partition(".")[0].lower() if c.isalnum() and c.isascii()
         )
-        _write(file, f"{host[:20] or 'device'}-{os.urandom(3).hex()}\n".encode())
+        state_files.write(file, f"{host[:20] or 'device'}-{os.urandom(3).hex()}\n".encode())
     with open(file, encoding="utf-8") as text:
         return text.read().strip()
-
-
-def _write(file: str, data: bytes) -> None:
-    from laplasd import system  # too slow to import on a query's way to the socket
-
-    system.write_durably(file, data)

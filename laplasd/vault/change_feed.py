@@ -7,7 +7,7 @@ MAX_NOTICE_PATHS = 1000
 KEPT = 256
 
 
-class Changes:
+class ChangeFeed:
     def __init__(self) -> None:
         self._recent: deque[tuple[int, list[str]]] = deque()
         self._forgotten = 0  # the last revision whose paths are no longer known

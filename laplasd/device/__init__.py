@@ -1,0 +1,1 @@
+"""Settings and state that this device keeps outside the vault."""

@@ -1,0 +1,40 @@
+"""JSON files that carry the version of their format, which a later release may have raised."""
+
+import json
+
+from laplasd.errors import LaplasdError
+
+VERSION = 1
+
+
+class NewerFormat(LaplasdError):
+    def __init__(self, file: str) -> None:
+        message = f"{file} was written by a later release, so it is left as it is. Upgrade laplasd."
+        super().__init__("unavailable", message)
+
+
+def read(file: str) -> bytes:
+    """Returns the file's bytes. Raises `NewerFormat`, or `OSError` as `open` does."""
+    with open(file, "rb") as stream:
+        data = stream.read()
+    try:
+        is_newer = json.loads(data)["version"] > VERSION
+    except (ValueError, KeyError, TypeError):
+        is_newer = False  # each caller reports damage in its own way
+    if is_newer:
+        raise NewerFormat(file)
+    return data
+
+
+def write(file: str, data: bytes | None, *, private: bool = False) -> None:
+    """Replaces the file, or removes it if `data` is None. Raises `NewerFormat`."""
+    from contextlib import suppress  # a query reads state, and must not wait for these imports
+
+    from laplasd.system import filesystem
+
+    with suppress(FileNotFoundError):
+        read(file)
+    if data is None:
+        filesystem.remove(file)
+    else:
+        filesystem.write_durably(file, data, private=private)

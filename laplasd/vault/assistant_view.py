@@ -1,0 +1,48 @@
+"""The vault as an assistant sees it: with what is withheld taken out before any query runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from laplasd.history.contents import Contents
+from laplasd.history.past.past import Past
+from laplasd.history.past.tree_source import TreeSource
+from laplasd.redaction import Redacted, Redactor
+from laplasd_indexer import Folder, Index
+from laplasd_indexer.index.snapshot import Snapshot
+from laplasd_indexer.index.view import InternalView
+
+
+class AssistantView:
+    """The index must be ready, since a note that is not read yet may mark another as secret."""
+
+    def __init__(self, index: Index, folder: Folder, redactor: Redactor, history: Past) -> None:
+        self._index, self._folder, self._redactor, self._history = index, folder, redactor, history
+        self._present, self._past = Snapshot(index), Snapshot(index)
+
+    @contextmanager
+    def present(self) -> Iterator[InternalView]:
+        with self._index.view() as view:
+            redacted = self._redactor.present(self._index, self._folder)
+            if not redacted.withholds:
+                yield view
+                return
+        with self._present.view(redacted, redacted.digests) as view:
+            yield view
+
+    @contextmanager
+    def past(self, contents: Contents, commit: str) -> Iterator[InternalView]:
+        present = self._redactor.present(self._index, self._folder)
+        source, former = TreeSource(contents, commit), self._former_paths(contents, present)
+        with self._history.view(contents, commit) as view:
+            redacted = self._redactor.past(view, source, source.digests, present, former)
+        with self._past.view(redacted, redacted.digests) as view:
+            yield view
+
+    def _former_paths(self, contents: Contents, present: Redacted) -> set[str]:
+        past = self._history
+        head = past.position(contents, None) if present.entities else None
+        return {
+            change.path
+            for path in present.entities
+            for change in past.change_index.versions(path, head.seq if head else 0)
+        }
