@@ -12,11 +12,15 @@ from laplasd.cli import (
     host_commands,
     install_commands,
     layer_commands,
+    match_commands,
     memory_commands,
     output,
     pack_commands,
     query_commands,
+    search_commands,
     server_commands,
+    sync_commands,
+    why_commands,
 )
 from laplasd.errors import LaplasdError
 
@@ -29,7 +33,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(daemon_commands.commands)
+app.add_typer(search_commands.commands)
+app.add_typer(why_commands.commands)
+app.add_typer(match_commands.commands)
 app.add_typer(query_commands.commands)
+app.add_typer(sync_commands.commands)
 app.add_typer(history_commands.commands)
 app.add_typer(host_commands.commands)
 app.add_typer(install_commands.commands, name="install")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from laplasd.cli import output, render, render_status, session
+from laplasd.cli import output, render_status, render_why, session
 from laplasd.cli.demo import write_demo
 from laplasd.cli.options import Json, Vault
 from laplasd.cli.shortcut import run_report
@@ -168,7 +168,7 @@ def demo(
     chain = session.ask(root, "recall_why", {"entity": decision, "fresh": True})
 
     def lines(result: "output.Result") -> Iterator[str]:
-        yield from (f'$ laplasd why "{decision}"', *render.why(result), "")
+        yield from (f'$ laplasd why "{decision}"', *render_why.why(result), "")
         yield f"laplasd is running on the sample vault, {root}. Edit a note there, and try:"
         yield from (f"  laplasd {command}" for command in ("find ferry", "open", "status", "stop"))
         if len(registry.registered()) > 1:

@@ -29,6 +29,9 @@ At = Annotated[
     str | None,
     typer.Option(metavar="REV", help="Read the past: a commit, a branch, HEAD~3 or a date."),
 ]
+AsAssistant = Annotated[
+    bool, typer.Option("--as-assistant", help="Answer as an assistant would be answered.")
+]
 
 
 def pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:

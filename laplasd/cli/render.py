@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from laplasd.cli.output import Result
 
 # An edge read from its source, and from its target.
-_READINGS = {
+READINGS = {
     "derived-from": ("derived-from", "led-to"),
     "supersedes": ("supersedes", "superseded-by"),
     "closes": ("closes", "closed-by"),
@@ -21,8 +21,6 @@ _READINGS = {
     "raises": ("raises", "raised-by"),
     "contradicts": ("contradicts", "contradicts"),
 }
-_READ_FROM_TARGET = ("supports", "raises")
-_GUESSES = {"typo": "are spelled nearly so", "inside": "have them inside longer words"}
 
 
 def place(row: Result, key: str = "path") -> str:
@@ -36,51 +34,10 @@ def title(card: Result, linked: str | None = None) -> str:
     return "  ".join(filter(None, (paint(card["label"], BOLD), about and f"({about})", flags)))
 
 
-def hits(result: Result) -> Iterator[str]:
-    for hit in result["cards"]:
-        heading = f" › {hit['heading']}" if hit.get("heading") not in (None, hit["label"]) else ""
-        where = paint(f"{hit['found_in']}, page {hit['page']}", DIM) if hit.get("page") else None
-        yield f"{title(hit)}{heading}  {where or place(hit, 'found_in')}"
-        text = hit["snippet"]
-        for start, end in reversed(hit["highlights"]):
-            text = text[:start] + paint(text[start:end], YELLOW) + text[end:]
-        if text.strip():
-            yield f"    {text.strip()}"
-        if "at" in hit:
-            yield paint(
-                f"    Deleted in {hit['deleted_by']['commit'][:7]}. "
-                f"Restore it with --at {hit['at'][:7]}.",
-                DIM,
-            )
-    if not result["cards"]:
-        yield "Nothing found."
-    elif guess := _GUESSES.get(result["cards"][0].get("matched")):
-        yield paint(f"No note has just those words. These {guess}.", DIM)
-    yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
-
-
-def cards(result: Result, none: str = "Nothing matches.") -> Iterator[str]:
-    yield from (f"{title(card)}  {place(card)}" for card in result["cards"])
-    if more := result["total"] - len(result["cards"]):
-        yield f"… and {more:,} more."
-    yield from map(_think, result.get("thinks", ()))
-    if not result["total"] and not result.get("thinks"):
-        yield none
-
-
-def open_questions(result: Result) -> Iterator[str]:
-    return cards(result, "Nothing is open.")
-
-
 def conflicts(result: Result) -> Iterator[str]:
-    yield from map(_relation, result["edges"])
+    yield from map(relation_line, result["edges"])
     if not result["edges"]:
         yield "Nothing is contradicted."
-
-
-def routed(result: Result) -> Iterator[str]:
-    yield from result["text"].split("\n")
-    yield paint(f"Answered by {result['operator']}.", DIM)
 
 
 def expanded(result: Result) -> Iterator[str]:
@@ -96,49 +53,12 @@ def expanded(result: Result) -> Iterator[str]:
     shadowed = [
         f"  {row['field']}: {shown_value(row['value'])}  {place(row)}" for row in result["shadowed"]
     ]
-    thinks = [f"  {_think(think)}" for think in result["thinks"]]
+    thinks = [f"  {think_line(think)}" for think in result["thinks"]]
     losses = [f"  {row['cause']}: {row['by']}  {place(row)}" for row in result.get("losses", ())]
     sections = {"Edges": edges, "Shadowed": shadowed, "Thinks": thinks}
     for heading, lines in (*sections.items(), (f"Confidence is {card['confidence']:.2f}", losses)):
         if lines:
             yield from ("", heading, *lines)
-
-
-def why(result: Result) -> Iterator[str]:
-    """A tree. What was drawn already is named, but not opened again."""
-    root = result["entity"]
-    members = {card["id"]: card for card in (root, *result["cards"])}
-    reasons: dict[str, list[Result]] = {}
-    for edge in result["edges"]:
-        reasons.setdefault(edge["child"], []).append(edge)
-    yield f"{title(root)}  {place(root)}"
-
-    def branches(child: str, indent: str) -> list[tuple[Result, str, bool]]:
-        return [(edge, indent, not n) for n, edge in enumerate(reversed(reasons.get(child, [])))]
-
-    drawn, waiting = {root["id"]}, branches(root["id"], "")
-    while waiting:
-        edge, indent, is_last = waiting.pop()
-        parent = members[edge["parent"]]
-        role = paint(_READINGS[edge["role"]][edge["role"] in _READ_FROM_TARGET], CYAN)
-        name = (
-            f"{parent['label']}  (see above)"
-            if parent["id"] in drawn
-            else title(parent, edge["date"])
-        )
-        yield f"{indent}{'└─' if is_last else '├─'} {role} {name}  {place(edge)}"
-        if parent["id"] not in drawn:
-            drawn.add(parent["id"])
-            waiting += branches(parent["id"], indent + ("   " if is_last else "│  "))
-    if result["truncated"]:
-        yield "The chain goes on. Raise --depth to see more."
-    elif not result["edges"] and "because" in root["fields"]:
-        yield f"because: {shown_value(root['fields']['because'])}"
-        yield 'Make that a link, such as "[[Another note]]", and the chain can go on from there.'
-    elif not result["edges"]:
-        yield 'No reason is recorded. Give it a property such as because: "[[Another note]]".'
-    if notes := [*map(_relation, result["beside"]), *map(_think, result["thinks"])]:
-        yield from ("", *notes)
 
 
 def links(result: Result) -> Iterator[str]:
@@ -168,16 +88,16 @@ def problems(result: Result) -> Iterator[str]:
 
 
 def _reading(stub: Result) -> str:
-    if stub["rel"] in _READINGS:
-        return _READINGS[stub["rel"]][not stub["outgoing"]]
+    if stub["rel"] in READINGS:
+        return READINGS[stub["rel"]][not stub["outgoing"]]
     return f"{stub['rel']} {'→' if stub['outgoing'] else '←'}"
 
 
-def _relation(row: Result) -> str:
+def relation_line(row: Result) -> str:
     return f"{row['source_label']} {paint(row['role'], RED)} {row['target_label']}  {place(row)}"
 
 
-def _think(think: Result) -> str:
+def think_line(think: Result) -> str:
     details = (
         think["status"],
         think["by"],

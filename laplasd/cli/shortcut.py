@@ -1,15 +1,23 @@
 """Answer the commonest commands without importing Typer, which takes longer than they do."""
 
-from laplasd.cli import output, render, render_history, render_status, session
+from laplasd.cli import (
+    output,
+    render,
+    render_history,
+    render_search,
+    render_status,
+    render_why,
+    session,
+)
 
 QUERIES = {
-    "find": ("find", "query", render.hits),
+    "find": ("find", "query", render_search.hits),
     "show": ("expand", "entity", render.expanded),
-    "why": ("recall_why", "entity", render.why),
+    "why": ("recall_why", "entity", render_why.why),
     "links": ("links", "entity", render.links),
     "log": ("history", "entity", render_history.log),
     "blame": ("blame", "entity", render_history.blame),
-    "ask": ("route_recall", "query", render.routed),
+    "ask": ("route_recall", "query", render_search.routed),
 }
 REPORTS = {
     "status": (render_status.status, {}),

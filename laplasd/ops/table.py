@@ -27,6 +27,7 @@ EVERYONE: tuple[Transport, ...] = (*PEOPLE, "mcp")
 
 Name = Annotated[str, Meta(min_length=1, max_length=4096, pattern="^[^\0]*$")]
 Count = Annotated[int, Meta(ge=0, le=MAX_ROWS)]
+Limit = Annotated[int, Meta(ge=0)]  # the answer stops at MAX_ROWS, and `total` says so
 
 METHOD_NOT_FOUND = -32601
 

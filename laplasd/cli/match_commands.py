@@ -1,0 +1,101 @@
+"""Commands that list entities and tasks."""
+
+from typing import Annotated
+
+import typer
+
+from laplasd.cli import output, render_match, session, tables
+from laplasd.cli.options import AsAssistant, At, Json, Vault, pairs
+
+commands = typer.Typer()
+
+
+Endeavor = Annotated[
+    str | None,
+    typer.Option("--in", "--in-endeavor", metavar="NAME", help="Only within this endeavour."),
+]
+
+
+@commands.command()
+def match(
+    kind: Annotated[str | None, typer.Option("--type", help="Such as decision.")] = None,
+    layer: Annotated[str | None, typer.Option(help="knowing or subject.")] = None,
+    flag: Annotated[
+        list[str] | None, typer.Option(help="open, superseded or contradicted.")
+    ] = None,
+    role: Annotated[str | None, typer.Option(help="Has an edge with this role.")] = None,
+    target_type: Annotated[str | None, typer.Option(help="Has an edge to this type.")] = None,
+    endeavor: Endeavor = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Has this value.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="CONDITION", help="Such as 'rating >= 7'.")
+    ] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Has this tag, or one below it.")] = None,
+    folder: Annotated[str | None, typer.Option(help="Lies in this folder.")] = None,
+    sort: Annotated[
+        str | None, typer.Option(metavar="KEY", help="By this field; -KEY for falling.")
+    ] = None,
+    tasks: Annotated[
+        str | None, typer.Option(metavar="WHICH", help="List their tasks: open, done or all.")
+    ] = None,
+    columns: Annotated[
+        str | None, typer.Option(metavar="KEY,KEY", help="The fields to show in a table.")
+    ] = None,
+    as_table: Annotated[bool, typer.Option("--table", help="Print a table.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    limit: int = 200,
+    at: At = None,
+    as_assistant: AsAssistant = False,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """List entities or tasks by type, flag, edge, field, tag or folder."""
+    parameters: dict[str, object] = {
+        "type": kind,
+        "layer": layer,
+        "flags": flag,
+        "role": role,
+        "target_type": target_type,
+        "in_endeavor": endeavor,
+        "limit": limit,
+        "fresh": True,
+        "at": at,
+        "by_assistant": as_assistant,
+        "fields": dict(pairs("--field", field)),
+        "where": where,
+        "tags": tag,
+        "folder": folder,
+        "sort": sort,
+        "tasks": tasks,
+    }
+    result = session.ask(vault, "match", parameters)
+    asked = [*(field or ()), *(where or ()), sort or ""]
+    if as_json or not (as_csv or as_table or columns or tasks or where or sort):
+        output.show(result, render_match.cards, as_json)
+        return
+    rows = tables.task_rows(result) if tasks else tables.card_rows(result, columns, asked)
+    if as_csv:
+        tables.write_csv(rows)
+    else:
+        output.show(result, lambda _: tables.aligned(rows), as_json)
+    if more := result["total"] - len(rows) + 1:
+        output.say(f"{more:,} more match. Raise --limit to see them.")
+
+
+@commands.command("open")
+def open_questions(
+    endeavor: Endeavor = None,
+    at: At = None,
+    as_assistant: AsAssistant = False,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """Questions, blockers and todos that are still open."""
+    result = session.ask(
+        vault,
+        "recall_open",
+        {"in_endeavor": endeavor, "fresh": True, "at": at, "by_assistant": as_assistant},
+    )
+    output.show(result, render_match.open_questions, as_json)
