@@ -8,8 +8,8 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 )
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MONTH_NUMBERS = {"sept": 9} | {
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+MONTH_NUMBERS = {"sept": 9} | {
     spelling.lower(): number
     for number, name in enumerate(_MONTHS, 1)
     for spelling in (name, name[:3])
@@ -66,7 +66,7 @@ def leading_instant(text: str) -> float | None:
 
 
 def _month_number(written: str) -> int:
-    return int(written) if written.isdecimal() else _MONTH_NUMBERS.get(written.lower(), 0)
+    return int(written) if written.isdecimal() else MONTH_NUMBERS.get(written.lower(), 0)
 
 
 def _offset(zone: str | None) -> int:
@@ -137,7 +137,7 @@ class DayFormat:
             return None
 
     def format(self, day: date) -> str:
-        month, weekday = _MONTHS[day.month - 1], _WEEKDAYS[day.weekday()]
+        month, weekday = _MONTHS[day.month - 1], WEEKDAYS[day.weekday()]
         suffix = "th" if 10 < day.day < 14 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
         values = {
             "year": f"{day.year:04}",
