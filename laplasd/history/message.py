@@ -8,7 +8,7 @@ import pygit2
 
 from laplasd.history.blobs import Change
 from laplasd.history.trees import SYMLINK, Version, content
-from laplasd.redaction import MARK, Censor
+from laplasd.redaction import MARK, NoteRedactor
 from laplasd_indexer import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.parse import decode, parse
@@ -22,7 +22,9 @@ MAX_NAME = 60
 Texts = Mapping[str, tuple[bytes | None, bytes | None]]  # before and after; None if left out
 
 
-def describe(store: pygit2.Repository, changes: Mapping[str, Change], censor: Censor | None) -> str:
+def describe(
+    store: pygit2.Repository, changes: Mapping[str, Change], censor: NoteRedactor | None
+) -> str:
     """`changes` are by vault path. With no `censor` to say what is withheld, nothing is named."""
     if censor is None:
         return f"Change {len(changes):,} file{'s' * (len(changes) != 1)}"
@@ -87,7 +89,7 @@ def _printable(name: str) -> str:
     return text if len(text) <= MAX_NAME else text[: MAX_NAME - 1] + "…"
 
 
-def _texts(store: pygit2.Repository, edits: Mapping[str, Change], censor: Censor) -> Texts:
+def _texts(store: pygit2.Repository, edits: Mapping[str, Change], censor: NoteRedactor) -> Texts:
     """Of one note more than is spelled out, so that `_facts` can tell that there are more."""
     notes = (path for path, change in edits.items() if _is_read(path, change, censor.settings))
     return {
@@ -107,7 +109,7 @@ def _is_read(path: str, change: Change, settings: Settings) -> bool:
 
 
 def _text(
-    store: pygit2.Repository, path: str, version: Version | None, censor: Censor
+    store: pygit2.Repository, path: str, version: Version | None, censor: NoteRedactor
 ) -> bytes | None:
     data = content(store, version)
     if not version or version.mode == SYMLINK or len(data) > censor.settings.max_note_bytes:

@@ -1,38 +1,89 @@
-"""The point in time that a read is about: the present, or what `at` names."""
+"""The vault as one caller may see it at one moment.
 
+An operation that is offered to assistants reads notes through a `ReadContext` and in no other way,
+so that it cannot disclose what is withheld. For the person, nothing is withheld.
+"""
+
+from collections import Counter
 from contextlib import AbstractContextManager
 from functools import cached_property
 
+from laplasd.errors import LaplasdError
 from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import Commit
+from laplasd.history.past.tree_source import TreeSource
 from laplasd.inferred.served_vault import ServedVault
+from laplasd.redaction import Redacted
 from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.source import Source
 
 
 class ReadContext:
+    """`at` names a commit or a date. Without it, the moment is the present."""
+
     def __init__(self, vault: ServedVault, at: str | None, *, by_assistant: bool = False) -> None:
+        if by_assistant and at and (":" in at[:1] or "^{/" in at):
+            # git would search the commit messages, which may name what has been withheld since.
+            raise LaplasdError("invalid", "Give `at` as a date or a commit, not as a search.")
         self.vault = vault
         self.by_assistant = by_assistant
         self.commit = vault.past.resolve(self.contents, at) if at else None
 
+    def at(self, moment: str | None) -> "ReadContext":
+        """Returns the same caller's context at another commit or date, or in the present."""
+        return ReadContext(self.vault, moment, by_assistant=self.by_assistant)
+
     @cached_property
     def contents(self) -> Contents:
+        """The repository's blobs. They are not redacted: never show their text to an assistant."""
         return self.vault.past.contents()
 
     @cached_property
     def position(self) -> Commit | None:
-        """In the chronicle. For the present, that of the last commit."""
+        """This moment's row in the change index. For the present, that is the last commit."""
         return self.vault.past.position(self.contents, self.commit)
 
     def view(self) -> AbstractContextManager[InternalView]:
-        """Leave the block before any git work, or the next save has to copy the graph."""
+        """Opens the graph and the text index.
+
+        Leave the block before any git work, or the next save has to copy the graph.
+        """
         if self.by_assistant:
-            if not self.vault.index.ready:
-                self.vault.catch_up()
+            self._wait_for_index()
             shown = self.vault.assistant_view
             return shown.past(self.contents, self.commit) if self.commit else shown.present()
-        return (
-            self.vault.past.view(self.contents, self.commit)
-            if self.commit
-            else self.vault.index.view()
-        )
+        if self.commit:
+            return self.vault.past.view(self.contents, self.commit)
+        return self.vault.index.view()
+
+    def files(self) -> Source:
+        """Returns the files' bytes. A withheld file is missing, and lines keep their numbers."""
+        if self.by_assistant:
+            return self._redacted
+        return TreeSource(self.contents, self.commit) if self.commit else self.vault.folder
+
+    def may_see(self, path: str) -> bool:
+        """Tells whether the caller may know of a file at this path, which need not exist."""
+        return not self.by_assistant or not self._redacted.censor.hides(path)
+
+    def redact(self, path: str, data: bytes) -> bytes | None:
+        """Returns what the caller may see of a note's text, or None if all of it is withheld."""
+        return self._redacted.censor.text(path, data) if self.by_assistant else data
+
+    def keeps_withheld(self, path: str, before: bytes, after: bytes) -> bool:
+        """Tells whether an edit leaves every withheld line in the note, and still withheld."""
+        return self._withheld_lines(path, before) <= self._withheld_lines(path, after)
+
+    def _withheld_lines(self, path: str, data: bytes) -> Counter[bytes]:
+        return Counter(data.splitlines()) - Counter((self.redact(path, data) or b"").splitlines())
+
+    @property
+    def _redacted(self) -> Redacted:
+        self._wait_for_index()
+        shown = self.vault.assistant_view
+        return shown.past_files(self.contents, self.commit) if self.commit else shown.files()
+
+    def _wait_for_index(self) -> None:
+        """A note that is not read yet may mark another as secret."""
+        if not self.vault.index.ready:
+            self.vault.catch_up()

@@ -79,7 +79,7 @@ class Export:
         return Exported(count, *sizes, self._left_out, self._cut, self._warnings)
 
     def _shown(self, text: str) -> str:
-        return self._redacted.censor.echoes.cut(text) if self._redacted else text
+        return self._redacted.censor.values.cut(text) if self._redacted else text
 
     def _take(self, path: str) -> None:
         redacted = self._redacted

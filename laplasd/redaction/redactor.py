@@ -9,8 +9,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from laplasd.errors import LaplasdError
-from laplasd.redaction.censor import Censor, is_marking, may_be_marked
-from laplasd.redaction.echoes import Echoes
+from laplasd.redaction.note import NoteRedactor, is_marking, may_be_marked
+from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules, rules_in_force
 from laplasd_indexer import Index, Settings
 from laplasd_indexer.folder import is_within
@@ -31,7 +31,7 @@ class Redacted:
     """A `Source`. With `digests`, it is what `Snapshot.view` takes."""
 
     source: Source
-    censor: Censor
+    censor: NoteRedactor
     digests: Mapping[str, bytes]  # of the files that remain
     entities: frozenset[str] = frozenset()  # left out
     cut: Mapping[str, bytes] = field(default_factory=dict)  # by path, what is left of the note
@@ -81,7 +81,7 @@ class Redactor:
     def __init__(self, root: str) -> None:
         self._root = root
         self._lock = threading.Lock()
-        self._basis: Censor | None = None
+        self._basis: NoteRedactor | None = None
         self._seen: dict[str, _Seen] = {}
         self._context: object = None
         self._texts: dict[str, _Cut] = {}
@@ -98,11 +98,11 @@ class Redactor:
                 self._last = (view.revision, rules), self._of(graph, source, digests, rules)
             return self._last[1]
 
-    def censor(self, index: Index, source: Source, settings: Settings) -> Censor | None:
+    def censor(self, index: Index, source: Source, settings: Settings) -> NoteRedactor | None:
         """For a commit, which cannot wait or fail. None: it is not known what may be said."""
         try:
             if not rules_in_force(self._root) and not (index.ready and self._has_marks(index)):
-                return Censor(settings)  # which still knows a note that marks itself
+                return NoteRedactor(settings)  # which still knows a note that marks itself
             return self.present(index, source).censor if index.ready else None
         except LaplasdError:
             return None
@@ -132,7 +132,7 @@ class Redactor:
         secret = {*present.entities, *former_paths}
         with self._lock:
             censor = present.censor
-            return self._of(view.graph, source, digests, censor.rules, secret, censor.echoes.values)
+            return self._of(view.graph, source, digests, censor.rules, secret, censor.values.values)
 
     def _of(
         self,
@@ -163,8 +163,8 @@ class Redactor:
             censor = _censor(graph, rules, secret, values)
             texts = self._cut(graph, source, seen, censor, secret)
             refused = {path for path, text in texts.items() if text is None}
-            if censor.echoes.values:
-                refused.update(p for p in digests.keys() - secret if censor.echoes.cut(p) != p)
+            if censor.values.values:
+                refused.update(p for p in digests.keys() - secret if censor.values.cut(p) != p)
             if not refused:
                 break
             secret |= refused
@@ -178,7 +178,7 @@ class Redactor:
     def _survey(
         self, graph: Graph, source: Source, digests: Mapping[str, bytes], rules: Rules
     ) -> dict[str, _Seen]:
-        basis = Censor(graph.settings, rules)
+        basis = NoteRedactor(graph.settings, rules)
         if not self._basis or (self._basis.settings, self._basis.rules) != (graph.settings, rules):
             self._basis, self._seen, self._context = basis, {}, None
         known, self._seen = self._seen, {}
@@ -191,14 +191,19 @@ class Redactor:
         return self._seen
 
     def _cut(
-        self, graph: Graph, source: Source, seen: dict[str, _Seen], censor: Censor, secret: set[str]
+        self,
+        graph: Graph,
+        source: Source,
+        seen: dict[str, _Seen],
+        censor: NoteRedactor,
+        secret: set[str],
     ) -> dict[str, bytes | None]:
         """The notes that change. None for one that has to go whole."""
-        context = (censor.left_out, censor.names, censor.echoes.values)
+        context = (censor.left_out, censor.names, censor.values.values)
         if context != self._context:
             self._context, self._texts = context, {}
         is_secret = partial(_denotes_secret, graph, secret)
-        may_concern_any = bool(secret or censor.echoes.values)
+        may_concern_any = bool(secret or censor.values.values)
         texts = {}
         for path, each in seen.items():
             if not (may_concern_any or each.is_affected) or censor.hides(path):
@@ -218,7 +223,7 @@ class Redactor:
         return texts
 
 
-def _look(basis: Censor, source: Source, path: str, facts: Facts, digest: bytes) -> _Seen:
+def _look(basis: NoteRedactor, source: Source, path: str, facts: Facts, digest: bytes) -> _Seen:
     rules = basis.rules
     marked = tuple(each.subject for each in facts.fields if is_marking(each.key, each.value))
     values = {
@@ -236,18 +241,18 @@ def _look(basis: Censor, source: Source, path: str, facts: Facts, digest: bytes)
     return _Seen(digest, marked, lines, bool(values) or may_be_marked(data))
 
 
-def _read(source: Source, path: str, censor: Censor) -> bytes:
+def _read(source: Source, path: str, censor: NoteRedactor) -> bytes:
     try:
         return source.read(path, censor.settings.max_note_bytes + 1)
     except OSError:
         return b""  # `Redacted.read` checks whatever is there later
 
 
-def _may_echo(censor: Censor, data: bytes) -> bool:
+def _may_echo(censor: NoteRedactor, data: bytes) -> bool:
     """Or link to something left out from where the parser reads no links, as in code."""
     text = data.decode(errors="replace")
     targets = re.findall(r"\[\[([^\[\]\n]++)", text) if censor.names else []
-    return censor.echoes.cut(text) != text or not censor.names.isdisjoint(map(keys.bucket, targets))
+    return censor.values.cut(text) != text or not censor.names.isdisjoint(map(keys.bucket, targets))
 
 
 def _denotes_secret(graph: Graph, secret: set[str], path: str, ref: str) -> bool:
@@ -259,14 +264,16 @@ def _names(graph: Graph, entity: str) -> list[str]:
     return [graph.label(entity), *graph.folded(entity).aliases] if graph.exists(entity) else []
 
 
-def _censor(graph: Graph, rules: Rules, secret: set[str], values: set[str]) -> Censor:
+def _censor(graph: Graph, rules: Rules, secret: set[str], values: set[str]) -> NoteRedactor:
     files = frozenset(filter(keys.is_note, secret))
     names = [name for entity in secret for name in _names(graph, entity)]
     for entity in secret:
         facts, block = graph.files.get(entity), graph.block(entity)
         blocks = facts.blocks if facts else [block] if block else []
         names += (f"(({each.uuid}))" for each in blocks if each.uuid)
-    censor = Censor(graph.settings, rules, files, frozenset(map(keys.bucket, [*names, *files])))
+    censor = NoteRedactor(
+        graph.settings, rules, files, frozenset(map(keys.bucket, [*names, *files]))
+    )
     # The name of a note that is shown is no secret, though a withheld field may point at it.
     shown = (
         value
@@ -274,4 +281,4 @@ def _censor(graph: Graph, rules: Rules, secret: set[str], values: set[str]) -> C
         for path, _ in graph.resolver.labels.rows(normalize_name(value))
         if not censor.hides(path) and not paths.holds_statements(path)
     )
-    return replace(censor, echoes=Echoes(values.difference(shown)))
+    return replace(censor, values=WithheldValues(values.difference(shown)))

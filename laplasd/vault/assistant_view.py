@@ -29,14 +29,20 @@ class AssistantView:
         with self._present.view(redacted, redacted.digests) as view:
             yield view
 
+    def files(self) -> Redacted:
+        return self._redactor.present(self._index, self._folder)
+
     @contextmanager
     def past(self, contents: Contents, commit: str) -> Iterator[InternalView]:
-        present = self._redactor.present(self._index, self._folder)
-        source, former = TreeSource(contents, commit), self._former_paths(contents, present)
-        with self._history.view(contents, commit) as view:
-            redacted = self._redactor.past(view, source, source.digests, present, former)
+        redacted = self.past_files(contents, commit)
         with self._past.view(redacted, redacted.digests) as view:
             yield view
+
+    def past_files(self, contents: Contents, commit: str) -> Redacted:
+        present = self.files()
+        source, former = TreeSource(contents, commit), self._former_paths(contents, present)
+        with self._history.view(contents, commit) as view:
+            return self._redactor.past(view, source, source.digests, present, former)
 
     def _former_paths(self, contents: Contents, present: Redacted) -> set[str]:
         past = self._history

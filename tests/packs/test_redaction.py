@@ -4,7 +4,7 @@ import pytest
 
 from laplasd import redaction
 from laplasd.errors import LaplasdError
-from laplasd.redaction import Censor, Redactor, Rules
+from laplasd.redaction import NoteRedactor, Redactor, Rules
 from laplasd_indexer import Settings
 from support import Memory, device_settings, files_in, index_of
 
@@ -43,11 +43,11 @@ LISTS = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]
     ],
 )
 def test_a_withheld_key_is_cut_however_it_is_written(written, left):
-    assert Censor(Settings(), RULES).text("a.md", written.encode()).decode() == left
+    assert NoteRedactor(Settings(), RULES).text("a.md", written.encode()).decode() == left
 
 
 def test_a_note_that_cannot_be_read_is_left_out():
-    assert Censor(Settings(), RULES).text("a.md", "salary:: 7".encode("utf-16")) is None
+    assert NoteRedactor(Settings(), RULES).text("a.md", "salary:: 7".encode("utf-16")) is None
 
 
 def shown(vault, description, lists=LISTS):

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from laplasd.redaction import keys
-from laplasd.redaction.echoes import Echoes
+from laplasd.redaction import fields
+from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import MARK, Rules
 from laplasd_indexer import Settings
 from laplasd_indexer.graph.keys import bucket
@@ -39,14 +39,14 @@ _MAX_PASSES = 4
 
 
 @dataclass(frozen=True)
-class Censor:
+class NoteRedactor:
     """Needs no graph, so it can read any version of a note."""
 
     settings: Settings
     rules: Rules = field(default_factory=Rules)
     left_out: frozenset[str] = frozenset()  # paths
     names: frozenset[str] = frozenset()  # of what is left out, by `bucket`
-    echoes: Echoes = field(default_factory=Echoes)
+    values: WithheldValues = field(default_factory=WithheldValues)
 
     @property
     def is_idle(self) -> bool:
@@ -89,10 +89,10 @@ class Censor:
         )
         return {unlink(line).strip("\"' ") for line in lines}
 
-    def _spans(self, path: str, text: str) -> list[keys.Span]:
+    def _spans(self, path: str, text: str) -> list[fields.Span]:
         if not (self.rules.masked or self.rules.secret):
             return []
-        return keys.withheld_spans(text, self.rules, is_literal=paths.extension(path) == "lmd")
+        return fields.withheld_spans(text, self.rules, is_literal=paths.extension(path) == "lmd")
 
     def _cut(self, path: str, text: str, denotes_secret: IsSecret) -> str | None:
         facts = self._facts(path, text)
@@ -120,8 +120,8 @@ class Censor:
                 _drop_block(lines, block)
         _drop_entities(lines, facts, is_secret)
         text = "\n".join(lines)
-        text = keys.cut(text, self._spans(path, text), self.rules)
-        text = self.echoes.cut(self._without_links(path, text, is_secret))
+        text = fields.cut(text, self._spans(path, text), self.rules)
+        text = self.values.cut(self._without_links(path, text, is_secret))
 
         # The parser has the last word: nothing withheld is left, and no fact has changed hands.
         stated = {(each.line, each.subject) for each in _statements(facts)}

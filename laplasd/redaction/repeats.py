@@ -11,7 +11,7 @@ _WORDS = bytes(ord(c.lower()) if c.isascii() and c.isalnum() else 32 for c in ma
 _EVERYDAY = ("false", MARK)
 
 
-class Echoes:
+class WithheldValues:
     """Matches whole words, in any case."""
 
     def __init__(self, values: Iterable[str] = ()) -> None:
