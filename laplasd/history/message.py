@@ -114,7 +114,7 @@ def _text(
     data = content(store, version)
     if not version or version.mode == SYMLINK or len(data) > censor.settings.max_note_bytes:
         return b""
-    return censor.text(path, data)
+    return censor.redact(path, data)
 
 
 def _facts(texts: Texts, unnamed: set[str], settings: Settings) -> str:

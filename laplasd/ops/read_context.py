@@ -68,7 +68,7 @@ class ReadContext:
 
     def redact(self, path: str, data: bytes) -> bytes | None:
         """Returns what the caller may see of a note's text, or None if all of it is withheld."""
-        return self._redacted.censor.text(path, data) if self.by_assistant else data
+        return self._redacted.censor.redact(path, data) if self.by_assistant else data
 
     def keeps_withheld(self, path: str, before: bytes, after: bytes) -> bool:
         """Tells whether an edit leaves every withheld line in the note, and still withheld."""

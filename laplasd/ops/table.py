@@ -16,7 +16,7 @@ from laplasd.ops.read_context import ReadContext
 from laplasd_indexer import QueryError
 from laplasd_indexer.index.view import MAX_ROWS, InternalView
 
-Effect = Literal["read", "stream write", "human write"]
+Effect = Literal["read", "stream write", "note write", "human write"]
 Tier = Literal["deterministic", "conditional", "mixed", "non-deterministic"]
 # A command with no daemon calls in its own process. MCP comes through the socket or a command.
 Transport = Literal["socket", "http", "command", "mcp"]

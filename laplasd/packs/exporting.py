@@ -95,7 +95,9 @@ class Export:
             data if not redacted or path in redacted.digests else None,
         )
         if redacted and shown is not None and digest != redacted.digests[path]:
-            shown = redacted.cut[path] if path in redacted.cut else redacted.censor.text(path, data)
+            shown = (
+                redacted.cut[path] if path in redacted.cut else redacted.censor.redact(path, data)
+            )
         if shown is None:
             self._left_out.append(path)
             return

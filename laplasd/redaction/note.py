@@ -55,7 +55,7 @@ class NoteRedactor:
     def hides(self, path: str) -> bool:
         return self.rules.covers(path) or (paths.original_of_copy(path) or path) in self.left_out
 
-    def text(self, path: str, data: bytes, is_secret: IsSecret | None = None) -> bytes | None:
+    def redact(self, path: str, data: bytes, is_secret: IsSecret | None = None) -> bytes | None:
         """None if the note is left out. Lines keep their numbers and endings.
 
         `is_secret` tells whether a name denotes something left out. Without it, namesakes count.
@@ -76,6 +76,8 @@ class NoteRedactor:
         lines = zip(after[1:-1].encode().split(b"\n"), endings, strict=True)
         mark = b"\xef\xbb\xbf" if data.startswith(b"\xef\xbb\xbf") else b""
         return mark + b"".join(line + ending for line, ending in lines)
+
+    text = redact
 
     def values_in(self, path: str, data: bytes) -> set[str]:
         """Those of its withheld keys, as they are written."""

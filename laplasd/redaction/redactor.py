@@ -51,7 +51,7 @@ class Redacted:
             return self.cut[path][:limit]
         data: bytes | None = self.source.read(path, self.censor.settings.max_note_bytes + 1)
         if data and content_digest(data) != self.digests[path]:  # saved since, or never parsed
-            data = self.censor.text(path, data)
+            data = self.censor.redact(path, data)
         if data is None:
             raise FileNotFoundError(path)
         return data[:limit]
@@ -215,7 +215,7 @@ class Redactor:
                 data = _read(source, path, censor)
                 text: bytes | None = data
                 if named or each.is_affected or _may_echo(censor, data):
-                    text = censor.text(path, data, partial(is_secret, path))
+                    text = censor.redact(path, data, partial(is_secret, path))
                 differs = text != data
                 self._texts[path] = _Cut((each.digest, named), differs, text if differs else None)
             if self._texts[path].differs:

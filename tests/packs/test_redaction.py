@@ -43,11 +43,11 @@ LISTS = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]
     ],
 )
 def test_a_withheld_key_is_cut_however_it_is_written(written, left):
-    assert NoteRedactor(Settings(), RULES).text("a.md", written.encode()).decode() == left
+    assert NoteRedactor(Settings(), RULES).redact("a.md", written.encode()).decode() == left
 
 
 def test_a_note_that_cannot_be_read_is_left_out():
-    assert NoteRedactor(Settings(), RULES).text("a.md", "salary:: 7".encode("utf-16")) is None
+    assert NoteRedactor(Settings(), RULES).redact("a.md", "salary:: 7".encode("utf-16")) is None
 
 
 def shown(vault, description, lists=LISTS):
