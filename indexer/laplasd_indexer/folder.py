@@ -1,5 +1,6 @@
-"""A folder on disk as a source of files."""
+"""Lists and reads the files of a vault on disk, for the index."""
 
+import errno
 import os
 import stat
 import time
@@ -10,22 +11,36 @@ from laplasd_indexer.syntax.paths import ancestors, is_invisible, is_scratch
 
 # A file stamped this recently could change again under the same timestamp.
 _DOUBT_NS, _COARSE_DOUBT_NS = 50_000_000, 2_000_000_000
+_SF_DATALESS = 0x40000000  # macOS: iCloud has offloaded the content
+_RECALL_ON_DATA_ACCESS = 0x400000  # Windows: OneDrive or a similar tool has
+_JUNCTION = 0xA0000003  # the reparse tag of Windows' links between folders
+_OFFLOADED = "it is offloaded to the cloud"
+_IS_WINDOWS = os.name == "nt"
 
 
 class Folder:
-    """With `follow_symlinks`, links that lead out of the folder are served, each target once."""
+    """A source of files that reads a folder, leaving out hidden and temporary files.
+
+    With `follow_symlinks`, links that lead out of the folder are followed, each target once.
+    Files that a cloud drive has offloaded are listed but never read, which would download them.
+    """
 
     def __init__(self, root: str | Path, *, follow_symlinks: bool = False) -> None:
-        self.root = os.path.realpath(root)
+        self.root = _real_path(root)
         self.symlinks: set[str] = set()
         self.followed: dict[str, str] = {}  # link -> its real target
         self._follow_symlinks = follow_symlinks
 
     def read(self, path: str, limit: int) -> bytes:
+        """Returns at most `limit` bytes of a file. Raises `OSError`."""
+        status = os.stat(f"{self.root}/{path}")
+        if is_offloaded(status):
+            raise OSError(errno.ENODATA, _OFFLOADED, path)
         with open(f"{self.root}/{path}", "rb", buffering=0) as file:
-            return file.readall() if os.fstat(file.fileno()).st_size < limit else file.read(limit)
+            return file.readall() if status.st_size < limit else file.read(limit)
 
     def scan(self, path: str) -> Listing:
+        """Lists the file at `path`, or all files below it. Raises if the root is unreadable."""
         listing = Listing()
         self.symlinks = {link for link in self.symlinks if not is_within(link, path)}
         self.followed = {k: v for k, v in self.followed.items() if not is_within(k, path)}
@@ -51,15 +66,17 @@ class Folder:
                 if not path.isascii():
                     path.encode()
                 status = os.lstat(f"{self.root}/{path}")
-                if stat.S_ISLNK(status.st_mode):
+                if stat.S_ISLNK(status.st_mode) or (_IS_WINDOWS and _is_junction(status)):
                     if reason := self._link_refusal(path):
                         listing.skipped[path] = reason
                         continue
                     status = os.stat(f"{self.root}/{path}")
-                if stat.S_ISDIR(status.st_mode):
-                    waiting += self._children(path)
-                elif stat.S_ISREG(status.st_mode):
+                if stat.S_ISREG(status.st_mode):
                     listing.stamps[path] = _stamp(status, now)
+                elif path and getattr(status, "st_flags", 0) & _SF_DATALESS:
+                    listing.skipped[path] = f"Unavailable: {_OFFLOADED}. Download it to search it."
+                elif stat.S_ISDIR(status.st_mode):
+                    waiting += self._children(path)
             except (FileNotFoundError, NotADirectoryError):
                 if os.path.lexists(f"{self.root}/{placeholder_for(path)}"):
                     listing.stamps[path] = None
@@ -69,15 +86,16 @@ class Folder:
                 listing.skipped[path] = f"Unavailable: {error.strerror}. Check its permissions."
 
     def _children(self, folder: str) -> list[str]:
-        """In reverse order, so that the walk meets the first of two links to one place first."""
+        """Lists a folder in reverse order, so that the walk, which pops, goes in sorted order."""
         prefix = f"{folder}/" if folder else ""
         names = {offloaded_name(name) or name for name in os.listdir(f"{self.root}/{folder}")}
         paths = (prefix + name for name in sorted(names, reverse=True) if name[0] != ".")
         return [path for path in paths if not is_scratch(path)]
 
     def _link_refusal(self, path: str) -> str | None:
+        """Returns why a link is not followed, or records it as followed and returns None."""
         self.symlinks.add(path)
-        target = os.path.realpath(f"{self.root}/{path}")
+        target = _real_path(f"{self.root}/{path}")
         if not os.path.exists(target):
             return "A symbolic link that leads nowhere. Mend or delete it."
         if any(
@@ -94,21 +112,40 @@ class Folder:
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Returns whether `path` is `folder` or lies below it. Everything is within `""`."""
     return path == folder or path.startswith(f"{folder.rstrip('/')}/") or not folder
 
 
+def is_offloaded(status: os.stat_result) -> bool:
+    """Returns whether reading this file would make a cloud drive download it."""
+    if _IS_WINDOWS:
+        return bool(getattr(status, "st_file_attributes", 0) & _RECALL_ON_DATA_ACCESS)
+    return bool(getattr(status, "st_flags", 0) & _SF_DATALESS)
+
+
 def placeholder_for(path: str) -> str:
-    """What iCloud leaves in place of a file that it has offloaded."""
+    """Returns the stub that iCloud, before macOS 14, leaves in place of an offloaded file."""
     folder, slash, name = path.rpartition("/")
     return f"{folder}{slash}.{name}.icloud"
 
 
 def offloaded_name(name: str) -> str | None:
+    """Returns the name of the file that an iCloud stub stands for, or None for any other name."""
     return name[1:-7] if name[0] == "." and name.endswith(".icloud") else None
 
 
+def _real_path(path: str | Path) -> str:
+    return os.path.realpath(path).replace(os.sep, "/")
+
+
+def _is_junction(status: os.stat_result) -> bool:
+    return getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
 def _stamp(status: os.stat_result, now: int) -> int | None:
-    doubt = _DOUBT_NS if status.st_ctime_ns % 1_000_000 else _COARSE_DOUBT_NS
-    if abs(now - status.st_ctime_ns) < doubt:
+    """Returns a number that changes whenever the file does, or None if it must be read to tell."""
+    changed = status.st_mtime_ns if _IS_WINDOWS else status.st_ctime_ns
+    doubt = _DOUBT_NS if changed % 1_000_000 else _COARSE_DOUBT_NS
+    if abs(now - changed) < doubt or is_offloaded(status):
         return None
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
