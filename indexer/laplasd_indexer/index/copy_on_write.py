@@ -59,6 +59,7 @@ class CopyOnWrite(Generic[Value]):
         self.replace(value)
 
     def replace(self, value: Value) -> None:
+        self._held.value = None  # a writer that is also reading sees its own change from now on
         with self._changed:
             self.latest = value
 
