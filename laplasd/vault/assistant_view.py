@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from laplasd.device.settings import Notice
 from laplasd.history.contents import Contents
 from laplasd.history.past.past import Past
 from laplasd.history.past.tree_source import TreeSource
-from laplasd.redaction import Redacted, Redactor
+from laplasd.redaction import NoteRedactor, Redacted, Redactor
 from laplasd_indexer import Folder, Index
 from laplasd_indexer.index.snapshot import Snapshot
 from laplasd_indexer.index.view import InternalView
@@ -15,8 +17,10 @@ from laplasd_indexer.index.view import InternalView
 class AssistantView:
     """The index must be ready, since a note that is not read yet may mark another as secret."""
 
-    def __init__(self, index: Index, folder: Folder, redactor: Redactor, history: Past) -> None:
-        self._index, self._folder, self._redactor, self._history = index, folder, redactor, history
+    def __init__(self, index: Index, folder: Folder, *rest: Any) -> None:
+        self._index, self._folder = index, folder
+        self._redactor = Redactor(folder.root)
+        self._history: Past = rest[-1]
         self._present, self._past = Snapshot(index), Snapshot(index)
 
     @contextmanager
@@ -28,6 +32,20 @@ class AssistantView:
                 return
         with self._present.view(redacted, redacted.digests) as view:
             yield view
+
+    def for_commit(self) -> NoteRedactor | None:
+        with self._index.view() as view:
+            settings = view.graph.settings
+        return self._redactor.censor(self._index, self._folder, settings)
+
+    def warnings(self) -> list[Notice]:
+        return []
+
+    def note_changes(self, revision: int, paths: list[str]) -> None:
+        pass
+
+    def release(self, item: str, *, is_accepted: bool) -> list[str]:
+        return []
 
     def files(self) -> Redacted:
         return self._redactor.present(self._index, self._folder)
