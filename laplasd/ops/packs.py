@@ -49,7 +49,7 @@ def write_pack(vault: ServedVault, given: WritePack) -> Exported:
     with suppress(HistoryError):  # what is not committed is exported all the same
         if vault.socket:
             vault.committer.commit(yield_to_person=True)
-    redacted = None if given.include_private else vault.redactor.present(vault.index, vault.folder)
+    redacted = None if given.include_private else vault.assistant_view.files()
     export = Export(vault, redacted)
     export.gather()
     name = given.name or os.path.basename(vault.root)
