@@ -54,8 +54,8 @@ publisher:
 timestamp_server:
 timestamp_roots:
 
-# Embedding models for `laplasd enable semantic`: names on Hugging Face, or folders. With none,
-# laplasd uses its default (docs/inferred.md).
+# The embedding models for `laplasd enable semantic`: `light` (the default, for English), `best`
+# (slower, for many languages), or a list of names on Hugging Face and folders.
 semantic_models: []
 
 # The language model for `laplasd enable llm`. Nothing is sent to it before that command.

@@ -1,19 +1,23 @@
-"""The layers and their switches, in the words that a person consents to."""
+"""Describes each inferred layer: what it does, what a person consents to, and what it needs."""
 
-import shlex
 import sys
 from importlib.util import find_spec
 
 from laplasd.device.settings import DeviceSettings
 from laplasd.inferred.consent import LayerName, Switch
+from laplasd.system import processes
 
-DEFAULT_MODELS = (
-    "ibm-granite/granite-embedding-107m-multilingual",
-    "ibm-granite/granite-embedding-30m-english",
-)
+# The names that `semantic_models` accepts in place of a list of models.
+TIERS = {
+    "light": ["Xenova/all-MiniLM-L6-v2"],
+    "best": [
+        "ibm-granite/granite-embedding-107m-multilingual",
+        "ibm-granite/granite-embedding-30m-english",
+    ],
+}
 
 SUMMARIES: dict[LayerName, str] = {
-    "semantic": "Finds notes by meaning, in other words or another language.",
+    "semantic": "Finds notes by meaning, even when they use other words.",
     "gnn": "Predicts missing links from this vault's own links and text.",
     "llm": "Lets a language model on your own server answer, plan and suggest.",
 }
@@ -27,7 +31,7 @@ SWITCHES: dict[Switch, str] = {
 ON_REQUEST: tuple[Switch, ...] = ("correction", "distill", "insights")  # the others act unasked
 
 _MODULES: dict[LayerName, tuple[str, ...]] = {
-    "semantic": ("numpy", "onnxruntime", "onnx", "safetensors", "tokenizers", "huggingface_hub"),
+    "semantic": ("numpy", "onnxruntime", "tokenizers", "huggingface_hub"),
     "gnn": ("numpy", "scipy"),
     "llm": (),
 }
@@ -35,16 +39,18 @@ _KEPT = "What it works out is kept encrypted outside the vault, and deleted when
 
 
 def semantic_models(device: DeviceSettings) -> list[str]:
-    return list(dict.fromkeys(device.semantic_models or DEFAULT_MODELS))
+    named = device.semantic_models or ["light"]
+    return list(dict.fromkeys(model for name in named for model in TIERS.get(name.lower(), [name])))
 
 
 def consent_text(name: LayerName, device: DeviceSettings) -> str:
     if name == "semantic":
-        size = "" if device.semantic_models else " (about 600 MB)"
+        models = semantic_models(device)
+        advice = " That model knows English. For other languages, set `semantic_models: best`."
         return (
-            f"This reads every note with {' and '.join(semantic_models(device))}, on this device "
-            f"and at low priority. A model that is not on this device is downloaded once from "
-            f"Hugging Face{size}; no text of yours is sent. {_KEPT}"
+            f"This reads every note with {' and '.join(models)}, on this device and at low "
+            f"priority.{advice if models == TIERS['light'] else ''} A model that is not on this "
+            f"device is downloaded once from Hugging Face; no text of yours is sent. {_KEPT}"
         )
     if name == "gnn":
         return f"This trains a small model on your notes, on this device. Nothing is sent. {_KEPT}"
@@ -52,9 +58,12 @@ def consent_text(name: LayerName, device: DeviceSettings) -> str:
 
 
 def what_to_install(name: LayerName) -> str | None:
-    if all(map(find_spec, _MODULES[name])):
-        return None
+    """Says how to install the layer's libraries, or returns None if they are there."""
+    return None if all(map(find_spec, _MODULES[name])) else install_advice(name)
+
+
+def install_advice(extra: str) -> str:
     return (
-        f"Install the [{name}] extra: in laplasd's source folder, run "
-        f"`{shlex.quote(sys.executable)} -m pip install '.[{name}]'`."
+        f"Install the [{extra}] extra: in laplasd's source folder, run "
+        f'`{processes.shell_quoted(sys.executable)} -m pip install ".[{extra}]"`.'
     )

@@ -1,4 +1,4 @@
-"""A language model's server: Ollama's API, or the OpenAI-style one that llama.cpp serves."""
+"""The client of a language model's server: Ollama's API, or the OpenAI-style one of llama.cpp."""
 
 import time
 from typing import Any, TypeVar
@@ -25,21 +25,23 @@ class Chat:
         self._timeout = device.llm_timeout
 
     def prose(self, task: str, material: str) -> str:
-        if not (said := self._say(task, material, None, self._timeout)):
-            raise self._babbled("nothing")
+        """Returns the model's answer as free text."""
+        if not (said := self._complete(task, material, None, self._timeout)):
+            raise self._bad_answer("nothing")
         return said
 
     def shaped(
         self, task: str, material: str, shape: type[Shape], timeout: float | None = None
     ) -> Shape:
+        """Returns the model's answer as an instance of `shape`."""
         timeout = min(timeout or self._timeout, self._timeout)
-        said = self._say(task, material, _schema(shape), timeout)
+        said = self._complete(task, material, _schema(shape), timeout)
         try:
             return msgspec.json.decode(said[said.find("{") : said.rfind("}") + 1], type=shape)
         except (ValueError, RecursionError) as error:
-            raise self._babbled(f"something else than was asked for ({error})") from error
+            raise self._bad_answer(f"something else than was asked for ({error})") from error
 
-    def _say(self, task: str, material: str, schema: object, timeout: float) -> str:
+    def _complete(self, task: str, material: str, schema: object, timeout: float) -> str:
         self.model = self.model or self._first_model(timeout)
         messages = [{"role": "system", "content": task}, {"role": "user", "content": material}]
         body: dict[str, object] = {"model": self.model, "messages": messages, "stream": False}
@@ -73,7 +75,7 @@ class Chat:
         return names[0]
 
     def _request(self, path: str, body: object, timeout: float) -> Any:
-        """No proxy and no redirect: the text goes to the server that was consented to."""
+        """Uses no proxy and follows no redirect, so text goes only where the person agreed."""
         deadline, data = time.monotonic() + timeout, b""
         limits = httpx2.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS))
         method, url = "POST" if body else "GET", self._url + path
@@ -81,7 +83,7 @@ class Chat:
             with httpx2.stream(method, url, json=body, timeout=limits, trust_env=False) as response:
                 for piece in response.iter_bytes():
                     if len(data := data + piece) > MAX_REPLY:
-                        raise self._babbled("far too much")
+                        raise self._bad_answer("far too much")
                     if time.monotonic() > deadline:
                         raise httpx2.ReadTimeout("")
         except httpx2.ReadTimeout as error:
@@ -101,7 +103,7 @@ class Chat:
         except (ValueError, RecursionError):
             raise self._wrong_api() from None
 
-    def _babbled(self, what: str) -> LaplasdError:
+    def _bad_answer(self, what: str) -> LaplasdError:
         return _failure(f"{self.model} answered with {what}. Try again, or set another `llm_model`")
 
     def _wrong_api(self) -> LaplasdError:
@@ -113,6 +115,6 @@ def _failure(message: str) -> LaplasdError:
 
 
 def _schema(shape: type) -> object:
-    """With its root spelled out, since not every server follows a reference there."""
+    """Returns a JSON schema whose root is inline, since not every server follows a reference."""
     definitions = msgspec.json.schema(shape)["$defs"]
     return definitions.pop(shape.__name__) | {"$defs": definitions}

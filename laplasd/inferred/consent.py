@@ -1,4 +1,7 @@
-"""What a person has allowed and rejected for one vault. It is this device's, and never synced."""
+"""Stores which layers a person has turned on for a vault, and which predictions they rejected.
+
+It belongs to this device, and is never synced.
+"""
 
 import logging
 import os

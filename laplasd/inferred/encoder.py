@@ -1,4 +1,4 @@
-"""Text to a vector, through ONNX Runtime."""
+"""Turns a text into an embedding vector, with ONNX Runtime."""
 
 from pathlib import Path
 
@@ -13,6 +13,8 @@ Vector = NDArray[np.float32]
 
 
 class _Recipe(Struct):
+    """How texts are given to a model, and how its output is pooled."""
+
     query: str  # what the model expects before a question
     document: str
     by_first_token: bool
@@ -20,7 +22,7 @@ class _Recipe(Struct):
 
 
 class Encoder:
-    """Of a folder that `models` has prepared. Any thread may call it, and does the work itself."""
+    """Runs the model in a folder that `models` has prepared. Any thread may call it."""
 
     def __init__(self, folder: Path) -> None:
         self._recipe = msgspec.json.decode((folder / "recipe.json").read_bytes(), type=_Recipe)
@@ -44,7 +46,7 @@ class Encoder:
         return self._vector(self._recipe.document + text)
 
     def _vector(self, text: str) -> Vector:
-        """One text at a time: that needs no padding, and no text's vector depends on another."""
+        """Embeds one text at a time, so that no vector depends on another text's padding."""
         ids = self._tokenizer.encode(text.encode(errors="replace").decode()).ids
         tokens = np.array([ids], np.int64)
         known = {

@@ -26,7 +26,9 @@ SURVEYED = 200  # entities whose best guess is kept ready
 _LINK = re.compile(rf"{WIKILINK.pattern}|\[[^\[\]\n]*\]\([^()\n]*\)|https?://\S+")
 
 
-class Worded(Struct, array_like=True, gc=False):
+class WordCounts(Struct, array_like=True, gc=False):
+    """The commonest words of one version of a note, with their counts."""
+
     digest: bytes
     words: dict[str, int]
 
@@ -39,11 +41,11 @@ class _Trained(NamedTuple):
     best: list[tuple[float, str, str]]
 
 
-class Gnn(Layer[Worded]):
+class Gnn(Layer[WordCounts]):
     name = "gnn"
 
     def __init__(self, vault: Vault) -> None:
-        super().__init__(vault, Worded)
+        super().__init__(vault, WordCounts)
         self.quiet = 30.0
         self._notes = self._overlay.load()
         self._trained: _Trained | None = None
@@ -57,7 +59,7 @@ class Gnn(Layer[Worded]):
         return max(len(self._stale()), int(not is_current and self._vault.socket is not None))
 
     def rows(self, graph: Graph, entity: str | None, k: int) -> Iterator[Row]:
-        """The likeliest links of one entity or of the vault, as of the last training."""
+        """Yields the likeliest links of one entity or of the vault, as of the last training."""
         if (trained := self._trained) is None:
             return
         guesses = trained.best if entity is None else []
@@ -75,18 +77,18 @@ class Gnn(Layer[Worded]):
 
     def _work(self) -> None:
         index = self._vault.index
-        with self._turn:
+        with self._work_lock:
             if self._trained and self._trained.revision == index.revision:
                 return
             revision = index.revision
-            changes: dict[str, Worded | None] = dict.fromkeys(
+            changes: dict[str, WordCounts | None] = dict.fromkeys(
                 self._notes.keys() - index.digests().keys()
             )
             for path, digest in self._stale().items():
                 self._check_open()
                 with index.view() as view:
                     text = text_of(view, path)
-                changes[path] = Worded(digest, words_in(text))
+                changes[path] = WordCounts(digest, words_in(text))
             self._overlay.store(changes)
             with index.view() as view:
                 notes = {p: note for p, note in (self._notes | changes).items() if note}
@@ -107,7 +109,7 @@ def words_in(text: str) -> dict[str, int]:
 def as_nodes(
     graph: Graph, words: Mapping[str, dict[str, int]]
 ) -> tuple[list[str], list[Node], Array]:
-    """The entities, each one's node, and the linked pairs by number."""
+    """Returns the entities, a node for each, and the linked pairs as positions in that list."""
     joined = neighbours(graph)
     entities = sorted(
         entity

@@ -1,4 +1,4 @@
-"""Search by wording and by meaning at once: the two scores are scaled alike, and added."""
+"""Hybrid search: scales the scores by wording and by meaning to one range, and adds them."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -26,7 +26,7 @@ MEANING = 0.5
 
 
 def words_of(query: str) -> tuple[str, bool]:
-    """What the model reads, and whether that is all of the query."""
+    """Returns the words that the model reads, and whether the query has nothing else."""
     wanted = read_query(query)
     is_plain = all(isinstance(n, Words) and not n.is_quoted for n in conjuncts(wanted.tree))
     words = " ".join(each.text for each in sought_words(wanted.tree))
@@ -34,7 +34,7 @@ def words_of(query: str) -> tuple[str, bool]:
 
 
 def fused(view: InternalView, query: str, near: "list[Near]", k: int, offset: int) -> Hits:
-    """With operators or quotes, meaning only reorders what they let through."""
+    """Ranks by both scores. With operators or quotes, meaning only reorders the lexical hits."""
     graph, depth, is_plain = view.graph, max(DEPTH, offset + k), words_of(query)[1]
     worded = view.find(query, depth, any_word=is_plain)
     worded = worded if worded.cards else view.find(query, depth)
@@ -66,7 +66,7 @@ def entity_of(graph: Graph, near: "Near") -> str | None:
 
 
 def section_of(view: InternalView, near: "Near") -> Section | None:
-    """None if this view lacks that text: it is of the past, or withholds some of it."""
+    """Returns the matching section, or None if this view has other text or withholds it."""
     graph, path = view.graph, near.place.path
     found = sections(path, text_of(view, path), graph.settings)
     standing = (each for each in found if not graph.is_undone(path, each.line))
@@ -74,7 +74,7 @@ def section_of(view: InternalView, near: "Near") -> Section | None:
 
 
 def _scaled(scores: dict[str, float], top: float, depth: int) -> dict[str, float]:
-    """From the score at that depth, or from 0 where there are fewer."""
+    """Maps the best score to `top`, and the one at rank `depth` (else 0) to 0."""
     falling = sorted(scores.values(), reverse=True)
     low = falling[depth - 1] if len(falling) >= depth else min([0, *falling])
     span = (falling[0] - low if falling else 0) or 1

@@ -1,4 +1,4 @@
-"""What the three layers share. The daemon's clocks call `work`, and so does whoever must wait."""
+"""The base class of the inferred layers."""
 
 import logging
 import threading
@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Layer(ABC, Generic[Record]):
-    """It exists only while it is on."""
+    """A layer that is on. The daemon calls `work` in the background; queries may call it too."""
 
     name: ClassVar[LayerName]
 
@@ -31,7 +31,7 @@ class Layer(ABC, Generic[Record]):
         self.quiet = 1.0  # seconds without a save after which it wants to work
         self._vault = vault
         self._overlay = Overlay(vault.root, self.name, kind)
-        self._turn = threading.RLock()
+        self._work_lock = threading.RLock()
         self._is_closed = False
 
     @property
@@ -40,13 +40,13 @@ class Layer(ABC, Generic[Record]):
 
     @abstractmethod
     def pending(self) -> int:
-        """The notes that it has yet to take in."""
+        """Counts the notes that the layer has yet to read."""
 
     @abstractmethod
     def _work(self) -> float | None: ...
 
     def work(self) -> float | None:
-        """Take in what is pending. Returns the seconds until it wants to again, saves aside."""
+        """Reads the pending notes. Returns the seconds until it should run again, if it should."""
         with self._reporting():
             return self._work()
 
@@ -82,7 +82,7 @@ class Layer(ABC, Generic[Record]):
 
 
 def text_of(view: InternalView, path: str) -> str:
-    """Empty for a note that cannot be read, which the index reports."""
+    """Returns a note's text, or nothing if it cannot be read, which the index reports."""
     try:
         return note_text(view.source, path, view.graph.settings)
     except QueryError:
@@ -90,5 +90,5 @@ def text_of(view: InternalView, path: str) -> str:
 
 
 def low_priority(threads: int) -> ThreadPoolExecutor:
-    """For arithmetic alone: a thread that is kept waiting must hold no lock that others need."""
+    """Returns a pool for pure computation. Its threads may starve, so they must hold no lock."""
     return ThreadPoolExecutor(threads, "inferred", resources.lower_thread_priority)

@@ -1,4 +1,4 @@
-"""Which layers are on. One that is off is never imported, and costs nothing."""
+"""Turns the inferred layers on and off. A layer that is off is never imported."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -10,6 +10,7 @@ from laplasd.errors import LaplasdError
 from laplasd.history.states import State
 from laplasd.inferred import catalogue, consent
 from laplasd.inferred.consent import LayerName, Switch
+from laplasd.inferred.rows import undirected
 from laplasd.vault import Vault
 
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ class LayerStatus(Struct, kw_only=True):
 
 
 class Layers:
+    """The layers of one vault, each opened on first use."""
+
     def __init__(self, vault: Vault) -> None:
         self.consent = consent.read(vault.root)
         self.on_switch: Callable[[], None] = lambda: None
@@ -40,10 +43,11 @@ class Layers:
         return name in self.consent.on and switch in (None, *self.consent.switches)
 
     def is_usable(self, name: LayerName) -> bool:
-        """Whether it is on, and its extra is still installed."""
+        """Whether the layer is on and its libraries are still installed."""
         return name in self._open or (self.is_on(name) and not catalogue.what_to_install(name))
 
     def layer(self, name: LayerName, switch: Switch | None = None) -> "Layer[Any]":
+        """Returns the layer, or raises an error that says how to turn it on."""
         with self._lock:
             if not self.is_on(name, switch):
                 what = f"`{switch}` switch of the {name}" if self.is_on(name) else name
@@ -82,9 +86,11 @@ class Layers:
                 layer.close()
             overlay.discard(self._vault.root, name)
 
-    def reject(self, item: str) -> None:
+    def set_rejected(self, item: str, *, is_rejected: bool) -> None:
+        """Remembers on this device that a prediction was rejected, or takes that back."""
         with self._lock:
-            self._record(rejected=self.consent.rejected | {item})
+            pair, rejected = {undirected(item)}, self.consent.rejected
+            self._record(rejected=rejected | pair if is_rejected else rejected - pair)
 
     def status(self, name: LayerName) -> LayerStatus:
         if not self.is_usable(name):

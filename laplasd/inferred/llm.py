@@ -1,4 +1,7 @@
-"""The `llm` layer. The model sees what an assistant would, and no lock is held while it thinks."""
+"""The `llm` layer: asks a local language model for answers, insights and likely edges.
+
+The model sees only what an assistant would, and no lock is held while it answers.
+"""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -10,7 +13,7 @@ from laplasd.errors import LaplasdError
 from laplasd.inferred import consent, prompts
 from laplasd.inferred.chat import Chat
 from laplasd.inferred.layer import Layer, text_of
-from laplasd.inferred.rows import ITEM, Row, edge_row, mark, pair_item
+from laplasd.inferred.rows import ITEM, Row, edge_item, edge_row, short_hash, undirected
 from laplasd.memory.items import Mentioned
 from laplasd.memory.memories import text_of as statement_of
 from laplasd.memory.recalling import unreinforced
@@ -30,6 +33,8 @@ _LAST_ROUND = "last round"
 
 
 class Asked(Struct):
+    """When the model was asked about something, and the prediction that came of it."""
+
     time: float
     row: Row | None = None
 
@@ -72,12 +77,12 @@ class Llm(Layer[Asked]):
     def insights(self, material: str, about: Mentioned) -> list[Row]:
         rows = self.facts(prompts.INSIGHTS, material)
         for row in rows:
-            row.item, row.source = ITEM + mark(row.text), about
+            row.item, row.source = ITEM + short_hash(row.text), about
             self._keep(row.item, row)
         return rows
 
     def rewrites(self, correction: str, memories: Sequence[str]) -> dict[int, str]:
-        """By a memory's place in the list."""
+        """Returns the new text of each memory that the correction changes, by its position."""
         listed = "\n".join(f"{number}. {text}" for number, text in enumerate(memories, 1))
         with self._reporting():
             material = f"Correction: {correction}\n\n{listed}"[:MAX_MATERIAL]
@@ -86,7 +91,7 @@ class Llm(Layer[Asked]):
         return {place: text for place, text in found.items() if text not in ("", memories[place])}
 
     def work(self) -> float | None:
-        """An idle round must not clear the failure of a question."""
+        """Asks about unlinked pairs once an hour. An idle round leaves `failure` as it is."""
         if "edges" not in consent.read(self._vault.root).switches:
             return None
         since = time.time() - self._asked.get(_LAST_ROUND, Asked(0)).time
@@ -120,7 +125,7 @@ class Llm(Layer[Asked]):
         return self._asked.get(f"surveyed {entity}", Asked(0)).time
 
     def _unasked(self, view: InternalView, entity: str) -> Iterator[tuple[Row, str]]:
-        """Its similar or co-recalled partners that have no edge to it."""
+        """Yields a question for each similar or co-recalled entity that has no edge to it."""
         graph = view.graph
         if not graph.exists(entity):
             return
@@ -131,20 +136,21 @@ class Llm(Layer[Asked]):
         for other in dict.fromkeys([*sorted(Weights(view).partners(entity)), *alike]):
             if (
                 other not in linked
-                and pair_item(*map(graph.id, (entity, other))) not in self._asked
+                and undirected(edge_item(graph.id(entity), graph.id(other))) not in self._asked
             ):
                 material = f"A: {_excerpt(view, entity)}\n\nB: {_excerpt(view, other)}"
                 yield edge_row(graph, (entity, other), "", 0, "gll"), material
 
     def _relate(self, row: Row, material: str) -> None:
         assert row.item and row.source and row.target
-        self._keep(row.item, None)  # a pair that the model chokes on is not asked about for ever
+        pair = undirected(row.item)
+        self._keep(pair, None)  # a pair that the model chokes on is not asked about for ever
         try:
             answer = self._chat.shaped(prompts.RELATE, material, prompts.Relation)
         except LaplasdError as failure:
-            if not isinstance(failure.__cause__, ValueError):  # it was never heard
-                del self._asked[row.item]
-                self._overlay.store({row.item: None})
+            if not isinstance(failure.__cause__, ValueError):  # the model never got the question
+                del self._asked[pair]
+                self._overlay.store({pair: None})
             raise
         if answer.role != "none":
             row.role, row.reason, row.confidence = (
@@ -153,7 +159,7 @@ class Llm(Layer[Asked]):
                 answer.confidence / 100,
             )
             row.text = f"{row.source.label} →({answer.role}) {row.target.label}"
-            self._keep(row.item, row)
+            self._keep(pair, row)
 
     def _keep(self, name: str, row: Row | None) -> None:
         self._asked[name] = Asked(time.time(), row)

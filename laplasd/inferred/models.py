@@ -1,6 +1,6 @@
-"""Get an embedding model ready, once: from a folder or Hugging Face, into laplasd's cache.
+"""Prepares an embedding model once, from a folder or from Hugging Face, in laplasd's cache.
 
-That is done by a process of its own, which can be stopped and takes its memory with it.
+A separate process does the work, so that it can be stopped and takes its memory with it.
 """
 
 import hashlib
@@ -10,26 +10,28 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from laplasd.system import locations
+from laplasd.inferred.catalogue import install_advice
+from laplasd.system import locations, resources
 
 RECIPE = 1  # raise it when the same model would give other vectors
 MAX_TOKENS = 512
+MINILM_TOKENS = 256  # it was trained on no longer texts, and reads these in half the time
 
-_BERTS = ("bert", "roberta", "xlm-roberta")
 _ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 
 Fetch = Callable[[str], Path | None]
 
 
 def _own_folder(name: str) -> Path | None:
-    return Path(name).expanduser() if name.startswith(("/", "~")) else None
+    return folder if (folder := Path(name).expanduser()).is_absolute() else None
 
 
 def prepared_folder(name: str) -> Path:
-    """It exists once the model is ready. Its name changes with the files of a person's folder."""
+    """Returns where the prepared model lies. The path changes with the files of a local model."""
     own = _own_folder(name)
     files = sorted([*own.glob("*.*"), *own.glob("onnx/*")]) if own else []
     identity = (RECIPE, name, [each.stat().st_mtime_ns for each in files if each.exists()])
@@ -38,12 +40,12 @@ def prepared_folder(name: str) -> Path:
 
 
 def discard(folder: Path) -> None:
-    """So that a damaged one is prepared again."""
+    """Removes a damaged model, so that it is prepared again."""
     shutil.rmtree(folder, ignore_errors=True)
 
 
 def command(name: str) -> list[str]:
-    """Prepares the model, or prints why it cannot."""
+    """Returns the command that prepares the model, or prints why it cannot."""
     return [sys.executable, "-P", "-m", __name__, name]
 
 
@@ -54,38 +56,42 @@ def _prepare(name: str) -> None:
     if tokenizer is None:
         raise ValueError("it has no tokenizer.json")
     recipe = json.dumps(_recipe(name, config, fetch))
-    model = _model(config, fetch)
     folder = prepared_folder(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         (unfinished := Path(scratch, "model")).mkdir()
-        (unfinished / "model.onnx").write_bytes(model)
+        _write_model(fetch, unfinished / "model.onnx")
         (unfinished / "recipe.json").write_text(recipe)
         shutil.copyfile(tokenizer, unfinished / "tokenizer.json")
         if not folder.exists():  # another vault's daemon may have been quicker
             unfinished.rename(folder)
 
 
-def _model(config: dict[str, Any], fetch: Fetch) -> bytes:
-    is_bert = config.get("model_type") in _BERTS and config.get("hidden_act") == "gelu"
-    if is_bert and (weights := fetch("model.safetensors")):
-        from laplasd.inferred import bert
-
-        return bert.as_onnx(str(weights), config)
-    if exported := next(filter(None, map(fetch, _ONNX_FILES)), None):
-        return exported.read_bytes()
-    raise ValueError("it has neither an ONNX file nor a BERT's model.safetensors")
+def _write_model(fetch: Fetch, target: Path) -> None:
+    if published := next(filter(None, map(fetch, _ONNX_FILES)), None):
+        shutil.copyfile(published, target)
+        return
+    try:
+        from laplasd.inferred import onnx_export
+    except ImportError:
+        raise ValueError(f"it has no ONNX file. {install_advice('convert')}") from None
+    if not (weights := fetch("model.safetensors")):
+        raise ValueError("it has neither an ONNX file nor a model.safetensors")
+    onnx_export.export(weights.parent, target)
 
 
 def _recipe(name: str, config: dict[str, Any], fetch: Fetch) -> dict[str, object]:
+    """Says how texts are given to the model, and how its output becomes one vector."""
     prompts = _json(fetch("config_sentence_transformers.json")).get("prompts") or {}
-    if "e5-" in name.rstrip("/").rpartition("/")[2].lower():  # only their model cards say so
+    short_name = Path(name).name.lower()
+    if "e5-" in short_name:  # only their model cards say so
         prompts = {"query": "query: ", "passage": "passage: "}
+    max_tokens = MINILM_TOKENS if "all-minilm" in short_name else MAX_TOKENS
     return {
         "query": prompts.get("query", ""),
-        "passage": prompts.get("passage") or prompts.get("document", ""),
+        "document": prompts.get("passage") or prompts.get("document", ""),
         "by_first_token": bool(_json(fetch("1_Pooling/config.json")).get("pooling_mode_cls_token")),
-        "max_tokens": min(MAX_TOKENS, config.get("max_position_embeddings", MAX_TOKENS)),
+        "max_tokens": min(max_tokens, config.get("max_position_embeddings", max_tokens)),
     }
 
 
@@ -107,10 +113,11 @@ def _from_hub(name: str) -> Fetch:
 
 
 if __name__ == "__main__":
-    os.nice(10)
+    resources.lower_process_priority()
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:
-        _prepare(sys.argv[1])
+        with redirect_stdout(sys.stderr):  # standard output carries only the cause of a failure
+            _prepare(sys.argv[1])
     except Exception as error:  # the hub's, the disk's, or that of a file which is no model
         print(str(error).strip().partition("\n")[0].rstrip(".") or repr(error))
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""What a layer has worked out: encrypted records in the cache, with their key kept elsewhere."""
+"""Keeps what a layer has computed as encrypted records in the cache, with the key elsewhere."""
 
 import hmac
 import os
@@ -31,14 +31,14 @@ def _key_file(root: str, layer: str) -> Path:
 
 
 def discard(root: str, layer: str) -> None:
-    """The key goes first, which makes any copy of the records unreadable too."""
+    """Deletes a layer's records. The key goes first, which makes any copy unreadable too."""
     _key_file(root, layer).unlink(missing_ok=True)
     with suppress(FileNotFoundError):
         shutil.rmtree(_folder(root, layer))
 
 
 class Overlay(Generic[Record]):
-    """Records by name. Names are hidden as well. What cannot be read counts as never written."""
+    """A map from names to records, both encrypted. A damaged file counts as empty."""
 
     def __init__(self, root: str, layer: str, kind: type[Record]) -> None:
         self._folder = _folder(root, layer)
@@ -59,7 +59,7 @@ class Overlay(Generic[Record]):
             return {}
 
     def store(self, records: Mapping[str, Record | None]) -> None:
-        """None deletes. Raises OSError."""
+        """Writes the records, and deletes those that are None. Raises `OSError`."""
         try:
             with self._lock:
                 if records and not self._is_closed:
@@ -83,7 +83,7 @@ class Overlay(Generic[Record]):
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        """Opened for each use, since the cache may be deleted at any moment."""
+        """Opens the database for one use, since the cache may be deleted at any moment."""
         locations.make_private(self._folder)
         with self._lock, closing(sqlite3.connect(self._file)) as database, database:
             database.execute("PRAGMA synchronous = OFF")

@@ -15,12 +15,15 @@ from laplasd.memory.caller import Caller
 from laplasd.memory.headings import settled_items, stamp
 from laplasd.memory.recalling import unreinforced
 from laplasd.memory.receipt import Receipt
+from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import entities_named, find_entity
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
 
 
 class LayerCaller(Caller, Protocol):
+    """A caller whose vault has the inferred layers."""
+
     @property
     def vault(self) -> ServedVault: ...
 
@@ -33,13 +36,13 @@ def is_predicting(caller: LayerCaller) -> bool:
 def predicted(
     caller: LayerCaller, names: list[str] | None, k: int, least: float = LIKELY
 ) -> list[Row]:
-    """For these entities, or the whole vault. It waits for no layer that a daemon keeps up."""
+    """Returns the best predictions for these entities, or for the whole vault."""
     vault = caller.vault
     layers = vault.layers
     if not is_predicting(caller):
         return []
     if layers.is_usable("gnn") and vault.socket is None:
-        with suppress(LaplasdError):  # attested answers go on, and `status` says why
+        with suppress(LaplasdError):  # other answers go on, and `status` says why
             layers.gnn().work()
     # What the model said earlier may rest on text that has been withheld since.
     is_barred = caller.by_assistant and vault.redactor.present(vault.index, vault.folder).withholds
@@ -53,30 +56,31 @@ def predicted(
         if layers.is_usable("gnn"):
             for entity in [None] if names is None else entities:
                 found += layers.gnn().rows(graph, entity, 2 * k + 10)
-        settled = settled_items(graph) | layers.consent.rejected
-        unique: dict[str | None, Row] = {}
+        settled = _settled_pairs(graph) | layers.consent.rejected
+        unique: dict[str, Row] = {}
         for row in found:
-            if row.confidence >= least and row.item not in settled and _is_open(view, row):
-                unique.setdefault(row.item, row)
+            pair = rows.undirected(row.item or "")
+            if row.confidence >= least and pair not in settled and _is_open(view, row):
+                unique.setdefault(pair, row)
     return sorted(unique.values(), key=lambda row: -row.confidence)[:k]
 
 
 def settle(caller: LayerCaller, item: str, *, is_accepted: bool) -> Receipt | None:
+    """Writes an accepted prediction to the override file, or remembers its rejection."""
     layers = caller.vault.layers
     caller.vault.catch_up()
-    said = (row for row in layers.llm().rows() if row.item == item) if layers.is_on("llm") else None
-    row = next(said, None) if said else None
+    said = layers.llm().rows() if layers.is_on("llm") else []
+    row = next(
+        (r for r in said if r.item == item and (r.confidence >= LIKELY or not r.target)), None
+    )
     with caller.view() as view:
-        graph, marks = view.graph, item.removeprefix(rows.ITEM).split("-")
-        ends = (
-            list(_ends(row))
-            if row
-            else [i for i in map(graph.id, graph.entities()) if rows.mark(i) in marks]
-        )
-        if item in settled_items(graph) or not (row or (len(ends) == 2 and layers.is_on("gnn"))):
+        graph = view.graph
+        ends = list(_ends(row)) if row else _ends_named_in(graph, item)
+        is_known = row or (len(ends) == 2 and layers.is_on("gnn"))
+        if not is_known or rows.undirected(item) in _settled_pairs(graph) | layers.consent.rejected:
             raise checkin.not_waiting(item)
     if not is_accepted:
-        layers.reject(item)
+        layers.set_rejected(item, is_rejected=True)
         return None
     if len(ends) == 2:
         role = (row and row.role) or UNNAMED_ROLE
@@ -91,11 +95,22 @@ def settle(caller: LayerCaller, item: str, *, is_accepted: bool) -> Receipt | No
     return journal.write(caller, plan)
 
 
+def _settled_pairs(graph: Graph) -> set[str]:
+    return {rows.undirected(item) for item in settled_items(graph) if item.startswith(rows.ITEM)}
+
+
+def _ends_named_in(graph: Graph, item: str) -> list[str]:
+    """Returns the ids of an item's source and target, in that order."""
+    ids = {rows.short_hash(name): name for name in map(graph.id, graph.entities())}
+    return [ids[each] for each in item.removeprefix(rows.ITEM).split("-") if each in ids]
+
+
 def _ends(row: Row) -> Iterator[str]:
     return (end.id for end in (row.source, row.target) if end)
 
 
 def _is_open(view: InternalView, row: Row) -> bool:
+    """Whether the prediction's entities still exist, and are still not linked."""
     graph = view.graph
     if not all(map(view.knows, _ends(row))):
         return False

@@ -27,6 +27,8 @@ class Node(NamedTuple):
 
 
 class Texts:
+    """The nodes' words, as TF-IDF vectors."""
+
     def __init__(self, nodes: Sequence[Node]) -> None:
         numbers: dict[str, int] = {}
         named = [dict.fromkeys(node.name, 1) for node in nodes]
@@ -48,6 +50,8 @@ class Texts:
 
 
 class Links:
+    """The graph, as a sparse adjacency matrix."""
+
     def __init__(self, count: int, pairs: Array) -> None:
         self.pairs = pairs.reshape(-1, 2)
         rows, columns = np.concatenate([self.pairs, self.pairs[:, ::-1]]).T
@@ -72,7 +76,7 @@ class Predictor:
             self._weights = _trained((features - self._centre) / self._spread, linked, rng)
 
     def confidences(self, sources: Array) -> Array:
-        """For each source and node. It is 0 for the source itself, and where a link exists."""
+        """Scores a link from each source to every node. Existing links and loops score 0."""
         features = _features(self._texts, self._links, sources)
         if self._weights is None:
             odds = 10 * features[..., 0] + 2 * features[..., 4] - 2.5
@@ -103,7 +107,7 @@ class Predictor:
 
 
 def _features(texts: Texts, links: Links, sources: Array) -> Array:
-    """By source, node and feature."""
+    """Returns an array that is indexed by source, node and feature."""
     mean, own = links.mean, texts.likeness(sources)
     around = np.asarray(((mean[sources] @ texts.vectors) @ texts.vectors.T).todense())
     two = mean[sources] @ mean
@@ -131,7 +135,7 @@ def _forward(features: Array, weights: list[Array]) -> tuple[Array, Array]:
 
 
 def _trained(features: Array, linked: Array, rng: np.random.Generator) -> list[Array]:
-    """Weighted logistic loss, by Adam."""
+    """Returns the weights that minimise a weighted logistic loss, found with Adam."""
     size = features.shape[1]
     shapes = [(size, HIDDEN), (HIDDEN,), (HIDDEN,), (size,), (1,)]
     weights = [rng.normal(0, 0.1, shape).astype(np.float32) for shape in shapes]

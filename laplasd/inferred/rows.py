@@ -1,4 +1,4 @@
-"""A prediction as it is shown. Its item is the same whichever layer makes it."""
+"""A prediction of an inferred layer, as it is shown and offered for review."""
 
 import hashlib
 from collections.abc import Iterable
@@ -26,12 +26,18 @@ class Row(Struct, kw_only=True):
     reason: str = ""
 
 
-def mark(name: str) -> str:
+def short_hash(name: str) -> str:
     return hashlib.sha256(name.encode(errors="replace")).hexdigest()[:10]
 
 
-def pair_item(one: str, other: str) -> str:
-    return ITEM + "-".join(sorted((mark(one), mark(other))))
+def edge_item(source: str, target: str) -> str:
+    """Names the predicted edge between two ids, in the direction in which it is shown."""
+    return f"{ITEM}{short_hash(source)}-{short_hash(target)}"
+
+
+def undirected(item: str) -> str:
+    """Returns the name that both directions share, since one verdict settles the pair."""
+    return ITEM + "-".join(sorted(item.removeprefix(ITEM).split("-")))
 
 
 def edge_row(
@@ -39,7 +45,7 @@ def edge_row(
 ) -> Row:
     source, target = mentioned(graph, *ends)
     return Row(
-        item=pair_item(source.id, target.id),
+        item=edge_item(source.id, target.id),
         layer=layer,
         kind="edge",
         source=source,
@@ -51,13 +57,14 @@ def edge_row(
 
 
 def with_rows(text: str, rows: Iterable[Row], notice: str | None = None) -> str:
-    """Attested text, and below a divider what is only inferred."""
+    """Appends the predictions to a text, below a divider that marks them as inferred."""
     lines = [f"[{r.layer}·{r.kind} {r.confidence:.0%}] {' '.join(r.text.split())}" for r in rows]
     lines += filter(None, [notice])
     return "\n".join(filter(None, [text, DIVIDER, *lines])) if lines else text
 
 
 def as_item(row: Row) -> Item:
+    """Turns a prediction into an item of the check-in."""
     return Item(
         item=row.item or "",
         kind="prediction",

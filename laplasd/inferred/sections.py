@@ -1,4 +1,4 @@
-"""Cut a note into the pieces that a model reads, each short enough for one vector."""
+"""Cuts a note into the sections that a model reads, each short enough for one vector."""
 
 import hashlib
 import math
@@ -36,7 +36,7 @@ class Section(NamedTuple):
 
 
 def sections(path: str, text: str, settings: Settings) -> list[Section]:
-    """A template has none."""
+    """Returns a note's sections. A template has none."""
     try:
         facts, documents = parse(path, text, settings)
     except Exception:  # the index reports such a note, and it must not stop the rest
@@ -67,7 +67,7 @@ def _of_document(document: Document, headings: list[Heading]) -> list[Section]:
 
 
 def _parts(body: str) -> Iterator[tuple[int, str]]:
-    """Runs of whole sentences of about equal size, each with the number of lines before it."""
+    """Yields runs of whole sentences of about equal size, each with its line offset."""
     size = len(body.encode(errors="replace"))
     share = size / max(1, math.ceil(size / MAX_BYTES))
     start, filled, line, counted = None, 0.0, 0, 0

@@ -5,6 +5,7 @@ import subprocess
 import threading
 from pathlib import Path
 
+from laplasd.device.settings import DeviceSettings
 from laplasd.errors import LaplasdError
 from laplasd.inferred import catalogue, models
 from laplasd.inferred.encoder import Encoder
@@ -15,6 +16,7 @@ from laplasd.vault import Vault
 
 WORTH_WAITING = 50  # notes; with more pending, a fresh question is answered from the rest
 MAX_THREADS = 4
+BATCH = 16  # notes; enough to keep every thread busy
 
 
 class Semantic(Layer[EmbeddedNote]):
@@ -22,16 +24,19 @@ class Semantic(Layer[EmbeddedNote]):
 
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault, EmbeddedNote)
-        self._names = catalogue.semantic_models(vault.device)
+        stored = self._overlay.load()
+        self._names = _chosen_models(vault.device, {note.models for note in stored.values()})
         self._folders = [models.prepared_folder(name) for name in self._names]
-        self._models = " ".join(folder.name for folder in self._folders)
-        self._notes = {p: n for p, n in self._overlay.load().items() if n.models == self._models}
+        self._models = _key(self._names)
+        self._notes = {path: note for path, note in stored.items() if note.models == self._models}
+        if len(self._notes) < len(stored):
+            self.activity = "The model has changed, so every note is read again."
         self._vectors: tuple[int, Vectors] | None = None
         self._changes = 0
         self._encoders: list[Encoder] = []
         self._loading = threading.Lock()
         self._preparing: subprocess.Popen[str] | None = None
-        self._pool = low_priority(min(MAX_THREADS, max(1, (os.cpu_count() or 1) // 2)))
+        self._pool = low_priority(min(MAX_THREADS, os.cpu_count() or 1))
 
     @property
     def model(self) -> str:
@@ -41,17 +46,19 @@ class Semantic(Layer[EmbeddedNote]):
         return len(self._stale())
 
     def catch_up(self) -> None:
-        """With no daemon, nobody else would."""
+        """Embeds what is pending, unless a daemon is working through a long backlog."""
         if self._vault.socket is None or self.pending() <= WORTH_WAITING:
             self.work()
 
     def nearest(self, text: str, count: int) -> list[Near]:
+        """Returns the notes that are closest in meaning to a text."""
         if not self._encoders:
             with self._reporting():
                 self._load()
         return self.vectors().nearest([each.query(text) for each in self._encoders], count)
 
     def like(self, path: str, count: int) -> list[Near]:
+        """Returns the notes that are closest in meaning to this note."""
         centre = self.vectors().centre(path)
         return self.vectors().nearest(centre, count) if centre else []
 
@@ -74,16 +81,19 @@ class Semantic(Layer[EmbeddedNote]):
         while stale := self._stale():
             self._load()
             known = {s.digest: s.vectors for n in list(self._notes.values()) for s in n.sections}
-            revision = self._vault.index.revision
-            for done, path in enumerate(sorted(stale, key=self._age)):
-                with self._turn:
-                    self._take_in(path, stale[path], known)
+            revision, newest_first = self._vault.index.revision, sorted(stale, key=self._age)
+            for done in range(0, len(stale), BATCH):
+                with self._work_lock:
+                    self._embed_notes(
+                        {p: stale[p] for p in newest_first[done : done + BATCH]}, known
+                    )
                 if self._vault.socket is None:
                     self._vault.advance(done, len(stale))
                 if done >= WORTH_WAITING and revision != self._vault.index.revision:
-                    break  # to what was just saved
-        with self._turn:
+                    break  # so that what was just saved comes next
+        with self._work_lock:
             self._record(dict.fromkeys(self._notes.keys() - self._vault.index.digests().keys()))
+        self.activity = None
 
     def _age(self, path: str) -> float:
         try:
@@ -91,17 +101,25 @@ class Semantic(Layer[EmbeddedNote]):
         except OSError:
             return 0
 
-    def _take_in(self, path: str, digest: bytes, known: dict[bytes, tuple[bytes, ...]]) -> None:
+    def _embed_notes(
+        self, digests: dict[str, bytes], known: dict[bytes, tuple[bytes, ...]]
+    ) -> None:
+        """Embeds and stores these notes. `known` has the vectors of sections seen before."""
         self._check_open()
-        if path in self._notes and self._notes[path].digest == digest:
-            return
         with self._vault.index.view() as view:
-            text = text_of(view, path)
-        found = [(s.subject, s.digest, s.text) for s in sections(path, text, self._vault.settings)]
-        new = {key: words for _, key, words in found if key not in known}
+            texts = {
+                path: text_of(view, path)
+                for path, digest in digests.items()
+                if path not in self._notes or self._notes[path].digest != digest
+            }
+        found = {path: sections(path, text, self._vault.settings) for path, text in texts.items()}
+        new = {s.digest: s.text for each in found.values() for s in each if s.digest not in known}
         known.update(zip(new, self._pool.map(self._embed, new.values()), strict=True))
-        embedded = [Embedded(subject, key, known[key]) for subject, key, _ in found]
-        self._record({path: EmbeddedNote(digest, self._models, embedded)})
+        embedded = {
+            path: [Embedded(s.subject, s.digest, known[s.digest]) for s in each]
+            for path, each in found.items()
+        }
+        self._record({p: EmbeddedNote(digests[p], self._models, e) for p, e in embedded.items()})
 
     def _embed(self, text: str) -> tuple[bytes, ...]:
         return tuple(packed(encoder.document(text)) for encoder in self._encoders)
@@ -133,17 +151,31 @@ class Semantic(Layer[EmbeddedNote]):
 
     def _prepare(self, name: str) -> None:
         self._check_open()
-        self.activity = f"Fetching {name}."
+        before, self.activity = self.activity, f"Fetching {name}."
         try:
             self._preparing = subprocess.Popen(
                 models.command(name), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
             )
             cause = self._preparing.communicate()[0].strip()
         finally:
-            self.activity = None
+            self.activity = before
         self._check_open()
         if self._preparing.returncode:
             raise _unusable(name, cause or "preparing it was cut short")
+
+
+def _key(names: list[str]) -> str:
+    """Identifies the models that made a note's vectors."""
+    return " ".join(models.prepared_folder(name).name for name in names)
+
+
+def _chosen_models(device: DeviceSettings, stored_keys: set[str]) -> list[str]:
+    """Without a setting, a vault that the best tier has read stays with it while it is at hand."""
+    best = catalogue.TIERS["best"]
+    is_prepared = all(models.prepared_folder(name).exists() for name in best)
+    if not device.semantic_models and is_prepared and _key(best) in stored_keys:
+        return best
+    return catalogue.semantic_models(device)
 
 
 def _unusable(name: str, cause: str) -> LaplasdError:

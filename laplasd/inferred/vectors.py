@@ -1,4 +1,4 @@
-"""Every section's vector in one matrix, and the search for the nearest."""
+"""Holds every section's vector in one matrix, and searches it for the nearest."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from laplasd.inferred.encoder import Vector
 
 
 class Embedded(Struct, array_like=True, gc=False):
-    """One section. `vectors` has one for each model, a signed byte a dimension."""
+    """One embedded section. It has a vector for each model, with a signed byte a dimension."""
 
     subject: str
     digest: bytes
@@ -25,13 +25,15 @@ class EmbeddedNote(Struct, array_like=True, gc=False):
 
 
 class Place(NamedTuple):
-    """What one file says of one entity."""
+    """The part of a file that is about one entity."""
 
     path: str
     subject: str
 
 
 class Near(NamedTuple):
+    """A section that is close in meaning to a query."""
+
     place: Place
     section: bytes  # its digest
     cosine: float
@@ -42,7 +44,7 @@ def packed(vector: Vector) -> bytes:
 
 
 class Vectors:
-    """It never changes, so any thread may search it."""
+    """An immutable set of vectors, which any thread may search."""
 
     def __init__(self, notes: Mapping[str, EmbeddedNote]) -> None:
         grouped: dict[Place, list[Embedded]] = {}
@@ -61,12 +63,12 @@ class Vectors:
         ]
 
     def cosines(self, question: list[Vector]) -> NDArray[np.float32]:
-        """By model and section."""
+        """Returns the query's similarity to every section, with a row for each model."""
         models = zip(self._matrices, self._lengths, question, strict=True)
         return np.array([np.einsum("ij,j->i", rows, own) / length for rows, length, own in models])
 
     def nearest(self, question: list[Vector], count: int) -> list[Near]:
-        """Each place at its best section, by the mean of the models' cosines."""
+        """Returns the closest places, each at its best section, by the mean over the models."""
         if not self.places:
             return []
         cosines = self.cosines(question).mean(axis=0)
@@ -79,7 +81,7 @@ class Vectors:
         return found
 
     def centre(self, path: str) -> list[Vector] | None:
-        """Of a note, for each model."""
+        """Returns the mean of a note's vectors, for each model."""
         if (place := Place(path, "")) not in self.places:
             return None
         number = self.places.index(place)

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -141,6 +142,15 @@ def test_hybrid_finds_other_words_at_their_section_and_follows_edits(running):
     assert "Clinic" not in json.dumps(hidden)
 
 
+def test_another_model_reads_the_notes_again(vault, server, tmp_path):
+    vault.fill(NOTES).text("enable", "semantic", "--yes")
+    assert labels(vault.json("find", "physician", "--mode", "hybrid"))[0] == "Clinic"
+    device_settings(f"semantic_models: {shutil.copytree(tmp_path / 'toy', tmp_path / 'other')}")
+    assert "5 notes to go. The model has changed" in vault.text("status")
+    assert labels(vault.json("find", "physician", "--mode", "hybrid"))[0] == "Clinic"
+    assert "changed" not in vault.text("status")
+
+
 def test_a_model_that_cannot_be_loaded_shows_in_status_and_stops_nothing(vault, tmp_path):
     device_settings(f"semantic_models: {tmp_path}/missing")
     vault.fill(NOTES).start().text("enable", "semantic", "--yes")
@@ -150,8 +160,8 @@ def test_a_model_that_cannot_be_loaded_shows_in_status_and_stops_nothing(vault, 
 
 
 @pytest.mark.skipif("WITH_DOWNLOADS" not in os.environ, reason="it downloads a model")
-def test_a_real_model_is_fetched_by_name(vault):
-    device_settings("semantic_models: sentence-transformers/all-MiniLM-L6-v2")
+def test_the_default_model_is_fetched_by_name(vault):
+    device_settings("")
     vault.fill(NOTES).text("enable", "semantic", "--yes")
     for query, label in (("medical appointment", "Clinic"), ("buy baguettes", "Bakery")):
         assert labels(vault.json("find", query, "--mode", "hybrid"))[0] == label
@@ -168,6 +178,8 @@ def test_a_prediction_is_accepted_into_the_override_file_or_rejected_for_good(ru
     assert first["item"] in [item["item"] for item in running.ask("checkin")["items"]]
     receipt = running.call("review", item=first["item"], verdict="accept")
     assert (receipt["path"], receipt["edges"]) == ("laplas/overrides.md", 1)
+    (link,) = receipt["links"]
+    assert (link["source"], link["target"]) == ("Winter trip", first["target"]["label"])
     running.call("review", item=second["item"], verdict="reject")
     running.text("disable", "gnn")
     running.text("enable", "gnn", "--yes")
