@@ -1,7 +1,7 @@
 """`find`: try what was typed, then what may have been meant, and present the hits."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -43,6 +43,7 @@ class Finding:
         self._wanted = read_query(query, operators=not any_word)
         self._sort = self._wanted.sort or sort or "relevance"
         self._regex_budget = RegexBudget()
+        self._keep: Callable[[str], bool] = lambda _: True
 
     def hits(self, k: int, offset: int) -> Hits:
         answer = Hits([], list(self._wanted.notices))
@@ -57,6 +58,11 @@ class Finding:
                 "Simplify it, or add a word or `path:` to the query."
             )
         return answer
+
+    def best(self, k: int, keep: Callable[[str], bool]) -> list[_Found]:
+        """Returns the best matches among the entities that `keep` accepts."""
+        self._keep = keep
+        return list(islice(self._found(k), k))
 
     def _found(self, expected: int) -> Iterator[_Found]:
         """Each entity once, at its best document."""
@@ -85,6 +91,8 @@ class Finding:
         def weigh(candidate: Candidate) -> float:
             entity = self._entity(candidate)
             if entity is None or entity in seen or not checker.facts_fit(candidate, entity):
+                return 0
+            if not self._keep(entity):
                 return 0
             return LOW_RANK if self._ranks_low(candidate.path) else 1
 

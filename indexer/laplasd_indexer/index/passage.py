@@ -12,3 +12,4 @@ class Passage(Struct, kw_only=True):
     text: str
     date: str | None = None
     flags: list[str] = []  # those of its note, such as `superseded`
+    page: int | None = None  # in a PDF, where `line` is always 1

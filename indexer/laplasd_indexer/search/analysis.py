@@ -88,7 +88,11 @@ def is_unspaced(term: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def terms(text: str, *, stem: bool = True) -> Phrase:
-    return tuple(_analyzer(stem).analyze(prepare(text)))
+    return tuple(uncached_terms(text, stem=stem))
+
+
+def uncached_terms(text: str, *, stem: bool = True) -> list[str]:
+    return _analyzer(stem).analyze(prepare(text))
 
 
 @lru_cache

@@ -1,0 +1,195 @@
+"""Scores the paragraphs of some notes against the words of a question.
+
+The score is BM25F. A word counts in full in the paragraph itself, and in part in what surrounds
+it: its neighbours, its lead-in, its headings and its note's name. An answer seldom repeats every
+word of the question, but the lines around it often supply the rest.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
+
+from laplasd_indexer.search.analysis import is_unspaced, split_humps, terms, uncached_terms
+from laplasd_indexer.search.corpus import Corpus, idf
+from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
+from laplasd_indexer.search.text_index import Stored
+from laplasd_indexer.search.vocabulary import other_forms, question_words
+
+MAX_KEYWORDS = 40
+K1, B = 1.0, 0.3
+USUAL_LENGTH = 25  # terms in a paragraph
+
+# What an occurrence counts for, by where it stands in relation to the paragraph.
+IN_PREVIOUS, IN_NEXT, TWO_AWAY = 0.2, 0.15, 0.1
+IN_QUESTION_ABOVE = 0.5
+IN_LEAD_IN = 0.5
+IN_HEADING = 0.5
+IN_NAME = 0.5
+IN_NOTE = 0.05
+RELATED_FORM = 0.5  # `mentor` for `mentorship`
+
+# Bonuses, as shares of the rarity of the words that earn them.
+ADJACENT = 0.15
+# Factors.
+LABELLED = 1.3  # the paragraph begins with a word of the question and a colon
+LONGER = 0.1  # the exponent of a paragraph's relative length
+IS_QUESTION = 0.9
+
+MIN_SHARED_LETTERS = 4
+
+_LABEL = re.compile(r"[-*_\[\s\d:]{0,12}+([^:\n]{1,40}+):")
+_ADDRESS = re.compile(r"\]\([^()\s]*+\)")
+
+
+class Keyword(NamedTuple):
+    """A word of the question. `forms` maps each term that stands for it to that term's weight."""
+
+    term: str
+    forms: dict[str, float]
+
+
+class SplitNote:
+    """A document's paragraphs, each with its terms."""
+
+    def __init__(self, document: Stored) -> None:
+        self.document = document
+        self.paragraphs = paragraphs(document.text, document.body_start, document.line)
+        self.terms = [_terms_of(_ADDRESS.sub("", self.text_of(each))) for each in self.paragraphs]
+
+    def text_of(self, paragraph: Paragraph) -> str:
+        return self.document.text[paragraph.start : paragraph.end]
+
+
+def keywords(question: str, corpus: Corpus) -> list[Keyword]:
+    """Returns the words that say what a question is about, or all of them if none does."""
+    stems, words = _terms_of(question), _terms_of(question, stem=False)
+    telling = [s for s, word in zip(stems, words, strict=True) if word not in question_words()]
+    return [
+        Keyword(term, _related_forms(term, corpus) | dict.fromkeys((term, *other_forms(term)), 1))
+        for term in list(dict.fromkeys(telling or stems))[:MAX_KEYWORDS]
+    ]
+
+
+def paragraph_scores(
+    notes: Sequence[SplitNote], wanted: Sequence[Keyword], corpus: Corpus
+) -> list[list[float]]:
+    """Returns a score for each paragraph of each note. Having every keyword once scores about 1."""
+    counts = [_counts(note, wanted) for note in notes]
+    rarities = _rarities(notes, counts, wanted, corpus)
+    total = sum(rarities) or 1
+    shares = [rarity / total for rarity in rarities]
+    return [_scores(note, its, wanted, shares) for note, its in zip(notes, counts, strict=True)]
+
+
+def _terms_of(text: str, *, stem: bool = True) -> list[str]:
+    """In a script without spaces, each pair of neighbouring characters is a term."""
+    found = uncached_terms(text, stem=stem)
+    if text.isascii():
+        return found
+    pairs = pairwise([*found, ""])
+    return [f"{a} {b}" if is_unspaced(a) and is_unspaced(b) else a for a, b in pairs]
+
+
+def _related_forms(term: str, corpus: Corpus) -> dict[str, float]:
+    """Finds the vault's terms that differ from this one only in their endings, in any language."""
+    if len(term) < MIN_SHARED_LETTERS or not term.isalpha():
+        return {}
+
+    def is_related(other: str) -> bool:
+        shorter, longer = sorted((len(term), len(other)))
+        return Prefix.similarity(term, other) >= max(shorter - 2, 0.6 * longer)
+
+    alike = corpus.terms_from(term[:MIN_SHARED_LETTERS])
+    return dict.fromkeys(filter(is_related, alike), RELATED_FORM)
+
+
+# For each keyword, how often it occurs in each paragraph that has it.
+_Counts = list[dict[int, float]]
+
+
+def _counts(note: SplitNote, wanted: Sequence[Keyword]) -> _Counts:
+    counts: _Counts = [{} for _ in wanted]
+    sought = {form for keyword in wanted for form in keyword.forms}
+    for index, its_terms in enumerate(note.terms):
+        for term in sought.intersection(its_terms):
+            for its, keyword in zip(counts, wanted, strict=True):
+                if weight := keyword.forms.get(term):
+                    its[index] = its.get(index, 0) + weight * its_terms.count(term)
+    return counts
+
+
+def _rarities(
+    notes: Sequence[SplitNote], counts: list[_Counts], wanted: Sequence[Keyword], corpus: Corpus
+) -> list[float]:
+    """Estimates how rare each keyword is among all the vault's paragraphs, from these notes.
+
+    Rarity among notes would not do: in long notes, nearly every word is in nearly every note.
+    """
+    per_note = sum(len(note.paragraphs) for note in notes) / (len(notes) or 1)
+    rarities = []
+    for number, keyword in enumerate(wanted):
+        spread = [len(its[number]) for its in counts if its[number]] or [1]
+        holding = max(len(spread), min(map(corpus.count, keyword.term.split())))
+        paragraphs_holding = holding * sum(spread) / len(spread)
+        rarities.append(max(0.01, idf(paragraphs_holding, per_note * corpus.documents)))
+    return rarities
+
+
+def _scores(
+    note: SplitNote, counts: _Counts, wanted: Sequence[Keyword], shares: list[float]
+) -> list[float]:
+    names = set(_terms_of(split_humps(note.document.names)))
+    scores = [0.0] * len(note.paragraphs)
+    for keyword, its, share in zip(wanted, counts, shares, strict=True):
+        everywhere = IN_NOTE * bool(its) + IN_NAME * max(
+            keyword.forms.get(term, 0) for term in (*names, "")
+        )
+        if everywhere:
+            for index, nearby in enumerate(_weighted_counts(note, its, keyword)):
+                times = everywhere + nearby
+                scores[index] += share * (K1 + 1) * times / (times + K1)
+    for first, second in pairwise(range(len(wanted))):
+        pair = wanted[first].term, wanted[second].term
+        for index in counts[first].keys() & counts[second].keys():
+            if pair in pairwise(note.terms[index]):
+                scores[index] += ADJACENT * (shares[first] + shares[second])
+    asked = {keyword.term for keyword in wanted}
+    return [score * _prior(note, index, asked) for index, score in enumerate(scores)]
+
+
+def _weighted_counts(
+    note: SplitNote, counts: dict[int, float], keyword: Keyword
+) -> Iterator[float]:
+    """Yields, for each paragraph, a keyword's count in it and around it."""
+    text, under_heading = note.document.text, 0.0
+    headings: tuple[str, ...] = ()
+    for index, paragraph in enumerate(note.paragraphs):
+        if paragraph.headings != headings:
+            headings = paragraph.headings
+            under_heading = IN_HEADING * any(t in keyword.forms for t in terms(" ".join(headings)))
+        times = under_heading
+        if index in counts:
+            times += counts[index] / (1 - B + B * len(note.terms[index]) / USUAL_LENGTH)
+        if index - 1 in counts:
+            is_asked = _is_question(text, note.paragraphs[index - 1])
+            times += IN_QUESTION_ABOVE if is_asked else IN_PREVIOUS
+        times += IN_NEXT * (index + 1 in counts) + IN_LEAD_IN * (paragraph.parent in counts)
+        yield times + TWO_AWAY * ((index - 2 in counts) + (index + 2 in counts))
+
+
+def _prior(note: SplitNote, index: int, asked: set[str]) -> float:
+    """Returns how likely a paragraph is to be an answer, judging by its form."""
+    paragraph, text = note.paragraphs[index], note.document.text
+    prior = math.pow(max(1, len(note.terms[index])) / USUAL_LENGTH, LONGER)
+    label = _LABEL.match(text, paragraph.start, paragraph.end)
+    if label and (named := terms(label[1])) and asked.issuperset(named):
+        prior *= LABELLED
+    return prior * (IS_QUESTION if _is_question(text, paragraph) else 1)
+
+
+def _is_question(text: str, paragraph: Paragraph) -> bool:
+    return text.find("?", paragraph.start, paragraph.end) >= 0
