@@ -1,5 +1,6 @@
 """Commands that read history and restore from it."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from laplasd.cli import output, render_history, session
 from laplasd.cli.options import At, Json, Name, Vault
 from laplasd.cli.shortcut import run_query
+from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
 
@@ -21,26 +23,32 @@ def log(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """The history of the vault or of one thing, by stretch of writing."""
+    """List the history of the vault or of one note, a row for each stretch of writing.
+
+    Each row begins with an id, which `restore NAME --at ID` and `diff ID` accept.
+    """
     run_query("log", name or [], vault, as_json, limit=limit, at=at)
 
 
 @commands.command()
 def blame(name: Name, at: At = None, vault: Vault = None, as_json: Json = False) -> None:
-    """Who set each field and edge, and when."""
+    """Show who set each field and edge of a note, and when."""
     run_query("blame", name, vault, as_json, at=at)
 
 
 @commands.command()
 def diff(
     start: Annotated[
-        str, typer.Argument(metavar="A", help="A commit, a branch, HEAD~3 or a date.")
+        str,
+        typer.Argument(
+            metavar="A", help="An id from `log`, a branch, or a date such as yesterday."
+        ),
     ],
     to: Annotated[str | None, typer.Argument(metavar="[B]", help="Default: the present.")] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """The entities, fields, edges and lines that changed."""
+    """Show the lines, fields and edges that changed between two moments."""
     output.show(
         session.ask(vault, "diff", {"from": start, "to": to, "fresh": True}),
         render_history.diff,
@@ -57,12 +65,23 @@ def restore(
     copy: Annotated[
         str | None, typer.Option("--as", metavar="COPY", help="Write it to a new file.")
     ] = None,
+    lines: Annotated[
+        str | None,
+        typer.Option(metavar="FIRST-LAST", help="Put back only these lines of the old version."),
+    ] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Bring back an earlier version, or a deleted note. The present text is committed first."""
-    output.show(
-        session.ask(vault, "restore", {"path": path, "at": at, "as": copy}),
-        render_history.restored,
-        as_json,
-    )
+    """Bring back an earlier version, a deleted note, or a deleted paragraph.
+
+    The present text is committed first. `find --deleted WORDS` prints the command for each hit.
+    """
+    parameters = {"path": path, "at": at, "as": copy, "lines": lines and _line_range(lines)}
+    output.show(session.ask(vault, "restore", {**parameters}), render_history.restored, as_json)
+
+
+def _line_range(text: str) -> list[int]:
+    written = re.fullmatch(r"\s*(\d{1,9})(?:\s*(?:[-–:,]|\.\.)\s*(\d{1,9}))?\s*", text)
+    if written is None:
+        raise LaplasdError("invalid", f"--lines {text} is no range. Write it as 12 or 12-15.")
+    return [int(written[1]), int(written[2] or written[1])]

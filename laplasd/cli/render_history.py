@@ -1,4 +1,4 @@
-"""History as lines for a person."""
+"""Turns the results of `log`, `blame`, `diff`, `restore` and `recent` into terminal lines."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ NAMES_SHOWN = 4
 
 
 def log(result: Result) -> Iterator[str]:
+    """Shows a run of one writer's edits as one row, under the id of its last commit."""
     stretches: list[list[Result]] = []
     for commit in result["commits"]:
         if stretches and _is_same_stretch(stretches[-1][-1], commit):
@@ -92,12 +93,29 @@ def _fact(fact: Result) -> str:
 
 
 def restored(result: Result) -> Iterator[str]:
-    if result["sha"]:
-        yield (
-            f"Restored {result['path']} from {result['at'][:7]}. What it replaced stays in history."
-        )
-    else:
-        yield f"{result['path']} is already as it was at {result['at'][:7]}."
+    path, at, line = result["path"], result["at"][:7], result.get("line")
+    if not result["sha"]:
+        yield f"Nothing was changed: {path} already has that text from {at}."
+        return
+    what = f"the lines to {path}:{line}" if line else path
+    yield f"Restored {what} from {at}."
+    if previous := result.get("previous"):
+        yield paint(f"To go back: {_restore_command(path, previous)}", DIM)
+
+
+def deleted_hit(hit: Result) -> str:
+    """Says when a hit of `find --deleted` was deleted, and which command brings it back."""
+    command = _restore_command(hit.get("current_path") or hit["path"], hit["at"])
+    if hit.get("current_path"):
+        command += " --lines {}-{}".format(*hit["lines"])
+    return f"Deleted on {_local(hit['deleted_by']['time']):%Y-%m-%d}. Bring it back: {command}"
+
+
+def _restore_command(path: str, at: str) -> str:
+    import shlex  # not at the top, since every quick command imports this module
+
+    argument = shlex.quote(f"./{path}" if path.startswith("-") else path)
+    return f"laplasd restore {argument} --at {at[:7]}"
 
 
 def _local(time: str) -> datetime:

@@ -1,4 +1,4 @@
-"""Operations that read history."""
+"""Operations that read history: the log, blame, differences, and search in deleted text."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,11 +12,12 @@ from laplasd.history.past import timeline
 from laplasd.history.past.blame import Blamer
 from laplasd.history.past.change_index import Commit
 from laplasd.history.past.comparison import Comparison, compare
-from laplasd.history.past.deleted import removed_text
+from laplasd.history.past.deleted import deleted_text
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, OneEntity, Read, operation
+from laplasd.ops.versions import follow
 from laplasd_indexer import NotFound
 from laplasd_indexer.graph.cards import Card
 from laplasd_indexer.index import answers
@@ -32,39 +33,40 @@ class History(Read):
     limit: Count = 1000
 
 
-class Commits(Struct):
-    commits: list[timeline.LogRow]
-    truncated: bool
-
-
 @operation()
-def history(context: ReadContext, given: History) -> Commits:
-    """The commits of the vault, a note or an entity, newest first and across renames."""
-    change_index, settings = context.vault.past.change_index, context.vault.settings
-    until = context.position.seq if context.position else 0
+def history(context: ReadContext, given: History) -> timeline.Commits:
+    """List the commits of the vault, a note or an entity, newest first and across renames."""
+    past, settings = context.vault.past, context.vault.settings
     if given.entity is None:
-        rows = timeline.entries(change_index.changes(until), given.limit + 1)
-        return Commits(rows[: given.limit], len(rows) > given.limit)
+        until = context.position.seq if context.position else 0
+        return timeline.page(past.change_index.changes(until), given.limit)
     try:
         with context.view() as view:
             card = view.expand(given.entity).card
-            speaking = {each.path for each in statements_about(view, given.entity)}
-        own, names = card.path if card.line == 1 else None, [card.label, *card.aliases]
+            describing = {each.path for each in statements_about(view, given.entity)}
     except NotFound:
-        own, speaking, names = timeline.former_path(change_index, given.entity, settings), set(), []
-        if own is None:
+        if not (own := _former_path(context, given.entity)):
             raise
-    changes = change_index.versions(own, until) if own else []
-    for path in sorted(speaking - {own}):
-        changes += timeline.changes_about(
-            context.contents, change_index.versions(path, until), names, settings
-        )
+        return timeline.page(follow(context, own)[0], given.limit)
+    # A deleted note lives on as a name for as long as another note links to it.
+    own = card.path if card.line == 1 else None if card.path else _former_path(context, card.label)
+    changes = follow(context, own)[0] if own else []
+    for path in sorted(describing - {own}):
+        versions = past.versions(context.contents, path, context.position)
+        names = [card.label, *card.aliases]
+        changes += timeline.changes_about(context.contents, versions, names, settings)
     changes.sort(key=lambda change: -change.commit.seq)
-    rows = timeline.entries(changes, given.limit + 1)
-    return Commits(rows[: given.limit], len(rows) > given.limit)
+    return timeline.page(changes, given.limit)
+
+
+def _former_path(context: ReadContext, name: str) -> str | None:
+    vault = context.vault
+    return context.position and timeline.former_path(vault.past.change_index, name, vault.settings)
 
 
 class Origin(Struct, kw_only=True):
+    """Where a field or an edge is written, and the commit that first wrote it so."""
+
     path: str
     line: int
     commit: str | None  # null until it is committed
@@ -92,14 +94,14 @@ class Blame(Struct):
 
 @operation()
 def blame(context: ReadContext, given: OneEntity) -> Blame:
-    """The commit that first stated each field and edge as it stands."""
+    """Name the commit that first gave each field and edge of an entity its present value."""
     with context.view() as view:
         statements = statements_about(view, given.entity)
     result, blamer = Blame([], []), _blamer(context)
     for each in statements:
         commit = blamer.origin(each) if blamer else None
         origin: dict[str, Any] = dict.fromkeys(("commit", "author", "time")) | (
-            _stamp(commit) or {}
+            _attribution(commit) or {}
         )
         origin |= {"path": each.path, "line": each.written.line}
         if edge := each.edge:
@@ -119,11 +121,11 @@ def blame(context: ReadContext, given: OneEntity) -> Blame:
 
 
 def provenance(context: ReadContext, card: Card) -> dict[str, str] | None:
-    """The last commit to its note or, without a note of its own, to state anything about it."""
+    """Returns the last commit to an entity's note or, if it has none, to its fields."""
     with suppress(HistoryError), as_history_error():  # `status` reports a repository that is amiss
         if context.position and card.path and card.line == 1:
             change = context.vault.past.change_index.last_change(card.path, context.position.seq)
-            return _stamp(change.commit if change else None)
+            return _attribution(change.commit if change else None)
         if blamer := _blamer(context):
             with context.view() as view:
                 statements = statements_about(view, card.id)
@@ -134,7 +136,7 @@ def provenance(context: ReadContext, card: Card) -> dict[str, str] | None:
                 context.vault.past.change_index.last_change(each.path, blamer.at.seq)
                 for each in mentions
             )
-            return _stamp(
+            return _attribution(
                 max(filter(None, [*commits, *(c and c.commit for c in changes)]), default=None)
             )
     return None
@@ -149,7 +151,7 @@ def _blamer(context: ReadContext) -> Blamer | None:
     )
 
 
-def _stamp(commit: Commit | None) -> dict[str, str] | None:
+def _attribution(commit: Commit | None) -> dict[str, str] | None:
     return (
         {"commit": commit.sha, "author": commit.author, "time": commit.iso_time} if commit else None
     )
@@ -162,7 +164,7 @@ class Diff(Read, kw_only=True):
 
 @operation()
 def diff(context: ReadContext, given: Diff) -> Comparison:
-    """The entities, fields, edges and lines that differ between two moments."""
+    """List the entities, fields, edges and lines that differ between two moments."""
     vault = context.vault
     sides = ReadContext(vault, given.start), ReadContext(vault, given.to or given.at)
     facts = []
@@ -196,15 +198,20 @@ def _reader(source: Source, limit: int) -> Callable[[str], bytes]:
 
 
 def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answers.Hits:
-    def still_stands(line: str) -> bool:
+    """Searches the text that commits have removed, newest first."""
+
+    def still_exists(line: str) -> bool:
         with context.view() as view:
             phrase = " ".join(line.translate(dict.fromkeys(map(ord, '"“”'), " ")).split())
             return any(hit.highlights for hit in view.find(f'"{phrase}"', k=1).cards)
 
-    changes = context.vault.past.change_index.changes(
-        context.position.seq if context.position else 0
-    )
-    hits = removed_text(
-        context.contents, changes, read_query(query), context.vault.settings, still_stands
+    vault, until = context.vault, context.position.seq if context.position else 0
+    hits = deleted_text(
+        context.contents,
+        vault.past.change_index,
+        until,
+        read_query(query),
+        vault.settings,
+        still_exists,
     )
     return answers.Hits(list(islice(hits, offset, offset + k)))

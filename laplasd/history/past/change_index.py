@@ -1,4 +1,9 @@
-"""Which commit changed which file: a cache that spares each question a walk of all history."""
+"""Records which files each commit changed, and which of those changes are of one note.
+
+It is a cache in SQLite that spares each question a walk through all of history. Every change
+carries the number of its note. A note keeps its number when it is renamed, and when it is
+deleted and brought back. A new note that takes an old name gets a new number.
+"""
 
 import os
 import sqlite3
@@ -7,10 +12,15 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from laplasd.history.git import records
+import pygit2
+
+from laplasd.history.past.git_log import FileChange, LoggedCommit, read_log
+from laplasd.history.past.similarity import Similarity
 from laplasd.history.repository import Repository, commit_of
 from laplasd.system import filesystem
+from laplasd_indexer.syntax.paths import has_note_extension
 
+# A file with older tables fails on these indexes, and is then rebuilt like a damaged one.
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
@@ -18,20 +28,20 @@ CREATE TABLE IF NOT EXISTS commits (
     seq INTEGER PRIMARY KEY, sha TEXT UNIQUE, parent TEXT, time INTEGER,
     author TEXT, device TEXT, subject TEXT
 );
-CREATE TABLE IF NOT EXISTS changes (seq INTEGER, path TEXT, from_path TEXT, old TEXT, new TEXT);
+CREATE TABLE IF NOT EXISTS changes (
+    seq INTEGER, note INTEGER, path TEXT, from_path TEXT, old TEXT, new TEXT
+);
+CREATE INDEX IF NOT EXISTS by_note ON changes (note, seq);
 CREATE INDEX IF NOT EXISTS by_path ON changes (path, seq);
 CREATE INDEX IF NOT EXISTS by_commit ON changes (seq);
 """
-_FORMAT = (
-    "%x01%H%x00%P%x00%at%x00%aN%x00%(trailers:key=Laplas-Device,valueonly,separator=%x2C)%x00%s"
-)
-_CHANGES = "SELECT commits.*, path, from_path, old, new FROM changes JOIN commits USING (seq)"
-_COMMITS_A_CALL = 5000
+_CHANGES = "SELECT commits.*, note, path, from_path, old, new FROM changes JOIN commits USING (seq)"
+_LATEST = "ORDER BY seq DESC LIMIT 1"
 _PAGE = 2000
 
 
 class Commit(NamedTuple):
-    seq: int  # parents come before their children
+    seq: int  # its position in history, in which parents come before their children
     sha: str
     parent: str
     time: int
@@ -45,13 +55,14 @@ class Commit(NamedTuple):
 
 
 class Change(NamedTuple):
-    """A merge has one only where its file differs from every parent's."""
+    """What a commit did to a file. A merge has one only if the file differs from each parent."""
 
     commit: Commit
-    path: str  # in the vault
-    from_path: str | None
-    old: list[str]  # a blob for each parent that has the file
-    new: str | None
+    note: int  # equal for all changes of one note, or of one attachment
+    path: str  # relative to the vault
+    from_path: str | None  # set for a rename
+    old: list[str]  # a blob id for each parent that has the file
+    new: str | None  # None for a deletion
 
     @property
     def kind(self) -> str:
@@ -61,7 +72,7 @@ class Change(NamedTuple):
 
 
 class ChangeIndex:
-    """Of the commits that HEAD contains."""
+    """Covers the commits that HEAD contains. `until` is the `seq` of the last one to consider."""
 
     def __init__(self, file: str) -> None:
         self._file = file
@@ -69,6 +80,7 @@ class ChangeIndex:
         self._db: sqlite3.Connection | None = None
 
     def catch_up(self, repository: Repository) -> None:
+        """Adds the commits that are new, or starts again if history or the cache was changed."""
         with self._lock:
             try:
                 self._catch_up(repository)
@@ -85,52 +97,74 @@ class ChangeIndex:
             self._db = None
 
     def commit(self, sha: str) -> Commit | None:
-        return next(
-            (Commit(*row) for row in self._rows("SELECT * FROM commits WHERE sha = ?", sha)), None
-        )
+        return self._commit("WHERE sha = ?", sha)
 
-    def last_commit_by(self, time: float) -> Commit | None:
-        rows = self._rows("SELECT * FROM commits WHERE time <= ? ORDER BY seq DESC LIMIT 1", time)
-        return Commit(*rows[0]) if rows else None
+    def last_commit_before(self, time: float) -> Commit | None:
+        return self._commit(f"WHERE time < ? {_LATEST}", time)
 
     def changes(self, until: int) -> Iterator[Change]:
-        """Newest first."""
+        """Yields every change, newest first."""
         for top in range(until, 0, -_PAGE):
             yield from self._changes(
                 "WHERE seq <= ? AND seq > ? ORDER BY seq DESC, path", top, top - _PAGE
             )
 
-    def last_change(self, path: str, until: int) -> Change | None:
-        return next(
-            self._changes("WHERE path = ? AND seq <= ? ORDER BY seq DESC LIMIT 1", path, until),
-            None,
-        )
+    def changes_between(self, start: float, end: float, until: int) -> list[Change]:
+        """Returns the changes made from the time `start` up to `end`, newest first."""
+        condition = "WHERE time >= ? AND time < ? AND seq <= ? ORDER BY seq DESC, path"
+        return self._changes(condition, start, end, until)
 
-    def versions(self, path: str, until: int) -> list[Change]:
-        """One file's changes, newest first, under each name that it has had."""
-        found: dict[tuple[int, str], Change] = {}
-        names, seen = [(path, until)], set()
-        for name, renamed_at in names:
-            rows = list(self._changes("WHERE path = ? AND seq <= ? ORDER BY seq", name, until))
-            for change in rows:
-                # After a rename, the old name may get another device's edit, or a new file.
-                if change.commit.seq > renamed_at and change.kind in ("added", "renamed"):
-                    break
-                found[change.commit.seq, name] = change
-                if change.from_path and (change.from_path, change.commit.seq) not in seen:
-                    seen.add((change.from_path, change.commit.seq))
-                    names.append((change.from_path, change.commit.seq - 1))
-        return [found[key] for key in sorted(found, reverse=True)]
+    def last_change(self, path: str, until: int, blob: str | None = None) -> Change | None:
+        """Returns the latest change at a path, or the latest that wrote `blob` there if one did.
+
+        The blob tells two notes apart where two devices used one name for them at the same time.
+        """
+        at_path = "WHERE path = ? AND seq <= ?"
+        found = blob and self._change(f"{at_path} AND new = ? {_LATEST}", path, until, blob)
+        return found or self._change(f"{at_path} {_LATEST}", path, until)
+
+    def changes_of(self, note: int, until: int) -> list[Change]:
+        """Returns one note's changes under all of its names, newest first."""
+        return self._changes("WHERE note = ? AND seq <= ? ORDER BY seq DESC", note, until)
+
+    def versions(self, path: str, until: int, blob: str | None = None) -> list[Change]:
+        """Returns the changes of the note that last had this path, newest first."""
+        last = self.last_change(path, until, blob)
+        return self.changes_of(last.note, until) if last else []
+
+    def latest_of(self, note: int) -> Change | None:
+        """Returns the change that says where a note is now, or that it was deleted."""
+        return self._change(f"WHERE note = ? {_LATEST}", note)
+
+    def later_changes(self, after: int) -> dict[str, Change]:
+        """Maps the path that a note had at the commit `after` to its latest change since then."""
+        # With `max`, SQLite takes the other columns from the row that holds the maximum.
+        then = self._rows(
+            "SELECT path, note, max(seq) FROM changes WHERE seq <= ? GROUP BY path", after
+        )
+        latest = {each.note: each for each in self._changes("WHERE seq > ? ORDER BY seq", after)}
+        return {path: latest[note] for path, note, _ in then if note in latest}
+
+    def lifetimes(self, until: int) -> dict[str, tuple[int, int]]:
+        """Maps each path to the times at which its note was first and last written."""
+        query = """
+            SELECT path, first, last, max(seq) FROM changes JOIN (
+                SELECT note, min(time) AS first, max(time) AS last
+                FROM changes JOIN commits USING (seq) WHERE seq <= ?1 AND old != new GROUP BY note
+            ) USING (note) WHERE seq <= ?1 GROUP BY path
+        """
+        return {path: (first, last) for path, first, last, _ in self._rows(query, until)}
 
     def renames(self) -> dict[str, str]:
-        """From each former path to the last one that its file has had."""
-        found: dict[str, str] = {}
-        query = "SELECT from_path, path FROM changes WHERE from_path NOT NULL ORDER BY seq DESC"
-        for old, new in self._rows(query):
-            found.setdefault(old, found.get(new, new))
-        return found
+        """Maps each path that a note was renamed from to the latest path of that note."""
+        query = """
+            SELECT from_path, (SELECT path FROM changes WHERE note = moved.note ORDER BY seq DESC)
+            FROM changes AS moved WHERE from_path NOT NULL ORDER BY seq
+        """
+        return dict(self._rows(query))
 
     def days_written(self, start: float, end: float) -> int:
+        """Counts the days from `start` to `end` on which something was committed."""
         query = (
             "SELECT count(DISTINCT (? - time) / 86400) FROM commits WHERE time > ? AND time <= ?"
         )
@@ -138,17 +172,23 @@ class ChangeIndex:
         return rows[0][0] if rows else 0
 
     def paths(self) -> list[str]:
-        """Every name that a file has had, the most recently changed first."""
-        return [
-            path
-            for (path,) in self._rows(
-                "SELECT path FROM changes GROUP BY path ORDER BY max(seq) DESC"
-            )
-        ]
+        """Returns every path that a file has had, the most recently changed first."""
+        rows = self._rows("SELECT path FROM changes GROUP BY path ORDER BY max(seq) DESC")
+        return [path for (path,) in rows]
 
-    def _changes(self, condition: str, *values: object) -> Iterator[Change]:
-        for *commit, path, from_path, old, new in self._rows(f"{_CHANGES} {condition}", *values):
-            yield Change(Commit(*commit), path, from_path, old.split(), new)
+    def _commit(self, condition: str, *values: object) -> Commit | None:
+        rows = self._rows(f"SELECT * FROM commits {condition}", *values)
+        return Commit(*rows[0]) if rows else None
+
+    def _change(self, condition: str, *values: object) -> Change | None:
+        return next(iter(self._changes(condition, *values)), None)
+
+    def _changes(self, condition: str, *values: object) -> list[Change]:
+        rows = self._rows(f"{_CHANGES} {condition}", *values)
+        return [
+            Change(Commit(*commit), note, path, from_path, old.split(), new)
+            for *commit, note, path, from_path, old, new in rows
+        ]
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
@@ -163,11 +203,8 @@ class ChangeIndex:
             if self._rows("PRAGMA quick_check") != [("ok",)]:
                 raise sqlite3.DatabaseError("damaged")
         store = repository.open()
-        head = commit_of(store, "HEAD")
-        known = next(
-            (sha for (sha,) in self._rows("SELECT sha FROM commits ORDER BY seq DESC LIMIT 1")),
-            None,
-        )
+        head, newest = commit_of(store, "HEAD"), self._commit(_LATEST)
+        known = newest.sha if newest else None
         if head == known:
             return
         with self._db:
@@ -175,62 +212,33 @@ class ChangeIndex:
                 known = None
                 self._db.execute("DELETE FROM commits")
                 self._db.execute("DELETE FROM changes")
-            scope = [head, *([f"^{known}"] if known else [])] if head else []
-            new = (
-                repository.git("rev-list", "--date-order", "--reverse", *scope, "--").splitlines()
-                if head
-                else []
-            )
-            for start in range(0, len(new), _COMMITS_A_CALL):
-                self._add(self._db, repository, new[start : start + _COMMITS_A_CALL])
+            for commit in read_log(repository, head, known) if head else ():
+                self._add(self._db, store, commit)
 
-    def _add(self, db: sqlite3.Connection, repository: Repository, commits: list[bytes]) -> None:
-        options = (
-            "--stdin",
-            "--always",
-            "--root",
-            "-r",
-            "-c",
-            "-M",
-            "--raw",
-            "-z",
-            "--encoding=UTF-8",
-        )
-        output = repository.git(
-            "diff-tree", *options, f"--format={_FORMAT}", stdin=b"\n".join([*commits, b""])
-        )
-        tokens = iter(records(output.decode(errors="replace").encode()))
-        seq, rows = None, []
-        for token in (each.lstrip("\n") for each in tokens):
-            if token.startswith("\x01"):
-                parents, time, author, device, subject = (next(tokens) for _ in range(5))
-                commit = (
-                    token[1:],
-                    parents.partition(" ")[0],
-                    int(time or 0),
-                    author,
-                    device,
-                    subject,
-                )
-                seq = db.execute(
-                    "INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?)", commit
-                ).lastrowid
-            elif token.startswith(":"):
-                *columns, letters = token.lstrip(":").split()
-                *old, new = (
-                    blob if blob.strip("0") else None for blob in columns[len(columns) // 2 :]
-                )
-                from_path = next(tokens) if len(old) == 1 and letters[0] == "R" else ""
-                path, prefix = next(tokens), repository.prefix
-                if path.startswith(prefix):
-                    source = from_path.removeprefix(prefix) if from_path.startswith(prefix) else ""
-                    rows.append(
-                        (
-                            seq,
-                            path.removeprefix(prefix),
-                            source or None,
-                            " ".join(filter(None, old)),
-                            new,
-                        )
-                    )
-        db.executemany("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", rows)
+    def _add(self, db: sqlite3.Connection, store: pygit2.Repository, commit: LoggedCommit) -> None:
+        insert = "INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?)"
+        seq = db.execute(insert, commit[:-1]).lastrowid or 0
+        similarity = Similarity(store)
+        files = similarity.with_missed_renames(commit.files)
+        # Renames go first, since they free the names that added files may take.
+        for file in sorted(files, key=lambda file: not file.from_path):
+            note = self._note_continued_by(file, seq, similarity)
+            if note is None:
+                [(note,)] = self._rows("SELECT coalesce(max(note), 0) + 1 FROM changes")
+            row = (seq, note, file.path, file.from_path, " ".join(file.old), file.new)
+            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _note_continued_by(self, file: FileChange, seq: int, similarity: Similarity) -> int | None:
+        """Returns the number of the note that a change belongs to, or None if it begins one."""
+        before = self.last_change(file.from_path or file.path, seq - 1, (*file.old, file.new)[0])
+        if before is None or file.old:
+            return before.note if before else None
+        latest = self.latest_of(before.note)
+        if latest is None or latest.new:
+            # Unless it has moved away, two devices made the same note, such as today's daily note.
+            return before.note if latest and latest.path == file.path else None
+        if not has_note_extension(file.path):
+            return before.note
+        earlier = filter(None, (before.new, *latest.old))
+        is_back = file.new and any(similarity.are_related(blob, file.new) for blob in earlier)
+        return before.note if is_back else None

@@ -1,9 +1,9 @@
-"""Find text that was once written and is gone."""
+"""Searches history for text that was once written and is now gone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from laplasd.history.contents import Contents
-from laplasd.history.past.change_index import Change
+from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings
 from laplasd_indexer.index.answers import Hit
@@ -14,21 +14,26 @@ from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.titles import file_title
 
 
-class Removed(Hit):
-    at: str  # the last commit that held it
+class DeletedHit(Hit):
+    """`path` and `line` are those of the old version. Pass `lines` and `at` to `restore`."""
+
+    at: str  # the last commit that held the text
     deleted_by: dict[str, str]
+    lines: tuple[int, int]  # the first and last line of the deleted paragraph
+    current_path: str | None  # where the note is today, or null if it is deleted
 
 
-def removed_text(
+def deleted_text(
     contents: Contents,
-    changes: Iterable[Change],
+    change_index: ChangeIndex,
+    until: int,
     wanted: Wanted,
     settings: Settings,
-    still_stands: Callable[[str], bool],
-) -> Iterator[Removed]:
-    """Newest first. Every word must be among the lines that one commit took out of one note."""
+    still_exists: Callable[[str], bool],
+) -> Iterator[DeletedHit]:
+    """Yields hits newest first. Every word must be in what one commit took out of one note."""
     reported: list[str] = []
-    for change in changes if wanted.phrases else ():
+    for change in change_index.changes(until) if wanted.phrases else ():
         path = change.from_path or change.path
         if len(change.old) != 1 or change.old[0] == change.new or not _is_searched(path, settings):
             continue
@@ -47,18 +52,19 @@ def removed_text(
         offset, excerpt, highlights = snippet(text, 0, wanted.phrases)
         # A line that was moved, or was only half typed at that commit, is not gone.
         if highlights and (
-            still_stands(excerpt) or any(excerpt.strip() in each for each in reported)
+            still_exists(excerpt) or any(excerpt.strip() in each for each in reported)
         ):
             continue
         reported.append(excerpt)
-        commit = change.commit
-        yield Removed(
+        commit, line = change.commit, text.count("\n", 0, offset) + 1
+        latest = change_index.latest_of(change.note)
+        yield DeletedHit(
             id=path,
             label=file_title(path, settings),
             type=None,
             layer="subject",
             path=path,
-            line=text.count("\n", 0, offset) + 1,
+            line=line,
             date=commit.iso_time[:10],
             fields={},
             aliases=[],
@@ -77,7 +83,19 @@ def removed_text(
             matched="exact",
             at=commit.parent,
             deleted_by={"commit": commit.sha, "author": commit.author, "time": commit.iso_time},
+            lines=_paragraph_around(gone, line),
+            current_path=latest.path if latest and latest.new else None,
         )
+
+
+def _paragraph_around(lines: list[bytes], line: int) -> tuple[int, int]:
+    """Returns the first and last line between the blank lines on either side of `line`."""
+    first = last = line
+    while first > 1 and lines[first - 2].strip():
+        first -= 1
+    while last < len(lines) and lines[last].strip():
+        last += 1
+    return first, last
 
 
 def _has(words: str, phrase: Phrase) -> bool:

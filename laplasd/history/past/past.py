@@ -1,29 +1,35 @@
-"""The way into the past: name a commit, and view the vault there."""
+"""The entry to a vault's history: it finds the commit that a name or date means, and its files."""
 
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, time, timedelta
+from contextlib import contextmanager, suppress
+from datetime import datetime
+
+import pygit2
 
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
-from laplasd.history.past.change_index import ChangeIndex, Commit
+from laplasd.history.past.change_index import Change, ChangeIndex, Commit
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import RepoLocator, commit_of
-from laplasd.history.trees import FILE, Version
+from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd.system import locations
 from laplasd_indexer import Index
 from laplasd_indexer.index.snapshot import Snapshot
 from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.syntax.periods import read_period
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _HOW_TO_NAME = (
-    "Give a commit, a branch, HEAD~3 or a date such as 2026-03-04; `laplasd log` lists commits."
+    "Give a commit, a branch, HEAD~3, or a date such as 2026-03-04, yesterday or last week; "
+    "`laplasd log` lists commits."
 )
 
 
 class Past:
+    """Reads one vault's history from git's objects, with no checkout."""
+
     def __init__(self, locator: RepoLocator, index: Index) -> None:
         self.change_index = ChangeIndex(f"{locations.cache_folder(locator.root)}/history.db")
         self._locator = locator
@@ -32,7 +38,7 @@ class Past:
         self._last: TreeSource | None = None
 
     def contents(self) -> Contents:
-        """For one thread."""
+        """Opens the repository. Only one thread may use the result."""
         repository = self._locator.find()
         if repository is None:
             raise HistoryError(
@@ -40,10 +46,11 @@ class Past:
             )
         return Contents(repository, repository.open())
 
-    def resolve(self, contents: Contents, at: str) -> str:
-        if (moment := _moment(at)) is not None:
+    def resolve(self, contents: Contents, at: str, now: datetime | None = None) -> str:
+        """Returns the id of the commit that `at` names. A period means its last commit."""
+        if (end := _end_of(at.strip(), contents.store, now or datetime.now())) is not None:
             self.change_index.catch_up(contents.repository)
-            if commit := self.change_index.last_commit_by(moment):
+            if commit := self.change_index.last_commit_before(end):
                 return commit.sha
             raise HistoryError(
                 f"History begins after {at}.", "Give a later date.", cause="not_found"
@@ -56,7 +63,10 @@ class Past:
         return found.decode().strip()
 
     def position(self, contents: Contents, commit: str | None) -> Commit | None:
-        """Of a commit, or of HEAD, in an up-to-date chronicle. None before the first commit."""
+        """Updates the change index, and returns its row for a commit or else for HEAD.
+
+        Returns None before the first commit.
+        """
         head = commit_of(contents.store, "HEAD")
         self.change_index.catch_up(contents.repository)
         found = self.change_index.commit(commit or head or "")
@@ -68,28 +78,45 @@ class Past:
             )
         return found
 
+    def versions(self, contents: Contents, path: str, at: Commit | None) -> list[Change]:
+        """Returns the changes up to `at`, newest first, of the note that last had this path."""
+        if at is None:
+            return []
+        version = committed_version(contents, at.sha, path)
+        return self.change_index.versions(path, at.seq, version.blob if version else None)
+
     @contextmanager
     def view(self, contents: Contents, commit: str) -> Iterator[InternalView]:
+        """Opens the graph and the text index as they were at a commit."""
         with self._lock:
             source = self._last = TreeSource(contents, commit, self._last)
             with self._snapshot.view(source, source.digests) as view:
                 yield view
 
 
+def committed_version(contents: Contents, commit: str | None, path: str) -> Version | None:
+    """Returns what a commit holds at a path of the vault."""
+    tree = tree_of(contents.store, commit)
+    return version_at(contents.store, tree, contents.repository.prefix + path) if commit else None
+
+
 def read_blob(contents: Contents, path: str, blob: str | None) -> bytes:
-    """`path` is in the vault."""
+    """Returns a blob's bytes as they would be on disk at a path of the vault."""
     return contents.read(contents.repository.prefix + path, Version(FILE, blob) if blob else None)
 
 
-def _moment(at: str) -> float | None:
-    """A day means its end, here."""
-    at = at.strip()
-    if at.lower() in ("today", "yesterday"):
-        at = (datetime.now() - timedelta(days=at.lower() == "yesterday")).date().isoformat()
-    if not _ISO_DAY.match(at):
+def _end_of(at: str, store: pygit2.Repository, now: datetime) -> float | None:
+    """Returns the first instant after the time that `at` names, or None if it names no time."""
+    is_iso = _ISO_DAY.match(at)
+    if is_iso and not _ISO_DAY.fullmatch(at):
+        with suppress(ValueError):  # `log` shows minutes, and its times must name its commits
+            is_minute = len(at) == len("2026-03-04 09:30")
+            return datetime.fromisoformat(at).timestamp() + (60 if is_minute else 1)
+    period = read_period(at, now)
+    if period is None:
         return None
-    try:
-        written = datetime.fromisoformat(at)
-    except ValueError:
-        return None  # it may be a branch
-    return (datetime.combine(written, time.max) if _ISO_DAY.fullmatch(at) else written).timestamp()
+    if not is_iso:
+        with suppress(KeyError, ValueError, pygit2.GitError):
+            store.lookup_reference_dwim(at)
+            return None  # a branch or a tag such as `march`
+    return period.end.timestamp()

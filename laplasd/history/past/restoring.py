@@ -1,55 +1,154 @@
-"""Bring back a version of a file, as a new commit."""
+"""Brings back an earlier version of a file, or some of its lines, as a new commit."""
 
 import os
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from laplasd.history.errors import HistoryError
-from laplasd.history.past.past import Past, read_blob
+from laplasd.history.past.change_index import Change
+from laplasd.history.past.past import Past, committed_version, read_blob
+from laplasd.history.past.reinsertion import reinsert
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import FILE, Version, is_safe_path, tree_of, version_at
+from laplasd.history.trees import FILE, Version, is_safe_path
+from laplasd_indexer.syntax.paths import has_note_extension
+
+MAX_LINES = 2000  # that can be put back at once
+_USE_A_COPY = "Add `--as NAME` to restore it as a new note."
 
 
-class Restored(NamedTuple):
-    sha: str | None
-    path: str
-    at: str
+class Restored(Struct):
+    sha: str | None  # the new commit, or null if there was nothing to change
+    path: str  # the file that was written, under its present name
+    at: str  # the commit that the text came from
+    previous: str | None  # the commit with the text that it replaced; restore that to go back
+    line: int | None  # where restored lines begin
 
 
-def restore(
-    session: RepoSession, past: Past, path: str, at: str | None, copy: str | None
-) -> Restored:
-    """Without `at`, the version before the latest one, which for a deleted file is its last."""
-    prefix, target = session.repository.prefix, copy or path
-    if not is_safe_path(target):
-        raise HistoryError(
-            f"{target} is not a path inside the vault.",
-            "Give one such as Notes/Copy.md.",
-            cause="invalid",
+class _OldVersion(NamedTuple):
+    commit: str
+    path: str  # the file's name in that commit
+    version: Version
+
+
+class Restorer:
+    """Restores one file, named by its present path or by one that it used to have."""
+
+    def __init__(self, session: RepoSession, past: Past, path: str) -> None:
+        self._session, self._contents = session, session.contents
+        self._past, self._path = past, path
+        self._head = past.position(session.contents, None)
+
+    def restore(self, at: str | None, copy: str | None, lines: tuple[int, int] | None) -> Restored:
+        """Without `at`, it takes the version before the latest, or a deleted file's last one."""
+        self._check_target(copy)
+        changes = self._changes(at)
+        old = self._old_version(changes, at, is_copy=bool(copy))
+        target = copy or self._present_path(changes)
+        present = self._present(target)
+        title = " ".join(target.removesuffix(".md").split())
+        version, line = old.version, None
+        if lines:
+            version, line = self._with_lines(old, lines, target, present)
+            title = f"lines of {title}"
+        elif self._driver(old.path) != self._driver(target):
+            version = self._write(target, read_blob(self._contents, old.path, version.blob))
+        subject = f"Restore {title} from {old.commit[:7]}"
+        sha = self._session.replace({self._in_repository(target): version}, subject)
+        previous = self._head.sha if sha and present and self._head else None
+        return Restored(sha, target, old.commit, previous, line)
+
+    def _check_target(self, copy: str | None) -> None:
+        if not is_safe_path(target := copy or self._path):
+            raise HistoryError(
+                f"{target} is not a path inside the vault.",
+                "Give one such as Notes/Copy.md.",
+                cause="invalid",
+            )
+        if copy and os.path.lexists(f"{self._session.repository.top}/{self._in_repository(copy)}"):
+            raise HistoryError(f"{copy} exists already.", "Choose another name.", cause="invalid")
+
+    def _changes(self, at: str | None) -> list[Change]:
+        """Returns the changes of the note that has the path now, or else had it at `at`."""
+        index = self._past.change_index
+        then = index.commit(at) if at and not self._present(self._path) else None
+        known = self._past.versions(self._contents, self._path, then) or self._past.versions(
+            self._contents, self._path, self._head
         )
-    if copy and os.path.lexists(f"{session.repository.top}/{prefix}{copy}"):
-        raise HistoryError(f"{copy} exists already.", "Choose another name.", cause="invalid")
-    head = past.position(session.contents, None)
-    changes = past.change_index.versions(path, head.seq) if head else []
-    at = at or next((c.commit.parent for c in changes if c.old and c.new not in c.old), None)
-    tree = tree_of(session.store, at)
-    names = dict.fromkeys([path, *(change.path for change in changes)])
-    found = ((name, version_at(session.store, tree, prefix + name)) for name in names) if at else ()
-    name, version = next(((name, version) for name, version in found if version), (path, None))
-    if at is None or version is None:
-        when = f"at {at[:7]}" if at else "in an earlier version"
+        return index.changes_of(known[0].note, self._head.seq) if known and self._head else []
+
+    def _old_version(self, changes: list[Change], at: str | None, *, is_copy: bool) -> _OldVersion:
+        if at is None:
+            at = next((c.commit.parent for c in changes if c.old and c.new not in c.old), None)
+            if at is None:
+                raise self._not_found("has no earlier version")
+        # `log` lists the commit that deleted a file, and that row stands for the text it removed.
+        at = next((c.commit.parent for c in changes if c.commit.sha == at and not c.new), at)
+        names = dict.fromkeys([self._path, *(change.path for change in changes)])
+        versions = ((name, committed_version(self._contents, at, name)) for name in names)
+        found = [_OldVersion(at, name, version) for name, version in versions if version]
+        for old in found:
+            if not changes or self._note_of(old) == changes[0].note:
+                return old
+        if not found or found[0].path != self._path:
+            raise self._not_found(f"did not exist at {at[:7]}")
+        if is_copy:
+            return found[0]
+        other = self._past.change_index.latest_of(self._note_of(found[0]) or 0)
+        fate = f"is now {other.path}. Restore it by that name." if other and other.new else None
         raise HistoryError(
-            f"{path} did not exist {when}.",
-            "`laplasd log` with its name lists its versions.",
+            f"At {at[:7]}, {self._path} was a different note.",
+            f"That one {fate or f'was deleted. {_USE_A_COPY}'}",
             cause="not_found",
         )
-    if session.contents.driver(prefix + name) != session.contents.driver(prefix + target):
-        version = Version(
-            FILE,
-            session.contents.write(
-                prefix + target, read_blob(session.contents, name, version.blob)
-            ),
-        )
-    title = " ".join(target.removesuffix(".md").split())
-    return Restored(
-        session.replace({prefix + target: version}, f"Restore {title} from {at[:7]}"), target, at
-    )
+
+    def _note_of(self, old: _OldVersion) -> int | None:
+        index = self._past.change_index
+        then = index.commit(old.commit) or self._head  # the commit may be on another branch
+        change = index.last_change(old.path, then.seq, old.version.blob) if then else None
+        return change.note if change else None
+
+    def _present_path(self, changes: list[Change]) -> str:
+        """Returns the note's name today. A deleted note comes back under its last name."""
+        if self._present(self._path) or not changes:
+            return self._path
+        for name in dict.fromkeys(change.path for change in changes):
+            owner = self._past.versions(self._contents, name, self._head)
+            if self._present(name) and owner[0].note == changes[0].note:
+                return name
+        last_name = changes[0].path
+        return self._path if self._present(last_name) else last_name
+
+    def _with_lines(
+        self, old: _OldVersion, lines: tuple[int, int], target: str, present: Version | None
+    ) -> tuple[Version, int | None]:
+        (first, last), data = lines, read_blob(self._contents, old.path, old.version.blob)
+        count = len(data.splitlines())
+        if not has_note_extension(old.path):
+            raise HistoryError(f"{old.path} is not a note.", "Restore all of it.", cause="invalid")
+        if not 1 <= first <= min(last, count) or min(last, count) - first >= MAX_LINES:
+            raise HistoryError(
+                f"Lines {first} to {last} cannot be restored from a version with {count:,}.",
+                f"Give the first and the last line, counted from 1, at most {MAX_LINES:,} apart.",
+                cause="invalid",
+            )
+        today = read_blob(self._contents, target, present.blob if present else None)
+        text, line = reinsert(data, first, last, today)
+        written = self._write(target, text)
+        return (written._replace(mode=present.mode) if present else written), line
+
+    def _write(self, path: str, data: bytes) -> Version:
+        return Version(FILE, self._contents.write(self._in_repository(path), data))
+
+    def _present(self, path: str) -> Version | None:
+        return committed_version(self._contents, self._head.sha if self._head else None, path)
+
+    def _driver(self, path: str) -> str | None:
+        return self._contents.driver(self._in_repository(path))
+
+    def _in_repository(self, path: str) -> str:
+        return self._session.repository.prefix + path
+
+    def _not_found(self, what: str) -> HistoryError:
+        remedy = "`laplasd log` with its name lists its versions."
+        return HistoryError(f"{self._path} {what}.", remedy, cause="not_found")

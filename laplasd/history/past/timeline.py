@@ -1,4 +1,4 @@
-"""The commits of the vault, of a note, or of an entity that several files speak of."""
+"""Lists the commits of the vault, of a note, or of an entity that several files describe."""
 
 from collections.abc import Iterable
 from itertools import groupby, islice
@@ -18,6 +18,8 @@ MAX_PATHS = 50
 
 
 class LogRow(Struct):
+    """One commit. `change` and `path` describe the first of its `paths`."""
+
     sha: str
     time: str
     author: str
@@ -28,36 +30,37 @@ class LogRow(Struct):
     paths: list[str]
 
 
-def entries(changes: Iterable[Change], limit: int) -> list[LogRow]:
-    """`changes` are newest first."""
-    found = []
-    for commit, group in islice(groupby(changes, key=lambda change: change.commit), limit):
+class Commits(Struct):
+    commits: list[LogRow]
+    truncated: bool
+
+
+def page(changes: Iterable[Change], limit: int) -> Commits:
+    """Groups changes, which must be newest first, into at most `limit` commits."""
+    rows = []
+    for commit, group in islice(groupby(changes, key=lambda change: change.commit), limit + 1):
         own = list(islice(group, MAX_PATHS))
         details = (commit.iso_time, commit.author, commit.device or None, commit.subject)
-        found.append(
-            LogRow(commit.sha, *details, own[0].kind, own[0].path, [each.path for each in own])
-        )
-    return found
+        paths = [each.path for each in own]
+        rows.append(LogRow(commit.sha, *details, own[0].kind, own[0].path, paths))
+    return Commits(rows[:limit], len(rows) > limit)
 
 
 def former_path(change_index: ChangeIndex, name: str, settings: Settings) -> str | None:
-    """For a file that the index does not know, such as a deleted note or an attachment."""
+    """Finds in history a file that the index does not know, such as a deleted note."""
     paths, wanted = change_index.paths(), normalize_name(name)
     if name in paths:
         return name
-    named = (
-        p
-        for p in paths
-        if wanted
-        in (normalize_name(file_title(p, settings)), normalize_name(p.removesuffix(".md")))
-    )
-    return next(named, None)
+    for path in paths:
+        if wanted in map(normalize_name, (file_title(path, settings), path.removesuffix(".md"))):
+            return path
+    return None
 
 
 def changes_about(
     contents: Contents, changes: Iterable[Change], names: list[str], settings: Settings
 ) -> list[Change]:
-    """Those that added or removed a statement with one of these names in it."""
+    """Keeps the changes that added or removed a field or an edge with one of these names."""
     links = [normalize_name(f"[[{escape(name)}]]") for name in names]
     known: dict[str | None, set[str]] = {None: set(), "": set()}
 
