@@ -1,13 +1,16 @@
-"""The command line."""
+"""The `laplasd` command."""
 
 import os
 import sys
 
 from laplasd.cli import output, shortcut
 from laplasd.errors import LaplasdError
+from laplasd.system import console
 
 
 def main() -> None:
+    """Runs the command in `sys.argv`, and prints any failure as one line."""
+    console.prepare_streams()
     try:
         if not shortcut.answer(sys.argv[1:]):
             from laplasd.cli.app import run_app

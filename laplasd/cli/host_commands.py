@@ -1,4 +1,4 @@
-"""Commands that connect editors, browsers and assistants."""
+"""The `ui` command, which opens the web view."""
 
 from collections.abc import Iterator
 from typing import Annotated

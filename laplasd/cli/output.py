@@ -1,4 +1,4 @@
-"""Everything that reaches the terminal goes through here."""
+"""Writes results, messages and progress to the terminal, with control characters taken out."""
 
 from __future__ import annotations
 
@@ -26,10 +26,12 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def paint(text: object, colour: str) -> str:
+    """Marks text to be shown in a colour, if `show` finds that the output is a terminal."""
     return f"{_OPEN}{colour}{_CLOSE}{text}{_OPEN}0{_CLOSE}" if text else ""
 
 
 def show(result: Result, render: Renderer, as_json: bool) -> None:
+    """Prints a result, as JSON or as the lines that `render` makes of it."""
     if as_json:
         print_json(result)
         return
@@ -47,10 +49,12 @@ def flush() -> None:
 
 
 def say(message: str) -> None:
+    """Prints a message on standard error."""
     print(_CONTROL.sub(" ", message), file=sys.stderr)
 
 
 def fail(failure: LaplasdError, status: int = 1) -> NoReturn:
+    """Reports a failure, also as JSON if the command asked for that, and exits."""
     if "--json" in sys.argv or sys.argv[1:2] == ["call"]:
         print_json({"error": failure.as_json_rpc()})
     say(f"laplasd: {failure}")
@@ -58,11 +62,12 @@ def fail(failure: LaplasdError, status: int = 1) -> NoReturn:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """Returns a number with its noun, such as `1 note` or `1,200 notes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 class Progress:
-    """One line on standard error, for work that turns out to be long."""
+    """Shows the progress of indexing on standard error, if there are many files."""
 
     def __init__(self) -> None:
         self._is_terminal = sys.stderr.isatty()

@@ -1,4 +1,4 @@
-"""Call an operation: through the daemon when it runs, otherwise in this process."""
+"""Calls an operation for a command: through the daemon if one runs, else in this process."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ OUTDATED = "The daemon is of another version than this command. `laplasd start` 
 
 
 def ask(vault: str | None, name: str, parameters: dict[str, object]) -> Result:
+    """Chooses the vault, calls the operation and returns its result."""
     _require_text(parameters)
     root = registry.choose_vault(vault)
     if (client := connect(root)) is None:
@@ -36,7 +37,7 @@ def ask(vault: str | None, name: str, parameters: dict[str, object]) -> Result:
         client = holder
     with client:
         if parameters.get("fresh"):
-            _show_first_index(client)
+            _wait_for_first_index(client)
         try:
             return client.call(name, parameters)
         except LaplasdError as failure:
@@ -48,12 +49,12 @@ def ask(vault: str | None, name: str, parameters: dict[str, object]) -> Result:
 
 
 def is_outdated(answer: Result) -> bool:
-    """Of the daemon that gave this `ping` or `status`."""
+    """Returns whether this `ping` or `status` came from a daemon of another version."""
     return answer.get("version") != __version__
 
 
 def ask_for_server(root: str | None, name: str, parameters: dict[str, object]) -> Result:
-    """For a process that outlives the call. Raises only `LaplasdError`."""
+    """Like `ask`, for a process that outlives the call. Raises only `LaplasdError`."""
     try:
         return ask(root, name, parameters)
     except OSError as error:
@@ -69,7 +70,7 @@ def _require_text(parameters: dict[str, object]) -> None:
         raise LaplasdError("invalid", "An argument is not UTF-8 text. Check the locale.") from None
 
 
-def _show_first_index(client: Client) -> None:
+def _wait_for_first_index(client: Client) -> None:
     progress = Progress()
     while not (pong := client.call("ping"))["ready"] and pong["indexing"]["state"] == "ok":
         progress.update(pong["indexing"]["done"], pong["indexing"]["total"])

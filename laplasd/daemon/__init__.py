@@ -1,1 +1,1 @@
-"""The long-running process: watching, reconciliation, clocks and lifecycle."""
+"""The long-running process, which watches a vault, indexes it, and commits and syncs it."""

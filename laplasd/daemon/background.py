@@ -1,5 +1,6 @@
-"""Start the daemon as a process of its own."""
+"""Starts the daemon as a background process, and stops it."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -49,8 +50,18 @@ def spawn(root: str, options: list[str]) -> Client:
             time.sleep(0.01)
 
 
+def report_ready() -> None:
+    """Tells `spawn` that this daemon answers. From then on its output goes only to the log."""
+    with suppress(OSError):  # the caller may have given up waiting
+        os.write(1, b"ready\n")
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for standard_stream in (1, 2):
+        os.dup2(nowhere, standard_stream)
+    os.close(nowhere)
+
+
 def stop(root: str, client: Client) -> None:
-    """Returns once the daemon has made its last commit and let go of the vault."""
+    """Stops the daemon, and waits until it has made its last commit and released the lock."""
     with client:
         with suppress(LaplasdError):  # it may be gone before it can answer
             client.call("stop")

@@ -1,10 +1,10 @@
-"""The three clocks: commit, sync and upkeep."""
+"""Decides when the daemon commits, syncs and packs the repository, and when it retries."""
 
 import logging
 from contextlib import suppress
 
-from laplasd.daemon.alarm import Alarm
-from laplasd.daemon.clock import Clock
+from laplasd.daemon.backup_notifier import BackupNotifier
+from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.history import upkeep
 from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
 from laplasd.history.git import Git
@@ -20,49 +20,60 @@ RETRY_FAILING = 60.0
 PUSH_AFTER = 1.0
 MAX_BACK_OFF = 900.0
 LAST_PUSH_TIMEOUT = 15.0
-IDLE = 300.0
+UPKEEP_AFTER_IDLE = 300.0
 
 
 class BackgroundJobs:
+    """The commit, sync and upkeep jobs of one vault."""
+
     def __init__(self, vault: ServedVault, *, syncs: bool) -> None:
         self._vault = vault
         self._device = vault.device
         self._syncs = syncs
-        self._failures = 0
-        self._alarm = Alarm(vault.root, vault.device.notify_after)
+        self._network_failures = 0
+        self._notifier = BackupNotifier(vault.root, vault.device.notify_after)
         self._upkeep_git = Git(vault.root, upkeep.TIMEOUT)
-        self._commit_clock = Clock("commit", self._commit)
-        self._sync_clock = Clock("sync", self._sync)
-        self._upkeep_clock = Clock("upkeep", self._tidy)
+        self._commit_job = ScheduledJob("commit", self._commit)
+        self._sync_job = ScheduledJob("sync", self._sync)
+        self._upkeep_job = ScheduledJob("upkeep", self._upkeep)
         vault.committer.on_commit = self._on_commit
 
     def start(self) -> None:
-        self._commit_clock.start()
-        self._upkeep_clock.start()
+        self._commit_job.start()
+        self._upkeep_job.start()
         if self._syncs:
-            self._sync_clock.start()
+            self._sync_job.start()
         self.wake()
 
     def wake(self) -> None:
-        self.saw_writing()
-        self._sync_clock.run_within(0)
+        """Looks for work to commit and sync, as at start-up."""
+        self.on_save()
+        self._sync_job.run_within(0)
 
-    def saw_writing(self) -> None:
-        self._commit_clock.run_after_quiet(
+    def on_save(self) -> None:
+        """Puts the commit off until the writing pauses."""
+        self._commit_job.run_after_quiet(
             self._device.commit_after, at_most=self._device.commit_at_least_every
         )
-        self._upkeep_clock.run_after_quiet(IDLE, at_most=float("inf"))
+        self._upkeep_job.run_after_quiet(UPKEEP_AFTER_IDLE, at_most=float("inf"))
 
     def commit_eventually(self) -> None:
-        self._commit_clock.run_within(self._device.commit_at_least_every)
+        """Commits within the longest allowed delay, since a change may have brought no event."""
+        self._commit_job.run_within(self._device.commit_at_least_every)
 
-    def finish(self) -> None:
-        """The last commit, and a push under a time limit."""
+    def commit_soon(self) -> None:
+        """Commits after one quiet period, without prolonging one that has begun."""
+        self._commit_job.run_later(self._device.commit_after)
+
+    def close(self, *, commits: bool) -> None:
+        """Stops the jobs. With `commits`, makes a last commit and a push under a time limit."""
         syncer = self._vault.syncer
         self._upkeep_git.abort()
         syncer.interrupt(LAST_PUSH_TIMEOUT)
-        for clock in (self._commit_clock, self._sync_clock, self._upkeep_clock):
-            clock.stop()
+        for job in (self._commit_job, self._sync_job, self._upkeep_job):
+            job.stop()
+        if not commits:
+            return
         self._vault.hear_saves()
         with suppress(HistoryError):
             self._vault.committer.commit()
@@ -71,20 +82,20 @@ class BackgroundJobs:
                 syncer.sync()
 
     def _on_commit(self) -> None:
-        if not self._failures:
-            self._sync_clock.run_within(PUSH_AFTER)
+        if not self._network_failures:
+            self._sync_job.run_within(PUSH_AFTER)
 
     def _commit(self) -> float | None:
         committer = self._vault.committer
         try:
             committer.commit(yield_to_person=True)
         except HistoryError as error:
-            self._alarm.report("commit", error)
+            self._notifier.report("commit", error)
             if error.cause == "paused":
                 return None  # until `resume`
             return RETRY_PAUSED if isinstance(error, Paused) else RETRY_FAILING
         held = committer.held
-        self._alarm.report(
+        self._notifier.report(
             "commit", Paused(held[0].reason, held[0].remedy, cause="held") if held else None
         )
         return RETRY_SKIPPED if committer.should_retry else None
@@ -98,17 +109,21 @@ class BackgroundJobs:
         except HistoryError as error:
             if error.cause == "interrupted":
                 return None
-            if self._vault.committer.error:  # only a commit can show that to be over
-                self._commit_clock.retry_in(RETRY_FAILING)
-            self._alarm.report("sync", error)
-            self._failures = self._failures + 1 if error.cause in ("offline", "timeout") else 0
+            if self._vault.committer.error:  # only a successful commit clears that error
+                self._commit_job.run_later(RETRY_FAILING)
+            self._notifier.report("sync", error)
+            self._network_failures = (
+                self._network_failures + 1 if error.cause in ("offline", "timeout") else 0
+            )
         else:
-            self._alarm.report("sync", None)
-            self._failures = 0
+            self._notifier.report("sync", None)
+            self._network_failures = 0
         every = self._device.sync_every
-        return min(every * 2.0 ** min(max(self._failures - 1, 0), 20), max(every, MAX_BACK_OFF))
+        return min(
+            every * 2.0 ** min(max(self._network_failures - 1, 0), 20), max(every, MAX_BACK_OFF)
+        )
 
-    def _tidy(self) -> None:
+    def _upkeep(self) -> None:
         try:
             with as_history_error():
                 if repository := self._vault.committer.locator.repository:

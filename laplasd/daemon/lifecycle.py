@@ -1,23 +1,22 @@
-"""Run the daemon in this process, from taking the lock to the last commit."""
+"""Runs the daemon in this process, from taking the lock to the last commit."""
 
 import gc
 import logging
 import os
-import signal
 import sys
-import threading
 from collections.abc import Callable
 from logging.handlers import RotatingFileHandler
 
 from laplasd.daemon.access import daemon_or_lock
 from laplasd.daemon.live_vault import LiveVault
+from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.device import registry
 from laplasd.device.settings import DeviceSettings, Notice
 from laplasd.errors import LaplasdError
 from laplasd.serve.client import Client
-from laplasd.serve.http_switch import Switch
+from laplasd.serve.http_service import HttpService
 from laplasd.serve.socket_server import SocketServer
-from laplasd.system import filesystem, locations, resources, services
+from laplasd.system import locations, locks, login_session, notifications, processes, resources
 
 log = logging.getLogger(__name__)
 
@@ -34,40 +33,38 @@ def run(
     syncs: bool,
     allows_remote: bool,
 ) -> None:
-    lock = daemon_or_lock(root)
-    if isinstance(lock, Client):
-        with lock:
-            raise LaplasdError(
-                "already_running", f"laplasd is already running on {root}. See `laplasd status`."
-            )
+    """Serves the vault until a signal or the `stop` operation. Calls `on_ready` once it answers."""
+    lock = _take_lock(root)
     _start_logging(root)
-    sys.setswitchinterval(_GIL_SWITCH)
-    gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
-    resources.keep_memory_small()
-    if agent := not os.environ.get("SSH_AUTH_SOCK") and services.lasting_ssh_agent():
-        os.environ["SSH_AUTH_SOCK"] = agent  # a service is started without it
+    _tune_process()
     registry.register(root)
     vault = LiveVault(root, device, notices, lock, syncs=syncs)
-    _on_signal(vault.stop)
-    path, link = locations.socket_path(root), locations.socket_link(root)
-    locations.make_private(os.path.dirname(path))
+    processes.on_termination(vault.stop)
     vault.start(allows_remote=allows_remote)
-    vault.http = http = Switch(vault)
+    vault.http = http = HttpService(vault)
+    server = SocketServer(vault)
+
+    def check_folder_and_socket() -> float:
+        vault.folder_monitor.check()
+        server.ensure_listening()
+        return device.poll_every
+
+    self_check = ScheduledJob("self-check", check_folder_and_socket)
     try:
         http.resume()
-        SocketServer(path, vault).start()
-        filesystem.remove(link)
-        os.symlink(path, link)
+        server.ensure_listening()
+        self_check.start()
+        self_check.run_within(device.poll_every)
         log.info("running on %s (pid %d)", root, os.getpid())
         for notice in vault.notices:
             log.warning("%s: %s", notice.path, notice.reason)
-        services.notify_service_manager("READY=1")
+        login_session.notify_service_manager("READY=1")
         on_ready()
         vault.stopping.wait()
     finally:
-        services.notify_service_manager("STOPPING=1")
-        filesystem.remove(path)
-        filesystem.remove(link)
+        login_session.notify_service_manager("STOPPING=1")
+        self_check.stop()
+        server.close()
         vault.changes.close()
         http.close()
         vault.close()
@@ -75,19 +72,28 @@ def run(
         lock.release()
 
 
-def _on_signal(stop: Callable[[], None]) -> None:
-    """Any thread may get a signal, and then no handler runs while the main thread waits."""
-    heard, tell = os.pipe()
-    os.set_blocking(tell, False)
-    signal.set_wakeup_fd(tell)
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: None)
+def _take_lock(root: str) -> locks.VaultLock:
+    try:
+        holder = daemon_or_lock(root)
+    except PermissionError as error:
+        if not (advice := login_session.privacy_advice(root)):
+            raise
+        notifications.notify_desktop(f"laplasd cannot read {os.path.basename(root)}", advice)
+        raise LaplasdError("forbidden", f"{root} cannot be read. {advice}") from error
+    if isinstance(holder, Client):
+        with holder:
+            message = f"laplasd is already running on {root}. See `laplasd status`."
+            raise LaplasdError("already_running", message)
+    return holder
 
-    def listen() -> None:
-        os.read(heard, 1)
-        stop()
 
-    threading.Thread(target=listen, name="signals", daemon=True).start()
+def _tune_process() -> None:
+    sys.setswitchinterval(_GIL_SWITCH)
+    gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
+    resources.keep_memory_small()
+    resources.never_download_offloaded_files()
+    if not os.environ.get("SSH_AUTH_SOCK") and (agent := login_session.lasting_ssh_agent()):
+        os.environ["SSH_AUTH_SOCK"] = agent  # a service is started without it
 
 
 def _start_logging(root: str) -> None:

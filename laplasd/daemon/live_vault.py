@@ -1,4 +1,4 @@
-"""A vault with its watcher, its indexing thread and its clocks running."""
+"""The daemon's vault: it connects the watcher to the indexing thread and the background jobs."""
 
 import gc
 import logging
@@ -6,25 +6,30 @@ import threading
 from contextlib import suppress
 
 from laplasd.daemon.background_jobs import BackgroundJobs
-from laplasd.daemon.clock import Clock
-from laplasd.daemon.consolidator import consolidation_clock
-from laplasd.daemon.layer_clocks import LayerClocks
+from laplasd.daemon.consolidation_job import consolidation_job
+from laplasd.daemon.folder_monitor import FolderMonitor
+from laplasd.daemon.layer_jobs import LayerJobs
 from laplasd.daemon.reconciler import Reconciler
+from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.daemon.watcher import Watcher
 from laplasd.device.settings import DeviceSettings, Notice
 from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.system import locations, locks, notifications
+from laplasd.system import locks, notifications
 from laplasd.vault import pdfs
 
 log = logging.getLogger(__name__)
 
-PDF_DELAY = 1.0  # it may still be being copied
+PDF_DELAY = 1.0  # a new PDF may still be being copied
+# A large vault is scanned less often, so that an idle daemon uses the same small share of a core.
+MIN_RESCAN_INTERVAL, MAX_RESCAN_INTERVAL, RESCAN_SECONDS_PER_FILE = 60.0, 1800.0, 0.05
 
 
 class LiveVault(ServedVault):
+    """A vault that stays indexed, committed and synced by itself between `start` and `close`."""
+
     def __init__(
         self,
         root: str,
@@ -35,29 +40,33 @@ class LiveVault(ServedVault):
         syncs: bool,
     ) -> None:
         super().__init__(root, device, device_notices)
-        self.socket = locations.socket_path(root)
-        self._lock = lock
         self.stopping = threading.Event()
-        self._watcher = Watcher(root, device, self.watching, self._on_hint)
-        self._reconciler = Reconciler(self._reconcile_hints, self._poll_interval)
-        self._jobs = BackgroundJobs(self, syncs=syncs)
-        self._pdf_clock = Clock("pdf", self._read_pdfs_behind)
-        self._consolidation_clock = consolidation_clock(self)
-        self._layer_clocks = LayerClocks(self)
-        self._reading_pdfs = threading.Lock()
         self.syncs_by_itself = syncs
+        self.folder_monitor = FolderMonitor(root, lock, self._on_folder_switch, self._give_up)
+        self._lock = lock
+        self._watcher = Watcher(root, device, self.watching, self._on_change)
+        self._reconciler = Reconciler(self._reconcile_dirty, self._poll_interval)
+        self._jobs = BackgroundJobs(self, syncs=syncs)
+        self._rescan_job = ScheduledJob("rescan", self._rescan)
+        self._pdf_job = ScheduledJob("pdf", self._read_pdfs_in_background)
+        self._consolidation_job = consolidation_job(self)
+        self._layer_jobs = LayerJobs(self)
+        self._reading_pdfs = threading.Lock()
 
     def start(self, *, allows_remote: bool) -> None:
-        with suppress(HistoryError):  # `status` shows it, and the clock tries again
+        """Finds or creates the repository, and starts every thread."""
+        with suppress(HistoryError):  # `status` shows it, and the commit job tries again
             self.committer.adopt()
             if allows_remote:
                 self.syncer.allow()
         self._watcher.start()
         self._reconciler.start()
         self._jobs.start()
-        self._pdf_clock.start()
-        self._layer_clocks.start()
-        self._consolidation_clock.start()
+        self._rescan_job.start()
+        self._rescan_job.run_within(MIN_RESCAN_INTERVAL)
+        self._pdf_job.start()
+        self._layer_jobs.start()
+        self._consolidation_job.start()
 
     def wake(self) -> None:
         self._jobs.wake()
@@ -66,30 +75,32 @@ class LiveVault(ServedVault):
         self.stopping.set()
 
     def close(self) -> None:
-        """Commits and pushes what is pending."""
+        """Commits and pushes what is pending, and ends every thread."""
         self.stop()
-        self._consolidation_clock.stop()
-        self._layer_clocks.stop()
-        self._jobs.finish()
+        self._consolidation_job.stop()
+        self._layer_jobs.stop()
+        self.folder_monitor.check()
+        self._jobs.close(commits=self._lock.is_held)
         self._reconciler.stop()
-        self._pdf_clock.stop(wait=False)
+        self._rescan_job.stop()
+        self._pdf_job.stop(wait=False)
         self._watcher.close()
         super().close()
 
     def catch_up(self, timeout: float | None = None) -> None:
-        self._reconciler.hint(self._followed_links() if self._watcher.flush() else [""])
+        self._reconciler.mark_dirty(self._followed_links() if self._flush_events() else [""])
         self._reconciler.wait(timeout)
 
     def read_pdfs(self) -> None:
         with self._reading_pdfs:
             for path in pdfs.supply(self.index, self.root):
-                self._reconciler.hint([path])
+                self._reconciler.mark_dirty([path])
                 self._reconciler.wait(None)
                 if self.stopping.is_set():
                     break
 
     def hear_saves(self) -> None:
-        if not self._watcher.flush():
+        if not self._flush_events():
             self.committer.note([""])
 
     def advance(self, done: int, total: int) -> None:
@@ -97,36 +108,63 @@ class LiveVault(ServedVault):
             raise LaplasdError("unavailable", "The daemon is stopping. Try again.")
         super().advance(done, total)
 
-    def _read_pdfs_behind(self) -> None:
+    def _flush_events(self) -> bool:
+        """Returns whether every earlier save has been reported. If not, the caller must scan."""
+        self.folder_monitor.check()
+        return self._watcher.flush()
+
+    def _on_change(self, path: str) -> None:
+        self._reconciler.mark_dirty([path])
+        if not ignored.is_layout(path):
+            self.committer.note([path])
+            self._jobs.on_save()
+
+    def _on_folder_switch(self) -> None:
+        self._watcher.invalidate("the vault's folder was replaced")
+
+    def _give_up(self, message: str) -> None:
+        if not self.stopping.is_set():
+            log.error("%s", message)
+            notifications.notify_desktop("laplasd has stopped", message)
+            self.stop()
+
+    def _rescan(self) -> float:
+        """Finds changes that brought no event, such as another computer's on a network share."""
+        with suppress(LaplasdError):  # `status` says why indexing has stopped
+            self._reconciler.wait(None)
+            revision = self.index.revision
+            self._reconciler.mark_dirty([""])
+            self._reconciler.wait(None)
+            if self.index.revision != revision and self._watcher.is_listening:
+                self._watcher.invalidate("the periodic scan found a change")
+        self.committer.note([""])
+        self._jobs.commit_soon()
+        interval = len(self.index.digests()) * RESCAN_SECONDS_PER_FILE
+        return min(max(interval, MIN_RESCAN_INTERVAL), MAX_RESCAN_INTERVAL)
+
+    def _read_pdfs_in_background(self) -> None:
         with suppress(LaplasdError):  # `status` says why indexing has stopped
             self.catch_up()
             self.read_pdfs()
 
-    def _on_hint(self, path: str) -> None:
-        self._reconciler.hint([path])
-        if not ignored.is_layout(path):
-            self.committer.note([path])
-            self._jobs.saw_writing()
-
     def _followed_links(self) -> set[str]:
-        """No events come from behind them."""
+        """Returns the symbolic links that must be scanned, as no events come from behind them."""
         return set(self.folder.symlinks) if self.device.follow_symlinks else set()
 
     def _poll_interval(self) -> float | None:
-        must_poll = self._watcher.is_polling or self.index_failure or self._followed_links()
+        must_poll = not self._watcher.is_listening or self.index_failure or self._followed_links()
         return self.device.poll_every if must_poll else None
 
-    def _reconcile_hints(self, hints: set[str]) -> None:
-        is_polling = self._watcher.is_polling
-        if is_polling and not self.stopping.is_set() and (moved := self._lock.present_path()):
-            message = f"The vault has moved to {moved}. Run `laplasd start` there."
-            log.error("%s", message)
-            notifications.notify_desktop("laplasd has stopped", message)
-            self.stop()
-        self._watcher.start()
+    def _reconcile_dirty(self, paths: set[str]) -> None:
+        must_scan = not self._watcher.is_listening
+        if must_scan:
+            self._watcher.start()
+            # Hidden files are committed but not scanned, so only git can tell if they changed.
+            self.committer.note([""])
+            self._jobs.commit_eventually()
         was_ready = self.index.ready
         try:
-            changed = self.reconcile({""} if is_polling else hints or self._followed_links())
+            changed = self.reconcile({""} if must_scan else paths or self._followed_links())
         except LaplasdError:
             raise
         except Exception as error:
@@ -134,14 +172,10 @@ class LiveVault(ServedVault):
             self.index_failure = f"Indexing failed ({error!r}). Please report this, with the log."
             raise LaplasdError("internal", self.index_failure) from error
         if changed:
-            self._layer_clocks.saw_change()
+            self._layer_jobs.on_index_change()
+            if must_scan:
+                self._jobs.on_save()
         if not was_ready:
             gc.freeze()  # or each full collection would hold up queries while it walks the graph
         if self.index.pdfs_unread and pdfs.can_be_read():
-            self._pdf_clock.run_within(PDF_DELAY)
-        if is_polling:
-            # Hidden files are committed but not scanned, so only git can tell if they changed.
-            self.committer.note([""])
-            self._jobs.commit_eventually()
-            if changed:
-                self._jobs.saw_writing()
+            self._pdf_job.run_within(PDF_DELAY)

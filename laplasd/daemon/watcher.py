@@ -1,16 +1,15 @@
-"""Events where they work, and polling, with its reason, where they do not."""
+"""Watches a vault through file events, and falls back to polling where they do not work."""
 
 import errno
 import logging
 import os
 from collections.abc import Callable
 
-from laplasd.daemon.events import Events, ObserverEvents
 from laplasd.device.settings import DeviceSettings
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import Git
-from laplasd.system import resources
+from laplasd.system import file_events
 from laplasd.vault import Watching
 from laplasd_indexer.folder import offloaded_name
 from laplasd_indexer.syntax.paths import is_invisible
@@ -24,41 +23,43 @@ _LIMITS = {
 
 
 class Watcher:
+    """Passes each path that may have changed to `on_change`, and keeps `state` for `status`."""
+
     def __init__(
-        self, root: str, device: DeviceSettings, state: Watching, on_hint: Callable[[str], None]
+        self, root: str, device: DeviceSettings, state: Watching, on_change: Callable[[str], None]
     ) -> None:
         self._root = root
         self._git = Git(root, device.git_timeout)
         self._state = state
-        self._on_hint = on_hint
-        self._events: Events | None = None
+        self._report = on_change
+        self._events: file_events.EventSource | None = None
         self._may_start = device.watch == "events"
-        state.mode, state.reason, state.last_rescan = (
-            "polling",
-            "The `watch` setting says so.",
-            "start-up",
-        )
+        self._is_stale = False
+        state.mode, state.reason = "polling", "The `watch` setting says so."
+        state.last_rescan = "start-up"
 
     @property
-    def is_polling(self) -> bool:
-        return self._state.mode == "polling"
+    def is_listening(self) -> bool:
+        """Whether every change brings an event. While not, the caller must scan."""
+        return self._state.mode == "events" and not self._is_stale
 
     def start(self) -> None:
-        """Does nothing if events already work, or have failed for good."""
-        if not (self._may_start and self.is_polling and os.path.isdir(self._root)):
+        """Sets the watches up, unless they work already or have failed for good."""
+        if self.is_listening or not (self._may_start and os.path.isdir(self._root)):
             return
         self.close()
+        self._is_stale = False
         try:
-            if resources.has_inotify():
-                from laplasd.daemon.inotify import InotifyEvents
-
-                self._events = InotifyEvents(self._root, self, self._wants_folder)
-            else:
-                self._events = ObserverEvents(self._root, self)
+            self._events = file_events.watch(self._root, self, self._wants_folder)
         except OSError as error:
-            self.broken(error)
+            self.on_failure(error)
         else:
             self._state.mode, self._state.reason, self._state.remedy = "events", None, None
+
+    def invalidate(self, reason: str) -> None:
+        """Asks for a rescan, and makes the next `start` set every watch up afresh."""
+        self._is_stale = True
+        self.on_events_lost(reason)
 
     def close(self) -> None:
         events, self._events = self._events, None
@@ -66,34 +67,34 @@ class Watcher:
             events.close()
 
     def flush(self) -> bool:
-        """Whether every earlier change has now been hinted at."""
+        """Waits until every earlier change has been reported. Returns False if it cannot tell."""
         events = self._events
-        return bool(events and not self.is_polling and events.flush() and not self.is_polling)
+        return bool(events and self.is_listening and events.flush() and self.is_listening)
 
-    def changed(self, path: str) -> None:
+    def on_change(self, path: str) -> None:
         folder, slash, name = path.rpartition("/")
         if name and (original := offloaded_name(name)):
             path = folder + slash + original
         if name == ".git":
-            self._on_hint(folder)
+            self._report(folder)
         elif "/.git/" not in f"/{path}":
-            self._on_hint(path)
+            self._report(path)
 
-    def lost(self, reason: str) -> None:
+    def on_events_lost(self, reason: str) -> None:
         self._state.last_rescan = reason
-        self._on_hint("")
+        self._report("")
 
-    def broken(self, error: OSError) -> None:
+    def on_failure(self, error: OSError) -> None:
         limit = _LIMITS.get(error.errno or 0)
-        self._may_start = error.errno == errno.ENOENT
+        self._may_start = error.errno == errno.ENOENT  # the folder may come back
         self._state.mode = "polling"
         self._state.reason = f"File events are unavailable: {error.strerror}."
         self._state.remedy = f"Raise {limit} with sysctl, then restart laplasd." if limit else None
         log.warning("%s Polling instead.", self._state.reason)
-        self.lost("file events stopped")
+        self.on_events_lost("file events stopped")
 
     def _wants_folder(self, folder: str) -> bool:
-        """Whatever is searched or committed."""
+        """Returns whether the folder holds anything that is searched or committed."""
         if ignored.is_noise(folder + "/x"):
             return False
         if not is_invisible(folder) or folder.startswith((".obsidian", ".laplas")):

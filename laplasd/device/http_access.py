@@ -1,4 +1,4 @@
-"""A vault's HTTP port and token on this device. While there are none, HTTP is off."""
+"""Stores the port and token of each vault's HTTP server. While there are none, HTTP is off."""
 
 import json
 import os
@@ -13,6 +13,8 @@ from laplasd.system import filesystem, locations, state_files
 
 
 class HttpAccess(Struct, kw_only=True):
+    """What a client needs to reach one vault over HTTP."""
+
     version: int = 1
     port: int
     token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
@@ -22,7 +24,9 @@ class HttpAccess(Struct, kw_only=True):
         return f"http://127.0.0.1:{self.port}"
 
 
-class HttpSwitch(Protocol):
+class HttpControl(Protocol):
+    """What the operations need from the daemon's HTTP service."""
+
     problem: str | None
 
     def turn_on(self) -> HttpAccess: ...
@@ -31,6 +35,7 @@ class HttpSwitch(Protocol):
 
 
 def load(root: str) -> HttpAccess | None:
+    """Returns the stored port and token, or None if HTTP is off."""
     try:
         return msgspec.json.decode(state_files.read(_file(root)), type=HttpAccess)
     except FileNotFoundError:
@@ -38,18 +43,22 @@ def load(root: str) -> HttpAccess | None:
 
 
 def store(root: str, access: HttpAccess | None) -> None:
+    """Stores the port and token, or forgets them if `access` is None."""
     locations.make_private(os.path.dirname(_file(root)))
     state_files.write(_file(root), msgspec.json.encode(access) if access else None, private=True)
     if os.path.isdir(logseq_plugin_folder()):
-        tell_logseq_plugin()
+        write_logseq_connections()
 
 
 def logseq_plugin_folder() -> str:
     return f"{locations.data_folder()}/logseq-plugin"
 
 
-def tell_logseq_plugin() -> None:
-    """It can read no file but its own, and must not keep a token among the synced ones."""
+def write_logseq_connections() -> None:
+    """Lists every vault's address and token in a script beside the Logseq plugin.
+
+    The plugin can load only its own files, and a token must not lie among a graph's synced ones.
+    """
     connections = {}
     for root in registry.registered():
         try:

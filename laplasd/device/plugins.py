@@ -1,35 +1,44 @@
-"""Copy the editors' built plugins to where each app loads them."""
+"""Installs the built Obsidian and Logseq plugins where each app loads them."""
 
 import json
 import os
-import sys
 from pathlib import Path
 
 from laplasd.device import http_access
-from laplasd.system import filesystem, locations
+from laplasd.system import filesystem, locations, processes
 
 
 def obsidian_folder(root: str) -> str:
-    """Obsidian's settings folder can have another name."""
+    """Returns the folder of the plugin, in a settings folder that can have any dot-name."""
     named = (each.parent for each in sorted(Path(root).glob(".*/app.json")))
     usual = Path(root, ".obsidian")
-    return f"{usual if usual.is_dir() else next(named, usual)}/plugins/laplasd"
+    return f"{(usual if usual.is_dir() else next(named, usual)).as_posix()}/plugins/laplasd"
 
 
 def install_obsidian(root: str) -> str:
-    """The vault is synced, so what is particular to this device goes to the device's folder."""
-    start = {"version": 1, "command": [sys.executable, "-P", "-m", "laplasd"]}
+    """Copies the plugin into the vault, and returns its folder.
+
+    The vault is synced, so the command that starts the daemon is stored on the device instead.
+    """
+    start = {"version": 1, "command": processes.laplasd_command()}
     filesystem.write_durably(f"{locations.data_folder()}/command.json", json.dumps(start).encode())
-    return _copy("obsidian", obsidian_folder(root))
+    return _copy_bundle("obsidian", obsidian_folder(root))
+
+
+def has_sandboxed_obsidian() -> bool:
+    """Returns whether Obsidian has run here as a Flatpak or Snap, which may not see our socket."""
+    folders = ("~/.var/app/md.obsidian.Obsidian", "~/snap/obsidian")
+    return any(os.path.isdir(os.path.expanduser(folder)) for folder in folders)
 
 
 def install_logseq() -> str:
-    folder = _copy("logseq", http_access.logseq_plugin_folder())
-    http_access.tell_logseq_plugin()
+    """Copies the plugin into this device's data folder, and returns its folder."""
+    folder = _copy_bundle("logseq", http_access.logseq_plugin_folder())
+    http_access.write_logseq_connections()
     return folder
 
 
-def _copy(host: str, folder: str) -> str:
-    for file in Path(locations.bundled(f"plugins/{host}/bundle")).iterdir():
+def _copy_bundle(app: str, folder: str) -> str:
+    for file in Path(locations.bundled(f"plugins/{app}/bundle")).iterdir():
         filesystem.write_durably(os.path.join(folder, file.name), file.read_bytes())
     return folder

@@ -1,4 +1,4 @@
-"""The vaults that this device knows, the default among them, and the device's id."""
+"""Records the vaults that this device knows, chooses one for a command, and names the device."""
 
 import json
 import os
@@ -7,14 +7,14 @@ import socket
 from laplasd.errors import LaplasdError
 from laplasd.system import locations, state_files
 
-_VAULT_MARKS = (".obsidian", "logseq/config.edn", ".laplas")
+_VAULT_MARKERS = (".obsidian", "logseq/config.edn", ".laplas")
 
 
 class Space:
-    """A known vault. One that came from a pack has a `source`: the file or the address."""
+    """A vault that this device knows. If it was mounted from a pack, `source` names the pack."""
 
     def __init__(self, entry: dict[str, object]) -> None:
-        self.path = str(entry["path"])
+        self.path = locations.with_slashes(str(entry["path"]))
         self.name = os.path.basename(self.path)
         self.is_demo = bool(entry.get("demo"))
         self.source = str(entry.get("source") or "") or None
@@ -23,22 +23,24 @@ class Space:
 
 
 def register(root: str, *, demo: bool = False) -> None:
+    """Adds a vault to the known ones."""
     if demo or root not in registered():
-        _enter(root, demo=demo)
+        _write(root, demo=demo)
 
 
 def register_mounted(root: str, source: str, sealed_by: str | None, *, read_only: bool) -> None:
-    _enter(root, demo=False, source=source, sealed_by=sealed_by, read_only=read_only)
+    """Adds a vault that was made from a pack."""
+    _write(root, demo=False, source=source, sealed_by=sealed_by, read_only=read_only)
 
 
 def registered() -> dict[str, bool]:
-    """Each vault that still exists, and whether it is a demo."""
-    return {space.path: space.is_demo for space in _entries()}
+    """Returns the path of each known vault that still exists, and whether it is a demo."""
+    return {space.path: space.is_demo for space in _known_spaces()}
 
 
 def spaces() -> list[Space]:
-    """By name. Namesakes are told apart by the folders above them."""
-    found = _entries()
+    """Lists the known vaults by name. Equal names are extended with their parent folders."""
+    found = _known_spaces()
     names = [space.name.casefold() for space in found]
     for space in found:
         if names.count(space.name.casefold()) > 1:
@@ -51,9 +53,9 @@ def spaces() -> list[Space]:
 
 
 def space_named(name: str) -> Space:
-    """Takes a name or a path."""
+    """Returns the known vault with this name or path. Raises `LaplasdError`."""
     known = spaces()
-    path = os.path.realpath(os.path.expanduser(name))
+    path = locations.real_path(name)
     found = [space for space in known if space.name.casefold() == name.strip().casefold()]
     if found := found or [space for space in known if space.path == path]:
         return found[0]
@@ -72,15 +74,15 @@ def refuse_if_read_only(root: str) -> None:
 
 
 def file_of(root: str) -> str:
-    """A file for each vault, so that two daemons never write the same one."""
+    """Returns a vault's entry. Each has its own file, so two daemons never write the same one."""
     return f"{locations.data_folder()}/vaults/{locations.vault_key(root)}.json"
 
 
-def _enter(root: str, **entry: object) -> None:
+def _write(root: str, **entry: object) -> None:
     state_files.write(file_of(root), json.dumps({"version": 1, "path": root, **entry}).encode())
 
 
-def _entries() -> list[Space]:
+def _known_spaces() -> list[Space]:
     folder = f"{locations.data_folder()}/vaults"
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else ()
     found = []
@@ -100,9 +102,13 @@ def _read(file: str) -> Space | None:
 
 
 def choose_vault(given: str | None) -> str:
-    """`--vault`, `$LAPLASD_VAULT`, the vault around the current folder, or the only known one."""
+    """Returns the vault that a command means. Raises `LaplasdError`.
+
+    That is `given`, else `$LAPLASD_VAULT`, else the vault around the current folder, else the only
+    known one.
+    """
     if given := given or os.environ.get("LAPLASD_VAULT"):
-        root = os.path.realpath(os.path.expanduser(given))
+        root = locations.real_path(given)
         if os.path.isdir(root):
             return root
         try:
@@ -110,8 +116,8 @@ def choose_vault(given: str | None) -> str:
         except LaplasdError:
             message = f"{given} is not a folder. Give the folder of your notes."
             raise LaplasdError("not_found", message) from None
-    known = {space.path: space for space in _entries()}
-    if around := vault_around(os.getcwd()):
+    known = {space.path: space for space in _known_spaces()}
+    if around := vault_around(locations.real_path(".")):
         return around
     real = [root for root, space in known.items() if not space.is_demo]
     choices = [root for root in real if not known[root].source] or real or list(known)
@@ -125,15 +131,16 @@ def choose_vault(given: str | None) -> str:
 
 
 def vault_around(folder: str) -> str | None:
-    known = registered()
-    while folder not in known and not any(os.path.exists(f"{folder}/{m}") for m in _VAULT_MARKS):
+    """Returns the nearest vault that contains this folder, or None."""
+    known, folder = registered(), locations.with_slashes(folder)
+    while folder not in known and not any(os.path.exists(f"{folder}/{m}") for m in _VAULT_MARKERS):
         if folder == (folder := os.path.dirname(folder)):
             return None
     return folder
 
 
 def device_id() -> str:
-    """Made once, from the host's name and a random part."""
+    """Returns this device's id, which is made once from the host's name and a random part."""
     file = f"{locations.data_folder()}/device-id"
     if not os.path.exists(file):
         host = "".join(

@@ -1,1 +1,1 @@
-"""Transports for the table of operations."""
+"""The servers through which programs call the operations: socket, HTTP, MCP and LSP."""

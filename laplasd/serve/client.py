@@ -1,13 +1,11 @@
-"""The socket's client. It imports little, since every query starts by importing it."""
+"""Calls operations on a running daemon. It imports little, since every query waits for it."""
 
 from __future__ import annotations
 
 import json
-import os
-import socket
 
 from laplasd.errors import LaplasdError
-from laplasd.system import locations
+from laplasd.system import ipc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,16 +16,10 @@ if TYPE_CHECKING:
 
 
 class Client:
-    def __init__(self, path: str) -> None:
-        """Raises OSError unless a daemon of this user listens there."""
-        if os.stat(path).st_uid != os.getuid():
-            raise PermissionError(path)
-        self.socket = socket.socket(socket.AF_UNIX)
-        try:
-            self.socket.connect(path)
-        except OSError:
-            self.socket.close()
-            raise
+    """One connection to a daemon. Use it in a `with` block, from one thread at a time."""
+
+    def __init__(self, connection: ipc.Connection) -> None:
+        self.socket = connection
         self._lines = self.socket.makefile("rb")
 
     def __enter__(self) -> Client:
@@ -38,6 +30,7 @@ class Client:
         self.socket.close()
 
     def call(self, name: str, parameters: object = None) -> dict[str, Any]:
+        """Calls an operation and returns its result. Raises `LaplasdError`."""
         request = {"jsonrpc": "2.0", "id": 1, "method": name, "params": parameters}
         try:
             self.socket.sendall(json.dumps(request).encode() + b"\n")
@@ -54,7 +47,7 @@ class Client:
         return result
 
     def receive(self) -> dict[str, Any] | None:
-        """The next message, or None once the daemon has closed the connection."""
+        """Returns the next message, or None once the daemon has closed the connection."""
         try:
             line = self._lines.readline()
         except ConnectionError:
@@ -63,11 +56,6 @@ class Client:
 
 
 def connect(root: str) -> Client | None:
-    """None if no daemon runs on this vault."""
-    for locate in (locations.socket_path, locations.socket_link):
-        try:
-            path = locate(root)
-            return Client(os.readlink(path) if os.path.islink(path) else path)
-        except OSError:
-            continue
-    return None
+    """Returns a client of the vault's daemon, or None if none is running."""
+    connection = ipc.connect(root)
+    return Client(connection) if connection else None

@@ -1,4 +1,4 @@
-"""The operations and the web view over loopback HTTP, for clients that have no Unix sockets."""
+"""Serves the operations and the web view over loopback HTTP, for browsers and sandboxed apps."""
 
 import asyncio
 import re
@@ -26,10 +26,14 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.serve import rpc
 from laplasd.system import locations
 
-# Logseq's plugin frames, and pages on this machine. Each still needs the token.
-_ORIGINS = r"lsp://logseq\.(io|com)|file://|null|http://(127\.0\.0\.1|localhost)(:\d+)?"
+# Logseq's plugin frames, Obsidian, and pages on this machine. Each still needs the token.
+_ORIGINS = (
+    r"lsp://logseq\.(io|com)|app://obsidian\.md|file://|null"
+    r"|http://(127\.0\.0\.1|localhost)(:\d+)?"
+)
 _POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "media-src data:; "
     "object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 )
 _HEADERS = [
@@ -41,6 +45,8 @@ _HEADERS = [
 
 
 class HttpServer:
+    """Runs uvicorn in a thread of its own, from construction until `close`."""
+
     def __init__(self, vault: ServedVault, listener: socket.socket, access: HttpAccess) -> None:
         self.access = access
         self.tickets: deque[str] = deque(maxlen=8)
@@ -51,7 +57,7 @@ class HttpServer:
         )
         routes = [
             Route("/rpc", self._rpc, methods=["POST"]),
-            Route("/open/{ticket}", self._open),
+            Route("/open/{ticket}", self._redeem_ticket),
             Mount("/", pages),
         ]
         self._app = CORSMiddleware(
@@ -62,7 +68,7 @@ class HttpServer:
             allow_private_network=True,
         )
         config = uvicorn.Config(
-            self._guarded,
+            self._check_host_and_origin,
             interface="asgi3",
             lifespan="off",
             ws="none",
@@ -76,37 +82,39 @@ class HttpServer:
             limit_concurrency=rpc.MAX_CONNECTIONS,
             timeout_graceful_shutdown=1,
         )
-        self._uvicorn = _Sleeper(config)
+        self._uvicorn = _IdleServer(config)
         self._thread = threading.Thread(
             target=self._uvicorn.run, args=([listener],), name="http", daemon=True
         )
         self._thread.start()
 
     def close(self) -> None:
-        self._uvicorn.ending.set()
+        self._uvicorn.stopping.set()
         self._thread.join()
 
-    async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """The check of Host stops a site that has pointed its own name at this machine."""
+    async def _check_host_and_origin(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Turns away other sites, even one that has pointed its own name at this machine."""
         headers, port = Headers(scope=scope), self.access.port
         if headers.get("host") not in (f"127.0.0.1:{port}", f"localhost:{port}"):
-            app: Any = _refusal(403, "forbidden", f"Use the address {self.access.origin}.")
+            app: Any = _error_response(403, "forbidden", f"Use the address {self.access.origin}.")
         elif not re.fullmatch(_ORIGINS, headers.get("origin", "null")):
-            app = _refusal(403, "forbidden", "Pages of other sites may not call laplasd.")
+            app = _error_response(403, "forbidden", "Pages of other sites may not call laplasd.")
         else:
             app = self._app
         await app(scope, receive, send)
 
     async def _rpc(self, request: Request) -> Response:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not _same(token.strip(), self.access.token):
-            return _refusal(401, "forbidden", "The token is missing or old. Run `laplasd ui`.")
+        if scheme.lower() != "bearer" or not _is_same_secret(token.strip(), self.access.token):
+            return _error_response(
+                401, "forbidden", "The token is missing or old. Run `laplasd ui`."
+            )
         body = bytearray()
         try:
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > rpc.MAX_REQUEST:
-                    return _refusal(413, "too_large", rpc.TOO_LARGE)
+                    return _error_response(413, "too_large", rpc.TOO_LARGE)
         except ClientDisconnect:
             return Response(status_code=400)
         reply = await anyio.to_thread.run_sync(
@@ -118,31 +126,31 @@ class HttpServer:
         reply = rpc.answer(body, lambda name, given: ops.call(self._vault, name, given, "http"))
         return b"" if reply is None else ops.encode(reply)
 
-    async def _open(self, request: Request) -> Response:
-        """Other users can read a browser's command line, so that holds a ticket for one visit."""
+    async def _redeem_ticket(self, request: Request) -> Response:
+        """Gives the token for a one-time ticket. Other users can read a browser's command line."""
         given = request.path_params["ticket"]
-        if not any(_same(given, ticket) for ticket in list(self.tickets)):
+        if not any(_is_same_secret(given, ticket) for ticket in list(self.tickets)):
             return RedirectResponse("/")
         self.tickets.remove(given)
         return RedirectResponse(f"/#token={self.access.token}")
 
 
-class _Sleeper(uvicorn.Server):
-    """uvicorn's own loop wakes ten times a second, and an idle daemon should not."""
+class _IdleServer(uvicorn.Server):
+    """A uvicorn server that sleeps until it is stopped, instead of waking ten times a second."""
 
     def __init__(self, config: uvicorn.Config) -> None:
         super().__init__(config)
-        self.ending = threading.Event()
+        self.stopping = threading.Event()
 
     async def main_loop(self) -> None:
         await self.on_tick(0)  # which takes up the configured headers
-        await asyncio.to_thread(self.ending.wait)
+        await asyncio.to_thread(self.stopping.wait)
 
 
-def _same(given: str, secret: str) -> bool:
+def _is_same_secret(given: str, secret: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-def _refusal(status: int, code: str, message: str) -> Response:
-    body = ops.encode(rpc.refusal(LaplasdError(code, message)))
+def _error_response(status: int, code: str, message: str) -> Response:
+    body = ops.encode(rpc.error_reply(LaplasdError(code, message)))
     return Response(body, status, media_type="application/json")

@@ -1,10 +1,13 @@
-"""The Unix socket: a thread for each connection, so that a stalled client holds up no other."""
+"""Serves JSON-RPC on the local socket or named pipe, one message a line.
 
-import os
+Each connection has a thread of its own, so that a stalled client holds up no other.
+"""
+
+import logging
 import queue
 import socket
-import socketserver
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -13,87 +16,111 @@ from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.serve import rpc
 from laplasd.serve.rpc import MAX_CONNECTIONS, MAX_REQUEST
-from laplasd.system import filesystem
+from laplasd.system import ipc
 from laplasd.vault.change_feed import MAX_NOTICE_PATHS
 
-MAX_UNSENT_NOTICES = 1000
+log = logging.getLogger(__name__)
+
+MAX_UNSENT_NOTIFICATIONS = 1000
+_RETRY_ACCEPT = 1.0
 
 
-class SocketServer(socketserver.ThreadingUnixStreamServer):
-    """The caller holds the vault's lock, so a socket that is already there is a dead one."""
+class SocketServer:
+    """Accepts clients for one vault. Its threads end with the process."""
 
-    daemon_threads = True
-    request_queue_size = MAX_CONNECTIONS
+    def __init__(self, vault: ServedVault) -> None:
+        self._vault = vault
+        self._listener: ipc.Listener | None = None
+        self._free_slots = threading.Semaphore(MAX_CONNECTIONS)
 
-    def __init__(self, path: str, vault: ServedVault) -> None:
-        self.vault = vault
-        self.vacancies = threading.Semaphore(MAX_CONNECTIONS)
-        filesystem.remove(path)
-        super().__init__(path, _Connection)
-        os.chmod(path, 0o600)
+    def ensure_listening(self) -> None:
+        """Opens the endpoint, or a new one if clients can no longer find the old."""
+        if self._listener and self._listener.is_published():
+            return
+        self._listener = listener = ipc.Listener(self._vault.root, MAX_CONNECTIONS)
+        self._vault.socket = listener.address
+        log.info("listening on %s", listener.address)
+        threading.Thread(target=self._accept, args=(listener,), name="socket", daemon=True).start()
 
-    def start(self) -> None:
-        # Without an interval it sleeps until a client comes. It ends with the process.
-        threading.Thread(
-            target=self.serve_forever, args=(None,), name="socket", daemon=True
-        ).start()
+    def close(self) -> None:
+        """Turns new clients away. Open connections last until the process ends."""
+        if self._listener:
+            self._listener.unpublish()
 
+    def _accept(self, listener: ipc.Listener) -> None:
+        while listener is self._listener:
+            try:
+                connection = listener.accept()
+                threading.Thread(target=self._serve, args=(connection,), daemon=True).start()
+            except (OSError, RuntimeError) as error:  # no file descriptor or thread is left
+                log.warning("cannot accept a client: %s", error)
+                time.sleep(_RETRY_ACCEPT)
 
-class _Connection(socketserver.StreamRequestHandler):
-    server: SocketServer
-
-    def handle(self) -> None:
-        self._writing = threading.Lock()
-        self._notices: queue.SimpleQueue[object] | None = None
-        with suppress(OSError):
-            if not self.server.vacancies.acquire(blocking=False):
+    def _serve(self, connection: ipc.Connection) -> None:
+        with connection, suppress(OSError):
+            if not self._free_slots.acquire(blocking=False):
                 message = f"There are {MAX_CONNECTIONS} connections already. Close some."
-                self.wfile.write(_line(rpc.refusal(LaplasdError("too_large", message))))
+                connection.sendall(_too_large(message))
                 return
             try:
-                self._serve()
+                _ClientSession(self._vault, connection).run()
             finally:
-                self.server.vacancies.release()
-                self.server.vault.listeners.discard(self._on_change)
-                if self._notices:
-                    self._notices.put(None)
+                self._free_slots.release()
 
-    def _serve(self) -> None:
-        while line := self.rfile.readline(MAX_REQUEST + 1):
-            with self._writing:  # so no notice overtakes the reply to `subscribe`
-                if len(line) > MAX_REQUEST:
-                    while line and not line.endswith(b"\n"):
-                        line = self.rfile.readline(MAX_REQUEST)
-                    self.wfile.write(_line(rpc.refusal(LaplasdError("too_large", rpc.TOO_LARGE))))
-                elif line.strip() and (reply := rpc.answer(line, self._call)) is not None:
-                    self.wfile.write(_line(reply))
+
+class _ClientSession:
+    """Answers one client's requests in order, and sends it notifications once it subscribes."""
+
+    def __init__(self, vault: ServedVault, connection: ipc.Connection) -> None:
+        self._vault = vault
+        self._connection = connection
+        self._writing = threading.Lock()
+        self._notifications: queue.SimpleQueue[object] = queue.SimpleQueue()
+
+    def run(self) -> None:
+        try:
+            with self._connection.makefile("rb") as requests:
+                while line := requests.readline(MAX_REQUEST + 1):
+                    is_too_large = len(line) > MAX_REQUEST
+                    while is_too_large and line and not line.endswith(b"\n"):
+                        line = requests.readline(MAX_REQUEST)
+                    with self._writing:  # so no notification overtakes the reply to `subscribe`
+                        if is_too_large:
+                            self._connection.sendall(_too_large(rpc.TOO_LARGE))
+                        elif line.strip() and (reply := rpc.answer(line, self._call)) is not None:
+                            self._connection.sendall(_line(reply))
+        finally:
+            self._vault.listeners.discard(self._on_change)
+            self._notifications.put(None)
 
     def _call(self, name: str, parameters: object) -> dict[str, Any]:
-        if name == "subscribe" and self._notices is None:
-            self._notices = queue.SimpleQueue()
-            self.server.vault.listeners.add(self._on_change)
-            threading.Thread(target=self._send_notices, args=(self._notices,), daemon=True).start()
-        return ops.call(self.server.vault, name, parameters, "socket")
+        if name == "subscribe" and self._on_change not in self._vault.listeners:
+            self._vault.listeners.add(self._on_change)
+            threading.Thread(target=self._send_notifications, daemon=True).start()
+        return ops.call(self._vault, name, parameters, "socket")
 
     def _on_change(self, revision: int, paths: list[str]) -> None:
-        assert self._notices
-        if self._notices.qsize() > MAX_UNSENT_NOTICES:
+        if self._notifications.qsize() > MAX_UNSENT_NOTIFICATIONS:
             with suppress(OSError):
-                self.connection.shutdown(socket.SHUT_RDWR)  # it has stopped reading
+                self._connection.shutdown(socket.SHUT_RDWR)  # the client has stopped reading
             return
         parameters = {
-            "instance": self.server.vault.instance,
+            "instance": self._vault.instance,
             "revision": revision,
             "paths": paths[:MAX_NOTICE_PATHS],
             "truncated": len(paths) > MAX_NOTICE_PATHS,
         }
-        self._notices.put({"jsonrpc": "2.0", "method": "changed", "params": parameters})
+        self._notifications.put({"jsonrpc": "2.0", "method": "changed", "params": parameters})
 
-    def _send_notices(self, notices: queue.SimpleQueue[object]) -> None:
-        with suppress(OSError, ValueError):
-            while notice := notices.get():
+    def _send_notifications(self) -> None:
+        with suppress(OSError):
+            while notification := self._notifications.get():
                 with self._writing:
-                    self.wfile.write(_line(notice))
+                    self._connection.sendall(_line(notification))
+
+
+def _too_large(message: str) -> bytes:
+    return _line(rpc.error_reply(LaplasdError("too_large", message)))
 
 
 def _line(message: object) -> bytes:

@@ -1,22 +1,44 @@
-"""Desktop notifications."""
+"""Desktop notifications. Their text is passed as data, and never becomes part of a script."""
 
+import os
 import subprocess
 import sys
 from contextlib import suppress
 
+from laplasd.system import processes
+
+_APPLESCRIPT = (
+    "on run argv",
+    "display notification (item 2 of argv) with title (item 1 of argv)",
+    "end run",
+)
+# Windows shows toasts only for a registered app, so this one is sent in PowerShell's name.
+_POWERSHELL = (
+    "$manager = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications,"
+    " ContentType = WindowsRuntime]",
+    "$toast = $manager::GetTemplateContent('ToastText02')",
+    "$lines = $toast.GetElementsByTagName('text')",
+    "$lines.Item(0).InnerText = $env:LAPLASD_TITLE",
+    "$lines.Item(1).InnerText = $env:LAPLASD_TEXT",
+    r"$app = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe'",
+    "$manager::CreateToastNotifier($app).Show($toast)",
+)
+
 
 def notify_desktop(title: str, text: str) -> None:
-    script = (
-        "on run words",
-        "display notification (item 2 of words) with title (item 1 of words)",
-        "end run",
-    )
-    command = (
-        ["osascript", *(f"-e{line}" for line in script)]
-        if sys.platform == "darwin"
-        else ["notify-send", "--"]
-    )
-    with suppress(OSError, subprocess.TimeoutExpired):  # `status` says the same
+    """Shows a notification if the desktop can. A failure is ignored, as `status` says the same."""
+    if sys.platform == "win32":
+        command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", ";".join(_POWERSHELL)]
+    elif sys.platform == "darwin":
+        command = ["osascript", "-e", "\n".join(_APPLESCRIPT), "--", title, text]
+    else:
+        command = ["notify-send", "--", title, text]
+    with suppress(OSError, subprocess.TimeoutExpired):
         subprocess.run(
-            [*command, title, text], stdin=subprocess.DEVNULL, capture_output=True, timeout=10
+            command,
+            env=os.environ | {"LAPLASD_TITLE": title, "LAPLASD_TEXT": text},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=10,
+            **processes.DETACHED,
         )

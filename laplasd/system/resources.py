@@ -23,10 +23,6 @@ def never_download_offloaded_files() -> None:
         set_policy(_IOPOL_MATERIALIZE_DATALESS_FILES, _IOPOL_SCOPE_PROCESS, _IOPOL_OFF)
 
 
-def has_inotify() -> bool:
-    return sys.platform == "linux"
-
-
 def lower_thread_priority() -> None:
     """Lets other threads go first. Only Linux can do this without slowing the whole process."""
     if sys.platform == "linux":

@@ -8,6 +8,8 @@ VERSION = 1
 
 
 class NewerFormat(LaplasdError):
+    """A later release wrote this file, so this one must neither use it nor change it."""
+
     def __init__(self, file: str) -> None:
         message = f"{file} was written by a later release, so it is left as it is. Upgrade laplasd."
         super().__init__("unavailable", message)

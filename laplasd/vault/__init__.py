@@ -1,4 +1,4 @@
-"""One open vault: its index, its history, and the view of it that assistants get."""
+"""Opens a vault: its index, its history, and the redacted view that assistants get."""
 
 from laplasd.vault.vault import Vault, Watching
 

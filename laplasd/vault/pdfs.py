@@ -1,12 +1,13 @@
-"""The text of PDFs. It is read in a process of its own, since a bad file can crash the reader."""
+"""Extracts the text of PDFs, in a separate process because a bad file can crash the reader."""
 
 import importlib.util
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+from laplasd.system import processes, resources
 
 if TYPE_CHECKING:
     from laplasd_indexer import Index
@@ -16,11 +17,12 @@ MAX_CHARACTERS = 8_000_000
 
 
 def can_be_read() -> bool:
+    """Returns whether the optional PDF library is installed."""
     return importlib.util.find_spec("pypdfium2") is not None
 
 
 def supply(index: "Index", root: str) -> Iterator[str]:
-    """Gives the index each PDF that it waits for, and yields its path, to be reconciled."""
+    """Gives the index the text of each unread PDF, and yields each path, to be reconciled."""
     unread = index.unread_pdfs()
     for path in sorted(unread) if unread and can_be_read() else ():
         index.supply_pages(path, unread[path], *read_apart(f"{root}/{path}"))
@@ -28,10 +30,12 @@ def supply(index: "Index", root: str) -> Iterator[str]:
 
 
 def read_apart(file: str) -> tuple[list[str], str]:
-    """Its pages, and what is amiss."""
+    """Returns the text of each page, and a message about any problem, from a child process."""
     command = [sys.executable, "-P", __file__, file]
     try:
-        done = subprocess.run(command, capture_output=True, timeout=MAX_SECONDS, check=True)
+        done = subprocess.run(
+            command, capture_output=True, timeout=MAX_SECONDS, check=True, **processes.DETACHED
+        )
     except subprocess.TimeoutExpired:
         return [], f"Reading this PDF took over {MAX_SECONDS} seconds. Split it."
     except subprocess.CalledProcessError as error:
@@ -55,5 +59,5 @@ def _read(file: str) -> tuple[list[str], str]:
 
 
 if __name__ == "__main__":
-    os.nice(10)
+    resources.lower_process_priority()
     json.dump(_read(sys.argv[1]), sys.stdout)

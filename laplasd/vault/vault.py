@@ -1,4 +1,4 @@
-"""One open vault: its index and its history. The holder of the vault's lock makes one."""
+"""Assembles one vault from its parts: settings, index, redaction, commits, sync and the past."""
 
 import logging
 import os
@@ -9,14 +9,14 @@ from typing import Literal
 from msgspec import Struct
 
 from laplasd import redaction
-from laplasd.device.http_access import HttpSwitch
+from laplasd.device.http_access import HttpControl
 from laplasd.device.settings import VAULT_SETTINGS, DeviceSettings, Notice, index_settings
 from laplasd.errors import LaplasdError
 from laplasd.history.committer import Committer
 from laplasd.history.past.past import Past
 from laplasd.history.sync.syncer import Syncer
 from laplasd.redaction import Redactor
-from laplasd.system import locations
+from laplasd.system import locations, login_session
 from laplasd.vault import pdfs
 from laplasd.vault.assistant_view import AssistantView
 from laplasd.vault.change_feed import ChangeFeed
@@ -33,6 +33,8 @@ _SETTINGS_FILES = (VAULT_SETTINGS, *APP_FILES)
 
 
 class Watching(Struct, kw_only=True):
+    """How the daemon learns of saves, as `status` reports it."""
+
     mode: Literal["events", "polling", "off"] = "off"
     reason: str | None = None
     remedy: str | None = None
@@ -40,10 +42,14 @@ class Watching(Struct, kw_only=True):
 
 
 class Vault:
-    """As a command uses it with no daemon. The daemon's own is a subclass."""
+    """An open vault, for the holder of its lock.
 
-    socket: str | None = None
-    http: HttpSwitch | None = None
+    A command with no daemon uses this class, which works only when asked. The daemon's subclass
+    follows saves by itself.
+    """
+
+    socket: str | None = None  # the daemon's address, or None in a command
+    http: HttpControl | None = None
     syncs_by_itself = False
 
     def __init__(self, root: str, device: DeviceSettings, device_notices: list[Notice]) -> None:
@@ -66,47 +72,50 @@ class Vault:
         self.progress = (0, 0)  # files read, and to read, in the reconciliation under way
         self.watching = Watching()
         self.changes = ChangeFeed()
-        self.listeners: set[Listener] = {self.changes.note}
+        self.listeners: set[Listener] = {self.changes.record}
 
     @property
     def notices(self) -> list[Notice]:
+        """The warnings about settings, hooks and HTTP that `status` shows."""
         http = [Notice("HTTP", self.http.problem)] if self.http and self.http.problem else []
         settings = [*self._device_notices, *self._settings_notices, *redaction.notices(self.root)]
         return [*settings, *self.committer.notices, *http]
 
     def catch_up(self, timeout: float | None = None) -> None:
-        """Return once every earlier save is indexed, or after `patience` seconds."""
+        """Returns once every earlier save is indexed, or after `timeout` seconds."""
         if not self.index.ready:
             self.reconcile({""})
             self.read_pdfs()
 
     def read_pdfs(self) -> None:
+        """Indexes the text of the PDFs that have not been read yet."""
         for path in pdfs.supply(self.index, self.root):
             self.reconcile([path])
 
     def hear_saves(self) -> None:
-        """Return once the committer has been told of every earlier save."""
+        """Returns once the committer has been told of every earlier save."""
 
     def wake(self) -> None:
-        """Look for work to commit and sync."""
+        """Makes the daemon look for work to commit and sync."""
 
     def stop(self) -> None:
+        """Asks the daemon to shut down."""
         raise LaplasdError("invalid", "No daemon is running on this vault.")
 
     def reconcile(self, paths: Collection[str]) -> list[str]:
+        """Brings the index up to date at or below these paths, and returns those that changed."""
         was_ready = self.index.ready
         try:
             if any(is_within(file, path) for file in _SETTINGS_FILES for path in paths):
-                os.scandir(self.root).close()  # a vault that is away has not lost its settings
+                os.scandir(self.root).close()  # raises, so an unmounted vault keeps its settings
                 self.settings, self._settings_notices = self._read_settings()
                 self.index.configure(self.settings)
-                redaction.notices(self.root)  # which takes note of the lists
+                redaction.notices(self.root)  # this also records the redaction lists in force
             changed = self.index.reconcile(paths, self.advance)
         except OSError as error:
-            failure = (
-                f"Indexing has stopped: {error}. "
-                "Check that the vault is mounted and the disk has room."
-            )
+            advice = isinstance(error, PermissionError) and login_session.privacy_advice(self.root)
+            advice = advice or "Check that the vault is mounted and the disk has room."
+            failure = f"Indexing has stopped: {error}. {advice}"
             if failure != self.index_failure:
                 log.error("%s", failure)
             self.index_failure = failure
@@ -120,6 +129,7 @@ class Vault:
         return changed
 
     def advance(self, done: int, total: int) -> None:
+        """Records how many files the indexing that is under way has read."""
         self.progress = (done, total)
 
     def close(self) -> None:

@@ -1,14 +1,12 @@
 """Saves reach the index and git, however they are made."""
 
 import os
-import queue
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from laplasd.daemon.events import ObserverEvents
 from laplasd.system import locations
 from support import device_settings, labels, obey_permissions
 
@@ -293,19 +291,10 @@ def test_a_vault_that_is_out_of_reach_loses_nothing(vault):
 
 
 def test_a_daemon_whose_vault_moves_lets_go_of_it(vault, tmp_path):
-    head = vault.fill("== n.md\nwalrus").start().commit()
+    device_settings("poll_every: 0.05")
+    hurry = "from laplasd.daemon import folder_monitor as m; m.WAIT_FOR_REPLACEMENT = 0"
+    head = vault.fill("== n.md\nwalrus").start(prelude=hurry).commit()
     log = Path(vault.status()["log"])
     vault.root = vault.root.rename(tmp_path / "moved")
     assert (vault.process.wait(), f"has moved to {vault.root}" in log.read_text()) == (0, True)
     assert (vault.start().commit(), vault.git("rev-parse", "HEAD")) == (None, head)
-
-
-def test_the_portable_event_source(vault):
-    class Heard(queue.Queue):
-        changed = queue.Queue.put
-
-    (vault / "a").mkdir()
-    events = ObserverEvents(str(vault.root), heard := Heard())
-    vault.write("a/n.md", "text")
-    assert (heard.get(timeout=30), events.flush()) == ("a/n.md", False)
-    events.close()

@@ -1,8 +1,8 @@
-"""File events on Linux, through watchdog's inotify reader.
+"""File events on Linux, through watchdog's low-level inotify reader.
 
-Its `Observer` gives each watch a queue of its own and cannot leave a subtree out. Here there is
-one watch for each chosen folder and one queue, so a cookie that comes through proves that every
-earlier event has.
+watchdog's `Observer` gives each watch a queue of its own and cannot leave a subtree out. Here each
+chosen folder has one watch and all share one queue. So when the event of a marker file (a "cookie")
+arrives, every earlier event has arrived too.
 """
 
 import errno
@@ -20,8 +20,8 @@ from watchdog.observers.inotify_c import (
     WatchDescriptor,
 )
 
-from laplasd.daemon.events import Hints
 from laplasd.system import filesystem, locations
+from laplasd.system.file_events import EVENTS_DROPPED, EventHandler
 from laplasd_indexer.folder import is_within
 
 COOKIE_TIMEOUT = 5.0
@@ -43,11 +43,13 @@ _EXHAUSTED = (errno.ENOSPC, errno.EMFILE, errno.ENOMEM)
 
 
 class InotifyEvents:
-    """Raises OSError when the system has no watches left."""
+    """Watches the folders that `wants_folder` accepts. Raises `OSError` if no watches are left."""
 
-    def __init__(self, root: str, hints: Hints, wants_folder: Callable[[str], bool]) -> None:
+    def __init__(
+        self, root: str, handler: EventHandler, wants_folder: Callable[[str], bool]
+    ) -> None:
         self._root = root
-        self._hints = hints
+        self._handler = handler
         self._wants_folder = wants_folder
         self._lock = threading.RLock()
         self._folders: dict[WatchDescriptor, str] = {}
@@ -60,7 +62,7 @@ class InotifyEvents:
             locations.make_private(self._cookie_folder)
             folder = os.fsencode(self._cookie_folder)
             self._cookies = self._reader.add_callback(folder, InotifyConstants.IN_CREATE, self, _ID)
-            self.cover("")
+            self._watch_tree("")
         except OSError:
             self.close()
             raise
@@ -71,7 +73,7 @@ class InotifyEvents:
         self._reader.stop()
 
     def flush(self) -> bool:
-        """Whether every earlier event has now been handed on."""
+        """Waits until every earlier event has been handled. Returns False if it cannot tell."""
         name = f"{os.getpid()}-{next(self._cookie_numbers)}"
         arrival = self._awaited[name.encode()] = threading.Event()
         try:
@@ -83,8 +85,8 @@ class InotifyEvents:
         finally:
             del self._awaited[name.encode()]
 
-    def cover(self, top: str) -> None:
-        """Watch each folder before listing it, so that nothing made meanwhile is missed."""
+    def _watch_tree(self, top: str) -> None:
+        """Watches each folder before listing it, so that nothing made meanwhile is missed."""
         waiting = [top]
         with self._lock:
             while waiting:
@@ -105,7 +107,7 @@ class InotifyEvents:
 
     def _watch(self, folder: str) -> None:
         path = os.fsencode(f"{self._root}/{folder}" if folder else self._root)
-        # watchdog warns of a repeated id, and a folder that is covered again keeps its watch.
+        # watchdog warns of a repeated id, and a folder that is watched again keeps its watch.
         probe = CallbackId(1)
         watch = self._reader.add_callback(path, _MASK, self, probe)
         if watch not in self._folders:
@@ -114,13 +116,13 @@ class InotifyEvents:
         if watch >= 0:
             self._folders[watch] = folder
 
-    def _uncover(self, top: str) -> None:
+    def _unwatch_tree(self, top: str) -> None:
         gone = [watch for watch, folder in self._folders.items() if is_within(folder, top)]
         for watch in gone:
             del self._folders[watch]
         self._reader.remove_callbacks([(watch, _ID) for watch in gone])
 
-    # What follows is called by watchdog's reader, in event order.
+    # watchdog's reader calls the methods below, in the order of the events.
 
     def on_event(self, event: InotifyEvent) -> None:
         if event.wd == self._cookies:
@@ -133,34 +135,34 @@ class InotifyEvents:
                 return
             if not event.name:
                 if not folder and event.mask & _ROOT_GONE:
-                    self._hints.broken(OSError(errno.ENOENT, "the vault's folder has moved"))
+                    self._handler.on_failure(OSError(errno.ENOENT, "the vault's folder has moved"))
                 elif not folder:
-                    self._hints.changed("")  # its permissions
+                    self._handler.on_change("")  # the root's permissions have changed
                 return
             path = f"{folder}/{os.fsdecode(event.name)}".removeprefix("/")
             try:
                 if event.is_directory and event.is_moved_from:
-                    self._uncover(path)
+                    self._unwatch_tree(path)
                 elif event.is_directory and not event.is_delete:
-                    self.cover(path)
+                    self._watch_tree(path)
                 elif path.endswith(".gitignore") and not event.is_modify:
-                    self.cover(folder)
+                    self._watch_tree(folder)
             except OSError as error:
-                self._hints.broken(error)
-        self._hints.changed(path)
+                self._handler.on_failure(error)
+        self._handler.on_change(path)
 
     def on_watch_deleted(self, wd: WatchDescriptor) -> None:
         with self._lock:
             if self._folders.pop(wd, None) == "" or wd == self._cookies:
-                self._hints.broken(
+                self._handler.on_failure(
                     OSError(errno.ENOENT, "a watched folder was removed or unmounted")
                 )
 
     def on_queue_overflow(self) -> None:
         try:
-            self.cover("")
+            self._watch_tree("")
         except OSError as error:
-            self._hints.broken(error)
+            self._handler.on_failure(error)
 
     def on_events_lost(self) -> None:
-        self._hints.lost("the system dropped file events")
+        self._handler.on_events_lost(EVENTS_DROPPED)

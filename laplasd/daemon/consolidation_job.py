@@ -1,9 +1,9 @@
-"""The clock that consolidates once a day."""
+"""Schedules the daily consolidation of the memory."""
 
 import logging
 import time
 
-from laplasd.daemon.clock import Clock
+from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
@@ -15,8 +15,10 @@ log = logging.getLogger(__name__)
 RETRY = 3600.0
 
 
-def consolidation_clock(vault: ServedVault) -> Clock:
-    def job() -> float | None:
+def consolidation_job(vault: ServedVault) -> ScheduledJob:
+    """Returns the job, not yet started. It leaves a read-only vault alone."""
+
+    def consolidate_if_due() -> float | None:
         if (space := registry.space_at(vault.root)) and space.read_only:
             return None
         try:
@@ -27,6 +29,6 @@ def consolidation_clock(vault: ServedVault) -> Clock:
             log.warning("not consolidating: %s", error)
             return RETRY
 
-    clock = Clock("consolidation", job)
-    clock.run_within(0)
-    return clock
+    job = ScheduledJob("consolidation", consolidate_if_due)
+    job.run_within(0)
+    return job

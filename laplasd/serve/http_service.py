@@ -1,4 +1,4 @@
-"""Turn HTTP on and off. Its libraries are imported only once it is on."""
+"""Turns the HTTP server on and off, and imports its libraries only once it is on."""
 
 import logging
 import secrets
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Switch:
+class HttpService:
+    """Keeps a vault's HTTP server in step with the port and token stored on this device."""
+
     def __init__(self, vault: ServedVault) -> None:
         self.problem: str | None = None
         self._vault = vault
@@ -25,7 +27,7 @@ class Switch:
         self._lock = threading.Lock()
 
     def resume(self) -> None:
-        """At start-up: on again, if it was on."""
+        """Starts the server if it was left on. If it cannot, `problem` says why."""
         try:
             if stored := http_access.load(self._vault.root):
                 self._serve(_listen(stored.port), stored)
@@ -38,6 +40,7 @@ class Switch:
             )
 
     def turn_on(self) -> HttpAccess:
+        """Starts the server, now and at every later start, and returns its port and token."""
         with self._lock:
             if not self._server:
                 self.resume()
@@ -51,12 +54,14 @@ class Switch:
             return self._server.access
 
     def turn_off(self) -> None:
+        """Stops the server, and forgets its port and token."""
         with self._lock:
             http_access.store(self._vault.root, None)
             self.problem = None
             self.close()
 
     def ticket(self) -> str:
+        """Returns a secret that a browser can exchange for the token, once."""
         assert self._server
         self._server.tickets.append(ticket := secrets.token_urlsafe(16))
         return ticket
@@ -66,11 +71,11 @@ class Switch:
             self._server.close()
             self._server = None
 
-    def _serve(self, listener: socket.socket, entrance: HttpAccess) -> None:
+    def _serve(self, listener: socket.socket, access: HttpAccess) -> None:
         from laplasd.serve.http_server import HttpServer
 
-        self._server, self.problem = HttpServer(self._vault, listener, entrance), None
-        log.info("serving %s", entrance.origin)
+        self._server, self.problem = HttpServer(self._vault, listener, access), None
+        log.info("serving %s", access.origin)
 
 
 def _listen(port: int) -> socket.socket:

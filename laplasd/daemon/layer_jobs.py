@@ -1,43 +1,46 @@
-"""A clock for each inferred layer that has been turned on."""
+"""Keeps each opt-in inferred layer up to date in the background."""
 
 import threading
 from functools import partial
 
-from laplasd.daemon.clock import Clock
+from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.errors import LaplasdError
 from laplasd.inferred.consent import LayerName
 from laplasd.inferred.served_vault import ServedVault
 
 RETRY_FAILING = 300.0
-QUIETS_AT_MOST = 30
+MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
 
 
-class LayerClocks:
+class LayerJobs:
+    """One job for each layer that has been turned on."""
+
     def __init__(self, vault: ServedVault) -> None:
         self._vault = vault
         self._layers = vault.layers
-        self._clocks: dict[LayerName, Clock] = {}
+        self._jobs: dict[LayerName, ScheduledJob] = {}
         self._quiet: dict[LayerName, float] = {}
         self._lock = threading.Lock()
         self._layers.on_switch = self.start
 
     def start(self) -> None:
+        """Starts a job for each layer that is on. It is called again when one is turned on."""
         with self._lock:
             for name in self._layers.consent.on:
-                if name not in self._clocks:
-                    self._clocks[name] = Clock(name, partial(self._work, name))
-                    self._clocks[name].start()
-                self._clocks[name].run_within(0)
+                if name not in self._jobs:
+                    self._jobs[name] = ScheduledJob(name, partial(self._work, name))
+                    self._jobs[name].start()
+                self._jobs[name].run_within(0)
 
-    def saw_change(self) -> None:
-        for name, clock in list(self._clocks.items()):
+    def on_index_change(self) -> None:
+        for name, job in list(self._jobs.items()):
             quiet = self._quiet.get(name, 1.0)
-            clock.run_after_quiet(quiet, at_most=quiet * QUIETS_AT_MOST)
+            job.run_after_quiet(quiet, at_most=quiet * MAX_QUIET_PERIODS)
 
     def stop(self) -> None:
         self._layers.close()
-        for clock in self._clocks.values():
-            clock.stop(wait=False)  # a model may be in the middle of a long answer
+        for job in self._jobs.values():
+            job.stop(wait=False)  # a model may be in the middle of a long answer
 
     def _work(self, name: LayerName) -> float | None:
         if not self._layers.is_usable(name):
