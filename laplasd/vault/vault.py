@@ -61,18 +61,16 @@ class Vault:
         self.settings, self._settings_notices = self._read_settings()
         self.index = Index(self.folder, self.settings, Path(locations.cache_folder(root), "index"))
         self.redactor = Redactor(root)
-        self.committer = Committer(
-            root, device, lambda: self.redactor.censor(self.index, self.folder, self.settings)
-        )
+        self.committer = Committer(root, device, lambda: self.assistant_view.for_commit())
         self.syncer = Syncer(self.committer, device)
         self.past = Past(self.committer.locator, self.index)
-        self.assistant_view = AssistantView(self.index, self.folder, self.redactor, self.past)
+        self.assistant_view = AssistantView(self.index, self.folder, self.past)
         self.unsaved_view = Snapshot(self.index)  # with the text that an editor has not saved
         self.index_failure: str | None = None
         self.progress = (0, 0)  # files read, and to read, in the reconciliation under way
         self.watching = Watching()
         self.changes = ChangeFeed()
-        self.listeners: set[Listener] = {self.changes.record}
+        self.listeners: set[Listener] = {self.changes.record, self.assistant_view.note_changes}
 
     @property
     def notices(self) -> list[Notice]:

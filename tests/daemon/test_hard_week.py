@@ -135,7 +135,9 @@ def test_a_service_finds_git_and_the_ssh_agent_on_either_system(vault, monkeypat
     )
 
     monkeypatch.setattr(sys, "platform", "darwin")
-    described = plistlib.loads(Path(login_service.install_service(str(vault.root)).files[0]).read_bytes())
+    described = plistlib.loads(
+        Path(login_service.install_service(str(vault.root)).files[0]).read_bytes()
+    )
     assert described["EnvironmentVariables"]["PATH"] == os.environ["PATH"]
     assert described["ProgramArguments"][-3:] == ["run", "--vault", str(vault.root)]
     assert filesystem.is_open_for_writing(0) is None
