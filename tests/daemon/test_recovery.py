@@ -69,7 +69,8 @@ def test_a_request_notices_a_replaced_vault_at_once(vault, backup):
 def test_a_daemon_leaves_a_replaced_vault_that_another_has_locked(vault, backup, tmp_path):
     vault.start().commit()
     (backup / "New.md").write_text("narwhal")
-    assert (other := locks.VaultLock(str(backup))).try_acquire()
+    other = locks.VaultLock(str(backup))
+    assert other.try_acquire()
     vault.root.rename(tmp_path / "old")
     backup.rename(vault.root)
     assert (vault.process.wait(), "New.md" in vault.committed()) == (0, False)
