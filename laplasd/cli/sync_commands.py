@@ -1,8 +1,6 @@
 """Commands that commit, sync and settle conflicts."""
 
 import os
-import shlex
-import shutil
 from typing import Annotated, Literal
 
 import typer
@@ -110,8 +108,9 @@ def clone(
     """Join a vault that another device has pushed."""
     from laplasd.device.settings import DeviceSettings
     from laplasd.history.repository import create_repository
+    from laplasd.system import filesystem, locations, processes
 
-    root = os.path.realpath(os.path.expanduser(folder))
+    root = locations.real_path(folder)
     is_new = not os.path.exists(root)
     os.makedirs(root, exist_ok=True)
     try:
@@ -120,12 +119,12 @@ def clone(
         result = session.ask(root, "sync_setup", {"url": _absolute(url), **_agent()})
     except LaplasdError:
         if is_new and os.listdir(root) in ([], [".git"]):
-            shutil.rmtree(root)
+            filesystem.remove_tree(root)
         raise
     registry.register(root)
     _show_sync(result, as_json)
     if not as_json:
-        output.say(f"To keep it in sync, run: laplasd start --vault {shlex.quote(root)}")
+        output.say(f"To keep it in sync, run: laplasd start --vault {processes.shell_quoted(root)}")
 
 
 def _agent() -> dict[str, object]:
@@ -133,7 +132,7 @@ def _agent() -> dict[str, object]:
 
 
 def _absolute(url: str) -> str:
-    """The daemon has another working folder."""
+    """Makes a local path absolute, because the daemon has another working folder."""
     return os.path.abspath(url) if os.path.exists(url) else url
 
 

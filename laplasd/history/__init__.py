@@ -1,5 +1,5 @@
-"""The vault's git history.
+"""The vault's git history: commits, sync with a remote, merges, and reading the past.
 
-Paths in here are relative to the repository, which may be larger than the vault. `Committer`
-alone takes and gives vault paths.
+Paths in this package are relative to the repository, which may be larger than the vault. A
+function that takes or returns vault paths says so.
 """

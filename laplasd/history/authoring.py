@@ -1,4 +1,4 @@
-"""Make a commit as the person's own git would: their name, their hooks, their signature."""
+"""Makes commits as the person's own git would: their name, their hooks, their signature."""
 
 import os
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from laplasd.device import registry
 from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.repository import Config, Repository
 from laplasd.history.scratch import private_index, scratch_dir
+from laplasd.system import locations
 from laplasd_indexer.folder import is_within
 
 HOOKS = (
@@ -22,6 +23,8 @@ HOOKS = (
 
 
 class Author:
+    """Writes commit objects. `untrusted_hooks` has the hooks that it refuses to run, by name."""
+
     def __init__(
         self,
         repository: Repository,
@@ -38,17 +41,19 @@ class Author:
         )
         files = {name: os.path.join(repository.top, folder, name) for name in HOOKS}
         present = {
-            name: os.path.realpath(file) for name, file in files.items() if os.access(file, os.X_OK)
+            name: locations.real_path(file)
+            for name, file in files.items()
+            if os.access(file, os.X_OK)
         }
         # A hook among the synced files is someone else's program until this device consents.
-        self.withheld_hooks = {
+        self.untrusted_hooks = {
             name: file
             for name, file in present.items()
             if not trusts_synced_hooks
             and is_within(file, repository.top)
             and not is_within(file, repository.common_dir)
         }
-        self._hooks = present.keys() - self.withheld_hooks.keys()
+        self._hooks = present.keys() - self.untrusted_hooks.keys()
 
     def commit(
         self,
@@ -58,23 +63,29 @@ class Author:
         trailers: Sequence[str] = (),
         *,
         is_merge: bool = False,
+        author: str | None = None,
     ) -> str:
-        """Moves no ref. As in git, a merge is not put to the commit hooks."""
+        """Writes a commit that names this device, and moves no ref.
+
+        As in git, a merge does not run the commit hooks. `author` replaces the author's name, while
+        the person stays the committer.
+        """
         device = registry.device_id()
         message = "\n".join([message, "", *trailers, f"Laplas-Device: {device}", ""])
         if self._hooks & set(HOOKS[:3]) and not is_merge:
-            message = self._past_hooks(tree, message)
+            message = self._run_commit_hooks(tree, message)
         name = self._identity("name") or "laplasd"
         email = self._identity("email") or f"laplasd@{device}"
+        committer = pygit2.Signature(name, email)
+        writer = pygit2.Signature(_as_identity(author or "") or name, email)
         if self._config.is_true("commit.gpgsign"):
-            return self._signed(tree, parents, message, name, email)
-        author = pygit2.Signature(name, email)
-        return str(self._store.create_commit(None, author, author, message, tree, list(parents)))
+            return self._signed(tree, parents, message, writer, committer)
+        return str(self._store.create_commit(None, writer, committer, message, tree, list(parents)))
 
     def runs_hook(self, name: str) -> bool:
-        return name in self._hooks and not self.withheld_hooks
+        return name in self._hooks and not self.untrusted_hooks
 
-    def announce(self) -> None:
+    def run_post_commit_hook(self) -> None:
         """As in git, this hook's exit code changes nothing."""
         if "post-commit" in self._hooks:
             self._repository.git(
@@ -82,14 +93,13 @@ class Author:
             )
 
     def _identity(self, part: str) -> str:
-        written = os.environ.get(f"GIT_AUTHOR_{part.upper()}") or self._config.get(
-            f"user.{part}", ""
-        )
-        return "".join(c for c in written if c.isprintable() and c not in "<>").strip(" .,:;'\"\\")
+        from_environment = os.environ.get(f"GIT_AUTHOR_{part.upper()}")
+        return _as_identity(from_environment or self._config.get(f"user.{part}", ""))
 
-    def _past_hooks(self, tree: str, message: str) -> str:
+    def _run_commit_hooks(self, tree: str, message: str) -> str:
+        """Lets the hooks see the tree as staged, and returns the message as they leave it."""
         git, file = self._repository.git, f"{scratch_dir(self._repository)}/message"
-        with open(file, "w", encoding="utf-8") as text:
+        with open(file, "w", encoding="utf-8", newline="\n") as text:
             text.write(message)
         with private_index(self._repository, "hooks") as env:
             git("read-tree", "--reset", tree, env=env)
@@ -106,12 +116,17 @@ class Author:
             return text.read()
 
     def _signed(
-        self, tree: str, parents: Sequence[str], message: str, name: str, email: str
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        author: pygit2.Signature,
+        committer: pygit2.Signature,
     ) -> str:
         env = {
             f"GIT_{who}_{part}": value
-            for who in ("AUTHOR", "COMMITTER")
-            for part, value in (("NAME", name), ("EMAIL", email))
+            for who, person in (("AUTHOR", author), ("COMMITTER", committer))
+            for part, value in (("NAME", person.name), ("EMAIL", person.email))
         }
         arguments = ("-S", tree, *(part for parent in parents for part in ("-p", parent)))
         try:
@@ -127,3 +142,8 @@ class Author:
                 f"Signing the commit failed: {failure.said.rstrip('.')}.", remedy
             ) from failure
         return made.decode().strip()
+
+
+def _as_identity(text: str) -> str:
+    """Removes the characters that git does not allow in a name or an address."""
+    return "".join(c for c in text if c.isprintable() and c not in "<>").strip(" .,:;'\"\\")

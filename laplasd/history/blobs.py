@@ -1,4 +1,4 @@
-"""Store changed files as blobs, leaving out any that cannot be taken whole and as git would."""
+"""Stores changed files as blobs, leaving out any that cannot be taken whole and as git would."""
 
 import os
 import stat
@@ -10,13 +10,14 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.git import as_records, records
 from laplasd.history.repository import as_history_error
 from laplasd.history.scratch import private_index
-from laplasd.history.survey import MAX_NAMED_PATHS, Survey
 from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
+from laplasd.history.worktree import MAX_NAMED_PATHS, WorktreeStatus
 from laplasd.system import filesystem
-from laplasd_indexer.folder import placeholder_for
+from laplasd_indexer.folder import is_offloaded, placeholder_for
 from laplasd_indexer.syntax.paths import ancestors
 
 BEING_SAVED = "Still being saved. It is committed when that ends."
+_OFFLOADED = "Unavailable: it is not on this disk. Its last version stays in history."
 SAVE_TIMEOUT = 60  # seconds after which a file that is kept open counts as saved
 
 # pygit2 holds the GIL and syncs each blob, so larger jobs go to git.
@@ -26,45 +27,54 @@ _BATCH = 2000
 
 
 @dataclass
-class Change:
+class FileChange:
+    """A file's committed version and its new one. None means that it does not exist."""
+
     old: Version | None
     new: Version | None
     is_filtered: bool = False
 
 
+Change = FileChange
+
+
 @dataclass
-class Snapshot:
-    changes: dict[str, Change] = field(default_factory=dict)
+class StoredChanges:
+    """The changes whose blobs were written, and for each file that was left out, the reason."""
+
+    changes: dict[str, FileChange] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
-    refused: dict[str, str] = field(default_factory=dict)  # skipped, as only storing them shows
+    refused: dict[str, str] = field(default_factory=dict)  # git or a filter failed on these
     unchanged: int = 0  # filtered files that had to be cleaned only to find them the same
 
 
 class _Skip(Exception):
-    pass
+    """The file is left out of this commit, for the reason in the message."""
 
 
 class _Refusal(_Skip):
-    pass
+    """The file is left out for a reason that only an attempt to store it shows."""
 
 
 class BlobWriter:
+    """Writes small, plain files through libgit2, and all others through git."""
+
     def __init__(self, contents: Contents, max_bytes: int) -> None:
         self._contents = contents
         self._repository, self._config = contents.repository, contents.config
         self._max_bytes = max_bytes
 
-    def write(self, found: Survey) -> Snapshot:
-        snapshot = Snapshot(skipped=dict(found.skipped))
+    def write(self, found: WorktreeStatus) -> StoredChanges:
+        stored = StoredChanges(skipped=dict(found.skipped))
         attributes = self._contents.conversions(list(found.changed))
         for_git: dict[str, os.stat_result] = {}
         new: dict[str, Version | None] = {}
         for path, old in found.changed.items():
             own = attributes.get(path, {})
             try:
-                status = self.inspect(path, own.get("filter"))
+                status = self._inspect(path, own.get("filter"))
                 if status is None and path not in found.missing:
-                    raise _Skip(BEING_SAVED)  # it has just moved, to a name not surveyed yet
+                    raise _Skip(BEING_SAVED)  # it has just moved, to a name not looked at yet
                 if status is None:
                     new[path] = None
                 elif "filter" in own and stat.S_ISREG(status.st_mode):
@@ -78,41 +88,41 @@ class BlobWriter:
                 else:
                     new[path] = version
             except _Refusal as reason:
-                snapshot.refused[path] = str(reason)
+                stored.refused[path] = str(reason)
             except _Skip as reason:
-                snapshot.skipped[path] = str(reason)
+                stored.skipped[path] = str(reason)
             except OSError as error:
-                snapshot.skipped[path] = _unavailable(error)
+                stored.skipped[path] = _unavailable(error)
         for path, version in self._through_git(list(for_git)).items():
-            if self._has_moved_on(path, for_git[path]):
-                snapshot.skipped[path] = BEING_SAVED
+            if self._has_changed(path, for_git[path]):
+                stored.skipped[path] = BEING_SAVED
             else:
                 new[path] = version
-        for path in for_git.keys() - new.keys() - snapshot.skipped.keys():
-            snapshot.refused[path] = "git would not add it. Try `git add` on it to see why."
+        for path in for_git.keys() - new.keys() - stored.skipped.keys():
+            stored.refused[path] = "git would not add it. Try `git add` on it to see why."
         for path, version in new.items():
             if version == found.changed[path]:
-                snapshot.unchanged += "filter" in attributes.get(path, {})
+                stored.unchanged += "filter" in attributes.get(path, {})
             else:
                 is_filtered = "filter" in attributes.get(path, {})
-                snapshot.changes[path] = Change(found.changed[path], version, is_filtered)
-        return snapshot
+                stored.changes[path] = FileChange(found.changed[path], version, is_filtered)
+        return stored
 
-    def obstacles(self, found: Survey) -> dict[str, str]:
-        """Why `write` would leave files out, as far as can be told without storing them."""
+    def obstacles(self, found: WorktreeStatus) -> dict[str, str]:
+        """Returns why `write` would leave files out, as far as can be told without storing them."""
         attributes = self._contents.conversions(list(found.changed))
         skipped = {}
         for path in found.changed:
             try:
-                self.inspect(path, attributes.get(path, {}).get("filter"))
+                self._inspect(path, attributes.get(path, {}).get("filter"))
             except _Skip as reason:
                 skipped[path] = str(reason)
             except OSError as error:
                 skipped[path] = _unavailable(error)
         return skipped
 
-    def inspect(self, path: str, driver: str | None) -> os.stat_result | None:
-        """None for a file that is really gone."""
+    def _inspect(self, path: str, driver: str | None) -> os.stat_result | None:
+        """Returns the file's status, or None if it is gone. Raises `_Skip` if it has to wait."""
         file = f"{self._repository.top}/{path}"
         try:
             status = os.lstat(file)
@@ -127,6 +137,8 @@ class BlobWriter:
             return status
         if not stat.S_ISREG(status.st_mode):
             raise _Skip("Not an ordinary file, so git cannot hold it.")
+        if is_offloaded(status):
+            raise _Skip(_OFFLOADED)  # opening it would download it
         if driver and not any(
             self._config.get(f"filter.{driver}.{step}") for step in ("clean", "process")
         ):
@@ -147,7 +159,7 @@ class BlobWriter:
         """A folder that became a symbolic link no longer holds its files."""
         return any(os.path.islink(f"{self._repository.top}/{folder}") for folder in ancestors(path))
 
-    def _has_moved_on(self, path: str, before: os.stat_result) -> bool:
+    def _has_changed(self, path: str, before: os.stat_result) -> bool:
         try:
             now = os.lstat(f"{self._repository.top}/{path}")
         except OSError:
@@ -164,12 +176,12 @@ class BlobWriter:
         return EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
 
     def _in_process(self, path: str, status: os.stat_result, old: Version | None) -> Version | None:
-        """None where git might convert the content."""
+        """Stores the file through libgit2, or returns None if git might convert its content."""
         if status.st_size > _IN_PROCESS_BYTES or stat.S_ISLNK(status.st_mode):
             return None
         with open(f"{self._repository.top}/{path}", "rb") as file:
             data = file.read()
-        if self._has_moved_on(path, status):
+        if self._has_changed(path, status):
             raise _Skip(BEING_SAVED)
         if b"\r" in data:
             return None
@@ -181,7 +193,7 @@ class BlobWriter:
             blob = self._contents.write_file(path)
         except HistoryError as error:
             raise _Refusal(str(error)) from error
-        if self._has_moved_on(path, status):
+        if self._has_changed(path, status):
             raise _Skip(BEING_SAVED)
         return Version(self._mode(status, old), blob)
 
@@ -202,14 +214,15 @@ class BlobWriter:
 
 
 def _check_absence(file: str) -> None:
+    """Raises `_Skip` if a missing file has not really been deleted."""
     if os.path.lexists(placeholder_for(file)):
-        raise _Skip("Unavailable: it is not on this disk. Its last version stays in history.")
+        raise _Skip(_OFFLOADED)
     if os.path.lexists(f"{file}~") and _is_recent(os.lstat(f"{file}~")):
         raise _Skip(BEING_SAVED)  # an editor has moved it aside to write it anew
 
 
 def _is_recent(status: os.stat_result) -> bool:
-    return abs(time.time() - status.st_ctime) < SAVE_TIMEOUT
+    return abs(time.time() - filesystem.changed_at(status)) < SAVE_TIMEOUT
 
 
 def _unavailable(error: OSError) -> str:

@@ -1,4 +1,4 @@
-"""Between a blob and the bytes that a person sees, through git's filters where there are any."""
+"""Converts between a blob and the bytes that a person sees, through git's filters if need be."""
 
 import os
 from functools import cached_property
@@ -16,6 +16,8 @@ _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
 
 
 class Contents:
+    """Reads and writes files' contents in an open repository, as git would for each path."""
+
     def __init__(self, repository: Repository, store: pygit2.Repository) -> None:
         self.repository = repository
         self.store = store
@@ -26,7 +28,7 @@ class Contents:
         return self.repository.config()
 
     def conversions(self, paths: list[str]) -> dict[str, dict[str, str]]:
-        """By path, the attributes that make git store something other than the file's bytes."""
+        """Returns, by path, the attributes that make git convert a file when it stores it."""
         if unknown := [path for path in paths if path not in self._known]:
             self._known |= {path: {} for path in unknown}
             if self._has_attributes(unknown):
@@ -40,6 +42,7 @@ class Contents:
         return {path: self._known[path] for path in paths if self._known[path]}
 
     def driver(self, path: str) -> str | None:
+        """Returns the name of the path's filter, such as `lfs`."""
         return self.conversions([path]).get(path, {}).get("filter")
 
     def read(self, path: str, version: Version | None) -> bytes:
@@ -48,6 +51,7 @@ class Contents:
         return content(self.store, version)
 
     def write(self, path: str, data: bytes) -> str:
+        """Stores the bytes as the content of `path`, and returns the blob's id."""
         if b"\r" in data or self.conversions([path]):
             return (
                 self._filtered(path, "hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
@@ -56,11 +60,16 @@ class Contents:
             )
         return str(self.store.create_blob(data))
 
+    def hash_file(self, path: str) -> str:
+        """Returns the id that the file on disk would have as a blob, without storing it."""
+        return self._filtered(path, "hash-object", "--", path).decode().strip()
+
     def write_file(self, path: str) -> str:
+        """Stores the file that is on disk, and returns the blob's id."""
         return self._filtered(path, "hash-object", "-w", "--", path).decode().strip()
 
     def _filtered(self, path: str, *arguments: str, stdin: bytes = b"") -> bytes:
-        """As if required: when an optional filter fails, git stores the plain text."""
+        """Runs git with the filter required, or git would store plain text when it fails."""
         driver = self.driver(path)
         config = DURABLY | ({f"filter.{driver}.required": "true"} if driver else {})
         try:
@@ -78,11 +87,11 @@ class Contents:
         for path in paths:
             while (path := path.rpartition("/")[0]) not in folders:
                 folders.add(path)
-        locator = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        settings_folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
         files = [f"{self.repository.top}/{folder}/.gitattributes" for folder in folders]
         files += (
             f"{self.repository.common_dir}/info/attributes",
-            f"{locator}/git/attributes",
+            f"{settings_folder}/git/attributes",
             "/etc/gitattributes",
         )
         return "core.attributesfile" in self.config or any(map(os.path.exists, files))

@@ -2,6 +2,8 @@
 
 from laplasd.errors import LaplasdError
 
+MAKE_ROOM = "The disk is full. Make room on it, and laplasd goes on by itself."
+
 
 class HistoryError(LaplasdError):
     """A commit or a sync cannot go on. `status` shows the reason and the remedy."""
@@ -25,19 +27,44 @@ class Paused(HistoryError):
 
 
 class Interrupted(Paused):
+    """A git command was ended because the daemon is stopping."""
+
     cause = "interrupted"
 
     def __init__(self) -> None:
         super().__init__("The daemon is stopping.", "Start it again.")
 
 
+class PausedByPerson(Paused):
+    """`laplasd pause` is in force."""
+
+    cause = "paused"
+
+    def __init__(self) -> None:
+        super().__init__("You paused commits and pushes.", "Run `laplasd resume`.")
+
+
 class ConcurrentUpdate(Exception):
     """Someone moved the branch, or staged or saved one of our paths, first. Start again."""
 
 
+class RecentlySaved(ConcurrentUpdate):
+    """A note that is about to change on disk was saved moments ago, so its editor may be active."""
+
+
 class GitFailed(HistoryError):
+    """A git command ended with an error. `said` is the end of its message, on one line."""
+
     def __init__(self, command: str, said: str) -> None:
         lines = [line.strip() for line in said.splitlines() if line.strip()]
         self.said = " ".join([line for line in lines if not line.startswith("hint:")][-6:])[:700]
-        remedy = "Run `git status` in the vault and mend what it reports."
-        super().__init__(f"`git {command}` failed: {self.said.rstrip('.')}.", remedy)
+        remedy, cause = "Run `git status` in the vault and mend what it reports.", None
+        if says_disk_is_full(self.said):
+            remedy, cause = MAKE_ROOM, "disk_full"
+        super().__init__(f"`git {command}` failed: {self.said.rstrip('.')}.", remedy, cause=cause)
+
+
+def says_disk_is_full(message: str) -> bool:
+    """Reads an error's text, since git and libgit2 pass on no error number."""
+    signs = ("no space left", "quota exceeded", "file too large", "out of diskspace", "disk full")
+    return any(sign in message.lower() for sign in signs)

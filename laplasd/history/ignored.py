@@ -7,6 +7,7 @@ from fnmatch import translate
 from laplasd.system import filesystem
 
 SWAP_FOLDER = ".laplasd-swap"  # used only where the git directory is on another file system
+LOGSEQ_DATABASE = "db.sqlite"
 
 # Rewritten at every click and different on each device, so never committed, even if tracked.
 _LAYOUT = (
@@ -14,6 +15,7 @@ _LAYOUT = (
     *(".*/workspace", ".*/workspace.json", ".*/workspaces.json", ".*/workspace-mobile.json"),
     *("logseq/graphs-txid.edn", "logseq/pages-metadata.edn"),
 )
+_JOURNALS = ("", "-wal", "-shm", "-journal")
 _FOLDERS = (
     SWAP_FOLDER,
     ".trash",
@@ -35,12 +37,19 @@ _IS_LAYOUT = re.compile(
 _IS_TEMPORARY = re.compile("|".join(map(translate, _TEMPORARY)))
 
 
+def is_live_database(path: str) -> bool:
+    """Whether this is a Logseq database graph's SQLite file, or one of its journals."""
+    name = path.rpartition("/")[2]
+    return name.startswith(LOGSEQ_DATABASE) and name[len(LOGSEQ_DATABASE) :] in _JOURNALS
+
+
 def is_layout(path: str) -> bool:
-    """Like `is_noise`, takes a vault path."""
+    """Whether a vault path holds a window layout or the like, which belongs to one device."""
     return _IS_LAYOUT.fullmatch(path) is not None
 
 
 def is_noise(path: str) -> bool:
+    """Whether a vault path is a layout, a temporary file or a backup that an app made."""
     folders = f"/{path}/"
     return (
         is_layout(path)
@@ -52,19 +61,34 @@ def is_noise(path: str) -> bool:
 
 
 def write_rules(exclude_file: str, prefix: str) -> None:
-    """The block goes first, so that a person's own rules can override it."""
-    root = "/" + re.sub(r"([\\*?\[])", r"\\\1", prefix).replace("\n", "?")
+    """Puts our rules at the top of the file, so that a person's own rules can override them."""
+    root = _literal_rule(prefix)
     opening, closing = f"# laplasd: begin {root}\n", f"# laplasd: end {root}\n"
     rules = [*_LAYOUT, *(f"{folder}/" for folder in _FOLDERS), "**/node_modules/"]
     rules += (f"**/{pattern}" for pattern in _TEMPORARY)
     block = opening + "".join(f"{root}{rule}\n" for rule in rules) + closing
-    try:
-        with open(exclude_file, "rb") as file:
-            present = os.fsdecode(file.read())
-    except FileNotFoundError:
-        present = ""
+    present = _read(exclude_file)
     if block not in present:
         others = re.sub(
             f"{re.escape(opening)}.*?{re.escape(closing)}", "", present, flags=re.DOTALL
         )
         filesystem.write_durably(exclude_file, os.fsencode(block + others))
+
+
+def add_paths(exclude_file: str, paths: list[str]) -> None:
+    """Makes git ignore exactly these repository paths, on this device only."""
+    rules = "".join(f"{_literal_rule(path)}\n" for path in paths)
+    text = f"{_read(exclude_file)}\n# Another device stopped tracking these.\n{rules}"
+    filesystem.write_durably(exclude_file, os.fsencode(text))
+
+
+def _literal_rule(path: str) -> str:
+    return "/" + re.sub(r"([\\*?\[])", r"\\\1", path).replace("\n", "?")
+
+
+def _read(file: str) -> str:
+    try:
+        with open(file, "rb") as opened:
+            return os.fsdecode(opened.read())
+    except FileNotFoundError:
+        return ""

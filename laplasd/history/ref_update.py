@@ -1,4 +1,4 @@
-"""Move the index and the branch to a new commit, so that a crash at any point can be finished.
+"""Moves the index and the branch to a new commit, so that a crash at any point can be finished.
 
 The order is: take `index.lock`, write the plan, swap any files, replace the index, move the
 branch, delete the plan, unlock. With the branch first, or over a stale index, the person's next
@@ -6,33 +6,37 @@ branch, delete the plan, unlock. With the branch first, or over a stale index, t
 """
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 
 import msgspec
 import pygit2
 
 from laplasd.history.contents import Contents
 from laplasd.history.errors import ConcurrentUpdate, Paused
-from laplasd.history.git import records
+from laplasd.history.git import as_records, records
 from laplasd.history.repository import Head, commit_of
 from laplasd.history.scratch import clear_scratch, index_entries, private_index, scratch_dir
-from laplasd.history.swap import Batch, batches
+from laplasd.history.swap import SwapBatch, batch_folders
 from laplasd.history.trees import EMPTY_TREE, Version, differences, tree_of, version_at
 from laplasd.system import filesystem, state_files
 
 
 class Plan(msgspec.Struct):
-    """Stored in the git directory. The paths are those that differ between the two commits."""
+    """An update that is under way, stored in the git directory so that recovery can finish it."""
 
     branch: str
     old: str | None
     new: str
     batch: str | None = None  # the name of the swap batch, if files change
     version: int = 1
+    left_out: list[bytes] = []  # the paths that this disk cannot store
 
 
 class RefUpdate:
+    """Applies one commit to the index and the branch, and recovers from an interrupted update."""
+
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._repository = repository = contents.repository
@@ -48,10 +52,16 @@ class RefUpdate:
         head: Head,
         commit: str,
         versions: Mapping[str, Version | None],
-        batch: Batch | None = None,
+        batch: SwapBatch | None = None,
         is_untouched: Callable[[], bool] = lambda: True,
+        left_out: Collection[str] = (),
     ) -> None:
-        """None of these paths may have been staged when this object was made."""
+        """Moves the branch from `head` to `commit`, which changes the paths in `versions`.
+
+        `batch` swaps the files on disk, provided that `is_untouched` still holds at that moment.
+        The `left_out` paths are marked in the index as absent on purpose. Raises
+        `ConcurrentUpdate` if the branch has moved, or if one of the paths was staged meanwhile.
+        """
         repository = self._repository
         with self._locked():
             if repository.head(self._store) != head:
@@ -61,54 +71,58 @@ class RefUpdate:
                 and self._staged(head.commit) & versions.keys()
             ):
                 raise ConcurrentUpdate
-            plan = Plan(
-                head.branch, head.commit, commit, os.path.basename(batch.folder) if batch else None
-            )
+            batch_name = os.path.basename(batch.folder) if batch else None
+            plan = Plan(head.branch, head.commit, commit, batch_name)
+            plan.left_out = [os.fsencode(path) for path in left_out]
             filesystem.write_durably(self._plan_file, msgspec.json.encode(plan))
             if not is_untouched():
-                os.unlink(self._plan_file)
+                filesystem.remove(self._plan_file)
                 raise ConcurrentUpdate
             if batch:
                 batch.swap()
-            self._update_index(versions)
+            self._update_index(versions, left_out)
             self._move_branch(plan)
-            os.unlink(self._plan_file)
+            filesystem.remove(self._plan_file)
 
     def refresh_index(self) -> None:
-        """Record the files' timestamps, or every later survey has to read them again."""
+        """Records the files' timestamps, or every later `git status` has to read them again."""
         with suppress(Paused), self._locked(), self._new_index() as env:
             self._repository.git(
                 "update-index", "-q", "--unmerged", "--refresh", env=env, allow=(1,)
             )
 
     def check_unlocked(self) -> None:
+        """Raises `Paused` if another git holds the index's lock."""
         if os.path.lexists(self._lock_file) and not self._lock_is_ours():
             raise self._locked_by_another()
 
     def recover(self) -> None:
-        """Precedes every commit. Only the holder of the vault's lock may call it."""
+        """Finishes or drops an update that a crash interrupted.
+
+        This precedes every commit. Only the holder of the vault's lock may call it.
+        """
         plan = self._read_plan()
-        if self._lock_is_ours():
+        if self._lock_is_ours() or self._lock_is_half_made():
             if plan:
                 self._remove_branch_lock(plan)
-            os.unlink(self._lock_file)
+            filesystem.remove(self._lock_file)
             clear_scratch(self._repository)
         if not os.path.exists(self._repository.index_file):
             self._rebuild_index()
         if plan:
             with self._locked():
-                self._settle(plan)
-                os.unlink(self._plan_file)
+                self._finish(plan)
+                filesystem.remove(self._plan_file)
 
-    def _settle(self, plan: Plan) -> None:
-        """Finish the plan or, if the branch has moved on, take its entries out of the index."""
+    def _finish(self, plan: Plan) -> None:
+        """Finishes the plan or, if the branch has moved on, takes its entries out of the index."""
         head = self._repository.head(self._store)
         if plan.new not in self._store:
             return
         folders = [
-            each for each in batches(self._repository) if os.path.basename(each) == plan.batch
+            each for each in batch_folders(self._repository) if os.path.basename(each) == plan.batch
         ]
-        batch = Batch.load(self._contents, folders[0]) if folders else None
+        batch = SwapBatch.load(self._contents, folders[0]) if folders else None
         # If no file has changed yet, merging afresh takes in what was saved since.
         is_current = head == (plan.branch, plan.old) and (
             not plan.batch or bool(batch and batch.has_begun)
@@ -125,7 +139,8 @@ class RefUpdate:
                 path: version_at(self._store, goal, path)
                 for path, *_ in planned
                 if path not in by_hand
-            }
+            },
+            [os.fsdecode(path) for path in plan.left_out if is_current],
         )
         if is_current:
             self._move_branch(plan)
@@ -143,24 +158,31 @@ class RefUpdate:
         )
 
     def _rebuild_index(self) -> None:
-        """Without one, every file would look deleted."""
+        """Makes a missing index again, since without one every file would look deleted."""
         if commit := commit_of(self._store, "HEAD"):
             with self._locked(), self._new_index() as env:
                 self._repository.git("read-tree", commit, env=env)
 
-    def _update_index(self, versions: Mapping[str, Version | None]) -> None:
-        entries = index_entries(versions)
+    def _update_index(
+        self, versions: Mapping[str, Version | None], left_out: Collection[str]
+    ) -> None:
+        # Git for Windows would refuse to list the very names that it cannot store.
+        config = {"core.protectNTFS": "false"} if left_out else {}
+        update = partial(self._repository.git, "update-index", "-z", config=config)
         with self._new_index() as env:
-            self._repository.git("update-index", "-z", "--index-info", stdin=entries, env=env)
+            update("--index-info", stdin=index_entries(versions), env=env)
+            if left_out:
+                update("--skip-worktree", "--stdin", stdin=as_records(left_out), env=env)
 
     @contextmanager
     def _new_index(self) -> Iterator[dict[str, str]]:
+        """Yields the environment for a private copy of the index, and then puts it in place."""
         with private_index(self._repository, "next") as env:
             yield env
             if os.path.exists(file := env["GIT_INDEX_FILE"]):
                 filesystem.flush(file)
                 was_known = self._repository.index_identity() == self.known_index
-                os.replace(file, self._repository.index_file)
+                filesystem.replace(file, self._repository.index_file)
                 if was_known:
                     self.known_index = self._repository.index_identity()
 
@@ -178,38 +200,41 @@ class RefUpdate:
 
     def _remove_branch_lock(self, plan: Plan) -> None:
         lock = f"{self._repository.common_dir}/{plan.branch}.lock"
-        with suppress(FileNotFoundError), open(lock, "rb") as file:
-            if file.read().strip() in (b"", plan.new.encode()):
-                os.unlink(lock)
+        if (held := _start_of(lock)) is not None and held.strip() in (b"", plan.new.encode()):
+            filesystem.remove(lock)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        """The lock is born with our mark in it, so after a crash we know it from git's own."""
+        """Takes `index.lock` with our mark in it, so that after a crash we know it from git's."""
         mark_file = f"{scratch_dir(self._repository)}/lock"
         filesystem.remove(mark_file)
         with open(mark_file, "wb") as file:
             file.write(self._lock_mark)
         try:
-            try:
-                os.link(mark_file, self._lock_file)
-            except PermissionError:  # this file system has no hard links
-                with open(self._lock_file, "xb") as file:
-                    file.write(self._lock_mark)
+            filesystem.move_unless_taken(mark_file, self._lock_file)
         except FileExistsError:
+            filesystem.remove(mark_file)
             raise self._locked_by_another() from None
         try:
             yield
         finally:
             if self._lock_is_ours():
-                os.unlink(self._lock_file)
+                filesystem.remove(self._lock_file)
 
     def _lock_is_ours(self) -> bool:
-        try:
-            with open(self._lock_file, "rb") as file:
-                return file.read(len(self._lock_mark) + 1) == self._lock_mark
-        except FileNotFoundError:
-            return False
+        return _start_of(self._lock_file) == self._lock_mark
+
+    def _lock_is_half_made(self) -> bool:
+        """Without hard links the mark is copied into the lock, and a crash can leave it empty."""
+        copying = f"{self._repository.own_dir}/scratch/.copying-lock"
+        return os.path.exists(copying) and _start_of(self._lock_file) == b""
 
     def _locked_by_another(self) -> Paused:
         remedy = f"Wait for it. If no git is running, delete {self._lock_file}."
         return Paused("Another git command holds the repository's lock.", remedy)
+
+
+def _start_of(file: str) -> bytes | None:
+    with suppress(FileNotFoundError), open(file, "rb") as opened:
+        return opened.read(100)
+    return None

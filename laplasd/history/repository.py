@@ -1,8 +1,8 @@
-"""Find or make the vault's repository, and read its state."""
+"""Finds or makes the vault's repository, and reads its state."""
 
 import logging
 import os
-import shutil
+import re
 import time
 import weakref
 from collections.abc import Iterator
@@ -15,9 +15,16 @@ from pygit2.references import References
 
 from laplasd.errors import LaplasdError
 from laplasd.history import ignored
-from laplasd.history.errors import ConcurrentUpdate, GitFailed, HistoryError, Paused
+from laplasd.history.errors import (
+    MAKE_ROOM,
+    ConcurrentUpdate,
+    GitFailed,
+    HistoryError,
+    Paused,
+    says_disk_is_full,
+)
 from laplasd.history.git import Git, records
-from laplasd.system import locations
+from laplasd.system import filesystem, locations
 
 log = logging.getLogger(__name__)
 
@@ -35,22 +42,31 @@ _OPERATIONS = {
     "sequencer": ("A cherry-pick or revert", "git cherry-pick --quit"),
     "BISECT_LOG": ("A bisect", "git bisect reset"),
 }
-HAND_COMMIT_WAIT = 300
+HAND_COMMIT_WAIT = 300  # seconds
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}")
+_MEND_HISTORY = (
+    "Check that the vault is mounted and its disk has room, then run `git fsck` there. "
+    "If it is damaged, restore `.git` from a backup or a clone; the notes on disk are untouched."
+)
 
 pygit2.option(pygit2.enums.Option.ENABLE_FSYNC_GITDIR, True)
 
 
 class Head(NamedTuple):
+    """The current branch and its commit, which is None before the first one."""
+
     branch: str  # the whole name, `refs/heads/…`
     commit: str | None
 
 
 class Config(dict[str, str]):
+    """git's settings for the repository, as `git config --list` gives them."""
+
     def is_true(self, key: str, default: bool = False) -> bool:
         return self[key].lower() not in ("false", "no", "off", "0", "") if key in self else default
 
     def filter_sections(self) -> set[str]:
-        """Such as `filter.lfs`."""
+        """Returns the names of the sections that define filters, such as `filter.lfs`."""
         return {key.rpartition(".")[0] for key in self if key.startswith("filter.")}
 
     def remote_urls(self) -> dict[str, str]:
@@ -63,6 +79,8 @@ class Config(dict[str, str]):
 
 @dataclass
 class Repository:
+    """Where a repository lies, with a way to run git in it. Threads may share one."""
+
     git: Git
     git_dir: str
     common_dir: str
@@ -70,6 +88,7 @@ class Repository:
 
     @property
     def top(self) -> str:
+        """The root of the work tree."""
         return self.git.folder
 
     @property
@@ -77,12 +96,16 @@ class Repository:
         return f"{self.git_dir}/index"
 
     @property
+    def exclude_file(self) -> str:
+        return f"{self.common_dir}/info/exclude"
+
+    @property
     def own_dir(self) -> str:
-        """For this vault's plan and scratch files; several vaults may share a repository."""
+        """The folder for this vault's plan and scratch files. Vaults may share a repository."""
         return f"{self.git_dir}/laplasd/{locations.vault_key(self.prefix)}"
 
     def open(self) -> pygit2.Repository:
-        """A handle for one thread."""
+        """Returns a libgit2 handle, which only one thread may use."""
         try:
             store = pygit2.Repository(self.git_dir, pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
         except (pygit2.GitError, OSError, ValueError) as error:
@@ -102,7 +125,7 @@ class Repository:
         return Config({key: value if has_value else "true" for key, has_value, value in entries})
 
     def index_identity(self) -> tuple[int, ...] | None:
-        """git replaces the index whenever it writes it."""
+        """Returns a value that changes whenever git writes the index, or None if there is none."""
         try:
             status = os.stat(self.index_file)
         except FileNotFoundError:
@@ -110,17 +133,39 @@ class Repository:
         return status.st_ino, status.st_mtime_ns, status.st_size
 
     def head(self, store: pygit2.Repository) -> Head:
-        """Raises unless a commit may be made on it."""
+        """Returns the current branch. Raises `HistoryError` unless a commit may be made on it."""
         for marker, (operation, undo) in _OPERATIONS.items():
             if os.path.exists(f"{self.git_dir}/{marker}"):
                 raise Paused(f"{operation} is in progress.", f"Finish it, or run `{undo}`.")
         branch = store.references["HEAD"].target
         if not isinstance(branch, str):
             raise Paused("HEAD is detached.", "Go back to a branch with `git switch -`.")
-        return Head(branch, commit_of(store, branch))
+        commit = commit_of(store, branch)
+        if commit is None and self._has_lost_its_branch(store, branch):
+            name = branch.removeprefix("refs/heads/")
+            raise HistoryError(
+                f"HEAD names the branch {name}, which is missing, so history seems to be damaged.",
+                "Use `git switch` to return to your branch, or `git reset COMMIT` with the last "
+                f"commit in {self.git_dir}/logs/HEAD. A new branch needs its first commit by hand.",
+                cause="damaged",
+            )
+        if commit and commit not in store:
+            reason = f"The repository is damaged: its latest commit, {commit[:7]}, is missing."
+            raise HistoryError(reason, _MEND_HISTORY, cause="damaged")
+        return Head(branch, commit)
+
+    def _has_lost_its_branch(self, store: pygit2.Repository, branch: str) -> bool:
+        """Tells a branch that has vanished from the unborn one of a new repository."""
+        reflog = f"{self.common_dir}/logs/{branch}"
+        return (os.path.isfile(reflog) and os.path.getsize(reflog) > 0) or any(
+            name.startswith("refs/heads/") for name in store.listall_references()
+        )
 
     def is_being_committed_by_hand(self) -> bool:
-        """git holds no lock while a person writes a message, and our commit would fail theirs."""
+        """Whether a person is writing a commit message.
+
+        git holds no lock meanwhile, and a commit of ours would make theirs fail.
+        """
         try:
             opened = os.stat(f"{self.git_dir}/COMMIT_EDITMSG").st_mtime
             if not 0 <= time.time() - opened < HAND_COMMIT_WAIT:
@@ -133,7 +178,7 @@ class Repository:
 
 
 class RepoLocator:
-    """Where one vault's history lives. A repository that has vanished is never made again."""
+    """Finds or makes one vault's repository. One that has vanished is never made again."""
 
     def __init__(self, root: str, timeout: float) -> None:
         self.root = root
@@ -146,7 +191,7 @@ class RepoLocator:
         return self.repository.prefix if self.repository else ""
 
     def find(self) -> Repository | None:
-        """Looks again whenever `.git` has been replaced."""
+        """Returns the repository, and looks for it again whenever `.git` has been replaced."""
         try:
             own = os.lstat(f"{self.root}/.git")
             mark = (own.st_ino, 0 if os.path.isdir(f"{self.root}/.git") else own.st_mtime_ns)
@@ -161,12 +206,13 @@ class RepoLocator:
         return self.repository
 
     def adopt(self) -> None:
+        """Makes a repository if there is none, and gives it our ignore rules."""
         if self.find() is None:
             create_repository(self.root, self._timeout)
         repository = self.find()
         assert repository
         clear_unfinished_creation(self.root)
-        ignored.write_rules(f"{repository.common_dir}/info/exclude", repository.prefix)
+        ignored.write_rules(repository.exclude_file, repository.prefix)
 
 
 @contextmanager
@@ -181,18 +227,31 @@ def as_history_error() -> Iterator[None]:
         raise
     except LaplasdError as error:
         raise HistoryError(str(error), "", cause=error.code) from error
-    except (OSError, pygit2.GitError) as error:
-        log.debug("git work failed", exc_info=True)
-        remedy = "Check that the vault is mounted and its disk has room, then run `git fsck` there."
-        raise HistoryError(f"The repository cannot be used: {error}.", remedy) from error
     except Exception as error:
+        if _is_repository_fault(error):
+            log.debug("git work failed", exc_info=True)
+            if says_disk_is_full(str(error)):
+                raise HistoryError(
+                    f"Writing failed: {error}.", MAKE_ROOM, cause="disk_full"
+                ) from error
+            problem = f"the object {error} is missing" if isinstance(error, KeyError) else error
+            raise HistoryError(
+                f"The repository cannot be used: {problem}.", _MEND_HISTORY
+            ) from error
         log.exception("git work failed")
         raise HistoryError(
             f"laplasd failed ({error!r}).", "Please report this, with the log."
         ) from error
 
 
+def _is_repository_fault(error: Exception) -> bool:
+    """libgit2 reports a missing object as a `KeyError` that names its id."""
+    is_missing_object = isinstance(error, KeyError) and bool(_OBJECT_ID.search(str(error)))
+    return is_missing_object or isinstance(error, (OSError, pygit2.GitError))
+
+
 def commit_of(store: pygit2.Repository, ref: str) -> str | None:
+    """Returns the commit that a ref leads to, or None if there is no such ref."""
     reference = store.references.get(ref)
     if reference is not None and isinstance(reference.target, str):
         return commit_of(store, reference.target)
@@ -200,7 +259,7 @@ def commit_of(store: pygit2.Repository, ref: str) -> str | None:
 
 
 def find_repository(root: str, timeout: float) -> Repository | None:
-    """The repository that holds the vault. One that ignores the whole vault does not count."""
+    """Returns the repository that holds the vault. One that ignores it all does not count."""
     git = Git(root, timeout)
     has_own = os.path.lexists(f"{root}/.git")
     damaged = HistoryError(
@@ -220,7 +279,7 @@ def find_repository(root: str, timeout: float) -> Repository | None:
         return Repository(Git(root, timeout), git_dir, common_dir, "")
     if has_own:
         raise damaged
-    prefix = os.path.relpath(root, top)
+    prefix = locations.with_slashes(os.path.relpath(root, top))
     outer = Git(top, timeout)
     if outer("check-ignore", f"./{prefix}", as_user=True, allow=(1,)):
         return None
@@ -228,7 +287,7 @@ def find_repository(root: str, timeout: float) -> Repository | None:
 
 
 def create_repository(root: str, timeout: float) -> None:
-    """Made aside and moved into place, so that a crash leaves no half of one."""
+    """Makes a repository aside and moves it into place, so that a crash leaves no half of one."""
     git = Git(root, timeout)
     branch = git("config", "init.defaultBranch", allow=(1,)).decode().strip() or "main"
     clear_unfinished_creation(root)
@@ -238,4 +297,4 @@ def create_repository(root: str, timeout: float) -> None:
 
 
 def clear_unfinished_creation(root: str) -> None:
-    shutil.rmtree(f"{root}/{_UNFINISHED_INIT}", ignore_errors=True)
+    filesystem.remove_tree(f"{root}/{_UNFINISHED_INIT}")

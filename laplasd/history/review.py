@@ -1,23 +1,20 @@
-"""A person's verdict on something that was held."""
+"""Carries out a person's verdict on something that a guard has held."""
 
 import os
 from contextlib import suppress
 
 from laplasd import redaction
 from laplasd.device.settings import VAULT_SETTINGS
-from laplasd.history import guards
 from laplasd.history.committer import Committer
-from laplasd.history.device_state import Arrival
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import as_records, records
-from laplasd.history.merge.files import Conflict, merge_file
+from laplasd.history.guards import credentials, items, stale_buffers
 from laplasd.history.session import RepoSession
 from laplasd.history.sync.syncer import Syncer, Verdict
-from laplasd.history.trees import tree_of, version_at
 
 
 def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool) -> list[str]:
-    """Returns the paths that the item was about."""
+    """Settles an item that `status` lists as held, and returns the vault paths it was about."""
     if item == redaction.REVIEW_ITEM:
         if not is_accepted:
             remedy = f"Put it back on its list in {VAULT_SETTINGS}."
@@ -26,62 +23,42 @@ def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool
             )
         redaction.confirm(committer.locator.root)
         return [VAULT_SETTINGS]
-    held = {each.item: each for each in committer.held}
-    if item not in held:
+    state = committer.state_file.current
+    held = {each.item: each.paths for each in committer.held}
+    rejected_earlier = {items.SECRET + path: [path] for path in state.credentials}
+    if (paths := (rejected_earlier | held).get(item)) is None:
         others = f"These are: {', '.join(held)}." if held else "Nothing is."
         raise HistoryError(f"“{item}” is not waiting for review.", others, cause="not_found")
-    paths = held[item].paths
-    if item == guards.DELETIONS:
+    if item == items.DELETIONS:
         with committer.lock:
             if not is_accepted:
-                _bring_back(committer.adopt(), set(paths))
+                _restore_deleted(committer.adopt(), set(paths))
             committer.note([""])
             committer.commit(accepted=paths if is_accepted else ())
-    elif item.startswith(guards.OVERWRITTEN):
-        arrival = committer.state_file.current.overwritten[paths[0]]
+    elif item.startswith(items.SECRET):
+        credentials.record_verdict(committer.state_file, paths[0], is_accepted=is_accepted)
+        committer.commit()
+    elif item.startswith(items.OVERWRITTEN):
+        lost = state.overwritten[paths[0]]
         if not is_accepted:
-            committer.after_commit(lambda session: _merge_back(session, paths[0], arrival))
-        with committer.state_file.edit() as entries:
-            entries.overwritten.pop(paths[0], None)
-    elif item == guards.REWRITTEN and not is_accepted:
-        raise HistoryError(
-            "laplasd never drops commits.",
-            "Reset this clone to the remote's branch with git.",
-            cause="invalid",
-        )
+            committer.after_commit(lambda session: stale_buffers.redo(session, paths[0], lost))
+        with committer.state_file.edit() as edited:
+            edited.overwritten.pop(paths[0], None)
+    elif item == items.REWRITTEN and not is_accepted:
+        remedy = "Reset this clone to the remote's branch with git."
+        raise HistoryError("laplasd never drops commits.", remedy, cause="invalid")
     else:
         syncer.sync(verdict=Verdict(item, is_accepted, paths))
     return paths
 
 
-def _bring_back(session: RepoSession, shown_paths: set[str]) -> None:
-    """Only where a file is still missing or empty: git overwrites nothing here."""
+def _restore_deleted(session: RepoSession, vault_paths: set[str]) -> None:
+    """Writes back those files that are still missing or empty, and overwrites nothing."""
     git, top = session.repository.git, session.repository.top
-    paths = [
-        path
-        for path in records(git("ls-files", "-z"))
-        if guards.shown(session, path) in shown_paths
-    ]
+    paths = [p for p in records(git("ls-files", "-z")) if session.vault_path(p) in vault_paths]
     for path in paths:
         with suppress(OSError):
             if os.lstat(f"{top}/{path}").st_size == 0:
                 os.unlink(f"{top}/{path}")
     missing = as_records(path for path in paths if not os.path.lexists(f"{top}/{path}"))
     git("checkout-index", "-z", "--stdin", stdin=missing)
-
-
-def _merge_back(session: RepoSession, shown_path: str, arrival: Arrival) -> None:
-    path = session.repository.prefix + shown_path
-    present = version_at(session.store, tree_of(session.store, session.head.commit), path)
-    if present is None:
-        remedy = f"Use `laplasd restore` with `--at {arrival.commit[:7]}`, then accept this."
-        raise HistoryError(
-            f"{shown_path} has been moved or deleted since.", remedy, cause="not_found"
-        )
-    sides = Conflict(
-        present._replace(blob=arrival.before), present, present._replace(blob=arrival.after)
-    )
-    session.replace(
-        {path: merge_file(session.contents, path, sides, "both")[0]},
-        "Bring back lines that a save dropped",
-    )

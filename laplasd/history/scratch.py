@@ -1,4 +1,4 @@
-"""A private copy of the index for git to work on."""
+"""Scratch files in the git directory, chiefly private copies of the index for git to work on."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from laplasd.system import filesystem
 
 @contextmanager
 def private_index(repository: Repository, purpose: str) -> Iterator[dict[str, str]]:
-    """Yields the environment that selects it.
+    """Copies the index, and yields the environment that makes git use the copy.
 
     A hard link is enough, since git replaces an index and never writes into one. The name holds
     our pid, so a git that outlived a crash cannot touch its successor's.
@@ -32,7 +32,7 @@ def private_index(repository: Repository, purpose: str) -> Iterator[dict[str, st
 
 
 def index_entries(versions: Mapping[str, Version | None]) -> bytes:
-    """The input of `git update-index -z --index-info`."""
+    """Returns the input of `git update-index -z --index-info`."""
     removed = [f"0 {'0' * 40}\t{path}" for path, version in versions.items() if not version]
     return as_records(
         [*removed, *(f"{v.mode:o} {v.blob}\t{path}" for path, v in versions.items() if v)]
@@ -45,4 +45,4 @@ def scratch_dir(repository: Repository) -> str:
 
 
 def clear_scratch(repository: Repository) -> None:
-    shutil.rmtree(f"{repository.own_dir}/scratch", ignore_errors=True)
+    filesystem.remove_tree(f"{repository.own_dir}/scratch")

@@ -1,36 +1,30 @@
-"""Everything that one turn at the repository works with, and how it puts a commit on disk."""
+"""An open repository, with the operations that commit new versions and put them on disk."""
 
 import os
-import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
-from laplasd.history import ignored
 from laplasd.history.authoring import Author
+from laplasd.history.checkout import check_out
 from laplasd.history.contents import Contents
-from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
+from laplasd.history.errors import HistoryError
 from laplasd.history.merge.files import TreeMerge
 from laplasd.history.ref_update import RefUpdate
 from laplasd.history.repository import Head, Repository
-from laplasd.history.survey import MAX_NAMED_PATHS, survey
-from laplasd.history.swap import Batch, needs_swap
 from laplasd.history.trees import (
+    FILE,
     Difference,
     Version,
     differences,
-    is_safe_path,
     tree_of,
+    version_at,
     write_tree,
 )
-from laplasd_indexer.syntax.paths import ancestors
-
-CONFLICT_TRAILER = "Laplas-Conflict"
-
-
-class RecentlySaved(ConcurrentUpdate):
-    """A note that is about to change on disk was saved moments ago."""
+from laplasd.redaction import new_credentials
 
 
 class RepoSession:
+    """An open repository, with its config and author, for one commit or sync on one thread."""
+
     def __init__(self, repository: Repository, *, trusts_synced_hooks: bool) -> None:
         self.repository = repository
         self.contents = Contents(repository, repository.open())
@@ -42,105 +36,80 @@ class RepoSession:
 
     @property
     def head(self) -> Head:
-        """Raises `Paused` while someone else is at work in the repository."""
+        """The current branch and commit. Raises `HistoryError` if no commit may be made on it."""
         return self.repository.head(self.store)
 
+    def vault_path(self, path: str) -> str:
+        """Turns a repository path into the vault path that `status` and the device's state use."""
+        return os.fsencode(path.removeprefix(self.repository.prefix)).decode(errors="replace")
+
     def contains(self, commit: str | None, ancestor: str) -> bool:
+        """Whether `ancestor` is `commit` or part of its history."""
         if commit is None or ancestor not in self.store:
             return False
         return commit == ancestor or self.store.descendant_of(commit, ancestor)
 
     def changes(self, old: str | None, new: str) -> list[Difference]:
+        """Lists the files that differ between two commits."""
         return list(differences(self.store, tree_of(self.store, old), tree_of(self.store, new)))
 
-    def commit_merge(self, merged: TreeMerge, parents: list[str], subject: str) -> str:
-        trailers = [
-            f"{CONFLICT_TRAILER}: {theirs.blob} {mine.blob} {base.blob if base else '-'}"
-            for base, mine, theirs in merged.conflicts
-        ]
-        return self.author.commit(merged.tree, parents, subject, trailers, is_merge=True)
+    def version(self, path: str, commit: str | None = None) -> Version | None:
+        """Returns a file's version in `commit`, which is the latest one by default."""
+        return version_at(self.store, tree_of(self.store, commit or self.head.commit), path)
 
-    def replace(self, versions: Mapping[str, Version | None], subject: str) -> str | None:
-        """Commit these versions and put them on disk. None if they are there already."""
+    def read_file(self, vault_path: str, commit: str | None = None) -> bytes | None:
+        """Returns a committed file as a person sees it, or None if the commit has no such file."""
+        path = self.repository.prefix + vault_path
+        version = self.version(path, commit)
+        return self.contents.read(path, version) if version else None
+
+    def write_files(
+        self,
+        files: Mapping[str, bytes | None],
+        message: str,
+        trailers: Sequence[str] = (),
+        author: str | None = None,
+    ) -> str | None:
+        """Does what `replace` does, given new contents by vault path. None deletes a file."""
+        before = b"\n".join(self.read_file(path) or b"" for path in files)
+        versions: dict[str, Version | None] = {}
+        for vault_path, data in files.items():
+            path = self.repository.prefix + vault_path
+            if self.contents.driver(path):
+                message = "Edit notes"  # the message might hold an encrypted file's plain text
+            if pasted := new_credentials(before, data or b""):
+                reason = f"The text for {vault_path} seems to hold a secret ({pasted[0].kind})."
+                raise HistoryError(reason, "Leave it out.", cause="invalid")
+            mode = old.mode if (old := self.version(path)) else FILE
+            versions[path] = (
+                None if data is None else Version(mode, self.contents.write(path, data))
+            )
+        return self.replace(versions, message, trailers, author)
+
+    def replace(
+        self,
+        versions: Mapping[str, Version | None],
+        message: str,
+        trailers: Sequence[str] = (),
+        author: str | None = None,
+    ) -> str | None:
+        """Commits these versions and swaps them in. Returns None if they are there already."""
         head = self.head
         tree = write_tree(self.store, tree_of(self.store, head.commit), versions)
         if tree == tree_of(self.store, head.commit):
             return None
-        commit = self.author.commit(tree, [head.commit] if head.commit else [], subject)
+        parents = [head.commit] if head.commit else []
+        commit = self.author.commit(tree, parents, message, trailers, author=author)
         self.check_out(head, commit)
         return commit
 
-    def check_out(self, head: Head, commit: str, *, quiet_for: float = 0) -> list[Difference]:
-        """Moves the files, index and branch. Raises `ConcurrentUpdate` if a save came first."""
-        changes = self.changes(head.commit, commit)
-        on_disk = [change for change in changes if needs_swap(self.repository, change)]
-        if unsafe := [path for path, *_ in changes if not is_safe_path(path)]:
-            raise HistoryError(
-                f"The incoming path {unsafe[0]!r} would leave the vault.",
-                "Remove it on the remote.",
-            )
-        stamps = self._stamps(on_disk)
-        self._check_clear(on_disk, quiet_for)
-        batch = Batch.prepare(self.contents, head.commit, commit, on_disk) if on_disk else None
-        self.ref_update.apply(
-            head,
-            commit,
-            {path: new for path, _, new in changes},
-            batch,
-            lambda: self._stamps(on_disk) == stamps,
-        )
-        return on_disk
+    def commit_merge(self, merged: TreeMerge, parents: list[str], subject: str) -> str:
+        """Commits a merged tree with a trailer for each conflict. It moves no ref."""
+        trailers = [conflict.trailer() for conflict in merged.conflicts]
+        return self.author.commit(merged.tree, parents, subject, trailers, is_merge=True)
 
-    def _stamps(self, changes: list[Difference]) -> list[tuple[int, int, int] | None]:
-        stamps: list[tuple[int, int, int] | None] = []
-        for path, *_ in changes:
-            try:
-                status = os.lstat(f"{self.repository.top}/{path}")
-                stamps.append((status.st_ino, status.st_size, status.st_mtime_ns))
-            except OSError:
-                stamps.append(None)
-        return stamps
-
-    def _check_clear(self, changes: list[Difference], quiet_for: float) -> None:
-        repository, paths = self.repository, [path for path, *_ in changes]
-        found = survey(repository, self.config, paths if len(paths) <= MAX_NAMED_PATHS else ["."])
-        leaving = {path.casefold() for path, _, new in changes if not new}
-        for path, old, new in changes:
-            file = f"{repository.top}/{path}"
-            if path in found.skipped:
-                raise Paused(f"{path} has to change, but it is not committed.", found.skipped[path])
-            if path in found.changed and not (old and self._is_unchanged(path, old)):
-                if new or os.path.lexists(file):
-                    raise ConcurrentUpdate(path)
-            elif not old and (obstacle := self._obstacle(path, leaving)):
-                remedy = f"Move or rename {obstacle}, which is not in history."
-                raise Paused(f"{path} is coming in, but {obstacle} is in its way.", remedy)
-            if (
-                quiet_for
-                and os.path.lexists(file)
-                and abs(time.time() - os.lstat(file).st_mtime) < quiet_for
-            ):
-                raise RecentlySaved(path)
-
-    def _is_unchanged(self, path: str, old: Version) -> bool:
-        """A survey runs no filter, so it takes a filtered file for changed."""
-        is_filtered = self.contents.driver(path) and os.path.isfile(f"{self.repository.top}/{path}")
-        return bool(is_filtered) and self.contents.write_file(path) == old.blob
-
-    def _obstacle(self, path: str, leaving: set[str]) -> str | None:
-        top = self.repository.top
-        for folder in ancestors(path):
-            is_no_folder = os.path.islink(f"{top}/{folder}") or os.path.isfile(f"{top}/{folder}")
-            if is_no_folder:
-                return None if folder.casefold() in leaving else folder
-        if os.path.isdir(f"{top}/{path}") and not os.path.islink(f"{top}/{path}"):
-            inside = (
-                os.path.relpath(f"{at}/{name}", top)
-                for at, _, names in os.walk(f"{top}/{path}")
-                for name in names
-            )
-            return next((each for each in inside if each.casefold() not in leaving), None)
-        is_free = not os.path.lexists(f"{top}/{path}") or path.casefold() in leaving
-        return (
-            None if is_free or ignored.is_noise(path.removeprefix(self.repository.prefix)) else path
-        )
+    def check_out(
+        self, head: Head, commit: str, *, quiet_for: float = 0, untracked: Collection[str] = ()
+    ) -> list[Difference]:
+        """Moves the files, the index and the branch from `head` to `commit`. See `check_out`."""
+        return check_out(self.contents, self.ref_update, head, commit, quiet_for, untracked)

@@ -1,4 +1,4 @@
-"""What `status` says of history."""
+"""The parts of the `status` answer that describe commits and sync."""
 
 from typing import Literal
 
@@ -20,6 +20,8 @@ class Held(Struct):
 
 
 class Explained(Struct, kw_only=True):
+    """A state that, unless it is `ok`, comes with its reason and a remedy."""
+
     state: State = "ok"
     reason: str | None = None
     remedy: str | None = None
@@ -33,6 +35,8 @@ class Explained(Struct, kw_only=True):
 
 
 class GitStatus(Explained, kw_only=True):
+    """The last commit, and the files that wait for the next one or are left out of it."""
+
     head: str | None = None
     committed_at: int | None = None
     pending: int = 0
@@ -48,6 +52,8 @@ class ConflictCopy(Struct):
 
 
 class SyncStatus(Explained, kw_only=True):
+    """Whether every commit has reached the remote, and the conflicts that are still open."""
+
     cause: str | None = None  # a stable word, such as `offline` or `locked_key`
     remote: str | None = None
     unpushed: int = 0

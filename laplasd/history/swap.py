@@ -1,7 +1,7 @@
-"""Change files on disk by swapping, never by overwriting.
+"""Changes files on disk by swapping, never by overwriting.
 
 Each new version waits in a *slot* of a batch folder and is exchanged with the note. Whatever was
-there lands in the slot, so a save that came at the last moment is kept; `late.py` merges it.
+there lands in the slot, so a save that came at the last moment is kept; `late_saves.py` merges it.
 """
 
 import os
@@ -27,6 +27,8 @@ _MANIFEST = "manifest.json"
 
 
 class Slot(msgspec.Struct):
+    """One file that has to change. Its new version waits under the slot's number."""
+
     name: bytes  # the path, which need not be UTF-8
     old: Version | None
     new: Version | None
@@ -38,6 +40,8 @@ class Slot(msgspec.Struct):
 
 
 class Manifest(msgspec.Struct):
+    """Stored in the batch folder: the commits before and after, and the files that differ."""
+
     old: str | None
     new: str
     slots: list[Slot]
@@ -45,24 +49,28 @@ class Manifest(msgspec.Struct):
 
 
 def needs_swap(repository: Repository, difference: Difference) -> bool:
+    """Submodules and window layouts change in history, but are left alone on disk."""
     path, old, new = difference
     is_submodule = SUBMODULE in (old and old.mode, new and new.mode)
     return not is_submodule and not ignored.is_layout(path.removeprefix(repository.prefix))
 
 
-def batches(repository: Repository) -> list[str]:
-    root = _swap_root(repository)
+def batch_folders(repository: Repository) -> list[str]:
+    """Lists the batches that are not finished, oldest first."""
+    root = swap_root(repository)
     return [f"{root}/{name}" for name in sorted(os.listdir(root))] if os.path.isdir(root) else []
 
 
-def _swap_root(repository: Repository) -> str:
-    """It must share a file system with the notes."""
+def swap_root(repository: Repository) -> str:
+    """Returns the folder for batches, which has to be on the same file system as the notes."""
     if os.stat(repository.git_dir).st_dev == os.stat(repository.top).st_dev:
         return f"{repository.own_dir}/swap"
     return f"{repository.top}/{repository.prefix}{ignored.SWAP_FOLDER}"
 
 
-class Batch:
+class SwapBatch:
+    """The files of one checkout, in a folder that outlives a crash until each is accounted for."""
+
     def __init__(self, contents: Contents, folder: str, manifest: Manifest) -> None:
         self._contents = contents
         self._top = contents.repository.top
@@ -72,23 +80,24 @@ class Batch:
     @classmethod
     def prepare(
         cls, contents: Contents, old: str | None, new: str, changes: list[Difference]
-    ) -> "Batch":
-        folder = f"{_swap_root(contents.repository)}/{time.time_ns()}"
+    ) -> "SwapBatch":
+        """Writes the new versions into a fresh batch folder, and leaves the vault untouched."""
+        folder = f"{swap_root(contents.repository)}/{time.time_ns()}"
         slots = [Slot(os.fsencode(path), before, after) for path, before, after in changes]
         batch = cls(contents, folder, Manifest(old, new, slots))
         try:
             for number, file in batch._check_out(dict(enumerate(slots))):
-                os.rename(file, f"{folder}/{number}")
+                filesystem.replace(file, f"{folder}/{number}")
                 slots[number].inode = os.lstat(f"{folder}/{number}").st_ino
             filesystem.write_durably(f"{folder}/{_MANIFEST}", msgspec.json.encode(batch.manifest))
         except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
+            filesystem.remove_tree(folder)
             raise
         return batch
 
     @classmethod
-    def load(cls, contents: Contents, folder: str) -> "Batch | None":
-        """Without a manifest, a batch was never begun or is over."""
+    def load(cls, contents: Contents, folder: str) -> "SwapBatch | None":
+        """Returns None, and removes the folder, for a batch that was never begun or is over."""
         try:
             return cls(
                 contents,
@@ -96,25 +105,26 @@ class Batch:
                 msgspec.json.decode(state_files.read(f"{folder}/{_MANIFEST}"), type=Manifest),
             )
         except FileNotFoundError:
-            shutil.rmtree(folder, ignore_errors=True)
+            filesystem.remove_tree(folder)
             return None
 
     @property
     def has_begun(self) -> bool:
-        waiting = (
-            _has_inode(f"{self.folder}/{n}", slot.inode)
-            for n, slot in enumerate(self.manifest.slots)
-            if slot.new
-        )
-        return bool(self.displaced()) or not all(waiting)
+        """Whether any file in the vault has been touched."""
+        is_copying = any(name.startswith(".copying-") for name in os.listdir(self.folder))
+        waiting = (self._is_waiting(n) for n, slot in enumerate(self.manifest.slots) if slot.new)
+        return is_copying or bool(self.displaced()) or not all(waiting)
 
     def swap(self, *, again: bool = False) -> None:
-        """Deletions come last, unless they stand in a new file's way."""
+        """Puts every new version in place. `again` finishes a swap that a crash interrupted.
+
+        Deletions come last, unless they stand in a new file's way.
+        """
         slots = self.manifest.slots
         arriving = {slot.path.casefold() for slot in slots if slot.new}
         folders = {folder for path in arriving for folder in ancestors(path)}
 
-        def turn(number: int) -> int:
+        def order(number: int) -> int:
             path = slots[number].path.casefold()
             is_in_the_way = (
                 path in arriving or path in folders or not arriving.isdisjoint(ancestors(path))
@@ -122,9 +132,9 @@ class Batch:
             return 1 if slots[number].new else 0 if is_in_the_way else 2
 
         displaced = self.displaced() if again else {}
-        for number in sorted(range(len(slots)), key=turn):
+        for number in sorted(range(len(slots)), key=order):
             slot, file = slots[number], f"{self.folder}/{number}"
-            is_done = not _has_inode(file, slot.inode) if slot.new else number in displaced
+            is_done = not self._is_waiting(number) if slot.new else number in displaced
             if not is_done:
                 self._exchange(number, file)
             elif slot.old and self.matches(f"{self._top}/{slot.path}", slot, [slot.old]):
@@ -136,18 +146,16 @@ class Batch:
                 filesystem.flush(folder)
 
     def displaced(self) -> dict[int, list[str]]:
-        """By slot, the files that came out of the vault."""
+        """Returns, by slot, the files that came out of the vault, oldest first."""
         found: dict[int, list[str]] = {}
         for name in sorted(os.listdir(self.folder)):
             number, file = name.partition("-")[0], f"{self.folder}/{name}"
-            if number.isdecimal() and not (
-                name == number and _has_inode(file, self.manifest.slots[int(number)].inode)
-            ):
+            if number.isdecimal() and not (name == number and self._is_waiting(int(number))):
                 found.setdefault(int(number), []).append(file)
         return found
 
     def vanished(self) -> list[int]:
-        """The slots whose note had been moved or deleted just before its swap."""
+        """Returns the slots whose note had been moved or deleted just before its swap."""
         displaced = self.displaced()
         return [
             number
@@ -158,6 +166,7 @@ class Batch:
         ]
 
     def matches(self, file: str, slot: Slot, versions: list[Version]) -> bool:
+        """Whether the file holds one of these versions."""
         blobs = {version.blob for version in versions}
         try:
             data = read_entry(file)
@@ -167,7 +176,15 @@ class Batch:
 
     def discard(self) -> None:
         filesystem.remove(f"{self.folder}/{_MANIFEST}")
-        shutil.rmtree(self.folder)
+        filesystem.remove_tree(self.folder)
+
+    def _is_waiting(self, number: int) -> bool:
+        """Whether the slot still holds its new version, and not what was exchanged for it."""
+        slot, file = self.manifest.slots[number], f"{self.folder}/{number}"
+        if not slot.new or not os.path.lexists(file):
+            return False
+        # On exFAT and many shares, inode numbers change with each mount.
+        return os.lstat(file).st_ino == slot.inode or self.matches(file, slot, [slot.new])
 
     def _exchange(self, number: int, file: str) -> None:
         slot = self.manifest.slots[number]
@@ -175,7 +192,7 @@ class Batch:
         if slot.new is None:
             with suppress(FileNotFoundError, NotADirectoryError):
                 if not os.path.isdir(note) or os.path.islink(note):
-                    os.rename(note, f"{self.folder}/{number}-{time.time_ns()}")
+                    filesystem.replace(note, f"{self.folder}/{number}-{time.time_ns()}")
             self._remove_empty_folders(slot.path)
             return
         os.makedirs(os.path.dirname(note), exist_ok=True)
@@ -189,7 +206,7 @@ class Batch:
     def _redo(self, number: int) -> None:
         slot, file = self.manifest.slots[number], f"{self.folder}/{number}-{time.time_ns()}"
         for _, fresh in self._check_out({number: slot}):
-            os.rename(fresh, file)
+            filesystem.replace(fresh, file)
         self._exchange(number, file)
 
     def _remove_empty_folders(self, path: str) -> None:
@@ -199,9 +216,9 @@ class Batch:
                     os.rmdir(f"{self._top}/{folder}")
 
     def _check_out(self, slots: dict[int, Slot]) -> Iterator[tuple[int, str]]:
-        """git writes them, into an empty work tree so that the new commit's attributes apply."""
+        """Has git write the files into an empty work tree, so that the new attributes apply."""
         repository, stage = self._contents.repository, f"{self.folder}/stage"
-        shutil.rmtree(stage, ignore_errors=True)
+        filesystem.remove_tree(stage)
         os.makedirs(stage)
         wanted = {number: slot.path for number, slot in slots.items() if slot.new}
         drivers = self._contents.config.filter_sections()
@@ -216,6 +233,8 @@ class Batch:
                     config={f"{driver}.required": "true" for driver in drivers},
                 )
             except GitFailed as failure:
+                if failure.cause == "disk_full":
+                    raise
                 remedy = (
                     "If it names a filter, install or unlock that, and put it on the daemon's PATH."
                 )
@@ -229,12 +248,8 @@ class Batch:
 
 
 def read_entry(file: str) -> bytes:
-    """What git would store: a file's bytes, or where a link leads."""
+    """Returns what git would store: a file's bytes, or where a link leads."""
     if os.path.islink(file):
         return os.fsencode(os.readlink(file))
     with open(file, "rb") as opened:
         return opened.read()
-
-
-def _has_inode(file: str, inode: int) -> bool:
-    return os.path.lexists(file) and os.lstat(file).st_ino == inode

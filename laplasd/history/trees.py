@@ -1,4 +1,4 @@
-"""Read and write trees, touching only the folders that change.
+"""Reads and writes git trees, touching only the folders that change.
 
 Trees are handled as bytes: pygit2's `TreeBuilder` refuses a name that is not UTF-8, and one
 regex reads a large folder faster than an object for each entry.
@@ -14,6 +14,7 @@ from pygit2.enums import ObjectType
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE, FOLDER = 0o100644, 0o100755, 0o120000, 0o160000, 0o40000
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
 _ID_BYTES = 20
@@ -23,15 +24,17 @@ _UNSAFE = re.compile(
 
 
 class Version(NamedTuple):
+    """One version of a file, as a tree lists it."""
+
     mode: int
     blob: str
 
 
-Difference = tuple[str, Version | None, Version | None]
+Difference = tuple[str, Version | None, Version | None]  # path, old, new
 
 
 def is_safe_path(path: str) -> bool:
-    """It stays in the work tree and out of `.git`, however a file system spells that."""
+    """Whether the path stays in the work tree and out of `.git`, however that is spelled."""
     return not _UNSAFE.search(path)
 
 
@@ -44,7 +47,7 @@ def content(store: pygit2.Repository, version: Version | None) -> bytes:
 
 
 def entry_at(store: pygit2.Repository, tree: str, path: str) -> Version | None:
-    """A file or a folder."""
+    """Returns the file or folder at a path of the tree."""
     if not path:
         return Version(FOLDER, tree)
     try:
@@ -55,11 +58,12 @@ def entry_at(store: pygit2.Repository, tree: str, path: str) -> Version | None:
 
 
 def version_at(store: pygit2.Repository, tree: str, path: str) -> Version | None:
+    """Returns the file at a path of the tree, or None if there is nothing or a folder."""
     return _as_file(entry_at(store, tree, path))
 
 
 def write_tree(store: pygit2.Repository, base: str, changes: Mapping[str, Version | None]) -> str:
-    """A file takes the place of a folder of its name."""
+    """Writes the tree `base` with these changes. A file takes the place of a folder of its name."""
     entries = {_name(entry): entry for entry in _entries(store, base)}
     folders: dict[bytes, dict[str, Version | None]] = {}
     for path, version in changes.items():
@@ -86,7 +90,7 @@ def write_tree(store: pygit2.Repository, base: str, changes: Mapping[str, Versio
 def differences(
     store: pygit2.Repository, old: str, new: str, prefix: str = ""
 ) -> Iterator[Difference]:
-    """Each (path, old version, new version). Equal folders are never opened."""
+    """Yields each file that differs between two trees. Equal folders are never opened."""
     if old == new:
         return
     old_entries, new_entries = set(_entries(store, old)), set(_entries(store, new))

@@ -1,4 +1,4 @@
-"""Keep years of small commits fast. History is never rewritten."""
+"""Packs the repository, to keep years of small commits fast. History is never rewritten."""
 
 import logging
 
@@ -12,7 +12,7 @@ TIMEOUT = 3600
 
 
 def tidy(git: Git) -> bool:
-    """Whether the repository needed packing."""
+    """Runs `git gc` if there is much to pack, and returns whether there was."""
     counts = dict(line.split(": ", 1) for line in git("count-objects", "-v").decode().splitlines())
     if int(counts["size"]) <= MAX_LOOSE_KIB and int(counts["packs"]) <= MAX_PACKS:
         return False

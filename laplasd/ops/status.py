@@ -9,6 +9,7 @@ from laplasd import __version__
 from laplasd.device.settings import Notice
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import HistoryError
+from laplasd.history.ignored import LOGSEQ_DATABASE
 from laplasd.history.states import GitStatus, State, SyncStatus
 from laplasd.history.sync import conflicts
 from laplasd.inferred.layers import LayerStatus
@@ -38,11 +39,13 @@ _SYNC_FOLDERS = {
 }
 
 
-class Asked(Parameters):
+class StatusRequest(Parameters):
     fresh: bool = False
 
 
 class Indexing(Struct):
+    """The state of the index. `done` and `total` count the files of a scan that is under way."""
+
     state: State
     reason: str | None
     done: int
@@ -88,12 +91,12 @@ class Status(Struct, kw_only=True):
 
 @operation()
 def ping(vault: ServedVault, given: Parameters) -> Pong:
-    """Answers at once."""
+    """Check that the daemon is alive. It answers at once, even during a first index."""
     return Pong(os.getpid(), _indexing(vault))
 
 
 @operation()
-def index(vault: ServedVault, given: Asked) -> Indexed:
+def index(vault: ServedVault, given: StatusRequest) -> Indexed:
     """Bring the index up to date. Writes nothing to git or the vault."""
     vault.catch_up()
     vault.read_pdfs()
@@ -102,8 +105,8 @@ def index(vault: ServedVault, given: Asked) -> Indexed:
 
 
 @operation()
-def status(vault: ServedVault, given: Asked) -> Status:
-    """What is indexed, committed and backed up; what is not, with its cause and remedy."""
+def status(vault: ServedVault, given: StatusRequest) -> Status:
+    """Report what is indexed, committed and backed up, and the cause and remedy of what is not."""
     running, layers = vault.socket is not None, vault.layers
     with suppress(LaplasdError):  # it is reported below
         if given.fresh or not running:
@@ -142,6 +145,7 @@ def status(vault: ServedVault, given: Asked) -> Status:
 
 
 def sync_status(vault: ServedVault) -> SyncStatus:
+    """Returns the state of sync, with the conflict copies of every tool."""
     found = vault.syncer.status()
     with vault.index.view() as view:
         copies = [each.path for each in view.unindexed()]
@@ -161,7 +165,26 @@ def _sync_in_status(vault: ServedVault) -> SyncStatus:
 
 
 def warnings(vault: ServedVault) -> list[Notice]:
-    return vault.notices + _synced_git_folder(vault) + _unsearched_pdfs(vault)
+    """Lists what a person should know about the vault, though it holds nothing up."""
+    return (
+        vault.notices
+        + _synced_git_folder(vault)
+        + _unsearched_pdfs(vault)
+        + _database_graph(vault)
+        + vault.assistant_view.warnings()
+    )
+
+
+def _database_graph(vault: ServedVault) -> list[Notice]:
+    is_graph = os.path.isfile(f"{vault.root}/{LOGSEQ_DATABASE}")
+    if not is_graph or os.path.isdir(f"{vault.root}/.obsidian"):
+        return []
+    reason = (
+        "This is a Logseq database graph, whose pages are not files. laplasd cannot search them, "
+        "and never commits the live database. Assets and Markdown files in this folder are still "
+        "backed up and searched: export the graph as Markdown into it, or use a file graph."
+    )
+    return [Notice(LOGSEQ_DATABASE, reason)]
 
 
 def _unsearched_pdfs(vault: ServedVault) -> list[Notice]:
@@ -177,6 +200,7 @@ def _indexing(vault: ServedVault) -> Indexing:
 
 
 def _synced_git_folder(vault: ServedVault) -> list[Notice]:
+    """Warns if the git directory lies in a folder that another tool syncs."""
     repository = vault.committer.locator.repository
     folder = repository.common_dir if repository else "/"
     while folder != (folder := os.path.dirname(folder)):

@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 from laplasd.errors import LaplasdError
-from laplasd.history.repository import Home
+from laplasd.history.repository import RepoLocator
 from support import device_settings, git, script
 
 
@@ -249,7 +249,7 @@ def test_a_repository_that_cannot_be_used_is_named(vault):
 
 
 def test_a_handle_on_the_repository_is_freed_without_the_garbage_collector(vault):
-    repository = Home(str(adopted(vault).root), 10).find()
+    repository = RepoLocator(str(adopted(vault).root), 10).find()
     store = repository.open()
     assert repository.head(store).branch == "refs/heads/trunk"
     handle = weakref.ref(store)

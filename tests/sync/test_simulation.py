@@ -15,7 +15,7 @@ from laplasd.device.settings import DeviceSettings
 from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError
 from laplasd.history.sync.syncer import Syncer
-from laplasd.redaction import Censor
+from laplasd.redaction import NoteRedactor
 from laplasd_indexer import Settings
 from laplasd_indexer.syntax.paths import original_of_copy
 from support import git
@@ -67,7 +67,7 @@ def edit(rng, root, journal):
 
 
 def sync(root, remote=None):
-    committer = Committer(str(root), DeviceSettings(), lambda: Censor(Settings()))
+    committer = Committer(str(root), DeviceSettings(), lambda: NoteRedactor(Settings()))
     syncer = Syncer(committer, DeviceSettings())
     if remote:
         syncer.set_up(str(remote))

@@ -68,18 +68,18 @@ def test_fault_5_an_older_buffer_is_flagged_and_restorable(pair):
 SAVE_BEFORE_SWAP = """
 import errno, os
 from laplasd.system import filesystem
-from laplasd.history.swap import Batch
+from laplasd.history.swap import SwapBatch
 if {portable}:
     def unsupported(*_):
         raise OSError(errno.EINVAL, "no exchange")
     filesystem._rename = unsupported
-real = Batch.swap
+real = SwapBatch.swap
 def swap(self, **options):
     if os.path.exists(trigger := self._top + "/../trigger"):
         os.unlink(trigger)
         os.system(f"cd {{self._top}} && " + {command!r})
     real(self, **options)
-Batch.swap = swap
+SwapBatch.swap = swap
 """
 
 

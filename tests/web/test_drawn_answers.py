@@ -2,7 +2,6 @@ import pytest
 
 from laplasd.errors import LaplasdError
 from laplasd_indexer.graph import whole
-from laplasd_indexer.index.view import graph_of
 from support import view_of
 
 NOTES = """
@@ -18,7 +17,7 @@ NOTES = """
 
 
 def test_the_whole_graph_has_each_pair_once_and_the_most_connected_first():
-    found = whole.whole_graph(graph_of(view_of(NOTES)), 10)
+    found = whole.whole_graph(view_of(NOTES).graph, 10)
     assert [(n.label, n.type, n.folder, n.degree) for n in found.nodes] == [
         ("Train", "decision", "Trip", 2),
         ("Timetable", None, None, 1),
@@ -29,7 +28,7 @@ def test_the_whole_graph_has_each_pair_once_and_the_most_connected_first():
 
 
 def test_a_graph_past_its_limits_says_so(monkeypatch):
-    graph = graph_of(view_of(NOTES))
+    graph = view_of(NOTES).graph
     few = whole.whole_graph(graph, 2)
     assert (few.links, few.causal, few.total, few.truncated) == ([1, 0], [], 4, True)
     monkeypatch.setattr(whole, "MAX_LINKS", 1)

@@ -28,6 +28,7 @@ from laplasd.history.trees import (
 from laplasd_indexer.syntax.paths import extension
 
 MAX_NAME_BYTES = 255
+CONFLICT_TRAILER = "Laplas-Conflict"
 
 _TEXT = re.compile(
     r".*\.(?:md|markdown|lmd|org|txt|gitignore|gitattributes)", re.IGNORECASE | re.DOTALL
@@ -40,6 +41,10 @@ class Conflict(NamedTuple):
     base: Version | None
     mine: Version
     theirs: Version
+
+    def trailer(self) -> str:
+        base = self.base.blob if self.base else "-"
+        return f"{CONFLICT_TRAILER}: {self.theirs.blob} {self.mine.blob} {base}"
 
 
 @dataclass

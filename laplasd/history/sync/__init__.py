@@ -1,1 +1,1 @@
-"""Keep the vault's branch and a remote's the same."""
+"""Keeps the vault's branch and a remote's the same."""

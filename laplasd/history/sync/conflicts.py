@@ -9,10 +9,10 @@ from rapidfuzz import fuzz, process
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import records
-from laplasd.history.merge.files import Conflict, copy_name, merge_file
+from laplasd.history.merge.files import CONFLICT_TRAILER, Conflict, copy_name, merge_file
 from laplasd.history.merge.units import Keep
 from laplasd.history.repository import Repository
-from laplasd.history.session import CONFLICT_TRAILER, RepoSession
+from laplasd.history.session import RepoSession
 from laplasd.history.states import ConflictCopy
 from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd_indexer.syntax.paths import original_of_copy

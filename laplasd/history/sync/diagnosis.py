@@ -1,12 +1,12 @@
-"""From what git said about a remote to a cause and a remedy."""
+"""Turns git's message about a failed fetch or push into a cause and a remedy."""
 
 import os
 import re
-import shlex
 import subprocess
 
-from laplasd.history.errors import HistoryError, Paused
+from laplasd.history.errors import MAKE_ROOM, HistoryError, Paused, says_disk_is_full
 from laplasd.history.repository import Config
+from laplasd.system import processes
 
 _SSH_HOST = re.compile(r"ssh://([^/:]+)|([^/:]+):(?!//)")
 _CAUSES = (
@@ -27,7 +27,7 @@ _CAUSES = (
         "Give git an SSH key or a credential helper, check "
         "`git fetch` in the vault, then run `laplasd sync`.",
     ),
-    ("timeout", r"no answer within", "It is tried again. On a slow link, raise `sync_timeout`."),
+    ("timeout", r"no answer within", "It is tried again. To wait longer, raise `sync_timeout`."),
     (
         "offline",
         r"Could not resolve|Failed to connect|Couldn't connect"
@@ -46,13 +46,15 @@ _CAUSES = (
 def diagnose(said: str, url: str, config: Config) -> HistoryError:
     if "Permission denied (publickey" in said and (key := _locked_key(url, config)):
         agent = "" if os.environ.get("SSH_AUTH_SOCK") else 'eval "$(ssh-agent)" && '
-        remedy = f"Run `{agent}ssh-add {shlex.quote(key)} && laplasd sync`."
+        remedy = f"Run `{agent}ssh-add {processes.shell_quoted(key)} && laplasd sync`."
         return Paused(f"The SSH key {key} is locked.", remedy, cause="locked_key")
     reason = f"Syncing with {url} failed: {said.rstrip('.')}."
     if "git-lfs" in said or "'lfs' is not" in said:
         return HistoryError(
             reason, "Install Git LFS, and put it on the daemon's PATH.", cause="filter"
         )
+    if says_disk_is_full(said) and "remote" not in said:
+        return HistoryError(reason, MAKE_ROOM, cause="disk_full")
     for cause, pattern, remedy in _CAUSES:
         if re.search(pattern, said):
             return HistoryError(reason, remedy, cause=cause)
@@ -60,7 +62,7 @@ def diagnose(said: str, url: str, config: Config) -> HistoryError:
 
 
 def _locked_key(url: str, config: Config) -> str | None:
-    """The first key that ssh would offer which needs a passphrase."""
+    """Returns the first key that ssh would offer which needs a passphrase."""
     if not (host := _SSH_HOST.match(url)):
         return None
     ssh = os.environ.get("GIT_SSH_COMMAND") or config.get("core.sshcommand") or "ssh"
@@ -81,7 +83,12 @@ def _locked_key(url: str, config: Config) -> str | None:
 def _ask(*command: str) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=5
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=5,
+            **processes.DETACHED,
         )
     except (OSError, subprocess.TimeoutExpired):
         return subprocess.CompletedProcess(command, 1, "", "")

@@ -1,4 +1,4 @@
-"""Talk to the remote through the installed git: never a prompt, never a forced push."""
+"""Fetches and pushes through the installed git. It never prompts, and never forces a push."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from laplasd.history.session import RepoSession
 from laplasd.history.sync.diagnosis import diagnose
 
 _NO_PROMPTS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
+_LFS_PROGRESS = {"GIT_LFS_FORCE_PROGRESS": "1"}
 _SECRET = re.compile(r"(?<=://)(?:[^/@\s]*:[^/@\s]*|(?:gh[pousr]_|github_pat_|glpat-)[^/@\s]*)@")
 _BEHIND = (
     "fetch first",
@@ -21,11 +22,12 @@ _BEHIND = (
 
 
 def without_secrets(text: str) -> str:
+    """Removes passwords and tokens from the URLs in a text."""
     return _SECRET.sub("", text)
 
 
 def remote_name(config: Config, branch: str) -> str | None:
-    """The branch's own remote, else `origin`, else the only one."""
+    """Returns the branch's own remote, else `origin`, else the only one."""
     names = list(config.remote_urls())
     choices = (
         config.get(f"branch.{branch}.remote"),
@@ -36,6 +38,8 @@ def remote_name(config: Config, branch: str) -> str | None:
 
 
 class Remote:
+    """The branch of a remote that the current branch is synced with."""
+
     def __init__(self, session: RepoSession, name: str, git: Git) -> None:
         self._session, self._git = session, git
         local = session.head.branch.removeprefix("refs/heads/")
@@ -51,25 +55,32 @@ class Remote:
 
     @property
     def key(self) -> str:
+        """Names this remote and branch in the device's state."""
         return f"{self.url} {self.branch}"
 
     def branches(self) -> list[str]:
-        """The remote's default comes first."""
+        """Lists the remote's branches, its default one first."""
         listed = self._run("ls-remote", "--symref", "--", self.name, "HEAD", "refs/heads/*").decode(
             errors="replace"
         )
         return re.findall(r"refs/heads/\S+", listed)
 
-    def fetch(self) -> str | None:
-        """The remote branch's commit, or None if there is no such branch yet."""
+    def fetch(self, *, expects_much: bool) -> str | None:
+        """Fetches the branch and returns its commit, or None if there is no such branch yet.
+
+        git reports no progress while it unpacks a small number of objects, however large they
+        are. `expects_much` makes it keep them as a pack, for which it does report.
+        """
         options = (
+            "--progress",
             "--no-tags",
             "--no-write-fetch-head",
             "--no-auto-maintenance",
             "--no-recurse-submodules",
         )
         try:
-            self._run("fetch", *options, "--", self.name, f"+{self.branch}:{self.tracking}")
+            refspec = f"+{self.branch}:{self.tracking}"
+            self._run("fetch", *options, "--", self.name, refspec, keeps_pack=expects_much)
         except HistoryError as error:
             if "couldn't find remote ref" in error.reason:
                 return None
@@ -77,14 +88,14 @@ class Remote:
         return commit_of(self._session.store, self.tracking)
 
     def push(self, commit: str) -> bool:
-        """False if the remote has moved on since the fetch."""
+        """Pushes the commit. Returns False if the remote has moved on since the fetch."""
         session = self._session
         if os.path.isdir(
             f"{session.repository.common_dir}/lfs/objects"
         ) and not session.author.runs_hook("pre-push"):
             self._run("lfs", "push", self.name, commit)  # which that hook would have done
         try:
-            options = ("--no-follow-tags", "--recurse-submodules=check")
+            options = ("--progress", "--no-follow-tags", "--recurse-submodules=check")
             self._run("push", *options, "--", self.name, f"{commit}:{self.branch}")
         except HistoryError as error:
             if any(sign in error.reason for sign in _BEHIND):
@@ -92,11 +103,14 @@ class Remote:
             raise
         return True
 
-    def _run(self, *arguments: str) -> bytes:
+    def _run(self, *arguments: str, keeps_pack: bool = False) -> bytes:
         config = {"credential.interactive": "false", f"remote.{self.name}.mirror": "false"}
+        config |= {"fetch.unpackLimit": "1"} if keeps_pack else {}
         try:
-            with_hooks = not self._session.author.withheld_hooks
-            return self._git(*arguments, env=_NO_PROMPTS, config=config, as_user=with_hooks)
+            with_hooks = not self._session.author.untrusted_hooks
+            return self._git(
+                *arguments, env=_NO_PROMPTS | _LFS_PROGRESS, config=config, as_user=with_hooks
+            )
         except GitFailed as failure:
             raise diagnose(
                 without_secrets(failure.said), self.url, self._session.config

@@ -1,25 +1,29 @@
-"""Commit, fetch, merge, apply, push. The network is never waited for during a turn."""
+"""Syncs with the remote: commit, fetch, merge, check out, push.
+
+The committer's lock is never held while waiting for the network.
+"""
 
 import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
 from laplasd.device.settings import DeviceSettings
-from laplasd.history import guards
-from laplasd.history.committer import Committer, PausedByPerson
-from laplasd.history.errors import HistoryError, Interrupted, Paused
+from laplasd.history import untracking
+from laplasd.history.committer import Committer
+from laplasd.history.errors import HistoryError, Interrupted, Paused, PausedByPerson
 from laplasd.history.git import Git
+from laplasd.history.guards import deletions, items, stale_buffers
 from laplasd.history.merge.files import merge_commits
 from laplasd.history.repository import as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import SyncStatus
 from laplasd.history.sync.remote import Remote, remote_name, without_secrets
-from laplasd.history.trees import tree_of, write_tree
+from laplasd.history.trees import Difference, tree_of, write_tree
 
 log = logging.getLogger(__name__)
 
@@ -28,35 +32,41 @@ QUIET_BEFORE_INCOMING = 5.0
 
 
 class Off(HistoryError):
+    """Sync is not set up or not allowed, which `status` shows as `off` and not as a failure."""
+
     cause = "off"
 
 
 class Verdict(NamedTuple):
+    """A person's answer to a held sync, which applies only to the paths that they were shown."""
+
     item: str
     is_accepted: bool
     paths: list[str]
 
 
 class Syncer:
+    """Runs one sync at a time, and records its outcome for `status`."""
+
     def __init__(self, committer: Committer, device: DeviceSettings) -> None:
         self._committer = committer
         self._state_file = committer.state_file
         self._device = device
-        self._turn = threading.RLock()
-        self._git = Git(committer.locator.root, device.sync_timeout)
+        self._lock = threading.RLock()
+        self._git = Git(committer.locator.root, device.sync_timeout, waits_on_progress=True)
 
     def interrupt(self, timeout: float) -> None:
-        """End any wait for the network, and give later ones this long."""
+        """Ends any wait for the network, and gives each later transfer this long in all."""
         interrupted, self._git = self._git, Git(self._git.folder, min(timeout, self._git.timeout))
         interrupted.abort()
 
     def set_up(self, url: str) -> None:
-        """Add the remote, follow its main branch, and allow syncing with it."""
+        """Adds the remote, and makes the current branch follow its main one."""
         if without_secrets(url) != url:
             raise HistoryError(
                 "That address holds a secret.", "Leave it out, and use a credential helper or SSH."
             )
-        with self._turn, as_history_error():
+        with self._lock, as_history_error():
             session = self._committer.adopt()
             git, local = session.repository.git, session.head.branch.removeprefix("refs/heads/")
             urls = session.config.remote_urls()
@@ -85,11 +95,11 @@ class Syncer:
             git("config", f"branch.{local}.merge", branch)
 
     def allow(self) -> None:
-        """A person's consent to push to the present remote from this device."""
-        with self._recording():
+        """Records a person's consent to push to the present remote from this device."""
+        with self._recording_failure():
             url = self.remote(self._committer.adopt()).url
-        with self._state_file.edit() as entries:
-            entries.allowed_remotes = sorted({*entries.allowed_remotes, url})
+            with self._state_file.edit() as state:
+                state.allowed_remotes = sorted({*state.allowed_remotes, url})
 
     def remote(self, session: RepoSession) -> Remote:
         name = remote_name(session.config, session.head.branch.removeprefix("refs/heads/"))
@@ -100,8 +110,12 @@ class Syncer:
         return Remote(session, name, self._git)
 
     def sync(self, *, in_background: bool = False, verdict: Verdict | None = None) -> None:
-        """Raises `HistoryError`, or in the background, `RecentlySaved`."""
-        with self._turn, self._recording():
+        """Brings both branches to the same commit, or raises `HistoryError`.
+
+        In the background, it raises `RecentlySaved` instead of changing a note that is being
+        written, and it leaves uncommitted saves to their quiet period if nothing is coming in.
+        """
+        with self._lock, self._recording_failure():
             for _ in range(ROUNDS):
                 if self._state_file.current.is_paused:
                     raise PausedByPerson
@@ -110,29 +124,22 @@ class Syncer:
                 if not in_background:
                     self._committer.commit()  # whatever the network does
                 remote = self._allowed_remote(self._committer.adopt())
-                tip = remote.fetch()
-                merge = partial(
-                    self._merge,
-                    remote=remote,
-                    tip=tip,
-                    in_background=in_background,
-                    verdict=verdict,
-                )
-                head = self._merged(merge, tip, in_background)
+                tip = remote.fetch(expects_much=self._expects_much(remote))
+                head = self._take_in(remote, tip, in_background, verdict)
                 is_held_back = in_background and self._device.push == "manual"
                 if head is None or head == tip or is_held_back or self._push(remote, head):
-                    with self._state_file.edit() as entries:
-                        entries.failure = None
+                    with self._state_file.edit() as state:
+                        state.failure = None
                         if head == tip or not is_held_back:
-                            entries.last_success = time.time()
+                            state.last_success = time.time()
                     return
             raise Paused("Other devices keep pushing first.", "It is tried again.")
 
     def status(self) -> SyncStatus:
-        """Contacts nobody."""
-        entries, status = self._state_file.current, SyncStatus()
-        if entries.last_success:
-            status.last_success = datetime.fromtimestamp(entries.last_success, UTC).isoformat(
+        """Reports the outcome of the last sync, without contacting the remote."""
+        state, status = self._state_file.current, SyncStatus()
+        if state.last_success:
+            status.last_success = datetime.fromtimestamp(state.last_success, UTC).isoformat(
                 timespec="seconds"
             )
         try:
@@ -143,11 +150,11 @@ class Syncer:
                 remote = self.remote(session)
                 status.remote, status.unpushed = remote.url, _unpushed(session, remote)
                 self._allowed_remote(session)
-                if entries.is_paused:
+                if state.is_paused:
                     raise PausedByPerson
-                if entries.failure:
-                    state, cause, reason, remedy = entries.failure
-                    raise (Paused if state == "paused" else HistoryError)(
+                if state.failure:
+                    kind, cause, reason, remedy = state.failure
+                    raise (Paused if kind == "paused" else HistoryError)(
                         reason, remedy, cause=cause
                     )
         except Off as off:
@@ -167,15 +174,26 @@ class Syncer:
             )
         return remote
 
-    def _merged(
-        self, merge: "partial[str | None]", tip: str | None, in_background: bool
+    def _expects_much(self, remote: Remote) -> bool:
+        """Whether this is the first fetch from the remote, or the last one ran out of time."""
+        state = self._state_file.current
+        return remote.key not in state.remote_tips or "timeout" in (state.failure or ())
+
+    def _take_in(
+        self, remote: Remote, tip: str | None, in_background: bool, verdict: Verdict | None
     ) -> str | None:
-        """In the background with nothing coming in, the quiet period is left to run."""
+        """Merges the remote's commit `tip` into the branch, and returns the commit to push."""
+        merge = partial(
+            self._merge, remote=remote, tip=tip, in_background=in_background, verdict=verdict
+        )
         with self._committer.lock:
             session = self._committer.adopt()
             if in_background and (tip is None or session.contains(session.head.commit, tip)):
-                return merge(session)
-            self._committer.after_commit(merge, yield_to_person=in_background)
+                merge(session)
+            else:
+                self._committer.after_commit(merge, yield_to_person=in_background)
+            if tip:
+                untracking.announce(session, tip)
             return commit_of(session.store, "HEAD")
 
     def _merge(
@@ -185,51 +203,54 @@ class Syncer:
         tip: str | None,
         in_background: bool,
         verdict: Verdict | None,
-    ) -> str | None:
+    ) -> None:
         head = session.head
         known = self._state_file.current.remote_tips.get(remote.key)
         is_rewritten = (
             known and not session.contains(tip, known) and session.contains(head.commit, known)
         )
         self._hold(
-            guards.REWRITTEN,
-            [] if is_rewritten and verdict != (guards.REWRITTEN, True, []) else None,
+            items.REWRITTEN,
+            [] if is_rewritten and verdict != (items.REWRITTEN, True, []) else None,
         )
         if tip is None or session.contains(head.commit, tip):
-            self._hold(guards.INCOMING_DELETIONS, None)
+            self._hold(items.INCOMING_DELETIONS, None)
             self._remember_tip(remote, tip)
-            return head.commit
+            return
         commit = tip
         if head.commit and not session.contains(tip, head.commit):
             merged = merge_commits(session.contents, head.commit, tip)
+            merged.tree = untracking.without_untracked(session, merged.tree, head.commit, tip)
             commit = session.commit_merge(merged, [head.commit, tip], f"Merge from {remote.name}")
-        commit = self._past_deletion_guard(session, head.commit, commit, verdict)
-        changes = session.check_out(
-            head, commit, quiet_for=QUIET_BEFORE_INCOMING if in_background else 0
-        )
+        untracked = untracking.keep_on_disk(session, head.commit, commit)
+        changes = [
+            each for each in session.changes(head.commit, commit) if each[0] not in untracked
+        ]
+        commit = self._guard_deletions(session, changes, commit, verdict)
+        quiet_for = QUIET_BEFORE_INCOMING if in_background else 0
+        changes = session.check_out(head, commit, quiet_for=quiet_for, untracked=untracked)
         log.info("merged %s: %d file(s)", tip[:7], len(changes))
         self._remember_tip(remote, tip)
-        guards.record_arrivals(session, self._state_file, changes, commit)
-        return commit
+        stale_buffers.record_arrivals(session, self._state_file, changes, commit)
 
-    def _past_deletion_guard(
-        self, session: RepoSession, head: str | None, commit: str, verdict: Verdict | None
+    def _guard_deletions(
+        self, session: RepoSession, changes: list[Difference], commit: str, verdict: Verdict | None
     ) -> str:
-        changes = session.changes(head, commit)
-        lost = set(guards.losses(changes))
+        """Holds a mass deletion. Returns `commit`, or one on top that keeps the rejected files."""
+        lost = set(deletions.lost_paths(changes))
         reviewed = (
-            set(verdict.paths) if verdict and verdict.item == guards.INCOMING_DELETIONS else set()
+            set(verdict.paths) if verdict and verdict.item == items.INCOMING_DELETIONS else set()
         )
-        unreviewed = [path for path in lost if guards.shown(session, path) not in reviewed]
-        is_held = guards.is_mass_deletion(session, len(unreviewed))
+        unreviewed = [path for path in lost if session.vault_path(path) not in reviewed]
+        is_held = deletions.is_mass_deletion(session, len(unreviewed))
         self._hold(
-            guards.INCOMING_DELETIONS,
-            sorted(guards.shown(session, p) for p in lost) if is_held else None,
+            items.INCOMING_DELETIONS,
+            sorted(session.vault_path(p) for p in lost) if is_held else None,
         )
         kept = {
             path: old
             for path, old, _ in changes
-            if path in lost and guards.shown(session, path) in reviewed
+            if path in lost and session.vault_path(path) in reviewed
         }
         if not kept or not verdict or verdict.is_accepted:
             return commit
@@ -239,12 +260,12 @@ class Syncer:
         )
 
     def _hold(self, item: str, paths: list[str] | None) -> None:
-        """None releases it."""
-        with self._state_file.edit() as entries:
-            entries.held.pop(item, None)
+        """Holds the item for review and raises `Paused`, or releases it if `paths` is None."""
+        with self._state_file.edit() as state:
+            state.held.pop(item, None)
             if paths is not None:
-                entries.held[item] = paths
-        for held in guards.held_items(self._state_file.current):
+                state.held[item] = paths
+        for held in items.held_items(self._state_file.current):
             if held.item == item:
                 raise Paused(held.reason, held.remedy, cause="held")
 
@@ -257,13 +278,14 @@ class Syncer:
         return is_pushed
 
     def _remember_tip(self, remote: Remote, tip: str | None) -> None:
-        with self._state_file.edit() as entries:
-            entries.remote_tips.pop(remote.key, None)
+        with self._state_file.edit() as state:
+            state.remote_tips.pop(remote.key, None)
             if tip:
-                entries.remote_tips[remote.key] = tip
+                state.remote_tips[remote.key] = tip
 
     @contextmanager
-    def _recording(self) -> Iterator[None]:
+    def _recording_failure(self) -> Iterator[None]:
+        """Stores a failure for `status`, and logs it once."""
         try:
             with as_history_error():
                 yield
@@ -278,8 +300,8 @@ class Syncer:
             )
             if failure != self._state_file.current.failure:
                 log.warning("not syncing: %s", error)
-            with self._state_file.edit() as entries:
-                entries.failure = failure
+            with suppress(OSError), self._state_file.edit() as state:  # the disk may be full
+                state.failure = failure
             raise
 
 

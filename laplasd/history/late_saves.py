@@ -1,7 +1,8 @@
-"""Late saves: what a swap took out of the vault that matches neither version.
+"""Merges late saves: those that landed between sync's last check and its swap of the file.
 
-Each is committed on the old commit and merged like another device's work. Its file is deleted
-only then, and only once no program can still write to it.
+A late save is a file that the swap took out of the vault and that matches neither the old version
+nor the new. It is committed on the old commit and merged like another device's work. Its file is
+deleted only then, and only once no program can still write to it.
 """
 
 import os
@@ -10,7 +11,7 @@ import time
 from laplasd.history.merge.files import merge_trees
 from laplasd.history.merge.renames import successors
 from laplasd.history.session import RepoSession
-from laplasd.history.swap import Batch, Slot, batches, read_entry
+from laplasd.history.swap import Slot, SwapBatch, batch_folders, read_entry
 from laplasd.history.trees import (
     EXECUTABLE,
     FILE,
@@ -26,10 +27,10 @@ WAIT_WITHOUT_LEASES = 60
 
 
 def merge_late_saves(session: RepoSession) -> bool:
-    """Returns whether any displaced file is still waiting for its writer."""
+    """Merges all that can be merged. Returns whether a program still holds a displaced file."""
     waiting: set[str] = set()
-    while folders := [each for each in batches(session.repository) if each not in waiting]:
-        batch = Batch.load(session.contents, folders[0])
+    while folders := [each for each in batch_folders(session.repository) if each not in waiting]:
+        batch = SwapBatch.load(session.contents, folders[0])
         if batch and _merge_batch(session, batch):
             batch.discard()
         elif batch:
@@ -37,7 +38,7 @@ def merge_late_saves(session: RepoSession) -> bool:
     return bool(waiting)
 
 
-def _merge_batch(session: RepoSession, batch: Batch) -> bool:
+def _merge_batch(session: RepoSession, batch: SwapBatch) -> bool:
     is_done = True
     for number, files in batch.displaced().items():
         slot = batch.manifest.slots[number]
@@ -47,24 +48,33 @@ def _merge_batch(session: RepoSession, batch: Batch) -> bool:
             if _may_be_written(file):
                 is_done = False
             elif not batch.matches(file, slot, [each for each in (slot.old, slot.new) if each]):
-                mode = (
-                    SYMLINK
-                    if os.path.islink(file)
-                    else EXECUTABLE
-                    if os.stat(file).st_mode & 0o100
-                    else FILE
-                )
-                saved = Version(mode, session.contents.write(slot.path, read_entry(file)))
-                _merge(session, batch, f"{os.path.basename(file)}-{saved.blob}", slot, saved)
+                blob = session.contents.write(slot.path, read_entry(file))
+                saved = Version(_mode(session, file), blob)
+                name = f"{os.path.basename(file)}-{blob}"
+                # A file that was made while the note was moved aside is no edit of that note.
+                _merge(session, batch, name, slot, saved, is_edit=file == files[0])
     for number in batch.vanished():
-        _merge(session, batch, f"gone{number}", batch.manifest.slots[number], None)
+        _merge(session, batch, f"gone{number}", batch.manifest.slots[number], None, is_edit=True)
     return is_done
 
 
+def _mode(session: RepoSession, file: str) -> int:
+    if os.path.islink(file):
+        return SYMLINK
+    has_modes = session.config.is_true("core.filemode", default=True)
+    return EXECUTABLE if has_modes and os.stat(file).st_mode & 0o100 else FILE
+
+
 def _merge(
-    session: RepoSession, batch: Batch, name: str, slot: Slot, saved: Version | None
+    session: RepoSession,
+    batch: SwapBatch,
+    name: str,
+    slot: Slot,
+    saved: Version | None,
+    *,
+    is_edit: bool,
 ) -> None:
-    """The commit is recorded first, so that after a crash it is not merged twice."""
+    """Commits and merges one save. A record of its commit keeps a crash from merging it twice."""
     store, head, old = session.store, session.head, batch.manifest.old
     record, base = f"{batch.folder}/late-{name}", tree_of(store, old)
     if os.path.exists(record) and session.contains(head.commit, read_entry(record).decode()):
@@ -78,15 +88,17 @@ def _merge(
     )
     filesystem.write_durably(record, late.encode())
     theirs = write_tree(store, tree_of(store, head.commit), {path: was for path, was, _ in moved})
+    if not is_edit:
+        base = write_tree(store, base, {slot.path: None})
     merged = merge_trees(session.contents, base, mine, theirs)
     parents = [head.commit, late] if head.commit else [late]
     session.check_out(head, session.commit_merge(merged, parents, "Merge a save made during sync"))
 
 
 def _moved_meanwhile(
-    session: RepoSession, batch: Batch, slot: Slot, saved: Version | None
+    session: RepoSession, batch: SwapBatch, slot: Slot, saved: Version | None
 ) -> list[Difference]:
-    """If the note was renamed just before its swap, the new name has been committed since."""
+    """Finds the new name, committed since, of a note that was renamed just before its swap."""
     head, new = session.head.commit, batch.manifest.new
     if slot.old is None or head is None or not session.contains(head, new):
         return []
@@ -108,5 +120,5 @@ def _may_be_written(file: str) -> bool:
     with open(file, "rb", buffering=0) as opened:
         is_open = filesystem.is_open_for_writing(opened.fileno())
     if is_open is None:
-        return abs(time.time() - os.lstat(file).st_ctime) < WAIT_WITHOUT_LEASES
+        return abs(time.time() - filesystem.changed_at(os.lstat(file))) < WAIT_WITHOUT_LEASES
     return is_open

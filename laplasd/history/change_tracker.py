@@ -1,0 +1,103 @@
+"""Remembers which files may differ from the last commit, so that git is asked about few paths."""
+
+import threading
+from collections.abc import Collection, Iterable
+
+from laplasd.history.blobs import BEING_SAVED, BlobWriter, StoredChanges
+from laplasd.history.repository import Head
+from laplasd.history.session import RepoSession
+from laplasd.history.worktree import (
+    MAX_NAMED_PATHS,
+    STAGED,
+    WorktreeStatus,
+    ordinary_files,
+    worktree_status,
+)
+
+
+class ChangeTracker:
+    """Sorts the uncommitted files into three groups, by repository path.
+
+    A file is `pending` (the next commit takes it), `held` (it waits for a person's verdict) or
+    `skipped` (it cannot be committed, for the reason given). Any thread may call `note` and
+    `count_pending`. The other methods need the committer's lock.
+    """
+
+    def __init__(self) -> None:
+        self.pending: set[str] = set()
+        self.held: set[str] = set()
+        self.skipped: dict[str, str] = {}
+        self.listing_version = 0  # rises when files may have come or gone, or ignore rules changed
+        self._unstorable: dict[str, str] = {}  # skipped for a reason that only storing them shows
+        self._hints = {""}
+        self._hints_lock = threading.Lock()
+        self._last_seen: tuple[Head, tuple[int, ...] | None] | None = None  # branch and index
+
+    def note(self, vault_paths: Iterable[str]) -> None:
+        """Records that these files or folders may have changed. `""` is the whole vault."""
+        with self._hints_lock:
+            self._hints.update(vault_paths)
+
+    def count_pending(self, prefix: str) -> int:
+        with self._hints_lock:
+            return len({prefix + path for path in self._hints if path} | self.pending)
+
+    @property
+    def has_temporary_skips(self) -> bool:
+        """Whether a skipped file may become committable with no file event to announce it."""
+        return bool(self._unstorable) or not {STAGED, BEING_SAVED}.isdisjoint(self.skipped.values())
+
+    def is_up_to_date(self, session: RepoSession) -> bool:
+        """Whether nobody else has moved the branch or written the index since the last scan."""
+        return self._last_seen == (session.head, session.repository.index_identity())
+
+    def scan(self, session: RepoSession, *, exactly: bool) -> WorktreeStatus:
+        """Looks at the noted and leftover paths, or at everything once someone else has used git.
+
+        Unless `exactly` is set, the result may list files that turn out to be unchanged.
+        """
+        head, index = session.head, session.repository.index_identity()
+        with self._hints_lock:
+            hints, self._hints = self._hints, set()
+        seen, self._last_seen = self._last_seen, None  # after a failure, everything is scanned
+        paths = {session.repository.prefix + path for path in hints}
+        paths |= self.pending | self.held | self.skipped.keys()
+        is_whole = (
+            "" in hints
+            or seen != (head, index)
+            or len(paths) > MAX_NAMED_PATHS
+            or any(path.endswith((".gitignore", ".gitattributes")) for path in hints)
+        )
+        edits = {} if is_whole or exactly else ordinary_files(session.contents, head.commit, paths)
+        found = worktree_status(session.contents, None if is_whole else paths - edits.keys())
+        found.changed |= edits
+        self.listing_version += bool(is_whole or found.missing or None in found.changed.values())
+        self.pending, self.skipped = set(found.changed), found.skipped
+        self._last_seen = (head, index)
+        return found
+
+    def refresh(self, session: RepoSession, writer: BlobWriter, held: Collection[str]) -> None:
+        """Brings the three groups up to date without writing to the repository.
+
+        `held` has the vault paths that wait for a verdict.
+        """
+        found = self.scan(session, exactly=True)
+        unstorable = {path: why for path, why in self._unstorable.items() if path in found.changed}
+        self.skipped = found.skipped | unstorable | writer.obstacles(found)
+        self.held = {path for path in found.changed if session.vault_path(path) in held}
+        self.pending = found.changed.keys() - self.skipped.keys() - self.held
+
+    def record_stored(self, stored: StoredChanges, held: set[str]) -> None:
+        """Sorts the files again, now that storing them has shown which ones really changed."""
+        self.held, self.pending = held, stored.changes.keys() - held
+        self._unstorable, self.skipped = stored.refused, stored.skipped | stored.refused
+
+    def record_commit(self, session: RepoSession, head: Head, paths: Collection[str]) -> None:
+        """Notes that our own commit took these paths, so that it causes no full scan."""
+        self.pending = self.pending.difference(paths)
+        self._last_seen = (head, session.ref_update.known_index)
+
+    @property
+    def last_commit(self) -> str | None:
+        """The commit that the three groups were worked out against."""
+        return self._last_seen[0].commit if self._last_seen else None

@@ -1,0 +1,105 @@
+"""Makes one attempt at a commit: stores the files, applies the guards and moves the branch."""
+
+import logging
+from collections.abc import Callable, Collection, Mapping, Sequence
+
+from laplasd.history import message
+from laplasd.history.blobs import BlobWriter, FileChange
+from laplasd.history.change_tracker import ChangeTracker
+from laplasd.history.device_state import DeviceStateFile
+from laplasd.history.errors import Paused
+from laplasd.history.guards import credentials, deletions, stale_buffers
+from laplasd.history.repository import Head
+from laplasd.history.session import RepoSession
+from laplasd.history.trees import tree_of, write_tree
+from laplasd.history.worktree import ordinary_files, worktree_status
+from laplasd.redaction import NoteRedactor
+
+log = logging.getLogger(__name__)
+
+REFRESH_AFTER = 100  # index entries without timestamps
+
+
+class CommitWriter:
+    """Its methods need the committer's lock, and raise `ConcurrentUpdate` if they lose a race."""
+
+    def __init__(
+        self,
+        tracker: ChangeTracker,
+        state_file: DeviceStateFile,
+        max_file_bytes: int,
+        redactor: Callable[[], NoteRedactor | None],
+    ) -> None:
+        self._tracker = tracker
+        self._state_file = state_file
+        self._max_file_bytes = max_file_bytes
+        self._redactor = redactor
+        self._entries_without_timestamps = 0
+
+    def blob_writer(self, session: RepoSession) -> BlobWriter:
+        return BlobWriter(session.contents, self._max_file_bytes)
+
+    def commit_all(self, session: RepoSession, accepted_deletions: set[str]) -> None:
+        """Commits every changed file that no guard holds, with a message that describes them."""
+        head, state_file = session.head, self._state_file
+        session.ref_update.check_unlocked()
+        stored = self.blob_writer(session).write(self._tracker.scan(session, exactly=False))
+        differences = [(path, each.old, each.new) for path, each in stored.changes.items()]
+        held = deletions.hold_outgoing(session, state_file, differences, accepted_deletions)
+        held |= credentials.hold(session, state_file, stored.changes)
+        self._tracker.record_stored(stored, held)
+        changes = {path: each for path, each in stored.changes.items() if path not in held}
+        if changes:
+            in_vault = {p.removeprefix(session.repository.prefix): c for p, c in changes.items()}
+            text = message.describe(session.store, in_vault, self._redactor())
+            head = _commit(session, head, changes, text)
+            log.info("committed %.7s: %d file(s)", head.commit, len(changes))
+            saved = [each for each in differences if each[0] in changes]
+            stale_buffers.check_saves(session, state_file, saved)
+        self._entries_without_timestamps += len(changes) + REFRESH_AFTER * stored.unchanged
+        if self._entries_without_timestamps >= REFRESH_AFTER:
+            self._entries_without_timestamps = 0
+            session.ref_update.refresh_index()
+        self._tracker.record_commit(session, head, changes)
+        if changes:
+            session.author.run_post_commit_hook()
+
+    def commit_only(
+        self, session: RepoSession, vault_paths: Collection[str], text: str, trailers: Sequence[str]
+    ) -> str:
+        """Commits exactly these files. Raises `Paused` if any of them has to be left out."""
+        head = session.head
+        session.ref_update.check_unlocked()
+        was_up_to_date = self._tracker.is_up_to_date(session)
+        wanted = {session.repository.prefix + path for path in vault_paths}
+        edits = ordinary_files(session.contents, head.commit, wanted)
+        found = worktree_status(session.contents, wanted - edits.keys())
+        found.changed |= edits
+        stored = self.blob_writer(session).write(found)
+        if left_out := sorted(wanted - stored.changes.keys()):
+            why = next(iter((stored.skipped | stored.refused).values()), "See `git status`.")
+            raise Paused(f"{left_out[0]} is not committed.", why)
+        changes = {path: stored.changes[path] for path in wanted}
+        credentials.refuse_unaccepted(session, self._state_file, changes)
+        if any(change.is_filtered for change in changes.values()):
+            text = "Add to the memory"  # the message would hold an encrypted file's plain text
+        head = _commit(session, head, changes, text, trailers)
+        if was_up_to_date:
+            self._tracker.record_commit(session, head, wanted)
+        session.author.run_post_commit_hook()
+        assert head.commit
+        return head.commit
+
+
+def _commit(
+    session: RepoSession,
+    head: Head,
+    changes: Mapping[str, FileChange],
+    text: str,
+    trailers: Sequence[str] = (),
+) -> Head:
+    versions = {path: change.new for path, change in changes.items()}
+    tree = write_tree(session.store, tree_of(session.store, head.commit), versions)
+    commit = session.author.commit(tree, [head.commit] if head.commit else [], text, trailers)
+    session.ref_update.apply(head, commit, versions)
+    return Head(head.branch, commit)

@@ -1,0 +1,72 @@
+"""Recognises a mass deletion, and keeps one that was made on this device out of commits."""
+
+import posixpath
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from laplasd.history.device_state import DeviceStateFile
+from laplasd.history.git import records
+from laplasd.history.guards.items import DELETIONS
+from laplasd.history.session import RepoSession
+from laplasd.history.trees import EMPTY_BLOB, Difference
+
+# A mass deletion is MANY files, or more than FEW that are also over SHARE of the vault.
+FEW, MANY, SHARE = 20, 200, 0.25
+WINDOW = 3600  # seconds within which deletions add up
+
+
+def lost_paths(changes: Sequence[Difference]) -> list[str]:
+    """Returns the files that were deleted or emptied.
+
+    A file whose name or content turns up among the new files was moved, and does not count.
+    """
+    added = [
+        (path, new) for path, old, new in changes if new and not old and new.blob != EMPTY_BLOB
+    ]
+    blobs = Counter(new.blob for _, new in added)
+    names = Counter(posixpath.basename(path) for path, _ in added)
+    lost = []
+    for path, old, new in changes:
+        if not old or old.blob == EMPTY_BLOB or (new and new.blob != EMPTY_BLOB):
+            continue
+        name = posixpath.basename(path)
+        if not new and (blobs[old.blob] > 0 or names[name] > 0):
+            blobs[old.blob] -= 1
+            names[name] -= 1
+        else:
+            lost.append(path)
+    return lost
+
+
+def is_mass_deletion(session: RepoSession, count: int, already_committed: int = 0) -> bool:
+    count += already_committed
+    if count <= FEW or count >= MANY:
+        return count >= MANY
+    files = records(
+        session.repository.git("ls-files", "-z", "--", session.repository.prefix or ".")
+    )
+    return count > SHARE * (len(files) + already_committed)
+
+
+def hold_outgoing(
+    session: RepoSession, state_file: DeviceStateFile, changes: list[Difference], accepted: set[str]
+) -> set[str]:
+    """Returns the deletions to leave out of this commit, and records them for review.
+
+    Once some are held, later ones join them, until they are reviewed or the files come back.
+    """
+    lost = [path for path in lost_paths(changes) if session.vault_path(path) not in accepted]
+    if not lost and not accepted and DELETIONS not in state_file.current.held:
+        return set()
+    with state_file.edit() as state:
+        now = time.time()
+        recent = [each for each in state.deletions if abs(now - each[0]) < WINDOW and not accepted]
+        names = sorted(map(session.vault_path, lost))
+        was_held = not set(state.held.pop(DELETIONS, ())).isdisjoint(names)
+        committed = sum(count for _, count in recent)
+        if lost and (was_held or is_mass_deletion(session, len(lost), committed)):
+            state.held[DELETIONS], state.deletions = names, recent
+            return set(lost)
+        state.deletions = [*recent, (now, len(lost))] if lost else recent
+        return set()

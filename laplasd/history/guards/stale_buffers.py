@@ -1,0 +1,171 @@
+"""Notices a save that undoes what sync has just brought in.
+
+An editor that has not reloaded a note saves its old buffer over the incoming lines. Nothing can
+prevent that, so the save is committed, and the person is offered the lost changes back.
+"""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+
+from rapidfuzz import fuzz, process
+
+from laplasd.history.device_state import Arrival, DeviceStateFile
+from laplasd.history.errors import HistoryError
+from laplasd.history.merge.files import merge_trees
+from laplasd.history.merge.stamps import is_stamp_line
+from laplasd.history.session import RepoSession
+from laplasd.history.trees import FILE, Difference, Version, tree_of, write_tree
+from laplasd_indexer.syntax.paths import extension, has_note_extension
+
+WINDOW = 3600  # seconds for which an incoming change is guarded
+MAX_NOTES = 200
+MAX_EARLIER = 20  # versions kept for one note
+MAX_COMPARED = 200  # lines among which rewordings are looked for
+SAME_WORD = 75  # percent similarity, which lets a corrected typo pass
+
+_TASK_MARK = re.compile(r"^[\s>*+-]*(?:\[.\]|TODO|DOING|DONE|NOW|LATER|WAITING|CANCELL?ED)(?!\S)")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # a Chinese character counts as one
+
+
+def record_arrivals(
+    session: RepoSession, state_file: DeviceStateFile, changes: list[Difference], commit: str
+) -> None:
+    """Remembers the versions that a sync has replaced on disk."""
+    now = time.time()
+    with state_file.edit() as state:
+        recent = {path: each for path, each in state.arrivals.items() if now - each.time < WINDOW}
+        for path, old, new in changes:
+            if old and new and (has_note_extension(path) or extension(path) in ("txt", "canvas")):
+                last = recent.pop(name := session.vault_path(path), None)
+                earlier = last.steps()[:MAX_EARLIER] if last else []
+                recent[name] = Arrival(old.blob, new.blob, commit, now, earlier)
+        state.arrivals = dict(list(recent.items())[-MAX_NOTES:])
+
+
+def check_saves(session: RepoSession, state_file: DeviceStateFile, saved: list[Difference]) -> None:
+    """Flags each note whose first save since a sync was made from an older version."""
+    arrivals = state_file.current.arrivals
+    guarded = [(path, new) for path, _, new in saved if session.vault_path(path) in arrivals]
+    if not guarded:
+        return
+    moved_away = _lines_added(session, saved)
+    with state_file.edit() as state:
+        for path, new in guarded:
+            arrival = state.arrivals.pop(name := session.vault_path(path))
+            if not new or time.time() - arrival.time >= WINDOW:
+                continue
+            latest, present = (_lines(session, path, blob) for blob in (arrival.after, new.blob))
+            for before, _ in arrival.steps():
+                if before in session.store and undoes_change(
+                    _lines(session, path, before), latest, present, moved_away
+                ):
+                    unreviewed = state.overwritten.get(name)
+                    arrival.before = before
+                    arrival.earlier = unreviewed.steps()[:MAX_EARLIER] if unreviewed else []
+                    state.overwritten[name] = arrival
+                    break
+
+
+def redo(session: RepoSession, vault_path: str, lost: Arrival) -> None:
+    """Merges the undone changes into the note again. A line edited since becomes a conflict."""
+    path, store = session.repository.prefix + vault_path, session.store
+    for before, after in lost.steps():
+        head, present = session.head, session.version(path)
+        if present is None or head.commit is None:
+            remedy = f"Use `laplasd restore` with `--at {lost.commit[:7]}`, then accept this."
+            reason = f"{vault_path} has been moved or deleted since."
+            raise HistoryError(reason, remedy, cause="not_found")
+        mine = tree_of(store, head.commit)
+        wanted = _without_retyped_lines(session, path, before, after, present.blob)
+        base, theirs = (
+            write_tree(store, mine, {path: present._replace(blob=blob)})
+            for blob in (before, wanted)
+        )
+        merged = merge_trees(session.contents, base, mine, theirs)
+        if merged.tree != mine:
+            subject = "Bring back changes that a save undid"
+            session.check_out(head, session.commit_merge(merged, [head.commit], subject))
+
+
+def _without_retyped_lines(
+    session: RepoSession, path: str, before: str, after: str, present: str
+) -> str:
+    """Returns the blob `after`, less the added lines that the person has put back or reworded."""
+    old, new, now = (Counter(_lines(session, path, blob)) for blob in (before, after, present))
+    incoming, missing = list(islice(new - old, MAX_COMPARED)), list(islice(old - now, MAX_COMPARED))
+    retyped = Counter(
+        _source_of(line, incoming + missing) for line in islice(now - old, MAX_COMPARED)
+    )
+    kept = []
+    for line in session.contents.read(path, Version(FILE, after)).splitlines(keepends=True):
+        text = line.decode("utf-8-sig", errors="replace").rstrip()
+        if retyped[text] and text not in old:
+            retyped[text] -= 1
+        else:
+            kept.append(line)
+    return session.contents.write(path, b"".join(kept))
+
+
+def undoes_change(
+    before: list[str], after: list[str], saved: list[str], added_to_any_note: Iterable[str] = ()
+) -> bool:
+    """Whether `saved` looks like an edit of `before` by someone who never saw `after`."""
+    old, new, now = Counter(before), Counter(after), Counter(saved)
+    added, removed, written = new - old, old - new, now - old
+    if not added and not removed:
+        return _is_order_undone(before, after, saved)
+    if added.keys() & written.keys() or any(
+        now[line] < old[line] and line in now for line in removed
+    ):
+        return False  # the save has some of the change, so the editor had loaded it
+    if not removed and {line.strip() for line in added} & set(added_to_any_note):
+        return False
+    if any(line in now for line in removed):
+        return True
+    # What is left is to tell rewordings of the incoming lines from edits of the old ones.
+    incoming, missing = list(islice(added, MAX_COMPARED)), list(islice(old - now, MAX_COMPARED))
+    sources = {_source_of(line, incoming + missing) for line in islice(written, MAX_COMPARED)}
+    if sources & added.keys():
+        return 2 * len(sources & added.keys()) < len(incoming) and not removed
+    return bool(sources & removed.keys()) or not removed
+
+
+def _is_order_undone(before: list[str], after: list[str], saved: list[str]) -> bool:
+    shared = set(before) & set(saved)
+    old, new, now = ([line for line in each if line in shared] for each in (before, after, saved))
+    return now == old != new
+
+
+def _source_of(line: str, candidates: list[str]) -> str | None:
+    """Returns the candidate that this line is a rewording of: it keeps most of that one's words."""
+    if not (nearest := process.extractOne(line, candidates, scorer=fuzz.ratio)):
+        return None
+    words, source = _words(line), _words(nearest[0])
+    kept = sum(
+        bool(process.extractOne(word, words, scorer=fuzz.ratio, score_cutoff=SAME_WORD))
+        for word in source
+    )
+    return nearest[0] if 2 * kept > len(source) else None
+
+
+def _words(line: str) -> list[str]:
+    return _WORD.findall(_TASK_MARK.sub("", line[:2000]).lower())
+
+
+def _lines_added(session: RepoSession, saved: list[Difference]) -> set[str]:
+    added: set[str] = set()
+    for path, old, new in saved[:MAX_NOTES]:
+        if new and has_note_extension(path):
+            before = set(_lines(session, path, old.blob)) if old else set()
+            added.update(map(str.strip, set(_lines(session, path, new.blob)) - before))
+    return added
+
+
+def _lines(session: RepoSession, path: str, blob: str) -> list[str]:
+    """Returns the lines that have words, except time stamps, which every save changes."""
+    text = session.contents.read(path, Version(FILE, blob)).decode("utf-8-sig", errors="replace")
+    lines = map(str.rstrip, text.splitlines())
+    return [line for line in lines if _WORD.search(line) and not is_stamp_line(line)]

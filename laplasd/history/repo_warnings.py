@@ -1,0 +1,87 @@
+"""Finds things in the repository that hold nothing up, but that a person should know about."""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from laplasd.device.settings import Notice
+from laplasd.history import ignored
+from laplasd.history.change_tracker import ChangeTracker
+from laplasd.history.git import records
+from laplasd.history.session import RepoSession
+from laplasd.system import locations, processes
+from laplasd.system.file_names import NameRules
+from laplasd_indexer.syntax.paths import ancestors
+
+MAX_OF_A_KIND = 50
+
+_MOST_DISKS = NameRules(ignores_case=True, ignores_unicode_form=True)
+_UNTRUSTED_HOOK = (
+    "This hook lies among the synced files, so it is not run. "
+    "To run it, add the vault to `trust_hooks_in`."
+)
+
+
+class RepoWarnings:
+    """Keeps the latest warnings, since listing a large repository's files is slow."""
+
+    def __init__(self) -> None:
+        self._about_hooks: list[Notice] = []
+        self._about_files: list[Notice] = []
+        self._checked: tuple[int, int] | None = None
+
+    @property
+    def current(self) -> list[Notice]:
+        return self._about_hooks + self._about_files
+
+    def check_hooks(self, session: RepoSession) -> None:
+        vault = f"{session.repository.top}/{session.repository.prefix}"
+        self._about_hooks = [
+            Notice(locations.with_slashes(os.path.relpath(file, vault)), _UNTRUSTED_HOOK)
+            for file in session.author.untrusted_hooks.values()
+        ]
+
+    def check_files(self, session: RepoSession, tracker: ChangeTracker) -> None:
+        """Looks for ignored files that are still tracked, and for names that may collide."""
+        repository = session.repository
+        has_rules = os.path.exists(repository.exclude_file)
+        rules_time = os.stat(repository.exclude_file).st_mtime_ns if has_rules else 0
+        if self._checked == (tracker.listing_version, rules_time):
+            return
+        list_tracked = ("ls-files", "-z", "--cached")
+        scope = ("--", repository.prefix or ".")
+        tracked = records(repository.git(*list_tracked, *scope))
+        excluded = records(repository.git(*list_tracked, "--ignored", "--exclude-standard", *scope))
+        present = {path for path in tracker.pending if os.path.lexists(f"{repository.top}/{path}")}
+        files = present.union(path for path in tracked if path not in tracker.pending)
+        self._about_files = [
+            *islice(_still_tracked(map(session.vault_path, excluded)), MAX_OF_A_KIND),
+            *islice(_twins(map(session.vault_path, files)), MAX_OF_A_KIND),
+        ]
+        self._checked = (tracker.listing_version, rules_time)
+
+
+def _still_tracked(paths: Iterable[str]) -> Iterator[Notice]:
+    for path in paths:
+        if not ignored.is_noise(path):
+            command = f"git rm --cached -- {processes.shell_quoted(path)} && git commit -m Untrack"
+            yield Notice(
+                path,
+                "An ignore rule names it, but it is still tracked, so its edits are committed and "
+                f"pushed. To stop that, run `{command}`. The file stays on every device.",
+            )
+
+
+def _twins(files: Iterable[str]) -> Iterator[Notice]:
+    """Warns of files or folders whose names are the same to Windows and macOS."""
+    names = set(files)
+    names.update({folder for path in names for folder in ancestors(path)})
+    first_seen: dict[tuple[str, str], str] = {}
+    for path in sorted(names):
+        folder, _, name = path.rpartition("/")
+        if (twin := first_seen.setdefault((folder, _MOST_DISKS.key(name)), path)) != path:
+            yield Notice(
+                path,
+                f"Its name differs from {twin} only in letter case or in how accents are encoded. "
+                "Windows and macOS cannot hold both. Rename one.",
+            )

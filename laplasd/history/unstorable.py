@@ -1,0 +1,56 @@
+"""Incoming files whose names this disk cannot hold, such as `a:b.md` on Windows.
+
+Such a file stays in history and in git's index, where the skip-worktree flag keeps it from looking
+deleted. The first incoming change after its name has become usable writes it to the disk.
+"""
+
+import os
+
+from laplasd.history.contents import Contents
+from laplasd.history.git import records
+from laplasd.history.swap import swap_root
+from laplasd.history.trees import Difference, tree_of, version_at
+from laplasd.system.file_names import NameRules
+
+REASON = (
+    "This disk cannot store that name, or cannot tell it from another file's. "
+    "The file is safe in history. Rename it on the device that made it."
+)
+
+
+def is_left_out(contents: Contents, path: str) -> bool:
+    """Whether a skip-worktree entry is missing from the disk, and not by a sparse checkout."""
+    if contents.config.is_true("core.sparsecheckout"):
+        return False
+    folder = contents.repository.top
+    for name in path.split("/"):  # a lookup by path would find a twin in another letter case
+        if not os.path.isdir(folder) or name not in os.listdir(folder):
+            return True
+        folder += f"/{name}"
+    return False
+
+
+def for_this_disk(
+    contents: Contents, changes: list[Difference], commit: str
+) -> tuple[list[Difference], list[str]]:
+    """Returns the changes that the disk can take, and the paths of `commit` that it cannot.
+
+    A file that was left out earlier counts as new, so that it gets another chance.
+    """
+    entries = records(contents.repository.git("ls-files", "-z", "-v"))
+    absent = {each[2:] for each in entries if each[0] in "Ss" and is_left_out(contents, each[2:])}
+    tree = tree_of(contents.store, commit)
+    wanted = [change for change in changes if change[0] not in absent]
+    wanted += (
+        (path, None, version)
+        for path in sorted(absent)
+        if (version := version_at(contents.store, tree, path))
+    )
+    if not (arriving := [path for path, old, _ in wanted if not old]):
+        return wanted, []
+    gone = absent.union(path for path, _, new in changes if not new)
+    os.makedirs(folder := swap_root(contents.repository), exist_ok=True)
+    refused = NameRules.probe(folder).unstorable(
+        arriving, (each[2:] for each in entries if each[2:] not in gone)
+    )
+    return [change for change in wanted if change[0] not in refused], sorted(refused)
