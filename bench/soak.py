@@ -1,13 +1,17 @@
-"""Two devices under edits, queries and sync. Nothing may grow, and no index may drift."""
+"""A soak test: two devices under edits, queries, sync and time travel.
+
+Memory, descriptors and threads must stay flat, and the index must equal a rebuilt one.
+"""
 
 import argparse
 import glob
 import os
 import random
+import re
 import shutil
 import statistics
 import tempfile
-import time
+from contextlib import suppress
 from pathlib import Path
 
 from common import LAPLASD, isolate, resident, run, unpack
@@ -16,6 +20,18 @@ from laplasd.serve.client import connect
 from laplasd.system import locations
 
 WORDS = ("sync", "graph view", "plugin", "how do I link notes?", "tag:x OR them", "vualt")
+QUERIES_PER_SAVE = 5
+QUERY_WEIGHTS = {
+    "find": 80,
+    "recall_why": 10,
+    "panel": 4,
+    "route_recall": 2,
+    "recall": 2,
+    "related": 1,
+    "history": 0.5,
+    "the past": 0.5,
+}
+MAX_GROWTH = 0.05
 
 
 def call(vault: Path, name: str, /, **given: object) -> dict[str, object]:
@@ -26,26 +42,36 @@ def call(vault: Path, name: str, /, **given: object) -> dict[str, object]:
         return client.call(name, given)
 
 
-def step(rng: random.Random, vault: Path, number: int) -> None:
+def notes_in(vault: Path) -> list[str]:
     paths = glob.glob("**/*.md", root_dir=vault, recursive=True)  # unlike `rglob`, not in `.git`
-    notes = sorted(vault / path for path in paths if not path.startswith("laplas/"))
-    note, other = rng.sample(notes, 2)
-    try:
-        if number % 100 == 1:
+    return sorted(path for path in paths if not path.startswith("laplas/"))
+
+
+def save(rng: random.Random, vault: Path, notes: list[str], number: int) -> None:
+    """Mostly edits a note. Now and then it renames one, or adds a memory."""
+    note, other = (vault / path for path in rng.sample(notes, 2))
+    with suppress(FileNotFoundError):  # it has just been renamed
+        if number % 200 == 1:
             note.rename(note.with_name(f"Renamed {number}.md"))
-        elif number % 100 == 2:
+        elif number % 200 == 2:
             call(vault, "remember", text=f"Step {number} was about {other.stem}.")
         else:
             kept = note.read_text().partition("\n\nSoak ")[0]
             note.write_text(f"{kept}\n\nSoak {number} >>because: [[{other.stem}]]\n")
-        call(vault, rng.choice(["find", "recall"]), query=rng.choice(WORDS), fresh=True)
-        call(
-            vault, rng.choice(["panel", "related", "history"]), entity=str(other.relative_to(vault))
-        )
-    except FileNotFoundError:
-        pass  # the other device has just renamed it
+
+
+def query(rng: random.Random, vault: Path, notes: list[str], words: list[str]) -> None:
+    text, note = " ".join(rng.sample(words, rng.randint(1, 3))), rng.choice(notes)
+    name = rng.choices(list(QUERY_WEIGHTS), list(QUERY_WEIGHTS.values()))[0]
+    try:
+        if name == "the past":
+            call(vault, "recall_why", entity=note, at=f"HEAD~{rng.randrange(200)}")
+        elif name in ("find", "recall", "route_recall"):
+            call(vault, name, query=text, fresh=True)
+        else:
+            call(vault, name, entity=note)
     except LaplasdError as failure:
-        if failure.code != "not_found":
+        if failure.code != "not_found":  # a renamed note, or a commit before the first
             raise
 
 
@@ -57,29 +83,32 @@ def answers(vault: Path) -> list[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notes", type=Path, help="a vault, as a folder or a tar archive")
-    parser.add_argument("--minutes", type=float, default=30)
-    parser.add_argument("--hurried", action="store_true", help="short pauses, for many commits")
+    parser.add_argument("--saves", type=int, default=20_000)
     given, rng = parser.parse_args(), random.Random(0)
-    commit_after, sync_every, pauses = (
-        ("0.05", "2", [0.12]) if given.hurried else ("1", "5", [0.1, 0.1, 0.1, 2.5])
-    )
     with tempfile.TemporaryDirectory() as folder:
         isolate(work := Path(folder).resolve())
         one, two = unpack(given.notes, work / "one", 1), work / "two"
+        texts = ((one / path).read_text() for path in notes_in(one))
+        words = sorted({word for text in texts for word in re.findall(r"[^\W\d_]{3,}", text)})
         run("git", "init", "--bare", remote := work / "remote.git")
         run(*LAPLASD, "sync", "setup", remote, "--vault", one)
         run(*LAPLASD, "clone", remote, two)
         for vault in (one, two):
-            pace = ("--commit-after", commit_after, "--sync-every", sync_every)
+            pace = ("--commit-after", "3600", "--sync-every", "10")
             run(*LAPLASD, "start", "--vault", vault, *pace)
         pid, samples = int(str(call(one, "ping")["pid"])), list[tuple[float, ...]]()
         try:
-            end = time.monotonic() + 60 * given.minutes
-            while time.monotonic() < end:
-                step(rng, two if len(samples) % 10 == 0 else one, len(samples))
+            for number in range(given.saves):
+                if number % 20 == 0:
+                    call(one, "commit")
+                    notes = notes_in(one)
+                save(rng, one, notes, number)
+                if number % 50 == 0:
+                    save(rng, two, notes, 0)
+                for _ in range(QUERIES_PER_SAVE):
+                    query(rng, one, notes, words)
                 counts = (len(os.listdir(f"/proc/{pid}/{kind}")) for kind in ("fd", "task"))
                 samples.append((resident(pid) / 1e6, *counts))
-                time.sleep(rng.choice(pauses))
             states = [call(vault, "sync")["state"] for vault in (one, two, one)]
             grown = answers(one)
             run(*LAPLASD, "stop", "--vault", one)
@@ -89,16 +118,20 @@ def main() -> None:
         finally:
             for vault in (one, two):
                 run(*LAPLASD, "stop", "--vault", vault)
-        size = len(samples) // 6
+        size = len(samples) // 10
         for name, values in zip(
             ("MB", "descriptors", "threads"), zip(*samples, strict=True), strict=True
         ):
-            sixths = (statistics.median(values[n * size : (n + 1) * size]) for n in range(6))
-            print(f"{name}, by sixth of the run: {' '.join(f'{each:.0f}' for each in sixths)}")
+            tenths = [statistics.median(values[n * size : (n + 1) * size]) for n in range(10)]
+            print(f"{name}, by tenth of the run: {' '.join(f'{each:.0f}' for each in tenths)}")
+            if name == "MB":
+                growth = tenths[-1] / statistics.median(values[size - size // 10 : size]) - 1
+                verdict = "met" if growth < MAX_GROWTH else "MISSED"
+                print(f"After the first tenth: {growth:+.1%}, target {MAX_GROWTH:.0%}: {verdict}")
         heads = {run("git", "rev-parse", "HEAD", cwd=vault) for vault in (one, two)}
         commits = run("git", "rev-list", "--count", "HEAD", cwd=one).strip()
         print(
-            f"{len(samples):,} steps, {commits} commits, sync {states}, in step: {len(heads) == 1}"
+            f"{len(samples):,} saves, {commits} commits, sync {states}, in step: {len(heads) == 1}"
         )
         print(f"The index equals a rebuild: {is_same}")
 

@@ -22,6 +22,7 @@ from laplasd.cli import (
     sync_commands,
     why_commands,
 )
+from laplasd.cli.help import GroupedCommands
 from laplasd.errors import LaplasdError
 
 USAGE_STATUS = 2
@@ -29,6 +30,8 @@ USAGE_STATUS = 2
 app = typer.Typer(
     name="laplasd",
     help="Keeps an Obsidian or Logseq vault searchable and committed, and tells you why.",
+    cls=GroupedCommands,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
