@@ -24,7 +24,7 @@ MARKER = "<!-- The rest of this page is written by docs/generate.py. -->\n"
 COMMON_OPTIONS = {"--vault", "--json", "--at", "--as-assistant"}
 COMMON_PARAMETERS = {"by_assistant", "fresh", "at"}
 
-SCALARS = {
+SCALARS: dict[type, str] = {
     types.StrType: "string",
     types.IntType: "integer",
     types.FloatType: "number",
@@ -62,7 +62,7 @@ class OperationReference:
     """Describes each operation, and then the objects that several of them share."""
 
     def __init__(self) -> None:
-        self._names: dict[type, str] = {}
+        self._names: dict[Any, str] = {}
         self._undescribed: list[types.StructType] = []
 
     def lines(self) -> Iterator[str]:

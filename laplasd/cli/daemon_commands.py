@@ -14,6 +14,7 @@ from laplasd.daemon import background
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
+from laplasd.system import locations
 
 commands = typer.Typer()
 
@@ -49,7 +50,11 @@ def start(
     options += ["--no-sync"] if no_sync else []
     root = registry.choose_vault(vault)
     output.show(_started(root, options), render_status.started, as_json)
-    if not (vault or os.environ.get("LAPLASD_VAULT") or f"{os.getcwd()}/".startswith(f"{root}/")):
+    if not (
+        vault
+        or os.environ.get("LAPLASD_VAULT")
+        or f"{locations.real_path('.')}/".startswith(f"{root}/")
+    ):
         output.say("That is the only vault that laplasd knows. For this folder, add `--vault .`.")
 
 
@@ -87,8 +92,8 @@ def run(
     device.sync_every = sync_every or device.sync_every
 
     def on_ready() -> None:
-        if detached:  # `start` has stopped reading, and the log has it all
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        if detached:
+            background.report_ready()
         elif as_json:
             output.print_json(session.ask(root, "status", {}))
             output.flush()

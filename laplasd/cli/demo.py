@@ -13,10 +13,9 @@ DECISION = "Take the night train"
 def write_demo(folder: str | None) -> tuple[str, str]:
     """Returns the vault, and the decision to ask about. An earlier demo is left as it is."""
     from laplasd.device.settings import DeviceSettings
-    from laplasd.history.errors import HistoryError
     from laplasd.history.repository import create_repository
 
-    root = os.path.realpath(os.path.expanduser(folder or f"{locations.data_folder()}/demo"))
+    root = locations.real_path(folder or f"{locations.data_folder()}/demo")
     if os.path.exists(root) and os.listdir(root):
         if not registry.registered().get(root):
             raise LaplasdError("invalid", f"{root} is not empty. Give the demo a new folder.")
@@ -28,8 +27,6 @@ def write_demo(folder: str | None) -> tuple[str, str]:
         copy_function=shutil.copyfile,
     )
     registry.register(root, demo=True)
-    try:  # its own, so that it never commits to a repository around it
-        create_repository(root, DeviceSettings().git_timeout)
-    except HistoryError as error:
-        raise LaplasdError(error.state, str(error)) from error
+    # It gets a repository of its own, so that it never commits to one around it.
+    create_repository(root, DeviceSettings().git_timeout)
     return root, DECISION

@@ -120,12 +120,13 @@ def _conflicts(conflicts: list[Result]) -> Iterator[str]:
         yield from ("", paint(count(len(conflicts), "conflict"), BOLD))
     for conflict in conflicts[:MAX_LISTED]:
         yield f"  {conflict['path']}  {paint('and ' + conflict['copy'], DIM)}"
-        yield from (
-            f"    {side + ':':<8}{line}" for side in ("mine", "theirs") for line in conflict[side]
-        )
+        for side in ("mine", "theirs"):
+            device = (conflict.get("devices") or {}).get(side)
+            name = f"{device} ({side})" if device else side
+            yield from (f"    {name}: {line}" for line in conflict[side])
     if conflicts:
-        yield "  Mine is the note and theirs is its copy, whichever device wrote them."
-        yield "  Settle one with `laplasd sync resolve PATH --keep mine|theirs|both`."
+        yield "  `laplasd sync preview PATH` shows each dispute. Settle them with"
+        yield "  `laplasd sync resolve PATH --keep DEVICE|mine|theirs|both [--dispute ID]`."
 
 
 def _row(name: str, state: str, text: str) -> str:

@@ -45,7 +45,7 @@ def predicted(
         with suppress(LaplasdError):  # other answers go on, and `status` says why
             layers.gnn().work()
     # What the model said earlier may rest on text that has been withheld since.
-    is_barred = caller.by_assistant and vault.redactor.present(vault.index, vault.folder).withholds
+    is_barred = caller.by_assistant and vault.assistant_view.files().withholds
     with caller.view() as view:
         graph = view.graph
         entities = [e for name in names or () for e in entities_named(graph, name)[:1]]
