@@ -12,6 +12,9 @@ class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
     obsidian_links_too: bool = False  # a Logseq graph that Obsidian also opens
     roles: tuple[tuple[str, str], ...] = ()  # a person's own key -> a role, or "none"
     knowing_types: tuple[str, ...] = ()
+    read_records: bool = True  # statuses and edges from the conventions of decision records
+    read_prose: bool = True  # edges from sentences such as "because of [[A]]"
+    wordings: tuple[tuple[str, tuple[str, ...]], ...] = ()  # additions to the table, by kind
     max_note_bytes: int = 8_000_000
     hidden_prefixes: tuple[str, ...] = ()
     hidden_patterns: tuple[str, ...] = ()

@@ -26,6 +26,7 @@ class Stub(Struct):
     target_type: str | None
     direction: Direction  # what the target is to this entity
     outgoing: bool  # whether this entity is the `A` of `A ->(rel) B`
+    key: str  # the property that would state the edge on this entity
 
 
 class Card(Struct):
@@ -44,6 +45,8 @@ class Card(Struct):
     stubs: list[Stub]
     provenance: dict[str, str] | None
     abridged: bool
+    title: str  # the note's first heading, else the label
+    status: str | None  # of a decision: proposed, accepted, rejected, deprecated or superseded
 
 
 class ThinkRow(Struct):
@@ -96,7 +99,14 @@ def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
         stubs=[_stub(graph, entity, key) for key in shown],
         provenance=None,
         abridged=len(shown) < len(edges) or fields != whole,
+        title=title_of(graph, entity),
+        status=standing.status(graph, entity),
     )
+
+
+def title_of(graph: Graph, entity: str) -> str:
+    facts = graph.facts(entity)
+    return (facts and facts.title) or graph.label(entity)
 
 
 def type_of(graph: Graph, entity: str) -> str | None:
@@ -144,6 +154,7 @@ def _stub(graph: Graph, entity: str, key: EdgeKey) -> Stub:
         type_of(graph, other),
         direction,
         key.source == entity,
+        vocabulary.key_for(key.role, on_source=key.source == entity),
     )
 
 

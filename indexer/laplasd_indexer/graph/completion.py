@@ -7,24 +7,15 @@ from msgspec import Struct
 
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.syntax import vocabulary
-from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, squash
+from laplasd_indexer.syntax.vocabulary import CAUSAL, squash
 
 Kind = Literal["key", "role"]
 
-# What `key: [[B]]` says of the entity that it is written on, the commonest first.
+# What `key: [[It]]` says of the entity that it is written on.
 _MEANINGS = {
-    "because": "This came out of it",
-    "supported-by": "It is evidence for this",
-    "supersedes": "This replaces it",
-    "closes": "This answers or resolves it",
-    "contradicts": "The two cannot both hold",
-    "raises": "This opens that question",
-    "led-to": "It came out of this",
-    "supports": "This is evidence for it",
-    "superseded-by": "It replaces this",
-    "closed-by": "It answers or resolves this",
-    "raised-by": "It opened this question",
-    "derived-from": "This came out of it",
+    **{role.key: role.meaning for role in CAUSAL.values()},
+    **{role.inverse_key: role.inverse_meaning for role in CAUSAL.values() if role.inverse_key},
+    **{role.name: role.meaning for role in CAUSAL.values()},
     "part_of": "This belongs to it",
 }
 _RESERVED = {
@@ -49,7 +40,7 @@ def completions(graph: Graph, kind: Kind, typed: str) -> list[Completion]:
         files = (facts for facts in graph.files.values() if facts)
         written = Counter(field.key for facts in files for field in facts.fields)
     else:
-        known = {role: _MEANINGS[role] for role in (*CAUSAL_ROLES, "part_of")}
+        known = {role: _MEANINGS[role] for role in (*CAUSAL, "part_of")}
         written = Counter(edge.role for edge in graph.edges())
     own = {key: f"This vault's word for {role}" for key, role in graph.settings.roles}
     uses: Counter[str] = Counter()

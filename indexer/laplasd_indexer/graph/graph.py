@@ -10,7 +10,7 @@ from laplasd_indexer.graph.resolver import Declared, Resolver, declared_by
 from laplasd_indexer.graph.statements import EdgeKey, StatedEdge, Statements, stated_in
 from laplasd_indexer.graph.undo import undone_operations, without
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.facts import LOCAL, Block, Facts, Operation
+from laplasd_indexer.syntax.facts import LOCAL, ORIGINS, Block, Facts, Operation
 from laplasd_indexer.syntax.paths import is_canvas, is_entity
 
 
@@ -139,8 +139,14 @@ class Graph:
         return len(self.statements.edges) - sum(not self._stands(key) for key in at_risk)
 
     def stated(self, key: EdgeKey) -> list[tuple[str, StatedEdge]]:
-        """Where an edge is written and not retracted."""
-        stated, removals = self.statements.edges.rows(key), self.statements.removals
+        """Where an edge is written and not retracted: notation first, and sentences last."""
+        stated = self.unretracted(key, self.statements.edges.rows(key))
+        return sorted(stated, key=lambda row: ORIGINS.index(row[1].written.origin))
+
+    def unretracted(
+        self, key: EdgeKey, stated: list[tuple[str, StatedEdge]]
+    ) -> list[tuple[str, StatedEdge]]:
+        removals = self.statements.removals
         ends = {end: removals.rows(end) for end in (key.source, key.target) if end in removals}
         return standing_statements(key, stated, ends) if ends else stated
 

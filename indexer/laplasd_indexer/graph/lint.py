@@ -47,6 +47,8 @@ def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
                 yield Diagnostic(path, field.line, "unread-edge", message)
     own_keys = {vocabulary.squash(key) for key, _ in graph.settings.roles}
     for edge in facts.edges:
+        if edge.origin != "notation":
+            continue  # its writer followed no rules of ours, and so broke none
         if edge.role in vocabulary.CAUSAL_ROLES:
             yield from _lost_ends(graph, path, edge)
         elif vocabulary.squash(edge.key) not in own_keys and (meant := nearly_causal(edge.role)):
@@ -89,7 +91,7 @@ def _lone_names(graph: Graph) -> Iterator[Diagnostic]:
         edges = graph.edges_at(entity)
         if len(edges) == 1 and edges[0].role in vocabulary.CAUSAL_ROLES:
             places = backlinks(graph, entity)
-            if len(places) == 1:
+            if len(places) == 1 and graph.stated(edges[0])[0][1].written.origin == "notation":
                 name = graph.label(entity)
                 message = f"Nothing else mentions “{name}”. Check its spelling, or write that note."
                 yield Diagnostic(places[0].path, places[0].line, "dangling-link", message)

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.files import Files
+from laplasd_indexer.graph.records import Records
 from laplasd_indexer.graph.tables import ByFile
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Block, Facts, is_name
 from laplasd_indexer.syntax.links import obsidian_target
 from laplasd_indexer.syntax.names import listed, normalize_name
+from laplasd_indexer.syntax.record_names import is_record_ref
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 MAX_ALIAS_CHAIN = 16
@@ -23,6 +25,7 @@ class Declared(NamedTuple):
     aliases: tuple[tuple[str, str], ...]  # (folded alias, subject ref)
     blocks: tuple[Block, ...]
     dropped_aliases: tuple[str, ...]  # subject refs of `>>retract: alias`
+    record_refs: tuple[str, ...] = ()
 
 
 def declared_by(path: str, facts: Facts | None) -> Declared:
@@ -37,7 +40,7 @@ def declared_by(path: str, facts: Facts | None) -> Declared:
     ]
     aliases += ((normalize_name(block.label), block.ref) for block in facts.blocks if block.label)
     label = facts.label if paths.is_entity(path) else None
-    return Declared(label, tuple(aliases), facts.blocks, tuple(dropped))
+    return Declared(label, tuple(aliases), facts.blocks, tuple(dropped), facts.record_refs)
 
 
 class Resolver:
@@ -46,6 +49,7 @@ class Resolver:
         self.files = Files()
         self.labels: ByFile[str, None] = ByFile()
         self.blocks: ByFile[str, Block] = ByFile()  # by `((uuid))`
+        self.records = Records()
         self._notes: set[str] = set()
         self._claims: ByFile[str, str] = ByFile()  # folded alias -> subject refs
         self._indirect_claims: set[str] = set()  # aliases given to a name, which may move
@@ -139,6 +143,8 @@ class Resolver:
     def _without_aliases(self, ref: str, source: str) -> str | None:
         if not is_name(ref):
             return source + ref if source in self._notes else None
+        if is_record_ref(ref):
+            return self.records.resolve(ref, source)
         if ref.startswith("(("):
             holders = self.blocks.rows(ref)
             return holders[0][0] + holders[0][1].ref if holders else None
@@ -166,6 +172,7 @@ class Resolver:
                 self.blocks.add(f"(({block.uuid}))", path, block)
         if declared.dropped_aliases:
             self._dropped[path] = declared.dropped_aliases
+        self.records.add(path, declared.record_refs)
         return {self.files.add(path), *_buckets(declared)}
 
     def _forget(self, path: str, declared: Declared) -> set[str]:
@@ -177,6 +184,7 @@ class Resolver:
         for block in declared.blocks:
             self.blocks.remove(f"(({block.uuid}))", path)
         self._dropped.pop(path, None)
+        self.records.remove(path, declared.record_refs)
         return {self.files.remove(path), *_buckets(declared)}
 
     def _settle_aliases(self, aliases: set[str]) -> Iterable[str]:
@@ -193,4 +201,4 @@ class Resolver:
 
 def _buckets(declared: Declared) -> list[str]:
     names = [f"(({block.uuid}))" for block in declared.blocks if block.uuid]
-    return [keys.bucket(name) for name in (*names, declared.label) if name]
+    return [keys.bucket(name) for name in (*names, *declared.record_refs, declared.label) if name]

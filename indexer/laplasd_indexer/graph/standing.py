@@ -3,9 +3,11 @@
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.syntax.names import comparable
+from laplasd_indexer.syntax.facts import ORIGINS
+from laplasd_indexer.syntax.names import comparable, members
 from laplasd_indexer.syntax.paths import Rank, rank_of
 from laplasd_indexer.syntax.vocabulary import SETTLED
+from laplasd_indexer.syntax.wordings import wordings
 
 FIRST_CONFIDENCE = 0.9
 DOUBT_LEFT_BY_SUPPORT = 0.75
@@ -25,11 +27,36 @@ def flags(graph: Graph, entity: str) -> list[str]:
         and not pointing_at(graph, entity, "closes")
     ):
         found.append("open")
-    if pointing_at(graph, entity, "supersedes"):
+    if pointing_at(graph, entity, "supersedes") or _written_status(graph, entity) == "superseded":
         found.append("superseded")
     elif contradictions(graph, entity):
         found.append("contradicted")
     return found
+
+
+def status(graph: Graph, entity: str) -> str | None:
+    """A decision's status as one of five standard words. Other entities have none."""
+    written = _written_status(graph, entity)
+    if written not in (None, "proposed", "accepted") or not is_decision(graph, entity):
+        return written
+    for key in pointing_at(graph, entity, "supersedes"):
+        if written is None or any(edge.subject == entity for _, edge in graph.stated(key)):
+            return "superseded"  # its own notice is newer than the status above it
+    return written
+
+
+def is_decision(graph: Graph, entity: str) -> bool:
+    facts = graph.facts(entity)
+    return bool(facts and facts.is_record) or graph.folded(entity).types[:1] == ("decision",)
+
+
+def _written_status(graph: Graph, entity: str) -> str | None:
+    stated = graph.folded(entity).winners.get("status")
+    if not stated or not graph.settings.read_records or not is_decision(graph, entity):
+        return None
+    if rank_of(stated.path) == Rank.STREAM and is_a_persons(graph, entity):
+        return None  # an assistant cannot retire a person's decision
+    return wordings(graph.settings).status(" → ".join(members(stated.field.value)))
 
 
 def confidence(graph: Graph, entity: str, its_flags: list[str]) -> float:
@@ -68,8 +95,26 @@ def pointing_at(graph: Graph, entity: str, role: str) -> list[EdgeKey]:
     return [
         key
         for key in graph.edges_at(entity, role)
-        if key.target == entity != key.source and not is_waiting(graph, key)
+        if key.target == entity != key.source
+        and not is_waiting(graph, key)
+        and (role != "supersedes" or _takes_effect(graph, key))
     ]
+
+
+def _takes_effect(graph: Graph, key: EdgeKey) -> bool:
+    """Whether a replacement that was read from a record or a sentence retires its target.
+
+    It does not if a more exact statement says the opposite, or if only a proposal makes the claim.
+    """
+    stated = [edge for _, edge in graph.stated(key)]
+    origin = stated[0].written.origin
+    if origin == "notation":
+        return True
+    for _, opposite in graph.stated(EdgeKey(key.target, key.role, key.source)):
+        if ORIGINS.index(opposite.written.origin) < ORIGINS.index(origin):
+            return False
+    is_undecided = _written_status(graph, key.source) in ("proposed", "rejected")
+    return not is_undecided or any(edge.subject == key.target for edge in stated)
 
 
 def contradictions(graph: Graph, entity: str) -> list[EdgeKey]:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.resolver import Resolver
 from laplasd_indexer.graph.tables import ByFile, discard
-from laplasd_indexer.syntax.facts import Edge, Facts, Field, Retraction, Think
+from laplasd_indexer.syntax.facts import SELF, Edge, Facts, Field, Retraction, Think
 from laplasd_indexer.syntax.vocabulary import STABLE_ID_PREFIX, field_identity
 
 
@@ -41,7 +42,9 @@ def edge_key(subject: str, role: str, target: str, inverse: bool) -> EdgeKey:
 
 def stated_in(facts: Facts | None) -> tuple[object, ...]:
     # `True == 1` in Python, but not in a note.
-    return (repr(facts.fields), facts.edges, facts.retractions, facts.thinks) if facts else ()
+    if facts is None:
+        return ()
+    return repr(facts.fields), facts.edges, facts.suggested, facts.retractions, facts.thinks
 
 
 class Statements:
@@ -54,12 +57,16 @@ class Statements:
         self.edges_at: dict[str, set[EdgeKey]] = {}
         self.id_claims: ByFile[str, str] = ByFile()  # `lp_` id -> entities
         self.typed: ByFile[str, None] = ByFile()  # the entities that are given a type
+        # Doubtful edges, under both of their ends and under the note that they are written in.
+        self.suggested: ByFile[str, tuple[EdgeKey, StatedEdge]] = ByFile()
         self._filed: dict[str, _Filed] = {}
 
     def refile(self, path: str, facts: Facts | None) -> set[str]:
         """Replace what a file states. Returns the entities that it spoke of, before or now."""
         touched = set(self._remove(path))
-        if facts and (facts.fields or facts.edges or facts.retractions or facts.thinks):
+        if facts and (
+            facts.fields or facts.edges or facts.retractions or facts.thinks or facts.suggested
+        ):
             self._filed[path] = self._add(path, facts)
             touched.update(self._filed[path].entities)
         return touched
@@ -69,7 +76,7 @@ class Statements:
         if filed is None:
             return ()
         for entity in filed.entities:
-            for table in (self.fields, self.thinks, self.removals, self.typed):
+            for table in (self.fields, self.thinks, self.removals, self.typed, self.suggested):
                 table.remove(entity, path)
         for stable_id in filed.ids:
             self.id_claims.remove(stable_id, path)
@@ -89,6 +96,15 @@ class Statements:
                 denoted[ref] = self._resolver.denote(ref, path)
             return denoted[ref]
 
+        def ends(edge: Edge) -> tuple[str, str] | None:
+            subject, target = denote(edge.subject), denote(edge.target)
+            if edge.origin != "notation":
+                if not (target and keys.path_of(target)):
+                    target = next(filter(None, map(denote, edge.fallbacks)), target)
+                if subject == target:
+                    return None
+            return (subject, target) if subject and target else None
+
         for field in facts.fields:
             if entity := denote(field.subject):
                 self.fields.add(entity, path, field)
@@ -102,11 +118,17 @@ class Statements:
             if entity := denote(think.subject):
                 self.thinks.add(entity, path, think)
         for edge in facts.edges:
-            if (subject := denote(edge.subject)) and (target := denote(edge.target)):
+            if pair := ends(edge):
+                subject, target = pair
                 edges.append(key := edge_key(subject, edge.role, target, edge.inverse))
                 self.edges.add(key, path, StatedEdge(subject, edge))
                 self.edges_at.setdefault(subject, set()).add(key)
                 self.edges_at.setdefault(target, set()).add(key)
+        for edge in facts.suggested:
+            if (pair := ends(edge)) and all(map(keys.path_of, pair)):
+                key = edge_key(pair[0], edge.role, pair[1], edge.inverse)
+                for entity in {*pair, denote(SELF) or path}:
+                    self.suggested.add(entity, path, (key, StatedEdge(pair[0], edge)))
         for retraction in facts.retractions:
             subject = denote(retraction.subject)
             if subject and retraction.target is None:

@@ -8,10 +8,7 @@ from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import by_label, members_of
 from laplasd_indexer.graph.statements import EdgeKey
 from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, CAUSAL_ROLES, Role
-
-# The later of two spellings is the plainer one: `because`, not `derived-from`.
-_KEY_OF = {role: key for key, role in CAUSAL_KEYS.items()}
+from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, key_for
 
 
 class Step(NamedTuple):
@@ -23,7 +20,7 @@ class Step(NamedTuple):
 
 def key_towards(entity: str, edge: EdgeKey) -> str:
     """The key that would state the edge on its other end."""
-    return _KEY_OF.get(Role(edge.role, inverse=edge.target != entity), edge.role)
+    return key_for(edge.role, on_source=edge.target == entity)
 
 
 def causal_tree(graph: Graph, root: str, limit: int, *, upward: bool) -> tuple[list[Step], bool]:

@@ -48,7 +48,9 @@ class Draft:
         self.is_template = paths.is_template(path, settings)
         self.label = titles.file_title(path, settings)
         day = titles.journal_day(path, settings)
+        self.is_daily = day is not None
         self.time = dates.midnight(day) if day else None
+        self.title = ""
         self.finder = LinkFinder(path, settings)
 
         self.found: list[Found] = []  # in the body, by offset
@@ -59,6 +61,10 @@ class Draft:
         self.block_lines: dict[str, int] = {}
         self.fields: list[Field] = []
         self.edges: list[Edge] = []
+        self.suggested: list[Edge] = []
+        self.record_refs: list[str] = []
+        self.block_subjects: dict[int, str] = {}  # by line, the Logseq block that it is about
+        self.template_lines: set[int] = set()  # those of Logseq's template blocks
         self.retractions: list[Retraction] = []
         self.thinks: list[Think] = []
         self.blocks: list[Block] = []
@@ -214,7 +220,7 @@ class Draft:
             time=self.time,
             is_template=self.is_template,
             tags=tuple(dict.fromkeys(self.tags)),
-            refs=mentioned(self.links, self.edges, self.thinks),
+            refs=mentioned(self.links, [*self.edges, *self.suggested], self.thinks),
             fields=tuple(self.fields),
             edges=tuple(self.edges),
             retractions=tuple(self.retractions),
@@ -223,6 +229,9 @@ class Draft:
             operations=tuple(self.operations()),
             problems=tuple(sorted(self.problems, key=lambda each: each.line)[:MAX_PROBLEMS]),
             packed_outline=msgpack.encode(Outline(self.links, self.headings, self.block_lines)),
+            title=self.title,
+            record_refs=tuple(self.record_refs),
+            suggested=tuple(self.suggested),
         )
 
 
@@ -230,6 +239,6 @@ def mentioned(
     links: Iterable[Link], edges: Iterable[Edge], thinks: Iterable[Think]
 ) -> tuple[str, ...]:
     refs = [link.ref for link in links]
-    refs += (end for edge in edges for end in (edge.subject, edge.target))
+    refs += (end for edge in edges for end in (edge.subject, edge.target, *edge.fallbacks))
     refs += (think.subject for think in thinks)
     return tuple(filter(is_name, dict.fromkeys(refs)))

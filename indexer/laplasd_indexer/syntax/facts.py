@@ -4,12 +4,16 @@ A *ref* is a name as a file uses it, before the graph decides which entity it de
 target, `((uuid))`, `SELF`, or `LOCAL` followed by the id of one of the file's own blocks.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, msgpack
 
 SELF = ""
 LOCAL = "\0"
+
+# How an edge was written. Where they disagree, an earlier one here wins over a later one.
+Origin = Literal["notation", "record", "prose"]
+ORIGINS: tuple[Origin, ...] = ("notation", "record", "prose")
 
 
 class Record(Struct, array_like=True, gc=False):
@@ -43,6 +47,9 @@ class Edge(Record):
     line: int
     time: float | None
     key: str = ""  # the field that stated it; empty for an arrow
+    origin: Origin = "notation"
+    quote: str = ""  # the sentence that stated it, unless that is notation
+    fallbacks: tuple[str, ...] = ()  # refs to try in turn if `target` is no note
 
 
 class Retraction(Record):
@@ -121,6 +128,13 @@ class Facts(Record):
     operations: tuple[Operation, ...] = ()
     problems: tuple[Problem, ...] = ()
     packed_outline: bytes = NO_OUTLINE  # most of a vault's facts, and seldom needed
+    title: str = ""  # the heading that names the note
+    record_refs: tuple[str, ...] = ()  # a decision record's own names, such as its number
+    suggested: tuple[Edge, ...] = ()  # doubtful edges, which count only once they are confirmed
+
+    @property
+    def is_record(self) -> bool:
+        return bool(self.record_refs)
 
     def outline(self) -> Outline:
         return _outline_decoder.decode(self.packed_outline)

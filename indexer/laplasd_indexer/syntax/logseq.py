@@ -82,7 +82,10 @@ def read_logseq(draft: Draft) -> None:
         for line in block.prose_lines:
             if line not in in_thinks:
                 block.subject = read_line(draft, line, block.subject, dataview=False)
+            if block.subject.startswith(LOCAL):
+                draft.block_subjects[line] = block.subject
     draft.problems = [problem for problem in draft.problems if problem.line not in in_templates]
+    draft.template_lines = in_templates
     draft.is_template = 2 * len(in_templates) > draft.line_count
 
 

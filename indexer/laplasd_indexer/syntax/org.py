@@ -1,4 +1,4 @@
-"""Logseq's Org pages: title, aliases, links and text. They hold no LMD."""
+"""Logseq's Org pages: page properties, headlines, links and text. They hold no LMD."""
 
 import re
 
@@ -9,7 +9,7 @@ from laplasd_indexer.syntax.links import UUID
 from laplasd_indexer.syntax.logseq import name_page
 
 _HEADLINE = re.compile(r"(\*++) ")
-_NAMING = re.compile(r"\s*+(?:#\+|:)(title|alias):(.*)", re.IGNORECASE)
+_PROPERTY = re.compile(r"\s*+(?:#\+|:)([^\W\d_][\w-]*+):(.*)")
 _BLOCK_ID = re.compile(rf"\s*+:(?:custom_)?id:\s++({UUID})", re.IGNORECASE)
 
 
@@ -26,9 +26,10 @@ def read_org(draft: Draft) -> None:
         elif block_id := _BLOCK_ID.match(draft.masked, start, end):
             draft.block_lines.setdefault(block_id[1].lower(), block_line or line)
             draft.blocks.append(Block(block_line or line, block_id[1].lower(), SELF, ""))
-        elif not block_line and (naming := _NAMING.match(draft.text, start, end)):
-            key, value = naming[1].lower(), naming[2].strip()
-            draft.add_field(SELF, key, value, line, [], is_property=True)
+        elif not block_line and (written := _PROPERTY.match(draft.text, start, end)):
+            key, value = written[1].lower(), written[2].strip()
+            targets = [(link.ref, line) for link in draft.links_in(start, end)]
+            draft.add_field(SELF, key, value, line, targets, is_property=True)
             if key == "title" and value:
                 titles.append(value)
     name_page(draft, titles)

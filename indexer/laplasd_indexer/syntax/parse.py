@@ -3,12 +3,16 @@
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.canvas import read_canvas
+from laplasd_indexer.syntax.cues import read_cues
 from laplasd_indexer.syntax.documents import documents
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import Document, Facts
+from laplasd_indexer.syntax.links import MAX_NAME
 from laplasd_indexer.syntax.logseq import read_logseq
 from laplasd_indexer.syntax.markdown import read_markdown
 from laplasd_indexer.syntax.org import read_org
+from laplasd_indexer.syntax.records import is_named_template, read_record
+from laplasd_indexer.syntax.wordings import wordings
 
 
 def decode(data: bytes) -> str:
@@ -27,9 +31,32 @@ def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Documen
         read_logseq(draft)
     else:
         read_markdown(draft)
+    if draft.is_entity:
+        draft.title = _title(draft)
+        _read_reasons(draft)
     if "<" in draft.masked and (marker := draft.masked.find("\n<<<<<<< ")) >= 0:
         message = (
             "Another tool's merge left conflict markers here. Keep what you want, and delete them."
         )
         draft.complain(draft.line_at(marker + 1), "conflict-markers", message)
     return draft.finish(), documents(draft)
+
+
+def _title(draft: Draft) -> str:
+    """The first heading, unless it is a subheading that only begins a later part of the note."""
+    if not draft.headings:
+        return ""
+    first = draft.headings[0]
+    if first.level > 1:
+        above = draft.masked.split("\n", first.line)[: first.line]
+        if any(line.strip() and "::" not in line for line in above):
+            return ""
+    return first.text[:MAX_NAME]
+
+
+def _read_reasons(draft: Draft) -> None:
+    settings, words = draft.settings, wordings(draft.settings)
+    if draft.is_template or not (settings.read_records or settings.read_prose):
+        return
+    if not is_named_template(draft.path, words):
+        read_cues(draft, read_record(draft, words) if settings.read_records else None, words)

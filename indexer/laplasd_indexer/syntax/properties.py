@@ -27,6 +27,7 @@ def read_header(draft: Draft, openers: re.Pattern[str]) -> list[Property]:
 
 def _add_property(draft: Draft, written: Property) -> None:
     targets = []
+    draft.property_texts.append(written.key)
     for text, line in written.texts:
         draft.property_texts.append(text)
         if "[" in text:

@@ -2,6 +2,7 @@
 
 from laplasd_indexer.syntax.facts import SELF, Facts
 from laplasd_indexer.syntax.names import WIKILINK, escape, members
+from laplasd_indexer.syntax.record_names import readable
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, field_identity
 
 MAX_VALUE = 200
@@ -11,7 +12,7 @@ def spell(facts: Facts) -> set[str]:
     labels = {block.ref: block.label for block in facts.blocks} | {SELF: facts.label}
 
     def link(ref: str) -> str:
-        return f"[[{escape(labels.get(ref, ref))}]]"
+        return f"[[{escape(labels.get(ref) or readable(ref))}]]"
 
     lines = set()
     spelled_as_arrows = set()

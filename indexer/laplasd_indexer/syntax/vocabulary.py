@@ -1,17 +1,54 @@
-"""Roles, types and reserved keys: one table each, shared by the parser, the fold and lint."""
+"""The roles of edges, the types of entities and the reserved keys of the notation."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from laplasd_indexer.settings import Settings
 
-CAUSAL_ROLES = ("derived-from", "supersedes", "closes", "supports", "raises", "contradicts")
 
-# Which end of `A ->(role) B` is the parent in a why-chain. `contradicts` has none.
-TARGET_IS_REASON = frozenset({"derived-from", "supersedes", "closes"})
-SOURCE_IS_REASON = frozenset({"supports", "raises"})
+class CausalRole(NamedTuple):
+    """A role that why-chains follow, described for the edge `source ->(name) target`."""
 
-# Which end contains the other.
+    name: str
+    reason: Literal["source", "target"] | None  # the end that is the other's reason
+    key: str  # the property that states the edge on its source
+    meaning: str  # what `key: [[It]]` says of the note that it is written on
+    inverse_key: str | None = None  # the property that states the edge on its target
+    inverse_meaning: str = ""
+
+
+# The parser, why-chains, completion, lint and the prompts for models all derive from this table.
+CAUSAL = {
+    role.name: role
+    for role in (
+        CausalRole(
+            "derived-from", "target", "because", "This came out of it",
+            "led-to", "It came out of this",
+        ),
+        CausalRole(
+            "supersedes", "target", "supersedes", "This replaces it",
+            "superseded-by", "It replaces this",
+        ),
+        CausalRole(
+            "closes", "target", "closes", "This answers or resolves it",
+            "closed-by", "It answers or resolves this",
+        ),
+        CausalRole(
+            "supports", "source", "supports", "This is evidence for it",
+            "supported-by", "It is evidence for this",
+        ),
+        CausalRole(
+            "raises", "source", "raises", "This opens that question",
+            "raised-by", "It opened this question",
+        ),
+        CausalRole("contradicts", None, "contradicts", "The two cannot both hold"),
+    )
+}  # fmt: skip
+CAUSAL_ROLES = tuple(CAUSAL)
+TARGET_IS_REASON = frozenset(name for name in CAUSAL if CAUSAL[name].reason == "target")
+SOURCE_IS_REASON = frozenset(name for name in CAUSAL if CAUSAL[name].reason == "source")
+
+# The roles of containment, by the end of the edge that contains the other.
 TARGET_CONTAINS = frozenset(
     {"part_of", "belongs_to", "subordinate_to", "aspect_of"}
     | {"goal_of", "milestone_of", "deliverable_of", "scope_of"}
@@ -26,27 +63,31 @@ KNOWING_TYPES = ("question", "hypothesis", "decision", "insight", "blocker", "pa
 ALIAS_KEYS = frozenset({"alias", "aliases", "aka"})
 DATE_KEYS = ("date", "created")
 STABLE_ID_PREFIX = "lp_"
-SETTLED = frozenset({"done", "closed", "resolved", "cancelled", "canceled"})
+SETTLED = frozenset({"done", "closed", "resolved", "cancelled", "canceled"})  # no longer open
 
 
 class Role(NamedTuple):
+    """The edge that a key states. With `inverse`, it runs from the link to the key's subject."""
+
     name: str
     inverse: bool = False
 
 
 CAUSAL_KEYS = {
-    **{role: Role(role) for role in CAUSAL_ROLES},
-    "because": Role("derived-from"),
-    "led-to": Role("derived-from", inverse=True),
-    "superseded-by": Role("supersedes", inverse=True),
-    "closed-by": Role("closes", inverse=True),
-    "supported-by": Role("supports", inverse=True),
-    "raised-by": Role("raises", inverse=True),
+    **{key: Role(role.name) for role in CAUSAL.values() for key in (role.name, role.key)},
+    **{role.inverse_key: Role(role.name, True) for role in CAUSAL.values() if role.inverse_key},
 }
 
 
+def key_for(role: str, *, on_source: bool) -> str:
+    """The property that states an edge on its source, or on its target."""
+    if role not in CAUSAL:
+        return role
+    return CAUSAL[role].key if on_source else CAUSAL[role].inverse_key or role
+
+
 def squash(key: str) -> str:
-    """Roles compare without case, spaces, `-` or `_`."""
+    """The form in which roles are compared: without case, spaces, `-` or `_`."""
     return key.casefold().replace("-", "").replace("_", "").replace(" ", "")
 
 
@@ -56,6 +97,7 @@ _KNOWN_ROLES = {squash(key): role for key, role in CAUSAL_KEYS.items()} | {
 
 
 def known_role(key: str) -> Role | None:
+    """The causal or containing role that a key spells, whatever the vault's settings say."""
     return _KNOWN_ROLES.get(squash(key))
 
 
@@ -70,18 +112,18 @@ def role_of(key: str, settings: Settings) -> Role | None:
 
 def is_causal(key: str, settings: Settings) -> bool:
     role = role_of(key, settings)
-    return role is not None and role.name in CAUSAL_ROLES
+    return role is not None and role.name in CAUSAL
 
 
 @lru_cache(maxsize=4096)
 def field_identity(key: str) -> str:
-    """Logseq rewrites `_` as `-`, so both spell one field."""
+    """The form in which field keys are compared. Logseq rewrites `_` as `-`, so both are one."""
     return key.casefold().replace("_", "-").replace(" ", "-")
 
 
 @lru_cache(maxsize=4096)
 def knowing_type(name: str, settings: Settings) -> str | None:
-    """The singular of a folded type name, if it belongs to the knowing layer."""
+    """The singular of a lower-case type name, if it is a kind of knowledge such as a decision."""
     for known in (*KNOWING_TYPES, *(extra.casefold() for extra in settings.knowing_types)):
         plurals = (f"{known}s", f"{known}es", f"{known[:-2]}es", f"{known[:-1]}ies")
         if name == known or name in plurals:

@@ -1,0 +1,77 @@
+"""Edges that a sentence may or may not state, for a person to confirm or dismiss.
+
+Confirming one writes the edge as a property, and dismissing it writes a retraction in the override
+file. Either way it is no longer suggested.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from laplasd_indexer.graph.cards import parent_of
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.syntax.facts import Edge
+from laplasd_indexer.syntax.vocabulary import key_for
+
+ITEM_PREFIX = "suggested:"
+MAX_SUGGESTED = 50
+
+
+class Suggested(Struct):
+    """Reads as "child_label key parent_label". `review` accepts or rejects its `item`."""
+
+    item: str
+    parent: str
+    parent_label: str
+    child: str
+    child_label: str
+    role: str
+    key: str
+    path: str
+    line: int
+    quote: str
+
+
+def suggestions(graph: Graph, entities: Iterable[str]) -> list[Suggested]:
+    """The doubtful edges that touch these entities, or are written in their notes."""
+    found = {key: (path, edge) for each in entities for key, path, edge in _pending(graph, each)}
+    return [_suggested(graph, key, *found[key]) for key in sorted(found)[:MAX_SUGGESTED]]
+
+
+def all_suggestions(graph: Graph) -> list[Suggested]:
+    return suggestions(graph, graph.statements.suggested)
+
+
+def find_suggestion(graph: Graph, item: str) -> EdgeKey | None:
+    """The edge that an item proposes, unless it has been settled or its sentence is gone."""
+    pending = (key for each in graph.statements.suggested for key, _, _ in _pending(graph, each))
+    return next((key for key in pending if _item(key) == item), None)
+
+
+def _pending(graph: Graph, entity: str) -> Iterator[tuple[EdgeKey, str, Edge]]:
+    for path, (key, stated) in graph.statements.suggested.rows(entity):
+        if not graph.stated(key) and graph.unretracted(key, [(path, stated)]):
+            yield key, path, stated.written
+
+
+def _item(key: EdgeKey) -> str:
+    return ITEM_PREFIX + hashlib.sha256("\n".join(key).encode(errors="replace")).hexdigest()[:12]
+
+
+def _suggested(graph: Graph, key: EdgeKey, path: str, edge: Edge) -> Suggested:
+    parent = parent_of(key) or key.target
+    child = key.other_end(parent)
+    return Suggested(
+        item=_item(key),
+        parent=graph.id(parent),
+        parent_label=graph.label(parent),
+        child=graph.id(child),
+        child_label=graph.label(child),
+        role=key.role,
+        key=key_for(key.role, on_source=child == key.source),
+        path=path,
+        line=edge.line,
+        quote=edge.quote,
+    )

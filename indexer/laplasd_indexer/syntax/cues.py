@@ -1,0 +1,277 @@
+"""Turn sentences such as "This replaces [[A]]" and "Superseded by ADR-37" into edges.
+
+Each reference that has a cue before it makes a `Clause`. The words around the cue then decide whom
+it is about, and whether it gives an edge, a suggestion for a person to confirm, or nothing.
+"""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.clauses import Clause, clauses
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import LOCAL, SELF, Block, Edge, Origin
+from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer.syntax.record_names import split_ref
+from laplasd_indexer.syntax.records import Record
+from laplasd_indexer.syntax.references import Reference, links_of_note, references_of_record
+from laplasd_indexer.syntax.vocabulary import CAUSAL, Role, role_of
+from laplasd_indexer.syntax.wording_table import STATUSES
+from laplasd_indexer.syntax.wordings import LINK, Wordings
+
+MAX_QUOTE = 400
+MAX_LABEL = 120
+QUICK_REACH = 64  # the characters before a link in which the quick test looks for a cue
+
+_ROLES = {
+    "replaces": Role("supersedes"),
+    "replaced_by": Role("supersedes", inverse=True),
+    "amends": Role("derived-from"),
+    "amended_by": Role("derived-from", inverse=True),
+    "answers": Role("closes"),
+    "answered_by": Role("closes", inverse=True),
+    "because_of": Role("derived-from"),
+    "because": Role("derived-from"),
+}
+_CAUSES = ("because_of", "because")
+_SELF_WORDS = ("this", "itself", "auxiliary", "and", "series", "partly", "status", *STATUSES)
+_MARKUP = re.compile(r"(?:[\s>]|(?:[-*+]|\d{1,9}[.)]|#{1,6}|\[[^\]]\])\s|\[\^[^\]]++\]:)*+")
+
+
+class _Subject(NamedTuple):
+    ref: str
+    is_sure: bool
+    is_whole: bool = True  # false for "Option C was superseded by"
+
+
+def read_cues(draft: Draft, record: Record | None, words: Wordings) -> None:
+    """Adds the edges and suggestions that a note's sentences and a record's labels give."""
+    if record:
+        text, references = record.text, references_of_record(draft, record)
+    else:
+        text = draft.masked
+        leads = [text[max(0, link.start - QUICK_REACH) : link.start] for link in draft.found]
+        if not draft.settings.read_prose or not words.may_hold_cue.passes(" ".join(leads)):
+            return
+        references = links_of_note(draft)
+    if found := list(clauses(text, references, words, in_record=record is not None)):
+        reader = _Reader(draft, record, words)
+        for clause in found:
+            reader.read(clause)
+
+
+class _Reader:
+    def __init__(self, draft: Draft, record: Record | None, words: Wordings) -> None:
+        self._draft, self._record, self._words = draft, record, words
+        self._notation = {
+            (edge.subject, edge.target): Role(edge.role, edge.inverse)
+            for edge in draft.edges
+            if edge.role in CAUSAL
+        }
+        self._notation_lines = {edge.line for edge in draft.edges if edge.role in CAUSAL}
+        self._notation_lines |= draft.template_lines
+        if not record:  # a field's value is that field's, even if it reads like a sentence
+            self._notation_lines.update(field.line for field in draft.fields)
+        self._blocks = {block.line: block for block in draft.blocks}
+        self._own_targets: set[Reference] = set()
+
+    def read(self, clause: Clause) -> None:
+        draft, words = self._draft, self._words
+        is_convention = self._is_convention(clause)
+        if not (is_convention or draft.settings.read_prose) or self._states_nothing(clause):
+            return
+        subject = self._cause_subject(clause) if clause.kind in _CAUSES else self._subject(clause)
+        if subject is None:
+            return
+        role, is_sure = _ROLES[clause.kind], subject.is_sure and not self._is_doubtful(clause)
+        is_direct = words.is_only(clause.gap, "filler", "pointer", "series")
+        if role.name == "supersedes":
+            if not (subject.is_whole and is_direct) or self._is_partial(clause):
+                role = Role("derived-from", role.inverse)
+                is_sure = is_sure and self._record is not None
+        elif not is_direct:
+            if clause.kind != "because_of" and not self._record:
+                return
+            is_sure = False
+        if role_of(role.name, draft.settings) != Role(role.name):
+            return  # the vault has switched that role off
+        if subject.ref == SELF:
+            self._own_targets.update(clause.targets)
+        for target in clause.targets:
+            self._add(
+                clause, subject.ref, role, target, is_sure, "record" if is_convention else "prose"
+            )
+
+    def _add(
+        self,
+        clause: Clause,
+        subject: str,
+        role: Role,
+        target: Reference,
+        is_sure: bool,
+        origin: Origin,
+    ) -> None:
+        draft = self._draft
+        line = draft.line_at(target.start)
+        if not target.refs or line in self._notation_lines:
+            return
+        if subject == SELF:
+            subject = draft.block_subjects.get(draft.line_at(clause.cue_start), SELF)
+        stated = self._notation.get((subject, target.refs[0]))
+        if stated == role or (subject == SELF and draft.is_daily and not is_sure):
+            return
+        if subject == SELF and draft.is_daily:
+            subject = self._paragraph(clause)
+        quote = _tidy(draft.text[clause.start : clause.end], MAX_QUOTE)
+        edge = Edge(
+            subject, role.name, target.refs[0], role.inverse, line, draft.time_at(line),
+            origin=origin, quote=quote, fallbacks=target.refs[1:],
+        )  # fmt: skip
+        (draft.edges if is_sure and not stated else draft.suggested).append(edge)
+
+    def _is_in_status(self, clause: Clause) -> bool:
+        start, end = self._record.status_span if self._record else (0, 0)
+        return start <= clause.cue_start < end
+
+    def _is_convention(self, clause: Clause) -> bool:
+        """Whether a record states this beside its status, or as a label, and not in a sentence."""
+        if not self._record or clause.kind in _CAUSES:
+            return False
+        is_notice = clause.cue_start < self._record.header_end and _ROLES[clause.kind].inverse
+        return self._is_in_status(clause) or is_notice or self._words.is_only(clause.before)
+
+    def _states_nothing(self, clause: Clause) -> bool:
+        """Questions, quotations, plans, conditions and denials state no fact."""
+        words, is_cause = self._words, clause.kind in _CAUSES
+        if clause.is_question or (clause.is_quoted and not self._is_record_notice(clause)):
+            return True
+        said = f"{clause.before} {clause.gap} {clause.after}".replace("May ", "")
+        if words.has("hedge", said) or (not is_cause and words.has("future", clause.near)):
+            return True
+        negated = " ".join(clause.near.split()[-2:])[-16:] if is_cause else clause.near
+        return words.has("negation", f"{negated} {clause.gap}")
+
+    def _is_record_notice(self, clause: Clause) -> bool:
+        """Records set their notices as block quotes, and their front matter in quotation marks."""
+        if not self._record:
+            return False
+        if clause.cue_start < self._draft.body_start or self._is_in_status(clause):
+            return True
+        return clause.cue_start < self._record.header_end and clause.in_block_quote
+
+    def _is_doubtful(self, clause: Clause) -> bool:
+        words = self._words
+        if words.pattern("hedge").match(clause.rest.lstrip(" ,(—–-")):
+            return True
+        if clause.kind not in _CAUSES:
+            return False
+        begins_clause = clause.kind == "because" and not words.is_only(clause.after)
+        is_possessive = clause.after.startswith(("'s", "’s"))
+        return begins_clause or is_possessive or words.has("negation", clause.near)
+
+    def _is_partial(self, clause: Clause) -> bool:
+        if clause.kind == "replaced_by" and self._record and self._record.is_superseded:
+            return False
+        if self._words.pattern("limit").match(clause.after.lstrip(" *_")):
+            return True
+        return self._words.has(
+            "partly", f"{clause.near} {clause.cue} {clause.after} {clause.aside}"
+        )
+
+    def _cause_subject(self, clause: Clause) -> _Subject:
+        """A cause explains its own note, unless the sentence opens with a link to another."""
+        if clause.earlier and self._words.is_only(clause.before.partition(LINK)[0], "filler"):
+            return self._linked_subject(clause.earlier[0])
+        if clause.parent_link and self._words.is_only(clause.before):
+            return self._linked_subject(clause.parent_link)
+        return _Subject(SELF, is_sure=True)
+
+    def _subject(self, clause: Clause) -> _Subject | None:
+        """Who replaces, amends or answers, or is replaced, amended or answered."""
+        words, before = self._words, clause.before
+        if words.has("this", clause.near) and words.is_only(clause.near, *_SELF_WORDS):
+            return _Subject(SELF, is_sure=not self._may_mean_another(clause, is_named=True))
+        if clause.earlier:
+            between = before.rpartition(LINK)[2]
+            if not words.is_only(between, "auxiliary", "and", "partly", "pronoun"):
+                return None
+            is_listing = words.is_only(between, "and", "partly") and "(" not in between
+            if is_listing and clause.earlier[-1] in self._own_targets:
+                return _Subject(SELF, is_sure=True)  # "Amends A and supersedes B"
+            return self._linked_subject(clause.earlier[-1])
+        in_status = self._is_in_status(clause)
+        is_label = self._record is not None and clause.gap.strip(" *_").startswith(":")
+        if words.is_only(clause.near if in_status or is_label else before, *_SELF_WORDS):
+            if clause.parent_link:
+                return self._linked_subject(clause.parent_link)
+            return _Subject(SELF, is_sure=not self._may_mean_another(clause, is_named=False))
+        if self._names_own_note(clause.near):
+            return _Subject(SELF, is_sure=True)
+        if words.is_only(clause.near, "pronoun", *_SELF_WORDS) and words.has("pronoun", before):
+            return _Subject(SELF, is_sure=False)
+        if in_status:
+            return _Subject(SELF, is_sure=True, is_whole=False)
+        return _Subject(SELF, is_sure=False) if clause.kind == "replaces" else None
+
+    def _linked_subject(self, link: Reference) -> _Subject:
+        draft = self._draft
+        own = {split_ref(ref)[1] for ref in draft.record_refs}
+        is_own = any(
+            split_ref(ref)[1] in own or normalize_name(ref) == normalize_name(draft.label)
+            for ref in link.refs[:2]
+        )
+        return _Subject(SELF if is_own or not link.refs else link.refs[0], is_sure=is_own)
+
+    def _names_own_note(self, subject: str) -> bool:
+        text = normalize_name(subject)
+        names = (self._draft.label, self._draft.title, paths.stem(self._draft.path))
+        return any(
+            name in text and self._words.is_only(text.replace(name, ""), "auxiliary")
+            for name in map(normalize_name, names)
+            if name
+        )
+
+    def _may_mean_another(self, clause: Clause, *, is_named: bool) -> bool:
+        """Whether "this", or a sentence with no subject, may mean what was spoken of just before."""
+        words, draft = self._words, self._draft
+        if self._record and self._record.is_superseded and self._is_in_status(clause):
+            return False
+        if is_named and not words.is_only(clause.near, "this", "auxiliary"):
+            return False  # it says "this note" or "this decision"
+        if not _ROLES[clause.kind].inverse:
+            return not is_named and not self._record and clause.parent_start is not None
+        if clause.follows_link:
+            return True
+        line = draft.line_at(clause.cue_start)
+        if self._is_in_status(clause) or line in draft.block_subjects or draft.is_daily:
+            return False
+        above = bisect_right(draft.headings, line, key=lambda heading: heading.line)
+        if clause.parent_start is not None:
+            topic = draft.masked[slice(*draft.span(draft.line_at(clause.parent_start)))]
+        else:
+            topic = draft.headings[above - 1].text if above else ""
+        is_about_note = words.is_only(topic, "links", "replaced_by", *_SELF_WORDS)
+        return not is_about_note and not (draft.title and draft.title in topic)
+
+    def _paragraph(self, clause: Clause) -> str:
+        """Makes the paragraph or block in a daily note an entity, since a day is no decision."""
+        draft = self._draft
+        start, end = clause.start, clause.end
+        if clause.parent_start is not None and self._words.is_only(clause.before):
+            start, end = draft.span(draft.line_at(clause.parent_start))
+        line = draft.line_at(start)
+        block = self._blocks.get(line)
+        if block is None:
+            block = self._blocks[line] = Block(line, "", SELF, "")
+            draft.blocks.append(block)
+        if not block.ref:
+            block.ref = LOCAL + (block.uuid or f"L{line}")
+            block.label = _tidy(draft.text[start:end].partition("\n")[0], MAX_LABEL)
+        return block.ref
+
+
+def _tidy(sentence: str, limit: int) -> str:
+    """A sentence on one line, without the bullets and quote marks that open its lines."""
+    text = " ".join(" ".join(_MARKUP.sub("", line, 1) for line in sentence.split("\n")).split())
+    return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -1,0 +1,241 @@
+"""Recognise a decision record by its conventions, and read its title, status, date and number.
+
+Nygard's format, MADR, Y-statements, PEP and RFC headers, tables and outlines all come down to
+labels: a heading, a bold word, a table cell or a key that names a part such as the status.
+"""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+from laplasd_indexer.syntax import dates, paths, record_names
+from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import SELF
+from laplasd_indexer.syntax.names import comparable, listed, members
+from laplasd_indexer.syntax.vocabulary import field_identity, knowing_type
+from laplasd_indexer.syntax.wording_table import SECTIONS, STATUSES
+from laplasd_indexer.syntax.wordings import Wordings
+
+HEADER_LINES = 40  # how far below the front matter a bullet or a table row may state the status
+OPENING = 400  # the characters in which a record without headings shows its first label
+MAX_STATUS = 2000
+
+_LABELS = (*SECTIONS, "date", "title")
+_COMMENT = re.compile(r"<!--.*")
+_UNCHECKED = re.compile(r"\W*?\[ \]")
+_DATE = re.compile(r"(?<!\d)(\d{4})-?(0[1-9]|1[0-2])-?([0-3]\d)(?!\d)")
+_TABLE_RULE = re.compile(r"[ \t]*\|[-:| \t]+")
+_TEMPLATE = re.compile(r"(?<![a-z])(?:templates?|vorlage|mod[eè]le|plantilla)(?![a-z])|模板")
+_PLACEHOLDER_WORD = re.compile(r"\b([a-z])\1+\b")  # the `yyyy` or `nnnn` in a template's name
+# A progression from one of these to a lower one is a log that has its newest line first.
+_STAGE = {"proposed": 0, "accepted": 1, "rejected": 1, "deprecated": 2, "superseded": 2}
+
+
+class Record(NamedTuple):
+    """What the reader of cues needs to know about a record."""
+
+    text: str  # the masked text, with the front matter left in
+    header_end: int
+    status_span: tuple[int, int]
+    is_superseded: bool
+    series: frozenset[str]  # those in which its numbers may be
+
+
+class _Label(NamedTuple):
+    kind: str
+    start: int
+    value_start: int
+    value: str  # the rest of the line, or of the table cell
+
+
+class _Status(NamedTuple):
+    written: str
+    line: int
+    span: tuple[int, int]
+
+
+def read_record(draft: Draft, words: Wordings) -> Record | None:
+    """Adds a record's status, date and names to the draft. Returns None for any other note."""
+    own_fields = {field_identity(f.key): f for f in draft.fields if f.subject == SELF}
+    types = comparable(listed(own_fields["type"].value)) if "type" in own_fields else []
+    is_typed = any(knowing_type(name, draft.settings) == "decision" for name in types)
+    stem = paths.stem(draft.path)
+    opening = draft.masked[draft.body_start : draft.body_start + OPENING]
+    signs = " ".join([stem, opening, *own_fields, *(heading.text for heading in draft.headings)])
+    if not is_typed and (draft.is_daily or not words.may_be_record.passes(signs)):
+        return None
+
+    text = draft.text[: draft.body_start] + draft.masked[draft.body_start :]
+    labels = _labels(text, words)
+    header_end = draft.line_starts[
+        min(draft.line_at(draft.body_start) + HEADER_LINES, draft.line_count + 1)
+    ]
+    status = _status(draft, text, labels, header_end, words)
+    if status and _lists_choices(status.written, words):
+        return None
+    numbered = _numbering(stem, draft.title, words)
+    parts = {label.kind for label in labels} | {words.section(h.text) for h in draft.headings}
+    if not is_typed and not _has_shape(draft, parts, status, numbered, words):
+        return None
+
+    refs = record_names.refs_of_file(draft.path, words.series)
+    if numbered:  # the title may know a series that the file's name lacks
+        refs = [ref for ref in refs if not record_names.split_ref(ref)[1].isdigit()]
+        refs.append(record_names.number_ref(*numbered))
+    draft.record_refs = refs
+    header = {e.kind: e.value.strip("*_\"'` ") for e in reversed(labels) if e.start < header_end}
+    if not draft.title or words.is_only(draft.title, *SECTIONS):
+        written_title = members(own_fields["title"].value) if "title" in own_fields else []
+        draft.title = " ".join(written_title) or header.get("title", "")
+    if draft.time is None:
+        draft.time = _time(header.get("date", ""), status.written if status else "", stem)
+    if status and "status" not in own_fields:
+        draft.add_field(SELF, "status", status.written, status.line, [])
+    return Record(
+        text,
+        header_end,
+        status.span if status else (0, 0),
+        is_superseded=bool(status and words.status(status.written) == "superseded"),
+        series=words.series | {numbered[0] if numbered else ""},
+    )
+
+
+def is_named_template(path: str, words: Wordings) -> bool:
+    """Whether a file or its folder is called `adr-template` or the like, and nothing more."""
+    if not _TEMPLATE.search(path := path.lower()):
+        return False
+    names = (re.sub(r"[\W\d_]+", " ", name) for name in (*path.split("/")[-2:-1], paths.stem(path)))
+    return any(
+        words.is_only(_PLACEHOLDER_WORD.sub("", _TEMPLATE.sub("", name)), "series", "decision")
+        for name in names
+        if _TEMPLATE.search(name)
+    )
+
+
+def _has_shape(
+    draft: Draft,
+    parts: set[str | None],
+    status: _Status | None,
+    numbered: tuple[str, str] | None,
+    words: Wordings,
+) -> bool:
+    """One sign is not enough: a task has a status too, and many notes have a background."""
+    explains = not parts.isdisjoint(("context", "rationale"))
+    if numbered and numbered[0] in words.series:
+        return True
+    if status is None:
+        return explains and "decision" in parts
+    folder = draft.path.rpartition("/")[0].rpartition("/")[2].lower()
+    is_filed = folder.removesuffix("s") in words.series or words.section(folder) == "decision"
+    return explains or "decision" in parts or is_filed
+
+
+def _numbering(stem: str, title: str, words: Wordings) -> tuple[str, str] | None:
+    """The series and number in a file's name, else in its title."""
+    in_name, in_title = (record_names.numbering(name, words.series) for name in (stem, title))
+    if in_name and in_title and in_name[1] == in_title[1]:
+        return in_name[0] or in_title[0], in_name[1]
+    found = in_name or in_title
+    return found[:2] if found else None
+
+
+@lru_cache(maxsize=8)
+def _label_pattern(words: Wordings) -> re.Pattern[str]:
+    return re.compile(
+        rf"[\n|·](?:[^\w\n\[|]|[\d_]|\[!\w+\]){{0,16}}+(?P<label>{words.pattern(*_LABELS).pattern})"
+        r"[*_ \t\xa0]*+(?:[:：]++|(?=\n)|(?<=\*\* )|(?=\|))",
+        re.IGNORECASE,
+    )
+
+
+def _labels(text: str, words: Wordings) -> list[_Label]:
+    labels = []
+    for found in _label_pattern(words).finditer(text):
+        start = found.end() + text.startswith("|", found.end())
+        value = text[start : start + MAX_STATUS].partition("\n")[0].partition("|")[0]
+        kind = words.kind_at(text, found.start("label"), _LABELS)
+        labels.append(_Label(kind, found.start() + 1, start, value))
+    return labels
+
+
+def _status(
+    draft: Draft, text: str, labels: list[_Label], header_end: int, words: Wordings
+) -> _Status | None:
+    """The first status that is stated for the note as a whole."""
+    of_others = {field.line for field in draft.fields if field.subject != SELF}
+    for label, following in zip(labels, [*labels[1:], None], strict=False):
+        if label.kind != "status" or (line := draft.line_at(label.start)) in of_others:
+            continue
+        start, end = draft.span(line)
+        if label.start >= header_end and not draft.text[start:end].lstrip("- ").startswith(
+            ("#", "**")
+        ):
+            continue
+        if label.value.strip(" \t*_") or text[start] == "|":
+            inline = _written(draft, label.value_start, end)
+            cell = (
+                inline
+                if _lists_choices(inline, words)
+                else re.split(r"\|(?![^\[]*\]\])", inline)[0]
+            )
+            if words.status(cell) or _lists_choices(cell, words):
+                return _Status(cell.strip(" *_"), line, (label.value_start, end))
+            if in_column := _status_below(draft, line, text.count("|", start, label.start), words):
+                return in_column
+        elif label.start > draft.body_start:
+            limits = (draft.line_starts[h.line] for h in draft.headings if h.line > line)
+            stop = min(next(limits, len(text) - 1), end + MAX_STATUS)
+            stop = min(stop, following.start) if following else stop
+            if in_section := _status_in_section(draft, line + 1, stop, words):
+                return in_section
+    return None
+
+
+def _written(draft: Draft, start: int, end: int) -> str:
+    """Code counts here, since a status is often set in backticks. Comments do not."""
+    if not draft.masked[start:end].strip() and start > draft.body_start:
+        return ""
+    return _COMMENT.sub("", draft.text[start : min(end, start + MAX_STATUS)]).strip()
+
+
+def _status_below(draft: Draft, line: int, column: int, words: Wordings) -> _Status | None:
+    """The status in a table of one row. A table of many rows is an index of other records."""
+    rows = [draft.text[slice(*draft.span(n))] for n in range(line + 1, draft.line_count + 1)[:3]]
+    rule, row, after = (*rows, "", "", "")[:3]
+    if not _TABLE_RULE.fullmatch(rule) or after.startswith("|"):
+        return None
+    cell = "".join(row.split("|")[column : column + 1]).strip()
+    return _Status(cell, line + 2, draft.span(line + 2)) if words.status(cell) else None
+
+
+def _status_in_section(draft: Draft, first: int, stop: int, words: Wordings) -> _Status | None:
+    """The first line gives the status. A later one moves it on if it says nothing else."""
+    found: _Status | None = None
+    is_first, stage = True, 0
+    for line in range(first, draft.line_at(stop - 1) + 1):
+        written = _written(draft, *draft.span(line))
+        if not re.search(r"[^\W\d_]", written) or _UNCHECKED.match(written):
+            continue
+        status = words.status(written) if is_first or words.is_bare_status(written) else None
+        if status and _STAGE[status] >= stage:
+            stage = _STAGE[status]
+            found = _Status(written.lstrip("-+> \t"), line, (draft.line_starts[first], stop))
+        is_first = False
+    return found
+
+
+def _lists_choices(written: str, words: Wordings) -> bool:
+    """Whether this is a template's "proposed | accepted | rejected"."""
+    choices = {words.status(choice[:30]) for choice in re.split(r"[|/,]| or ", written)}
+    return len(choices.intersection(STATUSES)) > 2
+
+
+def _time(labelled: str, status: str, stem: str) -> float | None:
+    """The date under its own label, else beside the status, else in the file's name."""
+    elsewhere = _DATE.search(status) or _DATE.match(stem)
+    for written in (labelled, "-".join(elsewhere.groups()) if elsewhere else ""):
+        with suppress(dates.AmbiguousDate):
+            if (time := dates.leading_instant(written)) is not None:
+                return time
+    return None

@@ -1,0 +1,168 @@
+"""The table of wordings, with a vault's additions, compiled into patterns on first use."""
+
+import re
+import string
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax.wording_table import SECTIONS, STATUSES, WORDINGS
+
+CUES = (
+    *("replaces", "replaced_by", "amends", "amended_by"),
+    *("answers", "answered_by", "because_of", "because"),
+)
+LINK = "\x02"  # stands in for a link's characters while the words around it are read
+
+_CHINESE = "\u3400-\u9fff"  # written without spaces, so its phrases have no word boundaries
+_LETTER = rf"[^\W_{_CHINESE}]"
+_SPACE = r"[\s_*>-]{1,12}"
+_LINK = rf"\s*+(?:{LINK}++|[A-Z]++[- ]?\d++)\s*+"
+_HEADING_DECORATION = re.compile(r"[\W\d_]*+(?:(?:the|our|le|la|die|el) )?", re.IGNORECASE)
+_STRUCK_OUT = re.compile(r"~~[^~\n]*+~~|<(?:del|s)>[^<]*+</(?:del|s)>")
+_LINK_TEXT = re.compile(r"\[\[[^\]\n]*+\]\]|\[[^\]\n]*+\]\([^)\n]*+\)")
+_CLAUSE_END = re.compile(r"[,;(]|\.\s|\s[-–—]\s")
+_CHECKED = re.compile(r"\[[xX]\]")
+_DATED = re.compile(r"\W*+(?:\w++\s++){0,3}[\d./-]*\d{4}[\d./-]*+\W*+$")
+_LATER_STATUS = re.compile(r"→|[-=]+>")
+_TO_WORDS = bytes.maketrans(
+    (string.ascii_uppercase + string.punctuation).encode(),
+    (string.ascii_lowercase + " " * len(string.punctuation)).encode(),
+)
+
+
+class QuickTest:
+    """Says whether a text may hold one of some phrases, far faster than a pattern finds them."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._words: set[bytes] = set()
+        chinese = set()
+        for phrase in phrases:
+            word = max(re.findall(r"[^\W_]+", phrase) or [phrase], key=len)
+            if re.search(f"[{_CHINESE}]", word):
+                chinese.add(word)
+            else:
+                self._words.update(each.encode() for each in (word, word.title(), word.upper()))
+        self._chinese = re.compile("|".join(sorted(chinese)) or "(?!)")
+
+    def passes(self, text: str) -> bool:
+        words = text.encode(errors="replace").translate(_TO_WORDS).split()
+        if not self._words.isdisjoint(words):
+            return True
+        return not text.isascii() and self._chinese.search(text) is not None
+
+
+class Wordings:
+    """Recognises statuses, section names and cues in every language of the table at once."""
+
+    def __init__(self, additions: Iterable[tuple[str, tuple[str, ...]]]) -> None:
+        self._phrases = {
+            kind: [" ".join(each.split()) for each in ",".join(languages.values()).split(",")]
+            for kind, languages in WORDINGS.items()
+        }
+        for kind, phrases in additions:
+            written = (" ".join(each.lower().replace("...", "…").split()) for each in phrases)
+            self._phrases.get(kind, []).extend(each for each in written if each.strip("… "))
+        self._patterns: dict[tuple[str, ...], re.Pattern[str]] = {}
+
+    def pattern(self, *kinds: str) -> re.Pattern[str]:
+        """Matches any phrase of these kinds as whole words, the longest first."""
+        if kinds not in self._patterns:
+            phrases = {phrase for kind in kinds for phrase in self._phrases[kind]}
+            self._patterns[kinds] = re.compile(_any_of(phrases), re.IGNORECASE)
+        return self._patterns[kinds]
+
+    def has(self, kind: str, text: str) -> bool:
+        return self.pattern(kind).search(text) is not None
+
+    def is_only(self, text: str, *kinds: str) -> bool:
+        """Whether the text has no letters besides phrases of these kinds."""
+        return not re.search(r"[^\W\d_]", self.pattern(*kinds).sub("", text))
+
+    def kind_at(self, text: str, start: int, kinds: tuple[str, ...]) -> str:
+        """The kind of the longest phrase that begins at `start`. Of equals, the first in `kinds`."""
+        found = {kind: self.pattern(kind).match(text, start) for kind in kinds}
+        return max(kinds, key=lambda kind: match.end() if (match := found[kind]) else -1)
+
+    @cached_property
+    def cause(self) -> re.Pattern[str]:
+        """Matches the phrases that give a cause or a purpose."""
+        return self.pattern("because_of", "because", "purpose")
+
+    @cached_property
+    def series(self) -> frozenset[str]:
+        return frozenset(self._phrases["series"])
+
+    @cached_property
+    def may_hold_cue(self) -> QuickTest:
+        return QuickTest(phrase for kind in (*CUES, "superseded") for phrase in self._phrases[kind])
+
+    @cached_property
+    def may_be_record(self) -> QuickTest:
+        return QuickTest([*self._phrases["status"], *self._phrases["context"], *self.series])
+
+    def section(self, heading: str) -> str | None:
+        """The part of a decision record that a heading or a label names, if any."""
+        decoration = _HEADING_DECORATION.match(heading)
+        found = self.pattern(*SECTIONS).match(heading, decoration.end() if decoration else 0)
+        return self.kind_at(heading, found.start(), SECTIONS) if found else None
+
+    def status(self, written: str) -> str | None:
+        """The standard status for one as written, such as `accepted` for "✅ Approved in May"."""
+        text = _LINK_TEXT.sub(LINK, _STRUCK_OUT.sub("", written[:500]))
+        stages = (
+            self.pattern(*STATUSES).search(stage) for stage in _LATER_STATUS.split(text)[::-1]
+        )
+        found = next(filter(None, stages), None)
+        if found is None:
+            return None
+        status = self.kind_at(found.string, found.start(), STATUSES)
+        before = found.string[: found.start()]
+        if status != "proposed" and self.pattern("negation", "hedge", "future").search(before):
+            return None
+        after = _CLAUSE_END.split(found.string[found.end() :], maxsplit=1)[0]
+        if status in ("superseded", "deprecated") and self.has("partly", f"{before} {after}"):
+            return "accepted"  # a record that is replaced in part stays in force
+        return status
+
+    def is_bare_status(self, line: str) -> bool:
+        """Whether a line opens with a status word, and adds no more than a date or a successor."""
+        opening = _HEADING_DECORATION.sub("", _CHECKED.sub("", _STRUCK_OUT.sub("", line)), 1)
+        found = self.pattern(*STATUSES, "replaced_by").match(opening)
+        if found is None:
+            return False
+        after = _CLAUSE_END.split(_LINK_TEXT.sub("", opening[found.end() :]), maxsplit=1)[0]
+        return self.is_only(after, "series") or bool(_DATED.match(after))
+
+    def why_topic(self, question: str) -> str | None:
+        """What a why-question is about, without "why did we". None for any other question."""
+        frame = self.pattern("why").search(question)
+        if frame is None or not self.is_only(question[: frame.start()], "asking", "and"):
+            return None
+        topic = question[frame.end() :].strip(" ?？")
+        while word := self.pattern("asking").match(topic):
+            topic = topic[word.end() :].lstrip()
+        return topic
+
+
+@lru_cache(maxsize=8)
+def wordings(settings: Settings) -> Wordings:
+    return Wordings(settings.wordings)
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    """Phrases are grouped by first letter, so that the engine tries few of them at each place."""
+    by_initial: dict[str, list[str]] = {}
+    for phrase in sorted(phrases, key=lambda phrase: (-len(phrase), phrase)):
+        head, has_link, tail = (part.strip() for part in phrase.partition("…"))
+        rest = _words(head[1:]) + (rf"(?!{_LETTER})" if re.match(_LETTER, head[-1:]) else "")
+        if has_link:
+            rest += f"(?={_LINK}所?{_words(tail)})"
+        begins_word = re.match(_LETTER, head) and not head.startswith(("n't", "n’t"))
+        initial = re.escape(head[:1]) + (rf"(?<!{_LETTER}.)" if begins_word else "")
+        by_initial.setdefault(initial, []).append(rest)
+    return "|".join(f"{initial}(?:{'|'.join(rests)})" for initial, rests in by_initial.items())
+
+
+def _words(phrase: str) -> str:
+    return _SPACE.join(map(re.escape, re.split("[ -]", phrase)))
