@@ -14,6 +14,21 @@ roles: {}
 # Types that join question, hypothesis, decision, insight, blocker and pattern in the knowing layer.
 knowing_types: []
 
+# What `why` reads besides properties (docs/reasons.md): the conventions of decision records, and
+# sentences such as "because of [[Load test]]". `wordings` adds phrases of your own. For example:
+#   wordings:
+#     because_of: [vanwege]
+#     accepted: [goedgekeurd]
+reasons:
+  records: true
+  prose: true
+  wordings: {}
+
+# Whose rules Obsidian's `key:: value` fields follow. With `dataview`, a repeated key is a list and
+# a field belongs to its note. With `lmd`, the last value wins and a field belongs to the link
+# before it.
+inline_fields: dataview
+
 # Folders of templates, besides those that Obsidian's and Templater's settings name.
 template_folders: []
 

@@ -1,9 +1,12 @@
-"""A why-chain as lines for the terminal."""
+"""A why-chain as lines for the terminal. A daemon from before an upgrade sends no passages."""
 
 from __future__ import annotations
 
-from laplasd.cli.output import CYAN, paint
-from laplasd.cli.render import READINGS, place, relation_line, shown_value, think_line, title
+import re
+import shlex
+
+from laplasd.cli.output import CYAN, DIM, YELLOW, paint
+from laplasd.cli.render import place, relation_line, think_line, title
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,42 +14,91 @@ if TYPE_CHECKING:
 
     from laplasd.cli.output import Result
 
-
-_READ_FROM_TARGET = ("supports", "raises")
+WIDTH = 88
 
 
 def why(result: Result) -> Iterator[str]:
-    """A tree. What was drawn already is named, but not opened again."""
-    root = result["entity"]
-    members = {card["id"]: card for card in (root, *result["cards"])}
-    reasons: dict[str, list[Result]] = {}
-    for edge in result["edges"]:
-        reasons.setdefault(edge["child"], []).append(edge)
-    yield f"{title(root)}  {place(root)}"
-
-    def branches(child: str, indent: str) -> list[tuple[Result, str, bool]]:
-        return [(edge, indent, not n) for n, edge in enumerate(reversed(reasons.get(child, [])))]
-
-    drawn, waiting = {root["id"]}, branches(root["id"], "")
-    while waiting:
-        edge, indent, is_last = waiting.pop()
-        parent = members[edge["parent"]]
-        role = paint(READINGS[edge["role"]][edge["role"] in _READ_FROM_TARGET], CYAN)
-        name = (
-            f"{parent['label']}  (see above)"
-            if parent["id"] in drawn
-            else title(parent, edge["date"])
-        )
-        yield f"{indent}{'└─' if is_last else '├─'} {role} {name}  {place(edge)}"
-        if parent["id"] not in drawn:
-            drawn.add(parent["id"])
-            waiting += branches(parent["id"], indent + ("   " if is_last else "│  "))
+    """Shows the entity, what replaced it, its own reasons, and then the tree of its ancestors."""
+    root, reasons = result["entity"], result.get("reasons", [])
+    successors = result.get("superseded_by", [])
+    yield f"{_heading(root)}  {place(root)}"
+    for successor in successors:
+        yield f"{paint('Superseded by', YELLOW)} {_heading(successor)}  {place(successor)}"
+        yield from _passages(successor["reasons"][:1], "    ")
+    if successors and reasons:
+        yield "Its own reasons were:"
+    yield from _passages(reasons, "  ")
+    yield from _tree(result)
     if result["truncated"]:
         yield "The chain goes on. Raise --depth to see more."
-    elif not result["edges"] and "because" in root["fields"]:
-        yield f"because: {shown_value(root['fields']['because'])}"
-        yield 'Make that a link, such as "[[Another note]]", and the chain can go on from there.'
-    elif not result["edges"]:
+    elif not (result["edges"] or reasons or successors):
         yield 'No reason is recorded. Give it a property such as because: "[[Another note]]".'
-    if notes := [*map(relation_line, result["beside"]), *map(think_line, result["thinks"])]:
+    shown = {(each["id"], root["id"]) for each in successors}
+    beside = [row for row in result["beside"] if (row["source"], row["target"]) not in shown]
+    if notes := [*map(relation_line, beside), *map(think_line, result["thinks"])]:
         yield from ("", *notes)
+    for each in result.get("suggested", ()):
+        edge = f"{each['child_label']} {paint(each['key'], CYAN)} {each['parent_label']}"
+        yield from ("", f"Perhaps: {edge}  {place(each)}", *_quoted(each["quote"], "  "))
+        yield paint(f"  If so: laplasd review {shlex.quote(each['item'])} accept", DIM)
+
+
+def _tree(result: Result) -> Iterator[str]:
+    """An ancestor that was drawn already is named, but not opened again."""
+    members = {card["id"]: card for card in (result["entity"], *result["cards"])}
+    edges: dict[str, list[Result]] = {}
+    for edge in result["edges"]:
+        edges.setdefault(edge["child"], []).append(edge)
+
+    def branches(child: str, indent: str) -> list[tuple[Result, str, bool]]:
+        return [(edge, indent, not n) for n, edge in enumerate(reversed(edges.get(child, [])))]
+
+    drawn, waiting = {result["entity"]["id"]}, branches(result["entity"]["id"], "")
+    said = " ".join(" ".join(each["text"] for each in result.get("reasons", ())).split())
+    while waiting:
+        edge, indent, is_last = waiting.pop()
+        parent, is_new = members[edge["parent"]], edge["parent"] not in drawn
+        name = _heading(parent, edge["date"]) if is_new else f"{parent['label']}  (see above)"
+        key = paint(edge.get("key", edge["role"]), CYAN)
+        yield f"{indent}{'└─' if is_last else '├─'} {key} {name}  {place(edge)}"
+        indent += "   " if is_last else "│  "
+        below = branches(parent["id"], indent) if is_new else []
+        margin = indent + ("│ " if below else "  ")
+        if edge.get("origin") == "prose" and edge["quote"] not in said:
+            yield from _quoted(edge["quote"], margin)
+        if is_new:
+            reasons = parent.get("reasons", [])[:1]
+            said += " ".join(" ".join(each["text"] for each in reasons).split())
+            yield from _passages(reasons, margin)
+            drawn.add(parent["id"])
+            waiting += below
+
+
+def _heading(card: Result, linked: str | None = None) -> str:
+    """A decision is shown by its title and status, since its file's name may be only a number."""
+    status = card.get("status")
+    if status is None:
+        return title(card, linked)
+    about = ", ".join(filter(None, (card["type"], None if status in card["flags"] else status)))
+    return title(card | {"label": card["title"], "type": about}, linked)
+
+
+def _passages(passages: list[Result], margin: str) -> Iterator[str]:
+    for passage in passages:
+        *lines, last = _quoted(passage["text"], margin)
+        yield from (*lines, f"{last}  {place(passage)}")
+
+
+def _quoted(markdown: str, margin: str) -> list[str]:
+    """The writer's words, wrapped, with links reduced to their labels and list items kept apart."""
+    import textwrap
+
+    text = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\]\([^()]*\)", r"\1\2", markdown)
+    text = re.sub(r"\A\s*[-*+] |\*\*", "", text.strip())
+    items = re.split(r"\n\s*(?=(?:[-*+]|\d+[.)]) )", f"“{text}”")
+    width = max(40, WIDTH - len(margin))
+    return [
+        margin + line
+        for item in items
+        for line in textwrap.wrap(" ".join(item.split()), width, subsequent_indent=" ")
+    ]

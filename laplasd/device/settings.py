@@ -1,19 +1,20 @@
 """The two settings files. A faulty setting is named and takes its default; it stops nothing."""
 
-import os
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 import msgspec
 import yaml
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, field, structs
 from rapidfuzz import fuzz, process
 
 from laplasd.system import locations
 from laplasd_indexer import Settings
 from laplasd_indexer.apps import MAX_SETTINGS_BYTES, app_settings
 from laplasd_indexer.source import Source
+from laplasd_indexer.syntax.names import listed
 from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, known_role
+from laplasd_indexer.syntax.wording_table import WORDINGS
 
 VAULT_SETTINGS = ".laplas/config.yaml"
 
@@ -49,10 +50,22 @@ class DeviceSettings(Struct, kw_only=True):
     llm_timeout: Positive = 120
 
 
+class ReasonSettings(Struct, kw_only=True, forbid_unknown_fields=True):
+    """What is read besides the notation: decision records, and sentences that give a cause."""
+
+    records: bool = True
+    prose: bool = True
+    wordings: dict[str, list[str] | str] = {}  # phrases to add to the table, by kind
+
+
 class VaultSettings(Struct, kw_only=True):
+    """The settings that travel with the notes."""
+
     flavor: Literal["auto", "obsidian", "logseq"] = "auto"
     roles: dict[str, str | None] = {}
     knowing_types: list[str] = []
+    reasons: ReasonSettings = field(default_factory=ReasonSettings)
+    inline_fields: Literal["dataview", "lmd"] = "dataview"
     template_folders: list[str] = []
     rank_lower: list[str] = []
     hide_from_search: list[str] = []
@@ -78,9 +91,7 @@ def device_settings() -> tuple[DeviceSettings, list[Notice]]:
         return DeviceSettings(), []
     except OSError as error:
         settings, problems = DeviceSettings(), [_unreadable(error.strerror)]
-    settings.trust_hooks_in = [
-        os.path.realpath(os.path.expanduser(p)) for p in settings.trust_hooks_in
-    ]
+    settings.trust_hooks_in = [locations.real_path(p) for p in settings.trust_hooks_in]
     return settings, [Notice(file, problem) for problem in problems]
 
 
@@ -98,12 +109,24 @@ def index_settings(
     for key, role in roles.items():
         if not known_role(role) and (meant := _nearest(role, list(CAUSAL_KEYS))):
             problems.append(f"`roles: {key}: {role}` names no causal role. Did you mean `{meant}`?")
+    added = {kind.lower().replace("-", "_"): each for kind, each in own.reasons.wordings.items()}
+    for kind in sorted(added.keys() - WORDINGS.keys()):
+        advice = (
+            f"Did you mean `{meant}`?"
+            if (meant := _nearest(kind, list(WORDINGS)))
+            else "Remove it."
+        )
+        problems.append(f"`reasons: wordings: {kind}` is not a kind of wording. {advice}")
     flavor = None if own.flavor == "auto" else own.flavor
     settings, app_problems = app_settings(source, flavor, has_obsidian_folder=has_obsidian_folder)
     settings = structs.replace(
         settings,
         roles=tuple(roles.items()),
         knowing_types=tuple(own.knowing_types),
+        read_records=own.reasons.records,
+        read_prose=own.reasons.prose,
+        wordings=tuple((kind, tuple(listed(phrases))) for kind, phrases in added.items()),
+        inline_fields=own.inline_fields,
         template_folders=(
             *settings.template_folders,
             *(f"{folder.strip('/').lower()}/" for folder in own.template_folders),
@@ -126,7 +149,7 @@ def _convert(data: bytes, kind: type[Kind]) -> tuple[Kind, list[str]]:
         return kind(), [_unreadable(f"{place}{getattr(error, 'problem', error)}")]
     if not isinstance(written, dict):
         return kind(), [_unreadable("it is not a list of `key: value` lines")]
-    types = {field.name: field.type for field in structs.fields(kind)}
+    types = {each.name: each.type for each in structs.fields(kind)}
     values: dict[str, Any] = {}
     problems = []
     for key, value in written.items():

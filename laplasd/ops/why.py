@@ -1,8 +1,9 @@
 """The operation that tells why something was decided."""
 
 from laplasd.ops.table import EVERYONE, Limit, OneEntity, operation
-from laplasd_indexer.graph.why import WhyChain
+from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.why import WhyChain, why_chain
 
 
 class Why(OneEntity):
@@ -11,9 +12,10 @@ class Why(OneEntity):
 
 @operation(transports=EVERYONE)
 def recall_why(view: InternalView, given: Why) -> WhyChain:
-    """Why something was decided or believed: what it came out of, every parent before its child.
+    """Why something was decided or believed, in its writer's own words, and what it came out of.
 
-    It follows only links that someone recorded, so an empty chain means none was. `beside` holds
-    what contradicts or replaces a member of the chain.
+    `reasons` are passages of its note, best first. `cards` are its ancestors, every parent before
+    its child. `superseded_by` and `beside` hold what replaces or contradicts it or its ancestors.
+    `suggested` edges are doubtful, and count only once a person confirms them.
     """
-    return view.why(given.entity, given.depth)
+    return why_chain(view.graph, view.source, find_entity(view.graph, given.entity), given.depth)

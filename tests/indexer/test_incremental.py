@@ -159,7 +159,7 @@ def test_incremental_equals_rebuilt(seed, tmp_path):
 
 def test_a_save_touches_only_what_it_affects():
     files = {f"n{n}.md": f">>because: [[n{n + 1}]]" for n in range(50)}
-    graph = index_of(files)._graph
+    graph = index_of(files)._revisions.latest.graph
 
     def save(text):
         return graph.apply({"n7.md": parse("n7.md", text, Settings())[0]}, set())

@@ -29,7 +29,7 @@ class Stub(Struct):
     key: str  # the property that would state the edge on this entity
 
 
-class Card(Struct):
+class Card(Struct, kw_only=True):
     id: str
     label: str
     type: str | None
@@ -45,8 +45,8 @@ class Card(Struct):
     stubs: list[Stub]
     provenance: dict[str, str] | None
     abridged: bool
-    title: str  # the note's first heading, else the label
-    status: str | None  # of a decision: proposed, accepted, rejected, deprecated or superseded
+    title: str = ""  # the note's first heading, else the label
+    status: str | None = None  # proposed, accepted, rejected, deprecated or superseded
 
 
 class ThinkRow(Struct):

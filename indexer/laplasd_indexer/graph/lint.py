@@ -1,10 +1,8 @@
 """Diagnostics: each file's own, and those that only the whole graph shows."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from msgspec import Struct
-from rapidfuzz.distance import OSA
 
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.cards import parent_of
@@ -14,6 +12,7 @@ from laplasd_indexer.graph.why import closing_edges
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import Edge, Facts
 from laplasd_indexer.syntax.names import listed, members, normalize_name
+from laplasd_indexer.syntax.vocabulary import nearly_causal
 
 
 class Diagnostic(Struct, frozen=True, order=True):
@@ -67,17 +66,6 @@ def _lost_ends(graph: Graph, path: str, edge: Edge) -> Iterator[Diagnostic]:
                 "shows it. Link a note about it instead."
             )
             yield Diagnostic(path, edge.line, "not-an-entity", message)
-
-
-@lru_cache(maxsize=1024)
-def nearly_causal(role: str) -> str | None:
-    written = vocabulary.squash(role)
-    if vocabulary.known_role(role) or len(written) < 5:
-        return None
-    distance, key = min(
-        (OSA.distance(written, vocabulary.squash(key)), key) for key in vocabulary.CAUSAL_KEYS
-    )
-    return key if distance <= (2 if len(written) > 7 else 1) else None
 
 
 def _lone_names(graph: Graph) -> Iterator[Diagnostic]:

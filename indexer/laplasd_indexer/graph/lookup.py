@@ -1,5 +1,7 @@
 """From what a person typed to an entity."""
 
+import re
+
 from rapidfuzz import fuzz, process
 
 from laplasd_indexer.errors import Ambiguous, NotFound
@@ -8,16 +10,19 @@ from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.likeness.sounds import romanised
 from laplasd_indexer.syntax.facts import LOCAL
 from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, normalize_name, unlink
+from laplasd_indexer.syntax.record_names import number_ref
 from laplasd_indexer.syntax.titles import page_name
 
 SUGGESTIONS = 5
 MIN_LIKENESS = 65
 CANDIDATES_NAMED = 6
 
+_RECORD_NUMBER = re.compile(r"([A-Za-z]{2,6})?[-_ #]{0,3}([0-9]{1,5})")
+
 
 def find_entity(graph: Graph, name: str) -> str:
-    """Takes a label, alias, id or path."""
-    found = entities_named(graph, name)
+    """The one entity with this label, alias, id, path, title or record number. Raises otherwise."""
+    found = entities_meant(graph, name)
     if len(found) == 1:
         return found[0]
     if found:
@@ -38,7 +43,24 @@ def find_entity(graph: Graph, name: str) -> str:
     raise NotFound(f"Nothing is called “{name}”. Search the text with `laplasd find`.")
 
 
+def entities_meant(graph: Graph, name: str) -> list[str]:
+    """The entities with this name, or else the notes with this first heading or record number."""
+    named = entities_named(graph, name)
+    if any(keys.path_of(each) or each in graph.statements.fields for each in named):
+        return named
+    if titled := graph.resolver.titles.rows(normalize_name(name)):
+        found = [path for path, _ in titled]
+    elif number := _RECORD_NUMBER.fullmatch(name.strip()):
+        found = sorted(graph.resolver.records.candidates(number_ref(number[1] or "", number[2])))
+    else:
+        found = []
+    # A link that leads nowhere must not hide the note that its writer meant.
+    is_only_linked = not any(map(graph.edges_at, named))
+    return found if not named or (len(found) == 1 and is_only_linked) else named
+
+
 def entities_named(graph: Graph, name: str) -> list[str]:
+    """The entities with this label, alias, id or path."""
     if not name.strip() or LOCAL in name:
         return []
     if graph.exists(name):
@@ -81,6 +103,8 @@ def nearest_names(graph: Graph, name: str) -> list[str]:
         names[graph.label(entity) if keys.path_of(entity) else entity[1:]] = entity
     for alias, owner in graph.resolver.alias_owner.items():
         names.setdefault(alias, owner)
+    for title in graph.resolver.titles:
+        names.setdefault(title, graph.resolver.titles.rows(title)[0][0])
     choices = sorted(names)
     matches = process.extract(
         romanised(name[:200]),

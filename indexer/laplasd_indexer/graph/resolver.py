@@ -12,7 +12,7 @@ from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Block, Facts, is_name
 from laplasd_indexer.syntax.links import obsidian_target
 from laplasd_indexer.syntax.names import listed, normalize_name
-from laplasd_indexer.syntax.record_names import is_record_ref
+from laplasd_indexer.syntax.record_names import is_record_ref, numbering
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 MAX_ALIAS_CHAIN = 16
@@ -26,6 +26,7 @@ class Declared(NamedTuple):
     blocks: tuple[Block, ...]
     dropped_aliases: tuple[str, ...]  # subject refs of `>>retract: alias`
     record_refs: tuple[str, ...] = ()
+    title: str = ""
 
 
 def declared_by(path: str, facts: Facts | None) -> Declared:
@@ -40,7 +41,9 @@ def declared_by(path: str, facts: Facts | None) -> Declared:
     ]
     aliases += ((normalize_name(block.label), block.ref) for block in facts.blocks if block.label)
     label = facts.label if paths.is_entity(path) else None
-    return Declared(label, tuple(aliases), facts.blocks, tuple(dropped), facts.record_refs)
+    return Declared(
+        label, tuple(aliases), facts.blocks, tuple(dropped), facts.record_refs, facts.title
+    )
 
 
 class Resolver:
@@ -48,6 +51,7 @@ class Resolver:
         self._settings = settings
         self.files = Files()
         self.labels: ByFile[str, None] = ByFile()
+        self.titles: ByFile[str, None] = ByFile()  # for people's questions; no link resolves by one
         self.blocks: ByFile[str, Block] = ByFile()  # by `((uuid))`
         self.records = Records()
         self._notes: set[str] = set()
@@ -172,6 +176,8 @@ class Resolver:
                 self.blocks.add(f"(({block.uuid}))", path, block)
         if declared.dropped_aliases:
             self._dropped[path] = declared.dropped_aliases
+        for title in _title_keys(declared):
+            self.titles.add(title, path, None)
         self.records.add(path, declared.record_refs)
         return {self.files.add(path), *_buckets(declared)}
 
@@ -184,6 +190,8 @@ class Resolver:
         for block in declared.blocks:
             self.blocks.remove(f"(({block.uuid}))", path)
         self._dropped.pop(path, None)
+        for title in _title_keys(declared):
+            self.titles.remove(title, path)
         self.records.remove(path, declared.record_refs)
         return {self.files.remove(path), *_buckets(declared)}
 
@@ -197,6 +205,13 @@ class Resolver:
                 self._indirect_claims.discard(alias)
             if before != self.alias_owner.get(alias):
                 yield keys.bucket(alias)
+
+
+def _title_keys(declared: Declared) -> set[str]:
+    """A record is also known by its title without the number, as in "12. Use NATS"."""
+    numbered = numbering(declared.title, frozenset()) if declared.record_refs else None
+    titles = (declared.title, numbered[2] if numbered else "")
+    return {normalize_name(title) for title in titles if title}
 
 
 def _buckets(declared: Declared) -> list[str]:

@@ -119,11 +119,10 @@ class Statements:
                 self.thinks.add(entity, path, think)
         for edge in facts.edges:
             if pair := ends(edge):
-                subject, target = pair
-                edges.append(key := edge_key(subject, edge.role, target, edge.inverse))
-                self.edges.add(key, path, StatedEdge(subject, edge))
-                self.edges_at.setdefault(subject, set()).add(key)
-                self.edges_at.setdefault(target, set()).add(key)
+                edges.append(key := edge_key(pair[0], edge.role, pair[1], edge.inverse))
+                self.edges.add(key, path, StatedEdge(pair[0], edge))
+                for end in pair:
+                    self.edges_at.setdefault(end, set()).add(key)
         for edge in facts.suggested:
             if (pair := ends(edge)) and all(map(keys.path_of, pair)):
                 key = edge_key(pair[0], edge.role, pair[1], edge.inverse)

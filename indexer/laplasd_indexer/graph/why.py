@@ -1,6 +1,7 @@
 """Why-chains."""
 
 import heapq
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 
@@ -59,8 +60,18 @@ def reasons(graph: Graph, entity: str) -> list[tuple[str, EdgeKey]]:
     return sorted(found, key=lambda reason: (graph.id(reason[0]), reason[1].role))
 
 
-def why_chain(graph: Graph, entity: str, max_depth: int) -> WhyChain:
-    reached = {entity: ("", 0)}  # the role and depth at which each was first met
+class Ancestry(NamedTuple):
+    """An entity and all that it came out of."""
+
+    order: list[str]  # every parent before its child
+    reached: dict[str, tuple[str, int]]  # the role and depth at which each was met, nearest first
+    parents: dict[str, list[tuple[str, EdgeKey]]]
+    beside: list[EdgeKey]  # the edges that contradict or supersede one of them
+    truncated: bool
+
+
+def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
+    reached = {entity: ("", 0)}
     parents: dict[str, list[tuple[str, EdgeKey]]] = {}
     queue, truncated = [entity], False
     for child in queue:
@@ -84,6 +95,12 @@ def why_chain(graph: Graph, entity: str, max_depth: int) -> WhyChain:
         + standing.pointing_at(graph, member, "supersedes")
         if key.role == "contradicts" or key.source not in reached
     }
+    return Ancestry(order, reached, parents, sorted(beside), truncated)
+
+
+def why_chain(graph: Graph, entity: str, max_depth: int) -> WhyChain:
+    order, reached, parents, beside, truncated = ancestry(graph, entity, max_depth)
+    ids = {member: graph.id(member) for member in order}
     return WhyChain(
         entity=card(graph, entity),
         cards=[

@@ -9,9 +9,13 @@ from laplasd_indexer.graph import standing, surroundings
 from laplasd_indexer.graph.cards import Card, ThinkRow, card, think_rows
 from laplasd_indexer.graph.fold import Stated
 from laplasd_indexer.graph.linking import backlinks as places_linking
+from laplasd_indexer.graph.suggestions import Suggested, suggestions
 from laplasd_indexer.graph.surroundings import Step
+from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.quoting import Quote, Quoter
+from laplasd_indexer.index.reasons import reasons_of
 from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.why import Origin, origin_of
 from laplasd_indexer.syntax.names import WIKILINK, members
 from laplasd_indexer.syntax.paths import rank_of
 from laplasd_indexer.syntax.vocabulary import SETTLED, field_identity
@@ -34,11 +38,15 @@ class Row(Struct, kw_only=True):
     line: int | None
     date: str | None
     flags: list[str]
+    title: str
+    status: str | None
     key: str | None = None  # how the row above it would state the edge
     depth: int = 1
     repeated: bool = False
     written: Written | None = None
     sentence: Quote | None = None
+    origin: Origin | None = None  # of the edge
+    reasons: list[Passage] = []  # the best one, for an ancestor or a successor
 
 
 class Rows(Struct):
@@ -75,6 +83,8 @@ class Backlinks(Struct):
 class Panel(Struct):
     entity: Card
     written: Written | None  # for an entity with no note, a place that speaks of it
+    reasons: list[Passage]
+    suggested: list[Suggested]
     superseded_by: Rows
     contradictions: Rows
     why: Rows
@@ -90,6 +100,7 @@ class PanelMaker:
     def __init__(self, view: InternalView, limit: int) -> None:
         """No list of rows is longer than `limit`."""
         self._graph = view.graph
+        self._source = view.source
         self._quoter = Quoter(view)
         self._limit = limit
         self._cards: dict[str, Card] = {}
@@ -103,7 +114,7 @@ class PanelMaker:
         still_open = surroundings.still_open(graph, entity, chain)
         backlinks = list(islice(self._backlinks(entity), limit + 1))
         superseding, contradicting = (
-            self._rows(surroundings.steps_along(graph, entity, edges))
+            self._rows(surroundings.steps_along(graph, entity, edges), with_reasons=True)
             for edges in (
                 standing.pointing_at(graph, entity, "supersedes"),
                 standing.contradictions(graph, entity),
@@ -112,9 +123,11 @@ class PanelMaker:
         return Panel(
             entity=card(graph, entity),
             written=self._first_written(entity),
+            reasons=reasons_of(graph, self._source, entity),
+            suggested=suggestions(graph, [entity])[:limit],
             superseded_by=superseding,
             contradictions=contradicting,
-            why=Rows(self._rows(reasons).rows, more_reasons),
+            why=Rows(self._rows(reasons, with_reasons=True).rows, more_reasons),
             consequences=Rows(self._rows(results).rows, more_results),
             open=Rows(
                 [self._question(each) for each in still_open[:limit]], len(still_open) > limit
@@ -139,7 +152,7 @@ class PanelMaker:
         if entity not in self._cards:  # a much-linked one is dear, and is met again and again
             self._cards[entity] = card(self._graph, entity)
         summary = self._cards[entity]
-        shared = ("id", "label", "type", "path", "line", "date", "flags")
+        shared = ("id", "label", "type", "path", "line", "date", "flags", "title", "status")
         return Row(**{name: getattr(summary, name) for name in shared})
 
     def _linked(self, step: Step) -> Row:
@@ -148,12 +161,15 @@ class PanelMaker:
         row.key = surroundings.key_towards(step.entity, step.edge)
         row.depth, row.repeated = step.depth, step.is_repeat
         row.written = _written(path, stated.written.line)
+        row.origin = origin_of(stated.written)
         return row
 
-    def _rows(self, steps: list[Step]) -> Rows:
+    def _rows(self, steps: list[Step], *, with_reasons: bool = False) -> Rows:
         rows = [self._linked(step) for step in steps[: self._limit]]
         for row, step in zip(rows, steps, strict=False):
             row.sentence = self._quoter.behind(step.edge)
+            if with_reasons and not step.is_repeat:
+                row.reasons = reasons_of(self._graph, self._source, step.entity, limit=1)
             if not row.sentence and not step.is_repeat:
                 row.sentence = self._quoter.opening(step.entity)
         return Rows(rows, len(steps) > self._limit)

@@ -18,12 +18,15 @@ _SENTENCE_BREAK = re.compile(
     rf"|\n(?=[ \t>]*+(?:\n|$|{_BULLET}|[#|]|[*_]*+[A-ZÀ-Þ]|\[[!^]|[\w-]++::?\s|[-=]{{3}}))"
 )
 _CLAUSE_BREAK = re.compile(r"[,;:(|，；：（]|\s[-–—]+\s|—")
+_WRAP = rf"\n(?![ \t]*+(?:\n|{_BULLET}))[ \t>]*+"
 _GAP = re.compile(
-    rf"(?:[\s*_:：|>\"'\[(#=`—–-]|\+ |\d\. )*+(?P<words>(?:[^\s,;:.!?|{LINK}，。]++(?:[ \t]++|\n(?![ \t]*+"
-    rf"(?:\n|{_BULLET}))[ \t>]*+)?){{0,8}}?)(?:[\s*_:\"'\[(`]|- )*+"
+    rf"(?:[\s*_:：|>\"'\[(#=`—–-]|\+ |\d\. )*+"
+    rf"(?P<words>(?:[^\s,;:.!?|{LINK}，。\[(]++(?:[ \t]++|{_WRAP})?){{0,8}}?)"
+    r"(?:[\s*_:\"'\[(`]|- )*+"
 )
 _LIST_ITEM = re.compile(rf"\n([ \t>]*+){_BULLET}")
 _ASIDE = re.compile(rf"[*_]*+\s*+\([^(){LINK}]{{0,200}}\)")
+_WRAPPED_WORD = re.compile(r"[ \t]*+\n[ \t]*+\w++ ")
 _SEPARATOR = re.compile(
     r"[\s*_\"'\[\]]*+(?P<comma>[,&/、，])?\s*+(?P<word>[^\W\d_]*+)[\s*_\"'\[]*+"
 )
@@ -44,7 +47,7 @@ class Clause(NamedTuple):
     gap: str
     targets: list[Reference]
     after: str  # up to the next comma
-    aside: str  # what stands in parentheses right after the targets
+    aside: str  # a few words in parentheses after the targets, or the first on the next line
     rest: str
     earlier: list[Reference]  # the references in `before`
     follows_link: bool  # the sentence before it, in the same paragraph, has a link
@@ -71,7 +74,8 @@ def clauses(
 class _Finder:
     def __init__(self, text: str, references: list[Reference], words: Wordings) -> None:
         self._references, self._words = references, words
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for each in references:
             pieces += (text[position : each.start], LINK * (each.end - each.start))
             position = each.end
@@ -161,14 +165,16 @@ class _Finder:
     ) -> Clause:
         text, cue_start = self._text, cue.start()
         window = max(0, cue_start - MAX_SENTENCE)
-        breaks = [*_SENTENCE_BREAK.finditer(text, window, cue_start + 1)]
+        breaks = [*_SENTENCE_BREAK.finditer(text, window, cue.end() + 8)]
         breaks = [each for each in breaks if each.end() <= cue_start]
         start = breaks[-1].end() if breaks else window
         previous = breaks[-2].end() if len(breaks) > 1 else window
         closing = _SENTENCE_BREAK.search(text, tail, tail + MAX_SENTENCE)
         end = closing.end() if closing else min(len(text), tail + MAX_SENTENCE)
         before, following = text[start:cue_start], text[tail:end]
-        after, aside = _CLAUSE_BREAK.split(following, maxsplit=1)[0], _ASIDE.match(following)
+        after = _CLAUSE_BREAK.split(following, maxsplit=1)[0]
+        trailing = _ASIDE.match(following) or _WRAPPED_WORD.match(text, tail)
+        aside = trailing[0] if trailing else ""
         line_start = self._line_start(cue_start)
         paragraph = text[max(window, text.rfind("\n\n", window, cue_start)) : cue_start]
         line = text[line_start:cue_start]
@@ -185,10 +191,10 @@ class _Finder:
             gap=gap,
             targets=targets,
             after=after,
-            aside=aside[0] if aside and len(aside[0].split()) < 4 else "",
+            aside=aside if len(aside.split()) < 4 else "",
             rest=following[len(after) :],
             earlier=self._between(start, cue_start),
-            follows_link=not text[start - 1] == "\n" and bool(self._between(previous, start)),
+            follows_link=text[start - 1] != "\n" and bool(self._between(previous, start)),
             parent_start=parent_start,
             parent_link=self._opening_link(parent_start),
             is_question=bool(closing and closing[0][0] in "?？") or "¿" in before,
@@ -219,10 +225,6 @@ class _Finder:
 
 
 def _is_inside_quotes(before: str) -> bool:
-    pairs = ("“”", "«»", "„“", "「」")
-    is_open = any(
-        before.rfind(left) > before.rfind(right)
-        for left, right in pairs
-        if not (left == "“" and "„" in before)
-    )
-    return is_open or before.count('"') % 2 == 1 or before.count("~~") % 2 == 1
+    if any(before.count(mark) % 2 for mark in ('"', "~~")):
+        return True
+    return sum(map(before.count, "“”„«»「」")) % 2 == 1

@@ -16,7 +16,7 @@ from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.record_names import split_ref
 from laplasd_indexer.syntax.records import Record
 from laplasd_indexer.syntax.references import Reference, links_of_note, references_of_record
-from laplasd_indexer.syntax.vocabulary import CAUSAL, Role, role_of
+from laplasd_indexer.syntax.vocabulary import CAUSAL, Role, nearly_causal, role_of
 from laplasd_indexer.syntax.wording_table import STATUSES
 from laplasd_indexer.syntax.wordings import LINK, Wordings
 
@@ -69,7 +69,9 @@ class _Reader:
             for edge in draft.edges
             if edge.role in CAUSAL
         }
-        self._notation_lines = {edge.line for edge in draft.edges if edge.role in CAUSAL}
+        self._notation_lines = {
+            edge.line for edge in draft.edges if edge.role in CAUSAL or nearly_causal(edge.role)
+        }
         self._notation_lines |= draft.template_lines
         if not record:  # a field's value is that field's, even if it reads like a sentence
             self._notation_lines.update(field.line for field in draft.fields)
@@ -88,10 +90,12 @@ class _Reader:
         is_direct = words.is_only(clause.gap, "filler", "pointer", "series")
         if role.name == "supersedes":
             if not (subject.is_whole and is_direct) or self._is_partial(clause):
+                if not (subject.is_sure or is_direct):
+                    return
                 role = Role("derived-from", role.inverse)
                 is_sure = is_sure and self._record is not None
         elif not is_direct:
-            if clause.kind != "because_of" and not self._record:
+            if clause.kind == "because" or (clause.kind != "because_of" and not self._record):
                 return
             is_sure = False
         if role_of(role.name, draft.settings) != Role(role.name):
@@ -131,8 +135,8 @@ class _Reader:
         (draft.edges if is_sure and not stated else draft.suggested).append(edge)
 
     def _is_in_status(self, clause: Clause) -> bool:
-        start, end = self._record.status_span if self._record else (0, 0)
-        return start <= clause.cue_start < end
+        spans = self._record.status_spans if self._record else ()
+        return any(start <= clause.cue_start < end for start, end in spans)
 
     def _is_convention(self, clause: Clause) -> bool:
         """Whether a record states this beside its status, or as a label, and not in a sentence."""
@@ -233,7 +237,7 @@ class _Reader:
         )
 
     def _may_mean_another(self, clause: Clause, *, is_named: bool) -> bool:
-        """Whether "this", or a sentence with no subject, may mean what was spoken of just before."""
+        """Whether "this", or a missing subject, may mean what was spoken of just before."""
         words, draft = self._words, self._draft
         if self._record and self._record.is_superseded and self._is_in_status(clause):
             return False

@@ -60,6 +60,7 @@ class Draft:
         self.headings: list[Heading] = []
         self.block_lines: dict[str, int] = {}
         self.fields: list[Field] = []
+        self.empty_fields: list[Field] = []
         self.edges: list[Edge] = []
         self.suggested: list[Edge] = []
         self.record_refs: list[str] = []
@@ -161,6 +162,8 @@ class Draft:
     ) -> None:
         """State a field, and an edge to each (ref, line) that its value links to."""
         if value is None or value in ("", [], {}):
+            if subject == SELF:
+                self.empty_fields.append(Field(subject, key, value, line, None, is_property))
             return
         identity = field_identity(key)
         if identity == "undoes" and not self.is_entity:
@@ -232,6 +235,7 @@ class Draft:
             title=self.title,
             record_refs=tuple(self.record_refs),
             suggested=tuple(self.suggested),
+            empty_fields=tuple(self.empty_fields),
         )
 
 

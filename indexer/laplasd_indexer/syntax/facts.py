@@ -131,6 +131,7 @@ class Facts(Record):
     title: str = ""  # the heading that names the note
     record_refs: tuple[str, ...] = ()  # a decision record's own names, such as its number
     suggested: tuple[Edge, ...] = ()  # doubtful edges, which count only once they are confirmed
+    empty_fields: tuple[Field, ...] = ()  # the note's keys that have no value, for `[key]` searches
 
     @property
     def is_record(self) -> bool:

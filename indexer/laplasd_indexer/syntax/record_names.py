@@ -43,7 +43,7 @@ def readable(ref: str) -> str:
 
 
 def numbering(name: str, known_series: frozenset[str]) -> tuple[str, str, str] | None:
-    """Splits a file name or a title such as `ADR-037: Use NATS` into series, number and the rest."""
+    """Splits a name such as `ADR-037: Use NATS` into its series, its number and the rest."""
     if found := _LEADING_NUMBER.match(name):
         return "", found["number"], name[found.end() :].lstrip(_SEPARATORS)
     for found in SERIES_NUMBER.finditer(name, 0, 30):

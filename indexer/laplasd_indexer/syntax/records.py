@@ -5,15 +5,17 @@ labels: a heading, a bold word, a table cell or a key that names a part such as 
 """
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from laplasd_indexer.syntax import dates, paths, record_names
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.names import comparable, listed, members
-from laplasd_indexer.syntax.vocabulary import field_identity, knowing_type
+from laplasd_indexer.syntax.vocabulary import SETTLED, field_identity, knowing_type
 from laplasd_indexer.syntax.wording_table import SECTIONS, STATUSES
 from laplasd_indexer.syntax.wordings import Wordings
 
@@ -37,7 +39,7 @@ class Record(NamedTuple):
 
     text: str  # the masked text, with the front matter left in
     header_end: int
-    status_span: tuple[int, int]
+    status_spans: list[tuple[int, int]]
     is_superseded: bool
     series: frozenset[str]  # those in which its numbers may be
 
@@ -71,7 +73,8 @@ def read_record(draft: Draft, words: Wordings) -> Record | None:
     header_end = draft.line_starts[
         min(draft.line_at(draft.body_start) + HEADER_LINES, draft.line_count + 1)
     ]
-    status = _status(draft, text, labels, header_end, words)
+    statuses = list(islice(_statuses(draft, text, labels, header_end, words), 2))
+    status = statuses[0] if statuses else None
     if status and _lists_choices(status.written, words):
         return None
     numbered = _numbering(stem, draft.title, words)
@@ -95,7 +98,7 @@ def read_record(draft: Draft, words: Wordings) -> Record | None:
     return Record(
         text,
         header_end,
-        status.span if status else (0, 0),
+        [each.span for each in statuses],
         is_superseded=bool(status and words.status(status.written) == "superseded"),
         series=words.series | {numbered[0] if numbered else ""},
     )
@@ -128,7 +131,12 @@ def _has_shape(
         return explains and "decision" in parts
     folder = draft.path.rpartition("/")[0].rpartition("/")[2].lower()
     is_filed = folder.removesuffix("s") in words.series or words.section(folder) == "decision"
-    return explains or "decision" in parts or is_filed
+    is_numbered = bool(numbered and re.match(r"\d{3,5}[-_]\D", paths.stem(draft.path)))
+    return explains or "decision" in parts or is_filed or (is_numbered and not _is_task(status))
+
+
+def _is_task(status: _Status) -> bool:
+    return status.written.lower() in (*SETTLED, "active", "in progress", "pending", "completed")
 
 
 def _numbering(stem: str, title: str, words: Wordings) -> tuple[str, str] | None:
@@ -159,10 +167,10 @@ def _labels(text: str, words: Wordings) -> list[_Label]:
     return labels
 
 
-def _status(
+def _statuses(
     draft: Draft, text: str, labels: list[_Label], header_end: int, words: Wordings
-) -> _Status | None:
-    """The first status that is stated for the note as a whole."""
+) -> Iterator[_Status]:
+    """Each status that is stated for the whole note: often in front matter, then in a section."""
     of_others = {field.line for field in draft.fields if field.subject != SELF}
     for label, following in zip(labels, [*labels[1:], None], strict=False):
         if label.kind != "status" or (line := draft.line_at(label.start)) in of_others:
@@ -180,16 +188,17 @@ def _status(
                 else re.split(r"\|(?![^\[]*\]\])", inline)[0]
             )
             if words.status(cell) or _lists_choices(cell, words):
-                return _Status(cell.strip(" *_"), line, (label.value_start, end))
-            if in_column := _status_below(draft, line, text.count("|", start, label.start), words):
-                return in_column
+                yield _Status(cell.strip(" *_"), line, (label.value_start, end))
+            elif in_column := _status_below(
+                draft, line, text.count("|", start, label.start), words
+            ):
+                yield in_column
         elif label.start > draft.body_start:
             limits = (draft.line_starts[h.line] for h in draft.headings if h.line > line)
             stop = min(next(limits, len(text) - 1), end + MAX_STATUS)
             stop = min(stop, following.start) if following else stop
             if in_section := _status_in_section(draft, line + 1, stop, words):
-                return in_section
-    return None
+                yield in_section
 
 
 def _written(draft: Draft, start: int, end: int) -> str:

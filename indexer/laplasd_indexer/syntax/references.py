@@ -19,7 +19,8 @@ _URL = re.compile(r"https?://[^\s()<>\[\]\"']{1,500}+")
 _LINK_LABEL = re.compile(r"\[([^\[\]\n]{0,200})\]\($")
 _FILE_NAME = re.compile(r"(?<![^\s\"'`:])[\w./-]{1,200}?\d[\w./-]{0,200}?\.(?:md|rst)\b")
 _BARE_NUMBER = re.compile(
-    r"(?<![^\s\"'\[:|,])\d{1,5}(?=[\"'\]*]*+[ \t]*+(?:[,|\n]|\.\s|and\b))|(?<![^\s\"'\[:|,])0\d{2,4}\b"
+    r"(?<![^\s\"'\[:|,])\d{1,5}(?=[\"'\]*]*+[ \t]*+(?:[,|\n]|\.\s|and\b))"
+    r"|(?<![^\s\"'\[:|,])0\d{2,4}\b"
 )
 _FOOTNOTE = re.compile(r"\[\^([^\[\]\s]{1,40})\](:?)")
 
@@ -46,7 +47,7 @@ def references_of_record(draft: Draft, record: Record) -> list[Reference]:
         for each in SERIES_NUMBER.finditer(text)
         if each["series"].lower() in record.series
     )
-    for start, end in ((0, record.header_end), record.status_span):
+    for start, end in ((0, record.header_end), *record.status_spans):
         for name in _FILE_NAME.finditer(text, start, end):
             found.append(Reference(*name.span(), tuple(refs_of_file(name[0], record.series))))
         for number in _BARE_NUMBER.finditer(text, start, end + 1):

@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from laplasd_indexer.settings import Settings
 
 
@@ -113,6 +115,16 @@ def role_of(key: str, settings: Settings) -> Role | None:
 def is_causal(key: str, settings: Settings) -> bool:
     role = role_of(key, settings)
     return role is not None and role.name in CAUSAL
+
+
+@lru_cache(maxsize=1024)
+def nearly_causal(role: str) -> str | None:
+    """The causal key that a role is a typo away from, if any."""
+    written = squash(role)
+    if known_role(role) or len(written) < 5:
+        return None
+    distance, key = min((OSA.distance(written, squash(key)), key) for key in CAUSAL_KEYS)
+    return key if distance <= (2 if len(written) > 7 else 1) else None
 
 
 @lru_cache(maxsize=4096)

@@ -80,7 +80,7 @@ class Wordings:
         return not re.search(r"[^\W\d_]", self.pattern(*kinds).sub("", text))
 
     def kind_at(self, text: str, start: int, kinds: tuple[str, ...]) -> str:
-        """The kind of the longest phrase that begins at `start`. Of equals, the first in `kinds`."""
+        """The kind of the longest phrase that begins at `start`. The first of equals wins."""
         found = {kind: self.pattern(kind).match(text, start) for kind in kinds}
         return max(kinds, key=lambda kind: match.end() if (match := found[kind]) else -1)
 

@@ -15,14 +15,28 @@ _PARTS = {
 
 def as_markdown(panel: dict[str, Any]) -> str:
     entity = panel["entity"]
-    about = ", ".join(filter(None, (entity["type"], entity["date"], *entity["flags"])))
-    parts = [f"**{_text(entity['label'])}** {_text(about)}".strip()]
+    about = ", ".join(
+        filter(
+            None,
+            dict.fromkeys((entity["type"], entity["status"], entity["date"], *entity["flags"])),
+        )
+    )
+    parts = [f"**{_text(entity['title'])}** {_text(about)}".strip()]
+    parts += (f"> {_passage(each)}" for each in panel["reasons"])
     for key, title in _PARTS.items():
         if panel[key]["rows"]:
             parts += (f"{title}:", "\n".join(_rows(panel[key])))
-    if not panel["why"]["rows"]:
+    if not has_reason(panel):
         parts.append("No reason is recorded.")
     return "\n\n".join(parts)
+
+
+def has_reason(panel: dict[str, Any]) -> bool:
+    return bool(panel["why"]["rows"] or panel["reasons"])
+
+
+def _passage(passage: dict[str, Any]) -> str:
+    return _text(f"{passage['text']} ({passage['path']}:{passage['line']})")
 
 
 def _rows(listed: dict[str, Any]) -> Iterator[str]:
@@ -31,6 +45,7 @@ def _rows(listed: dict[str, Any]) -> Iterator[str]:
         flags = f" ({', '.join(row['flags'])})" if row["flags"] else ""
         sentence = f": {_text(row['sentence']['text'])}" if row["sentence"] else ""
         yield f"{'  ' * (row['depth'] - 1)}- {key}**{_text(row['label'])}**{flags}{sentence}"
+        yield from (f"{'  ' * row['depth']}> {_passage(each)}" for each in row["reasons"])
     if listed["more"]:
         yield "- …"
 

@@ -1,7 +1,6 @@
 """LSP on standard input and output. It only translates: the operations do the work."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,8 @@ from pygls.lsp.server import LanguageServer
 from laplasd import __version__
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
-from laplasd.serve.language.hover import as_markdown
+from laplasd.serve.language.hover import as_markdown, has_reason
+from laplasd.system.locations import real_path
 
 if TYPE_CHECKING:
     from laplasd.serve.client import Ask
@@ -34,7 +34,7 @@ class Bridge:
     def __init__(self, ask: "Ask", vault: str | None) -> None:
         self._ask, self._vault = ask, vault
         self._server = server = LanguageServer("laplasd", __version__)
-        self._turn = asyncio.Lock()  # with no daemon, each call takes the vault's lock
+        self._one_at_a_time = asyncio.Lock()  # with no daemon, each call takes the vault's lock
         self._edits = 0
         self._last_failure = ""
         completing = lsp.CompletionOptions(trigger_characters=["[", "#", ">", "("])
@@ -57,7 +57,7 @@ class Bridge:
 
     def _root(self, uri: str | None) -> str:
         """The vault that was named, else the one around the file, else the editor's folder."""
-        near = os.path.realpath(uris.to_fs_path(uri) or "") if uri else None
+        near = real_path(uris.to_fs_path(uri) or "") if uri else None
         around = None if self._vault or not near else registry.vault_around(near)
         folder = self._server.workspace.root_path
         return around or registry.choose_vault(
@@ -65,7 +65,7 @@ class Bridge:
         )
 
     async def _call(self, root: str, name: str, given: Json) -> Json:
-        async with self._turn:
+        async with self._one_at_a_time:
             return await asyncio.to_thread(self._ask, root, name, given | {"fresh": True})
 
     async def _about(self, uri: str, name: str, **given: object) -> Json:
@@ -172,7 +172,7 @@ class Bridge:
     async def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
         answer = await self._at(params, "inspect")
         link, panel = answer.get("link"), answer.get("panel")
-        if not panel or not (link or panel["why"]["rows"]):
+        if not panel or not (link or has_reason(panel)):
             return None
         where = link and self._range(link["line"], link["before"], link["text"])
         return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, as_markdown(panel)), where)
@@ -213,5 +213,5 @@ def _as_feature(handler: Callable[[Any], Awaitable[object]]) -> Callable[[Any], 
 
 
 def _inside(root: str, uri: str) -> str | None:
-    file = os.path.realpath(uris.to_fs_path(uri) or "/")
+    file = real_path(uris.to_fs_path(uri) or "/")
     return file.removeprefix(f"{root}/") if file.startswith(f"{root}/") else None
