@@ -12,7 +12,7 @@ from laplasd_indexer.graph.why import closing_edges
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import Edge, Facts
 from laplasd_indexer.syntax.names import listed, members, normalize_name
-from laplasd_indexer.syntax.vocabulary import nearly_causal
+from laplasd_indexer.syntax.vocabulary import nearly_causal as nearly_causal
 
 
 class Diagnostic(Struct, frozen=True, order=True):

@@ -154,9 +154,7 @@ class _Note:
 
     def _cue_score(self, prose: str) -> float:
         words = self._words
-        statements = re.sub(
-            r"(?:^|(?<=[.!?。]))[^.!?。？]*+[?？]", "", prose
-        )  # questions give none
+        statements = _QUESTION.sub("", prose)
         if words.pattern("because", "because_of").search(statements):
             return CAUSE
         return PURPOSE if words.has("purpose", statements) else NEED * words.has("need", statements)
