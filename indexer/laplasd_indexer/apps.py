@@ -1,4 +1,4 @@
-"""What Obsidian's and Logseq's own settings files say about a vault."""
+"""Reads the settings of Obsidian, its plugins and Logseq that decide what a vault's files mean."""
 
 import json
 import re
@@ -19,14 +19,15 @@ _TEMPLATE_KEYS = {
     ".obsidian/templates.json": "folder",
     ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
 }
-APP_FILES = (LOGSEQ_CONFIG, _APP, _DAILY_NOTES, *_TEMPLATE_KEYS)
+_TASKS_PLUGIN = ".obsidian/plugins/obsidian-tasks-plugin/data.json"
+APP_FILES = (LOGSEQ_CONFIG, _APP, _DAILY_NOTES, _TASKS_PLUGIN, *_TEMPLATE_KEYS)
 MAX_SETTINGS_BYTES = 1_000_000
 
 
 def app_settings(
     source: Source, flavor: Flavor | None = None, *, has_obsidian_folder: bool = False
 ) -> tuple[Settings, dict[str, str]]:
-    """The settings, and by path, why a settings file could not be used."""
+    """Returns the settings, and for each file that could not be used, the reason."""
     reader = _Reader(source)
     edn = reader.load(LOGSEQ_CONFIG, _read_edn) if flavor != "obsidian" else None
     is_logseq = flavor == "logseq" or edn is not None
@@ -39,12 +40,14 @@ def app_settings(
 
 
 class _Reader:
+    """Loads settings files, and collects what is wrong with them."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self.problems: dict[str, str] = {}
 
     def load(self, path: str, parse: Callable[[str], Any] = json.loads) -> Mapping[str, Any] | None:
-        """None if the file is absent."""
+        """Returns None if the file is absent, and no settings if it is unreadable."""
         try:
             text = decode(self._source.read(path, MAX_SETTINGS_BYTES))
             return dict(parse(text)) if text.strip() else {}
@@ -69,13 +72,29 @@ def _obsidian(reader: _Reader) -> Settings:
                 reader.problems[_APP] = f"The excluded-files rule {rule} is skipped: {error}."
         else:
             prefixes.append(rule.lower())
+    daily = reader.load(_DAILY_NOTES)
+    templates = [f"{folder.lower()}/" for folder in folders if folder]
+    if daily_template := _text(daily, "template").strip("/").lower():
+        templates.append(daily_template.removesuffix(".md") + ".md")
     return Settings(
-        template_folders=tuple(f"{folder.lower()}/" for folder in folders if folder),
-        daily_note_format=_text(reader.load(_DAILY_NOTES), "format")
-        or Settings().daily_note_format,
+        template_folders=tuple(templates),
+        daily_note_format=_text(daily, "format") or Settings().daily_note_format,
+        task_states=_task_states(reader.load(_TASKS_PLUGIN)),
         hidden_prefixes=tuple(prefixes),
         hidden_patterns=tuple(patterns),
     )
+
+
+def _task_states(plugin: Mapping[str, Any] | None) -> tuple[tuple[str, str], ...]:
+    """Pairs each checkbox character that the Tasks plugin knows with its type, such as `TODO`."""
+    section = (plugin or {}).get("statusSettings")
+    states: dict[str, str] = {}
+    for key in ("coreStatuses", "customStatuses") if isinstance(section, dict) else ():
+        statuses = (section or {}).get(key)
+        for status in statuses if isinstance(statuses, list) else ():
+            if isinstance(status, dict):
+                states.setdefault(_text(status, "symbol"), _text(status, "type"))
+    return tuple(states.items())
 
 
 def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
@@ -94,7 +113,7 @@ def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
 
 
 def _read_edn(text: str) -> dict[str, Any]:
-    """The top-level map, with keywords as their names."""
+    """Returns the top-level map of Logseq's settings, with each keyword as its name."""
     import edn_format  # slow to import, and only Logseq needs it
 
     def plain(value: Any) -> Any:

@@ -6,11 +6,40 @@ from typing import Annotated
 import typer
 
 from laplasd.cli import output, render_history, session
-from laplasd.cli.options import At, Json, Name, Vault
+from laplasd.cli.options import AsAssistant, At, Json, Name, Vault
 from laplasd.cli.shortcut import run_query
 from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
+
+
+@commands.command()
+def recent(
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Such as yesterday or 'last week'. Default: a week ago."),
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The last day or period. Default: today.")
+    ] = None,
+    folder: Annotated[str | None, typer.Option(help="Only notes in this folder.")] = None,
+    limit: Annotated[int, typer.Option(help="How many notes.")] = 50,
+    at: At = None,
+    as_assistant: AsAssistant = False,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
+    """List the notes that you wrote lately, with what you added to each."""
+    parameters: dict[str, object] = {
+        "since": since,
+        "until": until,
+        "folder": folder,
+        "limit": limit,
+        "fresh": True,
+        "at": at,
+        "by_assistant": as_assistant,
+    }
+    output.show(session.ask(vault, "recent", parameters), render_history.recent, as_json)
 
 
 @commands.command()

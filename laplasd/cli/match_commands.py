@@ -30,22 +30,24 @@ def match(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Has this value.")
     ] = None,
     where: Annotated[
-        list[str] | None, typer.Option(metavar="CONDITION", help="Such as 'rating >= 7'.")
+        list[str] | None,
+        typer.Option(metavar="CONDITION", help="Such as 'rating >= 7' or 'due < today'."),
     ] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Has this tag, or one below it.")] = None,
     folder: Annotated[str | None, typer.Option(help="Lies in this folder.")] = None,
     sort: Annotated[
-        str | None, typer.Option(metavar="KEY", help="By this field; -KEY for falling.")
+        str | None,
+        typer.Option(metavar="KEY", help="By this field; -KEY for descending, as -modified."),
     ] = None,
     tasks: Annotated[
-        str | None, typer.Option(metavar="WHICH", help="List their tasks: open, done or all.")
+        str | None, typer.Option(metavar="WHICH", help="List tasks: open, done or all.")
     ] = None,
     columns: Annotated[
         str | None, typer.Option(metavar="KEY,KEY", help="The fields to show in a table.")
     ] = None,
     as_table: Annotated[bool, typer.Option("--table", help="Print a table.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
-    limit: int = 200,
+    limit: Annotated[int, typer.Option(help="How many rows.")] = 200,
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
@@ -71,31 +73,40 @@ def match(
         "tasks": tasks,
     }
     result = session.ask(vault, "match", parameters)
-    asked = [*(field or ()), *(where or ()), sort or ""]
     if as_json or not (as_csv or as_table or columns or tasks or where or sort):
         output.show(result, render_match.cards, as_json)
         return
-    rows = tables.task_rows(result) if tasks else tables.card_rows(result, columns, asked)
+    if tasks:
+        rows = tables.task_rows(result, columns, is_csv=as_csv)
+    else:
+        rows = tables.card_rows(result, columns, [key for key, _ in pairs("--field", field)])
     if as_csv:
         tables.write_csv(rows)
     else:
         output.show(result, lambda _: tables.aligned(rows), as_json)
     if more := result["total"] - len(rows) + 1:
         output.say(f"{more:,} more match. Raise --limit to see them.")
+    for notice in result.get("notices", ()):
+        output.say(notice)
 
 
 @commands.command("open")
 def open_questions(
     endeavor: Endeavor = None,
+    limit: Annotated[int | None, typer.Option(help="How many tasks. Default: 200.")] = None,
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Questions, blockers and todos that are still open."""
+    """List open tasks, questions and blockers, with what is overdue first."""
+    parameters: dict[str, object] = {
+        "in_endeavor": endeavor,
+        "fresh": True,
+        "at": at,
+        "by_assistant": as_assistant,
+    }
     result = session.ask(
-        vault,
-        "recall_open",
-        {"in_endeavor": endeavor, "fresh": True, "at": at, "by_assistant": as_assistant},
+        vault, "recall_open", parameters | ({} if limit is None else {"limit": limit})
     )
     output.show(result, render_match.open_questions, as_json)

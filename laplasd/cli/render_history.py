@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 STRETCH_GAP = 1800  # seconds without a commit that end a stretch of writing
 NAMES_SHOWN = 4
+LINES_SHOWN = 5  # of what was added to a note
 
 
 def log(result: Result) -> Iterator[str]:
@@ -52,6 +53,25 @@ def _is_same_stretch(later: Result, earlier: Result) -> bool:
         and gap < STRETCH_GAP
         and all(later[key] == earlier[key] for key in ("author", "device"))
     )
+
+
+def recent(result: Result) -> Iterator[str]:
+    for note in result["notes"]:
+        when = f"{_local(note['time']):%a %Y-%m-%d %H:%M}".removesuffix(" 00:00")
+        yield f"{paint(note['path'], BOLD)}  {paint(note['change'] + ' ' + when, DIM)}"
+        lines = [
+            f"  {paint(f'{number:>4}', DIM)}  {line}"
+            for passage in note["passages"]
+            for number, line in enumerate(passage["text"].split("\n"), passage["line"])
+            if line.strip()
+        ]
+        yield from lines[:LINES_SHOWN]
+        if len(lines) > LINES_SHOWN or note["truncated"]:
+            yield paint("        …", DIM)
+    if more := result["total"] - len(result["notes"]):
+        yield f"… and {count(more, 'more note')}. Raise --limit to see them."
+    elif not result["notes"]:
+        yield "Nothing was written in that time. Try an earlier --since."
 
 
 def blame(result: Result) -> Iterator[str]:

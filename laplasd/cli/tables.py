@@ -1,4 +1,4 @@
-"""What `match` found, as a table or as CSV."""
+"""Prints the results of `match` as an aligned table or as CSV."""
 
 import codecs
 import csv
@@ -16,20 +16,28 @@ MAX_WIDTH = 60
 Rows = list[list[str]]  # the first is the header
 
 _OF_THE_CARD = ("label", "type", "date", "path", "id", "tags", "flags", "confidence")
+_TASK_DETAILS = ("scheduled", "start", "completed", "priority")
+_FRACTION_OF_SECOND = re.compile(r"(?<=T\d\d:\d\d:\d\d)\.\d{6}$")
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.,]+$)")
 
 
-def card_rows(result: dict[str, Any], columns: str | None, asked: list[str]) -> Rows:
-    """Without `columns`, it shows the fields that were asked about."""
-    about = [re.split("[<>=!]", each)[0].strip("- ") for each in asked if each]
-    chosen = [key.strip() for key in columns.split(",")] if columns else ["type", "date", *about]
+def card_rows(result: dict[str, Any], columns: str | None, fields: list[str]) -> Rows:
+    """Without `columns`, it shows `fields` and the keys that were compared or sorted by."""
+    values = result.get("values") or [{} for _ in result["cards"]]
+    asked = ["type", "date", *fields, *(values[0] if values else ())]
+    chosen = [key.strip() for key in columns.split(",")] if columns else asked
     keys = list(dict.fromkeys(["label", *filter(None, chosen), "path"]))
-    return [keys, *([_cell(card, key) for key in keys] for card in result["cards"])]
+    rows = zip(result["cards"], values, strict=True)
+    return [keys, *([_cell(card, own, key) for key in keys] for card, own in rows)]
 
 
-def task_rows(result: dict[str, Any]) -> Rows:
-    keys = ["done", "text", "due", "path", "line"]
-    return [keys, *([_text(task[key]) for key in keys] for task in result["tasks"])]
+def task_rows(result: dict[str, Any], columns: str | None, *, is_csv: bool) -> Rows:
+    """A table shows each date or priority that some task has. CSV keeps its columns fixed."""
+    tasks, cards = result["tasks"], {card["path"]: card for card in result["cards"]}
+    used = [key for key in _TASK_DETAILS if not is_csv and any(task.get(key) for task in tasks)]
+    chosen = [key.strip() for key in columns.split(",")] if columns else ["due", *used]
+    keys = list(dict.fromkeys(["done", "text", *filter(None, chosen), "path", "line"]))
+    return [keys, *([_cell(cards[task["path"]], task, key) for key in keys] for task in tasks)]
 
 
 def aligned(rows: Rows) -> Iterator[str]:
@@ -47,12 +55,15 @@ def aligned(rows: Rows) -> Iterator[str]:
 
 
 def write_csv(rows: Rows) -> None:
-    """A spreadsheet would run a cell that looks like a formula, so that gets a `'` first."""
+    """Prints CSV. A cell that a spreadsheet would run as a formula gets a `'` in front."""
     safe = ([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
     csv.writer(codecs.getwriter("utf-8")(sys.stdout.buffer)).writerows(safe)
 
 
-def _cell(card: dict[str, Any], key: str) -> str:
+def _cell(card: dict[str, Any], own: dict[str, Any], key: str) -> str:
+    """Takes the value from the row's `own` values, else from the card, else from its fields."""
+    if key in own and key not in _OF_THE_CARD:
+        return _FRACTION_OF_SECOND.sub("", _text(own[key]))
     if key in _OF_THE_CARD:
         return _text(card[key])
     values = (value for name, value in card["fields"].items() if _plain(name) == _plain(key))

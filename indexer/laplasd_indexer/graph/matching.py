@@ -1,31 +1,27 @@
-"""Select entities by type, layer, flag, edge, endeavour, field, tag and folder."""
+"""Selects entities by type, layer, flag, edge, endeavour, field, tag and folder."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from laplasd_indexer.errors import QueryError
 from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import date_of, parent_of
+from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.fold import type_name
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.graph.statements import EdgeKey
 from laplasd_indexer.syntax import paths, vocabulary
-from laplasd_indexer.syntax.comparisons import Comparison, Ordered, compares, ordered
 from laplasd_indexer.syntax.names import comparable, listed, normalize_name
 
 Flag = Literal["open", "superseded", "contradicted"]
 
 _CONTAINMENT = vocabulary.TARGET_CONTAINS | vocabulary.SOURCE_CONTAINS
 _LIST_KEYS = ("tags", "type", *vocabulary.ALIAS_KEYS)
-_CONDITION = re.compile(r"\s*([^<>=!]*[^<>=!\s])\s*(<=|>=|!=|==?|<|>)\s*(.*\S)\s*", re.DOTALL)
 
 
 class Criteria(Struct, kw_only=True):
-    """All that is given must hold."""
+    """What `match` selects by. Every criterion that is given must hold."""
 
     type: str | None = None
     layer: Literal["knowing", "subject"] | None = None
@@ -34,18 +30,18 @@ class Criteria(Struct, kw_only=True):
     target_type: str | None = None
     in_endeavor: str | None = None
     fields: dict[str, Any] = {}
-    where: list[str] = []  # such as `rating >= 7` or `due < 2026-04-01`
+    where: list[str] = []  # such as `rating >= 7` or `due < today`
     tags: list[str] = []
     folder: str | None = None
-    sort: str | None = None  # a field's key; after `-`, falling
+    sort: str | None = None  # a field's key, after a `-` for descending order
 
 
 def matching(graph: Graph, criteria: Criteria) -> list[str]:
+    """Returns the entities in order of label. `where` and `sort` are left to `Selection`."""
     found = list(_candidates(graph, criteria))
     for test in _tests(graph, criteria):
         found = list(filter(test, found))
-    found = by_label(graph, found)
-    return _sorted_by(graph, found, criteria.sort) if criteria.sort else found
+    return by_label(graph, found)
 
 
 def by_label(graph: Graph, entities: Iterable[str]) -> list[str]:
@@ -57,7 +53,7 @@ def value_of(graph: Graph, entity: str, key: str) -> Any:
 
 
 def has_tag(graph: Graph, entity: str, wanted: str) -> bool:
-    """A tag nested in it counts."""
+    """Tells whether the note has this tag, or one nested in it."""
     facts, start = graph.facts(entity), normalize_name(wanted).strip("#/") + "/"
     return bool(facts and any(f"{normalize_name(tag)}/".startswith(start) for tag in facts.tags))
 
@@ -67,7 +63,7 @@ def has_type(graph: Graph, entity: str, wanted: str | None) -> bool:
 
 
 def members_of(graph: Graph, endeavor: str) -> set[str]:
-    """What containment leads up from, and what any of those, or the endeavour itself, raises."""
+    """Returns all that an endeavour contains at any depth, and the questions that those raise."""
     found = [endeavor]
     seen = {endeavor}
     for roles in (_CONTAINMENT, {"raises"}):
@@ -99,7 +95,6 @@ def _tests(graph: Graph, criteria: Criteria) -> Iterator[Callable[[str], bool]]:
         yield lambda entity: all(
             _has_value(graph, entity, key, wanted) for key, wanted in criteria.fields.items()
         )
-    yield from (_condition(graph, text) for text in criteria.where)
     if criteria.tags:
         yield lambda entity: all(has_tag(graph, entity, tag) for tag in criteria.tags)
     if (criteria.folder or "").strip("./"):
@@ -107,7 +102,7 @@ def _tests(graph: Graph, criteria: Criteria) -> Iterator[Callable[[str], bool]]:
         yield lambda entity: paths.is_listed(keys.path_of(entity) or "", folders)
     if criteria.role or criteria.target_type:
         yield lambda entity: any(
-            _leaves(graph, entity, key, criteria.role)
+            _is_outgoing(graph, entity, key, criteria.role)
             and has_type(graph, key.other_end(entity), criteria.target_type)
             for key in graph.edges_at(entity)
         )
@@ -115,36 +110,8 @@ def _tests(graph: Graph, criteria: Criteria) -> Iterator[Callable[[str], bool]]:
         yield lambda entity: set(criteria.flags) <= set(standing.flags(graph, entity))
 
 
-def _condition(graph: Graph, text: str) -> Callable[[str], bool]:
-    written: Any = _CONDITION.fullmatch(text)
-    if written is None:
-        raise QueryError(f"“{text[:80]}” is no condition. Write one such as `rating >= 7`.")
-    comparison: Comparison = written[2].replace("==", "=")
-    wanted = written[3].strip("\"'")
-    return lambda entity: compares(_compared(graph, entity, written[1]), comparison, wanted)
-
-
-def _compared(graph: Graph, entity: str, key: str) -> Any:
-    """A daily note has a date, and everything a label, without such a field."""
-    value = value_of(graph, entity, key)
-    if value is None and key.casefold() in ("date", "label"):
-        return date_of(graph, entity) if key.casefold() == "date" else graph.label(entity)
-    return value
-
-
-def _sorted_by(graph: Graph, entities: list[str], sort: str) -> list[str]:
-    """Numbers, then dates, then texts, then those with no value, in either direction."""
-    ranks: dict[str, Ordered] = {}
-    for entity in entities:
-        if values := comparable(_compared(graph, entity, sort.removeprefix("-"))):
-            ranks[entity] = ordered(values[0])
-    valued = sorted(ranks, key=ranks.__getitem__, reverse=sort.startswith("-"))
-    valued.sort(key=lambda entity: ranks[entity][0])
-    return valued + [entity for entity in entities if entity not in ranks]
-
-
 def _has_value(graph: Graph, entity: str, key: str, wanted: Any) -> bool:
-    """A wanted list matches on any member too, and null matches a field that is unset."""
+    """Lists match if they share a member, and null matches a field that is not set."""
     identity = vocabulary.field_identity(key)
     value = graph.folded(entity).value(identity)
     if value is None or wanted in (None, ""):
@@ -153,8 +120,8 @@ def _has_value(graph: Graph, entity: str, key: str, wanted: Any) -> bool:
     return not set(held).isdisjoint(comparable(wanted))
 
 
-def _leaves(graph: Graph, entity: str, key: EdgeKey, wanted: str | None) -> bool:
-    """Whether the edge reads `entity wanted other`."""
+def _is_outgoing(graph: Graph, entity: str, key: EdgeKey, wanted: str | None) -> bool:
+    """Tells whether the edge leaves the entity, when it is read with the wanted role."""
     if not wanted:
         return key.source == entity
     role = vocabulary.role_of(wanted, graph.settings)

@@ -1,7 +1,8 @@
-"""Every question that one revision of the index can answer."""
+"""The library's query interface: every question that one revision of the index can answer."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from msgspec import structs
 
@@ -19,7 +20,8 @@ from laplasd_indexer.graph.why import WhyChain, relation, why_chain
 from laplasd_indexer.index import answers
 from laplasd_indexer.index.excerpt import excerpt
 from laplasd_indexer.index.finding import Finding
-from laplasd_indexer.index.tasks import Which, task_rows
+from laplasd_indexer.index.matches import Matcher, MatchResult, OpenThings, TimesOf
+from laplasd_indexer.index.tasks import Which, most_urgent_first, tasks_about, tasks_of
 from laplasd_indexer.search.analysis import terms
 from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.search.query import Sort, read_query
@@ -32,7 +34,11 @@ MAX_ROWS = 5000
 
 @dataclass(frozen=True)
 class View:
-    """`entity` is a label, alias, id or path. A name that fits none, or several, raises."""
+    """Answers queries from one revision of the index.
+
+    `entity` is a label, alias, id or path. A name that fits nothing raises `NotFound`, and one that
+    fits several things `Ambiguous`. Relative dates count from `now`, which defaults to the clock.
+    """
 
     _graph: Graph
     _corpus: Callable[[], Corpus]
@@ -46,13 +52,15 @@ class View:
         return self._graph.settings.flavor
 
     def counts(self) -> tuple[int, int, int]:
-        """Notes, entities and edges."""
+        """Returns the numbers of notes, entities and edges."""
         return self._graph.note_count, self._graph.entity_count(), self._graph.edge_count()
 
     def unindexed(self) -> list[answers.Unindexed]:
+        """Lists the files whose text is not indexed, each with the reason."""
         return [answers.Unindexed(*problem) for problem in sorted(self._problems.items())]
 
     def knows(self, entity: str) -> bool:
+        """Tells whether the name fits exactly one entity."""
         return len(entities_named(self._graph, entity)) == 1
 
     def find(
@@ -64,18 +72,20 @@ class View:
         any_word: bool = False,
         sort: Sort | None = None,
     ) -> answers.Hits:
-        """With `any_word`, the query is only words, and a hit needs but one of them."""
+        """Searches the text. With `any_word`, operators are plain words and one word suffices."""
         return Finding(self._graph, self._corpus(), query, sort, any_word=any_word).hits(k, offset)
 
     def read(
         self, entity: str, heading: str | None = None, lines: tuple[int, int] | None = None
     ) -> answers.Text:
+        """Returns a note's text: all of it, one section, or its first to last `lines`."""
         path = self._file_of(entity)
         if path is None:
             raise NotFound(f"“{entity}” has no note to read. `laplasd show` gives its fields.")
         return excerpt(self._source, path, self._graph.settings, heading, lines)
 
     def expand(self, entity: str) -> answers.Expanded:
+        """Returns all that is stated about an entity, with the values that others override."""
         key = find_entity(self._graph, entity)
         folded = self._graph.folded(key)
         return answers.Expanded(
@@ -87,37 +97,62 @@ class View:
         )
 
     def links(self, entity: str) -> Links:
+        """Returns a note's outgoing links and its backlinks."""
         is_statement_file = self._graph.files.get(entity) is not None
         return links_of(
             self._graph, entity if is_statement_file else find_entity(self._graph, entity)
         )
 
     def why(self, entity: str, depth: int = 6) -> WhyChain:
+        """Returns what an entity came out of, up to `depth` steps back."""
         return why_chain(self._graph, find_entity(self._graph, entity), depth)
 
-    def match(self, criteria: Criteria, limit: int = 200) -> answers.Matches:
-        found = matching(self._graph, criteria)
-        return answers.Matches(self._cards(found[:limit]), len(found))
+    def match(
+        self,
+        criteria: Criteria,
+        limit: int = 200,
+        *,
+        now: datetime | None = None,
+        times_of: TimesOf | None = None,
+    ) -> MatchResult:
+        """Lists the entities that meet the criteria. `times_of` replaces the disk's times."""
+        matcher = Matcher(self._graph, self._source, now or datetime.now(), times_of)
+        return matcher.entities(criteria, min(limit, MAX_ROWS))
 
-    def tasks(self, criteria: Criteria, which: Which = "open", limit: int = 200) -> answers.Tasks:
-        """Those in the notes that match."""
-        found = list(task_rows(self._graph, self._source, matching(self._graph, criteria), which))
-        shown = found[: min(limit, MAX_ROWS)]
-        notes = list(dict.fromkeys(task.path for task in shown))
-        return answers.Tasks(self._cards(notes), len(found), shown)
+    def tasks(
+        self,
+        criteria: Criteria,
+        which: Which = "open",
+        limit: int = 200,
+        *,
+        now: datetime | None = None,
+        times_of: TimesOf | None = None,
+    ) -> MatchResult:
+        """Lists tasks. `where` and `sort` apply to each task, and other criteria to its note."""
+        matcher = Matcher(self._graph, self._source, now or datetime.now(), times_of)
+        return matcher.tasks(criteria, which, min(limit, MAX_ROWS))
 
-    def open_questions(self, in_endeavor: str | None = None) -> answers.Thinks:
-        graph = self._graph
+    def open_questions(
+        self, in_endeavor: str | None = None, *, limit: int = 200, now: datetime | None = None
+    ) -> OpenThings:
+        """Lists what is unsettled: questions, blockers, thinks, and at most `limit` tasks."""
+        graph, today = self._graph, (now or datetime.now()).date()
         found = matching(graph, Criteria(flags=["open"], in_endeavor=in_endeavor))
         hosts = set(graph.statements.thinks)
         if in_endeavor:
             endeavor = find_entity(graph, in_endeavor)
             hosts &= members_of(graph, endeavor) | {endeavor}
+            tasks = tasks_about(graph, self._source, endeavor, "open")
+        else:
+            notes = sorted(filter(graph.exists, graph.files))
+            tasks = tasks_of(graph, self._source, notes, "open")
         thinks = [row for _, row in self._thinks(hosts) if _is_open(row)]
-        return answers.Thinks(self._cards(found), len(found), thinks[:MAX_ROWS])
+        urgent = most_urgent_first(tasks, today)[: min(limit, MAX_ROWS)]
+        rows = [task.row(graph, today) for task in urgent]
+        return OpenThings(self._cards(found), len(found), thinks[:MAX_ROWS], rows, len(tasks))
 
     def conflicts(self, entity: str | None = None) -> answers.Conflicts:
-        """Both ends of every live contradiction, or what contradicts one entity."""
+        """Lists both sides of each unresolved contradiction, or what contradicts one entity."""
         graph = self._graph
         own = find_entity(graph, entity) if entity else None
         ends = [own] if own else {key.source for key in graph.edges() if key.role == "contradicts"}
@@ -129,7 +164,7 @@ class View:
     def thinks(
         self, query: str = "", k: int = 20, types: Sequence[str] = (), *, open_only: bool = False
     ) -> answers.Thinks:
-        """Newest first. Each word of the query must be in a think or its host's label."""
+        """Lists thinks, newest first. Each word must be in the think or in its entity's label."""
         wanted = {term for phrase in read_query(query).phrases for term in phrase}
         found = [
             (host, row)
@@ -143,6 +178,7 @@ class View:
         return answers.Thinks(self._cards(hosts), len(found), [row for _, row in found[:k]])
 
     def anchors(self, limit: int = 300) -> answers.Anchored:
+        """Lists the entities that have the most links and edges."""
         ranked = sorted(degrees(self._graph).items(), key=lambda each: (-each[1], each[0]))
         return answers.Anchored(
             [
@@ -152,7 +188,7 @@ class View:
         )
 
     def lint(self, path: str | None = None) -> answers.Problems:
-        """For the vault, a folder or a note."""
+        """Lists the problems of the vault, of a folder or of a note."""
         found = lint(self._graph)
         found += (Diagnostic(each.path, 1, "unindexed", each.reason) for each in self.unindexed())
         if path := (path or "").removeprefix("./").strip("/"):

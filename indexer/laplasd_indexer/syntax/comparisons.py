@@ -1,4 +1,4 @@
-"""Values as numbers and dates, and conditions on them such as `>=3` or `2026-01..2026-03`."""
+"""Compares values as numbers, dates or text, and reads ranges such as `2026-01..2026-03`."""
 
 import math
 import operator
@@ -12,7 +12,8 @@ from laplasd_indexer.syntax import dates
 from laplasd_indexer.syntax.names import comparable
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
-Ordered = tuple[int, Any]  # numbers, then dates, then texts
+Ordered = tuple[int, Any]  # a sort key: the kind of value, and the value
+DayRange = tuple[str, str]  # ISO days from the first up to the second, compared as text
 
 _NUMBER, _DATE, _TEXT = range(3)
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -28,7 +29,7 @@ _SIGNED = re.compile(r"(<=|>=|<|>|=|)\s*(.*)", re.DOTALL)
 
 
 def ordered(text: str) -> Ordered:
-    """`text` is one of a value's `comparable` members."""
+    """Returns the sort key of a `comparable` text. Numbers come first, then dates, then texts."""
     if (numeral := _NUMERAL.fullmatch(text)) is not None:
         with suppress(ValueError):
             if math.isfinite(number := float(numeral[1].replace(",", ""))):
@@ -41,12 +42,19 @@ def ordered(text: str) -> Ordered:
     return _TEXT, text
 
 
-def compares(value: Any, comparison: Comparison, wanted: str) -> bool:
-    """Whether any member does. A number never compares with a text, nor a date with either."""
+def is_date(key: Ordered) -> bool:
+    return key[0] == _DATE
+
+
+def compares(value: Any, comparison: Comparison, wanted: str, days: DayRange | None = None) -> bool:
+    """Tells whether the comparison holds for any member of the value that is of the wanted kind.
+
+    With `days`, a date satisfies it by lying in that range, whatever `wanted` says.
+    """
     if comparison == "!=":
-        return not compares(value, "=", wanted)
+        return not compares(value, "=", wanted, days)
     kind, bound = ordered(wanted := "".join(comparable(wanted)))
-    days = None if ":" in wanted else day_range(comparison + wanted)
+    days = days or (None if ":" in wanted else day_range(comparison + wanted))
     for its_kind, member in map(ordered, comparable(value)):
         if its_kind == _DATE and days:
             if is_in(dates.day_of(member), days):
@@ -57,7 +65,7 @@ def compares(value: Any, comparison: Comparison, wanted: str) -> bool:
 
 
 def conditions(text: str) -> list[tuple[Comparison, str]]:
-    """What `>3` or `1..5` asks for. Empty if it is neither."""
+    """Returns the comparisons that `>3` or `1..5` stands for, and none for other text."""
     low, dots, high = text.partition("..")
     ends: list[tuple[Comparison, str]] = [(">=", low), ("<=", high)]
     if dots and all(ordered(end)[0] != _TEXT for _, end in ends if end):
@@ -67,8 +75,8 @@ def conditions(text: str) -> list[tuple[Comparison, str]]:
 
 
 @lru_cache(maxsize=256)
-def day_range(text: str) -> tuple[str, str] | None:
-    """Bounds for `is_in`. A year or a month stands for all of its days."""
+def day_range(text: str) -> DayRange | None:
+    """Returns the days that `>2026-03` or `2025..2026` covers, or None if it is about no dates."""
     first, last = "", "~"
     for comparison, written in conditions(text) or [("=", text)]:
         if period := _PERIOD.fullmatch(written):
@@ -84,5 +92,5 @@ def day_range(text: str) -> tuple[str, str] | None:
     return first, last
 
 
-def is_in(day: str | None, days: tuple[str, str] | None) -> bool:
+def is_in(day: str | None, days: DayRange | None) -> bool:
     return bool(day and days and days[0] <= day < days[1])

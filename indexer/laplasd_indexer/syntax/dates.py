@@ -1,4 +1,7 @@
-"""Dates as people write them. English month names only, whatever the locale."""
+"""Reads dates as people write them, and reads and writes the apps' formats for daily notes.
+
+Month names are English, whatever the locale.
+"""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -33,15 +36,19 @@ _SPELLINGS = [
         rf"{_DAY}(?P<either_order>[/-])(?P<month>\d\d?)[/-]{_YEAR}",
     )
 ]
+_TIME_OF_DAY = re.compile(r"[T\s]\d\d?:")
 _HAS_YEAR = re.compile(r"\d\d\d\d")
 
 
 class AmbiguousDate(ValueError):
-    """Day and month could stand in either order."""
+    """The day and the month could be read in either order, as in 03/04/2026."""
 
 
 def leading_instant(text: str) -> float | None:
-    """Seconds since 1970 for the date or time that `text` begins with. No zone means UTC."""
+    """Returns the date or time that `text` begins with, in seconds since 1970.
+
+    A time without a zone is taken as UTC.
+    """
     text = text[:80]
     if not _HAS_YEAR.search(text):
         return None
@@ -63,6 +70,11 @@ def leading_instant(text: str) -> float | None:
     except ValueError:
         return None
     return moment.timestamp() + float(found["second"] or 0) - _offset(found["zone"])
+
+
+def leading_day(text: str) -> str | None:
+    """Returns the ISO day that `text` begins with, as written: no time zone moves it."""
+    return day_of(leading_instant(_TIME_OF_DAY.split(text[:80])[0]))
 
 
 def _month_number(written: str) -> int:
@@ -90,28 +102,32 @@ def day_of(instant: float | None) -> str | None:
         return None
 
 
-# The apps' format tokens -> ours. Obsidian uses ReadContext's, Logseq Joda's.
+# Each app's format tokens, with the part of a date that they stand for. Obsidian formats dates
+# with Moment.js, and Logseq with a port of Joda-Time.
 _SHARED_TOKENS = {"MMMM": "month_name", "MMM": "month_short", "MM": "month_2", "M": "month"}
 MOMENT = (
     *{"YYYY": "year", "YY": "year_2", **_SHARED_TOKENS, "Do": "day_th", "DD": "day_2"}.items(),
-    *{"D": "day", "dddd": "weekday_name", "ddd": "weekday_short"}.items(),
+    *{"D": "day", "dddd": "weekday_name", "ddd": "weekday_short", "Q": "quarter"}.items(),
+    *{"GGGG": "weekyear", "WW": "week_2", "W": "week"}.items(),
+    *{"gggg": "weekyear_us", "ww": "week_us_2", "w": "week_us"}.items(),
 )
 JODA = (
     *{"yyyy": "year", "YYYY": "year", "yy": "year_2", **_SHARED_TOKENS, "do": "day_th"}.items(),
     *{"dd": "day_2", "d": "day", "EEEE": "weekday_name"}.items(),
     *dict.fromkeys(("EEE", "EE", "E"), "weekday_short").items(),
+    *{"xxxx": "weekyear", "ww": "week_2", "w": "week"}.items(),
 )
 _PATTERNS = {
-    "year": r"(\d{4})",
+    **dict.fromkeys(("year", "weekyear", "weekyear_us"), r"(\d{4})"),
     "day_th": r"(\d\d?)(?:st|nd|rd|th)",
-    **dict.fromkeys(("year_2", "month_2", "day_2"), r"(\d\d)"),
-    **dict.fromkeys(("month", "day"), r"(\d\d?)"),
-    **dict.fromkeys(("month_name", "month_short", "weekday_name", "weekday_short"), "([a-z]+)"),
+    **dict.fromkeys(("year_2", "month_2", "day_2", "week_2", "week_us_2"), r"(\d\d)"),
+    **dict.fromkeys(("month", "day", "week", "week_us", "quarter"), r"(\d\d?)"),
+    **dict.fromkeys(("month_name", "month_short", "weekday_name", "weekday_short"), r"([^\W\d_]+)"),
 }
 
 
 class DayFormat:
-    """A format for journal names, such as `MMM do, yyyy`."""
+    """A format for the names of daily notes, such as `MMM do, yyyy`."""
 
     def __init__(self, written: str, dialect: tuple[tuple[str, str], ...]) -> None:
         tokens = dict(dialect)
@@ -131,6 +147,9 @@ class DayFormat:
         units = (token.partition("_")[0] for token, _ in self._pieces if token)
         parts = dict(zip(units, found.groups(), strict=True))
         try:
+            if "day" not in parts:
+                weekday = [name[:3] for name in WEEKDAYS].index(parts["weekday"][:3].title()) + 1
+                return date.fromisocalendar(int(parts["weekyear"]), int(parts["week"]), weekday)
             year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0)
             return date(year, _month_number(parts["month"]), int(parts["day"]))
         except (KeyError, ValueError):
@@ -139,7 +158,18 @@ class DayFormat:
     def format(self, day: date) -> str:
         month, weekday = _MONTHS[day.month - 1], WEEKDAYS[day.weekday()]
         suffix = "th" if 10 < day.day < 14 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
+        iso = day.isocalendar()
+        # A US week ends on a Saturday.
+        saturday = day + min(timedelta(days=(5 - day.weekday()) % 7), date.max - day)
+        us_week = (saturday.timetuple().tm_yday + 6) // 7
         values = {
+            "quarter": str((day.month + 2) // 3),
+            "weekyear": f"{iso.year:04}",
+            "week": str(iso.week),
+            "week_2": f"{iso.week:02}",
+            "weekyear_us": f"{saturday.year:04}",
+            "week_us": str(us_week),
+            "week_us_2": f"{us_week:02}",
             "year": f"{day.year:04}",
             "year_2": f"{day.year % 100:02}",
             "month_name": month,

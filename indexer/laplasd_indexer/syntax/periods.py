@@ -14,7 +14,7 @@ from laplasd_indexer.syntax.dates import MONTH_NUMBERS, WEEKDAYS
 
 EXAMPLES = "yesterday, last week, 3 days ago, March, 2026-03 or 2026-03-06"
 
-_EARLIEST, _LATEST = date(1900, 1, 1), date(2999, 1, 1)  # the ends of an open period
+_EARLIEST, _LATEST = date(1900, 1, 1), date(9999, 12, 30)  # the ends of an open period
 
 
 class Period(NamedTuple):

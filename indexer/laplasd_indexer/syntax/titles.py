@@ -1,4 +1,4 @@
-"""What each app calls a file, and which day a journal stands for."""
+"""Derives a note's title from its path as each app does, and the day of a daily note."""
 
 from datetime import date
 from urllib.parse import unquote
@@ -20,6 +20,7 @@ def file_title(path: str, settings: Settings) -> str:
 
 
 def journal_day(path: str, settings: Settings) -> date | None:
+    """Returns the day that a daily note or journal is named after, or None for other notes."""
     name = paths.stem(path)
     if settings.flavor == "logseq":
         return day_format(settings.journal_file_format, JODA).parse(name) or _day(name, settings)
@@ -30,14 +31,14 @@ def journal_day(path: str, settings: Settings) -> date | None:
 
 
 def page_name(name: str, settings: Settings) -> str:
-    """In Logseq, every spelling of a day names the same journal page."""
+    """Returns the page that a link names. In Logseq, each spelling of a day names its journal."""
     if settings.flavor == "logseq" and (day := _day(name, settings)):
         return day_format(settings.journal_title_format, JODA).format(day)
     return name
 
 
 def namespaces(name: str, settings: Settings) -> list[str]:
-    """`a/b/c` gives `a/b` and `a`."""
+    """Returns the Logseq namespaces above a page: `a/b/c` gives `a/b` and `a`."""
     parts = name.split("/")
     if not all(part.strip(". ") for part in parts) or _day(name, settings):
         return []

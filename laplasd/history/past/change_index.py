@@ -109,10 +109,9 @@ class ChangeIndex:
                 "WHERE seq <= ? AND seq > ? ORDER BY seq DESC, path", top, top - _PAGE
             )
 
-    def changes_between(self, start: float, end: float, until: int) -> list[Change]:
-        """Returns the changes made from the time `start` up to `end`, newest first."""
-        condition = "WHERE time >= ? AND time < ? AND seq <= ? ORDER BY seq DESC, path"
-        return self._changes(condition, start, end, until)
+    def changes_since(self, start: float, until: int) -> list[Change]:
+        """Returns the changes made at the time `start` or later, oldest first."""
+        return self._changes("WHERE time >= ? AND seq <= ? ORDER BY seq", start, until)
 
     def last_change(self, path: str, until: int, blob: str | None = None) -> Change | None:
         """Returns the latest change at a path, or the latest that wrote `blob` there if one did.

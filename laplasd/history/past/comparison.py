@@ -1,4 +1,4 @@
-"""What differs between two versions of the vault, as facts and as lines."""
+"""Compares two versions of the vault, as facts and as lines."""
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
@@ -15,6 +15,8 @@ Reader = Callable[[str], bytes]
 
 
 class Hunk(Struct):
+    """A run of changed lines, which begins at `old_line` in one version and `line` in the next."""
+
     path: str
     old_line: int
     line: int
@@ -53,11 +55,13 @@ def compare(
     )
 
 
+def text_lines(data: bytes) -> list[str]:
+    """Splits a file into lines where the parser does, and so only at CR and LF."""
+    return [line.decode("utf-8-sig", errors="replace") for line in data.splitlines()]
+
+
 def hunks_between(path: str, old: bytes, new: bytes) -> list[Hunk]:
-    before, after = (
-        [line.decode("utf-8-sig", errors="replace") for line in data.splitlines()]
-        for data in (old, new)
-    )
+    before, after = text_lines(old), text_lines(new)
     hunks: list[Hunk] = []
     is_open = False
     for step in Levenshtein.opcodes(before, after):

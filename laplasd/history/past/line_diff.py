@@ -1,4 +1,4 @@
-"""Two versions of a note as lines to read, with the words that differ marked."""
+"""Lists the lines that differ between two versions of a note, and marks the changed words."""
 
 import re
 from itertools import accumulate, zip_longest
@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from rapidfuzz.distance import Indel
 
-from laplasd.history.past.comparison import compare
+from laplasd.history.past.comparison import hunks_between
 
 MAX_MARKED = 20_000  # characters in a line
 MIN_LIKENESS = 0.5
@@ -26,7 +26,7 @@ class Line(Struct):
 
 def changed_lines(before: bytes, after: bytes) -> list[Line]:
     lines: list[Line] = []
-    for hunk in compare({}, {}, [""], lambda _: before, lambda _: after).hunks:
+    for hunk in hunks_between("", before, after):
         marks = [_differing(*pair) for pair in zip_longest(hunk.removed, hunk.added, fillvalue="")]
         lines += (Line("removed", hunk.line, t, marks[n][0]) for n, t in enumerate(hunk.removed))
         lines += (Line("added", hunk.line, t, marks[n][1]) for n, t in enumerate(hunk.added))
@@ -34,7 +34,7 @@ def changed_lines(before: bytes, after: bytes) -> list[Line]:
 
 
 def _differing(old: str, new: str) -> tuple[Spans, Spans]:
-    """Nothing is marked in lines that have little in common."""
+    """Returns the changed spans of each line, or none if the lines have little in common."""
     spans: tuple[Spans, Spans] = ([], [])
     if max(len(old), len(new)) > MAX_MARKED or Indel.normalized_similarity(old, new) < MIN_LIKENESS:
         return spans

@@ -1,0 +1,121 @@
+"""Works out when each note was written, from commits, the disk and the names of daily notes.
+
+A commit's time alone is too late for text that was written before laplasd first ran, or while it
+was stopped. So a note's latest change counts from its file's stamp if that is earlier, and a
+daily note that history began with counts from its own day.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, time, tzinfo
+from typing import NamedTuple
+
+from laplasd.history.errors import HistoryError
+from laplasd.history.past.change_index import Change, Commit
+from laplasd.history.past.comparison import text_lines
+from laplasd.history.past.tree_source import TreeSource
+from laplasd.ops.read_context import ReadContext
+from laplasd.ops.versions import uncommitted_renames
+from laplasd_indexer.index.matches import times_on_disk
+from laplasd_indexer.syntax.periods import Period
+from laplasd_indexer.syntax.titles import journal_day
+
+
+class Write(NamedTuple):
+    """One change to a note. It is not redacted: show an assistant only its time and kind."""
+
+    time: float
+    kind: str  # added, edited, renamed or deleted
+    path: str  # the note's path just after it
+    old: str | None = None  # the blob before it
+    new: str | None = None  # the blob after it, if it is committed
+    commit: Commit | None = None
+
+
+def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str, list[Write]]:
+    """Maps each note's latest path to its changes within the period, oldest first.
+
+    `notes` are the paths that exist now. A daily note of the period counts as added on its day.
+    """
+    start, end = period.start.timestamp(), period.end.timestamp()
+    activity = _Activity(context, period.start.tzinfo)
+    writes = activity.committed(start)
+    if not context.commit:
+        for former_path, write in activity.uncommitted(start):
+            writes[write.path] = [*writes.pop(former_path, []), write]
+    found = {path: [w for w in own if start <= w.time < end] for path, own in writes.items()}
+    for path in notes:
+        day = activity.day_of(path)
+        if day and period.first_day <= day.date() <= period.last_day and day.timestamp() >= start:
+            latest = max((each.time for each in found.get(path, ())), default=day.timestamp())
+            found[path] = [Write(latest, "added", path)]
+    return {path: own for path, own in found.items() if own}
+
+
+class _Activity:
+    def __init__(self, context: ReadContext, zone: tzinfo | None) -> None:
+        self._context, self._vault, self._zone = context, context.vault, zone
+        self._head: Commit | None = None
+        with suppress(HistoryError):  # without history, the disk and the daily notes still tell
+            self._head = context.position
+
+    def day_of(self, path: str) -> datetime | None:
+        day = journal_day(path, self._vault.settings)
+        return datetime.combine(day, time(), self._zone) if day and day.year > 1970 else None
+
+    def committed(self, start: float) -> dict[str, list[Write]]:
+        """Maps each note's latest path to its changes that were committed since `start`."""
+        by_note: dict[int, list[Change]] = {}
+        index = self._vault.past.change_index
+        for change in index.changes_since(start, self._head.seq) if self._head else ():
+            by_note.setdefault(change.note, []).append(change)
+        found = {}
+        # Where a new note has taken a deleted one's name, the new one comes later and wins.
+        for *earlier, latest in sorted(by_note.values(), key=lambda own: bool(own[-1].new)):
+            stamp = self._stamp(latest.path) if latest.kind in ("added", "edited") else None
+            found[latest.path] = [*map(self._write, earlier), self._write(latest, stamp)]
+        return found
+
+    def uncommitted(self, start: float) -> Iterator[tuple[str, Write]]:
+        """Yields each saved change that awaits its commit, with the note's committed path."""
+        tree = TreeSource(self._context.contents, self._head.sha) if self._head else None
+        committed = tree.digests if tree else {}
+        sources = (
+            {new: old for old, new in uncommitted_renames(self._context).items()} if tree else {}
+        )
+        for path, digest in self._vault.index.digests().items():
+            former = sources.get(path, path)
+            stamp = None if committed.get(path) == digest else self._stamp(path)
+            if stamp is None or stamp < start:
+                continue
+            if tree is None:
+                yield path, Write(self._no_later_than_its_day(path, stamp), "added", path)
+            elif former not in committed:
+                yield path, Write(stamp, "added", path)
+            elif former != path or self._differs(tree, path):
+                kind = "edited" if former == path else "renamed"
+                yield former, Write(stamp, kind, path, committed[former].hex())
+
+    def _write(self, change: Change, stamp: float | None = None) -> Write:
+        commit = change.commit
+        when = min(commit.time, stamp or commit.time)
+        if not commit.parent:
+            when = self._no_later_than_its_day(change.path, when)
+        return Write(when, change.kind, change.path, (*change.old, None)[0], change.new, commit)
+
+    def _no_later_than_its_day(self, path: str, when: float) -> float:
+        day = self.day_of(path)
+        is_later = day and datetime.fromtimestamp(when, self._zone).date() > day.date()
+        return day.timestamp() if day and is_later else when
+
+    def _stamp(self, path: str) -> float | None:
+        times = None if self._context.commit else times_on_disk(self._vault.folder, path)
+        return times.mtime if times else None
+
+    def _differs(self, tree: TreeSource, path: str) -> bool:
+        """A file's digest also differs from its blob's id if git converts its line endings."""
+        limit = self._vault.settings.max_note_bytes
+        with suppress(OSError):
+            old, new = (text_lines(side.read(path, limit)) for side in (tree, self._vault.folder))
+            return old != new
+        return False

@@ -1,0 +1,158 @@
+"""The operation that lists the notes written in a period, with what was added to each."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import islice
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from laplasd.errors import LaplasdError
+from laplasd.history.past.additions import added_lines, passages_of
+from laplasd.history.past.comparison import text_lines
+from laplasd.history.past.past import read_blob
+from laplasd.ops.activity import Write, writes_in
+from laplasd.ops.now import Now, read_now
+from laplasd.ops.read_context import ReadContext
+from laplasd.ops.table import EVERYONE, Count, Name, Read, operation
+from laplasd_indexer.graph.cards import card
+from laplasd_indexer.index.passage import Passage
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.source import Source
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.periods import EXAMPLES, Period, read_period
+from laplasd_indexer.syntax.titles import file_title
+
+MAX_PASSAGES = 10  # for each note
+DEFAULT_SPAN = timedelta(days=7)
+
+
+class RecentRequest(Read):
+    since: (
+        Annotated[Name, Meta(description="Such as yesterday or last week. Default: a week ago.")]
+        | None
+    ) = None
+    until: Annotated[Name, Meta(description="The last day or period to include.")] | None = None
+    folder: Name | None = None
+    limit: Count = 50
+    now: Now | None = None
+
+
+class RecentNote(Struct):
+    path: str
+    label: str
+    time: str  # of its last change in the period
+    change: str  # added, edited, renamed or deleted
+    passages: list[Passage]  # what was added
+    truncated: bool = False  # whether more was added
+    at: str | None = None  # a commit that has the text, if the note no longer does
+
+
+class Recent(Struct):
+    notes: list[RecentNote]
+    total: int
+
+
+@operation(transports=EVERYONE)
+def recent(context: ReadContext, given: RecentRequest) -> Recent:
+    """List the notes written in a period, newest first, with the lines that were added to each.
+
+    Use it for "what did I write last week?". A daily note counts as written on its own day.
+    """
+    now = read_now(given.now)
+    until = _period("until", given.until or "today", now)
+    if given.since:
+        start = _period("since", given.since, now).start
+    else:
+        start = until.end - timedelta(days=1) - DEFAULT_SPAN
+    if given.until and start.timestamp() > until.end.timestamp():
+        raise LaplasdError("invalid", "`since` is later than `until`. Swap them.")
+    return recent_notes(context, Period(start, until.end), given.folder, given.limit)
+
+
+def recent_notes(
+    context: ReadContext, period: Period, folder: str | None = None, limit: int = 50
+) -> Recent:
+    """Assistants are told only of notes that they can read now, and so of no deleted note."""
+    settings = context.vault.settings
+    with context.view() as view:
+        existing = {path for path, facts in view.graph.files.items() if facts}
+    folders = (folder,) if folder and folder.strip("./") else ()
+    writes = {
+        path: own
+        for path, own in writes_in(context, period, existing).items()
+        if (path in existing or not context.by_assistant)
+        and _is_listable(path, settings)
+        and (not folders or paths.is_listed(path, folders))
+    }
+    newest = sorted(writes, key=lambda path: (-writes[path][-1].time, path))[:limit]
+    reader = _AdditionReader(context, period, [each for path in newest for each in writes[path]])
+    notes = [reader.note(path, writes[path]) for path in newest]
+    with context.view() as view:
+        for note in (note for note in notes if view.graph.exists(note.path)):
+            summary = card(view.graph, note.path)
+            note.label = summary.label
+            for passage in note.passages:
+                passage.flags = summary.flags
+    return Recent(notes, len(writes))
+
+
+class _AdditionReader:
+    """History says which lines are new, but every passage comes from the caller's own files."""
+
+    def __init__(self, context: ReadContext, period: Period, writes: list[Write]) -> None:
+        self._context, self._zone = context, period.start.tzinfo
+        self._present = context.files()
+        last = max((each.commit for each in writes if each.commit), default=None)
+        self._last_commit = last.sha if last else None
+
+    def note(self, path: str, writes: list[Write]) -> RecentNote:
+        first, last = writes[0], writes[-1]
+        kinds = {each.kind for each in writes}
+        is_new = first.kind == "added"
+        kind = "added" if is_new else "renamed" if "renamed" in kinds else "edited"
+        when = datetime.fromtimestamp(int(last.time)).astimezone(self._zone).isoformat()
+        note = RecentNote(path, file_title(path, self._context.vault.settings), when, kind, [])
+        if last.kind == "deleted" and last.commit:
+            note.change, note.at = "deleted", last.commit.parent
+            return note
+        before, text = self._blob(first.path, first.old), self._read(self._present, path)
+        added = added_lines(before, self._blob(last.path, last.new) if last.new else text)
+        is_partly_gone = last.commit and not added <= set(map(str.strip, text_lines(text)))
+        if is_partly_gone and (old_text := self._read(self._past, last.path)):
+            path, text, note.at = last.path, old_text, self._last_commit
+        found = list(islice(passages_of(path, before, text, added), MAX_PASSAGES + 1))
+        note.passages, note.truncated = found[:MAX_PASSAGES], len(found) > MAX_PASSAGES
+        for passage in note.passages:
+            passage.date = when[:10]
+        return note
+
+    @cached_property
+    def _past(self) -> Source:
+        return self._context.at(self._last_commit).files()
+
+    def _blob(self, path: str, blob: str | None) -> bytes:
+        limit = self._context.vault.settings.max_note_bytes
+        return read_blob(self._context.contents, path, blob)[:limit] if blob else b""
+
+    def _read(self, files: Source, path: str) -> bytes:
+        with suppress(OSError):
+            return files.read(path, self._context.vault.settings.max_note_bytes)
+        return b""
+
+
+def _is_listable(path: str, settings: Settings) -> bool:
+    is_shown = not (paths.is_invisible(path) or paths.is_hidden(path, settings))
+    return is_shown and paths.is_note(path, settings) and paths.is_entity(path)
+
+
+def _period(name: str, text: str, now: datetime) -> Period:
+    if period := read_period(text, now):
+        return period
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text.strip())
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+        if 1970 < moment.year < 2999:
+            return Period(moment, moment)
+    raise LaplasdError("invalid", f"`{name}` is “{text[:80]}”. Give a date such as {EXAMPLES}.")

@@ -1,0 +1,105 @@
+"""`recent`, and the dates of notes that come from history."""
+
+import os
+from datetime import datetime
+
+import pytest
+
+from laplasd.errors import LaplasdError
+from support import labels
+
+NOW = "2026-03-11T15:30"  # a Wednesday
+
+
+def recent(vault, **parameters):
+    notes = vault.ask("recent", **{"now": NOW} | parameters)["notes"]
+    return [(n["path"], n["change"], [each["text"] for each in n["passages"]]) for n in notes]
+
+
+@pytest.fixture
+def garden(vault):
+    vault.git("init")
+
+    def commit(when, files):
+        vault.fill(files).git("add", "-A")
+        vault.git("commit", "-m", "Edit", f"--date={when}")
+
+    commit("2020-01-01T12:00", "== Beds.md\nDug.\n== Shed.md\nLeaks.\n== Old.md\nRust.\n")
+    commit("2026-03-03T12:00", "== Beds.md\nDug.\n\nSowed peas.\n== Plan.md\nBuy a hoe.\n")
+    (vault / "Beds.md").rename(vault / "Plot.md")
+    (vault / "Old.md").unlink()
+    commit("2026-03-10T12:00", "== Plot.md\nDug.\n\nSowed peas.\n\nWatered.\n== Plan.md\nDone.\n")
+    return vault.start()
+
+
+def test_it_lists_what_was_added_in_a_period(garden):
+    assert recent(garden, since="yesterday") == [
+        ("Old.md", "deleted", []),
+        ("Plan.md", "edited", ["Done."]),
+        ("Plot.md", "renamed", ["Watered."]),
+    ]
+    assert recent(garden, since="last week", until="last week") == [
+        ("Plan.md", "added", ["Buy a hoe."]),
+        ("Plot.md", "edited", ["Sowed peas."]),
+    ]
+    assert recent(garden, since="today") == recent(garden, folder="Elsewhere") == []
+    for bad in ({"since": "soonish"}, {"since": "today", "until": "2020"}, {"now": "noon"}):
+        with pytest.raises(LaplasdError) as error:
+            recent(garden, **bad)
+        assert error.value.code == "invalid"
+
+
+def test_it_sees_saves_before_and_after_their_commit(garden):
+    garden.fill("== New.md\n---\nk: v\n---\n# Figs\n\nPlanted.\n== Shed.md\nMended.\nLeaks.\n")
+    expected = [("New.md", "added", ["# Figs\n\nPlanted."]), ("Shed.md", "edited", ["Mended."])]
+    assert sorted(recent(garden, since="1 hour ago", now=None)) == expected
+    garden.commit()
+    assert sorted(recent(garden, since="1 hour ago", now=None)) == expected
+    assert "Planted." in garden.text("recent", "--since", "yesterday")
+
+
+def test_notes_from_before_the_first_commit_are_dated_by_name_or_stamp(vault):
+    vault.fill("== 2026-03-10.md\nPlanted.\n== 2026-01-05.md\nFrost.\n== Song.md\nYesterday\n")
+    os.utime(vault / "Song.md", (datetime(2026, 3, 9, 12).timestamp(),) * 2)
+    expected = [("2026-03-10.md", "added", ["Planted."]), ("Song.md", "added", ["Yesterday"])]
+    without_history = vault.json("call", "recent", f'{{"now": "{NOW}"}}')["notes"]
+    assert [note["path"] for note in without_history] == [path for path, *_ in expected]
+    vault.start().commit()
+    assert recent(vault) == expected
+    assert recent(vault, since="1 hour ago", now=None) == []
+
+
+def test_an_assistant_gets_nothing_that_is_withheld(vault):
+    vault.fill("== Diary.md\nkidney\n== Gone.md\nliver\n== Day.md\nSunny.\n").start().commit()
+    (vault / "Gone.md").unlink()
+    vault.fill("""
+        == Diary.md
+        ---
+        visibility: secret
+        ---
+        kidney
+        - [ ] spleen
+        == Day.md
+        Sunny.
+        - [ ] walk
+        password:: lung
+        == .laplas/config.yaml
+        redact: {secret: [password]}
+        """)
+    for _ in ("before the commit", "after it"):
+        shown = [vault.ask(name, by_assistant=True) for name in ("recent", "recall_open")]
+        shown.append(vault.ask("match", tasks="all", sort="-modified", by_assistant=True))
+        assert all("walk" in str(each) for each in shown)
+        for word in ("kidney", "Diary", "liver", "Gone", "spleen", "lung"):
+            assert word not in str(shown)
+        vault.commit()
+
+
+def test_created_modified_and_at_come_from_history(garden):
+    assert labels(garden.ask("match", where=["created < 2021"])) == ["Plot", "Shed"]
+    assert labels(garden.ask("match", where=["modified = yesterday"], now=NOW)) == ["Plan", "Plot"]
+    assert "2020-01-01T12:00:00" in garden.text("match", "--sort", "modified").splitlines()[1]
+    for at in ("March 3, 2026", "2026-W10", "2026-03-03 12:00"):
+        assert garden.ask("read", entity="Plan", at=at)["text"] == "Buy a hoe.\n"
+    garden.git("branch", "march", "HEAD~2")
+    assert labels(garden.ask("match", at="march")) == ["Beds", "Old", "Shed"]
