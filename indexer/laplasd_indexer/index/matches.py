@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec import structs
 
 from laplasd_indexer.folder import Folder
-from laplasd_indexer.graph import keys
+from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import card, date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
@@ -18,6 +18,7 @@ from laplasd_indexer.index.selection import Condition, Selection
 from laplasd_indexer.index.tasks import NoteTask, TaskRow, Which, tasks_about, tasks_of
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.names import comparable, members
 from laplasd_indexer.syntax.tasks import PRIORITIES, field_name, priority_name
 
 
@@ -114,9 +115,12 @@ class Matcher:
 
     def _value(self, entity: str, key: str) -> Any:
         """Returns a field's value or, without such a field, what the note's name or file gives."""
-        if (value := value_of(self._graph, entity, key)) is not None:
+        value, key, path = value_of(self._graph, entity, key), key.casefold(), keys.path_of(entity)
+        if key == "status" and (status := standing.status(self._graph, entity)):
+            # A record that says "Approved" matches that word, and "accepted" too.
+            return value if status in comparable(value) else [*members(value), status]
+        if value is not None:
             return value
-        key, path = key.casefold(), keys.path_of(entity)
         if key in ("date", "file.day"):
             return date_of(self._graph, entity)
         if key == "label":

@@ -13,15 +13,16 @@ from laplasd_indexer.graph.fold import Stated
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import Links, degrees, links_of
 from laplasd_indexer.graph.lint import Diagnostic, lint
-from laplasd_indexer.graph.lookup import entities_named, find_entity
+from laplasd_indexer.graph.lookup import entities_meant, find_entity
 from laplasd_indexer.graph.losses import losses
 from laplasd_indexer.graph.matching import Criteria, by_label, matching, members_of
-from laplasd_indexer.graph.why import WhyChain, relation, why_chain
+from laplasd_indexer.graph.why import relation
 from laplasd_indexer.index import answers
 from laplasd_indexer.index.excerpt import excerpt
 from laplasd_indexer.index.finding import Finding
 from laplasd_indexer.index.matches import Matcher, MatchResult, OpenThings, TimesOf
 from laplasd_indexer.index.tasks import Which, most_urgent_first, tasks_about, tasks_of
+from laplasd_indexer.index.why import WhyChain, why_chain
 from laplasd_indexer.search.analysis import terms
 from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.search.query import Sort, read_query
@@ -61,7 +62,7 @@ class View:
 
     def knows(self, entity: str) -> bool:
         """Tells whether the name fits exactly one entity."""
-        return len(entities_named(self._graph, entity)) == 1
+        return len(entities_meant(self._graph, entity)) == 1
 
     def find(
         self,
@@ -105,7 +106,7 @@ class View:
 
     def why(self, entity: str, depth: int = 6) -> WhyChain:
         """Returns what an entity came out of, up to `depth` steps back."""
-        return why_chain(self._graph, find_entity(self._graph, entity), depth)
+        return why_chain(self._graph, self._source, find_entity(self._graph, entity), depth)
 
     def match(
         self,

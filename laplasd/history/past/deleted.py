@@ -61,6 +61,7 @@ def deleted_text(
         yield DeletedHit(
             id=path,
             label=file_title(path, settings),
+            title=file_title(path, settings),
             type=None,
             layer="subject",
             path=path,
