@@ -26,7 +26,7 @@ def wide_set(vault: Path, each: int = 80, seed: int = 0) -> dict[str, list[str]]
     by_frequency = [word for word, _ in frequency.most_common()]
 
     def drawn(pattern: str) -> str:
-        return rng.choice(re.findall(pattern, rng.choice(texts)) or [""])
+        return str(rng.choice(re.findall(pattern, rng.choice(texts)) or [""]))
 
     def run_of(words: int) -> str:
         return drawn(rf"\b{_WORD}" + f" {_WORD}" * (words - 1) + r"\b")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from laplasd.cli import render_history
 from laplasd.cli.output import DIM, YELLOW, paint
 from laplasd.cli.render import place, title
 
@@ -26,11 +27,7 @@ def hits(result: Result) -> Iterator[str]:
         if text.strip():
             yield f"    {text.strip()}"
         if "at" in hit:
-            yield paint(
-                f"    Deleted in {hit['deleted_by']['commit'][:7]}. "
-                f"Restore it with --at {hit['at'][:7]}.",
-                DIM,
-            )
+            yield paint(f"    {render_history.deleted_hit(hit)}", DIM)
     if not result["cards"]:
         yield "Nothing found."
     elif guess := _GUESSES.get(result["cards"][0].get("matched")):

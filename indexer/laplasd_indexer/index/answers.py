@@ -1,4 +1,4 @@
-"""The shapes of the answers that are not a single graph module's own."""
+"""The results that a `View` returns, apart from those that a module of the graph defines."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from laplasd_indexer.graph.why import Relation
 
 
 class Hit(Card):
-    """`line` is the hit's, in `found_in`: the entity's own note, or a file that speaks of it."""
+    """An entity that a search found. `line` is in `found_in`, its note or a file about it."""
 
     found_in: str
     score: float
@@ -24,7 +24,25 @@ class Hit(Card):
 
 class Hits(Struct):
     cards: list[Hit]
-    notices: list[str] = []  # where the query was not read as its writer may expect
+    notices: list[str] = []  # warnings that the query was not read as its writer may expect
+
+
+class BriefHit(Struct):
+    """The part of a `Hit` that a list of results shows."""
+
+    id: str
+    label: str
+    path: str | None
+    line: int
+    score: float
+    snippet: str
+    highlights: list[tuple[int, int]]
+    flags: list[str]
+
+
+class BriefHits(Struct):
+    cards: list[BriefHit]
+    notices: list[str] = []
 
 
 class Text(Struct):

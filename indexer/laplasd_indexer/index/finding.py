@@ -1,103 +1,130 @@
-"""`find`: try what was typed, then what may have been meant, and present the hits."""
+"""Runs a search: tries the query as typed, then as it may have been meant, and lists the hits."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
+from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import card, date_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.answers import Hit, Hits
-from laplasd_indexer.index.checking import Checker
+from laplasd_indexer.index.answers import BriefHit, BriefHits, Hit, Hits
+from laplasd_indexer.index.conditions import Conditions
+from laplasd_indexer.search.attempts import Attempt, Matched, attempts
 from laplasd_indexer.search.corpus import Corpus
-from laplasd_indexer.search.guesses import Attempt, Matched, attempts
-from laplasd_indexer.search.occurrences import REGEX_SECONDS, Finder, RegexBudget
-from laplasd_indexer.search.pieces import Span
+from laplasd_indexer.search.occurrences import REGEX_SECONDS, RegexBudget, Span, finder_of
 from laplasd_indexer.search.plan import Plan
 from laplasd_indexer.search.query import Sort, read_query
 from laplasd_indexer.search.ranking import Candidate, Ranked, ranked, unranked
-from laplasd_indexer.search.snippets import best_snippet, telling_heading
-from laplasd_indexer.search.tree import ANYTHING, sought
+from laplasd_indexer.search.snippets import Highlighter, Snippet
+from laplasd_indexer.search.text_index import StoredDocument
+from laplasd_indexer.search.tree import ANYTHING, Words, asks_for_names, sought
 from laplasd_indexer.syntax import paths
 
-LOW_RANK = 0.25
-GUESS = 0.5  # the most that a guess scores, against the last hit before it
+LOW_RANK = 0.25  # the factor for templates, attachments and the folders in `rank_lower`
+GUESS = 0.5  # the most that a guess scores, as a share of the last hit before it
+
+_Card = TypeVar("_Card")
 
 
-class _Found(NamedTuple):
+class Match(NamedTuple):
+    """An entity that a search found, with its best document."""
+
     entity: str
     score: float
-    candidate: Candidate
-    piece: Span | None
+    document: StoredDocument
+    scope: Span | None  # the line, block, section or task that an operator found
     matched: Matched
-    finder: Finder
+    highlighter: Highlighter
 
 
-class Finding:
+class Search:
+    """One query. With `any_word`, it has no operators, and a hit needs only one of its words.
+
+    Relative dates count from `now`, or from the clock. `keep` may refuse entities.
+    """
+
     def __init__(
-        self, graph: Graph, corpus: Corpus, query: str, sort: Sort | None, *, any_word: bool
+        self,
+        graph: Graph,
+        corpus: Corpus,
+        query: str,
+        sort: Sort | None = None,
+        *,
+        any_word: bool = False,
+        now: datetime | None = None,
+        keep: Callable[[str], bool] | None = None,
     ) -> None:
-        self._graph, self._corpus, self._any_word = graph, corpus, any_word
-        self._wanted = read_query(query, operators=not any_word)
-        self._sort = self._wanted.sort or sort or "relevance"
+        self._graph, self._corpus, self._any_word, self._keep = graph, corpus, any_word, keep
+        self._query = read_query(query, operators=not any_word, now=now)
+        self._sort = self._query.sort or sort or "relevance"
         self._regex_budget = RegexBudget()
-        self._keep: Callable[[str], bool] = lambda _: True
 
-    def hits(self, k: int, offset: int) -> Hits:
-        answer = Hits([], list(self._wanted.notices))
-        if self._wanted.tree == ANYTHING and self._sort == "relevance":
-            return answer
+    def hits(self, k: int, offset: int = 0) -> Hits:
+        return Hits(*self._page(k, offset, self._hit))
+
+    def brief_hits(self, k: int, offset: int = 0) -> BriefHits:
+        return BriefHits(*self._page(k, offset, self._brief_hit))
+
+    def matches(self, k: int) -> list[Match]:
+        return self._page(k, 0, lambda match: match)[0]
+
+    def _page(
+        self, k: int, offset: int, present: Callable[[Match], _Card]
+    ) -> tuple[list[_Card], list[str]]:
+        """Returns some hits, and the notices about the query."""
+        cards: list[_Card] = []
+        notices = list(self._query.notices)
+        if self._query.tree == ANYTHING and self._sort == "relevance":
+            return cards, notices
         try:
-            for found in islice(self._found(offset + k), offset, offset + k):
-                answer.cards.append(self._hit(found))
+            for match in islice(self._matches(offset + k), offset, offset + k):
+                cards.append(present(match))
         except (TimeoutError, MemoryError):
-            answer.notices.append(
+            notices.append(
                 f"The regex was stopped after {REGEX_SECONDS:g} seconds, so hits may be missing. "
                 "Simplify it, or add a word or `path:` to the query."
             )
-        return answer
+        return cards, notices
 
-    def best(self, k: int, keep: Callable[[str], bool]) -> list[_Found]:
-        """Returns the best matches among the entities that `keep` accepts."""
-        self._keep = keep
-        return list(islice(self._found(k), k))
-
-    def _found(self, expected: int) -> Iterator[_Found]:
-        """Each entity once, at its best document."""
+    def _matches(self, expected: int) -> Iterator[Match]:
+        """Yields each entity once, in order."""
         seen: set[str] = set()
         last = 0.0
-        for attempt in attempts(self._wanted, self._corpus, any_word=self._any_word):
-            checker = Checker(self._graph, attempt.tree, self._regex_budget)
-            finder, scale = None, None if seen else 1.0
-            for score, candidate in self._ordered(attempt, checker, seen, expected):
+        for attempt in attempts(self._query, self._corpus, seen, any_word=self._any_word):
+            conditions = Conditions(self._graph, attempt.tree, self._regex_budget)
+            plan = Plan(self._corpus, attempt.tree, attempt.typed, self._query.text)
+            highlighter, scale = None, None if seen else 1.0
+            for score, candidate in self._ordered(plan, conditions, seen, expected - len(seen)):
                 entity = self._entity(candidate)
                 if entity is None or entity in seen:
                     continue
-                fits, piece = checker.text_fits(candidate, entity)
+                fits, scope = conditions.text_fits(candidate, entity)
                 if fits:
                     seen.add(entity)
-                    finder = finder or Finder(sought(attempt.tree), self._regex_budget)
+                    highlighter = highlighter or self._highlighter(attempt, plan)
                     if scale is None:
                         scale = min(1, GUESS * last / score) if score else 0
                     last = score * scale
-                    yield _Found(entity, last, candidate, piece, attempt.matched, finder)
+                    yield Match(
+                        entity, last, candidate.document, scope, attempt.matched, highlighter
+                    )
                 candidate.forget_text()
-            if seen and (attempt.is_final or self._sort != "relevance"):
+            if seen and self._sort != "relevance":
                 return
 
-    def _ordered(self, attempt: Attempt, checker: Checker, seen: set[str], expected: int) -> Ranked:
+    def _ordered(self, plan: Plan, conditions: Conditions, seen: set[str], expected: int) -> Ranked:
         def weigh(candidate: Candidate) -> float:
             entity = self._entity(candidate)
-            if entity is None or entity in seen or not checker.facts_fit(candidate, entity):
+            if entity is None or entity in seen or not conditions.facts_fit(candidate, entity):
                 return 0
-            if not self._keep(entity):
-                return 0
-            return LOW_RANK if self._ranks_low(candidate.path) else 1
+            return self._weight(candidate.path) if not self._keep or self._keep(entity) else 0
 
-        plan = Plan(self._corpus, attempt.tree, attempt.typed, self._wanted.text)
-        if self._sort == "relevance" and plan.groups:
+        if self._sort == "relevance" and plan.words:
             return ranked(self._corpus, plan, weigh, expected)
         rows = []
         for candidate in unranked(self._corpus, plan):
@@ -114,33 +141,71 @@ class Finding:
         return ((0, candidate) for candidate in found)
 
     def _entity(self, candidate: Candidate) -> str | None:
-        if self._graph.is_undone(candidate.path, candidate.line):
+        graph, path = self._graph, candidate.path
+        if path not in graph.files or graph.is_undone(path, candidate.line):
             return None
-        if candidate.subject:
-            return self._graph.resolver.denote(candidate.subject, candidate.path)
-        return candidate.path
+        return graph.resolver.denote(candidate.subject, path) if candidate.subject else path
 
-    def _ranks_low(self, path: str) -> bool:
-        facts = self._graph.files.get(path)
-        is_template = bool(facts and facts.is_template)
-        return is_template or paths.is_listed(path, self._graph.settings.rank_lower)
+    def _weight(self, path: str) -> float:
+        facts = self._graph.files[path]
+        if facts is None and not paths.is_pdf(path):
+            return LOW_RANK if self._wants_attachments else 0
+        is_template = facts is not None and facts.is_template
+        is_low = is_template or paths.is_listed(path, self._graph.settings.rank_lower)
+        return LOW_RANK if is_low else 1
 
-    def _hit(self, found: _Found) -> Hit:
-        document, finder = found.candidate.stored, found.finder
-        piece = found.piece or telling_heading(document, finder)
-        offset, text, highlights = best_snippet(document.text, document.body_start, finder, piece)
-        has_lines = paths.is_note(document.path, self._graph.settings)
-        line = document.line + document.text.count("\n", 0, offset) if has_lines else 1
+    @cached_property
+    def _wants_attachments(self) -> bool:
+        """A query such as `-draft` or `sort:newest` asks for notes, not for every image."""
+        return not self._any_word and asks_for_names(self._query.tree)
+
+    def _highlighter(self, attempt: Attempt, plan: Plan) -> Highlighter:
+        rarest_first = sorted(
+            dict.fromkeys(sought(attempt.tree)),
+            key=lambda each: -plan.rarity(each) if isinstance(each, Words) else 0,
+        )
+        finders = [finder_of(each, self._regex_budget) for each in rarest_first]
+        has_many_terms = sum(len(words.spellings[0]) for words in attempt.typed) > 1
+        return Highlighter(finders, " ".join(w.text for w in attempt.typed) * has_many_terms)
+
+    def _snippet(self, match: Match) -> tuple[int, Snippet]:
+        """Returns the hit's line and its snippet."""
+        document = match.document
+        snippet = match.highlighter.snippet(document, match.scope)
+        if not paths.is_note(document.path, self._graph.settings):
+            return 1, snippet
+        return document.line + document.text.count("\n", 0, snippet.offset), snippet
+
+    def _brief_hit(self, match: Match) -> BriefHit:
+        graph, entity = self._graph, match.entity
+        line, snippet = self._snippet(match)
+        return BriefHit(
+            id=graph.id(entity),
+            label=graph.label(entity),
+            path=keys.path_of(entity),
+            line=line,
+            score=round(match.score, 4),
+            snippet=snippet.text,
+            highlights=snippet.highlights,
+            flags=standing.flags(graph, entity),
+        )
+
+    def _hit(self, match: Match) -> Hit:
+        document = match.document
+        line, snippet = self._snippet(match)
         above = bisect_right(document.headings, line, key=lambda heading: heading.line)
-        summary = structs.asdict(card(self._graph, found.entity))
+        summary = structs.asdict(card(self._graph, match.entity))
         summary["line"] = line
         return Hit(
             **summary,
             found_in=document.path,
-            score=round(found.score, 4),
-            snippet=text,
-            highlights=highlights,
+            score=round(match.score, 4),
+            snippet=snippet.text,
+            highlights=snippet.highlights,
             heading=document.headings[above - 1].text if above else None,
             page=document.page or None,
-            matched=found.matched,
+            matched=match.matched,
         )
+
+
+Finding = Search

@@ -76,6 +76,11 @@ class Index:
                 now.graph, lambda: now.corpus, self._source, now.problems, now.number, now.ready
             )
 
+    def bump_revision(self) -> None:
+        """Raises the revision with no file changed, so that clients read their state again."""
+        with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
+            revision.number += 1
+
     def digests(self) -> dict[str, bytes]:
         """Maps each note to a digest of its bytes."""
         with self._revisions.read() as now:
@@ -219,7 +224,8 @@ class Index:
             self._publish_text(revision)
 
     def _publish_text(self, revision: Revision) -> None:
-        revision.corpus = Corpus([Shard(self._cache.text.searcher)], revision.files)
+        text = self._cache.text
+        revision.corpus = Corpus([Shard(text.searcher, compounds=text.compounds)], revision.files)
         revision.number += 1
 
     def _remember_folders(self, paths: Iterable[str]) -> None:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.finding import Finding
+from laplasd_indexer.index.finding import Search
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
@@ -128,10 +128,10 @@ def _sources(
     def is_timely(entity: str) -> bool:
         return bool(timeframe and timeframe.closeness(date_of(graph, entity))) and is_shown(entity)
 
-    found = Finding(graph, view.corpus, topic, None, any_word=True).best(MAX_NOTES, is_shown)
+    found = Search(graph, view.corpus, topic, any_word=True, keep=is_shown).matches(MAX_NOTES)
     if timeframe:
-        timely = Finding(graph, view.corpus, topic, None, any_word=True).best(
-            MAX_NOTES // 2, is_timely
+        timely = Search(graph, view.corpus, topic, any_word=True, keep=is_timely).matches(
+            MAX_NOTES // 2
         )
         found = timely + found
     best = max((each.score for each in found), default=0) or 1
@@ -139,7 +139,7 @@ def _sources(
     room = MAX_TEXT
     for each in found:
         if room > 0 and each.entity not in sources:
-            document = each.candidate.stored
+            document = each.document
             sources[each.entity] = _Source(each.entity, each.score / best, SplitNote(document))
             room -= len(document.text)
     return list(sources.values())

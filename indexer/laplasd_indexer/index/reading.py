@@ -17,7 +17,8 @@ from laplasd_indexer.syntax.titles import file_title
 
 log = logging.getLogger(__name__)
 
-UNREAD_PDF, READ_PDF = b"unread", b"pages"  # in place of a digest
+# These stand in for the digest of a file whose bytes are not read.
+UNREAD_PDF, READ_PDF, NAME_ONLY = b"unread", b"pages", b"file"
 
 
 class Reading(NamedTuple):
@@ -49,12 +50,12 @@ def read_file(
 
     if original := paths.original_of_copy(path):
         problem = f"A conflict copy of {original}. Merge what you need into that, then delete it."
-        return without_content(b"file", None, problem, stamp)
+        return without_content(NAME_ONLY, None, problem, stamp)
     if paths.is_pdf(path) and not paths.is_hidden(path, settings):
         is_known = known is not None and known.digest == UNREAD_PDF
         return Reading(CachedFile(stamp, UNREAD_PDF), None if is_known else [])
     if not paths.is_parsed(path, settings) or paths.is_hidden(path, settings):
-        return without_content(b"file", None, "", stamp)
+        return without_content(NAME_ONLY, None, "", stamp)
     try:
         data = source.read(path, settings.max_note_bytes + 1)
     except FileNotFoundError:

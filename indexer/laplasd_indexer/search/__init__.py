@@ -1,1 +1,1 @@
-"""Full-text search over documents, with tantivy."""
+"""Full-text search with tantivy: analysis, queries, ranking, snippets and passages."""

@@ -1,9 +1,14 @@
-"""Text to terms: the same steps for notes, queries and highlights."""
+"""Turns text into index terms. Notes, queries and highlights all go through the same steps.
+
+`prepare` does in Python what tantivy's filters cannot. tantivy then splits the text into words,
+lowers their case, removes Latin accents and stems them as English.
+"""
 
 import re
+import string
 import unicodedata
-from functools import lru_cache
-from string import ascii_letters
+from functools import cache, lru_cache
+from operator import methodcaller
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -14,25 +19,39 @@ UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer
     "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"  # CJK
 )
-MARKS = "\u0300-\u036f"
-
+# Marks that people may leave out: accents, Hebrew points, Arabic vowels and the tatweel.
+MARKS = (
+    "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"
+)
 # Where a new part of a camelCase name begins, as in `get|User` and `HTTP|Server`.
 HUMP = "(?:(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z][a-z]))"
+# The signs that belong to a name such as C++ or F#. Each pattern begins with its sign, for speed.
+PLUS_PLUS = r"\+\+(?<=[A-Za-z]..)(?!\+)"
+SHARP = r"#(?<=[A-Za-z]#)(?<!\w..)(?![^\W\d]|[#^])"
 
 Phrase = tuple[str, ...]
 
-_HUMP = re.compile(HUMP)
-# The same places, found faster by leading with the capital.
-_FROM_HUMP = re.compile("[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z][a-z]))[A-Za-z]*")
-_WORD_OR_GAP = bytes(ord("a" if byte > 127 or chr(byte).isalnum() else " ") for byte in range(256))
-_SAMPLE = 500
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
-# The accents that tantivy's ASCII folding misses: Greek, ё, İ, and marks that compose with nothing.
-_UNFOLDED = re.compile(f"[{MARKS}İёЁΆΈΉΊΌΎΏΐΪΫάέήίΰϊϋόύώς\u1f00-\u1fff]")
-# The high bytes of UTF-16 show a text's scripts far more cheaply than the regexes do.
+_HUMP, _PLUS_PLUS, _SHARP = map(re.compile, (HUMP, PLUS_PLUS, SHARP))
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_OTHER_WIDTH = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc\uff10-\uff19\uff21-\uff5a\uff66-\uff9f]+")
+# The letters and marks that tantivy's ASCII folding leaves alone.
+_UNFOLDED = re.compile(f"[{MARKS}İёЁΆΈΉΊΌΎΏΐΪΫάέήίΰϊϋόύώς\u1f00-\u1fffآأإٱىیکة]")
+_SAME_LETTER = {"ς": "σ", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه", "\u0640": ""}
+
+# The high bytes of a text's UTF-16 show which scripts it has, far more cheaply than a regex does.
+_BLOCKS_WITH_MARKS = (0x03, 0x05, 0x06, 0x1F)
+_BLOCKS_OF_OTHER_WIDTH = (0xFB, 0xFC, 0xFD, 0xFE, 0xFF)
 _SPACED_BLOCKS = bytes(
     {*range(0x100)} - {0x0E, 0x10, 0x17, 0x30, *range(0x34, 0xA0), *range(0xAC, 0xD9), 0xF9, 0xFA}
 )
+
+_LETTER_CASES = bytes(
+    ord("a" if each in string.ascii_lowercase else "A" if each in string.ascii_uppercase else " ")
+    for each in map(chr, range(256))
+)
+_WORD_OR_GAP = bytes(ord("a" if byte > 127 or chr(byte).isalnum() else " ") for byte in range(256))
+_LENGTH_SAMPLE = 500
 
 
 def new_analyzer(*, stem: bool = True) -> TextAnalyzer:
@@ -41,53 +60,9 @@ def new_analyzer(*, stem: bool = True) -> TextAnalyzer:
     return (builder.filter(Filter.stemmer("english")) if stem else builder).build()
 
 
-def prepare(text: str) -> str:
-    """What tantivy's own filters cannot do."""
-    if text.isascii():
-        return text
-    text = unicodedata.normalize("NFC", text)
-    blocks = text.encode("utf-16-le")[1::2]
-    if "ё" in text or "Ё" in text or "İ" in text or 0x03 in blocks or 0x1F in blocks:
-        text = _UNFOLDED.sub(lambda found: _without_accent(found[0]), text)
-    if blocks.translate(None, _SPACED_BLOCKS):
-        text = _UNSPACED_RUN.sub(lambda run: f" {' '.join(run[0])} ", text)
-    return text
-
-
-@lru_cache(maxsize=1024)
-def _without_accent(character: str) -> str:
-    base = unicodedata.normalize("NFD", character)[0].replace("ς", "σ")
-    return "" if unicodedata.combining(base) else base
-
-
-def camel_parts(text: str) -> list[str]:
-    """Each camelCase name once, with spaces between its parts."""
-    names: dict[str, None] = {}
-    for found in _FROM_HUMP.finditer(text):
-        before = text[max(0, found.start() - MAX_TERM_BYTES) : found.start()]
-        names[before[len(before.rstrip(ascii_letters)) :] + found[0]] = None
-    return [split_humps(name) for name in names if len(name) < MAX_TERM_BYTES]
-
-
-@lru_cache(maxsize=4096)
-def split_humps(text: str) -> str:
-    return _HUMP.sub(" ", text)
-
-
-def estimated_length(prepared: str) -> int:
-    """About how many terms there are, judging by the middle of the text."""
-    start = max(0, (len(prepared) - _SAMPLE) // 2)
-    sample = prepared[start : start + _SAMPLE]
-    words = (b" " * (not start) + sample.encode().translate(_WORD_OR_GAP)).count(b" a")
-    return words * len(prepared) // (len(sample) or 1)
-
-
-def is_unspaced(term: str) -> bool:
-    return _UNSPACED_RUN.match(term) is not None
-
-
 @lru_cache(maxsize=8192)
 def terms(text: str, *, stem: bool = True) -> Phrase:
+    """Returns the terms of a word or a query. For a long text, use `uncached_terms`."""
     return tuple(uncached_terms(text, stem=stem))
 
 
@@ -95,6 +70,73 @@ def uncached_terms(text: str, *, stem: bool = True) -> list[str]:
     return _analyzer(stem).analyze(prepare(text))
 
 
-@lru_cache
+def prepare(text: str) -> str:
+    """Gives each letter one spelling, spells out `++` and `#`, and spaces out unspaced scripts."""
+    if "++" in text:
+        text = _PLUS_PLUS.sub("plusplus ", text)
+    if "#" in text:
+        text = _SHARP.sub("sharp ", text)
+    if text.isascii():
+        return text
+    blocks = _blocks(text)
+    if any(map(blocks.__contains__, _BLOCKS_OF_OTHER_WIDTH)):
+        text = _OTHER_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+        blocks = _blocks(text)
+    text = unicodedata.normalize("NFC", text)
+    if any(map(blocks.__contains__, _BLOCKS_WITH_MARKS)) or any(map(text.__contains__, "ёЁİ")):
+        for character in set(_UNFOLDED.findall(text)):
+            text = text.replace(character, _plain_letter(character))
+    if blocks.translate(None, _SPACED_BLOCKS) or 0x11 in blocks:  # NFC joins Hangul's letters
+        parts = _UNSPACED_RUN.split(text)
+        parts[1::2] = map(methodcaller("replace", "", " "), parts[1::2])
+        text = "".join(parts)
+    return text
+
+
+def is_unspaced(term: str) -> bool:
+    return _UNSPACED_RUN.match(term) is not None
+
+
+def camel_parts(text: str) -> list[str]:
+    """Returns each camelCase name in a text once, with spaces between its parts."""
+    data = text.encode()
+    cases = data.translate(_LETTER_CASES) + b" "
+    names: dict[bytes, None] = {}
+    for hump in (b"aA", b"AAaa"):
+        end = 0
+        while (at := cases.find(hump, end)) >= 0:
+            start, end = cases.rfind(b" ", 0, at) + 1, cases.index(b" ", at)
+            names[data[start:end]] = None
+    return [_split_name(name) for name in names if len(name) < MAX_TERM_BYTES]
+
+
+def split_humps(text: str) -> str:
+    return _HUMP.sub(" ", text)
+
+
+def estimated_length(prepared: str) -> int:
+    """Estimates how many terms a prepared text has, from a sample in its middle."""
+    start = max(0, (len(prepared) - _LENGTH_SAMPLE) // 2)
+    sample = prepared[start : start + _LENGTH_SAMPLE]
+    words = (b" " * (not start) + sample.encode().translate(_WORD_OR_GAP)).count(b" a")
+    return words * len(prepared) // (len(sample) or 1)
+
+
+@lru_cache(maxsize=4096)
+def _split_name(name: bytes) -> str:
+    return split_humps(name.decode())
+
+
+def _blocks(text: str) -> bytes:
+    return text.encode("utf-16-le")[1::2]
+
+
+@cache
+def _plain_letter(character: str) -> str:
+    base = unicodedata.normalize("NFD", character)[0]
+    return "" if unicodedata.combining(base) else _SAME_LETTER.get(base, base)
+
+
+@cache
 def _analyzer(stem: bool) -> TextAnalyzer:
     return new_analyzer(stem=stem)

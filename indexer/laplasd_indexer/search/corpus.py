@@ -1,6 +1,6 @@
-"""The text of one revision, which may lie in several indexes, and its statistics.
+"""The searchable text of one revision, which may lie in several indexes, and its statistics.
 
-tantivy's own statistics count deleted documents until it merges them away, and cover one index.
+tantivy's own statistics cover one index, and count deleted documents until a merge removes them.
 These count exactly the documents that exist.
 """
 
@@ -11,10 +11,13 @@ from functools import cached_property
 
 from tantivy import DocAddress, Occur, Query, Searcher
 
-from laplasd_indexer.search.text_index import SCHEMA, Stored, decode_stored, note_number
+from laplasd_indexer.search.compounds import Compounds
+from laplasd_indexer.search.text_index import SCHEMA, StoredDocument, decode_stored, note_number
 
-MAX_REMEMBERED = 20_000
-SHORTER = 0.95  # below tantivy's own average, no hit gains by rescoring, so few need it
+MAX_REMEMBERED = 20_000  # counts of terms
+# An average length a little below tantivy's own means that no hit gains by being scored again,
+# so that few hits need to be.
+SHORTER = 0.95
 
 
 def term_query(field: str, term: str, detail: str = "freq") -> Query:
@@ -27,37 +30,49 @@ def any_of(queries: Iterable[Query]) -> Query:
 
 
 class Shard:
-    """One index, without the files in `masked`."""
+    """One commit of one text index, without the files whose paths are in `masked`."""
 
-    def __init__(self, searcher: Searcher, masked: Collection[str] = frozenset()) -> None:
+    def __init__(
+        self,
+        searcher: Searcher,
+        masked: Collection[str] = frozenset(),
+        compounds: Compounds | None = None,
+    ) -> None:
         self.searcher = searcher
         self.masked = masked
+        self.compounds = compounds or Compounds(searcher)
         self._counts: dict[str, int] = {}
-        self.own_statistics: tuple[float, float] | None = None  # see `ranking`
+        # tantivy's own count of documents and their average length, once `ranking` has read them.
+        self.own_statistics: tuple[float, float] | None = None
+
+    def without(self, paths: Collection[str]) -> "Shard":
+        return Shard(self.searcher, {*self.masked, *paths}, self.compounds)
 
     def search(self, query: Query, limit: int) -> list[tuple[float, DocAddress]]:
         limit = min(limit, self.searcher.num_docs + 1)
         return self.searcher.search(self._unmasked(query), limit, count=False).hits
 
-    def load(self, address: DocAddress) -> Stored:
+    def load(self, address: DocAddress) -> StoredDocument:
         return decode_stored(self.searcher.doc(address)["stored"][0])
 
     def count(self, term: str) -> int:
-        if term not in self._counts:
+        """Counts the documents that have a term."""
+        if (count := self._counts.get(term)) is None:
             if not self.searcher.doc_freq("text", term):
                 return 0
             if len(self._counts) > MAX_REMEMBERED:
                 self._counts.clear()
-            found = self.searcher.search(self._unmasked(term_query("text", term)), 1)
-            self._counts[term] = found.count  # type: ignore[attr-defined]
-        return self._counts[term]
+            # Scoring nothing makes the count several times quicker.
+            query = self._unmasked(Query.const_score_query(term_query("text", term, "basic"), 0))
+            count = self._counts[term] = self.searcher.search(query, 1).count  # type: ignore[attr-defined]
+        return count
 
     def terms_from(self, field: str, start: str) -> list[tuple[str, int]]:
         return self.searcher.terms_with_prefix(field, start, self._unmasked(Query.all_query()))
 
     @cached_property
     def size(self) -> tuple[int, float]:
-        """Its documents, and their length in all."""
+        """The number of documents, and the sum of their lengths."""
         wanted = {"length": {"stats": {"field": "length"}}}
         found = self.searcher.aggregate(self._unmasked(Query.all_query()), wanted)["length"]
         return found["count"], found["sum"]
@@ -69,10 +84,12 @@ class Shard:
 
     @cached_property
     def _mask(self) -> Query:
-        return any_of(term_query("path", path, "basic") for path in self.masked)
+        return Query.term_set_query(SCHEMA, "path", list(self.masked))
 
 
 class Corpus:
+    """The shards that together hold the text of the files at `paths`."""
+
     def __init__(self, shards: Sequence[Shard], paths: Iterable[str]) -> None:
         self.shards = [shard for shard in shards if shard.searcher.num_docs]
         self._paths = paths
@@ -87,21 +104,38 @@ class Corpus:
 
     @cached_property
     def path_of_note(self) -> dict[int, str]:
+        """Maps each `note_number` to its path."""
         return {note_number(path): path for path in self._paths}
 
+    def documents_of(self, path: str) -> list[StoredDocument]:
+        """Returns what the index holds of one file, such as the pages of a PDF, in order."""
+        found = [
+            shard.load(address)
+            for shard in self.shards
+            for _, address in shard.search(term_query("path", path, "basic"), self.documents + 1)
+        ]
+        return sorted(found, key=lambda document: (document.page, document.line))
+
     def count(self, term: str) -> int:
-        """Of the documents that hold it."""
-        return sum(shard.count(term) for shard in self.shards)
+        """Counts the documents that have a term."""
+        return sum([shard.count(term) for shard in self.shards])
 
     def rarity(self, term: str) -> float:
         return idf(self.count(term), self.documents)
 
     def terms_from(self, start: str, field: str = "text") -> Counter[str]:
+        """Returns the terms that begin with `start`, each with its count of documents."""
         found: Counter[str] = Counter()
         for shard in self.shards:
             found.update(dict(shard.terms_from(field, start)))
         return +found
 
+    def compounds_ending_in(self, term: str) -> Counter[str]:
+        """Returns the longer terms that end in this one, each with its count of documents."""
+        found = {each for shard in self.shards for each in shard.compounds.ending_in(term)}
+        return +Counter({each: self.count(each) for each in found})
+
 
 def idf(count: float, documents: float) -> float:
+    """Returns BM25's inverse document frequency: the rarer a term, the higher."""
     return math.log(1 + (documents - count + 0.5) / (count + 0.5))

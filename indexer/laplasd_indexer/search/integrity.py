@@ -1,4 +1,4 @@
-"""Check an index against the checksums in its files' footers.
+"""Checks an index against the checksums in its files' footers.
 
 tantivy writes them but never reads them, and its Python binding offers no check. Unchecked,
 a damaged file gives wrong answers or a panic.
@@ -15,7 +15,10 @@ _CHUNK = 1 << 20
 
 
 def verified_opstamp(folder: Path) -> int:
-    """The number of the last commit. Raises OSError, ValueError, KeyError or TypeError."""
+    """Checks every file, and returns tantivy's number for the last commit.
+
+    A damaged index raises OSError, ValueError, KeyError or TypeError.
+    """
     meta = json.loads((folder / "meta.json").read_bytes())
     for segment in meta["segments"]:
         endings = list(_SEGMENT_FILES)

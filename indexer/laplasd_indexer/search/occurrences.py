@@ -1,47 +1,51 @@
-"""Where in a text a query's words and patterns are.
+"""Finds where a query's words and regexes occur in a text.
 
-tantivy's snippet generator analyses the whole note. Here a regex finds words that begin like a
-term, and only those are analysed.
+Analysing a whole note, as tantivy's snippet generator does, takes far longer than the search. Here
+`str.find` looks for a few *needles*, the letters with which a word is likely to begin, and only the
+words found so are analysed. A spelling that no needle predicts, such as `École` for `ecole`, is
+found once `learn_spellings` has seen it.
 """
 
-import heapq
 import re
 import time
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
-from itertools import chain
 
-from laplasd_indexer.search.analysis import HUMP, MARKS, UNSPACED, Phrase, terms
+from laplasd_indexer.search.analysis import (
+    HUMP,
+    MARKS,
+    PLUS_PLUS,
+    SHARP,
+    UNSPACED,
+    Phrase,
+    is_unspaced,
+    terms,
+)
 from laplasd_indexer.search.tree import Pattern, Words
 
-PREFIX = 3
-MAX_GAP = 200  # between the words of a phrase
+NEEDLE_LENGTH = 4
+MAX_GAP = 200  # characters between the words of a phrase
 REGEX_SECONDS = 2.0
 
-_ACCENTED = (
-    range(0xC0, 0x250),
-    range(0x370, 0x530),
-    range(0x1E00, 0x2000),
-    range(0xFB00, 0xFB07),
-    range(0xFF10, 0xFF5B),
-)
+_HALF_WIDTH = "\uff66-\uff9f"
+_LETTER = rf"[^\W_{UNSPACED}{_HALF_WIDTH}]"
 _WORD = re.compile(
-    rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{MARKS}\u0591-\u05c7\u064b-\u065f\u0900-\u0dff])+"
+    rf"(?:{_LETTER}++|[{MARKS}\u0900-\u0dff])++(?:{PLUS_PLUS}|{SHARP})?"
+    rf"|[{UNSPACED}{_HALF_WIDTH}][\u3099\u309a\uff9e\uff9f]?"
 )
-_IN_WORD = re.compile(rf"[^\W_{UNSPACED}]{{2}}")
+_INSIDE_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
 _HUMP = re.compile(HUMP)
-_PART = re.compile(f"[A-Za-z](?:(?!{HUMP})[A-Za-z])*")
+_CAMEL_PART = re.compile(f"[A-Za-z](?:(?!{HUMP})[A-Za-z])*")
 
-Occurrence = tuple[int, int, int]  # its start and end, and the number of what occurs
+Span = tuple[int, int]
 
 
 class RegexBudget:
-    """The time left for one query's regexes. Past it, they raise TimeoutError."""
+    """The time left for one query's regexes. Once it is spent, they raise `TimeoutError`."""
 
     def __init__(self) -> None:
         self._left = REGEX_SECONDS
 
-    def spans(self, pattern: Pattern, text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def spans(self, pattern: Pattern, text: str, start: int, end: int) -> Iterator[Span]:
         while start <= end:
             if self._left <= 0:
                 raise TimeoutError
@@ -54,118 +58,104 @@ class RegexBudget:
             start = max(found.end() + (not found[0]), start + 1)
 
 
-class Finder:
-    def __init__(self, sought: Iterable[Words | Pattern], regex_budget: RegexBudget) -> None:
-        self._regex_budget = regex_budget
-        self._phrases: dict[Phrase, int] = {}
-        self._fragments: list[tuple[re.Pattern[str], int]] = []
-        self._patterns: list[tuple[Pattern, int]] = []
-        self.count = 0
-        for number, each in enumerate(dict.fromkeys(sought)):
-            self.count += 1
-            if isinstance(each, Pattern):
-                self._patterns.append((each, number))
-                continue
-            self._phrases |= dict.fromkeys(each.spellings, number)
-            if each.start:
-                self._fragments.append((re.compile(_fragment(each.start, whole=True)), number))
-            if each.inside:
-                self._fragments.append((re.compile(_fragment(each.inside, whole=False)), number))
-        longest_first = sorted(self._phrases, key=len, reverse=True)
-        self._openings = _openings(tuple(longest_first)) if longest_first else None
-        self._by_first_term: dict[str, list[Phrase]] = {}
-        for phrase in longest_first:
-            self._by_first_term.setdefault(phrase[0], []).append(phrase)
+class PatternFinder:
+    """Finds the matches of one regex."""
 
-    def within(self, text: str, start: int, end: int) -> Iterator[Occurrence]:
-        """In order. Those of a pattern may overlap others."""
-        words = self._words(text, start, end)
-        if not self._fragments and not self._patterns:
-            return words
-        fragments = (
-            _numbered(map(re.Match.span, fragment.finditer(text, start, end)), number)
-            for fragment, number in self._fragments
+    def __init__(self, pattern: Pattern, budget: RegexBudget) -> None:
+        self._pattern, self._budget = pattern, budget
+
+    def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
+        return self._budget.spans(self._pattern, text, start, end)
+
+    def learn_spellings(self, words: Iterable[str]) -> None:
+        pass
+
+
+class WordFinder:
+    """Finds one word or phrase of a query, in any of its spellings."""
+
+    def __init__(self, words: Words) -> None:
+        self._words = words
+        self._phrases: dict[str, list[Phrase]] = {}  # by first term, longest first
+        for phrase in sorted(words.spellings, key=len, reverse=True):
+            self._phrases.setdefault(phrase[0], []).append(phrase)
+        self._needles: list[str] = []
+        typed = _WORD.search(words.text)
+        if typed and is_unspaced(typed[0]) and len(words.spellings) == 1:
+            self._add_needles([typed[0]])
+            return
+        # Stemming may rewrite a term's last letter, as in `try` and `tri`.
+        starts = {term[: min(NEEDLE_LENGTH, len(term) - 1) or 1] for term in self._phrases}
+        if typed and not typed[0].isascii():
+            starts.add(typed[0][: len(max(starts, key=len))].lower())
+        starts |= {words.start[:NEEDLE_LENGTH], words.inside} - {""}
+        self._add_needles(f for s in starts for f in (s, s.capitalize(), s.upper()))
+
+    def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
+        """Yields the occurrences that begin between two offsets, in order."""
+        ahead = {each: at for each in self._needles if (at := text.find(each, start, end)) >= 0}
+        while ahead:
+            needle = min(ahead, key=ahead.__getitem__)
+            at = ahead[needle]
+            if at >= start and (stop := self._end_of_match(text, at)):
+                yield at, stop
+                start = stop
+            ahead[needle] = text.find(needle, max(start, at + 1), end)
+            if ahead[needle] < 0:
+                del ahead[needle]
+
+    def learn_spellings(self, words: Iterable[str]) -> None:
+        """Adds a needle for each of a text's words that this one may begin with."""
+        start = self._words.start or "\0"
+        analysed = ((word, terms(word)) for word in words)
+        self._add_needles(
+            word
+            for word, its in analysed
+            if its and (its[0] in self._phrases or its[0].startswith(start))
         )
-        patterns = (
-            _numbered(self._regex_budget.spans(pattern, text, start, end), number)
-            for pattern, number in self._patterns
-        )
-        return heapq.merge(words, *fragments, *patterns)
 
-    def _words(self, text: str, start: int, end: int) -> Iterator[Occurrence]:
-        for candidate in self._openings.finditer(text, start, end) if self._openings else ():
-            at = candidate.start()
-            if at < start:
-                continue
-            if at and _IN_WORD.match(text, at - 1):
-                found = self._phrase_at(text, at, _PART) if _HUMP.match(text, at) else None
-            else:
-                found = self._phrase_at(text, at, _WORD) or self._phrase_at(text, at, _PART)
-            if found:
-                yield found
-                start = found[1]
+    def _add_needles(self, needles: Iterable[str]) -> None:
+        for needle in sorted(needles):
+            if not needle.startswith(tuple(self._needles)):
+                self._needles.append(needle)
 
-    def _phrase_at(self, text: str, at: int, unit: re.Pattern[str]) -> Occurrence | None:
+    def _end_of_match(self, text: str, at: int) -> int | None:
+        inside = self._words.inside
+        if not _INSIDE_WORD.match(text, at):
+            end = self._end_of_phrase(text, at, _WORD) or self._end_of_phrase(text, at, _CAMEL_PART)
+        else:
+            end = self._end_of_phrase(text, at, _CAMEL_PART) if _HUMP.match(text, at) else None
+        if not end and inside and text[at : at + len(inside)].lower() == inside:
+            return at + len(inside)
+        return end
+
+    def _end_of_phrase(self, text: str, at: int, unit: re.Pattern[str]) -> int | None:
         word = unit.match(text, at, at + MAX_GAP)
         if word is None or not (found := terms(word[0])):
             return None
-        for phrase in self._by_first_term.get(found[0], ()):
-            if end := word.end() if len(phrase) == 1 else _phrase_end(text, at, phrase, unit):
-                return at, end, self._phrases[phrase]
-        return None
+        for phrase in self._phrases.get(found[0], ()):
+            if end := word.end() if len(phrase) == 1 else _end_of(phrase, text, at, unit):
+                return end
+        return word.end() if self._words.start and found[0].startswith(self._words.start) else None
 
 
-def _numbered(spans: Iterable[tuple[int, int]], number: int) -> Iterator[Occurrence]:
-    return ((start, end, number) for start, end in spans)
+Finder = WordFinder | PatternFinder
 
 
-def _phrase_end(text: str, at: int, phrase: Phrase, unit: re.Pattern[str]) -> int | None:
-    wanted = phrase
+def finder_of(sought: Words | Pattern, budget: RegexBudget) -> Finder:
+    return WordFinder(sought) if isinstance(sought, Words) else PatternFinder(sought, budget)
+
+
+def distinct_words(text: str) -> set[str]:
+    return set(_WORD.findall(text))
+
+
+def _end_of(phrase: Phrase, text: str, at: int, unit: re.Pattern[str]) -> int | None:
     for word in unit.finditer(text, at, at + MAX_GAP * len(phrase)):
-        found = terms(word[0])[: len(wanted)]
-        if found != wanted[: len(found)]:
+        found = terms(word[0])[: len(phrase)]
+        if found != phrase[: len(found)]:
             break
-        wanted = wanted[len(found) :]
-        if not wanted:
+        phrase = phrase[len(found) :]
+        if not phrase:
             return word.end()
     return None
-
-
-def _fragment(letters: str, *, whole: bool) -> str:
-    """With `whole`, they start a word, and the rest of it is included."""
-    first, rest = _any_of(letters[0]), "".join(map(_next_letter, letters[1:]))
-    if not whole:
-        return first + rest
-    return rf"{first}(?:(?<![^\W_{UNSPACED}].)|(?<=[a-z][A-Z])){rest}[^\W_{UNSPACED}]*"
-
-
-@lru_cache(maxsize=256)
-def _openings(phrases: tuple[Phrase, ...]) -> re.Pattern[str]:
-    """Leads with one character class, which the regex engine scans for quickly."""
-    # Stemming may rewrite a term's last letter, as in `try` -> `tri`.
-    prefixes = sorted({phrase[0][: min(PREFIX, len(phrase[0]) - 1) or 1] for phrase in phrases})
-    tails = (
-        f"(?<={_any_of(prefix[0])})" + "".join(_next_letter(letter) for letter in prefix[1:])
-        for prefix in prefixes
-    )
-    return re.compile(f"{_any_of(*(prefix[0] for prefix in prefixes))}(?={'|'.join(tails)})")
-
-
-def _next_letter(letter: str) -> str:
-    """It may be the second half of the character before, as in `æ` or `ß`."""
-    return f"(?:[{MARKS}]*{_any_of(letter)}|(?<![\\x00-\\x7f]))"
-
-
-def _any_of(*letters: str) -> str:
-    spellings = (letter + letter.upper()[0] + _accented().get(letter, "") for letter in letters)
-    return f"[{re.escape(''.join(spellings))}]"
-
-
-@cache
-def _accented() -> dict[str, str]:
-    """For each letter, the characters whose folded form begins with it."""
-    table: dict[str, str] = {}
-    for character in map(chr, chain(*_ACCENTED)):
-        if folded := terms.__wrapped__(character, stem=False):
-            table[folded[0][0]] = table.get(folded[0][0], "") + character
-    return table

@@ -16,7 +16,7 @@ from rapidfuzz.distance import Prefix
 from laplasd_indexer.search.analysis import is_unspaced, split_humps, terms, uncached_terms
 from laplasd_indexer.search.corpus import Corpus, idf
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
-from laplasd_indexer.search.text_index import Stored
+from laplasd_indexer.search.text_index import StoredDocument
 from laplasd_indexer.search.vocabulary import other_forms, question_words
 
 MAX_KEYWORDS = 40
@@ -55,7 +55,7 @@ class Keyword(NamedTuple):
 class SplitNote:
     """A document's paragraphs, each with its terms."""
 
-    def __init__(self, document: Stored) -> None:
+    def __init__(self, document: StoredDocument) -> None:
         self.document = document
         self.paragraphs = paragraphs(document.text, document.body_start, document.line)
         self.terms = [_terms_of(_ADDRESS.sub("", self.text_of(each))) for each in self.paragraphs]

@@ -1,4 +1,4 @@
-"""A query tree as tantivy queries: what may match, what scores, and what earns a bonus."""
+"""Translates a query tree into tantivy queries: what may match, what scores, what earns a bonus."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -38,31 +38,37 @@ MAX_NAMES = 64
 MAX_NAME_WORDS = 3
 
 
-class Scored(NamedTuple):
+class Spelling(NamedTuple):
+    """One way in which a word may be written, its query, and the word's rarity."""
+
     phrase: Phrase
     query: Query
     weight: float
 
 
 class Plan:
-    """`typed` is the query's words in their order, with those that `tree` leaves out."""
+    """The tantivy queries for one attempt.
+
+    `typed` is the query's words in their order, with those that `tree` leaves out. `words` holds
+    the spellings of each word that scores, and `needs_all` says that they are the whole query.
+    """
 
     def __init__(self, corpus: Corpus, tree: Node, typed: list[Words], text: str) -> None:
         self._corpus, self._tree, self._typed, self._text = corpus, tree, typed, text
-        self._words = list({(w.spellings, w.start): w for w in sought_words(tree)}.values())
+        self._sought = list({(w.spellings, w.start): w for w in sought_words(tree)}.values())
         self._rarities: dict[tuple[Phrase, ...], float] = {}
-        self.needs_all = bool(self._words) and all(
+        self.needs_all = bool(self._sought) and all(
             isinstance(node, Words) and not node.start and not node.inside
             for node in conjuncts(tree)
         )
-        self.groups = [
-            [Scored(p, phrase_query("text", p), self._rarity(words)) for p in words.spellings]
-            for words in self._words
+        self.words = [
+            [Spelling(p, phrase_query("text", p), self.rarity(words)) for p in words.spellings]
+            for words in self._sought
         ]
 
     @cached_property
     def filter(self) -> Query:
-        """It may let through what only a look at the note can refuse."""
+        """Matches every hit, and also any document that only a look at its text can rule out."""
         return _filter(self._tree)
 
     @cached_property
@@ -75,34 +81,35 @@ class Plan:
     def _bonuses(self) -> Iterator[tuple[Query, float]]:
         yield _named(AS_WRITTEN + normalize_name(self._text)), IS_NAME_AS_WRITTEN
         is_sentence = any(isinstance(node, Either) for node in conjuncts(self._tree))
-        for words in self._words:
-            rarity = self._rarity(words) / (len(self._words) ** 0.5 if is_sentence else 1)
+        for words in self._sought:
+            rarity = self.rarity(words) / (len(self._sought) ** 0.5 if is_sentence else 1)
             yield _words_query("title", words), IN_TITLE * rarity
             if is_sentence:
-                yield _words_query("text", words), PRESENT * self._rarity(words)
+                yield _words_query("text", words), PRESENT * self.rarity(words)
             yield _words_query("headings", words), IN_HEADING * rarity
         if names := _spelled_out(self._typed):
-            rarity = 1 + sum(map(self._rarity, self._words))
+            rarity = 1 + sum(map(self.rarity, self._sought))
             yield any_of(_named(TITLE + name) for name in names), IS_TITLE * rarity
             yield any_of(_named(ALIAS + name) for name in names), IS_ALIAS * rarity
         if is_sentence:
             yield from self._neighbours()
 
     def _neighbours(self) -> Iterator[tuple[Query, float]]:
-        counted = {words.spellings for words in self._words}
+        """Yields the bonuses for words that follow each other, in the text or as a whole name."""
+        counted = {words.spellings for words in self._sought}
         for pair in dict.fromkeys(pairwise(self._typed)):
             if all(words.spellings in counted for words in pair):
                 phrase = pair[0].spellings[0] + pair[1].spellings[0]
-                yield phrase_query("text", phrase), ADJACENT * sum(map(self._rarity, pair))
+                yield phrase_query("text", phrase), ADJACENT * sum(map(self.rarity, pair))
         for length in range(1, min(MAX_NAME_WORDS + 1, len(self._typed))):
             for start in range(len(self._typed) - length + 1):
                 run = self._typed[start : start + length]
-                if rarity := sum(self._rarity(w) for w in run if w.spellings in counted):
+                if rarity := sum(self.rarity(w) for w in run if w.spellings in counted):
                     names = (_named(k + name) for name in _spelled_out(run) for k in (TITLE, ALIAS))
                     yield any_of(names), NAMES_A_NOTE * rarity
 
-    def _rarity(self, words: Words) -> float:
-        """A word's spellings count as one word, so that a rare guess gains nothing."""
+    def rarity(self, words: Words) -> float:
+        """Returns a word's idf. Its spellings count as one, so that a rare guess gains nothing."""
         spellings, corpus = words.spellings, self._corpus
         if spellings not in self._rarities:
             if len(spellings) == 1:
@@ -125,6 +132,7 @@ def _named(name: str) -> Query:
 
 
 def _spelled_out(run: list[Words]) -> list[str]:
+    """Returns the names that a run of words may spell, as the `name` field holds them."""
     choices = islice(product(*(words.spellings for words in run)), MAX_NAMES) if run else ()
     return [" ".join(term for phrase in choice for term in phrase) for choice in choices]
 
@@ -152,7 +160,7 @@ def _filter(node: Node) -> Query:
 
 
 def _without_negations(node: Node) -> Node:
-    """What one line must lack, the rest of its note may have."""
+    """Drops the negations, since what one line must lack, the rest of its note may have."""
     if isinstance(node, All | Either):
         return type(node)(tuple(map(_without_negations, node.nodes)))
     return All(()) if isinstance(node, Not) else node

@@ -1,8 +1,10 @@
-"""Read what a person typed. Whatever is not well-formed syntax counts as words."""
+"""Parses a search query. Whatever is not well-formed syntax counts as words."""
 
 import math
 import re
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import takewhile
 from typing import Literal, get_args
 
 from laplasd_indexer.search.analysis import Phrase, terms
@@ -20,12 +22,14 @@ from laplasd_indexer.search.tree import (
     sought,
     sought_words,
 )
+from laplasd_indexer.syntax import periods
 from laplasd_indexer.syntax.comparisons import day_range
 
 Sort = Literal["relevance", "newest", "oldest", "path"]
 
 MAX_QUERY = 2000
 MAX_NESTING = 20
+MAX_DATE_WORDS = 4
 MAX_REPEATS = 20_000  # the regex compiler writes counted repeats out in full
 
 FLAGS = ("open", "superseded", "contradicted")
@@ -46,15 +50,16 @@ _TOKEN = re.compile(
     | (?P<word>(?:[^\s()]|\([^\s()]*+\))++)""",
     re.VERBOSE | re.ASCII,
 )
+_VERSION = re.compile(r"([vV]?)(\d+(?:\.\d+)+)[?,.]?")
 _UNTYPABLE = re.compile(r"[\0\ud800-\udfff]|[^\S ]")
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ParsedQuery:
     text: str
     tree: Node
     sort: Sort | None = None
-    notices: tuple[str, ...] = ()  # where it is not read as its writer may expect
+    notices: tuple[str, ...] = ()  # warnings that it was not read as its writer may expect
 
     @property
     def phrases(self) -> tuple[Phrase, ...]:
@@ -66,22 +71,34 @@ class Wanted:
         return tuple(each.spellings[0] for each in unwanted if isinstance(each, Words))
 
 
-def read_query(text: str, *, operators: bool = True) -> Wanted:
-    reader = _Reader()
+Wanted = ParsedQuery
+
+
+def read_query(text: str, *, operators: bool = True, now: datetime | None = None) -> ParsedQuery:
+    """Relative dates count from `now`, or from the clock."""
+    reader = _Reader(now)
     if len(text) > MAX_QUERY:
         reader.notices.append(f"Only the first {MAX_QUERY:,} characters were searched for.")
     text = _UNTYPABLE.sub(" ", text[:MAX_QUERY])
     if operators:
         tree = reader.read(text, "", 0)
     else:
-        tree = All(tuple(Words(word, (terms(word),)) for word in text.split() if terms(word)))
-    return Wanted(text, tree, reader.sort, tuple(dict.fromkeys(reader.notices)))
+        tree = All(tuple(Words(word, _spellings(word)) for word in text.split() if terms(word)))
+    return ParsedQuery(text, tree, reader.sort, tuple(dict.fromkeys(reader.notices)))
+
+
+def _spellings(word: str) -> tuple[Phrase, ...]:
+    """A version number matches with or without its `v`."""
+    if version := _VERSION.fullmatch(word):
+        return terms(word), terms(version[2] if version[1] else f"v{word}")
+    return (terms(word),)
 
 
 class _Reader:
-    """`scope` is the innermost operator that is not about the text, if there is one."""
+    """A recursive-descent parser. `scope` is the innermost operator that is not about the text."""
 
-    def __init__(self) -> None:
+    def __init__(self, now: datetime | None) -> None:
+        self._now = now
         self.sort: Sort | None = None
         self.notices: list[str] = []
         self._tokens: list[re.Match[str]] = []  # the next is last
@@ -150,9 +167,9 @@ class _Reader:
                     return ANYTHING
             advice = f"`sort:` takes {', '.join(get_args(Sort))}"
         elif name in _DATES:
-            if day_range(_DATES[name] + value):
-                return Within("date", Words(_DATES[name] + value, ()))
-            advice = f"`{name}:` takes a date such as 2026, 2026-03 or 2026-03-06"
+            if condition := self._date_condition(_DATES[name], value, token):
+                return Within("date", Words(condition, ()))
+            advice = f"`{name}:` takes a date such as {periods.EXAMPLES}"
         elif name == "is" and value and value.lower() not in FLAGS:
             advice = f"`is:` takes {', '.join(FLAGS)}"
         else:
@@ -161,12 +178,24 @@ class _Reader:
         self._tokens.append(token)
         return self._words(name, scope)
 
+    def _date_condition(self, comparison: str, value: str, token: re.Match[str]) -> str | None:
+        """Reads a date. Without quotes, `last week` or `3 days ago` takes the next words too."""
+        if day_range(comparison + value):
+            return comparison + value
+        following = self._tokens[:-MAX_DATE_WORDS:-1] if token["word"] else []
+        words = [value, *takewhile(bool, (each["word"] for each in following))]
+        for count in range(len(words), 0, -1):
+            if period := periods.read_period(" ".join(words[:count]), self._now or datetime.now()):
+                del self._tokens[len(self._tokens) - count + 1 :]
+                return period.condition(comparison)
+        return None
+
     def _words(self, text: str, scope: str, *, is_quoted: bool = False) -> Node:
         if not text.strip():
             return ANYTHING
         if self._matches_case or not (scope or terms(text)):
             return self._literal(text)
-        return Words(text, (terms(text),), is_quoted)
+        return Words(text, _spellings(text), is_quoted)
 
     def _literal(self, text: str) -> Node:
         return self._regex(re.escape(text), "")

@@ -1,70 +1,76 @@
-"""Scores that depend only on the files, however the index came to be.
+"""Ranks hits by a score that depends only on the files, however the index came to be.
 
 A score is BM25 over a document's whole text, plus bonuses for its names and headings. tantivy
 finds the best candidates by the same formula, but with its own average length, which drifts with
-every deletion and merge. So each candidate's BM25 is worked out again from the counts in tantivy's
-explanation, and a hit is given out only once no unseen candidate could still pass it.
+every deletion and merge. So each candidate's BM25 is computed again, and a hit is yielded only once
+no unseen candidate could still overtake it. tantivy's API gives a term's count in a document
+nowhere but in a score's explanation, so that is where it is read.
 """
 
 import heapq
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, groupby
 from operator import itemgetter
 
+import msgspec
 from tantivy import DocAddress, Occur, Query
 
 from laplasd_indexer.search.analysis import Phrase
 from laplasd_indexer.search.corpus import Corpus, Shard, any_of, idf, term_query
-from laplasd_indexer.search.plan import BONUS_STEP, Plan, Scored
-from laplasd_indexer.search.text_index import Stored
+from laplasd_indexer.search.plan import BONUS_STEP, Plan, Spelling
+from laplasd_indexer.search.text_index import StoredDocument
 from laplasd_indexer.syntax.facts import SELF
 
 K1, B = 1.2, 0.75  # fixed in tantivy
-ROUNDING = 1e-4  # more than tantivy's 32-bit sums can be off by
-MANY = 32  # as many hits with one score are alike, and are told apart without unpacking them
-
-_OF_A_DOCUMENT = ('"freq,', '"dl,', '"avgdl,')
+ROUNDING = 1e-5  # more than tantivy's 32-bit sums can be off by
+MANY = 32  # from this many hits on, their paths are looked up without loading their text
 
 
 class Candidate:
-    """A document whose text is unpacked only if it is needed."""
+    """A document that matches. Given the path of its `note`, it loads its text only on demand."""
 
-    __slots__ = ("_address", "_shard", "_stored", "line", "page", "path", "subject")
+    __slots__ = ("_address", "_document", "_shard", "line", "page", "path", "subject")
 
     def __init__(self, shard: Shard, address: DocAddress, note: str | None = None) -> None:
         self._shard, self._address = shard, address
-        self._stored: Stored | None = None
-        self.path, self.page, self.line, self.subject = note or "", 0, 1, SELF
+        self._document: StoredDocument | None = None
         if note is None:
-            its = self.stored
-            self.path, self.page, self.line = its.path, its.page, its.line
-            self.subject = its.subject
+            its = self._document = shard.load(address)
+            self.path, self.page, self.line, self.subject = (
+                its.path,
+                its.page,
+                its.line,
+                its.subject,
+            )
+        else:
+            self.path, self.page, self.line, self.subject = note, 0, 1, SELF
 
     @property
-    def stored(self) -> Stored:
-        if self._stored is None:
-            self._stored = self._shard.load(self._address)
-        return self._stored
+    def document(self) -> StoredDocument:
+        if self._document is None:
+            self._document = self._shard.load(self._address)
+        return self._document
 
     def forget_text(self) -> None:
-        self._stored = None
+        self._document = None
 
     def __lt__(self, other: "Candidate") -> bool:
         return self.place < other.place
 
     @property
     def place(self) -> tuple[str, int, int, str]:
+        """Orders candidates whose scores are equal."""
         return self.path, self.page, self.line, self.subject
 
 
-Weigh = Callable[[Candidate], float]  # at most 1; 0 leaves it out
+Weigh = Callable[[Candidate], float]  # a factor for the score: at most 1, and 0 to drop the hit
 Ranked = Iterator[tuple[float, Candidate]]
 
 
 def ranked(corpus: Corpus, plan: Plan, weigh: Weigh, expected: int) -> Ranked:
-    """Every hit, best first, ties by path. It starts by fetching a few more than `expected`."""
-    each = [_ShardRanking(corpus, shard, plan).hits(weigh, expected) for shard in corpus.shards]
-    return ((-negated, candidate) for negated, candidate in heapq.merge(*each))
+    """Yields every hit, best first and ties by path. About `expected` of them will be taken."""
+    each = [_ShardRanking(corpus, shard, plan, weigh).hits(expected) for shard in corpus.shards]
+    return each[0] if len(each) == 1 else heapq.merge(*each, key=lambda hit: (-hit[0], hit[1]))
 
 
 def unranked(corpus: Corpus, plan: Plan) -> Iterator[Candidate]:
@@ -73,103 +79,129 @@ def unranked(corpus: Corpus, plan: Plan) -> Iterator[Candidate]:
         yield from _candidates(corpus, shard, [address for _, address in hits])
 
 
+class _Explanation(msgspec.Struct, gc=False):
+    """A node of tantivy's account of a score. BM25 is `(k1 + 1) * idf * saturation`."""
+
+    value: float
+    details: "list[_Explanation]" = []
+
+
+_decode_explanation = msgspec.json.Decoder(_Explanation).decode
+
+
 class _ShardRanking:
-    def __init__(self, corpus: Corpus, shard: Shard, plan: Plan) -> None:
-        self._corpus, self._shard = corpus, shard
-        self._groups = [
-            [each for each in group if all(map(shard.count, each.phrase))] for group in plan.groups
+    def __init__(self, corpus: Corpus, shard: Shard, plan: Plan, weigh: Weigh) -> None:
+        self._corpus, self._shard, self._weigh = corpus, shard, weigh
+        self._words = [
+            [each for each in spellings if all(map(shard.count, each.phrase))]
+            for spellings in plan.words
         ]
-        scored = [self._best_of(group) for group in self._groups]
+        scored = [self._best_of(spellings) for spellings in self._words]
         clauses = [(Occur.Must if plan.needs_all else Occur.Should, query) for query in scored]
         if not plan.needs_all:
             clauses.append((Occur.Must, Query.const_score_query(plan.filter, 0)))
         self._query = Query.boolean_query(clauses + [(Occur.Should, q) for q in plan.bonuses])
-        self._most_gained = 0.0
-        if any(self._groups) and shard.own_statistics:
+        self._most_gained = 0.0  # by any hit, when it is scored again
+        if any(self._words) and shard.own_statistics:
             root = max(1, corpus.average_length / shard.own_statistics[1]) ** 0.5
-            weights = sum(group[0].weight for group in self._groups if group)
+            weights = sum(spellings[0].weight for spellings in self._words if spellings)
             self._most_gained = weights * (K1 + 1) * (root - 1) / (root + 1)
+        # A heap of hits that are scored but not yet yielded. Each entry has its negated score, a
+        # serial number, and either hits that are not loaded yet or ones that are already weighed.
+        self._waiting: list[tuple[float, int, Sequence[DocAddress], Sequence[Candidate]]] = []
+        self._serial = count()
 
-    def hits(self, weigh: Weigh, expected: int) -> Ranked:
-        """With scores negated, so that they sort first."""
-        waiting: list[tuple[float, Candidate]] = []
+    def hits(self, expected: int) -> Ranked:
         for rough, addresses in self._ties(2 * expected + MANY):
-            reachable = (rough + self._most_gained) * (1 + ROUNDING)
-            while waiting and -waiting[0][0] > reachable:
-                yield heapq.heappop(waiting)
-            score = None
-            candidates = _candidates(self._corpus, self._shard, addresses)
-            for address, candidate in zip(addresses, candidates, strict=True):
-                if weight := weigh(candidate):
-                    if score is None or len(addresses) < MANY:
-                        score = self._score(rough, address)
-                    heapq.heappush(waiting, (-score * weight, candidate))
-                    if len(waiting) > expected + MANY:
+            yield from self._above((rough + self._most_gained) * (1 + ROUNDING))
+            # Two different documents may tie by chance, but more than two are copies.
+            for alike in [addresses] if len(addresses) > 2 else ([each] for each in addresses):
+                self._wait(self._score(rough, alike[0]), alike, ())
+        yield from self._above(-1)
+
+    def _wait(
+        self, score: float, addresses: Sequence[DocAddress], weighed: Sequence[Candidate]
+    ) -> None:
+        heapq.heappush(self._waiting, (-score, next(self._serial), addresses, weighed))
+
+    def _above(self, limit: float) -> Ranked:
+        """Yields the waiting hits that score more than `limit`."""
+        waiting = self._waiting
+        while waiting and (score := -waiting[0][0]) > limit:
+            tied: list[Candidate] = []
+            while waiting and waiting[0][0] == -score:
+                _, _, addresses, weighed = heapq.heappop(waiting)
+                tied += weighed
+                for candidate in _candidates(self._corpus, self._shard, addresses):
+                    weight = self._weigh(candidate)
+                    if weight < 1 or len(tied) >= MANY:
                         candidate.forget_text()
-        while waiting:
-            yield heapq.heappop(waiting)
+                    if weight == 1:
+                        tied.append(candidate)
+                    elif weight:
+                        self._wait(score * weight, (), [candidate])
+            for candidate in sorted(tied):
+                yield score, candidate
 
     def _ties(self, limit: int) -> Iterator[tuple[float, list[DocAddress]]]:
+        """Yields tantivy's hits grouped by its own score, fetching more as they run out."""
         served = 0
         while True:
             hits = self._shard.search(self._query, limit)
-            ties = [(s, [a for _, a in tie]) for s, tie in groupby(hits[served:], itemgetter(0))]
-            if len(hits) < limit:
-                yield from ties
+            for score, tie in groupby(hits[served:], itemgetter(0)):
+                addresses = [address for _, address in tie]
+                if served + len(addresses) == limit:
+                    yield score, []  # the tie may be cut short, but nothing unseen scores more
+                    break
+                served += len(addresses)
+                yield score, addresses
+            else:
                 return
-            yield from ties[:-1]
-            yield ties[-1][0], []  # it may be cut short, but nothing unseen scores more
-            served, limit = len(hits) - len(ties[-1][1]), limit * 8
+            limit *= 8
 
     def _score(self, rough: float, address: DocAddress) -> float:
+        """Replaces the BM25 in tantivy's score by one with the true average length."""
         bonus, score, average = rough, 0.0, self._corpus.average_length
-        for group in self._groups:
+        for spellings in self._words:
             theirs = ours = 0.0
-            for _, query, weight in group:
-                if explained := self._explained(query, address):
-                    times, length, its_average = (_number(explained, n) for n in _OF_A_DOCUMENT)
-                    theirs = max(theirs, weight * _saturated(times, length / its_average))
-                    ours = max(ours, weight * _saturated(times, length / average))
-            bonus -= theirs
-            score += ours
+            for _, query, weight in spellings:
+                if bm25 := self._explain(query, address):
+                    saturation = bm25.details[2]
+                    times, length = saturation.details[0].value, saturation.details[3].value
+                    theirs = max(theirs, weight * saturation.value)
+                    ours = max(ours, weight * times / (times + K1 * (1 - B + B * length / average)))
+            bonus -= (K1 + 1) * theirs
+            score += (K1 + 1) * ours
         return score + round(bonus / BONUS_STEP) * BONUS_STEP
 
-    def _explained(self, query: Query, address: DocAddress) -> str:
+    def _explain(self, query: Query, address: DocAddress) -> _Explanation | None:
+        """Explains a term's or a phrase's score, or returns None if the document lacks it."""
         try:
-            return query.explain(self._shard.searcher, address).to_json()
-        except ValueError:  # it is not in that document
-            return ""
+            node = _decode_explanation(query.explain(self._shard.searcher, address).to_json())
+        except ValueError:
+            return None
+        return node.details[0] if len(node.details) == 1 else node
 
-    def _best_of(self, group: list[Scored]) -> Query:
-        boosted = [Query.boost_query(q, weight / self._their_idf(p)) for p, q, weight in group]
-        if len(boosted) < 2:
-            return any_of(boosted)
-        return Query.disjunction_max_query(boosted)
+    def _best_of(self, spellings: list[Spelling]) -> Query:
+        """Scores a word by its best spelling, with our idf in place of tantivy's."""
+        boosted = [Query.boost_query(q, weight / self._their_idf(p)) for p, q, weight in spellings]
+        return any_of(boosted) if len(boosted) < 2 else Query.disjunction_max_query(boosted)
 
     def _their_idf(self, phrase: Phrase) -> float:
         shard = self._shard
         if shard.own_statistics is None:
             query = term_query("text", phrase[0])
-            explained = self._explained(query, shard.search(query, 1)[0][1])
-            shard.own_statistics = _number(explained, '"N,'), _number(explained, '"avgdl,')
+            bm25 = self._explain(query, shard.search(query, 1)[0][1])
+            assert bm25
+            _, rarity, saturation = bm25.details
+            shard.own_statistics = rarity.details[1].value, saturation.details[4].value
         documents = shard.own_statistics[0]
         return sum(idf(shard.searcher.doc_freq("text", term), documents) for term in phrase)
 
 
-def _number(explained: str, description: str) -> float:
-    """The value before a description. Parsing all of the JSON takes longer than the search."""
-    end = explained.rindex(",", 0, explained.rindex(description))
-    return float(explained[explained.rindex(" ", 0, end) : end])
-
-
-def _saturated(times: float, relative_length: float) -> float:
-    return (K1 + 1) * times / (times + K1 * (1 - B + B * relative_length))
-
-
-def _candidates(corpus: Corpus, shard: Shard, addresses: list[DocAddress]) -> Iterator[Candidate]:
-    if len(addresses) < MANY:
-        yield from (Candidate(shard, address) for address in addresses)
-        return
-    numbers = shard.searcher.fast_field_values("note", addresses)
-    for address, number in zip(addresses, numbers, strict=True):
-        yield Candidate(shard, address, corpus.path_of_note.get(int(number or 0)))
+def _candidates(corpus: Corpus, shard: Shard, found: Sequence[DocAddress]) -> Iterator[Candidate]:
+    if len(found) < MANY:
+        return (Candidate(shard, address) for address in found)
+    numbers = shard.searcher.fast_field_values("note", list(found))
+    notes = (corpus.path_of_note.get(int(number or 0)) for number in numbers)
+    return (Candidate(shard, *each) for each in zip(found, notes, strict=True))

@@ -1,20 +1,17 @@
-"""The part of a document that shows a hit."""
+"""Chooses the part of a document that best shows a hit, and the words to highlight in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from laplasd_indexer.search.analysis import Phrase
-from laplasd_indexer.search.occurrences import Finder, RegexBudget
-from laplasd_indexer.search.pieces import Span
-from laplasd_indexer.search.text_index import Stored
+from laplasd_indexer.search.occurrences import Finder, Span, WordFinder, distinct_words
+from laplasd_indexer.search.text_index import StoredDocument
 from laplasd_indexer.search.tree import Words
 
 WIDTH = 200
-LEAD = 50
-OCCURRENCES_WEIGHED = 50
-
-_WHITESPACE = str.maketrans("\n\t", "  ")
+LEAD = 50  # characters shown before a hit in a long line
+PLACES_TRIED = 8
 
 
 class Snippet(NamedTuple):
@@ -23,65 +20,104 @@ class Snippet(NamedTuple):
     highlights: list[Span]
 
 
+class _Window(NamedTuple):
+    """A line, or part of one, that could be the snippet."""
+
+    hit: int
+    start: int
+    end: int
+    spans: list[Span]
+    words_found: int
+
+
+class Highlighter:
+    """Makes one query's snippets. `finders` go from its rarest word to its commonest.
+
+    `as_typed` is the query's words in their order. Where they stand so, no other place is tried.
+    """
+
+    def __init__(self, finders: Sequence[Finder], as_typed: str = "") -> None:
+        self._finders, self._as_typed = finders, as_typed
+
+    def snippet(self, document: StoredDocument, only: Span | None = None) -> Snippet:
+        """Prefers a heading with every word, then the body's line with most, then the header."""
+        text = document.text
+        if only := only or self._heading_with_every_word(document):
+            window = self._best_window(text, *only) or self._window(text, only[0])
+        elif not (window := self._best_in(document)):  # type: ignore[assignment]
+            opening = text[document.body_start : document.body_start + WIDTH]
+            return Snippet(0, " ".join(opening.split()), [])
+        shown = text[window.start : window.end]
+        if window.words_found < len(self._finders) and not shown.isascii():
+            self._learn_spellings(shown)
+            window = self._window(text, window.hit)
+        highlights: list[Span] = []
+        for start, end in sorted(window.spans):
+            if start < end and (not highlights or start - window.start >= highlights[-1][1]):
+                highlights.append((start - window.start, min(end, window.end) - window.start))
+        return Snippet(window.hit, shown.replace("\t", " "), highlights)
+
+    def _best_in(self, document: StoredDocument) -> _Window | None:
+        text, body, names = document.text, document.body_start, document.names
+        best = self._best_window(text, body, len(text)) or self._best_window(text, 0, body)
+        if best or any(any(each.spans(names, 0, len(names))) for each in self._finders):
+            return best
+        self._learn_spellings(text)
+        return self._best_window(text, body, len(text)) or self._best_window(text, 0, body)
+
+    def _best_window(self, text: str, start: int, end: int) -> _Window | None:
+        best = None
+        for hit in islice(self._places(text, start, end), PLACES_TRIED):
+            window = self._window(text, hit)
+            if window.words_found == len(self._finders):
+                return window
+            if window.words_found > (best.words_found if best else 0):
+                best = window
+        return best
+
+    def _places(self, text: str, start: int, end: int) -> Iterator[int]:
+        if self._as_typed and (at := text.find(self._as_typed, start, end)) >= 0:
+            yield at
+        for finder in self._finders:
+            line_end = -1
+            for at, _ in finder.spans(text, start, end):
+                if at > line_end:
+                    yield at
+                    line_end = text.find("\n", at, at + WIDTH - LEAD)
+
+    def _window(self, text: str, hit: int) -> _Window:
+        line_start = text.rfind("\n", max(0, hit - WIDTH), hit) + 1
+        line_end = text.find("\n", hit, hit + WIDTH)
+        start = line_start if line_start or hit <= WIDTH else hit - WIDTH
+        if hit - start > LEAD and (len(text) if line_end < 0 else line_end) - start > WIDTH:
+            start = text.find(" ", hit - LEAD, hit) + 1 or hit - LEAD
+        end = min(len(text) if line_end < 0 else line_end, start + WIDTH)
+        spans: list[Span] = []
+        words_found = 0
+        for finder in self._finders:
+            before = len(spans)
+            spans += finder.spans(text, start, end)
+            words_found += len(spans) > before
+        return _Window(hit, start, end, spans, words_found)
+
+    def _heading_with_every_word(self, document: StoredDocument) -> Span | None:
+        titles = "\n".join([heading.text for heading in document.headings])
+        for at, _ in self._finders[0].spans(titles, 0, len(titles)) if self._finders else ():
+            heading = document.headings[titles.count("\n", 0, at)]
+            title, text = heading.text, document.text
+            if all(any(each.spans(title, 0, len(title))) for each in self._finders[1:]):
+                start = len(text) - len(text.split("\n", heading.line - document.line)[-1])
+                end = text.find("\n", start)
+                return start, len(text) if end < 0 else end
+        return None
+
+    def _learn_spellings(self, text: str) -> None:
+        words = distinct_words(text)
+        for finder in self._finders:
+            finder.learn_spellings(words)
+
+
 def snippet(text: str, body_start: int, phrases: Sequence[Phrase]) -> Snippet:
-    finder = Finder([Words("", (phrase,)) for phrase in phrases], RegexBudget())
-    return best_snippet(text, body_start, finder)
-
-
-def best_snippet(text: str, body_start: int, finder: Finder, only: Span | None = None) -> Snippet:
-    """The body is preferred to the front matter, and a line with every word to one with some."""
-    if only:
-        hit = _best_hit(text, *only, finder) or only[0]
-    elif (best := _best_hit(text, body_start, len(text), finder)) is not None or (
-        best := _best_hit(text, 0, body_start, finder)
-    ) is not None:
-        hit = best
-    else:
-        return _opening(text, body_start)
-    start = text.rfind("\n", max(0, hit - LEAD), hit) + 1
-    if not start and hit > LEAD:
-        start = text.find(" ", hit - LEAD, hit) + 1 or hit - LEAD
-    end = text.find("\n", hit, start + WIDTH)
-    if end < 0:
-        end = min(len(text), start + WIDTH)
-    spans: list[Span] = []
-    for a, b, _ in finder.within(text, start, min(len(text), end + LEAD)):
-        if a >= end:
-            break
-        if a < b and (not spans or a - start >= spans[-1][1]):
-            spans.append((a - start, min(b, end) - start))
-    return Snippet(hit, text[start:end].translate(_WHITESPACE), spans)
-
-
-def telling_heading(document: Stored, finder: Finder) -> Span | None:
-    """The line of the first heading that holds every word."""
-    texts = "\n".join([heading.text for heading in document.headings])
-    seen: dict[int, set[int]] = {}
-    for at, _, number in islice(finder.within(texts, 0, len(texts)), OCCURRENCES_WEIGHED):
-        index = texts.count("\n", 0, at)
-        seen.setdefault(index, set()).add(number)
-        if len(seen[index]) == finder.count and document.headings:
-            above = document.headings[index].line - document.line
-            start = len(document.text) - len(document.text.split("\n", above)[-1])
-            end = document.text.find("\n", start)
-            return start, len(document.text) if end < 0 else end
-    return None
-
-
-def _opening(text: str, body_start: int) -> Snippet:
-    return Snippet(0, " ".join(text[body_start : body_start + WIDTH].split()), [])
-
-
-def _best_hit(text: str, start: int, end: int, finder: Finder) -> int | None:
-    best, most = None, 0
-    first, line_end, seen = 0, -1, set[int]()
-    for at, _, number in islice(finder.within(text, start, end), OCCURRENCES_WEIGHED):
-        if at > line_end:
-            newline = text.find("\n", at, at + WIDTH - LEAD)
-            first, line_end, seen = at, newline if newline >= 0 else at + WIDTH - LEAD, set()
-        seen.add(number)
-        if len(seen) > most:
-            best, most = first, len(seen)
-        if most == finder.count:
-            break
-    return best
+    """Makes the snippet for a text that is not in the index."""
+    finders = [WordFinder(Words("", (phrase,))) for phrase in phrases]
+    return Highlighter(finders).snippet(StoredDocument("", "", 1, 0, body_start, "", [], text))

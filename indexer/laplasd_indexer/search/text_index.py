@@ -1,4 +1,4 @@
-"""The tantivy index: what a document is indexed as, and the one writer."""
+"""The tantivy index of the notes' text: its schema, what goes into each field, and its writer."""
 
 import hashlib
 from contextlib import suppress
@@ -13,8 +13,9 @@ from laplasd_indexer.search.analysis import (
     estimated_length,
     new_analyzer,
     prepare,
-    terms,
+    uncached_terms,
 )
+from laplasd_indexer.search.compounds import Compounds
 from laplasd_indexer.search.integrity import verified_opstamp
 from laplasd_indexer.syntax.facts import SELF, Document, Heading
 from laplasd_indexer.syntax.names import normalize_name
@@ -23,23 +24,27 @@ from laplasd_indexer.syntax.names import normalize_name
 WRITER_HEAP = 20_000_000
 # An open index remembers each file that it ever mapped, which is about 2 kB a commit.
 COMMITS_BEFORE_REOPENING = 250
+# After a commit of more characters than this, reading the list of compounds anew is cheaper.
+MAX_COMPOUND_UPDATE = 200_000
 
-# What a term of the `name` field begins with.
+# The `name` field holds whole names. Each begins with one of these marks, which says what it is.
 TITLE, ALIAS, AS_WRITTEN = "t", "a", "="
 
 
-class Stored(Struct, array_like=True, gc=False):
+class StoredDocument(Struct, array_like=True, gc=False):
+    """What the index keeps of a `Document`, to show a hit without reading its file."""
+
     path: str
     subject: str
     line: int
     page: int
     body_start: int
-    names: str
+    names: str  # the title and the aliases, one a line
     headings: list[Heading]
     text: str
 
 
-decode_stored = msgpack.Decoder(Stored).decode
+decode_stored = msgpack.Decoder(StoredDocument).decode
 
 
 def _schema() -> tantivy.Schema:
@@ -58,13 +63,19 @@ SCHEMA = _schema()
 
 
 class TextIndex:
-    """In memory when `folder` is None. `searcher` is that of the last commit."""
+    """A tantivy index in `folder`, or in memory if that is None.
+
+    `searcher`, `compounds` and `opstamp`, which is tantivy's number for a commit, belong to the
+    last commit.
+    """
 
     def __init__(self, folder: Path | None) -> None:
         self._writer: tantivy.IndexWriter | None = None
         self._folder = folder
         self._has_changes = False
         self._commits = 0
+        self._new_texts: list[str] = []
+        self._new_length = 0
         self.opstamp = 0
         try:
             if folder:
@@ -74,8 +85,10 @@ class TextIndex:
             self.searcher = self._index.searcher()
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
+        self.compounds = Compounds(self.searcher)
 
     def replace(self, path: str, documents: list[Document], *, is_new: bool = False) -> None:
+        """Makes these the file's documents, from the next commit on."""
         if is_new and not documents:
             return
         try:
@@ -85,25 +98,35 @@ class TextIndex:
             if not is_new:
                 self._writer.delete_documents_by_term("path", path)
             for document in documents:
-                self._writer.add_document(_document(path, document))
+                self._writer.add_document(_fields_of(path, document))
+                self._new_length += len(document.text) + len(document.title)
+                if self._new_length <= MAX_COMPOUND_UPDATE:
+                    self._new_texts += (document.title, document.text)
         except ValueError as error:
             raise DamagedCache(f"text index: {error}") from error
 
     def commit(self) -> None:
+        if not (self._writer and self._has_changes):
+            return
         try:
-            if self._writer and self._has_changes:
-                self.opstamp, self._has_changes = self._writer.commit(), False
-                self._commits += 1
-                if self._folder and self._commits % COMMITS_BEFORE_REOPENING == 0:
-                    self.close()
-                    self._index = _configured(tantivy.Index.open(str(self._folder)))
-                self._index.reload()
-                self.searcher = self._index.searcher()
+            self.opstamp, self._has_changes = self._writer.commit(), False
+            self._commits += 1
+            is_time_to_reopen = self._commits % COMMITS_BEFORE_REOPENING == 0
+            if self._folder and is_time_to_reopen:
+                self.close()
+                self._index = _configured(tantivy.Index.open(str(self._folder)))
+            self._index.reload()
+            self.searcher = self._index.searcher()
         except ValueError as error:
             raise DamagedCache(f"text index: {error}") from error
+        if is_time_to_reopen or self._new_length > MAX_COMPOUND_UPDATE:
+            self.compounds = Compounds(self.searcher)
+        else:
+            self.compounds = self.compounds.updated(self.searcher, self._new_texts)
+        self._new_texts, self._new_length = [], 0
 
     def close(self) -> None:
-        """Searching goes on working."""
+        """Releases the writer. Searching goes on working."""
         writer, self._writer = self._writer, None
         if writer:
             with suppress(ValueError):  # a failed merge loses nothing
@@ -111,7 +134,7 @@ class TextIndex:
 
 
 def note_number(path: str) -> int:
-    """Tells which note a hit is without unpacking its text."""
+    """Hashes a path. With the hash in a fast field, a hit's note is known without its text."""
     return int.from_bytes(hashlib.blake2s(path.encode(), digest_size=8).digest())
 
 
@@ -121,17 +144,17 @@ def _configured(index: tantivy.Index) -> tantivy.Index:
     return index
 
 
-def _document(path: str, document: Document) -> tantivy.Document:
+def _fields_of(path: str, document: Document) -> tantivy.Document:
     indexed = tantivy.Document()
     add = indexed.add_text
     add("path", path)
     names = [document.title, *document.aliases.splitlines()]
     for number, name in enumerate(names):
         if name:
-            add("name", (ALIAS if number else TITLE) + " ".join(terms.__wrapped__(name)))
+            add("name", (ALIAS if number else TITLE) + " ".join(uncached_terms(name)))
             add("name", AS_WRITTEN + normalize_name(name))
-            add("title", prepare(name))
-            add("text", prepare(name))
+            add("title", prepared := prepare(name))
+            add("text", prepared)
     add("headings", prepare("\n".join([*(h.text for h in document.headings), *document.tags])))
     add("text", prepare(document.properties))
     add("text", body := prepare(document.text[document.body_start :]))
@@ -144,7 +167,7 @@ def _document(path: str, document: Document) -> tantivy.Document:
     indexed.add_unsigned("length", length)
     is_whole_note = document.subject == SELF and not document.page
     indexed.add_unsigned("note", note_number(path) if is_whole_note else 0)
-    stored = Stored(
+    stored = StoredDocument(
         path,
         document.subject,
         document.line,

@@ -1,4 +1,4 @@
-"""A query as a tree."""
+"""The syntax tree of a search query, and functions that walk it."""
 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeAlias
@@ -10,18 +10,18 @@ from laplasd_indexer.search.analysis import Phrase
 if TYPE_CHECKING:
     import regex
 
-# Operators that look at pieces of the text. The others look at a note's name and facts.
+# The operators that look at parts of the text. The others look at a note's name and facts.
 TEXT_SCOPES = ("content", "line", "block", "section", "task", "task-todo", "task-done")
 
 
 class Words(Struct, frozen=True):
-    """One word or quoted phrase, which any of its `spellings` satisfies."""
+    """One word or quoted phrase. A text matches if it has any of the `spellings`."""
 
     text: str
     spellings: tuple[Phrase, ...]
     is_quoted: bool = False
-    start: str = ""  # any word that starts with this will do too
-    inside: str = ""  # or that holds this
+    start: str = ""  # a word that starts with this matches too
+    inside: str = ""  # so does a word that contains this
 
 
 class Pattern(Struct, frozen=True):
@@ -41,7 +41,7 @@ class Not(Struct, frozen=True):
 
 
 class Within(Struct, frozen=True):
-    """`scope:node`, or `[key:node]` with the scope "property"."""
+    """An operator and its operand: `scope:node`, or `[key:node]` with the scope "property"."""
 
     scope: str
     node: "Node"
@@ -55,6 +55,7 @@ ANYTHING = All(())
 
 
 def holds(node: Node, test: Callable[[Leaf], bool]) -> bool:
+    """Evaluates a tree, with `test` deciding each leaf."""
     if isinstance(node, All):
         return all(holds(each, test) for each in node.nodes)
     if isinstance(node, Either):
@@ -63,11 +64,12 @@ def holds(node: Node, test: Callable[[Leaf], bool]) -> bool:
 
 
 def conjuncts(node: Node) -> tuple[Node, ...]:
+    """Returns the parts of a query that must all hold."""
     return node.nodes if isinstance(node, All) else (node,)
 
 
 def sought(node: Node, *, unwanted: bool = False) -> Iterator[Words | Pattern]:
-    """What the text should hold or, with `unwanted`, should not."""
+    """Yields the words and regexes that a text should have or, with `unwanted`, should lack."""
     if isinstance(node, All | Either):
         for each in node.nodes:
             yield from sought(each, unwanted=unwanted)
@@ -84,15 +86,22 @@ def sought_words(node: Node) -> list[Words]:
     return [each for each in sought(node) if isinstance(each, Words)]
 
 
+def asks_for_names(node: Node) -> bool:
+    """Tells whether a query seeks something that a file's name alone could match."""
+    if isinstance(node, All | Either):
+        return any(map(asks_for_names, node.nodes))
+    return node.scope in ("file", "path") if isinstance(node, Within) else not isinstance(node, Not)
+
+
 def is_only_words(node: Node) -> bool:
-    """Whether the text index can decide it alone."""
+    """Tells whether the text index alone can decide a query."""
     if isinstance(node, All | Either):
         return all(map(is_only_words, node.nodes))
     return is_only_words(node.node) if isinstance(node, Not) else isinstance(node, Words)
 
 
 def respelled(node: Node, change: Callable[[Words], Node]) -> Node:
-    """With each wanted word changed, unless it is in quotes."""
+    """Returns the tree with `change` applied to each sought word that is not in quotes."""
     if isinstance(node, All | Either):
         return type(node)(tuple(respelled(each, change) for each in node.nodes))
     if isinstance(node, Within) and node.scope in TEXT_SCOPES:

@@ -1,21 +1,20 @@
-"""The pieces of a text that `line:`, `block:`, `section:` and `task:` look at."""
+"""Finds the parts of a text that `content:`, `line:`, `block:`, `section:` and `task:` look at."""
 
 import re
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
-from laplasd_indexer.search.text_index import Stored
+from laplasd_indexer.search.occurrences import Span
+from laplasd_indexer.search.text_index import StoredDocument
 from laplasd_indexer.syntax.tasks import tasks_in
-
-Span = tuple[int, int]
 
 _LINE_END = re.compile("\n")
 # A blank line ends a block, and a list item or a heading begins one.
 _BLOCK_END = re.compile(r"\n[ \t]*+(?=\n)|\n(?=[ \t>]*+(?:[-*+]|\d{1,9}[.)]|#{1,6})[ \t])")
 
 
-def pieces(scope: str, document: Stored, start: int, end: int) -> Iterator[Span]:
-    """Those between two offsets."""
+def spans_of(scope: str, document: StoredDocument, start: int, end: int) -> Iterator[Span]:
+    """Yields the parts of that scope that lie between two offsets."""
     text = document.text
     if scope == "content":
         yield max(start, document.body_start), end

@@ -1,4 +1,4 @@
-"""The conditions of a query that the text index cannot decide: on facts, pieces and patterns."""
+"""Checks the conditions that the text index cannot: those on facts, on scopes and on regexes."""
 
 from bisect import bisect_left
 
@@ -6,10 +6,10 @@ from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import has_tag, has_type, value_of
-from laplasd_indexer.search.occurrences import Finder, RegexBudget
-from laplasd_indexer.search.pieces import Span, pieces
+from laplasd_indexer.search.occurrences import RegexBudget, Span, WordFinder, distinct_words
 from laplasd_indexer.search.ranking import Candidate
-from laplasd_indexer.search.text_index import Stored
+from laplasd_indexer.search.scopes import spans_of
+from laplasd_indexer.search.text_index import StoredDocument
 from laplasd_indexer.search.tree import (
     ANYTHING,
     TEXT_SCOPES,
@@ -26,53 +26,55 @@ from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, 
 from laplasd_indexer.syntax.names import comparable, members, normalize_name, unlink
 
 
-class Checker:
+class Conditions:
+    """The parts of one query that are checked for each candidate."""
+
     def __init__(self, graph: Graph, tree: Node, regex_budget: RegexBudget) -> None:
         self._graph, self._regex_budget = graph, regex_budget
         undecided = [node for node in conjuncts(tree) if not is_only_words(node)]
         self._of_text = [node for node in undecided if not _is_of_facts(node)]
         self._of_facts = [node for node in undecided if _is_of_facts(node)]
-        self._finders: dict[Words, Finder] = {}
-        self._found: dict[Words, list[int]] = {}  # in the document at hand
-        self._piece: Span | None = None
+        self._found: dict[Words, list[int]] = {}  # the offsets of each word in the current document
+        self._scope: Span | None = None
 
     def facts_fit(self, candidate: Candidate, entity: str) -> bool:
         return all(self._holds(node, candidate, entity, None) for node in self._of_facts)
 
     def text_fits(self, candidate: Candidate, entity: str) -> tuple[bool, Span | None]:
-        """Also the line, block, section or task that fits."""
-        self._found, self._piece = {}, None
+        """Tells whether the text fits, and which line, block, section or task does."""
+        if not self._of_text:
+            return True, None
+        self._found, self._scope = {}, None
         fits = all(self._holds(node, candidate, entity, None) for node in self._of_text)
-        return fits, self._piece
+        return fits, self._scope
 
     def _holds(self, node: Node, candidate: Candidate, entity: str, span: Span | None) -> bool:
         def test(leaf: Leaf) -> bool:
             if not isinstance(leaf, Within):
-                return self._occurs(leaf, candidate.stored, span)
+                return self._occurs(leaf, candidate.document, span)
             if leaf.scope not in TEXT_SCOPES:
                 return self._is_fact(leaf, candidate.path, entity)
-            document = candidate.stored
-            for piece in pieces(leaf.scope, document, *(span or (0, len(document.text)))):
-                if self._holds(leaf.node, candidate, entity, piece):
-                    self._piece = self._piece or piece
+            document = candidate.document
+            for scope in spans_of(leaf.scope, document, *(span or (0, len(document.text)))):
+                if self._holds(leaf.node, candidate, entity, scope):
+                    self._scope = self._scope or scope
                     return True
             return False
 
         return holds(node, test)
 
-    def _occurs(self, leaf: Words | Pattern, document: Stored, span: Span | None) -> bool:
+    def _occurs(self, leaf: Words | Pattern, document: StoredDocument, span: Span | None) -> bool:
         text = document.text
         start, end = span or (0, len(text))
         if isinstance(leaf, Pattern):
             in_names = span is None and self._matches(leaf, document.names)
             return in_names or self._matches(leaf, text[start:end])
-        if leaf not in self._finders:
-            self._finders[leaf] = Finder([leaf], self._regex_budget)
-        finder = self._finders[leaf]
-        if span is None:
-            return any(any(finder.within(each, 0, len(each))) for each in (document.names, text))
         if leaf not in self._found:
-            self._found[leaf] = [at for at, _, _ in finder.within(text, 0, len(text))]
+            finder = WordFinder(leaf)
+            finder.learn_spellings(distinct_words(searched := f"{text}\n{document.names}"))
+            self._found[leaf] = [at for at, _ in finder.spans(searched, 0, len(searched))]
+        if span is None:
+            return bool(self._found[leaf])
         return bisect_left(self._found[leaf], start) < bisect_left(self._found[leaf], end)
 
     def _matches(self, pattern: Pattern, text: str) -> bool:
@@ -117,7 +119,7 @@ class Checker:
 
 
 def _is_of_facts(node: Node) -> bool:
-    """Whether it can be decided without the text."""
+    """Tells whether a condition can be decided without the text."""
     if isinstance(node, Words | Pattern):
         return False
     if isinstance(node, Within):
