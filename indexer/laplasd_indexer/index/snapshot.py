@@ -12,7 +12,7 @@ from laplasd_indexer.cache import CachedFile
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.index import Index
-from laplasd_indexer.index.reading import READ_PDF, read_file, searchable
+from laplasd_indexer.index.reading import read_file, searchable
 from laplasd_indexer.index.revision import Revision
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.corpus import Corpus, Shard
@@ -60,15 +60,10 @@ class Snapshot:
                 if self._searched and self._searched[0] == number and self._searched[1] is digests:
                     return self._searched[2]
                 own = {path for path, digest in digests.items() if not _shared(live, path, digest)}
-                masked = {
-                    path
-                    for path, file in live.files.items()
-                    if (file.facts or file.digest == READ_PDF)
-                    and (path in own or path not in digests)
-                }
+                masked = {path for path in live.files if path in own or path not in digests}
             wanted = {path: digests[path] for path in own if is_parsed(path, settings)}
             own_text = self._index_text(source, wanted, settings)
-            corpus = Corpus([*(Shard(each.searcher, masked) for each in shards), own_text], digests)
+            corpus = Corpus([*(each.without(masked) for each in shards), own_text], digests)
             self._searched = number, digests, corpus
             return corpus
 
@@ -82,7 +77,7 @@ class Snapshot:
                 text.replace(path, searchable(path, documents or [], settings))
         self._indexed = wanted
         text.commit()
-        return Shard(text.searcher)
+        return Shard(text.searcher, compounds=text.compounds)
 
     def _move_to(self, source: Source, digests: Mapping[str, bytes]) -> None:
         before = self._revisions.latest

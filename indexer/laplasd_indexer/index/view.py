@@ -19,11 +19,11 @@ from laplasd_indexer.graph.matching import Criteria, by_label, matching, members
 from laplasd_indexer.graph.why import relation
 from laplasd_indexer.index import answers
 from laplasd_indexer.index.excerpt import excerpt
-from laplasd_indexer.index.finding import Finding
+from laplasd_indexer.index.finding import Search
 from laplasd_indexer.index.matches import Matcher, MatchResult, OpenThings, TimesOf
 from laplasd_indexer.index.tasks import Which, most_urgent_first, tasks_about, tasks_of
 from laplasd_indexer.index.why import WhyChain, why_chain
-from laplasd_indexer.search.analysis import terms
+from laplasd_indexer.search.analysis import uncached_terms
 from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.search.query import Sort, read_query
 from laplasd_indexer.source import Source
@@ -72,9 +72,11 @@ class View:
         *,
         any_word: bool = False,
         sort: Sort | None = None,
+        now: datetime | None = None,
     ) -> answers.Hits:
         """Searches the text. With `any_word`, operators are plain words and one word suffices."""
-        return Finding(self._graph, self._corpus(), query, sort, any_word=any_word).hits(k, offset)
+        search = Search(self._graph, self._corpus(), query, sort, any_word=any_word, now=now)
+        return search.hits(k, offset)
 
     def read(
         self, entity: str, heading: str | None = None, lines: tuple[int, int] | None = None
@@ -172,7 +174,7 @@ class View:
             for host, row in self._thinks(self._graph.statements.thinks)
             if (not types or row.type in types)
             and (not open_only or _is_open(row))
-            and wanted.issubset(terms.__wrapped__(f"{row.host_label} {row.body}"))
+            and wanted.issubset(uncached_terms(f"{row.host_label} {row.body}"))
         ]
         found.sort(key=lambda each: each[1].at or "", reverse=True)
         hosts = list(dict.fromkeys(host for host, _ in found[:k]))

@@ -7,8 +7,8 @@ from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings
 from laplasd_indexer.index.answers import Hit
-from laplasd_indexer.search.analysis import Phrase, terms
-from laplasd_indexer.search.query import Wanted
+from laplasd_indexer.search.analysis import Phrase, uncached_terms
+from laplasd_indexer.search.query import ParsedQuery
 from laplasd_indexer.search.snippets import snippet
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.titles import file_title
@@ -27,7 +27,7 @@ def deleted_text(
     contents: Contents,
     change_index: ChangeIndex,
     until: int,
-    wanted: Wanted,
+    wanted: ParsedQuery,
     settings: Settings,
     still_exists: Callable[[str], bool],
 ) -> Iterator[DeletedHit]:
@@ -44,7 +44,7 @@ def deleted_text(
         if not title and not any(gone):
             continue
         text = b"\n".join(gone).decode("utf-8-sig", errors="replace")
-        words = f" {' '.join(terms.__wrapped__(f'{title} {text}'))} "
+        words = f" {' '.join(uncached_terms(f'{title} {text}'))} "
         if not all(_has(words, p) for p in wanted.phrases) or any(
             _has(words, p) for p in wanted.excluded
         ):
