@@ -3,31 +3,34 @@
 import json
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 
 import typer
 
 from laplasd.cli import output
-from laplasd.cli.options import AllowWrite, AllTools, Json, OneSpace, Vault
-from laplasd.daemon import background, service
+from laplasd.cli.options import Json, Vault
+from laplasd.cli.server_commands import AllowWrite, AllTools, OneSpace, WriteIn, folders_in
+from laplasd.daemon import background
 from laplasd.device import registry
 from laplasd.serve.client import connect
+from laplasd.system import login_service, login_session, processes
 
 commands = typer.Typer(help="Put a plugin or the login service in place.")
 
 
-@commands.command("service")
-def login_service(vault: Vault = None, as_json: Json = False) -> None:
-    """Run laplasd on this vault at every login, with systemd or launchd."""
+@commands.command()
+def service(vault: Vault = None, as_json: Json = False) -> None:
+    """Run laplasd on this vault at every login."""
     root = registry.choose_vault(vault)
-    name, (file, *_), start = service.install_service(root)
+    name, (file, *_), start = login_service.install_service(root)
     registry.register(root)
 
     def lines(result: "output.Result") -> Iterator[str]:
         yield f"Wrote and enabled {file}. It starts at your next login."
         yield "To start it now, stop any daemon on this vault and run:"
         yield f"  {start}"
+        if advice := login_session.privacy_advice(root):
+            yield advice
 
     output.show({"unit": name, "path": file}, lines, as_json)
 
@@ -37,7 +40,10 @@ def obsidian(vault: Vault = None, as_json: Json = False) -> None:
     """Put the sidebar plugin into this vault."""
     from laplasd.device import plugins
 
-    folder = plugins.install_obsidian(registry.choose_vault(vault))
+    root = registry.choose_vault(vault)
+    folder = plugins.install_obsidian(root)
+    if plugins.has_sandboxed_obsidian():  # a Flatpak or Snap cannot see the socket
+        _turn_http_on(root)
     lines = (
         f"Put the plugin in {folder}. In Obsidian:",
         "  1. Open Settings → Community plugins, and turn community plugins on if they are off.",
@@ -53,8 +59,7 @@ def logseq(vault: Vault = None, as_json: Json = False) -> None:
     from laplasd.device import plugins
 
     root = registry.choose_vault(vault)
-    with connect(root) or background.spawn(root, []) as client:
-        client.call("serve_http")
+    _turn_http_on(root)
     folder = plugins.install_logseq()
     lines = (
         "In Logseq:",
@@ -66,26 +71,37 @@ def logseq(vault: Vault = None, as_json: Json = False) -> None:
     output.show({"path": folder}, lambda _: lines, as_json)
 
 
+def _turn_http_on(root: str) -> None:
+    with connect(root) or background.spawn(root, []) as client:
+        client.call("serve_http")
+
+
 @commands.command()
 def mcp(
     vault: Vault = None,
     allow_write: AllowWrite = False,
+    write_in: WriteIn = None,
     all_tools: AllTools = False,
     one_space: OneSpace = False,
     as_json: Json = False,
 ) -> None:
     """Print the configuration that connects an assistant to this vault."""
     flags = {"--allow-write": allow_write, "--all-tools": all_tools, "--one-space": one_space}
-    arguments = ["-P", "-m", "laplasd", "mcp", "--vault", registry.choose_vault(vault)]
-    server = {"command": sys.executable, "args": arguments + [f for f in flags if flags[f]]}
-    configuration = {"mcpServers": {"laplasd": server}}
+    root = registry.choose_vault(vault)
+    command, *arguments = processes.laplasd_command("mcp", "--vault", root)
+    arguments += (flag for flag, is_given in flags.items() if is_given)
+    arguments += (part for folder in folders_in(root, write_in) for part in ("--write-in", folder))
+    configuration = {"mcpServers": {"laplasd": {"command": command, "args": arguments}}}
     output.show(configuration, lambda _: json.dumps(configuration, indent=2).split("\n"), as_json)
     if not as_json:
         output.say(
             "Add this to your assistant's MCP settings, such as `.mcp.json`, and restart it."
         )
-        if not allow_write:
-            output.say("It can only read. To let it add to the memory, give --allow-write.")
+        output.say("In VS Code, the outer key is `servers` instead of `mcpServers`.")
+        if not (allow_write or write_in):
+            output.say(
+                "It can only read. To let it write, give --allow-write or --write-in FOLDER."
+            )
 
 
 def uninstall(vault: Vault = None, as_json: Json = False) -> None:
@@ -106,7 +122,7 @@ def uninstall(vault: Vault = None, as_json: Json = False) -> None:
         locations.state_folder(root),
     )
     found = [
-        *service.service_of(root).files,
+        *login_service.service_of(root).files,
         *folders,
         consent.file_of(root),
         registry.file_of(root),

@@ -1,4 +1,4 @@
-"""Commands that add to the memory and look after it."""
+"""The commands that add to the memory, recall from it, and go through the check-in."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from laplasd.cli import output, render_memory, session
-from laplasd.cli.options import At, Json, Name, Vault, pairs
+from laplasd.cli.options import AsAssistant, At, Json, Name, Vault, pairs
 from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
@@ -101,14 +101,17 @@ def recall(
     query: list[str],
     k: Annotated[int, typer.Option("-k", "--limit", help="How many.")] = 20,
     forgotten: Annotated[bool, typer.Option("--include-forgotten", help="Those too.")] = False,
+    characters: Annotated[int, typer.Option(help="About how long the answer may be.")] = 4000,
     deeper: Annotated[bool, typer.Option("--deeper", help="Also file names and spaces.")] = False,
     at: At = None,
+    as_assistant: AsAssistant = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """What bears on a subject: notes, memories, and what is linked to them."""
+    """Show the passages of notes and memories that bear on a subject."""
     asked = {"query": " ".join(query), "k": k, "include_forgotten": forgotten, "at": at}
-    result = session.ask(vault, "dig_deeper" if deeper else "recall", {**asked, "fresh": True})
+    asked |= {"characters": characters, "by_assistant": as_assistant, "fresh": True}
+    result = session.ask(vault, "dig_deeper" if deeper else "recall", asked)
     output.show(result, render_memory.text, as_json)
 
 
@@ -141,14 +144,18 @@ def undo(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Take one operation back. Nothing is erased."""
+    """Take back a write or a verdict. Later edits are kept, and so is the history."""
     output.show(session.ask(vault, "undo", {"op": op}), render_memory.receipt, as_json)
 
 
 @commands.command()
-def oplog(limit: int = 50, vault: Vault = None, as_json: Json = False) -> None:
-    """What assistants and you have done to the memory."""
-    result = session.ask(vault, "oplog", {"limit": limit, "fresh": True})
+def oplog(
+    limit: int = 50, as_assistant: AsAssistant = False, vault: Vault = None, as_json: Json = False
+) -> None:
+    """List what assistants have written, and your verdicts and corrections."""
+    result = session.ask(
+        vault, "oplog", {"limit": limit, "fresh": True, "by_assistant": as_assistant}
+    )
     output.show(result, render_memory.operations, as_json)
 
 
@@ -161,12 +168,14 @@ def consolidate(vault: Vault = None, as_json: Json = False) -> None:
 @commands.command()
 def checkin(
     only_list: Annotated[bool, typer.Option("--list", help="Ask nothing.")] = False,
+    as_assistant: AsAssistant = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
     """Go through what waits for your verdict, with one key each."""
-    result = session.ask(vault, "checkin", {"fresh": True})
-    if as_json or only_list or not (result["items"] and sys.stdin.isatty() and sys.stdout.isatty()):
+    result = session.ask(vault, "checkin", {"fresh": True, "by_assistant": as_assistant})
+    is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
+    if as_json or only_list or as_assistant or not (result["items"] and is_interactive):
         output.show(result, render_memory.items, as_json)
         return
     for item in result["items"]:

@@ -1,4 +1,4 @@
-"""The memory's answers as lines for a person."""
+"""Renders the results of the memory's operations for the terminal."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +11,7 @@ Result = dict[str, Any]
 
 def receipt(result: Result) -> Iterator[str]:
     yield from (paint(line, DIM) for line in result["lmd"].split("\n")[1:-1] if len(line) < 300)
+    yield from diff(result["diff"]) if result.get("diff") else ()
     if result["op"]:
         where = f"Committed {result['sha'][:7]} in" if result["sha"] else "Written to"
         yield f"{where} {result['path']}. To take it back: laplasd undo {result['op']}"
@@ -20,6 +21,8 @@ def receipt(result: Result) -> Iterator[str]:
         winner = each["winner"]
         stands = f"{shown_value(winner['value'])} ({place(winner)})" if winner else "a retraction"
         yield paint(f"`{each['field']}` is outranked by ", YELLOW) + f"{stands}."
+    if names := result.get("unresolved"):
+        yield f"Nothing else is known of: {', '.join(names)}."
     if result["waiting"]:
         yield f"{count(len(result['waiting']), 'item')} of it must be approved: laplasd checkin"
 

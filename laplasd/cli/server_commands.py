@@ -1,4 +1,4 @@
-"""Servers on standard input and output."""
+"""The commands that serve MCP and LSP on standard input and output."""
 
 import os
 from typing import Annotated
@@ -6,16 +6,58 @@ from typing import Annotated
 import typer
 
 from laplasd.cli import session
-from laplasd.cli.options import AllowWrite, AllTools, Json, OneSpace, Vault
+from laplasd.cli.options import Json, Vault
 from laplasd.device import registry
+from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
+
+AllowWrite = Annotated[
+    bool,
+    typer.Option(
+        "--allow-write",
+        help="Let the assistant keep memories, and propose changes to notes for your approval.",
+    ),
+]
+WriteIn = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--write-in",
+        metavar="FOLDER",
+        help="Let it change notes in this folder at once. Repeatable; `.` is the whole vault. "
+        "Implies --allow-write.",
+    ),
+]
+AllTools = Annotated[
+    bool, typer.Option("--all-tools", help="List every tool, not only the usual ones.")
+]
+OneSpace = Annotated[
+    bool, typer.Option("--one-space", help="Keep this device's other vaults out of reach.")
+]
+
+
+def folders_in(root: str, given: list[str] | None) -> list[str]:
+    """Returns the folders of `--write-in` relative to the vault. They need not exist yet."""
+    folders = []
+    for each in given or ():
+        written = os.path.expanduser(each)
+        folder = (
+            os.path.relpath(os.path.realpath(written), root) if os.path.isabs(written) else written
+        )
+        folders.append(os.path.normpath(folder).replace("\\", "/"))
+        if not each.strip() or folders[-1].split("/")[0] == "..":
+            advice = "Give one such as Inbox, or `.` for all of it."
+            raise LaplasdError(
+                "invalid", f"--write-in “{each}” is no folder in the vault. {advice}"
+            )
+    return folders
 
 
 @commands.command()
 def mcp(
     vault: Vault = None,
     allow_write: AllowWrite = False,
+    write_in: WriteIn = None,
     all_tools: AllTools = False,
     one_space: OneSpace = False,
     budget: Annotated[
@@ -26,11 +68,13 @@ def mcp(
     """Serve the vault to an assistant over MCP."""
     from laplasd.serve.assistants.server import Connection
 
+    root = registry.choose_vault(vault)
     Connection(
         session.ask_for_server,
-        registry.choose_vault(vault),
-        may_write=allow_write,
-        may_roam=not one_space,
+        root,
+        may_write=allow_write or bool(write_in),
+        write_in=folders_in(root, write_in),
+        may_switch_space=not one_space,
         lists_all=all_tools,
         budget=budget,
     ).serve()

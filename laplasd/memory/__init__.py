@@ -1,1 +1,1 @@
-"""The capture gate, standing and consolidation."""
+"""What assistants and people add to the vault through operations, and how it is reviewed."""

@@ -1,4 +1,4 @@
-"""What one operation states, and its spelling as LMD in which a caller's text stays text."""
+"""The block of LMD that one operation appends. A caller's text is escaped, so it stays text."""
 
 import os
 import re
@@ -13,13 +13,15 @@ from laplasd_indexer.syntax.links import LinkFinder
 from laplasd_indexer.syntax.names import escape
 from laplasd_indexer.syntax.vocabulary import STABLE_ID_PREFIX
 
-# Beyond what `escape` covers: what reading would trim, or take for a block reference.
+# What `escape` leaves, but the parser would trim or read as notation in that place.
 _IN_VALUE = r"\A\s|\s\Z|\((?=\()"
 _IN_NAME = rf"{_IN_VALUE}|\A[^\w\s]|[#|\"“”]|\\\Z|:(?=//)|(?<=\Afile):|(?<=\Amailto):"
 _IN_BODY = rf"{_IN_VALUE}|\A[^\w\s]|(?<=\Athen)>|[-=]\Z"
 
 
 class Named(NamedTuple):
+    """An entity with the label by which a block refers to it."""
+
     label: str
     entity: str | None = None  # None for a name that is new
 
@@ -30,6 +32,8 @@ class Named(NamedTuple):
 
 @dataclass
 class MemoryBlock:
+    """Collects the statements of one operation, for a stream or for the override file."""
+
     kind: str
     subject: Named | None = None
     is_override: bool = False
@@ -52,15 +56,19 @@ class MemoryBlock:
     def think(
         self, host: Named, kind: str, body: str, attributes: Mapping[str, str | None]
     ) -> None:
+        """The host is written as a link, so that the apps update it when its note is renamed."""
         written = "".join(
-            f' {key}="{as_text(value, _IN_NAME)}"' for key, value in attributes.items() if value
+            f' {key}="{as_name(value)}"' for key, value in attributes.items() if value
         )
-        self.lines.append((f'@@{kind} on="', host, f'"{written}\n{as_text(body, _IN_BODY)}\n@@'))
+        self.lines.append(
+            (f'@@{kind} on="[[', host, f']]"{written}\n{as_text(body, _IN_BODY)}\n@@')
+        )
 
     def undo(self, operation: str) -> None:
         self.lines.append((f">>undoes: {operation}",))
 
     def spelled(self, graph: Graph, path: str) -> str:
+        """Returns the statements as LMD for the file at `path`."""
         names = {part for line in self.lines for part in line if isinstance(part, Named)}
         refs = {name: _ref(graph, path, name) for name in names}
         return "".join(
@@ -69,22 +77,28 @@ class MemoryBlock:
         )
 
 
+def as_name(name: str) -> str:
+    """Escapes a name for use between `[[` and `]]`."""
+    return as_text(name, _IN_NAME)
+
+
 def as_text(text: str, special: str = _IN_VALUE) -> str:
+    """Escapes notation, and whatever `special` matches, as character references."""
     pieces = re.split(f"({special})", text)
     return "".join(f"&#{ord(p)};" if odd % 2 else escape(p) for odd, p in enumerate(pieces))
 
 
 def _ref(graph: Graph, path: str, name: Named) -> str:
-    """A spelling that, read in this file, denotes that entity and no other."""
+    """Returns a spelling of the name that, in this file, denotes that entity and no other."""
     finder = LinkFinder(path, graph.settings)
     spellings = [name.label]
     if name.entity and keys.is_note(name.entity):
         spellings += (name.entity.removesuffix(".md"), f"/{name.entity}")
     elif name.entity and not keys.path_of(name.entity):
         spellings.append(name.entity[1:])
-    written = [as_text(spelling, _IN_NAME) for spelling in spellings]
-    if name.entity and (block := graph.block(name.entity)) and block.uuid:
-        written.append(f"(({block.uuid}))")
+    written = [as_name(spelling) for spelling in spellings]
+    if name.entity and (logseq_block := graph.block(name.entity)) and logseq_block.uuid:
+        written.append(f"(({logseq_block.uuid}))")
     for text in written:
         found = finder.find(link := f"[[{text}]]", link)
         entity = graph.resolver.denote(found[0].ref, path) if found and found[0].ref else None

@@ -8,9 +8,17 @@ from laplasd_indexer.index.view import InternalView
 
 
 class Caller(Protocol):
+    """The part of `ops.read_context.ReadContext` that the memory uses."""
+
     by_assistant: bool
 
     @property
     def vault(self) -> Vault: ...
 
     def view(self) -> AbstractContextManager[InternalView]: ...
+
+    def may_see(self, path: str) -> bool: ...
+
+    def redact(self, path: str, data: bytes) -> bytes | None: ...
+
+    def keeps_withheld(self, path: str, before: bytes, after: bytes) -> bool: ...

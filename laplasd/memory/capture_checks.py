@@ -1,16 +1,23 @@
-"""The slips that a rule can tell in an assistant's capture. A person is taken at their word."""
+"""Mistakes that a rule can find in an assistant's capture. A person's capture is not checked."""
 
 import re
+from collections.abc import Sequence
 
 from rapidfuzz.distance import OSA
 
 from laplasd.errors import LaplasdError
+from laplasd.memory import likeness
 from laplasd.memory.block import Named
 from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.lookup import entities_named, nearest_names
+from laplasd_indexer.graph.standing import flags
+from laplasd_indexer.index.passages import find_passages
+from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.vocabulary import KNOWING_TYPES, Role, knowing_type
 
 MAX_LABEL = 200
+MAX_CANDIDATES = 5
 
 _EMPTY_WORDS = frozenset(
     {*KNOWING_TYPES, "a", "an", "the", "this", "that", "it", "our", "my", "new", "some", "open"}
@@ -20,13 +27,63 @@ _EMPTY_WORDS = frozenset(
 
 
 def check(graph: Graph, subject: Named, kind: str | None, links: list[tuple[Role, Named]]) -> None:
-    if advice := (None if subject.entity else _of_new(graph, subject.label, kind)) or _of_links(
-        graph, links
-    ):
+    """Refuses a label or type that would be useless later, and links that make no sense."""
+    advice = None if subject.entity else _fault_of_new_entity(graph, subject.label, kind)
+    if advice := advice or _fault_of_links(graph, links):
         raise LaplasdError("invalid", advice)
 
 
-def _of_new(graph: Graph, label: str, kind: str | None) -> str | None:
+def check_targets_exist(view: InternalView, links: list[tuple[Role, Named]]) -> None:
+    """Refuses to close or supersede a name that nothing has, which would make an empty entity."""
+    graph = view.graph
+    for role, target in links:
+        if target.entity or role.name not in ("closes", "supersedes"):
+            continue
+        hits = view.find(target.label, 4 * MAX_CANDIDATES, any_word=True).cards
+        names = [*nearest_names(graph, target.label), *(hit.id for hit in hits)]
+        found = [entity for name in names for entity in entities_named(graph, name)]
+        if role.name == "closes":  # what is open comes first, and is offered even if unlike
+            found += sorted(e for e in graph.statements.typed if "open" in flags(graph, e))
+            found.sort(key=lambda entity: "open" not in flags(graph, entity))
+        names = [unique_name(graph, each) for each in list(dict.fromkeys(found))[:MAX_CANDIDATES]]
+        raise LaplasdError(
+            "not_found",
+            f"Nothing is called “{target.label}”, so nothing can be linked with `{role.name}`. "
+            + (f"The nearest are {quoted(names)}. " if names else "")
+            + "Send an existing name, or `confirm_new: true` to create that one.",
+            names,
+        )
+
+
+def check_not_restated(view: InternalView, label: str, links: list[tuple[Role, Named]]) -> None:
+    """Refuses a new thought that a note states already, unless the capture links to that note."""
+    graph = view.graph
+    hits = view.find(label, MAX_CANDIDATES, any_word=True).cards
+    texts = [(hit.id, hit.label) for hit in hits]
+    texts += ((each.path, each.text) for each in find_passages(view, label, MAX_CANDIDATES))
+    linked = {target.entity for role, target in links if role.name != "part_of"}
+    for name, text in texts:
+        for entity in entities_named(graph, name):
+            if graph.facts(entity) and entity not in linked and likeness.restates(label, text):
+                raise LaplasdError(
+                    "similar_exists",
+                    f"The note {entity} says that already. To add to it, send its name as "
+                    "`label`. To record a separate thought, send `confirm_new: true`.",
+                    [unique_name(graph, entity)],
+                )
+
+
+def unique_name(graph: Graph, entity: str) -> str:
+    """Returns the entity's label, or its id if other entities have that label too."""
+    label = graph.label(entity)
+    return label if entities_named(graph, label) == [entity] else graph.id(entity)
+
+
+def quoted(names: Sequence[str]) -> str:
+    return ", ".join(f"“{name}”" for name in names)
+
+
+def _fault_of_new_entity(graph: Graph, label: str, kind: str | None) -> str | None:
     if kind is None:
         return (
             f"“{label}” is new, so it needs a `type`: one of {', '.join(KNOWING_TYPES)} "
@@ -45,7 +102,7 @@ def _of_new(graph: Graph, label: str, kind: str | None) -> str | None:
     return None
 
 
-def _of_links(graph: Graph, links: list[tuple[Role, Named]]) -> str | None:
+def _fault_of_links(graph: Graph, links: list[tuple[Role, Named]]) -> str | None:
     for role, target in links:
         kind = target.entity and type_of(graph, target.entity)
         if role == Role("closes") and kind == "decision":

@@ -1,4 +1,4 @@
-"""Consolidation: write down reinforcement and decay, if there is any. No model is used."""
+"""The daily job that records which entities were recalled together, and which have decayed."""
 
 import os
 from collections import Counter
@@ -7,10 +7,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from laplasd.memory import checkin, journal, tally, weights
+from laplasd.memory import checkin, journal, recall_counts, weights
 from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
 from laplasd.memory.items import Item, Mentioned, mentioned
+from laplasd.memory.notes import commits
 from laplasd.memory.recalling import unreinforced
 from laplasd.system import locations
 from laplasd_indexer.graph import standing
@@ -47,12 +48,12 @@ class Report(Struct):
 
 
 def consolidate(caller: Caller, now: float) -> Report:
-    vault, entry = caller.vault, MemoryBlock("consolidate")
-    renames = checkin.renames(vault)
+    vault, block = caller.vault, MemoryBlock("consolidate")
+    renames = commits.renames(vault)
     with journal.write_lock(vault):
         with vault.index.view() as view:
             graph, known = view.graph, weights.Weights(view)
-            reinforced = list(_reinforced(graph, known, tally.take(vault.root)))
+            reinforced = list(_reinforced(graph, known, recall_counts.take(vault.root)))
             moved = [
                 (old, renames[old])
                 for old in sorted(known.lost)
@@ -60,7 +61,7 @@ def consolidate(caller: Caller, now: float) -> Report:
             ]
             ages = _ages(graph, now)
             for entity, days in ages.items():
-                entry.set(Named.of(graph, entity), standing.DECAYED, str(days))
+                block.set(Named.of(graph, entity), standing.DECAYED, str(days))
 
         def beside(operation: str) -> dict[str, str]:
             rows = [weights.Row(operation, each.a.id, each.b.id, each.count) for each in reinforced]
@@ -69,30 +70,30 @@ def consolidate(caller: Caller, now: float) -> Report:
 
         report = Report(reinforced, [], [], changed=bool(reinforced or moved or ages))
         if report.changed:
-            receipt = journal.record(caller, entry, beside=beside)
+            receipt = journal.record(caller, block, beside=beside)
             report.sha, report.op, report.reason = receipt.sha, receipt.op, receipt.reason
-        tally.forget_taken(vault.root)
+        recall_counts.forget_taken(vault.root)
     locations.make_private(locations.state_folder(vault.root))
-    _mark(vault.root).touch()
+    _last_run_file(vault.root).touch()
     with caller.view() as view:
         graph = view.graph
         report.reinforced = [r for r in reinforced if view.knows(r.a.id) and view.knows(r.b.id)]
         report.decayed = [_decayed(graph, e, days) for e, days in ages.items() if graph.exists(e)]
-        found = (each.item for each in checkin.questions(graph, renames, today=""))
+        found = (each.item for each in checkin.from_graph(graph, renames, today=""))
         kinds = ("contradiction", "duplicate", "rename")
         report.proposals = [item for item in found if item.kind in kinds][:MAX_PROPOSALS]
     return report
 
 
 def seconds_until_due(root: str, now: float) -> float:
-    """The first is a day after this is first asked."""
-    if not _mark(root).exists():
-        _mark(root).touch()
-    since = now - os.stat(_mark(root)).st_mtime
+    """Returns the wait until the next run. The first run is a day after the first call."""
+    if not _last_run_file(root).exists():
+        _last_run_file(root).touch()
+    since = now - os.stat(_last_run_file(root)).st_mtime
     return DAY - since if -DAY < since < DAY else 0
 
 
-def _mark(root: str) -> Path:
+def _last_run_file(root: str) -> Path:
     return Path(locations.state_folder(root), "consolidated")
 
 
@@ -109,7 +110,10 @@ def _reinforced(
 
 
 def _ages(graph: Graph, now: float) -> dict[str, int]:
-    """Where they have grown. An undated mark counts from the first consolidation that saw it."""
+    """Returns the age in days of each ephemeral entity that is older than was last recorded.
+
+    An undated `ephemeral` mark counts from the first consolidation that saw it.
+    """
     ages = {}
     for entity in sorted(e for e in graph.statements.fields if standing.is_ephemeral(graph, e)):
         start = graph.folded(entity).winners[standing.EPHEMERAL].field.time

@@ -1,4 +1,4 @@
-"""Setting things right: `correct`, `forget`, `undo`, and a person's approval of an edge."""
+"""The blocks that `correct`, `forget` and `undo` write, and a person's approval of an edge."""
 
 from typing import Any
 
@@ -19,26 +19,26 @@ from laplasd_indexer.syntax.paths import Rank, rank_of
 
 
 def correction(graph: Graph, name: str, field: str, value: Any) -> MemoryBlock:
-    """Under a key that is a role, the value names the other end of an edge."""
+    """Sets a field. If its key is a role, the value names the other end of an edge instead."""
     subject = Named.of(graph, find_entity(graph, name))
-    entry = MemoryBlock("correct", subject, is_override=True)
+    block = MemoryBlock("correct", subject, is_override=True)
     key = values.field_key(field, by_person=True)
     if not (text := values.value_text(key, value)).strip():
         raise LaplasdError("invalid", f"Give `{key}` a value, or retract it.")
     role = vocabulary.role_of(key, graph.settings)
     if role and vocabulary.known_role(role.name):
         for target in members(value):
-            entry.link(subject, key, Named.of(graph, find_entity(graph, target)))
+            block.link(subject, key, Named.of(graph, find_entity(graph, target)))
     else:
-        entry.set(subject, key, text)
-    return entry
+        block.set(subject, key, text)
+    return block
 
 
 def retraction(graph: Graph, name: str, field: str, value: Any) -> MemoryBlock:
-    """Of a field and the edges under its key; with a value, of the edge to that entity alone."""
+    """Removes a field and the edges under its key or, given a value, only the edge to that."""
     entity = find_entity(graph, name)
     subject = Named.of(graph, entity)
-    entry = MemoryBlock("correct", subject, is_override=True)
+    block = MemoryBlock("correct", subject, is_override=True)
     field, _, bracketed = field.partition("[[")
     key = values.field_key(field, by_person=True)
     targets = [f"[[{bracketed}"] if bracketed else members(value)
@@ -48,31 +48,32 @@ def retraction(graph: Graph, name: str, field: str, value: Any) -> MemoryBlock:
             other = edge.other_end(entity)
             is_meant = other in wanted or not targets
             if is_meant and edge == edge_key(entity, role.name, other, role.inverse):
-                entry.retract(subject, key, Named.of(graph, other))
+                block.retract(subject, key, Named.of(graph, other))
     has_field = vocabulary.field_identity(key) in graph.folded(entity).winners
     is_edge = role and graph.edges_at(entity, role.name)
     if has_field and not (targets and is_edge):
-        entry.retract(subject, key)
-    if not entry.lines:
+        block.retract(subject, key)
+    if not block.lines:
         what = " ".join([key, *targets])
         raise LaplasdError("not_found", f"“{subject.label}” has no `{what}`. See `laplasd show`.")
-    return entry
+    return block
 
 
 def approve_edge(caller: Caller, source: str, role: str, target: str, item: str = "") -> Receipt:
-    """Write an edge to the override file. Its ends are labels, ids or paths."""
+    """Writes an edge to the override file. Its ends are labels, ids or paths."""
 
     def plan(view: InternalView) -> MemoryBlock:
         graph = view.graph
         ends = [Named.of(graph, find_entity(graph, name)) for name in (source, target)]
-        entry = MemoryBlock("accept", ends[0], is_override=True, settles=item)
-        entry.link(ends[0], values.role_key(role, graph.settings)[0], ends[1])
-        return entry
+        block = MemoryBlock("accept", ends[0], is_override=True, settles=item)
+        block.link(ends[0], values.role_key(role, graph.settings)[0], ends[1])
+        return block
 
     return journal.write(caller, plan)
 
 
 def is_streams_own(graph: Graph, entity: str) -> bool:
+    """Tells whether only streams speak of an entity, so that an assistant may change it."""
     is_persons = standing.is_a_persons(graph, entity)
     return not is_persons and standing.writers(graph, entity) == {Rank.STREAM}
 
@@ -80,11 +81,11 @@ def is_streams_own(graph: Graph, entity: str) -> bool:
 def forgetting(graph: Graph, entity: str, *, by_assistant: bool) -> MemoryBlock:
     subject = Named.of(graph, entity)
     if by_assistant and not is_streams_own(graph, entity):
-        advice = "Ask them to run `laplasd forget`."
+        advice = "Only they can forget it."
         raise LaplasdError("forbidden", f"“{subject.label}” is a person's. {advice}")
-    entry = MemoryBlock("forget", subject, is_override=not by_assistant)
-    entry.set(subject, standing.FORGOTTEN, "true")
-    return entry
+    block = MemoryBlock("forget", subject, is_override=not by_assistant)
+    block.set(subject, standing.FORGOTTEN, "true")
+    return block
 
 
 def undoing(graph: Graph, operation: str, *, by_assistant: bool) -> MemoryBlock:
@@ -93,14 +94,10 @@ def undoing(graph: Graph, operation: str, *, by_assistant: bool) -> MemoryBlock:
         raise LaplasdError("not_found", f"There is no operation {operation}. `oplog` lists them.")
     ranks = {rank_of(each.path) for each in found}
     if by_assistant and ranks != {Rank.STREAM}:
-        raise LaplasdError(
-            "forbidden", f"{operation} is a person's. Ask them to run `laplasd undo`."
-        )
+        raise journal.not_an_assistants(operation)
     if all(each.is_undone for each in found):
-        advice = "To bring it back, undo the operation that undid it."
-        raise LaplasdError("invalid", f"{operation} is undone already. {advice}")
-    entry = MemoryBlock(
-        "undo", is_override=not by_assistant
-    )  # so no assistant can reverse a person's
-    entry.undo(found[0].operation.id)
-    return entry
+        raise journal.undone_already(operation)
+    # A person's undo goes to the override file, where no assistant can undo it in turn.
+    block = MemoryBlock("undo", is_override=not by_assistant)
+    block.undo(found[0].operation.id)
+    return block

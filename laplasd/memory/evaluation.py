@@ -1,4 +1,4 @@
-"""`laplasd eval capture`: labelled captures, put to the gate in a vault of their own."""
+"""Measures the capture gate on labelled cases, for `laplasd eval capture`."""
 
 import tempfile
 from pathlib import Path
@@ -43,6 +43,7 @@ class _Cases(Struct):
 
 
 def graded(file: str | None) -> dict[str, Any]:
+    """Runs the cases of a file, or the built-in ones, against a temporary vault."""
     given = _read(Path(file) if file else Path(__file__).with_name("capture_cases.yaml"))
     with tempfile.TemporaryDirectory() as folder, Index(Folder(folder), Settings()) as index:
         Path(folder, "vault.lmd").write_text(given.vault, encoding="utf-8")

@@ -1,8 +1,8 @@
-"""`capture`: resolve every name first, and let no thought float."""
+"""Checks a `capture`: its names must be no near-duplicates, and a thought must be attached."""
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct
@@ -10,8 +10,9 @@ from msgspec import Meta, Struct
 from laplasd.errors import LaplasdError
 from laplasd.memory import capture_checks, values
 from laplasd.memory.block import MemoryBlock, Named
+from laplasd.memory.capture_checks import quoted, unique_name
 from laplasd.memory.headings import stamp
-from laplasd.memory.waiting import PROPOSED_ALIAS
+from laplasd.memory.item_ids import PROPOSED_ALIAS
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.fold import fold_thinks, type_name
@@ -58,6 +59,8 @@ class Thought(Struct, forbid_unknown_fields=True):
 
 
 class Request(Protocol):
+    """The parameters of a capture."""
+
     label: str
     type: str | None
     fields: dict[str, Any]
@@ -70,7 +73,7 @@ class Request(Protocol):
 
 
 def admit(view: InternalView, given: Request) -> MemoryBlock:
-    """Raises a `LaplasdError` that says what to send instead."""
+    """Returns the block to write, or raises a `LaplasdError` that says what to send instead."""
     graph = view.graph
     subject = _resolved(graph, given.label, given.confirm_new)
     fields = _fields(graph, given.fields | ({"type": given.type} if given.type else {}))
@@ -87,19 +90,23 @@ def admit(view: InternalView, given: Request) -> MemoryBlock:
     kind = type_name(fields["type"], graph.settings) if "type" in fields else None
     if given.by_assistant:
         capture_checks.check(graph, subject, kind, list(links))
+    if given.by_assistant and not given.confirm_new:
+        capture_checks.check_targets_exist(view, list(links))
     if kind and vocabulary.knowing_type(kind, graph.settings):
+        if given.by_assistant and not (given.confirm_new or subject.entity):
+            capture_checks.check_not_restated(view, subject.label, list(links))
         _check_attached(view, subject, kind, list(links))
 
-    entry = MemoryBlock("capture", subject)
-    _state_fields(graph, entry, subject, fields)
+    block = MemoryBlock("capture", subject)
+    _state_fields(graph, block, subject, fields)
     for (_, target), key in links.items():
-        entry.link(subject, key, target)
+        block.link(subject, key, target)
     for thought in given.thinks:
-        _state_think(graph, entry, subject, thought, given)
-    if not entry.lines:
+        _state_think(graph, block, subject, thought, given)
+    if not block.lines:
         advice = "Send fields, links or thinks to add to it."
         raise LaplasdError("invalid", f"“{subject.label}” exists already. {advice}")
-    return entry
+    return block
 
 
 def _unbracketed(name: str) -> str:
@@ -121,24 +128,14 @@ def _resolved(graph: Graph, name: str, confirm_new: bool) -> Named:
             "not_found", f"Nothing has the id {name}. Send a label, or `find` it first."
         )
     if not confirm_new and (similar := similar_entities(graph, name)):
-        names = [callable_name(graph, entity) for entity in similar]
+        names = [unique_name(graph, entity) for entity in similar]
         raise LaplasdError(
             "similar_exists",
-            f"“{name}” is like {_quoted(names)}. If it is the same thing, send that name. "
+            f"“{name}” is like {quoted(names)}. If it is the same thing, send that name. "
             "If it is another, send `confirm_new: true`.",
             names,
         )
     return Named(name.strip())
-
-
-def callable_name(graph: Graph, entity: str) -> str:
-    """Its label, or its id where the label would fit others too."""
-    label = graph.label(entity)
-    return label if entities_named(graph, label) == [entity] else graph.id(entity)
-
-
-def _quoted(names: Sequence[str]) -> str:
-    return ", ".join(f"“{name}”" for name in names)
 
 
 def _fields(graph: Graph, given: Mapping[str, Any]) -> dict[str, str]:
@@ -170,16 +167,16 @@ def _check_attached(
     hosts = _likely_hosts(view, " ".join([subject.label, *unknown]), _key(subject))
     raise LaplasdError(
         "unattached",
-        f"This {kind} would float"
-        + (f": nothing is called {_quoted(unknown)}. " if unknown else ". ")
+        f"This {kind} would be attached to nothing"
+        + (f": nothing is called {quoted(unknown)}. " if unknown else ". ")
         + "Send `endeavor`, or a causal link such as `derived-from`, naming something that exists. "
-        + (f"Likely hosts: {_quoted(hosts)}." if hosts else "Capture its project first."),
+        + (f"Likely hosts: {quoted(hosts)}." if hosts else "Capture its project first."),
         hosts,
     )
 
 
 def _likely_hosts(view: InternalView, words: str, subject: str) -> list[str]:
-    """What the words lead to and what contains that, then the vault's projects."""
+    """Suggests what to attach a thought to: the best hits, their containers, then projects."""
     graph = view.graph
     hits = view.find(words[:1000], 3, any_word=True).cards
     found = [entity for hit in hits for entity in entities_named(graph, hit.id)]
@@ -192,28 +189,28 @@ def _likely_hosts(view: InternalView, words: str, subject: str) -> list[str]:
     projects = (each for each in graph.statements.typed if type_of(graph, each) in _ENDEAVORS)
     found += sorted(projects, key=lambda each: (-len(graph.edges_at(each)), each))
     hosts = [entity for entity in dict.fromkeys(found) if entity != subject]
-    return [callable_name(graph, entity) for entity in hosts[:HOSTS_NAMED]]
+    return [unique_name(graph, entity) for entity in hosts[:HOSTS_NAMED]]
 
 
-def _state_fields(graph: Graph, entry: MemoryBlock, subject: Named, fields: dict[str, str]) -> None:
+def _state_fields(graph: Graph, block: MemoryBlock, subject: Named, fields: dict[str, str]) -> None:
     entity = subject.entity
     if kind := fields.pop("type", None):
-        entry.set(subject, "type", kind)
+        block.set(subject, "type", kind)
     if not entity or not (keys.path_of(entity) or entity in graph.statements.fields):
-        entry.mint_id(subject)
+        block.mint_id(subject)
     for key, value in fields.items():
         if vocabulary.field_identity(key) not in vocabulary.ALIAS_KEYS:
-            entry.set(subject, key, value)
+            block.set(subject, key, value)
             continue
         for alias in listed(value):
             # An alias that is in use would pull that name's statements over to this entity.
             is_in_use = entities_named(graph, alias) not in ([], [entity])
             must_wait = is_in_use or (entity and standing.is_a_persons(graph, entity))
-            entry.set(subject, PROPOSED_ALIAS if must_wait else key, alias)
+            block.set(subject, PROPOSED_ALIAS if must_wait else key, alias)
 
 
 def _state_think(
-    graph: Graph, entry: MemoryBlock, host: Named, thought: Thought, given: Request
+    graph: Graph, block: MemoryBlock, host: Named, thought: Thought, given: Request
 ) -> None:
     earlier = fold_thinks(graph.statements.thinks.rows(_key(host))) if thought.id else ()
     if given.by_assistant and any(
@@ -228,4 +225,4 @@ def _state_think(
         "due": thought.due,
         "id": thought.id or f"t{os.urandom(4).hex()}",
     }
-    entry.think(host, thought.type, thought.body, attributes)
+    block.think(host, thought.type, thought.body, attributes)

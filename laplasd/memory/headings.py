@@ -1,4 +1,4 @@
-"""The heading of an operation's block: `TIME OP KIND [ITEM] [by AUTHOR]`."""
+"""Writes and reads the heading of an operation's block: `TIME OP KIND [ITEM] [by AUTHOR]`."""
 
 import os
 import re
@@ -17,6 +17,8 @@ _HEADING = re.compile(r"op_[\w-]+(?: (\w+))?(?: (\w+:[\w-]+))?(?: by (.*))?")
 
 
 class Logged(NamedTuple):
+    """An operation's block, with what its heading says."""
+
     path: str
     operation: Operation
     time: float | None
@@ -41,7 +43,7 @@ def heading(time: float, operation: str, kind: str, settles: str, author: str | 
 
 
 def logged(graph: Graph) -> Iterator[Logged]:
-    """Every operation in the files, from all devices."""
+    """Yields every operation in the streams and the override file, from all devices."""
     for path, facts in sorted(graph.with_operations().items()):
         texts = {each.line: each.text for each in facts.outline().headings}
         for operation in facts.operations:
@@ -53,6 +55,7 @@ def logged(graph: Graph) -> Iterator[Logged]:
 
 
 def settled_items(graph: Graph) -> set[str]:
+    """Returns the check-in items that have a verdict in the override file which is not undone."""
     standing = (each for each in logged(graph) if each.path == OVERRIDES and not each.is_undone)
     return {each.settles for each in standing if each.settles}
 

@@ -1,14 +1,15 @@
-"""What waits for a person's verdict, and what each verdict does."""
+"""The items of the check-in, and what a verdict on one writes."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from laplasd.errors import LaplasdError
 from laplasd.memory.block import MemoryBlock, Named
 from laplasd_indexer.graph.graph import Graph
 
-Writing = Callable[[MemoryBlock], object]
+Verdict = Callable[[MemoryBlock], object]
 
 
 class Mentioned(Struct):
@@ -17,6 +18,8 @@ class Mentioned(Struct):
 
 
 class Item(Struct, kw_only=True):
+    """Something that waits for the person to accept or reject it."""
+
     item: str  # what `review` takes
     kind: str
     title: str
@@ -25,18 +28,22 @@ class Item(Struct, kw_only=True):
     path: str | None = None
     line: int | None = None
     diff: str | None = None
-    accept: str  # what that verdict does
+    accept: str  # like `reject`, the words for a button that say what the verdict does
     reject: str = "Do not ask again"
 
 
-class Question(NamedTuple):
+class Reviewable(NamedTuple):
     """An item whose verdict goes to the override file, and so reaches every device."""
 
     item: Item
     subject: Named
-    on_accept: Writing = lambda _: None
-    on_reject: Writing = lambda _: None
+    on_accept: Verdict = lambda _: None
+    on_reject: Verdict = lambda _: None
 
 
 def mentioned(graph: Graph, *entities: str) -> list[Mentioned]:
     return [Mentioned(graph.id(entity), graph.label(entity)) for entity in entities]
+
+
+def not_waiting(item: str) -> LaplasdError:
+    return LaplasdError("not_found", f"“{item}” is not waiting for review. See `laplasd checkin`.")

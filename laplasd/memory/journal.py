@@ -1,4 +1,4 @@
-"""The one way in which the memory is written: append a block, commit it alone, index it."""
+"""Appends an operation's block to a stream or the override file, commits it and indexes it."""
 
 import os
 import time
@@ -13,8 +13,8 @@ from laplasd.memory import headings
 from laplasd.memory.block import MemoryBlock
 from laplasd.memory.caller import Caller
 from laplasd.memory.receipt import Receipt, Written, receipt
-from laplasd.redaction import Censor
-from laplasd.system import filesystem
+from laplasd.redaction import NoteRedactor
+from laplasd.system import filesystem, locations
 from laplasd.vault import Vault
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import masking
@@ -23,13 +23,14 @@ from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.syntax.paths import OVERRIDES, is_hidden
 
 TRAILER = "Laplas-Op"
-STREAM_BYTES = 100_000  # then the next part begins, since each write parses the file again
+UNNAMED_ASSISTANT = "an assistant"
+STREAM_BYTES = 100_000  # a larger stream goes on in a new file, since each write parses it again
 MAX_SUBJECT = 60
 
 
 @contextmanager
 def write_lock(vault: Vault) -> Iterator[None]:
-    """Nothing else writes meanwhile, so what was checked still holds when it is written."""
+    """Keeps other writers out and the index current, so that a check holds until the write."""
     registry.refuse_if_read_only(vault.root)
     vault.catch_up()  # a first index is long, and must not hold up commits
     with vault.committer.lock:
@@ -40,50 +41,67 @@ def write_lock(vault: Vault) -> Iterator[None]:
 def write(
     caller: Caller, plan: Callable[[InternalView], MemoryBlock], author: str | None = None
 ) -> Receipt:
-    """`plan` says what to state, or refuses by raising."""
+    """Records the block that `plan` returns. `plan` refuses the operation by raising."""
     with write_lock(caller.vault):
         with caller.view() as view:
-            entry = plan(view)
-        return record(caller, entry, author)
+            block = plan(view)
+        return record(caller, block, author)
 
 
 def record(
     caller: Caller,
-    entry: MemoryBlock,
+    block: MemoryBlock,
     author: str | None = None,
     beside: Callable[[str], Mapping[str, str]] = lambda _: {},
 ) -> Receipt:
-    """Within `write_lock`. `beside` takes the operation's id, and gives lines for other files."""
+    """Appends and commits a block. The caller must hold `write_lock`.
+
+    `beside` takes the operation's id, and returns lines to add to other files in the same commit.
+    """
     vault, operation = caller.vault, headings.new_operation()
     now = time.time()
-    path = OVERRIDES if entry.is_override else _stream(vault.root, now)
-    author = author or ("an assistant" if caller.by_assistant else None)
+    path = OVERRIDES if block.is_override else stream_path(vault.root, now)
+    author = author or (UNNAMED_ASSISTANT if caller.by_assistant else None)
     with vault.index.view() as view:
-        statements = entry.spelled(view.graph, path)
-    lmd = f"{headings.heading(now, operation, entry.kind, entry.settles, author)}\n{statements}"
+        statements = block.spelled(view.graph, path)
+    lmd = f"{headings.heading(now, operation, block.kind, block.settles, author)}\n{statements}"
     additions = {path: lmd, **beside(operation)}
     sha = reason = None
-    with suppress(HistoryError):  # the commit below meets it again
+    with suppress(HistoryError):  # the commit below fails in the same way, and reports it
         if not all(map(vault.committer.is_committed, additions)):
             vault.committer.commit(yield_to_person=True)
     line = _append_block(vault, path, lmd)
     for other in additions.keys() - {path}:
         _append(f"{vault.root}/{other}", additions[other])
     try:
-        message = _message(entry, lmd, path, vault.committer.censor())
+        message = _message(block, lmd, path, vault.committer.censor())
         sha = vault.committer.commit_alone(additions, message, [f"{TRAILER}: {operation}"])
     except HistoryError as error:
         reason = f"Kept, but not committed yet. {error}"
-    if vault.socket:
-        vault.catch_up()
-    else:
-        vault.reconcile(list(additions))
+    index_now(vault, list(additions))
     with caller.view() as view:
         return receipt(vault, view.graph, Written(operation, path, line, lmd, sha, reason))
 
 
+def index_now(vault: Vault, paths: list[str]) -> None:
+    """Returns once the index holds what was just written to these paths."""
+    if vault.socket:
+        vault.catch_up()
+    else:
+        vault.reconcile(paths)
+
+
+def not_an_assistants(op: str) -> LaplasdError:
+    return LaplasdError("forbidden", f"{op} is the person's own. Only they can undo it.")
+
+
+def undone_already(op: str) -> LaplasdError:
+    advice = "To bring it back, undo the operation that undid it."
+    return LaplasdError("invalid", f"{op} is undone already. {advice}")
+
+
 def commits(vault: Vault, limit: int) -> dict[str, str]:
-    """By operation, for the latest."""
+    """Maps the ids of the latest operations to their commits."""
     with suppress(HistoryError):
         if repository := vault.committer.locator.find():
             shape = f"--format=%H %(trailers:key={TRAILER},valueonly,separator=)"
@@ -94,7 +112,8 @@ def commits(vault: Vault, limit: int) -> dict[str, str]:
     return {}
 
 
-def _stream(root: str, now: float) -> str:
+def stream_path(root: str, now: float) -> str:
+    """Returns the stream file to which this device appends at present."""
     name = f"laplas/streams/laplas-{registry.device_id()}-{headings.stamp(now)[:7]}"
     parts = (f"{name}_{part:03}.md" if part > 1 else f"{name}.md" for part in count(1))
     return next(path for path in parts if _size(f"{root}/{path}") < STREAM_BYTES)
@@ -105,9 +124,9 @@ def _size(file: str) -> int:
 
 
 def _append_block(vault: Vault, path: str, lmd: str) -> int:
-    """Returns the line of its heading. It is written only where it will be read."""
+    """Returns the line of the block's heading. Refuses to write where the index would not read."""
     file = f"{vault.root}/{path}"
-    if os.path.realpath(file) != file:
+    if locations.real_path(file) != file:
         raise LaplasdError(
             "forbidden", f"{path} lies behind a symbolic link. Make it a plain file."
         )
@@ -130,7 +149,7 @@ def _append_block(vault: Vault, path: str, lmd: str) -> int:
 
 
 def _append(file: str, text: str) -> None:
-    """A full disk leaves no half of a block."""
+    """Appends all of the text or, if the disk is full, none of it."""
     size = _size(file)
     try:
         os.makedirs(os.path.dirname(file), exist_ok=True)
@@ -146,9 +165,9 @@ def _append(file: str, text: str) -> None:
         raise LaplasdError("unavailable", f"Nothing was written: {error}. {advice}") from error
 
 
-def _message(entry: MemoryBlock, lmd: str, path: str, censor: Censor | None) -> str:
-    if (shown := censor and censor.text(path, lmd.encode())) != lmd.encode():
-        return f"{entry.kind.capitalize()}\n\n{(shown or b'').decode()}".strip()
-    about = escape(" ".join(entry.subject.label.split())) if entry.subject else ""
+def _message(block: MemoryBlock, lmd: str, path: str, redactor: NoteRedactor | None) -> str:
+    if (shown := redactor and redactor.redact(path, lmd.encode())) != lmd.encode():
+        return f"{block.kind.capitalize()}\n\n{(shown or b'').decode()}".strip()
+    about = escape(" ".join(block.subject.label.split())) if block.subject else ""
     about = about if len(about) <= MAX_SUBJECT else about[: MAX_SUBJECT - 1] + "…"
-    return f"{entry.kind.capitalize()} {about}".strip() + f"\n\n{lmd.rstrip()}"
+    return f"{block.kind.capitalize()} {about}".strip() + f"\n\n{lmd.rstrip()}"

@@ -1,18 +1,16 @@
-"""The memory in figures, and the list of what was done to it."""
+"""Counts of what the graph holds, and the `vitality` score."""
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator
 
 from msgspec import Struct
 
-from laplasd.memory.headings import logged, stamp
+from laplasd.memory.headings import logged
 from laplasd.memory.memories import MEMORY
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import degrees
-from laplasd_indexer.syntax.paths import Rank, rank_of
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 
 RECENT_DAYS, ACTIVE_DAYS = 14, 7
@@ -46,18 +44,6 @@ class Vitality(Struct):
     terms: list[Term]
 
 
-class Done(Struct, kw_only=True):
-    op: str | None  # None for an edge that was typed by hand
-    kind: str
-    about: str | None
-    time: str | None
-    author: str | None = None
-    path: str
-    line: int
-    undone: bool = False
-    sha: str | None = None
-
-
 def stats(graph: Graph) -> Stats:
     types = Counter(filter(None, (type_of(graph, entity) for entity in graph.statements.typed)))
     flagged = {*graph.statements.typed, *graph.statements.edges_at}
@@ -78,7 +64,7 @@ def stats(graph: Graph) -> Stats:
 
 
 def vitality(graph: Graph, days_written: int, pending: int) -> Vitality:
-    """What is superseded does not count against confidence: replacing it was the healthy thing."""
+    """Scores the vault from 0 to 100. What is superseded does not lower its confidence term."""
     joined = degrees(graph)
     linked = sum(map(bool, joined.values()))
     flagged = ((entity, standing.flags(graph, entity)) for entity in joined)
@@ -104,43 +90,3 @@ def vitality(graph: Graph, days_written: int, pending: int) -> Vitality:
         for name, value, weight, detail in rows
     ]
     return Vitality(round(sum(term.points for term in terms)), terms)
-
-
-def operations(graph: Graph) -> list[Done]:
-    """Newest first."""
-    found = [*_logged(graph), *_by_hand(graph)]
-    return sorted(found, key=lambda each: (each.time or "", each.path, each.line), reverse=True)
-
-
-def _logged(graph: Graph) -> Iterator[Done]:
-    subjects = {
-        path: {link.line: link.ref for link in reversed(facts.outline().links)}
-        for path, facts in graph.with_operations().items()
-    }
-    for each in logged(graph):
-        operation = each.operation
-        yield Done(
-            op=operation.id,
-            kind=each.kind,
-            about=subjects[each.path].get(operation.line + 1) or " ".join(operation.undoes) or None,
-            time=stamp(each.time) if each.time else None,
-            author=each.author,
-            path=each.path,
-            line=operation.line,
-            undone=each.is_undone,
-        )
-
-
-def _by_hand(graph: Graph) -> Iterator[Done]:
-    for key in graph.edges():
-        if key.role in (*standing.FLAGGING_ROLES, "supports"):
-            for path, (_, written) in graph.stated(key):
-                if rank_of(path) == Rank.NOTE:
-                    yield Done(
-                        op=None,
-                        kind=key.role,
-                        about=f"{graph.label(key.source)} → {graph.label(key.target)}",
-                        time=stamp(written.time) if written.time else None,
-                        path=path,
-                        line=written.line,
-                    )

@@ -1,4 +1,4 @@
-"""Memories: free text that needs no attachment."""
+"""Memories, which are entities that hold free text and need not be attached to anything."""
 
 import textwrap
 from collections.abc import Collection
@@ -27,29 +27,29 @@ def remember(
     with journal.write_lock(caller.vault):
         with caller.view() as view:
             graph = view.graph
-            if known := _holder(graph, text, title):
+            if known := _same_memory(graph, text, title):
                 reason = "This text is remembered already, so nothing was written."
                 space = space_of(caller.vault)
                 return Receipt(sha=None, reason=reason, op=None, id=graph.id(known), space=space)
-            entry = MemoryBlock("remember")
-            entry.subject = add_memory(graph, entry, text, title)
+            block = MemoryBlock("remember")
+            block.subject = add_memory(graph, block, text, title)
         if source:
-            entry.set(entry.subject, "source", source)
-        return journal.record(caller, entry, author)
+            block.set(block.subject, "source", source)
+        return journal.record(caller, block, author)
 
 
 def add_memory(
-    graph: Graph, entry: MemoryBlock, text: str, title: str | None, taken: Collection[str] = ()
+    graph: Graph, block: MemoryBlock, text: str, title: str | None, taken: Collection[str] = ()
 ) -> Named:
-    """Under a name of its own, so that it never lands on another entity."""
+    """Adds a memory to a block, under a name that no other entity has."""
     if not values.checked_text("A memory", text).strip():
         raise LaplasdError("invalid", "There is nothing to remember. Send some text.")
     label = _label(text, title)
     labels = (f"{label} ({number})" if number > 1 else label for number in count(1))
     memory = Named(next(e for e in labels if e not in taken and not entities_named(graph, e)))
-    entry.set(memory, "type", MEMORY)
-    entry.mint_id(memory)
-    entry.set(memory, "text", text)
+    block.set(memory, "type", MEMORY)
+    block.mint_id(memory)
+    block.set(memory, "text", text)
     return memory
 
 
@@ -58,7 +58,7 @@ def is_memory(graph: Graph, entity: str) -> bool:
 
 
 def text_of(graph: Graph, entity: str) -> str:
-    """A memory's text; for anything else, its label."""
+    """Returns a memory's text, or the label of any other entity."""
     text = graph.folded(entity).value("text") if is_memory(graph, entity) else None
     return ", ".join(members(text)) or graph.label(entity)
 
@@ -72,8 +72,8 @@ def _label(text: str, title: str | None) -> str:
     return lines[0] + "…" if len(lines) > 1 else lines[0].rstrip(".") or "Memory"
 
 
-def _holder(graph: Graph, text: str, title: str | None) -> str | None:
-    """The memory that says just this under this name, and still stands."""
+def _same_memory(graph: Graph, text: str, title: str | None) -> str | None:
+    """Returns the memory in force that has exactly this text and title, if there is one."""
     label = _label(text, title)
     for number in count(1):
         name = f"{label} ({number})" if number > 1 else label

@@ -1,12 +1,12 @@
-"""What assistants and consolidation suggest. Only a person's approval writes it."""
+"""Check-in items for the edges and aliases that assistants and consolidation propose."""
 
 from collections.abc import Iterator, Mapping
 
 from laplasd.memory.block import Named
-from laplasd.memory.comparing import Pair, alike_pairs
-from laplasd.memory.items import Item, Question, mentioned
+from laplasd.memory.item_ids import PROPOSED_ALIAS, edge_item, item_id
+from laplasd.memory.items import Item, Reviewable, mentioned
+from laplasd.memory.likeness import Pair, alike_pairs
 from laplasd.memory.memories import is_memory, text_of
-from laplasd.memory.waiting import PROPOSED_ALIAS, edge_item, item_id
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import date_of, type_of
 from laplasd_indexer.graph.graph import Graph
@@ -14,10 +14,8 @@ from laplasd_indexer.graph.statements import EdgeKey
 from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.titles import file_title
 
-MAX_QUOTE = 300
 
-
-def by_assistants(graph: Graph) -> Iterator[Question]:
+def by_assistants(graph: Graph) -> Iterator[Reviewable]:
     for key in sorted(key for key in graph.edges() if standing.is_waiting(graph, key)):
         yield _waiting_edge(graph, key)
     for path, facts in sorted(graph.with_operations().items()):
@@ -30,22 +28,26 @@ def by_assistants(graph: Graph) -> Iterator[Question]:
                     yield _alias(graph, "alias", entity, field.value, "An assistant says so.")
 
 
-def by_consolidation(graph: Graph, renames: Mapping[str, str]) -> Iterator[Question]:
+def by_consolidation(graph: Graph, renames: Mapping[str, str]) -> Iterator[Reviewable]:
     for pair in alike_pairs(_statements(graph)):
         edges = (key for key in graph.edges_at(pair.one) if key.other_end(pair.one) == pair.other)
         if not any(edges) and _can_clash(graph, pair):
             yield _paired(graph, pair)
     for old, new in sorted(renames.items()):
         name = file_title(old, graph.settings)
-        ghost = keys.noteless(name)
-        is_stated = ghost in graph.statements.fields or graph.edges_at(ghost)
-        if is_stated and graph.exists(ghost) and graph.exists(new):
+        old_name = keys.noteless(name)
+        is_stated = (
+            old_name in graph.statements.fields
+            or old_name in graph.statements.thinks
+            or graph.edges_at(old_name)
+        )
+        if is_stated and graph.exists(old_name) and graph.exists(new):
             detail = "That note was renamed, and other statements still use its old name."
             yield _alias(graph, "rename", new, name, detail)
 
 
 def _statements(graph: Graph) -> dict[str, str]:
-    """The thoughts and memories that stand, oldest first."""
+    """Maps each thought and memory that is in force to its text, oldest first."""
     found = (
         entity
         for entity in graph.statements.typed
@@ -62,12 +64,12 @@ def _statements(graph: Graph) -> dict[str, str]:
 
 
 def _can_clash(graph: Graph, pair: Pair) -> bool:
-    """A question is worded much like its answer."""
+    """A question and its answer have like words, but neither repeats nor contradicts the other."""
     asking = [type_of(graph, entity) == "question" for entity in (pair.one, pair.other)]
     return not any(asking) or (all(asking) and pair.kind == "duplicate")
 
 
-def _waiting_edge(graph: Graph, key: EdgeKey) -> Question:
+def _waiting_edge(graph: Graph, key: EdgeKey) -> Reviewable:
     source, target = Named.of(graph, key.source), Named.of(graph, key.target)
     path, stated = graph.stated(key)[0]
     item = Item(
@@ -81,15 +83,15 @@ def _waiting_edge(graph: Graph, key: EdgeKey) -> Question:
         accept="Let it count",
         reject="Remove the link",
     )
-    return Question(
+    return Reviewable(
         item,
         source,
-        lambda entry: entry.link(source, key.role, target),
-        lambda entry: entry.retract(source, key.role, target),
+        lambda block: block.link(source, key.role, target),
+        lambda block: block.retract(source, key.role, target),
     )
 
 
-def _alias(graph: Graph, kind: str, entity: str, name: str, detail: str) -> Question:
+def _alias(graph: Graph, kind: str, entity: str, name: str, detail: str) -> Reviewable:
     subject = Named.of(graph, entity)
     item = Item(
         item=item_id(kind, graph.id(entity), name),
@@ -99,23 +101,21 @@ def _alias(graph: Graph, kind: str, entity: str, name: str, detail: str) -> Ques
         entities=mentioned(graph, entity),
         accept="Add the alias",
     )
-    return Question(item, subject, lambda entry: entry.set(subject, "alias", name))
+    return Reviewable(item, subject, lambda block: block.set(subject, "alias", name))
 
 
-def _paired(graph: Graph, pair: Pair) -> Question:
+def _paired(graph: Graph, pair: Pair) -> Reviewable:
     older, newer = Named.of(graph, pair.one), Named.of(graph, pair.other)
     is_duplicate = pair.kind == "duplicate"
+    verb = "repeat" if is_duplicate else "contradict"
     item = Item(
         item=item_id(pair.kind, *sorted(map(graph.id, (pair.one, pair.other)))),
         kind=pair.kind,
-        title=f"“{newer.label}” may {'repeat' if is_duplicate else 'contradict'} “{older.label}”",
+        title=f"“{pair.quotes[1]}” may {verb} “{pair.quotes[0]}”",
         detail=pair.cause,
         entities=mentioned(graph, pair.other, pair.one),
-        diff="\n".join(
-            f"{sign} {' '.join(text_of(graph, entity)[:MAX_QUOTE].split())}"
-            for sign, entity in (("-", pair.one), ("+", pair.other))
-        ),
+        diff=f"- {pair.quotes[0]}\n+ {pair.quotes[1]}",
         accept="Let the newer replace the older" if is_duplicate else "Mark them as contradicting",
     )
     role = "supersedes" if is_duplicate else "contradicts"
-    return Question(item, newer, lambda entry: entry.link(newer, role, older))
+    return Reviewable(item, newer, lambda block: block.link(newer, role, older))

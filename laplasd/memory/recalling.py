@@ -1,4 +1,4 @@
-"""`recall`: seed by text, and spread over weighted links. It depends on the files alone."""
+"""Finds the entities for `recall` by spreading activation: from text hits along weighted links."""
 
 import heapq
 from typing import NamedTuple
@@ -15,14 +15,16 @@ from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.names import members
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 
-HOPS, KEPT_A_HOP = 3, 0.6
+HOPS, DECAY_PER_HOP = 3, 0.6
 CAUSAL, CONTAINING, TYPED, LINKED = 0.9, 0.7, 0.6, 0.4  # weights before any reinforcement
-BEAM = 40  # entities that spread in each hop
-FAN = 100  # neighbours of each
+MAX_SPREADING = 40  # entities in each hop
+MAX_NEIGHBOURS = 100
 TEXT_BUDGET, MAX_GIST = 8000, 600
 
 
 class Recalled(Card):
+    """The card of a recalled entity, with how it was reached and a line about it."""
+
     score: float
     hops: int
     via: str | None  # the label of the entity that led to it
@@ -31,7 +33,7 @@ class Recalled(Card):
     space: str | None = None
 
 
-class _Reach(NamedTuple):
+class _Activation(NamedTuple):
     level: float
     hops: int = 0
     via: str | None = None
@@ -42,22 +44,26 @@ def recall(
 ) -> list[Recalled]:
     graph, weights = view.graph, Weights(view)
 
-    def counts(entity: str) -> bool:
+    def is_shown(entity: str) -> bool:
         facts = graph.facts(entity)
         is_hidden = not include_forgotten and standing.is_forgotten(graph, entity)
         return not is_hidden and not (facts and facts.is_template)
 
     seeds = _seeds(view, query, 2 * k + 10)
-    reached = {entity: _Reach(level) for entity, (level, _) in seeds.items() if counts(entity)}
+    reached = {
+        entity: _Activation(level) for entity, (level, _) in seeds.items() if is_shown(entity)
+    }
     frontier = dict(reached)
     for hops in range(1, HOPS + 1):
-        spreading = heapq.nsmallest(BEAM, frontier.items(), key=lambda e: (-e[1].level, e[0]))
+        spreading = heapq.nsmallest(
+            MAX_SPREADING, frontier.items(), key=lambda e: (-e[1].level, e[0])
+        )
         frontier = {}
         for entity, reach in spreading:
             for other, weight in neighbours(graph, weights, entity):
-                level = reach.level * weight * KEPT_A_HOP
-                if (other not in reached or level > reached[other].level) and counts(other):
-                    reached[other] = frontier[other] = _Reach(level, hops, graph.label(entity))
+                level = reach.level * weight * DECAY_PER_HOP
+                if (other not in reached or level > reached[other].level) and is_shown(other):
+                    reached[other] = frontier[other] = _Activation(level, hops, graph.label(entity))
 
     scores = {
         entity: round(
@@ -83,10 +89,11 @@ def neighbours(graph: Graph, weights: Weights, entity: str) -> list[tuple[str, f
         (other, weights.weight(entity, other, plain.get(other, 0)))
         for other in {*plain, *weights.partners(entity)}
     )
-    return heapq.nsmallest(FAN, weighed, key=lambda each: (-each[1], each[0]))
+    return heapq.nsmallest(MAX_NEIGHBOURS, weighed, key=lambda each: (-each[1], each[0]))
 
 
 def unreinforced(graph: Graph, entity: str) -> dict[str, float]:
+    """Maps an entity's neighbours to the weights that the kinds of their links give."""
     facts = graph.facts(entity)
     linked = [graph.resolver.denote(ref, entity) for ref in facts.refs] if facts else []
     linked += (path for path, _ in graph.mentions.of(entity, [graph.label(entity)]))
@@ -100,7 +107,7 @@ def unreinforced(graph: Graph, entity: str) -> dict[str, float]:
 
 
 def as_text(cards: list[Recalled]) -> str:
-    """A line for each, within a budget."""
+    """Lists the cards, one a line, within `TEXT_BUDGET`."""
     lines: list[str] = []
     room = TEXT_BUDGET
     for each in cards:
@@ -116,7 +123,7 @@ def as_text(cards: list[Recalled]) -> str:
 
 
 def _seeds(view: InternalView, query: str, count: int) -> dict[str, tuple[float, str]]:
-    """Each with its level and snippet."""
+    """Maps the best text hits to their activation level and snippet."""
     graph = view.graph
     hits = view.find(query, count, any_word=True).cards or view.find(query, count).cards
     best = hits[0].score if hits else 0

@@ -1,13 +1,13 @@
-"""What a write came to, read back from the text that was written."""
+"""The receipt of a write. It is made by parsing what was written, so it cannot claim more."""
 
 import os
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from laplasd.memory import waiting
+from laplasd.memory import item_ids
 from laplasd.vault import Vault
-from laplasd_indexer.graph import standing
+from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey, edge_key
 from laplasd_indexer.syntax.facts import Edge, Field
@@ -17,6 +17,8 @@ from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 
 class Written(NamedTuple):
+    """A block that has been appended, with its place and its commit."""
+
     operation: str
     path: str
     line: int
@@ -32,6 +34,12 @@ class LinkRow(Struct):
     target_id: str | None
 
 
+class Fact(Struct):
+    entity: str
+    field: str
+    value: Any
+
+
 class Winner(Struct):
     value: Any
     path: str
@@ -39,6 +47,8 @@ class Winner(Struct):
 
 
 class Shadowed(Struct):
+    """A value that was written, but that a statement of higher rank overrides."""
+
     field: str  # or an edge's role
     value: str
     path: str
@@ -61,11 +71,21 @@ class Receipt(Struct, kw_only=True):
     links: list[LinkRow] = []
     shadowed: list[Shadowed] = []
     waiting: list[str] = []  # the check-in items that it made
+    unresolved: list[str] = []  # the names that it links to, and that have no note or fields
     lmd: str = ""
+    # Only a write to a note fills these in.
+    paths: list[str] = []
+    diff: str = ""
+    facts: list[Fact] = []
 
 
 def space_of(vault: Vault) -> str:
     return os.path.basename(vault.root)
+
+
+def is_defined(graph: Graph, entity: str) -> bool:
+    """Tells whether an entity is more than a name that something links to."""
+    return bool(keys.path_of(entity)) or entity in graph.statements.fields
 
 
 def receipt(vault: Vault, graph: Graph, written: Written) -> Receipt:
@@ -94,8 +114,8 @@ def receipt(vault: Vault, graph: Graph, written: Written) -> Receipt:
     for field in (each for each in facts.fields if each.subject in ids):
         entity, identity = entities[field.subject], field_identity(field.key)
         standing_value = graph.folded(entity).winners.get(identity)
-        if identity == waiting.PROPOSED_ALIAS:
-            found.waiting.append(waiting.item_id("alias", graph.id(entity), field.value))
+        if identity == item_ids.PROPOSED_ALIAS:
+            found.waiting.append(item_ids.item_id("alias", graph.id(entity), field.value))
         elif standing_value is None:
             shadow(field.key, field.value, field, None)
         elif identity not in ALIAS_KEYS:
@@ -105,11 +125,13 @@ def receipt(vault: Vault, graph: Graph, written: Written) -> Receipt:
     for edge in facts.edges:
         source, target = (edge.subject, edge.target)[:: -1 if edge.inverse else 1]
         found.links.append(LinkRow(source, edge.role, target, ids.get(target)))
+        ends = (ref for ref in (source, target) if not is_defined(graph, entities[ref]))
+        found.unresolved += (ref for ref in ends if ref not in found.unresolved)
         key: EdgeKey = edge_key(entities[source], edge.role, entities[target], inverse=False)
         if source not in ids or target not in ids:
             continue
         if not graph.stated(key):
             shadow(edge.role, target, edge, None)
         elif standing.is_waiting(graph, key):
-            found.waiting.append(waiting.edge_item(graph, key))
+            found.waiting.append(item_ids.edge_item(graph, key))
     return found

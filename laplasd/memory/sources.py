@@ -1,4 +1,4 @@
-"""What the command line can remember besides text: a file, a saved conversation or a page."""
+"""Reads the text of a file, a saved conversation or a web page, for `laplasd remember`."""
 
 import json
 import os
@@ -62,7 +62,7 @@ def from_url(url: str) -> list[Document]:
 
 
 def in_parts(document: Document) -> Iterator[Document]:
-    """Each short enough for one memory."""
+    """Splits a document at line ends into parts that each fit in one memory."""
     title, text = document.title and document.title[:180], document.text
     if len(text) <= MAX_VALUE:
         yield Document(title, text)
@@ -100,8 +100,8 @@ def _page(html: str, name: str | None) -> Document:
 
     page = BeautifulSoup(html, "html.parser")
     title = page.title.get_text().strip() if page.title else name
-    for furniture in page(["head", "title", "script", "style", "nav", "footer", "img", "form"]):
-        furniture.extract()
+    for element in page(["head", "title", "script", "style", "nav", "footer", "img", "form"]):
+        element.extract()
     try:
         text = MarkdownConverter(heading_style="ATX").convert_soup(page.main or page)
     except RecursionError:
@@ -110,7 +110,7 @@ def _page(html: str, name: str | None) -> Document:
 
 
 def _conversations(text: str, name: str) -> Iterator[Document]:
-    """ChatGPT's and Claude's exports, and a list or lines of `role` and `content`."""
+    """Reads ChatGPT's and Claude's exports, and JSON messages with `role` and `content`."""
     try:
         try:
             saved = json.loads(text)

@@ -1,10 +1,10 @@
-"""Keys, values and roles as a caller sends them, checked before they become notation."""
+"""Checks the keys, values and roles that a caller sends, before they become notation."""
 
 import re
 from typing import Any
 
 from laplasd.errors import LaplasdError
-from laplasd.memory.waiting import PROPOSED_ALIAS
+from laplasd.memory.item_ids import PROPOSED_ALIAS
 from laplasd_indexer import Settings
 from laplasd_indexer.graph.lint import nearly_causal
 from laplasd_indexer.graph.standing import DECAYED, FORGOTTEN
@@ -36,7 +36,7 @@ def field_key(written: str, *, by_person: bool = False) -> str:
 
 
 def value_text(key: str, value: Any) -> str:
-    """A list becomes one line with commas."""
+    """Returns a value as text, in which a list is joined by commas."""
     if any(isinstance(each, dict) for each in (value if isinstance(value, list) else [value])):
         advice = "Send text, a number or a list, and give each part a field of its own."
         raise LaplasdError("invalid", f"`{key}` holds an object. {advice}")
@@ -52,7 +52,7 @@ def checked_text(what: str, text: str) -> str:
 
 
 def role_key(written: str, settings: Settings) -> tuple[str, Role]:
-    """The key to write, and the edge that it states."""
+    """Returns the key to write for a role, and the edge that it states."""
     key = "-".join(written.split())
     role = role_of(key, settings) if _ROLE.fullmatch(key) else None
     choices = f"Send one of {', '.join(CAUSAL_ROLES)} or part_of, or a plain word of your own."

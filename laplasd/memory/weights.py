@@ -1,7 +1,7 @@
-"""Reinforcement: how strongly two entities belong together, from being recalled together.
+"""The weights between entities, which grow when the two are recalled together.
 
-Each consolidation leaves a share of what a pair's weight lacks of 1. Shares multiply, so the
-files of several devices fold in any order.
+Each consolidation multiplies the gap between a weight and 1 by a factor. Since multiplication is
+commutative, the files of several devices can be read in any order.
 """
 
 import math
@@ -33,6 +33,8 @@ class Row(Struct, omit_defaults=True):
 
 
 class Weights:
+    """The weights in one view. `lost` has the names in their files that denote nothing now."""
+
     def __init__(self, view: InternalView) -> None:
         self._graph = graph = view.graph
         undone = {
@@ -60,7 +62,7 @@ class Weights:
         return 1 - (1 - unreinforced) * math.prod(sorted(shares))
 
     def _entity(self, name: str) -> str | None:
-        """A note that has only moved is known by its file's name, before any consolidation."""
+        """Follows recorded renames. A note that has only moved is also found by its file name."""
         names = [name]
         while names[-1] in self._renamed and self._renamed[names[-1]] not in names:
             names.append(self._renamed[names[-1]])
@@ -93,7 +95,7 @@ def _rows(view: InternalView) -> Iterator[Row]:
 
 @lru_cache(maxsize=256)
 def _parser_of(path: str) -> Callable[[bytes], list[Row]]:
-    """Remembers only the latest version of a file that keeps growing."""
+    """Returns a parser that caches only the latest version of this file, which keeps growing."""
     return lru_cache(maxsize=1)(_parsed)
 
 

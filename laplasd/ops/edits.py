@@ -1,15 +1,13 @@
-"""`edit` and `apply`."""
+"""The operations that change a memory in two steps: `edit` previews, and `apply` writes."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
-from rapidfuzz import fuzz
 
 from laplasd.device import registry
-from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import predicted
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory import editing
+from laplasd.memory import previews
 from laplasd.memory.items import Mentioned
 from laplasd.memory.memories import text_of
 from laplasd.memory.receipt import Receipt
@@ -30,7 +28,7 @@ class Edit(Parameters):
         None
     )
     flavor: Annotated[
-        editing.Flavor,
+        previews.Flavor,
         Meta(description="correction: it was wrong. update: it has changed. append: add to it."),
     ] = "correction"
     author: Author | None = None
@@ -41,13 +39,14 @@ class Previewed(Struct):
     mode: Mode
     diff: str
     targets: list[Mentioned]
+    notice: str | None  # what applying it does, if it is aimed at a note
 
 
 @operation(effect="stream write", tier="conditional", transports=EVERYONE)
 def edit(vault: ServedVault, given: Edit) -> Previewed:
-    """Preview a change to a memory. Check the diff, then `apply` it: nothing is written until then.
+    """Preview a change to a memory made by `remember`. Check the diff, then `apply` it.
 
-    The old text is kept, as superseded. A change to something of the person's waits for them.
+    The old memory is kept, marked superseded. This never changes a note's text: use `edit_note`.
     """
     registry.refuse_if_read_only(vault.root)
     vault.catch_up()
@@ -56,20 +55,22 @@ def edit(vault: ServedVault, given: Edit) -> Previewed:
     texts, mode = ({given.entity: given.text}, mode) if given.entity else _chosen(context, given)
     with context.view() as view:
         targets = {find_entity(view.graph, name): text for name, text in texts.items()}
-        changes = [editing.change_of(view, *each, given.flavor) for each in targets.items()]
-    preview = editing.keep(vault.root, changes, given.flavor, given.author)
+        changes = [previews.change_of(view, *each, given.flavor) for each in targets.items()]
+    preview = previews.keep(vault, changes, given.flavor, given.author)
+    with context.view() as view:
+        notice = previews.effect_on_note(view.graph, preview)
     named = [Mentioned(change.id, change.label) for change in changes]
-    return Previewed(preview.id, mode, preview.diff, named)
+    return Previewed(
+        preview.id, mode, "\n".join(filter(None, (notice, preview.diff))), named, notice
+    )
 
 
 def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
-    """By id, the memories to change and their new text."""
+    """Chooses the memories to change, and maps their ids to their new text."""
     layers = context.vault.layers
     with context.view() as view:
-        ids = [view.graph.id(e) for e in editing.closest_memories(view, given.text)[:CANDIDATES]]
-    if not ids:
-        raise LaplasdError("not_found", "No memory is like that. Send `entity`, or `remember` it.")
-    if layers.is_on("gnn"):
+        ids = [view.graph.id(e) for e in previews.closest_memories(view, given.text)[:CANDIDATES]]
+    if ids and layers.is_on("gnn"):
         layers.gnn().work()
         ids += (row.target.id for row in predicted(context, ids[:1], CANDIDATES, 0) if row.target)
     is_assisted = layers.is_on("llm", "correction") and given.flavor != "append"
@@ -79,7 +80,7 @@ def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
         graph = view.graph
         found = {name: e for name in ids for e in entities_named(graph, name)[:1]}
         texts = {
-            name: text_of(graph, e) for name, e in found.items() if editing.is_editable(graph, e)
+            name: text_of(graph, e) for name, e in found.items() if previews.is_editable(graph, e)
         }
     short = {
         name: text
@@ -92,12 +93,8 @@ def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
         and (rewrites := layers.llm().rewrites(given.text, list(short.values())))
     ):
         return {list(short)[place]: text for place, text in rewrites.items()}, "llm-assisted"
-    if layers.is_on("gnn") and texts:
-        closest = max(
-            texts, key=lambda name: fuzz.token_set_ratio(given.text, texts[name][:MAX_REWRITTEN])
-        )
-        return {closest: given.text}, "gnn-expanded"
-    return {ids[0]: given.text}, "deterministic"
+    mode: Mode = "gnn-expanded" if layers.is_on("gnn") else "deterministic"
+    return {previews.first_on_subject(texts, given.text): given.text}, mode
 
 
 class Apply(Parameters):
@@ -107,4 +104,4 @@ class Apply(Parameters):
 @operation(effect="stream write", transports=EVERYONE)
 def apply(vault: ServedVault, given: Apply) -> Receipt:
     """Write what `edit` previewed, once. It is refused if the memory has changed since."""
-    return editing.apply(present(vault, given), given.preview_id)
+    return previews.apply(present(vault, given), given.preview_id)

@@ -1,4 +1,4 @@
-"""Operations that bring to mind what bears on a subject."""
+"""The operations that gather the passages and entities that bear on a subject."""
 
 from typing import Annotated
 
@@ -8,51 +8,64 @@ from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import is_predicting, predicted
 from laplasd.inferred.rows import Row, with_rows
-from laplasd.memory import digging, recalling, tally
+from laplasd.memory import briefing, recall_counts, recalling, wider_search
 from laplasd.memory.items import Mentioned
 from laplasd.memory.recalling import Recalled
+from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Read, operation
+from laplasd_indexer.index.passage import Passage
+from laplasd_indexer.index.passages import find_passages
 
-INFERRED = 5
+MAX_INFERRED = 5
+SHORT_PASSAGE = 60  # characters, from which follows how many passages can be needed at most
 
 
 class Recall(Read):
     query: Annotated[str, Meta(description="A subject or a question, in plain words.")]
-    k: Annotated[int, Meta(ge=0, le=200)] = 20
+    characters: Annotated[
+        int, Meta(ge=200, le=100_000, description="About how long the answer may be.")
+    ] = briefing.DEFAULT_CHARACTERS
+    k: Annotated[int, Meta(ge=0, le=200, description="How many entities to list in `cards`.")] = 20
     include_forgotten: bool = False
+    now: Now | None = None
 
 
 class Recollection(Struct):
     cards: list[Recalled]
     text: str
+    passages: list[Passage]
     inferred: list[Row] | UnsetType = UNSET  # only while such a layer is on
 
 
 def recollect(context: ReadContext, given: Recall) -> Recollection:
+    query, forgotten, now = given.query, given.include_forgotten, read_now(given.now)
     with context.view() as view:
-        cards = recalling.recall(
-            view, given.query, given.k, include_forgotten=given.include_forgotten
-        )
-    return Recollection(cards, recalling.as_text(cards))
+        cards = recalling.recall(view, query, given.k, include_forgotten=forgotten)
+        limit = given.characters // SHORT_PASSAGE
+        found = find_passages(view, query, limit, now=now, include_forgotten=forgotten)
+    passages = briefing.fitting(found, given.characters)
+    text = briefing.as_text(passages, cards, has_more=len(passages) < len(found))
+    return Recollection(cards, text, passages)
 
 
 @operation(transports=EVERYONE)
 def recall(context: ReadContext, given: Recall) -> Recollection:
-    """What bears on a subject: the notes and memories that speak of it, and what is linked to them.
+    """The passages of notes, memories and PDFs that bear on a question or subject, best first.
 
-    Start here for context. `text` is a short briefing. Something `superseded` is no longer true.
+    Start here. Each passage has its file, line number and date, and a question may name a time,
+    such as "in March". What is flagged `superseded` is no longer true.
     """
     found = recollect(context, given)
     if not given.at:
-        tally.count(context.vault.root, [card.id for card in found.cards])
+        recall_counts.count(context.vault.root, [card.id for card in found.cards])
     return _with_inferred(context, given, found)
 
 
 def _with_inferred(context: ReadContext, given: Recall, found: Recollection) -> Recollection:
     if given.at or not is_predicting(context):
         return found
-    rows = predicted(context, [card.id for card in found.cards[:INFERRED]], INFERRED)
+    rows = predicted(context, [card.id for card in found.cards[:MAX_INFERRED]], MAX_INFERRED)
     notice, layers = None, context.vault.layers
     if layers.is_on("llm", "recall"):
         try:
@@ -62,8 +75,10 @@ def _with_inferred(context: ReadContext, given: Recall, found: Recollection) -> 
         else:
             known = {card.id for card in found.cards}
             more = recollect(context, structs.replace(given, query=query)).cards
-            rows += [_extra_hit(card, query) for card in more if card.id not in known][:INFERRED]
-    return Recollection(found.cards, with_rows(found.text, rows, notice), rows)
+            rows += [_extra_hit(card, query) for card in more if card.id not in known][
+                :MAX_INFERRED
+            ]
+    return structs.replace(found, text=with_rows(found.text, rows, notice), inferred=rows)
 
 
 def _extra_hit(card: Recalled, query: str) -> Row:
@@ -88,16 +103,18 @@ def dig_deeper(context: ReadContext, given: Recall) -> Recollection:
         known = {card.id for card in found.cards}
         stages: dict[str, list[Recalled] | str] = {
             "This vault": list(found.cards),
-            "File names": digging.in_file_names(view, given.query, given.k, known),
+            "File names": wider_search.in_file_names(view, given.query, given.k, known),
         }
     asked = {"query": given.query, "k": given.k, "by_assistant": given.by_assistant}
     for space in registry.spaces():
         if space.path != context.vault.root and not space.is_demo:
             title = f"Space {space.name}" + (f", from {space.source}" if space.source else "")
-            stages[title] = digging.in_space(space, dict(asked))
+            stages[title] = wider_search.in_space(space, dict(asked))
     found.cards = [card for stage in stages.values() if isinstance(stage, list) for card in stage]
-    found.text = "\n\n".join(
-        f"## {title}\n{stage if isinstance(stage, str) else recalling.as_text(stage)}"
+    texts = {
+        title: stage if isinstance(stage, str) else recalling.as_text(stage)
         for title, stage in stages.items()
-    )
+    }
+    texts["This vault"] = found.text
+    found.text = "\n\n".join(f"## {title}\n{text}" for title, text in texts.items())
     return _with_inferred(context, given, found)

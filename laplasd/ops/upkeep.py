@@ -1,58 +1,28 @@
-"""Operations that look after the memory: its log, its figures, the check-in and verdicts."""
+"""The operations that list the check-in, consolidate the memory and report its figures."""
 
-import time
 from contextlib import suppress
-from datetime import datetime
-from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Struct, structs
 
-from laplasd.errors import LaplasdError
-from laplasd.history import review as reviewing
 from laplasd.history.errors import HistoryError
-from laplasd.history.sync import conflicts
 from laplasd.inferred import predictions, rows
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import checkin as checking
-from laplasd.memory import consolidation, editing, journal, measures
+from laplasd.memory import consolidation, measures
 from laplasd.memory.items import Item
-from laplasd.memory.receipt import Receipt, space_of
+from laplasd.memory.notes import commits
+from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import sync_status
-from laplasd.ops.table import EVERYONE, Count, Name, Parameters, Read, operation
+from laplasd.ops.table import EVERYONE, Count, Parameters, Read, operation
 from laplasd.ops.writes import present
 from laplasd_indexer.index.view import InternalView
 
 PREDICTIONS = 10
 
-Now = Annotated[Name, Meta(description="An ISO date or time. Default: the present.")]
-
-
-def _instant(now: str | None) -> float:
-    try:
-        return datetime.fromisoformat(now).timestamp() if now else time.time()
-    except (ValueError, OverflowError):
-        raise LaplasdError("invalid", "`now` is an ISO date or time, such as 2026-03-04.") from None
-
 
 class Listed(Read):
     limit: Count = 100
-
-
-class Log(Struct):
-    ops: list[measures.Done]
-    total: int
-
-
-@operation(transports=EVERYONE)
-def oplog(context: ReadContext, given: Listed) -> Log:
-    """What was done to the memory, newest first. `undo` takes a row's `op`."""
-    with context.view() as view:
-        found = measures.operations(view.graph)
-    commits = journal.commits(context.vault, 2 * given.limit)
-    for each in found[: given.limit]:
-        each.sha = commits.get(each.op or "")
-    return Log(found[: given.limit], len(found))
 
 
 @operation(transports=EVERYONE)
@@ -73,26 +43,34 @@ class Items(Struct):
 @operation(transports=EVERYONE)
 def checkin(context: ReadContext, given: CheckIn) -> Items:
     """What waits for the person's verdict, the most pressing first. Only they can settle it."""
-    vault, today = context.vault, datetime.fromtimestamp(_instant(given.now)).date().isoformat()
-    renames = checking.renames(vault)
+    vault, today = context.vault, read_now(given.now).date().isoformat()
+    renames = commits.renames(vault)
     found = list(checking.of_this_device(vault, sync_status(vault).conflicts))
     with context.view() as view:
-        if context.by_assistant:  # the others quote files as they are, with nothing withheld
-            found = [i for i in found if i.entities and all(view.knows(e.id) for e in i.entities)]
-            found = [
-                Item(item=i.item, kind=i.kind, title=i.kind, accept="", reject="") for i in found
-            ]
-        found += (each.item for each in checking.questions(view.graph, renames, today))
+        if context.by_assistant:
+            found = [_without_text(item) for item in found if _is_about_shown(context, view, item)]
+        found += (each.item for each in checking.from_graph(view.graph, renames, today))
     found += map(
         rows.as_item, [] if given.at else predictions.predicted(context, None, PREDICTIONS)
     )
     return Items(found[: given.limit], len(found))
 
 
+def _is_about_shown(context: ReadContext, view: InternalView, item: Item) -> bool:
+    if item.kind == "write":
+        return context.may_see(item.path or "")
+    return bool(item.entities) and all(view.knows(each.id) for each in item.entities)
+
+
+def _without_text(item: Item) -> Item:
+    """This device's items quote files as they are, with nothing withheld."""
+    return Item(item=item.item, kind=item.kind, title=item.kind, accept="", reject="")
+
+
 @operation(transports=EVERYONE)
 def vitality(context: ReadContext, given: CheckIn) -> measures.Vitality:
     """The memory's health from 0 to 100, with each of its terms."""
-    now, days = _instant(given.now), 0
+    now, days = read_now(given.now).timestamp(), 0
     waiting = checkin(context, structs.replace(given, limit=10**9)).items
     pending = sum(item.kind != "prediction" for item in waiting)
     with suppress(HistoryError):
@@ -112,45 +90,5 @@ def consolidate(vault: ServedVault, given: Consolidate) -> consolidation.Report:
 
     The daemon does this daily. Only the person's approval turns a proposal into an edge.
     """
-    now = _instant(None if given.by_assistant else given.now)
+    now = read_now(None if given.by_assistant else given.now).timestamp()
     return consolidation.consolidate(present(vault, given), now)
-
-
-class Review(Parameters):
-    item: Name
-    verdict: Literal["accept", "reject"]
-
-
-class Reviewed(Receipt, kw_only=True):
-    item: str
-    verdict: str
-    paths: list[str]
-
-
-@operation(effect="human write")
-def review(vault: ServedVault, given: Review) -> Reviewed:
-    """Settle an item of `checkin`, or something that `status` lists as held."""
-    item, is_accepted = given.item, given.verdict == "accept"
-    kind, _, rest = item.partition(":")
-    receipt, paths = None, []
-    if kind in checking.KINDS:
-        receipt = checking.settle(present(vault, given), item, is_accepted=is_accepted)
-    elif item.startswith(rows.ITEM):
-        receipt = predictions.settle(present(vault, given), item, is_accepted=is_accepted)
-    elif item.startswith(editing.ITEM):
-        if rest not in (preview.id for preview in editing.waiting(vault.root)):
-            raise checking.not_waiting(item)
-        receipt = editing.apply(present(vault, given), rest) if is_accepted else None
-        editing.discard(vault.root, rest)
-    elif item.startswith(checking.CONFLICT):
-        paths = [rest]
-        vault.committer.after_commit(
-            lambda session: conflicts.resolve(session, rest, "both" if is_accepted else "mine")
-        )
-    else:
-        paths = reviewing.review(vault.committer, vault.syncer, item, is_accepted=is_accepted)
-    if receipt is None:
-        head = vault.committer.status().head
-        receipt = Receipt(sha=head, reason=None, op=None, id=None, space=space_of(vault))
-    paths += filter(None, [receipt.path])
-    return Reviewed(**structs.asdict(receipt), item=item, verdict=given.verdict, paths=paths)

@@ -1,4 +1,4 @@
-"""Operations that add to the memory, or take something back."""
+"""The operations that add statements to the memory or correct them, without touching a note."""
 
 from typing import Annotated, Any, Literal
 
@@ -23,6 +23,7 @@ Author = Annotated[Word, Meta(description="Who is writing, such as your own name
 
 
 def present(vault: ServedVault, given: Parameters) -> ReadContext:
+    """Returns the vault as it is now, as this caller may see it."""
     return ReadContext(vault, None, by_assistant=given.by_assistant)
 
 
@@ -165,19 +166,3 @@ def forget(vault: ServedVault, given: Forget) -> Receipt:
         return corrections.forgetting(graph, entity, by_assistant=given.by_assistant)
 
     return journal.write(present(vault, given), plan)
-
-
-class Undo(Parameters):
-    op: Annotated[Name, Meta(description="The `op` of a receipt, or of a row of `oplog`.")]
-
-
-@operation(effect="stream write", transports=EVERYONE)
-def undo(vault: ServedVault, given: Undo) -> Receipt:
-    """Take one operation back, so that the graph is as without it. Nothing is erased.
-
-    An assistant can undo only what is in a stream, never a person's correction or verdict.
-    """
-    return journal.write(
-        present(vault, given),
-        lambda view: corrections.undoing(view.graph, given.op, by_assistant=given.by_assistant),
-    )

@@ -1,11 +1,8 @@
 """The official client, over standard input and output."""
 
 import json
-import os
-from contextlib import asynccontextmanager
 
 import pytest
-from mcp import Client, StdioServerParameters
 
 from support import labels
 
@@ -30,23 +27,10 @@ redact:
 """
 
 
-@asynccontextmanager
-async def connected(vault, *options):
-    """Started the way that `install mcp` says."""
-    (server,) = vault.json("install", "mcp", *options)["mcpServers"].values()
-    async with Client(StdioServerParameters(**server, env=dict(os.environ))) as client:
-
-        async def call(name, /, **arguments):
-            result = await client.call_tool(name, arguments)
-            assert json.loads(result.content[0].text) == result.structured_content
-            assert result.is_error == ("error" in result.structured_content)
-            return result.structured_content
-
-        yield client, call
-
-
 @pytest.mark.parametrize("has_daemon", [True, False])
-async def test_an_assistant_captures_a_decision_and_is_refused_for_a_mess(vault, has_daemon):
+async def test_an_assistant_captures_a_decision_and_is_refused_for_a_mess(
+    vault, connected, has_daemon
+):
     vault.fill(NOTES)
     if has_daemon:
         vault.start("--no-sync")
@@ -65,7 +49,7 @@ async def test_an_assistant_captures_a_decision_and_is_refused_for_a_mess(vault,
     assert vault.git("rev-parse", "HEAD") == receipt["sha"]
 
 
-async def test_it_is_read_only_by_default_and_every_tool_explains_itself(vault):
+async def test_it_is_read_only_by_default_and_every_tool_explains_itself(vault, connected):
     async with connected(vault.fill(NOTES)) as (client, call):
         tools = (await client.list_tools()).tools
         assert all(tool.annotations.read_only_hint for tool in tools)
@@ -79,7 +63,7 @@ async def test_it_is_read_only_by_default_and_every_tool_explains_itself(vault):
         assert "$ref" not in json.dumps(tool.input_schema)
 
 
-async def test_what_is_withheld_is_in_no_answer(vault):
+async def test_what_is_withheld_is_in_no_answer(vault, connected):
     vault.fill(NOTES).start("--no-sync").commit()
     async with connected(vault, "--all-tools") as (client, call):
         answers = [await call("find", query="walrus", deleted=True)]
@@ -95,7 +79,7 @@ async def test_what_is_withheld_is_in_no_answer(vault):
     assert [secret for secret in ("31415", "walrus", "Diary") if secret in said] == []
 
 
-async def test_answers_keep_to_the_budget_and_read_gives_a_whole_note(vault):
+async def test_answers_keep_to_the_budget_and_read_gives_a_whole_note(vault, connected):
     for number in range(300):
         vault.write(f"n{number}.md", "---\ntype: insight\n---\n")
     vault.write("Long.md", "word " * 20_000)
@@ -106,7 +90,7 @@ async def test_answers_keep_to_the_budget_and_read_gives_a_whole_note(vault):
         assert (await call("read", entity="Long"))["text"] == vault.read("Long.md")
 
 
-async def test_checkout_lasts_for_that_connection(vault, new_vault):
+async def test_checkout_lasts_for_that_connection(vault, connected, new_vault):
     new_vault("other").fill("== Beach.md\n").start("--no-sync")
     async with connected(vault.fill(NOTES)) as (_, call):
         assert [space["name"] for space in (await call("list_spaces"))["spaces"]] == [

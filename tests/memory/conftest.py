@@ -4,7 +4,7 @@ import pytest
 
 from laplasd import ops
 from laplasd.device.settings import DeviceSettings
-from laplasd.vault import Vault
+from laplasd.inferred.served_vault import ServedVault
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def opened():
     vaults = []
 
     def open_vault(folder):
-        vaults.append(vault := Vault(str(folder.root), DeviceSettings(), []))
+        vaults.append(vault := ServedVault(str(folder.root), DeviceSettings(), []))
 
         def call(name, /, **parameters):
             vault.reconcile({""})

@@ -2,12 +2,11 @@ from pathlib import Path
 
 from laplasd_indexer.graph.likeness.directory import similar_entities
 from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.view import graph_of
 from support import view_of
 
 
 def meets(known, asked):
-    graph = graph_of(view_of({"names.lmd": f"[[{known}]] >>type: thing"}))
+    graph = view_of({"names.lmd": f"[[{known}]] >>type: thing"}).graph
     return bool(entities_named(graph, asked) or similar_entities(graph, asked))
 
 

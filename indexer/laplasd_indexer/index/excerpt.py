@@ -1,4 +1,4 @@
-"""A note's text, whole or by heading or lines."""
+"""Reads a note's text: all of it, one section, or a range of lines."""
 
 from laplasd_indexer.errors import NotFound, QueryError, TooLarge
 from laplasd_indexer.graph.linking import Anchors
@@ -17,7 +17,7 @@ def excerpt(
     heading: str | None,
     lines: tuple[int, int] | None,
 ) -> Text:
-    """`lines` are the first and last, counted in the whole note."""
+    """Returns part of a note. `lines` are the first and the last, counted in the whole note."""
     text = note_text(source, path, settings)
     all_lines = text.split("\n")
     first, last = lines or (1, len(all_lines))

@@ -1,4 +1,4 @@
-"""Keep an answer small enough for a model's context, and say what was left out."""
+"""Cuts an answer down to a size that suits a model's context, and says what was left out."""
 
 import json
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ def as_text(value: object) -> str:
 
 
 def within(budget: int, answer: Answer) -> Answer:
-    """Changes `answer`. Each card's stubs go first, since `expand` gives them."""
+    """Shortens `answer` in place until it fits. Stubs go first, since `expand` gives them."""
     if len(as_text(answer)) <= budget:
         return answer
     left_out: dict[str, int] = {}
@@ -37,7 +37,7 @@ def within(budget: int, answer: Answer) -> Answer:
 
 
 def _cuttable(holder: Answer) -> Iterator[tuple[int, Answer, str]]:
-    """The lists, long strings and field tables in it, each with its size."""
+    """Yields the lists, long strings and field tables in it, as (size, holder, key)."""
     for key, value in holder.items():
         if key != "left_out":
             yield from _cuttable_at(holder, key, value)

@@ -1,4 +1,4 @@
-"""MCP's tools, made from the table of operations."""
+"""Derives the MCP tools and their schemas from the table of operations."""
 
 from typing import Any
 
@@ -8,17 +8,22 @@ from mcp.types import Tool, ToolAnnotations
 from laplasd.ops import OPERATIONS
 from laplasd.ops.table import Operation
 
-# A model chooses better among few. The others can be called all the same.
+# A model chooses better among few tools, so only these are listed. The others can still be called.
 USUAL = (
-    *("recall", "find", "read", "expand", "recall_why", "recall_open", "match", "resolve"),
-    *("capture", "remember", "edit", "apply"),
+    *("recall", "find", "read", "recent", "recall_open", "recall_why", "match", "expand"),
+    *("write_note", "edit_note", "move_note", "undo", "capture", "remember", "edit", "apply"),
     *("list_spaces", "checkout"),
 )
 ACROSS_SPACES = ("list_spaces", "checkout", "dig_deeper")
 
-_SET_BY_SERVER = ("by_assistant", "fresh")
-_NOISE = ("title", "pattern", "minLength", "maxLength")  # the operation checks these itself
-_COMMON = {
+_SET_BY_SERVER = ("by_assistant", "fresh", "write_in", "author")
+_OMITTED_KEYWORDS = (
+    "title",
+    "pattern",
+    "minLength",
+    "maxLength",
+)  # the operation checks these itself
+_USUAL_DESCRIPTIONS = {
     "entity": "A label, alias, id or path.",
     "in_endeavor": "Only what is part of this project or topic.",
     "at": "Read the past: a date such as 2026-03-04, or a commit.",
@@ -28,19 +33,20 @@ _TIERS = {
     "deterministic": "the same files give the same answer",
     "conditional": "deterministic unless an inferred layer is used",
     "mixed": "retrieval is deterministic, and a model's prose is not",
-    "non-deterministic": "a model's guess, which nobody has attested",
+    "non-deterministic": "a model's guess, which nobody has confirmed",
 }
 
 
-def offered(*, may_write: bool, may_roam: bool) -> dict[str, Operation]:
-    effects = ("read", "stream write") if may_write else ("read",)
+def offered(*, may_write: bool, may_switch_space: bool) -> dict[str, Operation]:
+    """Returns the operations that a connection may call, the usual ones first."""
+    effects = ("read", "stream write", "note write") if may_write else ("read",)
     order = {name: place for place, name in enumerate(USUAL)}
     return {
         name: each
         for name, each in sorted(OPERATIONS.items(), key=lambda o: order.get(o[0], len(order)))
         if "mcp" in each.transports
         and each.effect in effects
-        and (may_roam or name not in ACROSS_SPACES)
+        and (may_switch_space or name not in ACROSS_SPACES)
     }
 
 
@@ -52,7 +58,7 @@ def tool(operation: Operation) -> Tool:
         input_schema=_input_schema(operation),
         annotations=ToolAnnotations(
             read_only_hint=reads,
-            destructive_hint=False,  # a write only appends
+            destructive_hint=operation.name in ("edit_note", "move_note"),  # the others only add
             idempotent_hint=reads,
             open_world_hint=False,
         ),
@@ -62,31 +68,31 @@ def tool(operation: Operation) -> Tool:
 
 def _input_schema(operation: Operation) -> dict[str, Any]:
     (reference,), definitions = msgspec.json.schema_components([operation.parameters])
-    schema = _plain(reference, definitions)
+    schema = _simplified(reference, definitions)
     schema.pop("description", None)  # a class's docstring, which is for maintainers
     properties = schema["properties"]
     for name in _SET_BY_SERVER:
         properties.pop(name, None)
-    for name in properties.keys() & _COMMON.keys():
-        properties[name].setdefault("description", _COMMON[name])
+    for name in properties.keys() & _USUAL_DESCRIPTIONS.keys():
+        properties[name].setdefault("description", _USUAL_DESCRIPTIONS[name])
     return schema
 
 
-def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """With no references, tuples, nulls or untyped choices, which some clients refuse."""
-    schema = {key: value for key, value in schema.items() if key not in _NOISE}
+def _simplified(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Rewrites references, tuples, nulls and untyped enums, which some clients refuse."""
+    schema = {key: value for key, value in schema.items() if key not in _OMITTED_KEYWORDS}
     if reference := schema.pop("$ref", None):
-        return _plain(definitions[reference.rpartition("/")[2]] | schema, definitions)
+        return _simplified(definitions[reference.rpartition("/")[2]] | schema, definitions)
     if "anyOf" in schema:
-        kinds = [_plain(each, definitions) for each in schema.pop("anyOf")]
+        kinds = [_simplified(each, definitions) for each in schema.pop("anyOf")]
         kinds = [each for each in kinds if each.get("type") != "null"]
         schema |= kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
     elif "properties" in schema:
         described = schema["properties"].items()
-        schema["properties"] = {name: _plain(each, definitions) for name, each in described}
+        schema["properties"] = {name: _simplified(each, definitions) for name, each in described}
     elif schema.get("type") == "array":
         items = schema.pop("prefixItems", None) or [schema.get("items", {})]
-        schema["items"] = _plain(items[0], definitions)
+        schema["items"] = _simplified(items[0], definitions)
     elif "enum" in schema:
         schema["type"] = "string"
     if schema.get("default", "") in (None, [], {}):

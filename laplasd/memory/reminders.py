@@ -1,4 +1,4 @@
-"""Todos that are due, and thinking that is doubted or hangs on nothing."""
+"""Check-in items for todos that are due, and for thoughts that are doubted or unattached."""
 
 import time
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from functools import partial
 
 from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.headings import stamp
-from laplasd.memory.items import Item, Question, mentioned
-from laplasd.memory.waiting import item_id
+from laplasd.memory.item_ids import item_id
+from laplasd.memory.items import Item, Reviewable, mentioned
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import ThinkRow, think_rows, type_of
 from laplasd_indexer.graph.graph import Graph
@@ -20,7 +20,7 @@ from laplasd_indexer.syntax.vocabulary import SETTLED
 LOW_CONFIDENCE = 0.6
 
 
-def due_todos(graph: Graph, today: str) -> Iterator[Question]:
+def due_todos(graph: Graph, today: str) -> Iterator[Reviewable]:
     for host in by_label(graph, graph.statements.thinks):
         for think in think_rows(graph, host):
             is_open = think.type == "todo" and (think.status or "").lower() not in SETTLED
@@ -38,10 +38,12 @@ def due_todos(graph: Graph, today: str) -> Iterator[Question]:
                     reject="Cancel it",
                 )
                 settle = partial(_settle, subject, think)
-                yield Question(item, subject, partial(settle, "done"), partial(settle, "cancelled"))
+                yield Reviewable(
+                    item, subject, partial(settle, "done"), partial(settle, "cancelled")
+                )
 
 
-def doubted_or_orphaned(graph: Graph) -> Iterator[Question]:
+def doubted_or_orphaned(graph: Graph) -> Iterator[Reviewable]:
     thoughts = (entity for entity in graph.statements.typed if graph.folded(entity).is_knowing)
     for entity in by_label(graph, thoughts):
         flags = standing.flags(graph, entity)
@@ -49,13 +51,15 @@ def doubted_or_orphaned(graph: Graph) -> Iterator[Question]:
             continue
         if (level := standing.confidence(graph, entity, flags)) < LOW_CONFIDENCE:
             causes = "; ".join(f"{loss.cause}: {loss.by}" for loss in losses(graph, entity)[:3])
-            yield _weak(graph, entity, "low_confidence", f"Confidence is {level:.2f} ({causes}).")
+            yield _keep_or_forget(
+                graph, entity, "low_confidence", f"Confidence is {level:.2f} ({causes})."
+            )
         elif not graph.edges_at(entity):
             detail = f"This {type_of(graph, entity)} has no reason, and is part of nothing."
-            yield _weak(graph, entity, "orphan", detail)
+            yield _keep_or_forget(graph, entity, "orphan", detail)
 
 
-def _weak(graph: Graph, entity: str, kind: str, detail: str) -> Question:
+def _keep_or_forget(graph: Graph, entity: str, kind: str, detail: str) -> Reviewable:
     subject = Named.of(graph, entity)
     item = Item(
         item=item_id(kind, graph.id(entity)),
@@ -67,7 +71,7 @@ def _weak(graph: Graph, entity: str, kind: str, detail: str) -> Question:
         accept="Keep it as it is",
         reject="Hide it from recall",
     )
-    return Question(item, subject, on_reject=lambda e: e.set(subject, standing.FORGOTTEN, "true"))
+    return Reviewable(item, subject, on_reject=lambda e: e.set(subject, standing.FORGOTTEN, "true"))
 
 
 def _day(written: str | None) -> str | None:
@@ -76,6 +80,6 @@ def _day(written: str | None) -> str | None:
     return None
 
 
-def _settle(host: Named, think: ThinkRow, status: str, entry: MemoryBlock) -> None:
+def _settle(host: Named, think: ThinkRow, status: str, block: MemoryBlock) -> None:
     attributes = {"at": stamp(time.time()), "status": status, "due": think.due, "id": think.id}
-    entry.think(host, think.type, think.body, {"by": think.by} | attributes)
+    block.think(host, think.type, think.body, {"by": think.by} | attributes)

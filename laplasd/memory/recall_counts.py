@@ -1,4 +1,4 @@
-"""Which entities were recalled together on this device, since the last consolidation."""
+"""Counts which entities were recalled together on this device since the last consolidation."""
 
 import json
 import logging
@@ -17,7 +17,7 @@ MAX_BYTES = 5_000_000
 
 
 def count(root: str, ids: Sequence[str]) -> None:
-    """The query is never written down."""
+    """Notes that these entities were recalled together. The query is never stored."""
     try:
         locations.make_private(locations.state_folder(root))
         with open(_file(root), "a", encoding="ascii") as file:
@@ -28,7 +28,7 @@ def count(root: str, ids: Sequence[str]) -> None:
 
 
 def take(root: str) -> Counter[tuple[str, str]]:
-    """They are given again until `forget_taken`. Later recalls are counted apart."""
+    """Returns the counts so far. Until `forget_taken` is called, it returns the same ones."""
     taken = f"{_file(root)}.taken"
     pairs: Counter[tuple[str, str]] = Counter()
     with suppress(FileNotFoundError):

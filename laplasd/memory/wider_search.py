@@ -1,9 +1,8 @@
-"""`dig_deeper`'s wider stages: the names of files, and this device's other spaces."""
+"""The further searches of `dig_deeper`: in the names of files, and in other spaces."""
 
 import json
 import re
 import subprocess
-import sys
 from collections.abc import Collection
 
 import msgspec
@@ -11,6 +10,7 @@ from msgspec import Struct, structs
 
 from laplasd.device import registry
 from laplasd.memory.recalling import Recalled
+from laplasd.system import processes
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import card
 from laplasd_indexer.index.view import InternalView
@@ -25,7 +25,7 @@ class _Answer(Struct):
 
 
 def in_file_names(view: InternalView, query: str, k: int, known: Collection[str]) -> list[Recalled]:
-    """Attachments and folders count, and so does part of a word."""
+    """Finds files, attachments too, whose path contains words of the query."""
     graph = view.graph
     words = {word for word in re.findall(r"\w+", normalize_name(query)) if len(word.encode()) > 3}
     shares = {
@@ -51,8 +51,8 @@ def in_file_names(view: InternalView, query: str, k: int, known: Collection[str]
 
 
 def in_space(space: registry.Space, parameters: dict[str, object]) -> list[Recalled] | str:
-    """Or why it gave no answer. Its own daemon or lock is used, as by any command."""
-    command = [sys.executable, "-P", "-m", "laplasd", "call", "recall", "-", "--vault", space.path]
+    """Recalls in another space by running a command. Returns its cards, or why there are none."""
+    command = processes.laplasd_command("call", "recall", "-", "--vault", space.path)
     try:
         done = subprocess.run(
             command,

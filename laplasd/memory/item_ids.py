@@ -1,4 +1,4 @@
-"""The names of things that wait for a person. They are the same on every device."""
+"""The ids of check-in items. They derive from the content, so every device has the same ones."""
 
 import hashlib
 

@@ -1,0 +1,97 @@
+"""Daily notes: where the app keeps the note of a day, and the text that a new one starts with."""
+
+import posixpath
+import re
+import textwrap
+from datetime import date, datetime, timedelta
+
+from laplasd.editing import outline
+from laplasd.editing.habits import Habits
+from laplasd.editing.note_text import NoteText, decoded
+from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.syntax.dates import JODA, MOMENT, day_format
+
+_OBSIDIAN_VARIABLE = re.compile(
+    r"\{\{ *(?P<name>title|date|time|yesterday|tomorrow) *"
+    r"(?:(?P<days>[+-]\d{1,4})d)?(?::(?P<format>[^{}\n]++))?\}\}",
+    re.IGNORECASE,
+)
+_LOGSEQ_VARIABLE = re.compile(r"<% *(today|yesterday|tomorrow|time|current page) *%>", re.I)
+_CLOCK_TOKEN = re.compile(r"\[[^\]]*+\]|HH?|hh?|mm|ss|A")
+_TEMPLATE_PROPERTY = re.compile(r"\s*+(?:- )?(template|template-including-parent|id):: *(.*)")
+_DAY_OFFSETS = {"yesterday": -1, "tomorrow": 1}
+_PAGES_SEARCHED = 50
+
+
+def path_of(view: InternalView, day: date, habits: Habits) -> str:
+    """Returns the path of a day's note, which need not exist."""
+    settings = view.graph.settings
+    if settings.flavor == "obsidian":
+        name = day_format(settings.daily_note_format, MOMENT).format(day)
+        return posixpath.join(habits.daily_folder, f"{name}.md")
+    title = day_format(settings.journal_title_format, JODA).format(day)
+    name = day_format(settings.journal_file_format, JODA).format(day)
+    existing = view.graph.resolver.file_for(title, "")
+    return existing or posixpath.join(habits.daily_folder, f"{name}.{habits.extension}")
+
+
+def first_text(view: InternalView, path: str, day: date, now: datetime, habits: Habits) -> str:
+    """Returns the daily template with its variables filled in, or nothing if there is none."""
+    if not habits.daily_template:
+        return ""
+    if view.graph.settings.flavor == "logseq":
+        return _from_logseq_template(view, day, now, habits.daily_template)
+    file = view.graph.resolver.files.resolve(habits.daily_template, "")
+
+    def value(variable: re.Match[str]) -> str:
+        name = variable["name"].lower()
+        if name == "title":
+            return posixpath.basename(path).removesuffix(".md")
+        usual = "HH:mm" if name == "time" else view.graph.settings.daily_note_format
+        shifted = day + timedelta(_DAY_OFFSETS.get(name, 0) + int(variable["days"] or 0))
+        return _formatted(shifted, now, (variable["format"] or usual).strip())
+
+    return _OBSIDIAN_VARIABLE.sub(value, _note(view, file).text) if file else ""
+
+
+def _formatted(day: date, now: datetime, pattern: str) -> str:
+    """Formats a day and a time of day by a Moment.js pattern."""
+    hour = now.hour % 12 or 12
+    clock = {"HH": f"{now:%H}", "H": now.hour, "hh": f"{hour:02}", "h": hour}
+    clock |= {"mm": f"{now:%M}", "ss": f"{now:%S}", "A": "AM" if now.hour < 12 else "PM"}
+    pattern = _CLOCK_TOKEN.sub(lambda t: f"[{clock[t[0]]}]" if t[0] in clock else t[0], pattern)
+    return day_format(pattern, MOMENT).format(day)
+
+
+def _from_logseq_template(view: InternalView, day: date, now: datetime, name: str) -> str:
+    titles = day_format(view.graph.settings.journal_title_format, JODA)
+
+    def value(variable: re.Match[str]) -> str:
+        shifted = day + timedelta(_DAY_OFFSETS.get(variable[1].lower(), 0))
+        return f"{now:%H:%M}" if variable[1].lower() == "time" else f"[[{titles.format(shifted)}]]"
+
+    for hit in view.find(f"template {name}", _PAGES_SEARCHED, any_word=True).cards:
+        is_page = view.graph.facts(hit.found_in)
+        if is_page and (lines := _template_lines(_note(view, hit.found_in), name)):
+            return _LOGSEQ_VARIABLE.sub(value, textwrap.dedent("\n".join(lines)))
+    return ""
+
+
+def _template_lines(note: NoteText, name: str) -> list[str]:
+    """Returns the block that has `template:: name`, with its children, as Logseq inserts it."""
+    blocks = list(outline.blocks(note))
+    for place, block in enumerate(blocks):
+        own = outline.own_lines(note, block.line)
+        found = (_TEMPLATE_PROPERTY.match(note.lines[number]) for number in own)
+        properties = {each[1]: each[2].strip().casefold() for each in found if each}
+        if properties.get("template") == name.casefold():
+            outside = (b.line for b in blocks[place + 1 :] if len(b.indent) <= len(block.indent))
+            has_parent = properties.get("template-including-parent") != "false"
+            lines = note.lines[own.start if has_parent else own.stop : next(outside, None)]
+            return [line for line in lines if not _TEMPLATE_PROPERTY.match(line)]
+    return []
+
+
+def _note(view: InternalView, path: str) -> NoteText:
+    settings = view.graph.settings
+    return NoteText(path, decoded(path, view.source.read(path, settings.max_note_bytes)), settings)

@@ -1,0 +1,228 @@
+"""Works out what a request to create, edit or move a note would change. Nothing is written here."""
+
+import os
+import posixpath
+import time
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import cached_property
+from typing import Any
+
+from laplasd.editing import body, daily, links, outline, properties, reasons
+from laplasd.editing.habits import read_habits
+from laplasd.editing.moving import Move
+from laplasd.editing.note_text import NoteText, Splice, decoded, indent_of
+from laplasd.errors import LaplasdError
+from laplasd.memory import journal
+from laplasd.memory.block import as_name, as_text
+from laplasd.memory.caller import Caller
+from laplasd.memory.headings import stamp
+from laplasd.memory.notes import permissions
+from laplasd.memory.notes.changes import FileChange, Write
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.lookup import entities_named, find_entity, nearest_names
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.names import normalize_name
+
+Place = str | date  # a note's path or name, or the day of a daily note
+
+
+class Planner:
+    """Plans writes for one caller. An assistant's edits are computed on the redacted text."""
+
+    def __init__(self, caller: Caller) -> None:
+        self._caller, self._vault = caller, caller.vault
+        self._settings = self._vault.settings
+        self.habits = read_habits(self._vault.folder, self._settings)
+
+    def create(self, place: Place, text: str) -> Write:
+        path = self._new_path(place)
+        if isinstance(place, date):
+            return Write("write_note", self.append(place, text, None).changes)
+        if not text.strip():
+            raise LaplasdError("invalid", "`text` is empty. Send the note's text.")
+        note = NoteText(path, self._styled(path, text), self._settings)
+        lines = note.lines if note.format == "markdown" else outline.page(note, self.habits.indent)
+        return Write("write_note", [FileChange(path, None, self._newline(path).join(lines))])
+
+    def append(self, place: Place, text: str, heading: str | None) -> Write:
+        def edit(note: NoteText) -> Splice:
+            return body.append(note, self._styled(note.path, text), heading, self.habits.indent)
+
+        return self._edit(place, edit, may_create=True)
+
+    def replace(self, place: Place, old: str, new: str) -> Write:
+        def edit(note: NoteText) -> Splice:
+            # A link that `old` holds stays as it is written, whatever the vault's style.
+            return body.replace(note, old, new if "[[" in old else self._styled(note.path, new))
+
+        return self._edit(place, edit)
+
+    def set_property(self, place: Place, key: str, value: Any) -> Write:
+        return self._edit(place, lambda n: properties.set_property(n, key, value), may_create=True)
+
+    def set_task(self, place: Place, text: str, *, done: bool) -> Write:
+        return self._edit(place, lambda note: body.set_task(note, text, done=done))
+
+    def add_reason(self, subject: str, key: str, target: str, text: str | None = None) -> Write:
+        """Takes the keys of two entities. `text` stands in for the file, as an editor's buffer."""
+        path = permissions.checked_path(self._caller, keys.path_of(subject) or "", self.habits)
+        note = self._read(path) if text is None else NoteText(path, text, self._settings)
+        with self._caller.view() as view:
+            edited = reasons.with_reason(view.graph, note, subject, key, target, self.habits)
+        return Write("add_reason", [FileChange(path, note.text, edited.text)])
+
+    def move(self, name: str, to: str) -> Write:
+        note = self._read(self._existing_path(name))
+        if to.endswith("/") or (to in self._folders and to != "."):
+            to = posixpath.join(to, posixpath.basename(note.path))
+        elif "/" not in to and not paths.has_note_extension(to):
+            to = posixpath.join(posixpath.dirname(note.path), to)
+        extension = paths.extension(note.path)
+        new_path = self._new_path(
+            to if paths.has_note_extension(to) else f"{to}.{extension}", note.path
+        )
+        if paths.extension(new_path) != extension:
+            raise LaplasdError(
+                "invalid", f"A move cannot change the format. End it in .{extension}."
+            )
+        with self._vault.index.view() as view:
+            move = Move(view.graph, note, new_path)
+            linking = move.linking_files()
+        changes = [FileChange(new_path, note.text, move.moved_text(), old_path=note.path)]
+        for other in map(self._read, (p for p in linking if not p.startswith("laplas/"))):
+            if (text := move.relinked_text(other)) != other.text:
+                changes.append(FileChange(other.path, other.text, text))
+        return Write("move_note", changes + self._old_names_as_aliases(move, linking))
+
+    def _edit(
+        self, place: Place, edit: Callable[[NoteText], Splice], *, may_create: bool = False
+    ) -> Write:
+        path = self._path(place) if isinstance(place, date) else self._existing_path(place)
+        is_new = not os.path.lexists(f"{self._vault.root}/{path}")
+        if is_new and not may_create:
+            raise LaplasdError("not_found", f"{path} does not exist. An `append` would create it.")
+        if is_new and isinstance(place, date):
+            with self._vault.index.view() as view:
+                text = daily.first_text(view, path, place, datetime.now(), self.habits)
+            note = NoteText(path, text, self._settings)
+        else:
+            note = self._read(path)
+        redacted = self._caller.redact(path, note.text.encode())
+        if redacted is None:
+            raise LaplasdError("forbidden", f"{path} is withheld from assistants.")
+        shown = NoteText(path, redacted.decode(), self._settings)
+        splice = _past_withheld_children(note, shown, edit(shown))
+        edited = note.edited(splice)
+        is_shown = note.lines[splice.start : splice.end] == shown.lines[splice.start : splice.end]
+        if not (
+            is_shown and self._caller.keeps_withheld(path, note.text.encode(), edited.text.encode())
+        ):
+            message = f"That would change or uncover a part of {path} that is withheld."
+            raise LaplasdError("forbidden", f"{message} Ask the person to make this change.")
+        return Write("edit_note", [FileChange(path, note.text, edited.text, is_new=is_new)])
+
+    def _path(self, place: Place) -> str:
+        """Returns the checked path of a day's note, or of a path that may lack its extension."""
+        if isinstance(place, date):
+            with self._vault.index.view() as view:
+                path = daily.path_of(view, place, self.habits)
+        elif paths.has_note_extension(place) or _looks_like_other_file(place):
+            path = place
+        else:
+            folder = "" if "/" in place else self.habits.pages_folder
+            path = posixpath.join(folder, f"{place}.{self.habits.extension}")
+        return permissions.checked_path(self._caller, path, self.habits)
+
+    def _existing_path(self, name: str) -> str:
+        with self._caller.view() as view:
+            graph = view.graph
+            is_note = any(map(keys.path_of, entities_named(graph, name)))
+            path = keys.path_of(find_entity(graph, name)) if is_note else None
+            nearest = [] if path else nearest_names(graph, paths.stem(name))
+        path = self._path(path or name)
+        if not os.path.isfile(f"{self._vault.root}/{path}"):
+            advice = f"Did you mean: {'; '.join(nearest)}?" if nearest else "`find` gives paths."
+            message = f"There is no note {path}. {advice} `write_note` creates a note."
+            raise LaplasdError("not_found", message, nearest)
+        return path
+
+    def _new_path(self, place: Place, leaving: str | None = None) -> str:
+        """Letter case does not tell two paths apart, since on many devices it does not."""
+        path = self._path(place)
+        permissions.check_new_name(path)
+        folder, name = posixpath.split(path)
+        spelled = {normalize_name(each): each for each in self._folders}
+        path = self._path(posixpath.join(spelled.get(normalize_name(folder), folder), name))
+        with self._vault.index.view() as view:
+            files = view.graph.resolver.files.candidates(f"/{path}")
+        is_taken = (
+            set(files) - {leaving} if files else os.path.lexists(f"{self._vault.root}/{path}")
+        )
+        if is_taken or path == leaving:
+            advice = "Change it with `edit_note`, or choose another path."
+            raise LaplasdError("exists", f"{path} exists already. {advice}")
+        return path
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        with self._caller.view() as view:
+            return {folder for path in view.graph.files for folder in paths.ancestors(path)}
+
+    def _read(self, path: str) -> NoteText:
+        limit = self._settings.max_note_bytes
+        data = self._vault.folder.read(path, limit + 1)
+        if len(data) > limit:
+            raise LaplasdError("too_large", f"{path} is larger than `max_note_mb` allows.")
+        return NoteText(path, decoded(path, data), self._settings)
+
+    def _styled(self, path: str, text: str) -> str:
+        with self._caller.view() as view:
+            return links.in_vault_style(view.graph, path, text, self.habits)
+
+    def _newline(self, path: str) -> str:
+        """A new note gets the line ending that most of its nearest neighbours have."""
+        folder = posixpath.dirname(path)
+        with self._vault.index.view() as view:
+            notes = [each for each in view.graph.files if view.graph.exists(each)]
+        nearest = sorted(notes, key=lambda each: (posixpath.dirname(each) != folder, each))[:9]
+        has_crlf = [b"\r\n" in self._vault.folder.read(each, 4096) for each in nearest]
+        return "\r\n" if 2 * sum(has_crlf) > len(has_crlf) else "\n"
+
+    def _old_names_as_aliases(self, move: Move, linking: list[str]) -> list[FileChange]:
+        """Streams and overrides are never rewritten, so the names that they use become aliases."""
+        with self._vault.index.view() as view:
+            graph = view.graph
+            names = {
+                keys.bare_name(ref)
+                for path in linking
+                if path.startswith("laplas/") and (facts := graph.files.get(path))
+                for ref in facts.refs
+                if graph.resolver.denote(ref, path) == move.old_path and not move.keeps(ref, path)
+            }
+        if not names:
+            return []
+        path = journal.stream_path(self._vault.root, time.time())
+        before = self._read(path).text if os.path.exists(f"{self._vault.root}/{path}") else None
+        lines = [f"[[{as_name(move.new_name)}]] >>alias: {as_text(each)}" for each in sorted(names)]
+        block = "\n".join([f"## {stamp(time.time())} move", *lines, ""])
+        return [FileChange(path, before, f"{before}\n{block}" if before else block)]
+
+
+def _looks_like_other_file(path: str) -> bool:
+    """Tells `run.sh` from a note's name that has a dot in it, such as `Release 1.2`."""
+    extension = paths.extension(path)
+    is_extension = extension.isascii() and extension.isalnum() and extension[:1].isalpha()
+    return is_extension and len(extension) <= len("canvas")
+
+
+def _past_withheld_children(note: NoteText, shown: NoteText, splice: Splice) -> Splice:
+    """Moves an insertion down, if withheld blocks would otherwise become its children."""
+    position = splice.start
+    if splice.start == splice.end and position > note.body_start:
+        for number in range(position, len(note.lines)):
+            if shown.lines[number].strip() or note.lines[number][:1] not in ("", " ", "\t"):
+                break
+            position = number + 1 if indent_of(note.lines[number]) else position
+        return Splice.insert(position, splice.lines)
+    return splice

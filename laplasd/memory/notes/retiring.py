@@ -1,0 +1,87 @@
+"""Finds out whether a write would supersede, close or contradict something of the person's.
+
+It compares the graph with the one that the write would give, so it does not matter whether the
+effect comes from notation, a sentence, a status, an alias or a new name.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from laplasd.memory.caller import Caller
+from laplasd.memory.notes.changes import Write
+from laplasd_indexer.graph import keys, standing
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.index.reading import content_digest
+from laplasd_indexer.source import Listing, Source
+
+# The key of a Logseq block holds its line, which an edit can shift. Its file and label stay.
+_Name = tuple[str, str]
+
+_VERBS = {"supersedes": "supersede", "closes": "close", "contradicts": "contradict"}
+
+
+@dataclass
+class _ChangedFiles:
+    """A source of files in which some have other contents than on disk."""
+
+    disk: Source
+    contents: Mapping[str, bytes]
+
+    def scan(self, path: str) -> Listing:
+        return self.disk.scan(path)
+
+    def read(self, path: str, limit: int) -> bytes:
+        return self.contents[path][:limit] if path in self.contents else self.disk.read(path, limit)
+
+
+def first_effect(caller: Caller, write: Write) -> str | None:
+    """Returns a sentence that names one such effect, or None if there is none."""
+    vault = caller.vault
+    contents = {each.path: each.after.encode() for each in write.changes if each.after is not None}
+    gone = {each.source for each in write.changes} - contents.keys()
+    old_paths = {each.path: each.source for each in write.changes}
+    with vault.index.view() as view:
+        before = view.graph
+        digests = dict.fromkeys(before.files, b"file") | vault.index.digests()
+        digests = {path: digest for path, digest in digests.items() if path not in gone}
+        digests |= {path: content_digest(data) for path, data in contents.items()}
+        known = set(_effects(before, {}))
+        was_open = {_name(before, entity, {}) for entity in _open_entities(before)}
+        with vault.unsaved_view.view(_ChangedFiles(vault.folder, contents), digests) as changed:
+            after = changed.graph
+            gained = {(verb, name) for verb, name, _ in set(_effects(after, old_paths)) - known}
+            remaining = {_name(after, entity, old_paths) for entity in after.statements.typed}
+            still_open = {_name(after, entity, old_paths) for entity in _open_entities(after)}
+        gained |= {("close", name) for name in (was_open & remaining) - still_open}
+        labels = [
+            (verb, label or before.label(path))
+            for verb, (path, label) in sorted(gained)
+            if path in before.files or (not path and before.exists(keys.noteless(label)))
+        ]
+    if not labels:
+        return None
+    verb, label = labels[0]
+    with caller.view() as shown:
+        return f"It would {verb} " + (f"“{label}”." if shown.knows(label) else "another note.")
+
+
+def _effects(graph: Graph, old_paths: Mapping[str, str]) -> Iterator[tuple[str, _Name, _Name]]:
+    """Yields what supersedes, closes or contradicts what, as (verb, affected, cause)."""
+    for edge in graph.edges():
+        if edge.role in _VERBS and not standing.is_waiting(graph, edge):
+            source, target = (_name(graph, end, old_paths) for end in (edge.source, edge.target))
+            yield _VERBS[edge.role], target, source
+            if edge.role == "contradicts":
+                yield _VERBS[edge.role], source, target
+    for path, facts in graph.files.items():
+        if facts and graph.exists(path) and "superseded" in standing.flags(graph, path):
+            yield "supersede", _name(graph, path, old_paths), ("", "")
+
+
+def _open_entities(graph: Graph) -> list[str]:
+    return [entity for entity in graph.statements.typed if "open" in standing.flags(graph, entity)]
+
+
+def _name(graph: Graph, entity: str, old_paths: Mapping[str, str]) -> _Name:
+    path = keys.path_of(entity) or ""
+    return old_paths.get(path, path), "" if keys.is_note(entity) else graph.label(entity)

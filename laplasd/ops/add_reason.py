@@ -1,0 +1,105 @@
+"""The operations behind "Add a reason" in the sidebars and the web view."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from laplasd.editing import reasons
+from laplasd.errors import LaplasdError
+from laplasd.inferred.served_vault import ServedVault
+from laplasd.memory import corrections
+from laplasd.memory.notes import writing
+from laplasd.memory.notes.plans import Planner
+from laplasd.memory.receipt import Receipt
+from laplasd.ops.read_context import ReadContext
+from laplasd.ops.table import Name, Parameters, Read, operation
+from laplasd.ops.writes import present
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.cards import type_of
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.lookup import find_entity
+from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.syntax.paths import OVERRIDES
+
+Subject = Annotated[Name, Meta(description="The path of the note, or the id of any entity.")]
+Key = Annotated[Name, Meta(description="The property, such as `because` or `supersedes`.")]
+Target = Annotated[Name, Meta(description="The id or path of the other note.")]
+
+
+class ReasonTargets(Read, kw_only=True):
+    path: Subject
+    key: Key | None = None
+    query: Annotated[str, Meta(max_length=200)] = ""
+    limit: Annotated[int, Meta(ge=1, le=200)] = 20
+
+
+class Choice(Struct):
+    id: str
+    label: str
+    path: str
+    type: str | None
+
+
+class Choices(Struct):
+    subject: Choice  # its `path` is the file that will change
+    targets: list[Choice]
+
+
+@operation()
+def reason_targets(view: InternalView, given: ReasonTargets) -> Choices:
+    """The notes to offer as a reason: those that fit `query`, or else those around the note."""
+    graph = view.graph
+    subject = find_entity(graph, given.path)
+    found = reasons.targets(view, subject, given.key, given.query, given.limit)
+    return Choices(_choice(graph, subject), [_choice(graph, each) for each in found])
+
+
+def _choice(graph: Graph, entity: str) -> Choice:
+    path = keys.path_of(entity) or OVERRIDES
+    return Choice(graph.id(entity), graph.label(entity), path, type_of(graph, entity))
+
+
+class ReasonEdit(Read, kw_only=True):
+    path: Subject
+    key: Key
+    target: Target
+    text: Annotated[str, Meta(description="The editor's text. Default: the file.")] | None = None
+
+
+class EditedText(Struct):
+    path: str
+    text: str
+    changed: bool  # false if the note has that reason already
+
+
+@operation()
+def reason_edit(context: ReadContext, given: ReasonEdit) -> EditedText:
+    """A note's text with a reason added, for an editor to put in its buffer. It writes nothing."""
+    with context.view() as view:
+        subject, target = (find_entity(view.graph, name) for name in (given.path, given.target))
+    if not keys.path_of(subject):
+        raise LaplasdError("invalid", f"“{given.path}” has no note. Call `add_reason` instead.")
+    (change,) = Planner(context).add_reason(subject, given.key, target, given.text).changes
+    return EditedText(change.path, change.after or "", change.after != change.before)
+
+
+class AddReason(Parameters, kw_only=True):
+    path: Subject
+    key: Key
+    target: Target
+
+
+@operation(effect="human write")
+def add_reason(vault: ServedVault, given: AddReason) -> Receipt:
+    """Add `key: [[target]]` to a note's properties, as one commit that `undo` can take back.
+
+    If the note has it already, `op` is null. An entity with no note gets it in the override file.
+    """
+    vault.catch_up()
+    context = present(vault, given)
+    with context.view() as view:
+        subject, target = (find_entity(view.graph, name) for name in (given.path, given.target))
+    if not keys.path_of(subject):
+        return corrections.approve_edge(context, given.path, given.key, given.target)
+    writer = writing.Writer(context)
+    return writing.submit(writer, lambda plan: plan.add_reason(subject, given.key, target))

@@ -1,0 +1,234 @@
+"""Writes to notes, and verdicts on them, with the vault opened in this process."""
+
+import json
+import random
+from datetime import date
+
+import pytest
+
+from laplasd.errors import LaplasdError
+
+ANYWHERE = {"by_assistant": True, "write_in": ["."], "author": "scribe"}
+NOWHERE = {"by_assistant": True}
+
+NOTES = """
+== Plan.md
+Paint it.
+== Which colour.md
+---
+type: question
+---
+== Ada.md
+---
+wage: 31415 a year
+---
+She works on [[Plan]].
+== Diary.md
+---
+visibility: secret
+---
+A walrus ate the [[Plan]].
+== .laplas/config.yaml
+redact: {masked: [wage]}
+"""
+
+
+@pytest.fixture
+def call(vault, opened):
+    return opened(vault.fill(NOTES))
+
+
+def refusal(call, name, **given):
+    with pytest.raises(LaplasdError) as failure:
+        call(name, **given)
+    return failure.value.code
+
+
+def waiting(call, kind):
+    return [each["item"] for each in call("checkin")["items"] if each["kind"] == kind]
+
+
+def test_an_assistant_edits_around_what_is_withheld(vault, call):
+    receipt = call("edit_note", path="Ada", property="role", value="painter", **ANYWHERE)
+    assert vault.read("Ada.md").startswith("---\nwage: 31415 a year\nrole: painter\n---")
+    assert "31415" not in json.dumps(receipt) + vault.git("log", "--format=%B")
+    assert receipt["facts"] == [{"entity": "Ada", "field": "role", "value": "painter"}]
+    for old, code in (("31415", "not_found"), ("wage", "forbidden")):
+        assert refusal(call, "edit_note", path="Ada", old=old, new="x", **ANYWHERE) == code
+    assert refusal(call, "edit_note", path="Diary", append="x", **ANYWHERE) == "forbidden"
+
+
+def test_a_move_that_changes_a_withheld_note_waits_and_does_not_name_it(vault, call):
+    receipt = call("move_note", path="Plan", to="Scheme", **ANYWHERE)
+    assert (receipt["sha"], receipt["paths"]) == (None, ["Scheme.md", "Ada.md"])
+    assert "Diary" not in json.dumps([receipt, call("checkin", **NOWHERE)])
+    vault.write("Later.md", "[[Plan]]")
+    before = vault.files()
+    verdict = call("review", item=receipt["waiting"][0], verdict="accept")
+    assert all("[[Scheme]]" in vault.read(path) for path in ("Diary.md", "Later.md"))
+    call("undo", op=verdict["op"])
+    assert vault.files() == before
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"path": "Ada", "property": "contradicts", "value": "[[Plan]]"},
+        {"path": "Plan", "property": "superseded-by", "value": "[[Ada]]"},
+        {"path": "Which colour", "property": "status", "value": "done"},
+        {"path": "Plan", "append": "[[Ada]] ->(closes) [[Which colour]]"},
+        {"path": "Plan", "append": "```dataviewjs\nalert(1)\n```"},
+        {"path": "Plan", "property": "visibility", "value": "secret"},
+    ],
+)
+def test_some_writes_wait_wherever_they_are(vault, call, edit):
+    before = vault.files()
+    assert call("edit_note", **edit, **ANYWHERE)["waiting"] == waiting(call, "write") != []
+    assert vault.files() == before
+
+
+@pytest.mark.parametrize("verdict", ["accept", "reject"])
+@pytest.mark.parametrize("kind", ["write", "edit"])
+def test_a_verdict_acts_once_and_only_the_person_can_undo_it(vault, call, kind, verdict):
+    if kind == "write":
+        call("edit_note", path="Plan", append="In blue.", **NOWHERE)
+    else:
+        call("remember", text="The door is red.", **NOWHERE)
+        call("edit", text="The door is blue.", **NOWHERE)
+    (item,) = waiting(call, kind)
+    op = call("review", item=item, verdict=verdict)["op"]
+    assert ("blue" in call("recall", query="blue")["text"]) == (verdict == "accept")
+    assert refusal(call, "review", item=item, verdict="accept") == "not_found"
+    assert refusal(call, "undo", op=op, **ANYWHERE) == "forbidden"
+    call("undo", op=op)
+    assert (waiting(call, kind), call("recall", query="blue")["passages"]) == ([item], [])
+    call("review", item=item, verdict="accept")
+    assert call("recall", query="blue")["passages"]
+
+
+def test_a_waiting_write_follows_a_rename_and_never_overrides_the_person(vault, call):
+    first = call("edit_note", path="Plan", append="In blue.", **NOWHERE)["waiting"][0]
+    second = call("edit_note", path="Plan", old="Paint it", new="Sell it", **NOWHERE)["waiting"][0]
+    call("commit")
+    (vault / "Plan.md").rename(vault / "Job.md")
+    call("commit")
+    vault.write("Job.md", "Varnish it.\n")
+    call("review", item=first, verdict="accept")
+    assert refusal(call, "review", item=second, verdict="accept") == "stale_preview"
+    assert vault.read("Job.md") == "Varnish it.\n\nIn blue.\n"
+
+
+def test_a_write_waits_while_commits_are_paused(vault, call):
+    call("pause")
+    (item,) = call("write_note", path="New", text="x", **ANYWHERE)["waiting"]
+    call("resume")
+    call("review", item=item, verdict="accept")
+    assert vault.read("New.md") == "x"
+
+
+def test_a_logseq_journal_starts_from_its_template(vault, opened):
+    vault.write("logseq/config.edn", '{:default-templates {:journals "Day"}}')
+    template = (
+        "- x\n  template:: Day\n  template-including-parent:: false\n\t- Log\n\t- <% today %>"
+    )
+    vault.write("pages/Templates.md", template)
+    opened(vault)("edit_note", daily="2026-03-04", heading="Log", append="Rain", **ANYWHERE)
+    assert vault.read("journals/2026_03_04.md") == "- Log\n\t- Rain\n- [[Mar 4th, 2026]]"
+
+
+def test_links_are_written_in_the_vault_s_style(vault, opened):
+    vault.fill('== .obsidian/app.json\n{"useMarkdownLinks": true}\n== A/Old house.md\n')
+    receipt = opened(vault)("edit_note", daily="today", append="See [[Old house|it]].", **ANYWHERE)
+    assert vault.read(f"{date.today()}.md") == "See [it](Old%20house.md).\n"
+    assert receipt["links"][0]["target_id"] == "A/Old house.md"
+
+
+def test_a_reason_is_added_once_and_can_be_undone(vault, call):
+    given = {"path": "Plan.md", "key": "because", "target": "Ada"}
+    preview = call("reason_edit", **given)
+    receipt = call("add_reason", **given)
+    assert vault.read("Plan.md") == preview["text"]
+    assert (receipt["edges"], call("add_reason", **given)["op"]) == (1, None)
+    call("undo", op=receipt["op"])
+    assert vault.read("Plan.md") == "Paint it.\n"
+
+
+def test_an_edit_aimed_at_a_note_says_what_it_will_do(call):
+    assert "marked superseded" in call("edit", entity="Plan", text="Sell it.", **NOWHERE)["diff"]
+    (item,) = (each for each in call("checkin")["items"] if each["kind"] == "edit")
+    assert "superseded" in item["accept"] and "text is kept" in item["detail"]
+
+
+def test_an_edit_picks_no_unrelated_memory(call):
+    call("remember", text="Alice's favourite colour is blue.")
+    for text in ("Bob's favourite colour is red.", "The car is blue and old."):
+        assert refusal(call, "edit", text=text) == "not_found"
+    assert call("edit", text="Alice's favourite colour is red.")["targets"]
+
+
+def test_a_capture_that_restates_a_note_is_pointed_to_it(vault, call):
+    vault.write("Shed.md", "It rained. We will roof the shed with slate.\n")
+    given = {"type": "decision", "endeavor": "Plan", **NOWHERE}
+    with pytest.raises(LaplasdError) as failure:
+        call("capture", label="Roof the shed with slate", **given)
+    assert (failure.value.code, failure.value.candidates) == ("similar_exists", ["Shed"])
+    assert call("capture", label="Do not roof the shed with slate", **given)["op"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_line_of_the_person_s_is_lost_and_an_untouched_write_undoes_exactly(
+    new_vault, opened, remote, seed
+):
+    rng = random.Random(seed)
+    folders = [new_vault("a"), new_vault("b")]
+    for name, ending in (("One", "\n"), ("Two", "\r\n")):
+        folders[0].write(f"{name}.md", f"# {name}|first|second||## Log|- old|".replace("|", ending))
+    calls = [opened(each) for each in folders]
+    for call in calls:
+        call("sync_setup", url=str(remote))
+    typed, done = [], []
+    for step in range(30):
+        folder, call = rng.choice(list(zip(folders, calls, strict=True)))
+        path = rng.choice(
+            sorted(p.name for p in folder.root.glob("*.md") if "conflict" not in p.name)
+        )
+        action = rng.choice(["save", "save", "write", "write", "approve", "undo", "sync"])
+        name, given = rng.choice(
+            [
+                ("edit_note", {"path": path, "append": f"- added {step}"}),
+                ("edit_note", {"path": path, "property": "step", "value": step}),
+                ("write_note", {"path": f"New {step}.md", "text": f"# New\nmade {step}\n"}),
+                ("move_note", {"path": path, "to": f"Moved {step}.md"}),
+            ]
+        )
+        if action == "save":
+            lines = (folder / path).read_bytes().splitlines(keepends=True)
+            first = lines.index(b"---\n", 1) + 1 if lines[0] == b"---\n" else 0
+            first = lines.index(b"---\r\n", 1) + 1 if lines[0] == b"---\r\n" else first
+            typed.append(f"typed by hand {rng.getrandbits(64):x}")
+            lines.insert(rng.randint(first, len(lines)), f"{typed[-1]}\n".encode())
+            folder.write(path, b"".join(lines))
+        elif action == "write":
+            before = folder.files()
+            op = call(name, **given, **ANYWHERE)["op"]
+            if rng.random() < 0.5:
+                call("undo", op=op, **ANYWHERE)
+                assert folder.files() == before
+            else:
+                done.append((call, op))
+        elif action == "approve":
+            (item,) = call(name, **given, **NOWHERE)["waiting"]
+            done.append((call, call("review", item=item, verdict="accept")["op"]))
+        elif action == "undo" and done:
+            call, op = done.pop(rng.randrange(len(done)))
+            try:
+                call("undo", op=op)
+            except LaplasdError as failure:  # the same lines may have changed since
+                assert failure.code == "stale_preview"
+        else:
+            call("sync")
+    for call in (*calls, calls[0]):
+        assert call("sync")["state"] == "ok"
+    assert folders[0].files() == folders[1].files()
+    everything = "".join(folders[0].files().values())
+    assert [line for line in typed if line not in everything] == []
