@@ -20,6 +20,7 @@ from laplasd.cli import (
     search_commands,
     server_commands,
     sync_commands,
+    welcome,
     why_commands,
 )
 from laplasd.cli.help import GroupedCommands
@@ -60,7 +61,7 @@ def _top(
         print(f"laplasd {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        welcome.show_state()
 
 
 def run_app() -> None:

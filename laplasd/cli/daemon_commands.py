@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from laplasd.cli import output, render_status, render_why, session
+from laplasd.cli import output, render_status, render_why, session, welcome
 from laplasd.cli.demo import write_demo
 from laplasd.cli.options import Json, Vault
 from laplasd.cli.shortcut import run_report
@@ -49,12 +49,13 @@ def start(
     options = [f"{flag}={value}" for flag, value in seconds.items() if value is not None]
     options += ["--no-sync"] if no_sync else []
     root = registry.choose_vault(vault)
-    output.show(_started(root, options), render_status.started, as_json)
-    if not (
-        vault
-        or os.environ.get("LAPLASD_VAULT")
-        or f"{locations.real_path('.')}/".startswith(f"{root}/")
-    ):
+    status = _started(root, options)
+    if as_json:
+        output.print_json(status)
+    else:
+        welcome.show_started(root, status)
+    is_inside = f"{locations.real_path('.')}/".startswith(f"{root}/")
+    if not (vault or os.environ.get("LAPLASD_VAULT") or is_inside):
         output.say("That is the only vault that laplasd knows. For this folder, add `--vault .`.")
 
 

@@ -56,8 +56,6 @@ def _layer(layer: Result) -> tuple[str, str]:
 
 def started(result: Result) -> Iterator[str]:
     yield f"laplasd is running on {result['vault']} (pid {result['pid']}). Keep writing."
-    if not result["ready"]:
-        yield "It is reading the notes now; `laplasd status` shows how far it is."
     if result["git"]["state"] != "ok":
         yield _row("Committed", *_committed(result["git"]))
     yield from listing("Warnings", result["warnings"])

@@ -1,8 +1,10 @@
 """What the language model is asked, and the shape of each answer."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from laplasd_indexer.syntax.vocabulary import CAUSAL
 
 Sentence = Annotated[str, Meta(max_length=300)]
 Percent = Annotated[int, Meta(ge=0, le=100)]
@@ -54,24 +56,22 @@ class Rewrites(Struct):
     changes: Annotated[list[Rewritten], Meta(max_length=8)]
 
 
+_RELATIONS = {
+    **{role.name: role.meaning for role in CAUSAL.values()},
+    **{role.inverse_key: role.inverse_meaning for role in CAUSAL.values() if role.inverse_key},
+    "related": "They share a subject",
+    "none": "They are unrelated",
+}
 RELATE = (
-    "How does A relate to B? derived-from: A came out of B. led-to: B came out of A. supports: A "
-    "is evidence for B. supersedes: A replaces B. closes: A answers B. contradicts: both cannot "
-    "hold. related: the same subject. none. Answer in JSON with `reason`, `role` and `confidence` "
-    f"from 0 to 100. {_NOTES}"
+    "How does A (this) relate to B (it)? "
+    + "".join(f"{name}: {meaning}. " for name, meaning in _RELATIONS.items())
+    + f"Answer in JSON with `reason`, `role` and `confidence` from 0 to 100. {_NOTES}"
 )
 
 
 class Relation(Struct):
     reason: Sentence
-    role: Literal[
-        "derived-from",
-        "led-to",
-        "supports",
-        "supersedes",
-        "closes",
-        "contradicts",
-        "related",
-        "none",
+    role: Annotated[
+        str, Meta(pattern=f"^({'|'.join(_RELATIONS)})$", extra_json_schema={"enum": [*_RELATIONS]})
     ]
     confidence: Percent
