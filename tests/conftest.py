@@ -43,9 +43,11 @@ def home(tmp_path, monkeypatch, bytecode):
         ):
             monkeypatch.delenv(name)
     runtime = tempfile.mkdtemp(prefix="laplasd-test-")  # short enough for a socket
-    script(folder / "bin/notify-send", "true")
-    monkeypatch.setenv("PATH", f"{folder}/bin:{os.environ['PATH']}")
-    monkeypatch.setenv("HOME", str(folder))
+    for notifier in ("notify-send", "osascript"):
+        script(folder / "bin" / notifier, "true")
+    monkeypatch.setenv("PATH", f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}")
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA", "APPDATA"):
+        monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("XDG_RUNTIME_DIR", runtime)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

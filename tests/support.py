@@ -8,10 +8,11 @@ import socket
 import subprocess
 import sys
 import textwrap
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from laplasd.device.settings import DeviceSettings, index_settings
+from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
 from laplasd.system import locations
 from laplasd_indexer import Index
@@ -75,7 +76,9 @@ def problems(view):
 
 def git(folder, *arguments, check=True):
     command = ["git", "-c", "core.quotepath=off", *BY_HAND, *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
+    )
     assert done.returncode == 0 or not check, done.stderr
     return done.stdout.rstrip("\n")
 
@@ -96,7 +99,7 @@ def obey_permissions():
 
 def script(path, body):
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.write_text(f"#!/bin/sh\n{body}\n", newline="\n")
     path.chmod(0o755)
     return path
 
@@ -127,7 +130,7 @@ class Vault:
         return self
 
     def read(self, path):
-        return (self / path).read_text()
+        return (self / path).read_text(encoding="utf-8")
 
     def git(self, *arguments, check=True):
         return git(self.root, *arguments, check=check)
@@ -136,23 +139,30 @@ class Vault:
         return self.git("ls-tree", "-r", "-z", "--name-only", "HEAD").split("\0")[:-1]
 
     def start(self, *options, prelude="", **popen):
-        """Runs the daemon, and returns when it tells the service manager that it is ready."""
-        address = f"{os.environ['XDG_RUNTIME_DIR']}/notify-{os.urandom(4).hex()}"
+        """Runs the daemon, and returns when it says that it is ready."""
         program = [sys.executable, "-c", f"{prelude}\nfrom laplasd.cli import main; main()"]
         options = options if "--commit-after" in options else ("--commit-after", "3600", *options)
+        command, env = [*program, "run", "--vault", str(self.root), *options], os.environ | self.env
+        if sys.platform == "win32":
+            self.process = subprocess.Popen(
+                [*command, "--detached"], env=env, stdout=subprocess.PIPE, **popen
+            )
+            assert self.process.stdout.readline().strip() == b"ready"
+            return self
+        address = f"{os.environ['XDG_RUNTIME_DIR']}/notify-{os.urandom(4).hex()}"
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
             manager.bind(address)
             manager.settimeout(60)
-            self.process = subprocess.Popen(
-                [*program, "run", "--vault", str(self.root), *options],
-                env=os.environ | self.env | {"NOTIFY_SOCKET": address},
-                **popen,
-            )
+            self.process = subprocess.Popen(command, env=env | {"NOTIFY_SOCKET": address}, **popen)
             assert manager.recv(100) == b"READY=1"
         return self
 
     def stop(self):
-        self.process.terminate()
+        if sys.platform == "win32":  # where `terminate` cannot be caught
+            with suppress(LaplasdError):
+                self.call("stop")
+        else:
+            self.process.terminate()
         assert self.process.wait() == 0
         self.process = None
 
@@ -161,12 +171,12 @@ class Vault:
             self.process.kill()
             self.process.wait()
             self.process = None
-        elif self.root.exists() and (client := connect(os.path.realpath(self.root))):
+        elif self.root.exists() and (client := connect(locations.real_path(self.root))):
             with client:
                 os.kill(client.call("status")["pid"], 9)
 
     def client(self):
-        return connect(os.path.realpath(self.root))
+        return connect(locations.real_path(self.root))
 
     def call(self, name, /, **parameters):
         with self.client() as client:
@@ -194,7 +204,7 @@ class Vault:
 
     def files(self):
         return {
-            str(path.relative_to(self.root)): data.decode()
+            path.relative_to(self.root).as_posix(): data.decode()
             for path, (data, _) in self.snapshot().items()
         }
 
@@ -207,7 +217,7 @@ class Vault:
     def run(self, *arguments, **options):
         command = [*LAPLASD, *arguments, "--vault", str(self.root)]
         return subprocess.run(
-            command, capture_output=True, text=True, env=os.environ | self.env, **options
+            command, capture_output=True, encoding="utf-8", env=os.environ | self.env, **options
         )
 
     def clone(self, url):

@@ -1,42 +1,98 @@
-/** Where this device keeps the daemon, as laplasd/places.py has it. */
+/** Finds and starts a vault's daemon. The places are those of laplasd/system/locations.py. */
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 
+import { HttpTransport } from "../shared/http";
+import { down, type Transport } from "../shared/rpc";
+import { SocketTransport } from "../shared/socket";
+import type { Change } from "../shared/types";
+
 const { env } = process;
+const isWindows = process.platform === "win32";
+const XDG = {
+  data: ["XDG_DATA_HOME", ".local/share"],
+  state: ["XDG_STATE_HOME", ".local/state"],
+} as const;
+const NOT_INSTALLED = "laplasd was not found. Run `laplasd install obsidian` on this device.";
+const SANDBOXED =
+  "Obsidian runs in a sandbox, from which it cannot start laplasd. " +
+  "In a terminal, run `laplasd install obsidian` and `laplasd install service`.";
 
-/** A sandboxed app has XDG variables of its own, so the usual places are tried too. */
-function userFiles(variable: string, usual: string, name: string): string[] {
-  const bases = [
-    env[variable],
-    `${homedir()}/${usual}`,
-    `${homedir()}/Library/Application Support`,
-  ];
-  return bases.filter(Boolean).map((base) => `${base}/laplasd/${name}`);
+/** Uses the socket where this app can see it, and otherwise loopback HTTP with the token. */
+export class DaemonTransport implements Transport {
+  private readonly socket = new SocketTransport(() => sockets(this.vault));
+
+  constructor(private readonly vault: string) {}
+
+  async call(method: string, params: object): Promise<unknown> {
+    return this.choose().call(method, params);
+  }
+
+  async watch(report: (change: Change) => void, signal: AbortSignal): Promise<void> {
+    return this.choose().watch(report, signal);
+  }
+
+  /** A Flatpak or Snap has a runtime folder of its own, but shares the network. */
+  private choose(): Transport {
+    if (sockets(this.vault).length) return this.socket;
+    const [file] = keys(this.vault).flatMap((key) => deviceFiles("data", `http/${key}.json`));
+    if (!file) throw down();
+    const { port, token } = JSON.parse(readFileSync(file, "utf8")) as Record<string, string>;
+    return new HttpTransport(`http://127.0.0.1:${port}`, token ?? "");
+  }
 }
 
+/** Lists the addresses at which the daemon may listen: Unix sockets, or a Windows named pipe. */
 export function sockets(vault: string): string[] {
-  const key = createHash("sha256").update(realpathSync(vault)).digest("hex").slice(0, 16);
-  const user = process.getuid?.();
-  return [
-    `${env.XDG_RUNTIME_DIR}/laplasd/${key}.sock`,
-    `/tmp/laplasd-${user}/${key}.sock`,
-    ...userFiles("XDG_STATE_HOME", ".local/state", `${key}/socket`),
-  ]
-    .filter((path) => existsSync(path) && statSync(path).uid === user)
-    .map((path) => realpathSync(path));
+  return keys(vault).flatMap((key) => {
+    const links = deviceFiles("state", `${key}/socket`);
+    if (isWindows) return links.map((link) => readFileSync(link, "utf8"));
+    const user = process.getuid?.();
+    return [
+      `${env.XDG_RUNTIME_DIR}/laplasd/${key}.sock`,
+      `/tmp/laplasd-${user}/${key}.sock`,
+      ...links,
+    ]
+      .filter((path) => existsSync(path) && statSync(path).uid === user)
+      .map((path) => realpathSync(path));
+  });
 }
 
-/** The command comes from the device, since anything in the vault may have been synced. */
+/** Starts the daemon. The command comes from the device, since a vault's files may be synced. */
 export async function start(vault: string): Promise<void> {
-  const file = userFiles("XDG_DATA_HOME", ".local/share", "command.json").find(existsSync);
-  const [program, ...words] = file ? JSON.parse(readFileSync(file, "utf8")).command : ["laplasd"];
+  if (env.FLATPAK_ID) throw new Error(SANDBOXED);
+  const [file] = deviceFiles("data", "command.json");
+  const stored = file && (JSON.parse(readFileSync(file, "utf8")) as { command: string[] });
+  const [program = "laplasd", ...words] = stored ? stored.command : [];
   await new Promise<void>((resolve, reject) =>
-    execFile(program, [...words, "start", "--vault", vault], (error, _, said) => {
-      const missing = "laplasd was not found. Run `laplasd install obsidian` on this device.";
-      if (error) reject(new Error(said.trim() || missing));
-      else resolve();
-    }),
+    execFile(
+      program,
+      [...words, "start", "--vault", vault],
+      { windowsHide: true },
+      (error, _, said) => (error ? reject(new Error(said.trim() || NOT_INSTALLED)) : resolve()),
+    ),
   );
+}
+
+/** Hashes the vault's path as the daemon does. macOS accepts a path in either Unicode form. */
+function keys(vault: string): string[] {
+  const path = isWindows ? realpathSync.native(vault).replaceAll("\\", "/") : realpathSync(vault);
+  const forms = process.platform === "darwin" ? [path.normalize("NFC"), path.normalize("NFD")] : [];
+  return [...new Set([path, ...forms])].map((form) =>
+    createHash("sha256").update(form).digest("hex").slice(0, 16),
+  );
+}
+
+/** Lists the copies of a file that exist. A sandbox changes the XDG variables, and a Snap `HOME`. */
+function deviceFiles(kind: keyof typeof XDG, name: string): string[] {
+  const [variable, usual] = XDG[kind];
+  const home = env.SNAP_REAL_HOME ?? homedir();
+  const folders = isWindows
+    ? [`${env.LOCALAPPDATA ?? `${home}/AppData/Local`}/laplasd/${kind}`]
+    : [env[variable], `${home}/${usual}`, `${home}/Library/Application Support`]
+        .filter(Boolean)
+        .map((base) => `${base}/laplasd`);
+  return folders.map((folder) => `${folder}/${name}`).filter(existsSync);
 }

@@ -1,3 +1,4 @@
+/** JSON-RPC over the daemon's Unix socket or Windows named pipe, which Node opens alike. */
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
 
@@ -6,13 +7,13 @@ import type { Change, Envelope } from "./types";
 
 const MAX_IDLE = 4;
 
-/** Not `readline`, which in newer Node also ends a line at U+2028, as a note may hold. */
+/** Splits at line feeds only. Newer Node's `readline` also splits at U+2028, which notes hold. */
 async function* linesOf(socket: Socket): AsyncGenerator<string> {
-  let begun = "";
+  let unfinished = "";
   for await (const chunk of socket.setEncoding("utf8")) {
     const parts = (chunk as string).split("\n");
-    parts[0] = begun + parts[0];
-    begun = parts.pop() ?? "";
+    parts[0] = unfinished + parts[0];
+    unfinished = parts.pop() ?? "";
     yield* parts;
   }
 }
@@ -45,7 +46,7 @@ class Connection {
 
   async next<Message>(): Promise<Message> {
     try {
-      return JSON.parse((await this.lines.next()).value);
+      return JSON.parse((await this.lines.next()).value as string) as Message;
     } catch {
       this.socket.destroy();
       throw down();
@@ -53,7 +54,7 @@ class Connection {
   }
 }
 
-/** The daemon answers a connection's calls in turn, so each call under way has one of its own. */
+/** Gives each running call its own connection, as the daemon answers a connection in order. */
 export class SocketTransport implements Transport {
   private idle: Connection[] = [];
   private isWatching = false;
