@@ -73,6 +73,7 @@ class Folder:
                     status = os.stat(f"{self.root}/{path}")
                 if stat.S_ISREG(status.st_mode):
                     listing.stamps[path] = _stamp(status, now)
+                    listing.modified[path] = status.st_mtime_ns
                 elif path and getattr(status, "st_flags", 0) & _SF_DATALESS:
                     listing.skipped[path] = f"Unavailable: {_OFFLOADED}. Download it to search it."
                 elif stat.S_ISDIR(status.st_mode):

@@ -6,17 +6,18 @@ from typing import Protocol
 
 @dataclass
 class Listing:
-    """`stamps` change whenever a file does; None means "cannot tell, read it"."""
+    """The files that a scan found. A stamp changes with its file, or is None if that is unsure."""
 
     stamps: dict[str, int | None] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)  # path -> why it is not served
+    modified: dict[str, int] = field(default_factory=dict)  # path -> nanoseconds, if known
 
 
 class Source(Protocol):
-    """Paths are relative and use `/`. The empty path is the root."""
+    """A tree of files. Paths are relative and use `/`, and the empty path is the root."""
 
     def scan(self, path: str) -> Listing:
-        """List the file at `path`, or all below it. Raise OSError if the root is unreadable."""
+        """Lists the file at `path`, or all below it. Raises OSError if the root is unreadable."""
 
     def read(self, path: str, limit: int) -> bytes:
-        """Return at most `limit` bytes of a file, or raise OSError."""
+        """Returns at most `limit` bytes of a file, or raises OSError."""

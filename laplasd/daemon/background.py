@@ -2,52 +2,35 @@
 
 import os
 import subprocess
-import sys
 import tempfile
-import time
 from contextlib import suppress
 
 from laplasd.daemon.access import daemon_or_lock
 from laplasd.errors import LaplasdError
 from laplasd.serve.client import Client, connect
-from laplasd.system import locations
+from laplasd.system import locations, processes
 
 
 def spawn(root: str, options: list[str]) -> Client:
-    """Returns once it answers. If two start at once, both get the one that won."""
-    # -P keeps the current folder, which may be a vault, off the import path.
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "laplasd",
-        "run",
-        "--vault",
-        root,
-        "--detached",
-        *options,
-    ]
+    """Starts a daemon and returns a client of it. If two start at once, both get the winner."""
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
-            command,
+            processes.laplasd_command("run", "--vault", root, "--detached", *options),
             cwd="/",
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=errors,
-            start_new_session=True,
+            **processes.DETACHED,
         )
-        while True:
-            has_ended = process.poll() is not None
-            if client := connect(root):
-                if client.call("ping")["pid"] != process.pid:
-                    process.kill()  # or it would take over as soon as the winner stops
-                return client
-            if has_ended:
-                errors.seek(0)
-                last = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-                cause = last.removeprefix("laplasd: ") or f"See {locations.log_file(root)}."
-                raise LaplasdError("unavailable", f"The daemon did not start. {cause}")
-            time.sleep(0.01)
+        assert process.stdout
+        with process.stdout:
+            process.stdout.readline()  # it ends with `report_ready`, or when the process does
+        if client := connect(root):
+            return client
+        errors.seek(0)
+        last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+    cause = last_line.removeprefix("laplasd: ") or f"See {locations.log_file(root)}."
+    raise LaplasdError("unavailable", f"The daemon did not start. {cause}")
 
 
 def report_ready() -> None:

@@ -52,6 +52,7 @@ class LiveVault(ServedVault):
         self._consolidation_job = consolidation_job(self)
         self._layer_jobs = LayerJobs(self)
         self._reading_pdfs = threading.Lock()
+        self._must_announce = False
 
     def start(self, *, allows_remote: bool) -> None:
         """Finds or creates the repository, and starts every thread."""
@@ -70,6 +71,10 @@ class LiveVault(ServedVault):
 
     def wake(self) -> None:
         self._jobs.wake()
+
+    def announce_change(self) -> None:
+        self._must_announce = True  # only the indexing thread may raise the revision
+        self._reconciler.wake()
 
     def stop(self) -> None:
         self.stopping.set()
@@ -156,6 +161,10 @@ class LiveVault(ServedVault):
         return self.device.poll_every if must_poll else None
 
     def _reconcile_dirty(self, paths: set[str]) -> None:
+        if self._must_announce:
+            self._must_announce = False
+            self.index.bump_revision()
+            self._notify_listeners([])
         must_scan = not self._watcher.is_listening
         if must_scan:
             self._watcher.start()

@@ -40,10 +40,16 @@ class Reconciler:
             if was_idle:
                 self._condition.notify_all()
 
+    def wake(self) -> None:
+        """Has `reconcile` called soon, even if no path is dirty."""
+        with self._condition:
+            self._requested += 1
+            self._condition.notify_all()
+
     def wait(self, timeout: float | None) -> None:
         """Waits until every path marked so far is indexed. Raises if indexing has failed."""
         with self._condition:
-            if self._dirty or self._is_busy or self._failure:
+            if self._dirty or self._is_busy or self._failure or self._requested > self._completed:
                 request = self._requested = self._requested + 1
                 self._condition.notify_all()
                 self._condition.wait_for(

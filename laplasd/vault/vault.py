@@ -15,7 +15,6 @@ from laplasd.errors import LaplasdError
 from laplasd.history.committer import Committer
 from laplasd.history.past.past import Past
 from laplasd.history.sync.syncer import Syncer
-from laplasd.redaction import Redactor
 from laplasd.system import locations, login_session
 from laplasd.vault import pdfs
 from laplasd.vault.assistant_view import AssistantView
@@ -60,7 +59,6 @@ class Vault:
         self._device_notices = device_notices
         self.settings, self._settings_notices = self._read_settings()
         self.index = Index(self.folder, self.settings, Path(locations.cache_folder(root), "index"))
-        self.redactor = Redactor(root)
         self.committer = Committer(root, device, lambda: self.assistant_view.for_commit())
         self.syncer = Syncer(self.committer, device)
         self.past = Past(self.committer.locator, self.index)
@@ -96,6 +94,9 @@ class Vault:
     def wake(self) -> None:
         """Makes the daemon look for work to commit and sync."""
 
+    def announce_change(self) -> None:
+        """Makes the daemon send its clients a new revision, after a change that touched no file."""
+
     def stop(self) -> None:
         """Asks the daemon to shut down."""
         raise LaplasdError("invalid", "No daemon is running on this vault.")
@@ -122,8 +123,7 @@ class Vault:
             self.progress = (0, 0)
         self.index_failure = None
         if changed or not was_ready:  # a client may have asked before the cache was read
-            for listener in list(self.listeners):
-                listener(self.index.revision, changed)
+            self._notify_listeners(changed)
         return changed
 
     def advance(self, done: int, total: int) -> None:
@@ -133,6 +133,10 @@ class Vault:
     def close(self) -> None:
         self.index.close()
         self.past.change_index.close()
+
+    def _notify_listeners(self, changed: list[str]) -> None:
+        for listener in list(self.listeners):
+            listener(self.index.revision, changed)
 
     def _read_settings(self) -> tuple[Settings, list[Notice]]:
         has_folder = os.path.isdir(f"{self.root}/.obsidian")

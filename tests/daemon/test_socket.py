@@ -116,6 +116,17 @@ def test_subscribers_hear_of_changes_and_a_stalled_client_holds_up_nobody(vault)
         assert (notice["method"], notice["params"]["revision"] > before) == ("changed", True)
 
 
+def test_a_change_that_touches_no_file_can_be_announced(vault):
+    on_resume = """
+from laplasd.daemon.live_vault import LiveVault
+LiveVault.wake = LiveVault.announce_change
+"""
+    before = vault.start(prelude=on_resume).status()["revision"]
+    vault.call("resume")
+    waited = vault.call("wait", after=before)
+    assert (waited["revision"], waited["paths"]) == (before + 1, [])
+
+
 def test_it_answers_during_the_first_index_and_says_so(vault, tmp_path):
     gate = tmp_path / "gate"
     os.mkfifo(gate)
