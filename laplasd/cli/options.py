@@ -15,15 +15,6 @@ Vault = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-AllowWrite = Annotated[
-    bool, typer.Option("--allow-write", help="Let the assistant add to this device's stream.")
-]
-AllTools = Annotated[
-    bool, typer.Option("--all-tools", help="List every tool, not only the usual ones.")
-]
-OneSpace = Annotated[
-    bool, typer.Option("--one-space", help="Keep this device's other vaults out of reach.")
-]
 Name = Annotated[list[str], typer.Argument(metavar="NAME", help="A label, alias, id or path.")]
 At = Annotated[
     str | None,
