@@ -1,10 +1,8 @@
-"""Commands for packs and spaces."""
+"""The commands for packs and spaces. Their work is done in `laplasd.packs`."""
 
 import os
-import shlex
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -12,12 +10,10 @@ from laplasd.cli import output, render, render_status, session
 from laplasd.cli.options import Json, Vault
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
-
-if TYPE_CHECKING:
-    from laplasd.packs.file import Pack
+from laplasd.system.processes import shell_quoted
 
 commands = typer.Typer()
-pack = typer.Typer(help="A whole vault in one sealed file.")
+pack = typer.Typer(help="Share or back up a whole vault as one signed file.")
 commands.add_typer(pack, name="pack")
 
 NoVault = Annotated[str | None, typer.Option("--vault", hidden=True)]
@@ -36,7 +32,7 @@ def verify(file: str, vault: NoVault = None, as_json: Json = False) -> None:
 
 @commands.command("id")
 def own_id(vault: NoVault = None, as_json: Json = False) -> None:
-    """Your public key, which seals your packs."""
+    """Print your public key, by which others know your packs."""
     from laplasd.packs import identity
 
     result = {"id": identity.public_id(), "key_file": identity.key_file()}
@@ -45,7 +41,7 @@ def own_id(vault: NoVault = None, as_json: Json = False) -> None:
 
 @commands.command()
 def spaces(vault: NoVault = None, as_json: Json = False) -> None:
-    """The vaults and mounted packs on this device. `--vault` takes their names too."""
+    """List the vaults and mounted packs on this device. `--vault` takes their names too."""
     import msgspec
 
     from laplasd.ops.packs import known_spaces
@@ -72,7 +68,7 @@ def export(
     ] = False,
     timestamp: Timestamp = False,
     name: Annotated[str | None, typer.Option(help="Default: the vault's.")] = None,
-    owner: str | None = None,
+    owner: Annotated[str | None, typer.Option(help="Whose pack it is, for its readers.")] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
@@ -107,32 +103,14 @@ def mount(
     vault: NoVault = None,
     as_json: Json = False,
 ) -> None:
-    """Verify a pack, and unfold it into a vault of its own."""
-    from laplasd.device.settings import device_settings
-    from laplasd.history.repository import create_repository
-    from laplasd.packs import hub, mounting, reading
+    """Verify a pack, and unpack it into a vault of its own."""
+    from laplasd.packs import workflows
 
-    root, device = os.path.realpath(os.path.expanduser(folder)), device_settings()[0]
-    address, file = hub.Address.read(source) if "://" in source else None, source
-    with ExitStack() as stack:
-        stack.enter_context(_git_reported())
-        if address:
-            address, file = stack.enter_context(hub.fetched(device, address))
-        opened, sealed_by = stack.enter_context(_verified(file))
-        if address:
-            hub.pin_key(device, address, sealed_by)
-            if address.entity and (address.entity,) not in opened.texts("entities", "stable_id"):
-                raise LaplasdError(
-                    "not_found", f"{address} has no {address.entity}. Check the address."
-                )
-        mounting.unfold(reading.files(opened), root)
-        create_repository(root, device.git_timeout)
-    origin = str(address or os.path.abspath(source))
-    registry.register_mounted(root, origin, sealed_by, read_only=bool(address))
+    root, origin, sealed_by, read_only, entity = workflows.mount(source, folder)
     result = session.ask(root, "commit", {}) | session.ask(root, "index", {})
-    result |= {"path": root, "source": origin, "sealed_by": sealed_by, "read_only": bool(address)}
-    if address and address.entity:
-        result["entity"] = session.ask(root, "expand", {"entity": address.entity})
+    result |= {"path": root, "source": origin, "sealed_by": sealed_by, "read_only": read_only}
+    if entity:
+        result["entity"] = session.ask(root, "expand", {"entity": entity})
 
     def lines(result: "output.Result") -> Iterator[str]:
         yield f"Mounted {origin} at {root}: {_sizes(result)}."
@@ -141,7 +119,7 @@ def mount(
             if sealed_by
             else "It has no seal, so anyone may have written it."
         )
-        yield f"Ask it with --vault, as in: laplasd open --vault {shlex.quote(root)}"
+        yield f"Ask it with --vault, as in: laplasd open --vault {shell_quoted(root)}"
         yield from ("", *render.expanded(result["entity"])) if "entity" in result else ()
 
     output.show(result, lines, as_json)
@@ -152,9 +130,12 @@ def merge(
     first: Annotated[str, typer.Argument(metavar="A")],
     second: Annotated[str, typer.Argument(metavar="B")],
     file: Annotated[str | None, typer.Option("-o", "--output", metavar="FILE")] = None,
-    aliases: Annotated[str | None, typer.Option(metavar="FILE", help="Apply this map.")] = None,
+    aliases: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A map that says which entities are the same."),
+    ] = None,
     proposal: Annotated[
-        str | None, typer.Option("--propose-aliases", metavar="FILE", help="Only draft a map.")
+        str | None, typer.Option("--propose-aliases", metavar="FILE", help="Only draft such a map.")
     ] = None,
     siblings: Annotated[
         bool, typer.Option("--siblings", help="Keep a losing `what` or `why` as a contradiction.")
@@ -164,23 +145,16 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Join two packs' graphs in a new pack."""
-    from laplasd.packs import merging, writing
+    from laplasd.packs import workflows
 
-    with _verified(first) as (one, _), _verified(second) as (other, _):
-        sides = merging.Side(one), merging.Side(other)
-        if proposal:
-            text, count = merging.proposed_aliases(*sides)
-            with open(proposal, "x", encoding="utf-8") as stream:
-                stream.write(text)
-            said = f"Proposed {output.count(count, 'pair')}. Edit {proposal}, then pass --aliases."
-            output.show({"path": proposal, "proposed": count}, lambda _: [said], as_json)
-            return
-        if not file:
-            raise LaplasdError("invalid", "Name the new pack with -o FILE.")
-        with writing.sealed_into(file, timestamp=timestamp) as unfinished:
-            result = merging.merge(
-                *sides, merging.read_aliases(aliases), unfinished, siblings=siblings
-            )
+    if proposal:
+        count = workflows.propose_aliases(first, second, proposal)
+        said = f"Proposed {output.count(count, 'pair')}. Edit {proposal}, then pass --aliases."
+        output.show({"path": proposal, "proposed": count}, lambda _: [said], as_json)
+        return
+    if not file:
+        raise LaplasdError("invalid", "Name the new pack with -o FILE.")
+    result = workflows.merge(first, second, file, aliases, siblings=siblings, timestamp=timestamp)
     lines = (
         f"Wrote {file}: {_sizes(result)}, and no notes. {result['unified']:,} were in both.",
         f"{output.count(result['conflicts'], 'value')} lost to a later one; see `_conflicts`.",
@@ -191,15 +165,9 @@ def merge(
 @pack.command()
 def publish(file: str, slug: str, vault: NoVault = None, as_json: Json = False) -> None:
     """Put a pack that you sealed on the hub, as the next version of SLUG."""
-    from laplasd.device.settings import device_settings
-    from laplasd.packs import hub, identity
+    from laplasd.packs import workflows
 
-    with _verified(file) as (_, sealed_by), _git_reported():
-        if sealed_by != identity.public_id():
-            raise LaplasdError(
-                "forbidden", f"{file} is not sealed by you. Mount it, and export that."
-            )
-        address = hub.publish(device_settings()[0], file, slug, sealed_by)
+    address = workflows.publish(file, slug)
     result = {"address": str(address), "version": address.version}
     output.show(result, lambda _: [f"Published {address}"], as_json)
 
@@ -211,41 +179,11 @@ def reader(
     as_json: Json = False,
 ) -> None:
     """Write a web page and a Node command that check packs without laplasd."""
-    import shutil
+    from laplasd.packs import workflows
 
-    from laplasd.system import locations
-
-    os.makedirs(folder, exist_ok=True)
-    names = ("reader.html", "verify.cjs")
-    copies = [shutil.copy(locations.bundled(f"plugins/reader/bundle/{n}"), folder) for n in names]
-    said = f"Open {copies[0]} in a browser, or run: node {shlex.quote(copies[1])} FILE"
-    output.show({"paths": copies}, lambda _: [said], as_json)
-
-
-@contextmanager
-def _verified(file: str) -> Iterator[tuple["Pack", str | None]]:
-    from laplasd.packs import seal
-    from laplasd.packs.file import opened
-
-    with opened(file) as found:
-        verdict = seal.verdict(found)
-        if verdict["reason"]:
-            raise LaplasdError(
-                "invalid", f"{file} has a broken seal. {verdict['reason']} Get a new copy."
-            )
-        yield found, verdict["sealed_by"]
-
-
-@contextmanager
-def _git_reported() -> Iterator[None]:
-    from laplasd.history.errors import HistoryError
-
-    try:
-        yield
-    except HistoryError as error:
-        raise LaplasdError(
-            "unavailable", f"{error.reason} Check `hub`, and your access to it."
-        ) from error
+    page, command = workflows.copy_reader(folder)
+    said = f"Open {page} in a browser, or run: node {shell_quoted(command)} FILE"
+    output.show({"paths": [page, command]}, lambda _: [said], as_json)
 
 
 def _sizes(result: "output.Result") -> str:

@@ -1,4 +1,4 @@
-"""`laplasd verify`, apart from Typer, whose import takes longer than the check."""
+"""Runs `laplasd verify` without Typer, whose import takes longer than the check."""
 
 import sys
 

@@ -6,6 +6,7 @@ so that it cannot disclose what is withheld. For the person, nothing is withheld
 
 from collections import Counter
 from contextlib import AbstractContextManager
+from datetime import datetime
 from functools import cached_property
 
 from laplasd.errors import LaplasdError
@@ -19,19 +20,27 @@ from laplasd_indexer.source import Source
 
 
 class ReadContext:
-    """`at` names a commit or a date. Without it, the moment is the present."""
+    """`at` names a commit or a date, which may count from `now`. None is the present."""
 
-    def __init__(self, vault: ServedVault, at: str | None, *, by_assistant: bool = False) -> None:
+    def __init__(
+        self,
+        vault: ServedVault,
+        at: str | None,
+        *,
+        by_assistant: bool = False,
+        now: datetime | None = None,
+    ) -> None:
         if by_assistant and at and (":" in at[:1] or "^{/" in at):
             # git would search the commit messages, which may name what has been withheld since.
             raise LaplasdError("invalid", "Give `at` as a date or a commit, not as a search.")
         self.vault = vault
         self.by_assistant = by_assistant
-        self.commit = vault.past.resolve(self.contents, at) if at else None
+        self._now = now
+        self.commit = vault.past.resolve(self.contents, at, now) if at else None
 
     def at(self, moment: str | None) -> "ReadContext":
         """Returns the same caller's context at another commit or date, or in the present."""
-        return ReadContext(self.vault, moment, by_assistant=self.by_assistant)
+        return ReadContext(self.vault, moment, by_assistant=self.by_assistant, now=self._now)
 
     @cached_property
     def contents(self) -> Contents:
@@ -64,11 +73,11 @@ class ReadContext:
 
     def may_see(self, path: str) -> bool:
         """Tells whether the caller may know of a file at this path, which need not exist."""
-        return not self.by_assistant or not self._redacted.censor.hides(path)
+        return not self.by_assistant or not self._redacted.redactor.hides(path)
 
     def redact(self, path: str, data: bytes) -> bytes | None:
         """Returns what the caller may see of a note's text, or None if all of it is withheld."""
-        return self._redacted.censor.redact(path, data) if self.by_assistant else data
+        return self._redacted.redactor.redact(path, data) if self.by_assistant else data
 
     def keeps_withheld(self, path: str, before: bytes, after: bytes) -> bool:
         """Tells whether an edit leaves every withheld line in the note, and still withheld."""

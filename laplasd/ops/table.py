@@ -1,4 +1,8 @@
-"""What an operation declares, and the one way in which any transport calls it."""
+"""The table of operations: how one is declared, and how every transport calls it.
+
+An operation is a function with the `@operation` decorator. Its first argument is the vault or, if
+its parameters derive from `Read`, a `ReadContext` or a view. Those two are redacted for assistants.
+"""
 
 import inspect
 import re
@@ -12,6 +16,7 @@ from rapidfuzz import fuzz, process
 
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
+from laplasd.ops.now import read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd_indexer import QueryError
 from laplasd_indexer.index.view import MAX_ROWS, InternalView
@@ -35,6 +40,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Parameters(Struct, kw_only=True, forbid_unknown_fields=True):
+    """The parameters that every operation takes."""
+
     by_assistant: bool = False  # the MCP server sets it on every call; it only takes rights away
 
 
@@ -55,6 +62,8 @@ class Nothing(Struct):
 
 @dataclass(frozen=True)
 class Operation:
+    """One row of the table."""
+
     name: str
     summary: str
     parameters: type[Parameters]
@@ -62,7 +71,7 @@ class Operation:
     effect: Effect
     tier: Tier
     transports: tuple[Transport, ...]
-    takes: type
+    takes: type  # the type of the first argument of `run`
     run: Callable[[Any, Any], Struct]
 
     @property
@@ -80,7 +89,7 @@ def operation(
     tier: Tier = "deterministic",
     transports: tuple[Transport, ...] = PEOPLE,
 ) -> Callable[[Handler], Handler]:
-    """The name, summary, parameters and result come from the function itself."""
+    """Enters a function in the table, with its own name, docstring and annotated types."""
 
     def register(run: Handler) -> Handler:
         takes, parameters, result = inspect.get_annotations(run).values()
@@ -94,7 +103,7 @@ def operation(
 
 
 def call(vault: ServedVault, name: str, given: object, transport: Transport) -> dict[str, Any]:
-    """Raises `LaplasdError`."""
+    """Checks the caller's rights and parameters, and runs an operation. Raises `LaplasdError`."""
     by_assistant = isinstance(given, dict) and given.get("by_assistant")
     chosen = _operation(name, "mcp" if by_assistant else transport)
     parameters = _parameters(chosen, given)
@@ -115,7 +124,8 @@ def _run(
         return _envelope(result, vault, vault.index.revision, vault.index.ready)
     if parameters.fresh or parameters.at or transport == "command":
         vault.catch_up()
-    context = ReadContext(vault, parameters.at, by_assistant=parameters.by_assistant)
+    now = read_now(getattr(parameters, "now", None)) if parameters.at else None
+    context = ReadContext(vault, parameters.at, by_assistant=parameters.by_assistant, now=now)
     if chosen.takes is InternalView:
         with context.view() as view:
             return _envelope(chosen.run(view, parameters), vault, view.revision, view.ready)
@@ -124,6 +134,7 @@ def _run(
 
 
 def encode(message: object) -> bytes:
+    """Returns a result or an error as JSON."""
     try:
         return msgspec.json.encode(message)
     except UnicodeEncodeError:  # a file name that is not UTF-8
@@ -139,6 +150,7 @@ def _without_surrogates(value: Any) -> Any:
 
 
 def _envelope(result: Struct, vault: ServedVault, revision: int, ready: bool) -> dict[str, Any]:
+    """Adds the keys that every result has."""
     return {
         "instance": vault.instance,
         "revision": revision,
@@ -169,7 +181,7 @@ def _operation(name: str, transport: Transport) -> Operation:
 
 
 def _parameters(chosen: Operation, given: object) -> Parameters:
-    """Null stands for a parameter left out."""
+    """Validates the parameters. A null counts as a parameter that was left out."""
     if isinstance(given, dict):
         given = {key: value for key, value in given.items() if value is not None}
     try:

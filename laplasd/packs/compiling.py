@@ -1,4 +1,4 @@
-"""A pack's content as plain LMD, which any reader can parse, and as the rows built from that."""
+"""Writes a graph as plain LMD, which any reader can parse, and as the table rows that match it."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from laplasd.packs.content import Content, Entity, sameness, slug
+from laplasd.packs.content import Content, Entity, entity_id, label_key
 from laplasd.packs.file import Cell
 from laplasd_indexer import Settings
 from laplasd_indexer.syntax.facts import Think
@@ -18,11 +18,11 @@ SHARD = "laplas/graph.lmd"
 
 Rows = dict[str, list[tuple[Cell, ...]]]
 
-_EDGES = r"\A\s|\s\Z"
-_IN_LABEL = re.compile(rf"{_EDGES}|\A[!?*>@~^]")
+_OUTER_SPACE = r"\A\s|\s\Z"
+_IN_LABEL = re.compile(rf"{_OUTER_SPACE}|\A[!?*>@~^]")
 _IN_QUOTES = re.compile(rf'{_IN_LABEL.pattern}|["“”]')
-_IN_VALUE = re.compile(_EDGES)
-_IN_BODY = re.compile(rf"{_EDGES}|\A(?:[`~<%#@]|[-=](?=[-=]))|(?<=\Athen)>")
+_IN_VALUE = re.compile(_OUTER_SPACE)
+_IN_BODY = re.compile(rf"{_OUTER_SPACE}|\A(?:[`~<%#@]|[-=](?=[-=]))|(?<=\Athen)>")
 _IN_KEY = re.compile(r"\A[^A-Za-z]|[^A-Za-z0-9_-]|U(?=[0-9A-F]{4,6}_)")
 _ESCAPED_IN_KEY = re.compile(r"U([0-9A-F]{4,5}|10[0-9A-F]{4})_")
 _KEYED = re.compile(r"(?:(?<=^>>)|(?<=\]\] →\())[A-Za-z0-9_-]+", re.MULTILINE)
@@ -36,7 +36,7 @@ def in_utc(time: float) -> str:
 
 
 def with_keys_restored(source: str) -> str:
-    """Our own parser reads keys and roles in any script."""
+    """Unescapes the keys and roles in a pack's source, since laplasd reads them in any script."""
 
     def restored(key: re.Match[str]) -> str:
         plain = _ESCAPED_IN_KEY.sub(lambda code: chr(int(code[1], 16)), key[0])
@@ -46,26 +46,29 @@ def with_keys_restored(source: str) -> str:
 
 
 class Compiler:
+    """Spells a graph, and escapes whatever another reader would take for notation."""
+
     def __init__(self, content: Content) -> None:
         self._content = content
-        self._taken = set(map(sameness, content.entities))
+        self._taken = set(map(label_key, content.entities))
         self._names = {
             label: _as_text(label, _IN_QUOTES if entity.thinks else _IN_LABEL)
             for label, entity in content.entities.items()
         }
 
     def compile(self) -> tuple[str, Rows]:
+        """Returns the LMD source, and the rows of each table that is derived from it."""
         names, lines = self._names, list[str]()
         rows: Rows = {"entities": [], "edges": [], "thinks": [], "laplasd_origins": []}
         refs = Counter(end for edge in self._content.edges for end in edge[::2])
         for label, entity in self._content.entities.items():
             name, fields = names[label], dict(self._fields(entity))
             lines += (f"[[{name}]]", *(f">>{key}: {value}" for key, value in fields.items()), "")
-            layer, stamp = "knowing" if entity.is_knowing else "subject", entity.stamp[::-1]
+            layer, stamp = "knowing" if entity.is_knowing else "subject", entity.stamp.cells
             packed = json.dumps(fields, ensure_ascii=False)
             rows["entities"].append(
                 (
-                    slug(name),
+                    entity_id(name),
                     name,
                     entity.type,
                     None,
@@ -76,15 +79,15 @@ class Compiler:
                     entity.stable_id,
                 )
             )
-            rows["laplasd_origins"] += [(slug(name), entity.origin)] * bool(entity.origin)
+            rows["laplasd_origins"] += [(entity_id(name), entity.origin)] * bool(entity.origin)
             for think, its_stamp in entity.thinks:
                 text, row = self._think(name, think)
                 lines += (text, "")
-                rows["thinks"].append((*row, *its_stamp[::-1]))
+                rows["thinks"].append((*row, *its_stamp.cells))
         for (source, role, target), its_stamp in self._content.edges.items():
             lines.append(f"[[{names[source]}]] →({_key(role)}) [[{names[target]}]]")
             kind = "knowing" if role in CAUSAL_ROLES else "subject"
-            rows["edges"].append((names[source], names[target], _key(role), kind, *its_stamp[::-1]))
+            rows["edges"].append((names[source], names[target], _key(role), kind, *its_stamp.cells))
         kinds = {
             each.type: each.is_knowing for each in self._content.entities.values() if each.type
         }
@@ -98,8 +101,8 @@ class Compiler:
         for key, value in entity.fields.items():
             if value.strip():
                 yield _key(key), self._value(entity.label, key, value)
-        # An alias that is another entity's label would fold that one into this.
-        if aliases := [each for each in entity.aliases if sameness(each) not in self._taken]:
+        # An alias that is another entity's label would merge the two entities.
+        if aliases := [each for each in entity.aliases if label_key(each) not in self._taken]:
             yield (
                 "aka",
                 _as_text(", ".join(f"[[{a}]]" if re.search("[,，]", a) else a for a in aliases)),
@@ -111,7 +114,7 @@ class Compiler:
             )
 
     def _value(self, label: str, key: str, value: str) -> str:
-        """Its links stay links only where every reader would take them for an edge that exists."""
+        """Spells a value. A link stays one only if every reader takes it for an existing edge."""
         pieces, role = WIKILINK.split(value), role_of(key, _PLAIN)
         if (
             role
@@ -138,7 +141,7 @@ class Compiler:
         body = "\n".join([*prose, *(f"then> {t}" for t in then), *(f"@[[{m}]]" for m in mentions)])
         attributes = "".join(f' {key}="{value}"' for key, value in said.items())
         row = (
-            *(slug(host), said.get("id"), think.type, prose[0][:200], body.strip()),
+            *(entity_id(host), said.get("id"), think.type, prose[0][:200], body.strip()),
             *(said.get(key) for key in ("by", "at", "status", "due")),
             *(json.dumps(mentions, ensure_ascii=False), json.dumps(then), int("deleted" in said)),
         )

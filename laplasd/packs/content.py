@@ -1,4 +1,4 @@
-"""A graph as a pack holds it: folded, with one plain label for each entity."""
+"""The graph as a pack holds it: each entity with a unique label and its fields' final values."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -17,8 +17,15 @@ from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, STABLE_ID_PREFIX
 
 
 class Stamp(NamedTuple):
+    """When something was last changed, and by which commit."""
+
     time: str = ""  # in UTC, so that it sorts as text
     commit: str | None = None
+
+    @property
+    def cells(self) -> tuple[str | None, str]:
+        """The columns `commit_sha` and `time`, in the order that the tables have them."""
+        return self.commit, self.time
 
 
 @dataclass
@@ -45,29 +52,30 @@ class Content:
     edges: dict[tuple[str, str, str], Stamp] = field(default_factory=dict)  # source, role, target
 
 
-def slug(label: str) -> str:
+def entity_id(label: str) -> str:
+    """Returns the `id` that the format gives to a label."""
     return label.strip().lower().replace(" ", "_")
 
 
-def sameness(label: str) -> str:
-    """Equal for labels that we or another reader would take for one."""
-    return slug(normalize_name(keys.bare_name(label)))
+def label_key(label: str) -> str:
+    """Returns a key that is equal for labels which any reader would take for one entity."""
+    return entity_id(normalize_name(keys.bare_name(label)))
 
 
-def unused(label: str, taken: set[str]) -> str:
-    """Adds it to `taken`."""
+def claim_label(label: str, taken: set[str]) -> str:
+    """Returns `label`, numbered if it is taken, and adds its key to `taken`."""
     numbered = (f"{label} ({number})" for number in range(2, len(taken) + 3))
     free = (
         label
-        if sameness(label) not in taken
-        else next(n for n in numbered if sameness(n) not in taken)
+        if label_key(label) not in taken
+        else next(n for n in numbered if label_key(n) not in taken)
     )
-    taken.add(sameness(free))
+    taken.add(label_key(free))
     return free
 
 
 def content_of(graph: Graph, stamps: dict[str, Stamp]) -> Content:
-    """An edge that waits for a person's approval is left out, since a pack cannot say so."""
+    """Copies a graph. An edge that waits for approval is left out, since a pack cannot say so."""
 
     def latest(paths: Iterable[str | None]) -> Stamp:
         found = (stamps[path] for path in paths if path in stamps)
@@ -106,12 +114,14 @@ def content_of(graph: Graph, stamps: dict[str, Stamp]) -> Content:
 
 
 def _labels(graph: Graph) -> dict[str, str]:
-    """Namesakes are told apart by their paths, or by a number."""
+    """Gives each entity a unique label. Namesakes are told apart by path, or by a number."""
     entities = by_label(graph, graph.entities())
     plain = {each: keys.bare_name(graph.label(each)).strip() or "Untitled" for each in entities}
-    uses, taken = Counter(map(sameness, plain.values())), set[str]()
+    uses, taken = Counter(map(label_key, plain.values())), set[str]()
     labels = {}
-    for entity in sorted(entities, key=lambda each: uses[sameness(plain[each])] > 1):
-        is_shared = uses[sameness(plain[entity])] > 1 and keys.is_note(entity)
-        labels[entity] = unused(entity.rpartition(".")[0] if is_shared else plain[entity], taken)
+    for entity in sorted(entities, key=lambda each: uses[label_key(plain[each])] > 1):
+        is_shared = uses[label_key(plain[entity])] > 1 and keys.is_note(entity)
+        labels[entity] = claim_label(
+            entity.rpartition(".")[0] if is_shared else plain[entity], taken
+        )
     return {entity: labels[entity] for entity in entities}

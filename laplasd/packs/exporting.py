@@ -1,4 +1,4 @@
-"""From an open vault to a pack's tables: its notes, their history and the folded graph."""
+"""Turns an open vault into a pack's tables: its notes, their commits and the graph."""
 
 import json
 import os
@@ -9,14 +9,17 @@ import yaml
 from msgspec import Struct
 
 from laplasd.device.settings import VAULT_SETTINGS
+from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
+from laplasd.history.past.change_index import Change
+from laplasd.history.past.past import read_blob
 from laplasd.history.repository import as_history_error
 from laplasd.packs import writing
 from laplasd.packs.compiling import in_utc
-from laplasd.packs.content import Content, Stamp
+from laplasd.packs.content import Content, Stamp, content_of
 from laplasd.packs.file import MAX_BYTES, check_size
 from laplasd.packs.mounting import is_allowed
-from laplasd.redaction import Redacted
+from laplasd.redaction.marks import may_be_marked
 from laplasd.vault import Vault
 from laplasd_indexer.apps import APP_FILES, MAX_SETTINGS_BYTES
 from laplasd_indexer.index.reading import content_digest
@@ -33,31 +36,55 @@ class Exported(Struct):
     warnings: list[str]
 
 
-class Export:
-    """`redacted` is None for a personal backup."""
+def export(
+    vault: Vault, file: str, name: str, owner: str, *, graph_only: bool, include_private: bool
+) -> Exported:
+    """Writes an unsealed pack to `file`, which must not exist yet."""
+    exporter = _Exporter(vault, include_private=include_private)
+    exporter.read_files()
+    exporter.read_history()
+    with vault.index.view() if include_private else vault.assistant_view.present() as view:
+        content = content_of(view.graph, exporter.stamps)
+    return exporter.write(content, file, name, owner, graph_only=graph_only)
 
-    def __init__(self, vault: Vault, redacted: Redacted | None) -> None:
-        self._vault, self._redacted = vault, redacted
-        self._withholds = bool(redacted and redacted.withholds)
+
+class _Exporter:
+    def __init__(self, vault: Vault, *, include_private: bool) -> None:
+        self._vault = vault
+        self._redacted = None if include_private else vault.assistant_view.files()
+        self._withholds = bool(self._redacted and self._redacted.withholds)
         self._files: dict[str, bytes] = {}
-        self._digests: dict[str, str] = {}  # as on disk
+        self._blobs: dict[str, str] = {}  # git's id for each file as it is on disk
         self.stamps: dict[str, Stamp] = {}
         self._commits: list[tuple[str, str, str, str]] = []
         self._left_out: list[str] = []
         self._cut: list[str] = []
         self._warnings: list[str] = []
 
-    def gather(self) -> None:
+    def read_files(self) -> None:
         with self._vault.index.view() as view:
             listed = sorted(filter(is_allowed, view.graph.files))
         size = 0
         for path in listed:
-            self._take(path)
-            check_size("The vault", size := size + len(self._files.get(path, b"")))
+            if self._withholds and paths.extension(path) == "jsonl":
+                continue  # the weights of recall name notes that are left out
+            try:
+                data = self._vault.folder.read(path, MAX_BYTES + 1)
+                shown = self._redacted.shown(path, data) if self._redacted else data
+            except OSError:
+                self._left_out.append(path)
+                continue
+            self._files[path], self._blobs[path] = shown, content_digest(data).hex()
+            if shown != data:
+                self._cut.append(path)
+            check_size("The vault", size := size + len(shown))
+
+    def read_history(self) -> None:
+        """Stamps each file with its commit or, if it has none, with its time on disk."""
         try:
             with as_history_error():
                 if self._vault.committer.locator.find():  # a vault may have no history yet
-                    self._read_history()
+                    self._read_commits(self._vault.past.contents())
         except HistoryError as error:
             self._warnings.append(f"The pack lacks commits, since history cannot be read. {error}")
         for path in self._files.keys() - self.stamps.keys():
@@ -68,72 +95,61 @@ class Export:
         self, content: Content, file: str, name: str, owner: str, *, graph_only: bool
     ) -> Exported:
         files = {} if graph_only else self._files | dict(self._settings())
-        notes = ((p, *self.stamps.get(p, Stamp())[::-1], data) for p, data in files.items())
+        notes = ((p, *self.stamps.get(p, Stamp()).cells, data) for p, data in files.items())
         newest = Stamp(self._commits[0][1], self._commits[0][0]) if self._commits else Stamp()
-        manifest = {"name": self._shown(name), "owner": self._shown(owner)}
-        writing.write(
-            file, content, newest, manifest, {"commits": self._commits, writing.NOTES: notes}
-        )
+        manifest = {"name": self._without_values(name), "owner": self._without_values(owner)}
+        tables: dict[str, writing.Table] = {"commits": self._commits, writing.NOTES: notes}
+        writing.write(file, content, newest, manifest, tables)
         count = sum(paths.is_note(path, self._vault.settings) for path in files)
         sizes = len(content.entities), len(content.edges), len(self._commits)
         return Exported(count, *sizes, self._left_out, self._cut, self._warnings)
 
-    def _shown(self, text: str) -> str:
-        return self._redacted.censor.values.cut(text) if self._redacted else text
+    def _without_values(self, text: str) -> str:
+        return self._redacted.redactor.values.cut(text) if self._redacted else text
 
-    def _take(self, path: str) -> None:
-        redacted = self._redacted
-        if self._withholds and paths.extension(path) == "jsonl":
-            return  # weights name what is left out
-        try:
-            data = self._vault.folder.read(path, MAX_BYTES + 1)
-        except OSError:
-            self._left_out.append(path)
-            return
-        digest, shown = (
-            content_digest(data),
-            data if not redacted or path in redacted.digests else None,
-        )
-        if redacted and shown is not None and digest != redacted.digests[path]:
-            shown = (
-                redacted.cut[path] if path in redacted.cut else redacted.censor.redact(path, data)
-            )
-        if shown is None:
-            self._left_out.append(path)
-            return
-        self._files[path], self._digests[path] = shown, digest.hex()
-        self._cut += [path] * (shown != data)
-
-    def _read_history(self) -> None:
-        """The commits that changed an exported file under any of its names, and the roots."""
+    def _read_commits(self, contents: Contents) -> None:
+        """Lists the root commits, and those that changed an exported note while it was shown."""
         past = self._vault.past
-        head = past.position(contents := past.contents(), None)
+        head = past.position(contents, None)
         if head is None:
             return
-        names, touching, seen = set(self._files), set[str](), set[str]()
-        for change in past.change_index.changes(head.seq):
-            if change.path in names:
-                names.update(filter(None, [change.from_path]))
-                touching.add(change.commit.sha)
-                if change.path not in seen and change.new == self._digests.get(change.path, ""):
-                    self.stamps[change.path] = Stamp(in_utc(change.commit.time), change.commit.sha)
-                seen.add(change.path)
+        changes = list(past.change_index.changes(head.seq))
+        latest = {each.path: each for each in reversed(changes) if each.path in self._files}
+        for path, change in latest.items():
+            if change.new == self._blobs[path]:
+                self.stamps[path] = Stamp(in_utc(change.commit.time), change.commit.sha)
+        notes = {change.note for change in latest.values() if change.new}
+        listed = {change.commit.sha for change in latest.values() if change.new}
+        for change in changes:
+            is_open = change.note in notes and change.commit.sha not in listed
+            if is_open and not self._was_withheld(contents, change):
+                listed.add(change.commit.sha)
         log = contents.repository.git("log", "--format=%H%x00%at%x00%aN%x00%P", head.sha, "--")
         for line in log.decode(errors="replace").split("\n")[:-1]:
             sha, time, author, parents = line.split("\0")
-            if sha in touching or not parents:
-                row = sha, in_utc(int(time or 0)), self._shown(author), json.dumps(parents.split())
+            if sha in listed or not parents:
+                author = self._without_values(author)
+                row = sha, in_utc(int(time or 0)), author, json.dumps(parents.split())
                 self._commits.append(row)
 
+    def _was_withheld(self, contents: Contents, change: Change) -> bool:
+        if not self._redacted:
+            return False
+        redactor, data = self._redacted.redactor, read_blob(contents, change.path, change.new)
+        if redactor.rules.covers(change.path):
+            return True
+        return may_be_marked(data) and redactor.examine(change.path, data).data is None
+
     def _settings(self) -> Iterator[tuple[str, bytes]]:
-        """What the fold needs. Where something is withheld, the lists that name it stay behind."""
+        """Yields the settings that the graph depends on, without lists that name private things."""
         settings, found = self._vault.settings, {}
         for path in (*APP_FILES, VAULT_SETTINGS):
             with suppress(OSError):
                 found[path] = self._vault.folder.read(path, MAX_SETTINGS_BYTES)
         if settings.obsidian_links_too:
             found.setdefault(".obsidian/app.json", b"{}")
-        if self._withholds or not all(map(is_allowed, found)):  # Templater's lie among the plugins
+        # Templater keeps its settings among the plugins, which a pack may not hold.
+        if self._withholds or not all(map(is_allowed, found)):
             own = {
                 "flavor": settings.flavor,
                 "roles": dict(settings.roles),
@@ -146,4 +162,4 @@ class Export:
             found[VAULT_SETTINGS] = yaml.safe_dump(own, allow_unicode=True).encode()
         for path in filter(is_allowed, found):
             text = found[path].decode(errors="surrogateescape")
-            yield path, self._shown(text).encode(errors="surrogateescape")
+            yield path, self._without_values(text).encode(errors="surrogateescape")

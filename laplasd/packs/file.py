@@ -1,12 +1,13 @@
-"""A pack as a file: opened read-only, with every check that needs no key.
+"""Opens a pack read-only, with every check that needs no key.
 
-`verify` starts here, so this imports little.
+`laplasd verify` has to start quickly, so this module imports little.
 """
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from laplasd.errors import LaplasdError
 
@@ -20,6 +21,8 @@ _MAGIC = b"SQLite format 3\0"
 
 
 class Pack:
+    """An open pack, from any writer."""
+
     def __init__(self, file: str, database: sqlite3.Connection) -> None:
         self.file, self._database = file, database
         listed = database.execute("SELECT name, rootpage FROM sqlite_master WHERE type != 'index'")
@@ -41,13 +44,13 @@ class Pack:
         return sorted(name for name, is_stored in self._is_stored.items() if is_stored)
 
     @property
-    def is_ours(self) -> bool:
+    def is_from_laplasd(self) -> bool:
         return OWN_HASH in self.manifest
 
     @property
     def own_tables(self) -> list[str]:
-        """Those of which every cell is covered."""
-        return self.manifest.get(OWN_TABLES, "").split() if self.is_ours else []
+        """The tables of which laplasd's own hash covers every cell."""
+        return self.manifest.get(OWN_TABLES, "").split() if self.is_from_laplasd else []
 
     def columns(self, table: str) -> list[str]:
         if table not in self._is_stored:
@@ -61,7 +64,7 @@ class Pack:
         return [name.lower() for name in columns]
 
     def rows(self, table: str, *columns: str) -> Iterator[tuple[Cell, ...]]:
-        """None where the table or a column is missing."""
+        """Yields these columns of a table, or nothing if it lacks any of them."""
         if not columns or not set(columns) <= set(self.columns(table)):
             return iter(())
         listed = ", ".join(map(quoted, columns))
@@ -83,10 +86,9 @@ def quoted(name: str) -> str:
 
 @contextmanager
 def opened(file: str) -> Iterator[Pack]:
-    """Nothing is ever written to it, or beside it."""
+    """Opens a pack without writing to it or beside it. Raises `LaplasdError` if it is damaged."""
     _check_header(file)
-    escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(os.path.abspath(file)))
-    address = f"file:{escaped}?mode=ro&immutable=1"
+    address = f"{Path(file).absolute().as_uri()}?mode=ro&immutable=1"
     database = sqlite3.connect(address, uri=True)
     try:
         database.executescript(f"PRAGMA trusted_schema = OFF; PRAGMA mmap_size = {MAX_BYTES}")
@@ -95,6 +97,15 @@ def opened(file: str) -> Iterator[Pack]:
         raise LaplasdError("invalid", f"{file} is damaged ({error}). Get a new copy.") from error
     finally:
         database.close()
+
+
+def is_pack(file: str) -> bool:
+    """Tells whether a file is a pack that this release can read, whatever its seal."""
+    try:
+        with opened(file):
+            return True
+    except (LaplasdError, OSError):
+        return False
 
 
 def check_size(name: str, size: int) -> None:

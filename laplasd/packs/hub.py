@@ -1,4 +1,7 @@
-"""`laplas://` addresses, over a git repository that holds `PUBLISHER/SLUG/VERSION.laplaspack`."""
+"""Publishes and fetches packs by their `laplas://` addresses.
+
+A hub is a git repository that holds each pack as `PUBLISHER/SLUG/VERSION.laplaspack`.
+"""
 
 import hashlib
 import os
@@ -17,7 +20,7 @@ from laplasd.device.settings import DeviceSettings
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import GitFailed
 from laplasd.history.git import Git
-from laplasd.system import filesystem, locations, state_files
+from laplasd.system import locations, state_files
 
 SCHEME = "laplas://"
 ATTEMPTS = 3
@@ -35,7 +38,7 @@ class Address(NamedTuple):
     entity: str | None = None
 
     @classmethod
-    def read(cls, text: str) -> "Address":
+    def parse(cls, text: str) -> "Address":
         if not (found := _ADDRESS.fullmatch(text.strip())):
             shape = f"{SCHEME}publisher/slug[@version][#id], in letters, digits and dashes"
             raise LaplasdError("invalid", f"{text[:200]} is no address. Write {shape}.")
@@ -52,18 +55,19 @@ class Address(NamedTuple):
 
 
 class _Pins(Struct):
-    """By hub and name: each publisher's key and each version's hash, as first seen."""
+    """The state file with each publisher's key and each version's hash, as they were first seen."""
 
     version: int = 1
     seen: dict[str, str] = {}
 
 
 def publish(device: DeviceSettings, file: str, slug: str, key: str) -> Address:
+    """Pushes a pack as the next version of `slug`, and tries again if another push came first."""
     if not device.publisher:
         raise LaplasdError(
             "invalid", f"Give your name as `publisher` in {locations.device_settings_file()}."
         )
-    address = Address.read(f"{SCHEME}{device.publisher}/{slug}")
+    address = Address.parse(f"{SCHEME}{device.publisher}/{slug}")
     if address.version or address.entity:
         raise LaplasdError("invalid", "The hub numbers the versions. Give only a slug.")
     for _ in range(ATTEMPTS - 1):
@@ -74,7 +78,7 @@ def publish(device: DeviceSettings, file: str, slug: str, key: str) -> Address:
 
 @contextmanager
 def fetched(device: DeviceSettings, address: Address) -> Iterator[tuple[Address, str]]:
-    """The address with its version, and the file, whose hash has been checked."""
+    """Downloads a pack and checks its hash. Yields the address with its version, and the file."""
     with _clone(device) as git:
         versions = _versions(git, address)
         address = address._replace(version=address.version or max(versions, default=None))
@@ -95,6 +99,7 @@ def fetched(device: DeviceSettings, address: Address) -> Iterator[tuple[Address,
 
 
 def pin_key(device: DeviceSettings, address: Address, key: str | None) -> None:
+    """Trusts a publisher's key on first use, and refuses any other key after that."""
     if key is None:
         raise LaplasdError(
             "forbidden", f"{address} is not sealed. Ask its publisher to export it again."
@@ -124,8 +129,8 @@ def _publish(device: DeviceSettings, file: str, address: Address, key: str) -> A
             listed = (
                 f"{hashlib.file_digest(stream, 'sha256').hexdigest()}  {os.path.basename(copy)}\n"
             )
-        Path(git.folder, f"{address.stem}.sha256").write_text(listed)
-        Path(git.folder, key_file).write_text(f"{key}\n")
+        Path(git.folder, f"{address.stem}.sha256").write_bytes(listed.encode())
+        Path(git.folder, key_file).write_bytes(f"{key}\n".encode())
         git("read-tree", "HEAD", allow=(128,))  # a new hub has no commit
         git(
             "add", "--force", "--", key_file, f"{address.stem}.laplaspack", f"{address.stem}.sha256"
@@ -144,7 +149,7 @@ def _publish(device: DeviceSettings, file: str, address: Address, key: str) -> A
 
 @contextmanager
 def _clone(device: DeviceSettings) -> Iterator[Git]:
-    """Nothing is checked out, and only the packs that are asked for are downloaded."""
+    """Clones the hub into a scratch folder, downloading only the packs that are asked for."""
     if not device.hub:
         raise LaplasdError(
             "invalid", f"Name a git repository as `hub` in {locations.device_settings_file()}."
@@ -163,6 +168,7 @@ def _versions(git: Git, address: Address) -> list[int]:
 
 
 def _pin(device: DeviceSettings, name: str, value: str, complaint: str) -> None:
+    """Records `value` under `name`, or raises `complaint` if another value is recorded."""
     file = Path(locations.data_folder(), "pins.json")
     try:
         pins = (
@@ -175,4 +181,4 @@ def _pin(device: DeviceSettings, name: str, value: str, complaint: str) -> None:
     if pins.seen.setdefault(f"{device.hub} {name}", value) != value:
         advice = f"If its publisher confirms that, delete the line for {name} from {file}."
         raise LaplasdError("forbidden", f"{complaint} {advice}")
-    filesystem.write_durably(str(file), msgspec.json.format(msgspec.json.encode(pins)))
+    state_files.write(str(file), msgspec.json.format(msgspec.json.encode(pins)))

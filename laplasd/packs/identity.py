@@ -1,4 +1,4 @@
-"""This user's Ed25519 key. Its public half is their id."""
+"""Keeps the Ed25519 key that seals this user's packs. Its public half is the user's id."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ def key_file() -> str:
 
 
 def private_key() -> Ed25519PrivateKey:
-    """Made on first use, and never replaced."""
+    """Reads the key. It is generated on first use, and never replaced."""
     if not os.path.lexists(file := key_file()):
         filesystem.write_durably(file, f"{os.urandom(32).hex()}\n".encode(), private=True)
     try:

@@ -1,4 +1,7 @@
-"""Two packs' graphs as one. Identity is declared, never guessed."""
+"""Merges the graphs of two packs.
+
+Two entities are joined only if an id, a shared history or an alias map says that they are one.
+"""
 
 import hashlib
 import json
@@ -15,14 +18,14 @@ from msgspec import Struct, structs
 from laplasd.errors import LaplasdError
 from laplasd.packs import reading, writing
 from laplasd.packs.compiling import in_utc
-from laplasd.packs.content import Content, Entity, Stamp, sameness, unused
+from laplasd.packs.content import Content, Entity, Stamp, claim_label, label_key
 from laplasd.packs.file import OWN_HASH, OWN_TABLES, Pack, quoted
 from laplasd.packs.seal import SEAL_KEYS
 from laplasd_indexer.graph.likeness.directory import similar_entities
 from laplasd_indexer.syntax.names import comparable
 from laplasd_indexer.syntax.vocabulary import field_identity
 
-NAMED = 10
+MAX_NAMED = 10
 _NOT_CARRIED = (*writing.SCHEMA, "timestamps")
 
 _PROPOSAL = """\
@@ -32,11 +35,15 @@ _PROPOSAL = """\
 
 
 class Aliases(Struct, forbid_unknown_fields=True):
+    """An alias map. Its keys are labels in the second pack."""
+
     same: dict[str, str] | None = None
     rename: dict[str, str] | None = None
 
 
 class Side:
+    """One of the two packs, with its graph and its commits."""
+
     def __init__(self, pack: Pack) -> None:
         self.pack, self.graph, self.head = pack, reading.graph(pack), reading.head(pack)
         self.content = reading.content(pack, self.graph)
@@ -54,21 +61,22 @@ def read_aliases(file: str | None) -> Aliases:
 
 
 def proposed_aliases(one: Side, other: Side) -> tuple[str, int]:
-    declared = _declared(one, other)
-    by_name = {sameness(label): label for label in one.content.entities}
+    """Returns the text of an alias map that pairs similar labels, and how many pairs it has."""
+    declared = _known_pairs(one, other)
+    by_name = {label_key(label): label for label in one.content.entities}
     free = one.content.entities.keys() - declared.values()
     same = {}
     for label in (each for each in other.content.entities if each not in declared):
         alike = (one.graph.label(entity) for entity in similar_entities(one.graph, label))
-        if match := by_name.get(sameness(label)) or next((e for e in alike if e in free), None):
+        if match := by_name.get(label_key(label)) or next((e for e in alike if e in free), None):
             same[label] = match
     return _PROPOSAL + yaml.safe_dump({"same": same}, allow_unicode=True) + "rename:\n", len(same)
 
 
 def merge(one: Side, other: Side, aliases: Aliases, file: str, *, siblings: bool) -> dict[str, int]:
-    """Raises, with nothing written, where two entities have one name and no declared identity."""
-    same, renamed = _declared(one, other) | (aliases.same or {}), aliases.rename or {}
-    _check(one, other, same, renamed)
+    """Writes the merged pack, unless two entities have one name and nothing says they are one."""
+    same, renamed = _known_pairs(one, other) | (aliases.same or {}), aliases.rename or {}
+    _refuse_unclear_names(one, other, same, renamed)
     merged, taken = Content(), set[str]()
     entities = _without_thinks(one.content)
     heads = dict.fromkeys(entities, one.head)
@@ -82,13 +90,15 @@ def merge(one: Side, other: Side, aliases: Aliases, file: str, *, siblings: bool
         for loser in older:
             losers += ((entities[key], *lost) for lost in _absorb(entities[key], *loser))
     for entity in entities.values():
-        entity.label = unused(entity.label, taken)
+        entity.label = claim_label(entity.label, taken)
         merged.entities[entity.label] = entity
     for side, key_of in ((one, {label: label for label in one.content.entities}), (other, targets)):
-        _carry(side.content, {label: entities[key].label for label, key in key_of.items()}, merged)
+        _copy_edges_and_thinks(
+            side.content, {label: entities[key].label for label, key in key_of.items()}, merged
+        )
     for winner, key, value in losers if siblings else ():
         if field_identity(key) in ("what", "why"):
-            label = unused(f"{winner.label} (other {key})", taken)
+            label = claim_label(f"{winner.label} (other {key})", taken)
             fields = {key: value} | ({"type": winner.type} if winner.type else {})
             merged.entities[label] = Entity(
                 label, fields, [], winner.type, winner.is_knowing, "", winner.stamp
@@ -103,8 +113,8 @@ def _without_thinks(content: Content) -> dict[str, Entity]:
     return {label: deepcopy(replace(e, thinks=[])) for label, e in content.entities.items()}
 
 
-def _declared(one: Side, other: Side) -> dict[str, str]:
-    """From a label in the second to its label in the first."""
+def _known_pairs(one: Side, other: Side) -> dict[str, str]:
+    """Maps labels in the second pack to those in the first that have the same id or path."""
     mine = one.content.entities.values()
     by_id = {each.stable_id: each.label for each in mine if each.stable_id}
     by_origin = {
@@ -117,32 +127,35 @@ def _declared(one: Side, other: Side) -> dict[str, str]:
     return {label: match for label, match in found if match}
 
 
-def _check(one: Side, other: Side, same: dict[str, str], renamed: dict[str, str]) -> None:
+def _refuse_unclear_names(
+    one: Side, other: Side, same: dict[str, str], renamed: dict[str, str]
+) -> None:
     mine, theirs = one.content.entities, other.content.entities
     if unknown := [*({*same, *renamed} - theirs.keys()), *({*same.values()} - mine.keys())]:
         raise LaplasdError(
             "invalid", f"The alias map names “{min(unknown)}”, which that pack lacks. Correct it."
         )
-    names = set(map(sameness, mine))
-    if clashing := [n for n in theirs if n not in same and sameness(renamed.get(n, n)) in names]:
-        more = f" and {len(clashing) - NAMED:,} more" if len(clashing) > NAMED else ""
+    names = set(map(label_key, mine))
+    if clashing := [n for n in theirs if n not in same and label_key(renamed.get(n, n)) in names]:
+        more = f" and {len(clashing) - MAX_NAMED:,} more" if len(clashing) > MAX_NAMED else ""
+        named = ", ".join(clashing[:MAX_NAMED]) + more
         raise LaplasdError(
             "ambiguous",
-            f"Both packs have {', '.join(clashing[:NAMED])}{more}, and nothing says that they are "
-            "the same. Draft a map with --propose-aliases FILE, edit it, and pass --aliases.",
+            f"Both packs have {named}, and nothing says that they are the same. "
+            "Draft a map with --propose-aliases FILE, edit it, and pass --aliases.",
             clashing,
         )
 
 
 def _absorb(winner: Entity, loser: Entity, source: str) -> list[tuple[str, str]]:
-    """Returns the keys and values that lost."""
+    """Adds the older entity's fields and names to the newer. Returns the values that lost."""
     keys, lost = {field_identity(key): key for key in winner.fields}, []
     for key, rows in loser.conflicts.items():
         known = winner.conflicts.setdefault(key, [])
         known += (row for row in rows if row not in known)
     for key, value in loser.fields.items():
-        standing = winner.fields.setdefault(keys.get(field_identity(key), key), value)
-        if comparable(standing) != comparable(value):
+        kept = winner.fields.setdefault(keys.get(field_identity(key), key), value)
+        if comparable(kept) != comparable(value):
             row: dict[str, Any] = {"value": value, "from": source, "time": loser.stamp.time}
             winner.conflicts.setdefault(key, []).append(row)
             lost.append((key, value))
@@ -153,8 +166,8 @@ def _absorb(winner: Entity, loser: Entity, source: str) -> list[tuple[str, str]]
     return lost
 
 
-def _carry(content: Content, labels: dict[str, str], merged: Content) -> None:
-    """Its edges and thinks, under the labels that they have now."""
+def _copy_edges_and_thinks(content: Content, labels: dict[str, str], merged: Content) -> None:
+    """Copies one side's edges and thinks into `merged`, under their new labels."""
     for (source, role, target), stamp in content.edges.items():
         ends = [labels[source], labels[target]]
         first, second = sorted(ends) if role == "contradicts" else ends

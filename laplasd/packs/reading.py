@@ -1,4 +1,4 @@
-"""What a pack holds, whoever wrote it. Nothing is taken from cells that its seal leaves out."""
+"""Reads the notes and the graph out of any writer's pack, trusting only what its seal covers."""
 
 import json
 from contextlib import suppress
@@ -6,7 +6,7 @@ from typing import Any
 
 from laplasd.errors import LaplasdError
 from laplasd.packs.compiling import SHARD, Compiler, in_utc, with_keys_restored
-from laplasd.packs.content import Content, Entity, Stamp, content_of, slug
+from laplasd.packs.content import Content, Entity, Stamp, content_of, entity_id
 from laplasd.packs.file import Pack, as_text
 from laplasd.packs.writing import NOTES, source_hash
 from laplasd_indexer import Settings
@@ -21,7 +21,7 @@ _THINK_COLUMNS = ("host", "type", "body", "think_id", "author", "at", "status", 
 
 
 def files(pack: Pack) -> list[tuple[str, bytes]]:
-    """The notes, or failing those, the graph as `.lmd` files."""
+    """Returns the pack's notes or, if it has none, its graph as `.lmd` files."""
     notes = pack.rows(NOTES, "path", "content") if NOTES in pack.own_tables else ()
     found = [(as_text(p), c if isinstance(c, bytes) else as_text(c).encode()) for p, c in notes]
     return found or [(name, text.encode()) for name, text in _shards(pack)]
@@ -35,7 +35,10 @@ def graph(pack: Pack) -> Graph:
 
 
 def content(pack: Pack, its_graph: Graph) -> Content:
-    """Where our hash does not cover a row's own time, the pack's latest commit stands for it."""
+    """Returns the pack's entities and edges, for merging.
+
+    Where no hash covers a row's own time, the time of the pack's latest commit is used.
+    """
     latest = latest_commit(pack)
     found = content_of(its_graph, dict.fromkeys(its_graph.files, latest))
     origins = {row[0]: row[1] for row in pack.texts("laplasd_origins", "id", "origin")}
@@ -43,9 +46,9 @@ def content(pack: Pack, its_graph: Graph) -> Content:
     for entity in found.entities.values():
         entity.origin, entity.stamp = "", latest
     for key, label, fields in pack.texts("entities", "id", "label", "fields_json"):
-        if held := found.entities.get(unescape(label) if pack.is_ours else label):
+        if held := found.entities.get(unescape(label) if pack.is_from_laplasd else label):
             held.conflicts = _object(_object(fields).get("_conflicts"))
-            if pack.is_ours and key in times:
+            if pack.is_from_laplasd and key in times:
                 held.origin = origins.get(key, "")
                 held.stamp = (
                     Stamp(times[key][0], times[key][1] or None) if times[key][0] else latest
@@ -54,6 +57,7 @@ def content(pack: Pack, its_graph: Graph) -> Content:
 
 
 def head(pack: Pack) -> str:
+    """Returns the hash that identifies the pack's source."""
     return pack.manifest.get("head_sha") or source_hash(
         pack.texts("lmd_source", "shard_id", "content")
     )
@@ -66,9 +70,10 @@ def latest_commit(pack: Pack) -> Stamp:
 
 
 def _shards(pack: Pack) -> list[tuple[str, str]]:
+    """Returns the name and the text of each LMD file that the graph is read from."""
     rows = sorted(pack.texts("lmd_source", "shard_id", "content"))
     shards = [(name if name.endswith(".lmd") else f"{name}.lmd", text) for name, text in rows]
-    if pack.is_ours:
+    if pack.is_from_laplasd:
         return [(name, with_keys_restored(text)) for name, text in shards]
     if pack.manifest.get("merged_from") or not shards:  # it is whole only in its tables
         return [(SHARD, with_keys_restored(Compiler(_from_tables(pack)).compile()[0]))]
@@ -97,7 +102,7 @@ def _from_tables(pack: Pack) -> Content:
         for end in (source, target):
             found.entities.setdefault(end, Entity(end))
         found.edges[source, role or UNNAMED_ROLE, target] = Stamp()
-    hosts = {slug(label): entity for label, entity in found.entities.items()}
+    hosts = {entity_id(label): entity for label, entity in found.entities.items()}
     for host, kind, body, *values in pack.texts("thinks", *_THINK_COLUMNS):
         attributes = dict(zip(("id", "by", "at", "status", "due", "deleted"), values, strict=True))
         if host in hosts:

@@ -1,4 +1,4 @@
-"""The digest, the hash that covers what it leaves out, and the verdict on a pack."""
+"""Computes what a pack's signature covers, and checks that signature."""
 
 import hashlib
 from collections.abc import Iterable
@@ -24,7 +24,7 @@ Verdict = dict[str, str | None]
 
 
 def digest(pack: Pack) -> bytes:
-    """Version 1."""
+    """Returns the bytes that are signed, as version 1 of the format's digest defines them."""
     hashed = hashlib.sha256()
     for table, columns in _DIGESTED.items():
         rows = sorted(pack.texts(table, *columns.split()))
@@ -34,6 +34,7 @@ def digest(pack: Pack) -> bytes:
 
 
 def own_hash(pack: Pack, tables: Iterable[str]) -> str:
+    """Hashes every cell of these tables, including those that the digest leaves out."""
     hashed = hashlib.sha256()
     for table in tables:
         columns = pack.columns(table)
@@ -43,7 +44,7 @@ def own_hash(pack: Pack, tables: Iterable[str]) -> str:
 
 
 def verdict(pack: Pack) -> Verdict:
-    """`signature` is valid, invalid or unsigned."""
+    """Checks the seal and any time stamp. The key `signature` is valid, invalid or unsigned."""
     signed, manifest = digest(pack), pack.manifest
     reason = _fault(pack, signed)
     state = "invalid" if reason else "valid" if manifest.get("sig") else "unsigned"
@@ -67,13 +68,13 @@ def _fault(pack: Pack, signed: bytes) -> str | None:
             Ed25519PublicKey.from_public_bytes(key).verify(signature, signed)
         except (ValueError, InvalidSignature):
             return "It has changed since it was sealed."
-    if pack.is_ours and own_hash(pack, pack.own_tables) != manifest[OWN_HASH]:
+    if pack.is_from_laplasd and own_hash(pack, pack.own_tables) != manifest[OWN_HASH]:
         return "Its notes or tables have changed since it was written."
     return None
 
 
 def _from_hex(text: str) -> bytes:
-    if not text.isalnum():  # which `fromhex` would skip
+    if not text.isalnum():  # `fromhex` would skip spaces
         raise ValueError(text)
     return bytes.fromhex(text)
 

@@ -1,4 +1,4 @@
-"""Proof of time: an RFC 3161 token over a pack's signature."""
+"""Fetches and checks RFC 3161 time stamps, which prove that a pack existed by some time."""
 
 import hashlib
 import os
@@ -23,7 +23,7 @@ TIMEOUT = 30
 
 
 def fetch(signature: bytes) -> bytes:
-    """The server sees only a hash."""
+    """Asks the configured server for a token. It is sent only a hash of the signature."""
     import httpx2
 
     if not (server := device_settings()[0].timestamp_server):
@@ -48,24 +48,24 @@ def fetch(signature: bytes) -> bytes:
 
 
 def verdict(token: object, signature: bytes) -> dict[str, str | None]:
-    """An authority that this device does not know proves nothing, and harms nothing."""
+    """Checks a token. One from an unknown authority proves nothing, but leaves the pack valid."""
     trusted = _trusted_roots()
     with suppress(ValueError, TypeError, x509.InvalidVersion):
         response = decode_timestamp_response(token if isinstance(token, bytes) else b"")
         time = response.tst_info.gen_time.isoformat()
         carried = list(map(x509.load_der_x509_certificate, response.signed_data.certificates))
         own_roots = [each for each in carried if each.issuer == each.subject]
-        if _holds(response, signature, trusted):
+        if _verifies(response, signature, trusted):
             return {"timestamp": "trusted", "existed_by": time}
         is_known = {each.issuer for each in carried} & {each.subject for each in trusted}
         fits = response.tst_info.message_imprint.message == hashlib.sha256(signature).digest()
-        if fits and not is_known and (not own_roots or _holds(response, signature, own_roots)):
+        if fits and not is_known and (not own_roots or _verifies(response, signature, own_roots)):
             return {"timestamp": "untrusted"}
     reason = "Its time stamp is damaged, or belongs to another pack."
     return {"timestamp": "invalid", "signature": "invalid", "reason": reason, "sealed_by": None}
 
 
-def _holds(response: TimeStampResponse, signature: bytes, roots: list[x509.Certificate]) -> bool:
+def _verifies(response: TimeStampResponse, signature: bytes, roots: list[x509.Certificate]) -> bool:
     with suppress(VerificationError):
         return bool(roots) and VerifierBuilder(roots=roots).build().verify_message(
             response, signature

@@ -1,4 +1,4 @@
-"""Write a pack's tables, seal it, and put it in place whole or not at all."""
+"""Writes a pack's tables, seals it, and puts it in place whole or not at all."""
 
 import hashlib
 import os
@@ -12,7 +12,8 @@ from laplasd import __version__
 from laplasd.errors import LaplasdError
 from laplasd.packs.compiling import SHARD, Compiler, in_utc
 from laplasd.packs.content import Content, Stamp
-from laplasd.packs.file import FORMAT_VERSION, OWN_HASH, OWN_TABLES, Cell, opened, quoted
+from laplasd.packs.file import FORMAT_VERSION, OWN_HASH, OWN_TABLES, Cell, is_pack, opened, quoted
+from laplasd.redaction.fingerprints import has_text
 from laplasd.system import filesystem
 
 NOTES = "laplasd_files"
@@ -47,7 +48,7 @@ def write(
     manifest: Mapping[str, str],
     tables: Mapping[str, Table],
 ) -> None:
-    """Unsealed, to a file that does not exist yet."""
+    """Writes an unsealed pack to a file that does not exist yet."""
     source, rows = Compiler(content).compile()
     counts = {"entity_count": "entities", "edge_count": "edges", "thinks_count": "thinks"}
     described = {
@@ -58,7 +59,7 @@ def write(
         "created_at": in_utc(time.time()),
         "writer_version": f"laplasd/{__version__}",
     }
-    filled: dict[str, Table] = {**rows, **tables, "lmd_source": [(SHARD, source, *stamp[::-1])]}
+    filled: dict[str, Table] = {**rows, **tables, "lmd_source": [(SHARD, source, *stamp.cells)]}
     filled["manifest"] = [pair for pair in described.items() if pair[1]]
     os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o666))
     with editing(file) as database:
@@ -87,31 +88,46 @@ def editing(file: str) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def sealed_into(target: str, *, timestamp: bool) -> Iterator[str]:
-    """Gives a name to `write` to. An older file at `target` stays whole until the very end."""
+    """Yields a scratch name to `write` to, then seals that file and moves it to `target`.
+
+    An older pack at `target` stays whole until the very end. Any other file is never replaced.
+    """
     folder = os.path.dirname(os.path.abspath(target))
     if os.path.isdir(target) or not os.path.isdir(folder):
         raise LaplasdError(
             "invalid", f"{target} is no file name in a folder that exists. Give one."
         )
+    _refuse_other_file(target)
     with tempfile.TemporaryDirectory(prefix=".laplasd-", dir=folder) as scratch:
         yield (unfinished := f"{scratch}/pack")
         _seal(unfinished, timestamp=timestamp)
         filesystem.flush(unfinished)
-        os.replace(unfinished, target)
+        _refuse_other_file(target)  # a long export leaves time for one to appear
+        filesystem.replace(unfinished, target)
     filesystem.flush(folder)
 
 
+def _refuse_other_file(target: str) -> None:
+    # An empty file with no note's name is a place that was reserved, as by `mktemp`.
+    is_reserved = os.path.isfile(target) and not os.path.getsize(target) and not has_text(target)
+    if os.path.lexists(target) and not is_reserved and not is_pack(target):
+        message = (
+            f"{target} exists, and is not a pack that laplasd can read, so it is left as it is."
+        )
+        raise LaplasdError("forbidden", f"{message} Give another name, such as notes.laplaspack.")
+
+
 def _seal(file: str, *, timestamp: bool) -> None:
-    from laplasd.packs import identity, seal, timestamps  # the daemon only writes
+    from laplasd.packs import identity, seal, timestamps  # slow, and the daemon never seals
 
     with opened(file) as pack:
         tables = [name for name in SCHEMA if name != "manifest"]
         covering = {OWN_TABLES: " ".join(tables), OWN_HASH: seal.own_hash(pack, tables)}
-    _set(file, covering)
+    _add_to_manifest(file, covering)
     with opened(file) as pack:
         signature = identity.private_key().sign(seal.digest(pack))
     values = ("ed25519", identity.public_id(), signature.hex(), "1")
-    _set(file, dict(zip(seal.SEAL_KEYS, values, strict=True)))
+    _add_to_manifest(file, dict(zip(seal.SEAL_KEYS, values, strict=True)))
     if timestamp:
         token = timestamps.fetch(signature)
         if reason := timestamps.verdict(token, signature).get("reason"):
@@ -120,6 +136,6 @@ def _seal(file: str, *, timestamp: bool) -> None:
             add_table(database, "timestamps", ["token BLOB"], [(token,)])
 
 
-def _set(file: str, manifest: Mapping[str, str]) -> None:
+def _add_to_manifest(file: str, manifest: Mapping[str, str]) -> None:
     with editing(file) as database:
         database.executemany("REPLACE INTO manifest VALUES (?, ?)", manifest.items())

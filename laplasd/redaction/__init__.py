@@ -1,9 +1,15 @@
-"""Decides what is withheld from packs, commit messages, assistants and models, and cuts it out."""
+"""Decides what is withheld from packs, commit messages, assistants and models, and cuts it out.
+
+`settings` says which lists are in force, `survey` what each note marks as secret, and `moves` where
+withheld notes have gone. `note` cuts one note, and `redactor` a whole vault. When in doubt, each
+of them withholds.
+"""
 
 from laplasd.redaction.credentials import Credential, find_credentials, new_credentials
 from laplasd.redaction.note import NoteRedactor
 from laplasd.redaction.redactor import Redacted, Redactor
-from laplasd.redaction.rules import MARK, REVIEW_ITEM, Rules, confirm, notices, rules_in_force
+from laplasd.redaction.rules import MARK, Rules
+from laplasd.redaction.settings import REVIEW_ITEM, confirm, notices, rules_in_force
 
 Censor = NoteRedactor
 

@@ -9,7 +9,6 @@ import re
 import string
 from typing import NamedTuple
 
-# Each pattern begins with literal text, which lets the regex engine skip ahead quickly.
 _FORMATS = {
     # The key's body must follow, so that a note which only mentions the header raises no alarm.
     "private key": (
@@ -37,7 +36,7 @@ _FORMATS = {
     "Shopify token": rb"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}",
     "Tailscale key": rb"tskey-[a-z]{3,8}-\w++-[A-Za-z0-9]{20,}+",
 }
-_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _FORMATS.items()}
+_ANY_FORMAT = b"|".join(_FORMATS.values())
 
 # Every format holds a long run of these characters, and most notes hold none.
 _TOKEN_CHARACTERS = f"{string.ascii_letters}{string.digits}_-+".encode()
@@ -56,12 +55,12 @@ class Credential(NamedTuple):
 
 def find_credentials(data: bytes) -> list[Credential]:
     """Returns the credentials in `data` in order, apart from documentation's placeholders."""
-    if _LONG_RUN not in data.translate(_AS_RUNS):
+    if not _may_hold_credential(data):
         return []
     matches = sorted(
         (match.start(), match.end(), kind)
-        for kind, pattern in _PATTERNS.items()
-        for match in pattern.finditer(data)
+        for kind, pattern in _FORMATS.items()
+        for match in re.finditer(pattern, data)
         if _begins_a_word(data, match.start()) and not _is_placeholder(match[0])
     )
     found: list[Credential] = []
@@ -81,6 +80,28 @@ def new_credentials(before: bytes, after: bytes) -> list[Credential]:
     found = find_credentials(after)
     known = {each.fingerprint for each in find_credentials(before)} if found else set()
     return [each for each in found if each.fingerprint not in known]
+
+
+def without_credentials(text: str, replacement: str) -> str:
+    """Replaces each credential. Every line keeps its number."""
+    data = text.encode()
+    pieces: list[bytes] = []
+    position = 0
+    for each in find_credentials(data):
+        line_breaks = b"\n" * data.count(b"\n", each.start, each.end)
+        pieces += (data[position : each.start], replacement.encode(), line_breaks)
+        position = each.end
+    return b"".join([*pieces, data[position:]]).decode()
+
+
+def _may_hold_credential(data: bytes) -> bool:
+    """A quick test, which searches only the lines that have a long run of token characters."""
+    runs, line_end = data.translate(_AS_RUNS), 0
+    while (run := runs.find(_LONG_RUN, line_end)) >= 0:
+        line_end = data.find(b"\n", run) + 1 or len(data)
+        if re.search(_ANY_FORMAT, data[data.rfind(b"\n", 0, run) + 1 : line_end]):
+            return True
+    return line_end > 0 and b"PRIVATE KEY" in data
 
 
 def _begins_a_word(data: bytes, start: int) -> bool:

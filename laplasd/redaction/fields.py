@@ -1,4 +1,4 @@
-"""Cut the values of withheld keys out of a text.
+"""Cuts the values of withheld keys out of a text.
 
 This reads more than the parser does: a field in a comment, a quote, a task, a template, code or
 broken YAML states nothing, but discloses as much.
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from laplasd.redaction.rules import MARK, Rules, key_identity
 from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.names import unescape
+from laplasd_indexer.syntax.paths import extension
 from laplasd_indexer.syntax.statements import FIELD
 
 _YAML_KEY = re.compile(r"([ \t\xa0]*+(?:- ++)*+)[\"']?([^\n:\"']++)[\"']?[ \t]*+:")
@@ -24,17 +25,25 @@ _MAX_KEY = 200
 
 
 class Span(NamedTuple):
+    """Where a withheld field stands in a text. `key` is empty if it is cut with its neighbours."""
+
     key: str
     start: int
     value_start: int
     end: int
 
+    def value(self, text: str) -> str:
+        is_bracketed = text[self.start] in _CLOSERS and text[self.end - 1] in _CLOSERS.values()
+        return text[self.value_start : self.end - is_bracketed]
 
-def withheld_spans(text: str, rules: Rules, *, is_literal: bool) -> list[Span]:
-    """`text` begins and ends with a newline. The spans are in order, and do not overlap."""
+
+def withheld_spans(path: str, text: str, rules: Rules) -> list[Span]:
+    """Finds the withheld fields, in order and without overlap. Newlines enclose `text`."""
+    if not rules.keys:
+        return []
     spans = [
         *_yaml_spans(text, rules),
-        *_lmd_spans(text, rules, is_literal),
+        *_lmd_spans(text, rules, is_literal=extension(path) == "lmd"),
         *_inline_spans(text, rules),
         *(
             Span(key[1], key.start(), key.end(), text.index("\n", key.end()))
@@ -57,7 +66,7 @@ def withheld_spans(text: str, rules: Rules, *, is_literal: bool) -> list[Span]:
 
 
 def cut(text: str, spans: list[Span], rules: Rules) -> str:
-    """Every line keeps its number."""
+    """Removes secret fields and masks the values of masked ones. Every line keeps its number."""
     pieces: list[str] = []
     position = 0
     for span in spans:
@@ -75,7 +84,7 @@ def cut(text: str, spans: list[Span], rules: Rules) -> str:
 def _yaml_spans(text: str, rules: Rules) -> Iterator[Span]:
     matter = read_front_matter(text)
     end = matter.end
-    if not end and matter.problems:  # never closed
+    if not end and matter.problems:  # it is never closed, but its values are still withheld
         end = len(text)
     position = 1
     while position < end:
@@ -93,14 +102,14 @@ def _yaml_spans(text: str, rules: Rules) -> Iterator[Span]:
 
 
 def _yaml_value_end(text: str, end: int, indent: int, limit: int) -> int:
-    """Past the lines that are indented deeper, and those level with the key that open no other."""
+    """Returns where a value ends that may go on below its key, indented or as a list."""
     inside = rf"[ \t\xa0]{{{indent + 1}}}|[ \t]{{{indent}}}(?:- |(?!---|\.\.\.|[^\n]*:\s)\S)"
     more = re.compile(rf"(?:(?:\n[ \t]*+(?=\n))*+\n(?:{inside})[^\n]*+)*+").match(text, end, limit)
     assert more  # it matches the empty string
     return more.end()
 
 
-def _lmd_spans(text: str, rules: Rules, is_literal: bool) -> Iterator[Span]:
+def _lmd_spans(text: str, rules: Rules, *, is_literal: bool) -> Iterator[Span]:
     for key in _LMD_KEY.finditer(text):
         is_withheld = rules.withholds(unescape(key[1]))
         if not is_withheld and key[1] != "_conflicts":
@@ -117,7 +126,7 @@ def _lmd_spans(text: str, rules: Rules, is_literal: bool) -> Iterator[Span]:
 
 
 def _inline_spans(text: str, rules: Rules) -> Iterator[Span]:
-    """`key:: value`, alone or in brackets."""
+    """Finds Dataview and Logseq fields, `key:: value`, alone or in brackets."""
     for colons in re.finditer("::", text):
         window = max(0, colons.start() - _MAX_KEY)
         line_start = max(window, text.rfind("\n", window, colons.start()) + 1)

@@ -1,218 +1,270 @@
-"""One note's bytes, with what is withheld cut out."""
+"""Cuts what is withheld out of one note's bytes."""
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from laplasd.redaction import fields
+from laplasd.redaction import blocks, fields, reasons
+from laplasd.redaction.canvas import canvas_texts, redact_canvas
+from laplasd.redaction.credentials import find_credentials, without_credentials
+from laplasd.redaction.marks import damaged_header_line, find_marks, is_marking, may_be_marked
+from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import MARK, Rules
 from laplasd_indexer import Settings
 from laplasd_indexer.graph.keys import bucket
 from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.facts import SELF, Edge, Facts, Field, Retraction, Think, is_name
+from laplasd_indexer.syntax.facts import SELF, Edge, Facts, Field
 from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.links import LinkFinder
-from laplasd_indexer.syntax.names import (
-    comparable,
-    listed,
-    members,
-    normalize_name,
-    unescape,
-    unlink,
-)
+from laplasd_indexer.syntax.names import members, normalize_name, unescape, unlink
 from laplasd_indexer.syntax.parse import decode, parse
-from laplasd_indexer.syntax.vocabulary import field_identity
 
 log = logging.getLogger(__name__)
 
 IsSecret = Callable[[str], bool]
-Statement = Field | Edge | Retraction | Think
 
-_MARKING = re.compile(
-    r"^[ \t]*+(?:- |#\+|:)?[\"']?visibility[\"']?[ \t]*+::?[\s\"'\[#-]*+secret\b", re.I | re.M
-)
 _LINE_END = re.compile(rb"\r\n?|\n")
-_BULLET = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])(?:\s|$)")
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _MAX_PASSES = 4
+
+
+class RedactedNote(NamedTuple):
+    data: bytes | None  # None if the note is withheld whole
+    reasons: list[Reason]
 
 
 @dataclass(frozen=True)
 class NoteRedactor:
-    """Needs no graph, so it can read any version of a note."""
+    """Redacts any version of any note, since it needs no graph."""
 
     settings: Settings
     rules: Rules = field(default_factory=Rules)
-    left_out: frozenset[str] = frozenset()  # paths
-    names: frozenset[str] = frozenset()  # of what is left out, by `bucket`
+    left_out: frozenset[str] = frozenset()  # the paths of notes that are withheld whole
+    names: frozenset[str] = frozenset()  # what links call withheld things, by `keys.bucket`
     values: WithheldValues = field(default_factory=WithheldValues)
 
     @property
     def is_idle(self) -> bool:
-        return not (self.rules or self.left_out or self.names)
+        """Whether only a note's own marks and credentials can be withheld."""
+        return not (self.rules or self.left_out or self.names or self.values)
 
     def hides(self, path: str) -> bool:
-        return self.rules.covers(path) or (paths.original_of_copy(path) or path) in self.left_out
+        """Tells whether the file at `path` is withheld whole, whatever it holds."""
+        names = (path, paths.original_of_copy(path) or path)
+        return any(name in self.left_out or self.rules.covers(name) for name in names)
 
-    def redact(self, path: str, data: bytes, is_secret: IsSecret | None = None) -> bytes | None:
-        """None if the note is left out. Lines keep their numbers and endings.
+    def may_concern(self, data: bytes) -> bool:
+        """A quick test of whether a text holds a mark, a withheld key or a credential."""
+        return may_be_marked(data) or self.rules.may_concern(data) or bool(find_credentials(data))
 
-        `is_secret` tells whether a name denotes something left out. Without it, namesakes count.
-        """
-        if self.is_idle and not may_be_marked(data):
-            return data
-        if self.hides(path):
-            return None
-        try:
-            before = f"\n{decode(data)}\n"
-            after = self._cut(path, before, is_secret or (lambda ref: bucket(ref) in self.names))
-        except Exception:  # what cannot be read cannot be cleared
-            log.debug("cannot redact %s", path, exc_info=True)
-            return None
-        if after is None or after == before:
-            return None if after is None else data
-        endings = [*_LINE_END.findall(data), b""]
-        lines = zip(after[1:-1].encode().split(b"\n"), endings, strict=True)
-        mark = b"\xef\xbb\xbf" if data.startswith(b"\xef\xbb\xbf") else b""
-        return mark + b"".join(line + ending for line, ending in lines)
+    def redact(self, path: str, data: bytes) -> bytes | None:
+        """Returns what may be shown, or None. Lines keep their numbers and their endings."""
+        return None if self.hides(path) else self.examine(path, data).data
 
     text = redact
 
+    def examine(self, path: str, data: bytes, is_secret: IsSecret | None = None) -> RedactedNote:
+        """Redacts a note by its content alone, and says why.
+
+        `is_secret` tells whether a name denotes something withheld. Without it, every name that
+        might do so counts.
+        """
+        if self.is_idle and not self.may_concern(data):
+            return RedactedNote(data, [])
+        is_secret = is_secret or (lambda ref: bucket(ref) in self.names)
+        try:
+            if paths.is_canvas(path):
+                return self._examine_canvas(path, data, is_secret)
+            draft = _Draft(self, path, decode(data), is_secret)
+            draft.redact()
+        except _WithheldWhole as verdict:
+            return RedactedNote(None, [verdict.reason])
+        except Exception:  # what cannot be read cannot be cleared
+            log.debug("cannot redact %s", path, exc_info=True)
+            return RedactedNote(None, [Reason(1, reasons.UNREADABLE)])
+        found = draft.reasons()
+        return RedactedNote(_encoded_like(data, draft.text[1:-1]) if found else data, found)
+
     def values_in(self, path: str, data: bytes) -> set[str]:
-        """Those of its withheld keys, as they are written."""
-        if not (self.rules.masked or self.rules.secret):
+        """Returns each line of the values that a note gives to withheld keys."""
+        if not self.rules.may_concern(data):
             return set()
-        text = f"\n{decode(data.decode(errors='replace').encode())}\n"
+        whole = decode(data.decode(errors="replace").encode())
+        texts = (
+            f"\n{each}\n" for each in (canvas_texts(whole) if paths.is_canvas(path) else [whole])
+        )
         lines = (
             line.strip().removeprefix("- ")
-            for span in self._spans(path, text)
-            for line in text[span.value_start : span.end - (text[span.start] in "[(")].split("\n")
+            for text in texts
+            for span in fields.withheld_spans(path, text, self.rules)
+            for line in span.value(text).split("\n")
         )
         return {unlink(line).strip("\"' ") for line in lines}
 
-    def _spans(self, path: str, text: str) -> list[fields.Span]:
-        if not (self.rules.masked or self.rules.secret):
-            return []
-        return fields.withheld_spans(text, self.rules, is_literal=paths.extension(path) == "lmd")
+    def _examine_canvas(self, path: str, data: bytes, is_secret: IsSecret) -> RedactedNote:
+        rules: dict[str, None] = {}
 
-    def _cut(self, path: str, text: str, denotes_secret: IsSecret) -> str | None:
-        facts = self._facts(path, text)
-        marked = {
-            normalize_name(each.subject)
-            for each in facts.fields
-            if is_marking(each.key, each.value)
-        }
-        if SELF in marked or _MARKING.search(text, 0, read_front_matter(text).end):
-            return None
+        def redact_card(text: str) -> str:
+            draft = _Draft(self, f"{path}.md", text, is_secret)
+            draft.redact()
+            rules.update((each.rule, None) for each in draft.reasons())
+            return draft.text[1:-1]
 
-        def is_secret(ref: str) -> bool:
-            in_folder = "/" in ref and self.rules.covers(ref.removeprefix("/"))
-            return ref != SELF and (
-                normalize_name(ref) in marked or in_folder or denotes_secret(ref)
-            )
-
-        before, lines = text, text.split("\n")
-        if self.settings.flavor == "logseq":
-            for marking in _MARKING.finditer(text):
-                line = text.count("\n", 0, marking.start())
-                block = next((n for n in range(line, 0, -1) if _BULLET.match(lines[n])), None)
-                if block is None:
-                    return None
-                _drop_block(lines, block)
-        _drop_entities(lines, facts, is_secret)
-        text = "\n".join(lines)
-        text = fields.cut(text, self._spans(path, text), self.rules)
-        text = self.values.cut(self._without_links(path, text, is_secret))
-
-        # The parser has the last word: nothing withheld is left, and no fact has changed hands.
-        stated = {(each.line, each.subject) for each in _statements(facts)}
-        header = range(text.count("\n", 0, read_front_matter(text).end))  # it may parse only now
-        stated.update((line, SELF) for line in header)
-        for _ in range(_MAX_PASSES):
-            left = facts if text == before else self._facts(path, text)
-            faulty = [link.line for link in left.outline().links if is_secret(link.ref)]
-            faulty += (
-                each.line
-                for each in _statements(left)
-                if (each.line, each.subject) not in stated or self._discloses(each, is_secret)
-            )
-            if not faulty:
-                return text
-            lines = text.split("\n")
-            for line in faulty:
-                _drop_block(lines, line)
-            text = "\n".join(lines)
-        return None
-
-    def _facts(self, path: str, text: str) -> Facts:
-        return parse(path, text[1:-1], self.settings)[0]
-
-    def _without_links(self, path: str, text: str, is_secret: IsSecret) -> str:
-        pieces: list[str] = []
-        position = 0
-        for link in LinkFinder(path, self.settings).find(text, text):
-            if link.start >= position and is_secret(link.ref):
-                start = link.start - (text[link.start - 1] in "!#@")
-                pieces += (text[position:start], MARK)
-                position = link.end
-        return "".join([*pieces, text[position:]])
-
-    def _discloses(self, statement: Statement, is_secret: IsSecret) -> bool:
-        if isinstance(statement, Field) and self.rules.withholds(unescape(statement.key)):
-            return members(statement.value) != [MARK]
-        return is_secret(statement.subject) or (
-            isinstance(statement, Edge) and is_secret(statement.target)
+        source = decode(data)
+        shown = redact_canvas(source, redact_card, lambda f: self.hides(f) or is_secret(f"/{f}"))
+        if shown == source:
+            return RedactedNote(data, [])
+        return RedactedNote(
+            shown.encode(), [Reason(1, rule) for rule in rules or [reasons.MENTION]]
         )
 
 
-def may_be_marked(data: bytes) -> bool:
-    lowered = data.lower().replace(b"\0", b"")  # so that UTF-16 is seen, too
-    return b"visibility" in lowered and b"secret" in lowered
+class _WithheldWhole(Exception):
+    def __init__(self, line: int, rule: str) -> None:
+        self.reason = Reason(line, rule)
 
 
-def is_marking(key: str, value: object) -> bool:
-    return field_identity(key) == "visibility" and any(
-        name.lstrip("#") == "secret" for name in comparable(listed(value))
-    )
+class _Draft:
+    """One text while it is being redacted. It begins and ends with an added newline."""
+
+    def __init__(self, redactor: NoteRedactor, path: str, text: str, is_secret: IsSecret) -> None:
+        self.text = f"\n{text}\n"
+        self._redactor, self._path, self._denotes_secret = redactor, path, is_secret
+        self._facts = self._parse()
+        self._markings = [each for each in self._facts.fields if is_marking(each.key, each.value)]
+        self._marked = {normalize_name(each.subject) for each in self._markings}
+        self._rule_by_line: dict[int, str] = {}
+
+    def redact(self) -> None:
+        """Raises `_WithheldWhole` if nothing of the note may be shown."""
+        redactor = self._redactor
+        self._cut_marked_blocks()
+        lines = self.text.split("\n")
+        blocks.blank_entities(lines, self._facts, self._is_secret)
+        self._rule_by_line |= {each.line: reasons.MARKED for each in self._markings}
+        self._replace("\n".join(lines), reasons.MENTION)
+        self._cut_fields()
+        self._replace(without_credentials(self.text, MARK), reasons.CREDENTIAL)
+        self._replace(self._without_links(), reasons.MENTION)
+        self._replace(redactor.values.cut(self.text), reasons.REPEATED_VALUE)
+        self._cut_remaining_facts()
+
+    def reasons(self) -> list[Reason]:
+        """Returns one reason for each run of lines that one rule has changed."""
+        rules = self._rule_by_line
+        return [Reason(n, rules[n]) for n in sorted(rules) if rules.get(n - 1) != rules[n]]
+
+    def _replace(self, text: str, rule: str) -> None:
+        if text != self.text:
+            pairs = zip(self.text.split("\n"), text.split("\n"), strict=True)
+            for line, (old, new) in enumerate(pairs):
+                if old != new:
+                    self._rule_by_line.setdefault(line, rule)
+            self.text = text
+
+    def _parse(self) -> Facts:
+        return parse(self._path, self.text[1:-1], self._redactor.settings)[0]
+
+    def _is_secret(self, ref: str) -> bool:
+        in_folder = "/" in ref and self._redactor.rules.covers(ref.removeprefix("/"))
+        return ref != SELF and (
+            normalize_name(ref) in self._marked or in_folder or self._denotes_secret(ref)
+        )
+
+    def _cut_marked_blocks(self) -> None:
+        """A mark applies to its entity, Logseq block or Org subtree, and otherwise to the note."""
+        for marking in self._markings:
+            if marking.subject == SELF:
+                raise _WithheldWhole(marking.line, reasons.MARKED)
+        is_org = paths.extension(self._path) == "org"
+        is_notation = paths.holds_statements(self._path)
+        is_logseq = self._redactor.settings.flavor == "logseq" and not is_notation
+        if not is_org and (line := damaged_header_line(self.text, self._redactor.rules)):
+            raise _WithheldWhole(line, reasons.DAMAGED_HEADER)
+        header_end = self.text.count("\n", 0, read_front_matter(self.text).end)
+        understood = {each.line for each in self._markings}
+        lines = self.text.split("\n")
+        for mark in find_marks(self.text, skip_fences=not is_org and not is_logseq):
+            if not lines[mark.line]:
+                continue  # it lay in a block that is blank already
+            if is_org:
+                is_cut = blocks.blank_org_subtree(lines, mark.line)
+            elif is_logseq and mark.line > header_end:
+                is_cut = blocks.blank_logseq_block(lines, mark.line)
+            else:
+                # In a stream, a memory's own words may look like a mark.
+                is_cut = mark.line in understood or (is_notation and not mark.is_misspelt)
+            if not is_cut:
+                is_in_place = mark.is_field or is_org or mark.line <= header_end
+                is_clear = is_in_place and not mark.is_misspelt
+                raise _WithheldWhole(
+                    mark.line, reasons.MARKED if is_clear else reasons.UNCLEAR_MARK
+                )
+        self._replace("\n".join(lines), reasons.MARKED)
+        self._markings = [each for each in self._markings if lines[each.line]]
+
+    def _cut_fields(self) -> None:
+        rules = self._redactor.rules
+        spans = fields.withheld_spans(self._path, self.text, rules)
+        line = position = 0
+        for span in spans:
+            line += self.text.count("\n", position, span.start)
+            position = span.start
+            last = line + self.text.count("\n", span.start, span.end)
+            self._rule_by_line |= dict.fromkeys(
+                range(line, last + 1), reasons.listed_key(rules, span.key)
+            )
+        self.text = fields.cut(self.text, spans, rules)
+
+    def _without_links(self) -> str:
+        text = self.text
+        pieces: list[str] = []
+        position = 0
+        for link in LinkFinder(self._path, self._redactor.settings).find(text, text):
+            if link.start >= position and self._is_secret(link.ref):
+                start = link.start - (text[link.start - 1] in "!#@")
+                pieces += (text[position:start], MARK, "\n" * text.count("\n", start, link.end))
+                position = link.end
+        return "".join([*pieces, text[position:]])
+
+    def _cut_remaining_facts(self) -> None:
+        """Parses what is left, and blanks lines until it states nothing withheld and nothing new.
+
+        Cutting a line can make the fields below it speak of another subject.
+        """
+        stated = {(each.line, each.subject) for each in blocks.statements(self._facts)}
+        header = range(self.text.count("\n", 0, read_front_matter(self.text).end))
+        stated.update((line, SELF) for line in header)  # it may parse only now
+        for _ in range(_MAX_PASSES):
+            left = self._parse() if self._rule_by_line else self._facts
+            faulty = [link.line for link in left.outline().links if self._is_secret(link.ref)]
+            faulty += (
+                each.line
+                for each in blocks.statements(left)
+                if (each.line, each.subject) not in stated or self._discloses(each)
+            )
+            if not faulty:
+                return
+            lines = self.text.split("\n")
+            for line in faulty:
+                blocks.blank_statement(lines, line)
+            self._replace("\n".join(lines), reasons.MENTION)
+        raise _WithheldWhole(1, reasons.MENTION)
+
+    def _discloses(self, statement: blocks.Statement) -> bool:
+        if isinstance(statement, Field) and self._redactor.rules.withholds(unescape(statement.key)):
+            return members(statement.value) != [MARK]
+        return self._is_secret(statement.subject) or (
+            isinstance(statement, Edge) and self._is_secret(statement.target)
+        )
 
 
-def _statements(facts: Facts) -> Iterable[Statement]:
-    return (*facts.fields, *facts.edges, *facts.retractions, *facts.thinks)
-
-
-def _drop_entities(lines: list[str], facts: Facts, is_secret: IsSecret) -> None:
-    """Their blocks and sections, and whatever is stated of them."""
-    headings = facts.outline().headings
-    for heading in headings:
-        if is_name(name := unlink(heading.text)) and is_secret(name):
-            ends = (h.line for h in headings if h.line > heading.line and h.level <= heading.level)
-            end = next(ends, len(lines))
-            if any(
-                heading.line <= f.line < end and normalize_name(f.subject) == normalize_name(name)
-                for f in facts.fields
-            ):
-                lines[heading.line : end] = [""] * (end - heading.line)
-    for block in facts.blocks:
-        if is_secret(block.ref):
-            _drop_block(lines, block.line)
-    for statement in _statements(facts):
-        if is_secret(statement.subject) and lines[statement.line]:
-            _drop_block(lines, statement.line)
-
-
-def _drop_block(lines: list[str], first: int) -> None:
-    """A line, with the rest of the think or list item that it opens."""
-    opening, end = lines[first], first + 1
-    if re.match(r"\s*(?:[-*+] )?@@\w", opening):
-        closers = (n + 1 for n in range(end, len(lines)) if lines[n].strip(" \t-*+") == "@@")
-        end = next(closers, len(lines))
-    elif _BULLET.match(opening):
-        deeper = _indent(opening) + 1
-        outside = (n for n in range(end, len(lines)) if lines[n] and _indent(lines[n]) < deeper)
-        end = next(outside, len(lines))
-    lines[first:end] = [""] * (end - first)
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _encoded_like(original: bytes, text: str) -> bytes:
+    """Encodes `text` with the line endings and the byte order mark of `original`."""
+    endings = [*_LINE_END.findall(original), b""]
+    lines = zip(text.encode().split(b"\n"), endings, strict=True)
+    start = _BYTE_ORDER_MARK if original.startswith(_BYTE_ORDER_MARK) else b""
+    return start + b"".join(line + ending for line, ending in lines)

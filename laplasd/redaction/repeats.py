@@ -1,4 +1,4 @@
-"""Withheld values where they are repeated: in prose, or under another key."""
+"""Cuts withheld values wherever they are repeated, in prose or under another key."""
 
 import re
 from collections.abc import Iterable
@@ -12,20 +12,23 @@ _EVERYDAY = ("false", MARK)
 
 
 class WithheldValues:
-    """Matches whole words, in any case."""
+    """A set of values, which are matched as whole words in any letter case."""
 
     def __init__(self, values: Iterable[str] = ()) -> None:
-        self.values = frozenset(
+        self.texts = frozenset(
             value for value in values if len(value) >= MIN_LENGTH and value.lower() not in _EVERYDAY
         )
-        # Under its longest word, so that a note is searched only for values that it may hold.
+        # Each is filed under its longest word, so that a note is searched only for likely ones.
         self._by_word: dict[bytes, list[str]] = {}
-        for value in self.values:
+        for value in self.texts:
             word = max(_words(value), key=len, default=b"")
             self._by_word.setdefault(word, []).append(value)
 
+    def __bool__(self) -> bool:
+        return bool(self.texts)
+
     def cut(self, text: str) -> str:
-        if not self.values:
+        if not self.texts:
             return text
         lowered = text.lower()
         present = [

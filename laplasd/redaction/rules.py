@@ -1,38 +1,37 @@
-"""The `redact` lists: the vault's, the device's, and what has left the vault's unconfirmed.
+"""The `redact` lists, and how they are read from the text of a settings file.
 
 Other settings fall back to a default when they are faulty. Here the default would disclose, so
 whatever cannot be understood raises instead.
 """
 
 import re
-import threading
 from collections.abc import Iterator
 from functools import lru_cache
 
-import msgspec
 import yaml
 from msgspec import Struct, structs
 from rapidfuzz import fuzz
 
-from laplasd.device.settings import VAULT_SETTINGS, Notice
-from laplasd.errors import LaplasdError
-from laplasd.system import locations, state_files
 from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 MARK = "(withheld)"
-REVIEW_ITEM = "redaction"
 
 _LISTS = ("masked", "secret", "folders")
-_MISSPELT = 75
-_remembering = threading.Lock()
+_MISSPELT_SIMILARITY = 75
+
+
+class UnclearRules(ValueError):
+    """A settings file does not say for certain what to withhold."""
 
 
 class Rules(Struct, frozen=True):
-    masked: frozenset[str] = frozenset()  # like the next, by `key_identity`
-    secret: frozenset[str] = frozenset()
-    folders: frozenset[str] = frozenset()  # folded, with no slash at either end
+    """The three lists, normalised so that letter case and spelling do not matter."""
+
+    masked: frozenset[str] = frozenset()  # keys that are shown without their values
+    secret: frozenset[str] = frozenset()  # keys that are not shown either
+    folders: frozenset[str] = frozenset()  # with no slash at either end; a file may be listed too
 
     def __bool__(self) -> bool:
         return any(structs.astuple(self))
@@ -40,128 +39,100 @@ class Rules(Struct, frozen=True):
     def __or__(self, other: "Rules") -> "Rules":
         return Rules(*map(frozenset.union, structs.astuple(self), structs.astuple(other)))
 
+    @property
+    def keys(self) -> frozenset[str]:
+        return self.masked | self.secret
+
     def withholds(self, key: str) -> bool:
         identity = key_identity(key)
         return identity in self.secret or identity in self.masked
 
     def covers(self, path: str) -> bool:
-        return any(f"{normalize_name(path)}/".startswith(f"{folder}/") for folder in self.folders)
+        return self.folder_of(path) is not None
 
+    def folder_of(self, path: str) -> str | None:
+        """Returns the listed folder that holds `path`, spelled as it is in `path`."""
+        while path and self.folders:
+            if normalize_name(path) in self.folders:
+                return path
+            path = path.rpartition("/")[0]
+        return None
 
-class _Remembered(Struct):
-    version: int = 1
-    lists: Rules = Rules()
+    def may_concern(self, data: bytes) -> bool:
+        """A quick test of whether a text may hold a withheld key, in any spelling."""
+        if not self.masked and not self.secret:
+            return False
+        text = normalize_name(data.replace(b"\0", b"").decode(errors="replace"))
+        has_escapes = "&#" in text
+        return has_escapes or any(key.partition("-")[0] in text for key in self.keys)
 
 
 def key_identity(key: str) -> str:
     return field_identity(normalize_name(key))
 
 
-def rules_in_force(root: str) -> Rules:
-    """Raises `LaplasdError` when a settings file does not say for certain what to withhold."""
-    return _remember(root, _vault_rules(root)) | _written_in(locations.device_settings_file())
-
-
-def notices(root: str) -> list[Notice]:
-    """Also takes note of the vault's lists, so call it whenever they may have changed."""
-    try:
-        in_force = rules_in_force(root)
-        written = _vault_rules(root) | _written_in(locations.device_settings_file())
-    except LaplasdError as failure:
-        return [Notice(VAULT_SETTINGS, str(failure))]
-    dropped = [
-        *(in_force.masked - written.masked - written.secret),
-        *(in_force.secret - written.secret),
-        *(in_force.folders - written.folders),
-    ]
-    reason = (
-        f"Taken off a `redact` list, and still withheld: {', '.join(sorted(set(dropped)))}. "
-        f"If that was meant, run `laplasd review {REVIEW_ITEM} accept`."
+@lru_cache(maxsize=32)
+def parse_rules(data: bytes) -> Rules:
+    """Reads a settings file. Raises `UnclearRules`."""
+    lists = written_lists(data)
+    return Rules(
+        frozenset(map(key_identity, lists["masked"])),
+        frozenset(map(key_identity, lists["secret"])),
+        frozenset(map(normalize_name, lists["folders"])),
     )
-    return [Notice(VAULT_SETTINGS, reason)] if dropped else []
 
 
-def confirm(root: str) -> None:
-    """From now on, the vault's lists hold as they are written."""
-    with _remembering:
-        _store(root, _vault_rules(root))
+def salvage_rules(data: bytes) -> Rules:
+    """Reads a settings file that may be damaged, erring towards withholding.
 
-
-def _vault_rules(root: str) -> Rules:
-    return _written_in(f"{root}/{VAULT_SETTINGS}")
-
-
-def _memory_file(root: str) -> str:
-    return f"{locations.data_folder()}/redaction/{locations.vault_key(root)}.json"
-
-
-def _store(root: str, lists: Rules) -> None:
-    data = msgspec.json.encode(_Remembered(lists=lists), order="sorted")
-    state_files.write(_memory_file(root), data)
-
-
-def _remember(root: str, written: Rules) -> Rules:
-    """Any sync tool's change looks like a save, so every removal waits for a person."""
-    with _remembering:
-        try:
-            known = msgspec.json.decode(
-                state_files.read(_memory_file(root)), type=_Remembered
-            ).lists
-        except FileNotFoundError:
-            known = Rules()
-        except (OSError, msgspec.DecodeError) as error:
-            message = (
-                f"{_memory_file(root)} is damaged, so nothing is shared. "
-                f"Check the `redact` lists, then run `laplasd review {REVIEW_ITEM} accept`."
-            )
-            raise LaplasdError("forbidden", message) from error
-        if known | written != known:
-            _store(root, known | written)
-        return known | written
-
-
-def _written_in(file: str) -> Rules:
+    The edit that broke the file may have been adding to a list, so every name in a damaged file
+    counts both as a secret key and as a folder.
+    """
     try:
-        with open(file, "rb") as stream:
-            return _parse(stream.read())
-    except (FileNotFoundError, NotADirectoryError):
-        return Rules()
-    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
-        cause = getattr(error, "problem", None) or getattr(error, "strerror", None) or error
-        message = f"{file} does not say what to withhold ({cause}), so nothing is shared."
-        raise LaplasdError("forbidden", f"{message} Correct it.") from error
+        return parse_rules(data)
+    except UnclearRules:
+        text = data.replace(b"\0", b"").decode(errors="replace")
+        start = re.search(rf"(?i)redact|{'|'.join(_LISTS)}|\Z", text)
+        words = re.split(r"[\[\]{},:#\"'\r\n]", text[start.start() if start else 0 :])
+        names = {_folder_name(word.strip(" \t\xa0-*")) for word in words} - {"", "redact", *_LISTS}
+        return Rules(
+            secret=frozenset(map(key_identity, names)),
+            folders=frozenset(map(normalize_name, names)),
+        )
 
 
-@lru_cache(maxsize=16)
-def _parse(data: bytes) -> Rules:
-    # As nodes, so that a list which is written twice counts twice.
-    top = yaml.compose(decode(data).replace("\xa0", " ").expandtabs(2), yaml.SafeLoader)
+def written_lists(data: bytes) -> dict[str, set[str]]:
+    """Returns each list's names as the person spelled them. Raises `UnclearRules`."""
+    try:
+        # The YAML is read as nodes, so that a list which is written twice counts twice.
+        top = yaml.compose(decode(data).replace("\xa0", " ").expandtabs(2), yaml.SafeLoader)
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        raise UnclearRules(getattr(error, "problem", None) or error) from error
     found: dict[str, set[str]] = {name: set() for name in _LISTS}
     for key, value in _entries(top, "it"):
         section, _, name = key.partition(".")
         if section == "redact":
             for each, names in [(name, value)] if name else _entries(value, "`redact`"):
                 if each not in found:
-                    raise ValueError(f"`redact` takes {', '.join(_LISTS)}, not `{each}`")
+                    raise UnclearRules(f"`redact` takes {', '.join(_LISTS)}, not `{each}`")
                 found[each].update(_names(names, each))
-        elif key in _LISTS or fuzz.ratio(section, "redact") >= _MISSPELT:
-            raise ValueError(f"`{key}` must be `redact`, or stand indented under it")
-    folders = (re.sub(r"^\.?/+|[/*]+$", "", each.replace("\\", "/")) for each in found["folders"])
-    rules = Rules(
-        frozenset(map(key_identity, found["masked"])),
-        frozenset(map(key_identity, found["secret"])),
-        frozenset(map(normalize_name, folders)),
-    )
-    if any(folder in ("", ".") or "*" in folder for folder in rules.folders):
-        raise ValueError("`folders` takes the names of folders, with no pattern")
-    return rules
+        elif key in _LISTS or fuzz.ratio(section, "redact") >= _MISSPELT_SIMILARITY:
+            raise UnclearRules(f"`{key}` must be `redact`, or stand indented under it")
+    found["folders"] = set(map(_folder_name, found["folders"]))
+    if any(folder in ("", ".") or "*" in folder for folder in found["folders"]):
+        raise UnclearRules("`folders` takes the names of folders, with no pattern")
+    return found
+
+
+def _folder_name(written: str) -> str:
+    return re.sub(r"^\.?/+", "", written.replace("\\", "/")).rstrip("/*")
 
 
 def _entries(node: yaml.Node | None, what: str) -> list[tuple[str, yaml.Node]]:
     if node is None or node.tag.endswith(":null"):
         return []
     if not isinstance(node, yaml.MappingNode):
-        raise ValueError(f"{what} is not a list of `key: value` lines")
+        raise UnclearRules(f"{what} is not a list of `key: value` lines")
     return [(str(key.value).lower(), value) for key, value in node.value]
 
 
@@ -169,7 +140,7 @@ def _names(node: yaml.Node, name: str) -> Iterator[str]:
     is_list = isinstance(node, yaml.SequenceNode)
     for item in node.value if is_list else [node]:
         if not isinstance(item, yaml.ScalarNode):
-            raise ValueError(f"`{name}` is not a list of names")
+            raise UnclearRules(f"`{name}` is not a list of names")
         if not item.tag.endswith(":null"):
             parts = [item.value] if is_list else item.value.split(",")
             yield from filter(None, map(str.strip, parts))

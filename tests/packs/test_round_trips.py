@@ -43,7 +43,7 @@ def round_trip(root, **options):
     with tempfile.TemporaryDirectory() as folder:
         before = state(root, file := Path(folder, "p.laplaspack"), **options)
         with opened(str(file)) as pack:
-            mounting.unfold(reading.files(pack), f"{folder}/mounted")
+            mounting.extract(reading.files(pack), f"{folder}/mounted")
         return before, state(Path(folder, "mounted"))
 
 

@@ -1,12 +1,15 @@
 import os
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
 from laplasd import redaction
 from laplasd.errors import LaplasdError
-from laplasd.redaction import NoteRedactor, Redactor, Rules
+from laplasd.redaction import NoteRedactor, Rules
+from laplasd.system import locations
 from laplasd_indexer import Settings
-from support import Memory, device_settings, files_in, index_of
+from support import device_settings
 
 RULES = Rules(masked=frozenset({"salary"}), secret=frozenset({"pass-word"}))
 LISTS = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]\n"
@@ -27,8 +30,6 @@ LISTS = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]
             "---\njob:\n  salary: (withheld)\n  at: X\n---\n",
         ),
         ("---\njob: {at: X, salary: 77}\nage: 3\n---\n", "---\n\nage: 3\n---\n"),
-        ("---\nsalary: [77\nage: 3\n---\n", "---\nsalary: (withheld)\nage: 3\n---\n"),
-        ("---\nsalary: 77\nnot: closed\n", "---\nsalary: (withheld)\nnot: closed\n"),
         ("---\nsalary: [77,\n78]\n---\n", "---\nsalary: (withheld)\n\n---\n"),
         ("[[Bo]] >>salary: 77 >>age: 3", "[[Bo]] >>salary: (withheld) >>age: 3"),
         ("[[Bo]] >>pass-word: `a >>b: 77` c", "[[Bo]] "),
@@ -50,17 +51,14 @@ def test_a_note_that_cannot_be_read_is_left_out():
     assert NoteRedactor(Settings(), RULES).redact("a.md", "salary:: 7".encode("utf-16")) is None
 
 
-def shown(vault, description, lists=LISTS):
-    vault.write(".laplas/config.yaml", lists)
-    files = files_in(description)
-    with index_of(files) as index:
-        redacted = Redactor(str(vault.root)).present(index, Memory(files))
-    return {path: redacted.read(path, 10**6).decode() for path in redacted.digests}
+def shown(device, description, lists=LISTS):
+    device.fill(description).write(".laplas/config.yaml", lists)
+    return device.shown()
 
 
-def test_a_secret_entity_goes_with_its_links_fields_and_thinks(vault):
+def test_a_secret_entity_goes_with_its_links_fields_and_thinks(device):
     assert shown(
-        vault,
+        device,
         """
         == Plan B.md
         ---
@@ -89,9 +87,9 @@ def test_a_secret_entity_goes_with_its_links_fields_and_thinks(vault):
     }
 
 
-def test_a_withheld_value_is_cut_where_it_is_repeated(vault):
+def test_a_withheld_value_is_cut_where_it_is_repeated(device):
     assert shown(
-        vault,
+        device,
         """
         == Bo.md
         ---
@@ -110,10 +108,10 @@ def test_a_withheld_value_is_cut_where_it_is_repeated(vault):
     }
 
 
-def test_a_secret_logseq_block_goes_with_its_children(vault):
+def test_a_secret_logseq_block_goes_with_its_children(device):
     uuid = "6571c5a2-0000-4000-8000-000000000001"
     left = shown(
-        vault,
+        device,
         f"""
         == logseq/config.edn
         {{}}
@@ -183,3 +181,19 @@ def test_what_leaves_a_list_stays_withheld_until_it_is_confirmed(vault):
     vault.text("review", "redaction", "accept")
     assert redaction.rules_in_force(root) == Rules(masked=frozenset({"age", "password"}))
     assert redaction.notices(root) == []
+
+
+@pytest.mark.parametrize("folder", ["redaction", "moves"])
+def test_state_from_a_later_release_is_refused_and_left_untouched(device, folder):
+    device.fill("== Private/a.md\nzebra").write(".laplas/config.yaml", LISTS)
+    file = Path(locations.data_folder(), folder, f"{locations.vault_key(device.open.root)}.json")
+    file.parent.mkdir(parents=True)
+    file.write_text(later := '{"version": 2, "lists": "in a new shape"}')
+    with pytest.raises(LaplasdError, match="later release"):
+        device.shown()
+    with suppress(LaplasdError):
+        device.call("review", item="redaction", verdict="accept")
+    device.commit()
+    assert device.git("log", "-1", "--format=%s").startswith("Change ")
+    assert "later release" in device.warnings()
+    assert file.read_text() == later

@@ -1,0 +1,99 @@
+"""Reads each note once, to learn what its own text says should be withheld."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from laplasd.redaction import reasons
+from laplasd.redaction.fingerprints import has_text
+from laplasd.redaction.marks import is_marking
+from laplasd.redaction.note import NoteRedactor
+from laplasd.redaction.reasons import Reason
+from laplasd.redaction.rules import Rules
+from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.source import Source
+from laplasd_indexer.syntax import paths
+from laplasd_indexer.syntax.facts import Facts
+from laplasd_indexer.syntax.names import members, unlink
+
+
+class Findings(NamedTuple):
+    """What one version of a note withholds by itself."""
+
+    digest: bytes
+    is_affected: bool = False  # whether any of its text may have to be cut
+    whole: Reason | None = None  # why all of it is withheld
+    marked_parts: int = 0  # how many of its blocks and sections are marked as secret
+    marked_subjects: tuple[str, ...] = ()  # as the note names them
+    values: frozenset[str] = frozenset()  # of its withheld keys
+
+
+class Survey:
+    """Keeps the findings of each note until the note or the lists of keys change."""
+
+    def __init__(self) -> None:
+        self._basis: object = None
+        self._findings: dict[str, Findings] = {}
+
+    def of(
+        self, graph: Graph, source: Source, digests: Mapping[str, bytes], rules: Rules
+    ) -> dict[str, Findings]:
+        """Returns the findings of every file that has text, whether or not it is indexed."""
+        redactor = NoteRedactor(graph.settings, Rules(rules.masked, rules.secret))
+        basis = graph.settings, redactor.rules
+        known = self._findings if basis == self._basis else {}
+        found = {}
+        for path, digest in digests.items():
+            # The index gives a conflict copy no digest of its content.
+            if path in known and known[path].digest == digest and not paths.original_of_copy(path):
+                found[path] = known[path]
+            elif has_text(path):
+                data = read_note(source, path, redactor)
+                found[path] = findings_of(redactor, path, data, digest, graph.files.get(path))
+        self._basis, self._findings = basis, found
+        return found
+
+
+def findings_of(
+    redactor: NoteRedactor, path: str, data: bytes, digest: bytes, facts: Facts | None
+) -> Findings:
+    """`facts` count as well as `data`, since the note may have been saved after it was indexed."""
+    stated = facts.fields if facts else ()
+    subjects = tuple(each.subject for each in stated if is_marking(each.key, each.value))
+    values = {
+        unlink(value)
+        for each in (stated if redactor.rules else ())
+        if redactor.rules.withholds(each.key)
+        for value in members(each.value)
+    }
+    if not (subjects or values or redactor.may_concern(data)):
+        return Findings(digest)
+    values |= redactor.values_in(path, data)
+    lines = frozenset(line.strip() for value in values for line in value.splitlines())
+    shown, why = redactor.examine(path, data)
+    parts = sum(each.rule == reasons.MARKED for each in why)
+    whole = why[0] if shown is None else None
+    return Findings(digest, bool(why or subjects or values), whole, parts, subjects, lines)
+
+
+def withheld_whole(graph: Graph, findings: Mapping[str, Findings]) -> dict[str, Reason]:
+    """Returns the notes and other entities that marks and doubts withhold, by entity key."""
+    found = {path: each.whole for path, each in findings.items() if each.whole}
+    for path, each in findings.items():
+        for subject in each.marked_subjects:
+            if entity := graph.resolver.denote(subject, path):
+                found.setdefault(entity, Reason(1, reasons.MARKED))
+        if (original := paths.original_of_copy(path)) and original in findings:
+            # One device may have marked what the other only edited.
+            parts = findings[original].marked_parts
+            if each.whole or each.marked_parts > parts:
+                found.setdefault(original, Reason(1, reasons.CONFLICT))
+            if parts or each.marked_parts:
+                found.setdefault(path, Reason(1, reasons.CONFLICT))
+    return found
+
+
+def read_note(source: Source, path: str, redactor: NoteRedactor) -> bytes:
+    try:
+        return source.read(path, redactor.settings.max_note_bytes + 1)
+    except OSError:
+        return b""  # `Redacted.read` checks whatever is there later
