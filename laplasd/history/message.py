@@ -1,87 +1,140 @@
-"""A commit's message: which notes changed, and the LMD that was written or removed."""
+"""Writes a commit's message: the notes that changed, and the LMD facts added and removed.
+
+A message is pushed and shown in many places, so it holds nothing that is withheld.
+"""
 
 import os
+import posixpath
+from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
+from typing import NamedTuple
 
 import pygit2
+from rapidfuzz.distance import Indel
 
-from laplasd.history.blobs import Change
+from laplasd.history.blobs import FileChange
 from laplasd.history.trees import SYMLINK, Version, content
-from laplasd.redaction import MARK, NoteRedactor
+from laplasd.redaction import MARK, NoteRedactor, reasons
 from laplasd_indexer import Settings
+from laplasd_indexer.graph.keys import bucket
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.spelling import spell
+from laplasd_indexer.syntax.titles import file_title
 
 MAX_FACTS = 50
 MAX_NOTES_READ = 200
+MAX_COMPARED_PAIRS = 100
+MAX_COMPARED_WORDS = 2000
 NAMES_IN_SUBJECT = 3
 MAX_NAME = 60
 
-Texts = Mapping[str, tuple[bytes | None, bytes | None]]  # before and after; None if left out
+_GENERIC_NAMES = ("readme", "index")
+
+
+class _Texts(NamedTuple):
+    """What may be shown of a note before and after the commit."""
+
+    before: bytes
+    after: bytes
+    is_reformatted: bool  # only its line endings, trailing spaces or file mode changed
+    has_secret_part: bool
 
 
 def describe(
-    store: pygit2.Repository, changes: Mapping[str, Change], censor: NoteRedactor | None
+    store: pygit2.Repository, changes: Mapping[str, FileChange], redactor: NoteRedactor | None
 ) -> str:
-    """`changes` are by vault path. With no `censor` to say what is withheld, nothing is named."""
-    if censor is None:
+    """`changes` are by vault path. Without a `redactor` to say what is withheld, none is named."""
+    if redactor is None:
         return f"Change {len(changes):,} file{'s' * (len(changes) != 1)}"
-    renamed = renames(changes)
+    settings, renamed = redactor.settings, _exact_renames(changes)
     moved = {*renamed, *renamed.values()}
-    edits = {path: change for path, change in sorted(changes.items()) if path not in moved}
-    texts = _texts(store, edits, censor)
-    unnamed = {path for path in changes if censor.hides(path) or None in texts.get(path, ())}
-    unnamed.update(path for pair in renamed.items() if unnamed & set(pair) for path in pair)
-    # A note that is gone is not in the graph to say whether it was secret.
+    # The graph knows nothing of a deleted note, so each of those is read to see if it was secret.
+    notes = [p for p in sorted(changes) if p not in moved and _is_read(p, changes[p], settings)]
+    to_read = {*notes[:MAX_NOTES_READ], *(path for path in notes if not changes[path].new)}
+    read = {path: _read(store, path, changes[path], redactor) for path in sorted(to_read)}
+    texts = {path: each for path, each in read.items() if each}
+    unnamed = read.keys() - texts.keys()
     unnamed.update(
         path
-        for path, change in edits.items()
-        if not change.new and path not in texts and _is_read(path, change, censor.settings)
-        if _text(store, path, change.old, censor) is None
+        for path, change in changes.items()
+        if redactor.hides(path) or (not change.new and bucket(path) in redactor.names)
     )
-    subject = _subject(edits, renamed, unnamed)
-    text = "\n\n".join(filter(None, [subject, _facts(texts, unnamed, censor.settings)]))
+    renamed |= _edited_renames(changes, texts)
+    unnamed.update(
+        path for pair in renamed.items() if not unnamed.isdisjoint(pair) for path in pair
+    )
+
+    subject = _Subject(changes, renamed, texts, unnamed, settings).text()
+    shown = {path: each for path, each in texts.items() if path not in unnamed}
+    facts = _facts(shown, settings, is_complete=len(notes) <= MAX_NOTES_READ)
+    text = "\n\n".join(filter(None, [redactor.values.cut(subject), facts]))
     return os.fsencode(text).decode(errors="replace")  # a file's name need not be UTF-8
 
 
-def renames(changes: Mapping[str, Change]) -> dict[str, str]:
-    """Old path -> new path, where the content is the same."""
-    gone: dict[str, list[str]] = {}
-    for path, change in sorted(changes.items(), reverse=True):
-        if change.old and not change.new:
-            gone.setdefault(change.old.blob, []).append(path)
-    return {
-        gone[change.new.blob].pop(): path
-        for path, change in sorted(changes.items())
-        if change.new and not change.old and gone.get(change.new.blob)
-    }
+class _Subject:
+    """Names what a person would say that they changed, such as `Edit Trip, add Packing`."""
 
+    def __init__(
+        self,
+        changes: Mapping[str, FileChange],
+        renamed: Mapping[str, str],
+        texts: Mapping[str, _Texts],
+        unnamed: set[str],
+        settings: Settings,
+    ) -> None:
+        self._changes, self._renamed, self._texts = changes, renamed, texts
+        self._unnamed, self._settings = unnamed, settings
+        self._paths = changes.keys() - renamed.values()
+        self._uses = Counter(map(posixpath.basename, self._paths))
 
-def _subject(edits: Mapping[str, Change], renamed: Mapping[str, str], unnamed: set[str]) -> str:
-    groups: dict[str, list[str]] = {"edit": [], "add": [], "rename": [], "delete": []}
-    for path in sorted(
-        edits, key=lambda path: (paths.is_invisible(path), paths.extension(path) != "md")
-    ):
-        change = edits[path]
-        verb = "delete" if not change.new else "edit" if change.old else "add"
-        groups[verb].append(MARK if path in unnamed else _name(path))
-    for old, new in renamed.items():
-        target = _name(new) if _name(new) != _name(old) else _printable(new)
-        groups["rename"].append(MARK if old in unnamed else f"{_name(old)} to {target}")
-    phrases = []
-    for verb, names in groups.items():
-        if len(names) > NAMES_IN_SUBJECT:
-            phrases.append(f"{verb} {names[0]} and {len(names) - 1:,} more")
-        elif names:
-            phrases.append(f"{verb} {', '.join(names)}")
-    subject = ", ".join(phrases)
-    return subject[:1].upper() + subject[1:]
+    def text(self) -> str:
+        # An app's settings, and notes that were only reformatted, are named when nothing else is.
+        named = [path for path in self._paths if not self._is_incidental(path)] or self._paths
+        groups: dict[str, list[str]] = {"edit": [], "add": [], "rename": [], "delete": []}
+        for path in sorted(named, key=lambda p: (not self._is_note(p), p in self._unnamed, p)):
+            groups[self._verb(path)].append(path)
+        notes_first = sorted(
+            (each for each in groups.items() if each[1]), key=lambda g: not self._is_note(g[1][0])
+        )
+        subject = ", ".join(f"{verb} {self._listed(group)}" for verb, group in notes_first)
+        return subject[:1].upper() + subject[1:]
 
+    def _is_incidental(self, path: str) -> bool:
+        texts = self._texts.get(path)
+        return paths.is_invisible(path) or bool(texts and texts.is_reformatted)
 
-def _name(path: str) -> str:
-    return _printable(path.rpartition("/")[2].removesuffix(".md"))
+    def _is_note(self, path: str) -> bool:
+        return paths.is_parsed(path, self._settings) and not paths.is_invisible(path)
+
+    def _verb(self, path: str) -> str:
+        if path in self._renamed:
+            return "rename"
+        change = self._changes[path]
+        return "delete" if not change.new else "edit" if change.old else "add"
+
+    def _listed(self, group: list[str]) -> str:
+        count = len(group) if len(group) <= NAMES_IN_SUBJECT else NAMES_IN_SUBJECT - 1
+        names = list(dict.fromkeys(map(self._described, group[:count])))
+        rest = len(group) - len(names)
+        return ", ".join(names) + (f" and {rest:,} more" if rest else "")
+
+    def _described(self, path: str) -> str:
+        if path in self._unnamed:
+            return MARK
+        if new := self._renamed.get(path):
+            is_move = posixpath.basename(new) == posixpath.basename(path)
+            return f"{self._name(path)} to {_printable(new) if is_move else self._name(new)}"
+        return self._name(path)
+
+    def _name(self, path: str) -> str:
+        """Returns a note's title, with its folder where the title alone would not identify it."""
+        name = posixpath.basename(path)
+        if self._uses[name] > 1 or paths.stem(path).lower() in _GENERIC_NAMES:
+            return _printable(path.removesuffix(".md"))
+        is_titled = paths.is_note(path, self._settings)
+        return _printable(file_title(path, self._settings) if is_titled else name)
 
 
 def _printable(name: str) -> str:
@@ -89,51 +142,93 @@ def _printable(name: str) -> str:
     return text if len(text) <= MAX_NAME else text[: MAX_NAME - 1] + "…"
 
 
-def _texts(store: pygit2.Repository, edits: Mapping[str, Change], censor: NoteRedactor) -> Texts:
-    """Of one note more than is spelled out, so that `_facts` can tell that there are more."""
-    notes = (path for path, change in edits.items() if _is_read(path, change, censor.settings))
-    return {
-        path: (
-            _text(store, path, edits[path].old, censor),
-            _text(store, path, edits[path].new, censor),
-        )
-        for path in islice(notes, MAX_NOTES_READ + 1)
-    }
+def _exact_renames(changes: Mapping[str, FileChange]) -> dict[str, str]:
+    """Maps old paths to new ones with the same content.
+
+    Many notes can have one content, such as a template's, so only a certain pair counts: the only
+    two with that content and name, or else the only two with that content.
+    """
+    renamed: dict[str, str] = {}
+    for name_of in (posixpath.basename, lambda path: ""):
+        sides: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+        for path in changes.keys() - renamed.keys() - set(renamed.values()):
+            old, new = changes[path].old, changes[path].new
+            if (version := old or new) and not (old and new):
+                sides.setdefault((version.blob, name_of(path)), ([], []))[bool(new)].append(path)
+        renamed |= {
+            gone[0]: come[0] for gone, come in sides.values() if len(gone) == len(come) == 1
+        }
+    return renamed
 
 
-def _is_read(path: str, change: Change, settings: Settings) -> bool:
-    """Nothing comes from a filtered path: the message would hold its plain text."""
+def _edited_renames(
+    changes: Mapping[str, FileChange], texts: Mapping[str, _Texts]
+) -> dict[str, str]:
+    """Maps each deleted note to an added one that has most of its words."""
+    deleted = [path for path in texts if not changes[path].new]
+    added = [path for path in texts if not changes[path].old]
+    renamed: dict[str, str] = {}
+    for old in deleted if len(deleted) * len(added) <= MAX_COMPARED_PAIRS else ():
+        words = texts[old].before.split()[:MAX_COMPARED_WORDS]
+        likeness = {
+            new: Indel.normalized_similarity(words, texts[new].after.split()[:MAX_COMPARED_WORDS])
+            for new in added
+        }
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        if words and best and likeness[best] > 0.6:
+            renamed[old] = best
+            added.remove(best)
+    return renamed
+
+
+def _is_read(path: str, change: FileChange, settings: Settings) -> bool:
+    """Nothing is read from a filtered file, since the message would hold its plain text."""
     is_shown = not paths.is_invisible(path) and not paths.is_hidden(path, settings)
     is_note = paths.is_note(path, settings) and not paths.original_of_copy(path)
     return is_note and is_shown and not change.is_filtered
 
 
-def _text(
-    store: pygit2.Repository, path: str, version: Version | None, censor: NoteRedactor
-) -> bytes | None:
+def _read(
+    store: pygit2.Repository, path: str, change: FileChange, redactor: NoteRedactor
+) -> _Texts | None:
+    """Returns None if the note is withheld whole on either side of the commit."""
+    if redactor.hides(path):
+        return None
+    old, new = (_bytes(store, each, redactor.settings) for each in (change.old, change.new))
+    before, after = redactor.examine(path, old), redactor.examine(path, new)
+    if before.data is None or after.data is None:
+        return None
+    old_lines, new_lines = (
+        list(map(bytes.rstrip, each.rstrip().splitlines())) for each in (old, new)
+    )
+    is_reformatted = bool(old and new) and old_lines == new_lines
+    has_secret_part = any(each.rule == reasons.MARKED for each in after.reasons)
+    return _Texts(before.data, after.data, is_reformatted, has_secret_part)
+
+
+def _bytes(store: pygit2.Repository, version: Version | None, settings: Settings) -> bytes:
     data = content(store, version)
-    if not version or version.mode == SYMLINK or len(data) > censor.settings.max_note_bytes:
-        return b""
-    return censor.redact(path, data)
+    is_text = version and version.mode != SYMLINK and len(data) <= settings.max_note_bytes
+    return data if is_text else b""
 
 
-def _facts(texts: Texts, unnamed: set[str], settings: Settings) -> str:
+def _facts(texts: Mapping[str, _Texts], settings: Settings, *, is_complete: bool) -> str:
     added: set[str] = set()
     removed: set[str] = set()
-    for path in islice(texts, MAX_NOTES_READ):
-        if path not in unnamed:
-            before, after = (_spelled(path, side, settings) for side in texts[path])
-            added |= after - before
+    for path, each in islice(texts.items(), MAX_NOTES_READ):
+        before, after = _spelled(path, each.before, settings), _spelled(path, each.after, settings)
+        added |= after - before
+        if not each.has_secret_part:  # else what has just been marked would be listed as removed
             removed |= before - after
     lines = [f"+ {fact}" for fact in sorted(added - removed)]
     lines += (f"- {fact}" for fact in sorted(removed - added))
-    if len(lines) > MAX_FACTS or (lines and len(texts) > MAX_NOTES_READ):
+    if len(lines) > MAX_FACTS or (lines and not is_complete):
         lines[MAX_FACTS:] = ["… and more"]
     return "\n".join(lines)
 
 
-def _spelled(path: str, data: bytes | None, settings: Settings) -> set[str]:
+def _spelled(path: str, data: bytes, settings: Settings) -> set[str]:
     try:
         return spell(parse(path, decode(data), settings)[0]) if data else set()
-    except Exception:  # the index reports such a note; its commit must go ahead
+    except Exception:  # the index reports such a note, and its commit must go ahead
         return set()
