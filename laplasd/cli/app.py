@@ -16,6 +16,7 @@ from laplasd.cli import (
     memory_commands,
     output,
     pack_commands,
+    privacy_commands,
     query_commands,
     search_commands,
     server_commands,
@@ -49,6 +50,7 @@ app.command()(install_commands.uninstall)
 app.add_typer(server_commands.commands)
 app.add_typer(memory_commands.commands)
 app.add_typer(pack_commands.commands)
+app.add_typer(privacy_commands.commands)
 app.add_typer(layer_commands.commands)
 
 
