@@ -60,7 +60,7 @@ def replace(note: NoteText, old: str, new: str) -> Splice:
 def set_task(note: NoteText, text: str, *, done: bool) -> Splice:
     """Ticks or unticks the task that has this text, or else the only one that contains it."""
     wanted, plain = normalize_name(_TASK_PREFIX.sub("", text, count=1)), note.plain
-    tasks = {task: plain[task.start : task.end] for task in tasks_in(plain)}
+    tasks = {task: plain[task.start : task.end] for task in tasks_in(plain, note.settings)}
     found = [task for task in tasks if normalize_name(tasks[task]) == wanted] or [
         task for task in tasks if wanted and wanted in normalize_name(tasks[task])
     ]

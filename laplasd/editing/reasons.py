@@ -10,6 +10,7 @@ from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import backlinks
 from laplasd_indexer.graph.lookup import entities_named, nearest_names
+from laplasd_indexer.graph.statements import edge_key
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import SELF
@@ -35,7 +36,7 @@ def with_reason(
     def states_edge(version: NoteText) -> bool:
         return any(
             (edge.subject, edge.role, edge.inverse) == (block.ref if block else SELF, *role)
-            and edge.key  # a sentence may state it too, but only a property is certain to stay
+            and edge.origin == "notation"  # a sentence does not stand in for the property
             and graph.resolver.denote(edge.target, note.path) == target
             for edge in version.facts.edges
         )
@@ -48,6 +49,15 @@ def with_reason(
         cause = "It is a template, or its properties cannot be read."
         raise LaplasdError("invalid", f"A reason would not count in {note.path}. {cause}")
     return edited
+
+
+def is_retracted(graph: Graph, subject: str, key: str, target: str) -> bool:
+    """Tells whether the override file has taken this edge away, which outranks any note."""
+    role = role_of(key, graph.settings)
+    edge = role and edge_key(subject, role.name, target, role.inverse)
+    removals = (row for end in (subject, target) for row in graph.statements.removals.rows(end))
+    is_removed = any(path == paths.OVERRIDES and each.edge == edge for path, each in removals)
+    return bool(edge and is_removed and not graph.stated(edge))
 
 
 def targets(view: InternalView, subject: str, key: str | None, query: str, limit: int) -> list[str]:

@@ -38,11 +38,9 @@ class Link(Struct, forbid_unknown_fields=True):
     role: Annotated[
         Word,
         Meta(
-            description="Read as `label ROLE target`. derived-from: it came out of the target. "
-            "supersedes: it replaces the target. closes: it answers that question or blocker. "
-            "supports: it is evidence for the target. raises: it surfaces that question. "
-            "contradicts: both cannot hold. part_of: the target contains it. "
-            "Any other word makes a plain relation, which attaches nothing."
+            description="How this relates to the target (“it”). "
+            + "".join(f"{role.name}: {role.meaning}. " for role in vocabulary.CAUSAL.values())
+            + "part_of: It contains this. Any other word makes a relation that attaches nothing."
         ),
     ]
     target: Annotated[Label, Meta(description="An entity's label, alias, id or path.")]

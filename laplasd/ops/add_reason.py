@@ -93,13 +93,15 @@ class AddReason(Parameters, kw_only=True):
 def add_reason(vault: ServedVault, given: AddReason) -> Receipt:
     """Add `key: [[target]]` to a note's properties, as one commit that `undo` can take back.
 
-    If the note has it already, `op` is null. An entity with no note gets it in the override file.
+    If the note has it already, `op` is null. It goes to the override file if the entity has no
+    note, or if the edge was retracted there, since no property could then bring it back.
     """
     vault.catch_up()
     context = present(vault, given)
     with context.view() as view:
         subject, target = (find_entity(view.graph, name) for name in (given.path, given.target))
-    if not keys.path_of(subject):
+        is_retracted = reasons.is_retracted(view.graph, subject, given.key, target)
+    if is_retracted or not keys.path_of(subject):
         return corrections.approve_edge(context, given.path, given.key, given.target)
     writer = writing.Writer(context)
     return writing.submit(writer, lambda plan: plan.add_reason(subject, given.key, target))

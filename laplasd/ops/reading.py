@@ -1,16 +1,54 @@
-"""The operation that reads a note's text."""
+"""The operation that reads the text of a note, a memory or a PDF."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
+from laplasd.errors import LaplasdError
+from laplasd.memory.memories import is_memory, text_of
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, OneEntity, operation
+from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.lookup import entities_named
 from laplasd_indexer.index import answers
 from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.syntax import paths
 
 
 class ReadText(OneEntity):
-    heading: Name | None = None
-    lines: tuple[int, int] | None = None
+    heading: Annotated[Name, Meta(description="Only the section under this heading.")] | None = None
+    lines: Annotated[tuple[int, int], Meta(description="Only [first, last].")] | None = None
+    page: Annotated[int, Meta(ge=1, description="Of a PDF. Default: the first.")] | None = None
+
+
+class PageText(answers.Text):
+    page: int
+    pages: int
 
 
 @operation(transports=EVERYONE)
-def read(view: InternalView, given: ReadText) -> answers.Text:
-    """A note's text: all of it, the section under `heading`, or `lines` as [first, last]."""
-    return view.read(given.entity, given.heading, given.lines)
+def read(context: ReadContext, given: ReadText) -> answers.Text:
+    """The text of a note, whole or in part; of a memory, by its id; or of one page of a PDF."""
+    with context.view() as view:
+        graph, name = view.graph, given.entity
+        if paths.is_pdf(name) and (file := graph.resolver.files.resolve(name, "")):
+            return _page(context, view, file, given.page or 1)
+        if given.page:
+            raise LaplasdError("invalid", f"“{name}” is no PDF in the vault. Leave out `page`.")
+        found = entities_named(graph, name)
+        if len(found) == 1 and not keys.path_of(found[0]) and is_memory(graph, found[0]):
+            path, field = graph.folded(found[0]).winners["type"]
+            return answers.Text(text_of(graph, found[0]), path, field.line, False)
+        return view.read(name, given.heading, given.lines)
+
+
+def _page(context: ReadContext, view: InternalView, path: str, page: int) -> PageText:
+    """The text comes from the index, which holds the pages that have any."""
+    texts = {each.page: each.text for each in view.corpus.documents_of(path) if each.page}
+    if not texts or not context.may_see(path):
+        cause = "It holds only images, has not been read yet, or PDF support is not installed."
+        raise LaplasdError("not_found", f"No text is known of {path}. {cause}")
+    if page > max(texts):
+        raise LaplasdError("not_found", f"{path} has text on pages 1 to {max(texts)} only.")
+    shown = context.redact(path, texts.get(page, "").encode()) or b""
+    return PageText(shown.decode(), path, 1, False, page=page, pages=max(texts))

@@ -9,7 +9,7 @@ from laplasd.history import review as held
 from laplasd.history.sync import conflicts
 from laplasd.inferred import predictions, rows
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory import checkin, corrections, journal, previews
+from laplasd.memory import checkin, corrections, journal, previews, suggested
 from laplasd.memory import oplog as operations
 from laplasd.memory.notes import queue, writing
 from laplasd.memory.receipt import Receipt, space_of
@@ -18,11 +18,13 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
 from laplasd.ops.upkeep import Listed
 from laplasd.ops.writes import present
+from laplasd_indexer.graph import suggestions
 
 # By the prefix of an item, the function that settles it and gives a receipt.
 _SETTLERS: dict[str, Callable[..., Receipt]] = {
     **{f"{kind}:": checkin.settle for kind in checkin.KINDS},
     previews.ITEM: previews.settle,
+    suggestions.ITEM_PREFIX: suggested.settle,
     queue.ITEM: writing.settle,
 }
 

@@ -153,6 +153,18 @@ def test_a_reason_is_added_once_and_can_be_undone(vault, call):
     assert vault.read("Plan.md") == "Paint it.\n"
 
 
+def test_a_suggested_edge_is_written_as_a_property_or_dismissed(vault, call):
+    vault.write("Log.md", "[[Plan]] was replaced by [[Ada]].\n")
+    (edge,) = call("recall_why", entity="Ada")["suggested"]
+    op = call("review", item=edge["item"], verdict="accept")["op"]
+    assert 'supersedes:\n  - "[[Plan]]"' in vault.read("Ada.md")
+    call("undo", op=op)
+    call("review", item=edge["item"], verdict="reject")
+    assert call("recall_why", entity="Ada")["suggested"] == []
+    call("add_reason", path="Ada", key="supersedes", target="Plan")
+    assert call("expand", entity="Plan")["card"]["flags"] == ["superseded"]
+
+
 def test_an_edit_aimed_at_a_note_says_what_it_will_do(call):
     assert "marked superseded" in call("edit", entity="Plan", text="Sell it.", **NOWHERE)["diff"]
     (item,) = (each for each in call("checkin")["items"] if each["kind"] == "edit")
