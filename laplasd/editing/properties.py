@@ -58,7 +58,9 @@ def _checked(note: NoteText, key: str, splice: Splice) -> Splice:
     def rest(version: NoteText) -> Counter[str]:
         fields = (f for f in version.facts.fields if field_identity(f.key) != field_identity(key))
         errors = (each.code for each in version.front_matter.problems if each.code == "bad-yaml")
-        return Counter([*(repr((field.key, field.value)) for field in fields), *errors])
+        # A block of text that ends the header gains a final newline when a key is put below it.
+        values = (f"{each.key} {text.rstrip()}" for each in fields for text in members(each.value))
+        return Counter([*values, *errors])
 
     if rest(note) != rest(note.edited(splice)):
         message = f"`{key}` cannot be written without changing other properties of {note.path}."

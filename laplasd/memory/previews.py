@@ -101,6 +101,7 @@ def keep(vault: Vault, changes: list[Change], flavor: Flavor, author: str | None
     name = os.urandom(6).hex()
     preview = Preview(id=name, time=time.time(), flavor=flavor, author=author, changes=changes)
     _store(vault).add(preview, waiting={each.id for each in _waiting(vault)})
+    vault.announce_change()
     return preview
 
 

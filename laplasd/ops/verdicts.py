@@ -47,6 +47,7 @@ def review(vault: ServedVault, given: Review) -> Reviewed:
     """
     receipt = _settle(present(vault, given), given.item, is_accepted=given.verdict == "accept")
     receipt.paths = receipt.paths or list(filter(None, [receipt.path]))
+    vault.announce_change()
     return Reviewed(**structs.asdict(receipt), item=given.item, verdict=given.verdict)
 
 
@@ -88,6 +89,7 @@ def undo(vault: ServedVault, given: Undo) -> Receipt:
     op, writer = given.op.strip(), writer_of(vault, given)
     if op.startswith(rows.ITEM) and not given.by_assistant:
         vault.layers.set_rejected(op, is_rejected=False)
+        vault.announce_change()
         return _bare(vault, [])
     return writing.undo(writer, op) or journal.write(
         writer.caller,

@@ -63,7 +63,8 @@ def test_the_edge_appears_and_every_other_field_and_byte_is_as_before():
             return {(view.graph.label(e.source), e.target) for e in view.graph.edges()}
 
         def other_fields(view):
-            return {k: v for k, v in view.expand("N").card.fields.items() if k != "because"}
+            found = view.expand("N").card.fields.items()
+            return {key: str(value).rstrip() for key, value in found if key != "because"}
 
         assert edges(after) == edges(before) | {("N", "B.md")}, changed
         assert other_fields(after) == other_fields(before), changed

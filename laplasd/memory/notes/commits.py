@@ -138,20 +138,25 @@ def _merged(
     before, after = (None if t is None else t.encode() for t in (change.before, change.after))
     is_taken = session.read_file(path) is not None and (path != source or before is None)
     if is_taken and present != after:
-        raise _stale(f"{path} has been created since.")
+        raise _Unmergeable(f"{path} has been created since.")
     if present is None and not change.is_new and None not in (before, after):
-        raise _stale(f"{source} has been deleted since, or git ignores it.")
+        raise _Unmergeable(f"{source} has been deleted since, or git ignores it.")
     if present is not None and present not in (before, after):
         is_org = paths.extension(path) == "org"
         merged = merge_note(before or b"", present, after or b"", is_org=is_org)
         if merged.needs_copy:
-            raise _stale(f"The same lines of {source} have been changed since.")
+            raise _Unmergeable(f"The same lines of {source} have been changed since.")
         after = merged.text if after is not None or merged.text.strip() else None
     return {source: None, path: after}
 
 
-def _stale(reason: str) -> HistoryError:
-    return HistoryError(reason, "Nothing was written. Make the change anew.", cause="stale_preview")
+class _Unmergeable(HistoryError):
+    """The note has changed in a way that the write cannot be merged with."""
+
+    state = "stale_preview"  # which becomes the error's code
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, "Nothing was written. Make the change anew.")
 
 
 def _subject(vault: Vault, write: Write) -> str:

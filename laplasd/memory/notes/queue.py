@@ -45,4 +45,5 @@ def add(vault: Vault, rejected: set[str], write: Write, assistant: str, reason: 
             id=name, time=time.time(), assistant=assistant, reason=reason, write=write
         )
         store(vault).add(queued, waiting={each.id for each in others})
+        vault.announce_change()
     return ITEM + queued.id
