@@ -2,22 +2,23 @@
 
 import argparse
 from collections import Counter
+from datetime import datetime
 from pathlib import Path
 
-from laplasd.ops.routing import Question, route_recall
+from laplasd.ops.routing import answer
 from laplasd_indexer import Folder, Index, Settings
 
 WORDINGS = Path(__file__).with_name("wordings")
 
 
 def routed(file: Path) -> list[tuple[str, str, str]]:
-    """Each wording, its label, and the operator that answered it."""
+    """Returns each wording, its label, and the operator that answered it."""
     rows = [line.split("\t") for line in file.read_text().splitlines()]
     with Index(Folder(str(WORDINGS)), Settings()) as index:
         index.reconcile()
         with index.view() as view:
             return [
-                (wording, label, route_recall(view, Question(query=wording)).operator)
+                (wording, label, answer(view, wording, datetime.now()).operator)
                 for label, wording in rows
             ]
 

@@ -1,6 +1,6 @@
-"""The persistent caches, each file's facts and the text index, kept in step with each other.
+"""Keeps the two persistent caches, each file's facts and the text index, in step with each other.
 
-A batch first marks its paths as unsettled, then commits the text, then writes their facts. After
+A batch first marks its paths as pending, then commits the text, then writes their facts. After
 a crash between those steps, just those paths are read again. Anything else amiss is a
 `DamagedCache`.
 """
@@ -26,15 +26,17 @@ _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, entry BLOB, checksum INTEGER);
-CREATE TABLE IF NOT EXISTS unsettled (path TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS pending (path TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS state (fingerprint BLOB, opstamp INTEGER);
 """
 
 
 class CachedFile(Struct, array_like=True, gc=False):
+    """What is known of one file. `stamp` changes with the file, and `digest` with its bytes."""
+
     stamp: int | None
     digest: bytes = b""
-    facts: Facts | None = None  # None: not a note, so only a link target
+    facts: Facts | None = None  # None for a file that is not a note
     problem: str = ""  # why a note's text is not indexed
 
 
@@ -42,10 +44,10 @@ _decode_entry = msgpack.Decoder(CachedFile).decode
 
 
 class Cache:
-    """In memory when `folder` is None."""
+    """The caches in `folder`, or in memory if that is None. With `fresh`, they start empty."""
 
     def __init__(self, folder: Path | None, settings: Settings, *, fresh: bool = False) -> None:
-        self._fingerprint = hashlib.sha256(_code_version() + msgpack.encode(settings)).digest()
+        self._fingerprint = fingerprint(settings)
         self._folder = folder
         if folder:
             if fresh:
@@ -58,13 +60,14 @@ class Cache:
             self._db.executescript(_TABLES)
 
     def load(self) -> dict[str, CachedFile]:
+        """Returns every file's entry. One that a crash left pending is blank, to be read again."""
         with _damage_reported():
-            unsettled = [path for (path,) in self._db.execute("SELECT path FROM unsettled")]
+            pending = [path for (path,) in self._db.execute("SELECT path FROM pending")]
             state = self._db.execute("SELECT * FROM state").fetchone()
-            fingerprint, opstamp = state or (self._fingerprint, 0)
-            if fingerprint != self._fingerprint:
+            built_with, opstamp = state or (self._fingerprint, 0)
+            if built_with != self._fingerprint:
                 raise DamagedCache("it was built with other settings or by another version")
-            if self.text.opstamp < opstamp or (self.text.opstamp > opstamp and not unsettled):
+            if self.text.opstamp < opstamp or (self.text.opstamp > opstamp and not pending):
                 raise DamagedCache("the text index and the facts are out of step")
             entries = {}
             for path, entry, checksum in self._db.execute("SELECT * FROM files"):
@@ -74,27 +77,32 @@ class Cache:
             if state is None:
                 with self._db:
                     self._db.execute("INSERT INTO state VALUES (?, 0)", (self._fingerprint,))
-        return entries | {path: CachedFile(stamp=None) for path in unsettled}
+        return entries | {path: CachedFile(stamp=None) for path in pending}
 
     def commit(self, written: Mapping[str, CachedFile], removed: Iterable[str]) -> None:
-        """Make a batch durable, along with what `text` was given for it."""
+        """Stores a batch of entries, and commits what `text` was given for them."""
         if self._folder and not (self._folder / "facts.db").exists():
             raise DamagedCache("it was deleted")
         gone = [(path,) for path in removed]
         paths = [*gone, *((path,) for path in written)]
         with _damage_reported():
             with self._db:
-                self._db.executemany("INSERT OR IGNORE INTO unsettled VALUES (?)", paths)
+                self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", paths)
             self.text.commit()
             with self._db:
                 self._db.executemany("DELETE FROM files WHERE path = ?", gone)
                 self._db.executemany("REPLACE INTO files VALUES (?, ?, ?)", _rows(written))
-                self._db.executemany("DELETE FROM unsettled WHERE path = ?", paths)
+                self._db.executemany("DELETE FROM pending WHERE path = ?", paths)
                 self._db.execute("UPDATE state SET opstamp = ?", (self.text.opstamp,))
 
     def close(self) -> None:
         self.text.close()
         self._db.close()
+
+
+def fingerprint(settings: Settings) -> bytes:
+    """Identifies all that decides a file's facts, besides its path and its bytes."""
+    return hashlib.sha256(_code_version() + msgpack.encode(settings)).digest()
 
 
 @contextmanager
@@ -117,7 +125,7 @@ def _checksum(path: str, packed: bytes) -> int:
 
 @cache
 def _code_version() -> bytes:
-    """Any change to the code that fills the caches outdates them, with no number to forget."""
+    """Hashes the code that fills the caches, so that any change to it outdates them."""
     package = Path(__file__).parent
     files = [*package.glob("*.py"), *package.glob("syntax/*.py"), *package.glob("search/*.py")]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).digest()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
+
 from laplasd.cli import render_history
-from laplasd.cli.output import DIM, YELLOW, paint
+from laplasd.cli.output import DIM, YELLOW, count, paint
 from laplasd.cli.render import place, title
 
 TYPE_CHECKING = False
@@ -13,13 +15,15 @@ if TYPE_CHECKING:
     from laplasd.cli.output import Result
 
 
+PASSAGES_ON_TERMINAL = 5
+
 _GUESSES = {"typo": "are spelled nearly so", "inside": "have them inside longer words"}
 
 
 def hits(result: Result) -> Iterator[str]:
     for hit in result["cards"]:
         heading = f" › {hit['heading']}" if hit.get("heading") not in (None, hit["label"]) else ""
-        where = paint(f"{hit['found_in']}, page {hit['page']}", DIM) if hit.get("page") else None
+        where = _page(hit["found_in"], hit) if hit.get("page") else None
         yield f"{title(hit)}{heading}  {where or place(hit, 'found_in')}"
         text = hit["snippet"]
         for start, end in reversed(hit["highlights"]):
@@ -36,5 +40,21 @@ def hits(result: Result) -> Iterator[str]:
 
 
 def routed(result: Result) -> Iterator[str]:
-    yield from result["text"].split("\n")
-    yield paint(f"Answered by {result['operator']}.", DIM)
+    """A daemon from before an upgrade sends only `text`. A terminal gets the first few passages."""
+    yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
+    yield from result["rows"] if "rows" in result else result["text"].split("\n")
+    passages = [] if result.get("tasks") else result.get("passages", [])
+    shown = passages[:PASSAGES_ON_TERMINAL] if sys.stdout.isatty() else passages
+    for passage in shown:
+        where = place(passage) if not passage.get("page") else _page(passage["path"], passage)
+        flags = (paint(f"[{flag}]", YELLOW) for flag in passage["flags"])
+        day = passage["date"] if passage["date"] and passage["date"] not in passage["path"] else ""
+        yield "  ".join(filter(None, (where, day, *flags)))
+        yield from (f"  {line}" for line in passage["text"].expandtabs(2).split("\n"))
+    more = len(passages) - len(shown)
+    rest = f" {count(more, 'more passage')} with --json." if more else ""
+    yield paint(f"Answered by {result['operator']}.{rest}", DIM)
+
+
+def _page(path: str, row: Result) -> str:
+    return paint(f"{path}, page {row['page']}", DIM)

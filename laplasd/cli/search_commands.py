@@ -50,11 +50,11 @@ def find(
 
 @commands.command()
 def ask(
-    question: list[str],
+    question: Annotated[list[str], typer.Argument(help="Such as: what did I write last week?")],
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Ask in plain English."""
+    """Ask in plain words, and get the lines of your notes that answer."""
     run_query("ask", question, vault, as_json, at=at, by_assistant=as_assistant)

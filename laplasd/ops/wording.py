@@ -1,14 +1,20 @@
-"""What an English question asks for, by its wording alone. `@` stands for a name in it."""
+"""The rules that tell, from its wording alone, what kind of answer an English question wants.
+
+In a question, `@` stands for the name of a note that was recognised in it.
+"""
 
 import re
 from typing import Literal, NamedTuple
 
-Operator = Literal["recall_why", "recall_open", "recall_conflicts", "match", "find"]
+Operator = Literal["recall_why", "recall_open", "recall_conflicts", "match", "recent", "find"]
 
 
 class Intent(NamedTuple):
+    """One way to read a question."""
+
     operator: Operator
-    rest: str  # the wording without the words that decided
+    question: str  # in lower case, without punctuation
+    rest: str  # the question without the words that chose the operator
     role: str | None = None  # for `match`: the edge from the answers to the thing asked about
 
 
@@ -84,7 +90,19 @@ _WHY = (
     rf"\bthinking\b(?=.*\b{_CHOOSE})|\b(?:point|purpose) of\b|\b{_CHOOSE}(?= .* for$)",
     rf"^what (?:did|does)\b(?=.* {_REPLACED}$)|\bpredecessors?\b",
 )
+OVERDUE = r"\b(?:overdue|past due|behind on|(?:am i|is|are|what's) late)\b"
+DUE = r"\b(?:due(?! to\b)|deadlines|scheduled for|coming up|upcoming)\b"
+DONE = (
+    r"\b(?:did|have) (?:i|we) (?:finish|complet|tick|check off|get done|got done)\w*(?: off)?"
+    r"|\b(?:finished|completed|done) tasks\b"
+)
 _OPEN = (
+    OVERDUE,
+    DUE,
+    DONE,
+    r"\b(?:my|our|which|what|any|all|list|show|the|'s) tasks\b|^tasks\b|\bon my (?:plate|list)\b",
+    r"^what (?:else )?(?:(?:do|did) (?:i|we) (?:still )?(?:have|need) to|(?:should|must) (?:i|we))"
+    r" (?:do|work on)\b|\bleft to do\b",
     r"\b(?:still|is|are|remains?|remaining|left|anything|what's|stays?|currently"
     r"|everything) open\b",
     r"\bopen (?:questions?|items?|issues?|points?|problems?|threads?|ends?|topics?|tasks?|things"
@@ -105,7 +123,7 @@ _OPEN = (
     r"\bremaining (?:questions?|issues?|items?|work)\b|\bquestions?\b(?=.*\bstill\b)",
 )
 
-# In turn. The first whose wording fits, and for which the vault has a subject, answers.
+# The first rule whose wording fits, and for which the vault has a subject, answers.
 _RULES: tuple[tuple[Operator, str | None, tuple[str, ...]], ...] = (
     ("find", None, _SEARCH),
     ("recall_why", None, _PLAIN_WHY),
@@ -115,6 +133,7 @@ _RULES: tuple[tuple[Operator, str | None, tuple[str, ...]], ...] = (
     ("recall_open", None, _OPEN),
 )
 
+LATELY = r"\b(?:recently|lately)\b"
 GIVEN_UP = r"\b(?:drop|abandon|ditch|stop|reject|retir|scrap|replac|supersed|g[ai]ve up|away from)"
 MEMBERS = (
     r"\b(?:(?:is|are|'s|everything|items|things) (?:in|inside|under)|belongs? to|parts? of) @$"
@@ -135,6 +154,14 @@ _ASKING = """
     picked project pull question questions recorded saved stored summarise summarize summary take
     taken tracked type vault went whole written
 """
+# In a question about a period, these words ask what was written then.
+_WRITING = """
+    add added change changed changes daily doing edit edited edits entries entry files happen
+    happened jot jotted down journal log logged modified new note noted notes pages summarise
+    summarize touched update updated work worked working write writing written wrote
+"""
+WRITING = frozenset(_WRITING.split())
+TASK_WORDS = frozenset(("task", "tasks", "open", "next", "right", "off", "work"))
 FILLER, ASKING = frozenset(_FILLER.split()), frozenset(_ASKING.split())
 
 TYPE_WORDS = {
@@ -150,20 +177,22 @@ SUPERSEDED = (
 
 
 def intents(wording: str) -> list[Intent]:
-    """The readings of a question, likeliest first."""
+    """Returns the readings of a question, likeliest first."""
     wording = " ".join(re.sub(r"[?!.,;:\"“”]", " ", wording.lower()).split())
     found = []
     for operator, role, patterns in _RULES:
         rest, cues = re.subn("|".join(patterns), " ", wording)
         if cues:
-            found.append(Intent(operator, rest, role))
-    return [*found, Intent("match", wording)]
+            found.append(Intent(operator, wording, rest, role))
+    return [*found, Intent("match", wording, wording)]
 
 
 def content_words(text: str) -> list[str]:
+    """Returns the words in lower case, without those that only hold a sentence together."""
     words = re.findall(r"[^\s?!,;:\"“”'()\[\]]+", text.lower().rstrip("."))
     return [word for word in words if word not in FILLER]
 
 
 def topic_words(text: str) -> list[str]:
+    """Returns the content words, without those for the act of asking."""
     return [word for word in content_words(text) if word not in ASKING]

@@ -76,22 +76,6 @@ class Matches(Struct):
     total: int
 
 
-class TaskRow(Struct):
-    path: str
-    line: int
-    note: str
-    text: str
-    status: str  # the checkbox's character, or Logseq's marker
-    done: bool
-    due: str | None
-
-
-class Tasks(Matches):
-    """`cards` are the notes that hold `tasks`, and `total` counts tasks."""
-
-    tasks: list[TaskRow]
-
-
 class Thinks(Matches):
     thinks: list[ThinkRow]
 

@@ -38,6 +38,7 @@ ADJACENT = 0.15
 LABELLED = 1.3  # the paragraph begins with a word of the question and a colon
 LONGER = 0.1  # the exponent of a paragraph's relative length
 IS_QUESTION = 0.9
+IS_HEADING = 0.01  # a heading is no answer, so it is shown only for a note that has nothing else
 
 MIN_SHARED_LETTERS = 4
 
@@ -72,6 +73,13 @@ def keywords(question: str, corpus: Corpus) -> list[Keyword]:
         Keyword(term, _related_forms(term, corpus) | dict.fromkeys((term, *other_forms(term)), 1))
         for term in list(dict.fromkeys(telling or stems))[:MAX_KEYWORDS]
     ]
+
+
+def search_words(question: str) -> str:
+    """Returns the words by which to look for the notes that may answer a question."""
+    words = [w for w in question.split() if not question_words().issuperset(terms(w, stem=False))]
+    forms = (form for term in terms(" ".join(words)) for form in other_forms(term))
+    return " ".join([*words, *forms]) or question
 
 
 def paragraph_scores(
@@ -185,6 +193,8 @@ def _prior(note: SplitNote, index: int, asked: set[str]) -> float:
     """Returns how likely a paragraph is to be an answer, judging by its form."""
     paragraph, text = note.paragraphs[index], note.document.text
     prior = math.pow(max(1, len(note.terms[index])) / USUAL_LENGTH, LONGER)
+    if paragraph.kind == "heading":
+        return prior * IS_HEADING
     label = _LABEL.match(text, paragraph.start, paragraph.end)
     if label and (named := terms(label[1])) and asked.issuperset(named):
         prior *= LABELLED

@@ -19,6 +19,8 @@ def _whole_note(draft: Draft) -> Document:
     for field in draft.fields:
         if field.subject == SELF and field_identity(field.key) in (*ALIAS_KEYS, "title"):
             aliases += members(field.value)
+    if draft.title and draft.title != draft.label and draft.title not in aliases:
+        aliases.append(draft.title)
     return Document(
         subject=SELF,
         line=1,
