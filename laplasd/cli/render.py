@@ -12,16 +12,6 @@ if TYPE_CHECKING:
 
     from laplasd.cli.output import Result
 
-# An edge read from its source, and from its target.
-READINGS = {
-    "derived-from": ("derived-from", "led-to"),
-    "supersedes": ("supersedes", "superseded-by"),
-    "closes": ("closes", "closed-by"),
-    "supports": ("supports", "supported-by"),
-    "raises": ("raises", "raised-by"),
-    "contradicts": ("contradicts", "contradicts"),
-}
-
 
 def place(row: Result, key: str = "path") -> str:
     return paint(f"{row[key]}:{row['line']}", DIM) if row[key] else ""
@@ -88,8 +78,8 @@ def problems(result: Result) -> Iterator[str]:
 
 
 def _reading(stub: Result) -> str:
-    if stub["rel"] in READINGS:
-        return READINGS[stub["rel"]][not stub["outgoing"]]
+    if stub.get("causal"):
+        return str(stub["key"])
     return f"{stub['rel']} {'→' if stub['outgoing'] else '←'}"
 
 

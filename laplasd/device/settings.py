@@ -127,6 +127,12 @@ def index_settings(
         read_prose=own.reasons.prose,
         wordings=tuple((kind, tuple(listed(phrases))) for kind, phrases in added.items()),
         inline_fields=own.inline_fields,
+        withheld_keys=tuple(
+            key
+            for lists in (own.redact, device.redact)
+            for name in ("masked", "secret")
+            for key in listed(lists.get(name))
+        ),
         template_folders=(
             *settings.template_folders,
             *(f"{folder.strip('/').lower()}/" for folder in own.template_folders),

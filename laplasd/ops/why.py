@@ -1,9 +1,8 @@
 """The operation that tells why something was decided."""
 
 from laplasd.ops.table import EVERYONE, Limit, OneEntity, operation
-from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.index.why import WhyChain, why_chain
+from laplasd_indexer.index.why import WhyChain
 
 
 class Why(OneEntity):
@@ -18,4 +17,4 @@ def recall_why(view: InternalView, given: Why) -> WhyChain:
     its child. `superseded_by` and `beside` hold what replaces or contradicts it or its ancestors.
     `suggested` edges are doubtful, and count only once a person confirms them.
     """
-    return why_chain(view.graph, view.source, find_entity(view.graph, given.entity), given.depth)
+    return view.why(given.entity, given.depth)

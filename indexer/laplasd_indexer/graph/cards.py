@@ -27,6 +27,7 @@ class Stub(Struct):
     direction: Direction  # what the target is to this entity
     outgoing: bool  # whether this entity is the `A` of `A ->(rel) B`
     key: str  # the property that would state the edge on this entity
+    causal: bool
 
 
 class Card(Struct, kw_only=True):
@@ -155,6 +156,7 @@ def _stub(graph: Graph, entity: str, key: EdgeKey) -> Stub:
         direction,
         key.source == entity,
         vocabulary.key_for(key.role, on_source=key.source == entity),
+        key.role in vocabulary.CAUSAL,
     )
 
 

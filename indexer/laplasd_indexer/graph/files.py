@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from laplasd_indexer.graph.keys import bucket
 from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer.syntax.paths import extension
 
 
 class _Matches(NamedTuple):
@@ -60,7 +61,8 @@ def _bucket_of(path: str) -> str:
 
 def _match(ref: str, paths: list[str]) -> _Matches:
     rooted = {path: "/" + normalize_name(path) for path in paths}
-    for ending in ("", ".md", ".markdown"):
+    endings = ("", ".md", ".markdown") if extension(ref) else (".md", ".markdown", "")
+    for ending in endings:
         tail = "/" + normalize_name(ref).removeprefix("/") + ending
         exact = [path for path in paths if rooted[path] == tail]
         matches = exact if ref[0] == "/" else [p for p in paths if rooted[p].endswith(tail)]

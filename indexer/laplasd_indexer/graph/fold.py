@@ -2,7 +2,10 @@
 
 import math
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
+
+from msgspec import structs
 
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.statements import EdgeKey, Removal, StatedEdge
@@ -58,7 +61,8 @@ def fold_fields(
     winners: dict[str, Stated] = {}
     shadowed: list[Stated] = []
     aliases: dict[str, str] = {}
-    for identity, stated in rivals.items():
+    for identity, written in rivals.items():
+        stated = _with_list(written, own_note) if len(written) > 1 else written
         *losers, winners[identity] = sorted(stated, key=precedence) if len(stated) > 1 else stated
         if identity in ALIAS_KEYS:
             aliases |= {
@@ -70,6 +74,24 @@ def fold_fields(
     types = _types(winners["type"].field.value, settings) if "type" in winners else ()
     is_knowing = bool(types and knowing_type(types[0], settings))
     return Folded(winners, tuple(shadowed), tuple(aliases.values()), types, is_knowing)
+
+
+def _with_list(rivals: list[Stated], own_note: str | None) -> list[Stated]:
+    """Joins a note's Dataview fields of one key, and its property of that key, into one list."""
+    joined = [
+        each
+        for each in rivals
+        if each.path == own_note and (each.field.accumulates or each.field.is_property)
+    ]
+    if len(joined) < 2:
+        return rivals
+    values = [
+        field.value if isinstance(field.value, list) else [field.value] for _, field in joined
+    ]
+    path, first = joined[0]
+    field = structs.replace(first, value=list(chain(*values)), time=joined[-1].field.time)
+    is_joined = set(map(id, joined))
+    return [Stated(path, field), *(each for each in rivals if id(each) not in is_joined)]
 
 
 def type_name(written: str, settings: Settings) -> str:

@@ -3,30 +3,15 @@
 import heapq
 from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import Card, ThinkRow, card, parent_of, think_rows
+from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.syntax.dates import day_of
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 
 MAX_ANCESTORS = 2000
-
-
-class Ancestor(Card):
-    role: str
-    depth: int
-
-
-class Reason(Struct):
-    parent: str
-    child: str
-    role: str
-    path: str
-    line: int
-    date: str | None
 
 
 class Relation(Struct):
@@ -39,15 +24,6 @@ class Relation(Struct):
     target_label: str
     path: str
     line: int
-
-
-class WhyChain(Struct):
-    entity: Card
-    cards: list[Ancestor]
-    edges: list[Reason]
-    beside: list[Relation]  # what contradicts or supersedes a member of the chain
-    thinks: list[ThinkRow]
-    truncated: bool
 
 
 def reasons(graph: Graph, entity: str) -> list[tuple[str, EdgeKey]]:
@@ -98,25 +74,6 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
     return Ancestry(order, reached, parents, sorted(beside), truncated)
 
 
-def why_chain(graph: Graph, entity: str, max_depth: int) -> WhyChain:
-    order, reached, parents, beside, truncated = ancestry(graph, entity, max_depth)
-    ids = {member: graph.id(member) for member in order}
-    return WhyChain(
-        entity=card(graph, entity),
-        cards=[
-            _ancestor(card(graph, member), *reached[member]) for member in order if member != entity
-        ],
-        edges=[
-            _reason(graph, ids[parent], ids[child], key)
-            for child in order
-            for parent, key in parents[child]
-        ],
-        beside=[relation(graph, key) for key in sorted(beside)],
-        thinks=[think for member in order for think in think_rows(graph, member)],
-        truncated=truncated,
-    )
-
-
 def relation(graph: Graph, key: EdgeKey) -> Relation:
     path, stated = graph.stated(key)[0]
     source, target = key.source, key.target
@@ -124,15 +81,6 @@ def relation(graph: Graph, key: EdgeKey) -> Relation:
         source, target = stated.subject, key.other_end(stated.subject)
     ends = (graph.id(source), graph.label(source), key.role, graph.id(target), graph.label(target))
     return Relation(*ends, path, stated.written.line)
-
-
-def _ancestor(summary: Card, role: str, depth: int) -> Ancestor:
-    return Ancestor(**structs.asdict(summary), role=role, depth=depth)
-
-
-def _reason(graph: Graph, parent_id: str, child_id: str, key: EdgeKey) -> Reason:
-    path, (_, written) = graph.stated(key)[0]
-    return Reason(parent_id, child_id, key.role, path, written.line, day_of(written.time))
 
 
 def closing_edges(starts: list[str], parents: dict[str, list[str]]) -> set[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """All that a sidebar shows of one entity, from one revision."""
 
 from collections.abc import Iterator
+from datetime import date
 from itertools import groupby, islice
 
 from msgspec import Struct, structs
@@ -14,6 +15,7 @@ from laplasd_indexer.graph.surroundings import Step
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.quoting import Quote, Quoter
 from laplasd_indexer.index.reasons import reasons_of
+from laplasd_indexer.index.tasks import TaskRow, open_tasks
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.index.why import Origin, origin_of
 from laplasd_indexer.syntax.names import WIKILINK, members
@@ -90,6 +92,7 @@ class Panel(Struct):
     why: Rows
     consequences: Rows
     open: Rows
+    tasks: list[TaskRow]  # the open ones, overdue first
     thinks: list[ThinkRow]
     fields: list[FieldRow]
     properties: list[Property]
@@ -97,12 +100,13 @@ class Panel(Struct):
 
 
 class PanelMaker:
-    def __init__(self, view: InternalView, limit: int) -> None:
+    def __init__(self, view: InternalView, limit: int, today: date | None = None) -> None:
         """No list of rows is longer than `limit`."""
         self._graph = view.graph
         self._source = view.source
         self._quoter = Quoter(view)
         self._limit = limit
+        self._today = today or date.today()
         self._cards: dict[str, Card] = {}
         self._edge_keys: dict[str, set[tuple[str, str]]] = {}
 
@@ -132,6 +136,7 @@ class PanelMaker:
             open=Rows(
                 [self._question(each) for each in still_open[:limit]], len(still_open) > limit
             ),
+            tasks=open_tasks(graph, self._source, entity, self._today)[:limit],
             thinks=[
                 think
                 for member in chain

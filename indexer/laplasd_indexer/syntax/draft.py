@@ -159,6 +159,7 @@ class Draft:
         targets: Iterable[tuple[str, int]],
         *,
         is_property: bool = False,
+        accumulates: bool = False,
     ) -> None:
         """State a field, and an edge to each (ref, line) that its value links to."""
         if value is None or value in ("", [], {}):
@@ -175,7 +176,8 @@ class Draft:
             self._retract(subject, " ".join(members(value)), line, targets)
             return
         key = key if key[:1].islower() else key.lower()  # `imdbId` stays; `Status` is `status`
-        self.fields.append(Field(subject, key, value, line, self.time_at(line), is_property))
+        time = self.time_at(line)
+        self.fields.append(Field(subject, key, value, line, time, is_property, accumulates))
         if identity not in ALIAS_KEYS:
             for target, target_line in targets:
                 self.add_edge(subject, key, target, target_line, field_key=identity)

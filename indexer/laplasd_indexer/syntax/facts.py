@@ -35,6 +35,7 @@ class Field(Record):
     line: int
     time: float | None
     is_property: bool = False  # front matter or page properties
+    accumulates: bool = False  # a Dataview field, whose repeats in one note form a list
 
 
 class Edge(Record):

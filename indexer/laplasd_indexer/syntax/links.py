@@ -32,7 +32,10 @@ _DEFINITION = re.compile(
 )
 _REFERENCE = re.compile(r"\[(?<![\[\]]\[)([^\[\]\n]++)\](?:\[([^\[\]\n]*+)\]|(?![(:\]]))")
 _MACRO = re.compile(r"\{\{(?!embed\s)[^{}\n]*+\}\}")
-_LABEL_OR_BOLD = re.compile(r"\[[^\[\]\n]*+\]\(|\*\*[^*\n]++\*\*")
+_LABEL_OR_HTML = r"\[[^\[\]\n]*+\]\(|<[A-Za-z][\w-]*+\s[^<>=]*+=[^<>]*+>"
+_LINK_OR_HTML = re.compile(rf"\[\[[^\[\]\n]*+\]\]|{_LABEL_OR_HTML}")
+_NO_LOGSEQ_TAGS = re.compile(rf"{_LABEL_OR_HTML}|\*\*[^*\n]++\*\*")
+_LOGSEQ_ASSET = re.compile(r"[./]*+(assets/.*)")
 _ANCHOR_MARK = re.compile(r"(?<!&)#")
 _BRACKETS = re.compile(r"\[\[|\]\]|\n")
 _ORG_LABEL = re.compile(r"\]\[.*")
@@ -63,7 +66,11 @@ def obsidian_target(inside: str) -> tuple[str, str]:
 
 
 def obsidian_tags(masked: str) -> list[str]:
-    return [tag for tag in _OBSIDIAN_TAG.findall(masked) if not tag.isdigit()]
+    """The tags in a note's body. A link's label and an HTML tag's attributes hold none."""
+    tags = _OBSIDIAN_TAG.findall(masked)
+    if tags:
+        tags = _OBSIDIAN_TAG.findall(_blanked(_LINK_OR_HTML, masked))
+    return [tag for tag in tags if not tag.isdigit()]
 
 
 def _blanked(spans: re.Pattern[str], masked: str) -> str:
@@ -90,7 +97,7 @@ class LinkFinder:
             found = [*self._nested_links(text, masked), *self._block_references(masked)]
             found += self._markdown_links(text, masked)
             if tags and not self._escaped:
-                found += self._page_tags(_blanked(_LABEL_OR_BOLD, masked), found)
+                found += self._page_tags(_blanked(_NO_LOGSEQ_TAGS, masked), found)
         else:
             found = [*self._wikilinks(text, masked), *self._markdown_links(text, masked)]
             if "]:" in masked and not self._escaped:
@@ -111,6 +118,9 @@ class LinkFinder:
         )
 
     def _from_root(self, relative: str) -> str:
+        """Logseq looks for `../assets/` in the graph's own folder, wherever the page's file is."""
+        if self._logseq and (asset := _LOGSEQ_ASSET.fullmatch(relative)):
+            return posixpath.normpath(f"/{asset[1]}")
         return posixpath.normpath(posixpath.join("/", self._folder, relative))
 
     def _wikilinks(self, text: str, masked: str) -> Iterator[Found]:
@@ -157,7 +167,8 @@ class LinkFinder:
 
     def _link_to(self, destination: str, masked: str, start: int, end: int) -> Found:
         name, _, anchor = (unquote(p).replace("\0", "\ufffd") for p in destination.partition("#"))
-        ref = self._from_root(name) if name.startswith(("./", "../")) else name.strip()
+        is_relative = name.startswith(("./", "../")) or (self._logseq and name[:7] == "assets/")
+        ref = self._from_root(name) if is_relative else name.strip()
         written = f"{name}#{anchor}" if anchor else name
         kind = "embed" if masked[start - 1 : start] == "!" else "link"
         return Found(start, end, ref or SELF, written, anchor, kind)

@@ -21,6 +21,11 @@ LMD = re.compile(r"``*|~~~+|<!--(?<=\n....)")
 STREAM = re.compile(r"(?<=\n)(?:```+|~~~+|<!--|%%|@@[a-z])")
 
 _CLOSERS = {"<!--": "-->", "%%": "%%", "$$": "$$"}
+_CLOSER_IN_PARAGRAPH = {
+    "<!--": re.compile(r"(?P<closer>-->)|\n[ \t]*+\n"),
+    "%%": re.compile(r"(?P<closer>%%)|\n[ \t]*+\n"),
+    "$$": re.compile(r"(?P<closer>\$\$)|\n(?:[ \t>]*+\n|\t*+- )"),
+}
 _LIST_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
 _CONTAINERS = re.compile(rf"(?:[ \t>]|{_LIST_MARKER})*+")
 _IN_LIST = re.compile(rf"[ \t]|{_LIST_MARKER}|\[\^")
@@ -37,15 +42,20 @@ def mask(text: str, openers: re.Pattern[str], start: int = 0) -> str:
     """Blank what `openers` open, and everything before `start`."""
     pieces = [_blank(text[:start], COMMENT)]
     kept_from = position = start
-    never_closed: set[str] = set()
+    unclosed_until: dict[str, int] = {}  # so that no stretch is searched twice for one closer
     while opener := openers.search(text, position):
         mark, begin, position = opener[0], opener.start(), opener.end()
-        if mark in never_closed:
+        if unclosed_until.get(mark, 0) > begin:
             continue
+        if mark in _CLOSERS and not _opens_line(text, begin):
+            found = _CLOSER_IN_PARAGRAPH[mark].search(text, position)
+            if not found or not found["closer"]:  # a stray mark hides nothing past its paragraph
+                unclosed_until[mark] = found.start() if found else len(text)
+                continue
         end = _end_of(opener, text)
         if end is None:
             if mark[0] in "<%#@" or mark == "$$":
-                never_closed.add(mark)
+                unclosed_until[mark] = len(text)
         elif mark[0] == "@":  # a think's body is kept, but opens nothing
             position = end
         else:
@@ -110,10 +120,16 @@ def _code_span(ticks: int) -> re.Pattern[str]:
     return re.compile(rf"(?:[^`\n]++|(?!`{{{ticks}}}(?!`))`++)*+`{{{ticks}}}")
 
 
-def _fence_end(text: str, begin: int, mark: str) -> int | None:
+def _opens_line(text: str, begin: int) -> bool:
+    """Whether only indentation, bullets and quote marks stand before an offset on its line."""
     line_start = text.rfind("\n", max(0, begin - _MAX_FENCE_INDENT), begin) + 1
-    if not line_start or not _CONTAINERS.fullmatch(text, line_start, begin):
+    return bool(line_start and _CONTAINERS.fullmatch(text, line_start, begin))
+
+
+def _fence_end(text: str, begin: int, mark: str) -> int | None:
+    if not _opens_line(text, begin):
         return None
+    line_start = text.rfind("\n", 0, begin) + 1
     line_end = text.index("\n", begin)
     if mark[0] == "`" and "`" in text[begin + len(mark) : line_end]:
         return None

@@ -11,9 +11,7 @@ from laplasd_indexer.syntax.names import normalize_name
 
 _PREFIX = "((record "
 _NUMBER = r"0*(?P<number>\d{1,5})(?!\d|[-/.]\d\d?[-/.]\d)"  # a date is no number
-SERIES_NUMBER = re.compile(
-    rf"(?<![^\W_\u3400-\u9fff])(?P<series>[A-Za-z]{{2,6}})[-_\s#]{{0,3}}{_NUMBER}"
-)
+SERIES_NUMBER = re.compile(rf"(?<![A-Za-z0-9])(?P<series>[A-Za-z]{{2,6}})[-_\s#]{{0,3}}{_NUMBER}")
 _LEADING_NUMBER = re.compile(rf"{_NUMBER}(?=[-_.:) ]|$)")
 _ENDING = re.compile(r"\.(?:md|markdown|html?|rst|org)$", re.IGNORECASE)
 _SEPARATORS = " -_.:)–—"

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.draft import Draft
+from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.links import Found
-from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE, is_causal
+from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE, follows_dataview, is_causal
 
 FIELD = re.compile(r"(?<!\S)>>([^\W\d_][^\s:>]*+)::?(?!//)")
 
@@ -19,7 +20,8 @@ _MARKS = {
 _LINE_PREFIX = re.compile(r"\s*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?P<task>\[.\]\s++)?)*+")
 _QUOTE_PREFIX = re.compile(r"(?:>\s*+)++")
 _ARROW = re.compile(r"[*_]*+\s*+(?:→|--?>)\s*+(?:\(\s*+([^\W\d_][\w -]*+)\)\s*+)?[*_]*+")
-_KEY = r"[*_]{0,2}([^\W\d_][\w /-]{0,60}?)[*_]{0,2} ?::"
+_EMOJI = "\u200d\u20e3\u231a-\u23ff\u25a0-\u27bf\u2b00-\u2b55\ufe0f\U0001f000-\U0001faff"
+_KEY = rf"[*_]{{0,2}}((?:[^\W\d_]|[{_EMOJI}])[\w /{_EMOJI}-]{{0,60}}?)[*_]{{0,2}} ?::"
 # With no space after it, `a::b` is more often code or a flashcard than a field.
 _LINE_FIELD = re.compile(rf"\s*+(?:{_KEY}(?=\s|$|\[\[)|([^\W\d_][\w-]*+)::(?=[\w.-]++\s*+$))")
 _BRACKETED_FIELD = re.compile(
@@ -39,6 +41,7 @@ class _Written(NamedTuple):
     key: str
     value_start: int
     value_end: int
+    is_of_note: bool = False  # Dataview gives it to the note, whatever link stands before it
 
 
 def may_hold_statements(masked: str) -> bool:
@@ -88,7 +91,15 @@ def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
             draft.subjects.append((line, subject))
         targets = draft.links_in(field.value_start, field.value_end)
         value = draft.decoded(value_text(draft, field.value_start, field.value_end))
-        draft.add_field(subject, field.key, value, line, [(link.ref, line) for link in targets])
+        as_dataview = field.is_of_note and follows_dataview(field.key, draft.settings)
+        draft.add_field(
+            SELF if as_dataview else subject,
+            field.key,
+            value,
+            line,
+            [(link.ref, line) for link in targets],
+            accumulates=as_dataview,
+        )
     return subject
 
 
@@ -130,10 +141,14 @@ def _dataview_fields(draft: Draft, start: int, end: int) -> list[_Written]:
     links = draft.links_in(start, end)
     for key_start in (start, *(link.end for link in links[:1] if link.start == start)):
         if key := _LINE_FIELD.match(draft.masked, key_start, end):
-            return [_Written(key_start, end, _dataview_key(key[1] or key[2]), key.end(), end)]
+            name = _dataview_key(key[1] or key[2])
+            return [_Written(key_start, end, name, key.end(), end, is_of_note=key_start == start)]
     return [
         _Written(
-            *field.span(), _dataview_key(field[1] or field[3]), *field.span(2 if field[1] else 4)
+            *field.span(),
+            _dataview_key(field[1] or field[3]),
+            *field.span(2 if field[1] else 4),
+            is_of_note=True,
         )
         for field in _BRACKETED_FIELD.finditer(draft.masked, start, end)
     ]

@@ -64,6 +64,7 @@ THINK_TYPES = ("question", "decision", "todo", "hypothesis", "insight", "note")
 KNOWING_TYPES = ("question", "hypothesis", "decision", "insight", "blocker", "pattern")
 ALIAS_KEYS = frozenset({"alias", "aliases", "aka"})
 DATE_KEYS = ("date", "created")
+_RESERVED_KEYS = ALIAS_KEYS | {"type", "status", "visibility", "id", "retract", "undoes"}
 STABLE_ID_PREFIX = "lp_"
 SETTLED = frozenset({"done", "closed", "resolved", "cancelled", "canceled"})  # no longer open
 
@@ -131,6 +132,23 @@ def nearly_causal(role: str) -> str | None:
 def field_identity(key: str) -> str:
     """The form in which field keys are compared. Logseq rewrites `_` as `-`, so both are one."""
     return key.casefold().replace("_", "-").replace(" ", "-")
+
+
+@lru_cache(maxsize=4096)
+def follows_dataview(key: str, settings: Settings) -> bool:
+    """Whether a `key:: value` field belongs to its note, and forms a list when it is repeated.
+
+    Keys that make a causal edge, name an entity or guard a secret keep LMD's rules: they are about
+    the link before them, and the last value wins.
+    """
+    role, identity = role_of(key, settings), field_identity(key)
+    return (
+        settings.inline_fields == "dataview"
+        and identity not in _RESERVED_KEYS
+        and identity not in map(field_identity, settings.withheld_keys)
+        and not (role and known_role(role.name))
+        and squash(key) not in (squash(own) for own, _ in settings.roles)
+    )
 
 
 @lru_cache(maxsize=4096)

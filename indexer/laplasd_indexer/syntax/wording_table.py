@@ -169,14 +169,13 @@ WORDINGS: dict[str, dict[str, str]] = {
         "de": "wegen, aufgrund, auf grund, infolge, veranlasst durch",
         "es": """debido a, debido al, a causa de, a causa del, a raíz de, a raíz del,
             como resultado de, como resultado del, motivado por, motivada por""",
-        "zh": "由于, 由於, 鉴于",
     },
     "because": {
         "en": "because",
         "fr": "parce que, parce qu', puisque",
         "de": "weil",
         "es": "porque, ya que, puesto que, dado que",
-        "zh": "因为, 因為",
+        "zh": "因为, 因為, 由于, 由於, 鉴于",
     },
     # Words around a cue that change what it states.
     "negation": {

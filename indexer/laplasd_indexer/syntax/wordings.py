@@ -14,8 +14,11 @@ CUES = (
 )
 LINK = "\x02"  # stands in for a link's characters while the words around it are read
 
-_CHINESE = "\u3400-\u9fff"  # written without spaces, so its phrases have no word boundaries
-_LETTER = rf"[^\W_{_CHINESE}]"
+# Only the alphabets that put spaces between words have boundaries. Chinese has none.
+_LETTER = "(?-i:[0-9A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ])"
+_BOUNDARY = f"(?!(?<={_LETTER}){_LETTER})"
+_FIRST_UNSPACED = "\\u0e00"  # Thai, and further on Japanese and Chinese
+_ANY_LETTER = re.compile(r"[^\W\d_]")
 _SPACE = r"[\s_*>-]{1,12}"
 _LINK = rf"\s*+(?:{LINK}++|[A-Z]++[- ]?\d++)\s*+"
 _HEADING_DECORATION = re.compile(r"[\W\d_]*+(?:(?:the|our|le|la|die|el) )?", re.IGNORECASE)
@@ -36,20 +39,20 @@ class QuickTest:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._words: set[bytes] = set()
-        chinese = set()
+        unspaced = set()
         for phrase in phrases:
             word = max(re.findall(r"[^\W_]+", phrase) or [phrase], key=len)
-            if re.search(f"[{_CHINESE}]", word):
-                chinese.add(word)
+            if word >= _FIRST_UNSPACED:
+                unspaced.add(re.escape(word))
             else:
                 self._words.update(each.encode() for each in (word, word.title(), word.upper()))
-        self._chinese = re.compile("|".join(sorted(chinese)) or "(?!)")
+        self._unspaced = re.compile("|".join(sorted(unspaced)) or "(?!)")
 
     def passes(self, text: str) -> bool:
         words = text.encode(errors="replace").translate(_TO_WORDS).split()
         if not self._words.isdisjoint(words):
             return True
-        return not text.isascii() and self._chinese.search(text) is not None
+        return not text.isascii() and self._unspaced.search(text) is not None
 
 
 class Wordings:
@@ -77,7 +80,11 @@ class Wordings:
 
     def is_only(self, text: str, *kinds: str) -> bool:
         """Whether the text has no letters besides phrases of these kinds."""
-        return not re.search(r"[^\W\d_]", self.pattern(*kinds).sub("", text))
+        for kind in kinds:
+            if not _ANY_LETTER.search(text):
+                break
+            text = self.pattern(kind).sub("", text)
+        return not _ANY_LETTER.search(text)
 
     def kind_at(self, text: str, start: int, kinds: tuple[str, ...]) -> str:
         """The kind of the longest phrase that begins at `start`. The first of equals wins."""
@@ -155,13 +162,10 @@ def _any_of(phrases: Iterable[str]) -> str:
     by_initial: dict[str, list[str]] = {}
     for phrase in sorted(phrases, key=lambda phrase: (-len(phrase), phrase)):
         head, has_link, tail = (part.strip() for part in phrase.partition("…"))
-        rest = _words(head[1:]) + (rf"(?!{_LETTER})" if re.match(_LETTER, head[-1:]) else "")
-        if has_link:
-            rest += f"(?={_LINK}所?{_words(tail)})"
-        begins_word = re.match(_LETTER, head) and not head.startswith(("n't", "n’t"))
-        initial = re.escape(head[:1]) + (rf"(?<!{_LETTER}.)" if begins_word else "")
-        by_initial.setdefault(initial, []).append(rest)
-    return "|".join(f"{initial}(?:{'|'.join(rests)})" for initial, rests in by_initial.items())
+        rest = _words(head[1:]) + (f"(?={_LINK}所?{_words(tail)})" if has_link else "")
+        by_initial.setdefault(head[:1], []).append(rest)
+    choices = (f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in by_initial.items())
+    return f"(?:{_BOUNDARY}|(?=n['’]t))(?:{'|'.join(choices)}){_BOUNDARY}"
 
 
 def _words(phrase: str) -> str:
