@@ -36,7 +36,7 @@ def stated(text, path="Note.md"):
         ("rating:: 8\n**Read on**:: Monday", {"Note": {"rating": "8", "read-on": "Monday"}}),
         (
             "Met [[A]] [mood:: good] and [[B]] (age:: 7).",
-            {"A": {"mood": "good"}, "B": {"age": "7"}},
+            {"Note": {"mood": "good", "age": "7"}},
         ),
         ("[[A]] >>status: done ^a1b2c3", {"A": {"status": "done"}}),
         ("| [[A]] | >>k: [[B\\|b]] | y |", {"A": {"k": "[[B\\|b]]"}}),

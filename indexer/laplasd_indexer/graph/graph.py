@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from itertools import chain, takewhile
 
+from msgspec import msgpack
+
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.fold import NOTHING, Folded, fold_fields, standing_statements
 from laplasd_indexer.graph.mentions import Mentions
@@ -33,12 +35,15 @@ class Graph:
     def apply(self, written: Mapping[str, Facts | None], removed: set[str]) -> set[str]:
         """Returns the entities whose statements were filed again."""
         written = self._with_undos(written, removed)
-        changed = [*written, *(path for path in removed if path in self.files)]
-        before = {path: (self._declared(path), self.files.get(path)) for path in changed}
         self.version += 1
-        for path in changed:
+        changed = []
+        for path in (*written, *(path for path in removed if path in self.files)):
             self._changed_in.pop(path, None)
             self._changed_in[path] = self.version
+            if not _are_equal(self.files.get(path), written.get(path)):  # as after most edits
+                changed.append(path)
+        before = {path: (self._declared(path), self.files.get(path)) for path in changed}
+        for path in changed:
             self._forget_entities(path)
             self.files.pop(path, None)
         self.files.update(written)
@@ -197,3 +202,8 @@ class Graph:
                 if path in added or before.get(path) != self._undone.get(path)
             },
         }
+
+
+def _are_equal(old: Facts | None, new: Facts | None) -> bool:
+    """Compares encoded facts, since `True == 1` in Python but not in a note."""
+    return old is not None and new is not None and msgpack.encode(old) == msgpack.encode(new)
