@@ -17,7 +17,7 @@ LINK = "\x02"  # stands in for a link's characters while the words around it are
 # Only the alphabets that put spaces between words have boundaries. Chinese has none.
 _LETTER = "(?-i:[0-9A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ])"
 _BOUNDARY = f"(?!(?<={_LETTER}){_LETTER})"
-_FIRST_UNSPACED = "\\u0e00"  # Thai, and further on Japanese and Chinese
+_FIRST_UNSPACED = "\u0e00"  # Thai, and further on Japanese and Chinese
 _ANY_LETTER = re.compile(r"[^\W\d_]")
 _SPACE = r"[\s_*>-]{1,12}"
 _LINK = rf"\s*+(?:{LINK}++|[A-Z]++[- ]?\d++)\s*+"
