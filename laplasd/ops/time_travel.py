@@ -54,7 +54,7 @@ def history(context: ReadContext, given: History) -> timeline.Commits:
     for path in sorted(describing - {own}):
         versions = past.versions(context.contents, path, context.position)
         names = [card.label, *card.aliases]
-        changes += timeline.changes_about(context.contents, versions, names, settings)
+        changes += timeline.changes_about(past, context.contents, versions, names, settings)
     changes.sort(key=lambda change: -change.commit.seq)
     return timeline.page(changes, given.limit)
 
@@ -145,7 +145,7 @@ def provenance(context: ReadContext, card: Card) -> dict[str, str] | None:
 def _blamer(context: ReadContext) -> Blamer | None:
     vault = context.vault
     return (
-        Blamer(context.contents, vault.past.change_index, vault.settings, context.position)
+        Blamer(vault.past, context.contents, vault.settings, context.position)
         if context.position
         else None
     )

@@ -1,6 +1,6 @@
-"""Another version of the vault, such as a past one, built beside the live index.
+"""Builds another version of the vault beside the live index: a past one, or a redacted one.
 
-Only the files that differ from the live ones are parsed, and only they are indexed again.
+It shares the facts and the indexed text of every file that is the same in the live index.
 """
 
 import threading
@@ -12,8 +12,9 @@ from laplasd_indexer.cache import CachedFile
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.index import Index
-from laplasd_indexer.index.reading import read_file, searchable
+from laplasd_indexer.index.reading import NAME_ONLY, read_file, searchable
 from laplasd_indexer.index.revision import Revision
+from laplasd_indexer.index.version_cache import VersionCache
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.search.text_index import TextIndex
@@ -23,16 +24,20 @@ from laplasd_indexer.syntax.paths import is_parsed
 
 
 class Snapshot:
-    """Shows one version of the vault at a time. Moving to another costs what differs."""
+    """Shows one version of the vault at a time. Moving to another costs as much as they differ.
 
-    def __init__(self, live: Index) -> None:
+    With a `cache`, the facts of the notes that it parses are kept for later versions and runs.
+    """
+
+    def __init__(self, live: Index, cache: VersionCache | None = None) -> None:
         self._live = live._revisions
+        self._cache = cache
         self._lock = threading.Lock()  # held while moving or indexing text, never during a query
         self._clear(self._live.latest.graph.settings)
 
     @contextmanager
     def view(self, source: Source, digests: Mapping[str, bytes]) -> Iterator[InternalView]:
-        """`digests` lists the source's files, each with the `content_digest` of its bytes."""
+        """Opens a view of `source`. `digests` has the `content_digest` of each of its files."""
         with ExitStack() as reading:
             with self._lock:
                 settings = self._live.latest.graph.settings
@@ -53,7 +58,7 @@ class Snapshot:
         self._searched: tuple[int, Mapping[str, bytes], Corpus] | None = None
 
     def _corpus(self, source: Source, digests: Mapping[str, bytes], settings: Settings) -> Corpus:
-        """Joins the live text, less what this version lacks, to the text that only it has."""
+        """Combines the live text index, without the files that differ, with an index of those."""
         with self._lock:
             with self._live.read() as live:
                 number, shards = live.number, live.corpus.shards
@@ -80,18 +85,25 @@ class Snapshot:
         return Shard(text.searcher, compounds=text.compounds)
 
     def _move_to(self, source: Source, digests: Mapping[str, bytes]) -> None:
-        before = self._revisions.latest
-        changed = {
-            path: _shared(self._live.latest, path, digest)
-            or read_file(source, path, None, None, before.graph.settings).entry
-            for path, digest in digests.items()
-            if self._digests.get(path) != digest
-        }
+        before, shown = self._revisions.latest, self._digests
+        differing = {path: digest for path, digest in digests.items() if shown.get(path) != digest}
+        changed = self._entries(source, differing)
         with self._revisions.write(before.reader_timeout) as revision:
-            revision.apply(changed, self._digests.keys() - digests.keys())
+            revision.apply(changed, shown.keys() - digests.keys())
         self._digests = digests
+
+    def _entries(self, source: Source, digests: Mapping[str, bytes]) -> dict[str, CachedFile]:
+        """Returns these files' facts: from the live index, else from the cache, else by parsing."""
+        live = self._live.latest
+        settings = live.graph.settings
+        found = {p: file for p, digest in digests.items() if (file := _shared(live, p, digest))}
+        missing = {path: digest for path, digest in digests.items() if path not in found}
+        if self._cache and missing:
+            return found | self._cache.read(source, missing, settings)
+        return found | {p: read_file(source, p, None, None, settings).entry for p in missing}
 
 
 def _shared(live: Revision, path: str, digest: bytes) -> CachedFile | None:
+    """Returns the live entry if it is of the same bytes, or does not depend on them."""
     file = live.files.get(path)
-    return file if file and file.digest == digest else None
+    return file if file and file.digest in (digest, NAME_ONLY) else None

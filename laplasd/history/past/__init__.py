@@ -1,1 +1,1 @@
-"""Read the past from git's objects, with no checkout."""
+"""Reads a vault's history from git's objects, with no checkout, and restores from it."""

@@ -1,100 +1,88 @@
-"""Which commit first stated a field or edge as it stands now."""
+"""Finds the commit that first stated a field or an edge as it stands now.
+
+It walks back through a note's versions. As long as a version has the statement's lines unchanged,
+the statement is there too, so only the versions that rewrote those lines need their facts.
+"""
 
 from functools import cache, partial
 from typing import NamedTuple
 
 from laplasd.history.contents import Contents
-from laplasd.history.past.change_index import Change, ChangeIndex, Commit
-from laplasd.history.past.past import read_blob
-from laplasd.history.trees import tree_of, version_at
+from laplasd.history.past.change_index import Change, Commit
+from laplasd.history.past.past import Past, committed_version, read_blob
 from laplasd_indexer import Settings
 from laplasd_indexer.index.comparing import Signature, Statement, signature
 from laplasd_indexer.syntax.facts import Edge, Field
-from laplasd_indexer.syntax.parse import decode, parse
 
 MAX_LINES_ABOVE = 50
-_UNWORDED = b"\xff" * 64  # in no text, so its statement is sought by parsing
+_NEVER_FOUND = b"\xff" * 64  # no text holds this, so the statement is looked for in the facts
 
 
-class _Text(NamedTuple):
+class _NoteVersion(NamedTuple):
     path: str
     blob: str
 
 
 class Blamer:
-    def __init__(
-        self, contents: Contents, change_index: ChangeIndex, settings: Settings, at: Commit
-    ) -> None:
-        self._contents = contents
-        self._change_index = change_index
-        self._settings = settings
+    """Traces statements back from the commit `at`. It keeps what it reads, so use it briefly."""
+
+    def __init__(self, past: Past, contents: Contents, settings: Settings, at: Commit) -> None:
         self.at = at
-        self._makers: dict[str, dict[str, list[Change]]] = {}  # by path and blob, newest first
-        self._holds: dict[tuple[str, bytes], bool] = {}  # by blob and wording
-        self._data: dict[str, bytes] = {}
-        self._wordings: dict[_Text, dict[Signature, bytes]] = {}
+        self._past, self._contents, self._settings = past, contents, settings
+        self._changes_by_blob = cache(self._changes_by_blob_of)
+        self._data = cache(self._read)
+        self._has = cache(lambda version, excerpt: excerpt in self._data(version))
+        self._excerpts = cache(self._excerpts_of)
 
     def origin(self, statement: Statement) -> Commit | None:
-        """None if it is not committed yet."""
-        store, path = self._contents.store, statement.path
-        version = version_at(
-            store, tree_of(store, self.at.sha), self._contents.repository.prefix + path
-        )
-        wording = version and self._wording(_Text(path, version.blob), statement.signature)
-        if not version or not wording:
+        """Returns None if the statement is not committed yet."""
+        path, wanted = statement.path, statement.signature
+        committed = committed_version(self._contents, self.at.sha, path)
+        excerpt = committed and self._excerpts(_NoteVersion(path, committed.blob)).get(wanted)
+        if not committed or not excerpt:
             return None
-        blob, before, origin = version.blob, self.at.seq + 1, None
-        while change := next((c for c in self._made_by(path, blob) if c.commit.seq < before), None):
-            origin, before = change.commit, change.commit.seq
+        blob, origin = committed.blob, None
+        while change := self._change_that_wrote(path, blob, origin):
+            origin = change.commit
             for old in change.old:
-                text = _Text(change.from_path or change.path, old)
-                # Parsing is needed only where the statement's own lines were rewritten.
-                is_kept = self._has(text, wording)
-                if found := wording if is_kept else self._wording(text, statement.signature):
-                    blob, wording = old, found
+                version = _NoteVersion(change.from_path or change.path, old)
+                is_kept = self._has(version, excerpt)
+                if found := excerpt if is_kept else self._excerpts(version).get(wanted):
+                    blob, excerpt = old, found
                     break
             else:
                 break
         return origin
 
-    def _made_by(self, path: str, blob: str) -> list[Change]:
-        if path not in self._makers:
-            self._makers[path] = {}
-            for change in self._change_index.versions(path, self.at.seq):
-                self._makers[path].setdefault(change.new or "", []).append(change)
-        return self._makers[path].get(blob, [])
+    def _change_that_wrote(self, path: str, blob: str, before: Commit | None) -> Change | None:
+        changes = self._changes_by_blob(path).get(blob, ())
+        return next((each for each in changes if not before or each.commit.seq < before.seq), None)
 
-    def _has(self, text: _Text, wording: bytes) -> bool:
-        if (text.blob, wording) not in self._holds:
-            self._holds[text.blob, wording] = wording in self._read(text)
-        return self._holds[text.blob, wording]
+    def _changes_by_blob_of(self, path: str) -> dict[str | None, list[Change]]:
+        found: dict[str | None, list[Change]] = {}
+        for change in self._past.versions(self._contents, path, self.at):
+            found.setdefault(change.new, []).append(change)
+        return found
 
-    def _read(self, text: _Text) -> bytes:
-        if text.blob not in self._data:
-            self._data[text.blob] = b"\n" + read_blob(self._contents, *text) + b"\n"
-        return self._data[text.blob]
+    def _read(self, version: _NoteVersion) -> bytes:
+        return b"\n" + read_blob(self._contents, *version) + b"\n"
 
-    def _wording(self, text: _Text, wanted: Signature) -> bytes | None:
-        if text not in self._wordings:
-            data = self._read(text)[1:-1]
-            try:
-                facts, _ = parse(text.path, decode(data), self._settings)
-            except UnicodeDecodeError:
-                return None
-            lines = [b"\n", *(data + b"\n").splitlines(keepends=True)]
-            stated: tuple[Field | Edge, ...] = (*facts.fields, *facts.edges)
-            around = cache(partial(_lines_around, lines))  # one line may state many things
-            self._wordings[text] = {
-                signature(facts, each): around(
-                    each.line, isinstance(each, Field) and each.is_property
-                )
-                for each in stated
-            }
-        return self._wordings[text].get(wanted)
+    def _excerpts_of(self, version: _NoteVersion) -> dict[Signature, bytes]:
+        """Maps each statement of a version to the lines that state it."""
+        facts = self._past.facts(self._contents, *version, self._settings)
+        if facts is None:
+            return {}
+        lines = self._data(version).splitlines(keepends=True)
+        around = cache(partial(_lines_around, lines))  # one line may state many things
+        stated: tuple[Field | Edge, ...] = (*facts.fields, *facts.edges)
+        return {
+            signature(facts, each): around(each.line, isinstance(each, Field) and each.is_property)
+            for each in stated
+        }
 
 
 def _lines_around(lines: list[bytes], line: int, is_property: bool) -> bytes:
-    """With the line above, which may give its subject, and for a property, all of its value."""
+    """Returns a line with those above that may give its subject, and a property's whole value."""
     start, end = line - 1, line + 1
     if is_property:
         while end < len(lines) and lines[end].startswith((b" ", b"\t", b"- ")):
@@ -103,5 +91,5 @@ def _lines_around(lines: list[bytes], line: int, is_property: bool) -> bytes:
     while start > 0 and lines[start].startswith((b" ", b"\t", b">>")):
         start -= 1
         if line - start > MAX_LINES_ABOVE:
-            return _UNWORDED
+            return _NEVER_FOUND
     return b"".join(lines[start:end])

@@ -6,19 +6,26 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 
+from pathlib import Path
+
 import pygit2
 
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change, ChangeIndex, Commit
-from laplasd.history.past.tree_source import TreeSource
+from laplasd.history.past.read_ahead import ReadAhead
+from laplasd.history.past.tree_source import BlobSource, TreeSource
 from laplasd.history.repository import RepoLocator, commit_of
 from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd.system import locations
-from laplasd_indexer import Index
+from laplasd_indexer import Index, Settings
 from laplasd_indexer.index.snapshot import Snapshot
+from laplasd_indexer.index.version_cache import VersionCache
 from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.periods import read_period
+
+READ_AHEAD_AFTER = 200  # versions that one query had to parse
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _HOW_TO_NAME = (
@@ -31,9 +38,12 @@ class Past:
     """Reads one vault's history from git's objects, with no checkout."""
 
     def __init__(self, locator: RepoLocator, index: Index) -> None:
-        self.change_index = ChangeIndex(f"{locations.cache_folder(locator.root)}/history.db")
+        cache = locations.cache_folder(locator.root)
+        self.change_index = ChangeIndex(f"{cache}/history.db")
         self._locator = locator
-        self._snapshot = Snapshot(index)
+        self._facts = VersionCache(Path(cache, "versions"))
+        self._read_ahead = ReadAhead(locator.root, Path(cache, "versions"))
+        self._snapshot = Snapshot(index, self._facts)
         self._lock = threading.Lock()
         self._last: TreeSource | None = None
 
@@ -90,8 +100,21 @@ class Past:
         """Opens the graph and the text index as they were at a commit."""
         with self._lock:
             source = self._last = TreeSource(contents, commit, self._last)
+            parsed = self._facts.parsed
             with self._snapshot.view(source, source.digests) as view:
+                if self._facts.parsed - parsed >= READ_AHEAD_AFTER:
+                    self._read_ahead.start(view.graph.settings)
                 yield view
+
+    def facts(self, contents: Contents, path: str, blob: str, settings: Settings) -> Facts | None:
+        """Returns what one version of a note states."""
+        digests = {path: bytes.fromhex(blob)}
+        return self._facts.read(BlobSource(contents, digests), digests, settings)[path].facts
+
+    def close(self) -> None:
+        self._read_ahead.stop()
+        self._facts.close()
+        self.change_index.close()
 
 
 def committed_version(contents: Contents, commit: str | None, path: str) -> Version | None:

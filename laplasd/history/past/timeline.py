@@ -1,16 +1,16 @@
 """Lists the commits of the vault, of a note, or of an entity that several files describe."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby, islice
 
 from msgspec import Struct
 
 from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import Change, ChangeIndex
-from laplasd.history.past.past import read_blob
+from laplasd.history.past.past import Past, read_blob
 from laplasd_indexer import Settings
 from laplasd_indexer.syntax.names import escape, normalize_name
-from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.spelling import spell
 from laplasd_indexer.syntax.titles import file_title
 
@@ -58,21 +58,18 @@ def former_path(change_index: ChangeIndex, name: str, settings: Settings) -> str
 
 
 def changes_about(
-    contents: Contents, changes: Iterable[Change], names: list[str], settings: Settings
+    past: Past, contents: Contents, changes: Iterable[Change], names: list[str], settings: Settings
 ) -> list[Change]:
     """Keeps the changes that added or removed a field or an edge with one of these names."""
     links = [normalize_name(f"[[{escape(name)}]]") for name in names]
-    known: dict[str | None, set[str]] = {None: set(), "": set()}
 
+    @cache
     def stated(path: str, blob: str | None) -> set[str]:
-        if blob not in known:
-            text = decode(read_blob(contents, path, blob).decode(errors="replace").encode())
-            is_named = any(normalize_name(name) in normalize_name(text) for name in names)
-            facts = spell(parse(path, text, settings)[0]) if is_named else ()
-            known[blob] = {
-                fact for fact in facts if any(link in normalize_name(fact) for link in links)
-            }
-        return known[blob]
+        text = normalize_name(read_blob(contents, path, blob).decode(errors="replace"))
+        is_named = any(normalize_name(name) in text for name in names)
+        facts = past.facts(contents, path, blob, settings) if blob and is_named else None
+        statements = spell(facts) if facts else ()
+        return {each for each in statements if any(link in normalize_name(each) for link in links)}
 
     return [
         change

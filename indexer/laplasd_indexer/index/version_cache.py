@@ -1,0 +1,116 @@
+"""Keeps the facts of past versions of notes on disk, by blob id, so that each is parsed once."""
+
+import logging
+import shutil
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import msgpack
+
+from laplasd_indexer.cache import CachedFile, fingerprint
+from laplasd_indexer.index.reading import read_file
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.source import Source
+from laplasd_indexer.syntax.facts import Facts
+
+log = logging.getLogger(__name__)
+
+MAX_VERSIONS = 200_000  # past it, those that were stored first are dropped
+
+_TABLES = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS versions (
+    digest BLOB, path TEXT, facts BLOB, checksum INTEGER, UNIQUE (digest, path)
+);
+"""
+_LOOKUP = "SELECT facts, checksum FROM versions WHERE digest = ? AND path = ?"
+
+_decode_facts = msgpack.Decoder(Facts).decode
+
+
+class VersionCache:
+    """Maps a note's path and digest to its facts. `folder` is its own, and it may empty it.
+
+    Any thread may use it. If it cannot be read or written, every version is parsed.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.parsed = 0  # versions that this instance had to parse
+        self._folder = folder
+        self._lock = threading.Lock()
+        self._db: sqlite3.Connection | None = None
+        self._settings: Settings | None = None
+
+    def read(
+        self, source: Source, digests: Mapping[str, bytes], settings: Settings
+    ) -> dict[str, CachedFile]:
+        """Returns an entry for each of these files, and parses those that it has not seen."""
+        known = self._load(digests, settings)
+        found = {path: CachedFile(None, digests[path], facts) for path, facts in known.items()}
+        parsed = {}
+        for path in digests.keys() - known.keys():
+            file = found[path] = read_file(source, path, None, None, settings).entry
+            if file.facts and not file.problem:  # a problem, such as a locked filter, may pass
+                parsed[path, digests[path]] = file.facts
+        if parsed:
+            self.parsed += len(parsed)
+            self._store(parsed, settings)
+        return found
+
+    def close(self) -> None:
+        with self._lock:
+            self._disconnect()
+
+    def _load(self, digests: Mapping[str, bytes], settings: Settings) -> dict[str, Facts]:
+        found = {}
+        with self._lock, self._discarded_on_error():
+            db = self._connection(settings)
+            with db:
+                db.execute("BEGIN")  # one read transaction is far quicker than one for each row
+                for path, digest in digests.items():
+                    row = db.execute(_LOOKUP, (digest, path)).fetchone()
+                    if row and isinstance(row[0], bytes) and zlib.crc32(row[0]) == row[1]:
+                        found[path] = _decode_facts(row[0])
+        return found
+
+    def _store(self, versions: Mapping[tuple[str, bytes], Facts], settings: Settings) -> None:
+        packed = ((*version, msgpack.encode(facts)) for version, facts in versions.items())
+        rows = [(digest, path, data, zlib.crc32(data)) for path, digest, data in packed]
+        with self._lock, self._discarded_on_error(), self._connection(settings) as db:
+            db.executemany("REPLACE INTO versions VALUES (?, ?, ?, ?)", rows)
+            db.execute(
+                "DELETE FROM versions WHERE rowid <= (SELECT max(rowid) FROM versions) - ?",
+                (MAX_VERSIONS,),
+            )
+
+    def _connection(self, settings: Settings) -> sqlite3.Connection:
+        """Opens the file for these settings and this release, and deletes any other."""
+        if self._db is None or settings != self._settings:
+            self._disconnect()
+            file = self._folder / f"{fingerprint(settings).hex()[:16]}.db"
+            if not file.exists():
+                shutil.rmtree(self._folder, ignore_errors=True)
+                self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._folder.mkdir(mode=0o700, exist_ok=True)
+            self._db, self._settings = sqlite3.connect(file, check_same_thread=False), settings
+            self._db.executescript(_TABLES)
+        return self._db
+
+    @contextmanager
+    def _discarded_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            log.info("discarding the facts of past versions: %s", error)
+            self._disconnect()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
