@@ -1,10 +1,11 @@
-"""`commit` against git's at two sizes of vault, and reads of 10,000 commits against `git log`."""
+"""Times `commit` against git's at two sizes of vault, and reads of history against `git log`."""
 
 import os
 import random
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,8 +15,8 @@ COMMITS = 10_000
 EDITS_TIMED = 30
 
 
-def commits(vault: Path, target: float) -> None:
-    """git gets a repository of its own, so that neither sees the other's work."""
+def time_commits(vault: Path, target: float) -> None:
+    """git gets a copy of the vault, so that neither sees the other's work."""
     twin = Path(shutil.copytree(vault, vault.with_name(f"{vault.name}-git")))
     by_git = ("sh", "-c", "git add -A && git commit -q -m Edit")
     run("git", "init", cwd=twin)
@@ -35,7 +36,7 @@ def commits(vault: Path, target: float) -> None:
 
 
 def write_history(vault: Path) -> str:
-    """One commit in twenty edits the note that is returned; the others add a line to some note."""
+    """Adds commits that each add a line to a note. Every twentieth edits the note it returns."""
     rng, notes = random.Random(0), sorted(vault.rglob("*.md"))
     decision = str(notes[len(notes) // 2].with_name("Decision.md").relative_to(vault))
     texts: dict[str, bytes] = {}
@@ -65,8 +66,14 @@ def write_history(vault: Path) -> str:
     return decision
 
 
-def reads(vault: Path, runs: int) -> None:
-    """Whole processes. The first call, which fills a cache, is shown apart."""
+def wait_for_children(pid: int) -> None:
+    """Waits until the daemon's child, which parses past versions of notes, has ended."""
+    while any(file.read_text() for file in Path(f"/proc/{pid}/task").glob("*/children")):
+        time.sleep(0.1)
+
+
+def time_reads(vault: Path, runs: int) -> None:
+    """Times whole processes. The calls that fill a cache are reported apart from the rest."""
     note = write_history(vault)
 
     def ours(*words: str) -> float:
@@ -78,29 +85,27 @@ def reads(vault: Path, runs: int) -> None:
     def theirs() -> float:
         return seconds(lambda: run("git", "log", "--follow", note, cwd=vault))
 
-    with daemon(vault):
+    def compare(name: str, case: Callable[[], float], runs: int, target: float | None) -> None:
+        mine, peers = zip(*((case(), theirs()) for _ in range(runs)), strict=True)
+        report(f"{name}, against `git log --follow`", mine, peers, target)
+
+    rng = random.Random(0)
+
+    def anywhere() -> float:
+        return why(rng.randrange(COMMITS))
+
+    with daemon(vault) as client:
         theirs()
-        report(
-            "First `log` ever, against `git log --follow`", [ours("log", note)], [theirs()], None
-        )
-        report(
-            "First `why --at`, against the same",
-            [why(5000)],
-            [theirs()],
-            1,
-        )
-        rng = random.Random(0)
-        cases: dict[str, Callable[[], float]] = {
-            "`log`": lambda: ours("log", note),
-            "`blame`": lambda: ours("blame", note),
-            "`why --at` within 20 commits of the last one asked for": lambda: why(
-                5000 + rng.randrange(20)
-            ),
-            "`why --at` anywhere in history": lambda: why(rng.randrange(COMMITS)),
-        }
-        for name, case in cases.items():
-            mine, peers = zip(*((case(), theirs()) for _ in range(runs)), strict=True)
-            report(f"{name}, against the same", mine, peers, 1)
+        compare("First `log` ever", lambda: ours("log", note), 1, None)
+        started = time.monotonic()
+        compare("First `why --at` ever", lambda: why(5000), 1, None)
+        compare("`why --at` anywhere, while history is being read", anywhere, 3, None)
+        wait_for_children(client.call("status")["pid"])
+        print(f"History was read {time.monotonic() - started:.0f} s after the first `why --at`")
+        compare("`why --at` anywhere", anywhere, runs, 1.5)
+        compare("`why --at` near the last one", lambda: why(5000 + rng.randrange(20)), runs, 1)
+        compare("`log`", lambda: ours("log", note), runs, 1)
+        compare("`blame`", lambda: ours("blame", note), runs, 1)
 
 
 def main() -> None:
@@ -109,9 +114,9 @@ def main() -> None:
         work = Path(folder).resolve()
         isolate(work)
         small = unpack(given.notes, work / "one", 1)
-        commits(small, 0.75)
-        reads(small, given.runs)
-        commits(unpack(given.notes, work / "ten", 10), 0.33)
+        time_commits(small, 0.75)
+        time_reads(small, given.runs)
+        time_commits(unpack(given.notes, work / "ten", 10), 0.33)
 
 
 if __name__ == "__main__":

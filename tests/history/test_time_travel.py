@@ -171,7 +171,7 @@ def test_restore_writes_only_a_new_file_inside_the_vault(story, copy):
     assert error.value.code == "invalid"
 
 
-def test_the_chronicle_survives_damage_and_a_reset(story):
+def test_the_change_index_survives_damage_and_a_reset(story):
     assert len(story.ask("history")["commits"]) == 4
     story.git("reset", "--hard", "HEAD~2")
     assert len(story.ask("history")["commits"]) == 2
