@@ -73,7 +73,7 @@ class Selection(Generic[Item]):
         self.items = [item for item, value in valued if condition.holds(value)]
         values = [value for _, value in valued if value is not None]
         if valued and not values:
-            self.notices.append(f"Nothing here has “{key}”. Check how the key is spelled.")
+            self.notices.append(f"Nothing here has “{key}”, so it cannot be compared.")
         elif values and not self.items and not any(map(condition.can_compare, values)):
             self.notices.append(
                 f"No “{key}” can be compared with “{condition.wanted}”. Numbers compare with "

@@ -12,7 +12,7 @@ MAX_PASSAGE = 600  # characters
 def added_lines(before: bytes, after: bytes) -> set[str]:
     """Returns the lines that `after` gained, stripped. A line that only moved is not new."""
     old, new = (Counter(map(str.strip, text_lines(data))) for data in (before, after))
-    return set(new - old) - {""}
+    return set(new - old) - {"", "-"}  # Logseq leaves empty bullets
 
 
 def passages_of(path: str, before: bytes, text: bytes, added: set[str]) -> Iterator[Passage]:
