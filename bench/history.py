@@ -15,7 +15,7 @@ COMMITS = 10_000
 EDITS_TIMED = 30
 
 
-def time_commits(vault: Path, target: float) -> None:
+def commits(vault: Path, target: float) -> None:
     """git gets a copy of the vault, so that neither sees the other's work."""
     twin = Path(shutil.copytree(vault, vault.with_name(f"{vault.name}-git")))
     by_git = ("sh", "-c", "git add -A && git commit -q -m Edit")
@@ -72,7 +72,7 @@ def wait_for_children(pid: int) -> None:
         time.sleep(0.1)
 
 
-def time_reads(vault: Path, runs: int) -> None:
+def reads(vault: Path, runs: int) -> None:
     """Times whole processes. The calls that fill a cache are reported apart from the rest."""
     note = write_history(vault)
 
@@ -114,9 +114,9 @@ def main() -> None:
         work = Path(folder).resolve()
         isolate(work)
         small = unpack(given.notes, work / "one", 1)
-        time_commits(small, 0.75)
-        time_reads(small, given.runs)
-        time_commits(unpack(given.notes, work / "ten", 10), 0.33)
+        commits(small, 0.75)
+        reads(small, given.runs)
+        commits(unpack(given.notes, work / "ten", 10), 0.33)
 
 
 if __name__ == "__main__":
