@@ -95,7 +95,9 @@ class Search:
         """Yields each entity once, in order."""
         seen: set[str] = set()
         last = 0.0
-        for attempt in attempts(self._query, self._corpus, seen, any_word=self._any_word):
+        is_ranked = self._sort == "relevance"
+        tried = attempts(self._query, self._corpus, seen, any_word=self._any_word, is_ranked=is_ranked)
+        for attempt in tried:
             conditions = Conditions(self._graph, attempt.tree, self._regex_budget)
             plan = Plan(self._corpus, attempt.tree, attempt.typed, self._query.text)
             highlighter, scale = None, None if seen else 1.0
@@ -114,7 +116,7 @@ class Search:
                         entity, last, candidate.document, scope, attempt.matched, highlighter
                     )
                 candidate.forget_text()
-            if seen and self._sort != "relevance":
+            if seen and not is_ranked:
                 return
 
     def _ordered(self, plan: Plan, conditions: Conditions, seen: set[str], expected: int) -> Ranked:

@@ -32,7 +32,8 @@ MAX_COMPOUNDS = 40
 MAX_GUESSED_WORDS = 8
 ONE_TYPO, TWO_TYPOS, TOO_LONG = 4, 8, 30  # letters in a word
 MIN_INSIDE = 3
-SENTENCE = 4  # words
+FEW_WORDS = 3  # from this many on, notes with some of the words follow those with all
+SENTENCE, LONG_SENTENCE = 4, 6  # words, without stop words and with them
 
 _QUESTION = re.compile(
     r"\s*(?:how|what|why|when|where|which|who)\b(?: +\S+){2}|.*\S .*[?？]\s*$", re.I
@@ -50,33 +51,39 @@ class Attempt(NamedTuple):
 
 
 def attempts(
-    query: ParsedQuery, corpus: Corpus, found: Sized, *, any_word: bool
+    query: ParsedQuery, corpus: Corpus, found: Sized, *, any_word: bool, is_ranked: bool
 ) -> Iterator[Attempt]:
     """Yields attempts from the likeliest on, each only when the caller wants more hits.
 
     `found` is the caller's collection of hits so far. The wilder guesses need it to be empty.
     """
     tree, typed = query.tree, sought_words(query.tree)
+    if any_word:
+        yield _some_of(tree)
+        return
     free = [words for words in typed if not words.is_quoted]
-    if any_word or _is_loose(query, free):
-        yield _some_of(_with_corrections(tree, free, corpus) if not any_word else tree)
+    plain = [node for node in conjuncts(tree) if isinstance(node, Words) and not node.is_quoted]
+    telling = sum(not _is_stop_word(words) for words in plain)
+    is_being_typed = bool(free) and free[-1].text[-1].isalpha() and query.text.endswith(free[-1].text)
+    is_sentence = is_ranked and (telling >= SENTENCE or len(plain) >= LONG_SENTENCE)
+    if is_sentence or (plain and _QUESTION.match(query.text)):
+        guessed = {words: _corrected(words, corpus) for words in _unknown(free, corpus)}
+        if is_being_typed and free[-1] in guessed:
+            guessed[free[-1]] = _completed(guessed[free[-1]], corpus)
+        yield _some_of(_with_changes(tree, guessed))
         return
     yield Attempt("exact", tree, typed)
-    if free and free[-1].text[-1].isalpha() and query.text.endswith(free[-1].text):
+    if is_being_typed:
         yield from _changed("prefix", tree, {free[-1]: _completed(free[-1], corpus)})
     if len(free) <= MAX_GUESSED_WORDS:
         yield from _changed("inside", tree, {w: _compounded(w, corpus) for w in free})
     for attempt in () if found else _last_resorts(tree, free, corpus):
         yield attempt
         if found:
-            return
-
-
-def _is_loose(query: ParsedQuery, free: list[Words]) -> bool:
-    """Tells whether it is a question or a sentence, of which a note need not have every word."""
-    if len(free) > SENTENCE + 1 and any(map(_is_stop_word, free)):
-        return True
-    return bool(free) and _QUESTION.match(query.text) is not None
+            break
+    if telling >= FEW_WORDS or (not found and sum(map(_word_count, plain)) >= SENTENCE):
+        corrected = {words: _corrected(words, corpus) for words in _unknown(free, corpus)}
+        yield _some_of(_with_changes(tree, corrected))
 
 
 def _last_resorts(tree: Node, free: list[Words], corpus: Corpus) -> Iterator[Attempt]:
@@ -87,23 +94,20 @@ def _last_resorts(tree: Node, free: list[Words], corpus: Corpus) -> Iterator[Att
         yield from _changed("inside", tree, {w: _inside(w) for w in free})
         if len(unknown) < len(free):
             yield from _changed("typo", tree, {w: _corrected(w, corpus) for w in free})
-    if sum(map(_word_count, free)) >= SENTENCE:
-        yield _some_of(_with_corrections(tree, free, corpus))
 
 
 def _unknown(free: list[Words], corpus: Corpus) -> list[Words]:
     return [w for w in free if not all(map(corpus.count, w.spellings[0]))][:MAX_GUESSED_WORDS]
 
 
-def _with_corrections(tree: Node, free: list[Words], corpus: Corpus) -> Node:
-    corrections = {words: _corrected(words, corpus) for words in _unknown(free, corpus)}
-    return respelled(tree, lambda words: corrections.get(words, words))
+def _with_changes(tree: Node, changes: dict[Words, Words]) -> Node:
+    return respelled(tree, lambda words: changes.get(words, words))
 
 
 def _changed(matched: Matched, tree: Node, changes: dict[Words, Words]) -> Iterator[Attempt]:
     """Yields the attempt with some words changed, unless they are all as they were."""
     if any(old != new for old, new in changes.items()):
-        tree = respelled(tree, lambda words: changes.get(words, words))
+        tree = _with_changes(tree, changes)
         yield Attempt(matched, tree, sought_words(tree))
 
 

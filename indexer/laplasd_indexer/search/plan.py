@@ -25,12 +25,12 @@ from laplasd_indexer.search.tree import (
 from laplasd_indexer.syntax.names import normalize_name
 
 # Bonuses, as multiples of the rarity of the words that earn them.
-IN_TITLE = 1.0
+IN_TITLE = 1.5
 IN_HEADING = 0.4
 IS_TITLE, IS_ALIAS = 3.0, 2.5
 NAMES_A_NOTE = 0.6  # some of a sentence's words are a note's whole name
 ADJACENT = 0.2
-PRESENT = 0.8  # for each of a sentence's words, so that having more of them counts most
+PRESENT = 0.2  # for each of a sentence's words that a note has
 IS_NAME_AS_WRITTEN = 1.0  # in points
 
 BONUS_STEP = 1 / 64  # so that a sum of bonuses can be told from rounding error
