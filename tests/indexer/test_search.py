@@ -36,13 +36,13 @@ def test_every_part_of_a_note_is_searched_and_the_title_counts_most():
             "property.md": "---\nkey: walrus\n---",
             "alias.md": "---\naliases: [walrus ivory]\n---",
             "Walrus.md": "",
-            "other.md": "---\nwalrus: only a key\n---",
+            "key.md": "---\nwalrus: 2027\n---",
         }
     )
     found = labels(view.find("walrus"))
     assert (found[0], sorted(found[1:-1]), found[-1]) == (
         "Walrus",
-        ["alias", "body", "heading", "property"],
+        ["alias", "body", "heading", "key", "property"],
         "template",
     )
 

@@ -24,6 +24,7 @@ from laplasd_indexer.search.tree import (
 )
 from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, is_in
 from laplasd_indexer.syntax.names import comparable, members, normalize_name, unlink
+from laplasd_indexer.syntax.vocabulary import field_identity
 
 
 class Conditions:
@@ -83,8 +84,10 @@ class Conditions:
     def _is_fact(self, fact: Within, path: str, entity: str) -> bool:
         graph, scope = self._graph, fact.scope
         value = value_of(graph, entity, fact.key) if scope == "property" else None
+        if scope == "property" and value is None:
+            return self._is_empty_property(fact, entity)
         if scope == "property" and fact.node == ANYTHING:
-            return value is not None
+            return True
 
         def texts() -> list[str]:
             if scope in ("path", "file"):
@@ -108,7 +111,7 @@ class Conditions:
                 return has_type(graph, entity, leaf.text)
             if scope == "property" and not leaf.is_quoted:
                 if leaf.text == "null":
-                    return value is None
+                    return False
                 if asked := conditions(leaf.text):
                     return any(all(compares(v, *c) for c in asked) for v in comparable(value))
             return any(
@@ -116,6 +119,19 @@ class Conditions:
             )
 
         return holds(fact.node, test)
+
+    def _is_empty_property(self, fact: Within, entity: str) -> bool:
+        """As in Obsidian, `[key]` finds a property with no value, and so does `[key:null]`."""
+        facts, key = self._graph.facts(entity), field_identity(fact.key)
+        values = [
+            f.value for f in (facts.empty_fields if facts else ()) if field_identity(f.key) == key
+        ]
+
+        def test(leaf: Leaf) -> bool:
+            is_null = isinstance(leaf, Words) and not leaf.is_quoted and leaf.text == "null"
+            return is_null and None in values
+
+        return bool(values) and holds(fact.node, test)
 
 
 def _is_of_facts(node: Node) -> bool:

@@ -96,7 +96,9 @@ class Search:
         seen: set[str] = set()
         last = 0.0
         is_ranked = self._sort == "relevance"
-        tried = attempts(self._query, self._corpus, seen, any_word=self._any_word, is_ranked=is_ranked)
+        tried = attempts(
+            self._query, self._corpus, seen, any_word=self._any_word, is_ranked=is_ranked
+        )
         for attempt in tried:
             conditions = Conditions(self._graph, attempt.tree, self._regex_budget)
             plan = Plan(self._corpus, attempt.tree, attempt.typed, self._query.text)
@@ -208,6 +210,3 @@ class Search:
             page=document.page or None,
             matched=match.matched,
         )
-
-
-Finding = Search

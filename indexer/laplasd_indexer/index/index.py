@@ -1,4 +1,8 @@
-"""The one reconciliation routine, shared by start-up, lost events and ordinary saves."""
+"""The live index of a vault, and the routine that makes it agree with the files.
+
+Start-up, lost events and ordinary saves all go through `Index.reconcile`. It reads the changed
+files in batches, stores each batch in the cache, and then publishes it as a new revision.
+"""
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -20,8 +24,8 @@ from laplasd_indexer.source import Listing, Source
 log = logging.getLogger(__name__)
 
 FIRST_BATCH = 500  # so that a first index soon has something to answer from
-BATCH = 10_000
-LIVE_BATCH = 100  # once it is ready, since a query waits while a batch is published
+BATCH_GROWTH, BATCH = 4, 10_000
+LIVE_BATCH = 100  # once the index is ready, so that no query waits long for a batch
 
 Progress = Callable[[int, int], None]
 
@@ -34,7 +38,7 @@ class Index:
     """
 
     def __init__(self, source: Source, settings: Settings, cache: Path | None = None) -> None:
-        self.parsed = 0  # files whose content was taken in by this instance
+        self.parsed = 0  # how many notes this instance has parsed
         self._source = source
         self._settings = settings
         self._folder = cache
@@ -70,7 +74,7 @@ class Index:
 
     @contextmanager
     def view(self) -> Iterator[InternalView]:
-        """Yields a `View` of one whole revision, which holds still until the block ends."""
+        """Yields a `View` of one whole revision, which does not change until the block ends."""
         with self._revisions.read() as now:
             yield InternalView(
                 now.graph, lambda: now.corpus, self._source, now.problems, now.number, now.ready
@@ -91,19 +95,19 @@ class Index:
         return len(self._unread_pdfs)
 
     def unread_pdfs(self) -> dict[str, int | None]:
-        """Each with its stamp. Reading one is slow, so it is left to the caller."""
+        """Returns each unread PDF's stamp. Reading one is slow, so that is left to the caller."""
         return self._unread_pdfs.copy()
 
     def supply_pages(
         self, path: str, stamp: int | None, pages: list[str], problem: str = ""
     ) -> None:
-        """The next `reconcile` of that path takes them in, unless the file has changed."""
+        """Gives a PDF's text to the next `reconcile` of its path, which drops it if it is stale."""
         self._pages[path] = stamp, pages, problem
 
     def reconcile(
         self, paths: Iterable[str] = ("",), progress: Progress | None = None
     ) -> list[str]:
-        """Make the index agree with the files at or below `paths`. Returns those that changed.
+        """Makes the index agree with the files at or below `paths`. Returns those that changed.
 
         `progress(done, total)` is called for each file that is read, and may raise to give up.
         """
@@ -146,6 +150,7 @@ class Index:
             found = self._source.scan(top)
             listing.stamps |= found.stamps
             listing.skipped |= found.skipped
+            listing.modified |= found.modified
         stale = [
             path
             for path, stamp in listing.stamps.items()
@@ -157,6 +162,8 @@ class Index:
         known = files if tops & self._folders else tops & files.keys()
         removed = {p for p in known if p not in listing.stamps and _is_covered(p, tops)}
         self._remember_folders(stale)
+        # People mostly look for what they wrote last, so a long run makes that searchable first.
+        stale.sort(key=lambda path: -listing.modified.get(path, 0))
 
         changed: list[str] = []
         usual = LIVE_BATCH if self.ready else BATCH
@@ -175,12 +182,12 @@ class Index:
             changed += [*altered, *sorted(gone)]
             if is_last:
                 return changed
-            done, size = done + size, usual
+            done, size = done + size, min(usual, size * BATCH_GROWTH)
 
     def _read(
         self, batch: list[str], listing: Listing, progress: Progress | None, done: int, total: int
     ) -> tuple[dict[str, CachedFile], list[str]]:
-        """The entries to store, and which of them have new content."""
+        """Reads a batch. Returns the entries to store, and the paths whose content is new."""
         self._is_open = False  # until it is stored, the text writer holds half a batch
         written, altered = {}, []
         for count, path in enumerate(batch, done):

@@ -1,12 +1,14 @@
-"""Turn one file into a cache entry, whatever is wrong with it."""
+"""Reads one file into a cache entry and its searchable documents, whatever is wrong with it."""
 
 import hashlib
 import logging
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import structs
 
 from laplasd_indexer.cache import CachedFile
+from laplasd_indexer.search.attachments import TEXT_READERS, attachment_document
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
@@ -23,11 +25,11 @@ UNREAD_PDF, READ_PDF, NAME_ONLY = b"unread", b"pages", b"file"
 
 class Reading(NamedTuple):
     entry: CachedFile
-    documents: list[Document] | None  # None: the content is as it was
+    documents: list[Document] | None  # None if the content has not changed
 
 
 def content_digest(data: bytes) -> bytes:
-    """Equal to git's id for these bytes, so a past version is known without reading it."""
+    """Returns git's id for these bytes, so that a past version is recognised without reading it."""
     digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
     digest.update(data)
     return digest.digest()
@@ -36,26 +38,26 @@ def content_digest(data: bytes) -> bytes:
 def read_file(
     source: Source, path: str, stamp: int | None, known: CachedFile | None, settings: Settings
 ) -> Reading:
-    def without_content(
-        marker: bytes, facts: Facts | None, problem: str, stamp: int | None
-    ) -> Reading:
-        entry = CachedFile(stamp, marker, facts, problem)
-        if known and (known.digest, known.problem) == (marker, problem):
-            return Reading(entry, None)
-        return Reading(entry, parse(path, "", settings)[1] if facts else [])
+    """Returns what a file holds now. `known` is its entry so far, if it has one."""
+
+    def unless_known(entry: CachedFile, documents: list[Document]) -> Reading:
+        is_known = known and (known.digest, known.problem) == (entry.digest, entry.problem)
+        return Reading(entry, None if is_known else documents)
 
     def by_title(problem: str, stamp: int | None = stamp) -> Reading:
-        """Its name can still be found and linked."""
-        return without_content(b"title", Facts(file_title(path, settings)), problem, stamp)
+        """A note that cannot be read can still be found by its name, and linked to."""
+        entry = CachedFile(stamp, b"title", Facts(file_title(path, settings)), problem)
+        return unless_known(entry, parse(path, "", settings)[1])
 
     if original := paths.original_of_copy(path):
         problem = f"A conflict copy of {original}. Merge what you need into that, then delete it."
-        return without_content(NAME_ONLY, None, problem, stamp)
-    if paths.is_pdf(path) and not paths.is_hidden(path, settings):
-        is_known = known is not None and known.digest == UNREAD_PDF
-        return Reading(CachedFile(stamp, UNREAD_PDF), None if is_known else [])
-    if not paths.is_parsed(path, settings) or paths.is_hidden(path, settings):
-        return without_content(NAME_ONLY, None, "", stamp)
+        return unless_known(CachedFile(stamp, NAME_ONLY, None, problem), [])
+    if paths.is_hidden(path, settings):
+        return unless_known(CachedFile(stamp, NAME_ONLY), [])
+    if not paths.is_parsed(path, settings):
+        marker, text = _attachment_text(source, path, settings)
+        documents = [] if paths.holds_statements(path) else [attachment_document(path, text)]
+        return unless_known(CachedFile(stamp, marker), documents)
     try:
         data = source.read(path, settings.max_note_bytes + 1)
     except FileNotFoundError:
@@ -82,8 +84,20 @@ def read_file(
     return Reading(CachedFile(stamp, digest, facts), documents)
 
 
+def _attachment_text(source: Source, path: str, settings: Settings) -> tuple[bytes, str]:
+    """Returns what stands in for the digest of a file that is no note, and its text if it has any.
+
+    That is never git's id for the file, so that no past or redacted view shares the text.
+    """
+    if read_text := TEXT_READERS.get(paths.extension(path)):
+        with suppress(OSError, UnicodeDecodeError):  # it is then found by its name alone
+            data = source.read(path, settings.max_note_bytes)
+            return NAME_ONLY + content_digest(data), read_text(decode(data))
+    return UNREAD_PDF if paths.is_pdf(path) else NAME_ONLY, ""
+
+
 def read_pages(path: str, stamp: int | None, pages: list[str], problem: str) -> Reading:
-    """A PDF is found by its name at its first page."""
+    """Makes a document of each page of a PDF. The first also holds the file's name."""
     documents = [
         Document(SELF, 1, paths.stem(path) if number == 1 else "", text, page=number)
         for number, text in enumerate(pages or [""], 1)
@@ -93,4 +107,5 @@ def read_pages(path: str, stamp: int | None, pages: list[str], problem: str) -> 
 
 
 def searchable(path: str, documents: list[Document], settings: Settings) -> list[Document]:
+    """Returns the documents, or none if the settings hide the file from search."""
     return [] if paths.is_listed(path, settings.hide_from_search) else documents

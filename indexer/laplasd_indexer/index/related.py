@@ -1,4 +1,4 @@
-"""Notes that are like an entity, and places that name it without a link. No model is used."""
+"""Finds notes that are like an entity, and lines that name it without a link, with no model."""
 
 import math
 import re
@@ -47,7 +47,7 @@ class Mention(Struct, order=True):
 
 
 def similar(view: InternalView, entity: str, k: int) -> list[Similar]:
-    """Ranked once by wording and once by shared links, with the two ranks fused."""
+    """Ranks notes once by their wording and once by shared links, and fuses the two rankings."""
     graph = view.graph
     own = find_entity(graph, entity)
     by_words = [
@@ -68,7 +68,7 @@ def similar(view: InternalView, entity: str, k: int) -> list[Similar]:
 
 
 def unlinked_mentions(view: InternalView, entity: str) -> list[Mention]:
-    """Lines of other notes with its label or an alias in their prose."""
+    """Returns the lines of other notes whose prose has the entity's label or an alias."""
     graph = view.graph
     own = find_entity(graph, entity)
     spellings = dict.fromkeys([graph.label(own), *graph.folded(own).aliases])
@@ -93,7 +93,7 @@ def _is_ordinary_note(graph: Graph, path: str) -> bool:
 
 
 def _prose(view: InternalView, path: str) -> tuple[str, str]:
-    """A note's text after a newline, and the same with its header, code and addresses blanked."""
+    """Returns a note's text after a newline, and the same with its header and code blanked out."""
     try:
         text = f"\n{view.read(path).text}\n"
     except QueryError:  # it has gone since it was indexed
@@ -107,7 +107,7 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
 
 
 def _key_words(view: InternalView, entity: str) -> str:
-    """Its name, and its frequent long words: in any language, the common ones are short."""
+    """Returns its name and its frequent long words. In any language, the common ones are short."""
     graph = view.graph
     prose = _prose(view, entity)[1][:TEXT_READ] if graph.facts(entity) else ""
     counts = Counter(_words(_blanked(_ADDRESS, prose)))
@@ -120,12 +120,12 @@ def _key_words(view: InternalView, entity: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """Scripts without spaces give pairs of characters."""
+    """Returns a text's words or, in a script without spaces, its pairs of characters."""
     return [pair or word for pair, word in _WORD.findall(text.lower())]
 
 
 def _shared_links(graph: Graph, entity: str) -> tuple[dict[str, float], dict[str, list[str]]]:
-    """For each note that links to what this one does, its Adamic-Adar weight and those labels."""
+    """Finds the notes that share link targets with it: their Adamic-Adar weights and the labels."""
     facts = graph.facts(entity)
     refs = facts.refs[:LINKS_COMPARED] if facts else ()
     targets = {graph.resolver.denote(ref, entity): ref for ref in refs}

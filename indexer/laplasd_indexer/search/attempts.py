@@ -28,7 +28,7 @@ from laplasd_indexer.search.vocabulary import stop_words
 Matched = Literal["exact", "prefix", "typo", "inside", "some"]
 
 MAX_SPELLINGS = 12  # guesses for one word
-MAX_COMPOUNDS = 40
+MANY_SPELLINGS = 40  # for compounds and syllables
 MAX_GUESSED_WORDS = 8
 ONE_TYPO, TWO_TYPOS, TOO_LONG = 4, 8, 30  # letters in a word
 MIN_INSIDE = 3
@@ -64,7 +64,9 @@ def attempts(
     free = [words for words in typed if not words.is_quoted]
     plain = [node for node in conjuncts(tree) if isinstance(node, Words) and not node.is_quoted]
     telling = sum(not _is_stop_word(words) for words in plain)
-    is_being_typed = bool(free) and free[-1].text[-1].isalpha() and query.text.endswith(free[-1].text)
+    is_being_typed = (
+        bool(free) and free[-1].text[-1].isalpha() and query.text.endswith(free[-1].text)
+    )
     is_sentence = is_ranked and (telling >= SENTENCE or len(plain) >= LONG_SENTENCE)
     if is_sentence or (plain and _QUESTION.match(query.text)):
         guessed = {words: _corrected(words, corpus) for words in _unknown(free, corpus)}
@@ -167,7 +169,7 @@ def _compounded(words: Words, corpus: Corpus) -> Words:
     if more or len(term) < MIN_LAST_PART or not (term.isascii() and term.isalpha()):
         return words
     compounds = _commonest_first(corpus.compounds_ending_in(term))
-    return _with(words, [(each,) for each in compounds], MAX_COMPOUNDS)
+    return _with(words, [(each,) for each in compounds], MANY_SPELLINGS)
 
 
 def _corrected(words: Words, corpus: Corpus) -> Words:
@@ -177,7 +179,10 @@ def _corrected(words: Words, corpus: Corpus) -> Words:
     number = unknown[0] if unknown else max(range(len(plain)), key=lambda n: len(plain[n]))
     word = plain[number]
     guesses: list[Phrase] = []
-    if word.isalpha() and ONE_TYPO - bool(unknown) <= len(word) < TOO_LONG:
+    # An accented word may be a syllable, as in Vietnamese: short, and one slip from many others.
+    is_accented = word.isascii() and not words.text.isascii()
+    shortest = 2 if is_accented else ONE_TYPO - bool(unknown)
+    if word.isalpha() and shortest <= len(word) < TOO_LONG:
         near = set(uncached_terms(" ".join(_slips(word))))
         counts = +Counter({term: corpus.count(term) for term in near})
         if not counts and len(word) >= TWO_TYPOS:
@@ -192,20 +197,20 @@ def _corrected(words: Words, corpus: Corpus) -> Words:
             guesses += (pair for pair in halves if all(map(corpus.count, pair)))
     spellings = [(*phrase[:number], *guess, *phrase[number + 1 :]) for guess in guesses]
     joined = terms("".join(plain)) if len(plain) == 2 and words.text[0].isascii() else ()
-    return _with(words, [*filter(None, [terms(split_humps(words.text)), joined]), *spellings])
+    respaced = filter(None, [terms(split_humps(words.text)), joined])
+    return _with(words, [*respaced, *spellings], MANY_SPELLINGS if is_accented else MAX_SPELLINGS)
 
 
 def _slips(word: str) -> Iterator[str]:
-    """Yields the word with a letter added or swapped and, unless it is short, lost or wrong."""
+    """Yields the word with a letter added, lost, wrong, or swapped with the next."""
     block = ord(max(word)) & ~0x7F
     others = (chr(code) for code in range(block, block + 0x80))
     letters = ascii_lowercase if word.isascii() else [c for c in others if c == c.lower()]
     for n in range(len(word) + 1):
         yield from (word[:n] + letter + word[n:] for letter in letters if letter.isalpha())
         yield word[:n] + word[n : n + 2][::-1] + word[n + 2 :]
-        if len(word) >= ONE_TYPO:
-            yield word[:n] + word[n + 1 :]
-            yield from (word[:n] + letter + word[n + 1 :] for letter in letters if letter.isalpha())
+        yield word[:n] + word[n + 1 :]
+        yield from (word[:n] + letter + word[n + 1 :] for letter in letters if letter.isalpha())
 
 
 def _inside(words: Words) -> Words:

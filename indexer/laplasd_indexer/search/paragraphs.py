@@ -22,6 +22,7 @@ _PROPERTY = re.compile(r"[^\s#-][^:]{0,80}+:")
 _LABEL = re.compile(
     r"[*_\[]{0,2}(?:\d\d?:\d\d\b|[^\W\d][\w.'-]*+(?: [\w.'-]++){0,2}[*_\]]{0,2}::?[*_]{0,2} )"
 )
+_SENTENCE_ENDS = (".", "!", "。")  # any other paragraph introduces the list that follows it
 _LETTER = re.compile(r"[^\W_]")
 _BREAKS = [
     re.compile(pattern) for pattern in (r"[.!?][\"”’)*]*+\s++|[。！？]", r"\n\s*+", r"[;,:] ", r" ")
@@ -68,7 +69,7 @@ def paragraphs(text: str, body_start: int = 0, first_line: int = 1) -> list[Para
         elif block.kind == "item":
             outer.append((block.depth, len(found) - 1))
         elif (block.kind == "row" and (len(found) < 2 or found[-2].kind != "row")) or (
-            block.kind == "prose" and written.rstrip("*_ ").endswith((":", "："))
+            block.kind == "prose" and not written.rstrip("*_ ").endswith(_SENTENCE_ENDS)
         ):
             outer.append((-1, len(found) - 1))
     return found

@@ -34,7 +34,7 @@ PRESENT = 0.2  # for each of a sentence's words that a note has
 IS_NAME_AS_WRITTEN = 1.0  # in points
 
 BONUS_STEP = 1 / 64  # so that a sum of bonuses can be told from rounding error
-MAX_NAMES = 64
+MAX_NAMES = 200
 MAX_NAME_WORDS = 3
 
 

@@ -71,9 +71,6 @@ class ParsedQuery:
         return tuple(each.spellings[0] for each in unwanted if isinstance(each, Words))
 
 
-Wanted = ParsedQuery
-
-
 def read_query(text: str, *, operators: bool = True, now: datetime | None = None) -> ParsedQuery:
     """Relative dates count from `now`, or from the clock."""
     reader = _Reader(now)

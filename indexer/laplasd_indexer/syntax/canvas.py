@@ -1,4 +1,4 @@
-"""Obsidian's canvas (jsoncanvas.org): its text and links. It states no facts."""
+"""Reads the text and links of an Obsidian canvas (jsoncanvas.org). A canvas states no fields."""
 
 import msgspec
 from msgspec import Struct, msgpack, structs

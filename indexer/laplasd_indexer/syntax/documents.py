@@ -1,11 +1,20 @@
-"""Cut a file into the pieces that search returns, each about one entity."""
+"""Divides a parsed file into the documents that search returns, each about one entity."""
 
+import re
 from bisect import bisect_right
 
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF, Document
 from laplasd_indexer.syntax.names import members
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
+
+# What the Excalidraw plugin writes around a drawing's text: its warning, the ids of the text
+# elements, and the block with the drawing's data.
+_EXCALIDRAW_PARTS = re.compile(
+    r"^==⚠.*|^#++ (?:Excalidraw Data|Text Elements|Element Links|Embedded [Ff]iles|Drawing)$"
+    r"|(?<= )\^[\w-]{8}$|^```(?:compressed-)?json\n(?:(?!```).*+\n)*+(?:```)?",
+    re.MULTILINE,
+)
 
 
 def documents(draft: Draft) -> list[Document]:
@@ -19,23 +28,27 @@ def _whole_note(draft: Draft) -> Document:
     for field in draft.fields:
         if field.subject == SELF and field_identity(field.key) in (*ALIAS_KEYS, "title"):
             aliases += members(field.value)
-    if draft.title and draft.title != draft.label and draft.title not in aliases:
+    text, headings = draft.text[1:-1], draft.headings
+    if draft.path.lower().endswith(".excalidraw.md") or "excalidraw-plugin" in draft.property_texts:
+        text = _EXCALIDRAW_PARTS.sub(lambda part: "\n" * part[0].count("\n"), text)
+        headings = []
+    elif draft.title and draft.title != draft.label and draft.title not in aliases:
         aliases.append(draft.title)
     return Document(
         subject=SELF,
         line=1,
         title=draft.label,
-        text=draft.text[1:-1],
+        text=text,
         body_start=draft.body_start - 1,
         aliases="\n".join(aliases),
         properties="\n".join(draft.property_texts),
-        headings=draft.headings,
+        headings=headings,
         tags=draft.tags,
     )
 
 
 def _declared_names(draft: Draft) -> list[Document]:
-    """An entity that a note gives fields to can be found by its name."""
+    """Makes a document for each other entity that the note gives fields to, to find it by name."""
     labels = {block.ref: block.label for block in draft.blocks}
     found: dict[str, Document] = {}
     for field in draft.fields:
@@ -50,7 +63,7 @@ def _declared_names(draft: Draft) -> list[Document]:
 
 
 def _by_subject(draft: Draft) -> list[Document]:
-    """Each stretch of a statement file belongs to its subject, as does the heading just above."""
+    """Divides a file of statements where the subject changes. A heading goes with what follows."""
     heading_lines = {heading.line for heading in draft.headings}
     operation_lines = [operation.line for operation in draft.operations()]
     starts: list[tuple[int, str]] = []
