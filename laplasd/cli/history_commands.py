@@ -48,6 +48,7 @@ def log(
         list[str] | None, typer.Argument(metavar="[NAME]", help="A note or entity, deleted or not.")
     ] = None,
     limit: Annotated[int, typer.Option(help="How many commits.")] = 1000,
+    each: Annotated[bool, typer.Option("--each", help="Give each commit its own row.")] = False,
     at: At = None,
     vault: Vault = None,
     as_json: Json = False,
@@ -56,7 +57,9 @@ def log(
 
     Each row begins with an id, which `restore NAME --at ID` and `diff ID` accept.
     """
-    run_query("log", name or [], vault, as_json, limit=limit, at=at)
+    parameters = {"entity": " ".join(name or ()) or None, "limit": limit, "at": at, "fresh": True}
+    result = session.ask(vault, "history", {**parameters})
+    output.show(result, lambda found: render_history.log(found, grouped=not each), as_json)
 
 
 @commands.command()

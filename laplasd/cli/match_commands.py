@@ -102,11 +102,10 @@ def open_questions(
     """List open tasks, questions and blockers, with what is overdue first."""
     parameters: dict[str, object] = {
         "in_endeavor": endeavor,
+        "limit": limit,
         "fresh": True,
         "at": at,
         "by_assistant": as_assistant,
     }
-    result = session.ask(
-        vault, "recall_open", parameters | ({} if limit is None else {"limit": limit})
-    )
+    result = session.ask(vault, "recall_open", parameters)
     output.show(result, render_match.open_questions, as_json)

@@ -18,11 +18,11 @@ NAMES_SHOWN = 4
 LINES_SHOWN = 5  # of what was added to a note
 
 
-def log(result: Result) -> Iterator[str]:
+def log(result: Result, *, grouped: bool = True) -> Iterator[str]:
     """Shows a run of one writer's edits as one row, under the id of its last commit."""
     stretches: list[list[Result]] = []
     for commit in result["commits"]:
-        if stretches and _is_same_stretch(stretches[-1][-1], commit):
+        if grouped and stretches and _is_same_stretch(stretches[-1][-1], commit):
             stretches[-1].append(commit)
         else:
             stretches.append([commit])
@@ -47,7 +47,10 @@ def log(result: Result) -> Iterator[str]:
 
 def _is_same_stretch(later: Result, earlier: Result) -> bool:
     gap = abs((_local(later["time"]) - _local(earlier["time"])).total_seconds())
-    is_writing = {later["change"], earlier["change"]} <= {"edited", "added"}
+    is_writing = all(
+        commit["change"] in ("edited", "added") and not commit["subject"].startswith("Restore ")
+        for commit in (later, earlier)
+    )
     return (
         is_writing
         and gap < STRETCH_GAP

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import cached_property
 from itertools import islice
 from typing import Annotated
 
@@ -19,7 +18,6 @@ from laplasd.ops.table import EVERYONE, Count, Name, Read, operation
 from laplasd_indexer.graph.cards import card
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.periods import EXAMPLES, Period, read_period
 from laplasd_indexer.syntax.titles import file_title
@@ -87,7 +85,7 @@ def recent_notes(
         and (not folders or paths.is_listed(path, folders))
     }
     newest = sorted(writes, key=lambda path: (-writes[path][-1].time, path))[:limit]
-    reader = _AdditionReader(context, period, [each for path in newest for each in writes[path]])
+    reader = _AdditionReader(context, period)
     notes = [reader.note(path, writes[path]) for path in newest]
     with context.view() as view:
         for note in (note for note in notes if view.graph.exists(note.path)):
@@ -99,13 +97,11 @@ def recent_notes(
 
 
 class _AdditionReader:
-    """History says which lines are new, but every passage comes from the caller's own files."""
+    """Finds what was added to a note. An assistant gets only lines that it can read there now."""
 
-    def __init__(self, context: ReadContext, period: Period, writes: list[Write]) -> None:
+    def __init__(self, context: ReadContext, period: Period) -> None:
         self._context, self._zone = context, period.start.tzinfo
-        self._present = context.files()
-        last = max((each.commit for each in writes if each.commit), default=None)
-        self._last_commit = last.sha if last else None
+        self._files = context.files()
 
     def note(self, path: str, writes: list[Write]) -> RecentNote:
         first, last = writes[0], writes[-1]
@@ -117,28 +113,25 @@ class _AdditionReader:
         if last.kind == "deleted" and last.commit:
             note.change, note.at = "deleted", last.commit.parent
             return note
-        before, text = self._blob(first.path, first.old), self._read(self._present, path)
-        added = added_lines(before, self._blob(last.path, last.new) if last.new else text)
-        is_partly_gone = last.commit and not added <= set(map(str.strip, text_lines(text)))
-        if is_partly_gone and (old_text := self._read(self._past, last.path)):
-            path, text, note.at = last.path, old_text, self._last_commit
+        before, text = self._blob(first.path, first.old), self._read(path)
+        written = self._blob(last.path, last.new) if last.new else text
+        added = added_lines(before, written)
+        is_partly_gone = not added <= set(map(str.strip, text_lines(text)))
+        if is_partly_gone and last.commit and not self._context.by_assistant:
+            path, text, note.at = last.path, written, last.commit.sha
         found = list(islice(passages_of(path, before, text, added), MAX_PASSAGES + 1))
         note.passages, note.truncated = found[:MAX_PASSAGES], len(found) > MAX_PASSAGES
         for passage in note.passages:
             passage.date = when[:10]
         return note
 
-    @cached_property
-    def _past(self) -> Source:
-        return self._context.at(self._last_commit).files()
-
     def _blob(self, path: str, blob: str | None) -> bytes:
         limit = self._context.vault.settings.max_note_bytes
         return read_blob(self._context.contents, path, blob)[:limit] if blob else b""
 
-    def _read(self, files: Source, path: str) -> bytes:
+    def _read(self, path: str) -> bytes:
         with suppress(OSError):
-            return files.read(path, self._context.vault.settings.max_note_bytes)
+            return self._files.read(path, self._context.vault.settings.max_note_bytes)
         return b""
 
 

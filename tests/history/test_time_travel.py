@@ -84,6 +84,10 @@ def test_log_groups_a_stretch_of_writing(story):
         story.fill(f"== j.md\n{n}").commit()
     lines = story.text("log", "j").splitlines()
     assert (len(lines), "3 commits to j.md" in lines[0]) == (4, True)
+    rows = story.text("log", "j", "--each").splitlines()
+    assert "+ 2" in story.text("diff", rows[1].split()[0])
+    story.text("restore", "j", "--at", rows[1].split()[0])
+    assert (len(rows), story.read("j.md")) == (6, "1")
 
 
 def test_blame_and_provenance(story):
