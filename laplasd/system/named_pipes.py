@@ -135,4 +135,4 @@ def _current_user() -> Any:
 def _finish(operation: Any) -> int:
     """Waits for an operation in a way that Ctrl-C can interrupt, and returns its byte count."""
     _winapi.WaitForMultipleObjects([operation.event], False, _winapi.INFINITE)
-    return operation.GetOverlappedResult(True)[0]
+    return int(operation.GetOverlappedResult(True)[0])

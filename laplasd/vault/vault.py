@@ -132,7 +132,7 @@ class Vault:
 
     def close(self) -> None:
         self.index.close()
-        self.past.change_index.close()
+        self.past.close()
 
     def _notify_listeners(self, changed: list[str]) -> None:
         for listener in list(self.listeners):

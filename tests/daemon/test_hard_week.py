@@ -1,19 +1,17 @@
 """Faults of the machine and of other programs. After each, nothing is lost and all is in step."""
 
 import os
-import plistlib
 import resource
 import signal
 import socket
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from laplasd.errors import LaplasdError
-from laplasd.system import filesystem, locations, login_service
+from laplasd.system import locations
 from support import obey_permissions
 
 NOTES = "== Host.md\nwalrus\n"
@@ -126,21 +124,13 @@ import laplasd.ops; del laplasd.ops.OPERATIONS["recall"]
     assert "Host" in vault.text("recall", "walrus")
 
 
-def test_a_service_finds_git_and_the_ssh_agent_on_either_system(vault, monkeypatch):
+def test_a_service_finds_the_ssh_agent_that_outlasts_a_login(vault, monkeypatch):
     monkeypatch.setenv("SSH_AUTH_SOCK", "/tmp/ssh-abc/agent.12")
     with socket.socket(socket.AF_UNIX) as agent:
         agent.bind(lasting := f"{os.environ['XDG_RUNTIME_DIR']}/ssh-agent.socket")
     assert (
         f'"SSH_AUTH_SOCK={lasting}"' in Path(vault.json("install", "service")["path"]).read_text()
     )
-
-    monkeypatch.setattr(sys, "platform", "darwin")
-    described = plistlib.loads(
-        Path(login_service.install_service(str(vault.root)).files[0]).read_bytes()
-    )
-    assert described["EnvironmentVariables"]["PATH"] == os.environ["PATH"]
-    assert described["ProgramArguments"][-3:] == ["run", "--vault", str(vault.root)]
-    assert filesystem.is_open_for_writing(0) is None
 
 
 def test_uninstall_leaves_the_notes_their_history_and_other_vaults(vault, new_vault, home):

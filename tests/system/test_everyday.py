@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
 from laplasd.system import locations, locks
-from support import LAPLASD, labels
+from support import LAPLASD, converge, labels
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="this is how Windows does it")
@@ -123,6 +123,53 @@ def test_commit_restore_and_remember(vault):
     vault.text("stop")
     assert vault.git("show", "HEAD:Last.md") == "last words"
     assert (vault.git("status", "--short"), vault.git("fsck", "--no-dangling")) == ("", "")
+
+
+@needs_git
+def test_two_devices_merge_rename_and_delete(pair):
+    one, two = pair("== Plan.md\nfirst\n\nmiddle\n\nlast\n== a/Old.md\nold\n== Gone.md\ngone\n")
+    one.write("Plan.md", "FIRST\n\nmiddle\n\nlast\n")
+    (one / "a/Old.md").rename(one / "Été.md")
+    two.write("Plan.md", "first\n\nmiddle\n\nLAST\n")
+    (two / "Gone.md").unlink()
+    converge(one, two)
+    expected = {"Plan.md": "FIRST\n\nmiddle\n\nLAST\n", "Été.md": "old\n"}
+    assert one.files() == two.files() == expected
+
+
+@needs_git
+@windows_only
+def test_sync_outlasts_a_program_that_holds_a_note(pair):
+    one, two = pair("== Plan.md\nfirst\n")
+    one.write("Plan.md", "second\n")
+    one.sync()
+    with (two / "Plan.md").open():
+        assert two.call("sync")["state"] != "ok"
+        assert two.read("Plan.md") == "first\n"
+    two.sync()
+    assert two.files() == {"Plan.md": "second\n"}
+
+
+@needs_git
+@windows_only
+def test_names_that_windows_cannot_store_hold_up_nothing(pair, remote):
+    one, _ = pair("== Plan.md\nfirst\n")
+    unstorable = ["CON.md", "a:b.md", "end./n.md", "plan.md"]
+    added = "".join(f"M 644 inline {name}\ndata 4\nnew\n" for name in [*unstorable, "Fine.md"])
+    commit = "commit refs/heads/main\ncommitter T <t@example.invalid> 1 +0000\ndata 0\n"
+    stream = f"{commit}from refs/heads/main^0\n{added}".encode()
+    subprocess.run(
+        ["git", "-c", "core.ignorecase=false", "-c", "core.protectNTFS=false", "fast-import"],
+        input=stream,
+        cwd=remote,
+        check=True,
+    )
+    one.sync()
+    one.write("Later.md", "later")
+    one.sync()
+    assert one.files() == {"Plan.md": "first\n", "Fine.md": "new\n", "Later.md": "later"}
+    assert set(unstorable) <= set(one.committed())
+    assert all(name in json.dumps(one.status()) for name in unstorable)
 
 
 @needs_git
