@@ -61,7 +61,7 @@ def test_start_save_find_why_status_and_stop(vault):
 def test_a_rename_that_changes_only_letter_case_leaves_one_note(vault):
     vault.write("plan.md", "walrus")
     assert vault.start().found("walrus") == ["plan.md"]
-    (vault / "plan.md").rename(vault / "Plan.md")
+    (vault / "plan.md").rename(vault / "step").rename(vault / "Plan.md")  # Wine 8 needs the step
     assert vault.found("walrus") == ["Plan.md"]
 
 
