@@ -1,15 +1,15 @@
 """Keeps the facts of past versions of notes on disk, by blob id, so that each is parsed once."""
 
+import hashlib
 import logging
 import shutil
 import sqlite3
 import threading
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from msgspec import msgpack
+from msgspec import msgpack, structs
 
 from laplasd_indexer.cache import CachedFile, fingerprint
 from laplasd_indexer.index.reading import read_file
@@ -25,10 +25,10 @@ _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS versions (
-    digest BLOB, path TEXT, facts BLOB, checksum INTEGER, UNIQUE (digest, path)
+    digest BLOB, path TEXT, facts BLOB, checksum BLOB, UNIQUE (digest, path, checksum)
 );
 """
-_LOOKUP = "SELECT facts, checksum FROM versions WHERE digest = ? AND path = ?"
+_LOOKUP = "SELECT checksum, max(rowid) FROM versions WHERE digest = ? AND path = ?"
 
 _decode_facts = msgpack.Decoder(Facts).decode
 
@@ -45,6 +45,8 @@ class VersionCache:
         self._lock = threading.Lock()
         self._db: sqlite3.Connection | None = None
         self._settings: Settings | None = None
+        # Most edits change only prose, so a note's next version often has the facts of its last.
+        self._last_loaded: dict[str, tuple[bytes, Facts]] = {}
 
     def read(
         self, source: Source, digests: Mapping[str, bytes], settings: Settings
@@ -73,14 +75,28 @@ class VersionCache:
             with db:
                 db.execute("BEGIN")  # one read transaction is far quicker than one for each row
                 for path, digest in digests.items():
-                    row = db.execute(_LOOKUP, (digest, path)).fetchone()
-                    if row and isinstance(row[0], bytes) and zlib.crc32(row[0]) == row[1]:
-                        found[path] = _decode_facts(row[0])
+                    checksum, row = db.execute(_LOOKUP, (digest, path)).fetchone()
+                    if row and (facts := self._facts_in(db, row, path, checksum)):
+                        found[path] = facts
         return found
+
+    def _facts_in(
+        self, db: sqlite3.Connection, row: int, path: str, checksum: bytes
+    ) -> Facts | None:
+        """Returns None if the row is damaged."""
+        last = self._last_loaded.get(path)
+        if last and last[0] == checksum:
+            return structs.replace(last[1])  # a copy, since a new object tells of a new version
+        (data,) = db.execute("SELECT facts FROM versions WHERE rowid = ?", (row,)).fetchone()
+        if not isinstance(data, bytes) or _checksum(data) != checksum:
+            return None
+        facts = _decode_facts(data)
+        self._last_loaded[path] = checksum, facts
+        return facts
 
     def _store(self, versions: Mapping[tuple[str, bytes], Facts], settings: Settings) -> None:
         packed = ((*version, msgpack.encode(facts)) for version, facts in versions.items())
-        rows = [(digest, path, data, zlib.crc32(data)) for path, digest, data in packed]
+        rows = [(digest, path, data, _checksum(data)) for path, digest, data in packed]
         with self._lock, self._discarded_on_error(), self._connection(settings) as db:
             db.executemany("REPLACE INTO versions VALUES (?, ?, ?, ?)", rows)
             db.execute(
@@ -92,7 +108,7 @@ class VersionCache:
         """Opens the file for these settings and this release, and deletes any other."""
         if self._db is None or settings != self._settings:
             self._disconnect()
-            file = self._folder / f"{fingerprint(settings).hex()[:16]}.db"
+            file = self._folder / f"{_checksum(fingerprint(settings) + _TABLES.encode()).hex()}.db"
             if not file.exists():
                 shutil.rmtree(self._folder, ignore_errors=True)
                 self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -114,3 +130,7 @@ class VersionCache:
         if self._db:
             self._db.close()
         self._db = None
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=16).digest()
