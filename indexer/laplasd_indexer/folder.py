@@ -147,6 +147,7 @@ def _stamp(status: os.stat_result, now: int) -> int | None:
     """Returns a number that changes whenever the file does, or None if it must be read to tell."""
     changed = status.st_mtime_ns if _IS_WINDOWS else status.st_ctime_ns
     doubt = _DOUBT_NS if changed % 1_000_000 else _COARSE_DOUBT_NS
-    if abs(now - changed) < doubt or is_offloaded(status):
+    if abs(now - changed) < doubt:
         return None
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+    times = status.st_mtime_ns, status.st_ctime_ns
+    return hash((times, status.st_size, status.st_ino, is_offloaded(status)))

@@ -5,12 +5,12 @@ import sys
 
 from laplasd.cli import output, shortcut
 from laplasd.errors import LaplasdError
-from laplasd.system import console
+from laplasd.system import startup
 
 
 def main() -> None:
     """Runs the command in `sys.argv`, and prints any failure as one line."""
-    console.prepare_streams()
+    startup.prepare_process()
     try:
         if not shortcut.answer(sys.argv[1:]):
             from laplasd.cli.app import run_app

@@ -2,7 +2,6 @@
 
 import errno
 import logging
-import os
 from collections.abc import Callable
 
 from laplasd.device.settings import DeviceSettings
@@ -16,6 +15,8 @@ from laplasd_indexer.syntax.paths import is_invisible
 
 log = logging.getLogger(__name__)
 
+# After these the folder may come back, so each poll tries to watch it again.
+_FOLDER_ERRORS = (FileNotFoundError, NotADirectoryError, PermissionError)
 _LIMITS = {
     errno.ENOSPC: "fs.inotify.max_user_watches",
     errno.EMFILE: "fs.inotify.max_user_instances",
@@ -45,7 +46,7 @@ class Watcher:
 
     def start(self) -> None:
         """Sets the watches up, unless they work already or have failed for good."""
-        if self.is_listening or not (self._may_start and os.path.isdir(self._root)):
+        if self.is_listening or not self._may_start:
             return
         self.close()
         self._is_stale = False
@@ -86,12 +87,14 @@ class Watcher:
 
     def on_failure(self, error: OSError) -> None:
         limit = _LIMITS.get(error.errno or 0)
-        self._may_start = error.errno == errno.ENOENT  # the folder may come back
-        self._state.mode = "polling"
-        self._state.reason = f"File events are unavailable: {error.strerror}."
+        reason = f"File events are unavailable: {error.strerror}."
+        is_news = reason != self._state.reason
+        self._may_start = isinstance(error, _FOLDER_ERRORS)
+        self._state.mode, self._state.reason = "polling", reason
         self._state.remedy = f"Raise {limit} with sysctl, then restart laplasd." if limit else None
-        log.warning("%s Polling instead.", self._state.reason)
-        self.on_events_lost("file events stopped")
+        if is_news:
+            log.warning("%s Polling instead.", reason)
+            self.on_events_lost("file events stopped")
 
     def _wants_folder(self, folder: str) -> bool:
         """Returns whether the folder holds anything that is searched or committed."""

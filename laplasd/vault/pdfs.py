@@ -2,9 +2,11 @@
 
 import importlib.util
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from laplasd.system import processes, resources
@@ -31,10 +33,20 @@ def supply(index: "Index", root: str) -> Iterator[str]:
 
 def read_apart(file: str) -> tuple[list[str], str]:
     """Returns the text of each page, and a message about any problem, from a child process."""
+    from laplasd_indexer.folder import is_offloaded  # the child runs this file, and needs no index
+
+    with suppress(OSError):
+        if is_offloaded(os.stat(file)):
+            return [], "Unavailable: it is offloaded to the cloud. Download it to search it."
     command = [sys.executable, "-P", __file__, file]
     try:
         done = subprocess.run(
-            command, capture_output=True, timeout=MAX_SECONDS, check=True, **processes.DETACHED
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=MAX_SECONDS,
+            check=True,
+            **processes.DETACHED,
         )
     except subprocess.TimeoutExpired:
         return [], f"Reading this PDF took over {MAX_SECONDS} seconds. Split it."

@@ -59,6 +59,7 @@ def test_a_request_notices_a_replaced_vault_at_once(vault, backup):
     filesystem.remove_tree(str(vault.root))
     status = vault.status()
     assert (status["indexing"]["state"], status["git"]["state"]) == ("failing", "failing")
+    assert status["watching"]["mode"] == "polling"
     shutil.copytree(backup, vault.root)
     vault.write("New.md", "narwhal")
     assert (vault.found("narwhal"), vault.found("walrus")) == (["New.md"], ["Old.md"])

@@ -1,14 +1,16 @@
-"""Makes the standard streams behave on Windows as they do elsewhere."""
+"""Makes a process behave on Windows as it does elsewhere, before it runs a command."""
 
 import io
 import os
 import sys
 
 
-def prepare_streams() -> None:
-    """Gives the process UTF-8 streams that understand colours, even if it has no console."""
+def prepare_process() -> None:
+    """Gives it UTF-8 streams that understand colours, and a safe search for programs."""
     if sys.platform != "win32":
         return
+    # Windows would otherwise run a `git.exe` from the current folder, which may be a synced vault.
+    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         stream = getattr(sys, name)
         if stream is None:  # pythonw.exe has none
