@@ -26,6 +26,7 @@ def open_questions(result: Result) -> Iterator[str]:
     ]
     if more := result.get("tasks_total", 0) - len(tasks):
         lines.append(f"… and {count(more, 'more task')}. Raise --limit to see them.")
+    lines += (paint(notice, YELLOW) for notice in result.get("notices", ()))
     return iter(lines or ["Nothing is open."])
 
 

@@ -2,7 +2,7 @@
 
 A commit's time alone is too late for text that was written before laplasd first ran, or while it
 was stopped. So a note's latest change counts from its file's stamp if that is earlier, and a
-daily note that history began with counts from its own day.
+daily note that is added after its day counts from that day.
 """
 
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from laplasd.history.past.tree_source import TreeSource
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.versions import uncommitted_renames
 from laplasd_indexer.index.matches import times_on_disk
+from laplasd_indexer.syntax.paths import has_note_extension
 from laplasd_indexer.syntax.periods import Period
 from laplasd_indexer.syntax.titles import journal_day
 
@@ -29,7 +30,7 @@ class Write(NamedTuple):
     path: str  # the note's path just after it
     old: str | None = None  # the blob before it
     new: str | None = None  # the blob after it, if it is committed
-    commit: Commit | None = None
+    held_by: str | None = None  # a commit that has that blob or, for a deletion, the note
 
 
 def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str, list[Write]]:
@@ -41,7 +42,7 @@ def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str
     activity = _Activity(context, period.start.tzinfo)
     writes = activity.committed(start)
     if not context.commit:
-        for former_path, write in activity.uncommitted(start):
+        for former_path, write in activity.uncommitted(start, notes):
             writes[write.path] = [*writes.pop(former_path, []), write]
     found = {path: [w for w in own if start <= w.time < end] for path, own in writes.items()}
     for path in notes:
@@ -76,32 +77,35 @@ class _Activity:
             found[latest.path] = [*map(self._write, earlier), self._write(latest, stamp)]
         return found
 
-    def uncommitted(self, start: float) -> Iterator[tuple[str, Write]]:
-        """Yields each saved change that awaits its commit, with the note's committed path."""
+    def uncommitted(self, start: float, notes: set[str]) -> Iterator[tuple[str, Write]]:
+        """Yields each change that awaits its commit, with the note's committed path."""
         tree = TreeSource(self._context.contents, self._head.sha) if self._head else None
         committed = tree.digests if tree else {}
-        sources = (
-            {new: old for old, new in uncommitted_renames(self._context).items()} if tree else {}
-        )
+        renames = uncommitted_renames(self._context) if tree else {}
+        now = datetime.now().timestamp()  # the disk does not say when a file was moved or deleted
+        for old, new in renames.items():
+            yield old, Write(now, "renamed", new, committed[old].hex())
+        for path in committed.keys() - notes - renames.keys():
+            if has_note_extension(path) and self._stamp(path) is None and self._head:
+                yield path, Write(now, "deleted", path, held_by=self._head.sha)
+        moved = set(renames.values())
         for path, digest in self._vault.index.digests().items():
-            former = sources.get(path, path)
-            stamp = None if committed.get(path) == digest else self._stamp(path)
+            is_changed = path not in moved and committed.get(path) != digest
+            stamp = self._stamp(path) if is_changed else None
             if stamp is None or stamp < start:
                 continue
-            if tree is None:
+            if path not in committed:
                 yield path, Write(self._no_later_than_its_day(path, stamp), "added", path)
-            elif former not in committed:
-                yield path, Write(stamp, "added", path)
-            elif former != path or self._differs(tree, path):
-                kind = "edited" if former == path else "renamed"
-                yield former, Write(stamp, kind, path, committed[former].hex())
+            elif tree and self._differs(tree, path):
+                yield path, Write(stamp, "edited", path, committed[path].hex())
 
     def _write(self, change: Change, stamp: float | None = None) -> Write:
         commit = change.commit
         when = min(commit.time, stamp or commit.time)
-        if not commit.parent:
+        if change.kind == "added":
             when = self._no_later_than_its_day(change.path, when)
-        return Write(when, change.kind, change.path, (*change.old, None)[0], change.new, commit)
+        held_by = commit.sha if change.new else commit.parent
+        return Write(when, change.kind, change.path, (*change.old, None)[0], change.new, held_by)
 
     def _no_later_than_its_day(self, path: str, when: float) -> float:
         day = self.day_of(path)

@@ -110,15 +110,15 @@ class _AdditionReader:
         kind = "added" if is_new else "renamed" if "renamed" in kinds else "edited"
         when = datetime.fromtimestamp(int(last.time)).astimezone(self._zone).isoformat()
         note = RecentNote(path, file_title(path, self._context.vault.settings), when, kind, [])
-        if last.kind == "deleted" and last.commit:
-            note.change, note.at = "deleted", last.commit.parent
+        if last.kind == "deleted":
+            note.change, note.at = "deleted", last.held_by
             return note
         before, text = self._blob(first.path, first.old), self._read(path)
         written = self._blob(last.path, last.new) if last.new else text
         added = added_lines(before, written)
         is_partly_gone = not added <= set(map(str.strip, text_lines(text)))
-        if is_partly_gone and last.commit and not self._context.by_assistant:
-            path, text, note.at = last.path, written, last.commit.sha
+        if is_partly_gone and last.held_by and not self._context.by_assistant:
+            path, text, note.at = last.path, written, last.held_by
         found = list(islice(passages_of(path, before, text, added), MAX_PASSAGES + 1))
         note.passages, note.truncated = found[:MAX_PASSAGES], len(found) > MAX_PASSAGES
         for passage in note.passages:

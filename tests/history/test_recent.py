@@ -51,7 +51,14 @@ def test_it_lists_what_was_added_in_a_period(garden):
 
 def test_it_sees_saves_before_and_after_their_commit(garden):
     garden.fill("== New.md\n---\nk: v\n---\n# Figs\n\nPlanted.\n== Shed.md\nMended.\nLeaks.\n")
-    expected = [("New.md", "added", ["# Figs\n\nPlanted."]), ("Shed.md", "edited", ["Mended."])]
+    (garden / "Plan.md").unlink()
+    (garden / "Plot.md").rename(garden / "Field.md")
+    expected = [
+        ("Field.md", "renamed", []),
+        ("New.md", "added", ["# Figs\n\nPlanted."]),
+        ("Plan.md", "deleted", []),
+        ("Shed.md", "edited", ["Mended."]),
+    ]
     assert sorted(recent(garden, since="1 hour ago", now=None)) == expected
     garden.commit()
     assert sorted(recent(garden, since="1 hour ago", now=None)) == expected

@@ -163,6 +163,14 @@ def test_a_project_has_its_own_tasks_and_those_that_link_to_it():
     assert words(view.tasks(Criteria(in_endeavor="Shed")).tasks) == ["buy", "paint"]
 
 
+def test_a_date_that_cannot_be_read_is_named():
+    view = view_of("== n.md\n- [ ] a 📅 03/04/2026\n- [ ] b 📅 13/04/2026\n- [ ] c due: soon\n")
+    found = view.open_questions()
+    assert [task.due for task in found.tasks] == ["2026-04-13", None, None]
+    assert [notice[:27] for notice in found.notices] == ["n.md:1: the date 03/04/2026"]
+    assert view.tasks(Criteria()).notices == found.notices
+
+
 def test_a_ticked_task_is_no_longer_open():
     files = files_in("== n.md\n- [ ] ring\n")
     with index_of(files) as index:

@@ -15,7 +15,14 @@ from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.graph.matching import Criteria, matching, value_of
 from laplasd_indexer.index import answers
 from laplasd_indexer.index.selection import Condition, Selection
-from laplasd_indexer.index.tasks import NoteTask, TaskRow, Which, tasks_about, tasks_of
+from laplasd_indexer.index.tasks import (
+    NoteTask,
+    TaskRow,
+    Which,
+    date_notices,
+    tasks_about,
+    tasks_of,
+)
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.names import comparable, members
@@ -60,6 +67,7 @@ class MatchResult(answers.Matches):
 class OpenThings(answers.Thinks):
     tasks: list[TaskRow]  # overdue first
     tasks_total: int
+    notices: list[str]  # where a task's date cannot be read
 
 
 class Matcher:
@@ -91,7 +99,8 @@ class Matcher:
     def tasks(self, criteria: Criteria, which: Which, limit: int) -> MatchResult:
         """`where` and `sort` apply to the tasks, and all other criteria to their notes."""
         conditions = [self._task_condition(text) for text in criteria.where]
-        selection = Selection(self._tasks(criteria, which), self._task_value)
+        found = self._tasks(criteria, which)
+        selection = Selection(found, self._task_value)
         for condition in conditions:
             selection.keep(condition)
         if criteria.sort:
@@ -101,7 +110,7 @@ class Matcher:
             cards=[card(self._graph, path) for path in dict.fromkeys(each.path for each in shown)],
             total=len(selection.items),
             tasks=[task.row(self._graph, self._now.date()) for task in shown],
-            notices=selection.notices,
+            notices=[*selection.notices, *date_notices(found)],
         )
 
     def _tasks(self, criteria: Criteria, which: Which) -> list[NoteTask]:

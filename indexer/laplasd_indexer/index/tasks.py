@@ -16,11 +16,18 @@ from laplasd_indexer.index.excerpt import note_text
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Facts
-from laplasd_indexer.syntax.tasks import PRIORITIES, State, tasks_in, template_spans
+from laplasd_indexer.syntax.tasks import (
+    PRIORITIES,
+    UNREADABLE_DATE,
+    State,
+    tasks_in,
+    template_spans,
+)
 
 Which = Literal["open", "done", "all"]
 
 MAX_TEXT = 500
+MAX_NOTICES = 5
 
 # Where the app's settings name no folder of templates, one with such a name is taken for it.
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)[\W\d_]*+templates/", re.IGNORECASE)
@@ -117,6 +124,16 @@ def most_urgent_first(tasks: Iterable[NoteTask], today: date) -> list[NoteTask]:
     return sorted(tasks, key=urgency)
 
 
+def date_notices(tasks: Iterable[NoteTask]) -> list[str]:
+    """Names the first few tasks with a date that is impossible or ambiguous, such as 03/04/2026."""
+    unread = [task for task in tasks if UNREADABLE_DATE in task.fields]
+    return [
+        f"{task.path}:{task.line}: the date {task.fields[UNREADABLE_DATE]} is ambiguous or "
+        "impossible, so it is ignored. Write it as 2026-03-04."
+        for task in unread[:MAX_NOTICES]
+    ]
+
+
 def open_tasks(graph: Graph, source: Source, entity: str, today: date) -> list[TaskRow]:
     """Returns the open tasks that concern an entity, overdue first."""
     found = most_urgent_first(tasks_about(graph, source, entity, "open"), today)
@@ -125,8 +142,9 @@ def open_tasks(graph: Graph, source: Source, entity: str, today: date) -> list[T
 
 def _read_tasks(graph: Graph, source: Source, path: str) -> Iterator[NoteTask]:
     settings = graph.settings
+    names_a_folder = any(each.endswith("/") for each in settings.template_folders)
     is_template = paths.is_template(path, settings) or (
-        not settings.template_folders and _TEMPLATE_FOLDER.search(path)
+        not names_a_folder and _TEMPLATE_FOLDER.search(path)
     )
     if is_template:
         return

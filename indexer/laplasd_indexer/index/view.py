@@ -21,7 +21,13 @@ from laplasd_indexer.index import answers
 from laplasd_indexer.index.excerpt import excerpt
 from laplasd_indexer.index.finding import Search
 from laplasd_indexer.index.matches import Matcher, MatchResult, OpenThings, TimesOf
-from laplasd_indexer.index.tasks import Which, most_urgent_first, tasks_about, tasks_of
+from laplasd_indexer.index.tasks import (
+    Which,
+    date_notices,
+    most_urgent_first,
+    tasks_about,
+    tasks_of,
+)
 from laplasd_indexer.index.why import WhyChain, why_chain
 from laplasd_indexer.search.analysis import uncached_terms
 from laplasd_indexer.search.corpus import Corpus
@@ -152,7 +158,8 @@ class View:
         thinks = [row for _, row in self._thinks(hosts) if _is_open(row)]
         urgent = most_urgent_first(tasks, today)[: min(limit, MAX_ROWS)]
         rows = [task.row(graph, today) for task in urgent]
-        return OpenThings(self._cards(found), len(found), thinks[:MAX_ROWS], rows, len(tasks))
+        cards, notices = self._cards(found), date_notices(tasks)
+        return OpenThings(cards, len(found), thinks[:MAX_ROWS], rows, len(tasks), notices)
 
     def conflicts(self, entity: str | None = None) -> answers.Conflicts:
         """Lists both sides of each unresolved contradiction, or what contradicts one entity."""

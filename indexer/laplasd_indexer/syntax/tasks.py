@@ -16,6 +16,7 @@ State = Literal["todo", "in_progress", "done", "cancelled"]
 
 PRIORITIES = ("highest", "high", "medium", "none", "low", "lowest")  # in the Tasks plugin's order
 DATE_FIELDS = ("due", "scheduled", "start", "completed", "created", "cancelled")
+UNREADABLE_DATE = "\0"  # the key under which `Task.fields` keeps a date that it could not read
 MAX_TASK_LENGTH = 2000  # characters of a task and its further lines in which fields are read
 
 _STATES: dict[str, State] = {
@@ -60,6 +61,7 @@ _DETAIL = re.compile(
     r"|\b(?P<word>DEADLINE|SCHEDULED|CLOSED|(?i:due)):{1,2}+\s*+<?(?=(?P<stamp>.{1,40}))"
     r"|\n[ \t]*+(?P<property>[^\s:]{1,100}):: (?P<rest>[^\n]*+)"
 )
+_LIKE_A_DATE = re.compile(r"\d+[-/.]\d+(?:[-/.]\d+)?")
 _TEMPLATE_PROPERTY = re.compile(r"\n[ \t]*+(?:- )?(?:template::|:template:) ", re.IGNORECASE)
 _BLOCK_START = re.compile(r"\n(?:(?P<indent>[ \t]*+)-|(?P<stars>\*++))(?![^ \t\n])")
 
@@ -83,7 +85,9 @@ class Task(NamedTuple):
         for detail in _DETAIL.finditer(self.source):
             key, value = _key_and_value(detail)
             if key in DATE_FIELDS:
-                value = _day(value)
+                if not (day := _day(value)) and (digits := _LIKE_A_DATE.match(value)):
+                    found[UNREADABLE_DATE] = digits[0]
+                value = day
             elif key == "priority":
                 value = priority_name(value)
             if value:

@@ -135,7 +135,7 @@ def _end_of(at: str, store: pygit2.Repository, now: datetime) -> float | None:
             is_minute = len(at) == len("2026-03-04 09:30")
             return datetime.fromisoformat(at).timestamp() + (60 if is_minute else 1)
     period = read_period(at, now)
-    if period is None:
+    if period is None or (at.isdecimal() and period.start > now):  # such as the commit id 2468
         return None
     if not is_iso:
         with suppress(KeyError, ValueError, pygit2.GitError):
