@@ -7,20 +7,16 @@ of them withholds.
 
 from laplasd.redaction.credentials import Credential, find_credentials, new_credentials
 from laplasd.redaction.note import NoteRedactor
-from laplasd.redaction.redactor import Redacted, Redactor
+from laplasd.redaction.redactor import Redacted
 from laplasd.redaction.rules import MARK, Rules
 from laplasd.redaction.settings import REVIEW_ITEM, confirm, notices, rules_in_force
-
-Censor = NoteRedactor
 
 __all__ = [
     "MARK",
     "REVIEW_ITEM",
-    "Censor",
     "Credential",
     "NoteRedactor",
     "Redacted",
-    "Redactor",
     "Rules",
     "confirm",
     "find_credentials",

@@ -127,9 +127,9 @@ class MoveTracker:
         """Takes a commit's word that a path is free. `data` is withheld text to look out for."""
         if path not in self._state.seen:  # else the disk has the last word
             self._state.moved.pop(path, None)
-            if data is not None:
-                known = self._state.departed.get(path, [])
-                self._state.departed[path] = fingerprint(path, data) or known
+        if data is not None:
+            known = self._state.departed.get(path, [])
+            self._state.departed[path] = fingerprint(path, data) or known
 
     def reach(self, commit: str, its_files: Callable[[], Iterable[str]]) -> None:
         """Notes that history has been followed up to `commit`."""

@@ -64,8 +64,6 @@ class NoteRedactor:
         """Returns what may be shown, or None. Lines keep their numbers and their endings."""
         return None if self.hides(path) else self.examine(path, data).data
 
-    text = redact
-
     def examine(self, path: str, data: bytes, is_secret: IsSecret | None = None) -> RedactedNote:
         """Redacts a note by its content alone, and says why.
 

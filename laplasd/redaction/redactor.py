@@ -77,7 +77,7 @@ class _Cut(NamedTuple):
 class Redactor:
     """Remembers each note's result, so that the next call costs only what has changed."""
 
-    def __init__(self, root: str = "") -> None:
+    def __init__(self) -> None:
         self._basis: object = None
         self._cuts: dict[str, _Cut] = {}
 

@@ -1,9 +1,10 @@
 """Reads what the commits say about withheld notes: which lists held, and where notes went."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from itertools import groupby, takewhile
+from typing import NamedTuple
 
 from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.history.contents import Contents
@@ -20,26 +21,28 @@ from laplasd.redaction.settings import device_rules
 from laplasd_indexer.syntax import paths
 
 
-def changes_since(past: Past, contents: Contents, commit: str | None) -> list[Change]:
-    """Returns the changes of every commit that HEAD contains and `commit` does not, oldest first.
+class _Removal(NamedTuple):
+    """A file that left its path."""
 
-    A file that one commit deletes, and adds under the same name elsewhere, counts as renamed,
-    however much its text changed.
-    """
+    path: str
+    blob: str
+    renamed_to: str | None
+
+
+def changes_since(past: Past, contents: Contents, commit: str | None) -> list[Change]:
+    """Returns the changes of each commit that HEAD contains and `commit` does not, oldest first."""
     head = past.position(contents, None)
     if head is None or head.sha == commit:
         return []
     changes: Iterable[Change] = past.change_index.changes(head.seq)
     if commit and commit in contents.store:
-        later = set(
-            contents.repository.git("rev-list", head.sha, f"^{commit}", "--").decode().split()
-        )
+        listed = contents.repository.git("rev-list", head.sha, f"^{commit}", "--")
+        later = set(listed.decode().split())
         rows = filter(None, map(past.change_index.commit, later))
         first = min((row.seq for row in rows), default=head.seq + 1)
         recent = takewhile(lambda change: change.commit.seq >= first, changes)
         changes = (change for change in recent if change.commit.sha in later)
-    by_commit = groupby(reversed(list(changes)), key=lambda change: change.commit)
-    return [change for _, group in by_commit for change in _with_namesakes_paired(list(group))]
+    return list(changes)[::-1]
 
 
 def rules_at(contents: Contents, commit: str) -> Rules:
@@ -55,30 +58,21 @@ def follow_commits(
     head, changes = past.position(contents, None), changes_since(past, contents, tracker.commit)
     if not head or not changes:
         return
-    redactor, own_rules = NoteRedactor(disk.settings), device_rules()
-    for commit, group in groupby(filter(_vacated, changes), key=lambda change: change.commit):
-        lists = own_rules | rules_at(contents, commit.parent) | rules_at(contents, commit.sha)
-        is_renamed_folder = partial(_is_renamed_folder, contents, commit)
-        _follow(tracker, contents, redactor, list(group), lists, is_renamed_folder)
+    follow = partial(_follow, tracker, contents, NoteRedactor(disk.settings))
+    own_rules = device_rules()
+    for commit, group in groupby(changes, key=lambda change: change.commit):
+        if removals := _removals_in(list(group)):
+            lists = own_rules | rules_at(contents, commit.parent) | rules_at(contents, commit.sha)
+            follow(removals, lists, partial(_is_renamed_folder, contents, commit))
 
     # What these commits hold may have moved again before the tracker ever saw it on disk.
     committed = cache(lambda: TreeSource(contents, head.sha).digests)
-    missing = {each.path for each in changes if each.new} - disk.digests.keys()
-    if any(not paths.is_invisible(path) for path in missing):
-        template = changes[-1]._replace(from_path=None, old=[], new=None)
-        unsaved = [
-            template._replace(path=p, old=[committed()[p].hex()])
-            for p in missing & committed().keys()
-        ]
-        unsaved += (
-            template._replace(path=p, new="new") for p in disk.digests.keys() - committed().keys()
-        )
+    written = {each.path for each in changes if each.new and not paths.is_invisible(each.path)}
+    if missing := written - disk.digests.keys():
+        deleted = {path: committed()[path].hex() for path in missing & committed().keys()}
         folders = folders_of(disk.digests)
-        _follow(
-            tracker,
-            contents,
-            redactor,
-            list(filter(_vacated, _with_namesakes_paired(unsaved))),
+        follow(
+            _paired_by_name(deleted, disk.digests.keys() - committed().keys()),
             rules,
             lambda old, new: old not in folders and not _entry(contents, head.sha, new),
         )
@@ -89,47 +83,40 @@ def _follow(
     tracker: MoveTracker,
     contents: Contents,
     redactor: NoteRedactor,
-    changes: list[Change],
+    removals: list[_Removal],
     rules: Rules,
     is_renamed_folder: Callable[[str, str], bool],
 ) -> None:
     """Tells the tracker of renames and deletions that happened together."""
     withheld = tracker.extend(rules)
-    renames = [(each.from_path, each.path) for each in changes if each.from_path]
+    renames = [(each.path, each.renamed_to) for each in removals if each.renamed_to]
     tracker.follow(Step(rules, renames, is_renamed_folder))
     reused = {new for _, new in renames}
-    for change in changes:
-        if (path := change.from_path or change.path) in reused:
+    for path, blob, renamed_to in removals:
+        if path in reused or paths.original_of_copy(path) or paths.is_invisible(path):
             continue
         is_covered = withheld.covers(path)
-        data = read_blob(contents, path, change.old[0]) if is_covered or has_text(path) else b""
+        data = read_blob(contents, path, blob) if is_covered or has_text(path) else b""
         if is_covered or (may_be_marked(data) and redactor.redact(path, data) is None):
-            tracker.note_removal(path, b"" if change.from_path else data)
+            tracker.note_removal(path, b"" if renamed_to else data)
         else:
             tracker.note_removal(path, None)
 
 
+def _removals_in(changes: list[Change]) -> list[_Removal]:
+    renamed = [_Removal(c.from_path, c.old[0], c.path) for c in changes if c.from_path and c.old]
+    deleted = {each.path: each.old[0] for each in changes if each.kind == "deleted" and each.old}
+    return renamed + _paired_by_name(deleted, (c.path for c in changes if c.kind == "added"))
+
+
+def _paired_by_name(deleted: Mapping[str, str], added: Iterable[str]) -> list[_Removal]:
+    """A deleted file counts as renamed to a new one of its name, however much its text changed."""
+    by_name = {posixpath.basename(path): path for path in (added if deleted else ())}
+    return [_Removal(p, blob, by_name.get(posixpath.basename(p))) for p, blob in deleted.items()]
+
+
 def _is_renamed_folder(contents: Contents, commit: Commit, old: str, new: str) -> bool:
     return not _entry(contents, commit.sha, old) and not _entry(contents, commit.parent, new)
-
-
-def _vacated(change: Change) -> bool:
-    """Tells whether a change renames or deletes a file, other than a conflict copy or a dotfile."""
-    path = change.from_path or change.path
-    is_followed = not paths.original_of_copy(path) and not paths.is_invisible(path)
-    return is_followed and bool(change.old) and change.kind in ("renamed", "deleted")
-
-
-def _with_namesakes_paired(changes: list[Change]) -> Iterator[Change]:
-    deleted = {posixpath.basename(each.path): each for each in changes if each.kind == "deleted"}
-    paired: set[str] = set()
-    for change in changes:
-        if change.kind == "added" and (old := deleted.get(posixpath.basename(change.path))):
-            paired.add(old.path)
-            yield change._replace(from_path=old.path, old=old.old)
-        elif change.kind != "deleted":
-            yield change
-    yield from (each for each in changes if each.kind == "deleted" and each.path not in paired)
 
 
 def _entry(contents: Contents, commit: str, path: str) -> Version | None:
