@@ -18,7 +18,8 @@ _YAML_KEY = re.compile(r"([ \t\xa0]*+(?:- ++)*+)[\"']?([^\n:\"']++)[\"']?[ \t]*+
 _FLOW_KEY = re.compile(r"[{\[,\n]\s*+[\"']?([^\n:\"'{\[,]++)[\"']?[ \t]*+:")
 _LMD_KEY = re.compile(r">>[ \t]*+([^\n:>]{1,200}+)::?")
 _ORG_KEY = re.compile(r"^[ \t]*+(?:#\+|:)([^\s:]++):", re.MULTILINE)
-_INLINE_KEY = re.compile(r"([*_]{0,2})([^\W_][^:\[\]()*>|\n]*?)[*_]{0,2} ?$")
+_INLINE_KEY = re.compile(r"([*_]{0,2})((?:[^\W_]|[^\x00-\x7f\s])[^:\[\]()*>|\n]*?)[*_]{0,2} ?$")
+_WORD_START = re.compile(r"(?<!\S)\S|(?<![\w-])\w")
 _ARROW = re.compile(r"(?:→|--?>)[ \t]*+\(([^()\n]++)\)[^\n]*+")
 _CLOSERS = {"[": "]", "(": ")"}
 _MAX_KEY = 200
@@ -133,7 +134,7 @@ def _inline_spans(text: str, rules: Rules) -> Iterator[Span]:
         written = _INLINE_KEY.search(text, line_start, colons.start())
         if not written:
             continue
-        starts = [word.start() for word in re.finditer(r"\S+", written[2])]
+        starts = [word.start() for word in _WORD_START.finditer(written[2])]
         offset = next((at for at in starts if rules.withholds(written[2][at:])), None)
         if offset is None:
             continue

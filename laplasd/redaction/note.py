@@ -4,7 +4,10 @@ import logging
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import structs
 
 from laplasd.redaction import blocks, fields, reasons
 from laplasd.redaction.canvas import canvas_texts, redact_canvas
@@ -50,6 +53,11 @@ class NoteRedactor:
     def is_idle(self) -> bool:
         """Whether only a note's own marks and credentials can be withheld."""
         return not (self.rules or self.left_out or self.names or self.values)
+
+    @cached_property
+    def parser_settings(self) -> Settings:
+        """Reads `[[Bo]] [age:: 3]` as a fact about Bo, so that it is withheld along with Bo."""
+        return structs.replace(self.settings, inline_fields="lmd")
 
     def hides(self, path: str) -> bool:
         """Tells whether the file at `path` is withheld whole, whatever it holds."""
@@ -164,7 +172,7 @@ class _Draft:
             self.text = text
 
     def _parse(self) -> Facts:
-        return parse(self._path, self.text[1:-1], self._redactor.settings)[0]
+        return parse(self._path, self.text[1:-1], self._redactor.parser_settings)[0]
 
     def _is_secret(self, ref: str) -> bool:
         in_folder = "/" in ref and self._redactor.rules.covers(ref.removeprefix("/"))
@@ -192,9 +200,11 @@ class _Draft:
                 is_cut = blocks.blank_org_subtree(lines, mark.line)
             elif is_logseq and mark.line > header_end:
                 is_cut = blocks.blank_logseq_block(lines, mark.line)
+            elif is_notation:  # where a memory's own words may look like a mark
+                is_cut = mark.line in understood or not mark.is_misspelt
             else:
-                # In a stream, a memory's own words may look like a mark.
-                is_cut = mark.line in understood or (is_notation and not mark.is_misspelt)
+                # An inline field alone on its line may be meant for the note, even below a link.
+                is_cut = mark.line in understood and not lines[mark.line].lstrip()[0].isalpha()
             if not is_cut:
                 is_in_place = mark.is_field or is_org or mark.line <= header_end
                 is_clear = is_in_place and not mark.is_misspelt

@@ -69,6 +69,7 @@ def test_an_innocent_note_is_shown(device, text):
     [
         "zebra\nvisibility:: secret",
         "zebra [visibility:: secret] more",
+        "zebra\n[[Someone]]\nvisibility:: secret",
         "- [ ] zebra (Visibility:: secret)",
         "> **visibility**:: secret\nzebra",
         "%% visibility:: secret %%\nzebra",

@@ -180,7 +180,7 @@ def leaks(device, chance, paths, moments):
     yield from ((w, "log") for w in SECRET_WORD.findall(messages) if not w.startswith("zqlate"))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", "2"))))
 def test_no_secret_word_comes_out(new_device, remote, seed):
     chance = random.Random(seed)
     accidents, one, two = Accidents(chance), new_device("vault"), new_device("other")

@@ -11,7 +11,7 @@ from laplasd.system import locations
 from laplasd_indexer import Settings
 from support import device_settings
 
-RULES = Rules(masked=frozenset({"salary"}), secret=frozenset({"pass-word"}))
+RULES = Rules(masked=frozenset({"salary", "💰"}), secret=frozenset({"pass-word"}))
 LISTS = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]\n"
 
 
@@ -34,6 +34,7 @@ LISTS = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]
         ("[[Bo]] >>salary: 77 >>age: 3", "[[Bo]] >>salary: (withheld) >>age: 3"),
         ("[[Bo]] >>pass-word: `a >>b: 77` c", "[[Bo]] "),
         ("- [ ] ask [salary:: [[77]]] now", "- [ ] ask [salary:: (withheld)] now"),
+        ("Paid [💰:: 77], “salary:: 77", "Paid [💰:: (withheld)], “salary:: (withheld)"),
         ("So (pass word:: 77) it is", "So  it is"),
         ("> **Salary**:: 77", "> **Salary**:: (withheld)"),
         ("%% salary:: 77\n%%\n```\n>>pass_word: 77\n```", "%% salary:: (withheld)\n%%\n```\n\n```"),
