@@ -1,6 +1,7 @@
 """Commands that commit, sync and settle conflicts."""
 
 import os
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import typer
@@ -19,6 +20,9 @@ sync = typer.Typer()
 commands.add_typer(sync, name="sync")
 
 Url = Annotated[str, typer.Argument(help="Anything that git can push to.")]
+ConflictPath = Annotated[
+    str, typer.Argument(metavar="PATH", help="The note, or its conflict copy.")
+]
 
 
 @commands.command()
@@ -80,21 +84,49 @@ def setup(url: Url, vault: Vault = None, as_json: Json = False) -> None:
 
 
 @sync.command()
+def preview(path: ConflictPath, vault: Vault = None, as_json: Json = False) -> None:
+    """Show each dispute of a conflict, with what each device wrote."""
+    output.show(session.ask(vault, "sync_preview", {"path": path}), _disputes, as_json)
+
+
+@sync.command()
 def resolve(
-    path: Annotated[str, typer.Argument(help="The note, or its conflict copy.")],
+    path: ConflictPath,
     keep: Annotated[
-        Literal["mine", "theirs", "both"],
-        typer.Option(help="The note's line, the copy's, or both."),
+        str,
+        typer.Option(
+            metavar="DEVICE|mine|theirs|both",
+            help="Whose words stay: a device's, the note's (mine), the copy's (theirs), or both.",
+        ),
     ],
+    dispute: Annotated[
+        str | None, typer.Option(metavar="ID", help="Settle only this one, from `sync preview`.")
+    ] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Settle a conflict."""
-    output.show(
-        session.ask(vault, "sync_resolve", {"path": path, "keep": keep}),
-        lambda _: [f"Settled {path}."],
-        as_json,
-    )
+    """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
+    result = session.ask(vault, "sync_resolve", {"path": path, "keep": keep, "dispute": dispute})
+    said = f"Settled {path}."
+    if result.get("remaining"):
+        said = f"Settled that. {path} has {output.count(result['remaining'], 'dispute')} left."
+    output.show(result, lambda _: [said], as_json)
+
+
+def _disputes(result: "output.Result") -> Iterator[str]:
+    from laplasd.system import processes
+
+    for dispute in result["disputes"]:
+        yield f"{result['path']}:{dispute['line']}  dispute {dispute['dispute']}"
+        for side in dispute["sides"]:
+            here = ", this device" if side["is_this_device"] else ""
+            yield f"  {side['device']} ({side['keep']}{here})"
+            yield from (f"    {line}" for line in (side["text"] or "(no text)").split("\n"))
+    if not result["disputes"]:
+        yield "Nothing is in dispute any more. Settling only removes the copy."
+    path = processes.shell_quoted(result["path"])
+    command = f"laplasd sync resolve {path} --keep DEVICE|mine|theirs|both"
+    yield f"Settle all with `{command}`, or add `--dispute ID` for one."
 
 
 @commands.command()

@@ -35,9 +35,6 @@ class FileChange:
     is_filtered: bool = False
 
 
-Change = FileChange
-
-
 @dataclass
 class StoredChanges:
     """The changes whose blobs were written, and for each file that was left out, the reason."""

@@ -77,7 +77,7 @@ class Config(dict[str, str]):
         }
 
 
-@dataclass
+@dataclass(eq=False)
 class Repository:
     """Where a repository lies, with a way to run git in it. Threads may share one."""
 

@@ -92,11 +92,13 @@ class RepoSession:
         message: str,
         trailers: Sequence[str] = (),
         author: str | None = None,
+        *,
+        even_if_empty: bool = False,
     ) -> str | None:
         """Commits these versions and swaps them in. Returns None if they are there already."""
         head = self.head
         tree = write_tree(self.store, tree_of(self.store, head.commit), versions)
-        if tree == tree_of(self.store, head.commit):
+        if tree == tree_of(self.store, head.commit) and not even_if_empty:
             return None
         parents = [head.commit] if head.commit else []
         commit = self.author.commit(tree, parents, message, trailers, author=author)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from laplasd.device.settings import Notice
 from laplasd.history.errors import HistoryError, Paused
@@ -44,11 +44,21 @@ class GitStatus(Explained, kw_only=True):
     skipped: list[Notice] = []
 
 
+class Devices(Struct):
+    """The devices that wrote the two sides of a conflict. They are null for another tool's copy."""
+
+    mine: str | None = None
+    theirs: str | None = None
+
+
 class ConflictCopy(Struct):
+    """An open conflict: a file, and the copy that holds the other side's version of it."""
+
     path: str
     copy: str
-    mine: list[str]  # the first lines in dispute, as the note has them
+    mine: list[str]  # the first texts in dispute, as the note has them
     theirs: list[str]  # and as the copy has them
+    devices: Devices = field(default_factory=Devices)
 
 
 class SyncStatus(Explained, kw_only=True):

@@ -1,8 +1,7 @@
-"""Operations on the daemon, on history and on sync."""
+"""Operations that stop the daemon, commit, sync, and pause or resume those."""
 
 import os
 from contextlib import suppress
-from typing import Literal
 
 from msgspec import Struct
 
@@ -10,7 +9,6 @@ from laplasd.device.settings import Notice
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import HistoryError
 from laplasd.history.states import Held, SyncStatus
-from laplasd.history.sync import conflicts
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import sync_status
 from laplasd.ops.table import Name, Nothing, Parameters, operation
@@ -56,7 +54,7 @@ class SetUp(Sync, kw_only=True):
 @operation(effect="human write")
 def sync(vault: ServedVault, given: Sync) -> SyncStatus:
     """Commit every earlier save, fetch, merge and push. It also allows syncing with that remote."""
-    _adopt_agent(given)
+    _use_ssh_agent(given)
     with suppress(HistoryError):  # the status says what went wrong
         vault.syncer.allow()
         vault.syncer.sync()
@@ -66,32 +64,15 @@ def sync(vault: ServedVault, given: Sync) -> SyncStatus:
 @operation(effect="human write")
 def sync_setup(vault: ServedVault, given: SetUp) -> SyncStatus:
     """Add a remote and sync with it."""
-    _adopt_agent(given)
+    _use_ssh_agent(given)
     vault.syncer.set_up(given.url)
     return sync(vault, given)
 
 
-def _adopt_agent(given: Sync) -> None:
+def _use_ssh_agent(given: Sync) -> None:
+    """Lets the daemon use a key that the caller has unlocked."""
     if given.ssh_agent and os.path.exists(given.ssh_agent):
         os.environ["SSH_AUTH_SOCK"] = given.ssh_agent
-
-
-class Resolve(Parameters):
-    path: Name
-    keep: Literal["mine", "theirs", "both"]
-
-
-class Changed(Struct):
-    sha: str | None
-
-
-@operation(effect="human write")
-def sync_resolve(vault: ServedVault, given: Resolve) -> Changed:
-    """Settle a conflict. `mine` is what the note says now, and `theirs` what its copy says."""
-    path = given.path.removeprefix("./")
-    return Changed(
-        vault.committer.after_commit(lambda session: conflicts.resolve(session, path, given.keep))
-    )
 
 
 class Pausing(Struct):

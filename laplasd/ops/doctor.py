@@ -1,4 +1,4 @@
-"""`doctor`: check what backups depend on, from the daemon's own environment."""
+"""`doctor` checks what backups depend on, from the daemon's own environment."""
 
 import json
 import os
@@ -39,6 +39,8 @@ _LIKELY_ROLES = {
 
 
 class Check(Struct):
+    """One finding, with its remedy unless all is well."""
+
     name: str
     state: Literal["ok", "warning", "failing"]
     reason: str
@@ -59,7 +61,7 @@ def doctor(vault: ServedVault, given: Parameters) -> Checks:
         ("remote", _remote),
         ("filters", _filters),
         ("watching", _watching),
-        ("other committers", _others),
+        ("other committers", _other_committers),
         ("roles", _roles),
     ):
         try:
@@ -152,7 +154,7 @@ def _watching(vault: ServedVault) -> Iterator[Check]:
         yield Check("watching", "warning" if remedy else "ok", reason, remedy)
 
 
-def _others(vault: ServedVault) -> Iterator[Check]:
+def _other_committers(vault: ServedVault) -> Iterator[Check]:
     session, found = _session(vault), set()
     with suppress(OSError, ValueError, TypeError):
         if "obsidian-git" in json.loads(
@@ -182,6 +184,7 @@ def _others(vault: ServedVault) -> Iterator[Check]:
 
 
 def _roles(vault: ServedVault) -> Iterator[Check]:
+    """Suggests a role for each property whose links laplasd does not count as reasons."""
     vault.catch_up()
     with vault.index.view() as view:
         counts = Counter(

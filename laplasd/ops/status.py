@@ -18,6 +18,7 @@ from laplasd.ops.table import Parameters, operation
 from laplasd.system import locations
 from laplasd.vault import Watching, pdfs
 from laplasd_indexer.index.answers import Unindexed
+from laplasd_indexer.syntax.paths import original_of_copy
 
 CATCH_UP_TIMEOUT = 1.0
 
@@ -147,13 +148,19 @@ def status(vault: ServedVault, given: StatusRequest) -> Status:
 def sync_status(vault: ServedVault) -> SyncStatus:
     """Returns the state of sync, with the conflict copies of every tool."""
     found = vault.syncer.status()
-    with vault.index.view() as view:
-        copies = [each.path for each in view.unindexed()]
-    with suppress(HistoryError, OSError):  # the state says why
-        if repository := vault.committer.locator.repository:
-            copies += conflicts.committed_copies(repository)
-    found.conflicts = conflicts.described(vault.root, copies)
+    repository = vault.committer.locator.repository
+    found.conflicts = conflicts.described(vault.root, repository, conflict_copies(vault))
     return found
+
+
+def conflict_copies(vault: ServedVault) -> list[str]:
+    """Lists the conflict copies that are on disk, whether or not they are committed."""
+    with vault.index.view() as view:
+        paths = {each.path for each in view.unindexed()}
+    with suppress(HistoryError, OSError):  # the state of sync says why
+        if repository := vault.committer.locator.repository:
+            paths.update(conflicts.committed_copies(repository))
+    return sorted(p for p in paths if original_of_copy(p) and os.path.lexists(f"{vault.root}/{p}"))
 
 
 def _sync_in_status(vault: ServedVault) -> SyncStatus:

@@ -1,8 +1,11 @@
 """Three devices edit and sync at random, are killed, and are saved to while they sync.
 
 In a round, each device edits and then tries to sync. `SIMULATED_ROUNDS=1000` gives the long form.
+Plain notes are edited by line, renamed and deleted. Structured ones get templated sections, tables,
+properties and moved blocks. Every other run is on a disk without hard links or atomic exchange.
 """
 
+import errno
 import os
 import random
 import signal
@@ -11,20 +14,25 @@ from collections import Counter
 
 import pytest
 
+import structured_notes
 from laplasd.device.settings import DeviceSettings
 from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError
 from laplasd.history.sync.syncer import Syncer
 from laplasd.redaction import NoteRedactor
+from laplasd.system import filesystem
 from laplasd_indexer import Settings
 from laplasd_indexer.syntax.paths import original_of_copy
 from support import git
 
 ROUNDS_A_SEED = 20
-SEEDS = int(os.environ.get("SIMULATED_ROUNDS", "60")) // ROUNDS_A_SEED
+SEEDS = int(os.environ.get("SIMULATED_ROUNDS", "80")) // ROUNDS_A_SEED
 NAMES = [f"{folder}{name}.md" for folder in ("", "one/", "two/") for name in "abc"]
 WORDS = ["rice", "plumber", "ferry", "walrus", "Monday", "garden", "invoice", "bicycle", "tea"]
-STEPS = ("swap.py", "landing.py", "late.py", "desk.py", "syncer.py")
+STEPS = ("swap.py", "ref_update.py", "late_saves.py", "checkout.py", "syncer.py", "filesystem.py")
+MOST_STEPS = 1200
+STRUCTURED = "kept/deep/meetings.md"
+MISSING_CALLS = [None, errno.ENOTSUP, None, errno.EPERM]
 
 
 def lines_of(file):
@@ -40,13 +48,17 @@ def edit(rng, root, journal):
         ["add"] * 6 + ["create", "create", "change", "change", "cut", "move", "rename", "delete"]
     )
     file = fresh if kind == "create" or not notes else rng.choice(notes)
+    if rng.random() < 0.4 and lines_of(root / STRUCTURED):
+        kind, file = "structure", root / STRUCTURED
     before = lines_of(file)
     after, at = list(before), rng.randrange(len(before) or 1)
     text = f"{' '.join(rng.sample(WORDS, 2))} {rng.getrandbits(48):x}"
     fresh.parent.mkdir(exist_ok=True)
     if kind == "rename" and before:
         return None if fresh.exists() else file.rename(fresh)
-    if kind == "delete" and before:
+    if kind == "structure":
+        after = structured_notes.edited(rng, before)
+    elif kind == "delete" and before:
         after = None
     elif kind == "change" and before:
         after[at] += f" {text}"
@@ -77,8 +89,8 @@ def sync(root, remote=None):
 
 def troubled_sync(rng, root, journal, is_offline):
     """In a child, which may be killed or saved to before any line of the steps in `STEPS`."""
-    save_at = {rng.randrange(700) for _ in range(rng.choice([0, 1, 3, 8]))}
-    kill_at = rng.randrange(700) if rng.random() < 0.5 else None
+    save_at = {rng.randrange(MOST_STEPS) for _ in range(rng.choice([0, 1, 3, 8]))}
+    kill_at = rng.randrange(MOST_STEPS) if rng.random() < 0.5 else None
     own_rng, steps = random.Random(rng.random()), iter(range(10**9))
 
     def trace(frame, *_):
@@ -109,11 +121,26 @@ def troubled_sync(rng, root, journal, is_offline):
     return {0: "synced", 2: "offline" if is_offline else "put off", -9: "killed"}[status]
 
 
+def remove_links_and_exchange(monkeypatch, number):
+    def refuse(*_, **__):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(filesystem, "_rename", refuse)
+    monkeypatch.setattr(os, "link", refuse)
+
+
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_devices_converge_and_keep_every_line_once(seed, new_vault, remote, tmp_path):
+def test_devices_converge_and_keep_every_line_once_and_in_its_place(
+    seed, new_vault, remote, tmp_path, monkeypatch
+):
     rng, journal, events = random.Random(seed), tmp_path / "journal", Counter()
+    if error := MISSING_CALLS[seed % len(MISSING_CALLS)]:
+        remove_links_and_exchange(monkeypatch, error)
     devices = [new_vault(name) for name in "abc"]
     offline_until = dict.fromkeys(devices, 0)
+    first = structured_notes.new_note(rng)
+    devices[0].write(STRUCTURED, "".join(f"{line}\n" for line in first))
+    journal.write_text("".join(f"wrote {line}\n" for line in first))
     for device in devices:
         edit(rng, device.root, journal)
         sync(device.root, remote)
@@ -142,6 +169,7 @@ def test_devices_converge_and_keep_every_line_once(seed, new_vault, remote, tmp_
         for path, text in final.items()
         if not original_of_copy(path)
         for line in text.splitlines()
+        if path != STRUCTURED
     )
     anywhere = {line for text in final.values() for line in text.splitlines()}
     events.update(line for verb, line in entries if verb == "event")
@@ -154,3 +182,6 @@ def test_devices_converge_and_keep_every_line_once(seed, new_vault, remote, tmp_
         "invented": set(),
     }
     assert [line for line, count in in_notes.items() if count > 1] == []
+    structured = final[STRUCTURED].splitlines()
+    ids = structured_notes.own_ids(structured)
+    assert (structured_notes.misplaced(structured), len(ids)) == ([], len(set(ids)))

@@ -1,118 +1,205 @@
-"""What one side did to each unit of the base: kept, changed, moved or deleted it."""
+"""Works out what one side did to each unit of the base: kept, edited, moved or deleted it.
 
-import sys
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+Units are paired first, from the surest evidence to the weakest. Only then is it decided which of
+the pairs have moved, so that a repeated line, such as a template's, is paired by where it belongs.
+"""
+
+import re
+from bisect import bisect
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise, product
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import LCSseq
 
-from laplasd.history.merge.units import Unit
+from laplasd.history.merge.sequences import common_pairs
+from laplasd.history.merge.units import Kind, Unit
 
-MIN_LIKENESS = 60
-LOOKAHEAD = 50
+# How alike, in percent, two units must be to count as one that was edited.
+CLEARLY_ALIKE, ALIKE = 75, 50
+MIN_MOVED_LENGTH = 15  # a shorter line is too like others to be followed through a move and an edit
+LOOKAHEAD = 25
+MAX_MOVE_COMPARISONS = 20_000
+MAX_COMPARED = 2000  # characters
+
+_LABEL = re.compile(r"[^:]{0,40}?\w[*_\]]*:(?!\S)|[^:]{0,40}?\w:(?=[*_]+\s)|\|[^|]*\w[^|]*\|")
+_WORD = re.compile(r"\w+")
 
 
-@dataclass
-class Edits:
-    units: list[Unit]
-    origin: dict[int, int] = field(default_factory=dict)  # position here -> position in the base
-    became: dict[int, int] = field(default_factory=dict)  # the reverse
-    moved: set[int] = field(default_factory=set)  # base positions
-    inserted: dict[int, list[int]] = field(default_factory=dict)  # before a base position
+class Alignment:
+    """Pairs the units of one side with those of the base, by their positions."""
 
-    def pair(self, old: int, new: int) -> None:
+    def __init__(self, base: list[Unit], units: list[Unit]) -> None:
+        self.base, self.units = base, units
+        self.origin: dict[int, int] = {}  # from a position on this side to one in the base
+        self.became: dict[int, int] = {}  # the reverse
+        self._pair_equal_units()
+        self._pair_edited_units()
+        self.moved = self.became.keys() - {old for old, _ in self._pairs_in_order()}
+
+    def is_edited(self, old: int) -> bool:
+        """Whether this side has the base's unit, with other words."""
+        return old in self.became and self.units[self.became[old]].text != self.base[old].text
+
+    def ancestors(self, new: int) -> Iterator[int]:
+        """Yields the positions of the units that contain this side's unit, innermost first."""
+        return ancestors(self.units, new)
+
+    def gaps(self, *, across_edits: bool = False) -> Iterator[tuple[list[int], list[int]]]:
+        """Yields the unpaired positions, of the base and of this side, between unmoved pairs.
+
+        With `across_edits`, units that were edited in place count as unpaired.
+        """
+        in_order = self._pairs_in_order()
+        edited = {old for old, _ in in_order if across_edits and self.is_edited(old)}
+        anchors = [(-1, -1), *(pair for pair in in_order if pair[0] not in edited)]
+        for (old, new), ends in pairwise([*anchors, (len(self.base), len(self.units))]):
+            gone = [n for n in range(old + 1, ends[0]) if n not in self.became or n in edited]
+            come = [
+                n
+                for n in range(new + 1, ends[1])
+                if n not in self.origin or self.origin[n] in edited
+            ]
+            if gone and come:
+                yield gone, come
+
+    def _pair(self, old: int, new: int) -> None:
         self.origin[new], self.became[old] = old, new
 
+    def _pairs_in_order(self) -> list[tuple[int, int]]:
+        """Returns a longest run of pairs that both sequences have in the same order."""
+        olds = sorted(self.became)
+        as_they_stand = [self.origin[new] for new in sorted(self.origin)]
+        return [(olds[n], self.became[olds[n]]) for n, _ in common_pairs(olds, as_they_stand)]
 
-def common_pairs(one: Sequence[Hashable], other: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
-    """The positions of a longest common subsequence."""
-    numbers: dict[Hashable, int] = {}
-    sequences = ([numbers.setdefault(item, len(numbers)) for item in side] for side in (one, other))
-    for block in LCSseq.editops(*sequences).as_matching_blocks():
-        yield from ((block.a + step, block.b + step) for step in range(block.size))
+    def _unpaired(self) -> tuple[list[int], list[int]]:
+        return (
+            [n for n in range(len(self.base)) if n not in self.became],
+            [n for n in range(len(self.units)) if n not in self.origin],
+        )
+
+    def _pair_equal_units(self) -> None:
+        self._pair_unique()
+        self._pair_siblings(only_unique=True)
+        for gone, come in list(self.gaps()):
+            texts = [self.base[n].text for n in gone], [self.units[n].text for n in come]
+            for one, other in common_pairs(*texts):
+                self._pair(gone[one], come[other])
+        self._pair_unique()
+        self._pair_siblings(only_unique=False)
+
+    def _pair_unique(self) -> None:
+        """Pairs units whose text occurs once on each side, and blocks that have the same `id::`."""
+        gone, come = self._unpaired()
+        olds = _grouped(gone, lambda n: self.base[n].text)
+        news = _grouped(come, lambda n: self.units[n].text)
+        identified = []
+        for text in olds.keys() & news.keys():
+            if len(olds[text]) == len(news[text]) == 1:
+                (old,), (new,) = olds[text], news[text]
+                unit = self.base[old]
+                if is_id := unit.name in ("id::", ":id::"):
+                    identified.append((unit.parent, self.units[new].parent))
+                if is_id or (unit.has_words and unit.kind is not Kind.PROPERTY):
+                    self._pair(old, new)
+        for block, now in identified:
+            if block is None or now is None or block in self.became or now in self.origin:
+                continue
+            self._pair(block, now)
+
+    def _pair_siblings(self, *, only_unique: bool) -> None:
+        """Pairs units of the same name whose parents are a pair, from the top down."""
+        gone, come = self._unpaired()
+        news = _grouped(come, lambda n: (self.units[n].parent, self.units[n].name))
+        olds = _grouped(gone, lambda n: (self.base[n].parent, self.base[n].name))
+        for siblings in olds.values():
+            parent, name = self.base[siblings[0]].parent, self.base[siblings[0]].name
+            partners = news.get((None if parent is None else self.became.get(parent, -1), name), [])
+            is_distinct = self.base[siblings[0]].has_words and len(siblings) == len(partners) == 1
+            if is_distinct or not only_unique:
+                for old, new in zip(siblings, partners, strict=False):
+                    self._pair(old, new)
+
+    def _pair_edited_units(self) -> None:
+        self._pair_in_gaps(CLEARLY_ALIKE)
+        self._pair_moved_and_edited()
+        self._pair_in_gaps(ALIKE)
+        for gone, come in list(self.gaps()):  # a line that stands alone in another's place
+            old, new = self.base[gone[0]], self.units[come[0]]
+            if len(gone) == len(come) == 1 and old.has_words and _may_become(old, new):
+                self._pair(gone[0], come[0])
+        self._pair_siblings(only_unique=False)
+
+    def _pair_in_gaps(self, threshold: float) -> None:
+        """Pairs the most alike units of each gap first, and never so that two pairs cross."""
+        for gone, come in list(self.gaps()):
+            nearby = (
+                (old, new)
+                for n, old in enumerate(gone)
+                for middle in [n * len(come) // len(gone)]
+                for new in come[max(middle - LOOKAHEAD, 0) : middle + LOOKAHEAD]
+            )
+            chosen = [(-1, -1), (len(self.base), len(self.units))]
+            for old, new in self._by_likeness(nearby, threshold):
+                at = bisect(chosen, (old, new))
+                (old_before, new_before), (old_after, new_after) = chosen[at - 1 : at + 1]
+                if old_before < old < old_after and new_before < new < new_after:
+                    chosen.insert(at, (old, new))
+                    self._pair(old, new)
+
+    def _pair_moved_and_edited(self) -> None:
+        gone, come = self._unpaired()
+        if len(gone) * len(come) > MAX_MOVE_COMPARISONS:
+            return
+        in_moved_block = self.became.keys() - {old for old, _ in self._pairs_in_order()}
+        for old, new in self._by_likeness(product(gone, come), ALIKE):
+            one, other = self.base[old], self.units[new]
+            moved_along = one.parent in in_moved_block and self.became[one.parent] == other.parent
+            is_clear = len(one.text) >= MIN_MOVED_LENGTH and one.kind is not Kind.PROPERTY
+            is_clear = is_clear and _likeness(one, other) >= CLEARLY_ALIKE
+            if (moved_along or is_clear) and old not in self.became and new not in self.origin:
+                self._pair(old, new)
+
+    def _by_likeness(
+        self, candidates: Iterable[tuple[int, int]], threshold: float
+    ) -> list[tuple[int, int]]:
+        scored = (
+            (-_likeness(self.base[old], self.units[new]), old, new) for old, new in candidates
+        )
+        return [(old, new) for _, old, new in sorted(s for s in scored if -s[0] >= threshold)]
 
 
-def align(base: list[Unit], units: list[Unit]) -> Edits:
-    edits = Edits(units)
-    anchors = list(common_pairs(base, units))
-    for old, new in anchors:
-        edits.pair(old, new)
-    _find_moves(base, edits)
-    for (old, new), (old_end, new_end) in zip(
-        [(-1, -1), *anchors], [*anchors, (len(base), len(units))], strict=True
-    ):
-        gone = [
-            n for n in range(old + 1, old_end) if n not in edits.became and not base[n].is_blank
-        ]
-        come = [
-            n for n in range(new + 1, new_end) if n not in edits.origin and not units[n].is_blank
-        ]
-        _pair_changed(base, edits, gone, come)
-
-    _settle_false_moves(edits)
-
-    gap = 0
-    for position in range(len(units)):
-        if position in edits.origin and edits.origin[position] not in edits.moved:
-            gap = edits.origin[position] + 1
-        else:
-            edits.inserted.setdefault(gap, []).append(position)
-    return edits
+def ancestors(units: Sequence[Unit], position: int) -> Iterator[int]:
+    parent = units[position].parent
+    while parent is not None:
+        yield parent
+        parent = units[parent].parent
 
 
-def _find_moves(base: list[Unit], edits: Edits) -> None:
-    """A unit that left one place and came to another, perhaps indented anew."""
-
-    def text(unit: Unit) -> bytes:
-        return unit.lines[0].strip() + b"".join(unit.lines[1:] if unit.is_fenced else ())
-
-    gone = {
-        n: text(unit) for n, unit in enumerate(base) if n not in edits.became and unit.has_words
-    }
-    come = {n: text(unit) for n, unit in enumerate(edits.units) if n not in edits.origin}
-    counts = Counter([*gone.values(), *come.values()])
-    arrivals = {words: position for position, words in come.items()}
-    for old, words in gone.items():
-        if words in arrivals and counts[words] == 2:
-            edits.pair(old, arrivals[words])
-            edits.moved.add(old)
+def _grouped(positions: list[int], key: Callable[[int], Hashable]) -> dict[Hashable, list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for position in positions:
+        groups.setdefault(key(position), []).append(position)
+    return groups
 
 
-def _settle_false_moves(edits: Edits) -> None:
-    """A unit that changed its indentation or properties but kept its place has not moved."""
-    order = [edits.origin[position] for position in sorted(edits.origin)]
-    next_fixed, bounds = sys.maxsize, []
-    for old in reversed(order):
-        bounds.append(next_fixed)
-        next_fixed = next_fixed if old in edits.moved else old
-    last = -1
-    for old, bound in zip(order, reversed(bounds), strict=True):
-        if old not in edits.moved or last < old < bound:
-            edits.moved.discard(old)
-            last = old
+def _may_become(old: Unit, new: Unit) -> bool:
+    if Kind.PROPERTY in (old.kind, new.kind):
+        return old.name == new.name
+    return len(old.lines) == len(new.lines) or old.kind is new.kind
 
 
-def _pair_changed(base: list[Unit], edits: Edits, gone: list[int], come: list[int]) -> None:
-    if len(gone) == len(come) == 1:
-        edits.pair(gone[0], come[0])
-        return
-    start = 0
-    for old in gone:
-        nearby = range(start, min(start + LOOKAHEAD, len(come)))
-        likeness = {n: _likeness(base[old], edits.units[come[n]]) for n in nearby}
-        best = max(nearby, key=likeness.__getitem__, default=None)
-        if best is not None and likeness[best] >= MIN_LIKENESS:
-            edits.pair(old, come[best])
-            start = best + 1
-
-
-def _likeness(one: Unit, other: Unit) -> float:
-    if any(b"id:: " in line and line in other.lines for line in one.lines[1:]):
-        return 101
-    first, second = (
-        b"\n".join(unit.lines if unit.is_fenced else unit.lines[:1])[:2000] for unit in (one, other)
-    )
-    is_extended = len(first.strip()) > 3 and second.startswith(first)
-    return max(fuzz.ratio(first, second), MIN_LIKENESS if is_extended else 0)
+def _likeness(old: Unit, new: Unit) -> float:
+    """Returns, in percent, how likely `new` is to be an edit of `old`."""
+    if not old.has_words or not _may_become(old, new):
+        return 0
+    first, second = old.text[:MAX_COMPARED], new.text[:MAX_COMPARED]
+    ratio = fuzz.ratio(first, second)
+    if ratio >= CLEARLY_ALIKE:
+        return ratio
+    words = set(_WORD.findall(first.lower()))
+    keeps_words = 2 * len(words.intersection(_WORD.findall(second.lower()))) >= len(words) > 0
+    label = _LABEL.match(first)
+    if label and second.startswith(label[0]):
+        return ALIKE + 15 + ratio / 10
+    is_alike = keeps_words or ratio >= 60 or second.startswith(first) or first.startswith(second)
+    return ALIKE + ratio / 10 if is_alike else 0

@@ -1,4 +1,4 @@
-"""Merge two commits' trees: renames, deletions, copies for conflicts."""
+"""Merges two commits' trees: follows renames, and saves a copy of their file for each conflict."""
 
 import posixpath
 import re
@@ -11,9 +11,10 @@ from laplasd.history import ignored
 from laplasd.history.contents import Contents
 from laplasd.history.errors import Paused
 from laplasd.history.git import records
-from laplasd.history.merge.notes import merge_note
+from laplasd.history.merge.disputes import Resolver
+from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.renames import successors
-from laplasd.history.merge.units import Keep, three_way
+from laplasd.history.merge.sequences import three_way
 from laplasd.history.repository import Repository
 from laplasd.history.trees import (
     EMPTY_TREE,
@@ -25,18 +26,14 @@ from laplasd.history.trees import (
     tree_of,
     write_tree,
 )
-from laplasd_indexer.syntax.paths import extension
 
 MAX_NAME_BYTES = 255
 CONFLICT_TRAILER = "Laplas-Conflict"
-
-_TEXT = re.compile(
-    r".*\.(?:md|markdown|lmd|org|txt|gitignore|gitattributes)", re.IGNORECASE | re.DOTALL
-)
+RULES = "rules=2"  # in that trailer, tells our merges from those of release 0.2
 
 
 class Conflict(NamedTuple):
-    """Enough to do this merge again with another winner."""
+    """The three versions of a file, which are enough to repeat its merge with other choices."""
 
     base: Version | None
     mine: Version
@@ -44,47 +41,50 @@ class Conflict(NamedTuple):
 
     def trailer(self) -> str:
         base = self.base.blob if self.base else "-"
-        return f"{CONFLICT_TRAILER}: {self.theirs.blob} {self.mine.blob} {base}"
+        return f"{CONFLICT_TRAILER}: {self.theirs.blob} {self.mine.blob} {base} {RULES}"
 
 
 @dataclass
 class TreeMerge:
+    """A merged tree, which holds a copy for each of the conflicts."""
+
     tree: str = EMPTY_TREE
     conflicts: list[Conflict] = field(default_factory=list)
 
 
 def merge_commits(contents: Contents, mine: str, theirs: str) -> TreeMerge:
+    """Merges two commits, even if they have no common ancestor. It changes no file."""
     store = contents.store
     ancestor = store.merge_base(mine, theirs)
     base = (
         tree_of(store, str(ancestor))
         if ancestor
-        else _shared_past(contents.repository, store, mine, theirs)
+        else _shared_base(contents.repository, store, mine, theirs)
     )
     return merge_trees(contents, base, tree_of(store, mine), tree_of(store, theirs))
 
 
 def merge_trees(contents: Contents, base: str, mine: str, theirs: str) -> TreeMerge:
-    return _Merger(contents).merge(base, mine, theirs)
+    return _TreeMerger(contents).merge(base, mine, theirs)
 
 
-def merge_file(
-    contents: Contents, path: str, sides: Conflict, keep: Keep = "mine"
-) -> tuple[Version, bool]:
-    """The merged file, and whether theirs holds something that it does not."""
+def merge_file(contents: Contents, path: str, sides: Conflict, resolver: Resolver) -> Version:
+    """Stores and returns the merged file. Its disputes are in `resolver` afterwards."""
     base, mine, theirs = sides
     mode = three_way(base.mode if base else FILE, mine.mode, theirs.mode)
     blobs = (base and base.blob, mine.blob, theirs.blob)
     if len(set(blobs)) < 3:
-        return Version(mode, theirs.blob if blobs[0] == mine.blob else mine.blob), False
-    if not _TEXT.fullmatch(path) or not {mine.mode, theirs.mode} <= {FILE, EXECUTABLE}:
-        return theirs if keep == "theirs" else mine, True
-    texts = (contents.read(path, version) for version in sides)
-    merged = merge_note(*texts, is_org=extension(path) == "org", keep=keep)
-    return Version(mode, contents.write(path, merged.text)), merged.needs_copy
+        return Version(mode, theirs.blob if blobs[0] == mine.blob else mine.blob)
+    if not {mine.mode, theirs.mode} <= {FILE, EXECUTABLE} or contents.driver(path) == "lfs":
+        return resolver.choose_one(mine, theirs)
+    old, ours, other = (contents.read(path, version) for version in sides)
+    merged = merge_content(path, old, ours, other, resolver)
+    unchanged = {other: theirs.blob, ours: mine.blob}
+    return Version(mode, unchanged.get(merged) or contents.write(path, merged))
 
 
 def copy_name(path: str, mark: str) -> str:
+    """Returns a name such as `Plan (mark).md`, shortened if the disk could not store it."""
     folder, name = posixpath.split(path)
     stem, ending = posixpath.splitext(name)
     while len(f"{stem} ({mark}){ending}".encode(errors="replace")) > MAX_NAME_BYTES and stem:
@@ -93,22 +93,26 @@ def copy_name(path: str, mark: str) -> str:
 
 
 class _File(NamedTuple):
+    """A file that one side has changed or added."""
+
     is_mine: bool
     path: str
 
 
 class _Counterpart(NamedTuple):
-    """To the other side's file that came from the same file of the base."""
+    """The other side's file that descends from the same file of the base, which is `source`."""
 
     other: _File
     source: str
     old: Version
 
 
-_Ties = dict[_File, list[_Counterpart]]
+_Counterparts = dict[_File, list[_Counterpart]]
 
 
-class _Merger:
+class _TreeMerger:
+    """Makes one merge of trees."""
+
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._placed: dict[str, Version] = {}
@@ -137,44 +141,48 @@ class _Merger:
             for path, (_, new) in side.items()
             if new
         }
-        ties: _Ties = {}
+        counterparts: _Counterparts = {}
         for source in sources:
             if source in my_names and source in their_names and (old := mine[source][0]):
                 ends = _File(True, my_names[source]), _File(False, their_names[source])
                 for one, other in (ends, ends[::-1]):
-                    ties.setdefault(one, []).append(_Counterpart(other, source, old))
+                    counterparts.setdefault(one, []).append(_Counterpart(other, source, old))
         for file in list(files):
             if file in files:
-                self._place(*self._join(file, files, ties))
+                self._place(*self._join(file, files, counterparts))
         self._free_folder_names()
         changes = dict.fromkeys([*mine, *theirs]) | self._placed
         self._result.tree = write_tree(store, base, changes)
         return self._result
 
-    def _join(self, first: _File, files: dict[_File, Version], ties: _Ties) -> tuple[str, Version]:
-        """Take out of `files`, and merge, all that descend from the same notes as `first`.
+    def _join(
+        self, first: _File, files: dict[_File, Version], counterparts: _Counterparts
+    ) -> tuple[str, Version]:
+        """Takes out of `files`, and merges, all that descend from the same files as `first`.
 
-        So an edit follows a rename, and a file with no tie, such as one that the other side
-        deleted, stands as it is. Of two new names, the remote's wins.
+        That is how an edit follows a rename. A file with no counterpart, such as one that the other
+        side deleted, stays as it is. Of two new names, the remote's wins.
         """
         group = [first]
         for file in group:
             group += [
                 each
-                for each in dict.fromkeys(t.other for t in ties.get(file, ()))
+                for each in dict.fromkeys(link.other for link in counterparts.get(file, ()))
                 if each not in group
             ]
         renamed = (
-            file for file in group if any(tie.source != file.path for tie in ties.get(file, ()))
+            file
+            for file in group
+            if any(each.source != file.path for each in counterparts.get(file, ()))
         )
         name = min(renamed, default=first).path
         version = files.pop(first)
         for position, file in enumerate(group[1:], 1):
-            shared = [tie for tie in ties[file] if tie.other in group[:position]]
+            shared = [each for each in counterparts[file] if each.other in group[:position]]
             base = shared[0].old
             if len(shared) > 1:
                 text = b"\n".join(
-                    self._contents.read(tie.source, tie.old).rstrip(b"\n") for tie in shared
+                    self._contents.read(each.source, each.old).rstrip(b"\n") for each in shared
                 )
                 base = base._replace(blob=self._contents.write(name, text + b"\n"))
             sides = (files.pop(file), version) if file.is_mine else (version, files.pop(file))
@@ -182,7 +190,7 @@ class _Merger:
         return name, version
 
     def _place(self, path: str, version: Version) -> None:
-        """Two files that arrive at one name have no base."""
+        """Puts a file into the result. Two that arrive at one name are merged with no base."""
         present = self._placed.get(path)
         self._placed[path] = (
             self._merged(path, Conflict(None, present, version)) if present else version
@@ -192,8 +200,8 @@ class _Merger:
         in_vault = path.removeprefix(self._contents.repository.prefix)
         if ignored.is_layout(in_vault) or SUBMODULE in (sides.mine.mode, sides.theirs.mode):
             return sides.theirs
-        version, needs_copy = merge_file(self._contents, path, sides)
-        if needs_copy:
+        version = merge_file(self._contents, path, sides, resolver := Resolver())
+        if resolver.disputes:
             self._placed[copy_name(path, f"conflict {sides.theirs.blob[:7]}")] = sides.theirs
             self._result.conflicts.append(sides)
         return version
@@ -208,15 +216,15 @@ class _Merger:
             self._placed[copy_name(path, f"conflict {version.blob[:7]}")] = version
 
 
-def _shared_past(repository: Repository, store: pygit2.Repository, mine: str, theirs: str) -> str:
-    """For a copied folder: at each path, the newest version that both histories have held."""
+def _shared_base(repository: Repository, store: pygit2.Repository, mine: str, theirs: str) -> str:
+    """Makes a base for a copied folder, of each file's newest version that both histories had."""
     their_versions = set(_versions(repository, theirs))
     shared = [each for each in _versions(repository, mine) if each in their_versions]
     return write_tree(store, EMPTY_TREE, dict(reversed(shared)))
 
 
 def _versions(repository: Repository, commit: str) -> list[tuple[str, Version]]:
-    """Newest first."""
+    """Lists every version of every file in a commit's history, newest first."""
     options = (
         "--raw",
         "-z",

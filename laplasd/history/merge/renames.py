@@ -1,4 +1,4 @@
-"""Where a file's text went on one side: it stayed, was renamed, or was joined to another note."""
+"""Finds where one side took a file's text: it stayed, was renamed, or joined another note."""
 
 import posixpath
 from collections import Counter
@@ -19,7 +19,7 @@ _NOTES = (*NOTE_FORMATS, "txt")
 def successors(
     contents: Contents, base: str, changes: Changes, sources: list[str]
 ) -> dict[str, str]:
-    """For each source in the tree `base`, the path that holds its text now, unless it is gone."""
+    """Maps each source in the tree `base` to the path that holds its text now, if any does."""
     targets = {
         path: new for path, (_, new) in changes.items() if new and not original_of_copy(path)
     }
@@ -39,13 +39,14 @@ def successors(
             if _size(before - after) > _size(before & after):
                 departed[source] = before
     if departed:
-        found |= _followed(contents, base, changes, departed)
+        found |= _new_holders(contents, base, changes, departed)
     return found
 
 
-def _followed(
+def _new_holders(
     contents: Contents, base: str, changes: Changes, departed: dict[str, set[bytes]]
 ) -> dict[str, str]:
+    """For each file whose lines have mostly left it, finds the file that has the most of them."""
     holders: dict[bytes, list[str]] = {}
     for path, (_, new) in changes.items():
         for line in () if original_of_copy(path) else _lines(contents, path, new):
@@ -65,7 +66,7 @@ def _followed(
 
 
 def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]:
-    """Lines that several notes held already, such as a template's."""
+    """Returns those lines that several notes held already, such as a template's."""
     if not lines:
         return set()
     options = ("-I", "-h", "-F", "--no-line-number", "--no-column", "--no-color", "-f", "-")

@@ -1,130 +1,180 @@
-"""List conflict copies, and settle one."""
+"""Lists a vault's conflict copies, settles them, and undoes a settlement."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
+import pygit2
 
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import records
-from laplasd.history.merge.files import CONFLICT_TRAILER, Conflict, copy_name, merge_file
-from laplasd.history.merge.units import Keep
-from laplasd.history.repository import Repository
+from laplasd.history.merge.disputes import Keep, Resolver
+from laplasd.history.merge.files import Conflict, copy_name, merge_file
+from laplasd.history.repository import Repository, as_history_error, commit_of
 from laplasd.history.session import RepoSession
-from laplasd.history.states import ConflictCopy
-from laplasd.history.trees import FILE, Version, tree_of, version_at
+from laplasd.history.states import ConflictCopy, Devices
+from laplasd.history.sync.conflict_records import REOPENED_TRAILER, SETTLED_TRAILER
+from laplasd.history.sync.disputes import OpenConflict
+from laplasd.history.trees import Version
 from laplasd_indexer.syntax.paths import original_of_copy
 
-LINES_SHOWN = 3
-COPIES_COMPARED = 20
-_COMPARED_BYTES = 1_000_000
+TEXTS_SHOWN = 3
+COPIES_DESCRIBED = 20
+MAX_DESCRIBED_BYTES = 1_000_000
+
+_SUBJECT = "Settle a conflict"
+_KEEPS: dict[str, Keep] = {"mine": "mine", "theirs": "theirs", "both": "both"}
+
+
+class Settlement(NamedTuple):
+    sha: str | None
+    remaining: int  # the disputes that are still open in that copy
 
 
 def committed_copies(repository: Repository) -> list[str]:
-    """As vault paths. Hidden files have copies too, and the index knows nothing of those."""
-    listed = records(
-        repository.git.at(f"{repository.top}/{repository.prefix}")(
-            "ls-files", "-z", "*onflict*", as_user=True
-        )
-    )
+    """Returns the copies' vault paths. The index cannot, since hidden files have copies too."""
+    in_vault = repository.git.at(f"{repository.top}/{repository.prefix}")
+    listed = records(in_vault("ls-files", "-z", "*onflict*", as_user=True))
     return [path for path in listed if original_of_copy(path)]
 
 
-def described(root: str, copies: Iterable[str]) -> list[ConflictCopy]:
+def copies_of(path: str, copies: Iterable[str]) -> list[str]:
+    """Returns the copies that `path` names, as the note or as the copy. Raises if there is none."""
+    originals = {copy: original_of_copy(copy) or "" for copy in copies}
+    chosen = [
+        copy for copy, note in originals.items() if path in (copy, note, note.removesuffix(".md"))
+    ]
+    if not chosen:
+        others = ", ".join(sorted(set(originals.values()))[:5])
+        remedy = f"These have: {others}." if others else "Nothing has."
+        raise HistoryError(f"{path} has no conflict.", remedy, cause="not_found")
+    return chosen
+
+
+def described(
+    root: str, repository: Repository | None, copies: Iterable[str]
+) -> list[ConflictCopy]:
+    """Describes each copy for `status`. Only the first few get their disputed texts."""
     found: list[ConflictCopy] = []
-    for copy in sorted(set(copies)):
-        if (path := original_of_copy(copy)) and os.path.lexists(f"{root}/{copy}"):
-            sides = (
-                _lines(f"{root}/{each}") if len(found) < COPIES_COMPARED else []
-                for each in (path, copy)
-            )
-            found.append(ConflictCopy(path, copy, *_disputed(*sides)))
+    for copy in copies:
+        conflict = ConflictCopy(path := original_of_copy(copy) or "", copy, [], [])
+        with suppress(HistoryError), as_history_error():  # the state of sync says why
+            if repository and len(found) < COPIES_DESCRIBED:
+                note, data = (read_side(f"{root}/{p}", MAX_DESCRIBED_BYTES) for p in (path, copy))
+                head = commit_of(repository.open(), "HEAD")
+                conflict = _summary(repository, head, path, copy, note, data or b"")
+        found.append(conflict)
     return found
 
 
-def _disputed(mine: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
-    """The lines that the copy alone has, and for each, the note's that is most like it."""
-    in_mine, in_theirs = set(mine), set(theirs)
-    only_mine = [line for line in mine if line not in in_theirs]
-    only_theirs = [line for line in theirs if line not in in_mine][:LINES_SHOWN]
-    nearest = (process.extractOne(line, only_mine, scorer=fuzz.ratio) for line in only_theirs)
-    return list(dict.fromkeys(match[0] for match in nearest if match)), only_theirs
+@lru_cache(maxsize=COPIES_DESCRIBED)
+def _summary(
+    repository: Repository, head: str | None, path: str, copy: str, note: bytes | None, data: bytes
+) -> ConflictCopy:
+    """`head` is part of the cache's key, since a new commit may have settled a dispute."""
+    contents = Contents(repository, repository.open())
+    conflict = OpenConflict(contents, repository.prefix + path, copy, note, data)
+    disputes = list(islice(conflict.disputes(), TEXTS_SHOWN))
+    mine, theirs = (
+        [line[:200] for each in disputes for line in each.sides[n].text.split("\n") if line.strip()]
+        for n in (0, 1)
+    )
+    sides = disputes[0].sides if disputes and conflict.record else []
+    devices = Devices(*(side.device for side in sides))
+    return ConflictCopy(path, copy, mine[:TEXTS_SHOWN], theirs[:TEXTS_SHOWN], devices)
 
 
-def _lines(file: str) -> list[str]:
-    with suppress(OSError, UnicodeDecodeError), open(file, encoding="utf-8-sig") as text:
-        return [line.strip()[:200] for line in text.readlines(_COMPARED_BYTES) if line.strip()]
-    return []
+def read_side(file: str, limit: int) -> bytes | None:
+    """Reads a note or a copy, or returns None if it is missing. One too large reads as binary."""
+    with suppress(OSError), open(file, "rb") as opened:
+        data = opened.read(limit + 1)
+        return data if len(data) <= limit else b"\0" + os.fsencode(file)
+    return None
 
 
-def resolve(session: RepoSession, path: str, keep: Keep) -> str | None:
-    """`path` is the note or its copy. Only the lines in dispute change; other edits stay."""
-    prefix, tree = session.repository.prefix, tree_of(session.store, session.head.commit)
-    copies = committed_copies(session.repository)
-    chosen = [
-        copy
-        for copy in copies
-        if path in (copy, original := original_of_copy(copy)) or original == f"{path}.md"
-    ]
-    if not chosen:
-        others = ", ".join(sorted({original_of_copy(copy) or "" for copy in copies})[:5])
-        raise HistoryError(
-            f"{path} has no conflict.",
-            f"These have: {others}." if others else "Nothing has.",
-            cause="not_found",
-        )
-    note = prefix + (original_of_copy(chosen[0]) or "")
-    changes = {note: version_at(session.store, tree, note)}
-    for copy in (prefix + each for each in chosen):
-        theirs, present = version_at(session.store, tree, copy), changes[note]
-        changes[copy] = None
-        if keep == "mine" or theirs is None:
+def resolve(session: RepoSession, path: str, keep: str, dispute: str | None = None) -> Settlement:
+    """Settles one dispute of a conflict, or all of them. The copy goes with the last one.
+
+    `path` is the note or its copy, and `keep` is `mine`, `theirs`, `both` or a device's name.
+    """
+    prefix, contents = session.repository.prefix, session.contents
+    copies = copies_of(path, committed_copies(session.repository))
+    note_path = original_of_copy(copies[0]) or ""
+    note = session.read_file(note_path)
+    changes: dict[str, Version | None] = {}
+    trailers: list[str] = []
+    remaining = 0
+    for copy in copies:
+        if not (version := session.version(prefix + copy)):
             continue
-        settled = _settled(session.contents, note, present, theirs, keep) if present else theirs
-        if settled:
-            changes[note] = settled
-        else:  # both are wanted, and they cannot share a file
-            changes[copy_name(note, f"version {theirs.blob[:7]}")] = theirs
-    return session.replace(changes, f"Settle a conflict, keeping {keep}")
+        data = contents.read(prefix + copy, version)
+        conflict = OpenConflict(contents, prefix + note_path, copy, note, data)
+        if dispute is not None and dispute not in conflict.open_ids:
+            continue
+        choices = _choices(conflict, keep, conflict.open_ids if dispute is None else [dispute])
+        settled = conflict.settled(choices)
+        if settled is None and "both" in choices.values():  # they cannot share a file
+            changes[copy_name(prefix + note_path, f"version {version.blob[:7]}")] = version
+        elif settled is not None and settled != note:
+            mode = (session.version(prefix + note_path) or version).mode
+            changes[prefix + note_path] = Version(mode, contents.write(prefix + note_path, settled))
+            note = settled
+        if dispute is not None and conflict.record:
+            trailers.append(conflict.record.trailer(dispute))
+            remaining = sum(each.dispute != dispute for each in conflict.disputes())
+        if not remaining:
+            changes[prefix + copy] = None
+        if dispute is not None:
+            break
+    if dispute is not None and not changes and not trailers:
+        remedy = "`laplasd sync preview` lists those that are."
+        raise HistoryError(f"No dispute “{dispute}” is open in {path}.", remedy, cause="not_found")
+    message = f"{_SUBJECT}, keeping {' '.join(keep.split())}"
+    sha = session.replace(changes, message, trailers, even_if_empty=bool(trailers))
+    return Settlement(sha, remaining)
 
 
-def outcome(contents: Contents, note: str, copy: str, keep: Keep) -> bytes | None:
-    """What `resolve` would make of the files on disk. None if the copy would stay a file apart."""
-    note, copy = (contents.repository.prefix + path for path in (note, copy))
-    present, theirs = (Version(FILE, contents.write_file(path)) for path in (note, copy))
-    settled = _settled(contents, note, present, theirs, keep)
-    return contents.read(note, settled) if settled else None
+def _choices(conflict: OpenConflict, keep: str, names: list[str]) -> dict[str, Keep]:
+    if keep in _KEEPS:
+        return dict.fromkeys(names, _KEEPS[keep])
+    choices: dict[str, Keep] = dict.fromkeys(names, "mine")  # for those that were mended by hand
+    for each in conflict.disputes():
+        if each.dispute in names:
+            named = [side.keep for side in each.sides if side.device == keep]
+            if len(named) != 1:
+                devices = " and ".join(side.device for side in each.sides)
+                reason = f"“{keep}” does not name one side: line {each.line} is between {devices}."
+                raise HistoryError(
+                    reason, "Give one of those, mine, theirs or both.", cause="invalid"
+                )
+            choices[each.dispute] = named[0]
+    return choices
 
 
-def _settled(
-    contents: Contents, path: str, present: Version, theirs: Version, keep: Keep
-) -> Version | None:
-    """Do the merge again with the other winner, and carry the difference over to today's note."""
-    if original := _recorded_conflict(contents, theirs):
-        as_merged, _ = merge_file(contents, path, original)
-        wanted, _ = merge_file(contents, path, original, keep)
-        if wanted == as_merged:
-            return None if keep == "both" else present
-        return merge_file(contents, path, Conflict(as_merged, present, wanted), keep)[0]
-    if keep == "theirs":
-        return theirs
-    joined, needs_copy = merge_file(contents, path, Conflict(None, present, theirs), keep)
-    return None if needs_copy else joined
-
-
-def _recorded_conflict(contents: Contents, theirs: Version) -> Conflict | None:
-    """None for another tool's copy, or one that was edited since."""
-    mark = f"{CONFLICT_TRAILER}: {theirs.blob} "
-    message = contents.repository.git(
-        "log", "-1", "--format=%B", "--no-show-signature", "-F", f"--grep={mark}", "HEAD", "--"
-    )
-    blobs = message.decode(errors="replace").partition(mark)[2].split()[:2]
-    if len(blobs) < 2 or not all(blob == "-" or blob in contents.store for blob in blobs):
-        return None
-    return Conflict(
-        None if blobs[1] == "-" else Version(theirs.mode, blobs[1]),
-        Version(theirs.mode, blobs[0]),
-        theirs,
-    )
+def reopen(session: RepoSession, sha: str) -> str | None:
+    """Undoes the commit in which `resolve` settled something, and keeps all later edits."""
+    is_known = re.fullmatch(r"[0-9a-f]{40}", sha) and session.contains(session.head.commit, sha)
+    commit = session.store[sha].peel(pygit2.Commit) if is_known else None
+    if commit is None or not commit.message.startswith(_SUBJECT):
+        remedy = "Give the `sha` that `sync_resolve` returned."
+        raise HistoryError(f"{sha} did not settle a conflict.", remedy, cause="not_found")
+    changes = {}
+    for path, before, after in session.changes(str(commit.parent_ids[0]), sha):
+        now, resolver = session.version(path), Resolver()
+        if now in (before, after):
+            changes[path] = before
+        elif before and after and now:
+            changes[path] = merge_file(
+                session.contents, path, Conflict(after, now, before), resolver
+            )
+        if path not in changes or resolver.disputes:
+            reason = f"{session.vault_path(path)} has changed in the same place since."
+            raise HistoryError(reason, "Use `laplasd restore` instead.", cause="invalid")
+    settled = re.findall(rf"^{SETTLED_TRAILER}(: .*)", commit.message, re.MULTILINE)
+    trailers = [REOPENED_TRAILER + each for each in settled]
+    return session.replace(changes, "Reopen a conflict", trailers, even_if_empty=bool(trailers))

@@ -1,0 +1,149 @@
+"""Merges a line or a passage by its sentences.
+
+Edits to different sentences combine. Two edits to one sentence never do, because each may depend
+on the words that the other changed: `10 mg` and `twice`, say.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from laplasd.history.merge.disputes import Lines, Resolver
+from laplasd.history.merge.sequences import MAX_LINES, all_differ, chunks, common_pairs, three_way
+
+SAME_SENTENCE = 65  # percent similarity at which two new sentences are versions of one
+
+_MARKER = r"(?:(?:[-*+]|\d{1,9}[.)]|#{1,6}|\*+) +)"
+_PREFIX = re.compile(rf"[ \t>]*{_MARKER}?")
+_BLOCK_ID = re.compile(r"\s\^[\w-]+\Z")
+_BREAK = re.compile(
+    r"`[^`\n]{0,500}`|\[\[[^\[\]\n]{0,500}\]\]|\[[^\[\]\n]{0,300}\]\("  # never inside these
+    rf"|(?P<block>\n(?:[ \t>]*\n)*[ \t>]*(?:{_MARKER}|(?=\||[^\s:]+::))|\n(?:[ \t>]*\n)+[ \t>]*)"
+    rf"""|[.!?…।؟](?:["'”’»)*_]|\[\^[\w-]+\])*(?P<space>\s[\s>]*{_MARKER}?)"""
+    r"|[。！？][」』”）]*(?P<tight>\s*)"
+)
+_ABBREVIATION = re.compile(
+    r"(?:\b[^\W\d]|\b(?:mr|mrs|ms|dr|prof|st|vs|etc|approx|incl|excl|fig|cf|ca|no|nr|vol|pp|bzw"
+    r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec|tbsp|tsp)|\.\.)\Z",
+    re.IGNORECASE,
+)
+_SPACING = re.compile(r"\s[\s>]*")
+
+
+class Sentence(NamedTuple):
+    separator: str  # the spaces, line breaks and list marker before it
+    text: str
+
+    @property
+    def words(self) -> str:
+        """The text without regard to how it is wrapped or padded."""
+        return _SPACING.sub(" ", self.text).strip()
+
+
+def merge_text(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> Lines:
+    """Merges lines that both sides changed. A dispute covers as few sentences as it can."""
+    prefixes, bodies, suffixes = zip(
+        *(_take_apart(side) for side in (base, mine, theirs)), strict=True
+    )
+    old, ours, other = sides = [split_sentences(body) for body in bodies]
+    if resolver.as_release_0_2 or max(map(len, sides)) > MAX_LINES:
+        return resolver.choose_lines(base, mine, theirs)
+    parts = [
+        (old[a], ours[b], other[c])
+        for a, b, c in chunks(
+            (len(old), len(ours), len(other)), _pairs(old, ours), _pairs(old, other)
+        )
+    ]
+    combined = [_combine(*part) for part in parts]
+    marks = (re.sub(r"\d+", "1", prefix) for prefix in prefixes)
+    if (
+        all(part is None for part in combined)
+        or all_differ(*marks)
+        or all_differ(*(suffix.strip() for suffix in suffixes))
+        or _doubles_a_sentence([s for part in combined for s in part or ()], ours, other)
+    ):
+        return resolver.choose_lines(base, mine, theirs)
+    sentences: list[Sentence] = []
+    for (was, one, two), merged in zip(parts, combined, strict=True):
+        if merged is None:
+            merged = {"mine": one, "theirs": two, "both": one + two}[resolver.decide(was, one)]
+        sentences += merged
+    resolver.note_combined(mine, theirs)
+    text = "".join(each.separator * bool(n) + each.text for n, each in enumerate(sentences))
+    suffix = max(suffixes[1:], key=lambda each: each.strip() != suffixes[0].strip())
+    suffix = suffix if suffix.strip() != suffixes[0].strip() else three_way(*suffixes)
+    return tuple(f"{three_way(*prefixes)}{text}{suffix}".split("\n"))
+
+
+def split_sentences(text: str) -> list[Sentence]:
+    """Splits a text wherever a sentence, a paragraph or a list item certainly ends."""
+    sentences, start, separator = [], 0, "" if re.match(r"[\u3000-\u9fff]", text) else " "
+    for end, next_start in _breaks(text):
+        if start < end and next_start < len(text):
+            sentences.append(Sentence(separator, text[start:end]))
+            start, separator = next_start, text[end:next_start]
+    return [*sentences, Sentence(separator, text[start:])] if text else []
+
+
+def _breaks(text: str) -> Iterator[tuple[int, int]]:
+    for found in _BREAK.finditer(text):
+        if found.lastgroup == "space" and text[found.start()] == "." and "\n\n" not in found[0]:
+            before = text[max(found.start() - 12, 0) : found.start()]
+            word = before.rpartition(" ")[2]
+            is_lower_next = not text[found.end() : found.end() + 1].isupper()
+            is_doubtful = _ABBREVIATION.search(before) or (is_lower_next and len(word) < 4)
+            if is_doubtful and not re.search(r"\n[ \t>]*[^\s>]", found[0]):
+                continue
+        if found.lastgroup:
+            yield found.span(found.lastgroup)
+
+
+def _take_apart(lines: Lines) -> tuple[str, str, str]:
+    """Splits off the list or heading marker, and a final `^block-id`, which merge on their own."""
+    text = "\n".join(lines)
+    prefix = _PREFIX.match(text)
+    start = prefix.end() if prefix else 0
+    body = text[start:].rstrip()
+    if block_id := _BLOCK_ID.search(body):
+        body = body[: block_id.start()]
+    return text[:start], body, text[start + len(body) :]
+
+
+def _pairs(base: list[Sentence], side: list[Sentence]) -> dict[int, int]:
+    """Pairs equal sentences, and between those, runs of edited ones that have the same length."""
+    equal = list(common_pairs([each.words for each in base], [each.words for each in side]))
+    pairs = dict(equal)
+    for (old, new), (old_end, new_end) in pairwise([(-1, -1), *equal, (len(base), len(side))]):
+        if old_end - old == new_end - new:
+            pairs.update(zip(range(old + 1, old_end), range(new + 1, new_end), strict=True))
+    return pairs
+
+
+def _combine(
+    base: list[Sentence], mine: list[Sentence], theirs: list[Sentence]
+) -> list[Sentence] | None:
+    """Merges one chunk, or returns None if it is in dispute."""
+    old, ours, other = ([each.words for each in side] for side in (base, mine, theirs))
+    if all_differ(old, ours, other):
+        are_versions = any(
+            fuzz.ratio(one, two) >= SAME_SENTENCE for one in ours[:50] for two in other[:50]
+        )
+        return None if base or are_versions else theirs + mine
+    merged = (
+        three_way(base, mine, theirs) if old == ours == other else mine if old != ours else theirs
+    )
+    if len(base) == len(mine) == len(theirs) == 1:
+        separator = three_way(base[0].separator, mine[0].separator, theirs[0].separator)
+        return [merged[0]._replace(separator=separator)]
+    return merged
+
+
+def _doubles_a_sentence(
+    merged: list[Sentence], mine: list[Sentence], theirs: list[Sentence]
+) -> bool:
+    result, ours, other = (Counter(each.words for each in side) for side in (merged, mine, theirs))
+    return bool(result - (ours | other))

@@ -1,0 +1,70 @@
+"""Merges the two sides' versions of one unit."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from laplasd.history.merge.disputes import Lines, Resolver
+from laplasd.history.merge.sentences import merge_text
+from laplasd.history.merge.sequences import all_differ, merge_like_git, merge_sets, three_way
+from laplasd.history.merge.stamps import settled_stamp_line
+from laplasd.history.merge.units import Kind, Unit
+
+_NAME_LIST = re.compile(r"(\s*(?:tags|alias)::\s*)(.*)", re.IGNORECASE)
+_LINK_LIST = re.compile(r"(\s*[^\s:]+::\s*)((?:\[\[[^\]]*\]\], *)+\[\[[^\]]*\]\])\s*")
+_LIST_ITEM = re.compile(r"""(?:"[^"]*"|\[\[[^\]]*\]\]|[^,])+""")
+
+
+class Placed(NamedTuple):
+    """A unit of the result, with the positions that it has on each side and in the base."""
+
+    unit: Unit
+    mine: int | None = None
+    theirs: int | None = None
+    base: int | None = None
+
+
+def merge_unit(base: Unit, mine: Unit, theirs: Unit, resolver: Resolver) -> Unit:
+    """Indentation merges on its own, so that one side may move a block while the other edits it."""
+    if not all_differ(base, mine, theirs):
+        return replace(
+            three_way(base, mine, theirs), depth=three_way(base.depth, mine.depth, theirs.depth)
+        )
+    old, ours, other = (unit.reindented(unit.indent, "").lines for unit in (base, mine, theirs))
+    if not all_differ(old, ours, other):
+        lines = three_way(old, ours, other)
+    elif mine.kind is theirs.kind is Kind.PROPERTY:
+        lines = _merge_property(old, ours, other, resolver)
+    elif max(map(len, (old, ours, other))) > 1:
+        lines = merge_block(old, ours, other, resolver)
+    elif not resolver.as_release_0_2 and (stamp := settled_stamp_line(ours[0], other[0])):
+        resolver.note_combined(ours, other)
+        lines = (stamp,)
+    else:
+        lines = merge_text(old, ours, other, resolver)
+    # Of two rewrites, the one that is kept has its own indentation.
+    winner = mine if lines == ours != old else theirs if lines == other != old else None
+    model = winner if winner and all_differ(old, ours, other) else None
+    model = model or (theirs if mine.indent == base.indent else mine)
+    return replace(replace(model, lines=lines).reindented("", model.indent), depth=model.depth)
+
+
+def merge_block(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> Lines:
+    """Merges code whole or not at all, since half of an edit may not work."""
+    merged = None if resolver.as_release_0_2 else merge_like_git(base, mine, theirs)
+    return resolver.choose_lines(base, mine, theirs) if merged is None else merged
+
+
+def _merge_property(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> Lines:
+    resolver.note_combined(mine, theirs)
+    if not resolver.as_release_0_2 and (stamp := settled_stamp_line(mine[0], theirs[0])):
+        return (stamp,)
+    ours, other = (_NAME_LIST.fullmatch(n[0]) or _LINK_LIST.fullmatch(n[0]) for n in (mine, theirs))
+    if not ours or not other:
+        return resolver.choose_lines(base, mine, theirs)
+    items = merge_sets(_items(base[0].partition("::")[2]), _items(ours[2]), _items(other[2]))
+    return (f"{ours[1].rstrip()} {', '.join(items)}",)
+
+
+def _items(value: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, _LIST_ITEM.findall(value)))))

@@ -1,0 +1,157 @@
+"""Works out a conflict's open disputes, and what settling them would make of today's note.
+
+The merge is repeated twice: as it was made, and with the choices that are asked for. Only the
+difference between those two results is then applied to the note. So nothing else changes, whatever
+has been edited since in the note or in its copy.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from rapidfuzz.distance import Indel
+
+from laplasd.device import registry
+from laplasd.history.contents import Contents
+from laplasd.history.merge.disputes import WHOLE_FILE, Keep, Resolver
+from laplasd.history.merge.formats import merge_content
+from laplasd.history.merge.sentences import split_sentences
+from laplasd.history.sync.conflict_records import find_record, writer
+from laplasd.history.trees import tree_of, version_at
+
+MAX_SHOWN = 4000  # characters of one side of a dispute
+
+_WORD = re.compile(r"[\u3040-\u9fff]|\w+|\S")
+
+
+class Side(Struct):
+    """What one device wrote. `highlights` are the words that the other side does not have."""
+
+    device: str
+    text: str
+    keep: Literal["mine", "theirs"]  # the word that keeps this side: the note's, or the copy's
+    is_this_device: bool
+    highlights: list[tuple[int, int]]
+
+
+class Dispute(Struct):
+    """One place where the note and its copy disagree. `line` is in the note as it is now."""
+
+    dispute: str
+    line: int
+    sides: list[Side]
+    can_keep_both: bool
+
+
+class _Excerpts(NamedTuple):
+    line: int
+    mine: str
+    theirs: str
+
+
+class OpenConflict:
+    """A note and its conflict copy, with their present contents. A missing note is None."""
+
+    def __init__(
+        self, contents: Contents, path: str, copy_path: str, note: bytes | None, copy: bytes
+    ) -> None:
+        self._contents, self._path, self._note, self._copy = contents, path, note, copy
+        self.record = find_record(contents, copy_path) if note is not None else None
+
+    @cached_property
+    def open_ids(self) -> list[str]:
+        """The ids of the disputes that nobody has settled, in the order of the note."""
+        if self.record is None:
+            return [WHOLE_FILE]
+        return [name for name in self._as_merged[1] if name not in self.record.settled]
+
+    def settled(self, choices: Mapping[str, Keep]) -> bytes | None:
+        """Returns the note after these choices, or None if both are wanted and cannot share it."""
+        note, both = self._note, [name for name, keep in choices.items() if keep == "both"]
+        if note is None:
+            return None if set(choices.values()) == {"mine"} else self._copy
+        if self.record is None:
+            return self._settled_without_base(note, choices[WHOLE_FILE])
+        if set(choices.values()) <= {"mine"}:
+            return note
+        merged = self._as_merged[0]
+        if any(self._repeated({name: "both"})[0] == merged for name in both):
+            return None
+        wanted = self._repeated(choices)[0]
+        return merge_content(
+            self._path, merged, note, wanted, Resolver("both" if both else "theirs")
+        )
+
+    def disputes(self) -> Iterator[Dispute]:
+        """Describes each open dispute. One that the person has mended by hand is passed over."""
+        for name in self.open_ids:
+            theirs = self.settled({name: "theirs"}) or b""
+            if theirs != self._note:
+                line, *texts = _excerpts(self._note or b"", theirs)
+                both = self._note is not None and self.settled({name: "both"}) is not None
+                yield Dispute(name, line, self._sides(*texts), both)
+
+    def _sides(self, mine: str, theirs: str) -> list[Side]:
+        ours, other = "the note", "the copy"
+        if record := self.record:
+            ours = writer(self._contents, record, record.sides.mine, self._path, mine)
+            other = writer(self._contents, record, record.sides.theirs, self._path, theirs)
+        here = registry.device_id()
+        return [
+            Side(ours, mine, "mine", ours == here, _differing_words(mine, theirs)),
+            Side(other, theirs, "theirs", other == here, _differing_words(theirs, mine)),
+        ]
+
+    def _settled_without_base(self, note: bytes, keep: Keep) -> bytes | None:
+        """Settles another tool's copy, of which nothing is known but its content."""
+        if keep != "both":
+            return note if keep == "mine" else self._copy
+        joined = merge_content(self._path, b"", note, self._copy, resolver := Resolver("both"))
+        return None if WHOLE_FILE in resolver.disputes else joined
+
+    @cached_property
+    def _as_merged(self) -> tuple[bytes, list[str]]:
+        """The file as the merge left it, and the ids of all its disputes."""
+        merged, names = self._repeated({})
+        if not names and self.record and self.record.is_from_release_0_2:
+            # That release saw a dispute where this one sees none, so its own result is needed.
+            store = self._contents.store
+            version = version_at(store, tree_of(store, self.record.commit), self._path)
+            return self._contents.read(self._path, version), [WHOLE_FILE]
+        return merged, names
+
+    def _repeated(self, choices: Mapping[str, Keep]) -> tuple[bytes, list[str]]:
+        assert self.record
+        base, mine = (self._contents.read(self._path, side) for side in self.record.sides[:2])
+        resolver = Resolver("mine", choices, as_release_0_2=self.record.is_from_release_0_2)
+        return merge_content(self._path, base, mine, self._copy, resolver), resolver.disputes
+
+
+def _excerpts(mine: bytes, theirs: bytes) -> _Excerpts:
+    """Cuts two versions of a file down to the lines, and then the sentences, that differ."""
+    if b"\0" in mine or b"\0" in theirs:
+        return _Excerpts(1, "", "")
+    one, two = (data.decode("utf-8-sig", errors="replace").splitlines() for data in (mine, theirs))
+    skipped, one, two = _without_common_ends(one, two)
+    one, two = ([s.separator + s.text for s in split_sentences("\n".join(x))] for x in (one, two))
+    _, one, two = _without_common_ends(one, two)
+    return _Excerpts(skipped + 1, *("".join(side).strip()[:MAX_SHOWN] for side in (one, two)))
+
+
+def _without_common_ends(one: list[str], two: list[str]) -> tuple[int, list[str], list[str]]:
+    shorter = min(len(one), len(two))
+    start = next((n for n in range(shorter) if one[n] != two[n]), shorter)
+    end = next((n for n in range(shorter - start) if one[-1 - n] != two[-1 - n]), shorter - start)
+    return start, one[start : len(one) - end], two[start : len(two) - end]
+
+
+def _differing_words(text: str, other: str) -> list[tuple[int, int]]:
+    words = list(_WORD.finditer(text))
+    steps = Indel.opcodes([word[0] for word in words], _WORD.findall(other))
+    return [
+        (words[step.src_start].start(), words[step.src_end - 1].end())
+        for step in steps
+        if step.tag != "equal" and step.src_start < step.src_end
+    ]

@@ -1,0 +1,108 @@
+"""Operations that show a sync conflict, settle it, and undo that."""
+
+from itertools import islice
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from laplasd.errors import LaplasdError
+from laplasd.history.merge.disputes import Keep
+from laplasd.history.past.comparison import Hunk, hunks_between
+from laplasd.history.repository import as_history_error
+from laplasd.history.sync import conflicts
+from laplasd.history.sync.disputes import Dispute, OpenConflict
+from laplasd.inferred.served_vault import ServedVault
+from laplasd.ops.status import conflict_copies
+from laplasd.ops.table import Name, Parameters, operation
+from laplasd_indexer.syntax.paths import original_of_copy
+
+MAX_PREVIEW_BYTES = 1_000_000
+MAX_DISPUTES = 50  # settling some of them brings the next ones into view
+
+
+class PreviewRequest(Parameters):
+    copy: Annotated[Name | None, Meta(description="The conflict copy.")] = None
+    path: Annotated[Name | None, Meta(description="Or the note, for its first copy.")] = None
+
+
+class ConflictPreview(Struct):
+    """`theirs` and `both` are what keeping that in every dispute would change in `lines`."""
+
+    path: str
+    copy: str
+    disputes: list[Dispute]
+    lines: list[str] | None = (
+        None  # the note now; null unless both files are text of a size to show
+    )
+    theirs: list[Hunk] = []
+    both: list[Hunk] | None = None  # null where the two cannot share a file
+
+
+@operation()
+def sync_preview(vault: ServedVault, given: PreviewRequest) -> ConflictPreview:
+    """Show a conflict's open disputes, with what each device wrote. It changes no file."""
+    copies = conflict_copies(vault)
+    if given.copy and given.copy not in copies:
+        message = f"{given.copy} is not a conflict copy. See `laplasd status`."
+        raise LaplasdError("not_found", message)
+    if not (name := given.copy or given.path):
+        raise LaplasdError("invalid", "Give the `path` of the note, or its conflict `copy`.")
+    copy = conflicts.copies_of(name.removeprefix("./"), copies)[0]
+    path = original_of_copy(copy) or ""
+    note, data = (conflicts.read_side(f"{vault.root}/{p}", MAX_PREVIEW_BYTES) for p in (path, copy))
+    with as_history_error():
+        contents = vault.past.contents()
+        conflict = OpenConflict(
+            contents, contents.repository.prefix + path, copy, note, data or b""
+        )
+        preview = ConflictPreview(path, copy, list(islice(conflict.disputes(), MAX_DISPUTES)))
+        if b"\0" in (note or b"") + (data or b""):
+            return preview
+
+        def changes(keep: Keep) -> list[Hunk] | None:
+            text = conflict.settled(dict.fromkeys(conflict.open_ids, keep))
+            return None if text is None else hunks_between(path, note or b"", text)
+
+        preview.theirs, preview.both = changes("theirs") or [], changes("both")
+    preview.lines = [n.decode("utf-8-sig", errors="replace") for n in (note or b"").splitlines()]
+    return preview
+
+
+class ResolveRequest(Parameters):
+    path: Annotated[Name, Meta(description="The note, or its conflict copy.")]
+    keep: Annotated[
+        Name,
+        Meta(description="A device's name, `mine` (the note), `theirs` (the copy) or `both`."),
+    ]
+    dispute: Annotated[
+        Name | None, Meta(description="An id from `sync_preview`, to settle only that dispute.")
+    ] = None
+
+
+class Resolved(Struct):
+    sha: str | None
+    remaining: int  # the disputes that are still open
+
+
+@operation(effect="human write")
+def sync_resolve(vault: ServedVault, given: ResolveRequest) -> Resolved:
+    """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
+    path = given.path.removeprefix("./")
+    settlement = vault.committer.after_commit(
+        lambda session: conflicts.resolve(session, path, given.keep, given.dispute)
+    )
+    return Resolved(*settlement)
+
+
+class UnresolveRequest(Parameters):
+    sha: Annotated[Name, Meta(description="The `sha` that `sync_resolve` returned.")]
+
+
+class Reopened(Struct):
+    sha: str | None
+
+
+@operation(effect="human write")
+def sync_unresolve(vault: ServedVault, given: UnresolveRequest) -> Reopened:
+    """Undo a `sync_resolve`: the disputed text and the copy come back, and later edits stay."""
+    return Reopened(vault.committer.after_commit(lambda s: conflicts.reopen(s, given.sha)))
