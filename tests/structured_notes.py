@@ -76,7 +76,12 @@ def own_ids(lines):
 
 
 def misplaced(lines):
-    """Returns the lines that are not where they say they belong, or that break their block."""
+    """Returns the lines that are not where they say they belong, or that break their block.
+
+    An item that was deleted, with a new one written in its place, looks just like one that was
+    reworded. So children whose own item is gone may stand under another.
+    """
+    ids = set(own_ids(lines))
     assert isinstance(yaml.safe_load("\n".join(lines[1 : lines.index("---", 1)]))["tags"], list)
     wrong, seen = [], set()
     for n, (line, place) in enumerate(zip(lines, _places(lines), strict=True)):
@@ -84,7 +89,13 @@ def misplaced(lines):
         is_repeated = line.startswith(("###", *TABLE)) and (place, line) in seen
         is_loose_row = wanted and line.startswith("|") and not lines[n - 1].startswith("|")
         is_late_property = "::" in line and lines[n - 1].startswith("\t")
-        if (wanted and wanted[1] != place) or is_repeated or is_loose_row or is_late_property:
+        is_orphan = wanted and line[0] in " \t" and wanted[1] not in ids
+        if (
+            (wanted and wanted[1] != place and not is_orphan)
+            or is_repeated
+            or is_loose_row
+            or is_late_property
+        ):
             wrong.append(line)
         seen.add((place, line))
     return wrong

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection, Iterable
 
-from laplasd.history.blobs import BEING_SAVED, BlobWriter, StoredChanges
+from laplasd.history.blobs import BEING_SAVED, StoredChanges
 from laplasd.history.repository import Head
 from laplasd.history.session import RepoSession
 from laplasd.history.worktree import (
@@ -76,15 +76,11 @@ class ChangeTracker:
         self._last_seen = (head, index)
         return found
 
-    def refresh(self, session: RepoSession, writer: BlobWriter, held: Collection[str]) -> None:
-        """Brings the three groups up to date without writing to the repository.
-
-        `held` has the vault paths that wait for a verdict.
-        """
-        found = self.scan(session, exactly=True)
+    def record_scan(self, found: WorktreeStatus, obstacles: dict[str, str], held: set[str]) -> None:
+        """Sorts the files of a scan that no commit follows."""
         unstorable = {path: why for path, why in self._unstorable.items() if path in found.changed}
-        self.skipped = found.skipped | unstorable | writer.obstacles(found)
-        self.held = {path for path in found.changed if session.vault_path(path) in held}
+        self.skipped = found.skipped | unstorable | obstacles
+        self.held = held
         self.pending = found.changed.keys() - self.skipped.keys() - self.held
 
     def record_stored(self, stored: StoredChanges, held: set[str]) -> None:

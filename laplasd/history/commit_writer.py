@@ -8,7 +8,7 @@ from laplasd.history.blobs import BlobWriter, FileChange
 from laplasd.history.change_tracker import ChangeTracker
 from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.errors import Paused
-from laplasd.history.guards import credentials, deletions, stale_buffers
+from laplasd.history.guards import credentials, deletions, items, stale_buffers
 from laplasd.history.repository import Head
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import tree_of, write_tree
@@ -36,14 +36,19 @@ class CommitWriter:
         self._redactor = redactor
         self._entries_without_timestamps = 0
 
-    def blob_writer(self, session: RepoSession) -> BlobWriter:
-        return BlobWriter(session.contents, self._max_file_bytes)
+    def dry_run(self, session: RepoSession) -> None:
+        """Brings the tracker up to date, and writes nothing to the repository."""
+        found = self._tracker.scan(session, exactly=True)
+        deletions.extend_hold(session, self._state_file, found)
+        waiting = items.uncommitted_paths(self._state_file.current)
+        held = {path for path in found.changed if session.vault_path(path) in waiting}
+        self._tracker.record_scan(found, self._blob_writer(session).obstacles(found), held)
 
     def commit_all(self, session: RepoSession, accepted_deletions: set[str]) -> None:
         """Commits every changed file that no guard holds, with a message that describes them."""
         head, state_file = session.head, self._state_file
         session.ref_update.check_unlocked()
-        stored = self.blob_writer(session).write(self._tracker.scan(session, exactly=False))
+        stored = self._blob_writer(session).write(self._tracker.scan(session, exactly=False))
         differences = [(path, each.old, each.new) for path, each in stored.changes.items()]
         held = deletions.hold_outgoing(session, state_file, differences, accepted_deletions)
         held |= credentials.hold(session, state_file, stored.changes)
@@ -75,7 +80,7 @@ class CommitWriter:
         edits = ordinary_files(session.contents, head.commit, wanted)
         found = worktree_status(session.contents, wanted - edits.keys())
         found.changed |= edits
-        stored = self.blob_writer(session).write(found)
+        stored = self._blob_writer(session).write(found)
         if left_out := sorted(wanted - stored.changes.keys()):
             why = next(iter((stored.skipped | stored.refused).values()), "See `git status`.")
             raise Paused(f"{left_out[0]} is not committed.", why)
@@ -89,6 +94,9 @@ class CommitWriter:
         session.author.run_post_commit_hook()
         assert head.commit
         return head.commit
+
+    def _blob_writer(self, session: RepoSession) -> BlobWriter:
+        return BlobWriter(session.contents, self._max_file_bytes)
 
 
 def _commit(

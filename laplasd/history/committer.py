@@ -210,8 +210,7 @@ class Committer:
                 session = self.session()
                 session.ref_update.check_unlocked()
                 if session.head.commit is None or repository.index_identity():
-                    held = items.uncommitted_paths(self.state_file.current)
-                    self._tracker.refresh(session, self._writer.blob_writer(session), held)
+                    self._writer.dry_run(session)
                     self._warnings.check_files(session, self._tracker)
                 is_over = (
                     isinstance(self.error, Paused) and not repository.is_being_committed_by_hand()

@@ -67,4 +67,5 @@ class GitFailed(HistoryError):
 def says_disk_is_full(message: str) -> bool:
     """Reads an error's text, since git and libgit2 pass on no error number."""
     signs = ("no space left", "quota exceeded", "file too large", "out of diskspace", "disk full")
-    return any(sign in message.lower() for sign in signs)
+    killed_at_size_limit = ("died of signal 25", "exit code -25")
+    return any(sign in message.lower() for sign in (*signs, *killed_at_size_limit))

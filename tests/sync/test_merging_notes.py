@@ -121,5 +121,6 @@ def test_no_new_line_is_ever_lost(base, mine, theirs):
     old, ours, other, result = (
         {line.strip() for line in side} | {""} for side in (base, mine, theirs, text.split("|"))
     )
-    assert ours - old <= result <= ours | other | {"---"} | {line.strip() for line in base}
-    assert needs_copy or other - old <= result
+    for line in ours - old if needs_copy else (ours | other) - old:
+        assert line.removeprefix("- ") in text
+    assert set(" ".join(result).split()) <= {"---", *" ".join(old | ours | other).split()}

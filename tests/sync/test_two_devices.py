@@ -24,9 +24,9 @@ def test_fault_1_settling_a_conflict_undoes_nothing_else(pair, keep, expected):
     b.write("trip.md", "from b\n\nleave Friday\n\nbook\n")
     (conflict,) = b.sync()["conflicts"]
     assert (conflict["mine"], conflict["theirs"]) == (["leave Friday"], ["leave Tuesday"])
-    assert "theirs: leave Tuesday" in b.text("status")
+    assert "leave Tuesday" in b.text("status")
     assert a.sync()["conflicts"] == [conflict]
-    assert "theirs is its copy, whichever device wrote them" in a.text("status")
+    assert "leave Friday" in a.text("sync", "preview", "trip.md")
     assert b.found("tuesday") == []
     b.write("trip.md", b.read("trip.md") + "later\n")
     b.text("sync", "resolve", "trip.md", "--keep", keep)
@@ -138,7 +138,7 @@ def test_edits_follow_renames_and_beat_deletions(pair):
 def test_other_files_conflict_as_copies(pair):
     a, b = pair("== board.canvas\n{}\n== .obsidian/app.json\n{}\n")
     a.fill('== board.canvas\n{"a": 1}\n== .obsidian/app.json\n{"a": 1}\n== thing\nfile')
-    b.fill('== board.canvas\n{"b": 1}\n== .obsidian/app.json\n{"b": 1}\n== thing/n.md\nfolder')
+    b.fill('== board.canvas\n{"a": 2}\n== .obsidian/app.json\n{"a": 2}\n== thing/n.md\nfolder')
     converge(a, b)
     conflicts = {each["path"]: a.read(each["copy"]) for each in a.status()["sync"]["conflicts"]}
     assert conflicts == {

@@ -1,15 +1,19 @@
 """Recognises a mass deletion, and keeps one that was made on this device out of commits."""
 
+import os
 import posixpath
 import time
 from collections import Counter
 from collections.abc import Sequence
 
+import pygit2
+
 from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.git import records
 from laplasd.history.guards.items import DELETIONS
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import EMPTY_BLOB, Difference
+from laplasd.history.trees import EMPTY_BLOB, FILE, Difference, Version
+from laplasd.history.worktree import WorktreeStatus
 
 # A mass deletion is MANY files, or more than FEW that are also over SHARE of the vault.
 FEW, MANY, SHARE = 20, 200, 0.25
@@ -47,6 +51,21 @@ def is_mass_deletion(session: RepoSession, count: int, already_committed: int = 
         session.repository.git("ls-files", "-z", "--", session.repository.prefix or ".")
     )
     return count > SHARE * (len(files) + already_committed)
+
+
+def extend_hold(session: RepoSession, state_file: DeviceStateFile, found: WorktreeStatus) -> None:
+    """Adds later deletions to a held one at once, so that a verdict is given on all of them."""
+    held = set(state_file.current.held.get(DELETIONS, ()))
+    if held and not held.issuperset(map(session.vault_path, found.missing)):
+        files = {path: f"{session.repository.top}/{path}" for path in found.changed}
+        now = {
+            path: Version(FILE, str(pygit2.hashfile(file)))
+            for path, file in files.items()
+            if os.path.isfile(file)
+        }
+        lost = lost_paths([(path, old, now.get(path)) for path, old in found.changed.items()])
+        with state_file.edit() as state:
+            state.held[DELETIONS] = sorted(held.union(map(session.vault_path, lost)))
 
 
 def hold_outgoing(

@@ -140,15 +140,24 @@ def _is_order_undone(before: list[str], after: list[str], saved: list[str]) -> b
 
 
 def _source_of(line: str, candidates: list[str]) -> str | None:
-    """Returns the candidate that this line is a rewording of: it keeps most of that one's words."""
-    if not (nearest := process.extractOne(line, candidates, scorer=fuzz.ratio)):
-        return None
-    words, source = _words(line), _words(nearest[0])
-    kept = sum(
-        bool(process.extractOne(word, words, scorer=fuzz.ratio, score_cutoff=SAME_WORD))
-        for word in source
-    )
-    return nearest[0] if 2 * kept > len(source) else None
+    """Returns the candidate of which this line keeps most words. On a tie, it is the first."""
+    words = _words(line)
+
+    def shared_words(candidate: str) -> tuple[int, int]:
+        source = _words(candidate)
+        similar = sum(
+            bool(process.extractOne(word, words, scorer=fuzz.ratio, score_cutoff=SAME_WORD))
+            for word in source
+        )
+        return (
+            (len(set(source) & set(words)) + 1, -len(source))
+            if 2 * similar > len(source)
+            else (0, 0)
+        )
+
+    nearest = sorted(process.extract(line, candidates, scorer=fuzz.ratio), key=lambda each: each[2])
+    best = max((each[0] for each in nearest), key=shared_words, default=None)
+    return best if best and shared_words(best)[0] else None
 
 
 def _words(line: str) -> list[str]:

@@ -6,6 +6,7 @@ the pairs have moved, so that a repeated line, such as a template's, is paired b
 
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import pairwise, product
 
@@ -15,12 +16,13 @@ from laplasd.history.merge.sequences import common_pairs
 from laplasd.history.merge.units import Kind, Unit
 
 # How alike, in percent, two units must be to count as one that was edited.
-CLEARLY_ALIKE, ALIKE = 75, 50
+CLEARLY_ALIKE, ALIKE = 82, 50
 MIN_MOVED_LENGTH = 15  # a shorter line is too like others to be followed through a move and an edit
 LOOKAHEAD = 25
 MAX_MOVE_COMPARISONS = 20_000
 MAX_COMPARED = 2000  # characters
 
+_FRAMES = (Kind.HEADING, Kind.BOX)
 _LABEL = re.compile(r"[^:]{0,40}?\w[*_\]]*:(?!\S)|[^:]{0,40}?\w:(?=[*_]+\s)|\|[^|]*\w[^|]*\|")
 _WORD = re.compile(r"\w+")
 
@@ -32,6 +34,7 @@ class Alignment:
         self.base, self.units = base, units
         self.origin: dict[int, int] = {}  # from a position on this side to one in the base
         self.became: dict[int, int] = {}  # the reverse
+        self.replaced: set[int] = set()  # deleted blocks whose template a new one repeats
         self._pair_equal_units()
         self._pair_edited_units()
         self.moved = self.became.keys() - {old for old, _ in self._pairs_in_order()}
@@ -84,7 +87,6 @@ class Alignment:
             texts = [self.base[n].text for n in gone], [self.units[n].text for n in come]
             for one, other in common_pairs(*texts):
                 self._pair(gone[one], come[other])
-        self._pair_unique()
         self._pair_siblings(only_unique=False)
 
     def _pair_unique(self) -> None:
@@ -121,13 +123,69 @@ class Alignment:
 
     def _pair_edited_units(self) -> None:
         self._pair_in_gaps(CLEARLY_ALIKE)
+        self._unpair_frames_of_other_blocks()
+        self._pair_by_children()
         self._pair_moved_and_edited()
         self._pair_in_gaps(ALIKE)
         for gone, come in list(self.gaps()):  # a line that stands alone in another's place
-            old, new = self.base[gone[0]], self.units[come[0]]
-            if len(gone) == len(come) == 1 and old.has_words and _may_become(old, new):
+            if len(gone) == len(come) == 1 and self._may_be_reworded(gone[0], come[0]):
                 self._pair(gone[0], come[0])
         self._pair_siblings(only_unique=False)
+
+    def _unpair_frames_of_other_blocks(self) -> None:
+        """Tells a new block from a deleted one that was made from the same template.
+
+        They share subheadings and table headers, but none of the content.
+        """
+        filled: set[int] = set()
+        kept: set[int] = set()
+        for old, unit in enumerate(self.base):
+            if unit.kind not in _FRAMES and unit.has_words:
+                filled.update(ancestors(self.base, old))
+                kept.update(ancestors(self.base, old) if old in self.became else ())
+        emptied = filled - kept - self.became.keys()
+        new_frames = {
+            unit.text
+            for unit in self.units
+            if unit.kind in _FRAMES and unit.parent is not None and unit.parent not in self.origin
+        }
+        roots = {unit.parent for unit in self.base if unit.text in new_frames} & emptied
+        for old, unit in enumerate(self.base):
+            if old in roots or unit.parent in self.replaced:
+                self.replaced.add(old)
+                if old in self.became and self.units[self.became[old]].parent not in self.origin:
+                    del self.origin[self.became.pop(old)]
+
+    def _pair_by_children(self) -> None:
+        """Pairs a heading or list item that was reworded, by the children that it has kept."""
+        sizes = Counter(unit.parent for unit in self.base)
+        votes = Counter(
+            (self.base[old].parent, self.units[new].parent) for old, new in self.became.items()
+        )
+        for (old, new), count in votes.most_common():
+            if old is None or new is None or old in self.became or new in self.origin:
+                continue
+            if 2 * count > sizes[old] and self.base[old].kind is self.units[new].kind:
+                self._pair(old, new)
+
+    def _may_be_reworded(self, old: int, new: int) -> bool:
+        """Whether two units that have no words in common could still be one."""
+        one, other = self.base[old], self.units[new]
+        same_parent = other.parent == (None if one.parent is None else self.became.get(one.parent))
+        return one.has_words and same_parent and one.kind is other.kind and _may_become(one, other)
+
+    def _likeness_in_context(self, old: int, new: int) -> float:
+        """Rows and list items resemble each other by chance, so their parents have a say."""
+        one, other = self.base[old], self.units[new]
+        if old in self.replaced:
+            return 0
+        likeness = _likeness(one, other)
+        partner = -1 if one.parent is None else self.became.get(one.parent)
+        parent = (
+            -1 if other.parent is None else other.parent if other.parent in self.origin else None
+        )
+        is_entry = {one.kind, other.kind} <= {Kind.ITEM, Kind.ROW}
+        return 0 if is_entry and partner != parent and likeness < CLEARLY_ALIKE else likeness
 
     def _pair_in_gaps(self, threshold: float) -> None:
         """Pairs the most alike units of each gap first, and never so that two pairs cross."""
@@ -155,16 +213,16 @@ class Alignment:
             one, other = self.base[old], self.units[new]
             moved_along = one.parent in in_moved_block and self.became[one.parent] == other.parent
             is_clear = len(one.text) >= MIN_MOVED_LENGTH and one.kind is not Kind.PROPERTY
-            is_clear = is_clear and _likeness(one, other) >= CLEARLY_ALIKE
+            is_clear = (
+                is_clear and one.text != other.text and _likeness(one, other) >= CLEARLY_ALIKE
+            )
             if (moved_along or is_clear) and old not in self.became and new not in self.origin:
                 self._pair(old, new)
 
     def _by_likeness(
         self, candidates: Iterable[tuple[int, int]], threshold: float
     ) -> list[tuple[int, int]]:
-        scored = (
-            (-_likeness(self.base[old], self.units[new]), old, new) for old, new in candidates
-        )
+        scored = ((-self._likeness_in_context(old, new), old, new) for old, new in candidates)
         return [(old, new) for _, old, new in sorted(s for s in scored if -s[0] >= threshold)]
 
 
@@ -185,6 +243,8 @@ def _grouped(positions: list[int], key: Callable[[int], Hashable]) -> dict[Hasha
 def _may_become(old: Unit, new: Unit) -> bool:
     if Kind.PROPERTY in (old.kind, new.kind):
         return old.name == new.name
+    if Kind.HEADING in (old.kind, new.kind) and Kind.ROW in (old.kind, new.kind):
+        return False
     return len(old.lines) == len(new.lines) or old.kind is new.kind
 
 

@@ -36,10 +36,15 @@ class _BodyMerge:
         self._other = {self._mine: self._theirs, self._theirs: self._mine}
         rewrites = [] if resolver.as_release_0_2 else contested_rewrites(self._mine, self._theirs)
         self._rewrites = {n: each for each in rewrites for n in each.base}
-        self._mover = {n: self._who_moves(n) for n in self._mine.moved | self._theirs.moved}
+        self._mover: dict[int, Alignment] = {}  # by unit, the side whose new place for it counts
+        for old in sorted(self._mine.moved | self._theirs.moved):
+            self._mover[old] = self._who_moves(old)
         self._revived = self._saved_from_deletion(self._mine) | self._saved_from_deletion(
             self._theirs
         )
+        for old in sorted(self._revived):  # it has to catch up with a parent that has moved
+            if base[old].parent in self._mover:
+                self._mover[old] = self._mine if old in self._mine.became else self._theirs
         self._slots = {side: self._fill_slots(side) for side in (self._mine, self._theirs)}
         self._bring_twins_together()
 
@@ -145,14 +150,19 @@ class _BodyMerge:
         ]
 
     def _who_moves(self, old: int) -> Alignment:
-        """Returns the side whose new place for a unit counts.
-
-        Theirs wins, unless it only took the unit along with its parent while mine gave it another.
-        """
-        movers = [side for side in (self._theirs, self._mine) if old in side.moved]
+        """Prefers a side that gave the unit a new parent, then its parent's mover, then theirs."""
+        sides = [side for side in (self._theirs, self._mine) if old in side.became]
         parent = self._base[old].parent
-        rehomed = (side for side in movers if self._base_parent(side, side.became[old]) != parent)
-        return next(rehomed, movers[0])
+        rehomed = [side for side in sides if self._base_parent(side, side.became[old]) != parent]
+        movers = [side for side in sides if old in side.moved]
+        with_parent = [
+            side for side in sides if parent is not None and self._mover.get(parent) is side
+        ]
+        if rehomed and old not in self._rewrites:
+            return next((side for side in rehomed if side in movers), rehomed[0])
+        # A side that keeps the parent where it is, under a new heading, keeps its children too.
+        is_held = with_parent and parent not in with_parent[0].moved
+        return (with_parent if with_parent and (is_held or len(movers) == 2) else movers)[0]
 
     def _base_parent(self, side: Alignment, new: int) -> int | None:
         """Returns the base's position of the innermost old unit that contains a side's unit."""
@@ -206,7 +216,7 @@ class _BodyMerge:
         previous: int | None = None  # the position of the last unit that is also in the base
         for new in range(len(side.units)):
             old = side.origin.get(new)
-            if new in rewritten or (old is not None and old not in side.moved):
+            if new in rewritten or (old is not None and self._stays(side, old)):
                 gap = ends.get(new, gap if old is None else old + 1)
             elif old is None or self._mover[old] is side:
                 leader = self._leader(side, new, previous)
@@ -214,32 +224,38 @@ class _BodyMerge:
             previous = previous if old is None else new
         return slots
 
+    def _stays(self, side: Alignment, old: int) -> bool:
+        return old not in side.moved and self._mover.get(old) is not side
+
     def _leader(self, side: Alignment, new: int, previous: int | None) -> int | None:
         """Returns the moved unit that a side's unit has to follow, if there is one."""
         if previous is None:
             return None
         other, last = self._other[side], side.origin[previous]
-        if self._mover.get(last) is side and new not in side.origin:
-            return last
         parent = self._base_parent(side, new)
-        if parent is not None and self._mover.get(parent) is other:
-            for old in (side.origin[n] for n in range(previous, -1, -1) if n in side.origin):
-                if old == parent or (
-                    self._mover.get(old) is other and self._is_inside(other, old, parent)
-                ):
-                    return old
+        if self._mover.get(last) is side and new not in side.origin and parent in self._mover:
+            return last
+        around = (side.origin[n] for n in side.ancestors(new) if n in side.origin)
+        block = next((old for old in around if self._mover.get(old) is not side), None)
+        if block is not None and block in self._mover:  # so the other side has moved it
+            earlier = (side.origin[n] for n in range(previous, -1, -1) if n in side.origin)
+            return next(
+                old for old in earlier if old == block or self._moved_inside(other, old, block)
+            )
         if self._mover.get(last) is other and new not in side.origin:
             return last if self._continues_moved_run(side, previous) else None
         return None
 
-    def _is_inside(self, side: Alignment, old: int, block: int) -> bool:
-        return side.became[block] in side.ancestors(side.became[old])
+    def _moved_inside(self, side: Alignment, old: int, block: int) -> bool:
+        return self._mover.get(old) is side and side.became[block] in side.ancestors(
+            side.became[old]
+        )
 
     def _continues_moved_run(self, side: Alignment, previous: int) -> bool:
         """Whether an insertion lies within, or ends, a list or paragraph that moved as a whole."""
         other, last = self._other[side], side.origin[previous]
         there = other.became[last]
-        if other.became.get(last + 1) == there + 1 and side.became.get(last + 1, -1) > previous:
+        if self._mover.get(last + 1) is other and other.became[last + 1] == there + 1:
             return True
         inserted = side.units[previous + 1]
         came_along = bool(self._base[last].blanks) or other.became.get(last - 1) == there - 1

@@ -65,9 +65,12 @@ def _extent(side: Alignment, old: range, spans: list[_Span]) -> range | None:
 
 def _changed_spans(side: Alignment) -> Iterator[_Span]:
     for gone, come in side.gaps():
-        if worded := [n for n in gone if side.base[n].has_words]:
+        worded = [n for n in gone if side.base[n].has_words]
+        if worded and side.replaced.isdisjoint(gone):
             yield _Span(range(worded[0], worded[-1] + 1), range(come[0], come[-1] + 1), False)
     for gone, come in side.gaps(across_edits=True):
+        if not side.replaced.isdisjoint(gone):
+            continue
         phrases = {n: _phrases(side.units[n]) for n in come}
         sources = {n: _phrases(side.base[n]) for n in gone}
         # A phrase counts only if it left its unit, and is new in the unit where it turns up.

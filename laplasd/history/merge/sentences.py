@@ -63,6 +63,7 @@ def merge_text(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> L
     if (
         all(part is None for part in combined)
         or all_differ(*marks)
+        or _mixes_up_marker(prefixes, old, ours, other)
         or all_differ(*(suffix.strip() for suffix in suffixes))
         or _doubles_a_sentence([s for part in combined for s in part or ()], ours, other)
     ):
@@ -140,6 +141,12 @@ def _combine(
         separator = three_way(base[0].separator, mine[0].separator, theirs[0].separator)
         return [merged[0]._replace(separator=separator)]
     return merged
+
+
+def _mixes_up_marker(prefixes: tuple[str, ...], *sides: list[Sentence]) -> bool:
+    """Whether a side's new marker would stand before other words than that side put after it."""
+    old, ours, other = ([each.words for each in side[:1]] for side in sides)
+    return prefixes[1] != prefixes[2] and all_differ(old, ours, other)
 
 
 def _doubles_a_sentence(

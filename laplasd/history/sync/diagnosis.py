@@ -53,7 +53,7 @@ def diagnose(said: str, url: str, config: Config) -> HistoryError:
         return HistoryError(
             reason, "Install Git LFS, and put it on the daemon's PATH.", cause="filter"
         )
-    if says_disk_is_full(said) and "remote" not in said:
+    if says_disk_is_full(said) and not re.search(r"remote(?::| rejected| unpack)", said):
         return HistoryError(reason, MAKE_ROOM, cause="disk_full")
     for cause, pattern, remedy in _CAUSES:
         if re.search(pattern, said):
