@@ -18,10 +18,10 @@ from laplasd_indexer.index.tasks import TaskRow
 from laplasd_indexer.index.view import MAX_ROWS, InternalView
 from laplasd_indexer.search.analysis import terms, uncached_terms
 from laplasd_indexer.syntax.periods import find_period
-from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, KNOWING_TYPES
+from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, CAUSAL_ROLES, KNOWING_TYPES
 
 MAX_NAME_WORDS = 16
-MAX_TASKS = 50
+MAX_TASKS, MAX_LISTED = 50, 200
 
 
 class Findings(NamedTuple):
@@ -190,12 +190,28 @@ class GraphAnswerer:
             criteria.type = None  # as in "the Thesis project"
         is_of_members = name and re.search(wording.MEMBERS, intent.rest)
         if not (criteria.type or criteria.flags or is_of_members):
-            return None
+            return self._all_of_a_kind(intent)
         criteria.in_endeavor = name or self._endeavor(" ".join(others))
         if others and (name or not criteria.in_endeavor):
             return None
         cards = self._view.match(criteria).cards
         return Findings("match", cards, _listed(cards) or ["Nothing matches."])
+
+    def _all_of_a_kind(self, intent: Intent) -> Findings | None:
+        """Lists a kind that is no type: a tag, or a note that others name in a property."""
+        asked, graph = re.match(wording.ALL_OF_A_KIND, intent.question), self._graph
+        if asked is None:
+            return None
+        word = asked[1] or asked[2]
+        cards: list[Card] = []
+        if word == "@" and self._name:
+            kind, word = find_entity(graph, self._name), self._name
+            edges = (edge for edge in graph.edges_at(kind) if edge.role not in CAUSAL_ROLES)
+            members = by_label(graph, (edge.source for edge in edges if edge.target == kind))
+            cards = [card(graph, each) for each in members[:MAX_LISTED]]
+        for tag in (word, word.removesuffix("s")):
+            cards = cards or self._view.match(Criteria(tags=[tag]), MAX_LISTED).cards
+        return Findings("match", cards, _listed(cards)) if cards else None
 
     def _named_entity(self, question: str) -> tuple[str | None, str]:
         """Finds the longest run of words that names one entity, and puts `@` in its place."""

@@ -134,6 +134,11 @@ _RULES: tuple[tuple[Operator, str | None, tuple[str, ...]], ...] = (
 )
 
 LATELY = r"\b(?:recently|lately)\b"
+# Asks for all the things of one kind, as in "which movies have I seen?".
+ALL_OF_A_KIND = (
+    r"^(?:(?:which|what) (\S+) (?:have|do|did) (?:i|we) \w+"
+    r"|(?:list|show(?: me)?)(?: all)?(?: my| our| the)? (\S+))$"
+)
 GIVEN_UP = r"\b(?:drop|abandon|ditch|stop|reject|retir|scrap|replac|supersed|g[ai]ve up|away from)"
 MEMBERS = (
     r"\b(?:(?:is|are|'s|everything|items|things) (?:in|inside|under)|belongs? to|parts? of) @$"

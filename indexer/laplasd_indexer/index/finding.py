@@ -151,12 +151,8 @@ class Search:
         return graph.resolver.denote(candidate.subject, path) if candidate.subject else path
 
     def _weight(self, path: str) -> float:
-        facts = self._graph.files[path]
-        if facts is None and not paths.is_pdf(path):
-            return LOW_RANK if self._wants_attachments else 0
-        is_template = facts is not None and facts.is_template
-        is_low = is_template or paths.is_listed(path, self._graph.settings.rank_lower)
-        return LOW_RANK if is_low else 1
+        is_unwanted = _is_attachment(self._graph, path) and not self._wants_attachments
+        return 0 if is_unwanted else weight_of(self._graph, path)
 
     @cached_property
     def _wants_attachments(self) -> bool:
@@ -210,3 +206,14 @@ class Search:
             page=document.page or None,
             matched=match.matched,
         )
+
+
+def weight_of(graph: Graph, path: str) -> float:
+    """Returns the factor for a file's scores."""
+    facts = graph.files[path]
+    is_aside = facts.is_template if facts else _is_attachment(graph, path)
+    return LOW_RANK if is_aside or paths.is_listed(path, graph.settings.rank_lower) else 1
+
+
+def _is_attachment(graph: Graph, path: str) -> bool:
+    return graph.files[path] is None and not paths.is_pdf(path)

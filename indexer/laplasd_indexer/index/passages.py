@@ -1,87 +1,57 @@
 """Finds the passages that answer a question.
 
 The text index picks the likeliest notes. Their paragraphs are then scored by the question's words,
-by their note's rank and date and, for a why-question, by how much they read like a reason.
+by their note's fit and date and, for a why-question, by how much they read like a reason. The best
+are joined with the neighbours that belong to them.
 """
 
-import re
-from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator
-from datetime import date, datetime
+from dataclasses import dataclass
+from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
 
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.finding import Match, Search
+from laplasd_indexer.index.finding import Match, Search, weight_of
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.reasons import scored_reasons
 from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.search import timing
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
-from laplasd_indexer.search.passage_ranking import (
-    SplitNote,
-    keywords,
-    paragraph_scores,
-    search_words,
-)
+from laplasd_indexer.search.passage_ranking import SplitNote, keywords, score_notes, search_words
 from laplasd_indexer.search.query import MAX_QUERY
-from laplasd_indexer.syntax import dates, paths
-from laplasd_indexer.syntax.periods import Period, find_period
+from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.wordings import wordings
 
 MAX_NOTES = 40
 MAX_TEXT = 600_000  # no more notes are read once this many characters have been
-NOTE_RANK = 0.3  # how much of a passage's score depends on its note's
-IN_PERIOD = 2.0
-DAYS_AFTER = 7  # a diary often tells of an event this much later
-TELLS_TIME = 1.3  # for a paragraph that names a time, when the question asks for one
-NOTES_WITH_REASONS = 6
-REASON, RECORDED_REASON = 0.5, 1.0
-RECORD_FOCUS = 1.0
-FIRST_FEW = 3
+FIRST_FEW = 3  # the best hit of `find` has a passage among this many
 CUTOFF = 0.25  # passages that score less than this share of the best are left out
+JOINS = 0.7  # a neighbour that scores this share of a paragraph joins its passage
 
-_ASKS_TIME = re.compile(
-    r"\W*(?:when|how long|(?:in )?(?:what|which) (?:year|month|day|date))\b", re.I
-)
-_TIME_WORD = re.compile(
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) (?:night|week|month"
-    r"|year|spring|summer|autumn|fall|winter)|weekend|years|months|weeks|(?:19|20)\d\d"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
-    re.IGNORECASE,
-)
+NOTE_FIT = 0.5  # the share of a paragraph's score that depends on its note's
+IN_PERIOD = 2.0  # the gain for a paragraph dated in the period asked about
+TELLS_WHEN = 0.3  # the gain for a paragraph that names a time, when the question asks for one
+
+# For why-questions.
+NOTES_WITH_REASONS = 6
+REASON = 0.5  # the gain for a paragraph that is surely a reason
+RECORD = 1.8  # the most that a decision record's reason scores, against the best paragraph
+RECORD_FIT, RECORD_WORDS = 0.8, 0.25  # how much its note's fit counts, and its own words
+NEXT_REASON = 0.85  # each further reason of one record counts for this share of the one before
 
 
-class _Source(NamedTuple):
-    """A document that may hold the answer."""
+@dataclass
+class _Source:
+    """A document that may hold the answer, with a date and a score for each paragraph."""
 
     entity: str
-    relevance: float  # its score in the text index, as a share of the best one's
     note: SplitNote
-    days: list[str | None]  # the date of each paragraph
-
-
-class _Timeframe(NamedTuple):
-    """The days that a question is about."""
-
-    period: Period
-    any_year: bool  # `in March` fits the March of any year, if a little less
-
-    def closeness(self, day: str | None) -> float:
-        """Returns 1 for a day in the period, less for one near it, and otherwise 0."""
-        if day is None:
-            return 0
-        written, (first, last) = (
-            date.fromisoformat(day),
-            (self.period.first_day, self.period.last_day),
-        )
-        years = last.year - written.year if self.any_year else 0
-        ordinal = written.toordinal() + round(365.25 * years)
-        late = ordinal - last.toordinal()
-        if ordinal < first.toordinal() or late > DAYS_AFTER:
-            return 0
-        return (1 if late <= 0 else 0.5) * (0.8 if years else 1)
+    fit: float  # how well the whole note fits the question, as a share of the best one's fit
+    days: list[str | None]
+    scores: list[float]
+    joins: float = JOINS
 
 
 def find_passages(
@@ -114,7 +84,8 @@ def ranked_passages(
     """
     graph, question = view.graph, question[:MAX_QUERY]
     why_topic = wordings(graph.settings).why_topic(question)
-    topic, timeframe = _without_time(why_topic or question, now)
+    asks_why = asks_why or why_topic is not None
+    topic, timeframe = timing.split_off_time(why_topic or question, now)
 
     def is_shown(entity: str) -> bool:
         return include_forgotten or not standing.is_forgotten(graph, entity)
@@ -127,23 +98,28 @@ def ranked_passages(
 
     as_typed = Search(graph, view.corpus, question, now=now, keep=is_shown).matches(1)
     timely = _matches(view, topic, is_timely, MAX_NOTES // 2) if timeframe else []
-    if not timely and not why_topic:  # what looked like a date may be a name, or in the text
-        topic = question
-    sources = _sources(graph, as_typed, timely + _matches(view, topic, is_shown, MAX_NOTES))
-    notes = [source.note for source in sources]
-    scores = paragraph_scores(notes, keywords(topic, view.corpus), view.corpus)
-    asks_time = _ASKS_TIME.match(question) is not None
-    for source, its in zip(sources, scores, strict=True):
-        note = source.note
-        for index, paragraph in enumerate(note.paragraphs):
-            its[index] *= 1 - NOTE_RANK + NOTE_RANK * source.relevance
-            its[index] *= 1 + IN_PERIOD * closeness(source.entity, source.days[index])
-            if asks_time and _TIME_WORD.search(note.document.text, paragraph.start, paragraph.end):
-                its[index] *= TELLS_TIME
-    if asks_why or why_topic is not None:
-        _favour_reasons(view, sources, scores)
-    chosen = _best_paragraphs(scores, is_first_kept=bool(as_typed))
-    return list(islice(_passages(graph, sources, chosen), limit))
+    if not timely:  # what looked like a date may be a name, or stand in the text
+        topic = why_topic or question
+    sources = _sources(view, as_typed + timely + _matches(view, topic, is_shown, MAX_NOTES), topic)
+    asks_when = timing.ASKS_WHEN.match(question) is not None
+    for source in sources:
+        text = source.note.document.text
+        for index, paragraph in enumerate(source.note.paragraphs):
+            source.scores[index] *= 1 + IN_PERIOD * closeness(source.entity, source.days[index])
+            if asks_when and timing.TELLS_WHEN.search(text, paragraph.start, paragraph.end):
+                source.scores[index] *= 1 + TELLS_WHEN
+    if asks_why:
+        _favour_reasons(view, sources)
+    # A why-question's first places go to its reasons.
+    place = 2 * FIRST_FEW if asks_why else FIRST_FEW
+    found = _passages(graph, sources, _best_paragraphs(sources))
+    best = list(islice(found, limit))
+    if as_typed and all(entity != sources[0].entity for entity, _ in best[:place]):
+        own = next(_passages(graph, sources, _best_paragraphs(sources[:1])), None)
+        if own:
+            best = [each for each in best if not _overlap(each[1], own[1])]
+            best.insert(place - 1, own)
+    return best[:limit]
 
 
 def passages_as_text(passages: Iterable[Passage]) -> str:
@@ -157,115 +133,121 @@ def passages_as_text(passages: Iterable[Passage]) -> str:
     return "\n".join(lines)
 
 
-def _without_time(question: str, now: datetime | None) -> tuple[str, _Timeframe | None]:
-    mention = find_period(question, now) if now else None
-    if mention is None:
-        return question, None
-    written = question[mention.start : mention.end].lower()
-    has_month = any(word in dates.MONTH_NUMBERS for word in written.split())
-    any_year = has_month and not re.search(
-        r"\d{4}|last|this|next|since|before|after|until", written
-    )
-    rest = f"{question[: mention.start]} {question[mention.end :]}"
-    return rest, _Timeframe(mention.period, any_year)
-
-
 def _matches(view: InternalView, topic: str, keep: Callable[[str], bool], k: int) -> list[Match]:
     return Search(view.graph, view.corpus, search_words(topic), any_word=True, keep=keep).matches(k)
 
 
-def _sources(graph: Graph, first: list[Match], others: list[Match]) -> list[_Source]:
-    """Splits the matches' documents into paragraphs. `first` is the best hit of `find`, if any."""
-    best = max((each.score for each in others), default=0) or 1
-    relevance = {each.entity: each.score / best for each in others}
-    sources: dict[str, _Source] = {}
+def _sources(view: InternalView, matches: list[Match], topic: str) -> list[_Source]:
+    """Splits the matches' documents into paragraphs, and scores those by the topic's words."""
+    notes: dict[str, SplitNote] = {}
     room = MAX_TEXT
-    for entity, document in ((each.entity, each.document) for each in first + others):
-        if room > 0 and entity not in sources:
-            note = SplitNote(document)
-            days = _days(note, date_of(graph, entity))
-            sources[entity] = _Source(entity, relevance.get(entity, 1), note, days)
-            room -= len(document.text)
-    return list(sources.values())
+    for match in matches:
+        if room > 0 and match.entity not in notes:
+            notes[match.entity] = SplitNote(match.document)
+            room -= len(match.document.text)
+    scored = score_notes(list(notes.values()), keywords(topic, view.corpus), view.corpus)
+    sources = []
+    for (entity, note), (fit, scores) in zip(notes.items(), scored, strict=True):
+        weight = weight_of(view.graph, note.document.path)
+        scores = [score * weight * (1 - NOTE_FIT + NOTE_FIT * fit) for score in scores]
+        days = timing.days_of(note, date_of(view.graph, entity))
+        sources.append(_Source(entity, note, fit * weight, days, scores))
+    return sources
 
 
-def _favour_reasons(view: InternalView, sources: list[_Source], scores: list[list[float]]) -> None:
+def _favour_reasons(view: InternalView, sources: list[_Source]) -> None:
     """Raises the paragraphs that read like reasons, in the notes that fit the question best.
 
     A decision record is about one thing, so its reasons count even if they lack the question's
-    words. In any other note they must have them.
+    words, and nothing else in it does. In any other note, a reason must have those words.
     """
-    best = [max(its, default=0) for its in scores]
-    for number in sorted(range(len(sources)), key=lambda n: -best[n])[:NOTES_WITH_REASONS]:
-        entity, relevance, note, _ = sources[number]
-        reasons: dict[int, float] = {}
-        for likeness, passage in scored_reasons(view.graph, view.source, entity):
-            if passage.path == note.document.path:
-                reasons.setdefault(passage.line, likeness)
-        is_decision = standing.is_decision(view.graph, entity)
-        whole_note = RECORDED_REASON * best[number] * relevance**RECORD_FOCUS * is_decision
-        for index, paragraph in enumerate(note.paragraphs):
-            likeness = reasons.get(paragraph.line, 0)
-            scores[number][index] *= 1 + REASON * likeness
-            scores[number][index] += whole_note * likeness
+    best = max((score for source in sources for score in source.scores), default=0)
 
+    def promise_of(source: _Source) -> float:
+        own_best = max(source.scores, default=0) / (best or 1)
+        return float(source.fit**RECORD_FIT * own_best ** (1 - RECORD_FIT))
 
-def _best_paragraphs(scores: list[list[float]], *, is_first_kept: bool) -> list[tuple[int, int]]:
-    """Returns the numbers of notes and paragraphs, best first, without the poorest.
-
-    With `is_first_kept`, the first note's best paragraph is among the first few in any case.
-    """
-    ranked = sorted((-s, note, n) for note, its in enumerate(scores) for n, s in enumerate(its))
-    chosen = [(note, n) for score, note, n in ranked if score < CUTOFF * ranked[0][0]]
-    if is_first_kept and all(note for note, _ in chosen[:FIRST_FEW]):
-        chosen[FIRST_FEW - 1 : FIRST_FEW - 1] = islice(
-            ((0, n) for _, note, n in ranked if not note), 1
-        )
-    return chosen
-
-
-def _days(note: SplitNote, day_of_note: str | None) -> list[str | None]:
-    """Dates each paragraph by the dated heading above it, or else by its note."""
-    lines, days = [0], [day_of_note]
-    for heading in note.document.headings:
-        try:
-            day = dates.day_of(dates.leading_instant(heading.text))
-        except dates.AmbiguousDate:
+    for source in sorted(sources, key=promise_of, reverse=True)[:NOTES_WITH_REASONS]:
+        reasons = _reason_scores(view, source)
+        pairs = zip(source.scores, reasons, strict=True)
+        if not (standing.is_decision(view.graph, source.entity) and any(reasons)):
+            source.scores = [score * (1 + REASON * reason) for score, reason in pairs]
             continue
-        if day:
-            lines.append(heading.line)
-            days.append(day)
-    return [days[bisect_right(lines, each.line) - 1] for each in note.paragraphs]
+        own_best, scale = max(source.scores) or 1, RECORD * best * promise_of(source)
+        source.joins = 0
+        source.scores = [
+            RECORD_WORDS * score / own_best + (1 - RECORD_WORDS) * reason if reason else 0
+            for score, reason in pairs
+        ]
+        for rank, (_, index) in enumerate(_best_paragraphs([source], cutoff=0)):
+            source.scores[index] *= scale * NEXT_REASON ** min(rank, 2 * FIRST_FEW)
+
+
+def _reason_scores(view: InternalView, source: _Source) -> list[float]:
+    """Tells for each paragraph how much it reads like a reason, from 0 to 1."""
+    by_line: dict[int, float] = {}
+    for score, passage in scored_reasons(view.graph, view.source, source.entity):
+        if passage.path == source.note.document.path:
+            by_line.setdefault(passage.line, score)
+    return [by_line.get(paragraph.line, 0) for paragraph in source.note.paragraphs]
+
+
+def _best_paragraphs(sources: list[_Source], cutoff: float = CUTOFF) -> list[tuple[int, int]]:
+    """Returns the number of each good paragraph's source, and its own, best first."""
+    ranked = sorted(
+        (-score, number, index)
+        for number, source in enumerate(sources)
+        for index, score in enumerate(source.scores)
+    )
+    return [(number, index) for score, number, index in ranked if score < cutoff * ranked[0][0]]
 
 
 def _passages(
     graph: Graph, sources: list[_Source], chosen: list[tuple[int, int]]
 ) -> Iterator[tuple[str, Passage]]:
-    """Yields the chosen paragraphs, each with the items that it introduces, and none twice."""
-    shown: set[tuple[int, int]] = set()
+    """Yields a passage around each chosen paragraph that no earlier passage holds."""
+    shown: list[set[int]] = [set() for _ in sources]
     for number, index in chosen:
-        if (number, index) in shown:
+        if index in shown[number]:
             continue
-        source = sources[number]
-        document, paragraphs = source.note.document, source.note.paragraphs
-        first = last = paragraphs[index]
-        shown.add((number, index))
-        for following, each in enumerate(islice(paragraphs, index + 1, None), index + 1):
-            is_inside = each.parent is not None and each.parent >= index
-            if not is_inside or each.end - first.start > MAX_LENGTH or (number, following) in shown:
-                break
-            last = each
-            shown.add((number, following))
+        source, document = sources[number], sources[number].note.document
+        extent = _extent(source, index, shown[number])
+        shown[number].update(extent)
+        first, last = source.note.paragraphs[extent[0]], source.note.paragraphs[extent[-1]]
         has_lines = paths.is_note(document.path, graph.settings)
-        yield (
-            source.entity,
-            Passage(
-                path=document.path,
-                line=first.line if has_lines else 1,
-                end_line=last.end_line if has_lines else 1,
-                text=document.text[first.start : last.end],
-                date=source.days[index],
-                flags=standing.flags(graph, source.entity),
-                page=document.page or None,
-            ),
+        passage = Passage(
+            path=document.path,
+            line=first.line if has_lines else 1,
+            end_line=last.end_line if has_lines else 1,
+            text=document.text[first.start : last.end],
+            date=source.days[index],
+            flags=standing.flags(graph, source.entity),
+            page=document.page or None,
         )
+        yield source.entity, passage
+
+
+def _extent(source: _Source, index: int, shown: set[int]) -> range:
+    """Extends a paragraph by the items that it introduces, then by neighbours nearly as good."""
+    paragraphs, scores = source.note.paragraphs, source.scores
+    first = last = index
+
+    def has_room_for(other: int) -> bool:
+        if other in shown or not 0 <= other < len(paragraphs):
+            return False
+        length = paragraphs[max(last, other)].end - paragraphs[min(first, other)].start
+        is_header = [paragraphs[each].kind == "property" for each in (index, other)]
+        is_apart = paragraphs[other].kind == "heading" or is_header[0] != is_header[1]
+        return length <= MAX_LENGTH and not is_apart
+
+    while has_room_for(last + 1) and paragraphs[last + 1].parent in range(index, last + 1):
+        last += 1
+    least = source.joins * scores[index]
+    while good := [n for n in (last + 1, first - 1) if has_room_for(n) and scores[n] > least]:
+        joined = max(good, key=scores.__getitem__)
+        first, last = min(first, joined), max(last, joined)
+    return range(first, last + 1)
+
+
+def _overlap(one: Passage, other: Passage) -> bool:
+    return one.path == other.path and (one.text in other.text or other.text in one.text)

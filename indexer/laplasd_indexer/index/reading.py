@@ -1,5 +1,6 @@
 """Reads one file into a cache entry and its searchable documents, whatever is wrong with it."""
 
+import errno
 import hashlib
 import logging
 from contextlib import suppress
@@ -63,7 +64,9 @@ def read_file(
     except FileNotFoundError:
         return by_title("Unavailable: it is not on this disk. Download it from the cloud.", None)
     except OSError as error:
-        return by_title(f"Unavailable: {error.strerror}. Check its permissions.", None)
+        is_offloaded = error.errno == errno.ENODATA
+        advice = "Download it to search it." if is_offloaded else "Check its permissions."
+        return by_title(f"Unavailable: {error.strerror}. {advice}", None)
     if len(data) > settings.max_note_bytes:
         limit = f"{settings.max_note_bytes / 1e6:g} MB"
         return by_title(f"Larger than {limit}. Split it, or raise `max_note_mb`.")

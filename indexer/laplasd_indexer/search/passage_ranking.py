@@ -5,9 +5,8 @@ it: its neighbours, its lead-in, its headings and its note's name. An answer sel
 word of the question, but the lines around it often supply the rest.
 """
 
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,7 +19,8 @@ from laplasd_indexer.search.text_index import StoredDocument
 from laplasd_indexer.search.vocabulary import other_forms, question_words
 
 MAX_KEYWORDS = 40
-K1, B = 1.0, 0.3
+K1, B = 1.0, 0.3  # BM25's constants for a paragraph
+NOTE_K1, NOTE_B, NOTE_NAME = 3.0, 0.9, 2.0  # the same for a whole note, and its name's count
 USUAL_LENGTH = 25  # terms in a paragraph
 
 # What an occurrence counts for, by where it stands in relation to the paragraph.
@@ -28,15 +28,15 @@ IN_PREVIOUS, IN_NEXT, TWO_AWAY = 0.2, 0.15, 0.1
 IN_QUESTION_ABOVE = 0.5
 IN_LEAD_IN = 0.5
 IN_HEADING = 0.5
-IN_NAME = 0.5
+IN_NAME = 1.0
+REPEATS_NAME = 0.3  # a word of its note's name tells little about which paragraph answers
 IN_NOTE = 0.05
 RELATED_FORM = 0.5  # `mentor` for `mentorship`
 
 # Bonuses, as shares of the rarity of the words that earn them.
 ADJACENT = 0.15
 # Factors.
-LABELLED = 1.3  # the paragraph begins with a word of the question and a colon
-LONGER = 0.1  # the exponent of a paragraph's relative length
+LABELLED = 1.5  # the paragraph begins with a word of the question and a colon
 IS_QUESTION = 0.9
 IS_HEADING = 0.01  # a heading is no answer, so it is shown only for a note that has nothing else
 
@@ -52,12 +52,16 @@ class Keyword(NamedTuple):
     term: str
     forms: dict[str, float]
 
+    def weight_in(self, found: Iterable[str]) -> float:
+        return max((self.forms.get(term, 0) for term in found), default=0)
+
 
 class SplitNote:
     """A document's paragraphs, each with its terms."""
 
     def __init__(self, document: StoredDocument) -> None:
         self.document = document
+        self.names = {*_terms_of(document.names), *_terms_of(split_humps(document.names))}
         self.paragraphs = paragraphs(document.text, document.body_start, document.line)
         self.terms = [_terms_of(_ADDRESS.sub("", self.text_of(each))) for each in self.paragraphs]
 
@@ -82,15 +86,26 @@ def search_words(question: str) -> str:
     return " ".join([*words, *forms]) or question
 
 
-def paragraph_scores(
+def score_notes(
     notes: Sequence[SplitNote], wanted: Sequence[Keyword], corpus: Corpus
-) -> list[list[float]]:
-    """Returns a score for each paragraph of each note. Having every keyword once scores about 1."""
+) -> list[tuple[float, list[float]]]:
+    """Returns for each note its fit, which is 1 for the best, and a score for each paragraph.
+
+    A paragraph that has every keyword once scores about 1.
+    """
     counts = [_counts(note, wanted) for note in notes]
-    rarities = _rarities(notes, counts, wanted, corpus)
-    total = sum(rarities) or 1
-    shares = [rarity / total for rarity in rarities]
-    return [_scores(note, its, wanted, shares) for note, its in zip(notes, counts, strict=True)]
+    notes_with = [
+        max(sum(bool(its[number]) for its in counts), min(map(corpus.count, each.term.split())))
+        for number, each in enumerate(wanted)
+    ]
+    rarities = _paragraph_rarities(notes, counts, notes_with, corpus)
+    shares = [rarity / sum(rarities) for rarity in rarities]
+    pairs = list(zip(notes, counts, strict=True))
+    fits = [_fit(note, its, wanted, notes_with, corpus) for note, its in pairs]
+    return [
+        (fit / (max(fits) or 1), _scores(note, its, wanted, shares))
+        for fit, (note, its) in zip(fits, pairs, strict=True)
+    ]
 
 
 def _terms_of(text: str, *, stem: bool = True) -> list[str]:
@@ -130,8 +145,8 @@ def _counts(note: SplitNote, wanted: Sequence[Keyword]) -> _Counts:
     return counts
 
 
-def _rarities(
-    notes: Sequence[SplitNote], counts: list[_Counts], wanted: Sequence[Keyword], corpus: Corpus
+def _paragraph_rarities(
+    notes: Sequence[SplitNote], counts: list[_Counts], notes_with: list[int], corpus: Corpus
 ) -> list[float]:
     """Estimates how rare each keyword is among all the vault's paragraphs, from these notes.
 
@@ -139,33 +154,46 @@ def _rarities(
     """
     per_note = sum(len(note.paragraphs) for note in notes) / (len(notes) or 1)
     rarities = []
-    for number, keyword in enumerate(wanted):
+    for number, holding in enumerate(notes_with):
         spread = [len(its[number]) for its in counts if its[number]] or [1]
-        holding = max(len(spread), min(map(corpus.count, keyword.term.split())))
-        paragraphs_holding = holding * sum(spread) / len(spread)
-        rarities.append(max(0.01, idf(paragraphs_holding, per_note * corpus.documents)))
+        paragraphs_with = holding * sum(spread) / len(spread)
+        rarities.append(max(0.01, idf(paragraphs_with, per_note * corpus.documents)))
     return rarities
+
+
+def _fit(
+    note: SplitNote,
+    counts: _Counts,
+    wanted: Sequence[Keyword],
+    notes_with: list[int],
+    corpus: Corpus,
+) -> float:
+    """Scores a whole note by BM25. Unlike the text index, it counts a word's related forms."""
+    length = 1 - NOTE_B + NOTE_B * sum(map(len, note.terms)) / corpus.average_length
+    fit = 0.0
+    for keyword, its, holding in zip(wanted, counts, notes_with, strict=True):
+        times = sum(its.values()) / length + NOTE_NAME * keyword.weight_in(note.names)
+        fit += idf(holding, corpus.documents) * times / (times + NOTE_K1)
+    return fit
 
 
 def _scores(
     note: SplitNote, counts: _Counts, wanted: Sequence[Keyword], shares: list[float]
 ) -> list[float]:
-    names = set(_terms_of(split_humps(note.document.names)))
     scores = [0.0] * len(note.paragraphs)
     for keyword, its, share in zip(wanted, counts, shares, strict=True):
-        everywhere = IN_NOTE * bool(its) + IN_NAME * max(
-            keyword.forms.get(term, 0) for term in (*names, "")
-        )
+        in_name = keyword.weight_in(note.names)
+        everywhere = IN_NOTE * bool(its) + IN_NAME * in_name
         if everywhere:
             for index, nearby in enumerate(_weighted_counts(note, its, keyword)):
-                times = everywhere + nearby
+                times = everywhere + nearby * (REPEATS_NAME if in_name == 1 else 1)
                 scores[index] += share * (K1 + 1) * times / (times + K1)
     for first, second in pairwise(range(len(wanted))):
         pair = wanted[first].term, wanted[second].term
         for index in counts[first].keys() & counts[second].keys():
             if pair in pairwise(note.terms[index]):
                 scores[index] += ADJACENT * (shares[first] + shares[second])
-    asked = {keyword.term for keyword in wanted}
+    asked = {form for keyword in wanted for form in keyword.forms}
     return [score * _prior(note, index, asked) for index, score in enumerate(scores)]
 
 
@@ -192,13 +220,11 @@ def _weighted_counts(
 def _prior(note: SplitNote, index: int, asked: set[str]) -> float:
     """Returns how likely a paragraph is to be an answer, judging by its form."""
     paragraph, text = note.paragraphs[index], note.document.text
-    prior = math.pow(max(1, len(note.terms[index])) / USUAL_LENGTH, LONGER)
     if paragraph.kind == "heading":
-        return prior * IS_HEADING
+        return IS_HEADING
     label = _LABEL.match(text, paragraph.start, paragraph.end)
-    if label and (named := terms(label[1])) and asked.issuperset(named):
-        prior *= LABELLED
-    return prior * (IS_QUESTION if _is_question(text, paragraph) else 1)
+    is_labelled = label and (named := terms(label[1])) and asked.issuperset(named)
+    return (LABELLED if is_labelled else 1) * (IS_QUESTION if _is_question(text, paragraph) else 1)
 
 
 def _is_question(text: str, paragraph: Paragraph) -> bool:

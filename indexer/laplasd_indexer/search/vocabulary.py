@@ -29,7 +29,7 @@ _IRREGULAR_FORMS = """
     run ran, say said, see saw seen, sell sold, send sent, shoot shot, sing sang sung, sleep slept,
     speak spoke spoken, spend spent, steal stole stolen, swim swam, take took taken, teach taught,
     tell told, think thought, throw threw, understand understood, wake woke, wear wore, win won,
-    write wrote written, mother mom mum, father dad, man men, woman women, tooth teeth
+    write wrote written author, mother mom mum, father dad, man men, woman women, tooth teeth
 """
 
 
