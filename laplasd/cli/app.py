@@ -68,7 +68,7 @@ def _top(
 
 def run_app() -> None:
     try:
-        if status := app(prog_name="laplasd", standalone_mode=False):
+        if status := app(prog_name="laplasd", standalone_mode=False, windows_expand_args=False):
             sys.exit(status)
     except typer.Abort:
         raise KeyboardInterrupt from None
