@@ -13,7 +13,7 @@ sync_every: 60
 # With `manual`, other devices' edits still come in, but only `laplasd sync` pushes.
 push: auto
 
-# Seconds after which a fetch or push is given up on.
+# Seconds without progress after which a fetch or push is given up on.
 sync_timeout: 120
 
 # Seconds of being offline or paused by git before one desktop notification says so.
