@@ -84,6 +84,7 @@ def _as_blocks(lines: list[str]) -> list[_NewBlock]:
     """Makes a block of each list item, heading and paragraph of ordinary Markdown."""
     found: list[_NewBlock] = []
     open_indents: list[int] = []
+    top = 0  # the depth of unindented text, which is 1 below a heading
     margin, in_code, continues = "", False, False
     for line in lines:
         item = _LIST_ITEM.match(line) or _NUMBERED.match(line)
@@ -95,12 +96,12 @@ def _as_blocks(lines: list[str]) -> list[_NewBlock]:
             open_indents = [*(each for each in open_indents if each < width), width]
             margin = item["indent"] + "  "
             text = _CHECKBOX.sub(_task_marker, line[item.end() :], count=1)
-            found.append(_NewBlock(len(open_indents) - 1, [text]))
+            found.append(_NewBlock(top + len(open_indents) - 1, [text]))
         elif line.strip() and found and not is_heading and (continues or indent_of(line)):
             found[-1].lines.append(line.removeprefix(margin))
         elif line.strip():
-            open_indents, margin = [-1] if is_heading else [], ""
-            found.append(_NewBlock(0, [line]))
+            found.append(_NewBlock(0 if is_heading else top, [line]))
+            open_indents, margin, top = [], "", max(top, is_heading)
         in_code ^= bool(_FENCE.match(line))
         continues = bool(line.strip()) and not is_heading
     return found

@@ -1,12 +1,16 @@
 """The text that `recall` gives a model: the best passages, in few characters."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from laplasd.memory.recalling import Recalled
 from laplasd_indexer.index.passage import Passage
+from laplasd_indexer.syntax.names import unescape
 
 DEFAULT_CHARACTERS = 4000
 RELATED_CHARACTERS = 240
+
+_STATEMENT = re.compile(r"\[\[(?P<subject>[^\]]++)\]\] (?:>>)?(?P<rest>.*)")
 
 _Source = tuple[str, int | None, str | None, tuple[str, ...]]  # path, page, date and flags
 
@@ -48,7 +52,19 @@ def _heading(source: _Source) -> str:
 
 
 def _line(passage: Passage) -> str:
-    return f"{passage.line}: {' '.join(passage.text.split())}"
+    is_notation = passage.path.startswith("laplas/")
+    return f"{passage.line}: {_plain(passage.text) if is_notation else passage.text.strip()}"
+
+
+def _plain(statements: str) -> str:
+    """Shortens a stream's statements, each of which repeats the name of its subject."""
+    parts: list[str] = []
+    for line in statements.split("\n"):
+        found = _STATEMENT.fullmatch(line)
+        if found and found["subject"] not in parts and ">>text: " not in statements:
+            parts.append(found["subject"])
+        parts.append(found["rest"] if found else line)
+    return unescape("; ".join(filter(None, parts)))
 
 
 def _related(passages: Sequence[Passage], cards: Sequence[Recalled]) -> Iterator[str]:

@@ -85,7 +85,7 @@ def test_a_replacement_keeps_each_line_s_ending():
 
 def test_a_new_page_becomes_an_outline_below_its_properties():
     draft = NoteText(LOGSEQ[0], "type:: meeting\n\n# Plan\n- a\n  - b\n\nc\n", LOGSEQ[1])
-    lines = ["type:: meeting", "", "- # Plan", "\t- a", "\t\t- b", "- c", ""]
+    lines = ["type:: meeting", "", "- # Plan", "\t- a", "\t\t- b", "\t- c", ""]
     assert outline.page(draft, "\t") == lines
 
 

@@ -39,6 +39,9 @@ def test_streams_overrides_weights_and_the_devices_files(vault):
     )
     assert vault.json("spaces")["spaces"][0]["source"] == "shop.laplaspack"
     assert "desk-000001" in vault.json("call", "apply", '{"preview_id": "e1ad98b1e6de"}')["path"]
+    vault.text("resume")
+    vault.text("review", "write:5c1d0a7b93e2", "accept")
+    assert vault.read("Inbox/Pears.md") == "They crop late.\n"
     assert http_access.load(str(vault.root)).token == "sample"
     with pytest.raises(LaplasdError, match="another key"):
         hub.pin_key(DeviceSettings(hub="hub"), hub.Address("shop", "plans"), "other")

@@ -51,7 +51,7 @@ def _refusal(caller: Caller, path: str, habits: Habits) -> str | None:
     if normalize_name(path).partition("/")[0] in _RESERVED_FOLDERS:
         return "that folder belongs to a program"
     if not paths.is_note(path, settings) or not paths.is_entity(path):
-        return "it is not a note"
+        return "it is not a note, whose path ends in .md"
     if locations.real_path(f"{root}/{path}") != f"{root}/{path}":
         return "it lies behind a symbolic link"
     if caller.by_assistant and _is_template(caller, path, habits):

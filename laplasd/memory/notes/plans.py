@@ -76,12 +76,10 @@ class Planner:
         note = self._read(self._existing_path(name))
         if to.endswith("/") or (to in self._folders and to != "."):
             to = posixpath.join(to, posixpath.basename(note.path))
-        elif "/" not in to and not paths.has_note_extension(to):
+        elif "/" not in to and not _has_extension(to):
             to = posixpath.join(posixpath.dirname(note.path), to)
         extension = paths.extension(note.path)
-        new_path = self._new_path(
-            to if paths.has_note_extension(to) else f"{to}.{extension}", note.path
-        )
+        new_path = self._new_path(to if _has_extension(to) else f"{to}.{extension}", note.path)
         if paths.extension(new_path) != extension:
             raise LaplasdError(
                 "invalid", f"A move cannot change the format. End it in .{extension}."
@@ -127,7 +125,7 @@ class Planner:
         if isinstance(place, date):
             with self._vault.index.view() as view:
                 path = daily.path_of(view, place, self.habits)
-        elif paths.has_note_extension(place) or _looks_like_other_file(place):
+        elif _has_extension(place):
             path = place
         else:
             folder = "" if "/" in place else self.habits.pages_folder
@@ -209,11 +207,11 @@ class Planner:
         return [FileChange(path, before, f"{before}\n{block}" if before else block)]
 
 
-def _looks_like_other_file(path: str) -> bool:
-    """Tells `run.sh` from a note's name that has a dot in it, such as `Release 1.2`."""
+def _has_extension(path: str) -> bool:
+    """Tells `a.md` and `run.sh` from a note's name that has a dot in it, such as `Release 1.2`."""
     extension = paths.extension(path)
     is_extension = extension.isascii() and extension.isalnum() and extension[:1].isalpha()
-    return is_extension and len(extension) <= len("canvas")
+    return is_extension and len(extension) <= len("markdown")
 
 
 def _past_withheld_children(note: NoteText, shown: NoteText, splice: Splice) -> Splice:

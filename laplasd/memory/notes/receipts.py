@@ -42,18 +42,20 @@ def _shown_changes(caller: Caller, write: Write) -> Iterator[FileChange]:
         if before != after or change.old_path:
             yield FileChange(
                 change.path,
-                None if change.before is None or change.is_new else before.decode(),
+                None if change.before is None else before.decode(),
                 None if change.after is None else after.decode(),
                 change.old_path,
+                change.is_new,
             )
 
 
 def _diff(change: FileChange) -> Iterator[str]:
+    old_text = None if change.is_new else change.before
     before, after = (
         split_lines(text.removesuffix("\n").removesuffix("\r")) if text else []
-        for text in (change.before, change.after)
+        for text in (old_text, change.after)
     )
-    yield f"--- {'/dev/null' if change.before is None else change.source}"
+    yield f"--- {'/dev/null' if old_text is None else change.source}"
     yield f"+++ {'/dev/null' if change.after is None else change.path}"
     lines = difflib.unified_diff(before, after, lineterm="", n=2)
     yield from list(lines)[2:]  # its own two header lines are left out where no line differs
