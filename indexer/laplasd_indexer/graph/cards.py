@@ -1,6 +1,7 @@
 """Entities as they are shown to people and programs."""
 
 import heapq
+from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -77,12 +78,11 @@ def parent_of(key: EdgeKey) -> str | None:
 
 def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
     folded, facts, block = graph.folded(entity), graph.facts(entity), graph.block(entity)
-    whole = {stated.field.key: stated.field.value for stated in folded.winners.values()}
-    fields = (
-        whole if complete else {key: _brief(whole[key]) for key in list(whole)[:SUMMARY_FIELDS]}
-    )
-    edges = graph.edges_at(entity)
-    shown = heapq.nsmallest(len(edges) if complete else SUMMARY_STUBS, edges, key=_causal_first)
+    whole = {field.key: field.value for _, field in folded.winners.values()}
+    fields = whole if complete else _brief(whole)
+    edges = shown = graph.edges_at(entity)
+    if edges:
+        shown = heapq.nsmallest(len(edges) if complete else SUMMARY_STUBS, edges, key=_causal_first)
     flags = standing.flags(graph, entity)
     return Card(
         id=graph.id(entity),
@@ -166,14 +166,14 @@ def _brief(value: Any) -> Any:
     if isinstance(value, list):
         return [_brief(item) for item in value[:SUMMARY_FIELDS]]
     if isinstance(value, dict):
-        return {key: _brief(value[key]) for key in list(value)[:SUMMARY_FIELDS]}
+        return {key: _brief(item) for key, item in islice(value.items(), SUMMARY_FIELDS)}
     return value
 
 
 def _time(graph: Graph, entity: str) -> float | None:
     """Its own date, else when it was first written about."""
     folded = graph.folded(entity)
-    for key in vocabulary.DATE_KEYS:
+    for key in filter(folded.winners.__contains__, vocabulary.DATE_KEYS):
         try:
             time = dates.leading_instant(" ".join(members(folded.value(key))))
         except dates.AmbiguousDate:

@@ -131,7 +131,9 @@ class Graph:
         return [entity for entity in claimants if self.folded(entity).value("id") == stable_id]
 
     def edges_at(self, entity: str, role: str | None = None) -> list[EdgeKey]:
-        stated = self.statements.edges_at.get(entity, ())
+        stated = self.statements.edges_at.get(entity)
+        if not stated:
+            return []
         return [key for key in stated if role in (None, key.role) and self._stands(key)]
 
     def edges(self) -> Iterator[EdgeKey]:

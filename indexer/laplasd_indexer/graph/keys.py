@@ -33,6 +33,6 @@ def bucket(name: str) -> str:
     """Equal for a ref and any file, title or alias that either app might take it for."""
     last = normalize_name(name).partition("|")[0].partition("#")[0].rpartition("/")[2]
     last = last.removesuffix("\\").strip()
-    while (shorter := _NOTE_ENDING.sub("", last)) != last:
+    while "." in last and (shorter := _NOTE_ENDING.sub("", last)) != last:
         last = shorter
     return last

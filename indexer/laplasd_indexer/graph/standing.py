@@ -5,7 +5,7 @@ from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey
 from laplasd_indexer.syntax.facts import ORIGINS
 from laplasd_indexer.syntax.names import comparable, members
-from laplasd_indexer.syntax.paths import Rank, rank_of
+from laplasd_indexer.syntax.paths import OVERRIDES, Rank, rank_of
 from laplasd_indexer.syntax.vocabulary import SETTLED
 from laplasd_indexer.syntax.wordings import wordings
 
@@ -19,8 +19,10 @@ FORGOTTEN, EPHEMERAL, DECAYED = "forgotten", "ephemeral", "decayed-days"
 
 
 def flags(graph: Graph, entity: str) -> list[str]:
-    found = []
+    found: list[str] = []
     folded = graph.folded(entity)
+    if not (folded.types or "status" in folded.winners or entity in graph.statements.edges_at):
+        return found  # as for most notes
     if (
         folded.types[:1] in (("question",), ("blocker",))
         and SETTLED.isdisjoint(comparable(folded.value("status")))
@@ -61,7 +63,7 @@ def _written_status(graph: Graph, entity: str) -> str | None:
 
 def confidence(graph: Graph, entity: str, its_flags: list[str]) -> float:
     winners = graph.folded(entity).winners.items()
-    if any(rank_of(stated.path) == Rank.OVERRIDE and key != FORGOTTEN for key, stated in winners):
+    if any(stated.path == OVERRIDES and key != FORGOTTEN for key, stated in winners):
         level = 1.0
     else:
         supporters = len(pointing_at(graph, entity, "supports"))

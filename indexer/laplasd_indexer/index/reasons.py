@@ -30,6 +30,7 @@ SECTION_SCORES = {
     "rationale": 0.6,
     "context": 0.45,
     "decision": 0.4,
+    "solution": 0.4,
     "consequences": 0.2,
     "options": 0.05,
     None: 0.2,
@@ -79,7 +80,7 @@ def scored_reasons(graph: Graph, source: Source, entity: str) -> list[tuple[floa
 def _in_fields(graph: Graph, entity: str, words: Wordings) -> Iterator[tuple[float, Passage]]:
     """The `why` and `rationale` fields that other files give it. Its own note's are paragraphs."""
     for path, field in graph.folded(entity).winners.values():
-        if path != entity and words.is_only(field.key, "rationale"):
+        if path != entity and words.label(field.key) == "rationale":
             text = ", ".join(members(field.value))[:MAX_PASSAGE]
             if _word_count(text):
                 yield 1, Passage(path=path, line=field.line, end_line=field.line, text=text)
@@ -145,6 +146,8 @@ class _Note:
         if first.parent is not None:
             lead_in = self._paragraphs[first.parent]
             cues = max(cues, 0.8 * self._cue_score(self._prose[lead_in.start : lead_in.end]))
+        if self._words.pattern("weighing").fullmatch(prose.partition(",")[0].strip("*+-_ \t")):
+            section = "options"
         score = SECTION_SCORES[section] + cues + OPENS_SECTION / (2 + position)
         if section == "decision" and cues >= CAUSE:
             score += PURPOSE  # "Chosen option: X, because…" is the writer's own answer
@@ -160,7 +163,8 @@ class _Note:
         return PURPOSE if words.has("purpose", statements) else NEED * words.has("need", statements)
 
     def _section_named(self, key: str) -> str | None:
-        return self._words.section(key) if self._words.is_only(key, *SECTIONS) else None
+        kind = self._words.label(key.strip("*_ #"))
+        return kind if kind in SECTIONS else None
 
     def _under(self, paragraph: Paragraph) -> str | None:
         """The section of the nearest heading that names one. What is weighed stays an option."""

@@ -28,7 +28,7 @@ _LIST_ITEM = re.compile(rf"\n([ \t>]*+){_BULLET}")
 _ASIDE = re.compile(rf"[*_]*+\s*+\([^(){LINK}]{{0,200}}\)")
 _WRAPPED_WORD = re.compile(r"[ \t]*+\n[ \t]*+\w++ ")
 _SEPARATOR = re.compile(
-    r"[\s*_\"'\[\]]*+(?P<comma>[,&/、，])?\s*+(?P<word>[^\W\d_]*+)[\s*_\"'\[]*+"
+    r"[\s*_\"'\[\]]*+(?P<comma>[,&+/、，])?\s*+(?P<word>[^\W\d_]*+)[\s*_\"'\[]*+"
 )
 _PLANNED = re.compile(r"\[ \]|\b(?:TODO|LATER)\b")
 _NOTICE = re.compile(r">\s*+\[!(?!quote|cite|example|question)", re.IGNORECASE)

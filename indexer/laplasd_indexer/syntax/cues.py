@@ -6,6 +6,7 @@ it is about, and whether it gives an edge, a suggestion for a person to confirm,
 
 import re
 from bisect import bisect_right
+from itertools import islice
 from typing import NamedTuple
 
 from laplasd_indexer.syntax import paths
@@ -18,11 +19,12 @@ from laplasd_indexer.syntax.records import Record
 from laplasd_indexer.syntax.references import Reference, links_of_note, references_of_record
 from laplasd_indexer.syntax.vocabulary import CAUSAL, Role, nearly_causal, role_of
 from laplasd_indexer.syntax.wording_table import STATUSES
-from laplasd_indexer.syntax.wordings import LINK, Wordings
+from laplasd_indexer.syntax.wordings import CUES, LINK, Wordings
 
 MAX_QUOTE = 400
 MAX_LABEL = 120
-QUICK_REACH = 64  # the characters before a link in which the quick test looks for a cue
+MAX_CLAUSES = 1000  # in one note
+QUICK_REACH = 48  # the characters before a link in which the quick test looks for a cue
 
 _ROLES = {
     "replaces": Role("supersedes"),
@@ -51,14 +53,30 @@ def read_cues(draft: Draft, record: Record | None, words: Wordings) -> None:
         text, references = record.text, references_of_record(draft, record)
     else:
         text = draft.masked
-        leads = [text[max(0, link.start - QUICK_REACH) : link.start] for link in draft.found]
-        if not draft.settings.read_prose or not words.may_hold_cue.passes(" ".join(leads)):
+        if not draft.settings.read_prose or not _has_cue_before_link(draft, words):
             return
         references = links_of_note(draft)
-    if found := list(clauses(text, references, words, in_record=record is not None)):
+    if found := list(islice(clauses(text, references, words, in_record=bool(record)), MAX_CLAUSES)):
         reader = _Reader(draft, record, words)
         for clause in found:
             reader.read(clause)
+
+
+def _has_cue_before_link(draft: Draft, words: Wordings) -> bool:
+    """A quick test, which spares most notes all that follows."""
+    text, previous_end = draft.masked, 0
+    leads = []
+    for link in draft.found:
+        if link.kind == "link" and link.start > previous_end:
+            leads.append(text[previous_end : link.start][-QUICK_REACH:])
+        previous_end = link.end
+    if not words.may_hold_cue.passes(" ".join(leads)):
+        return False
+    around = (
+        f"{text[max(0, e.start - QUICK_REACH) : e.start]}{LINK}{text[e.end : e.end + 16]}"
+        for e in draft.found
+    )
+    return words.pattern(*CUES).search("\n".join(around)) is not None
 
 
 class _Reader:
@@ -150,7 +168,7 @@ class _Reader:
         words, is_cause = self._words, clause.kind in _CAUSES
         if clause.is_question or (clause.is_quoted and not self._is_record_notice(clause)):
             return True
-        said = f"{clause.before} {clause.gap} {clause.after}".replace("May ", "")
+        said = f"{clause.before} {clause.gap} {clause.after}".replace("May", "")
         if words.has("hedge", said) or (not is_cause and words.has("future", clause.near)):
             return True
         negated = " ".join(clause.near.split()[-2:])[-16:] if is_cause else clause.near
@@ -168,6 +186,10 @@ class _Reader:
         words = self._words
         if words.pattern("hedge").match(clause.rest.lstrip(" ,(—–-")):
             return True
+        if clause.kind in ("replaces", "answers") and not self._record:
+            # In "replaces the [[Kernel]] modules", the link only describes what is replaced.
+            onward = words.pattern("onward", "and", "auxiliary", "because", "because_of")
+            return not words.is_only(clause.after) and not onward.match(clause.after.lstrip(" *_"))
         if clause.kind not in _CAUSES:
             return False
         begins_clause = clause.kind == "because" and not words.is_only(clause.after)

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 from msgspec import msgpack
@@ -32,7 +33,11 @@ from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, DATE_KEYS, field_ident
 
 MAX_PROBLEMS = 200
 
-_PLACEHOLDER = re.compile(r"\{\{|<%")
+_EMPTY: tuple[Any, ...] = (None, "", [], {})
+_YEAR = re.compile(r"\d\d\d\d")
+_LINE = attrgetter("line")
+_START = attrgetter("start")
+_DIGIT = re.compile(r"\d")
 _OPERATION_ID = re.compile(r"\bop_[\w-]+")
 
 
@@ -47,7 +52,7 @@ class Draft:
         self.is_literal = paths.extension(path) == "lmd"
         self.is_template = paths.is_template(path, settings)
         self.label = titles.file_title(path, settings)
-        day = titles.journal_day(path, settings)
+        day = titles.journal_day(path, settings) if _DIGIT.search(path) else None
         self.is_daily = day is not None
         self.time = dates.midnight(day) if day else None
         self.title = ""
@@ -91,17 +96,17 @@ class Draft:
         return len(self.line_starts) - 2
 
     def links_in(self, start: int, end: int) -> list[Found]:
-        first = bisect_left(self.found, start, key=lambda link: link.start)
-        return self.found[first : bisect_left(self.found, end, first, key=lambda link: link.start)]
+        first = bisect_left(self.found, start, key=_START)
+        return self.found[first : bisect_left(self.found, end, first, key=_START)]
 
     def decoded(self, text: str) -> str:
         return unescape(text) if self.path.startswith("laplas/") else text
 
     def find_links(self) -> None:
         self.found = self.finder.find(self.text, self.masked)
-        line = position = 0
+        line, position, count = 0, 0, self.text.count
         for link in self.found:
-            line += self.text.count("\n", position, link.start)
+            line += count("\n", position, link.start)
             position = link.start
             self.add_link(link, line)
 
@@ -112,11 +117,11 @@ class Draft:
                 self.tags.append(link.written)
 
     def _is_placeholder(self, ref: str) -> bool:
-        return bool(_PLACEHOLDER.search(ref)) and not self.path.startswith("laplas/")
+        return ("{{" in ref or "<%" in ref) and not self.path.startswith("laplas/")
 
     def add_heading(self, text: str, level: int, line: int) -> None:
         self.headings.append(Heading(text, level, line))
-        if (time := self.instant(text, line)) is not None:
+        if _YEAR.search(text) and (time := self.instant(text, line)) is not None:
             self._dated_lines.append(line)
             self._dated_times.append(time)
 
@@ -131,7 +136,7 @@ class Draft:
     def date_note(self, properties: Iterable[tuple[str, Any, int]]) -> None:
         """Take the note's time from the first of its date properties that holds one."""
         by_key = {field_identity(key): (value, line) for key, value, line in properties}
-        for value, line in (by_key[key] for key in DATE_KEYS if key in by_key):
+        for value, line in filter(None, map(by_key.get, DATE_KEYS)):
             if (time := self.instant(" ".join(members(value)), line)) is not None:
                 self.time = time
                 return
@@ -162,7 +167,7 @@ class Draft:
         accumulates: bool = False,
     ) -> None:
         """State a field, and an edge to each (ref, line) that its value links to."""
-        if value is None or value in ("", [], {}):
+        if value in _EMPTY:
             if subject == SELF:
                 self.empty_fields.append(Field(subject, key, value, line, None, is_property))
             return
@@ -219,7 +224,7 @@ class Draft:
         return operations
 
     def finish(self) -> Facts:
-        self.links.sort(key=lambda link: link.line)
+        self.links.sort(key=_LINE)
         return Facts(
             label=self.label,
             time=self.time,
@@ -232,7 +237,7 @@ class Draft:
             thinks=tuple(self.thinks),
             blocks=tuple(self.blocks),
             operations=tuple(self.operations()),
-            problems=tuple(sorted(self.problems, key=lambda each: each.line)[:MAX_PROBLEMS]),
+            problems=tuple(sorted(self.problems, key=_LINE)[:MAX_PROBLEMS]),
             packed_outline=msgpack.encode(Outline(self.links, self.headings, self.block_lines)),
             title=self.title,
             record_refs=tuple(self.record_refs),

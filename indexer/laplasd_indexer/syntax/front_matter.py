@@ -118,7 +118,7 @@ class _Reader:
         self._texts: list[tuple[str, int]] = []
         self._problems: list[Problem] = []
         hidden = _LITERAL.sub(self._hide, source.replace(":\xa0", ": "))
-        self._events: Iterator[Any] = yaml.parse(hidden, yaml.CBaseLoader)
+        self._events: Iterator[Any] = iter(yaml.cyaml.CParser(hidden).get_event, None)
 
     def read_into(self, matter: FrontMatter) -> None:
         properties = []

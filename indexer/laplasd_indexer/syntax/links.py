@@ -3,9 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
@@ -48,21 +48,25 @@ _LOGSEQ_TAG = re.compile(
 )
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True, order=True, gc=False):
+    """A link, an embed or a tag, and the offsets between which it is written."""
+
     start: int
     end: int
     ref: str
-    written: str
+    written: str  # the target with its anchor, without the label
     anchor: str = ""
     kind: str = "link"
 
 
-@lru_cache(maxsize=4096)
 def obsidian_target(inside: str) -> tuple[str, str]:
     """The name and anchor in `name#anchor|label`."""
     target = inside.partition("|")[0].removesuffix("\\")
-    name, *anchor = _ANCHOR_MARK.split(target, maxsplit=1) if "#" in target else (target,)
-    return name.strip(), anchor[0].strip() if anchor else ""
+    if "&#" in target:  # a character reference, whose `#` begins no anchor
+        name, anchor = (*_ANCHOR_MARK.split(target, maxsplit=1), "")[:2]
+    else:
+        name, _, anchor = target.partition("#")
+    return name.strip(), anchor.strip()
 
 
 def obsidian_tags(masked: str) -> list[str]:
@@ -81,17 +85,18 @@ class LinkFinder:
     """Looks for notation in `masked`, and takes names from the same offsets in `text`."""
 
     def __init__(self, path: str, settings: Settings) -> None:
-        self._folder = posixpath.dirname(path)
+        extension = paths.extension(path)
+        self._folder = path.rpartition("/")[0]
         self._settings = settings
-        self._literal = paths.extension(path) == "lmd"
-        self._org = paths.extension(path) == "org"
+        self._literal = extension == "lmd"
+        self._org = extension == "org"
         self._escaped = path.startswith("laplas/")
         self._logseq = settings.flavor == "logseq"
         self._takes_names_as_written = not (self._escaped or self._logseq)
 
     def find(self, text: str, masked: str, *, tags: bool = True) -> list[Found]:
         if self._literal:
-            found = list(self._wikilinks(text, masked))
+            found = self._wikilinks(text, masked)
         elif self._logseq:
             masked = _blanked(_MACRO, masked) if not self._escaped else masked
             found = [*self._nested_links(text, masked), *self._block_references(masked)]
@@ -99,10 +104,12 @@ class LinkFinder:
             if tags and not self._escaped:
                 found += self._page_tags(_blanked(_NO_LOGSEQ_TAGS, masked), found)
         else:
-            found = [*self._wikilinks(text, masked), *self._markdown_links(text, masked)]
+            found = self._wikilinks(text, masked)
+            found += self._markdown_links(text, masked)
             if "]:" in masked and not self._escaped:
                 found += self._reference_links(text, masked)
-        return sorted(link for link in found if len(link.ref) <= MAX_NAME)
+        found.sort()
+        return [link for link in found if len(link.ref) <= MAX_NAME]
 
     def ref(self, name: str) -> str:
         """The ref for a bare name."""
@@ -123,15 +130,23 @@ class LinkFinder:
             return posixpath.normpath(f"/{asset[1]}")
         return posixpath.normpath(posixpath.join("/", self._folder, relative))
 
-    def _wikilinks(self, text: str, masked: str) -> Iterator[Found]:
+    def _wikilinks(self, text: str, masked: str) -> list[Found]:
+        found = []
         for link in WIKILINK.finditer(masked):
             start, end = link.span()
-            inside = text[start + 2 : end - 2]
-            name, anchor = (inside.strip(), "") if self._literal else obsidian_target(inside)
+            name = text[start + 2 : end - 2]
+            if self._literal or not ("|" in name or "#" in name or "\\" in name):
+                name = written = name.strip()
+                anchor = ""
+            else:
+                written = name.partition("|")[0].rstrip("\\").strip()
+                name, anchor = obsidian_target(name)
             if name or anchor:
-                written = inside.partition("|")[0].rstrip("\\").strip() if anchor else name
                 kind = "embed" if masked[start - 1 : start] == "!" else "link"
-                yield Found(start, end, self.ref(name), written, anchor, kind)
+                found.append(
+                    Found(start, end, self.ref(name), written if anchor else name, anchor, kind)
+                )
+        return found
 
     def _markdown_links(self, text: str, masked: str) -> Iterator[Found]:
         for link in (_SPACED_DESTINATION if self._logseq else _DESTINATION).finditer(masked):

@@ -10,7 +10,8 @@ from functools import lru_cache
 CODE = "\x01"  # something stands here, but no notation
 COMMENT = " "
 
-_COMMON = r"``*|~~~+|<!--|\\[\\`\[$#%]|\$\$?"
+# A code span with one backtick, and an escape, are so common that their openers match them whole.
+_COMMON = r"`([^`\n]++`(?!`))|``*|~~~+|<!--|\\([\\`\[$#%])|\$\$?"
 _ORG_BLOCK = r"#\+(?i:BEGIN_(?:SRC|QUERY|EXAMPLE))"
 _HTML = r"<(?:pre|code|script|style)(?=[\s>])|\n<(?:div|table|details|center|figure|svg|p)(?=[\s>])"
 OBSIDIAN = re.compile(rf"{_COMMON}|%%|{_HTML}|\n[ \t]*\n(?= {{4}}|\t)")
@@ -44,7 +45,12 @@ def mask(text: str, openers: re.Pattern[str], start: int = 0) -> str:
     kept_from = position = start
     unclosed_until: dict[str, int] = {}  # so that no stretch is searched twice for one closer
     while opener := openers.search(text, position):
-        mark, begin, position = opener[0], opener.start(), opener.end()
+        begin, position = opener.span()
+        if opener.lastindex:
+            pieces += (text[kept_from:begin], CODE * (position - begin))
+            kept_from = position
+            continue
+        mark = opener[0]
         if unclosed_until.get(mark, 0) > begin:
             continue
         if mark in _CLOSERS and not _opens_line(text, begin):
@@ -83,8 +89,6 @@ def _end_of(opener: re.Match[str], text: str) -> int | None:
     if mark in _CLOSERS:
         return _find_end(text, _CLOSERS[mark], after)
     match mark[0]:
-        case "\\":
-            return after
         case "$":
             return _match_end(_INLINE_MATH, text, begin)
         case "~" | "=":

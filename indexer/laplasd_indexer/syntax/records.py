@@ -7,28 +7,34 @@ labels: a heading, a bold word, a table cell or a key that names a part such as 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import dates, paths, record_names
 from laplasd_indexer.syntax.draft import Draft
-from laplasd_indexer.syntax.facts import SELF
+from laplasd_indexer.syntax.facts import SELF, Field
 from laplasd_indexer.syntax.names import comparable, listed, members
 from laplasd_indexer.syntax.vocabulary import SETTLED, field_identity, knowing_type
-from laplasd_indexer.syntax.wording_table import SECTIONS, STATUSES
+from laplasd_indexer.syntax.wording_table import STATUSES
 from laplasd_indexer.syntax.wordings import Wordings
 
 HEADER_LINES = 40  # how far below the front matter a bullet or a table row may state the status
-OPENING = 400  # the characters in which a record without headings shows its first label
+OPENING = 300  # the characters in which a record without headings shows its first label
 MAX_STATUS = 2000
+MAX_STATUS_LABELS = 10
 
-_LABELS = (*SECTIONS, "date", "title")
+# A few words that open a line or a table cell, and end at a colon, a border or the end of the line.
+_LABEL = re.compile(
+    r"[\n|·](?:[^\w\n\[|]|[\d_]|\[!\w++\]){0,16}+(?P<label>[^\W\d_][\w -]{0,40}+)"
+    r"[*\t \xa0]*+(?:[:：]++|(?=[\n|])|(?<=\*\* ))"
+)
 _COMMENT = re.compile(r"<!--.*")
 _UNCHECKED = re.compile(r"\W*?\[ \]")
 _DATE = re.compile(r"(?<!\d)(\d{4})-?(0[1-9]|1[0-2])-?([0-3]\d)(?!\d)")
 _TABLE_RULE = re.compile(r"[ \t]*\|[-:| \t]+")
-_TEMPLATE = re.compile(r"(?<![a-z])(?:templates?|vorlage|mod[eè]le|plantilla)(?![a-z])|模板")
+_TEMPLATE_WORDS = ("template", "vorlage", "modèle", "plantilla", "模板")
+_TEMPLATE = re.compile(rf"(?<![a-z])(?:{'|'.join(_TEMPLATE_WORDS)})s?(?![a-z])")
 _PLACEHOLDER_WORD = re.compile(r"\b([a-z])\1+\b")  # the `yyyy` or `nnnn` in a template's name
 # A progression from one of these to a lower one is a log that has its newest line first.
 _STAGE = {"proposed": 0, "accepted": 1, "rejected": 1, "deprecated": 2, "superseded": 2}
@@ -59,17 +65,18 @@ class _Status(NamedTuple):
 
 def read_record(draft: Draft, words: Wordings) -> Record | None:
     """Adds a record's status, date and names to the draft. Returns None for any other note."""
-    own_fields = {field_identity(f.key): f for f in draft.fields if f.subject == SELF}
-    types = comparable(listed(own_fields["type"].value)) if "type" in own_fields else []
-    is_typed = any(knowing_type(name, draft.settings) == "decision" for name in types)
     stem = paths.stem(draft.path)
-    opening = draft.masked[draft.body_start : draft.body_start + OPENING]
-    signs = " ".join([stem, opening, *own_fields, *(heading.text for heading in draft.headings)])
-    if not is_typed and (draft.is_daily or not words.may_be_record.passes(signs)):
+    is_typed = any(_says_decision(field, draft.settings) for field in draft.fields)
+    if not is_typed and not _may_be_record(draft, stem, words):
         return None
 
+    own_fields = {field_identity(f.key): f for f in draft.fields if f.subject == SELF}
     text = draft.text[: draft.body_start] + draft.masked[draft.body_start :]
     labels = _labels(text, words)
+    parts = {label.kind for label in labels} | {words.section(h.text) for h in draft.headings}
+    numbered = _numbering(stem, draft.title, words)
+    if not (is_typed or numbered or "status" in parts or "decision" in parts):
+        return None
     header_end = draft.line_starts[
         min(draft.line_at(draft.body_start) + HEADER_LINES, draft.line_count + 1)
     ]
@@ -77,8 +84,6 @@ def read_record(draft: Draft, words: Wordings) -> Record | None:
     status = statuses[0] if statuses else None
     if status and _lists_choices(status.written, words):
         return None
-    numbered = _numbering(stem, draft.title, words)
-    parts = {label.kind for label in labels} | {words.section(h.text) for h in draft.headings}
     if not is_typed and not _has_shape(draft, parts, status, numbered, words):
         return None
 
@@ -88,7 +93,7 @@ def read_record(draft: Draft, words: Wordings) -> Record | None:
         refs.append(record_names.number_ref(*numbered))
     draft.record_refs = refs
     header = {e.kind: e.value.strip("*_\"'` ") for e in reversed(labels) if e.start < header_end}
-    if not draft.title or words.is_only(draft.title, *SECTIONS):
+    if not draft.title or words.label(draft.title.strip("*_: ")):
         written_title = members(own_fields["title"].value) if "title" in own_fields else []
         draft.title = " ".join(written_title) or header.get("title", "")
     if draft.time is None:
@@ -104,9 +109,27 @@ def read_record(draft: Draft, words: Wordings) -> Record | None:
     )
 
 
+def _says_decision(field: Field, settings: Settings) -> bool:
+    if field.key != "type" or field.subject != SELF:
+        return False
+    return any(
+        knowing_type(name, settings) == "decision" for name in comparable(listed(field.value))
+    )
+
+
+def _may_be_record(draft: Draft, stem: str, words: Wordings) -> bool:
+    """A quick test, which spares most notes the search for labels."""
+    if draft.is_daily:
+        return False
+    signs = [field.key for field in draft.fields]
+    signs += [heading.text for heading in draft.headings]
+    signs.append(draft.masked[draft.body_start : draft.body_start + OPENING])
+    return words.may_be_record(" ".join(signs)) or bool(record_names.SERIES_NUMBER.search(stem))
+
+
 def is_named_template(path: str, words: Wordings) -> bool:
     """Whether a file or its folder is called `adr-template` or the like, and nothing more."""
-    if not _TEMPLATE.search(path := path.lower()):
+    if not any(map((path := path.lower()).__contains__, _TEMPLATE_WORDS)):
         return False
     names = (re.sub(r"[\W\d_]+", " ", name) for name in (*path.split("/")[-2:-1], paths.stem(path)))
     return any(
@@ -132,7 +155,8 @@ def _has_shape(
     folder = draft.path.rpartition("/")[0].rpartition("/")[2].lower()
     is_filed = folder.removesuffix("s") in words.series or words.section(folder) == "decision"
     is_numbered = bool(numbered and re.match(r"\d{3,5}[-_]\D", paths.stem(draft.path)))
-    return explains or "decision" in parts or is_filed or (is_numbered and not _is_task(status))
+    decides = not parts.isdisjoint(("decision", "solution"))
+    return explains or decides or is_filed or (is_numbered and not _is_task(status))
 
 
 def _is_task(status: _Status) -> bool:
@@ -148,22 +172,13 @@ def _numbering(stem: str, title: str, words: Wordings) -> tuple[str, str] | None
     return found[:2] if found else None
 
 
-@lru_cache(maxsize=8)
-def _label_pattern(words: Wordings) -> re.Pattern[str]:
-    return re.compile(
-        rf"[\n|·](?:[^\w\n\[|]|[\d_]|\[!\w+\]){{0,16}}+(?P<label>{words.pattern(*_LABELS).pattern})"
-        r"[*_ \t\xa0]*+(?:[:：]++|(?=\n)|(?<=\*\* )|(?=\|))",
-        re.IGNORECASE,
-    )
-
-
 def _labels(text: str, words: Wordings) -> list[_Label]:
     labels = []
-    for found in _label_pattern(words).finditer(text):
-        start = found.end() + text.startswith("|", found.end())
-        value = text[start : start + MAX_STATUS].partition("\n")[0].partition("|")[0]
-        kind = words.kind_at(text, found.start("label"), _LABELS)
-        labels.append(_Label(kind, found.start() + 1, start, value))
+    for found in _LABEL.finditer(text):
+        if kind := words.label(found["label"]):
+            start = found.end() + text.startswith("|", found.end())
+            value = text[start : start + MAX_STATUS].partition("\n")[0].partition("|")[0]
+            labels.append(_Label(kind, found.start() + 1, start, value))
     return labels
 
 
@@ -172,8 +187,10 @@ def _statuses(
 ) -> Iterator[_Status]:
     """Each status that is stated for the whole note: often in front matter, then in a section."""
     of_others = {field.line for field in draft.fields if field.subject != SELF}
-    for label, following in zip(labels, [*labels[1:], None], strict=False):
-        if label.kind != "status" or (line := draft.line_at(label.start)) in of_others:
+    ends = [label for label in labels if label.kind != "solution"]  # "Proposal" is a status too
+    pairs = zip(ends, [*ends[1:], None], strict=False)
+    for label, following in islice((p for p in pairs if p[0].kind == "status"), MAX_STATUS_LABELS):
+        if (line := draft.line_at(label.start)) in of_others:
             continue
         start, end = draft.span(line)
         if label.start >= header_end and not draft.text[start:end].lstrip("- ").startswith(
@@ -193,7 +210,7 @@ def _statuses(
                 draft, line, text.count("|", start, label.start), words
             ):
                 yield in_column
-        elif label.start > draft.body_start:
+        elif label.start >= draft.body_start:
             limits = (draft.line_starts[h.line] for h in draft.headings if h.line > line)
             stop = min(next(limits, len(text) - 1), end + MAX_STATUS)
             stop = min(stop, following.start) if following else stop
@@ -203,7 +220,7 @@ def _statuses(
 
 def _written(draft: Draft, start: int, end: int) -> str:
     """Code counts here, since a status is often set in backticks. Comments do not."""
-    if not draft.masked[start:end].strip() and start > draft.body_start:
+    if not draft.masked[start:end].strip() and start >= draft.body_start:
         return ""
     return _COMMENT.sub("", draft.text[start : min(end, start + MAX_STATUS)]).strip()
 

@@ -6,7 +6,10 @@ kind under `reasons: wordings:` in its settings.
 """
 
 STATUSES = ("proposed", "accepted", "rejected", "deprecated", "superseded")
-SECTIONS = ("status", "rationale", "decision", "context", "options", "consequences", "links")
+SECTIONS = (
+    *("status", "rationale", "decision", "solution"),
+    *("context", "options", "consequences", "links"),
+)
 
 WORDINGS: dict[str, dict[str, str]] = {
     # What a record's status may say.
@@ -65,12 +68,18 @@ WORDINGS: dict[str, dict[str, str]] = {
         "zh": "理由, 原因, 动机, 为什么, 决策驱动因素",
     },
     "decision": {
-        "en": """decision, decisions, decision outcome, outcome, chosen option, proposal, solution,
-            proposed solution""",
+        "en": "decision, decisions, decision outcome, chosen option",
         "fr": "décision, décisions, option retenue, solution retenue",
         "de": "entscheidung, beschluss, gewählte option",
-        "es": "decisión, opción elegida, solución",
+        "es": "decisión, opción elegida",
         "zh": "决策, 决定, 決策, 决策结果",
+    },
+    "solution": {
+        "en": "solution, proposed solution, proposal, outcome",
+        "fr": "solution, proposition",
+        "de": "lösung",
+        "es": "solución, propuesta",
+        "zh": "解决方案",
     },
     "context": {
         "en": """context, context and problem statement, problem, problem statement, background,
@@ -216,6 +225,13 @@ WORDINGS: dict[str, dict[str, str]] = {
         "es": "para, en cuanto a",
         "zh": "的, 中的",
     },
+    # A word right after the link that leaves it whole: "replaces [[Plan]] as of May".
+    "onward": {
+        "en": "as, from, on, in, after, going forward, today, completely, altogether, for good",
+        "fr": "à partir, depuis, dès, comme",
+        "de": "ab, seit, als, vollständig",
+        "es": "desde, a partir, como, por completo",
+    },
     # Words with which a note speaks of itself, as in "this decision has now been".
     "this": {
         "en": "this",
@@ -264,6 +280,13 @@ WORDINGS: dict[str, dict[str, str]] = {
         "de": "denn, damit, deshalb, daher, deswegen, sodass",
         "es": "para que, para evitar, con el fin de, por eso, por lo tanto",
         "zh": "为了, 所以, 因此, 以便",
+    },
+    # How MADR opens an argument about an option, as in "Good, because…".
+    "weighing": {
+        "en": "good, bad, neutral",
+        "fr": "bon, mauvais",
+        "de": "gut, schlecht",
+        "es": "bueno, malo",
     },
     "need": {
         "en": """need, needs, needed, want, must, requires, required, problem, problems, however,

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax.masking import CODE
 from laplasd_indexer.syntax.wording_table import SECTIONS, STATUSES, WORDINGS
 
 CUES = (
@@ -18,7 +19,8 @@ LINK = "\x02"  # stands in for a link's characters while the words around it are
 _LETTER = "(?-i:[0-9A-Za-zÀ-ÖØ-öø-ɏͰ-ԯ])"
 _BOUNDARY = f"(?!(?<={_LETTER}){_LETTER})"
 _FIRST_UNSPACED = "\u0e00"  # Thai, and further on Japanese and Chinese
-_ANY_LETTER = re.compile(r"[^\W\d_]")
+_ANY_LETTER = re.compile(rf"[^\W\d_]|{CODE}")  # masked code counts as a word
+_WORD = re.compile(rf"{_LETTER}++|[^\W_]")
 _SPACE = r"[\s_*>-]{1,12}"
 _LINK = rf"\s*+(?:{LINK}++|[A-Z]++[- ]?\d++)\s*+"
 _HEADING_DECORATION = re.compile(r"[\W\d_]*+(?:(?:the|our|le|la|die|el) )?", re.IGNORECASE)
@@ -41,7 +43,7 @@ class QuickTest:
         self._words: set[bytes] = set()
         unspaced = set()
         for phrase in phrases:
-            word = max(re.findall(r"[^\W_]+", phrase) or [phrase], key=len)
+            word = max(re.findall(r"[^\W_]+", phrase.partition("…")[0]) or [phrase], key=len)
             if word >= _FIRST_UNSPACED:
                 unspaced.add(re.escape(word))
             else:
@@ -104,15 +106,32 @@ class Wordings:
     def may_hold_cue(self) -> QuickTest:
         return QuickTest(phrase for kind in (*CUES, "superseded") for phrase in self._phrases[kind])
 
+    def may_be_record(self, text: str) -> bool:
+        """A quick test of whether a text has a word for "status" or "context"."""
+        return any(map(text.encode(errors="replace").lower().__contains__, self._record_signs))
+
     @cached_property
-    def may_be_record(self) -> QuickTest:
-        return QuickTest([*self._phrases["status"], *self._phrases["context"], *self.series])
+    def _record_signs(self) -> list[bytes]:
+        phrases = (*self._phrases["status"], *self._phrases["context"])
+        signs = {each.encode().lower() for phrase in phrases for each in (phrase, phrase.title())}
+        return [sign for sign in signs if not any(o != sign and o in sign for o in signs)]
+
+    def label(self, text: str) -> str | None:
+        """The kind of a label that is exactly a section's name, "date" or "title"."""
+        return self._labels.get(_spelling(text))
 
     def section(self, heading: str) -> str | None:
-        """The part of a decision record that a heading or a label names, if any."""
-        decoration = _HEADING_DECORATION.match(heading)
-        found = self.pattern(*SECTIONS).match(heading, decoration.end() if decoration else 0)
-        return self.kind_at(heading, found.start(), SECTIONS) if found else None
+        """The part of a decision record that a heading begins with, if any."""
+        text = _spelling(_HEADING_DECORATION.sub("", heading[:80], 1))
+        for end in reversed([each.end() for each in _WORD.finditer(text)][:8]):
+            if (kind := self._labels.get(text[:end])) in SECTIONS:
+                return kind
+        return None
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        kinds = (*SECTIONS, "date", "title")
+        return {_spelling(each): kind for kind in kinds[::-1] for each in self._phrases[kind]}
 
     def status(self, written: str) -> str | None:
         """The standard status for one as written, such as `accepted` for "✅ Approved in May"."""
@@ -155,6 +174,10 @@ class Wordings:
 @lru_cache(maxsize=8)
 def wordings(settings: Settings) -> Wordings:
     return Wordings(settings.wordings)
+
+
+def _spelling(text: str) -> str:
+    return " ".join(text.lower().replace("-", " ").replace("_", " ").split())
 
 
 def _any_of(phrases: Iterable[str]) -> str:
