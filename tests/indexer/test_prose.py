@@ -164,13 +164,22 @@ Chosen option: "Lunr", because it needs no server.
 @pytest.mark.parametrize(
     ("text", "reasons"),
     [
-        (MADR, ['Chosen option: "Lunr", because it needs no server.', "Readers cannot search the site."]),
+        (
+            MADR,
+            [
+                'Chosen option: "Lunr", because it needs no server.',
+                "Readers cannot search the site.",
+            ],
+        ),
         ("---\nrationale: It is cheap.\n---\nA note.", ["rationale: It is cheap."]),
-        ("A list.\n\nWe stayed because:\n\n- rent\n- school", ["We stayed because:\n\n- rent\n- school"]),
+        (
+            "A list.\n\nWe stayed because:\n\n- rent\n- school",
+            ["We stayed because:\n\n- rent\n- school"],
+        ),
         ("In the context of search, we chose Lunr to achieve speed.", None),
         ("Just a note about the weather today.\n\nIs it because of rain?", []),
     ],
-)  # fmt: skip
+)
 def test_reasons_are_the_writers_words(text, reasons):
     found = view_of({"N.md": text}).why("N").reasons
     assert [each.text for each in found] == ([text] if reasons is None else reasons)
