@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from common import report, unpack
 from msgspec import structs
 
+from common import report, unpack
 from laplasd_indexer import Folder, Index, Settings
 from laplasd_indexer.apps import app_settings
 from laplasd_indexer.graph import standing

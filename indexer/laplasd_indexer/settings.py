@@ -1,4 +1,4 @@
-"""Everything besides a file's path and text that decides what the file means."""
+"""The settings that decide what a file means, besides its path and its text."""
 
 from typing import Literal
 
@@ -8,6 +8,8 @@ Flavor = Literal["obsidian", "logseq"]
 
 
 class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
+    """How a vault's notes are read. A change to any setting rebuilds the index."""
+
     flavor: Flavor = "obsidian"
     obsidian_links_too: bool = False  # a Logseq graph that Obsidian also opens
     roles: tuple[tuple[str, str], ...] = ()  # a person's own key -> a role, or "none"

@@ -1,4 +1,7 @@
-"""Answers as lines for a person. A daemon from before an upgrade may lack the newer keys."""
+"""Renders answers as lines for the terminal.
+
+A daemon from before an upgrade may lack newer keys.
+"""
 
 from __future__ import annotations
 
@@ -14,10 +17,12 @@ if TYPE_CHECKING:
 
 
 def place(row: Result, key: str = "path") -> str:
+    """A row's `path:line`, or nothing if it has no file."""
     return paint(f"{row[key]}:{row['line']}", DIM) if row[key] else ""
 
 
 def title(card: Result, linked: str | None = None) -> str:
+    """A card's label with its type, date and flags. `linked` stands in for a missing date."""
     when = card["date"] or (linked and f"linked {linked}")
     about = ", ".join(filter(None, (card["type"], when)))
     flags = " ".join(paint(f"[{flag}]", YELLOW) for flag in card["flags"])

@@ -1,4 +1,7 @@
-"""The two settings files. A faulty setting is named and takes its default; it stops nothing."""
+"""Reads the device's and the vault's settings files.
+
+A faulty setting is reported and takes its default, so that it never stops the daemon.
+"""
 
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 
@@ -23,7 +26,7 @@ Positive = Annotated[float, Meta(gt=0, le=10**9)]
 
 
 class DeviceSettings(Struct, kw_only=True):
-    """Never synced, so these alone may give consent to anything."""
+    """The settings of this device. They are never synced, so only they may give consent."""
 
     commit_after: Seconds = 15
     commit_at_least_every: Positive = 300
@@ -73,7 +76,7 @@ class VaultSettings(Struct, kw_only=True):
 
 
 class Notice(Struct, order=True):
-    """Something about a file that its owner should know."""
+    """A problem with a file that its owner should know about."""
 
     path: str
     reason: str
@@ -98,7 +101,7 @@ def device_settings() -> tuple[DeviceSettings, list[Notice]]:
 def index_settings(
     source: Source, device: DeviceSettings, *, has_obsidian_folder: bool
 ) -> tuple[Settings, list[Notice]]:
-    """The apps' settings and the vault's own, as the library takes them."""
+    """Combines the apps' settings with the vault's and the device's, for the indexer."""
     try:
         own, problems = _convert(source.read(VAULT_SETTINGS, MAX_SETTINGS_BYTES), VaultSettings)
     except (FileNotFoundError, NotADirectoryError):
@@ -146,6 +149,7 @@ def index_settings(
 
 
 def _convert(data: bytes, kind: type[Kind]) -> tuple[Kind, list[str]]:
+    """Reads a settings file, and returns its settings with a message for each faulty one."""
     try:
         # The pure Python loader, since deep nesting crashes the C one.
         written = yaml.safe_load(decode(data).replace("\xa0", " ").expandtabs(2)) or {}
@@ -171,7 +175,7 @@ def _convert(data: bytes, kind: type[Kind]) -> tuple[Kind, list[str]]:
 
 
 def _typed(value: object, kind: Any) -> Any:
-    """A choice may be in any letter case, and a list of one needs no brackets."""
+    """Converts a value. A choice may be in any letter case, and a list of one needs no brackets."""
     if isinstance(value, str) and get_origin(kind) is Literal:
         value = value.lower()
     elif isinstance(value, str) and get_origin(kind) is list:

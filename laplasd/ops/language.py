@@ -1,4 +1,7 @@
-"""Operations for the language server. Each sees unsaved text in place of the disk's."""
+"""The operations behind the language server.
+
+Each sees an editor's unsaved text as if it were saved.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -33,6 +36,8 @@ class AtPosition(InFile, kw_only=True):
 
 @dataclass
 class _Edited:
+    """A source of files that reads unsaved texts in place of the disk's."""
+
     disk: Source
     texts: Mapping[str, bytes]
 
@@ -45,6 +50,7 @@ class _Edited:
 
 @contextmanager
 def _view(context: ReadContext, given: InFile) -> Iterator[InternalView]:
+    """The live view, or a snapshot of it with the unsaved texts if they differ from the disk's."""
     vault = context.vault
     texts = {path: text.encode() for path, text in given.unsaved.items()}
     edited = {path: content_digest(data) for path, data in texts.items()}

@@ -1,5 +1,5 @@
-"""Every file's facts in, entities and edges out: a pure function, kept up incrementally.
+"""Builds the graph of entities and edges from every file's facts, and keeps it up to date.
 
-An *entity key* is a note's path, a path followed by a block's local ref, or NUL followed by the
-folded name of something that has no note.
+The graph is a pure function of the files. An *entity key* is a note's path, a path followed by a
+block's local ref, or NUL followed by the normalised name of something that has no note.
 """

@@ -1,4 +1,4 @@
-"""Entities as they are shown to people and programs."""
+"""Builds cards, the summaries of entities that answers are made of."""
 
 import heapq
 from itertools import islice
@@ -21,6 +21,8 @@ Direction = Literal["parent", "child", "neighbor"]
 
 
 class Stub(Struct):
+    """One edge of a card's entity, with enough about its other end to show it."""
+
     rel: str
     target_id: str
     target_label: str
@@ -32,6 +34,8 @@ class Stub(Struct):
 
 
 class Card(Struct, kw_only=True):
+    """An entity with its fields, flags and edges. It is `abridged` if some were left out."""
+
     id: str
     label: str
     type: str | None
@@ -52,6 +56,8 @@ class Card(Struct, kw_only=True):
 
 
 class ThinkRow(Struct):
+    """A dated thought, with the entity that it is about as its `host`."""
+
     host: str
     host_label: str
     type: str
@@ -68,7 +74,7 @@ class ThinkRow(Struct):
 
 
 def parent_of(key: EdgeKey) -> str | None:
-    """The end that is the other's reason or container."""
+    """The end of an edge that is the other's reason or container, if the role has one."""
     if key.role in vocabulary.TARGET_IS_REASON or key.role in vocabulary.TARGET_CONTAINS:
         return key.target
     if key.role in vocabulary.SOURCE_IS_REASON or key.role in vocabulary.SOURCE_CONTAINS:
@@ -77,6 +83,7 @@ def parent_of(key: EdgeKey) -> str | None:
 
 
 def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
+    """Builds an entity's card. Unless it is `complete`, long lists and values are cut."""
     folded, facts, block = graph.folded(entity), graph.facts(entity), graph.block(entity)
     whole = {field.key: field.value for _, field in folded.winners.values()}
     fields = whole if complete else _brief(whole)
@@ -119,6 +126,7 @@ def date_of(graph: Graph, entity: str) -> str | None:
 
 
 def think_rows(graph: Graph, entity: str) -> list[ThinkRow]:
+    """The latest version of each think about an entity, oldest first."""
     return [
         ThinkRow(
             host=graph.id(entity),
@@ -161,6 +169,7 @@ def _stub(graph: Graph, entity: str, key: EdgeKey) -> Stub:
 
 
 def _brief(value: Any) -> Any:
+    """Cuts a field's value to the size that a summary allows."""
     if isinstance(value, str):
         return value if len(value) <= SUMMARY_VALUE else value[:SUMMARY_VALUE] + "…"
     if isinstance(value, list):
@@ -171,7 +180,7 @@ def _brief(value: Any) -> Any:
 
 
 def _time(graph: Graph, entity: str) -> float | None:
-    """Its own date, else when it was first written about."""
+    """An entity's own date, or else when it was first written about."""
     folded = graph.folded(entity)
     for key in filter(folded.winners.__contains__, vocabulary.DATE_KEYS):
         try:

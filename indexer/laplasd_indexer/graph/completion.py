@@ -1,4 +1,4 @@
-"""The roles and field keys that an editor offers while a person types."""
+"""Lists the roles and field keys that an editor offers while a person types."""
 
 from collections import Counter
 from typing import Literal
@@ -20,13 +20,15 @@ _MEANINGS = {
 }
 _RESERVED = {
     "type": f"Such as {', '.join(vocabulary.KNOWING_TYPES)}",
-    "status": "done, closed or resolved settles a question",
+    "status": "done, closed or resolved closes a question",
     "aliases": "Other names for this",
     "date": "When this was decided or written",
 }
 
 
 class Completion(Struct):
+    """A key or a role, with what it means and how often the vault uses it."""
+
     text: str
     meaning: str | None
     causal: bool
@@ -34,7 +36,10 @@ class Completion(Struct):
 
 
 def completions(graph: Graph, kind: Kind, typed: str) -> list[Completion]:
-    """Those that begin with what is typed, then those that hold it; laplasd's own come first."""
+    """The keys or roles that contain what was typed.
+
+    Those that begin with it come first, and among them those that laplasd gives a meaning.
+    """
     if kind == "key":
         known = _MEANINGS | _RESERVED
         files = (facts for facts in graph.files.values() if facts)

@@ -1,4 +1,4 @@
-"""Which entity an editor's cursor is on."""
+"""Finds the entity that an editor's cursor is on."""
 
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.syntax.facts import Edge, Field, Think
@@ -6,7 +6,7 @@ from laplasd_indexer.syntax.links import LinkFinder
 
 
 def entity_at(graph: Graph, path: str, line: int | None, text: str, column: int) -> str | None:
-    """A link, else a Logseq block, else what the line states facts of, else the note.
+    """The link under the cursor, else its Logseq block, else its line's subject, else the note.
 
     `text` is the cursor's line as the editor has it, saved or not.
     """

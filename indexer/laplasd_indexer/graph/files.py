@@ -1,11 +1,11 @@
-"""Obsidian's choice of a file for a link."""
+"""Resolves a link to a file in the way that Obsidian does."""
 
 from bisect import bisect_left, insort
 from typing import NamedTuple
 
 from laplasd_indexer.graph.keys import bucket
 from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.paths import extension
+from laplasd_indexer.syntax.paths import LINK_ENDINGS, extension
 
 
 class _Matches(NamedTuple):
@@ -15,11 +15,14 @@ class _Matches(NamedTuple):
 
 
 class Files:
+    """Every file of the vault, indexed by the last part of its name."""
+
     def __init__(self) -> None:
         self._by_bucket: dict[str, list[str]] = {}
         self._matches: dict[str, dict[str, _Matches]] = {}
 
     def add(self, path: str) -> str:
+        """Adds a file, and returns the bucket of the names that may now resolve differently."""
         key = _bucket_of(path)
         insort(self._by_bucket.setdefault(key, []), path)
         self._matches.pop(key, None)
@@ -34,10 +37,13 @@ class Files:
         return key
 
     def candidates(self, ref: str) -> list[str]:
+        """Every file whose path ends with the link's target."""
         return self._matching(ref).paths
 
     def resolve(self, ref: str, source: str) -> str | None:
-        """The root's file wins, then one under the linking folder, then the shortest path."""
+        """The file at that path from the root, else one under the source's folder, else the
+        shortest.
+        """
         paths, exact, shortest = self._matching(ref)
         if exact or len(paths) < 2 or "/" not in source:
             return exact or shortest
@@ -61,7 +67,7 @@ def _bucket_of(path: str) -> str:
 
 def _match(ref: str, paths: list[str]) -> _Matches:
     rooted = {path: "/" + normalize_name(path) for path in paths}
-    endings = ("", ".md", ".markdown") if extension(ref) else (".md", ".markdown", "")
+    endings = ("", *LINK_ENDINGS) if extension(ref) else (*LINK_ENDINGS, "")
     for ending in endings:
         tail = "/" + normalize_name(ref).removeprefix("/") + ending
         exact = [path for path in paths if rooted[path] == tail]
@@ -72,5 +78,5 @@ def _match(ref: str, paths: list[str]) -> _Matches:
 
 
 def _shortest(paths: list[str], ref: str) -> str | None:
-    """Of two names that differ only in case, the one spelled as in the link."""
+    """The shortest path. Of two that differ only in case, the one spelled as in the link wins."""
     return min(paths, key=lambda path: (len(path), ref not in path, path), default=None)

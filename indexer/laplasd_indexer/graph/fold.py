@@ -1,4 +1,7 @@
-"""The fold: which of several statements stands."""
+"""Decides which statements count when several disagree or some are retracted.
+
+To *fold* an entity's fields is to reduce all the values that files give it to one for each key.
+"""
 
 import math
 from collections.abc import Iterable
@@ -19,11 +22,15 @@ THINK_IDENTITY_LENGTH = 60
 
 
 class Stated(NamedTuple):
+    """A field, and the file that states it."""
+
     path: str
     field: Field
 
 
 class Folded(NamedTuple):
+    """An entity's fields after the fold: the winning value of each key, and those that lost."""
+
     winners: dict[str, Stated]  # by field identity
     shadowed: tuple[Stated, ...]
     aliases: tuple[str, ...]
@@ -43,16 +50,19 @@ def fold_fields(
     removals: list[tuple[str, Removal]],
     settings: Settings,
 ) -> Folded:
-    """`fields` come in path order, then in file order, and the sort keeps that for ties."""
+    """Picks each key's value by rank of file, then own properties, then time, then own note.
+
+    `fields` come in path order and then in file order. The last of equals wins.
+    """
     own_note = keys.path_of(entity)
-    rivals: dict[str, list[Stated]] = {}
+    candidates: dict[str, list[Stated]] = {}
     for path, field in fields:
         identity = field_identity(field.key)
         if not any(
             _names_field(removal, identity) and _reaches(by, removal.written, path, field)
             for by, removal in removals
         ):
-            rivals.setdefault(identity, []).append(Stated(path, field))
+            candidates.setdefault(identity, []).append(Stated(path, field))
 
     def precedence(stated: Stated) -> tuple[object, ...]:
         path, field = stated
@@ -61,7 +71,7 @@ def fold_fields(
     winners: dict[str, Stated] = {}
     shadowed: list[Stated] = []
     aliases: dict[str, str] = {}
-    for identity, written in rivals.items():
+    for identity, written in candidates.items():
         stated = _with_list(written, own_note) if len(written) > 1 else written
         *losers, winners[identity] = sorted(stated, key=precedence) if len(stated) > 1 else stated
         if identity in ALIAS_KEYS:
@@ -76,25 +86,26 @@ def fold_fields(
     return Folded(winners, tuple(shadowed), tuple(aliases.values()), types, is_knowing)
 
 
-def _with_list(rivals: list[Stated], own_note: str | None) -> list[Stated]:
+def _with_list(candidates: list[Stated], own_note: str | None) -> list[Stated]:
     """Joins a note's Dataview fields of one key, and its property of that key, into one list."""
     joined = [
         each
-        for each in rivals
+        for each in candidates
         if each.path == own_note and (each.field.accumulates or each.field.is_property)
     ]
     if len(joined) < 2:
-        return rivals
+        return candidates
     values = [
         field.value if isinstance(field.value, list) else [field.value] for _, field in joined
     ]
     path, first = joined[0]
     field = structs.replace(first, value=list(chain(*values)), time=joined[-1].field.time)
     is_joined = set(map(id, joined))
-    return [Stated(path, field), *(each for each in rivals if id(each) not in is_joined)]
+    return [Stated(path, field), *(each for each in candidates if id(each) not in is_joined)]
 
 
 def type_name(written: str, settings: Settings) -> str:
+    """Normalises a type as written, so that `[[Decisions]]` is `decision`."""
     name = comparable(written)[0].partition(" #")[0].lstrip("#")  # a tag may trail it
     return knowing_type(name.rpartition("/")[2], settings) or name
 
@@ -104,12 +115,15 @@ def _types(value: Any, settings: Settings) -> tuple[str, ...]:
     return tuple(sorted(names, key=lambda name: knowing_type(name, settings) is None))
 
 
-def standing_statements(
+def unretracted_statements(
     key: EdgeKey,
     stated: list[tuple[str, StatedEdge]],
     removals: dict[str, list[tuple[str, Removal]]],
 ) -> list[tuple[str, StatedEdge]]:
-    """Those that no retraction at either end reaches, of the edge or of the field that made it."""
+    """The statements of an edge that no retraction removes.
+
+    A retraction at either end may name the edge itself, or the field that made it.
+    """
     return [
         (path, edge)
         for path, edge in stated
@@ -126,7 +140,7 @@ def standing_statements(
 
 
 def fold_thinks(thinks: Iterable[tuple[str, Think]]) -> list[tuple[str, Think]]:
-    """The latest version of each of one host's thinks, oldest first."""
+    """The latest version of each think about one entity, oldest first, without deleted ones."""
     latest: dict[tuple[bool, str], tuple[str, Think]] = {}
     for path, think in sorted(thinks, key=lambda row: (_when(row[1].time), rank_of(row[0]))):
         own_id = think.attributes.get("id")
@@ -146,7 +160,10 @@ def _names_field(removal: Removal, identity: str) -> bool:
 
 
 def _reaches(by: str, retraction: Retraction, path: str, statement: Field | Edge) -> bool:
-    """It removes its own rank and lower ones, but not what is plainly stated again after it."""
+    """Whether a retraction in the file `by` removes a statement in `path`.
+
+    It removes those of lower rank, and those of its own rank that were not stated after it.
+    """
     if rank_of(by) != rank_of(path):
         return rank_of(by) > rank_of(path)
     if retraction.time is not None and statement.time not in (None, retraction.time):

@@ -1,4 +1,4 @@
-"""The graph of one vault: takes files' facts, and says what holds of an entity."""
+"""The graph of one vault, which takes files' facts and answers what holds of an entity."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain, takewhile
@@ -6,9 +6,9 @@ from itertools import chain, takewhile
 from msgspec import msgpack
 
 from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.fold import NOTHING, Folded, fold_fields, standing_statements
+from laplasd_indexer.graph.fold import NOTHING, Folded, fold_fields, unretracted_statements
 from laplasd_indexer.graph.mentions import Mentions
-from laplasd_indexer.graph.resolver import Declared, Resolver, declared_by
+from laplasd_indexer.graph.resolver import DeclaredNames, Resolver, declared_by
 from laplasd_indexer.graph.statements import EdgeKey, StatedEdge, Statements, stated_in
 from laplasd_indexer.graph.undo import undone_operations, without
 from laplasd_indexer.settings import Settings
@@ -17,9 +17,15 @@ from laplasd_indexer.syntax.paths import is_canvas, is_entity
 
 
 class Graph:
+    """Entities, their fields and the edges between them.
+
+    One thread may call `apply` while nobody reads. Any number may read at once: what is computed on
+    first use is either stored in one step, or under a lock.
+    """
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.files: dict[str, Facts | None] = {}  # None: only a link target
+        self.files: dict[str, Facts | None] = {}  # None for a file that is not parsed
         self.resolver = Resolver(settings)
         self.mentions = Mentions(self.resolver)
         self.statements = Statements(self.resolver)
@@ -28,12 +34,12 @@ class Graph:
         self._changed_in: dict[str, int] = {}  # by path, oldest first
         self._with_operations: dict[str, Facts] = {}  # as written, before any undo
         self._undone: dict[str, list[Operation]] = {}
-        self._with_files: dict[str, Block | None] = {}  # notes and block entities
+        self._in_notes: dict[str, Block | None] = {}  # notes and block entities
         self._folded: dict[str, Folded] = {}
         self._labels: dict[str, str] = {}
 
     def apply(self, written: Mapping[str, Facts | None], removed: set[str]) -> set[str]:
-        """Returns the entities whose statements were filed again."""
+        """Takes in changed and removed files, and returns the entities that they speak of."""
         written = self._with_undos(written, removed)
         self.version += 1
         changed = []
@@ -44,14 +50,14 @@ class Graph:
                 changed.append(path)
         before = {path: (self._declared(path), self.files.get(path)) for path in changed}
         for path in changed:
-            self._forget_entities(path)
+            self._remove_entities(path)
             self.files.pop(path, None)
         self.files.update(written)
 
         restated = set()
         for path, (_, old) in before.items():
             new = self.files.get(path)
-            self._learn_entities(path)
+            self._add_entities(path)
             self.note_count += 0 if is_canvas(path) else (new is not None) - (old is not None)
             self.mentions.update(path, old.refs if old else (), new.refs if new else ())
             if old is None or stated_in(old) != stated_in(new):
@@ -59,37 +65,38 @@ class Graph:
         moved = self.resolver.update(
             (path, before[path][0], self._declared(path)) for path in changed
         )
-        restated |= self.mentions.reconsider(moved)
+        restated |= self.mentions.invalidate(moved)
 
         touched: set[str] = set()
         for path in restated:
-            touched |= self.statements.refile(path, self.files.get(path))
+            touched |= self.statements.replace(path, self.files.get(path))
         for entity in touched:
             self._folded.pop(entity, None)
         self._labels.clear()
         return touched
 
     def changed_since(self, version: int) -> list[str]:
-        """The files written or removed since, for what is kept beside the graph."""
+        """The files written or removed after a version, so that other indexes can catch up."""
         newest = takewhile(lambda row: row[1] > version, reversed(self._changed_in.items()))
         return [path for path, _ in newest]
 
     def with_operations(self) -> Mapping[str, Facts]:
-        """The files that hold operations, as written: undone blocks are still there."""
+        """The facts of the files that hold operations, with their undone sections still in them."""
         return self._with_operations
 
     def entities(self) -> Iterator[str]:
-        return chain(self._with_files, self.mentions.noteless())
+        return chain(self._in_notes, self.mentions.noteless())
 
     def entity_count(self) -> int:
-        return len(self._with_files) + sum(1 for _ in self.mentions.noteless())
+        return len(self._in_notes) + sum(1 for _ in self.mentions.noteless())
 
     def exists(self, entity: str) -> bool:
         if keys.path_of(entity):
-            return entity in self._with_files
+            return entity in self._in_notes
         return self.mentions.is_noteless(entity)
 
     def is_undone(self, path: str, line: int) -> bool:
+        """Whether a line of a statement file lies in a section that has been undone."""
         return any(each.line <= line <= each.last_line for each in self._undone.get(path, ()))
 
     def facts(self, entity: str) -> Facts | None:
@@ -97,9 +104,11 @@ class Graph:
         return self.files.get(entity)
 
     def block(self, entity: str) -> Block | None:
-        return self._with_files.get(entity)
+        """The block that an entity is, or None for a note or a name without one."""
+        return self._in_notes.get(entity)
 
     def folded(self, entity: str) -> Folded:
+        """An entity's fields, with one winning value for each key."""
         if entity not in self.statements.fields:
             return NOTHING
         if entity not in self._folded:
@@ -109,6 +118,7 @@ class Graph:
         return self._folded[entity]
 
     def label(self, entity: str) -> str:
+        """The name by which an entity is shown."""
         if facts := self.facts(entity):
             return facts.label
         if block := self.block(entity):
@@ -120,49 +130,52 @@ class Graph:
         return self._labels[entity]
 
     def id(self, entity: str) -> str:
+        """The name by which programs refer to an entity: its `lp_` id, its path or its name."""
         stable_id = self.folded(entity).value("id")
         if isinstance(stable_id, str) and self.holders(stable_id)[:1] == [entity]:
             return stable_id
         return entity.removeprefix(LOCAL).replace(LOCAL, "#")
 
     def holders(self, stable_id: str) -> list[str]:
-        """The entities that have an `lp_` id. If it is reused, the first keeps it."""
+        """The entities that claim an `lp_` id. If there are several, the first keeps it."""
         claimants = dict.fromkeys(entity for _, entity in self.statements.id_claims.rows(stable_id))
         return [entity for entity in claimants if self.folded(entity).value("id") == stable_id]
 
     def edges_at(self, entity: str, role: str | None = None) -> list[EdgeKey]:
+        """The edges that start or end at an entity, and are not retracted."""
         stated = self.statements.edges_at.get(entity)
         if not stated:
             return []
-        return [key for key in stated if role in (None, key.role) and self._stands(key)]
+        return [key for key in stated if role in (None, key.role) and self._is_in_force(key)]
 
     def edges(self) -> Iterator[EdgeKey]:
-        return filter(self._stands, self.statements.edges)
+        return filter(self._is_in_force, self.statements.edges)
 
     def edge_count(self) -> int:
         at_risk = {
             key for end in self.statements.removals for key in self.statements.edges_at.get(end, ())
         }
-        return len(self.statements.edges) - sum(not self._stands(key) for key in at_risk)
+        return len(self.statements.edges) - sum(not self._is_in_force(key) for key in at_risk)
 
     def stated(self, key: EdgeKey) -> list[tuple[str, StatedEdge]]:
-        """Where an edge is written and not retracted: notation first, and sentences last."""
+        """Each file and statement that gives an edge and is not retracted, notation first."""
         stated = self.unretracted(key, self.statements.edges.rows(key))
         return sorted(stated, key=lambda row: ORIGINS.index(row[1].written.origin))
 
     def unretracted(
         self, key: EdgeKey, stated: list[tuple[str, StatedEdge]]
     ) -> list[tuple[str, StatedEdge]]:
+        """Filters an edge's statements by the retractions at both of its ends."""
         removals = self.statements.removals
         ends = {end: removals.rows(end) for end in (key.source, key.target) if end in removals}
-        return standing_statements(key, stated, ends) if ends else stated
+        return unretracted_statements(key, stated, ends) if ends else stated
 
-    def _stands(self, key: EdgeKey) -> bool:
+    def _is_in_force(self, key: EdgeKey) -> bool:
         removals = self.statements.removals
         return not (key.source in removals or key.target in removals) or bool(self.stated(key))
 
     def _spelling(self, entity: str) -> str:
-        """A name with no note is spelled as where it is first given a field, else first linked."""
+        """How a name with no note is spelled where it is first given a field, or first linked."""
         for _, field in self.statements.fields.rows(entity):
             if keys.noteless(field.subject) == entity:
                 return keys.bare_name(field.subject)
@@ -170,7 +183,7 @@ class Graph:
         spellings = (ref for _, ref in uses if keys.noteless(ref) == entity)
         return keys.bare_name(next(spellings, entity[1:]))
 
-    def _declared(self, path: str) -> Declared | None:
+    def _declared(self, path: str) -> DeclaredNames | None:
         return declared_by(path, self.files[path]) if path in self.files else None
 
     def _own_entities(self, path: str) -> dict[str, Block | None]:
@@ -179,17 +192,17 @@ class Graph:
             return {}
         return {path: None, **{path + block.ref: block for block in facts.blocks if block.ref}}
 
-    def _learn_entities(self, path: str) -> None:
-        self._with_files.update(self._own_entities(path))
+    def _add_entities(self, path: str) -> None:
+        self._in_notes.update(self._own_entities(path))
 
-    def _forget_entities(self, path: str) -> None:
+    def _remove_entities(self, path: str) -> None:
         for entity in self._own_entities(path):
-            del self._with_files[entity]
+            del self._in_notes[entity]
 
     def _with_undos(
         self, written: Mapping[str, Facts | None], removed: set[str]
     ) -> Mapping[str, Facts | None]:
-        """`written` without its undone blocks, and the files that it undoes or restores."""
+        """Takes the undone sections out of `written`, and adds the files whose undos changed."""
         dropped = [self._with_operations.pop(path, None) for path in (*written, *removed)]
         added = {path: facts for path, facts in written.items() if facts and facts.operations}
         if not added and not any(dropped):
@@ -207,5 +220,7 @@ class Graph:
 
 
 def _are_equal(old: Facts | None, new: Facts | None) -> bool:
-    """Compares encoded facts, since `True == 1` in Python but not in a note."""
-    return old is not None and new is not None and msgpack.encode(old) == msgpack.encode(new)
+    """Fields are also compared encoded, since `True == 1` in Python but not in a note."""
+    if old is None or new is None or old != new:
+        return False
+    return old.fields is new.fields or msgpack.encode(old.fields) == msgpack.encode(new.fields)

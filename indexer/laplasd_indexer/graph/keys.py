@@ -1,26 +1,29 @@
-"""Entity keys, and the coarse keys under which names are indexed."""
+"""Builds and takes apart entity keys, and computes the buckets under which names are indexed."""
 
-import re
 from functools import lru_cache
 
 from laplasd_indexer.syntax.facts import LOCAL
 from laplasd_indexer.syntax.names import normalize_name
-
-_NOTE_ENDING = re.compile(r"\.(?:md|markdown|org)$")
+from laplasd_indexer.syntax.paths import LINK_ENDINGS
 
 
 def noteless(name: str) -> str:
+    """The entity key for a name that has no note."""
     return LOCAL + normalize_name(bare_name(name))
 
 
 def bare_name(ref: str) -> str:
-    """`/a/b.md` and `a/b` name the same note that is yet to be written; `a` may be anywhere."""
+    """A ref without `.md` or a leading slash, so that `/a/b.md` and `a/b` are one missing note.
+
+    `/a` keeps its slash, since `a` alone may be in any folder.
+    """
     if ref[-3:].lower() == ".md":
         ref = ref[:-3]
     return ref.removeprefix("/") if "/" in ref[1:] else ref
 
 
 def path_of(entity: str) -> str | None:
+    """The note that an entity is or lies in. None for a name without a note."""
     return entity.partition(LOCAL)[0] or None
 
 
@@ -30,9 +33,9 @@ def is_note(entity: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def bucket(name: str) -> str:
-    """Equal for a ref and any file, title or alias that either app might take it for."""
+    """A coarse key that a ref shares with every file, title and alias that it might resolve to."""
     last = normalize_name(name).partition("|")[0].partition("#")[0].rpartition("/")[2]
     last = last.removesuffix("\\").strip()
-    while "." in last and (shorter := _NOTE_ENDING.sub("", last)) != last:
-        last = shorter
+    while last.endswith(LINK_ENDINGS):
+        last = last.rpartition(".")[0]
     return last

@@ -1,4 +1,4 @@
-"""Plain links: out of a note, into an entity, and how many of each."""
+"""Resolves plain links: those out of a note, those into an entity, and who is linked with whom."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\s]+")
 
 
 class Outgoing(Struct):
+    """A link in a note. `path` is null if no file has that name, and `target_line` if no anchor."""
+
     target: str
     kind: str
     path: str | None
@@ -37,7 +39,7 @@ class Links(Struct):
 
 
 class Anchors:
-    """The lines of one note's headings and blocks."""
+    """Finds the line that `#Heading` or `#^block` points at in one note."""
 
     def __init__(self, outline: Outline) -> None:
         self._block_lines = outline.block_lines
@@ -52,7 +54,7 @@ class Anchors:
         return heading.line if heading else None
 
     def heading(self, anchor: str) -> Heading | None:
-        """`A#B` is the first B after A that is deeper than it."""
+        """Finds a heading. `A#B` means the first B after A that is deeper than A."""
         found = Heading("", 0, 0)
         for part in filter(None, anchor.split("#")):
             later = (h for h in self._headings.get(_plain(part), ()) if h.line > found.line)
@@ -72,6 +74,7 @@ def links_of(graph: Graph, entity: str) -> Links:
 
 
 def backlinks(graph: Graph, entity: str) -> list[Backlink]:
+    """Each line that links to an entity, by any of its names."""
     refs: dict[str, set[str]] = {}
     for path, ref in graph.mentions.of(entity, _names(graph, entity)):
         refs.setdefault(path, set()).add(ref)
@@ -86,11 +89,12 @@ def backlinks(graph: Graph, entity: str) -> list[Backlink]:
 
 
 def degrees(graph: Graph) -> dict[str, int]:
-    """How many other entities each one is joined to, by a link or an edge."""
+    """For each entity, how many others a link or an edge joins it to."""
     return {entity: len(others) for entity, others in neighbours(graph).items()}
 
 
 def neighbours(graph: Graph) -> dict[str, set[str]]:
+    """For each entity, the others that a link or an edge joins it to."""
     joined: dict[str, set[str]] = {entity: set() for entity in graph.entities()}
     for one, other in _joined_pairs(graph):
         if one != other and one in joined and other in joined:

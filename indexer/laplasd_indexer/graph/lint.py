@@ -1,4 +1,4 @@
-"""Diagnostics: each file's own, and those that only the whole graph shows."""
+"""Lists a vault's problems: those that the parser found, and those that only the graph shows."""
 
 from collections.abc import Iterator
 
@@ -12,10 +12,11 @@ from laplasd_indexer.graph.why import closing_edges
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import Edge, Facts
 from laplasd_indexer.syntax.names import listed, members, normalize_name
-from laplasd_indexer.syntax.vocabulary import nearly_causal as nearly_causal
 
 
 class Diagnostic(Struct, frozen=True, order=True):
+    """A problem at a line, with a stable `code` and a message that says what to do."""
+
     path: str
     line: int
     code: str
@@ -23,7 +24,7 @@ class Diagnostic(Struct, frozen=True, order=True):
 
 
 def lint(graph: Graph) -> list[Diagnostic]:
-    found = [*_cycles(graph), *_lone_names(graph), *_reused_ids(graph), *_shadowed(graph)]
+    found = [*_cycles(graph), *_dangling_links(graph), *_reused_ids(graph), *_shadowed(graph)]
     for path, facts in graph.files.items():
         if facts:
             found += _in_file(graph, path, facts)
@@ -31,6 +32,7 @@ def lint(graph: Graph) -> list[Diagnostic]:
 
 
 def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
+    """The parser's problems, and the keys that look causal but make no causal edge."""
     for problem in facts.problems:
         yield Diagnostic(path, problem.line, problem.code, problem.message)
     linked = {(edge.subject, edge.key) for edge in facts.edges}
@@ -49,8 +51,10 @@ def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
         if edge.origin != "notation":
             continue  # its writer followed no rules of ours, and so broke none
         if edge.role in vocabulary.CAUSAL_ROLES:
-            yield from _lost_ends(graph, path, edge)
-        elif vocabulary.squash(edge.key) not in own_keys and (meant := nearly_causal(edge.role)):
+            yield from _unresolved_ends(graph, path, edge)
+        elif vocabulary.squash(edge.key) not in own_keys and (
+            meant := vocabulary.nearly_causal(edge.role)
+        ):
             message = (
                 f"`{edge.role}` is not a causal role, so no why-chain shows it. "
                 f"Did you mean `{meant}`?"
@@ -58,7 +62,8 @@ def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
             yield Diagnostic(path, edge.line, "near-role", message)
 
 
-def _lost_ends(graph: Graph, path: str, edge: Edge) -> Iterator[Diagnostic]:
+def _unresolved_ends(graph: Graph, path: str, edge: Edge) -> Iterator[Diagnostic]:
+    """Reports an edge to something that is no entity, such as an attachment."""
     for ref in (edge.subject, edge.target):
         if graph.resolver.denote(ref, path) is None:
             message = (
@@ -68,7 +73,8 @@ def _lost_ends(graph: Graph, path: str, edge: Edge) -> Iterator[Diagnostic]:
             yield Diagnostic(path, edge.line, "not-an-entity", message)
 
 
-def _lone_names(graph: Graph) -> Iterator[Diagnostic]:
+def _dangling_links(graph: Graph) -> Iterator[Diagnostic]:
+    """Reports a causal link to a name that nothing else mentions, which is often a typo."""
     for entity in graph.statements.edges_at:
         if (
             keys.path_of(entity)
@@ -121,6 +127,7 @@ def _reused_ids(graph: Graph) -> Iterator[Diagnostic]:
 
 
 def _shadowed(graph: Graph) -> Iterator[Diagnostic]:
+    """Reports each value that loses to another value of the same field."""
     for entity in graph.statements.fields:
         folded = graph.folded(entity)
         for path, field in folded.shadowed:

@@ -1,4 +1,4 @@
-"""From what a person typed to an entity."""
+"""Finds the entity that a person means by a name, and suggests near names if there is none."""
 
 import re
 
@@ -80,6 +80,7 @@ def entities_named(graph: Graph, name: str) -> list[str]:
 
 
 def _by_name(graph: Graph, name: str) -> list[str]:
+    """Tries labels, names without a note, file paths, block ids and aliases, in that order."""
     resolver = graph.resolver
     if labelled := resolver.labels.rows(normalize_name(name)):
         return [path for path, _ in labelled]
@@ -97,7 +98,7 @@ def _by_name(graph: Graph, name: str) -> list[str]:
 
 
 def nearest_names(graph: Graph, name: str) -> list[str]:
-    """Labels that are close in spelling, across accents and scripts."""
+    """The labels that are spelled most like a name, across accents and scripts."""
     names: dict[str, str] = {}
     for entity in graph.entities():
         names[graph.label(entity) if keys.path_of(entity) else entity[1:]] = entity
@@ -117,7 +118,7 @@ def nearest_names(graph: Graph, name: str) -> list[str]:
 
 
 def _likeness(typed: str, name: str, **_: object) -> float:
-    """A typo, or part of a longer name; never a short name inside the typed one."""
+    """Scores a typo, or a part of a longer name. A short name inside the typed one is no match."""
     whole = max(fuzz.ratio(typed, name), fuzz.token_sort_ratio(typed, name))
     is_part = 3 < len(typed) < len(name)
     return max(whole, 0.75 * fuzz.partial_ratio(typed, name)) if is_part else whole

@@ -1,4 +1,4 @@
-"""Why an entity's confidence is lower than it was."""
+"""Lists the events that lowered an entity's confidence."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -16,6 +16,8 @@ Cause = Literal["contradiction", "supersession", "edit", "undo", "decay"]
 
 
 class Loss(Struct):
+    """One such event, and the line that records it."""
+
     cause: Cause
     by: str  # the other entity's label, the undone operation, or a number of days
     path: str
@@ -40,7 +42,7 @@ def losses(graph: Graph, entity: str) -> list[Loss]:
 
 
 def _undone(graph: Graph, entity: str) -> Iterator[Loss]:
-    """The undone operations that supported or corrected it."""
+    """The undone operations that had supported or corrected the entity."""
     for path, facts in sorted(graph.with_operations().items()):
         if graph.files[path] is facts:
             continue  # nothing in it is undone

@@ -1,4 +1,4 @@
-"""Who mentions which name. Plain links are resolved only when someone asks about them."""
+"""Indexes which files mention which name, so that links are resolved only on demand."""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -10,6 +10,8 @@ from laplasd_indexer.syntax.paths import holds_statements, looks_like_attachment
 
 
 class Mentions:
+    """The files that use each ref, and the entities that exist only because they are mentioned."""
+
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self._by_bucket: dict[str, dict[str, set[str]]] = {}  # bucket -> ref -> files
@@ -18,6 +20,7 @@ class Mentions:
         self._refreshing = threading.Lock()  # readers share a graph, and any may refresh it
 
     def update(self, path: str, before: Iterable[str], after: Iterable[str]) -> None:
+        """Replaces the refs that a file uses."""
         before, after = set(before), set(after)
         for ref in before - after:
             bucket = keys.bucket(ref)
@@ -30,20 +33,20 @@ class Mentions:
             self._by_bucket.setdefault(bucket, {}).setdefault(ref, set()).add(path)
             self._stale.add(bucket)
 
-    def reconsider(self, buckets: set[str]) -> set[str]:
-        """Note that these names may mean something else now. Returns the files that use them."""
+    def invalidate(self, buckets: set[str]) -> set[str]:
+        """Notes that these names may resolve differently, and returns the files using them."""
         self._stale |= buckets
         used = (self._by_bucket.get(bucket, {}) for bucket in buckets)
         return {path for by_ref in used for files in by_ref.values() for path in files}
 
     def of(self, entity: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Each (file, ref) that denotes an entity, given every name that it goes by."""
+        """Each (file, ref) that denotes an entity, given every name that the entity has."""
         for bucket in {keys.bucket(name) for name in names}:
             for ref, files in self._by_bucket.get(bucket, {}).items():
                 yield from ((p, ref) for p in files if self._resolver.denote(ref, p) == entity)
 
     def noteless(self) -> Iterator[str]:
-        """The entities that exist only because something names them."""
+        """The entities that have no note, and exist only because something names them."""
         with self._refreshing:
             self._refresh(set(self._stale))
         return (entity for entities in self._noteless.values() for entity in entities)
@@ -58,14 +61,14 @@ class Mentions:
         for bucket in buckets:
             self._noteless.pop(bucket, None)
             for ref, files in self._by_bucket.get(bucket, {}).items():
-                for path in self._witnesses(ref, files):
+                for path in self._representatives(ref, files):
                     entity = self._resolver.denote(ref, path)
                     if entity and not keys.path_of(entity) and keys.bucket(entity[1:]) == bucket:
                         self._noteless.setdefault(bucket, set()).add(entity)
         self._stale -= buckets
 
-    def _witnesses(self, ref: str, files: set[str]) -> Iterable[str]:
-        """One file speaks for all, unless the name could be a file that is no entity."""
+    def _representatives(self, ref: str, files: set[str]) -> Iterable[str]:
+        """The files in which to resolve a ref. One is enough, unless it may be an attachment."""
         candidates = self._resolver.files.candidates(ref)
         if looks_like_attachment(ref) or not self._resolver.are_notes(candidates):
             return files if candidates else filter(holds_statements, files)

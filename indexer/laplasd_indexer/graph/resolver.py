@@ -1,4 +1,4 @@
-"""Which entity a name denotes."""
+"""Decides which entity a ref denotes, by file name, title, block id, alias or record number."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -18,20 +18,20 @@ from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 MAX_ALIAS_CHAIN = 16
 
 
-class Declared(NamedTuple):
-    """The names that a file gives out. A save that keeps them changes no other note's links."""
+class DeclaredNames(NamedTuple):
+    """The names that a file defines. A save that keeps them changes no other note's links."""
 
     label: str | None  # None unless the file is an entity
-    aliases: tuple[tuple[str, str], ...]  # (folded alias, subject ref)
+    aliases: tuple[tuple[str, str], ...]  # (normalised alias, subject ref)
     blocks: tuple[Block, ...]
     dropped_aliases: tuple[str, ...]  # subject refs of `>>retract: alias`
     record_refs: tuple[str, ...] = ()
     title: str = ""
 
 
-def declared_by(path: str, facts: Facts | None) -> Declared:
+def declared_by(path: str, facts: Facts | None) -> DeclaredNames:
     if facts is None:
-        return Declared(None, (), (), ())
+        return DeclaredNames(None, (), (), ())
     dropped = {r.subject: r.line for r in facts.retractions if r.key in ALIAS_KEYS}
     aliases = [
         (normalize_name(alias), field.subject)
@@ -41,12 +41,14 @@ def declared_by(path: str, facts: Facts | None) -> Declared:
     ]
     aliases += ((normalize_name(block.label), block.ref) for block in facts.blocks if block.label)
     label = facts.label if paths.is_entity(path) else None
-    return Declared(
+    return DeclaredNames(
         label, tuple(aliases), facts.blocks, tuple(dropped), facts.record_refs, facts.title
     )
 
 
 class Resolver:
+    """Every name that the vault defines, and the rules by which a ref picks one."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.files = Files()
@@ -55,13 +57,15 @@ class Resolver:
         self.blocks: ByFile[str, Block] = ByFile()  # by `((uuid))`
         self.records = Records()
         self._notes: set[str] = set()
-        self._claims: ByFile[str, str] = ByFile()  # folded alias -> subject refs
+        self._claims: ByFile[str, str] = ByFile()  # normalised alias -> subject refs
         self._indirect_claims: set[str] = set()  # aliases given to a name, which may move
         self._dropped: dict[str, tuple[str, ...]] = {}
         self.alias_owner: dict[str, str] = {}
 
-    def update(self, changes: Iterable[tuple[str, Declared | None, Declared | None]]) -> set[str]:
-        """Take (path, before, after) rows. Returns the buckets whose meaning may have changed."""
+    def update(
+        self, changes: Iterable[tuple[str, DeclaredNames | None, DeclaredNames | None]]
+    ) -> set[str]:
+        """Takes (path, before, after) rows, and returns the buckets that may have changed."""
         buckets: set[str] = set()
         aliases: set[str] = set()
         had_dropped = bool(self._dropped)
@@ -71,18 +75,18 @@ class Resolver:
                 continue
             changed = True
             if before:
-                buckets.update(self._forget(path, before))
+                buckets.update(self._remove(path, before))
                 aliases.update(alias for alias, _ in before.aliases)
             if after:
-                buckets.update(self._learn(path, after))
+                buckets.update(self._add(path, after))
                 aliases.update(alias for alias, _ in after.aliases)
         if changed:
             unsure = self._claims if had_dropped or self._dropped else self._indirect_claims
-            buckets.update(self._settle_aliases(aliases.union(unsure)))
+            buckets.update(self._resolve_aliases(aliases.union(unsure)))
         return buckets
 
     def file_for(self, ref: str, source: str) -> str | None:
-        """The file that the app would open."""
+        """The file that the app would open for a link in `source`."""
         if self._settings.flavor == "obsidian":
             return self.files.resolve(ref, source)
         if ref in self.blocks:
@@ -94,6 +98,7 @@ class Resolver:
         return self.files.resolve(ref, source) if ref[0] == "/" else None
 
     def candidates(self, ref: str) -> list[str]:
+        """Every file that a ref could mean."""
         if ref in self.blocks:
             return list(dict.fromkeys(path for path, _ in self.blocks.rows(ref)))
         if self._settings.flavor == "logseq":
@@ -104,14 +109,14 @@ class Resolver:
         return self._notes.issuperset(files)
 
     def denote(self, ref: str, source: str) -> str | None:
-        """The entity for a ref in `source`. None for an attachment or a missing block."""
+        """The entity that a ref in `source` means. None for an attachment or a missing block."""
         entity = self._without_aliases(ref, source)
         if entity is None or keys.path_of(entity):
             return entity
         return self.alias_owner.get(entity[1:], entity)
 
     def alias_owners(self, alias: str, chain: tuple[str, ...] = ()) -> set[str]:
-        """The entities that have this folded alias."""
+        """The entities that have a normalised alias."""
         owners = set()
         for path, subject in self._claims.rows(alias):
             owner = self._without_aliases(subject, path)
@@ -123,7 +128,7 @@ class Resolver:
         return owners
 
     def _follow(self, name: str, chain: tuple[str, ...]) -> str:
-        """An alias may be given to another alias. A ring of them is one entity."""
+        """Resolves an alias that was given to another alias. A cycle of them is one entity."""
         if name in chain:
             return keys.noteless(min(chain[chain.index(name) :]))
         # A name that several others claim stays itself, which also keeps this walk linear.
@@ -137,6 +142,7 @@ class Resolver:
         return owners.pop() if len(owners) == 1 else keys.noteless(name)
 
     def _is_dropped(self, owner: str, claiming_path: str) -> bool:
+        """Whether another file of at least the same rank retracts an entity's aliases."""
         return any(
             path != claiming_path
             and paths.rank_of(path) >= paths.rank_of(claiming_path)
@@ -163,7 +169,7 @@ class Resolver:
         namesakes = (each for each in self.candidates(ref) if each in self._notes) if path else ()
         return next(iter(namesakes), None) or keys.noteless(ref)
 
-    def _learn(self, path: str, declared: Declared) -> set[str]:
+    def _add(self, path: str, declared: DeclaredNames) -> set[str]:
         if declared.label is not None:
             self._notes.add(path)
             self.labels.add(normalize_name(declared.label), path, None)
@@ -181,7 +187,7 @@ class Resolver:
         self.records.add(path, declared.record_refs)
         return {self.files.add(path), *_buckets(declared)}
 
-    def _forget(self, path: str, declared: Declared) -> set[str]:
+    def _remove(self, path: str, declared: DeclaredNames) -> set[str]:
         if declared.label is not None:
             self._notes.remove(path)
             self.labels.remove(normalize_name(declared.label), path)
@@ -195,7 +201,8 @@ class Resolver:
         self.records.remove(path, declared.record_refs)
         return {self.files.remove(path), *_buckets(declared)}
 
-    def _settle_aliases(self, aliases: set[str]) -> Iterable[str]:
+    def _resolve_aliases(self, aliases: set[str]) -> Iterable[str]:
+        """Finds each alias's only owner, and yields the buckets of those whose owner changed."""
         for alias in aliases:
             owners = self.alias_owners(alias)
             before = self.alias_owner.pop(alias, None)
@@ -207,13 +214,13 @@ class Resolver:
                 yield keys.bucket(alias)
 
 
-def _title_keys(declared: Declared) -> set[str]:
+def _title_keys(declared: DeclaredNames) -> set[str]:
     """A record is also known by its title without the number, as in "12. Use NATS"."""
     numbered = numbering(declared.title, frozenset()) if declared.record_refs else None
     titles = (declared.title, numbered[2] if numbered else "")
     return {normalize_name(title) for title in titles if title}
 
 
-def _buckets(declared: Declared) -> list[str]:
+def _buckets(declared: DeclaredNames) -> list[str]:
     names = [f"(({block.uuid}))" for block in declared.blocks if block.uuid]
     return [keys.bucket(name) for name in (*names, *declared.record_refs, declared.label) if name]

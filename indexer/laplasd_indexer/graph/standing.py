@@ -1,4 +1,4 @@
-"""Flags and confidence: what the edges around an entity make of it."""
+"""Derives an entity's flags, status and confidence from its fields and the edges around it."""
 
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
@@ -19,6 +19,7 @@ FORGOTTEN, EPHEMERAL, DECAYED = "forgotten", "ephemeral", "decayed-days"
 
 
 def flags(graph: Graph, entity: str) -> list[str]:
+    """Which of `open`, `superseded` and `contradicted` apply to an entity."""
     found: list[str] = []
     folded = graph.folded(entity)
     if not (folded.types or "status" in folded.winners or entity in graph.statements.edges_at):
@@ -48,11 +49,13 @@ def status(graph: Graph, entity: str) -> str | None:
 
 
 def is_decision(graph: Graph, entity: str) -> bool:
+    """Whether an entity is a decision record, or has the type decision."""
     facts = graph.facts(entity)
     return bool(facts and facts.is_record) or graph.folded(entity).types[:1] == ("decision",)
 
 
 def _written_status(graph: Graph, entity: str) -> str | None:
+    """A decision's `status` field as a standard word."""
     stated = graph.folded(entity).winners.get("status")
     if not stated or not graph.settings.read_records or not is_decision(graph, entity):
         return None
@@ -62,6 +65,7 @@ def _written_status(graph: Graph, entity: str) -> str | None:
 
 
 def confidence(graph: Graph, entity: str, its_flags: list[str]) -> float:
+    """How far to trust an entity, from 0 to 1. Support raises it, and flags and age lower it."""
     winners = graph.folded(entity).winners.items()
     if any(stated.path == OVERRIDES and key != FORGOTTEN for key, stated in winners):
         level = 1.0
@@ -80,13 +84,16 @@ def is_forgotten(graph: Graph, entity: str) -> bool:
 
 
 def is_ephemeral(graph: Graph, entity: str) -> bool:
-    """Only a person's mark counts."""
+    """Whether a person, and not an assistant, has marked an entity as one that may fade."""
     mark = graph.folded(entity).winners.get(EPHEMERAL)
     return bool(mark and rank_of(mark.path) >= Rank.NOTE and _is_true(mark.field.value))
 
 
 def days_decayed(graph: Graph, entity: str) -> int:
-    """As the last consolidation wrote it down, so that the fold needs no clock."""
+    """For how many days an entity has faded.
+
+    Consolidation writes that down, so no clock is read.
+    """
     days = graph.folded(entity).value(DECAYED)
     if isinstance(days, str) and days.isdecimal() and is_ephemeral(graph, entity):
         return int(days[:6])
@@ -94,6 +101,7 @@ def days_decayed(graph: Graph, entity: str) -> int:
 
 
 def pointing_at(graph: Graph, entity: str, role: str) -> list[EdgeKey]:
+    """The edges of a role that end at an entity, and that count for its flags."""
     return [
         key
         for key in graph.edges_at(entity, role)
@@ -120,7 +128,7 @@ def _takes_effect(graph: Graph, key: EdgeKey) -> bool:
 
 
 def contradictions(graph: Graph, entity: str) -> list[EdgeKey]:
-    """Those in which neither end is superseded."""
+    """The `contradicts` edges at an entity in which neither end is superseded."""
     return [
         key
         for key in graph.edges_at(entity, "contradicts")
@@ -131,7 +139,7 @@ def contradictions(graph: Graph, entity: str) -> list[EdgeKey]:
 
 
 def is_waiting(graph: Graph, key: EdgeKey) -> bool:
-    """An assistant's edge flags a person's entity only once a person has written it too."""
+    """Whether an edge would flag a person's entity, but only an assistant has stated it so far."""
     if key.role not in FLAGGING_ROLES:
         return False
     if any(rank_of(path) != Rank.STREAM for path, _ in graph.stated(key)):
@@ -141,11 +149,12 @@ def is_waiting(graph: Graph, key: EdgeKey) -> bool:
 
 
 def is_a_persons(graph: Graph, entity: str) -> bool:
+    """Whether an entity has a note, or a person has stated something about it."""
     return bool(keys.path_of(entity)) or any(rank >= Rank.NOTE for rank in writers(graph, entity))
 
 
 def writers(graph: Graph, entity: str) -> set[Rank]:
-    """The ranks of the files that give it a field or an edge."""
+    """The ranks of the files that give an entity a field or an edge."""
     paths = {path for path, _ in graph.statements.fields.rows(entity)}
     paths.update(path for key in graph.edges_at(entity) for path, _ in graph.stated(key))
     return set(map(rank_of, paths))

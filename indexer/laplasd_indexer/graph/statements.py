@@ -1,4 +1,4 @@
-"""Each file's statements, filed under the entities that their names denote."""
+"""Indexes every file's statements by the entities that their refs denote."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ from laplasd_indexer.syntax.vocabulary import STABLE_ID_PREFIX, field_identity
 
 
 class EdgeKey(NamedTuple):
+    """The edge `source ->(role) target`, between two entity keys."""
+
     source: str
     role: str
     target: str
@@ -19,28 +21,36 @@ class EdgeKey(NamedTuple):
 
 
 class StatedEdge(NamedTuple):
+    """One statement of an edge."""
+
     subject: str  # the end that it was written on
     written: Edge
 
 
 class Removal(NamedTuple):
+    """A retraction, with the edge that it removes resolved."""
+
     edge: EdgeKey | None  # None removes a field
     written: Retraction
 
 
-class _Filed(NamedTuple):
+class _Contribution(NamedTuple):
+    """The keys under which a file added rows, so that they can be removed again."""
+
     entities: tuple[str, ...]
     edges: tuple[EdgeKey, ...]
     ids: tuple[str, ...]
 
 
 def edge_key(subject: str, role: str, target: str, inverse: bool) -> EdgeKey:
+    """The key of an edge as written. `contradicts` has no direction, so its ends are sorted."""
     if inverse or (role == "contradicts" and target < subject):
         return EdgeKey(target, role, subject)
     return EdgeKey(subject, role, target)
 
 
 def stated_in(facts: Facts | None) -> tuple[object, ...]:
+    """The part of a file's facts that `Statements` indexes, for comparing two versions."""
     # `True == 1` in Python, but not in a note.
     if facts is None:
         return ()
@@ -48,6 +58,8 @@ def stated_in(facts: Facts | None) -> tuple[object, ...]:
 
 
 class Statements:
+    """The fields, edges, retractions and thinks of all files, before any of them wins or loses."""
+
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
         self.fields: ByFile[str, Field] = ByFile()
@@ -59,35 +71,35 @@ class Statements:
         self.typed: ByFile[str, None] = ByFile()  # the entities that are given a type
         # Doubtful edges, under both of their ends and under the note that they are written in.
         self.suggested: ByFile[str, tuple[EdgeKey, StatedEdge]] = ByFile()
-        self._filed: dict[str, _Filed] = {}
+        self._contributions: dict[str, _Contribution] = {}
 
-    def refile(self, path: str, facts: Facts | None) -> set[str]:
-        """Replace what a file states. Returns the entities that it spoke of, before or now."""
+    def replace(self, path: str, facts: Facts | None) -> set[str]:
+        """Replaces what a file states, and returns the entities that it spoke of before or now."""
         touched = set(self._remove(path))
         if facts and (
             facts.fields or facts.edges or facts.retractions or facts.thinks or facts.suggested
         ):
-            self._filed[path] = self._add(path, facts)
-            touched.update(self._filed[path].entities)
+            self._contributions[path] = self._add(path, facts)
+            touched.update(self._contributions[path].entities)
         return touched
 
     def _remove(self, path: str) -> tuple[str, ...]:
-        filed = self._filed.pop(path, None)
-        if filed is None:
+        old = self._contributions.pop(path, None)
+        if old is None:
             return ()
-        for entity in filed.entities:
+        for entity in old.entities:
             for table in (self.fields, self.thinks, self.removals, self.typed, self.suggested):
                 table.remove(entity, path)
-        for stable_id in filed.ids:
+        for stable_id in old.ids:
             self.id_claims.remove(stable_id, path)
-        for key in filed.edges:
+        for key in old.edges:
             self.edges.remove(key, path)
             if key not in self.edges:
                 discard(self.edges_at, key.source, key)
                 discard(self.edges_at, key.target, key)
-        return filed.entities
+        return old.entities
 
-    def _add(self, path: str, facts: Facts) -> _Filed:
+    def _add(self, path: str, facts: Facts) -> _Contribution:
         denoted: dict[str, str | None] = {}
         edges, ids = [], []
 
@@ -135,4 +147,4 @@ class Statements:
             elif subject and retraction.target and (target := denote(retraction.target)):
                 key = edge_key(subject, retraction.key, target, retraction.inverse)
                 self.removals.add(subject, path, Removal(key, retraction))
-        return _Filed(tuple(filter(None, denoted.values())), tuple(edges), tuple(ids))
+        return _Contribution(tuple(filter(None, denoted.values())), tuple(edges), tuple(ids))

@@ -1,4 +1,4 @@
-"""The edges around one entity, arranged as a person reads them."""
+"""Arranges the edges around one entity in the order in which the sidebar shows them."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, key_for
 
 
 class Step(NamedTuple):
+    """One row of a tree or a list: an entity, and the edge by which it was reached."""
+
     entity: str
     edge: EdgeKey  # from the nearest step before it with a lesser depth
     depth: int = 1
@@ -19,12 +21,12 @@ class Step(NamedTuple):
 
 
 def key_towards(entity: str, edge: EdgeKey) -> str:
-    """The key that would state the edge on its other end."""
+    """The property that would state an edge on the end opposite to `entity`."""
     return key_for(edge.role, on_source=edge.target == entity)
 
 
 def causal_tree(graph: Graph, root: str, limit: int, *, upward: bool) -> tuple[list[Step], bool]:
-    """The `limit` nearest reasons or consequences, depth first, and whether there are more."""
+    """The `limit` nearest reasons, or consequences, depth first, and whether there are more."""
     below: dict[str, list[Step]] = {root: []}
     queue, count = [(root, 0)], 0
     for entity, depth in queue:
@@ -40,7 +42,7 @@ def causal_tree(graph: Graph, root: str, limit: int, *, upward: bool) -> tuple[l
 
 
 def still_open(graph: Graph, entity: str, chain: list[str]) -> list[str]:
-    """Among its chain, what that raises, and what the entity contains."""
+    """The open questions in an entity's chain, raised by that chain, or contained in the entity."""
     near = {*chain, *members_of(graph, entity)}
     near.update(edge.target for each in chain for edge in graph.edges_at(each, "raises"))
     typed = (each for each in near - {entity} if each in graph.statements.typed)
@@ -48,7 +50,7 @@ def still_open(graph: Graph, entity: str, chain: list[str]) -> list[str]:
 
 
 def property_links(graph: Graph, entity: str) -> dict[tuple[bool, str], list[Step]]:
-    """Edges that are not causal, under (whether they come in, role)."""
+    """An entity's edges that are not causal, grouped by whether they come in, and by role."""
     groups: dict[tuple[bool, str], list[Step]] = {}
     for edge in _in_order(graph, entity, graph.edges_at(entity)):
         if edge.role not in CAUSAL_ROLES and edge.source != edge.target:
@@ -58,6 +60,7 @@ def property_links(graph: Graph, entity: str) -> dict[tuple[bool, str], list[Ste
 
 
 def steps_along(graph: Graph, entity: str, edges: list[EdgeKey]) -> list[Step]:
+    """The other ends of these edges, by label."""
     return [Step(edge.other_end(entity), edge) for edge in _in_order(graph, entity, edges)]
 
 

@@ -1,4 +1,4 @@
-"""A two-level table that leaves nothing behind when its rows are removed."""
+"""Tables from which all of one file's rows can be removed, leaving no empty keys behind."""
 
 from collections.abc import Hashable, Iterator
 from typing import Generic, TypeVar
@@ -22,7 +22,7 @@ class ByFile(Generic[Key, Row]):
             del self._rows[key]
 
     def rows(self, key: Key) -> list[tuple[str, Row]]:
-        """In path order, then as added."""
+        """Each (path, row) under a key, in path order and then in the order of adding."""
         by_path = self._rows.get(key)
         return [(path, row) for path in sorted(by_path) for row in by_path[path]] if by_path else []
 
@@ -37,6 +37,7 @@ class ByFile(Generic[Key, Row]):
 
 
 def discard(table: dict[Key, set[Row]], key: Key, row: Row) -> None:
+    """Removes a row from a table of sets, and its key if no row is left."""
     rows = table.get(key)
     if rows is not None:
         rows.discard(row)

@@ -1,4 +1,4 @@
-"""`>>undoes: OP` takes an operation's block out of the facts."""
+"""Applies `>>undoes: OP`, which takes the section of an operation out of a file's facts."""
 
 from collections.abc import Iterable, Mapping
 from typing import Protocol, TypeVar
@@ -21,7 +21,10 @@ Located = TypeVar("Located", bound=_Located)
 
 
 def undone_operations(files: Mapping[str, Facts]) -> dict[str, list[Operation]]:
-    """By file. An undo reaches its own rank and lower ones, and can itself be undone."""
+    """The undone operations of each file.
+
+    An undo reaches files of its own rank and lower ones, and can itself be undone.
+    """
     undoers: dict[str, list[tuple[str, Operation]]] = {}
     for path, facts in files.items():
         for operation in facts.operations:
@@ -48,6 +51,7 @@ def undone_operations(files: Mapping[str, Facts]) -> dict[str, list[Operation]]:
 
 
 def without(facts: Facts, operations: list[Operation]) -> Facts:
+    """A file's facts without those on the lines of these operations."""
     skipped = {line for each in operations for line in range(each.line, each.last_line + 1)}
 
     def kept(rows: Iterable[Located]) -> tuple[Located, ...]:

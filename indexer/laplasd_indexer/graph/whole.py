@@ -1,4 +1,4 @@
-"""The whole graph, in a form small enough to draw."""
+"""Exports the whole graph in a form that is compact enough for the web view to draw."""
 
 from itertools import chain, islice
 
@@ -33,7 +33,7 @@ class WholeGraph(Struct):
 
 
 def whole_graph(graph: Graph, limit: int) -> WholeGraph:
-    """The `limit` most connected entities, in that order."""
+    """The `limit` most connected entities, in that order, and the links between them."""
     joined = neighbours(graph)
     shown = sorted(joined, key=lambda entity: (-len(joined[entity]), entity))[:limit]
     place = {entity: position for position, entity in enumerate(shown)}

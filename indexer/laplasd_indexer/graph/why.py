@@ -1,4 +1,4 @@
-"""Why-chains."""
+"""Walks the causal edges from an entity up to everything that it came out of."""
 
 import heapq
 from typing import NamedTuple
@@ -15,7 +15,7 @@ MAX_ANCESTORS = 2000
 
 
 class Relation(Struct):
-    """`source role target`, and where that is written."""
+    """The edge `source role target`, and where it is written."""
 
     source: str
     source_label: str
@@ -27,7 +27,7 @@ class Relation(Struct):
 
 
 def reasons(graph: Graph, entity: str) -> list[tuple[str, EdgeKey]]:
-    """Each (parent, edge), by the parent's id."""
+    """Each direct reason of an entity, with the edge that leads to it, ordered by id."""
     found = [
         (parent, key)
         for key in graph.edges_at(entity)
@@ -47,6 +47,7 @@ class Ancestry(NamedTuple):
 
 
 def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
+    """Walks breadth first, up to `max_depth` steps and `MAX_ANCESTORS` entities."""
     reached = {entity: ("", 0)}
     parents: dict[str, list[tuple[str, EdgeKey]]] = {}
     queue, truncated = [entity], False
@@ -75,6 +76,7 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
 
 
 def relation(graph: Graph, key: EdgeKey) -> Relation:
+    """Describes an edge. A contradiction is read from the end that it was written on."""
     path, stated = graph.stated(key)[0]
     source, target = key.source, key.target
     if key.role == "contradicts":
@@ -84,7 +86,7 @@ def relation(graph: Graph, key: EdgeKey) -> Relation:
 
 
 def closing_edges(starts: list[str], parents: dict[str, list[str]]) -> set[tuple[str, str]]:
-    """Each (child, parent) that closes a cycle in a depth-first walk."""
+    """Each (child, parent) edge that closes a cycle in a depth-first walk from `starts`."""
     closing = set()
     finished: set[str] = set()
     for start in starts:
@@ -102,6 +104,7 @@ def closing_edges(starts: list[str], parents: dict[str, list[str]]) -> set[tuple
 
 
 def _parents_first(entity: str, parents: dict[str, list[str]], ids: dict[str, str]) -> list[str]:
+    """Sorts a chain topologically, with ties by id. Edges that close a cycle are ignored."""
     closing = closing_edges([entity], parents)
     waiting = {child: {p for p in ps if (child, p) not in closing} for child, ps in parents.items()}
     children: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""Facts in a form that can be followed from one version of the vault to another."""
+"""Gives facts identities that stay equal between versions of the vault, for `blame` and `diff`."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +16,8 @@ Signature = tuple[str, ...]
 
 
 class Statement(NamedTuple):
+    """A field or an edge as it is written, with its signature."""
+
     path: str
     written: Field | Edge
     signature: Signature
@@ -23,6 +25,8 @@ class Statement(NamedTuple):
 
 
 class Fact(Struct, kw_only=True, omit_defaults=True):
+    """An entity, a field or an edge in a comparison. `before` is a changed field's old value."""
+
     kind: Literal["entity", "field", "edge"]
     entity: str
     label: str
@@ -35,7 +39,7 @@ class Fact(Struct, kw_only=True, omit_defaults=True):
 
 
 def signature(facts: Facts, written: Field | Edge) -> Signature:
-    """The same wherever in its file the statement moves."""
+    """A key for a statement that stays the same when the statement moves within its file."""
     subject = normalize_name(
         next((b.label for b in facts.blocks if b.ref and b.ref == written.subject), written.subject)
     )
@@ -45,7 +49,7 @@ def signature(facts: Facts, written: Field | Edge) -> Signature:
 
 
 def statements_about(view: InternalView, name: str) -> list[Statement]:
-    """Its winning fields, then its edges."""
+    """An entity's winning fields, and then its edges."""
     graph = view._graph
     entity = find_entity(graph, name)
     found: list[tuple[str, Field | Edge, Relation | None]]
@@ -61,11 +65,12 @@ def statements_about(view: InternalView, name: str) -> list[Statement]:
 
 
 def all_facts(view: InternalView) -> dict[tuple[str, ...], Fact]:
+    """Every entity, field and edge, each under a key that is the same in other versions."""
     graph = view._graph
     names = {entity: (graph.id(entity), graph.label(entity)) for entity in graph.entities()}
     found: dict[tuple[str, ...], Fact] = {}
     for entity, (own_id, label) in names.items():
-        found[(key := _lasting_key(graph, entity, own_id)),] = Fact(
+        found[(key := _stable_key(graph, entity, own_id)),] = Fact(
             kind="entity", entity=own_id, label=label
         )
         for identity, (_, field) in graph.folded(entity).winners.items():
@@ -75,7 +80,7 @@ def all_facts(view: InternalView) -> dict[tuple[str, ...], Fact]:
     for source, role, target in graph.edges():
         if source in names and target in names:
             (own_id, label), (other_id, other) = names[source], names[target]
-            ends = _lasting_key(graph, source, own_id), role, _lasting_key(graph, target, other_id)
+            ends = _stable_key(graph, source, own_id), role, _stable_key(graph, target, other_id)
             found[ends] = Fact(
                 kind="edge",
                 entity=own_id,
@@ -87,8 +92,8 @@ def all_facts(view: InternalView) -> dict[tuple[str, ...], Fact]:
     return found
 
 
-def _lasting_key(graph: Graph, entity: str, own_id: str) -> str:
-    """A block with no id of its own is known by its line, which any edit above it changes."""
+def _stable_key(graph: Graph, entity: str, own_id: str) -> str:
+    """An entity's id, or its label for a block that is known only by its line, which edits move."""
     block = graph.block(entity)
     return (
         f"{own_id.rpartition('#')[0]}#{block.label}"

@@ -1,4 +1,4 @@
-"""What a language server asks about one file: links at a position, completions, symbols."""
+"""Answers a language server's questions about one file: definitions, references and completions."""
 
 import heapq
 import re
@@ -31,7 +31,7 @@ _BLOCK_PROPERTY = re.compile(r"\s*(?:- )?([^\W\d][\w-]*)$")
 
 
 class Stretch(Struct):
-    """Part of a line. It is given as text, since editors count columns in several ways."""
+    """A part of a line, given as text since editors count columns in several ways."""
 
     path: str
     line: int
@@ -40,6 +40,8 @@ class Stretch(Struct):
 
 
 class Suggestion(Struct):
+    """A completion. `closer` is what ends it, such as `]]`."""
+
     text: str
     kind: Literal["entity", "heading", "key", "role"]
     detail: str | None
@@ -47,6 +49,8 @@ class Suggestion(Struct):
 
 
 class Symbol(Struct):
+    """A heading of a file, or an entity that the file gives fields to."""
+
     name: str
     line: int
     level: int  # of a heading; 0 for an entity
@@ -59,7 +63,7 @@ def link_at(graph: Graph, path: str, text: str, column: int) -> Found | None:
 
 
 def definition(graph: Graph, path: str, line: int, link: Found) -> Stretch | None:
-    """The note or its heading; for a name with no note, where it is first given a field."""
+    """Where a link leads: a note or its heading, or the first field of a name with no note."""
     for each in links_of(graph, path).outgoing:
         if (each.line, each.target) == (line, link.written) and each.path:
             return Stretch(each.path, each.target_line or 1)
@@ -69,6 +73,7 @@ def definition(graph: Graph, path: str, line: int, link: Found) -> Stretch | Non
 
 
 def references(view: InternalView, entity: str) -> Iterator[Stretch]:
+    """Each link to an entity, in any note."""
     graph, lines = view.graph, dict[str, list[str]]()
     for place in islice(backlinks(graph, entity), MAX_ROWS):
         path = place.path
@@ -94,7 +99,7 @@ def lines_of(view: InternalView, path: str) -> list[str]:
 def suggestions(
     view: InternalView, path: str, line: int, column: int
 ) -> tuple[str, list[Suggestion]]:
-    """What has been typed of it, and what it may become."""
+    """The part of a name, key or role that is typed before the cursor, and its completions."""
     graph, lines = view.graph, lines_of(view, path)
     before = "".join(lines[line - 1 : line])[max(0, column - 1000) : column]
     if link := _IN_LINK.search(before):
@@ -131,7 +136,7 @@ def symbols(graph: Graph, path: str) -> list[Symbol]:
 
 
 def _names(graph: Graph, source: str, typed: str) -> list[Suggestion]:
-    """A label that would lead elsewhere from here is offered as a path."""
+    """Completes a link. A label that would lead to another note from here is offered as a path."""
     wanted = normalize_name(typed)
     names = (
         (normalize_name(graph.label(e)) if keys.path_of(e) else e[1:], e) for e in graph.entities()

@@ -1,4 +1,4 @@
-"""All that a sidebar shows of one entity, from one revision."""
+"""Gathers all that a sidebar shows about one entity, from one revision of the index."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -27,12 +27,16 @@ MAX_VALUE = 500
 
 
 class Written(Struct):
+    """The line at which something is stated, and the rank of its file."""
+
     path: str
     line: int
     rank: str  # seed, stream, note or override
 
 
 class Row(Struct, kw_only=True):
+    """A related entity, with the edge that relates it and a sentence that tells how."""
+
     id: str
     label: str
     type: str | None
@@ -52,11 +56,15 @@ class Row(Struct, kw_only=True):
 
 
 class Rows(Struct):
+    """A list that was cut at the limit if `more` is true."""
+
     rows: list[Row]
     more: bool
 
 
 class Property(Rows):
+    """The entities that one non-causal property links to, or that link here by it."""
+
     key: str
     incoming: bool
     total: int
@@ -68,10 +76,14 @@ class Value(Written):
 
 
 class FieldRow(Value):
+    """A field's winning value, and the values that lost to it."""
+
     shadowed: list[Value]
 
 
 class Backlink(Struct):
+    """A note that links to the entity, with the sentences in which it does."""
+
     path: str
     label: str
     quotes: list[Quote]
@@ -83,6 +95,8 @@ class Backlinks(Struct):
 
 
 class Panel(Struct):
+    """An entity with its reasons, consequences, open questions, tasks, fields and backlinks."""
+
     entity: Card
     written: Written | None  # for an entity with no note, a place that speaks of it
     reasons: list[Passage]
@@ -100,8 +114,9 @@ class Panel(Struct):
 
 
 class PanelMaker:
+    """Builds panels from one view. No list of rows in them is longer than `limit`."""
+
     def __init__(self, view: InternalView, limit: int, today: date | None = None) -> None:
-        """No list of rows is longer than `limit`."""
         self._graph = view.graph
         self._source = view.source
         self._quoter = Quoter(view)
@@ -154,7 +169,7 @@ class PanelMaker:
         )
 
     def _row(self, entity: str) -> Row:
-        if entity not in self._cards:  # a much-linked one is dear, and is met again and again
+        if entity not in self._cards:  # one with many edges is slow to build, and recurs
             self._cards[entity] = card(self._graph, entity)
         summary = self._cards[entity]
         shared = ("id", "label", "type", "path", "line", "date", "flags", "title", "status")
@@ -172,7 +187,7 @@ class PanelMaker:
     def _rows(self, steps: list[Step], *, with_reasons: bool = False) -> Rows:
         rows = [self._linked(step) for step in steps[: self._limit]]
         for row, step in zip(rows, steps, strict=False):
-            row.sentence = self._quoter.behind(step.edge)
+            row.sentence = self._quoter.for_edge(step.edge)
             if with_reasons and not step.is_repeat:
                 row.reasons = reasons_of(self._graph, self._source, step.entity, limit=1)
             if not row.sentence and not step.is_repeat:
@@ -193,7 +208,7 @@ class PanelMaker:
         return None
 
     def _fields(self, entity: str) -> Iterator[FieldRow]:
-        """Without those that only hold links, which are shown as edges."""
+        """The entity's fields, except those that only hold links, which are shown as edges."""
         folded = self._graph.folded(entity)
         shadowed: dict[str, list[Stated]] = {}
         for each in folded.shadowed:
@@ -213,7 +228,7 @@ class PanelMaker:
         return (field.subject, field.key) in self._edge_keys[path]
 
     def _backlinks(self, entity: str) -> Iterator[Backlink]:
-        """Without the lines that state its edges."""
+        """The notes that link to the entity, except on lines that are shown as its edges."""
         graph = self._graph
         stating = {
             (path, stated.written.line)

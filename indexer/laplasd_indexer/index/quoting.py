@@ -1,4 +1,4 @@
-"""Sentences from notes, to stand behind a link or an entity."""
+"""Picks the sentences from notes that the sidebar shows beside a link or an entity."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -17,6 +17,8 @@ LINES_TRIED = 10
 
 
 class Quote(Struct):
+    """A sentence as plain text. `highlights` are the offsets of the links that it is shown for."""
+
     path: str
     line: int
     text: str
@@ -24,21 +26,22 @@ class Quote(Struct):
 
 
 class Quoter:
-    """Reads each note once."""
+    """Finds quotes in the notes of one view, reading each note once."""
 
     def __init__(self, view: InternalView) -> None:
         self._view = view
         self._graph = view.graph
         self._lines: dict[str, list[str]] = {}
 
-    def behind(self, edge: EdgeKey) -> Quote | None:
-        """What its writer says around the link: on that line, else elsewhere in their own note."""
+    def for_edge(self, edge: EdgeKey) -> Quote | None:
+        """The sentence around an edge's link, or around another link to that entity in the note."""
         path, (subject, written) = self._graph.stated(edge)[0]
         target = edge.other_end(subject)
         elsewhere = self.lines_linking(path, target) if subject == path else []
         return next(self.quotes(path, [written.line, *elsewhere], target, prose_only=True), None)
 
     def opening(self, entity: str) -> Quote | None:
+        """The first sentence of an entity's note."""
         if not keys.is_note(entity):
             return None
         openers = masking.LOGSEQ if self._view.flavor == "logseq" else masking.OBSIDIAN
@@ -55,6 +58,7 @@ class Quoter:
     def quotes(
         self, path: str, lines: Iterable[int], linked: str | None, *, prose_only: bool = False
     ) -> Iterator[Quote]:
+        """A sentence from each of these lines: the one that links to `linked`, if any does."""
         finder, text = LinkFinder(path, self._graph.settings), self._read(path)
 
         def is_wanted(ref: str) -> bool:

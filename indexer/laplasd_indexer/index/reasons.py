@@ -108,6 +108,8 @@ class _Note:
         position = 0
         for index, paragraph in enumerate(self._paragraphs):
             prose = self._prose[paragraph.start : paragraph.end]
+            if paragraph.kind == "property":
+                prose = prose.partition(" #")[0]  # without its YAML comment
             label = _LABEL.match(prose)
             own = self._section_named(label["key"]) if label else None
             is_bare_label = label is not None and not _word_count(prose[label.end() :])
@@ -133,6 +135,8 @@ class _Note:
         first = last = self._paragraphs[index]
         prose = self._prose[first.start : first.end]
         if first.kind == "heading" or (first.kind == "property" and not is_field):
+            return
+        if prose.lstrip("-*+ \t").startswith("@@"):  # a think, which answers list by itself
             return
         for following in self._paragraphs[index + 1 : index + 30]:  # a lead-in brings its list
             if following.parent is None or following.parent < index:

@@ -1,1 +1,1 @@
-"""One file's text in, facts and diagnostics out. Nothing here sees a second file."""
+"""The parser: it turns one file's text into facts and diagnostics, and never sees a second file."""

@@ -61,6 +61,7 @@ class Clause(NamedTuple):
 def clauses(
     text: str, references: list[Reference], words: Wordings, *, in_record: bool
 ) -> Iterator[Clause]:
+    """Yields a clause for each cue that has references after it."""
     finder = _Finder(text, references, words)
     index = 0
     while index < len(references):
@@ -72,6 +73,8 @@ def clauses(
 
 
 class _Finder:
+    """Finds the clauses of one text, in which it hides the references first."""
+
     def __init__(self, text: str, references: list[Reference], words: Wordings) -> None:
         self._references, self._words = references, words
         pieces: list[str] = []

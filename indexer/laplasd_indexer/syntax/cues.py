@@ -42,6 +42,8 @@ _MARKUP = re.compile(r"(?:[\s>]|(?:[-*+]|\d{1,9}[.)]|#{1,6}|\[[^\]]\])\s|\[\^[^\
 
 
 class _Subject(NamedTuple):
+    """The note that a clause is about."""
+
     ref: str
     is_sure: bool
     is_whole: bool = True  # false for "Option C was superseded by"
@@ -80,6 +82,8 @@ def _has_cue_before_link(draft: Draft, words: Wordings) -> bool:
 
 
 class _Reader:
+    """Decides what each clause of one note states, and adds that to the draft."""
+
     def __init__(self, draft: Draft, record: Record | None, words: Wordings) -> None:
         self._draft, self._record, self._words = draft, record, words
         self._notation = {
@@ -183,6 +187,7 @@ class _Reader:
         return clause.cue_start < self._record.header_end and clause.in_block_quote
 
     def _is_doubtful(self, clause: Clause) -> bool:
+        """Whether the words around the link leave room for another reading."""
         words = self._words
         if words.pattern("hedge").match(clause.rest.lstrip(" ,(—–-")):
             return True
@@ -197,6 +202,7 @@ class _Reader:
         return begins_clause or is_possessive or words.has("negation", clause.near)
 
     def _is_partial(self, clause: Clause) -> bool:
+        """Whether a replacement covers only a part of the old note."""
         if clause.kind == "replaced_by" and self._record and self._record.is_superseded:
             return False
         if self._words.pattern("limit").match(clause.after.lstrip(" *_")):
@@ -241,6 +247,7 @@ class _Reader:
         return _Subject(SELF, is_sure=False) if clause.kind == "replaces" else None
 
     def _linked_subject(self, link: Reference) -> _Subject:
+        """A claim about another note is only suggested, unless the link names this one."""
         draft = self._draft
         own = {split_ref(ref)[1] for ref in draft.record_refs}
         is_own = any(

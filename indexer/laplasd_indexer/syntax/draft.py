@@ -1,4 +1,4 @@
-"""The facts of one file while its readers are still adding to them."""
+"""Collects the facts of one file while it is being parsed."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -42,6 +42,12 @@ _OPERATION_ID = re.compile(r"\bop_[\w-]+")
 
 
 class Draft:
+    """A file's text, and the facts that the readers of its format have found in it so far.
+
+    `text` has a newline added at each end, so that line 1 follows the first one. `masked` is the
+    same text with its front matter, code and comments blanked out.
+    """
+
     def __init__(self, path: str, text: str, settings: Settings) -> None:
         self.path = path
         self.settings = settings
@@ -75,7 +81,7 @@ class Draft:
         self.thinks: list[Think] = []
         self.blocks: list[Block] = []
         self.problems: list[Problem] = []
-        self.subjects: list[tuple[int, str]] = []  # lines that turn to a new subject
+        self.subjects: list[tuple[int, str]] = []  # each line at which the subject changes
         self._undoes: list[tuple[int, str]] = []
         self._dated_lines: list[int] = []
         self._dated_times: list[float] = []
@@ -89,6 +95,7 @@ class Draft:
         return bisect_right(self.line_starts, offset) - 1
 
     def span(self, line: int) -> tuple[int, int]:
+        """The offsets at which a line starts and ends, without its newline."""
         return self.line_starts[line], self.line_starts[line + 1] - 1
 
     @property
@@ -96,13 +103,16 @@ class Draft:
         return len(self.line_starts) - 2
 
     def links_in(self, start: int, end: int) -> list[Found]:
+        """The links that start between two offsets."""
         first = bisect_left(self.found, start, key=_START)
         return self.found[first : bisect_left(self.found, end, first, key=_START)]
 
     def decoded(self, text: str) -> str:
+        """Decodes character references such as `&#10;`, which only files under `laplas/` use."""
         return unescape(text) if self.path.startswith("laplas/") else text
 
     def find_links(self) -> None:
+        """Adds the links in the body. The text must have been masked first."""
         self.found = self.finder.find(self.text, self.masked)
         line, position, count = 0, 0, self.text.count
         for link in self.found:
@@ -117,6 +127,7 @@ class Draft:
                 self.tags.append(link.written)
 
     def _is_placeholder(self, ref: str) -> bool:
+        """Whether a link's name is a template's variable, such as `[[{{title}}]]`."""
         return ("{{" in ref or "<%" in ref) and not self.path.startswith("laplas/")
 
     def add_heading(self, text: str, level: int, line: int) -> None:
@@ -126,15 +137,16 @@ class Draft:
             self._dated_times.append(time)
 
     def instant(self, text: str, line: int) -> float | None:
+        """The time that a text begins with. A date that reads two ways is reported instead."""
         try:
             return dates.leading_instant(text)
         except dates.AmbiguousDate as written:
             message = f"{written} could be day or month first, so it dates nothing. Use YYYY-MM-DD."
-            self.complain(line, "ambiguous-date", message)
+            self.report(line, "ambiguous-date", message)
             return None
 
     def date_note(self, properties: Iterable[tuple[str, Any, int]]) -> None:
-        """Take the note's time from the first of its date properties that holds one."""
+        """Takes the note's time from its `date` or `created`, given (key, value, line) rows."""
         by_key = {field_identity(key): (value, line) for key, value, line in properties}
         for value, line in filter(None, map(by_key.get, DATE_KEYS)):
             if (time := self.instant(" ".join(members(value)), line)) is not None:
@@ -142,16 +154,19 @@ class Draft:
                 return
 
     def time_at(self, line: int) -> float | None:
+        """When a line was written: the date of the nearest dated heading, else of the note."""
         above = bisect_right(self._dated_lines, line)
         return self._dated_times[above - 1] if above else self.time
 
-    def complain(self, line: int, code: str, message: str) -> None:
+    def report(self, line: int, code: str, message: str) -> None:
+        """Adds a problem for `lint` to show."""
         self.problems.append(Problem(line, code, message))
 
     def has_subject(self, subject: str, line: int) -> bool:
+        """Whether a statement is about some entity. If it is not, that is reported."""
         if subject == SELF and not self.is_entity:
             message = "Nothing says what this is about. Put a [[Name]] before it."
-            self.complain(line, "no-subject", message)
+            self.report(line, "no-subject", message)
             return False
         return True
 
@@ -166,7 +181,7 @@ class Draft:
         is_property: bool = False,
         accumulates: bool = False,
     ) -> None:
-        """State a field, and an edge to each (ref, line) that its value links to."""
+        """Adds a field, and an edge to each (ref, line) that its value links to."""
         if value in _EMPTY:
             if subject == SELF:
                 self.empty_fields.append(Field(subject, key, value, line, None, is_property))
@@ -196,6 +211,7 @@ class Draft:
     def _retract(
         self, subject: str, value: str, line: int, targets: Iterable[tuple[str, int]]
     ) -> None:
+        """Reads `>>retract: key`, which removes a field, or `>>retract: role [[Target]]`."""
         key = re.split(r"\[|\(\(", value, maxsplit=1)[0].strip(" :")
         refs, time = [ref for ref, _ in targets], self.time_at(line)
         if not refs:
@@ -208,6 +224,7 @@ class Draft:
             )
 
     def operations(self) -> list[Operation]:
+        """The sections of a statement file that can be undone, or that undo another."""
         if self.is_entity:
             return []
         starts = {1: ""} | {heading.line: heading.text for heading in self.headings}
@@ -224,6 +241,7 @@ class Draft:
         return operations
 
     def finish(self) -> Facts:
+        """Returns the facts in the compact form in which they are cached."""
         self.links.sort(key=_LINE)
         return Facts(
             label=self.label,
@@ -249,6 +267,7 @@ class Draft:
 def mentioned(
     links: Iterable[Link], edges: Iterable[Edge], thinks: Iterable[Think]
 ) -> tuple[str, ...]:
+    """Each name that these links, edges and thinks use, once."""
     refs = [link.ref for link in links]
     refs += (end for edge in edges for end in (edge.subject, edge.target, *edge.fallbacks))
     refs += (think.subject for think in thinks)

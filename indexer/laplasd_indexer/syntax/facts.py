@@ -1,7 +1,8 @@
-"""What one file says.
+"""The facts that the parser finds in one file, as they are cached and given to the graph.
 
-A *ref* is a name as a file uses it, before the graph decides which entity it denotes: a link's
-target, `((uuid))`, `SELF`, or `LOCAL` followed by the id of one of the file's own blocks.
+A *ref* is a name as a file uses it, before the graph decides which entity it denotes. It is a
+link's target, a block's `((uuid))`, a record's number, `SELF` for the note itself, or `LOCAL`
+followed by the id of one of the file's own blocks.
 """
 
 from typing import Any, Literal
@@ -17,10 +18,12 @@ ORIGINS: tuple[Origin, ...] = ("notation", "record", "prose")
 
 
 class Record(Struct, array_like=True, gc=False):
-    """Small and untracked by the collector, since a large vault holds millions."""
+    """The base of all facts. They are compact and untracked, since a large vault holds millions."""
 
 
 class Link(Record):
+    """A link, an embed or a tag in a note."""
+
     ref: str
     written: str  # the target with its anchor, without the label
     anchor: str
@@ -29,6 +32,8 @@ class Link(Record):
 
 
 class Field(Record):
+    """A statement that `subject` has `value` under `key`. `time` is when that was written."""
+
     subject: str
     key: str
     value: Any
@@ -39,7 +44,7 @@ class Field(Record):
 
 
 class Edge(Record):
-    """`subject role target`, or with `inverse`, `target role subject`."""
+    """The edge `subject ->(role) target`, or with `inverse`, `target ->(role) subject`."""
 
     subject: str
     role: str
@@ -65,6 +70,8 @@ class Retraction(Record):
 
 
 class Think(Record):
+    """A dated thought about an entity, written between `@@type` and `@@`."""
+
     subject: str
     type: str
     body: str
@@ -100,12 +107,16 @@ class Heading(Record):
 
 
 class Problem(Record):
+    """A mistake in a file, which `lint` shows."""
+
     line: int
     code: str
     message: str
 
 
 class Outline(Record):
+    """Where a file's links, headings and block ids are."""
+
     links: list[Link]
     headings: list[Heading]
     block_lines: dict[str, int]
@@ -116,6 +127,8 @@ NO_OUTLINE = msgpack.encode(Outline([], [], {}))
 
 
 class Facts(Record):
+    """All that the graph needs to know about one file."""
+
     label: str
     time: float | None = None
     is_template: bool = False
@@ -128,7 +141,7 @@ class Facts(Record):
     blocks: tuple[Block, ...] = ()
     operations: tuple[Operation, ...] = ()
     problems: tuple[Problem, ...] = ()
-    packed_outline: bytes = NO_OUTLINE  # most of a vault's facts, and seldom needed
+    packed_outline: bytes = NO_OUTLINE  # kept encoded, since it is large and seldom needed
     title: str = ""  # the heading that names the note
     record_refs: tuple[str, ...] = ()  # a decision record's own names, such as its number
     suggested: tuple[Edge, ...] = ()  # doubtful edges, which count only once they are confirmed
@@ -143,7 +156,7 @@ class Facts(Record):
 
 
 class Document(Struct, gc=False):
-    """Searchable text about one entity."""
+    """A piece of a file that the text index stores, and that is about one entity."""
 
     subject: str
     line: int
@@ -158,4 +171,5 @@ class Document(Struct, gc=False):
 
 
 def is_name(ref: str) -> bool:
+    """Whether a ref names something outside its own file."""
     return ref != SELF and ref[0] != LOCAL

@@ -1,4 +1,8 @@
-"""YAML front matter, read from the parser's events so that nesting and aliases stay bounded."""
+"""Reads a note's YAML front matter into properties.
+
+It builds values from the YAML parser's events, so that it can limit nesting and the expansion of
+aliases, and can keep each value's line.
+"""
 
 import math
 import re
@@ -31,6 +35,8 @@ _TOKEN = re.compile("\ue000[0-9]+\ue001")
 
 
 class Property(NamedTuple):
+    """One top-level key of the front matter."""
+
     key: str
     value: Any
     line: int
@@ -39,18 +45,20 @@ class Property(NamedTuple):
 
 @dataclass
 class FrontMatter:
+    """The properties, and the offsets between which they are written. Both are 0 without any."""
+
     start: int = 0
     end: int = 0
     properties: list[Property] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-class _Refused(yaml.YAMLError):
+class _UnsupportedYaml(yaml.YAMLError):
     pass
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    """`text` begins with a newline, which puts the file's first line at line 1."""
+    """Reads the front matter of a text, which must have a newline added at its start."""
     opening = _OPENING.match(text)
     if opening is None:
         return FrontMatter()
@@ -75,18 +83,22 @@ def read_front_matter(text: str) -> FrontMatter:
 
 
 def _read_properties(source: str, line: int, matter: FrontMatter) -> None:
+    """Reads all keys at once.
+
+    After a YAML error it reads each alone, and keeps those that parse.
+    """
     if len(source) > MAX_CHARACTERS:
         message = f"Properties of over {MAX_CHARACTERS:,} characters are not read. Shorten them."
         matter.problems.append(Problem(line, "bad-yaml", message))
         return
     try:
-        _Reader(source, line, _Budget()).read_into(matter)
+        _Reader(source, line, _SizeBudget()).read_into(matter)
     except yaml.YAMLError:
-        budget = _Budget()
+        budget = _SizeBudget()
         # One key at a time, so that those which parse are kept.
         for entry in _TOP_LEVEL.split(source):
             try:
-                _Reader(_as_typed(entry), line, budget).read_into(matter)
+                _Reader(_with_space_indents(entry), line, budget).read_into(matter)
             except yaml.YAMLError as error:
                 cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
                 message = f"This property is not read: {cause}. Correct it, or quote its value."
@@ -94,30 +106,34 @@ def _read_properties(source: str, line: int, matter: FrontMatter) -> None:
             line += entry.count("\n") + 1
 
 
-def _as_typed(entry: str) -> str:
-    """YAML takes neither tabs nor no-break spaces as indentation."""
+def _with_space_indents(entry: str) -> str:
+    """Replaces the tabs and no-break spaces that people indent with, and YAML refuses."""
     return re.sub(r"(?<=\n)[\t\xa0]+", lambda gap: "  " * len(gap[0]), entry)
 
 
 @dataclass
-class _Budget:
+class _SizeBudget:
+    """Limits how large the values may grow, since a few YAML aliases can expand to gigabytes."""
+
     characters: int = MAX_EXPANDED_CHARACTERS
 
     def spend(self, characters: int) -> None:
         self.characters -= characters
         if self.characters < 0:
-            raise _Refused("YAML aliases make it too large")
+            raise _UnsupportedYaml("YAML aliases make it too large")
 
 
 class _Reader:
-    def __init__(self, source: str, first_line: int, budget: _Budget) -> None:
+    """Builds properties from the events of one YAML document."""
+
+    def __init__(self, source: str, first_line: int, budget: _SizeBudget) -> None:
         self._first_line = first_line
         self._budget = budget
         self._literals: dict[str, str] = {}
         self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, depth
         self._texts: list[tuple[str, int]] = []
         self._problems: list[Problem] = []
-        hidden = _LITERAL.sub(self._hide, source.replace(":\xa0", ": "))
+        hidden = _LITERAL.sub(self._to_token, source.replace(":\xa0", ": "))
         self._events: Iterator[Any] = iter(yaml.cyaml.CParser(hidden).get_event, None)
 
     def read_into(self, matter: FrontMatter) -> None:
@@ -129,7 +145,7 @@ class _Reader:
                     value = self._value(next(self._events), depth=1)
                     properties.append(Property(name, value, self._line(key), self._texts))
             elif isinstance(event, yaml.NodeEvent):
-                raise _Refused("it is not `key: value`")
+                raise _UnsupportedYaml("it is not `key: value`")
         matter.properties += properties
         matter.problems += self._problems
 
@@ -138,8 +154,8 @@ class _Reader:
 
     def _key(self, event: Any) -> str:
         if not isinstance(event, yaml.ScalarEvent):
-            raise _Refused("a key must be plain text")
-        return self._reveal(event.value)
+            raise _UnsupportedYaml("a key must be plain text")
+        return self._from_tokens(event.value)
 
     def _value(self, event: Any, depth: int) -> Any:
         _check_depth(depth)
@@ -149,7 +165,7 @@ class _Reader:
             value = self._scalar(event)
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                raise _Refused(f"*{event.anchor} names no YAML anchor")
+                raise _UnsupportedYaml(f"*{event.anchor} names no YAML anchor")
             value, size, own_depth = self._anchors[event.anchor]
             _check_depth(depth + own_depth)
             self._budget.spend(size)
@@ -170,7 +186,8 @@ class _Reader:
         return value
 
     def _scalar(self, event: yaml.ScalarEvent) -> Any:
-        text = self._reveal(event.value)
+        """Types a scalar by the rules of YAML 1.2. Dates stay text."""
+        text = self._from_tokens(event.value)
         self._budget.spend(len(text))
         self._texts.append((text, self._line(event)))
         if event.style:
@@ -184,12 +201,12 @@ class _Reader:
             return int(text)
         return float(text) if _DECIMAL.fullmatch(text) and math.isfinite(float(text)) else text
 
-    def _hide(self, literal: re.Match[str]) -> str:
+    def _to_token(self, literal: re.Match[str]) -> str:
         token = f"\ue000{len(self._literals)}\ue001"
         self._literals[token] = literal[0]
         return token
 
-    def _reveal(self, text: str) -> str:
+    def _from_tokens(self, text: str) -> str:
         if "\ue000" in text:
             text = _TOKEN.sub(lambda token: self._literals.get(token[0], token[0]), text)
         return text.replace("\0", "\ufffd")
@@ -197,7 +214,7 @@ class _Reader:
 
 def _check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise _Refused(f"it nests deeper than {MAX_DEPTH} levels")
+        raise _UnsupportedYaml(f"it nests deeper than {MAX_DEPTH} levels")
 
 
 def _depth(value: Any) -> int:

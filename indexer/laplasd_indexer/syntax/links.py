@@ -1,4 +1,4 @@
-"""Find links and tags, as each app reads them."""
+"""Finds links and tags in a text, by the rules of Obsidian or of Logseq."""
 
 import posixpath
 import re
@@ -60,7 +60,7 @@ class Found(Struct, frozen=True, order=True, gc=False):
 
 
 def obsidian_target(inside: str) -> tuple[str, str]:
-    """The name and anchor in `name#anchor|label`."""
+    """Splits `name#anchor|label` into the name and the anchor."""
     target = inside.partition("|")[0].removesuffix("\\")
     if "&#" in target:  # a character reference, whose `#` begins no anchor
         name, anchor = (*_ANCHOR_MARK.split(target, maxsplit=1), "")[:2]
@@ -82,7 +82,7 @@ def _blanked(spans: re.Pattern[str], masked: str) -> str:
 
 
 class LinkFinder:
-    """Looks for notation in `masked`, and takes names from the same offsets in `text`."""
+    """Finds the links in one file, in the forms that its app and its format allow."""
 
     def __init__(self, path: str, settings: Settings) -> None:
         extension = paths.extension(path)
@@ -95,6 +95,10 @@ class LinkFinder:
         self._takes_names_as_written = not (self._escaped or self._logseq)
 
     def find(self, text: str, masked: str, *, tags: bool = True) -> list[Found]:
+        """Returns the links in order.
+
+        They are sought in `masked`, and their names read from `text`.
+        """
         if self._literal:
             found = self._wikilinks(text, masked)
         elif self._logseq:
@@ -112,7 +116,7 @@ class LinkFinder:
         return [link for link in found if len(link.ref) <= MAX_NAME]
 
     def ref(self, name: str) -> str:
-        """The ref for a bare name."""
+        """Returns the ref for a name as it is written inside a link."""
         if self._takes_names_as_written and name[:1].isalnum():
             return name.strip()
         name = drop_sigil(name, always=self._literal)
@@ -169,7 +173,7 @@ class LinkFinder:
                 yield found
 
     def _reference_links(self, text: str, masked: str) -> Iterator[Found]:
-        """`[text][label]`, `[label][]` and `[label]`, where a line says `[label]: destination`."""
+        """Finds `[text][label]`, `[label][]` and `[label]`, given a line `[label]: target`."""
         destinations: dict[str, str] = {}
         for line in _DEFINITION.finditer(masked):
             destinations.setdefault(
@@ -189,6 +193,7 @@ class LinkFinder:
         return Found(start, end, ref or SELF, written, anchor, kind)
 
     def _nested_links(self, text: str, masked: str) -> Iterator[Found]:
+        """Finds Logseq's page links, which may lie inside each other."""
         opened: list[int] = []
         for bracket in _BRACKETS.finditer(masked):
             if bracket[0] == "[[":

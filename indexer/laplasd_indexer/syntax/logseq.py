@@ -1,4 +1,4 @@
-"""Logseq's Markdown pages: an outline of blocks, each with its own properties."""
+"""Reads Logseq's Markdown pages, which are outlines of blocks with properties of their own."""
 
 import re
 from dataclasses import dataclass, field
@@ -41,6 +41,8 @@ class _Property(NamedTuple):
 
 @dataclass
 class _Block:
+    """One bullet of the outline, with the lines that continue it."""
+
     depth: int
     line: int
     start: int  # past the bullet
@@ -54,6 +56,7 @@ class _Block:
 
 
 def read_logseq(draft: Draft) -> None:
+    """Adds a page's links, fields, edges and blocks to the draft."""
     titled = [
         each.value for each in read_header(draft, masking.LOGSEQ) if each.key.lower() == "title"
     ]
@@ -90,7 +93,7 @@ def read_logseq(draft: Draft) -> None:
 
 
 def name_page(draft: Draft, written_titles: list[str]) -> None:
-    """Take the page's title, and place it under its namespaces."""
+    """Labels the page by its last title, and makes a page `a/b` part of the page `a`."""
     if written_titles:
         draft.label = titles.page_name(written_titles[-1].strip()[:MAX_NAME], draft.settings)
     child = SELF
@@ -100,6 +103,7 @@ def name_page(draft: Draft, written_titles: list[str]) -> None:
 
 
 def _outline(draft: Draft) -> list[_Block]:
+    """Splits the page into blocks, and adds its headings to the draft."""
     blocks = [_Block(depth=-1, line=1, start=1)]  # whatever stands before the first bullet
     is_enclosed = False  # in a quote, a note or a tip, where `key:: value` is only text
     for line in range(1, draft.line_count + 1):
@@ -121,7 +125,10 @@ def _outline(draft: Draft) -> list[_Block]:
 
 
 def _page_block(draft: Draft, blocks: list[_Block]) -> _Block | None:
-    """Page properties stand before the first bullet, under a title, or alone in the first block."""
+    """The block that holds the page's own properties, if any.
+
+    They stand before the first bullet, under a title, or alone in the first block.
+    """
     if blocks[0].properties:
         return blocks[0]
     if blocks[0].prose_lines or len(blocks) == 1:
@@ -137,6 +144,7 @@ def _holds_no_links(draft: Draft, each: _Property) -> bool:
 
 
 def _hide_unlinked_values(draft: Draft, blocks: list[_Block]) -> None:
+    """Masks the values in which Logseq sees no links, such as those in quotation marks."""
     pieces: list[str] = []
     position = 0
     for each in (each for block in blocks for each in block.properties):
@@ -147,6 +155,7 @@ def _hide_unlinked_values(draft: Draft, blocks: list[_Block]) -> None:
 
 
 def _mark_templates(blocks: list[_Block]) -> set[int]:
+    """Marks each `template::` block and its children, and returns their lines."""
     lines: set[int] = set()
     template_depth = None
     for block in blocks:
@@ -159,6 +168,7 @@ def _mark_templates(blocks: list[_Block]) -> set[int]:
 
 
 def _read_properties(draft: Draft, block: _Block, *, is_page: bool) -> None:
+    """Gives a block's properties to the page, to the link that it names, or to the block itself."""
     first_line_link = lone_link(draft, block.start, draft.span(block.line)[1])
     is_entity = False
     owner: str | None = None
@@ -183,10 +193,12 @@ def _read_properties(draft: Draft, block: _Block, *, is_page: bool) -> None:
 
 
 def _is_housekeeping(each: _Property) -> bool:
+    """Whether Logseq keeps this property for itself, as it does `collapsed`."""
     return bool(_HOUSEKEEPING.fullmatch(each.key)) and not each.value.startswith(STABLE_ID_PREFIX)
 
 
 def _makes_entity(draft: Draft, each: _Property) -> bool:
+    """Whether a property makes its block an entity: a type such as decision, or a causal key."""
     if each.key == "type":
         names = comparable(listed(each.value))
         return any(knowing_type(name.lstrip("#"), draft.settings) for name in names)
@@ -194,6 +206,7 @@ def _makes_entity(draft: Draft, each: _Property) -> bool:
 
 
 def _add_block(draft: Draft, block: _Block, *, is_entity: bool) -> str:
+    """Records a block that has an id or is an entity, and returns its ref."""
     uuid = (block.get("id") or "").lower()
     uuid = uuid if re.fullmatch(UUID, uuid) else ""
     ref = label = SELF
@@ -209,6 +222,7 @@ def _add_block(draft: Draft, block: _Block, *, is_entity: bool) -> str:
 
 
 def _first_line(draft: Draft, block: _Block) -> str:
+    """A block's name: its first line, without heading marks, task state or fields."""
     start, end = draft.span(block.prose_lines[0] if block.prose_lines else block.line)
     start = max(start, block.start)
     if marks := _MARKS.match(draft.masked, start, end):
@@ -224,7 +238,7 @@ def _is_list(draft: Draft, each: _Property) -> bool:
 
 
 def _value_links(draft: Draft, each: _Property) -> list[Found]:
-    """In a list property, bare words between commas are pages too."""
+    """The links in a property's value. In a list such as `tags`, plain words are links too."""
     links = draft.links_in(each.start, each.end)
     if _is_list(draft, each):
         for part in COMMA_SEPARATED.finditer(each.value):

@@ -1,4 +1,4 @@
-"""Obsidian's Markdown, `.lmd` files, and the files under `laplas/`."""
+"""Reads Obsidian's Markdown, `.lmd` files, and the files under `laplas/`."""
 
 import re
 
@@ -17,6 +17,7 @@ _BLOCK_ID = re.compile(r"\^(?<=[\s\]]\^)([A-Za-z0-9-]++)[ \t]*(?=\n)")
 
 
 def read_markdown(draft: Draft) -> None:
+    """Adds a file's properties, links, headings, tags and statements to the draft."""
     if draft.path.startswith("laplas/"):
         read_header(draft, masking.STREAM)
     else:
@@ -33,6 +34,7 @@ def read_markdown(draft: Draft) -> None:
 
 
 def _read_headings(draft: Draft) -> None:
+    """Reads headings that begin with `#`, and those underlined with `=` or `-`."""
     line = position = 0
     for heading in _HEADING.finditer(draft.masked):
         line += draft.text.count("\n", position, heading.start() + 1)
@@ -50,6 +52,7 @@ def _read_headings(draft: Draft) -> None:
 
 
 def _read_block_ids(draft: Draft) -> None:
+    """Reads the `^block-id` marks that links can point at."""
     for block_id in _BLOCK_ID.finditer(draft.masked) if "^" in draft.masked else ():
         line = draft.line_at(block_id.start())
         if draft.line_starts[line] == block_id.start():  # it names the block above

@@ -1,7 +1,7 @@
-"""Blank out code, math and comments, keeping every offset and line break.
+"""Blanks out code, math and comments, so that no notation is read in them.
 
-Text here begins and ends with a newline, so patterns can lead with a literal `\\n`, which the
-regex engine finds far faster than `^`.
+Every offset and line break is kept. Text here begins and ends with a newline, so that patterns can
+lead with a literal `\\n`, which the regex engine finds far faster than `^`.
 """
 
 import re
@@ -40,7 +40,7 @@ _MAX_SPAN_TICKS = 8
 
 
 def mask(text: str, openers: re.Pattern[str], start: int = 0) -> str:
-    """Blank what `openers` open, and everything before `start`."""
+    """Blanks everything before `start`, and each span that a match of `openers` begins."""
     pieces = [_blank(text[:start], COMMENT)]
     kept_from = position = start
     unclosed_until: dict[str, int] = {}  # so that no stretch is searched twice for one closer
@@ -79,6 +79,7 @@ def _blank(text: str, filler: str) -> str:
 
 
 def _end_of(opener: re.Match[str], text: str) -> int | None:
+    """Where the span that an opener begins ends. None if it is never closed."""
     mark, (begin, after) = opener[0], opener.span()
     if mark.startswith(("```", "~~~")) and (end := _fence_end(text, begin, mark)):
         return end
@@ -131,6 +132,7 @@ def _opens_line(text: str, begin: int) -> bool:
 
 
 def _fence_end(text: str, begin: int, mark: str) -> int | None:
+    """Where a fenced block of code ends. None if the mark opens no fence."""
     if not _opens_line(text, begin):
         return None
     line_start = text.rfind("\n", 0, begin) + 1
@@ -144,7 +146,7 @@ def _fence_end(text: str, begin: int, mark: str) -> int | None:
 
 @lru_cache(maxsize=256)
 def _fence_closer(mark: str, indent: int, quoted: bool) -> re.Pattern[str]:
-    """A fence ends at its closing line, or where the quote or list item around it does."""
+    """Matches a fence's closing line, or the end of the quote or list item around it."""
     closing = rf"{mark[0]}{{{len(mark)},}}[ \t]*(?=\n)"
     if quoted:
         return re.compile(rf"\n[ \t>]*{closing}|(?=\n(?![ \t]*>))")
@@ -155,7 +157,7 @@ def _fence_closer(mark: str, indent: int, quoted: bool) -> re.Pattern[str]:
 
 
 def _indented_code_end(text: str, begin: int, after: int) -> int | None:
-    """Indented lines after a blank one are code, unless they carry on a list."""
+    """Where an indented block of code ends. None if its lines continue a list instead."""
     previous_end = begin
     while previous_end and text[previous_end - 1] in " \t\n":
         previous_end -= 1

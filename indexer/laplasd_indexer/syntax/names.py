@@ -1,4 +1,4 @@
-"""How names and values compare, and how they are escaped."""
+"""Normalises names and values for comparison, and escapes text that is written into notation."""
 
 import re
 import unicodedata
@@ -12,12 +12,17 @@ COMMA_SEPARATED = re.compile(r"(?:\[\[[^\[\]\n]*+\]\]|[^,，])+")
 
 
 def normalize_name(name: str) -> str:
+    """The form in which names are compared: trimmed, in NFC and without case."""
     if name.isascii():
         return name.strip().lower()
     return unicodedata.normalize("NFC", name.strip().casefold()).replace("\xa0", " ")
 
 
 def drop_sigil(name: str, *, always: bool) -> str:
+    """Removes LMD's leading mark, as in `[[! Use SQLite]]`.
+
+    Without `always`, a space must follow it.
+    """
     name = name.strip()
     if len(name) > 1 and name[0] in _SIGILS and (always or name[1].isspace()):
         return name[1:].lstrip()
@@ -38,20 +43,20 @@ def members(value: Any) -> list[str]:
 
 
 def unlink(text: str) -> str:
-    """Text with each link reduced to its target."""
+    """Replaces each wikilink in a text by its target's name."""
     if "[[" not in text:
         return text
     return WIKILINK.sub(lambda link: link[1].partition("|")[0].rstrip("\\"), text)
 
 
 def comparable(value: Any) -> list[str]:
-    """Values compare without brackets, link labels or case, and match on any member."""
+    """A value's members as they are compared: without brackets, link labels or case."""
     texts = [part for text in members(value) for part in _split_links(text)]
     return [normalize_name(unlink(text)) for text in texts]
 
 
 def _split_links(text: str) -> list[str]:
-    """`[[A]], [[B]]` on one line is a list."""
+    """Splits a text that is only links, such as `[[A]], [[B]]`. Any other text stays whole."""
     if text.count("[[") > 1 and not WIKILINK.sub("", text).strip(", "):
         return [link[0] for link in WIKILINK.finditer(text)]
     return [text]
@@ -65,7 +70,7 @@ def listed(value: Any) -> list[str]:
 
 
 def escape(text: str) -> str:
-    """Text that stays on its line and cannot be read as notation."""
+    """Escapes a text so that it stays on its line and cannot be read as notation."""
     return _NOTATION.sub(lambda found: f"&#{ord(found[0])};", text)
 
 

@@ -1,4 +1,4 @@
-"""Logseq's Org pages: page properties, headlines, links and text. They hold no LMD."""
+"""Reads Logseq's Org pages: their page properties, headlines and links. They hold no LMD."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The parser's front door."""
+"""Parses one file with the reader for its format."""
 
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
@@ -16,12 +16,13 @@ from laplasd_indexer.syntax.wordings import wordings
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 with any line ending. Raises UnicodeDecodeError."""
+    """Decodes UTF-8 and makes every line end with `\\n`. Raises UnicodeDecodeError."""
     text = data.decode("utf-8-sig")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Document]]:
+    """Returns a file's facts for the graph, and its documents for the text index."""
     if paths.is_canvas(path):
         return read_canvas(path, text, settings)
     draft = Draft(path, text.replace("\0", "\ufffd"), settings)  # NUL marks our own refs
@@ -38,7 +39,7 @@ def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Documen
         message = (
             "Another tool's merge left conflict markers here. Keep what you want, and delete them."
         )
-        draft.complain(draft.line_at(marker + 1), "conflict-markers", message)
+        draft.report(draft.line_at(marker + 1), "conflict-markers", message)
     return draft.finish(), documents(draft)
 
 

@@ -1,4 +1,4 @@
-"""What a file's path says about it."""
+"""Tells from a file's path what kind of file it is, and whether it is indexed."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,8 @@ NOTE_FORMATS: dict[str, Flavor | None] = {
     "lmd": None,
     "org": "logseq",
 }
+# The endings that a link to a note may leave out. An `.lmd` file is no entity, so it has no links.
+LINK_ENDINGS = tuple(f".{name}" for name in NOTE_FORMATS if name != "lmd")
 
 # Folders that the apps and their neighbours fill by themselves.
 _SCRATCH_FOLDERS = ("logseq/bak/", "logseq/version-files/")
@@ -34,6 +36,8 @@ _CONFLICT_MARK = re.compile(
 
 
 class Rank(IntEnum):
+    """How much a file's statements count. A higher rank wins over a lower one."""
+
     SEED = 0
     STREAM = 1
     NOTE = 2
@@ -70,11 +74,12 @@ def has_note_extension(path: str) -> bool:
 
 
 def is_note(path: str, settings: Settings) -> bool:
+    """Whether the file is in a format that this vault's app opens as a note."""
     return NOTE_FORMATS.get(extension(path), "") in (None, settings.flavor)
 
 
 def holds_statements(path: str) -> bool:
-    """Such a file speaks of entities without being one."""
+    """Whether the file only states facts about entities, and is no entity itself."""
     return path.startswith("laplas/") or path[-4:].lower() == ".lmd"
 
 
@@ -91,12 +96,12 @@ def is_parsed(path: str, settings: Settings) -> bool:
 
 
 def is_entity(path: str) -> bool:
-    """Of a file that is parsed."""
+    """Whether a file that is parsed is also an entity in the graph."""
     return not holds_statements(path) and not is_canvas(path)
 
 
 def is_listed(path: str, listed: tuple[str, ...]) -> bool:
-    """Whether it is one of these files or folders, or lies in one, in any letter case."""
+    """Whether a path is one of the listed files or folders, or lies in one, in any letter case."""
     return bool(listed) and f"{normalize_name(path)}/".startswith(_prefixes(listed))
 
 
@@ -113,18 +118,18 @@ def looks_like_attachment(name: str) -> bool:
 
 
 def is_scratch(path: str) -> bool:
-    """Neither searched nor backed up."""
+    """Whether a tool fills this folder by itself, so that it is neither searched nor backed up."""
     folders = f"/{path}/"
     return folders[1:].startswith(_SCRATCH_FOLDERS) or "/node_modules/" in folders
 
 
 def is_invisible(path: str) -> bool:
-    """Neither app shows it or links to it."""
+    """Whether neither app shows the file or links to it."""
     return path.startswith(".") or "/." in path or is_scratch(path)
 
 
 def is_hidden(path: str, settings: Settings) -> bool:
-    """The app's settings keep it out of search and the graph."""
+    """Whether the app's settings keep the file out of search and the graph."""
     return path.lower().startswith(settings.hidden_prefixes) or any(
         re.search(pattern, path, re.IGNORECASE) for pattern in settings.hidden_patterns
     )
@@ -135,7 +140,7 @@ def is_template(path: str, settings: Settings) -> bool:
 
 
 def original_of_copy(path: str) -> str | None:
-    """The file that a sync tool made this conflict copy of."""
+    """For a sync tool's conflict copy, the file that it is a copy of. Otherwise None."""
     if "onflict" not in path:
         return None
     folder, slash, name = path.rpartition("/")

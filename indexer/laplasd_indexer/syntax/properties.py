@@ -1,4 +1,4 @@
-"""Front matter as fields of the note."""
+"""Adds a note's front matter to its draft, as fields, links and tags."""
 
 import re
 
@@ -11,7 +11,7 @@ from laplasd_indexer.syntax.vocabulary import field_identity
 
 
 def read_header(draft: Draft, openers: re.Pattern[str]) -> list[Property]:
-    """Read the front matter, and mask it along with the body's code."""
+    """Adds the front matter's properties, and masks them along with the body's code."""
     matter = read_front_matter(draft.text)
     draft.masked = mask(draft.text, openers, matter.end)
     if matter.start:  # a title stands above it

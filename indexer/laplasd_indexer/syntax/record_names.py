@@ -8,12 +8,13 @@ import re
 from urllib.parse import unquote
 
 from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer.syntax.paths import NOTE_FORMATS
 
 _PREFIX = "((record "
 _NUMBER = r"0*(?P<number>\d{1,5})(?!\d|[-/.]\d\d?[-/.]\d)"  # a date is no number
 SERIES_NUMBER = re.compile(rf"(?<![A-Za-z0-9])(?P<series>[A-Za-z]{{2,6}})[-_\s#]{{0,3}}{_NUMBER}")
 _LEADING_NUMBER = re.compile(rf"{_NUMBER}(?=[-_.:) ]|$)")
-_ENDING = re.compile(r"\.(?:md|markdown|html?|rst|org)$", re.IGNORECASE)
+_ENDING = re.compile(rf"\.(?:html?|rst|{'|'.join(NOTE_FORMATS)})$", re.IGNORECASE)
 _SEPARATORS = " -_.:)–—"
 
 

@@ -1,7 +1,7 @@
-"""Recognise a decision record by its conventions, and read its title, status, date and number.
+"""Recognises a decision record by its conventions, and reads its title, status, date and number.
 
-Nygard's format, MADR, Y-statements, PEP and RFC headers, tables and outlines all come down to
-labels: a heading, a bold word, a table cell or a key that names a part such as the status.
+Nygard's format, MADR, PEP and RFC headers, tables and outlines all come down to labels: a heading,
+a bold word, a table cell or a key that names a part of the record, such as its status.
 """
 
 import re
@@ -160,6 +160,7 @@ def _has_shape(
 
 
 def _is_task(status: _Status) -> bool:
+    """Whether a status is one that a numbered task or ticket would have too."""
     return status.written.lower() in (*SETTLED, "active", "in progress", "pending", "completed")
 
 
@@ -219,7 +220,7 @@ def _statuses(
 
 
 def _written(draft: Draft, start: int, end: int) -> str:
-    """Code counts here, since a status is often set in backticks. Comments do not."""
+    """The text between two offsets, without comments. Code stays, as it may be the status."""
     if not draft.masked[start:end].strip() and start >= draft.body_start:
         return ""
     return _COMMENT.sub("", draft.text[start : min(end, start + MAX_STATUS)]).strip()

@@ -26,6 +26,8 @@ _FOOTNOTE = re.compile(r"\[\^([^\[\]\s]{1,40})\](:?)")
 
 
 class Reference(NamedTuple):
+    """Something in a text that may name another note."""
+
     start: int
     end: int
     refs: tuple[str, ...]  # the first that denotes a note counts

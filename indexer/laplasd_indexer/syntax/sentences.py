@@ -1,4 +1,4 @@
-"""From a line of Markdown to a sentence that reads well out of its note."""
+"""Cuts one sentence out of a line of Markdown, and strips its markup for display."""
 
 import re
 from collections.abc import Callable
@@ -40,13 +40,15 @@ _SENTENCE_END = re.compile(r"(?<=\w\w[.!?]|.[\x04)”\"][.!?]|.[.!?][”\")]) (?
 
 
 class Sentence(NamedTuple):
+    """Plain text, with the places of the links that were asked for."""
+
     text: str
     highlights: list[tuple[int, int]]  # the wanted links
     is_prose: bool  # it has words besides links, keys and roles
 
 
 def sentence_in(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool]) -> Sentence:
-    """The one with the first link whose ref is wanted, else the first."""
+    """The sentence of a line that holds the first wanted link, or else its first sentence."""
     marked = _with_labels(_MARKERS.sub("", line[:MAX_LINE]), finder, is_wanted)
     text = _part_with_link(marked[len(_prefix(marked)) :])
     own_words = re.sub(r"(?:→|--?>)\s*+\([\w -]++\)|\band\b", "", _LABEL.sub("", text))
@@ -59,7 +61,7 @@ def sentence_in(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool])
 
 
 def opening_lines(text: str, openers: re.Pattern[str]) -> list[int]:
-    """The lines near a note's start that may be prose, counted from 1."""
+    """The numbers of the lines near a note's start that may be prose."""
     start = read_front_matter(text := f"\n{text}\n").end
     masked = masking.mask(text[: start + MAX_OPENING] + "\n", openers, start)
     return [
@@ -75,6 +77,7 @@ def _prefix(line: str) -> str:
 
 
 def _with_labels(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool]) -> str:
+    """Replaces each link by its label, between marks that say whether it is wanted."""
     pieces, position = [], 0
     for link in finder.find(line, line):
         if link.start >= position:  # Logseq's links nest
@@ -95,13 +98,14 @@ def _label(line: str, link: Found) -> str:
 
 
 def _part_with_link(text: str) -> str:
-    """Of a line with `>>fields`, what stands before them and the value that holds the link."""
+    """Drops a line's `>>fields`, except for a value that holds the wanted link."""
     before, *fields = FIELD.split(text)
     values = [value for value in fields[1::2] if _WANTED in value and _WANTED not in before]
     return " ".join([before, *values[:1]])
 
 
 def _cut(text: str) -> str:
+    """Keeps the sentence with the wanted link, shortened around that link if it is long."""
     # A full stop inside a link's label ends no sentence.
     outside = _LABEL.sub(lambda label: "_" * (len(label[0]) - 1) + _END, text)
     at = max(text.find(_WANTED), 0)
@@ -116,6 +120,7 @@ def _cut(text: str) -> str:
 
 
 def _without_markers(marked: str) -> tuple[str, list[tuple[int, int]]]:
+    """Removes the marks, and returns the text with the offsets of the wanted links."""
     text, highlights = "", []
     for part in re.split(f"({_WANTED}[^{_END}]*)", marked):
         start, text = len(text), text + unescape(_MARKERS.sub("", part))

@@ -1,4 +1,4 @@
-"""Facts written back as LMD, one a line."""
+"""Writes a file's facts back as lines of LMD, from which commit messages are made."""
 
 from laplasd_indexer.syntax.facts import SELF, Facts
 from laplasd_indexer.syntax.names import WIKILINK, escape, members
@@ -9,6 +9,7 @@ MAX_VALUE = 200
 
 
 def spell(facts: Facts) -> set[str]:
+    """Returns one line for each field, edge, retraction and think."""
     labels = {block.ref: block.label for block in facts.blocks} | {SELF: facts.label}
 
     def link(ref: str) -> str:
@@ -41,6 +42,6 @@ def spell(facts: Facts) -> set[str]:
 
 
 def _value(text: str) -> str:
-    """Links stay links; all else stays text."""
+    """Shortens and escapes a value, keeping its links as links."""
     pieces = WIKILINK.split(text if len(text) <= MAX_VALUE else text[:MAX_VALUE] + "…")
     return "".join(f"[[{escape(p)}]]" if odd % 2 else escape(p) for odd, p in enumerate(pieces))

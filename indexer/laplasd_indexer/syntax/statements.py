@@ -1,4 +1,7 @@
-"""One line's LMD: `>>fields`, Dataview's inline fields, arrows, and who they are about."""
+"""Reads the statements on one line: `>>fields`, Dataview's inline fields, and arrows.
+
+A statement is about the *subject*: the link before it, or the one that an earlier line named.
+"""
 
 import re
 from bisect import bisect_right
@@ -35,7 +38,9 @@ _STRAY_ARROW = re.compile(r"(?:→|->)\s*+\(([^\W\d_][\w -]*+)\)")
 _SPACED_KEY = re.compile(r"(?<!\S)>>([^\W\d_]++ [^\W\d_]++):")
 
 
-class _Written(NamedTuple):
+class _InlineField(NamedTuple):
+    """A field on a line, with the offsets of the whole and of its value."""
+
     start: int
     end: int
     key: str
@@ -45,11 +50,12 @@ class _Written(NamedTuple):
 
 
 def may_hold_statements(masked: str) -> bool:
+    """A quick test, which spares most notes the reading of each line."""
     return any(first in masked and mark.search(masked) for first, mark in _MARKS.items())
 
 
 def lone_link(draft: Draft, start: int, end: int) -> Found | None:
-    """The link that is all that stands between two offsets."""
+    """Returns the link between two offsets, if nothing else stands there."""
     links = draft.links_in(start, end)
     if not links or not _can_be_subject(draft, link := links[0]):
         return None
@@ -58,7 +64,7 @@ def lone_link(draft: Draft, start: int, end: int) -> Found | None:
 
 
 def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
-    """Add what a line states. Takes the current subject and returns the next line's."""
+    """Adds what a line states. It takes the current subject, and returns the next line's."""
     start, end = draft.span(line)
     prefix = _prefix(draft, start, end)
     quote = None
@@ -120,7 +126,7 @@ def _can_be_subject(draft: Draft, link: Found) -> bool:
     return link.kind == "link" and not (draft.is_entity and paths.looks_like_attachment(link.ref))
 
 
-def _lmd_fields(draft: Draft, start: int, end: int) -> Iterator[_Written]:
+def _lmd_fields(draft: Draft, start: int, end: int) -> Iterator[_InlineField]:
     keys = list(FIELD.finditer(draft.masked, start, end))
     if draft.is_literal:
         del keys[1:]
@@ -132,19 +138,22 @@ def _lmd_fields(draft: Draft, start: int, end: int) -> Iterator[_Written]:
                 if each[1]
             )
             stop = next(borders, stop)
-        yield _Written(key.start(), stop, key[1], key.end(), stop)
+        yield _InlineField(key.start(), stop, key[1], key.end(), stop)
 
 
-def _dataview_fields(draft: Draft, start: int, end: int) -> list[_Written]:
+def _dataview_fields(draft: Draft, start: int, end: int) -> list[_InlineField]:
+    """Finds a `key:: value` that fills the line, or else each one in brackets."""
     if draft.masked.find("::", start, end) < 0:
         return []
     links = draft.links_in(start, end)
     for key_start in (start, *(link.end for link in links[:1] if link.start == start)):
         if key := _LINE_FIELD.match(draft.masked, key_start, end):
             name = _dataview_key(key[1] or key[2])
-            return [_Written(key_start, end, name, key.end(), end, is_of_note=key_start == start)]
+            return [
+                _InlineField(key_start, end, name, key.end(), end, is_of_note=key_start == start)
+            ]
     return [
-        _Written(
+        _InlineField(
             *field.span(),
             _dataview_key(field[1] or field[3]),
             *field.span(2 if field[1] else 4),
@@ -158,7 +167,7 @@ def _dataview_key(written: str) -> str:
     return "-".join(written.split())
 
 
-def _outside(links: list[Found], fields: list[_Written]) -> list[Found]:
+def _outside(links: list[Found], fields: list[_InlineField]) -> list[Found]:
     """The links that stand in no field and in no other link."""
     kept: list[Found] = []
     for link in links:
@@ -170,7 +179,10 @@ def _outside(links: list[Found], fields: list[_Written]) -> list[Found]:
 
 
 def _read_arrows(draft: Draft, line: int, start: int, links: list[Found], subject: str) -> int:
-    """An arrow leaves the link before it, or at the start of a line, the current subject."""
+    """Adds the edge of each arrow, and returns how many named a role.
+
+    An arrow leaves the link before it or, at the start of a line, the current subject.
+    """
     count = 0
     last: tuple[str, str] | None = None  # the source and role that `, [[C]]` carries on
     for link in links:
@@ -188,14 +200,15 @@ def _read_arrows(draft: Draft, line: int, start: int, links: list[Found], subjec
 
 
 def _report_near_misses(draft: Draft, line: int, start: int, end: int, arrows_read: int) -> None:
+    """Reports an arrow or a key that looks causal but makes no edge."""
     if not draft.is_entity and not draft.is_literal:
         return  # in a stream, that is a value's text
     arrows = _STRAY_ARROW.findall(draft.masked, start, end)
     if len(arrows) > arrows_read and any(is_causal(role, draft.settings) for role in arrows):
         message = "This arrow makes no edge. Write [[A]] ->(role) [[B]] on a line of its own."
-        draft.complain(line, "unread-edge", message)
+        draft.report(line, "unread-edge", message)
     for key in _SPACED_KEY.findall(draft.masked, start, end):
         if is_causal(key, draft.settings):
-            draft.complain(
+            draft.report(
                 line, "unread-edge", f"A key holds no space. Write >>{key.replace(' ', '-')}:"
             )

@@ -1,4 +1,4 @@
-"""Thinks: dated thoughts between `@@type attributes` and `@@`."""
+"""Reads thinks, which are dated thoughts written between `@@type attributes` and `@@`."""
 
 import re
 
@@ -17,7 +17,7 @@ _PREDECESSOR = re.compile(r"then>\s*(\S+)")
 
 
 def read_thinks(draft: Draft, skipped: set[int]) -> set[int]:
-    """Add the thinks that do not start on a skipped line. Returns the lines that they cover."""
+    """Adds the thinks that start on no skipped line, and returns the lines that they cover."""
     covered: set[int] = set()
     if "@@" not in draft.masked:
         return covered
@@ -27,9 +27,7 @@ def read_thinks(draft: Draft, skipped: set[int]) -> set[int]:
         if not opening[1] or line in skipped:
             continue
         if following is None or following[1]:
-            draft.complain(
-                line, "unclosed-think", "This think never ends. Add a line `@@` after it."
-            )
+            draft.report(line, "unclosed-think", "This think never ends. Add a line `@@` after it.")
             continue
         covered.update(range(line, draft.line_at(following.end()) + 1))
         _add_think(draft, opening, following.start(), line)

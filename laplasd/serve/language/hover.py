@@ -1,4 +1,4 @@
-"""A sidebar's panel as Markdown, in which the notes' own text stays text."""
+"""Renders a panel as the Markdown of a hover. Text from notes is escaped, so that it stays text."""
 
 import re
 from collections.abc import Iterator

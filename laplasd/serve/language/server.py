@@ -1,4 +1,4 @@
-"""LSP on standard input and output. It only translates: the operations do the work."""
+"""Serves the Language Server Protocol on standard input and output, by calling the operations."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -31,6 +31,8 @@ _KINDS = {
 
 
 class Bridge:
+    """Translates an editor's requests into operations, and their answers back."""
+
     def __init__(self, ask: "Ask", vault: str | None) -> None:
         self._ask, self._vault = ask, vault
         self._server = server = LanguageServer("laplasd", __version__)
@@ -69,7 +71,10 @@ class Bridge:
             return await asyncio.to_thread(self._ask, root, name, given | {"fresh": True})
 
     async def _about(self, uri: str, name: str, **given: object) -> Json:
-        """Empty for a file outside the vault."""
+        """Calls an operation on a file, with all unsaved texts.
+
+        A file outside the vault gives {}.
+        """
         root = self._root(uri)
         if not (path := _inside(root, uri)):
             return {}
@@ -78,6 +83,7 @@ class Bridge:
         return await self._call(root, name, {"path": path, "unsaved": unsaved, **given})
 
     async def _at(self, params: Any, name: str, **given: object) -> Json:
+        """Calls an operation on a position, whose column it converts to code points."""
         uri, position = params.text_document.uri, params.position
         text = self._line(uri, position.line)
         codec = self._server.workspace.position_codec
@@ -101,7 +107,9 @@ class Bridge:
         return lsp.Location(uris.from_fs_path(f"{root}/{at['path']}") or "", where)
 
     async def _check(self, _: object) -> None:
-        """Of every open file, since one can mend a link in another."""
+        """Publishes the problems of every open file, since an edit to one can mend a link in
+        another.
+        """
         edit = self._edits = self._edits + 1
         await asyncio.sleep(QUIET)
         try:
@@ -203,6 +211,8 @@ class Bridge:
 
 
 def _as_feature(handler: Callable[[Any], Awaitable[object]]) -> Callable[[Any], Awaitable[object]]:
+    """Wraps a handler so that our errors reach the editor as failed requests."""
+
     async def feature(params: Any) -> object:
         try:
             return await handler(params)

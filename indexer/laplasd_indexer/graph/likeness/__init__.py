@@ -1,1 +1,1 @@
-"""Whether two names are likely to mean one thing, across spellings and scripts."""
+"""Decides whether two names are likely to mean one thing, across spellings and scripts."""

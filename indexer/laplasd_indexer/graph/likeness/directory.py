@@ -1,4 +1,4 @@
-"""Every name in a graph, filed so that those like a given one are found without trying all."""
+"""Indexes every name in a graph, so that similar ones are found without comparing them all."""
 
 import threading
 from collections import defaultdict
@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.likeness.names import Name, alike, marks, numbers, read_name
+from laplasd_indexer.graph.likeness.names import Name, alike, match_keys, numbers, read_name
 from laplasd_indexer.graph.likeness.sounds import romanised, sound
 from laplasd_indexer.graph.lookup import entities_named
 from laplasd_indexer.graph.resolver import declared_by
@@ -20,12 +20,12 @@ from laplasd_indexer.syntax.names import normalize_name
 MAX_SIMILAR = 10
 
 
-class _Shelf:
-    """The names that hold one series of numbers. They are read when first asked for."""
+class _NameIndex:
+    """Names that hold the same numbers, by sound and by match key. It is filled on first use."""
 
     def __init__(self) -> None:
         self._unread: set[str] = set()
-        self._by_mark: dict[str, set[str]] = {}
+        self._by_key: dict[str, set[str]] = {}
         self._by_sound: dict[str, set[str]] = {}
         self._sounds: dict[tuple[str, int], list[str]] = {}  # by first letter and length
 
@@ -36,15 +36,15 @@ class _Shelf:
         while self._unread:
             self._read(self._unread.pop())
         sounds = wanted.sounds()
-        sought = marks(wanted, sounds, sought=True)
-        marked = {name for mark in sought for name in self._by_mark.get(mark, ())}
-        near = {name for each in sounds for name in self._near(each)} - marked
-        return marked | {name for name in near if alike(wanted, read_name(name))}
+        sought = match_keys(wanted, sounds, sought=True)
+        keyed = {name for key in sought for name in self._by_key.get(key, ())}
+        near = {name for each in sounds for name in self._near(each)} - keyed
+        return keyed | {name for name in near if alike(wanted, read_name(name))}
 
     def _read(self, name: str) -> None:
-        its_sound, its_marks = _keys(name)
-        for mark in its_marks:
-            self._by_mark.setdefault(mark, set()).add(name)
+        its_sound, its_keys = _keys(name)
+        for key in its_keys:
+            self._by_key.setdefault(key, set()).add(name)
         if its_sound not in self._by_sound:
             self._sounds.setdefault((its_sound[:1], len(its_sound)), []).append(its_sound)
         self._by_sound.setdefault(its_sound, set()).add(name)
@@ -60,18 +60,18 @@ class _Shelf:
 
 
 class _Directory:
-    """It only grows: a name that has gone leads to no entity, and so to no answer."""
+    """Every name that a graph has had. One that has gone leads to no entity, so none is removed."""
 
     def __init__(self) -> None:
-        self.shelves: defaultdict[tuple[int, ...], _Shelf] = defaultdict(_Shelf)
+        self.by_numbers: defaultdict[tuple[int, ...], _NameIndex] = defaultdict(_NameIndex)
         self._names: set[str] = set()
         self._version = 0
 
-    def follow(self, graph: Graph) -> None:
+    def catch_up(self, graph: Graph) -> None:
         for path in graph.changed_since(self._version):
             for name in _names_in(path, graph.files.get(path)) - self._names:
                 self._names.add(name)
-                self.shelves[numbers(name)].add(name)
+                self.by_numbers[numbers(name)].add(name)
         self._version = graph.version
 
 
@@ -89,14 +89,14 @@ _updating = threading.Lock()  # readers share a graph, and any may add to its di
 
 
 def similar_entities(graph: Graph, name: str) -> list[str]:
-    """Those with a label or alias like this name, the closest first."""
+    """The entities with a label or an alias like this name, the closest first."""
     wanted, series = read_name(name), numbers(name)
     with _updating:
         directory = _directories.setdefault(graph, _Directory())
-        directory.follow(graph)
-        if series not in directory.shelves or not (wanted.words or series):
+        directory.catch_up(graph)
+        if series not in directory.by_numbers or not (wanted.words or series):
             return []
-        alike_names = directory.shelves[series].like(wanted)
+        alike_names = directory.by_numbers[series].like(wanted)
     latin = romanised(name)
     names = sorted(
         alike_names, key=lambda each: (-fuzz.token_sort_ratio(latin, romanised(each)), each)
@@ -108,4 +108,4 @@ def similar_entities(graph: Graph, name: str) -> list[str]:
 def _keys(name: str) -> tuple[str, list[str]]:
     read = read_name(name)
     its_sound = sound("".join(read.latin))
-    return its_sound, list(marks(read, [its_sound], sought=False))
+    return its_sound, list(match_keys(read, [its_sound], sought=False))

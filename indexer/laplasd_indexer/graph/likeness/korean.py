@@ -1,4 +1,4 @@
-"""Korean names, whose customary spellings follow no one system."""
+"""Matches Korean names with their Latin spellings, which follow no single system."""
 
 import re
 
@@ -36,7 +36,7 @@ _DOUBLED = re.compile(r"(.)\1")
 
 
 def loose(words: tuple[str, ...]) -> str:
-    """Equal for 철수, `Cheolsu` and `Chul-soo`."""
+    """A key that is equal for 철수, `Cheolsu` and `Chul-soo`."""
     syllables = words if words[0].isascii() else map(romanised, "".join(words))
     return _DOUBLED.sub(r"\1", "".join(map(_loosened, syllables)))
 

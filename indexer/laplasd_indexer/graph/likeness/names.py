@@ -1,4 +1,4 @@
-"""The rules by which two names are alike."""
+"""The rules that decide whether two names are alike, by spelling or by sound."""
 
 import re
 import unicodedata
@@ -23,13 +23,15 @@ _ENDINGS = frozenset("aoаяα")  # Daniel and Daniela are two people
 
 
 class Name(NamedTuple):
+    """A name, split into words and transliterated."""
+
     words: tuple[str, ...]  # in lower case, without numbers or punctuation
     script: str
     is_plain: bool  # written without accents
     latin: tuple[str, ...]
 
     def sounds(self) -> list[str]:
-        """As written, then with the family name moved."""
+        """The name's phonetic keys: as written, and with its words in each other order."""
         orders = _rotations(self.latin)
         if self.script == HAN and len(self.words) == 1 and len(name := self.words[0]) <= 3:
             orders.append((spoken(name[1:] + name[0], HAN),))
@@ -37,7 +39,7 @@ class Name(NamedTuple):
 
 
 def numbers(name: str) -> tuple[int, ...]:
-    """Names with other numbers are other things."""
+    """The numbers in a name. Names with different numbers are never alike."""
     return tuple(int(digits[:100]) for digits in _NUMBER.findall(name))
 
 
@@ -60,7 +62,7 @@ def read_name(name: str) -> Name:
 
 
 def alike(one: Name, other: Name) -> bool:
-    """By spelling or by sound. Their numbers are taken to be equal."""
+    """Whether two names are spelled or sound alike. The caller has compared their numbers."""
     if (one.script, other.script) == (HAN, LATIN):  # only the Latin one has spaces to turn at
         one, other = other, one
     for words, latin in zip(_rotations(one.words), _rotations(one.latin), strict=True):
@@ -73,12 +75,15 @@ def alike(one: Name, other: Name) -> bool:
     return False
 
 
-def marks(name: Name, its_sounds: list[str], *, sought: bool) -> Iterator[str]:
-    """For what no distance finds. Two names are alike if one has a mark that the other seeks."""
+def match_keys(name: Name, its_sounds: list[str], *, sought: bool) -> Iterator[str]:
+    """Keys for matches across scripts, which no edit distance finds.
+
+    Two names are alike if one is indexed under a key for which the other is `sought`.
+    """
     own, counterpart = ("latin", "native") if name.script == LATIN else ("native", "latin")
     side = counterpart if sought else own
     if name.script in (LATIN, *_WITHOUT_VOWELS):
-        yield from (f"{side} bones {skeleton(each)}" for each in its_sounds if each)
+        yield from (f"{side} skeleton {skeleton(each)}" for each in its_sounds if each)
     if name.script in (LATIN, HANGUL) and 0 < len(name.words) <= korean.MAX_WORDS:
         yield f"{side} korean {korean.loose(name.words)}"
         for family, given in korean.full_names(name.words):
@@ -108,12 +113,12 @@ def _spelled_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     differing = [pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]]
     allowed = 1 if len(whole[0]) < 12 else 2
     return len(differing) <= allowed and all(
-        _is_typo(*pair, has_company=len(one) > 1) for pair in differing
+        _is_typo(*pair, in_phrase=len(one) > 1) for pair in differing
     )
 
 
-def _is_typo(one: str, other: str, *, has_company: bool = False) -> bool:
-    """Short words that differ are mostly other words, and so are those that begin differently."""
+def _is_typo(one: str, other: str, *, in_phrase: bool = False) -> bool:
+    """Whether two words differ by a typo. Short words, and different beginnings, seldom do."""
     short, long = sorted((one, other), key=len)
     start = Prefix.similarity(short, long)
     end = min(Postfix.similarity(short, long), len(short) - start)
@@ -121,14 +126,14 @@ def _is_typo(one: str, other: str, *, has_company: bool = False) -> bool:
     if _ROMAN_NUMERAL.fullmatch(short + long) or not long.isalpha() or long[0] > "\u2e7f":
         return False
     if len(was) == 2 and was == now[::-1]:
-        return len(long) >= 4 - has_company
+        return len(long) >= 4 - in_phrase
     if not start or (not end and now in _ENDINGS):
         return False
     if OSA.distance(was, now) > 1:
         return len(short) >= 9 and start > 2 and OSA.distance(was, now) == 2
     if was:
         return len(long) >= (5 if {was, now} <= _VOWELS and end else 6)
-    return len(long) >= (5 if end else 6) - has_company  # a plant is no plan
+    return len(long) >= (5 if end else 6) - in_phrase  # a plant is no plan
 
 
 def _sound_alike(one: Name, latin: tuple[str, ...], other: Name) -> bool:

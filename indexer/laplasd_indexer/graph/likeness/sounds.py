@@ -1,4 +1,4 @@
-"""A name in Latin letters, and coarser keys under which its customary spellings agree."""
+"""Transliterates names, and computes phonetic keys on which their usual spellings agree."""
 
 import re
 from collections.abc import Callable
@@ -7,12 +7,12 @@ from unidecode import unidecode
 
 
 def romanised(name: str) -> str:
-    """The only use of Unidecode, which is under the GPL."""
+    """A name in lower-case Latin letters. This is the only use of Unidecode, which is GPL."""
     return (name if name.isascii() else unidecode(name)).lower().strip()
 
 
 def rewriter(rules: dict[str, str]) -> Callable[[str], str]:
-    """Applies the first rule that fits at each place, in one pass."""
+    """Returns a function that applies the first fitting rule at each place, in one pass."""
     pattern = re.compile("|".join(f"({rule})" for rule in rules))
     results = ["", *rules.values()]
     return lambda text: pattern.sub(lambda found: results[found.lastindex or 0], text)
@@ -37,12 +37,13 @@ _UNWRITTEN = str.maketrans("pbsgc", "fvzkk", "aeiouh")
 
 
 def spoken(word: str, script: str) -> str:
+    """A word in Latin letters, as its language pronounces it."""
     latin = word if word.isascii() else romanised(_as_spoken(word)).replace(" ", "")
     return _kana(latin) if script in ("HIRAGANA", "KATAKANA") else latin
 
 
 def sound(latin: str) -> str:
-    """Equal for `Tchaikovsky` and `Chaikovskii`."""
+    """A phonetic key, which is equal for `Tchaikovsky` and `Chaikovskii`."""
     return _GLIDE.sub("", _DOUBLED.sub(r"\1", _consonants(latin)))
 
 
@@ -51,5 +52,5 @@ def consonants(its_sound: str) -> str:
 
 
 def skeleton(its_sound: str) -> str:
-    """What is left to compare where a script omits vowels, and writes some as consonants."""
+    """A still coarser key, for scripts that omit vowels and write some as consonants."""
     return _DOUBLED.sub(r"\1", its_sound.translate(_UNWRITTEN).replace("v", "")) or its_sound
