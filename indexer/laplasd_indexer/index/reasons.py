@@ -7,6 +7,10 @@ are found when asked for, by the section that they stand in and by their causal 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from laplasd_indexer.errors import QueryError
 from laplasd_indexer.graph import keys, standing
@@ -15,6 +19,7 @@ from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.excerpt import note_text
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
+from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.front_matter import read_front_matter
@@ -36,6 +41,7 @@ SECTION_SCORES = {
     None: 0.2,
 }
 CAUSE, PURPOSE, NEED = 0.35, 0.2, 0.1
+FROM_LEAD_IN, IN_TABLE = 0.8, 0.6  # the shares that count
 OPENS_SECTION = 0.1  # shrinks with each paragraph further down
 LEAST_IN_NOTE = 0.4  # outside a decision, a passage needs a causal word or a rationale's heading
 
@@ -67,10 +73,18 @@ def scored_reasons(graph: Graph, source: Source, entity: str) -> list[tuple[floa
     found = list(_in_fields(graph, entity, words))
     path, block = keys.path_of(entity), graph.block(entity)
     if path and (facts := graph.files.get(path)) and not facts.is_template:
+        own_ref = entity.removeprefix(path)
+        of_others = {field.line for field in facts.fields if field.subject != own_ref}
         with suppress(QueryError):  # the file has changed since it was indexed
             text = note_text(source, path, graph.settings)[:MAX_SEARCHED]
-            note = _Note(path, text, words, is_logseq=graph.settings.flavor == "logseq")
-            found += note.scored(block.line if block else None)
+            found += (
+                (
+                    each.score,
+                    Passage(path=path, line=each.line, end_line=each.end_line, text=each.text),
+                )
+                for each in _candidates(text, block.line if block else None, graph.settings)
+                if each.line not in of_others
+            )
     date, flags = date_of(graph, entity), standing.flags(graph, entity)
     for _, passage in found:
         passage.date, passage.flags = date, flags
@@ -86,78 +100,133 @@ def _in_fields(graph: Graph, entity: str, words: Wordings) -> Iterator[tuple[flo
                 yield 1, Passage(path=path, line=field.line, end_line=field.line, text=text)
 
 
-class _Note:
-    """One note's paragraphs, without its code and comments."""
+class _Candidate(NamedTuple):
+    score: float
+    line: int
+    end_line: int
+    text: str
 
-    def __init__(self, path: str, text: str, words: Wordings, *, is_logseq: bool) -> None:
-        self._path, self._text, self._words = path, text, words
+
+class _Label(NamedTuple):
+    """What the words before a colon, as in "Rationale: it is cheap", make of a paragraph."""
+
+    section: str | None = None
+    has_value: bool = False
+    is_metadata: bool = False  # a line such as "Deciders: Ada, Lin", which is no sentence
+
+
+@lru_cache(maxsize=64)  # a sidebar asks about the same notes at every move of the cursor
+def _candidates(text: str, block_line: int | None, settings: Settings) -> list[_Candidate]:
+    return list(_Note(text, settings).candidates(block_line))
+
+
+class _Note:
+    """Scores the paragraphs of one note, leaving out its code and comments."""
+
+    def __init__(self, text: str, settings: Settings) -> None:
+        self._text, self._words = text, wordings(settings)
         padded = f"\n{text}\n"
         matter = read_front_matter(padded)
-        body_start = 0 if matter.start else matter.end
-        masked = masking.mask(padded, masking.LOGSEQ if is_logseq else masking.OBSIDIAN, matter.end)
+        openers = masking.LOGSEQ if settings.flavor == "logseq" else masking.OBSIDIAN
+        masked = masking.mask(padded, openers, matter.end)
         self._prose = text[: matter.end] + masked[matter.end + 1 : -1]
-        self._paragraphs = paragraphs(self._prose, min(body_start, len(text)))
-        self._sections: dict[tuple[str, ...], str | None] = {}
+        self._paragraphs = paragraphs(
+            self._prose, 0 if matter.start else min(matter.end, len(text))
+        )
+        self._labels = [self._label(paragraph) for paragraph in self._paragraphs]
 
-    def scored(self, block_line: int | None) -> Iterator[tuple[float, Passage]]:
+    def candidates(self, block_line: int | None) -> Iterator[_Candidate]:
         """With `block_line`, only that block and the blocks nested in it are looked at."""
-        labelled: dict[int, str | None] = {}  # the sections that labels begin, by paragraph
-        in_block: set[int] = set()
-        section: str | None = None
-        carried: str | None = None  # from a label that stands alone, until the next heading
-        position = 0
-        for index, paragraph in enumerate(self._paragraphs):
-            prose = self._prose[paragraph.start : paragraph.end]
-            if paragraph.kind == "property":
-                prose = prose.partition(" #")[0]  # without its YAML comment
-            label = _LABEL.match(prose)
-            own = self._section_named(label["key"]) if label else None
-            is_bare_label = label is not None and not _word_count(prose[label.end() :])
-            if paragraph.kind == "heading" or (own and is_bare_label and paragraph.kind == "prose"):
-                carried = None if paragraph.kind == "heading" else own
-            parent = -1 if paragraph.parent is None else paragraph.parent
-            labelled[index] = own or labelled.get(parent)
-            previous, section = section, labelled[index] or carried or self._under(paragraph)
-            position = position + 1 if section == previous else 0
-            if block_line and (
-                paragraph.line <= block_line <= paragraph.end_line or parent in in_block
-            ):
-                in_block.add(index)
-            if section in SECTION_SCORES and (not block_line or index in in_block):
-                is_metadata = label is not None and not own and _is_metadata(paragraph, prose)
-                is_field = own == "rationale" and not is_bare_label
-                if is_field or not (is_metadata or (own and is_bare_label)):
-                    yield from self._passage(index, section, position, is_field=is_field)
+        in_block: set[int | None] = set()
+        for section, run in groupby(enumerate(self._sections()), key=itemgetter(1)):
+            for position, (index, _) in enumerate(run):
+                each = self._paragraphs[index]
+                if (
+                    not block_line
+                    or each.line <= block_line <= each.end_line
+                    or each.parent in in_block
+                ):
+                    in_block.add(index)
+                    if section in SECTION_SCORES and self._may_be_reason(index):
+                        yield from self._scored(index, section, position)
 
-    def _passage(
-        self, index: int, section: str | None, position: int, *, is_field: bool
-    ) -> Iterator[tuple[float, Passage]]:
+    def _prose_of(self, paragraph: Paragraph) -> str:
+        prose = self._prose[paragraph.start : paragraph.end]
+        return prose.partition(" #")[0] if paragraph.kind == "property" else prose
+
+    def _label(self, paragraph: Paragraph) -> _Label:
+        prose = self._prose_of(paragraph)
+        label = _LABEL.match(prose)
+        if label is None:
+            return _Label()
+        section = self._words.label(label["key"])
+        if section in SECTIONS:
+            return _Label(section, has_value=_word_count(prose[label.end() :]) > 0)
+        is_sentence = _SENTENCE_END.search(prose) or _word_count(prose) >= 12
+        return _Label(is_metadata=not is_sentence)
+
+    def _sections(self) -> Iterator[str | None]:
+        """Yields each paragraph's section: by its label or its parent's, else by what is above."""
+        labelled: dict[int | None, str | None] = {}
+        above: str | None = None
+        headings: tuple[str, ...] = ()
+        for index, (paragraph, label) in enumerate(
+            zip(self._paragraphs, self._labels, strict=True)
+        ):
+            if paragraph.headings != headings:
+                above = self._section_under(headings := paragraph.headings)
+            if label.section and not label.has_value and paragraph.kind == "prose":
+                above = label.section  # a bold line that serves as a heading
+            labelled[index] = label.section or labelled.get(paragraph.parent)
+            yield labelled[index] or above
+
+    def _section_under(self, headings: tuple[str, ...]) -> str | None:
+        """The section of the nearest heading that names one. What is under an option stays one."""
+        named = [self._words.section(heading) for heading in headings]
+        is_title = named[:1] in (["status"], ["links"], ["options"])
+        if is_title and not self._words.label(headings[0].strip("*: ")):
+            del named[0]  # a title such as "State of the cluster" begins no section
+        return "options" if "options" in named else next(filter(None, reversed(named)), None)
+
+    def _may_be_reason(self, index: int) -> bool:
+        paragraph, label = self._paragraphs[index], self._labels[index]
+        if paragraph.kind == "heading" or label.is_metadata:
+            return False
+        if paragraph.kind == "property" or label.section:
+            return label.has_value and (
+                paragraph.kind != "property" or label.section == "rationale"
+            )
+        return not self._prose_of(paragraph).lstrip("-*+ \t").startswith("@@")  # a think
+
+    def _scored(self, index: int, section: str | None, position: int) -> Iterator[_Candidate]:
+        first, last = self._paragraphs[index], self._end_of_list(index)
+        prose, words = self._prose_of(first), self._words
+        cues = self._cue_score(prose)
+        if self._labels[index].section == "rationale":
+            score = 1.0
+        elif _word_count(self._prose[first.start : last.end]) < (3 if cues else 4):
+            return
+        else:
+            if first.parent is not None:
+                lead_in = self._prose_of(self._paragraphs[first.parent])
+                cues = max(cues, FROM_LEAD_IN * self._cue_score(lead_in))
+            if words.pattern("weighing").fullmatch(prose.partition(",")[0].strip("*+-_ \t")):
+                section = "options"
+            score = SECTION_SCORES[section] + cues + OPENS_SECTION / (2 + position)
+            if section == "decision" and cues >= CAUSE:
+                score += PURPOSE  # "Chosen option: X, because…" is the writer's own answer
+            score = min(0.99, score * (IN_TABLE if first.kind == "row" else 1))
+        yield _Candidate(score, first.line, last.end_line, self._text[first.start : last.end])
+
+    def _end_of_list(self, index: int) -> Paragraph:
+        """The last paragraph that is shown with this one: a lead-in brings its list."""
         first = last = self._paragraphs[index]
-        prose = self._prose[first.start : first.end]
-        if first.kind == "heading" or (first.kind == "property" and not is_field):
-            return
-        if prose.lstrip("-*+ \t").startswith("@@"):  # a think, which answers list by itself
-            return
-        for following in self._paragraphs[index + 1 : index + 30]:  # a lead-in brings its list
-            if following.parent is None or following.parent < index:
-                break
-            if following.end - first.start > MAX_PASSAGE and last is not first:
+        for following in self._paragraphs[index + 1 : index + 30]:
+            is_inside = following.parent is not None and following.parent >= index
+            if not is_inside or (following.end - first.start > MAX_PASSAGE and last is not first):
                 break
             last = following
-        cues = self._cue_score(prose)
-        if _word_count(self._prose[first.start : last.end]) < (1 if cues or is_field else 4):
-            return
-        if first.parent is not None:
-            lead_in = self._paragraphs[first.parent]
-            cues = max(cues, 0.8 * self._cue_score(self._prose[lead_in.start : lead_in.end]))
-        if self._words.pattern("weighing").fullmatch(prose.partition(",")[0].strip("*+-_ \t")):
-            section = "options"
-        score = SECTION_SCORES[section] + cues + OPENS_SECTION / (2 + position)
-        if section == "decision" and cues >= CAUSE:
-            score += PURPOSE  # "Chosen option: X, because…" is the writer's own answer
-        text = self._text[first.start : last.end]
-        passage = Passage(path=self._path, line=first.line, end_line=last.end_line, text=text)
-        yield 1 if is_field else min(0.99, score * (0.6 if first.kind == "row" else 1)), passage
+        return last
 
     def _cue_score(self, prose: str) -> float:
         words = self._words
@@ -165,29 +234,6 @@ class _Note:
         if words.pattern("because", "because_of").search(statements):
             return CAUSE
         return PURPOSE if words.has("purpose", statements) else NEED * words.has("need", statements)
-
-    def _section_named(self, key: str) -> str | None:
-        kind = self._words.label(key.strip("*_ #"))
-        return kind if kind in SECTIONS else None
-
-    def _under(self, paragraph: Paragraph) -> str | None:
-        """The section of the nearest heading that names one. What is weighed stays an option."""
-        headings = paragraph.headings
-        if headings not in self._sections:
-            named = [*filter(None, map(self._words.section, headings))]
-            is_title = len(headings) == 1 and not self._section_named(headings[0])
-            if is_title and named and named[0] in ("status", "links", "options"):
-                named = []  # a title such as "State of the cluster" begins no section
-            self._sections[headings] = (
-                "options" if "options" in named else next(reversed(named), None)
-            )
-        return self._sections[headings]
-
-
-def _is_metadata(paragraph: Paragraph, prose: str) -> bool:
-    """Whether a labelled paragraph is a line such as "Deciders: Ada, Lin", and not a sentence."""
-    is_sentence = _SENTENCE_END.search(prose) or _word_count(prose) >= 12
-    return paragraph.kind == "property" or not is_sentence
 
 
 def _word_count(text: str) -> int:

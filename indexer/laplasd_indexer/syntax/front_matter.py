@@ -134,7 +134,7 @@ class _Reader:
         self._texts: list[tuple[str, int]] = []
         self._problems: list[Problem] = []
         hidden = _LITERAL.sub(self._to_token, source.replace(":\xa0", ": "))
-        self._events: Iterator[Any] = iter(yaml.cyaml.CParser(hidden).get_event, None)
+        self._events: Iterator[Any] = iter(yaml.CBaseLoader(hidden).get_event, None)
 
     def read_into(self, matter: FrontMatter) -> None:
         properties = []
