@@ -104,7 +104,7 @@ def _start_logging(root: str) -> None:
         ),
         logging.StreamHandler(),
     ]
-    logging.basicConfig(
-        level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=handlers
-    )
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=handlers)
+    for package in ("laplasd", "laplasd_indexer"):  # other libraries log only their warnings
+        logging.getLogger(package).setLevel(logging.INFO)
     logging.captureWarnings(True)
