@@ -17,7 +17,7 @@ from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.system import locks, notifications
+from laplasd.system import locations, locks, notifications
 from laplasd.vault import pdfs
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,8 @@ class LiveVault(ServedVault):
         syncs: bool,
     ) -> None:
         super().__init__(root, device, device_notices)
+        # Jobs tell a daemon by its socket, and start before the server fills in the real address.
+        self.socket = locations.socket_link(root)
         self.stopping = threading.Event()
         self.syncs_by_itself = syncs
         self.folder_monitor = FolderMonitor(root, lock, self._on_folder_switch, self._give_up)
