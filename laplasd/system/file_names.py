@@ -84,6 +84,11 @@ class NameRules:
         return len(os.fsencode(name))
 
 
+def git_can_index(path: str) -> bool:
+    """Returns False where git on Windows would read a drive, as in `1:1.md`, or a separator."""
+    return sys.platform != "win32" or not (path[1:2] == ":" or "\\" in path)
+
+
 def _can_create(file: str) -> bool:
     try:
         os.close(os.open(file, os.O_CREAT | os.O_WRONLY))
