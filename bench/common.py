@@ -37,7 +37,7 @@ def isolate(work: Path) -> None:
 
 
 def unpack(notes: Path, vault: Path, copies: int) -> Path:
-    """`notes` is a folder or an archive. It is only ever read."""
+    """Copies a folder or an archive into `vault`, and returns the folder that holds the notes."""
     for number in range(copies):
         if notes.is_dir():
             shutil.copytree(notes, vault / f"copy{number}", ignore=shutil.ignore_patterns(".git"))
@@ -62,7 +62,7 @@ def seconds(job: Callable[[], object]) -> float:
 
 @contextmanager
 def daemon(vault: Path) -> Iterator[Client]:
-    """Indexed, committed and idle."""
+    """Starts a daemon, and yields a client once it has indexed and committed the vault."""
     run(*LAPLASD, "start", "--vault", vault, "--commit-after", "86400", "--no-sync")
     try:
         client = connect(str(vault.resolve()))
@@ -76,14 +76,14 @@ def daemon(vault: Path) -> Iterator[Client]:
 
 
 def resident(pid: int) -> int:
-    """In bytes, with the index's mapped pages."""
+    """Returns a process's resident memory in bytes, with the index's mapped pages."""
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def report(
     name: str, ours: Sequence[float], peers: Sequence[float], target: float | None, unit: str = "ms"
 ) -> None:
-    """Each of our runs is paired with the peer's run beside it."""
+    """Prints the median and range of the ratios, pairing each of our runs with the peer's."""
     ratios = [one / other for one, other in zip(ours, peers, strict=True)]
     ratio = statistics.median(ratios)
     verdict = (

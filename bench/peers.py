@@ -11,6 +11,7 @@ from typing import Any
 from common import run
 
 _STOP_WORDS = "a an and are as at be by can do for from how i in is it my of on or that the to"
+_QUESTION_WORDS = f"{_STOP_WORDS} about did what where"
 
 
 class MiniSearch:
@@ -21,7 +22,7 @@ class MiniSearch:
         run("npm", "install", "--prefix", work, "minisearch@7.2", "stemmer@2")
 
     def index(self, vault: Path) -> dict[str, float]:
-        """`seconds` for notes that are in memory already, and resident `bytes` after that."""
+        """Returns the `seconds` to index notes that are in memory, and resident `bytes` then."""
         flags = ("--expose-gc", "--max-old-space-size=8000")
         measured: dict[str, float] = json.loads(run("node", *flags, self._script, vault))
         return measured
@@ -48,11 +49,24 @@ class Fts5:
         self._db.execute("INSERT INTO notes(notes) VALUES ('optimize')")
 
     def with_snippets(self, words: str) -> list[Any]:
+        """`words` is in FTS5's own syntax. `translated` gives that for a query of ours."""
         return self._db.execute(
             "SELECT path, snippet(notes, 2, '[', ']', '…', 30) FROM notes "
             "WHERE notes MATCH ? ORDER BY rank LIMIT 10",
             (words,),
         ).fetchall()
+
+    @staticmethod
+    def translated(query: str, kind: str) -> str:
+        """Asks FTS5 for what `find` does with this kind of query from the wide set."""
+        if kind == "phrase":
+            return query
+        words = re.findall(r'[^\s"?]+', query)
+        if kind == "question":
+            telling = [word for word in words if word.lower() not in _QUESTION_WORDS.split()]
+            return " OR ".join(f'"{word}"' for word in telling or words)
+        # FTS5 takes a run of CJK characters for one word, so it can find only how a run begins.
+        return " ".join(f'"{word}"' for word in words) + "*" * (kind in ("prefix", "CJK"))
 
     def search(self, query: str, *, title_weight: float, joiner: str) -> list[str]:
         words = re.findall(r"\w+", query.lower())

@@ -1,4 +1,4 @@
-"""What `find` finds, beside MiniSearch and SQLite FTS5: on SciFact, and in Obsidian's manual."""
+"""Compares what `find`, MiniSearch and SQLite FTS5 find, in SciFact and in Obsidian's manual."""
 
 import argparse
 import random
@@ -28,7 +28,7 @@ def rankings(vault: Path, queries: list[str], mode: str, mini: MiniSearch) -> Ra
 
 
 def with_typo(title: str, rng: random.Random) -> str:
-    """One letter lost, added, replaced or swapped with the next, anywhere."""
+    """Returns the title with one letter lost, added, replaced or swapped with the next."""
     while True:
         at = rng.choice([n for n, letter in enumerate(title) if letter.isalpha()])
         letter, (before, after) = rng.choice(string.ascii_lowercase), (title[:at], title[at:])
@@ -64,10 +64,11 @@ def manual(vault: Path, mini: MiniSearch) -> None:
         [[t] for t in titles * 5],
         5,
     )
-    lines = Path(__file__).with_name("manual-questions.tsv").read_text().splitlines()[1:]
-    questions = {q: notes.split("|") for q, notes in (line.split("\t") for line in lines)}
-    found = rankings(vault, list(questions), "sentences", mini)
-    share("A question, in the top five", found, list(questions.values()), 5)
+    for name, file in (("A question", "manual-questions"), ("Keywords", "manual-keywords")):
+        lines = Path(__file__).with_name(f"{file}.tsv").read_text().splitlines()[1:]
+        queries = {q: notes.split("|") for q, notes in (line.split("\t") for line in lines)}
+        found = rankings(vault, list(queries), "sentences", mini)
+        share(f"{name}, in the top five", found, list(queries.values()), 5)
 
 
 def main() -> None:

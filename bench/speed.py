@@ -1,4 +1,7 @@
-"""Every speed and memory ratio, at one and ten copies of a vault. Needs Node, git and ripgrep."""
+"""Measures speed and memory against peers, at one and ten copies of a vault.
+
+It needs Node, git and ripgrep.
+"""
 
 import itertools
 import os
@@ -17,6 +20,7 @@ from common import LAPLASD, arguments, daemon, isolate, report, resident, run, s
 from laplasd.serve.client import Client
 from laplasd.system import locations
 from peers import Fts5, MiniSearch
+from queries import wide_set
 
 QUERIES = ("sync", "internal links", "graph view", "plugin", "daily notes", "publish site")
 SAVES, BURST, IDLE = 40, 5000, 20
@@ -24,6 +28,7 @@ TARGETS = {  # at 1x and 10x
     "cold": (0.33, 0.33),
     "warm": (0.15, 0.1),
     "find": (0.5, 0.2),
+    "wide": (1, 0.33),
     "save": (0.5, 0.07),
     "commit": (0.75, 0.33),
     "memory": (0.4, 0.4),
@@ -48,14 +53,31 @@ def indexing(vault: Path, mini: MiniSearch, runs: int, targets: dict[str, float]
     return statistics.median(each["bytes"] for each in theirs)
 
 
-def finding(client: Client, vault: Path, target: float) -> None:
+def finding_widely(client: Client, fts5: Fts5, vault: Path, target: float) -> None:
+    """Asks each query once. Brief and full cards have different sets, so that neither is warm."""
+    for is_brief in (True, False):
+        asked = [(q, kind) for kind, its in wide_set(vault, seed=is_brief).items() for q in its]
+        random.Random(0).shuffle(asked)
+        ours, theirs = [], []
+        for query, kind in asked:
+            ours.append(seconds(partial(client.call, "find", {"query": query, "brief": is_brief})))
+            theirs.append(seconds(partial(fts5.with_snippets, fts5.translated(query, kind))))
+        name = f"find on {len(asked)} distinct queries, {'brief' if is_brief else 'full cards'}"
+        medians = [[statistics.median(side)] for side in (ours, theirs)]
+        report(f"{name}, median", medians[0], medians[1], target if is_brief else 2 * target)
+        slowest = [[statistics.quantiles(side, n=100)[98]] for side in (ours, theirs)]
+        report(f"{name}, 99th percentile", slowest[0], slowest[1], None)
+
+
+def finding(client: Client, vault: Path, targets: dict[str, float]) -> None:
     fts5 = Fts5(vault)
+    finding_widely(client, fts5, vault, targets["wide"])
     ours, theirs = [], []
     for _ in range(30):
         ours.append(seconds(lambda: [client.call("find", {"query": q}) for q in QUERIES]))
         theirs.append(seconds(lambda: [fts5.with_snippets(query) for query in QUERIES]))
     each = [[total / len(QUERIES) for total in side] for side in (ours, theirs)]
-    report("find over the socket, against FTS5", each[0], each[1], target)
+    report("find of six common queries, repeated, against FTS5", each[0], each[1], targets["find"])
     command = partial(run, *LAPLASD, "find", "sync", "--vault", vault)
     pairs = [(seconds(command), seconds(partial(run, sys.executable, "-c", ""))) for _ in range(30)]
     report(
@@ -94,7 +116,7 @@ def idling(pid: int) -> None:
 
 
 def bursting(client: Client, vault: Path) -> None:
-    """A person's pace of queries, while another process rewrites many notes."""
+    """Times queries at a person's pace, while another process rewrites many notes."""
 
     def percentile(is_over: threading.Event) -> float:
         times = []
@@ -120,7 +142,7 @@ def bursting(client: Client, vault: Path) -> None:
 
 
 def why(vault: Path) -> None:
-    """100,000 edges: chains six deep, and four plain relations for each reason."""
+    """Times `recall_why` among 100,000 edges: chains six deep, and four times as many others."""
     rng = random.Random(0)
     vault.mkdir()
     for file in range(100):
@@ -141,7 +163,7 @@ def measure(vault: Path, mini: MiniSearch, runs: int, targets: dict[str, float])
     history.commits(vault, targets["commit"])
     with daemon(vault) as client:
         pid = client.call("ping")["pid"]
-        finding(client, vault, targets["find"])
+        finding(client, vault, targets)
         saving(client, vault, targets["save"])
         report(
             "Resident memory, against MiniSearch's",

@@ -127,5 +127,6 @@ def _checksum(path: str, packed: bytes) -> int:
 def _code_version() -> bytes:
     """Hashes the code that fills the caches, so that any change to it outdates them."""
     package = Path(__file__).parent
-    files = [*package.glob("*.py"), *package.glob("syntax/*.py"), *package.glob("search/*.py")]
+    patterns = ("*.py", "syntax/*.py", "search/*.py", "index/reading.py")
+    files = [file for pattern in patterns for file in package.glob(pattern)]
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).digest()

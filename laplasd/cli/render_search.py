@@ -42,7 +42,9 @@ def hits(result: Result) -> Iterator[str]:
 def routed(result: Result) -> Iterator[str]:
     """A daemon from before an upgrade sends only `text`. A terminal gets the first few passages."""
     yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
-    yield from result["rows"] if "rows" in result else result["text"].split("\n")
+    rows = result["rows"] if "rows" in result else result["text"].split("\n")
+    is_chain = result["operator"] == "recall_why"  # a chain follows the reasons in words
+    yield from () if is_chain else rows
     passages = [] if result.get("tasks") else result.get("passages", [])
     shown = passages[:PASSAGES_ON_TERMINAL] if sys.stdout.isatty() else passages
     for passage in shown:
@@ -51,6 +53,7 @@ def routed(result: Result) -> Iterator[str]:
         day = passage["date"] if passage["date"] and passage["date"] not in passage["path"] else ""
         yield "  ".join(filter(None, (where, day, *flags)))
         yield from (f"  {line}" for line in passage["text"].expandtabs(2).split("\n"))
+    yield from rows if is_chain else ()
     more = len(passages) - len(shown)
     rest = f" {count(more, 'more passage')} with --json." if more else ""
     yield paint(f"Answered by {result['operator']}.{rest}", DIM)

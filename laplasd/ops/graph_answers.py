@@ -84,8 +84,7 @@ class GraphAnswerer:
         ]
         if is_only_a_name and not (rows or chain.reasons):
             rows = [f"No reason is recorded for {chain.entity.label}."]
-        later = [reason for each in chain.superseded_by for reason in each.reasons[:1]]
-        reasons = [*chain.reasons, *later] if is_only_a_name else []
+        reasons = chain.reasons if is_only_a_name else []
         subject = find_entity(self._graph, chain.entity.id)
         return Findings("recall_why", chain.cards, rows, reasons, subjects=[subject])
 

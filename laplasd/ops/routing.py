@@ -24,7 +24,13 @@ from laplasd_indexer.graph.cards import Card, card, date_of
 from laplasd_indexer.index.answers import Hit
 from laplasd_indexer.index.finding import Search
 from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.passages import passages_as_text, ranked_passages
+from laplasd_indexer.index.passages import (
+    FIRST_FEW,
+    passages_as_text,
+    ranked_passages,
+    without_repeats,
+)
+from laplasd_indexer.index.reasons import reasons_of
 from laplasd_indexer.index.tasks import TaskRow
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search.query import MAX_QUERY
@@ -32,7 +38,6 @@ from laplasd_indexer.syntax.periods import Period, find_period
 
 PASSAGES = 30
 CARDS = 10
-NOTES_CHECKED = 3  # how many of the best passages have their note's successor named
 
 
 class Question(Read):
@@ -83,17 +88,25 @@ def answer(
     found = answerer.findings(entities) or Findings(
         "find", _hits(view, question, entities, now), []
     )
-    passages = [*found.passages, *(each for _, each in ranked if each not in found.passages)][:k]
-    about = [*found.subjects, *(entity for entity, _ in ranked[:NOTES_CHECKED])]
-    return _routed(found, passages, _supersessions(view, about))
+    passages = [*found.passages, *(each for _, each in ranked)]
+    about = dict.fromkeys([*found.subjects, *(entity for entity, _ in ranked[:FIRST_FEW])])
+    superseded = [each for each in about if "superseded" in standing.flags(view.graph, each)]
+    if found.operator == "recall_why":
+        successors = (each for old in superseded for each in _successors(view, old))
+        passages[FIRST_FEW:FIRST_FEW] = (
+            reason for each in successors for reason in reasons_of(view.graph, view.source, each, 1)
+        )
+    notices = [_supersession(view, each) for each in superseded]
+    return _routed(found, without_repeats(passages)[:k], notices)
 
 
 def _routed(found: Findings, passages: list[Passage], notices: list[str]) -> Routed:
     rows = found.rows
     if not (rows or passages):
         rows = [f"{each.label} ({each.path})" for each in found.cards] or ["Nothing found."]
-    quoted = passages_as_text(passages[len(found.tasks) :])  # a task is among the rows already
-    text = "\n".join(filter(None, [*notices, *rows, quoted]))
+    quoted = passages_as_text([] if found.tasks else passages)  # the rows show the tasks
+    parts = [quoted, *rows] if found.operator == "recall_why" else [*rows, quoted]
+    text = "\n".join(filter(None, [*notices, *parts]))
     return Routed(found.operator, found.cards, text, passages, found.tasks, rows, notices)
 
 
@@ -108,15 +121,13 @@ def _hits(view: InternalView, question: str, best: list[str], now: datetime) -> 
     return [hits[each] for each in order if each in hits][:CARDS]
 
 
-def _supersessions(view: InternalView, entities: list[str]) -> list[str]:
-    graph, notices = view.graph, []
-    for entity in dict.fromkeys(entities):
-        if "superseded" in standing.flags(graph, entity):
-            edges = sorted(standing.pointing_at(graph, entity, "supersedes"))
-            successors = " and ".join(_named(card(graph, edge.source)) for edge in edges)
-            by = f" by {successors}" if successors else ""
-            notices.append(f"{_named(card(graph, entity))} is superseded{by}.")
-    return notices
+def _successors(view: InternalView, entity: str) -> list[str]:
+    return sorted(edge.source for edge in standing.pointing_at(view.graph, entity, "supersedes"))
+
+
+def _supersession(view: InternalView, entity: str) -> str:
+    by = " and ".join(_named(card(view.graph, each)) for each in _successors(view, entity))
+    return f"{_named(card(view.graph, entity))} is superseded{f' by {by}' if by else ''}."
 
 
 def _named(summary: Card) -> str:

@@ -139,7 +139,10 @@ ALL_OF_A_KIND = (
     r"^(?:(?:which|what) (\S+) (?:have|do|did) (?:i|we) \w+"
     r"|(?:list|show(?: me)?)(?: all)?(?: my| our| the)? (\S+))$"
 )
-GIVEN_UP = r"\b(?:drop|abandon|ditch|stop|reject|retir|scrap|replac|supersed|g[ai]ve up|away from)"
+GIVEN_UP = (
+    r"\b(?:(?:dropp?|abandon|ditch|stopp?|reject|retir|scrapp?|replac|supersed)(?:e|e?s|ed|ing)?"
+    r"|g[ai]ve up|away from)\b"
+)
 MEMBERS = (
     r"\b(?:(?:is|are|'s|everything|items|things) (?:in|inside|under)|belongs? to|parts? of) @$"
 )

@@ -6,7 +6,7 @@ from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import has_tag, has_type, value_of
-from laplasd_indexer.search.occurrences import RegexBudget, Span, WordFinder, distinct_words
+from laplasd_indexer.search.occurrences import RegexBudget, Span, WordFinder, unusual_words
 from laplasd_indexer.search.ranking import Candidate
 from laplasd_indexer.search.scopes import spans_of
 from laplasd_indexer.search.text_index import StoredDocument
@@ -72,7 +72,7 @@ class Conditions:
             return in_names or self._matches(leaf, text[start:end])
         if leaf not in self._found:
             finder = WordFinder(leaf)
-            finder.learn_spellings(distinct_words(searched := f"{text}\n{document.names}"))
+            finder.learn_spellings(unusual_words(searched := f"{text}\n{document.names}"))
             self._found[leaf] = [at for at, _ in finder.spans(searched, 0, len(searched))]
         if span is None:
             return bool(self._found[leaf])

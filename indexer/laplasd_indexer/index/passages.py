@@ -133,6 +133,17 @@ def passages_as_text(passages: Iterable[Passage]) -> str:
     return "\n".join(lines)
 
 
+def without_repeats(passages: Iterable[Passage]) -> list[Passage]:
+    """Leaves out each passage that holds an earlier one, or lies within it."""
+    kept: dict[str, list[Passage]] = {}
+    distinct = []
+    for passage in passages:
+        if not any(_overlap(passage, each) for each in kept.setdefault(passage.path, [])):
+            kept[passage.path].append(passage)
+            distinct.append(passage)
+    return distinct
+
+
 def _matches(view: InternalView, topic: str, keep: Callable[[str], bool], k: int) -> list[Match]:
     return Search(view.graph, view.corpus, search_words(topic), any_word=True, keep=keep).matches(k)
 
@@ -250,4 +261,6 @@ def _extent(source: _Source, index: int, shown: set[int]) -> range:
 
 
 def _overlap(one: Passage, other: Passage) -> bool:
-    return one.path == other.path and (one.text in other.text or other.text in one.text)
+    shares_lines = one.line <= other.end_line and other.line <= one.end_line
+    is_nested = one.text in other.text or other.text in one.text
+    return one.path == other.path and shares_lines and is_nested

@@ -17,12 +17,12 @@ from laplasd_indexer.search.analysis import (
     SHARP,
     UNSPACED,
     Phrase,
-    is_unspaced,
     terms,
 )
 from laplasd_indexer.search.tree import Pattern, Words
 
-NEEDLE_LENGTH = 4
+MAX_NEEDLE = 12
+CHUNK = 1000  # characters put in lower case at a time, since the first hit is often early
 MAX_GAP = 200  # characters between the words of a phrase
 REGEX_SECONDS = 2.0
 
@@ -33,7 +33,7 @@ _WORD = re.compile(
     rf"|[{UNSPACED}{_HALF_WIDTH}][\u3099\u309a\uff9e\uff9f]?"
 )
 _INSIDE_WORD = re.compile(rf"(?<={_LETTER}){_LETTER}")
-_HUMP = re.compile(HUMP)
+_STARTS_CAMEL_PART = re.compile(rf"{HUMP}|(?<!{_LETTER})[A-Za-z]+?{HUMP}")
 _CAMEL_PART = re.compile(f"[A-Za-z](?:(?!{HUMP})[A-Za-z])*")
 
 Span = tuple[int, int]
@@ -80,51 +80,46 @@ class WordFinder:
         for phrase in sorted(words.spellings, key=len, reverse=True):
             self._phrases.setdefault(phrase[0], []).append(phrase)
         self._needles: list[str] = []
-        typed = _WORD.search(words.text)
-        if typed and is_unspaced(typed[0]) and len(words.spellings) == 1:
-            self._add_needles([typed[0]])
-            return
-        # Stemming may rewrite a term's last letter, as in `try` and `tri`.
-        starts = {term[: min(NEEDLE_LENGTH, len(term) - 1) or 1] for term in self._phrases}
-        if typed and not typed[0].isascii():
-            starts.add(typed[0][: len(max(starts, key=len))].lower())
-        starts |= {words.start[:NEEDLE_LENGTH], words.inside} - {""}
-        self._add_needles(f for s in starts for f in (s, s.capitalize(), s.upper()))
+        self._add_needles([*map(_needle_for, self._phrases), words.start, words.inside])
+        if not words.text.isascii() and (typed := _WORD.search(words.text)):
+            self._add_needles([_lower(typed[0])[: len(_needle_for(words.spellings[0][0]))]])
 
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
         """Yields the occurrences that begin between two offsets, in order."""
-        ahead = {each: at for each in self._needles if (at := text.find(each, start, end)) >= 0}
-        while ahead:
-            needle = min(ahead, key=ahead.__getitem__)
-            at = ahead[needle]
-            if at >= start and (stop := self._end_of_match(text, at)):
-                yield at, stop
-                start = stop
-            ahead[needle] = text.find(needle, max(start, at + 1), end)
-            if ahead[needle] < 0:
-                del ahead[needle]
+        for base in range(start, end, CHUNK):
+            length = min(CHUNK, end - base)
+            chunk = _lower(text[base : base + length + MAX_NEEDLE])
+            places = []
+            for needle in self._needles:
+                at = chunk.find(needle)
+                while 0 <= at < length:
+                    places.append(base + at)
+                    at = chunk.find(needle, at + 1)
+            for at in sorted(places):
+                if at >= start and (stop := self._end_of_match(text, at)):
+                    yield at, stop
+                    start = stop
 
     def learn_spellings(self, words: Iterable[str]) -> None:
         """Adds a needle for each of a text's words that this one may begin with."""
         start = self._words.start or "\0"
         analysed = ((word, terms(word)) for word in words)
         self._add_needles(
-            word
+            _lower(word)
             for word, its in analysed
             if its and (its[0] in self._phrases or its[0].startswith(start))
         )
 
     def _add_needles(self, needles: Iterable[str]) -> None:
-        for needle in sorted(needles):
+        for needle in sorted(filter(None, needles)):
             if not needle.startswith(tuple(self._needles)):
-                self._needles.append(needle)
+                self._needles.append(needle[:MAX_NEEDLE])
 
     def _end_of_match(self, text: str, at: int) -> int | None:
+        end = None if _INSIDE_WORD.match(text, at) else self._end_of_phrase(text, at, _WORD)
+        if not end and _STARTS_CAMEL_PART.match(text, at):
+            end = self._end_of_phrase(text, at, _CAMEL_PART)
         inside = self._words.inside
-        if not _INSIDE_WORD.match(text, at):
-            end = self._end_of_phrase(text, at, _WORD) or self._end_of_phrase(text, at, _CAMEL_PART)
-        else:
-            end = self._end_of_phrase(text, at, _CAMEL_PART) if _HUMP.match(text, at) else None
         if not end and inside and text[at : at + len(inside)].lower() == inside:
             return at + len(inside)
         return end
@@ -146,8 +141,21 @@ def finder_of(sought: Words | Pattern, budget: RegexBudget) -> Finder:
     return WordFinder(sought) if isinstance(sought, Words) else PatternFinder(sought, budget)
 
 
-def distinct_words(text: str) -> set[str]:
-    return set(_WORD.findall(text))
+def unusual_words(text: str) -> set[str]:
+    """Returns the words that a needle may miss, which are those with letters outside ASCII."""
+    return set() if text.isascii() else {w for w in _WORD.findall(text) if not w.isascii()}
+
+
+def _needle_for(term: str) -> str:
+    """Leaves off what analysis may have changed: `try` has the term `tri`, and `hoping` `hope`."""
+    if term.endswith(("plusplus", "sharp")):
+        return term[0]
+    return term[:-1] if len(term) > 2 and term[-1] in "eil" else term
+
+
+def _lower(text: str) -> str:
+    """Lowers a text's case and keeps its length, which only `İ` would change."""
+    return text.replace("İ", "I").lower()
 
 
 def _end_of(phrase: Phrase, text: str, at: int, unit: re.Pattern[str]) -> int | None:

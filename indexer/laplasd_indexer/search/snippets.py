@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from laplasd_indexer.search.analysis import Phrase
-from laplasd_indexer.search.occurrences import Finder, Span, WordFinder, distinct_words
+from laplasd_indexer.search.occurrences import Finder, Span, WordFinder, unusual_words
 from laplasd_indexer.search.text_index import StoredDocument
 from laplasd_indexer.search.tree import Words
 
@@ -48,9 +48,8 @@ class Highlighter:
             opening = text[document.body_start : document.body_start + WIDTH]
             return Snippet(0, " ".join(opening.split()), [])
         shown = text[window.start : window.end]
-        if window.words_found < len(self._finders) and not shown.isascii():
-            self._learn_spellings(shown)
-            window = self._window(text, window.hit)
+        if window.words_found < len(self._finders):
+            window = self._window(text, window.hit) if self._learn_spellings(shown) else window
         highlights: list[Span] = []
         for start, end in sorted(window.spans):
             if start < end and (not highlights or start - window.start >= highlights[-1][1]):
@@ -111,10 +110,12 @@ class Highlighter:
                 return start, len(text) if end < 0 else end
         return None
 
-    def _learn_spellings(self, text: str) -> None:
-        words = distinct_words(text)
+    def _learn_spellings(self, text: str) -> bool:
+        """Tells the finders of a text's words. Returns whether there was any to tell of."""
+        words = unusual_words(text)
         for finder in self._finders:
             finder.learn_spellings(words)
+        return bool(words)
 
 
 def snippet(text: str, body_start: int, phrases: Sequence[Phrase]) -> Snippet:
