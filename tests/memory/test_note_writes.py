@@ -118,6 +118,30 @@ def test_a_waiting_write_follows_a_rename_and_never_overrides_the_person(vault, 
     assert vault.read("Job.md") == "Varnish it.\n\nIn blue.\n"
 
 
+def test_a_write_never_replaces_a_file_by_a_folder_or_the_reverse(vault, call):
+    assert refusal(call, "write_note", path="Plan.md/New.md", text="x", **ANYWHERE) == "forbidden"
+    for path, obstacle in (("A/New.md", "A"), ("B.md", "B.md/Old.md")):
+        (item,) = call("write_note", path=path, text="x", **NOWHERE)["waiting"]
+        vault.write(obstacle, "mine")
+        assert refusal(call, "review", item=item, verdict="accept") == "stale_preview"
+        assert vault.read(obstacle) == "mine"
+
+
+def test_additions_land_in_the_order_of_their_approval(vault, call):
+    lines = ["- one\n", "- two\n", "- three\n"]
+    items = [call("edit_note", daily="2026-03-04", append=n, **NOWHERE)["waiting"] for n in lines]
+    for (item,) in items:
+        call("review", item=item, verdict="accept")
+    assert vault.read("2026-03-04.md") == "".join(lines)
+
+
+def test_undoing_a_new_note_keeps_what_the_person_added(vault, call):
+    op = call("write_note", path="New", text="one\ntwo\n", **ANYWHERE)["op"]
+    vault.write("New.md", "one\ntwo\nmine\n")
+    call("undo", op=op)
+    assert vault.read("New.md") == "mine\n"
+
+
 def test_a_write_waits_while_commits_are_paused(vault, call):
     call("pause")
     (item,) = call("write_note", path="New", text="x", **ANYWHERE)["waiting"]

@@ -1,5 +1,6 @@
 """Writes as git commits. Their trailers are the only record of who wrote, approved or undid one."""
 
+import os
 import time
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from laplasd.history.session import RepoSession
 from laplasd.memory import journal
 from laplasd.memory.headings import stamp
 from laplasd.memory.notes.changes import FileChange, Write
+from laplasd.memory.notes.permissions import is_blocked
 from laplasd.vault import Vault
 from laplasd_indexer.syntax import paths
 
@@ -136,18 +138,32 @@ def _merged(
         path = path if change.old_path else source
     present = session.read_file(source)
     before, after = (None if t is None else t.encode() for t in (change.before, change.after))
-    is_taken = session.read_file(path) is not None and (path != source or before is None)
-    if is_taken and present != after:
-        raise _Unmergeable(f"{path} has been created since.")
+    file = f"{session.repository.top}/{session.repository.prefix}{path}"
+    is_taken = os.path.lexists(file) and (before is None or path.casefold() != source.casefold())
+    if (is_taken and present != after) or is_blocked(file):
+        raise _Unmergeable(f"{path} has been created since, or something is in its way.")
     if present is None and not change.is_new and None not in (before, after):
-        raise _Unmergeable(f"{source} has been deleted since, or git ignores it.")
+        cause = "is ignored by git" if os.path.exists(file) else "has been deleted since"
+        raise _Unmergeable(f"{source} {cause}.")
     if present is not None and present not in (before, after):
-        is_org = paths.extension(path) == "org"
-        merged = merge_note(before or b"", present, after or b"", is_org=is_org)
-        if merged.needs_copy:
-            raise _Unmergeable(f"The same lines of {source} have been changed since.")
-        after = merged.text if after is not None or merged.text.strip() else None
+        after = _three_way(source, before or b"", present, after)
     return {source: None, path: after}
+
+
+def _three_way(path: str, before: bytes, present: bytes, after: bytes | None) -> bytes | None:
+    """Makes the change from `before` to `after` in a note that reads `present` by now."""
+    ending = before[len(before.rstrip(b"\r\n")) :]
+    if after and after.startswith(before) and present.startswith(before):
+        # Both only added at the end. The merge that sync uses would not keep them in order.
+        added = after.removeprefix(before)
+        starts_line = added.startswith((b"\r", b"\n"))
+        if present.endswith(b"\n") and (starts_line or ending or not before):
+            return present + added
+    is_org = paths.extension(path) == "org"
+    merged = merge_note(before, present, ending if after is None else after, is_org=is_org)
+    if merged.needs_copy:
+        raise _Unmergeable(f"The same lines of {path} have been changed since.")
+    return None if after is None and not merged.text.strip() else merged.text
 
 
 class _Unmergeable(HistoryError):

@@ -10,6 +10,7 @@ from laplasd.errors import LaplasdError
 from laplasd.memory.caller import Caller
 from laplasd.memory.notes import retiring
 from laplasd.memory.notes.changes import FileChange, Write
+from laplasd.redaction.credentials import new_credentials
 from laplasd.system import locations
 from laplasd.system.file_names import NameRules
 from laplasd_indexer.syntax import paths
@@ -31,10 +32,33 @@ def checked_path(caller: Caller, path: str, habits: Habits) -> str:
 
 def check_new_name(path: str) -> None:
     """Refuses a name that another device could not store, or that no link could hold."""
+    if paths.original_of_copy(path):
+        raise LaplasdError("invalid", f"{path} would count as a sync conflict. Use another name.")
     cause = NameRules(windows_names=True).refusal(path.replace("?", ""))
     if cause or _BREAKS_LINKS.search(posixpath.basename(path)) or not path.isprintable():
         advice = 'Use a shorter name, with none of [ ] | # ^ : * " < > in it.'
         raise LaplasdError("invalid", f"{path!r} cannot be a note's name. {advice}")
+
+
+def is_blocked(file: str) -> bool:
+    """Tells whether writing this file would replace a folder, or turn a file into one."""
+    return os.path.isdir(file) or any(map(os.path.isfile, paths.ancestors(file)))
+
+
+def check_content(write: Write, max_bytes: int) -> None:
+    """Refuses text that could not be indexed, merged or committed."""
+    before, after = (
+        (write.changes[0].before or "").encode(),
+        (write.changes[0].after or "").encode(),
+    )
+    if len(after) > max_bytes:
+        message = f"{write.path} would be too large to index. Split the text over several notes."
+        raise LaplasdError("too_large", message)
+    if after.count(b"\0") > before.count(b"\0"):
+        raise LaplasdError("invalid", "The text holds a NUL character. Leave it out.")
+    if pasted := new_credentials(before, after):
+        message = f"The text seems to hold a secret ({pasted[0].kind}). Leave it out."
+        raise LaplasdError("invalid", message)
 
 
 def reason_to_wait(caller: Caller, write: Write, folders: Sequence[str]) -> str | None:
@@ -54,6 +78,8 @@ def _refusal(caller: Caller, path: str, habits: Habits) -> str | None:
         return "it is not a note, whose path ends in .md"
     if locations.real_path(f"{root}/{path}") != f"{root}/{path}":
         return "it lies behind a symbolic link"
+    if is_blocked(f"{root}/{path}"):
+        return "it is a folder, or a file stands where its folder would be"
     if caller.by_assistant and _is_template(caller, path, habits):
         return "it is among the templates"
     return None if caller.may_see(path) else "it is withheld from assistants"

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from msgspec import structs
+
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import Paused
 from laplasd.memory import journal
@@ -13,7 +15,7 @@ from laplasd.memory.items import Item, not_waiting
 from laplasd.memory.notes import commits, permissions, queue, receipts
 from laplasd.memory.notes.changes import Write
 from laplasd.memory.notes.plans import Planner
-from laplasd.memory.receipt import Receipt
+from laplasd.memory.receipt import Receipt, space_of
 from laplasd.vault import Vault
 
 
@@ -36,11 +38,9 @@ def submit(writer: Writer, plan: Callable[[Planner], Write], settles: str = "") 
     caller, vault, assistant = writer.caller, writer.caller.vault, writer.assistant
     with journal.write_lock(vault):
         write = plan(Planner(caller))
-        _check_size(vault, write)
+        permissions.check_content(write, vault.settings.max_note_bytes)
         if all(each.before == each.after and not each.old_path for each in write.changes):
-            receipt = receipts.receipt_of(caller, write)
-            receipt.path, receipt.reason = write.path, "The note says so already."
-            return receipt
+            return _unchanged(caller, write)
         if not assistant:
             return _commit(caller, write, None, settles)
         if not (reason := permissions.reason_to_wait(caller, write, writer.folders)):
@@ -111,17 +111,19 @@ def _commit(caller: Caller, write: Write, assistant: str | None, settles: str = 
     # It is made first, since the redacted view knows withheld notes by their present names.
     receipt = receipts.receipt_of(caller, write)
     receipt.sha = commits.commit(caller.vault, write, op, assistant, settles)
-    receipt.op = op if receipt.sha else None
+    if receipt.sha is None:
+        cause = "Later edits have made this change already, or have taken over its lines."
+        return structs.replace(_unchanged(caller, write), reason=f"Nothing was changed. {cause}")
+    receipt.op = op
     journal.index_now(caller.vault, [""])
     return receipt
+
+
+def _unchanged(caller: Caller, write: Write) -> Receipt:
+    reason, space = "The note says so already.", space_of(caller.vault)
+    return Receipt(sha=None, reason=reason, op=None, id=None, space=space, path=write.path)
 
 
 def _rejected(vault: Vault) -> set[str]:
     with vault.index.view() as view:
         return settled_items(view.graph)
-
-
-def _check_size(vault: Vault, write: Write) -> None:
-    if len((write.changes[0].after or "").encode()) > vault.settings.max_note_bytes:
-        message = f"{write.path} would be too large to index. Split the text over several notes."
-        raise LaplasdError("too_large", message)
