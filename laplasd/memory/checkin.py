@@ -87,6 +87,8 @@ def of_this_device(vault: Vault, conflicts: list[ConflictCopy]) -> Iterator[Item
             item=CONFLICT + conflict.copy,
             kind="conflict",
             title=f"Two versions of {conflict.path}",
+            detail=f"The note has the lines marked -, from {conflict.devices.mine or 'one side'}. "
+            f"The copy has those marked +, from {conflict.devices.theirs or 'the other'}.",
             path=conflict.path,
             diff="\n".join(lines),
             accept="Keep the lines of both",

@@ -60,11 +60,9 @@ def _settle(context: ReadContext, item: str, *, is_accepted: bool) -> Receipt:
         # A rejected prediction is kept on this device under its item, which serves as its `op`.
         return predictions.settle(context, item, is_accepted=is_accepted) or _bare(vault, [], item)
     if item.startswith(checkin.CONFLICT):
-        copy = item.removeprefix(checkin.CONFLICT)
-        vault.committer.after_commit(
-            lambda session: conflicts.resolve(session, copy, "both" if is_accepted else "mine")
-        )
-        return _bare(vault, [copy])
+        copy, keep = item.removeprefix(checkin.CONFLICT), "both" if is_accepted else "mine"
+        sha = vault.committer.after_commit(lambda s: conflicts.resolve(s, copy, keep)).sha
+        return _bare(vault, [copy], sha and checkin.CONFLICT + sha)
     if item.partition(":")[0] == "moved":
         return _bare(vault, vault.assistant_view.release(item, is_accepted=is_accepted))
     return _bare(vault, held.review(vault.committer, vault.syncer, item, is_accepted=is_accepted))
@@ -87,8 +85,14 @@ def undo(vault: ServedVault, given: Undo) -> Receipt:
     An assistant can undo what assistants wrote, and never the person's own change or verdict.
     """
     op, writer = given.op.strip(), writer_of(vault, given)
-    if op.startswith(rows.ITEM) and not given.by_assistant:
-        vault.layers.set_rejected(op, is_rejected=False)
+    if op.startswith((rows.ITEM, checkin.CONFLICT)):
+        if given.by_assistant:
+            raise journal.not_an_assistants(op)
+        if op.startswith(rows.ITEM):
+            vault.layers.set_rejected(op, is_rejected=False)
+        else:
+            sha = op.removeprefix(checkin.CONFLICT)
+            vault.committer.after_commit(lambda session: conflicts.reopen(session, sha))
         vault.announce_change()
         return _bare(vault, [])
     return writing.undo(writer, op) or journal.write(

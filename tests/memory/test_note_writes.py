@@ -211,6 +211,34 @@ def test_a_capture_that_restates_a_note_is_pointed_to_it(vault, call):
     assert call("capture", label="Do not roof the shed with slate", **given)["op"]
 
 
+def test_a_verdict_on_a_conflict_can_be_undone(vault, call):
+    vault.write("Plan (conflict abcdef1).md", "Sell it.\n")
+    call("commit")
+    (item,) = waiting(call, "conflict")
+    op = call("review", item=item, verdict="reject")["op"]
+    assert waiting(call, "conflict") == []
+    call("undo", op=op)
+    assert waiting(call, "conflict") == [item]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "kind"),
+    [
+        ("We will use X.", "We will not use X.", "contradiction"),
+        ("We will use X, not Y.", "We will use Y, not X.", "contradiction"),
+        ("We will enable X.", "We will disable X.", "contradiction"),
+        ("We will use X.", "We use X now.", "duplicate"),
+    ],
+)
+def test_opposites_are_no_duplicates_and_are_quoted_whole(call, one, other, kind):
+    rest = " The team does not know the new office server, its backups or its network well."
+    for text in (one, other):
+        call("remember", text=text + rest)
+    (item,) = call("consolidate")["proposals"]
+    assert item["kind"] == kind
+    assert one in item["diff"] and other in item["diff"] and "…" not in item["title"]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_no_line_of_the_person_s_is_lost_and_an_untouched_write_undoes_exactly(
     new_vault, opened, remote, seed
