@@ -1,0 +1,28 @@
+/** What the renderer needs from the place that holds the notes, which is a daemon or a pack. */
+
+export type Flavor = "obsidian" | "logseq";
+
+/** Where a link leads. `path` is null if no file has that name. */
+export interface Destination {
+  id: string;
+  path: string | null;
+  line: number | null;
+}
+
+export interface Note {
+  path: string;
+  text: string;
+  flavor: Flavor;
+  /** Resolves a link's target as this note writes it, such as `Trip#Tickets` or `((uuid))`. */
+  resolve(target: string): Destination;
+}
+
+export interface Library {
+  note(path: string): Promise<Note>;
+  /** Gives a file's content as a `data:` URL. */
+  attachment(path: string): Promise<string>;
+  /** Gives the URL of the page that shows a destination. */
+  address(destination: Destination): string;
+  /** Gives the URL of the page that lists a tag's notes, if there is such a page. */
+  tagAddress?(tag: string): string;
+}

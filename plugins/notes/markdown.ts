@@ -1,0 +1,65 @@
+/**
+ * Turns a note's text into HTML, which is not yet safe to show: see sanitize.ts.
+ *
+ * Each block carries the first and last of its lines in `data-line` and `data-last-line`.
+ */
+import { tex } from "@mdit/plugin-tex";
+import MarkdownIt from "markdown-it";
+import footnote from "markdown-it-footnote";
+import mark from "markdown-it-mark";
+import temml from "temml";
+
+import { codeHtml } from "./code";
+import { extensionOf } from "../shared/files";
+import type { Flavor, Note } from "./library";
+import { logseqSyntax } from "./logseq";
+import { obsidianSyntax } from "./obsidian";
+import { orgAsMarkdown } from "./org";
+import { FRONT_MATTER, propertiesHtml } from "./properties";
+import { addBlock, escape, pushProperty } from "./rules";
+
+const LMD_FIELD = /^>>(\p{L}[^\s:>]*):(.*)/u;
+
+const PARSERS: Record<Flavor, MarkdownIt> = {
+  obsidian: newParser().use(obsidianSyntax),
+  logseq: newParser().use(logseqSyntax),
+};
+
+export function noteHtml({ path, text, flavor }: Omit<Note, "resolve">): string {
+  if (extensionOf(path) === "org") return PARSERS.logseq.render(orgAsMarkdown(text));
+  const md = PARSERS[flavor];
+  const [header, yaml] = FRONT_MATTER.exec(text) ?? [""];
+  // Blank lines take the header's place, so that the body's lines keep their numbers.
+  const body = header.replace(/.+/g, "") + text.slice(header.length);
+  return (yaml ? propertiesHtml(yaml, md) : "") + md.render(body);
+}
+
+function newParser(): MarkdownIt {
+  const md = new MarkdownIt({ html: true, linkify: true, breaks: true });
+  md.linkify.set({ fuzzyLink: false }); // Otherwise a file name such as `setup.py` is a link.
+  md.use(footnote).use(mark).use(tex, { render: mathHtml });
+  addBlock(md, "field", LMD_FIELD, (state, [, key = "", value = ""], line) =>
+    pushProperty(state, key, value, line),
+  );
+  md.core.ruler.push("line numbers", ({ tokens }) => {
+    for (const token of tokens) {
+      if (!token.map || token.type === "inline") continue;
+      token.attrSet("data-line", `${token.map[0] + 1}`);
+      token.attrSet("data-last-line", `${token.map[1]}`);
+    }
+  });
+  md.renderer.rules.fence = (tokens, index, _options, _env, renderer) => {
+    const token = tokens[index];
+    const code = codeHtml(token?.content ?? "", token?.info.trim().split(/\s/)[0] ?? "");
+    return `<pre${token ? renderer.renderAttrs(token) : ""}><code>${code}</code></pre>`;
+  };
+  return md;
+}
+
+function mathHtml(formula: string, displayMode: boolean): string {
+  try {
+    return temml.renderToString(formula, { displayMode, throwOnError: true });
+  } catch {
+    return `<code>${escape(formula)}</code>`;
+  }
+}

@@ -1,0 +1,60 @@
+/** Makes a note's HTML safe: nothing in it runs, loads anything, or restyles the page. */
+import purify from "dompurify";
+
+import { all } from "./dom";
+
+// Only styles that can neither fetch a URL nor move an element out of its place.
+const KEPT_STYLE = /^(?:color|background-color|text-align|font-weight|font-style)$/;
+const MEDIA = "img, iframe, audio, video, embed";
+
+export function sanitized(html: string): DocumentFragment {
+  // A template's content is inert, so its images and frames load nothing while they are replaced.
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  for (const media of all(template.content, MEDIA)) media.replaceWith(placeholderFor(media));
+
+  const fragment =
+    purify.sanitize(template.innerHTML, {
+      RETURN_DOM_FRAGMENT: true,
+      SANITIZE_NAMED_PROPS: true,
+      FORBID_TAGS: [
+        "style",
+        "form",
+        "input",
+        "button",
+        "select",
+        "textarea",
+        "dialog",
+        "image",
+        "feImage",
+      ],
+      FORBID_ATTR: ["src", "srcset", "poster", "background", "role", "tabindex", "popover"],
+    }) ?? document.createDocumentFragment();
+  for (const { style } of all(fragment, "[style]")) {
+    for (const name of [...style]) if (!KEPT_STYLE.test(name)) style.removeProperty(name);
+  }
+  return document.importNode(fragment, true);
+}
+
+/** Stands in for an image or a player, until embeds.ts knows whether the vault has its file. */
+function placeholderFor(media: HTMLElement): HTMLElement {
+  const source = media.getAttribute("src") ?? media.querySelector("source")?.getAttribute("src");
+  const label = [media.getAttribute("alt") ?? media.title, media.getAttribute("width")];
+  const placeholder = media.ownerDocument.createElement("span");
+  placeholder.dataset.embed = targetOf(source ?? "");
+  placeholder.dataset.label = label.filter(Boolean).join("|");
+  return placeholder;
+}
+
+export function isUrl(target: string): boolean {
+  return /^(?:[a-z][a-z\d+.-]*:(?!\s)|\/\/)/i.test(target);
+}
+
+/** Gives the target that a Markdown link's destination names. A URL stays as it is. */
+export function targetOf(destination: string): string {
+  try {
+    return isUrl(destination) ? destination : decodeURIComponent(destination);
+  } catch {
+    return destination; // It holds a percent sign that escapes nothing.
+  }
+}
