@@ -1,20 +1,16 @@
+/** The Logseq plugin's entry point. It adds the sidebar, two commands and a toolbar button. */
 import "@logseq/libs";
 import "./styles.css";
 
-import { standing } from "../shared/backup";
+import { summarizeBackup } from "../shared/backup";
 import { Client } from "../shared/client";
-import { useObserved } from "../shared/hooks";
 import { type Host, mount } from "../shared/host";
-import { Observable } from "../shared/observable";
 import { asFailure } from "../shared/rpc";
-import type { Subject } from "../shared/types";
-import { AddReason } from "../shared/views/AddReason";
-import { Search } from "../shared/views/Search";
-import { Sidebar } from "../shared/views/Sidebar";
-import { addProperty, currentPage, open } from "./pages";
+import { Sidebar, SidebarState } from "../shared/views/Sidebar";
+import { currentPage, open } from "./pages";
 import { GraphTransport } from "./transport";
 
-const FOLLOW_MS = 1000; // Logseq has no event for the block being edited
+const FOLLOW_MS = 1000; // Logseq sends no event when another block is edited, so this polls.
 const DOTS = { ok: "#3fa564", busy: "#999", off: "#d9922e", failing: "#e0484f" };
 const COLOURS = {
   "--ls-primary-background-color": "--ground",
@@ -23,44 +19,18 @@ const COLOURS = {
   "--ls-border-color": "--line",
 };
 
-type Tab = "Why" | "Search" | { reasonFor: string };
+const sidebar = new SidebarState();
 
-const subject = new Observable<Subject | null>(null);
-const tab = new Observable<Tab>("Why");
-
-function Frame() {
-  const shown = useObserved(tab);
-  return (
-    <>
-      <nav>
-        {(["Why", "Search"] as const).map((name) => (
-          <button aria-pressed={shown === name} onClick={() => tab.set(name)}>
-            {name}
-          </button>
-        ))}
-        <button aria-label="Close" onClick={hide}>
-          ✕
-        </button>
-      </nav>
-      <main>
-        {shown === "Why" && <Sidebar subject={subject} />}
-        {shown === "Search" && <Search />}
-        {typeof shown === "object" && (
-          <AddReason
-            record={(key, { label }) =>
-              addProperty(shown.reasonFor, key, label).then(() => tab.set("Why"))
-            }
-          />
-        )}
-      </main>
-    </>
-  );
-}
-
-function show(wanted: Tab) {
-  tab.set(wanted);
+function show(tab: "Note" | "Search") {
+  sidebar.tab.set(tab);
   logseq.showMainUI({ autoFocus: true });
   void follow();
+}
+
+/** Esc first leaves the picker for a reason, and then closes the sidebar. */
+function onEscape() {
+  if (typeof sidebar.tab.value === "string") hide();
+  else sidebar.tab.set("Note");
 }
 
 function hide() {
@@ -70,11 +40,11 @@ function hide() {
 async function follow() {
   if (!logseq.isMainUIVisible) return;
   const entity = await currentPage();
-  const next = entity ? { entity } : subject.value; // among the journals, a click here ends editing
-  if (JSON.stringify(next) !== JSON.stringify(subject.value)) subject.set(next);
+  // Among the journals, a click in the sidebar ends editing, and Logseq then names no page.
+  if (entity) sidebar.follow({ entity });
 }
 
-async function takeTheme(mode: string) {
+async function adoptTheme(mode: string) {
   document.documentElement.dataset.theme = mode;
   const values = await logseq.UI.resolveThemeCssPropsVals(Object.keys(COLOURS));
   for (const [theirs, ours] of Object.entries(COLOURS)) {
@@ -82,10 +52,10 @@ async function takeTheme(mode: string) {
   }
 }
 
-/** The template is HTML in Logseq's own page, so it holds only words of ours. */
+/** Updates the toolbar button. Its template is HTML in Logseq's own page, so no note's text goes in. */
 function showStatus(client: Client) {
-  const { look, text } = standing(client.link.value, client.status.value);
-  const dot = `<span style="color: ${DOTS[look]}">●</span>`;
+  const { level, text } = summarizeBackup(client.connection.value, client.status.value);
+  const dot = `<span style="color: ${DOTS[level]}">●</span>`;
   const template = `<a class="button" data-on-click="toggle" title="laplasd: ${text}">${dot}&nbsp;Why</a>`;
   logseq.App.registerUIItem("toolbar", { key: "laplasd", template });
 }
@@ -99,10 +69,16 @@ function main() {
       void open(client, target).catch((error) =>
         logseq.UI.showMsg(asFailure(error).message, "error"),
       ),
-    addReason: ({ label }) => tab.set({ reasonFor: label }),
+    pickReason: (entity) => sidebar.tab.set(entity),
     save: () => logseq.Editor.exitEditingMode(),
   };
-  mount(document.body, host, <Frame />);
+  mount(
+    document.body,
+    host,
+    <main>
+      <Sidebar state={sidebar} onClose={hide} />
+    </main>,
+  );
   logseq.setMainUIInlineStyle({
     position: "fixed",
     top: "48px",
@@ -112,16 +88,16 @@ function main() {
     height: "calc(100% - 48px)",
     zIndex: 11,
   });
-  logseq.provideModel({ toggle: () => (logseq.isMainUIVisible ? hide() : show("Why")) });
-  logseq.App.registerCommandPalette({ key: "why", label: "laplasd: Show why" }, () => show("Why"));
-  logseq.App.registerCommandPalette({ key: "search", label: "laplasd: Search" }, () =>
+  logseq.provideModel({ toggle: () => (logseq.isMainUIVisible ? hide() : show("Note")) });
+  logseq.App.registerCommandPalette({ key: "why", label: "laplasd: Show why" }, () => show("Note"));
+  logseq.App.registerCommandPalette({ key: "search", label: "laplasd: Search or ask" }, () =>
     show("Search"),
   );
   logseq.App.onRouteChanged(follow);
-  logseq.App.onCurrentGraphChanged(() => (subject.set(null), transport.leaveGraph()));
-  logseq.App.onThemeModeChanged(({ mode }) => takeTheme(mode));
-  void logseq.App.getUserConfigs().then(({ preferredThemeMode }) => takeTheme(preferredThemeMode));
-  addEventListener("keydown", (event) => event.key === "Escape" && hide());
+  logseq.App.onCurrentGraphChanged(() => (sidebar.follow(null), transport.leaveGraph()));
+  logseq.App.onThemeModeChanged(({ mode }) => adoptTheme(mode));
+  void logseq.App.getUserConfigs().then(({ preferredThemeMode }) => adoptTheme(preferredThemeMode));
+  addEventListener("keydown", (event) => event.key === "Escape" && onEscape());
   setInterval(follow, FOLLOW_MS);
   client.status.listen(() => showStatus(client));
   showStatus(client);

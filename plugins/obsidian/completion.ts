@@ -7,13 +7,15 @@ import {
   type EditorSuggestTriggerInfo,
 } from "obsidian";
 
+import type { Result } from "../shared/api";
 import type { Client } from "../shared/client";
-import type { Completion } from "../shared/types";
 
-const BEGUN = /(?:(?:^|\s)>>|(?<arrow>(?:→|-->|->)\s*\())(?<typed>[\p{L}\p{N}_-]*)$/u;
-const BEGUN_PROPERTY = /^(?<typed>\p{L}[\p{L}_-]+)$/u;
+type Completion = Result<"complete">["items"][number];
 
-/** Keys after `>>` or in the front matter, and roles after `->(`. */
+const TYPED_KEY_OR_ROLE = /(?:(?:^|\s)>>|(?<arrow>(?:→|-->|->)\s*\())(?<typed>[\p{L}\p{N}_-]*)$/u;
+const TYPED_PROPERTY = /^(?<typed>\p{L}[\p{L}_-]+)$/u;
+
+/** Completes keys after `>>` or in the front matter, and roles after `->(`. */
 export class KeySuggest extends EditorSuggest<Completion> {
   private kind: "key" | "role" = "key";
 
@@ -26,13 +28,15 @@ export class KeySuggest extends EditorSuggest<Completion> {
 
   onTrigger(cursor: EditorPosition, editor: Editor): EditorSuggestTriggerInfo | null {
     const before = editor.getLine(cursor.line).slice(0, cursor.ch);
-    const begun = (isInHeader(editor, cursor.line) ? BEGUN_PROPERTY : BEGUN).exec(before)?.groups;
-    if (begun?.typed === undefined) return null;
-    this.kind = begun.arrow ? "role" : "key";
+    const match = (isInHeader(editor, cursor.line) ? TYPED_PROPERTY : TYPED_KEY_OR_ROLE).exec(
+      before,
+    )?.groups;
+    if (match?.typed === undefined) return null;
+    this.kind = match.arrow ? "role" : "key";
     return {
-      start: { ...cursor, ch: cursor.ch - begun.typed.length },
+      start: { ...cursor, ch: cursor.ch - match.typed.length },
       end: cursor,
-      query: begun.typed,
+      query: match.typed,
     };
   }
 
@@ -41,7 +45,7 @@ export class KeySuggest extends EditorSuggest<Completion> {
     return answer.then(
       ({ items }) => items,
       () => [],
-    ); // the status bar says if it is down
+    ); // If the daemon is down, the status bar says so.
   }
 
   renderSuggestion({ text, meaning }: Completion, element: HTMLElement): void {

@@ -4,10 +4,10 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 
+import type { Change } from "../shared/api";
 import { HttpTransport } from "../shared/http";
-import { down, type Transport } from "../shared/rpc";
+import { notRunning, type Transport } from "../shared/rpc";
 import { SocketTransport } from "../shared/socket";
-import type { Change } from "../shared/types";
 
 const { env } = process;
 const isWindows = process.platform === "win32";
@@ -38,7 +38,7 @@ export class DaemonTransport implements Transport {
   private choose(): Transport {
     if (sockets(this.vault).length) return this.socket;
     const [file] = keys(this.vault).flatMap((key) => deviceFiles("data", `http/${key}.json`));
-    if (!file) throw down();
+    if (!file) throw notRunning();
     const { port, token } = JSON.parse(readFileSync(file, "utf8")) as Record<string, string>;
     return new HttpTransport(`http://127.0.0.1:${port}`, token ?? "");
   }

@@ -1,3 +1,4 @@
+/** The Obsidian plugin's entry point. It adds the sidebar, the commands and the status item. */
 import {
   debounce,
   type FileSystemAdapter,
@@ -9,51 +10,55 @@ import {
   type TFile,
 } from "obsidian";
 
+import type { Entity, Subject } from "../shared/api";
 import { Client } from "../shared/client";
 import { type Host, mount, type Target, unmount } from "../shared/host";
-import { Observable } from "../shared/observable";
 import { asFailure, Failure } from "../shared/rpc";
-import { SocketTransport } from "../shared/socket";
-import type { Hit, Subject } from "../shared/types";
 import { AddReason } from "../shared/views/AddReason";
 import { Backup } from "../shared/views/Backup";
-import { Embedded } from "../shared/views/Embedded";
+import { LiveBlock } from "../shared/views/LiveBlock";
 import { Problem } from "../shared/views/parts";
-import { Search } from "../shared/views/Search";
-import { Sidebar } from "../shared/views/Sidebar";
+import { StandaloneSearch } from "../shared/views/Search";
+import { Sidebar, SidebarState } from "../shared/views/Sidebar";
 import { KeySuggest } from "./completion";
-import { sockets, start } from "./daemon";
-import { Block, Dialog, ICON, SidebarView, VIEW } from "./frames";
+import { CodeBlockView, Dialog, ICON, SidebarView, VIEW_TYPE } from "./containers";
+import { DaemonTransport, start } from "./daemon";
 import { showFields } from "./reading";
+import { writeReason } from "./reasons";
 
 const CURSOR_REST_MS = 150;
-const MAX_LINE = 5000;
+const MAX_LINE_LENGTH = 5000;
 
 export default class Laplasd extends Plugin {
-  private readonly subject = new Observable<Subject | null>(null);
+  private readonly sidebar = new SidebarState();
   private host!: Host;
 
   override onload() {
     const vault = (this.app.vault.adapter as FileSystemAdapter).getBasePath();
-    const client = new Client(new SocketTransport(() => sockets(vault)));
+    const client = new Client(new DaemonTransport(vault));
     const host = (this.host = {
       client,
       open: (target, event) => void this.open(target, event),
-      addReason: ({ path }) => this.addReason(this.file(path)),
+      pickReason: (entity) => this.pickReason(entity),
+      writeReason: async (reason, path) => {
+        const file = this.file(path);
+        if (file) await writeReason(this.app, client, reason, file);
+        else await client.call("add_reason", reason);
+      },
       startDaemon: () => start(vault),
       save: () => this.saveAll(),
     } satisfies Host);
     this.register(() => client.close());
 
     this.registerView(
-      VIEW,
-      (leaf) => new SidebarView(leaf, host, <Sidebar subject={this.subject} />),
+      VIEW_TYPE,
+      (leaf) => new SidebarView(leaf, host, <Sidebar state={this.sidebar} />),
     );
     this.addRibbonIcon(ICON, "Show why", () => this.reveal());
     this.registerEditorSuggest(new KeySuggest(this.app, client));
     this.registerMarkdownPostProcessor(showFields);
     this.registerMarkdownCodeBlockProcessor("laplas", (source, element, context) =>
-      context.addChild(new Block(element, host, embedded(source, context.sourcePath))),
+      context.addChild(new CodeBlockView(element, host, liveBlock(source, context.sourcePath))),
     );
     this.addStatus();
     this.addCommands();
@@ -74,33 +79,40 @@ export default class Laplasd extends Plugin {
 
   private addCommands() {
     const { app, host } = this;
-    const search = () => new Dialog(app, host, (close) => <Search onOpened={close} />).open();
+    const search = () =>
+      new Dialog(app, host, (close) => <StandaloneSearch onOpened={close} />).open();
     this.addCommand({ id: "why", name: "Show why", callback: () => this.reveal() });
-    this.addCommand({ id: "search", name: "Search", callback: search });
+    this.addCommand({ id: "search", name: "Search or ask", callback: search });
     this.addCommand({ id: "sync", name: "Commit and sync now", callback: () => this.sync() });
     this.addCommand({
       id: "reason",
       name: "Add a reason",
-      callback: () => this.addReason(app.workspace.getActiveFile()),
+      callback: () => this.pickReasonForOpenNote(),
     });
   }
 
   private followEditor() {
     const { workspace, vault } = this.app;
-    const follow = () => {
-      const subject = this.underCursor();
-      if (JSON.stringify(subject) !== JSON.stringify(this.subject.value)) this.subject.set(subject);
+    const follow = () => this.sidebar.follow(this.underCursor());
+    const followSoon = debounce(follow, CURSOR_REST_MS, true);
+    const watched = new WeakSet<Document>();
+    const watchCursorIn = (page: Document) => {
+      if (watched.has(page)) return;
+      watched.add(page);
+      // A click in the sidebar moves the selection too, and must not change what it shows.
+      this.registerDomEvent(page, "selectionchange", () => {
+        if (workspace.activeEditor?.editor?.hasFocus()) followSoon();
+      });
     };
-    const soon = debounce(follow, CURSOR_REST_MS, true);
     this.registerEvent(workspace.on("file-open", follow));
     this.registerEvent(vault.on("rename", follow));
-    // A click in the sidebar moves the selection too, and must not change what it shows.
-    this.registerDomEvent(
-      document,
-      "selectionchange",
-      () => workspace.activeEditor?.editor?.hasFocus() && soon(),
-    );
-    workspace.onLayoutReady(follow);
+    // Each pop-out window has a document of its own.
+    this.registerEvent(workspace.on("window-open", ({ doc }) => watchCursorIn(doc)));
+    watchCursorIn(activeDocument);
+    workspace.onLayoutReady(() => {
+      workspace.iterateAllLeaves(({ view }) => view && watchCursorIn(view.containerEl.doc));
+      follow();
+    });
   }
 
   private underCursor(): Subject | null {
@@ -109,7 +121,7 @@ export default class Laplasd extends Plugin {
     if (!file) return null;
     const editor = editing?.file === file ? editing.editor : undefined;
     const { line, ch } = editor?.getCursor() ?? { line: 0, ch: 0 };
-    const text = editor?.getLine(line).slice(0, MAX_LINE) ?? "";
+    const text = editor?.getLine(line).slice(0, MAX_LINE_LENGTH) ?? "";
     if (!/\[\[|\]\(|>>/.test(text)) return { path: file.path };
     return {
       path: file.path,
@@ -118,15 +130,15 @@ export default class Laplasd extends Plugin {
   }
 
   private async reveal() {
-    const leaf = await this.app.workspace.ensureSideLeaf(VIEW, "right", {
+    const leaf = await this.app.workspace.ensureSideLeaf(VIEW_TYPE, "right", {
       active: true,
       reveal: true,
     });
-    leaf.view?.containerEl.querySelector<HTMLElement>(".lp-jump, button")?.focus();
+    leaf.view?.containerEl.querySelector<HTMLElement>(".lp-jump")?.focus();
   }
 
-  /** Obsidian's paths are composed, whatever they are on disk. */
-  private file(path: string | null): TFile | null {
+  /** Obsidian gives paths in Unicode's composed form (NFC), whatever form they have on disk. */
+  private file(path?: string | null): TFile | null {
     const { vault } = this.app;
     return path ? (vault.getFileByPath(path) ?? vault.getFileByPath(path.normalize())) : null;
   }
@@ -141,26 +153,26 @@ export default class Laplasd extends Plugin {
     await this.app.workspace.getLeaf(Keymap.isModEvent(event)).openFile(file, { eState });
   }
 
-  private addReason(file: TFile | null) {
-    const { app, host } = this;
-    if (file?.extension !== "md") return void new Notice("Open a note first.");
-    const record = (key: string, { path, label }: Hit) => {
-      const other = this.file(path);
-      const link = `[[${other ? app.metadataCache.fileToLinktext(other, file.path) : label}]]`;
-      return app.fileManager.processFrontMatter(file, (properties) => {
-        const written = Object.keys(properties).find((each) => each.toLowerCase() === key) ?? key;
-        const links = [...new Set([properties[written] || [], link].flat())];
-        properties[written] = links.length > 1 ? links : link;
-      });
-    };
-    new Dialog(app, host, (close) => (
-      <AddReason record={(...picked) => record(...picked).then(close)} />
-    )).open();
+  private pickReason(entity: Entity) {
+    new Dialog(this.app, this.host, (close) => <AddReason entity={entity} onDone={close} />).open();
+  }
+
+  private async pickReasonForOpenNote() {
+    const path = this.app.workspace.getActiveFile()?.path;
+    try {
+      const found = path ? await this.host.client.call("panel", { path, limit: 1 }) : null;
+      if (found?.panel) this.pickReason(found.panel.entity);
+      else new Notice(found?.reason ?? "Open a note first.");
+    } catch (error) {
+      new Notice(asFailure(error).message);
+    }
   }
 
   private async saveAll() {
     const views = this.app.workspace.getLeavesOfType("markdown").map((leaf) => leaf.view);
-    await Promise.all(views.map((view) => view instanceof MarkdownView && view.save()));
+    await Promise.all(
+      views.filter((view) => view instanceof MarkdownView).map((view) => view.save()),
+    );
   }
 
   private async sync() {
@@ -177,10 +189,11 @@ export default class Laplasd extends Plugin {
   }
 }
 
-function embedded(source: string, path: string) {
+function liveBlock(source: string, path: string) {
   try {
-    const asked = parseYaml(source);
-    if (asked?.constructor === Object) return <Embedded asked={asked} path={path} />;
+    const options: unknown = parseYaml(source);
+    if (options?.constructor === Object)
+      return <LiveBlock options={options as Record<string, unknown>} path={path} />;
     throw new Failure("invalid", "Write `why: NAME`, or lines such as `type: decision`.");
   } catch (error) {
     return <Problem failure={asFailure(error)} />;

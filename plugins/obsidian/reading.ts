@@ -3,7 +3,7 @@ import type { MarkdownPostProcessorContext } from "obsidian";
 const FIELD = /(^|\s)>>(\p{L}[^\s:>]*):/u;
 const QUOTED_FIELD = /^(\s*)(\p{L}[^\s:>]*):/u;
 
-/** Shows `>>key:` as a key. At the start of a line, Markdown has made a double quote of it. */
+/** Shows `>>key:` as a key. At the start of a line, Markdown has made a nested quote of it. */
 export function showFields(element: HTMLElement, context: MarkdownPostProcessorContext): void {
   const section = context.getSectionInfo(element);
   const source = section?.text
@@ -24,7 +24,7 @@ export function showFields(element: HTMLElement, context: MarkdownPostProcessorC
   }
 }
 
-/** Returns the text after the key. */
+/** Replaces the key in a text node with a styled element, and returns the text after it. */
 function markKey(node: Text, pattern: RegExp): Text {
   const found = pattern.exec(node.data) as RegExpExecArray;
   const written = node.splitText(found.index + (found[1]?.length ?? 0));

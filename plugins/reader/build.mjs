@@ -20,7 +20,11 @@ const { outputFiles } = await build({
   write: false,
 });
 const built = (ending) => outputFiles.find(({ path }) => path.endsWith(ending)).text;
+// Inside a script element, `<!--` would change how the browser finds the script's end.
 const page = readFileSync("reader/page.html", "utf8")
   .replace("<style></style>", () => `<style>${built(".css")}</style>`)
-  .replace("<script></script>", () => `<script>${built(".js")}</script>`);
+  .replace(
+    "<script></script>",
+    () => `<script>${built(".js").replaceAll("<!--", "\\x3C!--")}</script>`,
+  );
 writeFileSync("reader/bundle/reader.html", page);

@@ -1,4 +1,4 @@
-/** `node verify.cjs FILE`, with the lines and exit codes of `laplasd verify`. */
+/** The command `node verify.cjs FILE`. It prints and exits just as `laplasd verify` does. */
 import { readFileSync, statSync } from "node:fs";
 
 import { checkSize, Pack } from "./pack";

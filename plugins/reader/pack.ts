@@ -1,4 +1,4 @@
-/** A pack's tables, as laplasd/packs/file.py opens them. */
+/** Opens a pack and reads its tables, with the same checks as laplasd's own reader. */
 import start, { type Database, type SqlValue } from "sql.js";
 import engine from "sql.js/dist/sql-wasm.wasm";
 
@@ -6,7 +6,7 @@ const FORMAT_VERSION = 3;
 const MAX_BYTES = 1e9;
 const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/** `kind` is SQLite's name for its type. Text comes as bytes, since sql.js ends it at a NUL. */
+/** One value of a table. `kind` is SQLite's type. Text is bytes too, as sql.js cuts it at a NUL. */
 export interface Cell {
   kind: string;
   bytes: Uint8Array;
@@ -53,7 +53,7 @@ export class Pack {
     return found.map(([name]) => String(name));
   }
 
-  /** None where the table or a column is missing. */
+  /** Reads some columns of every row. It gives no rows if the table or a column is missing. */
   cells(table: string, columns: string[]): Cell[][] {
     const known = this.columns(table);
     if (!columns.length || columns.some((each) => !known.includes(each))) return [];
@@ -68,6 +68,25 @@ export class Pack {
 
   texts(table: string, columns: string[]): string[][] {
     return this.cells(table, columns).map((row) => row.map(({ bytes }) => strict.decode(bytes)));
+  }
+
+  /** Whether laplasd's own hash covers a table. Anyone could add another one to a sealed pack. */
+  covers(table: string): boolean {
+    const covered = this.manifest.get("laplasd_tables")?.split(" ") ?? [];
+    return this.manifest.has("laplasd_hash") && covered.includes(table);
+  }
+
+  /** Gives the content of each note, by its path. */
+  files(): Map<string, Uint8Array> {
+    const rows = this.covers("laplasd_files")
+      ? this.cells("laplasd_files", ["path", "content"])
+      : [];
+    return new Map(
+      rows.map(([path, content]) => [
+        strict.decode(path?.bytes),
+        content?.bytes ?? new Uint8Array(),
+      ]),
+    );
   }
 
   private query(sql: string, values: string[] = []): SqlValue[][] {

@@ -1,4 +1,4 @@
-/** The verdict on a pack, as docs/pack-format.md specifies it. */
+/** Checks a pack's seal and its covering hash, as docs/pack-format.md specifies them. */
 import * as ed25519 from "@noble/ed25519";
 import { sha256, sha512 } from "@noble/hashes/sha2.js";
 import { bytesToHex, concatBytes, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
@@ -27,13 +27,13 @@ export interface Verdict {
 
 export function verdict(pack: Pack): Verdict {
   const signed = digest(pack);
-  const [reason, hex] = [fault(pack, signed), bytesToHex(signed)];
+  const [reason, hex] = [whyInvalid(pack, signed), bytesToHex(signed)];
   if (reason) return { digest: hex, signature: "invalid", reason };
   if (!pack.manifest.get("sig")) return { digest: hex, signature: "unsigned" };
   return { digest: hex, signature: "valid", sealedBy: pack.manifest.get("sig_pubkey") };
 }
 
-function fault(pack: Pack, signed: Uint8Array): string | undefined {
+function whyInvalid(pack: Pack, signed: Uint8Array): string | undefined {
   const [algorithm, key, signature, version] = SEAL_KEYS.map((name) => pack.manifest.get(name));
   if (signature) {
     if (algorithm !== "ed25519" || version !== "1") return "Its seal is of an unknown kind.";
@@ -46,7 +46,7 @@ function fault(pack: Pack, signed: Uint8Array): string | undefined {
     }
   }
   const covering = pack.manifest.get("laplasd_hash");
-  if (covering !== undefined && covering !== ownHash(pack))
+  if (covering !== undefined && covering !== coveringHash(pack))
     return "Its notes or tables have changed since it was written.";
 }
 
@@ -64,7 +64,7 @@ function digest(pack: Pack): Uint8Array {
   return hash.digest();
 }
 
-function ownHash(pack: Pack): string {
+function coveringHash(pack: Pack): string {
   const hash = sha256.create();
   const cell = (kind: string, text: string) => ({ kind, bytes: utf8ToBytes(text) });
   for (const table of pack.manifest.get("laplasd_tables")?.split(" ") ?? []) {

@@ -1,42 +1,44 @@
-import type { Link } from "./client";
-import type { Explained, Status } from "./types";
-import { counted } from "./words";
+import type { Status } from "./api";
+import type { Connection } from "./client";
+import { counted } from "./text";
 
-export interface Standing {
-  look: "ok" | "busy" | "off" | "failing";
+export interface BackupSummary {
+  level: "ok" | "busy" | "off" | "failing";
   text: string;
   detail?: string;
 }
 
-/** Whether the writing is safe, in a few words. The worst news wins. */
-export function standing(link: Link, status: Status | null): Standing {
-  if (link.state === "down")
-    return { look: "failing", text: "Not running", detail: link.failure.message };
-  if (!status) return { look: "busy", text: "Connecting…" };
+/** Says in a few words whether the person's writing is safe. The worst news comes first. */
+export function summarizeBackup(connection: Connection, status: Status | null): BackupSummary {
+  if (connection.state === "down") return failing("Not running", connection.failure.message);
+  if (!status) return { level: "busy", text: "Connecting…" };
   const { git, sync, indexing } = status;
-  const failing = (text: string, detail: string): Standing => ({ look: "failing", text, detail });
   const [held, conflict, skipped] = [git.held[0], sync.conflicts[0], git.skipped[0]];
   if (git.state !== "ok")
-    return failing(git.state === "paused" ? "Commits paused" : "Not committing", why(git));
+    return failing(git.state === "paused" ? "Commits paused" : "Not committing", explain(git));
   if (indexing.state !== "ok") return failing("Not indexing", indexing.reason ?? "");
-  if (held) return failing("Waiting for you", `${held.reason} ${held.remedy}`);
+  if (held) return failing("Waiting for you", explain(held));
   if (sync.state === "failing" || sync.state === "paused")
-    return failing("Not backed up", why(sync));
+    return failing("Not backed up", explain(sync));
   if (conflict) {
-    const detail = `${conflict.path} has two versions. Compare them with \`laplasd ui\`.`;
+    const detail = `${conflict.path} has two versions. Open it to choose between them.`;
     return failing(counted(sync.conflicts.length, "conflict"), detail);
   }
-  if (git.pending) return { look: "busy", text: `${counted(git.pending, "file")} to commit` };
+  if (git.pending) return { level: "busy", text: `${counted(git.pending, "file")} to commit` };
   if (skipped) {
     const text = `${counted(git.skipped.length, "file")} not committed`;
-    return { look: "off", text, detail: `${skipped.path}: ${skipped.reason}` };
+    return { level: "off", text, detail: `${skipped.path}: ${skipped.reason}` };
   }
   if (sync.state === "off")
-    return { look: "off", text: "Committed, not backed up", detail: why(sync) };
-  if (sync.unpushed) return { look: "busy", text: `${counted(sync.unpushed, "commit")} to push` };
-  return { look: "ok", text: "Committed and backed up" };
+    return { level: "off", text: "Committed, not backed up", detail: explain(sync) };
+  if (sync.unpushed) return { level: "busy", text: `${counted(sync.unpushed, "commit")} to push` };
+  return { level: "ok", text: "Committed and backed up" };
 }
 
-function why({ reason, remedy }: Explained): string {
+function failing(text: string, detail: string): BackupSummary {
+  return { level: "failing", text, detail };
+}
+
+function explain({ reason, remedy }: Pick<Status["git"], "reason" | "remedy">): string {
   return [reason, remedy].filter(Boolean).join(" ");
 }

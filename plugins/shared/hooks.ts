@@ -1,9 +1,10 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+/** Preact hooks for reading from the daemon and for acting on it. */
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
+import type { Operation, Params, Result, Status } from "./api";
 import { useHost } from "./host";
 import { coalesced, type Observable } from "./observable";
 import { asFailure, type Failure } from "./rpc";
-import type { Answer, Change, Given, Operation } from "./types";
 
 export function useObserved<Value>(observable: Observable<Value>): Value {
   const [, setSeen] = useState(observable.value);
@@ -14,38 +15,43 @@ export function useObserved<Value>(observable: Observable<Value>): Value {
   return observable.value;
 }
 
-export interface Query<Result> {
-  /** While `isLoading`, the answer to the question before. */
-  answer?: Result;
+export function useStatus(): Status | null {
+  return useObserved(useHost().client.status);
+}
+
+export interface Query<Answer> {
+  /** While `isLoading`, this is still the answer to the previous parameters. */
+  answer?: Answer;
   failure?: Failure;
   isLoading: boolean;
 }
 
-export interface Asking {
-  /** Which changes call for asking again. By default, all. A truncated one always does. */
-  when?(change: Change): boolean;
-  /** Ask again whenever this differs. */
-  stamp?: unknown;
+export interface QueryOptions {
+  /** For a costly query: it is repeated after each commit, but not after each save of a file. */
+  perCommit?: boolean;
+  /** The query is also repeated whenever this value changes. */
+  version?: unknown;
 }
 
-/** An answer that stays up to date. With `given` null, nothing is asked. */
+/** Calls an operation, and again whenever the vault changes. With null `params` it calls nothing. */
 export function useQuery<Name extends Operation>(
   name: Name,
-  given: Given<Name> | null,
-  { when, stamp }: Asking = {},
-): Query<Answer<Name>> {
+  params: Params<Name> | null,
+  { perCommit, version }: QueryOptions = {},
+): Query<Result<Name>> {
   const { client } = useHost();
-  const question = JSON.stringify([name, given]);
-  const [last, setLast] = useState<{ question?: string; answer?: Answer<Name>; failure?: Failure }>(
+  const head = useStatus()?.git.head;
+  const question = JSON.stringify([name, params]);
+  const [last, setLast] = useState<{ question?: string; answer?: Result<Name>; failure?: Failure }>(
     {},
   );
 
   useLayoutEffect(() => {
-    if (!given) return;
+    if (!params) return;
     let isCurrent = true;
     const ask = coalesced(async () => {
       if (!isCurrent) return;
-      const outcome = await client.call(name, given).then(
+      const outcome = await client.call(name, params).then(
         (answer) => ({ answer }),
         (error) => ({ failure: asFailure(error) }),
       );
@@ -53,30 +59,60 @@ export function useQuery<Name extends Operation>(
     });
     void ask();
     const stop = client.change.listen((change) => {
-      if (change && (change.truncated || !when || when(change))) void ask();
+      if (!perCommit || change?.truncated || !change?.paths.length) void ask();
     });
     return () => {
       isCurrent = false;
       stop();
     };
-  }, [client, question, stamp]);
+  }, [client, question, version, perCommit && head]);
 
-  if (!given) return { isLoading: false };
+  if (!params) return { isLoading: false };
   return { answer: last.answer, failure: last.failure, isLoading: last.question !== question };
 }
 
 export interface Action {
+  /** Runs a job, unless the previous one is still running. */
   run(job: () => Promise<unknown>): Promise<void>;
   isBusy: boolean;
   failure?: Failure;
 }
 
-/** The state of something that a button starts. */
+/** Tracks something that a button starts. */
 export function useAction(): Action {
   const [state, setState] = useState<Omit<Action, "run">>({ isBusy: false });
+  const isRunning = useRef(false); // State would change only at the next render, which is too late.
   async function run(job: () => Promise<unknown>) {
+    if (isRunning.current) return;
+    isRunning.current = true;
     setState({ isBusy: true });
-    setState({ isBusy: false, failure: await job().then(() => undefined, asFailure) });
+    const failure = await job().then(() => undefined, asFailure);
+    isRunning.current = false;
+    setState({ isBusy: false, failure });
   }
   return { ...state, run };
+}
+
+/** Gives a value only once it has stayed the same for a while. */
+export function useDebounced<Value>(value: Value, milliseconds: number): Value {
+  const [settled, setSettled] = useState(value);
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => setSettled(value), milliseconds);
+    return () => clearTimeout(timer);
+  }, [value, milliseconds]);
+  return settled;
+}
+
+/**
+ * Keeps a changing list from moving under the pointer. Each item holds the place where it first
+ * showed, new items go to the end, and an item that has left stays, marked as gone.
+ */
+export function useStableList<Item>(
+  items: Item[],
+  idOf: (item: Item) => string,
+): { id: string; item: Item; isGone: boolean }[] {
+  const seen = useRef(new Map<string, Item>()).current;
+  const present = new Set(items.map(idOf));
+  for (const item of items) seen.set(idOf(item), item);
+  return [...seen].map(([id, item]) => ({ id, item, isGone: !present.has(id) }));
 }

@@ -1,27 +1,38 @@
+/** The link between the shared views and the app that shows them. */
 import { type ComponentChildren, createContext, render } from "preact";
 import { useContext } from "preact/hooks";
 
+import type { Entity, Params } from "./api";
 import type { Client } from "./client";
-import type { Entity } from "./types";
 
-/** A line of a file, an entity, or both. An entity without a note has no `path`. */
+/** Something to open: a line of a file, an entity, or both. */
 export interface Target {
-  path: string | null;
-  line: number | null;
+  path?: string | null;
+  line?: number | null;
   id?: string;
   label?: string;
-  /** Of a PDF. */
+  /** The page of a PDF. */
   page?: number | null;
+  /** The words that a search found, which pick out a card of a canvas. */
+  words?: string;
+  /** For deleted text, the commit to show it at, and the first and last lines that were lost. */
+  at?: string;
+  lines?: number[];
 }
 
-/** What the views need of the app around them. A button shows only if its method exists. */
+/** What the views need from the app around them. */
 export interface Host {
   client: Client;
-  /** `event` carries the modifier keys. */
+  /** Opens a target. `event` carries the modifier keys. */
   open(target: Target, event?: MouseEvent | KeyboardEvent): void;
-  addReason?(entity: Entity): void;
+  /** Gives a target's URL, in a host whose targets are web pages. */
+  address?(target: Target): string;
+  /** Shows the picker that adds a reason to an entity. */
+  pickReason(entity: Entity): void;
+  /** Writes a reason through the app's editor. Without it, the daemon writes the file. */
+  writeReason?(reason: Params<"add_reason">, path: string): Promise<void>;
   startDaemon?(): Promise<void>;
-  /** Write what is still unsaved in the editor, before a file is restored. */
+  /** Saves what the editor still holds, before the daemon changes a file. */
   save?(): Promise<void>;
 }
 
@@ -33,7 +44,7 @@ export function useHost(): Host {
   return host;
 }
 
-/** Calling it again on the same element updates the view. */
+/** Shows a view in an element. Calling it again on the same element updates the view. */
 export function mount(element: HTMLElement, host: Host, view: ComponentChildren): void {
   element.classList.add("laplas");
   render(<HostContext.Provider value={host}>{view}</HostContext.Provider>, element);

@@ -1,8 +1,9 @@
-import { down, everything, Failure, request, resultOf, type Transport } from "./rpc";
-import type { Change, Envelope } from "./types";
+import { notRunning, changeToEverything, Failure, request, resultOf, type Transport } from "./rpc";
+import type { Change, Envelope } from "./api";
 
 const WAIT_SECONDS = 25;
 
+/** Calls the daemon over loopback HTTP, and learns of changes by long polling. */
 export class HttpTransport implements Transport {
   constructor(
     private readonly origin: string,
@@ -20,7 +21,7 @@ export class HttpTransport implements Transport {
       });
       text = await response.text();
     } catch {
-      throw down();
+      throw notRunning();
     }
     if (response.headers.get("Content-Type")?.includes("json")) return resultOf(JSON.parse(text));
     throw new Failure(
@@ -30,12 +31,12 @@ export class HttpTransport implements Transport {
   }
 
   async watch(report: (change: Change) => void, signal: AbortSignal): Promise<void> {
-    let last = everything((await this.call("ping", {}, signal)) as Envelope);
+    let last = changeToEverything((await this.call("ping", {}, signal)) as Envelope);
     report(last);
     for (;;) {
       const given = { instance: last.instance, after: last.revision, timeout: WAIT_SECONDS };
       const next = (await this.call("wait", given, signal)) as Change;
-      if (next.instance !== last.instance) report(everything(next));
+      if (next.instance !== last.instance) report(changeToEverything(next));
       else if (next.revision !== last.revision) report(next);
       last = next;
     }

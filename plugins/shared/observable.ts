@@ -13,14 +13,14 @@ export class Observable<Value> {
     for (const listener of [...this.listeners]) listener(value);
   }
 
-  /** Returns what stops listening. */
+  /** Adds a listener, and returns the function that removes it. */
   listen(listener: (value: Value) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
   }
 }
 
-/** Calls of the result run `job`. Those made while it runs become one further run. */
+/** Wraps a job so that all the calls made while it runs cause only one further run. */
 export function coalesced(job: () => Promise<void>): () => Promise<void> {
   let running: Promise<void> | null = null;
   let isWanted = false;

@@ -1,6 +1,7 @@
-import type { Change } from "./types";
+/** JSON-RPC messages and errors, as both transports use them. */
+import type { Change } from "./api";
 
-/** `code` is the daemon's stable word, or `down` where no daemon answered. */
+/** A failed call. `code` is the daemon's error code, or `down` if no daemon answered. */
 export class Failure extends Error {
   constructor(
     readonly code: string,
@@ -12,9 +13,9 @@ export class Failure extends Error {
 }
 
 export interface Transport {
-  /** Rejects with a `Failure`. */
+  /** Calls an operation. The promise rejects with a `Failure`. */
   call(method: string, params: object): Promise<unknown>;
-  /** Reports one truncated change on connecting, then each real one. Rejects when that ends. */
+  /** Reports a change to everything on connecting, then each real one. Rejects on disconnecting. */
   watch(report: (change: Change) => void, signal: AbortSignal): Promise<void>;
 }
 
@@ -23,7 +24,7 @@ export interface Reply {
   error?: { message: string; data?: { code: string; candidates?: string[] } };
 }
 
-export function down(): Failure {
+export function notRunning(): Failure {
   return new Failure("down", "laplasd is not running on this vault.");
 }
 
@@ -37,7 +38,11 @@ export function resultOf({ result, error }: Reply): unknown {
   return result;
 }
 
-export function everything({ instance, revision }: Pick<Change, "instance" | "revision">): Change {
+/** Makes a notice which says that any file may have changed. */
+export function changeToEverything({
+  instance,
+  revision,
+}: Pick<Change, "instance" | "revision">): Change {
   return { instance, revision, paths: [], truncated: true };
 }
 

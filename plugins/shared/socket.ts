@@ -2,8 +2,15 @@
 import { once } from "node:events";
 import { createConnection, type Socket } from "node:net";
 
-import { down, everything, type Reply, request, resultOf, type Transport } from "./rpc";
-import type { Change, Envelope } from "./types";
+import type { Change, Envelope } from "./api";
+import {
+  notRunning,
+  changeToEverything,
+  type Reply,
+  request,
+  resultOf,
+  type Transport,
+} from "./rpc";
 
 const MAX_IDLE = 4;
 
@@ -36,7 +43,7 @@ class Connection {
         socket.destroy();
       }
     }
-    throw down();
+    throw notRunning();
   }
 
   ask(method: string, params: object): Promise<Reply> {
@@ -49,7 +56,7 @@ class Connection {
       return JSON.parse((await this.lines.next()).value as string) as Message;
     } catch {
       this.socket.destroy();
-      throw down();
+      throw notRunning();
     }
   }
 }
@@ -78,7 +85,7 @@ export class SocketTransport implements Transport {
       signal.throwIfAborted();
       const subscribed = resultOf(await connection.ask("subscribe", {})) as Envelope;
       this.isWatching = true;
-      report(everything(subscribed));
+      report(changeToEverything(subscribed));
       for (;;) report((await connection.next<{ params: Change }>()).params);
     } finally {
       signal.removeEventListener("abort", close);

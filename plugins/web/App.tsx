@@ -1,13 +1,19 @@
+/** The frame around every page: the menu, the time bar, and the dialogs that any page can open. */
 import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { useObserved } from "../shared/hooks";
+import type { Entity } from "../shared/api";
+import { useObserved, useStatus } from "../shared/hooks";
 import { useHost } from "../shared/host";
+import { Observable } from "../shared/observable";
 import type { Failure } from "../shared/rpc";
+import { AddReason } from "../shared/views/AddReason";
 import { Backup } from "../shared/views/Backup";
 import { Offline } from "../shared/views/Offline";
+import { dismissToast, Toast } from "../shared/views/Toast";
 import { Help } from "./Help";
 import { useKeys } from "./keys";
+import { NotePage } from "./note/NotePage";
 import { CheckIn, useCheckIn } from "./pages/CheckIn";
 import { Conflicts } from "./pages/Conflicts";
 import { Consolidation } from "./pages/Consolidation";
@@ -15,9 +21,8 @@ import { Foresight } from "./pages/Foresight";
 import { Graph } from "./pages/Graph";
 import { History } from "./pages/History";
 import { Home } from "./pages/Home";
-import { Note } from "./pages/Note";
 import { Open } from "./pages/Open";
-import { Empty } from "./parts";
+import { Dialog, Empty } from "./parts";
 import { address, type Route, useRoute } from "./route";
 import { TimeBar } from "./TimeBar";
 
@@ -25,44 +30,53 @@ interface Page {
   title: string;
   view: FunctionComponent<Route>;
   /** Whether it can show the vault as it was. */
-  travels?: boolean;
+  showsPast?: boolean;
 }
 
 const MENU: Record<string, Page> = {
-  search: { title: "Search", view: Home, travels: true },
-  open: { title: "Open questions", view: Open, travels: true },
-  graph: { title: "Graph", view: Graph, travels: true },
-  history: { title: "History", view: History, travels: true },
+  search: { title: "Home", view: Home, showsPast: true },
+  open: { title: "Open questions", view: Open, showsPast: true },
+  graph: { title: "Graph", view: Graph, showsPast: true },
+  history: { title: "History", view: History, showsPast: true },
   checkin: { title: "Check-in", view: CheckIn },
   consolidation: { title: "Consolidation", view: Consolidation },
   conflicts: { title: "Sync conflicts", view: Conflicts },
   foresight: { title: "Foresight", view: Foresight },
 };
 const PAGES = new Map(
-  Object.entries({ ...MENU, note: { title: "Note", view: Note, travels: true } }),
+  Object.entries({ ...MENU, note: { title: "Note", view: NotePage, showsPast: true } }),
 );
 const NO_PAGE: Page = {
   title: "Not found",
   view: () => <Empty title="There is no such page">Choose one from the menu.</Empty>,
 };
 
+/** The entity to which the person is adding a reason, while that dialog is open. */
+export const reasonSubject = new Observable<Entity | null>(null);
+
 export function App() {
   const { client } = useHost();
-  const [route, link, status] = [useRoute(), useObserved(client.link), useObserved(client.status)];
+  const route = useRoute();
+  const connection = useObserved(client.connection);
+  const status = useStatus();
   const [isHelping, setHelping] = useState(false);
   const main = useRef<HTMLElement>(null);
   const page = PAGES.get(route.page) ?? NO_PAGE;
-  const vault = status?.vault.split("/").at(-1) ?? "laplasd";
+  const vault = status?.vault.split(/[/\\]/).at(-1) ?? "laplasd";
 
   useLayoutEffect(() => {
     document.title = `${route.id ?? page.title} · ${vault}`;
   });
-  useLayoutEffect(() => main.current?.focus(), [route.page, route.id]);
+  useLayoutEffect(() => {
+    if (!main.current?.contains(document.activeElement))
+      main.current?.focus({ preventScroll: true });
+  }, [route.page, route.id]);
   useKeys({
     ...Object.fromEntries(Object.keys(MENU).map((name, index) => [index + 1, () => visit(name)])),
     "/": () =>
       route.page === "search" ? main.current?.querySelector("input")?.focus() : visit("search"),
     "?": () => setHelping(true),
+    Escape: dismissToast,
   });
 
   return (
@@ -83,12 +97,25 @@ export function App() {
         </footer>
       </nav>
       <main ref={main} tabIndex={-1}>
-        {link.state === "down" && <Unreachable failure={link.failure} />}
-        {link.state === "up" && <page.view {...route} />}
+        {connection.state === "down" && <Unreachable failure={connection.failure} />}
+        {connection.state === "up" && <page.view {...route} />}
       </main>
-      {link.state === "up" && page.travels && <TimeBar at={route.at} />}
+      {connection.state === "up" && page.showsPast && <TimeBar at={route.at} />}
+      <Toast />
+      <ReasonDialog />
       {isHelping && <Help onClose={() => setHelping(false)} />}
     </div>
+  );
+}
+
+function ReasonDialog() {
+  const entity = useObserved(reasonSubject);
+  const close = () => reasonSubject.set(null);
+  if (!entity) return null;
+  return (
+    <Dialog title="Add a reason" onClose={close}>
+      <AddReason entity={entity} onDone={close} />
+    </Dialog>
   );
 }
 
@@ -97,9 +124,9 @@ function visit(page: string) {
 }
 
 function Menu({ current }: { current: string }) {
-  const status = useObserved(useHost().client.status);
+  const status = useStatus();
   const waiting: Record<string, number | undefined> = {
-    checkin: useCheckIn({ limit: 0 }).answer?.total,
+    checkin: useCheckIn(0).answer?.total,
     conflicts: status?.sync.conflicts.length,
   };
   return (

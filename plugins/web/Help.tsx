@@ -4,7 +4,7 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
   Anywhere: [
     ["1 … 8", "Go to a page"],
     ["/", "Search"],
-    ["Esc", "Leave a text box"],
+    ["Esc", "Close a dialog or a search, or leave a text box"],
     ["[ ]", "One commit back or forward in time"],
     ["n", "Back to now"],
   ],
@@ -23,10 +23,12 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
   ],
   "Sync conflicts": [
     ["j k", "Next, previous"],
-    ["m t b", "Keep mine, theirs, both"],
+    ["m t b", "Keep this device’s words, the other’s, or both"],
+    ["u", "Undo"],
   ],
 };
 
+/** The dialog that lists the keyboard shortcuts. */
 export function Help({ onClose }: { onClose(): void }) {
   return (
     <Dialog title="Keys" onClose={onClose}>

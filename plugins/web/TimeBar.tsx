@@ -1,27 +1,27 @@
 import { useEffect, useState } from "preact/hooks";
 
-import { useAction, useObserved, useQuery } from "../shared/hooks";
+import { useAction, useQuery, useStatus } from "../shared/hooks";
 import { useHost } from "../shared/host";
 import { useKeys } from "./keys";
-import { when } from "../shared/words";
-import { amend } from "./route";
+import { formatTime } from "../shared/text";
+import { replaceRoute } from "./route";
 
 const SLIDER_COMMITS = 2000;
 const SETTLE_MS = 120;
 
-/** Newest first, from `at` back. Commits send no change notice, so this follows the status. */
+/** Lists the vault's commits from `at` back, newest first. */
 export function useCommits(limit: number, at?: string) {
-  const head = useObserved(useHost().client.status)?.git.head;
-  return useQuery("history", head ? { limit, at } : null, { when: () => false, stamp: head });
+  const head = useStatus()?.git.head;
+  return useQuery("history", head ? { limit, at } : null, { perCommit: true });
 }
 
-/** Moves every page that reads the vault to a past commit. */
+/** The slider that moves every page to a past commit. */
 export function TimeBar({ at }: { at?: string }) {
   const { client } = useHost();
   const commits = useCommits(SLIDER_COMMITS).answer?.commits ?? [];
   const [shown, older] = useCommits(2, at).answer?.commits ?? [];
   const jump = useAction();
-  // Steps back from now, which is 0. A commit older than the slider's lies at its far end.
+  // A position counts commits back from now. A commit beyond the slider's range lies at its end.
   const stepsTo = at ? commits.findIndex(({ sha }) => sha === at) + 1 || commits.length : 0;
   const [dragged, setDragged] = useState<number | null>(null);
   const steps = dragged ?? stepsTo;
@@ -29,26 +29,26 @@ export function TimeBar({ at }: { at?: string }) {
 
   useEffect(() => {
     if (dragged === null) return;
-    const timer = setTimeout(() => amend({ at: commits[dragged - 1]?.sha }), SETTLE_MS);
+    const timer = setTimeout(() => replaceRoute({ at: commits[dragged - 1]?.sha }), SETTLE_MS);
     return () => clearTimeout(timer);
   }, [dragged]);
   useEffect(() => setDragged((now) => (now === stepsTo ? null : now)), [stepsTo, dragged]);
 
   const back = () => {
     if (steps < commits.length) setDragged(steps + 1);
-    else if (at && older && dragged === null) amend({ at: older.sha });
+    else if (at && older && dragged === null) replaceRoute({ at: older.sha });
   };
-  const toNow = () => (setDragged(null), amend({ at: undefined }));
+  const toNow = () => (setDragged(null), replaceRoute({ at: undefined }));
   useKeys({ "[": back, "]": () => setDragged(Math.max(0, steps - 1)), n: toNow });
 
   const goToDay = (day: string) =>
     jump.run(async () => {
       const { commits } = await client.call("history", { at: day, limit: 1 });
-      amend({ at: commits[0]?.sha });
+      replaceRoute({ at: commits[0]?.sha });
     });
 
   if (!commits.length) return null;
-  const label = commit ? when(commit.time) : steps ? "…" : "Now";
+  const label = commit ? formatTime(commit.time) : steps ? "…" : "Now";
   return (
     <section class={steps ? "time past" : "time"} aria-label="Time">
       <output>

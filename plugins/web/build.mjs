@@ -16,5 +16,5 @@ await build({
 });
 await build({
   ...options,
-  entryPoints: ["web/chain/layout.worker.ts", "web/space/forces.worker.ts"],
+  entryPoints: ["web/chain/layout.worker.ts", "web/graph/forces.worker.ts"],
 });

@@ -1,26 +1,30 @@
+/** Keyboard shortcuts. */
 import { useLayoutEffect } from "preact/hooks";
 
 export type Keys = Record<string, ((event: KeyboardEvent) => unknown) | undefined>;
 
 const TYPING = "textarea, select, input:not([type=range], [type=checkbox]), dialog";
 
-/** A handler that runs what `keys` has for the key, if it came without a modifier. */
+/** Makes a handler that runs the action for a key, unless the key came with a modifier. */
 export function onKeys(keys: Keys): (event: KeyboardEvent) => void {
   return (event) => {
-    const isAltGraph = event.getModifierState("AltGraph"); // many layouts need it for brackets
+    const isAltGraph = event.getModifierState("AltGraph"); // Many layouts need it for brackets.
     const isModified = event.metaKey || (!isAltGraph && (event.ctrlKey || event.altKey));
     const action = keys[event.key];
-    if (!action || isModified || event.defaultPrevented) return;
+    // Esc closes whatever is open, so several handlers may answer it.
+    if (!action || isModified || (event.defaultPrevented && event.key !== "Escape")) return;
     event.preventDefault();
     action(event);
   };
 }
 
-/** Keys that work anywhere on the page, except while typing or in a dialog. */
+/** Makes keys work anywhere on the page, except in a text box or a dialog. Esc leaves a text box. */
 export function useKeys(keys: Keys): void {
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => {
-      if (!(event.target as Element).closest(TYPING)) onKeys(keys)(event);
+      const target = event.target as HTMLElement;
+      if (!target.closest(TYPING)) onKeys(keys)(event);
+      else if (event.key === "Escape" && !target.closest("dialog")) target.blur();
     };
     document.addEventListener("keydown", listener);
     return () => document.removeEventListener("keydown", listener);

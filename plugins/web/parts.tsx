@@ -1,34 +1,32 @@
+/** The components that several pages of the web view use. */
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Query } from "../shared/hooks";
 import type { Target } from "../shared/host";
-import type { Entity } from "../shared/types";
-import { Badges, Problem } from "../shared/views/parts";
+import { Problem } from "../shared/views/parts";
 import { addressOf } from "./route";
+
+const FIRST_ROWS = 100;
 
 interface Titled {
   title: string;
   children?: ComponentChildren;
 }
 
-export function Page({
-  title,
-  about,
-  wide,
-  children,
-}: Titled & { about?: string; wide?: boolean }) {
+export function Page(props: Titled & { about?: ComponentChildren; wide?: boolean }) {
   return (
-    <div class={wide ? "page wide" : "page"}>
+    <div class={props.wide ? "page wide" : "page"}>
       <header>
-        <h2>{title}</h2>
-        {about && <p>{about}</p>}
+        <h2 dir="auto">{props.title}</h2>
+        {props.about && <p>{props.about}</p>}
       </header>
-      {children}
+      {props.children}
     </div>
   );
 }
 
+/** Fills the place of a list that has nothing in it. */
 export function Empty({ title, children }: Titled) {
   return (
     <div class="empty">
@@ -38,32 +36,45 @@ export function Empty({ title, children }: Titled) {
   );
 }
 
+export function Loading() {
+  return <p class="note waiting">Loading…</p>;
+}
+
+/** A modal dialog. Esc and a click outside it both close it. */
 export function Dialog({ title, onClose, children }: Titled & { onClose(): void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    return () => element?.close(); // which gives the focus back
+    return () => element?.close(); // Closing gives the focus back to where it was.
   }, []);
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
-      <h2>{title}</h2>
-      {children}
+    <dialog
+      ref={dialog}
+      aria-label={title}
+      onClose={onClose}
+      onClick={(event) => event.target === dialog.current && event.detail === 1 && onClose()}
+    >
+      <div>
+        <h2>{title}</h2>
+        {children}
+      </div>
     </dialog>
   );
 }
 
-/** What `children` makes of an answer, or why there is none. */
-export function Answered<Result>(props: {
-  query: Query<Result>;
-  children(answer: Result): ComponentChildren;
+/** Shows what `children` makes of a query's answer, or else why there is none yet. */
+export function Loaded<Answer>(props: {
+  query: Query<Answer>;
+  children(answer: Answer): ComponentChildren;
 }) {
   const { answer, failure } = props.query;
   if (failure) return <Problem failure={failure} />;
-  return <>{answer ? props.children(answer) : <p class="note waiting">Loading…</p>}</>;
+  return <>{answer ? props.children(answer) : <Loading />}</>;
 }
 
-export function Link({ to, children }: { to: Partial<Target>; children?: ComponentChildren }) {
+/** A link to an entity's or a file's page, in the colour of a link. */
+export function PageLink({ to, children }: { to: Target; children?: ComponentChildren }) {
   return (
     <a href={addressOf(to)} dir="auto">
       {children ?? to.label}
@@ -71,15 +82,13 @@ export function Link({ to, children }: { to: Partial<Target>; children?: Compone
   );
 }
 
-const ROWS_AT_ONCE = 100;
-
-/** A titled list, absent while it is empty, and shown a part at a time when it is long. */
+/** A titled list. It is absent while it is empty, and shows a part at a time when it is long. */
 export function Rows<Row>(props: {
   title: string;
   rows: Row[];
   children(row: Row): ComponentChildren;
 }) {
-  const [shown, setShown] = useState(ROWS_AT_ONCE);
+  const [shown, setShown] = useState(FIRST_ROWS);
   const { title, rows } = props;
   if (!rows.length) return null;
   return (
@@ -94,15 +103,5 @@ export function Rows<Row>(props: {
       </ul>
       {rows.length > shown && <button onClick={() => setShown(3 * shown)}>Show more</button>}
     </section>
-  );
-}
-
-export function EntityRow({ entity, aside }: { entity: Entity; aside?: string }) {
-  return (
-    <>
-      <Link to={entity} />
-      <Badges entity={entity} />
-      <span class="aside">{aside ?? entity.date}</span>
-    </>
   );
 }

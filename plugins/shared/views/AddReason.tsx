@@ -1,41 +1,102 @@
 import { useState } from "preact/hooks";
 
+import type { Entity, Result } from "../api";
 import { useAction, useQuery } from "../hooks";
-import type { Completion, Hit } from "../types";
-import { Problem } from "./parts";
+import { useHost } from "../host";
+import { displayName, formatKey } from "../text";
+import { undoOf } from "../writes";
+import { Badges, Problem } from "./parts";
 import { Picker } from "./Picker";
-import { Search } from "./Search";
+import { announce } from "./Toast";
 
-/** Two picks: the role, then the note. `record` writes the property through the editor. */
-export function AddReason({ record }: { record(key: string, other: Hit): Promise<void> }) {
-  const [typed, setTyped] = useState("");
-  const [role, setRole] = useState<Completion>();
-  const { answer, failure, isLoading } = useQuery("complete", { kind: "key", typed });
-  const action = useAction();
-  const problem = failure ?? action.failure;
+type Candidate = Result<"reason_targets">["targets"][number];
+
+/** Adds a reason to an entity in two picks: first the role, then the other note. */
+export function AddReason({ entity, onDone }: { entity: Entity; onDone(): void }) {
+  const [key, setKey] = useState<string>();
   return (
-    <>
-      {problem && <Problem failure={problem} />}
-      {role ? (
-        <Search
-          label={`${role.text}: which note?`}
-          onPick={(hit) => action.run(() => record(role.text, hit))}
-        />
+    <div class="lp-add-reason">
+      <p>
+        <span class="lp-label">{displayName(entity)}</span>{" "}
+        <span class="lp-relation">{key && formatKey(key)}</span> …
+      </p>
+      <p class="lp-muted">This changes {entity.path}.</p>
+      {key ? (
+        <TargetPicker entity={entity} roleKey={key} onDone={onDone} />
       ) : (
-        <Picker
-          label="How is the other note related?"
-          text={typed}
-          onText={setTyped}
-          choices={answer?.items.filter(({ causal }) => causal) ?? []}
-          isStale={isLoading}
-          onPick={(picked) => setRole(picked)}
-          show={({ text, meaning }) => (
-            <>
-              <span class="lp-label">{text}</span> <span class="lp-muted">{meaning}</span>
-            </>
-          )}
-        />
+        <RolePicker onPick={setKey} />
       )}
-    </>
+    </div>
+  );
+}
+
+function RolePicker({ onPick }: { onPick(key: string): void }) {
+  const [typed, setTyped] = useState("");
+  const { answer, failure, isLoading } = useQuery("complete", { kind: "key", typed });
+  return (
+    <Picker
+      label="How is the other note related?"
+      text={typed}
+      onText={setTyped}
+      choices={answer?.items.filter(({ causal }) => causal) ?? []}
+      isStale={isLoading}
+      onPick={({ text }) => onPick(text)}
+      show={({ text, meaning }) => (
+        <>
+          <span class="lp-label">{text}</span> <span class="lp-muted">{meaning}</span>
+        </>
+      )}
+    >
+      <Problem failure={failure} />
+    </Picker>
+  );
+}
+
+function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }) {
+  const { entity, roleKey: key } = props;
+  const host = useHost();
+  const [query, setQuery] = useState("");
+  const { answer, failure, isLoading } = useQuery("reason_targets", {
+    path: entity.id,
+    key,
+    query,
+  });
+  const action = useAction();
+
+  async function add(target: Candidate) {
+    const reason = { path: entity.id, key, target: target.id };
+    const outcome = `Added “${formatKey(key)} ${target.label}” to ${entity.path}.`;
+    if (host.writeReason) {
+      await host.writeReason(reason, entity.path ?? "");
+      announce(outcome);
+    } else {
+      await host.save?.();
+      announce(outcome, undoOf(host, await host.client.call("add_reason", reason)));
+    }
+    props.onDone();
+    await host.client.refresh();
+  }
+
+  return (
+    <Picker
+      label={`${key}: which note?`}
+      text={query}
+      onText={setQuery}
+      choices={answer?.targets ?? []}
+      isStale={isLoading}
+      onPick={(target) => action.run(() => add(target))}
+      show={(target) => (
+        <>
+          <span class="lp-label">{target.label}</span>
+          <Badges entity={target} />
+          <div class="lp-muted">{target.path}</div>
+        </>
+      )}
+    >
+      <Problem failure={failure ?? action.failure} />
+      {answer?.targets.length === 0 && (
+        <p class="lp-muted">{query ? "No note fits." : "Type a note’s name."}</p>
+      )}
+    </Picker>
   );
 }

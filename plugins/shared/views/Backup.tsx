@@ -1,18 +1,18 @@
-import { standing } from "../backup";
-import { useObserved } from "../hooks";
+import { summarizeBackup } from "../backup";
+import { useObserved, useStatus } from "../hooks";
 import { useHost } from "../host";
-import { Said } from "./parts";
+import { Message } from "./parts";
 
-/** `isBrief` is for a status bar, which has one line. */
+/** Says whether the writing is committed and backed up. `isBrief` keeps that to one line. */
 export function Backup({ isBrief }: { isBrief?: boolean }) {
-  const { client } = useHost();
-  const { look, text, detail } = standing(useObserved(client.link), useObserved(client.status));
+  const connection = useObserved(useHost().client.connection);
+  const { level, text, detail } = summarizeBackup(connection, useStatus());
   return (
-    <div class={`lp-backup lp-is-${look}`} role="status" title={detail}>
+    <div class={`lp-backup lp-is-${level}`} role="status" title={detail}>
       <span class="lp-dot" /> {text}
       {!isBrief && detail && (
         <div class="lp-muted">
-          <Said text={detail} />
+          <Message text={detail} />
         </div>
       )}
     </div>

@@ -2,12 +2,13 @@ import { useAction, useObserved } from "../hooks";
 import { useHost } from "../host";
 import { Problem } from "./parts";
 
+/** Says why the daemon cannot be reached, and offers to start it where the host can. */
 export function Offline() {
   const { client, startDaemon } = useHost();
-  const link = useObserved(client.link);
+  const connection = useObserved(client.connection);
   const action = useAction();
-  if (link.state === "down" && link.failure.code !== "down")
-    return <Problem failure={link.failure} />;
+  if (connection.state === "down" && connection.failure.code !== "down")
+    return <Problem failure={connection.failure} />;
   return (
     <div class="lp-empty">
       <h3>laplasd is not running</h3>
@@ -24,7 +25,7 @@ export function Offline() {
           Run <code>laplasd start</code> in the vault’s folder.
         </p>
       )}
-      {action.failure && <Problem failure={action.failure} />}
+      <Problem failure={action.failure} />
     </div>
   );
 }

@@ -1,39 +1,59 @@
+/** Everything about one entity, as the sidebars and the web view's note page show it. */
 import { useState } from "preact/hooks";
 
-import { useObserved, useQuery } from "../hooks";
+import type { Panel as PanelData, Subject } from "../api";
+import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
-import type { Panel as Shown, Rows, Subject, Think, Value } from "../types";
-import { Badges, Jump, onArrows, Problem, Quoted, Section } from "./parts";
-import { Predictions } from "./Predictions";
+import { displayName } from "../text";
+import { NoteDisputes } from "./Disputes";
+import { Badges, Link, moveFocusByArrows, Problem, Prose, Quote, Section } from "./parts";
 import { Related } from "./Related";
-import { step } from "./Steps";
+import { Step } from "./Step";
+import { Predictions, SuggestedLinks } from "./Suggestions";
+import { Tasks } from "./Tasks";
 import { Versions } from "./Versions";
 
-const LIMITS = [20, 200, 1000] as const;
-const WRITERS = {
+type OnMore = (() => void) | false;
+
+const ROW_LIMITS = [20, 200, 1000];
+const WRITERS: Record<string, string> = {
   seed: "a seed",
   stream: "an assistant",
-  note: "you",
   override: "your correction",
 };
 
-export function Panel({ subject, at }: { subject: Subject; at?: string }) {
-  const [wider, widen] = useState<{ id?: string; level: number }>({ level: 0 });
+interface Props {
+  subject: Subject;
+  at?: string;
+  /** Beside the note's own text, its name, its tasks and its own fields are left out. */
+  isBesideNote?: boolean;
+}
+
+export function Panel({ subject, at, isBesideNote }: Props) {
+  const [widened, widen] = useState<{ id?: string; level: number }>({ level: 0 });
   const { answer, failure } = useQuery("panel", {
     ...subject,
     at,
-    limit: LIMITS[wider.level] ?? 0,
+    limit: ROW_LIMITS[widened.level],
   });
-  const id = answer?.panel?.entity.id;
-  if (wider.level && id !== wider.id) widen({ level: 0 });
-  if (failure) return <Problem failure={failure} />;
-  if (!answer) return null;
-  if (!answer.panel) return <p class="lp-empty">{answer.reason}</p>;
-  const onMore = wider.level + 1 < LIMITS.length && (() => widen({ id, level: wider.level + 1 }));
-  const { entity } = answer.panel;
+  const isPartial = useStatus()?.ready === false;
+  const panel = answer?.panel;
+  if (widened.level && panel?.entity.id !== widened.id) widen({ level: 0 });
+  if (!answer) return <Problem failure={failure} />;
+  if (!panel) return <p class="lp-empty">{answer.reason}</p>;
+
+  const { entity } = panel;
+  const level = widened.level + 1;
+  const onMore = level < ROW_LIMITS.length && (() => widen({ id: entity.id, level }));
   return (
-    <div class="lp-panel" key={id} onKeyDown={onArrows}>
-      <Attested panel={answer.panel} onMore={onMore} />
+    <div class="lp-panel" key={entity.id} onKeyDown={moveFocusByArrows}>
+      {!isBesideNote && <Header panel={panel} />}
+      {isPartial && <p class="lp-muted">The vault is still being read, so this may be partial.</p>}
+      {entity.path && !at && <NoteDisputes path={entity.path} />}
+      <Reasons panel={panel} onMore={onMore} canEdit={!at} />
+      {!isBesideNote && <Tasks tasks={panel.tasks} />}
+      <Fields panel={panel} isBesideNote={isBesideNote} />
+      <Links panel={panel} onMore={onMore} />
       {!at && <Predictions entity={entity.id} />}
       <Related entity={entity.id} at={at} />
       {entity.path && <Versions path={entity.path} at={at} />}
@@ -41,60 +61,72 @@ export function Panel({ subject, at }: { subject: Subject; at?: string }) {
   );
 }
 
-function Attested({ panel, onMore }: { panel: Shown; onMore: (() => void) | false }) {
-  const { addReason, client } = useHost();
-  const isPartial = useObserved(client.status)?.ready === false;
-  const { entity, backlinks } = panel;
-  const steps = (title: string, { rows, more }: Rows, look?: string) => (
-    <Section title={title} rows={rows.map(step)} class={look} onMore={more && onMore} />
+function Header({ panel: { entity, written } }: { panel: PanelData }) {
+  return (
+    <header>
+      <h3>
+        <Link to={entity.path ? entity : { ...entity, ...written }}>{displayName(entity)}</Link>
+      </h3>
+      <Badges entity={entity} /> <span class="lp-muted">{entity.date}</span>
+    </header>
+  );
+}
+
+function Steps(props: { title: string; of: PanelData["why"]; class?: string; onMore: OnMore }) {
+  const rows = props.of.rows.map((row) => <Step row={row} />);
+  return <Section {...props} rows={rows} onMore={props.of.more && props.onMore} />;
+}
+
+function Reasons({
+  panel,
+  onMore,
+  canEdit,
+}: {
+  panel: PanelData;
+  onMore: OnMore;
+  canEdit: boolean;
+}) {
+  const { pickReason } = useHost();
+  const { entity, why } = panel;
+  // A sentence that stands under a step of the chain is not shown a second time.
+  const reasons = panel.reasons.filter(
+    ({ path, line, end_line }) =>
+      line !== end_line ||
+      !why.rows.some(({ sentence }) => sentence?.path === path && sentence.line === line),
   );
   return (
     <>
-      <header>
-        <h3>
-          <Jump to={{ ...entity, ...(entity.path ? {} : panel.written) }}>{entity.label}</Jump>
-        </h3>
-        <Badges entity={entity} /> <span class="lp-muted">{entity.date}</span>
-      </header>
-      {isPartial && <p class="lp-muted">The vault is still being read, so this may be partial.</p>}
-      {steps("This has been replaced", panel.superseded_by, "lp-warning")}
-      {steps("Why", panel.why)}
-      {!panel.why.rows.length && <p class="lp-muted">No reason is recorded.</p>}
-      {addReason && entity.path && entity.line === 1 && (
-        <button onClick={() => addReason(entity)}>Add a reason</button>
-      )}
-      {steps("Contradictions", panel.contradictions, "lp-warning")}
-      {steps("Still open", panel.open)}
-      {steps("What came of it", panel.consequences)}
-      <Section title="Thoughts" rows={panel.thinks.map(thought)} />
-      <Section
-        title="Fields"
-        rows={panel.fields.flatMap((each) => [
-          field(each, entity.path),
-          ...each.shadowed.map((loser) => field(loser, entity.path, "lp-shadowed")),
-        ])}
+      <Steps
+        title="This has been replaced"
+        of={panel.superseded_by}
+        class="lp-warning"
+        onMore={onMore}
       />
-      {panel.properties.map(({ key, incoming, rows, more }) =>
-        steps(
-          incoming ? `← ${key}` : `${key} →`,
-          {
-            rows: rows.map((row) => ({ ...row, key: null })),
-            more,
-          },
-          "lp-property",
-        ),
-      )}
       <Section
-        title="Backlinks"
-        onMore={backlinks.more && onMore}
-        rows={backlinks.rows.map(({ path, label, quotes }) => (
+        title="In its own words"
+        rows={reasons.map((reason) => (
           <li>
-            <Jump to={{ path, line: quotes[0]?.line ?? 1 }} class="lp-label">
-              {label}
-            </Jump>
-            {quotes.map((quote) => (
-              <Quoted quote={quote} />
-            ))}
+            <Quote of={reason} class="lp-passage" />
+          </li>
+        ))}
+      />
+      <Steps title="Why" of={why} onMore={onMore} />
+      {!why.rows.length && !reasons.length && <p class="lp-muted">No reason is recorded.</p>}
+      {canEdit && entity.path && <button onClick={() => pickReason(entity)}>Add a reason</button>}
+      {canEdit && <SuggestedLinks suggested={panel.suggested} />}
+      <Steps title="Contradictions" of={panel.contradictions} class="lp-warning" onMore={onMore} />
+      <Steps title="Still open" of={panel.open} onMore={onMore} />
+      <Steps title="What came of it" of={panel.consequences} onMore={onMore} />
+      <Section
+        title="Thoughts"
+        rows={panel.thinks.map(({ path, line, type, body, status, due, by }) => (
+          <li>
+            <span class="lp-role">
+              {[type, status, due && `due ${due}`, by].filter(Boolean).join(" · ")}
+            </span>
+            <Link to={{ path, line }}>
+              <Prose text={body} />
+            </Link>
           </li>
         ))}
       />
@@ -102,27 +134,55 @@ function Attested({ panel, onMore }: { panel: Shown; onMore: (() => void) | fals
   );
 }
 
-function thought({ path, line, type, body, status, due, by }: Think) {
-  return (
-    <li>
-      <span class="lp-role">
-        {[type, status, due && `due ${due}`, by].filter(Boolean).join(" · ")}
-      </span>
-      <Jump to={{ path, line }}>{body}</Jump>
-    </li>
-  );
+/** Lists each field's value, followed by the values that lost to it. */
+function Fields({ panel, isBesideNote }: { panel: PanelData; isBesideNote?: boolean }) {
+  const own = panel.entity.path;
+  const rows = panel.fields
+    .filter(({ path, shadowed }) => !isBesideNote || path !== own || shadowed.length)
+    .flatMap((winner) =>
+      [winner, ...winner.shadowed].map(({ field, text, path, line, rank }, index) => (
+        <li class={index ? "lp-field lp-shadowed" : "lp-field"}>
+          <span class="lp-muted">{field}</span>
+          <span>
+            <Link to={{ path, line }}>
+              <Prose text={text || "(empty)"} />
+            </Link>{" "}
+            {path !== own && (
+              <span class="lp-muted">{rank === "note" ? `in ${path}` : `by ${WRITERS[rank]}`}</span>
+            )}
+          </span>
+        </li>
+      )),
+    );
+  return <Section title="Fields" rows={rows} />;
 }
 
-function field({ field, text, path, line, rank }: Value, own: string | null, look = "") {
+function Links(props: { panel: PanelData; onMore: OnMore }) {
+  const { properties, backlinks } = props.panel;
   return (
-    <li class={`lp-field ${look}`}>
-      <span class="lp-muted">{field}</span>
-      <span>
-        <Jump to={{ path, line }}>{text}</Jump>{" "}
-        <span class="lp-muted">
-          {rank === "note" && path !== own ? `in ${path}` : `by ${WRITERS[rank]}`}
-        </span>
-      </span>
-    </li>
+    <>
+      {properties.map(({ key, incoming, rows, more }) => (
+        <Steps
+          title={incoming ? `← ${key}` : `${key} →`}
+          of={{ rows: rows.map((row) => ({ ...row, key: null })), more }}
+          class="lp-property"
+          onMore={props.onMore}
+        />
+      ))}
+      <Section
+        title="Backlinks"
+        onMore={backlinks.more && props.onMore}
+        rows={backlinks.rows.map(({ path, label, quotes }) => (
+          <li>
+            <Link to={{ path, line: quotes[0]?.line ?? 1 }} class="lp-label">
+              {label}
+            </Link>
+            {quotes.map((quote) => (
+              <Quote of={quote} />
+            ))}
+          </li>
+        ))}
+      />
+    </>
   );
 }

@@ -6,41 +6,49 @@ interface Props<Choice> {
   text: string;
   onText(text: string): void;
   choices: Choice[];
-  /** The choices are still those of an earlier text, so Enter waits for the new ones. */
+  /** The choices still belong to an earlier text, so Enter waits for the new ones. */
   isStale: boolean;
+  /** No choice is selected until an arrow key is pressed, so Enter alone picks nothing. */
+  startsUnselected?: boolean;
   show(choice: Choice): ComponentChildren;
   onPick(choice: Choice, event: MouseEvent | KeyboardEvent): void;
+  /** Asks for more choices, if there are more. */
+  onMore?: (() => void) | false;
+  /** Shown between the box and the list. */
   children?: ComponentChildren;
 }
 
-/** A text box over a list, worked by the arrow keys and Enter. */
+/** A text box above a list of choices, which the arrow keys and Enter pick from. */
 export function Picker<Choice>(props: Props<Choice>) {
-  const { label, text, choices, isStale, onPick } = props;
-  const [wanted, choose] = useState(0);
-  const [input, list] = [useRef<HTMLInputElement>(null), useRef<HTMLUListElement>(null)];
-  const entered = useRef<KeyboardEvent | null>(null);
-  const [id, index] = [useId(), Math.min(wanted, choices.length - 1)];
+  const { label, text, choices, isStale, onPick, onMore } = props;
+  const [movedTo, moveTo] = useState<number>();
+  const input = useRef<HTMLInputElement>(null);
+  const list = useRef<HTMLUListElement>(null);
+  const pendingEnter = useRef<KeyboardEvent | null>(null);
+  const id = useId();
+  const index = Math.min(movedTo ?? (props.startsUnselected ? -1 : 0), choices.length - 1);
 
   function pickIfEntered() {
-    const [event, choice] = [entered.current, choices[index]];
+    const [event, choice] = [pendingEnter.current, choices[index]];
     if (!event || isStale) return;
-    entered.current = null;
+    pendingEnter.current = null;
     if (choice) onPick(choice, event);
   }
   function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing || !(step || event.key === "Enter")) return;
     event.preventDefault();
-    if (step) return choose(Math.max(0, index + step));
-    entered.current = event;
-    pickIfEntered();
+    if (step) {
+      if (index + step === choices.length && onMore) onMore();
+      list.current?.children[index + step]?.scrollIntoView({ block: "nearest" });
+      moveTo(Math.max(0, index + step));
+    } else if (!event.repeat) {
+      pendingEnter.current = event;
+      pickIfEntered();
+    }
   }
-  useLayoutEffect(() => input.current?.focus(), []);
+  useLayoutEffect(() => input.current?.focus({ preventScroll: true }), []);
   useLayoutEffect(pickIfEntered, [isStale]);
-  useLayoutEffect(
-    () => list.current?.children[index]?.scrollIntoView({ block: "nearest" }),
-    [index],
-  );
 
   return (
     <div class="lp-picker">
@@ -54,22 +62,24 @@ export function Picker<Choice>(props: Props<Choice>) {
         aria-activedescendant={index >= 0 ? `${id}-${index}` : undefined}
         placeholder={label}
         value={text}
-        onInput={(event) => (choose(0), props.onText(event.currentTarget.value))}
+        onInput={(event) => (moveTo(undefined), props.onText(event.currentTarget.value))}
         onKeyDown={onKeyDown}
       />
       {props.children}
-      <ul ref={list} id={id} role="listbox" aria-label={label}>
+      <ul ref={list} id={id} role="listbox" aria-label={label} hidden={!choices.length}>
         {choices.map((choice, at) => (
           <li
             id={`${id}-${at}`}
             role="option"
             aria-selected={at === index}
-            onClick={(event) => onPick(choice, event)}
+            // The second click of a double click may land on another list, and must pick nothing.
+            onClick={(event) => event.detail > 1 || onPick(choice, event)}
           >
             {props.show(choice)}
           </li>
         ))}
       </ul>
+      {onMore && <button onClick={onMore}>Show more</button>}
     </div>
   );
 }

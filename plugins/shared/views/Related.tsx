@@ -1,28 +1,25 @@
-import { useObserved, useQuery } from "../hooks";
-import { useHost } from "../host";
-import type { Card } from "../types";
-import { Badges, Jump, Problem, Quoted, Section } from "./parts";
+import type { Entity } from "../api";
+import { useQuery } from "../hooks";
+import { EntityLink, Problem, Quote, Section } from "./parts";
 
-/** It costs many searches, so it is asked for after each commit, and not after each save. */
+/** Lists the notes that resemble an entity, and those that name it without linking to it. */
 export function Related({ entity, at }: { entity: string; at?: string }) {
-  const stamp = useObserved(useHost().client.status)?.git.head;
-  const { answer, failure } = useQuery("related", { entity, at }, { when: () => false, stamp });
-  if (failure) return <Problem failure={failure} />;
-  if (!answer) return null;
+  const { answer, failure } = useQuery("related", { entity, at }, { perCommit: true });
+  if (!answer) return <Problem failure={failure} />;
   return (
     <>
-      <Section title="Similar notes" rows={answer.cards.map(named)} />
+      <Section title="Similar notes" class="lp-property" rows={answer.cards.map(entityRow)} />
       <Section
         title="Similar in meaning (inferred)"
-        class="lp-inferred"
-        rows={answer.inferred?.map(named) ?? []}
+        class="lp-inferred lp-property"
+        rows={answer.inferred?.map(entityRow) ?? []}
       />
       <Section
         title="Unlinked mentions"
         rows={answer.unlinked.map((mention) => (
           <li>
             <span class="lp-label">{mention.label}</span>
-            <Quoted quote={mention} />
+            <Quote of={mention} />
           </li>
         ))}
       />
@@ -30,11 +27,10 @@ export function Related({ entity, at }: { entity: string; at?: string }) {
   );
 }
 
-function named(card: Card) {
+function entityRow(entity: Entity) {
   return (
     <li>
-      <Jump to={card}>{card.label}</Jump>
-      <Badges entity={card} />
+      <EntityLink entity={entity} />
     </li>
   );
 }

@@ -1,73 +1,94 @@
+/** One box for searching and for asking. A question's answer shows above the hits. */
 import { useState } from "preact/hooks";
 
+import type { Hit, Params } from "../api";
 import { useQuery } from "../hooks";
-import { useHost } from "../host";
-import type { Hit } from "../types";
-import { Badges, Marked, Problem } from "./parts";
+import { type Target, useHost } from "../host";
+import { displayName, splitAt } from "../text";
+import { Answer, isQuestion } from "./Answer";
+import { Badges, Problem, Prose } from "./parts";
 import { Picker } from "./Picker";
 
+const PAGE_SIZE = 30;
+
+export interface SearchState {
+  query: string;
+  /** How many pages of hits are on show. */
+  pages: number;
+}
+
 interface Props {
-  label?: string;
-  initial?: string;
-  /** More parameters for `find`. */
-  given?: object;
-  onQuery?(text: string): void;
-  /** In place of opening the hit. */
-  onPick?(hit: Hit): void;
+  state: SearchState;
+  onChange(state: SearchState): void;
+  scope?: Pick<Params<"find">, "at" | "deleted" | "mode">;
   onOpened?(): void;
 }
 
-export function Search({
-  label = "Search",
-  initial = "",
-  given,
-  onQuery,
-  onPick,
-  onOpened,
-}: Props) {
+export function Search({ state: { query, pages }, onChange, scope, onOpened }: Props) {
   const { open } = useHost();
-  const [query, setQuery] = useState(initial);
-  const { answer, failure, isLoading } = useQuery(
-    "find",
-    query.trim() ? { query, k: 30, ...given } : null,
-  );
-  function pick(hit: Hit, event: MouseEvent | KeyboardEvent) {
-    if (onPick) return onPick(hit);
-    open({ id: hit.id, path: hit.found_in, line: hit.line, page: hit.page }, event);
-    onOpened?.();
-  }
+  const wanted = pages * PAGE_SIZE;
+  const params = query.trim() ? { query, k: wanted + 1, ...scope } : null;
+  const { answer, failure, isLoading } = useQuery("find", params);
+  const hits = answer?.cards ?? [];
   return (
     <Picker
-      label={label}
+      label="Search, or ask a question"
       text={query}
-      onText={(text) => (setQuery(text), onQuery?.(text))}
-      choices={answer?.cards ?? []}
+      onText={(text) => onChange({ query: text, pages: 1 })}
+      choices={hits.slice(0, wanted)}
       isStale={isLoading}
-      show={shownHit}
-      onPick={pick}
+      startsUnselected={isQuestion(query)}
+      show={hitRow}
+      onPick={(hit, event) => (open(targetOf(hit), event), onOpened?.())}
+      onMore={hits.length > wanted && (() => onChange({ query, pages: pages + 1 }))}
     >
-      {failure && <Problem failure={failure} />}
+      {!scope?.deleted && <Answer query={query} at={scope?.at ?? undefined} />}
+      <Problem failure={failure} />
       {answer?.ready === false && <p class="lp-muted">The vault is still being read.</p>}
       {answer?.notices.map((notice) => (
         <p class="lp-muted">{notice}</p>
       ))}
-      {answer?.cards.length === 0 && <p class="lp-muted">Nothing found.</p>}
+      {answer && !hits.length && <p class="lp-muted">No note has these words.</p>}
     </Picker>
   );
 }
 
-function shownHit(hit: Hit) {
-  const within = hit.page ? `page ${hit.page}` : hit.heading !== hit.label && hit.heading;
+/** A search that keeps its own state, for a host that has no address bar to keep it in. */
+export function StandaloneSearch({ onOpened }: Pick<Props, "onOpened">) {
+  const [state, setState] = useState({ query: "", pages: 1 });
+  return <Search state={state} onChange={setState} onOpened={onOpened} />;
+}
+
+/** A hit among deleted text also has the commit that last held it, and its paragraph's lines. */
+function targetOf(hit: Hit & { at?: string; lines?: number[] }): Target {
+  const { found_in: path, line, page, at, lines } = hit;
+  const found = splitAt(hit.snippet, hit.highlights).filter((_, index) => index % 2);
+  return {
+    id: hit.path === path ? hit.id : path,
+    path,
+    line,
+    page,
+    at,
+    lines,
+    words: found.join(" "),
+  };
+}
+
+function hitRow(hit: Hit) {
+  const name = displayName(hit);
+  const within = hit.page
+    ? `page ${hit.page}`
+    : ![name, hit.label].includes(hit.heading ?? name) && hit.heading;
   return (
     <>
       <span class="lp-label" dir="auto">
-        {hit.label}
+        {name}
       </span>
       {within && <span class="lp-muted"> › {within}</span>}
       <Badges entity={hit} />
       {hit.matched === "meaning" && <span class="lp-badge lp-inferred">by meaning</span>}
       <div dir="auto">
-        <Marked text={hit.snippet} highlights={hit.highlights} />
+        <Prose text={hit.snippet} highlights={hit.highlights} />
       </div>
       <div class="lp-muted">{hit.found_in}</div>
     </>

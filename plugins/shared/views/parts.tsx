@@ -1,69 +1,119 @@
+/** The small components that all the views are built from. */
 import type { ComponentChildren } from "preact";
 
+import type { Entity, Span } from "../api";
 import { type Target, useHost } from "../host";
 import type { Failure } from "../rpc";
-import type { Entity, Quote, Span } from "../types";
+import { displayName, plainPieces, splitAt } from "../text";
 
-/** A message of the daemon's, which has its commands in backticks. */
-export function Said({ text }: { text: string }) {
+/** Shows a message from the daemon, with the commands that it has in backticks as code. */
+export function Message({ text }: { text: string }) {
   return <>{text.split("`").map((piece, n) => (n % 2 ? <code>{piece}</code> : piece))}</>;
 }
 
-export function Problem({ failure }: { failure: Failure }) {
+export function Problem({ failure }: { failure?: Failure }) {
+  if (!failure) return null;
   return (
     <p class="lp-problem" role="alert">
-      <Said text={failure.message} />
+      <Message text={failure.message} />
     </p>
   );
 }
 
-export function Badges({ entity }: { entity: Pick<Entity, "type" | "flags"> }) {
+/** Shows an entity's type, status and flags. */
+export function Badges({ entity }: { entity: Pick<Entity, "type" | "status" | "flags"> }) {
+  const states = new Set([entity.status ?? [], entity.flags ?? []].flat());
   return (
     <>
       {" "}
-      {entity.type && <span class="lp-badge">{entity.type}</span>}
-      {entity.flags.map((flag) => (
-        <span class={`lp-badge lp-${flag}`}>{flag}</span>
+      {entity.type && !entity.status && <span class="lp-badge">{entity.type}</span>}
+      {[...states].map((state) => (
+        <span class={`lp-badge lp-${state}`}>{state}</span>
       ))}
     </>
   );
 }
 
-export function Marked({ text, highlights }: { text: string; highlights: Span[] }) {
-  const characters = [...text];
-  const cuts = [0, ...highlights.flat(), characters.length];
-  const pieces = cuts.slice(1).map((end, n) => characters.slice(cuts[n], end).join(""));
-  return <>{pieces.map((piece, n) => (n % 2 ? <mark>{piece}</mark> : piece))}</>;
+/** Shows a text exactly as it is written, with some spans highlighted. */
+export function Highlighted({ text, highlights }: { text: string; highlights: Span[] }) {
+  return <>{splitAt(text, highlights).map((part, n) => (n % 2 ? <mark>{part}</mark> : part))}</>;
 }
 
-/** Opens a file at a line. It is no `button`, since every host restyles those. */
-export function Jump(props: { to: Target; class?: string; children: ComponentChildren }) {
-  const { open } = useHost();
-  const { to } = props;
+/** Shows a few lines of a note as plain prose, without their Markdown. */
+export function Prose({ text, highlights }: { text: string; highlights?: Span[] }) {
+  const pieces = plainPieces(text, highlights).map(({ text, isCode, isMarked }) => {
+    const piece = isMarked ? <mark>{text}</mark> : text;
+    return isCode ? <code>{piece}</code> : piece;
+  });
+  return <>{pieces}</>;
+}
+
+/** Opens a target. In an editor it is a `span`, since the apps restyle links and buttons. */
+export function Link(props: { to: Target; class?: string; children: ComponentChildren }) {
+  const host = useHost();
+  const { to, children } = props;
+  const shared = {
+    class: `lp-jump ${props.class ?? ""}`,
+    dir: "auto" as const,
+    title: to.path ? `${to.path}:${to.line ?? 1}` : undefined,
+  };
+  if (host.address) {
+    return (
+      <a {...shared} href={host.address(to)}>
+        {children}
+      </a>
+    );
+  }
   return (
     <span
-      class={`lp-jump ${props.class ?? ""}`}
+      {...shared}
       role="link"
       tabIndex={0}
-      dir="auto"
-      title={to.path ? `${to.path}:${to.line ?? 1}` : undefined}
-      onClick={(event) => open(to, event)}
-      onKeyDown={(event) => event.key === "Enter" && open(to, event)}
+      onClick={(event) => host.open(to, event)}
+      onKeyDown={(event) => event.key === "Enter" && host.open(to, event)}
     >
-      {props.children}
+      {children}
     </span>
   );
 }
 
-export function Quoted({ quote }: { quote: Quote }) {
+export function EntityLink({ entity }: { entity: Entity }) {
   return (
-    <Jump to={{ path: quote.path, line: quote.line }} class="lp-quote">
-      <Marked {...quote} />
-    </Jump>
+    <>
+      <Link to={entity} class="lp-label">
+        {displayName(entity)}
+      </Link>
+      <Badges entity={entity} />
+    </>
   );
 }
 
-/** Absent while it has no rows. */
+/** Shows a quote from a note, which opens the note at that line. */
+export function Quote(props: {
+  of: { path: string; line: number; text: string; page?: number | null; highlights?: Span[] };
+  class?: string;
+}) {
+  const { path, line, page, text, highlights } = props.of;
+  if (!text.trim()) return null;
+  return (
+    <Link to={{ path, line, page, words: text.slice(0, 100) }} class={props.class ?? "lp-quote"}>
+      <Prose text={text} highlights={highlights} />
+    </Link>
+  );
+}
+
+/** A button for something that must happen once. It ignores the second click of a double click. */
+export function ActionButton(props: {
+  onAct(): unknown;
+  disabled?: boolean;
+  class?: string;
+  children: ComponentChildren;
+}) {
+  const { onAct, ...rest } = props;
+  return <button {...rest} onClick={(event) => event.detail > 1 || onAct()} />;
+}
+
+/** A titled list that can be folded. It is absent while it has no rows. */
 export function Section(props: {
   title: string;
   rows: ComponentChildren[];
@@ -80,13 +130,31 @@ export function Section(props: {
   );
 }
 
-/** The arrow keys move between everything that can take the focus. */
-export function onArrows(event: KeyboardEvent): void {
+/** A row of buttons, of which one is chosen. */
+export function Tabs<Name extends string>(props: {
+  label: string;
+  names: readonly Name[];
+  chosen: Name | undefined;
+  onChoose(name: Name): void;
+}) {
+  return (
+    <div class="lp-tabs" role="group" aria-label={props.label}>
+      {props.names.map((name) => (
+        <button aria-pressed={name === props.chosen} onClick={() => props.onChoose(name)}>
+          {name}
+        </button>
+      ))}
+    </div>
+  );
+}
+
+/** A key handler with which the up and down arrows move the focus among links and buttons. */
+export function moveFocusByArrows(event: KeyboardEvent): void {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   const root = event.currentTarget as HTMLElement;
   if (!step) return;
   const stops = [...root.querySelectorAll<HTMLElement>(".lp-jump, summary, button:enabled")].filter(
-    (each) => each.matches("summary") || !each.closest("details:not([open])"),
+    (each) => each.matches("summary") || !each.closest("details:not([open]), [inert]"),
   );
   stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
   event.preventDefault();

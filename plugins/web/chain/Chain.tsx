@@ -1,16 +1,18 @@
 import type { Point } from "@dagrejs/dagre";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
+import { displayName } from "../../shared/text";
 import { Badges } from "../../shared/views/parts";
 import { onKeys } from "../keys";
 import { addressOf } from "../route";
 import { BOX, type Figure } from "./figure";
 import { type LaidOut, useLayout } from "./useLayout";
 
-const READABLE = 0.8;
-const LEGIBLE = 0.55; // seeing all of a chain is worth smaller type
+const DEFAULT_SCALE = 0.8;
+const MIN_FITTED_SCALE = 0.55; // Seeing all of a chain is worth smaller type, down to this size.
+const MAX_HEIGHT_SHARE = 0.6; // The frame takes at most this much of the window's height.
 const ZOOM_STEP = 1.25;
-const HEAD = {
+const ARROWHEAD = {
   viewBox: "0 0 8 8",
   refX: 7,
   refY: 4,
@@ -32,8 +34,10 @@ export function Chain({ figure }: { figure: Figure }) {
 function Viewport({ figure, layout }: LaidOut) {
   const frame = useRef<HTMLDivElement>(null);
   const subject = layout.centres[figure.boxes.findIndex(({ id }) => id === figure.subject)];
-  // The point of the drawing to have in the middle of the frame.
+  // `middle` is the point of the drawing that lies in the middle of the frame.
   const [view, setView] = useState({ scale: 1, middle: subject });
+  // The frame keeps the height that the drawing first had, so zooming does not move the page.
+  const [firstScale, setFirstScale] = useState(1);
 
   function fitting(): number {
     const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
@@ -49,7 +53,15 @@ function Viewport({ figure, layout }: LaidOut) {
   const fit = () => setView({ scale: fitting(), middle: subject });
 
   useLayoutEffect(() => {
-    setView({ scale: fitting() >= LEGIBLE ? fitting() : READABLE, middle: subject });
+    const { clientWidth = 0 } = frame.current ?? {};
+    const whole = Math.min(
+      1,
+      clientWidth / layout.width,
+      (MAX_HEIGHT_SHARE * innerHeight) / layout.height,
+    );
+    const scale = whole >= MIN_FITTED_SCALE ? whole : DEFAULT_SCALE;
+    setFirstScale(scale);
+    setView({ scale, middle: subject });
   }, [layout]);
   useLayoutEffect(() => {
     const { scale, middle = { x: 0, y: 0 } } = view;
@@ -60,7 +72,7 @@ function Viewport({ figure, layout }: LaidOut) {
     );
   }, [view]);
 
-  /** Focus the nearest box in a direction. */
+  /** Makes a handler that focuses the nearest box in a direction. */
   const go = (dx: number, dy: number) => () => {
     const boxes = [...(frame.current?.querySelectorAll<HTMLElement>(".box") ?? [])];
     const from = layout.centres[boxes.indexOf(document.activeElement as HTMLElement)] ?? subject;
@@ -84,9 +96,16 @@ function Viewport({ figure, layout }: LaidOut) {
 
   return (
     <div class="chain" role="group" aria-label="Why-chain" onKeyDown={onKeys(keys)}>
-      <div class="frame" ref={frame} style={{ height: `${layout.height}px` }} onPointerMove={drag}>
+      <div
+        class="frame"
+        ref={frame}
+        style={{
+          height: `${Math.ceil(Math.min(layout.height * firstScale, MAX_HEIGHT_SHARE * innerHeight))}px`,
+        }}
+        onPointerMove={drag}
+      >
         <div class="sheet" style={{ zoom: view.scale, ...pixels(layout) }}>
-          <Marks figure={figure} layout={layout} />
+          <BoxesAndArrows figure={figure} layout={layout} />
         </div>
       </div>
       <div class="zoom">
@@ -110,12 +129,12 @@ function drag(event: PointerEvent) {
   }
 }
 
-function Marks({ figure, layout }: LaidOut) {
+function BoxesAndArrows({ figure, layout }: LaidOut) {
   return (
     <>
       <svg width={layout.width} height={layout.height} aria-hidden="true">
         {[...new Set(figure.arrows.map(({ kind }) => kind))].map((kind) => (
-          <marker id={`head-${kind}`} {...HEAD}>
+          <marker id={`head-${kind}`} {...ARROWHEAD}>
             <path class={`head ${kind}`} d="M0 0L8 4L0 8z" />
           </marker>
         ))}
@@ -144,16 +163,16 @@ function Marks({ figure, layout }: LaidOut) {
           class={["box", ...(box.flags ?? []), box.isPredicted ? "predicted" : ""].join(" ")}
           style={{ ...at(layout.centres[index]), ...pixels(BOX) }}
           href={addressOf({ id: box.id })}
-          title={box.label}
+          title={displayName(box)}
           aria-current={box.id === figure.subject}
           tabIndex={box.id === figure.subject ? 0 : -1}
           draggable={false}
         >
           <span class="label" dir="auto">
-            {box.label}
+            {displayName(box)}
           </span>
           <span class="about">
-            <Badges entity={{ type: null, flags: [], ...box }} /> {box.date}
+            <Badges entity={box} /> {box.date}
           </span>
         </a>
       ))}
@@ -169,7 +188,7 @@ function pixels({ width, height }: { width: number; height: number }) {
   return { width: `${width}px`, height: `${height}px` };
 }
 
-/** Through the first and last points, and rounded at those between. */
+/** Gives an SVG path through the first and last points, rounded at those between. */
 function curve(points: Point[]): string {
   const steps = points.map(({ x, y }, index) => {
     const next = points[index + 1];

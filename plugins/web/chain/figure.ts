@@ -1,5 +1,12 @@
-import type { Answer, Entity, Place } from "../../shared/types";
-import type { WhyChain } from "../types";
+/** Turns a why-chain into the boxes and arrows of its drawing. */
+import type { Entity, Prediction, Result } from "../../shared/api";
+import { formatKey } from "../../shared/text";
+import { ROLES } from "../../shared/vocabulary";
+
+interface Place {
+  path: string;
+  line: number;
+}
 
 export const BOX = { width: 196, height: 66 };
 
@@ -13,7 +20,7 @@ export interface Arrow {
   from: string;
   to: string;
   caption: string;
-  /** A causal role, `property` or `predicted`. */
+  /** A causal role, or `predicted`. */
   kind: string;
   /** Where the link is written. */
   place?: Place;
@@ -25,18 +32,8 @@ export interface Figure {
   arrows: Arrow[];
 }
 
-/** Each role as it reads from the reason down to what came of it. */
-const DOWNWARD: Record<string, string> = {
-  "derived-from": "led to",
-  supersedes: "superseded by",
-  closes: "closed by",
-  supports: "supports",
-  raises: "raises",
-  contradicts: "contradicts",
-};
-
-/** The chain, what came of its subject, and what opposes it. Without any of that, properties. */
-export function figureOf(chain: WhyChain, predicted: Answer<"predictions">["inferred"]): Figure {
+/** Draws the chain, what came of its subject, what opposes it, and any predicted links. */
+export function figureOf(chain: Result<"recall_why">, predicted: Prediction[]): Figure {
   const { entity } = chain;
   const boxes = new Map<string, Box>([entity, ...chain.cards].map((card) => [card.id, card]));
   const arrows = new Map<string, Arrow>();
@@ -47,7 +44,13 @@ export function figureOf(chain: WhyChain, predicted: Answer<"predictions">["infe
     if (!arrows.has(key)) arrows.set(key, { from: from.id, to: to.id, kind, caption, place });
   }
   const cause = (from: Box, to: Box, role: string, place?: Place) =>
-    join(from, to, role, DOWNWARD[role] ?? role, place);
+    join(
+      from,
+      to,
+      role,
+      formatKey(ROLES.find(({ name }) => name === role)?.keyOnReason ?? role),
+      place,
+    );
   const named = (id: string, label = id) => ({ id, label });
 
   for (const edge of chain.edges) cause(named(edge.parent), named(edge.child), edge.role, edge);
@@ -57,18 +60,12 @@ export function figureOf(chain: WhyChain, predicted: Answer<"predictions">["infe
     if (edge.role === "supersedes") cause(target, source, edge.role, edge);
     else cause(source, target, edge.role, edge);
   }
-  const stubs = entity.stubs.map((stub) => ({
-    ...stub,
-    other: { id: stub.target_id, label: stub.target_label, type: stub.target_type },
-  }));
-  for (const { rel, direction, other } of stubs) {
-    if (direction === "child" && Object.hasOwn(DOWNWARD, rel)) cause(entity, other, rel);
-  }
-  for (const { rel, outgoing, other } of arrows.size ? [] : stubs) {
-    join(outgoing ? entity : other, outgoing ? other : entity, "property", rel);
+  for (const { rel, direction, target_id, target_label, target_type } of entity.stubs) {
+    const result = { id: target_id, label: target_label, type: target_type };
+    if (direction === "child" && ROLES.some(({ name }) => name === rel)) cause(entity, result, rel);
   }
   for (const { source, target, role, confidence } of predicted) {
-    if (!target) continue;
+    if (!source || !target) continue;
     const [from, to] = [source, target].map((end) => ({ ...end, isPredicted: true })) as [Box, Box];
     join(from, to, "predicted", `${role}? ${Math.round(100 * confidence)}%`);
   }

@@ -1,10 +1,11 @@
+/** A worker that places the boxes and arrows of a why-chain, using dagre. */
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 
 import { BOX } from "./figure";
 
-export interface Sketch {
+export interface LayoutRequest {
   boxes: number;
-  /** From, to, and the width of the caption. */
+  /** The indexes of each arrow's two boxes, and the width of its caption. */
   arrows: [number, number, number][];
 }
 
@@ -17,7 +18,7 @@ export interface Layout {
 
 const MARGIN = 24;
 
-onmessage = ({ data }: MessageEvent<Sketch>) => {
+onmessage = ({ data }: MessageEvent<LayoutRequest>) => {
   const graph = new Graph({ multigraph: true });
   graph.setGraph({ nodesep: 20, ranksep: 34, marginx: MARGIN, marginy: MARGIN });
   const names = Array.from({ length: data.boxes }, (_, index) => `${index}`);

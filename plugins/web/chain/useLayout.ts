@@ -1,17 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
 
 import type { Figure } from "./figure";
-import type { Layout, Sketch } from "./layout.worker";
+import type { Layout, LayoutRequest } from "./layout.worker";
 
 export interface LaidOut {
   figure: Figure;
   layout: Layout;
 }
 
-/** Until the worker is done with a figure, the one before stays. */
+/** Lays out a figure in a worker. Until that is done, the previous layout stays on show. */
 export function useLayout(figure: Figure): LaidOut | "failed" | null {
   const place = new Map(figure.boxes.map(({ id }, index) => [id, index]));
-  const sketch: Sketch = {
+  const request: LayoutRequest = {
     boxes: place.size,
     arrows: figure.arrows.map(({ from, to, caption }) => [
       place.get(from) ?? 0,
@@ -19,7 +19,7 @@ export function useLayout(figure: Figure): LaidOut | "failed" | null {
       Math.min(7 * caption.length, 140) + 12,
     ]),
   };
-  const shape = JSON.stringify(sketch);
+  const shape = JSON.stringify(request);
   const [last, setLast] = useState<(LaidOut & { shape: string }) | "failed" | null>(null);
 
   useEffect(() => {
@@ -29,7 +29,7 @@ export function useLayout(figure: Figure): LaidOut | "failed" | null {
       event.preventDefault();
       setLast("failed");
     };
-    worker.postMessage(sketch);
+    worker.postMessage(request);
     return () => worker.terminate();
   }, [shape]);
 

@@ -1,52 +1,42 @@
-import { useObserved, useQuery } from "../../shared/hooks";
-import { Observable } from "../../shared/observable";
-import { useHost } from "../../shared/host";
-import { counted } from "../../shared/words";
-import { Answered, Empty, Page } from "../parts";
-import { Review } from "../Review";
-import type { Vitality } from "../types";
+import type { Result } from "../../shared/api";
+import { useQuery, useStatus } from "../../shared/hooks";
+import { counted } from "../../shared/text";
+import { Empty, Loaded, Page } from "../parts";
+import { ReviewItems } from "../ReviewItems";
 
-const verdicts = new Observable(0);
-
-/** Has the check-in asked for again: a rejection changes no file, and so sends no notice. */
-export function recheck(): void {
-  verdicts.set(verdicts.value + 1);
-}
-
-function useStamp(): string {
-  const status = useObserved(useHost().client.status);
-  return [useObserved(verdicts), status?.git.head, status?.git.held.length].join();
-}
-
-export function useCheckIn(given: { limit?: number } = {}) {
-  return useQuery("checkin", given, { when: () => false, stamp: useStamp() });
+/** Asks what waits for the person. With a limit of 0 it only counts, and does so less often. */
+export function useCheckIn(limit?: number) {
+  const status = useStatus();
+  // Held changes and conflicts send no notice, but they show in the status.
+  const version = [status?.git.held.length, status?.sync.conflicts.length].join();
+  return useQuery("checkin", { limit }, { version, perCommit: limit === 0 });
 }
 
 export function CheckIn() {
-  const checkIn = useCheckIn();
-  const vitality = useQuery("vitality", {}, { when: () => false, stamp: useStamp() }).answer;
+  const vitality = useQuery("vitality", {}, { perCommit: true }).answer;
   return (
     <Page title="Check-in" about="What waits for your verdict, the most pressing first.">
-      {vitality && <Score {...vitality} />}
-      <Answered query={checkIn}>
+      <Loaded query={useCheckIn()}>
         {({ items, total }) => (
           <>
-            <Review items={items} onChange={recheck}>
+            <ReviewItems items={items}>
               <Empty title="Nothing waits for you">
                 Assistants’ proposals, held deletions, conflicts and due todos come here.
               </Empty>
-            </Review>
+            </ReviewItems>
             {total > items.length && (
               <p class="note">{counted(total - items.length, "more item")} will follow these.</p>
             )}
+            {/* It loads later than the items, so above them it would push their buttons down. */}
+            {vitality && <Vitality {...vitality} />}
           </>
         )}
-      </Answered>
+      </Loaded>
     </Page>
   );
 }
 
-function Score({ score, terms }: Vitality) {
+function Vitality({ score, terms }: Result<"vitality">) {
   return (
     <section class="card vitality" aria-label="Vitality">
       <p>

@@ -1,26 +1,28 @@
 import { useState } from "preact/hooks";
 
+import type { Result } from "../../shared/api";
 import { useAction } from "../../shared/hooks";
 import { useHost } from "../../shared/host";
 import { Problem } from "../../shared/views/parts";
 import { useKeys } from "../keys";
-import { counted } from "../../shared/words";
-import { Answered, Empty, Link, Page, Rows } from "../parts";
-import { Review } from "../Review";
-import type { Consolidation as Report } from "../types";
-import { recheck, useCheckIn } from "./CheckIn";
+import { counted } from "../../shared/text";
+import { Loaded, Empty, PageLink, Page, Rows } from "../parts";
+import { ReviewItems } from "../ReviewItems";
+import { useCheckIn } from "./CheckIn";
+
+type Report = Result<"consolidate">;
 
 const PROPOSALS = ["contradiction", "duplicate", "rename"];
 
+/** The page that looks for duplicates and contradictions, and lists those that it found. */
 export function Consolidation() {
   const { client } = useHost();
   const [report, setReport] = useState<Report>();
   const action = useAction();
   const run = () =>
-    action.isBusy ||
     action.run(async () => {
       setReport(await client.call("consolidate", {}));
-      recheck();
+      await client.refresh();
     });
   useKeys({ c: run });
   return (
@@ -36,18 +38,18 @@ export function Consolidation() {
           {action.isBusy ? "Consolidating…" : report && summary(report)}
         </span>
       </div>
-      {action.failure && <Problem failure={action.failure} />}
-      <Answered query={useCheckIn({ limit: 1000 })}>
+      <Problem failure={action.failure} />
+      <Loaded query={useCheckIn(1000)}>
         {({ items }) => (
-          <Review items={items.filter(({ kind }) => PROPOSALS.includes(kind))} onChange={recheck}>
+          <ReviewItems items={items.filter(({ kind }) => PROPOSALS.includes(kind))}>
             <Empty title="No proposals">No likely duplicate or contradiction waits for you.</Empty>
-          </Review>
+          </ReviewItems>
         )}
-      </Answered>
+      </Loaded>
       <Rows title="Strengthened" rows={report?.reinforced ?? []}>
         {({ a, b, before, after }) => (
           <>
-            <Link to={a} /> and <Link to={b} />
+            <PageLink to={a} /> and <PageLink to={b} />
             <span class="aside">
               {before.toFixed(2)} → {after.toFixed(2)}
             </span>
@@ -57,7 +59,7 @@ export function Consolidation() {
       <Rows title="Faded, since you marked them ephemeral" rows={report?.decayed ?? []}>
         {(each) => (
           <>
-            <Link to={each} />
+            <PageLink to={each} />
             <span class="aside">
               confidence {each.confidence.toFixed(2)} after {counted(each.days, "day")}
             </span>

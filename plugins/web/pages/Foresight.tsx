@@ -1,14 +1,17 @@
+/** The page with the switches of the inferred layers, and their predictions. */
 import { useEffect, useState } from "preact/hooks";
 
+import type { Params, Prediction, Result } from "../../shared/api";
 import { useAction, useQuery } from "../../shared/hooks";
 import { useHost } from "../../shared/host";
-import type { Answer } from "../../shared/types";
-import { Problem } from "../../shared/views/parts";
-import { counted } from "../../shared/words";
-import { Answered, Dialog, Empty, Page } from "../parts";
-import { Review } from "../Review";
-import type { Item, Layer, LayerSetting } from "../types";
-import { recheck } from "./CheckIn";
+import { counted } from "../../shared/text";
+import { ActionButton, Problem } from "../../shared/views/parts";
+import { acceptOrReject, PredictionText } from "../../shared/views/Suggestions";
+import { Dialog, Empty, Loaded, Page, PageLink } from "../parts";
+import { Queue } from "../Queue";
+
+type Layer = Result<"layers">["layers"][number];
+type LayerSetting = Params<"set_layer">;
 
 const TITLES: Record<string, string> = {
   semantic: "Search by meaning",
@@ -18,21 +21,23 @@ const TITLES: Record<string, string> = {
 const BUSY_POLL_MS = 1000;
 const IDLE_POLL_MS = 5000;
 
-interface Question {
+/** A change of a layer that waits for the person's consent. */
+interface Request {
   layer: Layer;
   setting: LayerSetting;
 }
 
 export function Foresight() {
-  const { client } = useHost();
-  const [stamp, setStamp] = useState(0);
-  const [question, setQuestion] = useState<Question>();
-  const layers = useQuery("layers", {}, { stamp });
-  const predictions = useQuery("predictions", { k: 100 }, { stamp });
+  const host = useHost();
+  const { client } = host;
+  const [version, setVersion] = useState(0);
+  const [request, setRequest] = useState<Request>();
+  const layers = useQuery("layers", {}, { version });
+  const predictions = useQuery("predictions", { k: 100 }, { version });
   const action = useAction();
-  const askAgain = () => setStamp((before) => before + 1);
+  const askAgain = () => setVersion((before) => before + 1);
 
-  // A layer's work sends no change notice.
+  // A layer's work sends no change notice, so this page polls while one is on.
   const on = layers.answer?.layers.filter((layer) => layer.on) ?? [];
   useEffect(() => {
     if (!on.length) return;
@@ -44,69 +49,63 @@ export function Foresight() {
   }, [layers.answer]);
 
   async function apply(setting: LayerSetting) {
-    setQuestion(undefined);
+    setRequest(undefined);
     await action.run(() => client.call("set_layer", setting));
-    askAgain();
-    recheck();
-    void client.refreshStatus();
+    await client.refresh();
   }
+
+  const asQuestion = (prediction: Prediction) => ({
+    id: prediction.item ?? "",
+    body: (
+      <>
+        <PredictionText prediction={prediction} />
+        <p class="links">
+          {[prediction.source, prediction.target].map((end) => end && <PageLink to={end} />)}
+        </p>
+      </>
+    ),
+    choices: acceptOrReject(host, prediction.item ?? ""),
+  });
 
   return (
     <Page
       title="Foresight"
       about="Guesses made on this device. Each is off until you turn it on, and none enters your notes until you approve it."
     >
-      {action.failure && <Problem failure={action.failure} />}
-      <Answered query={layers}>
+      <Problem failure={action.failure} />
+      <Loaded query={layers}>
         {(answer) =>
           answer.layers.map((layer) => (
             <LayerCard
               layer={layer}
-              ask={(setting) => setQuestion({ layer, setting })}
+              ask={(setting) => setRequest({ layer, setting })}
               apply={apply}
             />
           ))
         }
-      </Answered>
+      </Loaded>
       <h3>Predictions</h3>
-      <Answered query={predictions}>
+      <Loaded query={predictions}>
         {({ inferred }) => (
-          <Review items={inferred.map(asItem)} onChange={() => (askAgain(), recheck())}>
+          <Queue questions={inferred.map(asQuestion)}>
             <Empty title="No predictions">
               {on.some(({ name }) => name !== "semantic")
                 ? "New ones come here, and are drawn dashed in the graph."
                 : "Turn on link prediction or a local model to get some."}
             </Empty>
-          </Review>
+          </Queue>
         )}
-      </Answered>
-      {question && (
-        <Confirmation {...question} apply={apply} onClose={() => setQuestion(undefined)} />
-      )}
+      </Loaded>
+      {request && <Confirmation {...request} apply={apply} onClose={() => setRequest(undefined)} />}
     </Page>
   );
-}
-
-function asItem(row: Answer<"predictions">["inferred"][number]): Item {
-  const { item, source, target, role, confidence } = row;
-  return {
-    item,
-    kind: "prediction",
-    title: target ? `${source.label} → ${target.label}` : row.text,
-    detail: [
-      `${role ?? "insight"}, ${Math.round(100 * confidence)}%, by ${row.layer}.`,
-      row.reason,
-    ].join(" "),
-    entities: target ? [source, target] : [source],
-    accept: "Write it to laplas/overrides.md",
-    reject: "Do not suggest it again",
-  };
 }
 
 type Setter = (setting: LayerSetting) => void;
 
 function LayerCard({ layer, ask, apply }: { layer: Layer; ask: Setter; apply: Setter }) {
-  const { name, on, pending, total } = layer;
+  const { on, pending, total } = layer;
+  const name = layer.name as LayerSetting["name"];
   return (
     <section class="card layer" aria-label={TITLES[name]}>
       <Switch
@@ -169,7 +168,7 @@ function Confirmation({
   setting,
   apply,
   onClose,
-}: Question & { apply: Setter; onClose(): void }) {
+}: Request & { apply: Setter; onClose(): void }) {
   const { on } = setting;
   const part = layer.switches.find(({ name }) => setting.switches?.[name]);
   const what = part?.name ?? TITLES[layer.name]?.toLowerCase();
@@ -179,9 +178,9 @@ function Confirmation({
       <p>{on ? layer.consent : "What it has worked out is discarded. What you approved stays."}</p>
       <div class="actions">
         <button onClick={onClose}>Cancel</button>
-        <button class="primary" onClick={() => apply({ ...setting, consent: on })}>
+        <ActionButton class="primary" onAct={() => apply({ ...setting, consent: on })}>
           Turn {on ? "on" : "off"}
-        </button>
+        </ActionButton>
       </div>
     </Dialog>
   );

@@ -1,13 +1,19 @@
+/** The page that draws the whole vault in 3D. */
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { useQuery } from "../../shared/hooks";
 import { onKeys, useKeys } from "../keys";
-import { counted } from "../../shared/words";
-import { Answered, Empty, Link } from "../parts";
-import { addressOf, amend, type Route } from "../route";
-import { type Grouping, groupsOf, neighboursOf, usePalette } from "../space/look";
-import type { Listener, Space } from "../space/space";
-import type { WholeGraph } from "../types";
+import { counted } from "../../shared/text";
+import { Loaded, Empty, PageLink } from "../parts";
+import { addressOf, replaceRoute, type Route } from "../route";
+import {
+  type Grouping,
+  groupsOf,
+  neighboursOf,
+  usePalette,
+  type WholeGraph,
+} from "../graph/colours";
+import type { GraphScene, Listener } from "../graph/scene";
 
 const TURN = 0.12;
 const LISTED = 12;
@@ -15,48 +21,48 @@ const LISTED = 12;
 export function Graph({ at, id }: Route) {
   const query = useQuery("graph", { at });
   const { nodes, links, causal } = query.answer ?? {};
-  // Most saves change no link, and must not stir the picture.
+  // Most saves change no link, and must not start the layout again.
   const shape = useMemo(() => JSON.stringify([nodes, links, causal]), [query.answer]);
   const graph = useMemo(() => query.answer, [shape]);
   return (
-    <Answered query={{ ...query, answer: graph }}>
+    <Loaded query={{ ...query, answer: graph }}>
       {(graph) =>
         graph.nodes.length ? (
-          <Scene graph={graph} id={id} isPast={Boolean(at)} />
+          <Explorer graph={graph} id={id} isPast={Boolean(at)} />
         ) : (
           <Empty title="Nothing to draw">Notes and their links show here.</Empty>
         )
       }
-    </Answered>
+    </Loaded>
   );
 }
 
-/** The 3D code is most of the bundle, so it loads only here. */
-function useSpace(listener: Listener) {
+/** Makes the 3D scene. Its code is large, so it is loaded only when this page opens. */
+function useScene(listener: Listener) {
   const [canvas, labels] = [useRef<HTMLCanvasElement>(null), useRef<HTMLDivElement>(null)];
-  const [space, setSpace] = useState<Space | "failed">();
+  const [scene, setScene] = useState<GraphScene | "failed">();
   const latest = useRef(listener);
   latest.current = listener;
   useEffect(() => {
-    const making = import("../space/space").then(({ Space }) => {
+    const making = import("../graph/scene").then(({ GraphScene }) => {
       if (!canvas.current || !labels.current) return;
-      return new Space(canvas.current, labels.current, () => latest.current);
+      return new GraphScene(canvas.current, labels.current, () => latest.current);
     });
-    making.then(setSpace, () => setSpace("failed"));
+    making.then(setScene, () => setScene("failed"));
     return () => void making.then((made) => made?.close(), String);
   }, []);
   return {
     canvas,
     labels,
-    space: space === "failed" ? undefined : space,
-    hasFailed: space === "failed",
+    scene: scene === "failed" ? undefined : scene,
+    hasFailed: scene === "failed",
   };
 }
 
-function Scene({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: boolean }) {
+function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: boolean }) {
   const { nodes, links, causal } = graph;
   const [isSettled, setSettled] = useState(false);
-  const [sought, setSought] = useState("");
+  const [search, setSearch] = useState("");
   const [grouping, setGrouping] = useState<Grouping>("folder");
   const [groupName, setGroupName] = useState<string>();
   const finder = useRef<HTMLInputElement>(null);
@@ -69,61 +75,61 @@ function Scene({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: 
   const predicted = useMemo(
     () =>
       (inferred ?? []).flatMap(({ source, target }) => {
-        const ends = [place.get(source.id) ?? -1, place.get(target?.id ?? "") ?? -1];
+        const ends = [place.get(source?.id ?? "") ?? -1, place.get(target?.id ?? "") ?? -1];
         return ends.includes(-1) ? [] : ends;
       }),
     [inferred, place],
   );
   const lit = useMemo(() => {
-    const wanted = sought.trim().toLowerCase();
+    const wanted = search.trim().toLowerCase();
     if (wanted)
       return [...nodes.keys()].filter((n) => nodes[n]?.[1].toLowerCase().includes(wanted));
     if (selected !== null) return [selected, ...neighboursOf(graph, selected)];
     return groups.find(({ name }) => name === groupName)?.nodes ?? null;
-  }, [groups, sought, selected, groupName]);
+  }, [groups, search, selected, groupName]);
 
   function select(node: number | null | undefined) {
-    setSought("");
-    amend({ id: nodes[node ?? -1]?.[0] });
+    setSearch("");
+    replaceRoute({ id: nodes[node ?? -1]?.[0] });
   }
   const openNode = (node: number | null) =>
     node !== null && location.assign(addressOf({ id: nodes[node]?.[0] }));
-  const { canvas, labels, space, hasFailed } = useSpace({
+  const { canvas, labels, scene, hasFailed } = useScene({
     pick: (node, isDouble) => (isDouble ? openNode(selected ?? node) : select(node)),
     settled: setSettled,
   });
 
   useEffect(() => {
     const figure = nodes.map(([id, label, , , degree]) => ({ id, label, degree }));
-    space?.show({ nodes: figure, links, causal });
-  }, [space, graph]);
+    scene?.show({ nodes: figure, links, causal });
+  }, [scene, graph]);
   useEffect(() => {
     const colours = nodes.map(() => "");
     for (const group of groups) for (const node of group.nodes) colours[node] = group.colour;
-    space?.dress({ colours, palette, selected: sought ? null : selected, lit, predicted });
-  }, [space, groups, palette, lit, predicted]);
+    scene?.setStyle({ colours, palette, selected: search ? null : selected, lit, predicted });
+  }, [scene, groups, palette, lit, predicted]);
   useEffect(() => {
-    if (selected !== null) space?.follow([selected, ...neighboursOf(graph, selected)]);
-  }, [space, selected]);
+    if (selected !== null) scene?.follow([selected, ...neighboursOf(graph, selected)]);
+  }, [scene, selected]);
 
-  const showAll = () => (select(null), setGroupName(undefined), space?.follow("all"));
+  const showAll = () => (select(null), setGroupName(undefined), scene?.follow("all"));
   useKeys({
-    ArrowLeft: () => space?.turn(TURN, 0),
-    ArrowRight: () => space?.turn(-TURN, 0),
-    ArrowUp: () => space?.turn(0, TURN),
-    ArrowDown: () => space?.turn(0, -TURN),
-    "+": () => space?.zoom(0.85),
-    "=": () => space?.zoom(0.85),
-    "-": () => space?.zoom(1 / 0.85),
+    ArrowLeft: () => scene?.turn(TURN, 0),
+    ArrowRight: () => scene?.turn(-TURN, 0),
+    ArrowUp: () => scene?.turn(0, TURN),
+    ArrowDown: () => scene?.turn(0, -TURN),
+    "+": () => scene?.zoom(0.85),
+    "=": () => scene?.zoom(0.85),
+    "-": () => scene?.zoom(1 / 0.85),
     "0": showAll,
     Escape: () => select(null),
     f: () => finder.current?.focus(),
     o: () => openNode(selected),
   });
 
-  const listed = (sought ? lit : selected === null ? null : lit?.slice(1)) ?? [];
+  const listed = (search ? lit : selected === null ? null : lit?.slice(1)) ?? [];
   return (
-    <div class="space" aria-busy={!isSettled}>
+    <div class="graph" aria-busy={!isSettled}>
       <canvas ref={canvas} role="img" aria-label="The whole graph" />
       <div class="labels" ref={labels} aria-hidden="true" />
       {hasFailed && (
@@ -137,13 +143,13 @@ function Scene({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: 
           type="search"
           placeholder="Find in the graph (f)"
           aria-label="Find in the graph"
-          value={sought}
-          onInput={(event) => setSought(event.currentTarget.value)}
+          value={search}
+          onInput={(event) => setSearch(event.currentTarget.value)}
           onKeyDown={onKeys({ Enter: () => (select(lit?.[0]), finder.current?.blur()) })}
         />
-        {selected !== null && !sought && (
+        {selected !== null && !search && (
           <h3>
-            <Link to={{ id, label: nodes[selected]?.[1] }} /> <kbd>o</kbd>
+            <PageLink to={{ id, label: nodes[selected]?.[1] }} /> <kbd>o</kbd>
           </h3>
         )}
         {listed.slice(0, LISTED).map((node) => (
@@ -151,14 +157,14 @@ function Scene({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: 
             <span dir="auto">{nodes[node]?.[1]}</span> <span class="aside">{nodes[node]?.[3]}</span>
           </button>
         ))}
-        {(sought || selected !== null) && (
+        {(search || selected !== null) && (
           <p class="note">
-            {sought ? counted(listed.length, "match", "matches") : counted(listed.length, "link")}
+            {search ? counted(listed.length, "match", "matches") : counted(listed.length, "link")}
           </p>
         )}
       </div>
       <div class="card legend">
-        <div class="tabs" role="group" aria-label="Colour by">
+        <div class="lp-tabs" role="group" aria-label="Colour by">
           {(["folder", "type"] as const).map((by) => (
             <button aria-pressed={by === grouping} onClick={() => setGrouping(by)}>
               By {by}

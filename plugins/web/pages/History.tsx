@@ -1,23 +1,29 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+/** The page that lists the commits, and shows what the chosen one changed. */
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { useObserved, useQuery } from "../../shared/hooks";
-import { useHost } from "../../shared/host";
-import type { Commit } from "../../shared/types";
-import { when } from "../../shared/words";
-import { Answered, Empty, Link, Page, Rows } from "../parts";
+import type { Commit, Result } from "../../shared/api";
+import { useQuery, useStatus } from "../../shared/hooks";
+import { formatTime } from "../../shared/text";
+import { Loaded, Empty, PageLink, Page, Rows } from "../parts";
 import { address, type Route } from "../route";
 import { useCommits } from "../TimeBar";
-import type { Comparison, Fact, Hunk } from "../types";
 
-const LISTED = 200;
+type Comparison = Result<"diff">;
+type Fact = Comparison["added"][number];
+type Hunk = Comparison["hunks"][number];
+
+const FIRST_COMMITS = 200;
+const MAX_COMMITS = 5000;
 const LINES_SHOWN = 2000;
 
 export function History({ at }: Route) {
-  const status = useObserved(useHost().client.status);
+  const status = useStatus();
   const [shown, before] = useCommits(2, at).answer?.commits ?? [];
-  const latest = useCommits(LISTED).answer?.commits ?? [];
-  const isOlder = shown && latest.length && !latest.some(({ sha }) => sha === shown.sha);
-  const earlier = useCommits(isOlder ? LISTED : 0, at).answer?.commits;
+  const [limit, setLimit] = useState(FIRST_COMMITS);
+  const latest = useCommits(limit).answer;
+  const isOlder = shown && latest && !latest.commits.some(({ sha }) => sha === shown.sha);
+  const earlier = useCommits(isOlder ? limit : 0, at).answer;
+  const listed = isOlder ? earlier : latest;
   const chosen = useRef<HTMLAnchorElement>(null);
   useLayoutEffect(() => chosen.current?.scrollIntoView({ block: "nearest" }), [shown?.sha]);
 
@@ -31,9 +37,9 @@ export function History({ at }: Route) {
     );
   }
   return (
-    <div class="split history">
+    <div class="history">
       <ol aria-label="Commits">
-        {(isOlder ? earlier : latest)?.map(({ sha, subject, time, author, device }) => (
+        {listed?.commits.map(({ sha, subject, time, author, device }) => (
           <li key={sha}>
             <a
               href={address({ page: "history", at: sha })}
@@ -42,11 +48,16 @@ export function History({ at }: Route) {
             >
               <span dir="auto">{subject}</span>
               <span class="note">
-                {when(time)} · {device ?? author}
+                {formatTime(time)} · {device ?? author}
               </span>
             </a>
           </li>
         ))}
+        {listed?.truncated && limit < MAX_COMMITS && (
+          <li>
+            <button onClick={() => setLimit(5 * limit)}>Show more</button>
+          </li>
+        )}
       </ol>
       <div>{shown && <Changes key={shown.sha} commit={shown} isFirst={!before} />}</div>
     </div>
@@ -56,27 +67,27 @@ export function History({ at }: Route) {
 function Changes({ commit, isFirst }: { commit: Commit; isFirst: boolean }) {
   const { sha, subject, time, author, paths } = commit;
   const diff = useQuery("diff", isFirst ? null : { from: `${sha}^`, to: sha }, {
-    when: () => false,
+    perCommit: true,
   });
   const files = (
     <Rows title={isFirst ? "History begins with files such as" : "Files"} rows={paths}>
-      {(path) => <Link to={{ path }}>{path}</Link>}
+      {(path) => <PageLink to={{ path }}>{path}</PageLink>}
     </Rows>
   );
   return (
-    <Page wide title={subject} about={`${when(time)} · ${author} · ${sha.slice(0, 7)}`}>
+    <Page wide title={subject} about={`${formatTime(time)} · ${author} · ${sha.slice(0, 7)}`}>
       {isFirst ? (
         files
       ) : (
-        <Answered query={diff}>
-          {(found) => (found.hunks.length ? <Compared {...found} /> : files)}
-        </Answered>
+        <Loaded query={diff}>
+          {(found) => (found.hunks.length ? <Differences {...found} /> : files)}
+        </Loaded>
       )}
     </Page>
   );
 }
 
-function Compared({ added, removed, changed, hunks, truncated }: Comparison) {
+function Differences({ added, removed, changed, hunks, truncated }: Comparison) {
   const facts = Object.entries({ added, removed, changed }).flatMap(([how, all]) =>
     all.map((fact) => ({ how, fact })),
   );
@@ -98,15 +109,15 @@ function Compared({ added, removed, changed, hunks, truncated }: Comparison) {
         {({ how, fact }) => (
           <>
             <span class={`kind ${how}`}>{how}</span>
-            <Link to={{ id: fact.entity, label: fact.label }} />
-            <span dir="auto">{statement(fact)}</span>
+            <PageLink to={{ id: fact.entity, label: fact.label }} />
+            <span dir="auto">{describe(fact)}</span>
           </>
         )}
       </Rows>
       {[...byPath].map(([path, some]) => (
         <section class="titled" aria-label={path}>
           <h3>
-            <Link to={{ path, line: some[0]?.line }}>{path}</Link>
+            <PageLink to={{ path, line: some[0]?.line }}>{path}</PageLink>
           </h3>
           <pre class="lines">
             {some.map(({ line, removed, added }) => (
@@ -132,9 +143,9 @@ function Compared({ added, removed, changed, hunks, truncated }: Comparison) {
   );
 }
 
-function statement({ kind, field, value, before, role, target_label }: Fact): string {
+function describe({ kind, field, value, before, role, target_label }: Fact): string {
   const written = (any: unknown) => (typeof any === "string" ? any : JSON.stringify(any ?? null));
   if (kind === "edge") return `${role} → ${target_label}`;
   if (kind === "entity") return "";
-  return `${field}: ${before === undefined ? "" : `${written(before)} → `}${written(value)}`;
+  return `${field}: ${before === null ? "" : `${written(before)} → `}${written(value)}`;
 }

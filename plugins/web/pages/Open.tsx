@@ -1,45 +1,68 @@
+import { useState } from "preact/hooks";
+
 import { useQuery } from "../../shared/hooks";
-import { Answered, Empty, EntityRow, Link, Page, Rows } from "../parts";
+import { displayName } from "../../shared/text";
+import { Badges, Prose } from "../../shared/views/parts";
+import { Tasks } from "../../shared/views/Tasks";
+import { Empty, Loaded, Page, PageLink, Rows } from "../parts";
 import type { Route } from "../route";
 
+const FIRST_TASKS = 200;
+
+/** The page that lists open questions, tasks and contradictions. */
 export function Open({ at }: Route) {
-  const open = useQuery("recall_open", { at });
-  const disputes = useQuery("recall_conflicts", { at }).answer?.edges ?? [];
+  const contradictions = useQuery("recall_conflicts", { at }).answer?.edges ?? [];
+  const [taskLimit, setTaskLimit] = useState(FIRST_TASKS);
+  const open = useQuery("recall_open", { at, limit: taskLimit });
   return (
     <Page title="Open questions" about="What nothing has closed yet, and what is in dispute.">
-      <Answered query={open}>
-        {({ cards, thinks }) => (
+      <Loaded query={open}>
+        {({ cards, thinks, tasks, tasks_total }) => (
           <>
             <Rows title="Questions and blockers" rows={cards}>
-              {(card) => <EntityRow entity={card} />}
+              {(card) => (
+                <>
+                  <PageLink to={card}>{displayName(card)}</PageLink>
+                  <Badges entity={card} />
+                  <span class="aside">{card.date}</span>
+                </>
+              )}
             </Rows>
             <Rows title="Thoughts and todos" rows={thinks}>
               {({ type, body, path, line, host_label, due }) => (
                 <>
                   <span class="kind">{type}</span>
-                  <Link to={{ path, line }}>{body}</Link>
+                  <PageLink to={{ path, line }}>
+                    <Prose text={body} />
+                  </PageLink>
                   <span class="aside">{due ? `${host_label} · due ${due}` : host_label}</span>
                 </>
               )}
             </Rows>
-            <Rows title="Contradictions" rows={disputes}>
+            <Tasks
+              key={at && open.answer}
+              tasks={tasks}
+              isReadOnly={Boolean(at)}
+              onMore={tasks_total > taskLimit && (() => setTaskLimit(4 * taskLimit))}
+            />
+            <Rows title="Contradictions" rows={contradictions}>
               {(edge) => (
                 <>
-                  <Link to={{ id: edge.source, label: edge.source_label }} />
+                  <PageLink to={{ id: edge.source, label: edge.source_label }} />
                   <span class="failing">contradicts</span>
-                  <Link to={{ id: edge.target, label: edge.target_label }} />
+                  <PageLink to={{ id: edge.target, label: edge.target_label }} />
                 </>
               )}
             </Rows>
-            {!cards.length && !thinks.length && !disputes.length && (
+            {![cards, thinks, tasks, contradictions].some(({ length }) => length) && (
               <Empty title="Nothing is open">
-                A note with <code>type: question</code> stays here until another one{" "}
-                <code>closes</code> it.
+                Unticked tasks come here, and so does a note with <code>type: question</code> until
+                another one <code>closes</code> it.
               </Empty>
             )}
           </>
         )}
-      </Answered>
+      </Loaded>
     </Page>
   );
 }

@@ -1,23 +1,23 @@
-/** Obsidian's containers, each showing one of the shared views. */
+/** Obsidian's containers, each of which shows one of the shared views. */
 import { type App, ItemView, MarkdownRenderChild, Modal, type WorkspaceLeaf } from "obsidian";
 import type { ComponentChildren } from "preact";
 
 import { type Host, mount, unmount } from "../shared/host";
 
-export const VIEW = "laplasd";
+export const VIEW_TYPE = "laplasd";
 export const ICON = "git-fork";
 
 export class SidebarView extends ItemView {
   constructor(
     leaf: WorkspaceLeaf,
     private readonly host: Host,
-    private readonly shown: ComponentChildren,
+    private readonly content: ComponentChildren,
   ) {
     super(leaf);
   }
 
   getViewType() {
-    return VIEW;
+    return VIEW_TYPE;
   }
 
   getDisplayText() {
@@ -29,7 +29,7 @@ export class SidebarView extends ItemView {
   }
 
   override async onOpen() {
-    mount(this.contentEl, this.host, this.shown);
+    mount(this.contentEl, this.host, this.content);
   }
 
   override async onClose() {
@@ -41,7 +41,7 @@ export class Dialog extends Modal {
   constructor(
     app: App,
     private readonly host: Host,
-    private readonly shown: (close: () => void) => ComponentChildren,
+    private readonly content: (close: () => void) => ComponentChildren,
   ) {
     super(app);
   }
@@ -50,7 +50,7 @@ export class Dialog extends Modal {
     mount(
       this.contentEl,
       this.host,
-      this.shown(() => this.close()),
+      this.content(() => this.close()),
     );
   }
 
@@ -59,17 +59,17 @@ export class Dialog extends Modal {
   }
 }
 
-export class Block extends MarkdownRenderChild {
+export class CodeBlockView extends MarkdownRenderChild {
   constructor(
     element: HTMLElement,
     private readonly host: Host,
-    private readonly shown: ComponentChildren,
+    private readonly content: ComponentChildren,
   ) {
     super(element);
   }
 
   override onload() {
-    mount(this.containerEl, this.host, this.shown);
+    mount(this.containerEl, this.host, this.content);
   }
 
   override onunload() {

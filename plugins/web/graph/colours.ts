@@ -1,8 +1,10 @@
+/** Groups the graph's nodes and chooses their colours. */
 import { useEffect, useState } from "preact/hooks";
 
-import type { WholeGraph } from "../types";
+import type { Result } from "../../shared/api";
 import type { Palette } from "./drawing";
 
+export type WholeGraph = Result<"graph">;
 export type Grouping = "folder" | "type";
 
 export interface Group {
@@ -11,10 +13,10 @@ export interface Group {
   nodes: number[];
 }
 
-const GOLDEN_ANGLE = 137.5; // between hues, so that any number of them stay apart
+const GOLDEN_ANGLE = 137.5; // With this step between hues, any number of them stay apart.
 const NEUTRAL = "hsl(230, 8%, 58%)";
 
-/** The largest first. */
+/** Groups the nodes by folder or by type, with the largest group first. */
 export function groupsOf({ nodes }: WholeGraph, by: Grouping): Group[] {
   const members = new Map<string | null, number[]>();
   nodes.forEach(([, , type, folder], node) => {
@@ -38,7 +40,7 @@ export function neighboursOf({ links }: WholeGraph, node: number): number[] {
   return found.sort((one, other) => one - other);
 }
 
-/** The theme's colours, resolved, since WebGL reads no style sheet. */
+/** Gives the theme's colours as plain values, since WebGL cannot read a style sheet. */
 export function usePalette(): Palette {
   const [palette, setPalette] = useState(readPalette);
   useEffect(() => {

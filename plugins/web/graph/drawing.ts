@@ -10,7 +10,7 @@ import {
   ShaderMaterial,
 } from "three";
 
-/** Lists of pairs are flat, and hold positions in `nodes`. */
+/** A graph to draw. Each link is two neighbouring numbers, which are indexes into `nodes`. */
 export interface Figure {
   nodes: { id: string; label: string; degree: number }[];
   links: number[];
@@ -25,7 +25,7 @@ export interface Palette {
   predicted: string;
 }
 
-const FADED = 0.85; // how far a node that is not picked out goes toward the background
+const FADED = 0.85; // This is how far a node that is not highlighted blends into the background.
 const DOT = {
   vertexShader: `
     attribute float radius;
@@ -83,7 +83,7 @@ export class Drawing extends Group {
     );
     this.links = this.lines(interleaved(links));
     this.causal = this.lines(causal);
-    this.picked = this.lines([]);
+    this.picked = new LineSegments(this.pickedGeometry([]), new LineBasicMaterial());
     this.add(this.links, this.causal, this.picked, this.dashes, this.dots);
     this.children.forEach((part, order) => {
       part.frustumCulled = false;
@@ -94,16 +94,17 @@ export class Drawing extends Group {
     }
   }
 
-  /** Call it after changing `positions`. */
+  /** Sends `positions` to the graphics card. It must be called after they change. */
   moved(): void {
     this.places.needsUpdate = true;
+    this.picked.geometry.getAttribute("position").needsUpdate = true;
     const ends = this.dashes.geometry.getAttribute("position");
     if (!ends) return;
     this.predicted.forEach((node, end) => {
       ends.array.set(this.positions.subarray(3 * node, 3 * node + 3), 3 * end);
     });
     ends.needsUpdate = true;
-    this.dashes.geometry.dispose(); // the next line replaces a buffer
+    this.dashes.geometry.dispose(); // The next line replaces one of its buffers.
     this.dashes.computeLineDistances();
   }
 
@@ -115,7 +116,7 @@ export class Drawing extends Group {
     this.moved();
   }
 
-  /** All but `lit` fades, if that is given. `pairs` are drawn strongly. */
+  /** Colours the graph. With `lit`, all other nodes fade. The links in `pairs` stand out. */
   paint(colours: string[], palette: Palette, lit: Set<number> | null, pairs: number[]): void {
     const [background, colour] = [new Color(palette.background), new Color()];
     const fade = (css: string, share: number) =>
@@ -131,10 +132,10 @@ export class Drawing extends Group {
     this.picked.material.color.set(palette.link);
     this.dashes.material.color.set(palette.predicted);
     this.picked.geometry.dispose();
-    this.picked.geometry = this.geometry().setIndex(pairs);
+    this.picked.geometry = this.pickedGeometry(pairs);
   }
 
-  /** `pixels` is the size on screen of one unit, one unit away. */
+  /** Sets up a frame. `pixels` is the size on screen of one unit at a distance of one unit. */
   prepare(pixels: number, linkShare: number): void {
     this.dots.material.uniforms.pixels = { value: pixels };
     this.links.geometry.setDrawRange(0, 2 * Math.ceil((this.figure.links.length / 2) * linkShare));
@@ -151,12 +152,18 @@ export class Drawing extends Group {
     return new BufferGeometry().setAttribute("position", this.places);
   }
 
+  /** Disposing of a geometry frees its buffers, so this short-lived one must not share `places`. */
+  private pickedGeometry(pairs: number[]): BufferGeometry {
+    const places = new BufferAttribute(this.positions, 3);
+    return new BufferGeometry().setAttribute("position", places).setIndex(pairs);
+  }
+
   private lines(pairs: number[]) {
     return new LineSegments(this.geometry().setIndex(pairs), new LineBasicMaterial());
   }
 }
 
-/** The pairs in an order of which any beginning is an even sample. */
+/** Reorders the links so that drawing only the first few still gives an even sample. */
 function interleaved(pairs: number[]): number[] {
   const golden = (index: number) => (index * 0.6180339887) % 1;
   return Array.from({ length: pairs.length / 2 }, (_, index) => index)

@@ -1,24 +1,25 @@
+/** A worker that lays out the whole graph by simulating forces, and reports every step. */
 import { forceLink, forceManyBody, forceSimulation, forceX, forceY, forceZ } from "d3-force-3d";
 
 export interface Start {
-  /** Three numbers a node; NaN for one that has no place yet. */
+  /** Three coordinates for each node. They are NaN for a node that has no place yet. */
   positions: Float32Array;
   links: number[];
-  /** What was left of the run before, if that was cut short. */
-  heat: number;
+  /** The previous run's `alpha`, which is above 0 if that run was cut short. */
+  alpha: number;
 }
 
 export interface Step {
   positions: Float32Array;
-  /** Falls to 0 at the last step. */
-  heat: number;
+  /** How much the nodes still move, as d3 measures it. It is 0 at the last step. */
+  alpha: number;
 }
 
 const STEPS = 120;
-const COLD = 0.01;
-const GRAVITY = 0.05; // keeps islands and lone notes in sight
+const FINAL_ALPHA = 0.01;
+const GRAVITY = 0.05; // It keeps unconnected notes from drifting out of sight.
 
-onmessage = ({ data: { positions, links, heat } }: MessageEvent<Start>) => {
+onmessage = ({ data: { positions, links, alpha } }: MessageEvent<Start>) => {
   const nodes = Array.from({ length: positions.length / 3 }, (_, index) => {
     const [x = NaN, y = NaN, z = NaN] = positions.subarray(3 * index, 3 * index + 3);
     return { x, y, z };
@@ -31,16 +32,16 @@ onmessage = ({ data: { positions, links, heat } }: MessageEvent<Start>) => {
   const newShare = nodes.filter(({ x }) => Number.isNaN(x)).length / (nodes.length || 1);
   const simulation = forceSimulation(nodes, 3)
     .stop()
-    .alpha(Math.min(1, Math.max(heat, 0.05 + 2 * newShare)))
-    .alphaDecay(1 - COLD ** (1 / STEPS))
+    .alpha(Math.min(1, Math.max(alpha, 0.05 + 2 * newShare)))
+    .alphaDecay(1 - FINAL_ALPHA ** (1 / STEPS))
     .force("link", forceLink(pairs))
     .force("charge", forceManyBody().strength(-60).theta(1.5))
     .force("x", forceX().strength(GRAVITY))
     .force("y", forceY().strength(GRAVITY))
     .force("z", forceZ().strength(GRAVITY));
   do {
-    heat = simulation.tick().alpha() < COLD ? 0 : simulation.alpha();
+    alpha = simulation.tick().alpha() < FINAL_ALPHA ? 0 : simulation.alpha();
     nodes.forEach(({ x, y, z }, index) => positions.set([x, y, z], 3 * index));
-    postMessage({ positions, heat } satisfies Step);
-  } while (heat);
+    postMessage({ positions, alpha } satisfies Step);
+  } while (alpha);
 };

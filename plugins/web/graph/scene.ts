@@ -5,11 +5,11 @@ import { Drawing, type Figure, type Palette } from "./drawing";
 import type { Start, Step } from "./forces.worker";
 import { Labels } from "./labels";
 
-export interface Look {
+export interface Style {
   colours: string[];
   palette: Palette;
   selected: number | null;
-  /** The nodes to pick out, the most wanted first. */
+  /** The nodes to highlight. Those that most deserve a label come first. */
   lit: number[] | null;
   predicted: number[];
 }
@@ -22,11 +22,11 @@ export interface Listener {
 const SLOW_FRAME_MS = 25;
 const LEAST_LINK_SHARE = 0.03;
 const EASING_MS = 120;
-const REST_MS = 150;
+const IDLE_MS = 150;
 const CLICK_SLOP = 5;
 
 /** The graph in 3D. A worker lays it out, and a frame is drawn only when something has moved. */
-export class Space {
+export class GraphScene {
   private readonly renderer: WebGLRenderer;
   private readonly controls: OrbitControls;
   private readonly labels: Labels;
@@ -35,37 +35,37 @@ export class Space {
   private readonly size = new Vector2();
   private readonly resizing = new ResizeObserver(() => this.resize());
   private drawing = new Drawing({ nodes: [], links: [], causal: [] });
-  private look?: Look;
+  private style?: Style;
   private worker?: Worker;
-  private step: Step = { positions: new Float32Array(), heat: 0 };
+  private step: Step = { positions: new Float32Array(), alpha: 0 };
   /** What the camera keeps in view, until the person takes it over. */
   private following: number[] | "all" | null = "all";
   private hovered: number | null = null;
-  /** Of the plain links, while things move. It falls until frames are quick enough. */
+  /** The share of plain links that is drawn during motion. It falls until frames are quick enough. */
   private linkShare = 1;
   private frame = 0;
   private lastFrameAt = 0;
-  private rest?: ReturnType<typeof setTimeout>;
+  private idleTimer?: ReturnType<typeof setTimeout>;
 
-  /** Throws where there is no WebGL. */
+  /** The constructor throws where the browser has no WebGL. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
     labelLayer: HTMLElement,
     private readonly listener: () => Listener,
   ) {
-    // Dense screens hide the steps in a line. With `alpha`, it is not black before its first frame.
+    // Antialiasing is costly, and dense screens do not need it. `alpha` avoids a black first frame.
     this.renderer = new WebGLRenderer({ canvas, antialias: false, alpha: true });
     this.labels = new Labels(labelLayer, this.camera, this.size);
     this.camera.position.z = 400;
     this.controls = new OrbitControls(this.camera, canvas);
     Object.assign(this.controls, { zoomToCursor: true, minDistance: 20, maxDistance: 40_000 });
-    this.controls.addEventListener("change", () => this.wake());
+    this.controls.addEventListener("change", () => this.requestFrame());
     this.controls.addEventListener("start", () => (this.following = null));
     this.resizing.observe(canvas);
     this.listenToPointer();
   }
 
-  /** Nodes that were there before start from where they are. */
+  /** Shows another graph. Nodes that were in the previous one start from where they are. */
   show(figure: Figure): void {
     const before = this.drawing;
     const known = new Map(before.figure.nodes.map(({ id }, node) => [id, node]));
@@ -82,29 +82,29 @@ export class Space {
     if (this.following !== "all") this.following = null;
 
     this.worker?.terminate();
-    this.step = { positions: drawing.positions, heat: this.step.heat };
+    this.step = { positions: drawing.positions, alpha: this.step.alpha };
     this.worker = new Worker("forces.worker.js", { type: "module" });
     this.worker.onmessage = ({ data }: MessageEvent<Step>) => {
       this.step = data;
-      if (!data.heat) this.listener().settled(true);
-      this.wake();
+      if (!data.alpha) this.listener().settled(true);
+      this.requestFrame();
     };
     this.worker.postMessage({ ...this.step, links: figure.links } satisfies Start);
     this.listener().settled(false);
   }
 
-  dress(look: Look): void {
-    const { colours, palette, selected, lit, predicted } = (this.look = look);
+  setStyle(style: Style): void {
+    const { colours, palette, selected, lit, predicted } = (this.style = style);
     const spokes = selected === null ? [] : (lit ?? []).flatMap((node) => [selected, node]);
     this.renderer.setClearColor(palette.background);
     this.drawing.paint(colours, palette, lit && new Set(lit), spokes);
     this.drawing.predict(predicted);
-    this.wake();
+    this.requestFrame();
   }
 
   follow(nodes: number[] | "all"): void {
     this.following = nodes;
-    this.wake();
+    this.requestFrame();
   }
 
   turn(left: number, up: number): void {
@@ -113,7 +113,7 @@ export class Space {
     this.controls.rotateUp(up);
   }
 
-  /** Below 1, it comes nearer. */
+  /** A factor below 1 moves the camera nearer. */
   zoom(factor: number): void {
     this.following = null;
     this.controls.dollyIn(factor);
@@ -123,12 +123,12 @@ export class Space {
     this.worker?.terminate();
     this.resizing.disconnect();
     cancelAnimationFrame(this.frame);
-    clearTimeout(this.rest);
+    clearTimeout(this.idleTimer);
     this.controls.dispose();
     this.labels.remove();
     this.drawing.release();
     this.renderer.dispose();
-    this.renderer.forceContextLoss(); // a browser allows only a few
+    this.renderer.forceContextLoss(); // A browser allows only a few WebGL contexts.
   }
 
   private listenToPointer(): void {
@@ -138,7 +138,7 @@ export class Space {
       if (node === this.hovered) return;
       this.hovered = node;
       canvas.style.cursor = node === null ? "" : "pointer";
-      this.name();
+      this.showLabels();
     };
     const pressed = new Vector2();
     canvas.onpointerdown = (event) => pressed.set(event.x, event.y);
@@ -156,10 +156,10 @@ export class Space {
     this.camera.aspect = this.size.x / this.size.y;
     this.camera.updateProjectionMatrix();
     this.draw(this.linkShare);
-    this.wake();
+    this.requestFrame();
   }
 
-  private wake(): void {
+  private requestFrame(): void {
     this.frame ||= requestAnimationFrame((now) => this.advance(now));
   }
 
@@ -173,13 +173,13 @@ export class Space {
     const share = isStill ? 1 : 1 - Math.exp(-elapsed / EASING_MS);
     const areMoving = [this.moveNodes(share), this.moveCamera(share)];
     this.draw(this.linkShare);
-    clearTimeout(this.rest);
-    if (areMoving.includes(true)) this.wake();
-    this.rest = setTimeout(() => {
-      if (this.frame || this.step.heat) return;
+    clearTimeout(this.idleTimer);
+    if (areMoving.includes(true)) this.requestFrame();
+    this.idleTimer = setTimeout(() => {
+      if (this.frame || this.step.alpha) return;
       this.lastFrameAt = 0;
       if (this.linkShare < 1) this.draw(1);
-    }, REST_MS);
+    }, IDLE_MS);
   }
 
   private moveNodes(share: number): boolean {
@@ -220,13 +220,13 @@ export class Space {
   private draw(linkShare: number): void {
     this.drawing.prepare(this.labels.pixels * this.renderer.getPixelRatio(), linkShare);
     this.renderer.render(this.scene, this.camera);
-    this.name();
+    this.showLabels();
   }
 
-  private name(): void {
+  private showLabels(): void {
     const { hovered, drawing } = this;
-    const wanted = this.look?.lit ?? drawing.figure.nodes.keys();
+    const wanted = this.style?.lit ?? drawing.figure.nodes.keys();
     const first = hovered === null ? [] : [hovered];
-    this.labels.show(drawing, [...first, ...wanted], [hovered, this.look?.selected ?? null]);
+    this.labels.show(drawing, [...first, ...wanted], [hovered, this.style?.selected ?? null]);
   }
 }

@@ -5,7 +5,7 @@ import { type Drawing, radiusOf } from "./drawing";
 const MAX_LABELS = 28;
 const CANDIDATES = 300;
 const LABEL = { height: 20, perCharacter: 7.5, longest: 200 };
-const REACH = 6; // pixels beyond a node's edge at which the pointer still means it
+const REACH = 6; // The pointer picks a node from this many pixels beyond its edge.
 
 interface Spot {
   x: number;
@@ -13,7 +13,7 @@ interface Spot {
   radius: number;
 }
 
-/** Where nodes lie on screen: for the pointer, and for a few names set as text over the canvas. */
+/** Projects nodes to the screen, to find the one under the pointer and to label a few of them. */
 export class Labels {
   private readonly spans = Array.from({ length: MAX_LABELS }, () => document.createElement("span"));
   private readonly point = new Vector3();
@@ -26,7 +26,7 @@ export class Labels {
     layer.append(...this.spans);
   }
 
-  /** The size on screen of one unit, one unit away. */
+  /** The size on screen of one unit at a distance of one unit. */
   get pixels(): number {
     return this.size.y / (2 * Math.tan((this.camera.fov * Math.PI) / 360));
   }

@@ -1,0 +1,98 @@
+/** What a pack holds: a list of its entities, beside the chosen one's reasons and note. */
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+
+import { NoteView } from "../notes/NoteView";
+import { kindOf, nameOf } from "../shared/files";
+import { counted, formatValue } from "../shared/text";
+import { Badges, Section } from "../shared/views/parts";
+import { Picker } from "../shared/views/Picker";
+import { chainOf, type Entity, type Step, unescapeText } from "./entities";
+import type { PackLibrary } from "./library";
+
+const PAGE_SIZE = 200;
+const MAX_INDENT = 8;
+
+interface Props {
+  entities: Entity[];
+  library: PackLibrary;
+}
+
+export function Contents({ entities, library }: Props) {
+  const [text, setText] = useState("");
+  const [listed, setListed] = useState(PAGE_SIZE);
+  const place = useFragment();
+  const id = place.get("id");
+  const fitting = entities.filter(({ label }) => label.toLowerCase().includes(text.toLowerCase()));
+  const entity =
+    id === null ? entities[0] : entities.find(({ path, label }) => id === path || id === label);
+  const path = entity?.path ?? id ?? "";
+  const note = useMemo(
+    () =>
+      library.has(path) && ["note", "canvas"].includes(kindOf(path)) ? library.open(path) : null,
+    [library, path],
+  );
+  const addressOf = ({ path, label }: Entity) => library.address({ id: path ?? label, line: null });
+  const step = ({ words, to, depth = 0 }: Step & { depth?: number }) => (
+    <li class="lp-step" style={{ "--depth": Math.min(depth, MAX_INDENT) }}>
+      <span class="lp-role">{words}</span>
+      <a href={addressOf(to)}>{to.label}</a>
+    </li>
+  );
+  const title = entity?.label ?? nameOf(path);
+  return (
+    <div class="contents">
+      <Picker
+        label={`Find among ${counted(entities.length, "entity", "entities")}`}
+        text={text}
+        onText={setText}
+        choices={fitting.slice(0, listed)}
+        isStale={false}
+        onPick={(picked) => location.assign(addressOf(picked))}
+        onMore={fitting.length > listed && (() => setListed(listed + PAGE_SIZE))}
+        show={({ label, type }) => (
+          <>
+            {label}
+            <Badges entity={{ type }} />
+          </>
+        )}
+      />
+      <article key={title}>
+        <h2 dir="auto">{title}</h2>
+        {!entity && !note && <p class="lp-muted">This pack has nothing to show under that name.</p>}
+        {entity?.reasons.length === 0 && <p class="lp-muted">No reason is recorded.</p>}
+        <Section title="Why" rows={entity ? chainOf(entity).map(step) : []} />
+        <Section title="Against it" class="lp-warning" rows={entity?.against.map(step) ?? []} />
+        {note && (
+          <NoteView
+            note={note}
+            library={library}
+            title={title}
+            line={Number(place.get("line")) || undefined}
+            onHighlight={(block) => block.scrollIntoView({ block: "center" })}
+          />
+        )}
+        <Section title="Fields" rows={entity?.fields.map(fieldRow) ?? []} />
+      </article>
+    </div>
+  );
+}
+
+function fieldRow([key, value]: [string, unknown]) {
+  return (
+    <li class="lp-field">
+      <span class="lp-muted">{key}</span>
+      <span dir="auto">{formatValue(unescapeText(formatValue(value)))}</span>
+    </li>
+  );
+}
+
+/** Reads the place on show from the address, so that the browser's Back button works. */
+function useFragment(): URLSearchParams {
+  const [fragment, setFragment] = useState(location.hash);
+  useLayoutEffect(() => {
+    const update = () => setFragment(location.hash);
+    addEventListener("hashchange", update);
+    return () => removeEventListener("hashchange", update);
+  }, []);
+  return new URLSearchParams(fragment.slice(1));
+}

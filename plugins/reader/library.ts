@@ -1,0 +1,111 @@
+/** Gives the note renderer the files of a pack. With no daemon here, it resolves links itself. */
+import type { Destination, Flavor, Library, Note } from "../notes/library";
+import { kindOf } from "../shared/files";
+import type { Entity } from "./entities";
+
+const LOGSEQ_FOLDERS = /^(?:pages|journals|logseq|assets)\//;
+const BLOCK_ID = /^[ \t-]*(?:id::|:id:) *([\da-f-]{36})/gim;
+
+export class PackLibrary implements Library {
+  private readonly flavor: Flavor;
+  private readonly pathsByLabel = new Map<string, string>();
+  private readonly pathsByName = new Map<string, string[]>();
+  private readonly pathsByBlock = new Map<string, string>();
+
+  constructor(
+    private readonly files: Map<string, Uint8Array>,
+    entities: Entity[],
+  ) {
+    const paths = [...files.keys()].sort((one, other) => one.length - other.length);
+    this.flavor =
+      2 * paths.filter((path) => LOGSEQ_FOLDERS.test(path)).length > paths.length
+        ? "logseq"
+        : "obsidian";
+    for (const { label, path } of entities)
+      if (path && files.has(path)) this.pathsByLabel.set(fold(label), path);
+    for (const path of paths) {
+      const name = lastPart(fold(path));
+      if (!this.pathsByName.get(name)?.push(path)) this.pathsByName.set(name, [path]);
+      if (this.flavor !== "logseq" || kindOf(path) !== "note") continue;
+      for (const [, id] of this.text(path).matchAll(BLOCK_ID))
+        this.pathsByBlock.set(`((${id?.toLowerCase()}))`, path);
+    }
+  }
+
+  has(path: string): boolean {
+    return this.files.has(path);
+  }
+
+  open(path: string): Note {
+    return {
+      path,
+      text: this.text(path),
+      flavor: this.flavor,
+      resolve: (target) => this.resolve(target, path),
+    };
+  }
+
+  async note(path: string): Promise<Note> {
+    return this.open(path);
+  }
+
+  async attachment(path: string): Promise<string> {
+    throw new Error(`A pack holds no attachments, so ${path} is not here.`);
+  }
+
+  address({ id, line }: Pick<Destination, "id" | "line">): string {
+    return `#${new URLSearchParams(line ? { id, line: `${line}` } : { id })}`;
+  }
+
+  private text(path: string): string {
+    return new TextDecoder().decode(this.files.get(path)).replace(/\r\n?/g, "\n");
+  }
+
+  private resolve(target: string, source: string): Destination {
+    const page =
+      this.flavor === "logseq" &&
+      (this.pathsByBlock.get(fold(target)) ?? this.pathsByLabel.get(fold(target)));
+    const [name = "", ...anchors] = target.split("#");
+    const path = page || (name.trim() ? this.fileNamed(name.trim(), source) : source);
+    if (!path) return { id: name, path: null, line: null };
+    const anchor = page ? /^\(\((.+)\)\)$/.exec(target)?.[1] : anchors.at(-1);
+    return { id: path, path, line: anchor ? this.lineOf(anchor, path) : null };
+  }
+
+  /** Finds the file whose path ends in a name. One beside the source wins, and then the shortest. */
+  private fileNamed(name: string, source: string): string | undefined {
+    const tail = fold(name).replace(/^(?:\.{0,2}\/)+/, "");
+    const folder = source.slice(0, source.lastIndexOf("/") + 1);
+    const fitting = [tail, `${tail}.md`].flatMap((each) =>
+      (this.pathsByName.get(lastPart(each)) ?? []).filter((path) =>
+        `/${fold(path)}`.endsWith(`/${each}`),
+      ),
+    );
+    return fitting.find((path) => path.startsWith(folder)) ?? fitting[0];
+  }
+
+  /** Finds the line of a heading, or of a block's id. */
+  private lineOf(anchor: string, path: string): number | null {
+    const words = (text: string) =>
+      fold(text)
+        .replace(/[^\p{L}\p{N}]+/gu, " ")
+        .trim();
+    const lines = this.text(path).split("\n");
+    const heading = lines.findIndex(
+      (line) => line.startsWith("#") && words(line) === words(anchor),
+    );
+    return (
+      heading + 1 ||
+      lines.findIndex((line) => fold(line).trimEnd().endsWith(fold(anchor))) + 1 ||
+      null
+    );
+  }
+}
+
+function fold(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
+function lastPart(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}

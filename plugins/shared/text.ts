@@ -1,0 +1,94 @@
+/** Formats numbers, times, names and short quotes for display. */
+import type { Entity, Span } from "./api";
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString()} ${count === 1 ? noun : plural}`;
+}
+
+export function formatTime(time: string): string {
+  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** Gives only the time of day for today, and only the date for any other day. */
+export function formatTimeBriefly(time: string): string {
+  const moment = new Date(time);
+  const isToday = moment.toDateString() === new Date().toDateString();
+  return moment.toLocaleString([], isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
+}
+
+/** Writes a field's value on one line, with each link as its label. */
+export function formatValue(value: unknown): string {
+  if (Array.isArray(value)) return value.map(formatValue).join(", ");
+  if (typeof value === "object" && value) return JSON.stringify(value);
+  return String(value ?? "").replace(/\[\[(?:[^[\]|]*\|)?([^[\]]*)\]\]/g, "$1");
+}
+
+/** Writes a property's key as words: `superseded-by` becomes "superseded by". */
+export function formatKey(key: string): string {
+  return key.replace(/[-_]/g, " ");
+}
+
+const NUMBERED_FILE_NAME = /^(?:[a-z]+[-_ ]?)?\d+(?:[-_][a-z]|$)/i;
+
+/**
+ * Chooses what to call an entity. Most notes go by their file's name. A record such as
+ * `0004-use-postgres` goes by its heading, since its file's name is made for sorting.
+ */
+export function displayName({ label, title, status }: Pick<Entity, "label" | "title" | "status">) {
+  return title && (status || NUMBERED_FILE_NAME.test(label)) ? title : label;
+}
+
+export interface Piece {
+  text: string;
+  isCode: boolean;
+  isMarked: boolean;
+}
+
+const TOGGLE = "\ue000"; // A private-use character, which stands where a highlight begins or ends.
+// Each pattern of Markdown, and what remains of it in a quote.
+const MARKUP: [RegExp, string][] = [
+  [/^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(?:\[.\] +|#{1,6} +)?(?:\[![^\]\n]*\][+-]? *)?/gm, ""],
+  [/!\[\[[^[\]]*\.(?!md\b)\w{2,4}\b[^[\]]*\]\]|\[\^[\w-]+\]:?/g, ""],
+  [/^@@.*$|^---+$/gm, ""],
+  [/\{\{embed ([^{}]*)\}\}/g, "$1"],
+  [/!?\[([^[\]]*)\]\((?:[^()\n]|\([^()\n]*\)|\(\([^()\n]*\)\))*\)(?:\{:[^{}]*\})?/g, "$1"],
+  [/\(\([\da-f\ue000-]{36,}\)\)/g, "(a block)"],
+  [/!?\[\[[^[\]|]*\|/g, ""],
+  [/!?\[\[|\]\]|\*\*|~~|==(?=\S)|(?<=\S)==|\^\^| \^[\w-]+$/gm, ""],
+];
+
+/** Splits a quote into runs of text, without its Markdown and with its highlights kept. */
+export function plainPieces(markdown: string, highlights: Span[] = []): Piece[] {
+  const marked = splitAt(markdown, highlights).join(TOGGLE);
+  let isMarked = false;
+  return marked.split(/`+([^`\n]+)`+/).flatMap((run, index) => {
+    const isCode = index % 2 === 1;
+    const parts = (isCode ? run : withoutMarkup(run, index === 0)).split(TOGGLE);
+    const pieces = parts.map((text, at) => {
+      if (at) isMarked = !isMarked;
+      return { text, isCode, isMarked };
+    });
+    return pieces.filter(({ text }) => text);
+  });
+}
+
+function withoutMarkup(run: string, beginsLine: boolean): string {
+  // A guard character keeps the middle of a line from being taken for the start of one.
+  let text = beginsLine ? run : `\0${run}`;
+  for (const [pattern, replacement] of MARKUP) {
+    text = text.replace(pattern, (whole: string, kept: unknown) => {
+      const result = replacement === "$1" ? String(kept) : replacement;
+      // If the dropped text held one end of a highlight, that end has to stay.
+      const dropped = whole.split(TOGGLE).length - result.split(TOGGLE).length;
+      return dropped % 2 ? result + TOGGLE : result;
+    });
+  }
+  return beginsLine ? text : text.slice(1);
+}
+
+/** Cuts a text at both ends of each span, so that the parts at odd indexes are the spans. */
+export function splitAt(text: string, spans: Span[]): string[] {
+  const characters = [...text];
+  const cuts = [0, ...spans.flat(), characters.length];
+  return cuts.slice(1).map((end, index) => characters.slice(cuts[index], end).join(""));
+}

@@ -1,0 +1,83 @@
+/** The answer to a question: the passages that say it, or the entities that it asks for. */
+import { useState } from "preact/hooks";
+
+import type { Entity, Passage } from "../api";
+import { useDebounced, useQuery } from "../hooks";
+import { nameOf } from "../files";
+import { displayName } from "../text";
+import { Badges, EntityLink, Link, Problem, Quote, Section } from "./parts";
+
+const TYPING_PAUSE_MS = 250;
+const PASSAGES_SHOWN = 3;
+const ROWS_SHOWN = 8;
+const QUESTION =
+  /[?？؟]\s*$|^(?:why|what|which|who|when|where|how|is|are|do|does|did|should)\s+\S/i;
+
+export function isQuestion(query: string): boolean {
+  return QUESTION.test(query.trim());
+}
+
+export function Answer({ query, at }: { query: string; at?: string }) {
+  const asked = useDebounced(query.trim(), TYPING_PAUSE_MS);
+  const mayAsk = query.trim() && (isQuestion(asked) || asked.includes(" "));
+  const { answer, failure } = useQuery("route_recall", mayAsk ? { query: asked, at } : null);
+  if (!answer) return isQuestion(asked) ? <Problem failure={failure} /> : null;
+  const isSearch = answer.operator === "find";
+  if (isSearch && !isQuestion(asked)) return null;
+
+  const names = new Map(answer.cards.map((card) => [card.path, displayName(card)]));
+  // The first passages repeat the tasks, which have rows of their own.
+  const passages = answer.passages.slice(answer.tasks.length).slice(0, PASSAGES_SHOWN);
+  const isQuoted = (path: string | null) => passages.some((each) => each.path === path);
+  const others =
+    isSearch || answer.tasks.length ? [] : answer.cards.filter(({ path }) => !isQuoted(path));
+  const rows = [
+    ...answer.notices.map((notice) => <li class="lp-notice">{notice}</li>),
+    ...answer.tasks.map((task) => (
+      <li>
+        <Quote of={task} class="lp-passage" />
+        <div class="lp-muted">
+          {[task.due && `due ${task.due}`, task.note].filter(Boolean).join(" · ")}
+        </div>
+      </li>
+    )),
+    ...passages.map((passage) => <PassageRow passage={passage} name={names.get(passage.path)} />),
+  ];
+  // A chain comes with its oldest reason first, but the nearest one answers the question best.
+  if (answer.operator === "recall_why") others.reverse();
+  if (others.length)
+    rows.push(<EntityRows entities={others} isChain={answer.operator === "recall_why"} />);
+  if (!rows.length && !isSearch) rows.push(<li>{answer.text}</li>);
+  return <Section title="Answer" class="lp-answer" rows={rows} />;
+}
+
+function EntityRows({ entities, isChain }: { entities: Entity[]; isChain: boolean }) {
+  const [limit, setLimit] = useState(ROWS_SHOWN);
+  return (
+    <li class="lp-property">
+      {isChain && <div class="lp-muted">What it came out of</div>}
+      {entities.slice(0, limit).map((entity) => (
+        <div>
+          <EntityLink entity={entity} />
+        </div>
+      ))}
+      {entities.length > limit && (
+        <button onClick={() => setLimit(entities.length)}>Show all {entities.length}</button>
+      )}
+    </li>
+  );
+}
+
+function PassageRow({ passage, name }: { passage: Passage; name?: string }) {
+  const { path, line, page, date } = passage;
+  return (
+    <li>
+      <Quote of={passage} class="lp-passage" />
+      <div class="lp-muted">
+        <Link to={{ path, line, page }}>{name ?? nameOf(path)}</Link>
+        {date && ` · ${date}`}
+        <Badges entity={passage} />
+      </div>
+    </li>
+  );
+}

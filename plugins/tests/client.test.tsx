@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { act } from "preact/test-utils";
+
+import type { Change } from "../shared/api";
+import { Client } from "../shared/client";
+import { mount } from "../shared/host";
+import { coalesced } from "../shared/observable";
+import { Failure, type Transport } from "../shared/rpc";
+import { QuestionSection } from "../shared/views/Questions";
+
+const CONNECTED: Change = { instance: "a", revision: 1, paths: [], truncated: true };
+
+/** A transport that refuses some connections, and then stays connected. */
+function transport(refusals = 0): Transport {
+  return {
+    call: () => Promise.reject(new Failure("down", "No answer.")),
+    watch: (report) => {
+      if (refusals-- > 0) return Promise.reject(new Failure("down", "Not running."));
+      report(CONNECTED);
+      return new Promise(() => {});
+    },
+  };
+}
+
+test("calls made while a job runs cause one further run", async () => {
+  let runs = 0;
+  const job = coalesced(async () => void runs++);
+  await Promise.all([job(), job(), job()]);
+  assert.equal(runs, 2);
+});
+
+test("the client says once that the daemon is down, and reconnects", async () => {
+  const client = new Client(transport(2));
+  const states: string[] = [];
+  client.connection.listen(({ state }) => states.push(state));
+  await new Promise((connected) => client.change.listen(connected));
+  client.close();
+  assert.deepEqual(states, ["down", "up"]);
+});
+
+test("a question is answered once, keeps its place, and can be answered again after an undo", async () => {
+  const client = new Client(transport());
+  const root = document.createElement("div");
+  const done: string[] = [];
+  const question = (id: string) => {
+    const undo = async () => done.push(`undo ${id}`);
+    return {
+      id,
+      body: id,
+      choices: [{ label: "Yes", outcome: "Done.", act: async () => (done.push(id), undo) }],
+    };
+  };
+  const show = (...ids: string[]) =>
+    act(() =>
+      mount(
+        root,
+        { client, open() {}, pickReason() {} },
+        <QuestionSection title="Q" questions={ids.map(question)} />,
+      ),
+    );
+  const click = (selector: string, times = 1) =>
+    act(async () => {
+      while (times--) root.querySelector<HTMLElement>(selector)?.click();
+      await new Promise(setImmediate);
+    });
+
+  await show("a", "b");
+  await click("button", 2);
+  await show("c", "b");
+  assert.deepEqual(
+    [...root.querySelectorAll("li")].map((row) => row.firstChild?.textContent),
+    ["a", "b", "c"],
+  );
+  await click(".lp-outcome button");
+  await click("button");
+  client.close();
+  assert.deepEqual(done, ["a", "undo a", "a"]);
+});

@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { unescapeKey } from "../reader/entities";
+import type { Span } from "../shared/api";
+import { displayName, plainPieces } from "../shared/text";
+
+/** Writes highlights as «…» and code in backticks. */
+function plain(markdown: string, ...highlights: Span[]): string {
+  return plainPieces(markdown, highlights)
+    .map(({ text, isCode, isMarked }) => (isMarked ? `«${text}»` : isCode ? `\`${text}\`` : text))
+    .join("");
+}
+
+test("a quote loses its Markdown", () => {
+  assert.equal(plain("> [!note] See [[A|the a]], **[b](b.md)** ^id"), "See the a, b");
+  assert.equal(plain("- ## Use `[[x]]` - or not"), "Use `[[x]]` - or not");
+  assert.equal(plain("cut in a [[lin"), "cut in a lin");
+});
+
+test("highlights count code points, and survive the markup around them", () => {
+  assert.equal(plain("😀 [[Load test]] ran", [4, 8]), "😀 «Load» test ran");
+  assert.equal(plain("[a](long-url) b", [4, 8], [14, 15]), "a «b»");
+});
+
+test("a numbered record goes by its heading, and another note by its name", () => {
+  const name = (label: string) => displayName({ label, title: "Heading", status: null });
+  assert.deepEqual(["0004-use-postgres", "ADR-7", "Callouts", "2026-03-06"].map(name), [
+    "Heading",
+    "Heading",
+    "Callouts",
+    "2026-03-06",
+  ]);
+});
+
+test("a pack's keys get their letters back", () => {
+  assert.equal(unescapeKey("U00E9_tU00E9_-U1F600_"), "été-😀");
+});

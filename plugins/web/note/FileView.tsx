@@ -1,0 +1,99 @@
+/** Shows the content of one file, in the way that suits its kind. */
+import { useMemo, useState } from "preact/hooks";
+
+import { type Lines, NoteView } from "../../notes/NoteView";
+import { kindOf } from "../../shared/files";
+import { useQuery } from "../../shared/hooks";
+import { useHost } from "../../shared/host";
+import { RestoreButton } from "../../shared/views/RestoreButton";
+import { noteOf, vaultLibrary } from "../library";
+import { Loaded } from "../parts";
+import { replaceRoute, type Route } from "../route";
+import { keepInView } from "../scrolling";
+import { Attachment, Pdf } from "./Attachment";
+
+/** Which file was shown, and with what content. */
+export interface Seen {
+  path: string;
+  digest?: string;
+}
+
+interface Props extends Route {
+  path: string;
+  /** The page's own heading, which the note need not repeat. */
+  title?: string;
+  hidesBanner?: boolean;
+  onSeen(seen: Seen): void;
+}
+
+export function FileView(props: Props) {
+  const { path, at, sheet } = props;
+  const kind = kindOf(path);
+  if (kind === "note" || kind === "canvas" || kind === "base") return <TextFile {...props} />;
+  return kind === "pdf" ? (
+    <Pdf path={path} at={at} page={Number(sheet) || 1} />
+  ) : (
+    <Attachment path={path} at={at} />
+  );
+}
+
+function TextFile({ path, at, line, lost, words, title, hidesBanner, onSeen }: Props) {
+  const { client } = useHost();
+  const query = useQuery("document", { path, at });
+  const library = useMemo(() => vaultLibrary(client, at), [at]);
+  const note = useMemo(() => query.answer && noteOf(query.answer), [query.answer]);
+  const [highlighted, setHighlighted] = useState<Lines>();
+  const lostLines = lost?.split("-").map(Number) as Lines | undefined;
+  if (query.answer && !at) onSeen({ path: query.answer.path, digest: query.answer.digest });
+
+  function onHighlight(block: HTMLElement, lines: Lines) {
+    setHighlighted(lines);
+    keepInView(block);
+  }
+  return (
+    <Loaded query={query}>
+      {({ truncated }) => (
+        <>
+          {at && !hidesBanner && (
+            <PastBanner path={path} at={at} lines={lostLines ?? (line ? highlighted : undefined)} />
+          )}
+          {note && (
+            <NoteView
+              note={note}
+              library={library}
+              title={title}
+              line={Number(line) || undefined}
+              words={words}
+              onHighlight={onHighlight}
+            />
+          )}
+          {truncated && <p class="note">The rest is too long to show. Open it in your editor.</p>}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+/** Says that an old version is on show, and offers to bring back all of it or the highlighted part. */
+function PastBanner({ path, at, lines }: { path: string; at: string; lines?: Lines }) {
+  const toPresent = () => replaceRoute({ at: undefined, line: undefined, lost: undefined });
+  return (
+    <div class="banner">
+      <span>This is an earlier version.</span>
+      {lines && (
+        <RestoreButton
+          params={{ path, at, lines }}
+          label="Restore this paragraph"
+          outcome="Put the paragraph back where it stood."
+          onRestored={toPresent}
+        />
+      )}
+      <RestoreButton
+        params={{ path, at }}
+        label="Restore the whole note"
+        outcome="Restored that version. The text that it replaced stays in history."
+        onRestored={toPresent}
+      />
+    </div>
+  );
+}

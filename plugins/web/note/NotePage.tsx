@@ -1,0 +1,118 @@
+/** The page of whatever `id` names: a note, an entity without one, another file, or a lost file. */
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+import type { Result } from "../../shared/api";
+import { kindOf, nameOf } from "../../shared/files";
+import { useQuery } from "../../shared/hooks";
+import type { Failure } from "../../shared/rpc";
+import { displayName } from "../../shared/text";
+import { Panel } from "../../shared/views/Panel";
+import { Badges, Problem } from "../../shared/views/parts";
+import { RestoreButton } from "../../shared/views/RestoreButton";
+import { Loading, Page, PageLink } from "../parts";
+import { address, replaceRoute, type Route } from "../route";
+import { ChainSection, DEFAULT_DEPTH } from "./ChainSection";
+import { Definition } from "./Definition";
+import { FileView, type Seen } from "./FileView";
+
+export function NotePage(route: Route) {
+  return <Subject key={route.id} {...route} id={route.id ?? ""} />;
+}
+
+function Subject(route: Route & { id: string }) {
+  const { id, at } = route;
+  const [depth, setDepth] = useState(DEFAULT_DEPTH);
+  // The file that was last on show, by which it is found again after a rename.
+  const seen = useRef<Seen>({ path: id });
+  const why = useQuery("recall_why", { entity: id, at, depth });
+  const chain = why.answer;
+  const mayBeFile = (why.failure && !why.isLoading) || (chain && !chain.entity.path);
+  const file = useQuery("whereabouts", mayBeFile ? { ...seen.current, at } : null);
+
+  const movedTo = !at && file.answer && !file.answer.deleted ? file.answer.path : id;
+  useLayoutEffect(() => {
+    if (movedTo !== id && !file.isLoading) replaceRoute({ id: movedTo });
+  }, [movedTo, file.isLoading]);
+
+  const onSeen = (now: Seen) => (seen.current = now);
+  if (file.answer) return <FilePage route={route} file={file.answer} onSeen={onSeen} />;
+  if (file.isLoading || (!chain && !mayBeFile))
+    return (
+      <Page title="">
+        <Loading />
+      </Page>
+    );
+  if (!chain) return <NotFound id={id} failure={why.failure} />;
+
+  const { entity } = chain;
+  const title = displayName(entity);
+  return (
+    <div class="with-panel">
+      <article>
+        <Page
+          title={title}
+          about={
+            <>
+              <Badges entity={entity} /> {entity.path ?? "No note has this name yet."} ·{" "}
+              <a href={address({ page: "graph", id: entity.id })}>Show in the graph</a>
+            </>
+          }
+        >
+          <ChainSection chain={chain} at={at} depth={depth} onDepth={setDepth} />
+          {entity.path ? (
+            <FileView
+              {...route}
+              path={entity.path}
+              line={route.line ?? (entity.line === 1 ? undefined : `${entity.line}`)}
+              title={title}
+              onSeen={onSeen}
+            />
+          ) : (
+            <Definition entity={entity.id} at={at} />
+          )}
+        </Page>
+      </article>
+      <aside aria-label="Details">
+        <Panel subject={{ entity: entity.id }} at={at} isBesideNote />
+      </aside>
+    </div>
+  );
+}
+
+/** Shows a file that is no entity, such as a canvas or a PDF, or the last text of a deleted one. */
+function FilePage(props: { route: Route; file: Result<"whereabouts">; onSeen(seen: Seen): void }) {
+  const { route, onSeen } = props;
+  const { path, deleted, last_held_by } = props.file;
+  const at = last_held_by ?? route.at;
+  return (
+    <article>
+      <Page
+        title={nameOf(path)}
+        about={path !== nameOf(path) && path}
+        wide={kindOf(path) === "canvas"}
+      >
+        {deleted && (
+          <div class="banner">
+            <span>This file was deleted. Below is its last version.</span>
+            <RestoreButton params={{ path, at }} label="Restore it" outcome={`Restored ${path}.`} />
+          </div>
+        )}
+        <FileView {...route} path={path} at={at} hidesBanner={deleted} onSeen={onSeen} />
+      </Page>
+    </article>
+  );
+}
+
+function NotFound({ id, failure }: { id: string; failure?: Failure }) {
+  return (
+    <Page title={id}>
+      <Problem failure={failure} />
+      <p class="links">
+        {failure?.candidates.map((name) => (
+          <PageLink to={{ id: name, label: name }} />
+        ))}
+        <a href={address({ page: "search", query: id })}>Search for it</a>
+      </p>
+    </Page>
+  );
+}
