@@ -4,7 +4,7 @@ const { createRequire } = require("node:module");
 const { readFileSync } = require("node:fs");
 const { createInterface } = require("node:readline");
 
-const vault = process.argv[2];
+const [vault, folder] = process.argv.slice(2);
 const fromPlugins = createRequire(`${__dirname}/../../plugins/`);
 const { window } = new (fromPlugins("jsdom").JSDOM)("<body></body>", { pretendToBeVisual: true });
 for (const name of Object.getOwnPropertyNames(window)) {
@@ -25,7 +25,6 @@ function until(test) {
 }
 
 async function main() {
-  const folder = `${vault}/.obsidian/plugins/laplasd`;
   const module = { exports: {} };
   const load = new Function("module", "require", readFileSync(`${folder}/main.js`, "utf8"));
   load(module, (name) => (name === "obsidian" ? obsidian : require(name)));
@@ -58,6 +57,17 @@ async function main() {
       const file = await tools.file(path);
       app.workspace.getActiveFile = () => file;
       app.workspace.trigger("file-open", file);
+    },
+    async edit(file) {
+      const editor = new (class extends obsidian.Editor {})();
+      editor.setValue(await app.vault.read(file));
+      const view = Object.create(obsidian.MarkdownView.prototype, {
+        file: { value: file },
+        editor: { value: editor },
+        getMode: { value: () => "source" },
+      });
+      app.workspace.getLeavesOfType = () => [{ view }];
+      return editor;
     },
     type(input, text) {
       input.value = text;

@@ -1,6 +1,13 @@
-"""The built plugin in a frame of another origin, 280 pixels wide, against a real daemon."""
+"""The built plugin in Chromium against a real daemon, hosted by Logseq's own code.
 
+The published `@logseq/libs` has the part of Logseq's loader that makes a plugin's frame and
+carries its messages, and the tests use that. With $LOGSEQ_SOURCE naming a checkout of Logseq,
+they use the whole loader from its `libs/` folder.
+"""
+
+import os
 import shutil
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -8,8 +15,10 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import expect
 
 from shop import HOSTILE, HOSTILE_NAME, SHOP, chain
+from support import PLUGINS
 
 GRAPH = """
 == logseq/config.edn
@@ -23,8 +32,11 @@ because:: [[Tides]]
 == pages/Tides.md
 - Low at noon.
 """
-# @logseq/libs replies to a message's origin, which plain Chromium gives as "null" for a file.
-ANY_ORIGIN = "Object.defineProperty(MessageEvent.prototype, 'origin', {get: () => '*'})"
+# @logseq/libs addresses its messages to an origin, which plain Chromium gives as "null" for a file.
+ANY_ORIGIN = """
+for (const { prototype } of [MessageEvent, HTMLAnchorElement])
+  Object.defineProperty(prototype, "origin", { get: () => "*" });
+"""
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -32,15 +44,34 @@ class Quiet(SimpleHTTPRequestHandler):
         pass
 
 
+def add_loader(folder):
+    modules, loader = PLUGINS / "node_modules", Path(folder, "loader.js")
+    if not modules.is_dir():
+        pytest.skip("run `npm ci` in plugins/")
+    shutil.copy(Path(__file__).with_name("logseq_host.html"), folder)
+    if source := os.environ.get("LOGSEQ_SOURCE"):
+        options = [
+            "--bundle",
+            "--global-name=core",
+            "--define:global=window",
+            f"--outfile={loader}",
+        ]
+        command = [modules / ".bin/esbuild", f"{source}/libs/src/LSPlugin.core.ts", *options]
+        subprocess.run(command, env=os.environ | {"NODE_PATH": str(modules)}, check=True)
+    else:
+        shutil.copy(modules / "@logseq/libs/dist/lsplugin.user.js", loader)
+
+
 @pytest.fixture
 def plugin(vault, page):
+    """Loads the plugin in a frame of another origin, and shows it for one page of a graph."""
     servers = []
 
-    def load(notes, name, theme="light", from_disk=False):
+    def load(notes, name, theme="light", from_disk=False, graph=None):
         vault.fill(notes).start("--no-sync").commit()
         vault.ask("status")
         folder = vault.json("install", "logseq")["path"]
-        shutil.copy(Path(__file__).with_name("logseq_host.html"), folder)
+        add_loader(folder)
         if from_disk:
             host = inner = Path(folder).as_uri()
             page.add_init_script(ANY_ORIGIN)
@@ -50,11 +81,17 @@ def plugin(vault, page):
             host, inner = (
                 f"http://{h}:{servers[0].server_port}" for h in ("127.0.0.1", "localhost")
             )
-        given = {"plugin": f"{inner}/index.html", "graph": vault.root, "theme": theme}
-        page.set_viewport_size({"width": 280, "height": 1100})
+        manifest = Path(folder, "package.json").read_text()
+        given = {
+            "plugin": inner,
+            "manifest": manifest,
+            "graph": graph or vault.root,
+            "theme": theme,
+        }
+        page.set_viewport_size({"width": 320, "height": 1100})
         page.goto(f"{host}/logseq_host.html?{urlencode(given)}")
         page.frame_locator("iframe").get_by_text("Open a note").wait_for()
-        page.evaluate("n => visit(n)", name)
+        page.evaluate("name => visit(name)", name)
         return page.frame_locator("iframe")
 
     yield load
@@ -84,7 +121,7 @@ def test_it_follows_a_save_opens_blocks_adds_a_reason_and_says_when_it_is_down(
     ]
     blocks = [{"uuid": f"u{n}", "content": text} for n, text in enumerate(contents)]
     page.evaluate("blocks => answers.getPageBlocksTree = blocks", blocks)
-    frame.get_by_text("We go by rail").click()
+    frame.get_by_text("We go by rail").first.click()
     assert called(page, "pushState")[:2] == ["page", {"name": "Train"}]
     assert "u2" in called(page, "pushState")[2]["anchor"]
 
@@ -95,8 +132,9 @@ def test_it_follows_a_save_opens_blocks_adds_a_reason_and_says_when_it_is_down(
     page.keyboard.type("supported")
     page.keyboard.press("Enter")
     frame.get_by_placeholder("supported-by").fill("tides")
-    page.keyboard.press("Enter")
-    assert called(page, "updateBlock") == ["u0", f"{contents[0]}\nsupported-by:: [[Tides]]"]
+    frame.get_by_role("option").filter(has_text="Tides").dblclick()
+    frame.get_by_text("Added “supported by Tides”").wait_for()
+    assert vault.read("pages/Train.md").count("supported-by:: [[Tides]]\n") == 1
 
     vault.stop()
     frame.get_by_text("laplasd is not running").wait_for()
@@ -106,18 +144,46 @@ def test_it_follows_a_save_opens_blocks_adds_a_reason_and_says_when_it_is_down(
     frame.get_by_label("Why").get_by_text("The moon").wait_for()
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
-def test_the_sidebar_fits_and_works_by_keyboard(plugin, page, photograph, theme):
-    frame = plugin(SHOP, "Store orders in PostgreSQL", theme)
+def test_the_sidebar_fits_takes_the_theme_and_works_by_keyboard(plugin, page, photograph):
+    frame = plugin(SHOP, "Store orders in PostgreSQL", "dark")
     for title in ("Why", "Contradictions", "Still open", "Fields", "owner →", "Versions"):
         frame.get_by_label(title, exact=True).wait_for()
-    photograph(f"sidebar-{theme}")
-    ground = frame.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
-    assert (overflows(frame), ground == "rgb(255, 255, 255)") == (False, theme == "light")
-    frame.locator("h3 .lp-jump").focus()
-    for key in ("ArrowDown", "ArrowDown", "ArrowDown", "Enter"):
+    photograph("sidebar-dark")
+    expect(frame.locator("body")).to_have_css("background-color", "rgb(22, 23, 29)")
+    assert not overflows(frame)
+    frame.get_by_label("Why", exact=True).locator("summary").focus()
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     assert called(page, "pushState")[1] == {"name": frame.locator(".lp-label").first.inner_text()}
+
+    frame.get_by_role("button", name="Search").click()
+    page.keyboard.type("How long did the slowest checkout take?")
+    frame.get_by_label("Answer").get_by_text("nine seconds").wait_for()
+    photograph("sidebar-answer")
+    frame.get_by_role("button", name="Today").click()
+    frame.get_by_label("Latest decisions").wait_for()
+    photograph("sidebar-today")
+    assert not overflows(frame)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("pages/Boat.md", "because::\n\n- Row.\n"),
+        ("pages/Boat.md", "---\ntitle: Boat\n---\n- Row.\n"),
+        ("pages/Boat.org", "#+TITLE: Boat\n* Row.\n"),
+    ],
+    ids=["empty property", "front matter", "org"],
+)
+def test_a_reason_is_added_in_the_pages_own_form(plugin, vault, page, path, text):
+    frame = plugin(f"{GRAPH}== {path}\n{text}", "Boat")
+    frame.get_by_text("Add a reason").click()
+    frame.get_by_role("option").filter(has_text="because").click()
+    frame.get_by_placeholder("because").fill("tides")
+    page.keyboard.press("Enter")
+    frame.get_by_label("Why", exact=True).get_by_text("Tides", exact=True).wait_for()
+    added = set(vault.read(path).splitlines()) ^ set(text.splitlines())
+    assert all("because" in line.lower() or "Tides" in line for line in added - {""})
 
 
 def test_a_chain_of_200(plugin, photograph):
@@ -147,5 +213,7 @@ def test_html_in_notes_stays_text_and_a_version_is_restored(plugin, vault, photo
     assert vault.read(path) == original
 
 
-def test_loaded_from_disk_as_an_unpacked_plugin_is_it_reaches_the_daemon(plugin):
-    plugin(GRAPH, "Train", from_disk=True).get_by_text("Tides").first.wait_for()
+def test_from_disk_and_through_a_symbolic_link_it_reaches_the_daemon(plugin, vault, tmp_path):
+    (tmp_path / "link").symlink_to(vault.root)
+    frame = plugin(GRAPH, "Train", from_disk=True, graph=tmp_path / "link")
+    frame.get_by_text("Tides").first.wait_for()

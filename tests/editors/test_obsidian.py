@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from shop import SHOP
-from support import PLUGINS
+from support import PLUGINS, labels
 
 DECISION = "Decisions/Store orders in PostgreSQL.md"
 
@@ -16,8 +16,10 @@ DECISION = "Decisions/Store orders in PostgreSQL.md"
 def host(vault):
     if not (PLUGINS / "node_modules").is_dir():
         pytest.skip("run `npm ci` in plugins/")
-    vault.fill(SHOP).text("install", "obsidian")
-    command = ["node", Path(__file__).with_name("obsidian_host.cjs"), vault.root]
+    vault.write(".settings/app.json", "{}")  # Obsidian's settings folder can have any name
+    folder = vault.fill(SHOP).json("install", "obsidian")["path"]
+    assert Path(folder) == vault / ".settings/plugins/laplasd"
+    command = ["node", Path(__file__).with_name("obsidian_host.cjs"), vault.root, folder]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as node:
@@ -72,21 +74,41 @@ def test_rows_and_hits_open_their_lines_and_the_cursor_leads(host, vault):
     """)
 
 
-def test_a_reason_is_two_picks_and_goes_through_the_editor(host, vault):
+@pytest.mark.parametrize("is_being_edited", [False, True])
+def test_a_reason_goes_through_the_app_and_keeps_the_header(host, vault, is_being_edited):
+    before = "---\nb:   1 # as typed\nbecause: [[Mina]]\n---\n😀 Text.\n"
+    vault.write("Rota.md", before)
     vault.start().ask("status")
-    written = host("""
-        await show('People/Mina.md');
-        await file('Findings/Load test.md');
+    written = host(f"""
+        await show('Rota.md');
+        const note = await file('Rota.md');
+        const editor = {json.dumps(is_being_edited)} && await edit(note);
         (await shown('button', 'Add a reason')).click();
         (await shown('[role=option]', 'because')).click();
         type(await shown('input[placeholder^=because]'), 'load');
         (await shown('[role=option]', 'Load test')).click();
         await until(() => !document.querySelector('.lp-picker'));
-        return app.vault.read(await file('People/Mina.md'));
+        return editor ? editor.getValue() : app.vault.read(note);
     """)
-    assert "because" not in vault.read("People/Mina.md")
-    vault.write("People/Mina.md", written)
-    host("await shown('[aria-label=Why]', 'Load test')")
+    assert vault.read("Rota.md") == before
+    assert written.startswith("---\nb:   1 # as typed\n")
+    vault.write("Rota.md", written)
+    parents = vault.ask("recall_why", entity="Rota", depth=1)
+    assert sorted(labels(parents)) == ["Load test", "Mina"]
+
+
+def test_it_follows_the_cursor_in_a_pop_out_window(host, vault):
+    vault.start().ask("status")
+    host(f"""
+        await show('{DECISION}');
+        const doc = document.implementation.createHTMLDocument();
+        app.workspace.trigger('window-open', {{ doc }});
+        const editor = {{ getCursor: () => ({{ line: 11, ch: 3 }}), hasFocus: () => true }};
+        editor.getLine = () => '[[Load test]]';
+        app.workspace.activeEditor = {{ file: await file('{DECISION}'), editor }};
+        doc.dispatchEvent(new window.Event('selectionchange'));
+        await shown('h3', 'Load test');
+    """)
 
 
 def test_completion_code_blocks_and_reading_view(host, vault):

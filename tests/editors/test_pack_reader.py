@@ -1,0 +1,41 @@
+"""The pack reader, opened from disk in Chromium."""
+
+from playwright.sync_api import expect
+
+from support import PLUGINS
+
+NOTES = """
+    == Trip.md
+    ---
+    because: "[[Tides]]"
+    größe: 3
+    ---
+    > [!note] We go **by rail**, given the [[Tides#Noon|tides]].
+    == Tides.md
+    ## Noon
+    Low water.
+"""
+
+
+def test_it_shows_notes_and_forgets_a_pack_when_another_file_is_opened(
+    vault, page, tmp_path, serious_problems, photograph
+):
+    pack, other = tmp_path / "trip.laplaspack", tmp_path / "other.laplaspack"
+    vault.fill(NOTES).text("pack", "export", str(pack))
+    page.goto((PLUGINS / "reader/bundle/reader.html").as_uri())
+    page.locator("input[type=file]").set_input_files(pack)
+    expect(page.locator(".callout strong")).to_have_text("by rail")
+    expect(page.get_by_label("Fields")).to_contain_text("größe")
+    assert serious_problems() == []
+    photograph("reader")
+    page.locator(".rendered").get_by_role("link", name="tides", exact=True).click()
+    expect(page.locator(".rendered [aria-current]")).to_have_text("Noon")
+
+    for content in (b"Just words.", b"", pack.read_bytes()[:5000]):
+        other.write_bytes(content)
+        page.locator("input[type=file]").set_input_files(pack)
+        expect(page.get_by_role("status")).to_contain_text("valid")
+        page.locator("input[type=file]").set_input_files(other)
+        expect(page.get_by_role("status")).to_contain_text("cannot be read")
+        assert "valid" not in page.locator("main").inner_text()
+        assert page.locator("article").count() == 0
