@@ -2,7 +2,8 @@
 
 A commit's time alone is too late for text that was written before laplasd first ran, or while it
 was stopped. So a note's latest change counts from its file's stamp if that is earlier, and a
-daily note that is added after its day counts from that day.
+daily note that is added after its day counts from that day. Where history begins with many notes
+at once, that commit is an import, and its time says nothing about when they were written.
 """
 
 from collections.abc import Iterator
@@ -14,12 +15,15 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change, Commit
 from laplasd.history.past.comparison import text_lines
 from laplasd.history.past.tree_source import TreeSource
+from laplasd.ops.file_times import written_at
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.versions import uncommitted_renames
 from laplasd_indexer.index.matches import times_on_disk
 from laplasd_indexer.syntax.paths import has_note_extension
 from laplasd_indexer.syntax.periods import Period
 from laplasd_indexer.syntax.titles import journal_day
+
+MIN_IMPORT = 10  # files in the first commit
 
 
 class Write(NamedTuple):
@@ -68,13 +72,18 @@ class _Activity:
         """Maps each note's latest path to its changes that were committed since `start`."""
         by_note: dict[int, list[Change]] = {}
         index = self._vault.past.change_index
-        for change in index.changes_since(start, self._head.seq) if self._head else ():
+        changes = index.changes_since(start, self._head.seq) if self._head else []
+        is_import = sum(not change.commit.parent for change in changes) >= MIN_IMPORT
+        for change in changes:
             by_note.setdefault(change.note, []).append(change)
         found = {}
         # Where a new note has taken a deleted one's name, the new one comes later and wins.
         for *earlier, latest in sorted(by_note.values(), key=lambda own: bool(own[-1].new)):
             stamp = self._stamp(latest.path) if latest.kind in ("added", "edited") else None
-            found[latest.path] = [*map(self._write, earlier), self._write(latest, stamp)]
+            writes = [*map(self._write, earlier), self._write(latest, stamp)]
+            first = (*earlier, latest)[0].commit
+            is_undated = is_import and not first.parent and writes[0].time == first.time
+            found[latest.path] = writes[1:] if is_undated else writes
         return found
 
     def uncommitted(self, start: float, notes: set[str]) -> Iterator[tuple[str, Write]]:
@@ -101,7 +110,7 @@ class _Activity:
 
     def _write(self, change: Change, stamp: float | None = None) -> Write:
         commit = change.commit
-        when = min(commit.time, stamp or commit.time)
+        when = written_at(commit.time, stamp)
         if change.kind == "added":
             when = self._no_later_than_its_day(change.path, when)
         held_by = commit.sha if change.new else commit.parent

@@ -12,6 +12,11 @@ from laplasd.ops.read_context import ReadContext
 from laplasd_indexer.index.matches import FileTimes, TimesOf, times_on_disk
 
 
+def written_at(commit_time: int, stamp: float | None) -> float:
+    """Returns the file's stamp unless that is later than its commit, whose time is in seconds."""
+    return stamp if stamp is not None and stamp < commit_time + 1 else commit_time
+
+
 def file_times(context: ReadContext) -> TimesOf:
     """Reads history once, and returns a function from a path to its times."""
     lifetimes: dict[str, tuple[int, int]] = {}
@@ -30,7 +35,7 @@ def file_times(context: ReadContext) -> TimesOf:
         if on_disk is None:
             return FileTimes(first, last, last)
         is_committed = digests.get(path) == committed[path]
-        modified = min(last, on_disk.mtime) if is_committed else on_disk.mtime
-        return FileTimes(min(first, on_disk.created), modified, on_disk.mtime)
+        modified = written_at(last, on_disk.mtime) if is_committed else on_disk.mtime
+        return FileTimes(written_at(first, on_disk.created), modified, on_disk.mtime)
 
     return times_of

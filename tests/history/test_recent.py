@@ -76,6 +76,17 @@ def test_notes_from_before_the_first_commit_are_dated_by_name_or_stamp(vault):
     assert recent(vault, since="1 hour ago", now=None) == []
 
 
+def test_an_imported_note_shows_only_what_was_added_since(vault):
+    for number in range(10):
+        vault.write(f"{number}.md", "Old.\n")
+        os.utime(vault / f"{number}.md", (datetime(2020, 1, 1).timestamp(),) * 2)
+    vault.start().commit()
+    vault.write("0.md", "Old.\nNew.\n")
+    assert recent(vault, now=None) == [("0.md", "edited", ["New."])]
+    vault.commit()
+    assert recent(vault, now=None) == [("0.md", "edited", ["New."])]
+
+
 def test_an_assistant_gets_nothing_that_is_withheld(vault):
     vault.fill("== Diary.md\nkidney\n== Gone.md\nliver\n== Day.md\nSunny.\n").start().commit()
     (vault / "Gone.md").unlink()

@@ -10,7 +10,7 @@ from laplasd_indexer.index.comparing import Fact
 
 MAX_ROWS = 5000
 
-Facts = Mapping[tuple[str, ...], Fact]
+FactsByKey = Mapping[tuple[str, ...], Fact]
 Reader = Callable[[str], bytes]
 
 
@@ -25,6 +25,8 @@ class Hunk(Struct):
 
 
 class Comparison(Struct):
+    """The facts that were added, removed or changed, and the lines that differ."""
+
     added: list[Fact]
     removed: list[Fact]
     changed: list[Fact]
@@ -33,8 +35,9 @@ class Comparison(Struct):
 
 
 def compare(
-    before: Facts, after: Facts, paths: Iterable[str], old: Reader, new: Reader
+    before: FactsByKey, after: FactsByKey, paths: Iterable[str], old: Reader, new: Reader
 ) -> Comparison:
+    """Compares all facts, and the text at `paths`, which `old` and `new` read."""
     added = [after[key] for key in sorted(after.keys() - before.keys())]
     removed = [before[key] for key in sorted(before.keys() - after.keys())]
     altered = sorted(

@@ -18,6 +18,8 @@ Spans = list[tuple[int, int]]
 
 
 class Line(Struct):
+    """A removed or added line. `highlights` are the character ranges that differ."""
+
     kind: Literal["removed", "added"]
     line: int  # where its hunk begins in the later text
     text: str
