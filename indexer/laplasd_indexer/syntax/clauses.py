@@ -26,7 +26,8 @@ _GAP = re.compile(
 )
 _LIST_ITEM = re.compile(rf"\n([ \t>]*+){_BULLET}")
 _ASIDE = re.compile(rf"[*_]*+\s*+\([^(){LINK}]{{0,200}}\)")
-_WRAPPED_WORD = re.compile(r"[ \t]*+\n[ \t]*+\w++ ")
+# "(in part)", ", section 2", or a word that was wrapped onto the next line.
+_QUALIFIER = re.compile(r"[*_ \t]*+(?:\((?:[^\s()]++ ?){1,3}\)|[,—–-] ?(?:§|\w++ )|\n[ \t]*+\w++ )")
 _SEPARATOR = re.compile(
     r"[\s*_\"'\[\]]*+(?P<comma>[,&+/、，])?\s*+(?P<word>[^\W\d_]*+)[\s*_\"'\[]*+"
 )
@@ -47,7 +48,7 @@ class Clause(NamedTuple):
     gap: str
     targets: list[Reference]
     after: str  # up to the next comma
-    aside: str  # a few words in parentheses after the targets, or the first on the next line
+    aside: str  # a few words after the targets that may qualify them
     rest: str
     earlier: list[Reference]  # the references in `before`
     follows_link: bool  # the sentence before it, in the same paragraph, has a link
@@ -176,8 +177,7 @@ class _Finder:
         end = closing.end() if closing else min(len(text), tail + MAX_SENTENCE)
         before, following = text[start:cue_start], text[tail:end]
         after = _CLAUSE_BREAK.split(following, maxsplit=1)[0]
-        trailing = _ASIDE.match(following) or _WRAPPED_WORD.match(text, tail)
-        aside = trailing[0] if trailing else ""
+        aside = _QUALIFIER.match(text, tail)
         line_start = self._line_start(cue_start)
         paragraph = text[max(window, text.rfind("\n\n", window, cue_start)) : cue_start]
         line = text[line_start:cue_start]
@@ -194,7 +194,7 @@ class _Finder:
             gap=gap,
             targets=targets,
             after=after,
-            aside=aside if len(aside.split()) < 4 else "",
+            aside=aside[0] if aside else "",
             rest=following[len(after) :],
             earlier=self._between(start, cue_start),
             follows_link=text[start - 1] != "\n" and bool(self._between(previous, start)),

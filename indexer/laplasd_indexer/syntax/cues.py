@@ -38,6 +38,7 @@ _ROLES = {
 }
 _CAUSES = ("because_of", "because")
 _SELF_WORDS = ("this", "itself", "auxiliary", "and", "series", "partly", "status", *STATUSES)
+_NUMBERED_PART = re.compile(r"[^\W\d] #?\d\d?(?![\d./-])")  # "Decision 2 is superseded by"
 _MARKUP = re.compile(r"(?:[\s>]|(?:[-*+]|\d{1,9}[.)]|#{1,6}|\[[^\]]\])\s|\[\^[^\]]++\]:)*+")
 
 
@@ -47,6 +48,14 @@ class _Subject(NamedTuple):
     ref: str
     is_sure: bool
     is_whole: bool = True  # false for "Option C was superseded by"
+
+
+class _Claim(NamedTuple):
+    """What a clause says of its subject and each of its targets."""
+
+    subject: str
+    role: Role
+    is_sure: bool
 
 
 def read_cues(draft: Draft, record: Record | None, words: Wordings) -> None:
@@ -62,6 +71,46 @@ def read_cues(draft: Draft, record: Record | None, words: Wordings) -> None:
         reader = _Reader(draft, record, words)
         for clause in found:
             reader.read(clause)
+    if record and record.is_superseded:
+        _read_lone_successor(draft, record, references, found)
+
+
+def _read_lone_successor(
+    draft: Draft, record: Record, references: list[Reference], found: list[Clause]
+) -> None:
+    """In "Superseded. See ADR-12", the only record that is named must be the successor."""
+    if any(edge.role == "supersedes" and edge.inverse for edge in draft.edges):
+        return
+    explained = {target for clause in found for target in clause.targets}
+    named = [
+        each
+        for each in references
+        if each.refs
+        and not each.is_bare_number
+        and each not in explained
+        and record.is_in_status(each.start)
+    ]
+    if len(named) == 1 and role_of("supersedes", draft.settings) == Role("supersedes"):
+        line = draft.span(draft.line_at(named[0].start))
+        draft.edges.append(_edge(draft, SELF, _ROLES["replaced_by"], named[0], "record", line))
+
+
+def _edge(
+    draft: Draft, subject: str, role: Role, target: Reference, origin: Origin, span: tuple[int, int]
+) -> Edge:
+    """An edge whose quote is the text between the offsets in `span`."""
+    line = draft.line_at(target.start)
+    return Edge(
+        subject=subject,
+        role=role.name,
+        target=target.refs[0],
+        inverse=role.inverse,
+        line=line,
+        time=draft.time_at(line),
+        origin=origin,
+        quote=_tidy(draft.text[slice(*span)], MAX_QUOTE),
+        fallbacks=target.refs[1:],
+    )
 
 
 def _has_cue_before_link(draft: Draft, words: Wordings) -> bool:
@@ -86,6 +135,7 @@ class _Reader:
 
     def __init__(self, draft: Draft, record: Record | None, words: Wordings) -> None:
         self._draft, self._record, self._words = draft, record, words
+        self._is_superseded = record is not None and record.is_superseded
         self._notation = {
             (edge.subject, edge.target): Role(edge.role, edge.inverse)
             for edge in draft.edges
@@ -101,44 +151,38 @@ class _Reader:
         self._own_targets: set[Reference] = set()
 
     def read(self, clause: Clause) -> None:
-        draft, words = self._draft, self._words
-        is_convention = self._is_convention(clause)
-        if not (is_convention or draft.settings.read_prose) or self._states_nothing(clause):
+        settings = self._draft.settings
+        origin: Origin = "record" if self._is_convention(clause) else "prose"
+        if (origin == "prose" and not settings.read_prose) or self._states_nothing(clause):
             return
         subject = self._cause_subject(clause) if clause.kind in _CAUSES else self._subject(clause)
-        if subject is None:
-            return
-        role, is_sure = _ROLES[clause.kind], subject.is_sure and not self._is_doubtful(clause)
-        is_direct = words.is_only(clause.gap, "filler", "pointer", "series")
-        if role.name == "supersedes":
-            if not (subject.is_whole and is_direct) or self._is_partial(clause):
-                if not (subject.is_sure or is_direct):
-                    return
-                role = Role("derived-from", role.inverse)
-                is_sure = is_sure and self._record is not None
-        elif not is_direct:
-            if clause.kind == "because" or (clause.kind != "because_of" and not self._record):
-                return
-            is_sure = False
-        if role_of(role.name, draft.settings) != Role(role.name):
-            return  # the vault has switched that role off
-        if subject.ref == SELF:
+        claim = subject and self._claim(clause, subject)
+        if not claim or role_of(claim.role.name, settings) != Role(claim.role.name):
+            return  # the vault may have switched that role off
+        if claim.subject == SELF:
             self._own_targets.update(clause.targets)
         for target in clause.targets:
-            self._add(
-                clause, subject.ref, role, target, is_sure, "record" if is_convention else "prose"
-            )
+            self._add(clause, claim, target, origin)
 
-    def _add(
-        self,
-        clause: Clause,
-        subject: str,
-        role: Role,
-        target: Reference,
-        is_sure: bool,
-        origin: Origin,
-    ) -> None:
-        draft = self._draft
+    def _claim(self, clause: Clause, subject: _Subject) -> _Claim | None:
+        """The role that a clause states. A partial replacement is only a derivation."""
+        role, is_sure = _ROLES[clause.kind], subject.is_sure and not self._is_doubtful(clause)
+        is_direct = self._words.is_only(clause.gap, "filler", "pointer", "series")
+        if role.name == "supersedes":
+            is_its_status = role.inverse and self._is_superseded and self._is_in_status(clause)
+            if is_its_status or (subject.is_whole and is_direct and not self._is_partial(clause)):
+                return _Claim(subject.ref, role, is_sure)
+            if not (subject.is_sure or is_direct):
+                return None
+            derivation = Role("derived-from", role.inverse)
+            return _Claim(subject.ref, derivation, is_sure and self._record is not None)
+        if is_direct:
+            return _Claim(subject.ref, role, is_sure)
+        may_be_meant = clause.kind == "because_of" or (self._record and clause.kind != "because")
+        return _Claim(subject.ref, role, is_sure=False) if may_be_meant else None
+
+    def _add(self, clause: Clause, claim: _Claim, target: Reference, origin: Origin) -> None:
+        draft, (subject, role, is_sure) = self._draft, claim
         line = draft.line_at(target.start)
         if not target.refs or line in self._notation_lines:
             return
@@ -149,16 +193,11 @@ class _Reader:
             return
         if subject == SELF and draft.is_daily:
             subject = self._paragraph(clause)
-        quote = _tidy(draft.text[clause.start : clause.end], MAX_QUOTE)
-        edge = Edge(
-            subject, role.name, target.refs[0], role.inverse, line, draft.time_at(line),
-            origin=origin, quote=quote, fallbacks=target.refs[1:],
-        )  # fmt: skip
+        edge = _edge(draft, subject, role, target, origin, (clause.start, clause.end))
         (draft.edges if is_sure and not stated else draft.suggested).append(edge)
 
     def _is_in_status(self, clause: Clause) -> bool:
-        spans = self._record.status_spans if self._record else ()
-        return any(start <= clause.cue_start < end for start, end in spans)
+        return self._record is not None and self._record.is_in_status(clause.cue_start)
 
     def _is_convention(self, clause: Clause) -> bool:
         """Whether a record states this beside its status, or as a label, and not in a sentence."""
@@ -203,9 +242,10 @@ class _Reader:
 
     def _is_partial(self, clause: Clause) -> bool:
         """Whether a replacement covers only a part of the old note."""
-        if clause.kind == "replaced_by" and self._record and self._record.is_superseded:
+        if clause.kind == "replaced_by" and self._is_superseded:
             return False
-        if self._words.pattern("limit").match(clause.after.lstrip(" *_")):
+        is_limited = self._words.pattern("limit").match(clause.after.lstrip(" *_"))
+        if is_limited or _NUMBERED_PART.search(clause.near):
             return True
         return self._words.has(
             "partly", f"{clause.near} {clause.cue} {clause.after} {clause.aside}"
@@ -268,7 +308,7 @@ class _Reader:
     def _may_mean_another(self, clause: Clause, *, is_named: bool) -> bool:
         """Whether "this", or a missing subject, may mean what was spoken of just before."""
         words, draft = self._words, self._draft
-        if self._record and self._record.is_superseded and self._is_in_status(clause):
+        if self._is_superseded and self._is_in_status(clause):
             return False
         if is_named and not words.is_only(clause.near, "this", "auxiliary"):
             return False  # it says "this note" or "this decision"

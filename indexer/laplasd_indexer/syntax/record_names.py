@@ -14,6 +14,7 @@ _PREFIX = "((record "
 _NUMBER = r"0*(?P<number>\d{1,5})(?!\d|[-/.]\d\d?[-/.]\d)"  # a date is no number
 SERIES_NUMBER = re.compile(rf"(?<![A-Za-z0-9])(?P<series>[A-Za-z]{{2,6}})[-_\s#]{{0,3}}{_NUMBER}")
 _LEADING_NUMBER = re.compile(rf"{_NUMBER}(?=[-_.:) ]|$)")
+_NUMBER_AFTER_DATE = re.compile(rf"\d{{4}}-?\d\d-?\d\d[-_](?=0\d){_NUMBER}(?=[-_])")
 _ENDING = re.compile(rf"\.(?:html?|rst|{'|'.join(NOTE_FORMATS)})$", re.IGNORECASE)
 _SEPARATORS = " -_.:)–—"
 
@@ -43,7 +44,7 @@ def readable(ref: str) -> str:
 
 def numbering(name: str, known_series: frozenset[str]) -> tuple[str, str, str] | None:
     """Splits a name such as `ADR-037: Use NATS` into its series, its number and the rest."""
-    if found := _LEADING_NUMBER.match(name):
+    if found := _LEADING_NUMBER.match(name) or _NUMBER_AFTER_DATE.match(name):
         return "", found["number"], name[found.end() :].lstrip(_SEPARATORS)
     for found in SERIES_NUMBER.finditer(name, 0, 30):
         opens_name = found.start() == 0 and found["series"].isupper()

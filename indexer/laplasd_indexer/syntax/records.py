@@ -24,11 +24,14 @@ OPENING = 300  # the characters in which a record without headings shows its fir
 MAX_STATUS = 2000
 MAX_STATUS_LABELS = 10
 
-# A few words that open a line or a table cell, and end at a colon, a border or the end of the line.
+# A few words that open a line, cell or sentence, and end at a colon, a border or the line's end.
 _LABEL = re.compile(
-    r"[\n|·](?:[^\w\n\[|]|[\d_]|\[!\w++\]){0,16}+(?P<label>[^\W\d_][\w -]{0,40}+)"
+    r"(?:[\n|·]|\. (?=[*A-Z]\S{0,12}:)| (?=\*\*))"
+    r"(?:[^\w\n\[|]|[\d_]|\[!\w++\]){0,16}+(?P<label>[^\W\d_][\w -]{0,40}+)"
     r"[*\t \xa0]*+(?:[:：]++|(?=[\n|])|(?<=\*\* ))"
 )
+_NUMBERED_FILE = re.compile(r"\d{3,5}[-_]\D")
+_TASK_STATUSES = SETTLED | {"active", "in progress", "pending", "completed"}
 _COMMENT = re.compile(r"<!--.*")
 _UNCHECKED = re.compile(r"\W*?\[ \]")
 _DATE = re.compile(r"(?<!\d)(\d{4})-?(0[1-9]|1[0-2])-?([0-3]\d)(?!\d)")
@@ -48,6 +51,9 @@ class Record(NamedTuple):
     status_spans: list[tuple[int, int]]
     is_superseded: bool
     series: frozenset[str]  # those in which its numbers may be
+
+    def is_in_status(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.status_spans)
 
 
 class _Label(NamedTuple):
@@ -70,41 +76,41 @@ def read_record(draft: Draft, words: Wordings) -> Record | None:
     if not is_typed and not _may_be_record(draft, stem, words):
         return None
 
-    own_fields = {field_identity(f.key): f for f in draft.fields if f.subject == SELF}
+    own_fields = {field_identity(f.key): f.value for f in draft.fields if f.subject == SELF}
     text = draft.text[: draft.body_start] + draft.masked[draft.body_start :]
     labels = _labels(text, words)
     parts = {label.kind for label in labels} | {words.section(h.text) for h in draft.headings}
-    numbered = _numbering(stem, draft.title, words)
-    if not (is_typed or numbered or "status" in parts or "decision" in parts):
+    if not is_typed and parts <= {None} and not record_names.numbering(stem, words.series):
         return None
-    header_end = draft.line_starts[
-        min(draft.line_at(draft.body_start) + HEADER_LINES, draft.line_count + 1)
-    ]
+    last_line = min(draft.line_at(draft.body_start) + HEADER_LINES, draft.line_count + 1)
+    header_end = draft.line_starts[last_line]
+    header = {e.kind: e.value.strip("*_\"'` ") for e in reversed(labels) if e.start < header_end}
+    title = draft.title
+    if not title or words.label(title.strip("*_: ")):
+        title = " ".join(members(own_fields.get("title"))).strip() or header.get("title", "")
+    numbered = _numbering(stem, title, words)
     statuses = list(islice(_statuses(draft, text, labels, header_end, words), 2))
-    status = statuses[0] if statuses else None
-    if status and _lists_choices(status.written, words):
+    status = statuses[0].written if statuses else ""
+    if _lists_choices(status, words):
         return None
-    if not is_typed and not _has_shape(draft, parts, status, numbered, words):
+    is_in_series = numbered is not None and numbered[0] in words.series
+    if not (is_typed or is_in_series or _has_shape(draft.path, parts, status, words)):
         return None
 
-    refs = record_names.refs_of_file(draft.path, words.series)
+    draft.title = title
+    draft.record_refs = record_names.refs_of_file(draft.path, words.series)
     if numbered:  # the title may know a series that the file's name lacks
-        refs = [ref for ref in refs if not record_names.split_ref(ref)[1].isdigit()]
-        refs.append(record_names.number_ref(*numbered))
-    draft.record_refs = refs
-    header = {e.kind: e.value.strip("*_\"'` ") for e in reversed(labels) if e.start < header_end}
-    if not draft.title or words.label(draft.title.strip("*_: ")):
-        written_title = members(own_fields["title"].value) if "title" in own_fields else []
-        draft.title = " ".join(written_title) or header.get("title", "")
+        by_name = (ref for ref in draft.record_refs if not record_names.split_ref(ref)[1].isdigit())
+        draft.record_refs = [*by_name, record_names.number_ref(*numbered)]
     if draft.time is None:
-        draft.time = _time(header.get("date", ""), status.written if status else "", stem)
+        draft.time = _time(header.get("date", ""), status, stem)
     if status and "status" not in own_fields:
-        draft.add_field(SELF, "status", status.written, status.line, [])
+        draft.add_field(SELF, "status", status, statuses[0].line, [])
     return Record(
         text,
         header_end,
         [each.span for each in statuses],
-        is_superseded=bool(status and words.status(status.written) == "superseded"),
+        is_superseded=words.status(status) == "superseded",
         series=words.series | {numbered[0] if numbered else ""},
     )
 
@@ -124,7 +130,8 @@ def _may_be_record(draft: Draft, stem: str, words: Wordings) -> bool:
     signs = [field.key for field in draft.fields]
     signs += [heading.text for heading in draft.headings]
     signs.append(draft.masked[draft.body_start : draft.body_start + OPENING])
-    return words.may_be_record(" ".join(signs)) or bool(record_names.SERIES_NUMBER.search(stem))
+    is_numbered = _NUMBERED_FILE.match(stem) or record_names.SERIES_NUMBER.search(stem)
+    return bool(is_numbered) or words.may_be_record(" ".join(signs))
 
 
 def is_named_template(path: str, words: Wordings) -> bool:
@@ -139,29 +146,21 @@ def is_named_template(path: str, words: Wordings) -> bool:
     )
 
 
-def _has_shape(
-    draft: Draft,
-    parts: set[str | None],
-    status: _Status | None,
-    numbered: tuple[str, str] | None,
-    words: Wordings,
-) -> bool:
+def _has_shape(path: str, parts: set[str | None], status: str, words: Wordings) -> bool:
     """One sign is not enough: a task has a status too, and many notes have a background."""
     explains = not parts.isdisjoint(("context", "rationale"))
-    if numbered and numbered[0] in words.series:
-        return True
-    if status is None:
-        return explains and "decision" in parts
-    folder = draft.path.rpartition("/")[0].rpartition("/")[2].lower()
-    is_filed = folder.removesuffix("s") in words.series or words.section(folder) == "decision"
-    is_numbered = bool(numbered and re.match(r"\d{3,5}[-_]\D", paths.stem(draft.path)))
-    decides = not parts.isdisjoint(("decision", "solution"))
-    return explains or decides or is_filed or (is_numbered and not _is_task(status))
-
-
-def _is_task(status: _Status) -> bool:
-    """Whether a status is one that a numbered task or ticket would have too."""
-    return status.written.lower() in (*SETTLED, "active", "in progress", "pending", "completed")
+    has_number = _NUMBERED_FILE.match(paths.stem(path)) is not None
+    if not status:
+        return explains and (has_number or "decision" in parts)
+    folder = path.rpartition("/")[0].rpartition("/")[2].lower()
+    return (
+        explains
+        or not parts.isdisjoint(("decision", "solution"))
+        or folder.removesuffix("s") in words.series
+        or words.section(folder) == "decision"
+        or (has_number and status.lower() not in _TASK_STATUSES)
+        or words.has("replaced_by", status)
+    )
 
 
 def _numbering(stem: str, title: str, words: Wordings) -> tuple[str, str] | None:

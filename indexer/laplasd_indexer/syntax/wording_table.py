@@ -113,7 +113,7 @@ WORDINGS: dict[str, dict[str, str]] = {
         "zh": "链接, 参考",
     },
     "date": {
-        "en": "date, created, creation date, decision date, decided, decided on",
+        "en": "date, created, creation date, start date, decision date, decided, decided on",
         "fr": "date",
         "de": "datum",
         "es": "fecha",
@@ -124,7 +124,8 @@ WORDINGS: dict[str, dict[str, str]] = {
     "series": {"en": "adr, madr, rfc, rfd, pep, kep, tep, jep, eip, bip"},
     # Cues: phrases that relate a note to the link that follows them.
     "replaces": {
-        "en": "supersedes, supercedes, superseeds, replaces, obsoletes, deprecates",
+        "en": """supersedes, supercedes, superseeds, superseding, we supersede, replaces, obsoletes,
+            deprecates""",
         "fr": "remplace, annule et remplace, supplante",
         "de": "ersetzt, löst … ab",
         "es": "reemplaza, sustituye",
@@ -211,7 +212,7 @@ WORDINGS: dict[str, dict[str, str]] = {
     },
     "partly": {
         "en": """partly, partially, partial, part, parts, portion, portions, section, sections,
-            aspect, aspects, option, some, mostly, largely, except, only""",
+            aspect, aspects, §, option, some, mostly, largely, except, only""",
         "fr": "partiellement, partie, section",
         "de": "teilweise, teil, teile, abschnitt",
         "es": "parcialmente, parte, sección",

@@ -26,6 +26,7 @@ _LINK = rf"\s*+(?:{LINK}++|[A-Z]++[- ]?\d++)\s*+"
 _HEADING_DECORATION = re.compile(r"[\W\d_]*+(?:(?:the|our|le|la|die|el) )?", re.IGNORECASE)
 _STRUCK_OUT = re.compile(r"~~[^~\n]*+~~|<(?:del|s)>[^<]*+</(?:del|s)>")
 _LINK_TEXT = re.compile(r"\[\[[^\]\n]*+\]\]|\[[^\]\n]*+\]\([^)\n]*+\)")
+_OPENING_LINK = re.compile(r"^\W*?(?:\[\[([\w ]++)\]\]|\[([\w :]++)\]\([^)\n]*+\))")  # [[Accepted]]
 _CLAUSE_END = re.compile(r"[,;(]|\.\s|\s[-–—]\s")
 _CHECKED = re.compile(r"\[[xX]\]")
 _DATED = re.compile(r"\W*+(?:\w++\s++){0,3}[\d./-]*\d{4}[\d./-]*+\W*+$")
@@ -135,7 +136,8 @@ class Wordings:
 
     def status(self, written: str) -> str | None:
         """The standard status for one as written, such as `accepted` for "✅ Approved in May"."""
-        text = _LINK_TEXT.sub(LINK, _STRUCK_OUT.sub("", written[:500]))
+        text = _STRUCK_OUT.sub("", written[:500])
+        text = _LINK_TEXT.sub(LINK, _OPENING_LINK.sub(r"\1\2", text))
         stages = (
             self.pattern(*STATUSES).search(stage) for stage in _LATER_STATUS.split(text)[::-1]
         )
