@@ -31,6 +31,6 @@ def test_each_example_has_valid_arguments(name):
 
 
 def test_the_reference_pages_are_up_to_date():
-    pages = runpy.run_path(str(Path(__file__).parents[2] / "docs/generate.py"))["pages"]()
+    pages = runpy.run_path(str(Path(__file__).parents[2] / "docs/write_reference.py"))["pages"]()
     stale = [page.name for page, text in pages.items() if page.read_text("utf-8") != text]
-    assert stale == [], "Run `./run python docs/generate.py`."
+    assert stale == [], "Run `./run python docs/write_reference.py`."

@@ -18,7 +18,7 @@ from laplasd.cli.help import EXAMPLES, example_of
 from laplasd.ops import OPERATIONS
 from laplasd.ops.table import Operation
 
-MARKER = "<!-- The rest of this page is written by docs/generate.py. -->\n"
+MARKER = "<!-- The rest of this page is written by docs/write_reference.py. -->\n"
 
 # These are explained once, at the top of each page.
 COMMON_OPTIONS = {"--vault", "--json", "--at", "--as-assistant"}
