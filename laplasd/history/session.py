@@ -98,6 +98,10 @@ class RepoSession:
         """Commits these versions and swaps them in. Returns None if they are there already."""
         head = self.head
         tree = write_tree(self.store, tree_of(self.store, head.commit), versions)
+        for path, *_ in differences(self.store, tree_of(self.store, head.commit), tree):
+            if path not in versions:  # a file and a folder cannot share a name
+                reason = f"That would replace {self.vault_path(path)}."
+                raise HistoryError(reason, "Choose another name.", cause="invalid")
         if tree == tree_of(self.store, head.commit) and not even_if_empty:
             return None
         parents = [head.commit] if head.commit else []

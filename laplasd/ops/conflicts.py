@@ -1,6 +1,5 @@
 """Operations that show a sync conflict, settle it, and undo that."""
 
-from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -17,7 +16,6 @@ from laplasd.ops.table import Name, Parameters, operation
 from laplasd_indexer.syntax.paths import original_of_copy
 
 MAX_PREVIEW_BYTES = 1_000_000
-MAX_DISPUTES = 50  # settling some of them brings the next ones into view
 
 
 class PreviewRequest(Parameters):
@@ -55,7 +53,7 @@ def sync_preview(vault: ServedVault, given: PreviewRequest) -> ConflictPreview:
         conflict = OpenConflict(
             contents, contents.repository.prefix + path, copy, note, data or b""
         )
-        preview = ConflictPreview(path, copy, list(islice(conflict.disputes(), MAX_DISPUTES)))
+        preview = ConflictPreview(path, copy, list(conflict.disputes()))
         if b"\0" in (note or b"") + (data or b""):
             return preview
 

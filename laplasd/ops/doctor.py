@@ -145,11 +145,10 @@ def _watching(vault: ServedVault) -> Iterator[Check]:
         yield Check("watching", "warning", f"By polling. {watching.reason}", watching.remedy)
         return
     with suppress(OSError), open("/proc/sys/fs/inotify/max_user_watches") as setting:
-        limit, folders = (
-            int(setting.read()),
-            len({os.path.dirname(path) for path in vault.index.digests()}),
-        )
-        reason = f"About {folders:,} folders hold notes, and this user may have {limit:,} watches."
+        limit = int(setting.read())
+        vault.catch_up()
+        folders = len({"", *(os.path.dirname(path) for path in vault.index.digests())})
+        reason = f"This vault needs about {folders:,} of the {limit:,} watches that you may have."
         remedy = "Raise fs.inotify.max_user_watches with sysctl." if 2 * folders > limit else None
         yield Check("watching", "warning" if remedy else "ok", reason, remedy)
 

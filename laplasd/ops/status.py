@@ -158,7 +158,7 @@ def conflict_copies(vault: ServedVault) -> list[str]:
     with vault.index.view() as view:
         paths = {each.path for each in view.unindexed()}
     with suppress(HistoryError, OSError):  # the state of sync says why
-        if repository := vault.committer.locator.repository:
+        if repository := vault.committer.locator.repository or vault.committer.locator.find():
             paths.update(conflicts.committed_copies(repository))
     return sorted(p for p in paths if original_of_copy(p) and os.path.lexists(f"{vault.root}/{p}"))
 

@@ -99,7 +99,7 @@ def test_a_setting_in_dispute_is_settled_by_key(devices):
     assert desk.files() == {".obsidian/app.json": settings(theme="b", size=2, vim=True)}
 
 
-def test_a_conflict_that_release_0_2_made_is_settled_by_whole_lines(devices):
+def test_a_conflict_that_release_0_2_made_is_settled_without_losing_an_edit(devices):
     """That release kept my whole line, and wrote a trailer with three blobs and nothing more."""
     line = "The {} leaks. He comes on {}.\n"
     (desk,) = devices("== n.md\n" + line.format("roof", "Monday"), ["desk"])
@@ -114,4 +114,4 @@ def test_a_conflict_that_release_0_2_made_is_settled_by_whole_lines(devices):
     desk.git("commit", "-m", f"Merge\n\nLaplas-Conflict: {theirs} {mine} {base}")
     desk.write("n.md", desk.read("n.md") + "\nlater\n")
     desk.call("sync_resolve", path="n.md", keep="theirs")
-    assert desk.files() == {"n.md": line.format("roof", "Friday") + "\nlater\n"}
+    assert desk.files() == {"n.md": line.format("tap", "Friday") + "\nlater\n"}

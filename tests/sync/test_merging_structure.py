@@ -117,6 +117,7 @@ def test_m2_two_tables_stay_two(gap, between):
             f"- Diary¶  visibility:: secret¶\t- doctor¶{WORK}",
         ),
         ("a¶¶## H¶¶b¶¶c¶", "a¶¶b¶¶c¶", "a¶¶## H¶¶b¶¶c!¶", "a¶¶b¶¶c!¶"),
+        ("## A¶a¶- x¶", "## A¶a¶- x!¶", "## A¶a¶¶## B¶", "## A¶a¶- x!¶¶## B¶"),
         # m7, and its kind.
         (
             THREE,

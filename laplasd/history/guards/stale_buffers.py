@@ -24,6 +24,7 @@ WINDOW = 3600  # seconds for which an incoming change is guarded
 MAX_NOTES = 200
 MAX_EARLIER = 20  # versions kept for one note
 MAX_COMPARED = 200  # lines among which rewordings are looked for
+MAX_RETYPED = 3  # lines of a short note that one save may change and still be the old version
 SAME_WORD = 75  # percent similarity, which lets a corrected typo pass
 
 _TASK_MARK = re.compile(r"^[\s>*+-]*(?:\[.\]|TODO|DOING|DONE|NOW|LATER|WAITING|CANCELL?ED)(?!\S)")
@@ -115,6 +116,8 @@ def undoes_change(
     """Whether `saved` looks like an edit of `before` by someone who never saw `after`."""
     old, new, now = Counter(before), Counter(after), Counter(saved)
     added, removed, written = new - old, old - new, now - old
+    if (old - now).total() > max(MAX_RETYPED, old.total() // 2):
+        return False  # the save is a rewrite, and resembles neither version
     if not added and not removed:
         return _is_order_undone(before, after, saved)
     if added.keys() & written.keys() or any(
@@ -143,21 +146,18 @@ def _source_of(line: str, candidates: list[str]) -> str | None:
     """Returns the candidate of which this line keeps most words. On a tie, it is the first."""
     words = _words(line)
 
-    def shared_words(candidate: str) -> tuple[int, int]:
+    def shared_words(candidate: str) -> int:
+        """Returns 0 unless most are kept, and otherwise more for each word that is unchanged."""
         source = _words(candidate)
         similar = sum(
             bool(process.extractOne(word, words, scorer=fuzz.ratio, score_cutoff=SAME_WORD))
             for word in source
         )
-        return (
-            (len(set(source) & set(words)) + 1, -len(source))
-            if 2 * similar > len(source)
-            else (0, 0)
-        )
+        return 1 + len(set(source) & set(words)) if 2 * similar > len(source) else 0
 
     nearest = sorted(process.extract(line, candidates, scorer=fuzz.ratio), key=lambda each: each[2])
     best = max((each[0] for each in nearest), key=shared_words, default=None)
-    return best if best and shared_words(best)[0] else None
+    return best if best and shared_words(best) else None
 
 
 def _words(line: str) -> list[str]:

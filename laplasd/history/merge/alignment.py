@@ -185,7 +185,9 @@ class Alignment:
             -1 if other.parent is None else other.parent if other.parent in self.origin else None
         )
         is_entry = {one.kind, other.kind} <= {Kind.ITEM, Kind.ROW}
-        return 0 if is_entry and partner != parent and likeness < CLEARLY_ALIKE else likeness
+        changes_rank = (one.kind is Kind.HEADING) != (other.kind is Kind.HEADING)
+        is_doubtful = changes_rank or (is_entry and partner != parent)
+        return 0 if is_doubtful and likeness < CLEARLY_ALIKE else likeness
 
     def _pair_in_gaps(self, threshold: float) -> None:
         """Pairs the most alike units of each gap first, and never so that two pairs cross."""
@@ -243,8 +245,6 @@ def _grouped(positions: list[int], key: Callable[[int], Hashable]) -> dict[Hasha
 def _may_become(old: Unit, new: Unit) -> bool:
     if Kind.PROPERTY in (old.kind, new.kind):
         return old.name == new.name
-    if Kind.HEADING in (old.kind, new.kind) and Kind.ROW in (old.kind, new.kind):
-        return False
     return len(old.lines) == len(new.lines) or old.kind is new.kind
 
 

@@ -7,6 +7,7 @@ into a *slot*: the place just before a unit of the skeleton, or just after a uni
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 from typing import Literal
 
 from laplasd.history.merge.alignment import Alignment, ancestors
@@ -34,7 +35,7 @@ class _BodyMerge:
         self._base, self._resolver = base, resolver
         self._mine, self._theirs = Alignment(base, mine), Alignment(base, theirs)
         self._other = {self._mine: self._theirs, self._theirs: self._mine}
-        rewrites = [] if resolver.as_release_0_2 else contested_rewrites(self._mine, self._theirs)
+        rewrites = contested_rewrites(self._mine, self._theirs)
         self._rewrites = {n: each for each in rewrites for n in each.base}
         self._mover: dict[int, Alignment] = {}  # by unit, the side whose new place for it counts
         for old in sorted(self._mine.moved | self._theirs.moved):
@@ -50,17 +51,23 @@ class _BodyMerge:
 
     def run(self) -> list[Placed]:
         merged: list[Placed] = []
-        ours: list[Placed] = []
-        other: list[Placed] = []
+        pending: dict[Alignment, list[Placed]] = {self._mine: [], self._theirs: []}
         for old in range(len(self._base) + 1):
-            ours += self._contents(self._mine, ("before", old))
-            other += self._contents(self._theirs, ("before", old))
+            for side, units in pending.items():
+                units += self._contents(side, ("before", old))
             is_end = old == len(self._base)
             kept = [] if is_end or old in self._mover else self._outcome(old)
             if kept or is_end:  # slots with only deleted units between them are one place
-                merged += self._union(ours, other) + kept
-                ours, other = [], []
+                due = {side: self._due_before(side, units, old) for side, units in pending.items()}
+                merged += self._union(due[self._mine], due[self._theirs]) + kept
+                pending = {side: units[len(due[side]) :] for side, units in pending.items()}
         return self._without_repeats(merged)
+
+    def _due_before(self, side: Alignment, units: list[Placed], old: int) -> list[Placed]:
+        """A side that deleted a unit must not put a new parent above it, should it be revived."""
+        if old in side.became or old not in self._revived:
+            return units
+        return list(takewhile(lambda each: each.unit.depth >= self._base[old].depth, units))
 
     def _without_repeats(self, merged: list[Placed]) -> list[Placed]:
         """Keeps a line once that both sides wrote, where one of them wrote it over an old line."""

@@ -17,20 +17,11 @@ class Resolver:
 
     A dispute's id depends only on the base and on my side. So a merge can be repeated later with
     other choices, even after their side, which is the conflict copy, has been edited.
-
-    `as_release_0_2` repeats a merge that was made by that release, which combined nothing inside a
-    line and no file but a note.
     """
 
-    def __init__(
-        self,
-        default: Keep = "mine",
-        choices: Mapping[str, Keep] = {},
-        *,
-        as_release_0_2: bool = False,
-    ) -> None:
-        self.as_release_0_2 = as_release_0_2
+    def __init__(self, default: Keep = "mine", choices: Mapping[str, Keep] = {}) -> None:
         self.disputes: list[str] = []
+        self.exclusive = {WHOLE_FILE}  # the disputes whose sides cannot both be kept
         self.combined_lines: set[str] = set()  # lines that may live on only inside another line
         self._default, self._choices = default, choices
         self._seen: Counter[str] = Counter()
@@ -42,11 +33,17 @@ class Resolver:
         self.disputes.append(digest)
         return self._choices.get(digest, self._default)
 
+    def prefers_theirs(self, base: object, mine: object) -> bool:
+        """Records a dispute whose sides cannot both stay. Asked for both, it keeps mine."""
+        keep = self.decide(base, mine)
+        self.exclusive.add(self.disputes[-1])
+        return keep == "theirs"
+
     def choose_lines(self, base: Lines, mine: Lines, theirs: Lines) -> Lines:
         self.note_combined(mine, theirs)
         return {"mine": mine, "theirs": theirs, "both": mine + theirs}[self.decide(base, mine)]
 
-    def choose_one(self, mine: Value, theirs: Value) -> Value:
+    def choose_file(self, mine: Value, theirs: Value) -> Value:
         """Decides between two whole files. Asked for both, it keeps mine."""
         self.disputes = [WHOLE_FILE]
         return theirs if self._choices.get(WHOLE_FILE, self._default) == "theirs" else mine

@@ -76,7 +76,7 @@ def merge_file(contents: Contents, path: str, sides: Conflict, resolver: Resolve
     if len(set(blobs)) < 3:
         return Version(mode, theirs.blob if blobs[0] == mine.blob else mine.blob)
     if not {mine.mode, theirs.mode} <= {FILE, EXECUTABLE} or contents.driver(path) == "lfs":
-        return resolver.choose_one(mine, theirs)
+        return resolver.choose_file(mine, theirs)
     old, ours, other = (contents.read(path, version) for version in sides)
     merged = merge_content(path, old, ours, other, resolver)
     unchanged = {other: theirs.blob, ours: mine.blob}

@@ -21,8 +21,6 @@ def _text_merge(path: str, resolver: Resolver) -> TextMerge:
     ending = extension(path)
     if has_note_extension(path) or ending in _MERGED_LIKE_NOTES:
         return partial(merge_note_text, resolver=resolver, is_org=ending == "org")
-    if resolver.as_release_0_2:
-        return lambda *_: None
     if ending in ("base", "yaml", "yml"):
         return partial(merge_as_lines, merge=partial(merge_yaml, resolver=resolver))
     by_lines = partial(merge_as_lines, merge=merge_like_git)

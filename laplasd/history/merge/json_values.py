@@ -78,7 +78,7 @@ class _JsonMerge:
             )
             if card is not None:
                 return card
-        return theirs if self._resolver.decide((key, old), ours) == "theirs" else mine
+        return theirs if self._resolver.prefers_theirs((key, old), ours) else mine
 
     def _object(self, base: dict[Any, Any], mine: dict[Any, Any], theirs: dict[Any, Any]) -> Any:
         sides = (base, mine, theirs)
@@ -86,8 +86,8 @@ class _JsonMerge:
         for group in _CANVAS_GROUPS if self._is_canvas else ():
             old, ours, other = ([side.get(key, _ABSENT) for key in group] for side in sides)
             if all_differ(old, ours, other):
-                keep = self._resolver.decide(base.get("id"), group)
-                decided |= dict(zip(group, other if keep == "theirs" else ours, strict=True))
+                kept = other if self._resolver.prefers_theirs(base.get("id"), group) else ours
+                decided |= dict(zip(group, kept, strict=True))
         merged = {}
         for key in merge_order(list(base), list(mine), list(theirs)):
             old, ours, other = (side.get(key, _ABSENT) for side in sides)

@@ -48,7 +48,7 @@ def merge_bytes(
         if merged is not None:
             mark = _BOM * three_way(*(text.startswith(_BOM) for text in texts))
             return (mark + merged).encode(errors="surrogateescape")
-    return resolver.choose_one(mine, theirs)
+    return resolver.choose_file(mine, theirs)
 
 
 def merge_note_text(
@@ -78,14 +78,11 @@ def merge_as_lines(base: str, mine: str, theirs: str, merge: LineMerge) -> str |
         return None if lines is None else ""
     newlines = ["\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n" for text in texts]
     usual = three_way(*newlines) if base else newlines[1]
-    exceptions = {  # for a file with mixed endings
-        line: ending
-        for text, newline in zip(texts[1:], newlines[1:], strict=True)
-        if newline == usual and 0 < text.count("\r\n") < text.count("\n")
-        for line, ending in _LINE.findall(text)
-        if line and ending not in (usual, "")
-    }
-    ended = [line + exceptions.get(line, usual) for line in lines]
+    # In a file with mixed endings each line keeps its own, unless a side has made them uniform.
+    are_mixed = [0 < text.count("\r\n") < text.count("\n") for text in texts]
+    own = _LINE.findall(f"{theirs}\n{mine}") if three_way(*are_mixed) else []
+    endings = {line: ending for line, ending in own if line and ending}
+    ended = [line + endings.get(line, usual) for line in lines]
     if lines[-1] and not three_way(*(text.endswith("\n") for text in texts)):
         ended[-1] = lines[-1]
     return "".join(ended)

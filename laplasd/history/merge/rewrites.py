@@ -5,7 +5,7 @@ lines by others. Merging such a passage line by line would keep two versions of 
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from laplasd.history.merge.alignment import Alignment
@@ -66,7 +66,10 @@ def _extent(side: Alignment, old: range, spans: list[_Span]) -> range | None:
 def _changed_spans(side: Alignment) -> Iterator[_Span]:
     for gone, come in side.gaps():
         worded = [n for n in gone if side.base[n].has_words]
-        if worded and side.replaced.isdisjoint(gone):
+        # A new section is no rewrite of what stood there, unless that was a section too.
+        if all(side.base[n].kind is not Kind.HEADING for n in gone):
+            come = list(takewhile(lambda n: side.units[n].kind is not Kind.HEADING, come))
+        if worded and come and side.replaced.isdisjoint(gone):
             yield _Span(range(worded[0], worded[-1] + 1), range(come[0], come[-1] + 1), False)
     for gone, come in side.gaps(across_edits=True):
         if not side.replaced.isdisjoint(gone):

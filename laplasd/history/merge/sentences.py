@@ -50,7 +50,7 @@ def merge_text(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> L
         *(_take_apart(side) for side in (base, mine, theirs)), strict=True
     )
     old, ours, other = sides = [split_sentences(body) for body in bodies]
-    if resolver.as_release_0_2 or max(map(len, sides)) > MAX_LINES:
+    if max(map(len, sides)) > MAX_LINES:
         return resolver.choose_lines(base, mine, theirs)
     parts = [
         (old[a], ours[b], other[c])

@@ -37,7 +37,7 @@ def merge_unit(base: Unit, mine: Unit, theirs: Unit, resolver: Resolver) -> Unit
         lines = _merge_property(old, ours, other, resolver)
     elif max(map(len, (old, ours, other))) > 1:
         lines = merge_block(old, ours, other, resolver)
-    elif not resolver.as_release_0_2 and (stamp := settled_stamp_line(ours[0], other[0])):
+    elif stamp := settled_stamp_line(ours[0], other[0]):
         resolver.note_combined(ours, other)
         lines = (stamp,)
     else:
@@ -51,13 +51,13 @@ def merge_unit(base: Unit, mine: Unit, theirs: Unit, resolver: Resolver) -> Unit
 
 def merge_block(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> Lines:
     """Merges code whole or not at all, since half of an edit may not work."""
-    merged = None if resolver.as_release_0_2 else merge_like_git(base, mine, theirs)
+    merged = merge_like_git(base, mine, theirs)
     return resolver.choose_lines(base, mine, theirs) if merged is None else merged
 
 
 def _merge_property(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> Lines:
     resolver.note_combined(mine, theirs)
-    if not resolver.as_release_0_2 and (stamp := settled_stamp_line(mine[0], theirs[0])):
+    if stamp := settled_stamp_line(mine[0], theirs[0]):
         return (stamp,)
     ours, other = (_NAME_LIST.fullmatch(n[0]) or _LINK_LIST.fullmatch(n[0]) for n in (mine, theirs))
     if not ours or not other:

@@ -104,8 +104,6 @@ def _merge_entry(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) ->
         return (f"- {first}", *_indented(tuple(rest), "  "))
     if (names := _merge_names(base, mine, theirs)) is not None:
         return names
-    if resolver.as_release_0_2:
-        return _dispute(base, mine, theirs, resolver)
     for one, other in ((mine, theirs), (theirs, mine)):  # one side may only have reformatted it
         is_same = _parse(one) is not _INVALID and _parse(one) in (_parse(base), _parse(other))
         if is_same and not any(map(_COMMENT.search, set(one) - set(base))):

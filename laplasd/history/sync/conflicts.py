@@ -102,58 +102,52 @@ def resolve(session: RepoSession, path: str, keep: str, dispute: str | None = No
 
     `path` is the note or its copy, and `keep` is `mine`, `theirs`, `both` or a device's name.
     """
-    prefix, contents = session.repository.prefix, session.contents
     copies = copies_of(path, committed_copies(session.repository))
-    note_path = original_of_copy(copies[0]) or ""
-    note = session.read_file(note_path)
-    changes: dict[str, Version | None] = {}
-    trailers: list[str] = []
-    remaining = 0
-    for copy in copies:
-        if not (version := session.version(prefix + copy)):
+    note = session.repository.prefix + (original_of_copy(copies[0]) or "")
+    changes = {note: session.version(note)}
+    message = f"{_SUBJECT}, keeping {' '.join(keep.split())}"
+    for copy in (session.repository.prefix + each for each in copies):
+        if not (version := session.version(copy)):
             continue
-        data = contents.read(prefix + copy, version)
-        conflict = OpenConflict(contents, prefix + note_path, copy, note, data)
+        text = session.contents.read(note, changes[note]) if changes[note] else None
+        data = session.contents.read(copy, version)
+        conflict = OpenConflict(session.contents, note, copy, text, data)
         if dispute is not None and dispute not in conflict.open_ids:
             continue
-        choices = _choices(conflict, keep, conflict.open_ids if dispute is None else [dispute])
+        choices = _choices(conflict, keep, [dispute] if dispute else conflict.open_ids)
         settled = conflict.settled(choices)
-        if settled is None and "both" in choices.values():  # they cannot share a file
-            changes[copy_name(prefix + note_path, f"version {version.blob[:7]}")] = version
-        elif settled is not None and settled != note:
-            mode = (session.version(prefix + note_path) or version).mode
-            changes[prefix + note_path] = Version(mode, contents.write(prefix + note_path, settled))
-            note = settled
-        if dispute is not None and conflict.record:
-            trailers.append(conflict.record.trailer(dispute))
-            remaining = sum(each.dispute != dispute for each in conflict.disputes())
+        if settled is None and keep == "both":  # they cannot share a file
+            changes[copy_name(note, f"version {version.blob[:7]}")] = version
+        elif settled is not None and settled != text:
+            mode = (changes[note] or version).mode
+            changes[note] = Version(mode, session.contents.write(note, settled))
+        others = [name for name in conflict.open_ids if name not in choices]
+        remaining = len(others) if any(conflict.disputes(others)) else 0
         if not remaining:
-            changes[prefix + copy] = None
-        if dispute is not None:
-            break
-    if dispute is not None and not changes and not trailers:
+            changes[copy] = None
+        if dispute:
+            trailers = [conflict.record.trailer(dispute)] if conflict.record else []
+            sha = session.replace(changes, message, trailers, even_if_empty=True)
+            return Settlement(sha, remaining)
+    if dispute:
         remedy = "`laplasd sync preview` lists those that are."
         raise HistoryError(f"No dispute “{dispute}” is open in {path}.", remedy, cause="not_found")
-    message = f"{_SUBJECT}, keeping {' '.join(keep.split())}"
-    sha = session.replace(changes, message, trailers, even_if_empty=bool(trailers))
-    return Settlement(sha, remaining)
+    return Settlement(session.replace(changes, message), 0)
 
 
 def _choices(conflict: OpenConflict, keep: str, names: list[str]) -> dict[str, Keep]:
+    """Turns a device's name into the side that it wrote, for each of these disputes."""
     if keep in _KEEPS:
         return dict.fromkeys(names, _KEEPS[keep])
-    choices: dict[str, Keep] = dict.fromkeys(names, "mine")  # for those that were mended by hand
-    for each in conflict.disputes():
-        if each.dispute in names:
-            named = [side.keep for side in each.sides if side.device == keep]
-            if len(named) != 1:
-                devices = " and ".join(side.device for side in each.sides)
-                reason = f"“{keep}” does not name one side: line {each.line} is between {devices}."
-                raise HistoryError(
-                    reason, "Give one of those, mine, theirs or both.", cause="invalid"
-                )
-            choices[each.dispute] = named[0]
-    return choices
+    choices: dict[str, Keep] = {}
+    for each in conflict.disputes(names):
+        named = [side.keep for side in each.sides if side.device == keep]
+        if len(named) != 1:
+            devices = " and ".join(side.device for side in each.sides)
+            reason = f"“{keep}” does not name one side: line {each.line} is between {devices}."
+            raise HistoryError(reason, "Give one of those, mine, theirs or both.", cause="invalid")
+        choices[each.dispute] = named[0]
+    return dict.fromkeys(names, next(iter(choices.values()), "mine")) | choices
 
 
 def reopen(session: RepoSession, sha: str) -> str | None:

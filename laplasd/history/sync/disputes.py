@@ -7,7 +7,8 @@ has been edited since in the note or in its copy.
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -21,6 +22,7 @@ from laplasd.history.merge.sentences import split_sentences
 from laplasd.history.sync.conflict_records import find_record, writer
 from laplasd.history.trees import tree_of, version_at
 
+MIN_DISPUTES, MAX_DISPUTES, MAX_MERGED_BYTES = 3, 50, 500_000
 MAX_SHOWN = 4000  # characters of one side of a dispute
 
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+|\S")
@@ -65,7 +67,7 @@ class OpenConflict:
         """The ids of the disputes that nobody has settled, in the order of the note."""
         if self.record is None:
             return [WHOLE_FILE]
-        return [name for name in self._as_merged[1] if name not in self.record.settled]
+        return [name for name in self._as_merged[1].disputes if name not in self.record.settled]
 
     def settled(self, choices: Mapping[str, Keep]) -> bytes | None:
         """Returns the note after these choices, or None if both are wanted and cannot share it."""
@@ -77,21 +79,33 @@ class OpenConflict:
         if set(choices.values()) <= {"mine"}:
             return note
         merged = self._as_merged[0]
-        if any(self._repeated({name: "both"})[0] == merged for name in both):
+        if not all(map(self._can_keep_both, both)):
             return None
-        wanted = self._repeated(choices)[0]
+        wanted = self._repeated(choices.get(WHOLE_FILE, "mine"), choices)[0]
         return merge_content(
             self._path, merged, note, wanted, Resolver("both" if both else "theirs")
         )
 
-    def disputes(self) -> Iterator[Dispute]:
-        """Describes each open dispute. One that the person has mended by hand is passed over."""
-        for name in self.open_ids:
+    def disputes(self, names: list[str] | None = None) -> Iterator[Dispute]:
+        """Describes the open disputes, or with `names`, some of them.
+
+        One that the person has mended by hand is passed over. Each takes a merge to describe, so
+        only the first few of a long note are. Settling those brings the next ones into view.
+        """
+        limit = min(max(MAX_MERGED_BYTES // (len(self._copy) + 1), MIN_DISPUTES), MAX_DISPUTES)
+        return islice(self._described(self.open_ids if names is None else names), limit)
+
+    def _described(self, names: list[str]) -> Iterator[Dispute]:
+        for name in names:
             theirs = self.settled({name: "theirs"}) or b""
             if theirs != self._note:
                 line, *texts = _excerpts(self._note or b"", theirs)
-                both = self._note is not None and self.settled({name: "both"}) is not None
-                yield Dispute(name, line, self._sides(*texts), both)
+                yield Dispute(name, line, self._sides(*texts), self._can_keep_both(name))
+
+    def _can_keep_both(self, name: str) -> bool:
+        if self.record:
+            return name not in self._as_merged[1].exclusive
+        return self._note is not None and self._settled_without_base(self._note, "both") is not None
 
     def _sides(self, mine: str, theirs: str) -> list[Side]:
         ours, other = "the note", "the copy"
@@ -112,21 +126,33 @@ class OpenConflict:
         return None if WHOLE_FILE in resolver.disputes else joined
 
     @cached_property
-    def _as_merged(self) -> tuple[bytes, list[str]]:
-        """The file as the merge left it, and the ids of all its disputes."""
-        merged, names = self._repeated({})
-        if not names and self.record and self.record.is_from_release_0_2:
-            # That release saw a dispute where this one sees none, so its own result is needed.
-            store = self._contents.store
-            version = version_at(store, tree_of(store, self.record.commit), self._path)
-            return self._contents.read(self._path, version), [WHOLE_FILE]
-        return merged, names
+    def _as_merged(self) -> tuple[bytes, Resolver]:
+        """The file as the merge left it, and the resolver that has met its disputes."""
+        merged, resolver = self._repeated("mine", {})
+        if (recorded := self._result_of_other_rules) is not None:
+            merged, resolver.disputes = recorded, [WHOLE_FILE]
+            resolver.exclusive.clear()
+        return merged, resolver
 
-    def _repeated(self, choices: Mapping[str, Keep]) -> tuple[bytes, list[str]]:
+    @cached_property
+    def _result_of_other_rules(self) -> bytes | None:
+        """The file as release 0.2 merged it, if that differs from what we would make of it.
+
+        Its disputes are then unknown to us, so the whole difference counts as one.
+        """
+        if not self.record or not self.record.is_from_release_0_2:
+            return None
+        store, read = self._contents.store, partial(self._contents.read, self._path)
+        recorded = read(version_at(store, tree_of(store, self.record.commit), self._path))
+        base, mine, theirs = map(read, self.record.sides)
+        ours = merge_content(self._path, base, mine, theirs, Resolver())
+        return None if ours == recorded else recorded
+
+    def _repeated(self, default: Keep, choices: Mapping[str, Keep]) -> tuple[bytes, Resolver]:
         assert self.record
         base, mine = (self._contents.read(self._path, side) for side in self.record.sides[:2])
-        resolver = Resolver("mine", choices, as_release_0_2=self.record.is_from_release_0_2)
-        return merge_content(self._path, base, mine, self._copy, resolver), resolver.disputes
+        resolver = Resolver(default, choices)
+        return merge_content(self._path, base, mine, self._copy, resolver), resolver
 
 
 def _excerpts(mine: bytes, theirs: bytes) -> _Excerpts:
