@@ -256,6 +256,8 @@ def _likeness(old: Unit, new: Unit) -> float:
     ratio = fuzz.ratio(first, second)
     if ratio >= CLEARLY_ALIKE:
         return ratio
+    if len(first) >= MIN_MOVED_LENGTH and second.startswith(first):
+        return CLEARLY_ALIKE  # it was only added to
     words = set(_WORD.findall(first.lower()))
     keeps_words = 2 * len(words.intersection(_WORD.findall(second.lower()))) >= len(words) > 0
     label = _LABEL.match(first)

@@ -147,7 +147,8 @@ def _choices(conflict: OpenConflict, keep: str, names: list[str]) -> dict[str, K
             reason = f"“{keep}” does not name one side: line {each.line} is between {devices}."
             raise HistoryError(reason, "Give one of those, mine, theirs or both.", cause="invalid")
         choices[each.dispute] = named[0]
-    return dict.fromkeys(names, next(iter(choices.values()), "mine")) | choices
+    usual = next(iter(choices.values()), _KEEPS["mine"])  # for those that were not described
+    return {name: choices.get(name, usual) for name in names}
 
 
 def reopen(session: RepoSession, sha: str) -> str | None:
