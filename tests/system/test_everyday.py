@@ -152,24 +152,33 @@ def test_sync_outlasts_a_program_that_holds_a_note(pair):
 
 @needs_git
 @windows_only
-def test_names_that_windows_cannot_store_hold_up_nothing(pair, remote):
-    one, _ = pair("== Plan.md\nfirst\n")
-    unstorable = ["CON.md", "a:b.md", "end./n.md", "plan.md"]
-    added = "".join(f"M 644 inline {name}\ndata 4\nnew\n" for name in [*unstorable, "Fine.md"])
-    commit = "commit refs/heads/main\ncommitter T <t@example.invalid> 1 +0000\ndata 0\n"
-    stream = f"{commit}from refs/heads/main^0\n{added}".encode()
-    subprocess.run(
-        ["git", "-c", "core.ignorecase=false", "-c", "core.protectNTFS=false", "fast-import"],
-        input=stream,
-        cwd=remote,
-        check=True,
-    )
+def test_names_that_windows_cannot_store_hold_up_nothing(new_vault, remote):
+    one = new_vault("one").start("--no-sync")
+    one.write("Plan.md", "first\n")
+    one.call("sync_setup", url=str(remote))
+    unstorable = ["CON.md", "a:b.md", "why?.md", "x\\y.md", "end./n.md", "plan.md"]
+
+    def another_device_pushes(changes):
+        commit = "commit refs/heads/main\ncommitter T <t@example.invalid> 1 +0000\ndata 0\n"
+        subprocess.run(
+            ["git", "-c", "core.ignorecase=false", "-c", "core.protectNTFS=false", "fast-import"],
+            input=f"{commit}from refs/heads/main^0\n{''.join(changes)}".encode(),
+            cwd=remote,
+            check=True,
+        )
+        one.sync()
+
+    another_device_pushes(f"M 644 inline {n}\ndata 4\nnew\n" for n in [*unstorable, "Fine.md"])
+    one.write("Plan.md", "second\n")
     one.sync()
-    one.write("Later.md", "later")
-    one.sync()
-    assert one.files() == {"Plan.md": "first\n", "Fine.md": "new\n", "Later.md": "later"}
-    assert set(unstorable) <= set(one.committed())
-    assert all(name in json.dumps(one.status()) for name in unstorable)
+    expected = {"Plan.md": "second\n", "Fine.md": "new\n"}
+    assert one.files() == expected
+    assert sorted(one.committed()) == sorted([*unstorable, *expected])
+    assert (sorted(one.skipped()), one.git("show", "HEAD:plan.md")) == (sorted(unstorable), "new")
+
+    another_device_pushes(f"R {name} Renamed{n}.md\n" for n, name in enumerate(unstorable))
+    assert one.files() == expected | {f"Renamed{n}.md": "new\n" for n in range(len(unstorable))}
+    assert (one.skipped(), one.git("status", "--short")) == ({}, "")
 
 
 @needs_git
