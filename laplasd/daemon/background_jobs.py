@@ -112,16 +112,17 @@ class BackgroundJobs:
             if self._vault.committer.error:  # only a successful commit clears that error
                 self._commit_job.run_later(RETRY_FAILING)
             self._notifier.report("sync", error)
-            self._network_failures = (
-                self._network_failures + 1 if error.cause in ("offline", "timeout") else 0
-            )
+            is_network = error.cause in ("offline", "timeout")
+            self._network_failures = self._network_failures + 1 if is_network else 0
         else:
             self._notifier.report("sync", None)
             self._network_failures = 0
-        every = self._device.sync_every
-        return min(
-            every * 2.0 ** min(max(self._network_failures - 1, 0), 20), max(every, MAX_BACK_OFF)
-        )
+        return self._next_sync_delay()
+
+    def _next_sync_delay(self) -> float:
+        """Doubles the usual interval for each network failure in a row after the first."""
+        every, doublings = self._device.sync_every, min(max(self._network_failures - 1, 0), 20)
+        return min(every * 2.0**doublings, max(every, MAX_BACK_OFF))
 
     def _upkeep(self) -> None:
         try:

@@ -17,12 +17,13 @@ from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.system import locations, locks, notifications
+from laplasd.system import locations, locks, notifications, resources
 from laplasd.vault import pdfs
 
 log = logging.getLogger(__name__)
 
 PDF_DELAY = 1.0  # a new PDF may still be being copied
+MANY_FILES = 100  # indexing more leaves enough free memory behind to be worth returning
 # A large vault is scanned less often, so that an idle daemon uses the same small share of a core.
 MIN_RESCAN_INTERVAL, MAX_RESCAN_INTERVAL, RESCAN_SECONDS_PER_FILE = 60.0, 1800.0, 0.05
 
@@ -188,5 +189,7 @@ class LiveVault(ServedVault):
                 self._jobs.on_save()
         if not was_ready:
             gc.freeze()  # or each full collection would hold up queries while it walks the graph
+        if not was_ready or len(changed) > MANY_FILES:
+            resources.release_free_memory()
         if self.index.pdfs_unread and pdfs.can_be_read():
             self._pdf_job.run_within(PDF_DELAY)

@@ -16,6 +16,12 @@ def keep_memory_small() -> None:
         mallopt(_M_MMAP_THRESHOLD, 1 << 19)
 
 
+def release_free_memory() -> None:
+    """Returns to the system the memory that glibc keeps after a large job."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 def never_download_offloaded_files() -> None:
     """Makes macOS fail a read of an offloaded iCloud file, here and in children such as git."""
     if sys.platform == "darwin":
