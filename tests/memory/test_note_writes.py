@@ -142,6 +142,21 @@ def test_undoing_a_new_note_keeps_what_the_person_added(vault, call):
     assert vault.read("New.md") == "mine\n"
 
 
+def test_undoing_a_move_overwrites_no_note_that_took_the_old_name(vault, call):
+    op = call("move_note", path="Which colour", to="Colours", **ANYWHERE)["op"]
+    vault.write("Which colour.md", "mine")
+    assert refusal(call, "undo", op=op) == "stale_preview"
+    assert vault.read("Which colour.md") == "mine"
+
+
+def test_an_assistant_s_undo_waits_if_the_note_has_left_its_folder(vault, call):
+    in_inbox = ANYWHERE | {"write_in": ["Inbox"]}
+    op = call("write_note", path="Inbox/New.md", text="one\ntwo\n", **in_inbox)["op"]
+    (vault / "Inbox/New.md").rename(vault / "Kept.md")
+    assert call("undo", op=op, **in_inbox)["waiting"]
+    assert vault.read("Kept.md") == "one\ntwo\n"
+
+
 def test_a_write_waits_while_commits_are_paused(vault, call):
     call("pause")
     (item,) = call("write_note", path="New", text="x", **ANYWHERE)["waiting"]

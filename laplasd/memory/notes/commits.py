@@ -1,6 +1,5 @@
 """Writes as git commits. Their trailers are the only record of who wrote, approved or undid one."""
 
-import os
 import time
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,12 +8,11 @@ import pygit2
 
 from laplasd.editing.note_text import decoded
 from laplasd.history.errors import HistoryError
-from laplasd.history.merge.notes import merge_note
 from laplasd.history.session import RepoSession
 from laplasd.memory import journal
 from laplasd.memory.headings import stamp
 from laplasd.memory.notes.changes import FileChange, Write
-from laplasd.memory.notes.permissions import is_blocked
+from laplasd.memory.notes.rebasing import rebased
 from laplasd.vault import Vault
 from laplasd_indexer.syntax import paths
 
@@ -37,19 +35,19 @@ class LoggedWrite(NamedTuple):
 def commit(
     vault: Vault, write: Write, op: str, assistant: str | None, settles: str = ""
 ) -> str | None:
-    """Commits a write and swaps its files in, merged with whatever was saved since it was planned.
+    """Commits a write and swaps its files in, merged with any save that came at the last moment.
 
     Returns None if the files hold it already. Raises `stale_preview` if it cannot be merged.
     """
     values = (op, stamp(time.time()), write.kind, assistant, settles, write.undoes)
     trailers = [f"{key}: {value}" for key, value in zip(_TRAILERS, values, strict=True) if value]
     subject = _subject(vault, write) + (f", by {assistant}" if assistant else "")
-    renamed = renames(vault)
 
     def work(session: RepoSession) -> str | None:
         files: dict[str, bytes | None] = {}
-        for change in write.changes:
-            files |= _merged(session, change, renamed)
+        for change in rebased(vault.root, write, session.read_file).changes:
+            content = None if change.after is None else change.after.encode()
+            files |= {change.source: None, change.path: content}
         return session.write_files(files, subject, trailers=trailers, author=assistant)
 
     vault.hear_saves()
@@ -126,53 +124,6 @@ def _moved_pair(added: list[str], deleted: list[str]) -> tuple[str, str] | None:
     """A write moves at most one note. Beside it, it may start or remove a stream file."""
     new, old = ([p for p in each if not paths.holds_statements(p)] for each in (added, deleted))
     return (new[0], old[0]) if new and old else None
-
-
-def _merged(
-    session: RepoSession, change: FileChange, renamed: dict[str, str]
-) -> dict[str, bytes | None]:
-    """Returns the new content of the files that one change touches."""
-    source, path = change.source, change.path
-    if change.before is not None and not change.is_new and session.read_file(source) is None:
-        source = renamed.get(source, source)
-        path = path if change.old_path else source
-    present = session.read_file(source)
-    before, after = (None if t is None else t.encode() for t in (change.before, change.after))
-    file = f"{session.repository.top}/{session.repository.prefix}{path}"
-    is_taken = os.path.lexists(file) and (before is None or path.casefold() != source.casefold())
-    if (is_taken and present != after) or is_blocked(file):
-        raise _Unmergeable(f"{path} has been created since, or something is in its way.")
-    if present is None and not change.is_new and None not in (before, after):
-        cause = "is ignored by git" if os.path.exists(file) else "has been deleted since"
-        raise _Unmergeable(f"{source} {cause}.")
-    if present is not None and present not in (before, after):
-        after = _three_way(source, before or b"", present, after)
-    return {source: None, path: after}
-
-
-def _three_way(path: str, before: bytes, present: bytes, after: bytes | None) -> bytes | None:
-    """Makes the change from `before` to `after` in a note that reads `present` by now."""
-    ending = before[len(before.rstrip(b"\r\n")) :]
-    if after and after.startswith(before) and present.startswith(before):
-        # Both only added at the end. The merge that sync uses would not keep them in order.
-        added = after.removeprefix(before)
-        starts_line = added.startswith((b"\r", b"\n"))
-        if present.endswith(b"\n") and (starts_line or ending or not before):
-            return present + added
-    is_org = paths.extension(path) == "org"
-    merged = merge_note(before, present, ending if after is None else after, is_org=is_org)
-    if merged.needs_copy:
-        raise _Unmergeable(f"The same lines of {path} have been changed since.")
-    return None if after is None and not merged.text.strip() else merged.text
-
-
-class _Unmergeable(HistoryError):
-    """The note has changed in a way that the write cannot be merged with."""
-
-    state = "stale_preview"  # which becomes the error's code
-
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason, "Nothing was written. Make the change anew.")
 
 
 def _subject(vault: Vault, write: Write) -> str:

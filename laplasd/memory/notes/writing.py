@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-from msgspec import structs
+from pathlib import Path
 
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import Paused
@@ -12,7 +11,7 @@ from laplasd.memory.block import MemoryBlock
 from laplasd.memory.caller import Caller
 from laplasd.memory.headings import new_operation, settled_items
 from laplasd.memory.items import Item, not_waiting
-from laplasd.memory.notes import commits, permissions, queue, receipts
+from laplasd.memory.notes import commits, permissions, queue, rebasing, receipts
 from laplasd.memory.notes.changes import Write
 from laplasd.memory.notes.plans import Planner
 from laplasd.memory.receipt import Receipt, space_of
@@ -65,10 +64,12 @@ def undo(writer: Writer, op: str) -> Receipt | None:
             raise journal.not_an_assistants(op)
         if done.is_undone:
             raise journal.undone_already(op)
-        write = commits.inverse(caller.vault, done)
-        if not caller.may_see(write.changes[0].source):
-            raise LaplasdError("forbidden", "That note is withheld now. Ask the person to undo it.")
-        return submit(writer, lambda _: write)
+        write = _at_present_paths(caller.vault, commits.inverse(caller.vault, done))
+        if not all(caller.may_see(each.source) for each in write.changes):
+            raise LaplasdError(
+                "forbidden", "It concerns a withheld note. Ask the person to undo it."
+            )
+        return submit(writer, lambda _: _on_present_text(caller.vault, write))
 
 
 def waiting_items(vault: Vault) -> list[Item]:
@@ -96,14 +97,29 @@ def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:
         queued = next((each for each in waiting if queue.ITEM + each.id == item), None)
         if queued is None:
             raise not_waiting(item)
-        write = queued.write
-        if is_accepted and write.kind == "move_note":  # more notes may link to it by now
-            write = Planner(caller).move(write.changes[0].source, write.path)
-        receipt = _commit(caller, write, queued.assistant, item) if is_accepted else None
-        if receipt and receipt.sha:
-            return receipt
+        if is_accepted:
+            write = _at_present_paths(vault, queued.write)
+            if write.kind == "move_note":  # more notes may link to it by now
+                write = Planner(caller).move(write.changes[0].source, write.path)
+            receipt = _commit(caller, _on_present_text(vault, write), queued.assistant, item)
+            if receipt.sha:
+                return receipt
         verdict = "accept" if is_accepted else "reject"  # if accepted, the note held it already
         return journal.record(caller, MemoryBlock(verdict, is_override=True, settles=item))
+
+
+def _at_present_paths(vault: Vault, write: Write) -> Write:
+    vault.hear_saves()
+    vault.committer.commit(yield_to_person=True)  # a rename is known only once it is committed
+    return rebasing.following_renames(vault.root, write, commits.renames(vault))
+
+
+def _on_present_text(vault: Vault, write: Write) -> Write:
+    def read(path: str) -> bytes | None:
+        file = Path(vault.root, path)
+        return file.read_bytes() if file.is_file() else None
+
+    return rebasing.rebased(vault.root, write, read)
 
 
 def _commit(caller: Caller, write: Write, assistant: str | None, settles: str = "") -> Receipt:
@@ -112,15 +128,17 @@ def _commit(caller: Caller, write: Write, assistant: str | None, settles: str = 
     receipt = receipts.receipt_of(caller, write)
     receipt.sha = commits.commit(caller.vault, write, op, assistant, settles)
     if receipt.sha is None:
-        cause = "Later edits have made this change already, or have taken over its lines."
-        return structs.replace(_unchanged(caller, write), reason=f"Nothing was changed. {cause}")
+        return _unchanged(caller, write)
     receipt.op = op
     journal.index_now(caller.vault, [""])
     return receipt
 
 
 def _unchanged(caller: Caller, write: Write) -> Receipt:
-    reason, space = "The note says so already.", space_of(caller.vault)
+    cause = (
+        "Its lines have been edited or removed since." if write.undoes else "It says so already."
+    )
+    reason, space = f"The note was not changed. {cause}", space_of(caller.vault)
     return Receipt(sha=None, reason=reason, op=None, id=None, space=space, path=write.path)
 
 
