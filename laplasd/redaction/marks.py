@@ -30,7 +30,7 @@ _INLINE_CODE = re.compile(r"`[^`\n]++`")
 _FENCED_CODE = re.compile(r"```.*?```|~~~.*?~~~", re.DOTALL)
 _DASHES = re.compile(r"[ \t]*+(?:-{2,}+|[—–_-]*[—–][—–_-]*+|-)[ \t]*+|[^|]*[^-]---")
 _HEADER_KEY = re.compile(r"(?:^|[{,])[\s\"'-]*+([^\n:\"'{,]{1,100}+)[\"']?[ \t]*+:", re.MULTILINE)
-_UNPARSED = ("bad-yaml", "unclosed-front-matter")
+HEADER_PROBLEMS = ("bad-yaml", "unclosed-front-matter")
 
 
 class Mark(NamedTuple):
@@ -77,7 +77,7 @@ def find_marks(text: str, *, skip_fences: bool) -> list[Mark]:
 def damaged_header_line(text: str, rules: Rules) -> int | None:
     """Returns the line of a header that does not parse and may hold something to withhold."""
     header = read_front_matter(text)
-    problem = next((each for each in header.problems if each.code in _UNPARSED), None)
+    problem = next((each for each in header.problems if each.code in HEADER_PROBLEMS), None)
     if problem:
         written = text[: header.end] if header.end else text
         if _KEY in written.lower() or any(map(rules.withholds, _HEADER_KEY.findall(written))):

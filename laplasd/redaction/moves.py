@@ -219,7 +219,7 @@ class MoveTracker:
         ]
 
     def _find_departed(self, files: Files) -> list[tuple[str, str]]:
-        """Pairs each departed path with the files that have at least half of its text."""
+        """Pairs each departed path with the files that now have its text."""
         sought = {path: set(hashes) for path, hashes in self._state.departed.items() if hashes}
         kinds = {paths.extension(path) for path in sought}
         candidates = {
@@ -240,15 +240,21 @@ class MoveTracker:
             for each, found in holders.items()
             if len(found) > MAX_HOLDERS or any(paths.is_template(p, files.settings) for p in found)
         }
-        return [
-            (old, new)
-            for old, hashes in sought.items()
-            for new in sorted(_holders_of_most(hashes - boilerplate, holders))
-            if new != old or old not in self._state.seen
-        ]
+        renames: list[tuple[str, str]] = []
+        for old, hashes in sought.items():
+            likeness = _likeness(old, hashes - boilerplate, holders)
+            # A shown note may always have had much the same text, so only the closest count.
+            known = likeness.keys() & self._state.seen.keys()
+            best = max((likeness[path] for path in likeness.keys() - known), default=None)
+            closest = {path for path, each in likeness.items() if each == best}
+            renames += ((old, new) for new in sorted(closest | (known - {old})))
+        return renames
 
 
-def _holders_of_most(hashes: set[int], holders: Mapping[int, list[str]]) -> set[str]:
+def _likeness(
+    old: str, hashes: set[int], holders: Mapping[int, list[str]]
+) -> dict[str, tuple[bool, int, bool]]:
+    """Rates the files that have at least half of a text: identical, bytes shared, same name."""
     lengths: Counter[str] = Counter()
     identical = set()
     for each in hashes:
@@ -256,8 +262,12 @@ def _holders_of_most(hashes: set[int], holders: Mapping[int, list[str]]) -> set[
             lengths[path] += length_of([each])
             if each < 0:
                 identical.add(path)
-    enough = max(MIN_SHARED_BYTES, length_of(hashes) / 2)
-    return identical | {path for path, length in lengths.items() if length >= enough}
+    enough, name = max(MIN_SHARED_BYTES, length_of(hashes) / 2), posixpath.basename(old)
+    return {
+        path: (path in identical, length, posixpath.basename(path) == name)
+        for path, length in lengths.items()
+        if path in identical or length >= enough
+    }
 
 
 def _outermost_rename(old: str, new: str, withheld: Rules, step: Step) -> tuple[str, str]:

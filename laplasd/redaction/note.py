@@ -56,8 +56,13 @@ class NoteRedactor:
 
     @cached_property
     def parser_settings(self) -> Settings:
-        """Reads `[[Bo]] [age:: 3]` as a fact about Bo, so that it is withheld along with Bo."""
-        return structs.replace(self.settings, inline_fields="lmd")
+        """Reads `[[Bo]] [age:: 3]` as a fact about Bo, so that it is withheld along with Bo.
+
+        What sentences imply need not be read, since it comes from the text that is left.
+        """
+        return structs.replace(
+            self.settings, inline_fields="lmd", read_prose=False, read_records=False
+        )
 
     def hides(self, path: str) -> bool:
         """Tells whether the file at `path` is withheld whole, whatever it holds."""

@@ -105,11 +105,11 @@ class Redactor:
         )
         while True:  # a note that has to go whole takes the links to it along
             redactor = _note_redactor(graph, secrets.rules, secret, former, values)
-            changed = self._redact_notes(graph, source, findings, redactor, secret, former)
-            refused = {path: each.reasons for path, each in changed.items() if each.data is None}
-            for path in digests.keys() - secret if redactor.values else ():
-                if redactor.values.cut(path) != path:
-                    refused[path] = [Reason(1, reasons.REPEATED_VALUE)]
+            named_by_value = (p for p in digests.keys() - secret if redactor.values.cut(p) != p)
+            refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
+            if not refused:
+                changed = self._redact_notes(graph, source, findings, redactor, secret, former)
+                refused = {p: each.reasons for p, each in changed.items() if each.data is None}
             if not refused:
                 break
             secret.update(refused)

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
+from weakref import ReferenceType, ref
 
 from laplasd.redaction import reasons
 from laplasd.redaction.fingerprints import has_text
-from laplasd.redaction.marks import is_marking
+from laplasd.redaction.marks import HEADER_PROBLEMS, damaged_header_line, is_marking, may_be_marked
 from laplasd.redaction.note import NoteRedactor
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.rules import Rules
@@ -14,6 +15,7 @@ from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.names import members, unlink
+from laplasd_indexer.syntax.parse import decode
 
 
 class Findings(NamedTuple):
@@ -69,10 +71,20 @@ def findings_of(
         return Findings(digest)
     values |= redactor.values_in(path, data)
     lines = frozenset(line.strip() for value in values for line in value.splitlines())
+    if not may_be_marked(data) and _is_sound(path, data, redactor.rules):
+        return Findings(digest, is_affected=True, marked_subjects=subjects, values=lines)
     shown, why = redactor.examine(path, data)
     parts = sum(each.rule == reasons.MARKED for each in why)
     whole = why[0] if shown is None else None
     return Findings(digest, bool(why or subjects or values), whole, parts, subjects, lines)
+
+
+def _is_sound(path: str, data: bytes, rules: Rules) -> bool:
+    """Tells, without parsing the note, that no doubt about its text will withhold it whole."""
+    try:
+        return not paths.is_canvas(path) and not damaged_header_line(f"\n{decode(data)}\n", rules)
+    except UnicodeDecodeError:
+        return False
 
 
 def withheld_whole(graph: Graph, findings: Mapping[str, Findings]) -> dict[str, Reason]:
@@ -97,3 +109,29 @@ def read_note(source: Source, path: str, redactor: NoteRedactor) -> bytes:
         return source.read(path, redactor.settings.max_note_bytes + 1)
     except OSError:
         return b""  # `Redacted.read` checks whatever is there later
+
+
+class IndexedHints:
+    """What the index already knows about marks. It costs only what has changed, and reads no file.
+
+    It spares the many vaults that withhold nothing a survey at each commit.
+    """
+
+    def __init__(self) -> None:
+        self.marking: set[str] = set()  # the notes that state a mark
+        self.damaged: set[str] = set()  # the notes whose header does not parse
+        self._graph: ReferenceType[Graph] | None = None
+        self._version = 0
+
+    def update(self, graph: Graph) -> None:
+        if not self._graph or self._graph() is not graph:
+            self._graph, self._version, self.marking, self.damaged = ref(graph), 0, set(), set()
+        for path in graph.changed_since(self._version):
+            self.marking.discard(path)
+            self.damaged.discard(path)
+            if facts := graph.files.get(path):
+                if any(is_marking(each.key, each.value) for each in facts.fields):
+                    self.marking.add(path)
+                if any(each.code in HEADER_PROBLEMS for each in facts.problems):
+                    self.damaged.add(path)
+        self._version = graph.version

@@ -22,7 +22,7 @@ from laplasd.redaction.marks import is_marking
 from laplasd.redaction.moves import Files, MoveTracker
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.redactor import Redactor, Secrets
-from laplasd.redaction.survey import Findings, Survey, withheld_whole
+from laplasd.redaction.survey import Findings, IndexedHints, Survey, withheld_whole
 from laplasd.vault.past_secrets import PastRedactor, Present
 from laplasd.vault.withheld_history import follow_commits
 from laplasd_indexer import Folder, Index
@@ -31,6 +31,8 @@ from laplasd_indexer.index.snapshot import Snapshot
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.facts import SELF
 
+# `status` reads every note of a larger vault only if there is a sign that it withholds something.
+_QUICK_SURVEY_FILES = 2000
 _NOT_READ = b"file"  # in place of the digest of a file that the index does not parse
 
 
@@ -59,7 +61,7 @@ class AssistantView:
         self._surveyed: _Surveyed | None = None
         self._redacted: tuple[object, Redacted] | None = None
         self._past_redacted: tuple[object, Redacted] | None = None
-        self._marking_notes: tuple[Graph, int, set[str]] | None = None
+        self._hints = IndexedHints()
 
     @contextmanager
     def present(self) -> Iterator[InternalView]:
@@ -119,9 +121,11 @@ class AssistantView:
         """Returns what is withheld because of an accident, each with its remedy. Never raises."""
         try:
             with self._lock, self._index.view() as view:
-                if not view.ready:
+                may_withhold = self._may_withhold(view)
+                is_quick = self._surveyed or len(view.graph.files) <= _QUICK_SURVEY_FILES
+                if not view.ready or not (may_withhold or self._hints.damaged or is_quick):
                     return []
-                found = self._surveyed_of(view, follow_history=self._may_withhold(view))
+                found = self._surveyed_of(view, follow_history=may_withhold)
                 root, moved = self._folder.root, self._tracker.moved
                 return [
                     *report.folder_warnings(root, found.disk.digests, found.basis[1], moved),
@@ -194,16 +198,10 @@ class AssistantView:
         return Files(self._folder, digests, graph.settings)
 
     def _may_withhold(self, view: InternalView) -> bool:
-        """A test that costs only what has changed, for the many vaults that withhold nothing."""
-        graph, known = view.graph, self._marking_notes
-        version, marking = known[1:] if known and known[0] is graph else (0, set[str]())
-        for path in graph.changed_since(version):
-            facts = graph.files.get(path)
-            marking.discard(path)
-            if facts and any(is_marking(each.key, each.value) for each in facts.fields):
-                marking.add(path)
-        self._marking_notes = graph, graph.version, marking
-        return bool(marking or rules_in_force(self._folder.root)) or not self._tracker.is_empty
+        """A quick test, which reads no note and so misses a mark that the parser cannot read."""
+        self._hints.update(view.graph)
+        is_listed = bool(rules_in_force(self._folder.root))
+        return is_listed or bool(self._hints.marking) or not self._tracker.is_empty
 
     def _shown_names(self, names: Set[str]) -> set[str]:
         with self._index.view() as view:

@@ -68,7 +68,7 @@ def follow_commits(
     # What these commits hold may have moved again before the tracker ever saw it on disk.
     committed = cache(lambda: TreeSource(contents, head.sha).digests)
     written = {each.path for each in changes if each.new and not paths.is_invisible(each.path)}
-    if missing := written - disk.digests.keys():
+    if missing := written.difference(disk.digests, tracker.departed):
         deleted = {path: committed()[path].hex() for path in missing & committed().keys()}
         folders = folders_of(disk.digests)
         follow(

@@ -1,7 +1,11 @@
 """A withheld note stays withheld when it moves, until the person says otherwise."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
+from laplasd.system import locations
 from support import git
 
 SETTINGS = ".laplas/config.yaml"
@@ -89,6 +93,16 @@ def test_a_deleted_note_withholds_nothing_else_but_links_to_it(device):
     assert "`Private` is listed under `redact.folders`, but it is gone" in device.warnings()
 
 
+def test_a_shown_note_with_the_same_text_is_not_taken_for_the_moved_one(new_device):
+    device = new_device("vault", VAULT)
+    device.write("Twin.md", device.read("Private/Diary.md"))
+    device.commit()
+    device.move("Private", "Personal")
+    assert set(device.shown()) == {*OPEN, "Twin.md"}
+    device.commit()
+    assert set(device.shown()) == {*OPEN, "Twin.md"}
+
+
 def test_a_new_device_learns_of_moves_from_history(new_device, tmp_path):
     first = new_device("first", VAULT)
     first.write("Private/Scan.pdf", "zebra bytes")
@@ -120,3 +134,13 @@ def test_taking_the_mark_off_a_renamed_note_shares_it(new_device):
     device.commit()
     device.write("b.md", "The zebra ate my tulips")
     assert device.discloses("zebra")
+
+
+def test_the_stored_sample_still_withholds(new_device):
+    device = new_device(
+        "vault", "== Let out.md\nx\n== Found.md\nThe doctor kept a zebra\n== Open.md\n"
+    )
+    file = Path(locations.data_folder(), "moves", f"{locations.vault_key(device.open.root)}.json")
+    file.parent.mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[1] / "formats/samples/device/moves/KEY.json", file)
+    assert set(device.shown()) == {"Open.md"}
