@@ -65,10 +65,11 @@ def _extent(side: Alignment, old: range, spans: list[_Span]) -> range | None:
 
 def _changed_spans(side: Alignment) -> Iterator[_Span]:
     for gone, come in side.gaps():
+        gone, come = (
+            _within_section(side.base, gone, side.units, come),
+            _within_section(side.units, come, side.base, gone),
+        )
         worded = [n for n in gone if side.base[n].has_words]
-        # A new section is no rewrite of what stood there, unless that was a section too.
-        if all(side.base[n].kind is not Kind.HEADING for n in gone):
-            come = list(takewhile(lambda n: side.units[n].kind is not Kind.HEADING, come))
         if worded and come and side.replaced.isdisjoint(gone):
             yield _Span(range(worded[0], worded[-1] + 1), range(come[0], come[-1] + 1), False)
     for gone, come in side.gaps(across_edits=True):
@@ -94,6 +95,15 @@ def _changed_spans(side: Alignment) -> Iterator[_Span]:
                 )
                 yield _Span(range(min(olds), max(olds) + 1), range(min(news), max(news) + 1), False)
         yield from _rewrapped(side, gone, come)
+
+
+def _within_section(
+    units: list[Unit], run: list[int], others: list[Unit], other_run: list[int]
+) -> list[int]:
+    """Ends a run before its first heading, unless the run that takes its place has one too."""
+    if any(others[n].kind is Kind.HEADING for n in other_run):
+        return run
+    return list(takewhile(lambda n: units[n].kind is not Kind.HEADING, run))
 
 
 def _rewrapped(side: Alignment, gone: list[int], come: list[int]) -> Iterator[_Span]:
