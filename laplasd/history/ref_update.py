@@ -21,6 +21,7 @@ from laplasd.history.scratch import clear_scratch, index_entries, private_index,
 from laplasd.history.swap import SwapBatch, batch_folders
 from laplasd.history.trees import EMPTY_TREE, Version, differences, tree_of, version_at
 from laplasd.system import filesystem, state_files
+from laplasd.system.file_names import git_can_index
 
 
 class Plan(msgspec.Struct):
@@ -167,7 +168,8 @@ class RefUpdate:
         self, versions: Mapping[str, Version | None], left_out: Collection[str]
     ) -> None:
         # Git for Windows would refuse to list the very names that it cannot store.
-        config = {"core.protectNTFS": "false"} if left_out else {}
+        config = {"core.protectNTFS": "false"}
+        versions = {path: version for path, version in versions.items() if git_can_index(path)}
         update = partial(self._repository.git, "update-index", "-z", config=config)
         with self._new_index() as env:
             update("--index-info", stdin=index_entries(versions), env=env)

@@ -1,7 +1,8 @@
 """Incoming files whose names this disk cannot hold, such as `a:b.md` on Windows.
 
 Such a file stays in history and in git's index, where the skip-worktree flag keeps it from looking
-deleted. The first incoming change after its name has become usable writes it to the disk.
+deleted. The first incoming change after its name has become usable writes it to the disk. On
+Windows a few names cannot be in the index either, and so look like staged deletions.
 """
 
 import os
@@ -10,7 +11,7 @@ from laplasd.history.contents import Contents
 from laplasd.history.git import records
 from laplasd.history.swap import swap_root
 from laplasd.history.trees import Difference, tree_of, version_at
-from laplasd.system.file_names import NameRules
+from laplasd.system.file_names import NameRules, git_can_index
 
 REASON = (
     "This disk cannot store that name, or cannot tell it from another file's. "
@@ -40,7 +41,7 @@ def for_this_disk(
     entries = records(contents.repository.git("ls-files", "-z", "-v"))
     absent = {each[2:] for each in entries if each[0] in "Ss" and is_left_out(contents, each[2:])}
     tree = tree_of(contents.store, commit)
-    wanted = [change for change in changes if change[0] not in absent]
+    wanted = [change for change in changes if change[0] not in absent and git_can_index(change[0])]
     wanted += (
         (path, None, version)
         for path in sorted(absent)

@@ -10,6 +10,7 @@ from laplasd.history.errors import Paused
 from laplasd.history.git import records
 from laplasd.history.repository import Repository
 from laplasd.history.trees import EXECUTABLE, FILE, Version, tree_of, version_at
+from laplasd.system.file_names import git_can_index
 from laplasd_indexer.syntax.paths import is_invisible
 
 MAX_NAMED_PATHS = 200  # beyond this, asking about the whole vault is as cheap
@@ -43,7 +44,7 @@ def worktree_status(contents: Contents, paths: Collection[str] | None) -> Worktr
     repository, prefix = contents.repository, contents.repository.prefix
     found = WorktreeStatus()
     scope = [prefix or "."]
-    if paths is not None:
+    if paths is not None and all(map(git_can_index, paths)):
         scope = sorted({_nested_root(repository, path) for path in paths})
     if not scope:
         return found
@@ -55,6 +56,8 @@ def worktree_status(contents: Contents, paths: Collection[str] | None) -> Worktr
             unmerged.append(in_vault)
         elif kind == "#" or ignored.is_layout(in_vault):
             continue
+        elif not git_can_index(path):
+            found.skipped[path] = unstorable.REASON
         elif ignored.is_live_database(in_vault):
             found.skipped[path] = _LIVE_DATABASE
         elif kind == "!":
