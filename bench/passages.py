@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from common import unpack
@@ -54,13 +55,15 @@ def has_reason(passages: list[Passage], path: str, reason_lines: list[list[int]]
 
 def everyday(vaults: Path, work: Path) -> None:
     lines = Path(__file__).with_name("everyday-questions.tsv").read_text().splitlines()[1:]
-    results = []
-    for name, rows in groupby((line.split("\t") for line in lines), lambda row: row[0]):
+    rows = sorted((line.split("\t") for line in lines), key=itemgetter(1))
+    results: dict[str, list[bool]] = {}
+    for name, its in groupby(rows, itemgetter(1)):
         archive, _, inner = name.partition("/")
         with view_of(unpack(vaults / f"{archive}.tar.xz", work / archive, 1) / inner) as view:
-            results += [is_answered(view, question, pattern) for _, question, pattern in rows]
-    for half, its in (("tuning", results[::2]), ("held out", results[1::2])):
-        print(f"Everyday questions, {half}: {sum(its)} of {len(its)}")
+            for use, _, question, pattern in its:
+                results.setdefault(use, []).append(is_answered(view, question, pattern))
+    for use, answered in results.items():
+        print(f"Everyday questions, {use}: {sum(answered)} of {len(answered)}")
 
 
 def why(decisions: Path) -> None:

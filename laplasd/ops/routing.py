@@ -33,7 +33,7 @@ from laplasd_indexer.index.passages import (
 from laplasd_indexer.index.reasons import reasons_of
 from laplasd_indexer.index.tasks import TaskRow
 from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.search.query import MAX_QUERY
+from laplasd_indexer.search.query import MAX_QUERY, cleaned
 from laplasd_indexer.syntax.periods import Period, find_period
 
 PASSAGES = 30
@@ -62,7 +62,7 @@ def route_recall(context: ReadContext, given: Question) -> Routed:
 
     It also understands questions about reasons, open tasks and what was written when.
     """
-    question, now = " ".join(given.query.replace("’", "'").split()), read_now(given.now)
+    question, now = " ".join(cleaned(given.query).replace("’", "'").split()), read_now(given.now)
     period, topic = _period_of_writing(question, now)
     written = recent_notes(context, period).notes if period else []
     with context.view() as view:

@@ -69,6 +69,8 @@ def test_the_reply_to_a_question_is_found_without_its_words():
         ("what did I plant last week?", "beans"),
         ("what did I plant in June?", "leeks"),
         ("what did I plant on 5 January 2026?", "garlic"),
+        ("what was for dinner on 4 March?", "beans"),
+        ("\0 what did I buy? \ud800", "spade"),
         ("what did I buy?", "spade"),
     ],
 )

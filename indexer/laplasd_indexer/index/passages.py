@@ -7,7 +7,7 @@ are joined with the neighbours that belong to them.
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 
 from laplasd_indexer.graph import standing
@@ -20,7 +20,8 @@ from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search import timing
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
 from laplasd_indexer.search.passage_ranking import SplitNote, keywords, score_notes, search_words
-from laplasd_indexer.search.query import MAX_QUERY
+from laplasd_indexer.search.query import cleaned
+from laplasd_indexer.search.vocabulary import sign_of_answer
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.wordings import wordings
 
@@ -28,11 +29,13 @@ MAX_NOTES = 40
 MAX_TEXT = 600_000  # no more notes are read once this many characters have been
 FIRST_FEW = 3  # the best hit of `find` has a passage among this many
 CUTOFF = 0.25  # passages that score less than this share of the best are left out
-JOINS = 0.7  # a neighbour that scores this share of a paragraph joins its passage
+JOINS = 0.5  # a neighbour that scores this share of a paragraph joins its passage
 
 NOTE_FIT = 0.5  # the share of a paragraph's score that depends on its note's
 IN_PERIOD = 2.0  # the gain for a paragraph dated in the period asked about
-TELLS_WHEN = 0.3  # the gain for a paragraph that names a time, when the question asks for one
+WORDLESS = 0.4  # its score, where nothing in that period has a word of the question
+SHORT_PERIOD = timedelta(days=7)  # in a longer one, that would be too many paragraphs
+HAS_SIGN = 0.5  # the gain for a paragraph with a time or an amount, if the question asks for one
 
 # For why-questions.
 NOTES_WITH_REASONS = 6
@@ -82,7 +85,7 @@ def ranked_passages(
     `asks_why` marks a question that wants a reason without saying "why". The notes in
     `written_then` count as dated in the period that the question names.
     """
-    graph, question = view.graph, question[:MAX_QUERY]
+    graph, question = view.graph, cleaned(question)
     why_topic = wordings(graph.settings).why_topic(question)
     asks_why = asks_why or why_topic is not None
     topic, timeframe = timing.split_off_time(why_topic or question, now)
@@ -98,16 +101,22 @@ def ranked_passages(
 
     as_typed = Search(graph, view.corpus, question, now=now, keep=is_shown).matches(1)
     timely = _matches(view, topic, is_timely, MAX_NOTES // 2) if timeframe else []
-    if not timely:  # what looked like a date may be a name, or stand in the text
+    # What was written on the day asked about may be the answer, even with none of the words.
+    wordless = _dated(view, timeframe, is_timely) if timeframe and not timely else []
+    if not (timely or wordless):  # what looked like a date may be a name, or stand in the text
         topic = why_topic or question
-    sources = _sources(view, as_typed + timely + _matches(view, topic, is_shown, MAX_NOTES), topic)
-    asks_when = timing.ASKS_WHEN.match(question) is not None
+    others = _matches(view, topic, is_shown, MAX_NOTES)
+    sources = _sources(view, as_typed + timely + wordless + others, topic)
+    sign = sign_of_answer(question)
     for source in sources:
         text = source.note.document.text
         for index, paragraph in enumerate(source.note.paragraphs):
-            source.scores[index] *= 1 + IN_PERIOD * closeness(source.entity, source.days[index])
-            if asks_when and timing.TELLS_WHEN.search(text, paragraph.start, paragraph.end):
-                source.scores[index] *= 1 + TELLS_WHEN
+            near = closeness(source.entity, source.days[index])
+            if wordless and near == 1 and paragraph.kind != "heading":
+                source.scores[index] += WORDLESS
+            source.scores[index] *= 1 + IN_PERIOD * near
+            if sign and sign.search(text, paragraph.start, paragraph.end):
+                source.scores[index] *= 1 + HAS_SIGN
     if asks_why:
         _favour_reasons(view, sources)
     # A why-question's first places go to its reasons.
@@ -146,6 +155,17 @@ def without_repeats(passages: Iterable[Passage]) -> list[Passage]:
 
 def _matches(view: InternalView, topic: str, keep: Callable[[str], bool], k: int) -> list[Match]:
     return Search(view.graph, view.corpus, search_words(topic), any_word=True, keep=keep).matches(k)
+
+
+def _dated(
+    view: InternalView, timeframe: timing.Timeframe, keep: Callable[[str], bool]
+) -> list[Match]:
+    period = timeframe.period
+    if period.end - period.start > SHORT_PERIOD:
+        return []
+    return Search(view.graph, view.corpus, f"date:{period.condition()}", keep=keep).matches(
+        MAX_NOTES // 2
+    )
 
 
 def _sources(view: InternalView, matches: list[Match], topic: str) -> list[_Source]:

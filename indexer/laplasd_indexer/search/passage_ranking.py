@@ -27,9 +27,9 @@ USUAL_LENGTH = 25  # terms in a paragraph
 IN_PREVIOUS, IN_NEXT, TWO_AWAY = 0.2, 0.15, 0.1
 IN_QUESTION_ABOVE = 0.5
 IN_LEAD_IN = 0.5
-IN_HEADING = 0.5
+IN_HEADING = 1.0
 IN_NAME = 1.0
-REPEATS_NAME = 0.3  # a word of its note's name tells little about which paragraph answers
+REPEATS_NAME = 0.5  # a word of its note's name tells little about which paragraph answers
 IN_NOTE = 0.05
 RELATED_FORM = 0.5  # `mentor` for `mentorship`
 
@@ -38,6 +38,7 @@ ADJACENT = 0.15
 # Factors.
 LABELLED = 1.5  # the paragraph begins with a word of the question and a colon
 IS_QUESTION = 0.9
+OTHER_PROPERTY = 0.8  # one whose key is not asked for, such as the note's aliases
 IS_HEADING = 0.01  # a heading is no answer, so it is shown only for a note that has nothing else
 
 MIN_SHARED_LETTERS = 4
@@ -224,6 +225,8 @@ def _prior(note: SplitNote, index: int, asked: set[str]) -> float:
         return IS_HEADING
     label = _LABEL.match(text, paragraph.start, paragraph.end)
     is_labelled = label and (named := terms(label[1])) and asked.issuperset(named)
+    if paragraph.kind == "property" and not is_labelled:
+        return OTHER_PROPERTY
     return (LABELLED if is_labelled else 1) * (IS_QUESTION if _is_question(text, paragraph) else 1)
 
 

@@ -76,12 +76,17 @@ def read_query(text: str, *, operators: bool = True, now: datetime | None = None
     reader = _Reader(now)
     if len(text) > MAX_QUERY:
         reader.notices.append(f"Only the first {MAX_QUERY:,} characters were searched for.")
-    text = _UNTYPABLE.sub(" ", text[:MAX_QUERY])
+    text = cleaned(text)
     if operators:
         tree = reader.read(text, "", 0)
     else:
         tree = All(tuple(Words(word, _spellings(word)) for word in text.split() if terms(word)))
     return ParsedQuery(text, tree, reader.sort, tuple(dict.fromkeys(reader.notices)))
+
+
+def cleaned(text: str) -> str:
+    """Cuts a query to the longest allowed, and puts spaces for what cannot be searched for."""
+    return _UNTYPABLE.sub(" ", text[:MAX_QUERY])
 
 
 def _spellings(word: str) -> tuple[Phrase, ...]:

@@ -24,7 +24,7 @@ from laplasd_indexer.syntax.names import normalize_name
 WRITER_HEAP = 20_000_000
 # An open index remembers each file that it ever mapped, which is about 2 kB a commit.
 COMMITS_BEFORE_REOPENING = 250
-# After a commit of more characters than this, reading the list of compounds anew is cheaper.
+# After a commit of more characters than this, reading the compounds anew is cheaper.
 MAX_COMPOUND_UPDATE = 200_000
 
 # The `name` field holds whole names. Each begins with one of these marks, which says what it is.

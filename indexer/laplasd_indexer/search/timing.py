@@ -13,15 +13,6 @@ from laplasd_indexer.syntax.periods import Period, find_period
 DAYS_AFTER = 7  # a diary often tells of an event this much later
 SOON_AFTER, OTHER_YEAR = 0.5, 0.8
 
-ASKS_WHEN = re.compile(
-    r"\W*(?:when|how long|(?:in )?(?:what|which) (?:year|month|day|date))\b", re.IGNORECASE
-)
-TELLS_WHEN = re.compile(
-    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|weekend|weeks|months|years|(?:19|20)\d\d"
-    r"|(?:last|next|this) (?:night|week|month|year|spring|summer|autumn|fall|winter)"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
-    re.IGNORECASE,
-)
 _FIXES_YEAR = re.compile(r"\d{4}|last|this|next|since|before|after|until")
 
 

@@ -1,5 +1,6 @@
-"""Words that search treats specially: stop words, and English forms that stemming does not join."""
+"""Words that search treats specially: stop words, irregular forms, and signs of an answer."""
 
+import re
 from functools import cache
 
 from laplasd_indexer.search.analysis import terms
@@ -31,6 +32,18 @@ _IRREGULAR_FORMS = """
     tell told, think thought, throw threw, understand understood, wake woke, wear wore, win won,
     write wrote written author, mother mom mum, father dad, man men, woman women, tooth teeth
 """
+# How a question for a time or an amount begins, and what a paragraph that answers it holds.
+_ANSWER_SIGNS = {
+    r"when|how long|(?:in )?(?:what|which) (?:year|month|day|date)": (
+        r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|weekend|days|weeks|months|years"
+        r"|(?:last|next|this) (?:night|week|month|year|spring|summer|autumn|fall|winter)"
+        r"|(?:19|20)\d\d|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+    ),
+    r"how (?:many|much|often|old|big|large|far)|what (?:temperature|size|price|time)"
+    r"|what(?: is|'s) the (?:maximum|minimum|largest|price|cost|limit)": (
+        r"(?<![\w.])\d++(?![.)] )|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b"
+    ),
+}
 
 
 @cache
@@ -43,6 +56,14 @@ def stop_words() -> frozenset[str]:
 def question_words() -> frozenset[str]:
     """Returns the words, unstemmed, that say nothing about what a question is asking for."""
     return frozenset(terms(_STOP_WORDS + _QUESTION_WORDS, stem=False))
+
+
+def sign_of_answer(question: str) -> re.Pattern[str] | None:
+    """Returns what an answer is likely to hold, if the question asks for a time or an amount."""
+    for opening, sign in _ANSWER_SIGNS.items():
+        if re.match(rf"\W*(?:{opening})\b", question, re.IGNORECASE):
+            return re.compile(sign, re.IGNORECASE)
+    return None
 
 
 def other_forms(term: str) -> tuple[str, ...]:
