@@ -70,7 +70,10 @@ class _State(Struct):
 
 
 class MoveTracker:
-    """The caller holds a lock around every call. Reading the state may raise `NewerFormat`."""
+    """Knows where withheld files are and have been, and keeps that in a state file.
+
+    The caller holds a lock around every call. Creating one may raise `NewerFormat`.
+    """
 
     def __init__(self, root: str) -> None:
         self._file = f"{locations.data_folder()}/moves/{locations.vault_key(root)}.json"

@@ -89,6 +89,7 @@ class Redactor:
         findings: Mapping[str, Findings],
         secrets: Secrets,
     ) -> Redacted:
+        """Returns the vault without the secrets, and without what links to or repeats them."""
         why = {entity: [reason] for entity, reason in secrets.entities.items()}
         secret = {*why, *filter(secrets.rules.covers, digests)}
         former = {keys.bucket(path) for path in secrets.former_paths if path not in digests}

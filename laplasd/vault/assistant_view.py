@@ -46,8 +46,9 @@ class _Surveyed(NamedTuple):
 
 
 class AssistantView:
-    """Any thread may call it, once the index is ready: an unread note may mark another as secret.
+    """The one way to read the vault without what is withheld.
 
+    Any thread may call it, once the index is ready: an unread note may mark another as secret.
     Unless it says otherwise, a method raises `LaplasdError` if it is not known what to withhold.
     The lock is taken before a view of the index, and after the committer's.
     """

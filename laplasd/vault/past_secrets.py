@@ -77,7 +77,7 @@ class _LaterSecrets:
 
 
 class PastRedactor:
-    """The caller holds a lock around every call."""
+    """Keeps what it has read of old versions. The caller holds a lock around every call."""
 
     def __init__(self, past: Past) -> None:
         self._past = past
@@ -86,6 +86,7 @@ class PastRedactor:
         self._versions: dict[str, _Version] = {}  # by blob
 
     def redact(self, contents: Contents, commit: str, present: Present) -> Redacted:
+        """Returns the files of `commit` as an assistant may see them."""
         source = TreeSource(contents, commit)
         changes = changes_since(self._past, contents, commit)
         rules = present.redacted.redactor.rules | rules_at(contents, commit)
@@ -95,6 +96,23 @@ class PastRedactor:
         own_text = NoteRedactor(present.disk.settings, rules)
         later = self._later_secrets(contents, source, changes, own_text, present)
 
+        hidden, to_blank = self._to_hide(source, later, own_text, present)
+        with self._past.view(contents, commit) as view:
+            graph = view.graph
+            findings = self._survey.of(graph, source, source.digests, rules)
+            named = (graph.resolver.denote(name, "") or keys.noteless(name) for name in later.names)
+            entities = withheld_whole(graph, findings) | dict.fromkeys(
+                (*named, *(path for path in hidden if not rules.covers(path))), _SECRET_LATER
+            )
+            values = later.values | present.redacted.redactor.values.texts
+            secrets = Secrets(rules, entities, values, present.departed)
+            redacted = self._redactor.redact(graph, source, source.digests, findings, secrets)
+        return _without_lines(redacted, to_blank)
+
+    def _to_hide(
+        self, source: TreeSource, later: _LaterSecrets, own_text: NoteRedactor, present: Present
+    ) -> tuple[set[str], dict[str, set[int]]]:
+        """Returns the files to withhold whole and, by note, the phrases whose lines to blank."""
         shown_now = present.redacted.digests
         differing = {p: d for p, d in source.digests.items() if shown_now.get(p) != d}
         hidden = {p for p, d in differing.items() if d.hex() in later.whole or present.hides(p)}
@@ -119,18 +137,7 @@ class PastRedactor:
             for path, found in texts.items()
         }
         hidden.update(path for path, found in to_blank.items() if found and paths.is_canvas(path))
-
-        with self._past.view(contents, commit) as view:
-            graph = view.graph
-            findings = self._survey.of(graph, source, source.digests, rules)
-            named = (graph.resolver.denote(name, "") or keys.noteless(name) for name in later.names)
-            entities = withheld_whole(graph, findings) | dict.fromkeys(
-                (*named, *(path for path in hidden if not rules.covers(path))), _SECRET_LATER
-            )
-            values = later.values | present.redacted.redactor.values.texts
-            secrets = Secrets(rules, entities, values, present.departed)
-            redacted = self._redactor.redact(graph, source, source.digests, findings, secrets)
-        return _without_lines(redacted, to_blank)
+        return hidden, to_blank
 
     def _later_secrets(
         self,
@@ -140,6 +147,7 @@ class PastRedactor:
         redactor: NoteRedactor,
         present: Present,
     ) -> _LaterSecrets:
+        """Reads each version written after `source`, and traces the secret ones back to it."""
         later, now = _LaterSecrets(), present.redacted
         with_secret_block: dict[str, Set[int]] = {}
         for change in changes:
@@ -163,13 +171,13 @@ class PastRedactor:
         later.whole.update(blob.hex() for path, blob in last.items() if present.hides(path))
         earlier = _earlier_versions(changes)
         later.whole = (later.whole | earlier(later.whole)) - {_EMPTY_BLOB}
-        unsaved = {
+        uncommitted = {
             last[path].hex()
             for path, why in now.reasons.items()
             if path in last and path in now.cut and last[path] != present.disk.digests[path]
             if any(each.rule == reasons.MARKED for each in why)
         }
-        later.gained_secret_block = unsaved | earlier({*with_secret_block, *unsaved})
+        later.gained_secret_block = uncommitted | earlier({*with_secret_block, *uncommitted})
         for blob in with_secret_block.keys() - later.gained_secret_block:
             later.stayed_public |= with_secret_block[blob]
         # A name that a person has since stopped withholding is shown in the past too.
