@@ -61,6 +61,7 @@ def test_a_sentence_states_an_edge(text, edges):
         "This replaces [[A]] if the test passes.",
         "This will be replaced by [[B]].",
         "I was late because I met [[A]].",
+        "## Answers\n\n- [[A]]\n\nUpdates: [[B]]",
         "Click Replace to open [[A]].",
         "The old config was replaced by [[B]].",
         "`There` replaces [[A]] in a sentence? No.",

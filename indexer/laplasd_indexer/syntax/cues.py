@@ -211,6 +211,10 @@ class _Reader:
         words, is_cause = self._words, clause.kind in _CAUSES
         if clause.is_question or (clause.is_quoted and not self._is_record_notice(clause)):
             return True
+        if words.has("noun", clause.cue) and words.is_only(clause.near):
+            is_label = "\n" in clause.gap or (":" in clause.gap and not self._record)
+            if is_label or not (self._record or words.is_only(clause.after)):
+                return True
         said = f"{clause.before} {clause.gap} {clause.after}".replace("May", "")
         if words.has("hedge", said) or (not is_cause and words.has("future", clause.near)):
             return True

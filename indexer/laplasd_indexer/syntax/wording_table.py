@@ -187,6 +187,8 @@ WORDINGS: dict[str, dict[str, str]] = {
         "es": "porque, ya que, puesto que, dado que",
         "zh": "因为, 因為, 由于, 由於, 鉴于",
     },
+    # Cues that are nouns too, so that as a heading they only name a list.
+    "noun": {"en": "updates, answers, supplements", "es": "enmienda", "zh": "修订, 补充, 替代"},
     # Words around a cue that change what it states.
     "negation": {
         "en": "not, n't, n’t, never, no, none, nothing, neither, nor, cannot, rather than, n/a",
