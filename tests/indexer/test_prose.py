@@ -84,6 +84,7 @@ def test_a_sentence_states_nothing(text):
         ("[[A]] was replaced by [[B]].", "B supersedes A"),
         ("[[A]] failed because of [[B]].", "A derived-from B"),
         ("- [[A]]\n  - superseded by [[B]]", "B supersedes A"),
+        ("- [[B]] — the new plan. Supersedes [[A]].", "B supersedes A"),
         ("We tried [[A]]. Superseded by [[B]].", "B supersedes N"),
         ("# N\n\n## The old importer\n\nReplaced by [[B]].", "B supersedes N"),
         ("We stayed because of a long talk with [[A]].", FROM_A),

@@ -54,6 +54,7 @@ class Clause(NamedTuple):
     follows_link: bool  # the sentence before it, in the same paragraph, has a link
     parent_start: int | None  # of the list item that it is nested in
     parent_link: Reference | None  # the link that opens that item
+    item_link: Reference | None  # the link that opens its own list item, in an earlier sentence
     is_question: bool
     is_quoted: bool  # it is in quotation marks or a block quote, struck out, or an open task
     in_block_quote: bool
@@ -182,6 +183,7 @@ class _Finder:
         paragraph = text[max(window, text.rfind("\n\n", window, cue_start)) : cue_start]
         line = text[line_start:cue_start]
         in_block_quote = line.lstrip(" \t-").startswith(">")
+        item = _LIST_ITEM.match(text, line_start - 1)
         parent_start = self._parent_start(line_start)
         return Clause(
             kind=kind,
@@ -200,6 +202,7 @@ class _Finder:
             follows_link=text[start - 1] != "\n" and bool(self._between(previous, start)),
             parent_start=parent_start,
             parent_link=self._opening_link(parent_start),
+            item_link=self._opening_link(item.end() if item and item.end() + 3 < start else None),
             is_question=bool(closing and closing[0][0] in "?？") or "¿" in before,
             is_quoted=_is_inside_quotes(paragraph if len(line) < MAX_SENTENCE else line)
             or bool(_PLANNED.search(line[:40]))

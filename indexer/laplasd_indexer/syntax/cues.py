@@ -156,6 +156,8 @@ class _Reader:
         if (origin == "prose" and not settings.read_prose) or self._states_nothing(clause):
             return
         subject = self._cause_subject(clause) if clause.kind in _CAUSES else self._subject(clause)
+        if subject and subject.ref == SELF and clause.item_link:  # as in an index of other notes
+            subject = self._linked_subject(clause.item_link)
         claim = subject and self._claim(clause, subject)
         if not claim or role_of(claim.role.name, settings) != Role(claim.role.name):
             return  # the vault may have switched that role off
