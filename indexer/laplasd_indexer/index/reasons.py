@@ -201,10 +201,11 @@ class _Note:
     def _scored(self, index: int, section: str | None, position: int) -> Iterator[_Candidate]:
         first, last = self._paragraphs[index], self._end_of_list(index)
         prose, words = self._prose_of(first), self._words
-        cues = self._cue_score(prose)
+        shown = self._prose[first.start : last.end]
+        cues = self._cue_score(shown)  # a lead-in scores with its list, which reads better whole
         if self._labels[index].section == "rationale":
             score = 1.0
-        elif _word_count(self._prose[first.start : last.end]) < (3 if cues else 4):
+        elif _word_count(shown) < (3 if cues else 4):
             return
         else:
             if first.parent is not None:
