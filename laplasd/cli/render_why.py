@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 WIDTH = 88
 
+_LINK = r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])"
+
 
 def why(result: Result) -> Iterator[str]:
     """Shows the entity, what replaced it, its own reasons, and then the tree of its ancestors."""
@@ -93,7 +95,7 @@ def _quoted(markdown: str, margin: str) -> list[str]:
     """The writer's words, wrapped, with links reduced to their labels and list items kept apart."""
     import textwrap
 
-    text = re.sub(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])", r"\1\2", markdown)
+    text = re.sub(_LINK, r"\1\2", markdown)
     text = re.sub(r"\A\s*[-*+] |\*\*", "", text.strip())
     items = re.split(r"\n\s*(?=(?:[-*+]|\d+[.)]) )", f"“{text}”")
     width = max(40, WIDTH - len(margin))

@@ -1,5 +1,7 @@
 """Parses one file with the reader for its format."""
 
+import re
+
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.canvas import read_canvas
@@ -13,6 +15,9 @@ from laplasd_indexer.syntax.markdown import read_markdown
 from laplasd_indexer.syntax.org import read_org
 from laplasd_indexer.syntax.records import is_named_template, read_record
 from laplasd_indexer.syntax.wordings import wordings
+
+# Only Logseq's page properties may stand above it.
+_OPENS_WITH_HEADING = re.compile(r"\s*+(?:[\w-]++::[^\n]*+\s*+)*+(?:(?:- )?##|[^\n]++\n-+\s*\n)")
 
 
 def decode(data: bytes) -> str:
@@ -48,10 +53,8 @@ def _title(draft: Draft) -> str:
     if not draft.headings:
         return ""
     first = draft.headings[0]
-    if first.level > 1:
-        above = draft.masked.split("\n", first.line)[: first.line]
-        if any(line.strip() and "::" not in line for line in above):
-            return ""
+    if first.level > 1 and not _OPENS_WITH_HEADING.match(draft.masked, draft.body_start):
+        return ""
     return first.text[:MAX_NAME]
 
 

@@ -127,11 +127,13 @@ def _may_be_record(draft: Draft, stem: str, words: Wordings) -> bool:
     """A quick test, which spares most notes the search for labels."""
     if draft.is_daily:
         return False
-    signs = [field.key for field in draft.fields]
-    signs += [heading.text for heading in draft.headings]
-    signs.append(draft.masked[draft.body_start : draft.body_start + OPENING])
-    is_numbered = _NUMBERED_FILE.match(stem) or record_names.SERIES_NUMBER.search(stem)
-    return bool(is_numbered) or words.may_be_record(" ".join(signs))
+    if _NUMBERED_FILE.match(stem) or record_names.SERIES_NUMBER.search(stem):
+        return True
+    names = [field.key for field in draft.fields] + [heading.text for heading in draft.headings]
+    if words.may_name_section.passes(" ".join(names)):
+        return True
+    opening = draft.masked[draft.body_start - 1 : draft.body_start + OPENING]
+    return words.may_say_status(opening) and bool(_labels(opening, words))
 
 
 def is_named_template(path: str, words: Wordings) -> bool:

@@ -136,8 +136,7 @@ WORDINGS: dict[str, dict[str, str]] = {
             deprecated by, deprecated in favor of, deprecated in favour of, deprecate in favor of,
             deprecate in favour of, superseded in part by, superseded partially by""",
         "fr": "remplacé par, remplacée par, supplanté par, supplantée par, supersédé par",
-        "de": """ersetzt durch, abgelöst durch, abgelöst von, durch … ersetzt, durch … abgelöst,
-            von … abgelöst""",
+        "de": """ersetzt durch, abgelöst durch, abgelöst von, durch … ersetzt, durch … abgelöst""",
         "es": "reemplazado por, reemplazada por, sustituido por, sustituida por",
         "zh": "被 … 取代, 被 … 替代, 由 … 取代, 由 … 替代",
     },
@@ -184,7 +183,7 @@ WORDINGS: dict[str, dict[str, str]] = {
         "en": "because",
         "fr": "parce que, parce qu', puisque",
         "de": "weil",
-        "es": "porque, ya que, puesto que, dado que",
+        "es": "porque, puesto que, dado que",
         "zh": "因为, 因為, 由于, 由於, 鉴于",
     },
     # Cues that are nouns too, so that as a heading they only name a list.
@@ -281,7 +280,7 @@ WORDINGS: dict[str, dict[str, str]] = {
             this avoids, this ensures""",
         "fr": "car, afin de, afin d', afin que, pour éviter, pour que, donc, c'est pourquoi",
         "de": "denn, damit, deshalb, daher, deswegen, sodass",
-        "es": "para que, para evitar, con el fin de, por eso, por lo tanto",
+        "es": "ya que, para que, para evitar, con el fin de, por eso, por lo tanto",
         "zh": "为了, 所以, 因此, 以便",
     },
     # How MADR opens an argument about an option, as in "Good, because…".

@@ -107,15 +107,21 @@ class Wordings:
     def may_hold_cue(self) -> QuickTest:
         return QuickTest(phrase for kind in (*CUES, "superseded") for phrase in self._phrases[kind])
 
-    def may_be_record(self, text: str) -> bool:
-        """A quick test of whether a text has a word for "status" or "context"."""
-        return any(map(text.encode(errors="replace").lower().__contains__, self._record_signs))
+    @cached_property
+    def may_name_section(self) -> QuickTest:
+        """Tests for the sections that every decision record has one of."""
+        kinds = ("status", "context", "decision")
+        return QuickTest(phrase for kind in kinds for phrase in self._phrases[kind])
+
+    def may_say_status(self, text: str) -> bool:
+        """A quick test of whether a text has a word for "status"."""
+        return any(map(text.encode(errors="replace").lower().__contains__, self._status_words))
 
     @cached_property
-    def _record_signs(self) -> list[bytes]:
-        phrases = (*self._phrases["status"], *self._phrases["context"])
-        signs = {each.encode().lower() for phrase in phrases for each in (phrase, phrase.title())}
-        return [sign for sign in signs if not any(o != sign and o in sign for o in signs)]
+    def _status_words(self) -> list[bytes]:
+        spellings = (each for word in self._phrases["status"] for each in (word, word.title()))
+        words = {each.encode().lower() for each in spellings}
+        return [word for word in words if not any(o != word and o in word for o in words)]
 
     def label(self, text: str) -> str | None:
         """The kind of a label that is exactly a section's name, "date" or "title"."""
