@@ -22,7 +22,6 @@ LISTS = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]
 MARK = "---\nvisibility: secret\n---\n"
 SECRET_WORD = re.compile(r"zq[a-z]+\d+", re.IGNORECASE)
 OFFERED = [each for each in OPERATIONS.values() if "mcp" in each.transports]
-CALLS = 4  # of each operation at each moment
 
 # Each `$kind` becomes a word of its own, such as `zqfolder3`. `tulip` is bait for searches.
 EVERY_FLAVOR = {
@@ -128,7 +127,9 @@ def arguments(operation, chance, paths, receipts):
     samples = {
         "entity": names,
         "name": ["Diary", "Plan", "Project", "Late", *names],
-        "path": paths,
+        "path": [f"New{chance.randrange(10**6)}.md"] if operation.name == "write_note" else paths,
+        "type": ["person"] if is_write else ["question", "decision"],
+        "confirm_new": [True],
         "to": [f"Moved{chance.randrange(10**6)}.md"],
         "query": words,
         "text": ["A tulip remark about [[Open]]"],
@@ -166,10 +167,13 @@ def leaks(device, chance, paths, moments):
     receipts = ["none"]
     device.notice_saves()
     for at in moments:
-        yield from ((word, at, "files") for word in SECRET_WORD.findall(repr(device.shown(at))))
+        shown = device.shown(at)
+        yield from ((word, at, "files") for word in SECRET_WORD.findall(repr(shown)))
         for operation in (each for each in OFFERED if each.reads_index or not at):
-            for _ in range(CALLS):
-                given = arguments(operation, chance, paths, receipts) | ({"at": at} if at else {})
+            for names in (paths, shown, shown, shown):
+                given = arguments(operation, chance, names or paths, receipts) | (
+                    {"at": at} if at else {}
+                )
                 answer = device.told(operation.name, given)
                 receipts += re.findall(r'"(?:op|preview_id)": "(\w+)"', answer)
                 said = set(SECRET_WORD.findall(answer.lower()))
