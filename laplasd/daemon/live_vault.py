@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 PDF_DELAY = 1.0  # a new PDF may still be being copied
 MANY_FILES = 100  # indexing more leaves enough free memory behind to be worth returning
 # A large vault is scanned less often, so that an idle daemon uses the same small share of a core.
-MIN_RESCAN_INTERVAL, MAX_RESCAN_INTERVAL, RESCAN_SECONDS_PER_FILE = 60.0, 1800.0, 0.05
+MIN_RESCAN_INTERVAL, MAX_RESCAN_INTERVAL, RESCAN_SECONDS_PER_FILE = 120.0, 1800.0, 0.05
 
 
 class LiveVault(ServedVault):
@@ -67,7 +67,6 @@ class LiveVault(ServedVault):
         self._reconciler.start()
         self._jobs.start()
         self._rescan_job.start()
-        self._rescan_job.run_within(MIN_RESCAN_INTERVAL)
         self._pdf_job.start()
         self._layer_jobs.start()
         self._consolidation_job.start()
@@ -147,6 +146,9 @@ class LiveVault(ServedVault):
                 self._watcher.invalidate("the periodic scan found a change")
         self.committer.note([""])
         self._jobs.commit_soon()
+        return self._rescan_interval()
+
+    def _rescan_interval(self) -> float:
         interval = len(self.index.digests()) * RESCAN_SECONDS_PER_FILE
         return min(max(interval, MIN_RESCAN_INTERVAL), MAX_RESCAN_INTERVAL)
 
@@ -189,6 +191,7 @@ class LiveVault(ServedVault):
                 self._jobs.on_save()
         if not was_ready:
             gc.freeze()  # or each full collection would hold up queries while it walks the graph
+            self._rescan_job.run_within(self._rescan_interval())
         if not was_ready or len(changed) > MANY_FILES:
             resources.release_free_memory()
         if self.index.pdfs_unread and pdfs.can_be_read():

@@ -79,7 +79,7 @@ def test_a_daemon_leaves_a_replaced_vault_that_another_has_locked(vault, backup,
 
 
 def test_the_periodic_scan_finds_a_change_that_brought_no_event(vault, tmp_path):
-    hurry = "from laplasd.daemon import live_vault; live_vault.MIN_RESCAN_INTERVAL = 0.1"
+    hurry = "from laplasd.daemon import live_vault; live_vault.MAX_RESCAN_INTERVAL = 0.1"
     os.link(vault.fill(NOTES) / "Old.md", elsewhere := tmp_path / "second name")
     vault.start("--commit-after", "0.1", prelude=hurry).commit()
     vault.status()
