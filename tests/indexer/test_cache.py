@@ -1,5 +1,6 @@
 import random
 import shutil
+import sys
 
 import pytest
 
@@ -32,6 +33,15 @@ def test_a_restart_parses_only_what_changed(vault, cache):
     assert reopened(vault, cache).parsed == 1
     assert reopened(vault, cache).parsed == 0
     assert reopened(vault, cache, Settings(knowing_types=("risk",))).parsed == 30
+
+
+def test_new_settings_rebuild_the_cache_while_it_is_open(vault, cache):
+    with Index(Folder(vault.root), Settings(), cache) as index:
+        index.reconcile()
+        index.configure(settings := Settings(knowing_types=("risk",)))
+        assert len(index.reconcile()) == 30
+    del index
+    assert reopened(vault, cache, settings).parsed == 0
 
 
 def test_an_index_that_is_reopened_while_it_runs_misses_no_save(vault, cache, monkeypatch):
@@ -71,6 +81,7 @@ def test_any_damaged_file_is_rebuilt(vault, cache, tmp_path, damage):
         reopened(vault, copy)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not delete files in use")
 @pytest.mark.parametrize("part", ["", "text"])
 def test_the_cache_can_be_deleted_while_in_use(vault, cache, part):
     with Index(Folder(vault.root), Settings(), cache) as index:
@@ -98,6 +109,7 @@ def test_a_first_index_answers_as_it_goes(vault):
     assert (seen, index.ready) == ([(False, 0), (False, 500)], True)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux stores names that are not UTF-8")
 def test_one_bad_note_stops_no_other(vault):
     vault.write("good.md", "walrus [[latin]]")
     vault.write("latin.md", b"one\ncaf\xe9")
