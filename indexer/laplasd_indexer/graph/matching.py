@@ -59,7 +59,12 @@ def has_tag(graph: Graph, entity: str, wanted: str) -> bool:
 
 
 def has_type(graph: Graph, entity: str, wanted: str | None) -> bool:
-    return not wanted or type_name(wanted, graph.settings) in graph.folded(entity).types
+    """A decision record has the type decision, although it seldom says so."""
+    if not wanted:
+        return True
+    name = type_name(wanted, graph.settings)
+    is_record = name == "decision" and standing.is_decision(graph, entity)
+    return is_record or name in graph.folded(entity).types
 
 
 def members_of(graph: Graph, endeavor: str) -> set[str]:
@@ -79,6 +84,9 @@ def members_of(graph: Graph, endeavor: str) -> set[str]:
 def _candidates(graph: Graph, criteria: Criteria) -> Iterable[str]:
     if criteria.in_endeavor:
         return members_of(graph, find_entity(graph, criteria.in_endeavor))
+    if criteria.type and type_name(criteria.type, graph.settings) == "decision":
+        records = (path for path, facts in graph.files.items() if facts and facts.is_record)
+        return {*graph.statements.typed, *filter(graph.exists, records)}
     if criteria.type or criteria.layer == "knowing" or "open" in criteria.flags:
         return graph.statements.typed
     if criteria.flags or criteria.role or criteria.target_type:
