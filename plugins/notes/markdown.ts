@@ -18,6 +18,7 @@ import { orgAsMarkdown } from "./org";
 import { FRONT_MATTER, propertiesHtml } from "./properties";
 import { addBlock, escape, pushProperty } from "./rules";
 
+const MIN_WRAPPED_LINE = 50;
 const LMD_FIELD = /^>>(\p{L}[^\s:>]*):(.*)/u;
 
 const PARSERS: Record<Flavor, MarkdownIt> = {
@@ -48,12 +49,30 @@ function newParser(): MarkdownIt {
       token.attrSet("data-last-line", `${token.map[1]}`);
     }
   });
+  md.core.ruler.push("reflow", ({ tokens }) => {
+    for (const { children } of tokens.filter(
+      ({ content, type }) => type === "inline" && isHardWrapped(content),
+    ))
+      for (const child of children ?? [])
+        if (child.type === "softbreak") Object.assign(child, { type: "text", content: " " });
+  });
   md.renderer.rules.fence = (tokens, index, _options, _env, renderer) => {
     const token = tokens[index];
     const code = codeHtml(token?.content ?? "", token?.info.trim().split(/\s/)[0] ?? "");
     return `<pre${token ? renderer.renderAttrs(token) : ""}><code>${code}</code></pre>`;
   };
   return md;
+}
+
+/**
+ * Both apps show every line break. But where an editor has wrapped a paragraph at a fixed column,
+ * as is usual in a git repository, its breaks mean nothing and would look ragged.
+ */
+function isHardWrapped(paragraph: string): boolean {
+  const fullLines = paragraph.split("\n").slice(0, -1);
+  return (
+    fullLines.every((line) => line.length >= MIN_WRAPPED_LINE) && /[^.!?:]\n\p{Ll}/u.test(paragraph)
+  );
 }
 
 function mathHtml(formula: string, displayMode: boolean): string {

@@ -1,9 +1,14 @@
 /** Rewrites a Logseq page in Org syntax as Logseq's Markdown. Every line keeps its number. */
 
+const MAX_LEVEL = 100;
 const HEADLINE = /^(\*+)(?:\s+(.*))?$/;
 const PROPERTY = /^\s*(?:#\+(?!BEGIN_|END_)|:)([\w.-]+):\s+(.*)$/i;
 const DRAWER_EDGE = /^\s*:(?:PROPERTIES|END):\s*$/i;
-const OPENS_VERBATIM = /^\s*#\+BEGIN_(?:SRC|EXAMPLE|QUERY|EXPORT)/i;
+// The first and last lines of the parts that are the same in both syntaxes.
+const VERBATIM: [start: RegExp, end: RegExp][] = [
+  [/^\s*#\+BEGIN_(?:SRC|EXAMPLE|QUERY|EXPORT)/i, /^\s*#\+END_/i],
+  [/^\s*:LOGBOOK:/, /^\s*:END:/],
+];
 const TABLE_RULE = /^\s*\|[-+]+\|?\s*$/;
 const LINK = String.raw`\[\[([^[\]]+)\](?:\[([^[\]]+)\])?\]`;
 const EMPHASIS = String.raw`(?<![^\s('"{*])([*/_+~=])(?!\s)(.{1,500}?)(?<!\s)\3(?![^\s.,;:!?'")}*-])`;
@@ -12,20 +17,25 @@ const MARKS: Record<string, string> = { "*": "**", "/": "*", _: "*", "+": "~~" }
 
 export function orgAsMarkdown(page: string): string {
   let indent = "";
-  let isVerbatim = false;
-  let isInLogbook = false;
+  // Org often indents a whole body under its headline. This is by how much, once that is known.
+  let bodyIndent: number | undefined;
+  let verbatimEnd: RegExp | undefined;
   const lines = page.split("\n").map((line) => {
-    const headline = isVerbatim ? null : HEADLINE.exec(line);
-    const text = headline ? (headline[2] ?? "") : line;
-    const tabs = "\t".repeat(Math.min((headline?.[1]?.length ?? 1) - 1, 100));
-    const prefix = headline ? `${tabs}- ` : indent;
-    if (headline) indent = `${tabs}  `;
-    if (isVerbatim || isInLogbook || OPENS_VERBATIM.test(text) || text.trim() === ":LOGBOOK:") {
-      isInLogbook = !isVerbatim && !OPENS_VERBATIM.test(text) && text.trim() !== ":END:";
-      isVerbatim = isVerbatim ? !/^\s*#\+END_/i.test(text) : OPENS_VERBATIM.test(text);
-      return prefix + text;
+    const headline = verbatimEnd ? null : HEADLINE.exec(line);
+    let prefix = indent;
+    let text = headline?.[2] ?? "";
+    if (headline) {
+      const tabs = "\t".repeat(Math.min((headline[1]?.length ?? 1) - 1, MAX_LEVEL));
+      [prefix, indent, bodyIndent] = [`${tabs}- `, `${tabs}  `, undefined];
+    } else if (line.trim()) {
+      const own = line.length - line.trimStart().length;
+      if (!line.trimStart().startsWith(":")) bodyIndent ??= own;
+      text = line.slice(Math.min(own, bodyIndent ?? own));
     }
-    return prefix + convertLine(text);
+    const wasVerbatim = verbatimEnd;
+    if (!verbatimEnd) verbatimEnd = VERBATIM.find(([start]) => start.test(text))?.[1];
+    else if (verbatimEnd.test(text)) verbatimEnd = undefined;
+    return prefix + (wasVerbatim || verbatimEnd ? text : convertLine(text));
   });
   return lines.join("\n");
 }

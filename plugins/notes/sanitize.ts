@@ -31,7 +31,7 @@ export function sanitized(html: string): DocumentFragment {
       FORBID_ATTR: ["src", "srcset", "poster", "background", "role", "tabindex", "popover"],
     }) ?? document.createDocumentFragment();
   for (const { style } of all(fragment, "[style]")) {
-    for (const name of [...style]) if (!KEPT_STYLE.test(name)) style.removeProperty(name);
+    for (const name of Array.from(style)) if (!KEPT_STYLE.test(name)) style.removeProperty(name);
   }
   return document.importNode(fragment, true);
 }

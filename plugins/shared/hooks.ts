@@ -105,14 +105,21 @@ export function useDebounced<Value>(value: Value, milliseconds: number): Value {
 
 /**
  * Keeps a changing list from moving under the pointer. Each item holds the place where it first
- * showed, new items go to the end, and an item that has left stays, marked as gone.
+ * showed, and new items go to the end. One that has left is marked as gone, for as long as `stays`.
  */
 export function useStableList<Item>(
   items: Item[],
   idOf: (item: Item) => string,
+  stays: (id: string) => boolean = () => true,
 ): { id: string; item: Item; isGone: boolean }[] {
   const seen = useRef(new Map<string, Item>()).current;
-  const present = new Set(items.map(idOf));
-  for (const item of items) seen.set(idOf(item), item);
+  const present = new Set<string>();
+  for (const item of items) {
+    let id = idOf(item);
+    while (present.has(id)) id += "+"; // Two tasks of one note may have the same text.
+    present.add(id);
+    seen.set(id, item);
+  }
+  for (const id of seen.keys()) if (!present.has(id) && !stays(id)) seen.delete(id);
   return [...seen].map(([id, item]) => ({ id, item, isGone: !present.has(id) }));
 }

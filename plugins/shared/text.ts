@@ -47,13 +47,16 @@ export interface Piece {
 const TOGGLE = "\ue000"; // A private-use character, which stands where a highlight begins or ends.
 // Each pattern of Markdown, and what remains of it in a quote.
 const MARKUP: [RegExp, string][] = [
-  [/^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(?:\[.\] +|#{1,6} +)?(?:\[![^\]\n]*\][+-]? *)?/gm, ""],
-  [/!\[\[[^[\]]*\.(?!md\b)\w{2,4}\b[^[\]]*\]\]|\[\^[\w-]+\]:?/g, ""],
-  [/^@@.*$|^---+$/gm, ""],
+  [/^@@.*$|^[ \t|:-]*---[ \t|:-]*$/gm, ""], // A think's fence, or a rule.
+  [/\n[ \t>]*[-*+] +/g, "\n• "],
+  [/^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(?:\[.\] +|#{1,6} +|\[![^\]\n]*\][+-]? *|\| )?/gm, ""],
+  [/ \|$/gm, "."], // The end of a table's row.
+  [/!\[\[[^[\]]*\.(?!md\b)\w{2,4}\b[^[\]]*\]\]|\[\^[\w-]+\]:?/g, ""], // An attachment or a footnote.
   [/\{\{embed ([^{}]*)\}\}/g, "$1"],
   [/!?\[([^[\]]*)\]\((?:[^()\n]|\([^()\n]*\)|\(\([^()\n]*\)\))*\)(?:\{:[^{}]*\})?/g, "$1"],
+  [/(?<![[\]\w])\[([^[\]]+)\]\[[^[\]]*\]/g, "$1"], // A link by reference.
   [/\(\([\da-f\ue000-]{36,}\)\)/g, "(a block)"],
-  [/!?\[\[[^[\]|]*\|/g, ""],
+  [/!?\[\[[^[\]|]*\|/g, ""], // A wikilink's target, where it has a label.
   [/!?\[\[|\]\]|\*\*|~~|==(?=\S)|(?<=\S)==|\^\^| \^[\w-]+$/gm, ""],
 ];
 

@@ -68,6 +68,7 @@ test("a question is answered once, keeps its place, and can be answered again af
 
   await show("a", "b");
   await click("button", 2);
+  await show("c", "b", "gone again");
   await show("c", "b");
   assert.deepEqual(
     [...root.querySelectorAll("li")].map((row) => row.firstChild?.textContent),

@@ -31,6 +31,7 @@ const OBSIDIAN: Case[] = [
   ["properties", '---\nby:\n  - "[[Other]]"\nn: 07\n---\n', ".property", ["by Other", "n 07"]],
   ["an unquoted link in a property", "---\nby: [[Other]]\n---\n", ".property a", ["Other"]],
   ["front matter that is no YAML", "---\na: b: c\n---\n", "pre", ["a: b: c"]],
+  ["line breaks, but not wrapping", `a\nb\n\n${"word ".repeat(14)}\nend`, "br", [""]],
   ["tags", "#a/b #12 x#y #é", ".tag", ["#a/b", "#é"]],
   ["comments", "a %%b%% c\n\n%%\nd\n\ne\n%% f", "p", ["a c", "f"]],
   ["callouts", "> [!tip]\n> a\n> > [!x]- T *i*\n> > b", ".callout-title", ["Tip", "T i"]],
@@ -90,6 +91,12 @@ test("an Org page is an outline too", async () => {
     "k v",
     "site",
   ]);
+});
+
+test("an indented Org body keeps its code", async () => {
+  const page =
+    "*** Title\n    1. Add:\n       #+BEGIN_SRC clojure\n       [[:find *a*]]\n       #+END_SRC";
+  assert.deepEqual(texts(await render({ "pages/a.org": page }), "ol pre"), ["[[:find *a*]]"]);
 });
 
 test("blocks know their lines, past the front matter and beside embeds", async () => {

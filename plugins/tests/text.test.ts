@@ -15,6 +15,7 @@ function plain(markdown: string, ...highlights: Span[]): string {
 test("a quote loses its Markdown", () => {
   assert.equal(plain("> [!note] See [[A|the a]], **[b](b.md)** ^id"), "See the a, b");
   assert.equal(plain("- ## Use `[[x]]` - or not"), "Use `[[x]]` - or not");
+  assert.equal(plain("- [Harbor][] or [ECR][1]\n- a[i][j]"), "Harbor or ECR\n• a[i][j]");
   assert.equal(plain("cut in a [[lin"), "cut in a lin");
 });
 

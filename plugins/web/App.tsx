@@ -129,8 +129,14 @@ function Menu({ current }: { current: string }) {
     checkin: useCheckIn(0).answer?.total,
     conflicts: status?.sync.conflicts.length,
   };
+  const list = useRef<HTMLUListElement>(null);
+  useLayoutEffect(() => {
+    // On a phone the menu is one row that scrolls sideways.
+    const link = list.current?.querySelector<HTMLElement>("[aria-current=page]");
+    if (link) list.current?.scrollTo({ left: link.offsetLeft - innerWidth / 3 });
+  }, [current]);
   return (
-    <ul>
+    <ul ref={list}>
       {Object.entries(MENU).map(([page, { title }], index) => (
         <li>
           <a href={address({ page })} aria-current={page === current && "page"}>

@@ -12,7 +12,7 @@ export function Queue({
   questions: Question[];
   children?: ComponentChildren;
 }) {
-  const rows = useQuestions(questions);
+  const rows = useQuestions(questions, true);
   const [cursor, setCursor] = useState(0);
   const answeredByKey = useRef<number[]>([]).current;
   const list = useRef<HTMLOListElement>(null);

@@ -37,7 +37,9 @@ def card(page, text):
     return page.locator(".review li").filter(has_text=text)
 
 
-def test_a_verdict_acts_once_stays_in_place_and_can_be_undone(notes, page, visit, photograph):
+def test_a_verdict_acts_once_stays_in_place_and_can_be_undone(
+    notes, page, visit, serious_problems, photograph
+):
     propose(notes, "Paint it red", "Which colour")
     visit(notes, "checkin")
     first = card(page, "Which colour")
@@ -50,6 +52,7 @@ def test_a_verdict_acts_once_stays_in_place_and_can_be_undone(notes, page, visit
 
     first.get_by_role("button", name="Approve").dblclick(delay=150)
     first.get_by_text("Approved:").wait_for()
+    assert serious_problems() == []
     photograph("web-checkin")
     assert ("Which colour" in waiting(notes), "What hours" in waiting(notes)) == (False, True)
     assert first.bounding_box() == place
@@ -88,7 +91,9 @@ def test_consolidation_offers_opposites_as_a_contradiction(notes, page, visit):
         expect(card(page, "card reader")).to_contain_text(text)
 
 
-def test_a_reason_is_added_once_beside_the_one_that_is_there(notes, page, visit, photograph):
+def test_a_reason_is_added_once_beside_the_one_that_is_there(
+    notes, page, visit, serious_problems, photograph
+):
     before = notes.read("Plans/Rota.md")
     visit(notes, "note", id="Rota")
     for _ in range(2):
@@ -99,6 +104,7 @@ def test_a_reason_is_added_once_beside_the_one_that_is_there(notes, page, visit,
     dialog.get_by_role("option").filter(has_text="because").dblclick()
     dialog.get_by_placeholder("because").fill("lease")
     expect(dialog.get_by_role("option")).to_have_count(2)
+    assert serious_problems() == []
     photograph("web-add-reason")
     dialog.get_by_role("option").filter(has_text="Shops/Lease.md").dblclick()
     page.get_by_text("Added “because Lease”").wait_for()
@@ -131,13 +137,19 @@ def test_a_prediction_needs_consent_and_is_written_as_shown(vault, page, visit, 
     assert [each["outgoing"] for each in stubs if each["target_label"] == target] == [True]
 
 
-def test_disputes_name_their_devices_on_both_and_settle_singly(pair, page, visit, photograph):
+def test_disputes_name_their_devices_on_both_and_settle_singly(
+    new_vault, remote, page, visit, serious_problems, photograph
+):
     def plan(day, middle, place):
         return (
             f"We leave on {day}.\n\nA fixed line.\n\n{middle}\n\nAnother.\n\nWe sleep in {place}.\n"
         )
 
-    one, two = pair(f"== Plan.md\n{plan('Monday', 'Undisputed.', 'a hotel')}")
+    one, two = new_vault("desk"), new_vault("laptop")
+    one.write("Plan.md", plan("Monday", "Undisputed.", "a hotel"))
+    for device in (one, two):
+        device.env = {"XDG_DATA_HOME": f"{device.root}-data"}  # which holds the device's id
+        device.start("--no-sync").call("sync_setup", url=str(remote))
     one.write("Plan.md", plan("Tuesday", "Undisputed, and edited.", "a tent"))
     two.write("Plan.md", plan("Friday", "Undisputed.", "a barn"))
     for device in (one, two, one):
@@ -147,6 +159,7 @@ def test_disputes_name_their_devices_on_both_and_settle_singly(pair, page, visit
         expect(page.locator(".review li")).to_have_count(2)
         expect(page.locator(".lp-side").filter(has_text="this device").first).to_contain_text(own)
         assert "Undisputed" not in page.locator("main").text_content()
+    assert serious_problems() == []
     photograph("web-conflict")
 
     disputed = one.files()

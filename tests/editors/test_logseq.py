@@ -2,12 +2,11 @@
 
 The published `@logseq/libs` has the part of Logseq's loader that makes a plugin's frame and
 carries its messages, and the tests use that. With $LOGSEQ_SOURCE naming a checkout of Logseq,
-they use the whole loader from its `libs/` folder.
+they use its whole loader.
 """
 
 import os
 import shutil
-import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -45,21 +44,15 @@ class Quiet(SimpleHTTPRequestHandler):
 
 
 def add_loader(folder):
-    modules, loader = PLUGINS / "node_modules", Path(folder, "loader.js")
-    if not modules.is_dir():
+    published = PLUGINS / "node_modules/@logseq/libs/dist/lsplugin.user.js"
+    if source := os.environ.get("LOGSEQ_SOURCE"):
+        core = Path(source, "resources/js/lsplugin.core.js").read_bytes()
+        Path(folder, "loader.js").write_bytes(b"window.__LSP__HOST__ = true;" + core)
+    elif published.exists():
+        shutil.copy(published, Path(folder, "loader.js"))
+    else:
         pytest.skip("run `npm ci` in plugins/")
     shutil.copy(Path(__file__).with_name("logseq_host.html"), folder)
-    if source := os.environ.get("LOGSEQ_SOURCE"):
-        options = [
-            "--bundle",
-            "--global-name=core",
-            "--define:global=window",
-            f"--outfile={loader}",
-        ]
-        command = [modules / ".bin/esbuild", f"{source}/libs/src/LSPlugin.core.ts", *options]
-        subprocess.run(command, env=os.environ | {"NODE_PATH": str(modules)}, check=True)
-    else:
-        shutil.copy(modules / "@logseq/libs/dist/lsplugin.user.js", loader)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 LEFTOVERS = r"""() => {
   const note = document.querySelector(".rendered").cloneNode(true);
   for (const code of note.querySelectorAll("code, pre, math")) code.replaceWith(" ");
-  return note.textContent.match(/.{0,30}(\[\[|\(\(|\[![a-z]).{0,30}/gi) ?? [];
+  return note.textContent.match(/.{0,30}(\[\[(?!\])|\(\((?!\))|\[![a-z]).{0,30}/gi) ?? [];
 }"""
 
 

@@ -1,9 +1,12 @@
 """Reading and moving about in the web view, in Chromium against a real daemon."""
 
+import io
 import json
 from base64 import b64decode
 
 import pytest
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
 from playwright.sync_api import expect
 
 from laplasd.errors import LaplasdError
@@ -82,13 +85,38 @@ def test_a_notes_html_never_runs(notes, page, visit):
     assert page.evaluate("window.ran") is None
 
 
-def test_hits_open_at_their_line_or_card(notes, page, visit, photograph):
+def test_hits_open_at_their_line_or_card(notes, page, visit, serious_problems, photograph):
     for word, text in (("albatross", "An albatross, and Mina."), ("zeppelin", "Buy a zeppelin")):
         visit(notes, query=word)
         page.get_by_role("option").filter(has_text=word).click()
         expect(page.locator(".rendered [aria-current]")).to_have_text(text)
         expect(page.locator(".rendered [aria-current]")).to_be_in_viewport()
+    assert serious_problems() == []
     photograph("web-canvas")
+
+
+def test_a_hit_in_a_pdf_opens_its_page(notes, page, visit):
+    with PdfPages(data := io.BytesIO()) as pdf:
+        for text in ("The cover", "A cormorant dives"):
+            (figure := Figure()).text(0.1, 0.5, text)
+            pdf.savefig(figure)
+    notes.write("Guide.pdf", data.getvalue())
+    visit(notes, query="cormorant")
+    page.get_by_role("option").click()
+    expect(page.locator("article")).to_contain_text("A cormorant dives")
+    page.get_by_role("button", name="Previous").click()
+    expect(page.locator("article")).to_contain_text("The cover")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.path().read_bytes() == data.getvalue()
+
+
+def test_the_first_page_lists_decision_records_with_their_status(notes, page, visit):
+    parts = ["# 7. Use card readers", "Date: 2030-01-01", "## Status", "Accepted", "## Decision"]
+    notes.write("adr/0007-use-card-readers.md", "\n\n".join([*parts, "We will."]))
+    visit(notes)
+    latest = page.get_by_label("Latest decisions").get_by_role("listitem").first
+    expect(latest).to_contain_text("Use card readers accepted")
 
 
 def test_an_entity_without_a_note_shows_the_lines_that_define_it(notes, page, visit):
@@ -133,7 +161,9 @@ def test_the_page_follows_a_rename_and_a_restore_changes_the_renamed_note(notes,
     assert "second" in notes.read("New.md")
 
 
-def test_a_deleted_paragraph_is_found_shown_and_put_back(notes, page, visit, photograph):
+def test_a_deleted_paragraph_is_found_shown_and_put_back(
+    notes, page, visit, serious_problems, photograph
+):
     for text in ("Before.\n\nThe lost pelican.\n\nAfter.\n", "Before.\n\nAfter.\n\nNewer.\n"):
         notes.write("Birds.md", text)
         notes.commit()
@@ -141,6 +171,7 @@ def test_a_deleted_paragraph_is_found_shown_and_put_back(notes, page, visit, pho
     page.get_by_role("button", name="Deleted text").click()
     page.get_by_role("option").click()
     expect(page.locator(".rendered [aria-current]")).to_have_text("The lost pelican.")
+    assert serious_problems() == []
     photograph("web-deleted-text")
     page.get_by_role("button", name="Restore this paragraph").click()
     page.locator(".rendered").get_by_text("Newer.").wait_for()

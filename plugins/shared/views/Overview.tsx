@@ -1,7 +1,7 @@
 /** What is going on in the vault: open tasks, recent writing, and decisions with their status. */
 import { useState } from "preact/hooks";
 
-import type { Result } from "../api";
+import type { Card, Result } from "../api";
 import { useQuery } from "../hooks";
 import { counted, formatTimeBriefly } from "../text";
 import { EntityLink, Link, Problem, Quote, Section } from "./parts";
@@ -9,6 +9,7 @@ import { RestoreButton } from "./RestoreButton";
 import { Tasks } from "./Tasks";
 
 const FIRST_ROWS = 6;
+const MAX_DECISIONS = 500;
 const MAX_ROWS = 5000;
 
 export function Overview({ at }: { at?: string }) {
@@ -38,15 +39,35 @@ function OpenTasks({ at }: { at?: string }) {
 
 function Decisions({ at }: { at?: string }) {
   const [limit, showMore] = useRowLimit();
-  const { answer, failure } = useQuery("match", { at, type: "decision", sort: "-date", limit });
+  const { answer, failure } = useQuery("match", {
+    at,
+    type: "decision",
+    sort: "-date",
+    limit: MAX_DECISIONS,
+  });
   if (!answer) return <Problem failure={failure} />;
-  const rows = answer.cards.map((card) => (
-    <li>
-      <span class="lp-muted lp-aside">{card.date}</span>
-      <EntityLink entity={{ ...card, type: null }} />
-    </li>
-  ));
-  return <Section title="Latest decisions" rows={rows} onMore={answer.total > limit && showMore} />;
+  const rows = answer.cards
+    .toSorted(newestFirst)
+    .slice(0, limit)
+    .map((card) => (
+      <li>
+        <span class="lp-muted lp-aside">{card.date}</span>
+        <EntityLink entity={{ ...card, type: null }} />
+      </li>
+    ));
+  return (
+    <Section
+      title="Latest decisions"
+      rows={rows}
+      onMore={answer.cards.length > limit && showMore}
+    />
+  );
+}
+
+/** Many decision records have no date, but their names are numbered in order. */
+function newestFirst(one: Card, other: Card): number {
+  const byDate = (other.date ?? "").localeCompare(one.date ?? "");
+  return byDate || other.label.localeCompare(one.label, undefined, { numeric: true });
 }
 
 function RecentWriting({ at }: { at?: string }) {

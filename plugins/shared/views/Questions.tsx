@@ -44,7 +44,8 @@ export interface QuestionRow extends Question, Progress {
   takeBack(): Promise<void>;
 }
 
-export function useQuestions(questions: Question[]): QuestionRow[] {
+/** Without `keepsAll`, a question that was settled somewhere else leaves the list. */
+export function useQuestions(questions: Question[], keepsAll: boolean): QuestionRow[] {
   const { client } = useHost();
   // This is a ref, so that a second key press before the next render already sees the first.
   const progress = useRef(new Map<string, Progress>()).current;
@@ -58,7 +59,11 @@ export function useQuestions(questions: Question[]): QuestionRow[] {
     await client.refresh();
   }
 
-  return useStableList(questions, ({ id }) => id).map(({ id, item, isGone }) => {
+  return useStableList(
+    questions,
+    ({ id }) => id,
+    (id) => keepsAll || progress.has(id),
+  ).map(({ id, item, isGone }) => {
     const isOpen = () => !progress.get(id)?.isBusy && !progress.get(id)?.outcome;
     const isSettledElsewhere = isGone && !progress.has(id);
     return {
@@ -105,11 +110,12 @@ export function Choices({ row, showsKeys }: { row: QuestionRow; showsKeys?: bool
 }
 
 export function QuestionSection(props: { title: string; class?: string; questions: Question[] }) {
-  const rows = useQuestions(props.questions).map((row) => (
+  const [isHovered, setHovered] = useState(false);
+  const rows = useQuestions(props.questions, isHovered).map((row) => (
     <li key={row.id}>
       {row.body}
       <Choices row={row} />
     </li>
   ));
-  return <Section title={props.title} class={props.class} rows={rows} />;
+  return <Section title={props.title} class={props.class} rows={rows} onHover={setHovered} />;
 }

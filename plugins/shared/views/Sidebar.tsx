@@ -47,9 +47,11 @@ export function Sidebar({ state, onClose }: { state: SidebarState; onClose?(): v
       {connection.state === "down" && <Offline />}
       {connection.state === "up" && <TabContent state={state} />}
       <Toast />
-      <footer>
-        <Backup />
-      </footer>
+      {connection.state !== "down" && (
+        <footer>
+          <Backup />
+        </footer>
+      )}
     </div>
   );
 }

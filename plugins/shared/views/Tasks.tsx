@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 import type { Task } from "../api";
 import { useAction, useStableList } from "../hooks";
@@ -16,56 +16,65 @@ interface Props {
   onMore?: (() => void) | false;
 }
 
-/** Lists open tasks. A ticked one stays in its place, so that it can be unticked. */
+/** Lists open tasks. One that is ticked here stays in its place, so that it can be unticked. */
 export function Tasks({ tasks, isReadOnly, onMore }: Props) {
-  const rows = useStableList(tasks, ({ path, text }) => `${path}\n${text}`);
-  return (
-    <Section
-      title="Tasks"
-      onMore={onMore}
-      rows={rows.map(({ id, item, isGone }) => (
-        <TaskRow key={id} task={item} isGone={isGone} isReadOnly={isReadOnly} />
-      ))}
+  const touched = useRef(new Set<string>()).current;
+  const [isHovered, setHovered] = useState(false);
+  const rows = useStableList(
+    tasks,
+    ({ path, text }) => `${path}\n${text}`,
+    (id) => isHovered || touched.has(id),
+  ).map(({ id, item, isGone }) => (
+    <TaskRow
+      key={id}
+      task={item}
+      isDisabled={isReadOnly || (isGone && !touched.has(id))}
+      onTouch={() => touched.add(id)}
     />
-  );
+  ));
+  return <Section title="Tasks" rows={rows} onMore={onMore} onHover={setHovered} />;
 }
 
 function TaskRow({
   task,
-  isGone,
-  isReadOnly,
+  isDisabled,
+  onTouch,
 }: {
   task: Task;
-  isGone: boolean;
-  isReadOnly?: boolean;
+  isDisabled: boolean;
+  onTouch(): void;
 }) {
   const host = useHost();
   const action = useAction();
-  const [ticked, setTicked] = useState<{ isDone: boolean; undo?: Undo }>();
+  const [ticked, setTicked] = useState<{ undo?: Undo }>();
   const { path, line, text, due, overdue, note } = task;
-  const isDone = ticked?.isDone ?? false;
 
   async function toggle() {
+    onTouch();
     await host.save?.();
-    if (isDone) await ticked?.undo?.();
-    const receipt = isDone
-      ? {}
-      : await host.client.call("edit_note", { path, task: text, done: true });
-    setTicked({ isDone: !isDone, undo: undoOf(host, receipt) });
+    if (ticked) {
+      await ticked.undo?.();
+      setTicked(undefined);
+    } else {
+      const receipt = await host.client.call("edit_note", { path, task: text, done: true });
+      setTicked({ undo: undoOf(host, receipt) });
+    }
+  }
+  function onClick(event: MouseEvent) {
+    if (event.detail > 1 || action.isBusy) event.preventDefault();
+    else void action.run(toggle);
   }
 
   return (
-    <li class={isDone || (isGone && !ticked) ? "lp-task lp-done" : "lp-task"}>
+    <li class={ticked ? "lp-task lp-done" : "lp-task"}>
       <input
         type="checkbox"
         aria-label={plainPieces(text)
           .map((piece) => piece.text)
           .join("")}
-        checked={isDone !== action.isBusy}
-        disabled={isReadOnly || (isGone && !ticked)}
-        onClick={(event) =>
-          event.detail > 1 || action.isBusy ? event.preventDefault() : action.run(toggle)
-        }
+        checked={Boolean(ticked) !== action.isBusy}
+        disabled={isDisabled}
+        onClick={onClick}
       />
       <div>
         <Link to={{ path, line }}>

@@ -119,10 +119,17 @@ export function Section(props: {
   rows: ComponentChildren[];
   class?: string;
   onMore?: (() => void) | false;
+  onHover?(isHovered: boolean): void;
 }) {
   if (!props.rows.length) return null;
   return (
-    <details class={`lp-section ${props.class ?? ""}`} aria-label={props.title} open>
+    <details
+      class={`lp-section ${props.class ?? ""}`}
+      aria-label={props.title}
+      open
+      onPointerEnter={() => props.onHover?.(true)}
+      onPointerLeave={() => props.onHover?.(false)}
+    >
       <summary>{props.title}</summary>
       <ul>{props.rows}</ul>
       {props.onMore && <button onClick={props.onMore}>Show more</button>}

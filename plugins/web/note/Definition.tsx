@@ -18,7 +18,7 @@ export function Definition({ entity, at }: { entity: string; at?: string }) {
   const stated = useQuery("expand", { entity, at }).answer;
   const mentions = useQuery("links", { entity, at }).answer?.backlinks;
   if (!stated || !mentions) return null;
-  const places: Place[] = [...stated.sources, ...stated.thinks, ...mentions];
+  const places: Place[] = [...stated.sources, ...mentions];
   const linesByFile = new Map<string, Set<number>>();
   for (const { path, line } of places)
     linesByFile.set(path, (linesByFile.get(path) ?? new Set<number>()).add(line));

@@ -40,7 +40,6 @@ export function Open({ at }: Route) {
               )}
             </Rows>
             <Tasks
-              key={at && open.answer}
               tasks={tasks}
               isReadOnly={Boolean(at)}
               onMore={tasks_total > taskLimit && (() => setTaskLimit(4 * taskLimit))}
