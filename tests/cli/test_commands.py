@@ -27,11 +27,10 @@ def sample(vault):
     return vault
 
 
-def test_the_demo_prints_the_chain_that_the_readme_shows(vault):
-    shown = re.search(
-        r"```\n(\$ laplasd why .*?)```", (CHECKOUT / "README.md").read_text(), re.DOTALL
-    )
-    assert laplasd("demo", vault.root).stdout.startswith(shown[1])
+def test_the_demo_prints_a_why_chain(vault):
+    shown = laplasd("demo", vault.root).stdout
+    assert shown.startswith('$ laplasd why "Take the night train"\nTake the night train')
+    assert "supersedes Take the ferry" in shown
     assert laplasd("demo", vault.root).returncode == 0
     assert laplasd("lint").stdout == "No problems.\n"
     assert vault.git("status", "--porcelain") == ""

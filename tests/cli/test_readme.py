@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import urllib.request
@@ -19,7 +18,7 @@ README = (ROOT / "README.md").read_text()
 
 def test_every_command_in_the_readme_works(new_vault, home, remote, tmp_path):
     notes = new_vault("home/Notes")
-    shutil.copytree(ROOT / "laplasd/cli/demo_vault", notes.root, dirs_exist_ok=True)
+    notes.write("Photos.md", "We moved the photos because the disk was full.")
     lines = re.findall(r"^(?:\./run )?laplasd (.*)", README, re.MULTILINE)
     assert len(lines) > 8
     for line in lines:
@@ -29,7 +28,7 @@ def test_every_command_in_the_readme_works(new_vault, home, remote, tmp_path):
 
 
 def test_links_between_the_docs_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / file if file else page
