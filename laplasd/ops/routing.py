@@ -38,6 +38,7 @@ from laplasd_indexer.syntax.periods import Period, find_period
 
 PASSAGES = 30
 CARDS = 10
+MAX_DATED = 50
 
 
 class Question(Read):
@@ -53,7 +54,7 @@ class Routed(Struct):
     passages: list[Passage]
     tasks: Sequence[TaskRow]
     rows: list[str]  # what the graph or the history says, a line each
-    notices: list[str]  # which of the answer's notes are superseded, and by what
+    notices: list[str]  # such as which of the answer's notes are superseded, and by what
 
 
 @operation(transports=EVERYONE)
@@ -80,9 +81,10 @@ def answer(
 ) -> Routed:
     """Answers from the index alone. `written_then` are notes edited in the period asked about."""
     answerer = GraphAnswerer(view, question, now)
-    is_why = any(each.operator == "recall_why" for each in answerer.intents[:1])
+    is_why = answerer.intents[0].operator == "recall_why"
+    topic = re.sub(wording.WROTE_ABOUT, "about", question, flags=re.IGNORECASE)
     ranked = ranked_passages(
-        view, question, max(k, CARDS), now=now, asks_why=is_why, written_then=written_then
+        view, topic, max(k, CARDS), now=now, asks_why=is_why, written_then=written_then
     )
     entities = list(dict.fromkeys(entity for entity, _ in ranked))
     found = answerer.findings(entities) or Findings(
@@ -97,6 +99,8 @@ def answer(
             reason for each in successors for reason in reasons_of(view.graph, view.source, each, 1)
         )
     notices = [_supersession(view, each) for each in superseded]
+    if found.operator == "find" and answerer.intents[0].operator == "recall_open":
+        notices.append("No open task or question fits, so the notes were searched.")
     return _routed(found, without_repeats(passages)[:k], notices)
 
 
@@ -158,7 +162,7 @@ def _recent(view: InternalView, period: Period, notes: list[RecentNote], k: int)
     rows = [f"{note.label} ({note.change} {note.time[:10]}, {note.path})" for note in notes]
     passages = [passage for note in notes for passage in note.passages]
     listed = {note.path for note in notes}
-    dated = Search(graph, view.corpus, f"date:{period.condition()}", "newest").hits(CARDS).cards
+    dated = Search(graph, view.corpus, f"date:{period.condition()}", "newest").hits(MAX_DATED).cards
     for hit in (hit for hit in dated if hit.found_in not in listed):
         cards.append(hit)
         rows.append(f"{hit.label} (dated {hit.date}, {hit.found_in})")

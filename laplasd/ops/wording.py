@@ -133,6 +133,7 @@ _RULES: tuple[tuple[Operator, str | None, tuple[str, ...]], ...] = (
     ("recall_open", None, _OPEN),
 )
 
+WROTE_ABOUT = r"\b(?:i|we) (?:write|wrote|written|noted?|say|said)(?: down)? (?:about|on)\b"
 LATELY = r"\b(?:recently|lately)\b"
 # Asks for all the things of one kind, as in "which movies have I seen?".
 ALL_OF_A_KIND = (

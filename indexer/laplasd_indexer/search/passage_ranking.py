@@ -39,11 +39,12 @@ ADJACENT = 0.15
 LABELLED = 1.5  # the paragraph begins with a word of the question and a colon
 IS_QUESTION = 0.9
 OTHER_PROPERTY = 0.8  # one whose key is not asked for, such as the note's aliases
-IS_HEADING = 0.01  # a heading is no answer, so it is shown only for a note that has nothing else
+NO_ANSWER = 0.01  # a heading or a lone embed is shown only for a note that has nothing else
 
 MIN_SHARED_LETTERS = 4
 
 _LABEL = re.compile(r"[-*_\[\s\d:]{0,12}+([^:\n]{1,40}+):")
+_EMBED = re.compile(r"[-\s]*+!\[[^\n\]]*+\](?:\]|\([^()]*+\))")
 _ADDRESS = re.compile(r"\]\([^()\s]*+\)")
 
 
@@ -221,8 +222,8 @@ def _weighted_counts(
 def _prior(note: SplitNote, index: int, asked: set[str]) -> float:
     """Returns how likely a paragraph is to be an answer, judging by its form."""
     paragraph, text = note.paragraphs[index], note.document.text
-    if paragraph.kind == "heading":
-        return IS_HEADING
+    if paragraph.kind == "heading" or _EMBED.fullmatch(text, paragraph.start, paragraph.end):
+        return NO_ANSWER
     label = _LABEL.match(text, paragraph.start, paragraph.end)
     is_labelled = label and (named := terms(label[1])) and asked.issuperset(named)
     if paragraph.kind == "property" and not is_labelled:
