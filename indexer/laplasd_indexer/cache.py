@@ -8,6 +8,7 @@ a crash between those steps, just those paths are read again. Anything else amis
 import hashlib
 import shutil
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -53,11 +54,15 @@ class Cache:
             if fresh:
                 shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.text = TextIndex(folder and folder / "text")
+        self.text = TextIndex(folder and _text_folder(folder, fresh=fresh))
         with _damage_reported():
             file = folder / "facts.db" if folder else ":memory:"
             self._db = sqlite3.connect(file, check_same_thread=False)
-            self._db.executescript(_TABLES)
+            try:
+                self._db.executescript(_TABLES)
+            except sqlite3.Error:
+                self._db.close()  # or Windows could not delete the damaged file
+                raise
 
     def load(self) -> dict[str, CachedFile]:
         """Returns every file's entry. One that a crash left pending is blank, to be read again."""
@@ -98,6 +103,17 @@ class Cache:
     def close(self) -> None:
         self.text.close()
         self._db.close()
+
+
+def _text_folder(folder: Path, *, fresh: bool) -> Path:
+    """Returns the text index's folder, and deletes earlier ones.
+
+    Windows cannot delete files that a reader still uses, so a rebuild may need a new folder.
+    """
+    *earlier, latest = sorted(folder.glob("text*")) or [folder / "text"]
+    for each in earlier:
+        shutil.rmtree(each, ignore_errors=True)
+    return folder / f"text-{time.time_ns()}" if fresh and latest.exists() else latest
 
 
 def fingerprint(settings: Settings) -> bytes:
