@@ -68,9 +68,16 @@ def write_note(vault: ServedVault, given: WriteNote) -> Receipt:
 
 
 class EditNote(InNote, kw_only=True):
-    append: Annotated[str, Meta(description="Markdown to add at the end.")] | None = None
+    append: (
+        Annotated[
+            str, Meta(description="Markdown to add at the end. A task: `- [ ] Pay 📅 2027-01-15`.")
+        ]
+        | None
+    ) = None
     heading: (
-        Annotated[Name, Meta(description="With `append`: the existing heading to add it under.")]
+        Annotated[
+            Name, Meta(description="With `append`: an existing heading. Put a new one in `append`.")
+        ]
         | None
     ) = None
     old: (

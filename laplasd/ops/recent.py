@@ -137,7 +137,8 @@ class _AdditionReader:
 
 def _is_listable(path: str, settings: Settings) -> bool:
     is_shown = not (paths.is_invisible(path) or paths.is_hidden(path, settings))
-    return is_shown and paths.is_note(path, settings) and paths.is_entity(path)
+    is_note = paths.is_note(path, settings) and paths.is_entity(path)
+    return is_shown and is_note and not paths.is_template(path, settings)
 
 
 def _period(name: str, text: str, now: datetime) -> Period:

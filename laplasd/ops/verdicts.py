@@ -75,7 +75,7 @@ def _bare(vault: ServedVault, paths: list[str], op: str | None = None) -> Receip
 
 
 class Undo(AsWriter, kw_only=True):
-    op: Annotated[Name, Meta(description="The `op` of a receipt, or of a row of `oplog`.")]
+    op: Annotated[Name, Meta(description="The `op` in the receipt of that write.")]
 
 
 @operation(effect="stream write", transports=EVERYONE)

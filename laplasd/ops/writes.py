@@ -103,7 +103,8 @@ def capture(vault: ServedVault, given: Capture) -> Receipt:
 
     Capture what will matter later, one thought a call; not chat, and not what a note says already.
     A thought must hang on something that exists: send `endeavor`, or a link such as `derived-from`
-    to its reason. For a loose fact or preference, use `remember`. A refusal writes nothing and
+    to its reason. For a loose fact or preference, use `remember`, and to change what a note says,
+    `edit_note`. A refusal writes nothing and
     says what to send. In the receipt, `shadowed` means that the person's value stands instead of
     yours, and `waiting` that an edge or alias at their entity needs their approval.
     """

@@ -33,8 +33,8 @@ class Write(Struct, omit_defaults=True):
     def title(self) -> str:
         """A few words that say what it does, for a commit's subject and for the check-in."""
         first = self.changes[0]
-        if first.old_path:
-            return f"Move {first.old_path} to {first.path}"
         if self.undoes:
             return f"Undo a change to {first.path}"
+        if first.old_path:
+            return f"Move {first.old_path} to {first.path}"
         return f"{'Create' if first.before is None or first.is_new else 'Edit'} {first.path}"

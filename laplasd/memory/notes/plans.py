@@ -104,6 +104,8 @@ class Planner:
             with self._vault.index.view() as view:
                 text = daily.first_text(view, path, place, datetime.now(), self.habits)
             note = NoteText(path, text, self._settings)
+            if note.format == "markdown" and note.lines[-1]:  # it gets a final newline
+                note = NoteText(path, text + note.newline, self._settings)
         else:
             note = self._read(path)
         redacted = self._caller.redact(path, note.text.encode())

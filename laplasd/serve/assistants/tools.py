@@ -12,7 +12,7 @@ from laplasd.ops.table import Operation
 USUAL = (
     *("recall", "find", "read", "recent", "recall_open", "recall_why", "match", "expand"),
     *("write_note", "edit_note", "move_note", "undo", "capture", "remember", "edit", "apply"),
-    *("list_spaces", "checkout"),
+    *("links", "list_spaces", "checkout"),
 )
 ACROSS_SPACES = ("list_spaces", "checkout", "dig_deeper")
 
