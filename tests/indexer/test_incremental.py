@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -136,6 +137,7 @@ def everything(index):
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a.md beside A.md")
 def test_incremental_equals_rebuilt(seed, tmp_path):
     rng, root = random.Random(seed), tmp_path / "vault"
     root.mkdir()
