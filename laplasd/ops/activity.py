@@ -76,10 +76,13 @@ class _Activity:
         is_import = sum(not change.commit.parent for change in changes) >= MIN_IMPORT
         for change in changes:
             by_note.setdefault(change.note, []).append(change)
-        found = {}
+        found, digests = {}, self._vault.index.digests()
         # Where a new note has taken a deleted one's name, the new one comes later and wins.
         for *earlier, latest in sorted(by_note.values(), key=lambda own: bool(own[-1].new)):
             stamp = self._stamp(latest.path) if latest.kind in ("added", "edited") else None
+            is_saved_since = digests.get(latest.path, b"").hex() != latest.new
+            if stamp and stamp >= latest.commit.time and is_saved_since:
+                stamp = None  # it dates a later save within the same second
             writes = [*map(self._write, earlier), self._write(latest, stamp)]
             first = (*earlier, latest)[0].commit
             is_undated = is_import and not first.parent and writes[0].time == first.time
