@@ -149,11 +149,15 @@ class Alignment:
             for unit in self.units
             if unit.kind in _FRAMES and unit.parent is not None and unit.parent not in self.origin
         }
-        roots = {unit.parent for unit in self.base if unit.text in new_frames} & emptied
+        roots = emptied & {
+            unit.parent
+            for old, unit in enumerate(self.base)
+            if unit.text in new_frames or old in self.became
+        }
         for old, unit in enumerate(self.base):
             if old in roots or unit.parent in self.replaced:
                 self.replaced.add(old)
-                if old in self.became and self.units[self.became[old]].parent not in self.origin:
+                if old in self.became:
                     del self.origin[self.became.pop(old)]
 
     def _pair_by_children(self) -> None:
