@@ -84,7 +84,13 @@ def setup(url: Url, vault: Vault = None, as_json: Json = False) -> None:
 
 
 @sync.command()
-def preview(path: ConflictPath, vault: Vault = None, as_json: Json = False) -> None:
+def preview(
+    path: Annotated[
+        str | None, typer.Argument(help="The note, if there are several conflicts.")
+    ] = None,
+    vault: Vault = None,
+    as_json: Json = False,
+) -> None:
     """Show each dispute of a conflict, with what each device wrote."""
     output.show(session.ask(vault, "sync_preview", {"path": path}), _disputes, as_json)
 

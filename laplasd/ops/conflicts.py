@@ -43,8 +43,10 @@ def sync_preview(vault: ServedVault, given: PreviewRequest) -> ConflictPreview:
     if given.copy and given.copy not in copies:
         message = f"{given.copy} is not a conflict copy. See `laplasd status`."
         raise LaplasdError("not_found", message)
-    if not (name := given.copy or given.path):
-        raise LaplasdError("invalid", "Give the `path` of the note, or its conflict `copy`.")
+    if not (name := given.copy or given.path or (copies[0] if len(copies) == 1 else None)):
+        notes = ", ".join(sorted({original_of_copy(copy) or "" for copy in copies})[:20])
+        message = f"Name one of these conflicts: {notes}." if notes else "There is no conflict."
+        raise LaplasdError("invalid" if notes else "not_found", message)
     copy = conflicts.copies_of(name.removeprefix("./"), copies)[0]
     path = original_of_copy(copy) or ""
     note, data = (conflicts.read_side(f"{vault.root}/{p}", MAX_PREVIEW_BYTES) for p in (path, copy))

@@ -28,7 +28,7 @@ def texts(preview):
 
 def test_both_devices_see_only_the_disputed_sentences_by_device(in_conflict):
     for device in in_conflict:
-        preview = device.call("sync_preview", path="plan.md")
+        preview = device.call("sync_preview")
         assert texts(preview) == [
             (1, ("desk", "Leave on Friday."), ("laptop", "Leave on Tuesday.")),
             (5, ("desk", "- budget: 300"), ("laptop", "- budget: 200")),
