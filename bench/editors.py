@@ -1,4 +1,7 @@
-"""From a save to the updated sidebar, and the 3D graph's frames. Needs Chromium."""
+"""Times the way from a save to the updated sidebar, and the frames of the 3D graph.
+
+It needs Chromium, and `npm ci` in plugins/.
+"""
 
 import shutil
 import statistics
@@ -19,6 +22,7 @@ from speed import save_to_found
 
 FRAME = 1 / 60
 HOST = Path(__file__).parents[1] / "tests/editors/logseq_host.html"
+LOADER = Path(__file__).parents[1] / "plugins/node_modules/@logseq/libs/dist/lsplugin.user.js"
 
 # The time of the first frame that shows a word.
 _WATCH = """word => { window.seen = new Promise(done => new MutationObserver((_, observer) => {
@@ -48,16 +52,17 @@ class Quiet(SimpleHTTPRequestHandler):
 
 
 def sidebar(page: Page, client: Client, vault: Path, runs: int) -> None:
-    """The Logseq bundle, which has the same panel as Obsidian's and the slower transport."""
+    """Times the Logseq plugin, which has the same panel as Obsidian's and the slower transport."""
     note = vault / "en/Linking notes and files/Internal links.md"
     run(*LAPLASD, "install", "logseq", "--vault", vault)
     shutil.copy(HOST, folder := http_access.logseq_plugin_folder())
+    shutil.copy(LOADER, f"{folder}/loader.js")
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder))
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    given = urlencode({"plugin": f"http://localhost:{server.server_port}/", "graph": vault})
+    given = urlencode({"plugin": f"http://localhost:{server.server_port}", "graph": vault})
     page.goto(f"http://127.0.0.1:{server.server_port}/{HOST.name}?{given}")
+    page.frame_locator("iframe").get_by_text("Open a note").wait_for()
     frame = page.frames[1]
-    frame.get_by_text("Open a note").wait_for()
     page.evaluate("name => visit(name)", str(note.relative_to(vault)))
     frame.get_by_label("Similar notes").wait_for()
     ours, budgets, text = [], [], note.read_text()
