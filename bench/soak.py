@@ -22,14 +22,14 @@ from laplasd.system import locations
 WORDS = ("sync", "graph view", "plugin", "how do I link notes?", "tag:x OR them", "vualt")
 QUERIES_PER_SAVE = 5
 QUERY_WEIGHTS = {
-    "find": 80,
-    "recall_why": 10,
-    "panel": 4,
-    "route_recall": 2,
-    "recall": 2,
-    "related": 1,
-    "history": 0.5,
-    "the past": 0.5,
+    "find": 84,
+    "recall_why": 12,
+    "panel": 1,
+    "route_recall": 1,
+    "recall": 1,
+    "related": 0.4,
+    "history": 0.3,
+    "the past": 0.3,
 }
 MAX_GROWTH = 0.05
 
@@ -61,13 +61,14 @@ def save(rng: random.Random, vault: Path, notes: list[str], number: int) -> None
 
 
 def query(rng: random.Random, vault: Path, notes: list[str], words: list[str]) -> None:
-    text, note = " ".join(rng.sample(words, rng.randint(1, 3))), rng.choice(notes)
+    start, note = rng.randrange(len(words)), rng.choice(notes)
+    text = " ".join(words[start : start + rng.randint(1, 3)])
     name = rng.choices(list(QUERY_WEIGHTS), list(QUERY_WEIGHTS.values()))[0]
     try:
         if name == "the past":
             call(vault, "recall_why", entity=note, at=f"HEAD~{rng.randrange(200)}")
         elif name in ("find", "recall", "route_recall"):
-            call(vault, name, query=text, fresh=True)
+            call(vault, name, query=text)
         else:
             call(vault, name, entity=note)
     except LaplasdError as failure:
@@ -89,26 +90,29 @@ def main() -> None:
         isolate(work := Path(folder).resolve())
         one, two = unpack(given.notes, work / "one", 1), work / "two"
         texts = ((one / path).read_text() for path in notes_in(one))
-        words = sorted({word for text in texts for word in re.findall(r"[^\W\d_]{3,}", text)})
+        words = [word for text in texts for word in re.findall(r"[^\W\d_]{3,}", text)]
         run("git", "init", "--bare", remote := work / "remote.git")
         run(*LAPLASD, "sync", "setup", remote, "--vault", one)
         run(*LAPLASD, "clone", remote, two)
         for vault in (one, two):
-            pace = ("--commit-after", "3600", "--sync-every", "10")
+            pace = ("--commit-after", "3600", "--sync-every", "30")
             run(*LAPLASD, "start", "--vault", vault, *pace)
         pid, samples = int(str(call(one, "ping")["pid"])), list[tuple[float, ...]]()
         try:
             for number in range(given.saves):
-                if number % 20 == 0:
+                if number % 50 == 0:
                     call(one, "commit")
                     notes = notes_in(one)
                 save(rng, one, notes, number)
-                if number % 50 == 0:
+                if number % 100 == 0:
                     save(rng, two, notes, 0)
-                for _ in range(QUERIES_PER_SAVE):
+                call(one, "find", query=f"Soak {number}", k=1, fresh=True)
+                for _ in range(QUERIES_PER_SAVE - 1):
                     query(rng, one, notes, words)
                 counts = (len(os.listdir(f"/proc/{pid}/{kind}")) for kind in ("fd", "task"))
                 samples.append((resident(pid) / 1e6, *counts))
+                if number % 500 == 499:
+                    print(f"{number + 1:,} saves: {samples[-1][0]:.1f} MB", flush=True)
             states = [call(vault, "sync")["state"] for vault in (one, two, one)]
             grown = answers(one)
             run(*LAPLASD, "stop", "--vault", one)

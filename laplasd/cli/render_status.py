@@ -118,13 +118,13 @@ def _conflicts(conflicts: list[Result]) -> Iterator[str]:
         yield from ("", paint(count(len(conflicts), "conflict"), BOLD))
     for conflict in conflicts[:MAX_LISTED]:
         yield f"  {conflict['path']}  {paint('and ' + conflict['copy'], DIM)}"
-        for side in ("mine", "theirs"):
+        for side, place in (("mine", "in the note"), ("theirs", "in the copy")):
             device = (conflict.get("devices") or {}).get(side)
-            name = f"{device} ({side})" if device else side
+            name = f"{place}, from {device}" if device else place
             yield from (f"    {name}: {line}" for line in conflict[side])
     if conflicts:
         yield "  `laplasd sync preview PATH` shows each dispute. Settle them with"
-        yield "  `laplasd sync resolve PATH --keep DEVICE|mine|theirs|both [--dispute ID]`."
+        yield "  `laplasd sync resolve PATH --keep DEVICE`, or `--keep both`."
 
 
 def _row(name: str, state: str, text: str) -> str:

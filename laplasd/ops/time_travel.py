@@ -214,4 +214,8 @@ def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answe
         vault.settings,
         still_exists,
     )
-    return answers.Hits(list(islice(hits, offset, offset + k)))
+    found = answers.Hits(list(islice(hits, offset, offset + k)))
+    vault.hear_saves()
+    if context.commit is None and vault.committer.status().pending:
+        found.notices.append("Your latest edits are not searched until you run `laplasd commit`.")
+    return found

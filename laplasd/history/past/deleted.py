@@ -107,5 +107,6 @@ def _is_searched(path: str, settings: Settings) -> bool:
     return (
         paths.is_note(path, settings)
         and not paths.is_invisible(path)
+        and not paths.original_of_copy(path)
         and not paths.is_hidden(path, settings)
     )
