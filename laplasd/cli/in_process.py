@@ -12,7 +12,7 @@ from laplasd.inferred.served_vault import ServedVault
 class _VaultWithProgress(ServedVault):
     bar = Progress()
 
-    def advance(self, done: int, total: int) -> None:
+    def report_progress(self, done: int, total: int) -> None:
         self.bar.update(done, total)
 
 

@@ -74,7 +74,7 @@ class BackgroundJobs:
             job.stop()
         if not commits:
             return
-        self._vault.hear_saves()
+        self._vault.flush_file_events()
         with suppress(HistoryError):
             self._vault.committer.commit()
         with suppress(HistoryError, ConcurrentUpdate):
@@ -101,7 +101,7 @@ class BackgroundJobs:
         return RETRY_SKIPPED if committer.should_retry else None
 
     def _sync(self) -> float | None:
-        self._vault.hear_saves()
+        self._vault.flush_file_events()
         try:
             self._vault.syncer.sync(in_background=True)
         except ConcurrentUpdate:

@@ -106,14 +106,14 @@ class LiveVault(ServedVault):
                 if self.stopping.is_set():
                     break
 
-    def hear_saves(self) -> None:
+    def flush_file_events(self) -> None:
         if not self._flush_events():
             self.committer.note([""])
 
-    def advance(self, done: int, total: int) -> None:
+    def report_progress(self, done: int, total: int) -> None:
         if self.stopping.is_set():
             raise LaplasdError("unavailable", "The daemon is stopping. Try again.")
-        super().advance(done, total)
+        super().report_progress(done, total)
 
     def _flush_events(self) -> bool:
         """Returns whether every earlier save has been reported. If not, the caller must scan."""

@@ -88,7 +88,7 @@ class Semantic(Layer[EmbeddedNote]):
                         {p: stale[p] for p in newest_first[done : done + BATCH]}, known
                     )
                 if self._vault.socket is None:
-                    self._vault.advance(done, len(stale))
+                    self._vault.report_progress(done, len(stale))
                 if done >= WORTH_WAITING and revision != self._vault.index.revision:
                     break  # so that what was just saved comes next
         with self._work_lock:

@@ -24,7 +24,7 @@ def from_file(file: str) -> list[Document]:
     if ending.lower() == ".pdf":
         if not pdfs.can_be_read():
             raise LaplasdError("unavailable", "To read a PDF, install `laplasd[pdf]`.")
-        pages, problem = pdfs.read_apart(file)
+        pages, problem = pdfs.extract_pages(file)
         if problem:
             raise LaplasdError("invalid", problem)
         return [Document(name, "\n\n".join(pages))]

@@ -114,7 +114,7 @@ def status(vault: ServedVault, given: StatusRequest) -> Status:
             vault.catch_up()
         elif vault.index.ready:
             vault.catch_up(CATCH_UP_TIMEOUT)
-    vault.hear_saves()
+    vault.flush_file_events()
     git = vault.committer.status()
     if git.state == "ok" and not running:
         git.turn_off("The daemon is not running.", "Run `laplasd start`.")

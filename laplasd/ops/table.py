@@ -119,7 +119,7 @@ def _run(
 ) -> dict[str, Any]:
     if not isinstance(parameters, Read):
         if chosen.effect != "read":
-            vault.hear_saves()
+            vault.flush_file_events()
         result = chosen.run(vault, parameters)
         return _envelope(result, vault, vault.index.revision, vault.index.ready)
     if parameters.fresh or parameters.at or transport == "command":

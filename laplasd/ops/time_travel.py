@@ -215,7 +215,7 @@ def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answe
         still_exists,
     )
     found = answers.Hits(list(islice(hits, offset, offset + k)))
-    vault.hear_saves()
+    vault.flush_file_events()
     if context.commit is None and vault.committer.status().pending:
         found.notices.append("Your latest edits are not searched until you run `laplasd commit`.")
     return found

@@ -27,11 +27,11 @@ def supply(index: "Index", root: str) -> Iterator[str]:
     """Gives the index the text of each unread PDF, and yields each path, to be reconciled."""
     unread = index.unread_pdfs()
     for path in sorted(unread) if unread and can_be_read() else ():
-        index.supply_pages(path, unread[path], *read_apart(f"{root}/{path}"))
+        index.supply_pages(path, unread[path], *extract_pages(f"{root}/{path}"))
         yield path
 
 
-def read_apart(file: str) -> tuple[list[str], str]:
+def extract_pages(file: str) -> tuple[list[str], str]:
     """Returns the text of each page, and a message about any problem, from a child process."""
     from laplasd_indexer.folder import is_offloaded  # the child runs this file, and needs no index
 

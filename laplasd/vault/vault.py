@@ -88,7 +88,7 @@ class Vault:
         for path in pdfs.supply(self.index, self.root):
             self.reconcile([path])
 
-    def hear_saves(self) -> None:
+    def flush_file_events(self) -> None:
         """Returns once the committer has been told of every earlier save."""
 
     def wake(self) -> None:
@@ -110,7 +110,7 @@ class Vault:
                 self.settings, self._settings_notices = self._read_settings()
                 self.index.configure(self.settings)
                 redaction.notices(self.root)  # this also records the redaction lists in force
-            changed = self.index.reconcile(paths, self.advance)
+            changed = self.index.reconcile(paths, self.report_progress)
         except OSError as error:
             advice = isinstance(error, PermissionError) and login_session.privacy_advice(self.root)
             advice = advice or "Check that the vault is mounted and the disk has room."
@@ -126,7 +126,7 @@ class Vault:
             self._notify_listeners(changed)
         return changed
 
-    def advance(self, done: int, total: int) -> None:
+    def report_progress(self, done: int, total: int) -> None:
         """Records how many files the indexing that is under way has read."""
         self.progress = (done, total)
 

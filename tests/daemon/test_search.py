@@ -66,7 +66,7 @@ def test_a_large_vault_answers_while_indexing_and_restarts_without_parsing_again
     os.mkfifo(gate)
     hold_up = f"""
 from laplasd.daemon.live_vault import LiveVault
-LiveVault.advance = lambda self, done, total: done == 600 and open({str(gate)!r}).read()
+LiveVault.report_progress = lambda self, done, total: done == 600 and open({str(gate)!r}).read()
 """
     vault.run("pause")  # committing these is not what is tested
     vault.start(prelude=hold_up)

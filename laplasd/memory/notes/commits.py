@@ -50,7 +50,7 @@ def commit(
             files |= {change.source: None, change.path: content}
         return session.write_files(files, subject, trailers=trailers, author=assistant)
 
-    vault.hear_saves()
+    vault.flush_file_events()
     return vault.committer.after_commit(work, yield_to_person=True)
 
 

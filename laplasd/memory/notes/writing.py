@@ -109,7 +109,7 @@ def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:
 
 
 def _at_present_paths(vault: Vault, write: Write) -> Write:
-    vault.hear_saves()
+    vault.flush_file_events()
     vault.committer.commit(yield_to_person=True)  # a rename is known only once it is committed
     return rebasing.following_renames(vault.root, write, commits.renames(vault))
 
