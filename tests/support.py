@@ -216,9 +216,8 @@ class Vault:
 
     def run(self, *arguments, **options):
         command = [*LAPLASD, *arguments, "--vault", str(self.root)]
-        return subprocess.run(
-            command, capture_output=True, encoding="utf-8", env=os.environ | self.env, **options
-        )
+        options = {"encoding": "utf-8", **options}
+        return subprocess.run(command, capture_output=True, env=os.environ | self.env, **options)
 
     def clone(self, url):
         return subprocess.run([*LAPLASD, "clone", url, self.root], env=os.environ | self.env)

@@ -195,7 +195,7 @@ def test_completion():
 def test_a_links_date_is_not_shown_as_that_of_the_note_it_leads_to(vault):
     vault.write("Buy.md", '---\ndate: 2026-03-09\nbecause: "[[Old]]"\n---\n')
     vault.write("Old.md", "No date.")
-    assert "derived-from Old  (linked 2026-03-09)" in vault.text("why", "Buy")
+    assert "because Old  (linked 2026-03-09)" in vault.text("why", "Buy")
 
 
 def test_piped_text_is_read_as_a_file_is_and_csv_is_utf8_in_any_locale(vault):

@@ -19,7 +19,8 @@ README = (ROOT / "README.md").read_text()
 def test_every_command_in_the_readme_works(new_vault, home, remote, tmp_path):
     notes = new_vault("home/Notes")
     notes.write("Photos.md", "We moved the photos because the disk was full.")
-    lines = re.findall(r"^(?:\./run )?laplasd (.*)", README, re.MULTILINE)
+    scripts = "".join(re.findall(r"```sh\n(.*?)```", README, re.DOTALL))
+    lines = re.findall(r"^(?:\./run )?laplasd (.*)", scripts, re.MULTILINE)
     assert len(lines) > 8
     for line in lines:
         words = shlex.split(line.replace("URL", str(remote)), comments=True)
