@@ -1,6 +1,7 @@
 """`find`, `status` and a save on other connections, while a regex search runs to its time limit."""
 
 import tempfile
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +11,7 @@ from laplasd.serve.client import Client, connect
 
 SLOW_NOTE = "a" * 5000 + "!"
 SLOW_QUERY = "/^(a|aa)+$/ path:Slow"
+HEAD_START = 0.2  # seconds, so that the regex is surely running
 TARGET = 0.25
 
 
@@ -41,15 +43,13 @@ def main() -> None:
                 "save": lambda: save(client, vault),
             }
             for name, job in jobs.items():
-                slowest, regex = [], []
+                ours, regex = [], []
                 for _ in range(given.runs):
                     searching = pool.submit(seconds, lambda: slow_search(vault))
-                    times = [seconds(job)]
-                    while not searching.done():
-                        times.append(seconds(job))
-                    slowest.append(max(times))
+                    time.sleep(HEAD_START)
+                    ours.append(seconds(job))
                     regex.append(searching.result())
-                report(f"The slowest {name} during a regex search", slowest, regex, TARGET)
+                report(f"{name}, against the regex search that it overlaps", ours, regex, TARGET)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.settings import Settings
 
 MIN_READER_TIMEOUT = 0.05
-COPY_SECONDS_PER_FILE = 20e-6
+READER_TIMEOUT_PER_FILE = 10e-6  # about a third of what `copy` takes
 
 
 @dataclass
@@ -47,5 +47,5 @@ class Revision:
 
     @property
     def reader_timeout(self) -> float:
-        """Waiting for readers pays only while it is cheaper than `copy`."""
-        return max(MIN_READER_TIMEOUT, len(self.files) * COPY_SECONDS_PER_FILE)
+        """How long a change waits for readers before it is made to a copy instead."""
+        return max(MIN_READER_TIMEOUT, len(self.files) * READER_TIMEOUT_PER_FILE)
