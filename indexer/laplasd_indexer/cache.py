@@ -33,7 +33,7 @@ CREATE TABLE IF NOT EXISTS state (fingerprint BLOB, opstamp INTEGER);
 
 
 class CachedFile(Struct, array_like=True, gc=False):
-    """What is known of one file. `stamp` changes with the file, and `digest` with its bytes."""
+    """One file's entry in the cache. `stamp` changes with the file, and `digest` with its bytes."""
 
     stamp: int | None
     digest: bytes = b""

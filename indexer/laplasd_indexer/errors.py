@@ -26,4 +26,4 @@ class TooLarge(QueryError):
 
 
 class DamagedCache(Exception):
-    """Never reaches a caller: the index answers it by rebuilding."""
+    """A cache cannot be trusted. The index catches this and rebuilds, so no caller sees it."""

@@ -1,4 +1,4 @@
-"""The whole command line, assembled from its groups."""
+"""Assembles the whole command line from the modules that define its commands."""
 
 import sys
 from typing import Annotated
@@ -9,7 +9,6 @@ from laplasd import __version__
 from laplasd.cli import (
     daemon_commands,
     history_commands,
-    host_commands,
     install_commands,
     layer_commands,
     match_commands,
@@ -21,8 +20,8 @@ from laplasd.cli import (
     search_commands,
     server_commands,
     sync_commands,
+    web_commands,
     welcome,
-    why_commands,
 )
 from laplasd.cli.help import GroupedCommands
 from laplasd.errors import LaplasdError
@@ -31,7 +30,7 @@ USAGE_STATUS = 2
 
 app = typer.Typer(
     name="laplasd",
-    help="Keeps an Obsidian or Logseq vault searchable and committed, and tells you why.",
+    help="Saves, syncs and searches your Obsidian or Logseq notes, and finds the reasons in them.",
     cls=GroupedCommands,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -39,12 +38,11 @@ app = typer.Typer(
 )
 app.add_typer(daemon_commands.commands)
 app.add_typer(search_commands.commands)
-app.add_typer(why_commands.commands)
 app.add_typer(match_commands.commands)
 app.add_typer(query_commands.commands)
 app.add_typer(sync_commands.commands)
 app.add_typer(history_commands.commands)
-app.add_typer(host_commands.commands)
+app.add_typer(web_commands.commands)
 app.add_typer(install_commands.commands, name="install")
 app.command()(install_commands.uninstall)
 app.add_typer(server_commands.commands)
@@ -67,6 +65,7 @@ def _top(
 
 
 def run_app() -> None:
+    """Runs the command in `sys.argv` through Typer, and reports a usage error in one line."""
     try:
         if status := app(prog_name="laplasd", standalone_mode=False, windows_expand_args=False):
             sys.exit(status)

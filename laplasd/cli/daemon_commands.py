@@ -21,7 +21,10 @@ commands = typer.Typer()
 CommitAfter = Annotated[
     float | None,
     typer.Option(
-        min=0, max=1e9, metavar="SECONDS", help="The quiet period before a commit. Default: 15."
+        min=0,
+        max=1e9,
+        metavar="SECONDS",
+        help="Commit once nothing has been saved for this long. Default: 15.",
     ),
 ]
 SyncEvery = Annotated[
@@ -30,10 +33,10 @@ SyncEvery = Annotated[
         min=0.05,
         max=1e9,
         metavar="SECONDS",
-        help="Sync this often, and allow the present remote. Default: 60.",
+        help="Sync this often with the vault's git remote. Default: 60.",
     ),
 ]
-NoSync = Annotated[bool, typer.Option("--no-sync", help="Sync only when `laplasd sync` asks.")]
+NoSync = Annotated[bool, typer.Option("--no-sync", help="Sync only when you run `laplasd sync`.")]
 
 
 @commands.command()
@@ -44,7 +47,7 @@ def start(
     no_sync: NoSync = False,
     as_json: Json = False,
 ) -> None:
-    """Adopt the vault and run in the background."""
+    """Start watching a folder of notes in the background, and save each change to git."""
     seconds = {"--commit-after": commit_after, "--sync-every": sync_every}
     options = [f"{flag}={value}" for flag, value in seconds.items() if value is not None]
     options += ["--no-sync"] if no_sync else []
@@ -60,6 +63,7 @@ def start(
 
 
 def _started(root: str, options: list[str]) -> dict[str, object]:
+    """Starts the daemon, or replaces one of another version, and returns its status."""
     running = connect(root)
     if running and session.is_outdated(running.call("ping")):
         output.say(
@@ -82,7 +86,7 @@ def run(
     as_json: Json = False,
     detached: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
-    """Adopt the vault and run in the foreground."""
+    """Do what `start` does, but stay in the foreground until interrupted."""
     from laplasd.daemon import lifecycle
     from laplasd.device.settings import device_settings
 
@@ -111,7 +115,7 @@ def run(
 
 @commands.command()
 def stop(vault: Vault = None, as_json: Json = False) -> None:
-    """Commit and push what is pending, and stop the daemon."""
+    """Commit and push any last changes, and stop running in the background."""
     root = registry.choose_vault(vault)
     result: dict[str, object] = {
         "running": False,
@@ -150,6 +154,7 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
 
 
 def _unpushed(root: str) -> int:
+    """Counts the commits that the remote lacks. The daemon must have stopped."""
     from laplasd.device.settings import device_settings
     from laplasd.vault import Vault as Opened
 
@@ -167,7 +172,7 @@ def demo(
     vault: Annotated[str | None, typer.Option("--vault", hidden=True)] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a small sample vault, start on it and show a why-chain."""
+    """Try laplasd on a small folder of sample notes."""
     root, decision = write_demo(folder or vault)
     _started(root, [])
     session.ask(root, "commit", {})
@@ -185,11 +190,11 @@ def demo(
 
 @commands.command()
 def status(vault: Vault = None, as_json: Json = False) -> None:
-    """Whether the writing is indexed, committed and backed up."""
+    """Show whether your notes are searchable, committed and backed up."""
     run_report("status", vault, as_json)
 
 
 @commands.command()
 def index(vault: Vault = None, as_json: Json = False) -> None:
-    """Bring the cache up to date and exit. Writes nothing to git or the vault."""
+    """Bring the search index up to date, and exit. This writes nothing to git or the notes."""
     run_report("index", vault, as_json)

@@ -1,4 +1,4 @@
-"""The sample vault."""
+"""Copies the sample notes into a new vault, for `laplasd demo`."""
 
 import os
 import shutil

@@ -17,13 +17,16 @@ commands = typer.Typer()
 def recent(
     since: Annotated[
         str | None,
-        typer.Option(metavar="DATE", help="Such as yesterday or 'last week'. Default: a week ago."),
+        typer.Option(
+            metavar="DATE",
+            help="The first day or period, such as yesterday or 'last week'. Default: a week ago.",
+        ),
     ] = None,
     until: Annotated[
         str | None, typer.Option(metavar="DATE", help="The last day or period. Default: today.")
     ] = None,
-    folder: Annotated[str | None, typer.Option(help="Only notes in this folder.")] = None,
-    limit: Annotated[int, typer.Option(help="How many notes.")] = 50,
+    folder: Annotated[str | None, typer.Option(help="List only the notes in this folder.")] = None,
+    limit: Annotated[int, typer.Option(help="The most notes to list.")] = 50,
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
@@ -45,17 +48,19 @@ def recent(
 @commands.command()
 def log(
     name: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME]", help="A note or entity, deleted or not.")
+        list[str] | None,
+        typer.Argument(metavar="[NAME]", help="A note, which may have been deleted."),
     ] = None,
-    limit: Annotated[int, typer.Option(help="How many commits.")] = 1000,
+    limit: Annotated[int, typer.Option(help="The most commits to read.")] = 1000,
     each: Annotated[bool, typer.Option("--each", help="Give each commit its own row.")] = False,
     at: At = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """List the history of the vault or of one note, a row for each stretch of writing.
+    """List the earlier versions of one note, or of all of them, newest first.
 
-    Each row begins with an id, which `restore NAME --at ID` and `diff ID` accept.
+    Edits that were made close together share a row. Each row begins with an id, which `restore NAME
+    --at ID` and `diff ID` accept.
     """
     parameters = {"entity": " ".join(name or ()) or None, "limit": limit, "at": at, "fresh": True}
     result = session.ask(vault, "history", {**parameters})
@@ -64,7 +69,7 @@ def log(
 
 @commands.command()
 def blame(name: Name, at: At = None, vault: Vault = None, as_json: Json = False) -> None:
-    """Show who set each field and edge of a note, and when."""
+    """Show who set each property and relation of a note, and when."""
     run_query("blame", name, vault, as_json, at=at)
 
 
@@ -76,11 +81,13 @@ def diff(
             metavar="A", help="An id from `log`, a branch, or a date such as yesterday."
         ),
     ],
-    to: Annotated[str | None, typer.Argument(metavar="[B]", help="Default: the present.")] = None,
+    to: Annotated[
+        str | None, typer.Argument(metavar="[B]", help="The later moment. Default: the present.")
+    ] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Show the lines, fields and edges that changed between two moments."""
+    """Show what changed in your notes between two moments."""
     output.show(
         session.ask(vault, "diff", {"from": start, "to": to, "fresh": True}),
         render_history.diff,
@@ -92,10 +99,17 @@ def diff(
 def restore(
     path: Annotated[str, typer.Argument(help="A file's path, or a note's name.")],
     at: Annotated[
-        str | None, typer.Option(metavar="REV", help="Default: the version before the latest.")
+        str | None,
+        typer.Option(
+            metavar="REV",
+            help="An id from `log`, or a date. Default: the version before the latest.",
+        ),
     ] = None,
     copy: Annotated[
-        str | None, typer.Option("--as", metavar="COPY", help="Write it to a new file.")
+        str | None,
+        typer.Option(
+            "--as", metavar="COPY", help="Write the old version to this new file instead."
+        ),
     ] = None,
     lines: Annotated[
         str | None,

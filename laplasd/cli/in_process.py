@@ -1,4 +1,4 @@
-"""With no daemon, a command opens the vault itself."""
+"""Runs an operation in the command's own process, for when no daemon is running."""
 
 import json
 from typing import Any
@@ -17,7 +17,7 @@ class _VaultWithProgress(ServedVault):
 
 
 def ask_alone(root: str, name: str, parameters: dict[str, object]) -> dict[str, Any]:
-    """The caller holds the vault's lock."""
+    """Opens the vault, calls one operation and closes it. The caller holds the vault's lock."""
     vault = _VaultWithProgress(root, *device_settings())
     try:
         result: dict[str, Any] = json.loads(

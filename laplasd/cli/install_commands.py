@@ -1,4 +1,4 @@
-"""Commands that put laplasd into an editor, an assistant or the login, and take it out."""
+"""Commands that set laplasd up in an editor, in an assistant or at login, and remove it."""
 
 import json
 import os
@@ -15,12 +15,12 @@ from laplasd.device import registry
 from laplasd.serve.client import connect
 from laplasd.system import login_service, login_session, processes
 
-commands = typer.Typer(help="Put a plugin or the login service in place.")
+commands = typer.Typer(help="Set up an editor's sidebar, an assistant, or starting at login.")
 
 
 @commands.command()
 def service(vault: Vault = None, as_json: Json = False) -> None:
-    """Run laplasd on this vault at every login."""
+    """Start laplasd on this vault at every login."""
     root = registry.choose_vault(vault)
     name, (file, *_), start = login_service.install_service(root)
     registry.register(root)
@@ -37,7 +37,7 @@ def service(vault: Vault = None, as_json: Json = False) -> None:
 
 @commands.command()
 def obsidian(vault: Vault = None, as_json: Json = False) -> None:
-    """Put the sidebar plugin into this vault."""
+    """Install the sidebar plugin for Obsidian in this vault."""
     from laplasd.device import plugins
 
     root = registry.choose_vault(vault)
@@ -55,7 +55,7 @@ def obsidian(vault: Vault = None, as_json: Json = False) -> None:
 
 @commands.command()
 def logseq(vault: Vault = None, as_json: Json = False) -> None:
-    """Set the plugin up for this graph. This starts the daemon, and turns its HTTP on."""
+    """Set up the sidebar plugin for Logseq. This starts the daemon and its web server."""
     from laplasd.device import plugins
 
     root = registry.choose_vault(vault)
@@ -105,7 +105,10 @@ def mcp(
 
 
 def uninstall(vault: Vault = None, as_json: Json = False) -> None:
-    """Stop, and remove this vault's service, plugin, cache and token. Notes and history stay."""
+    """Remove laplasd from this vault, and keep your notes and their history.
+
+    This stops the daemon, and removes its login service, plugin, search index and access token.
+    """
     from laplasd.device import http_access, plugins
     from laplasd.inferred import catalogue, consent, overlay
     from laplasd.system import locations

@@ -1,4 +1,4 @@
-"""Commands that turn the inferred layers on and off."""
+"""Commands that turn on and off the inferred layers, the optional features that use a model."""
 
 import sys
 from collections.abc import Iterator
@@ -13,12 +13,18 @@ from laplasd.errors import LaplasdError
 commands = typer.Typer()
 
 Layer = Annotated[
-    Literal["semantic", "gnn", "llm"], typer.Argument(metavar="NAME", help="semantic, gnn or llm.")
+    Literal["semantic", "gnn", "llm"],
+    typer.Argument(
+        metavar="NAME",
+        help="semantic (search by meaning), gnn (predicted links) or llm (a language model).",
+    ),
 ]
 Switches = Annotated[
     list[str] | None,
     typer.Option(
-        "--with", metavar="SWITCH", help="recall, correction, distill, insights or edges."
+        "--with",
+        metavar="SWITCH",
+        help="A use of the language model: recall, correction, distill, insights or edges.",
     ),
 ]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Agree without being asked.")]
@@ -38,7 +44,10 @@ def enable(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Turn an inferred layer on, for this vault on this device."""
+    """Turn on an optional feature that uses a model, such as search by meaning.
+
+    It applies to this vault on this device only.
+    """
     if not yes:
         text = _row(session.ask_for_server(vault, "layers", {}), name)["consent"]
         if not sys.stdin.isatty():
@@ -56,7 +65,10 @@ def disable(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Turn a layer off and discard what it worked out; or, with --with, only one switch."""
+    """Turn an optional feature off, and discard what it computed.
+
+    With --with, only that use of the language model is turned off.
+    """
     stays_on = bool(switches) and _row(session.ask_for_server(vault, "layers", {}), name)["on"]
     setting = {"name": name, "on": stays_on, "switches": dict.fromkeys(switches or (), False)}
     _show(session.ask(vault, "set_layer", dict(setting)), name, as_json)

@@ -12,48 +12,67 @@ commands = typer.Typer()
 
 Endeavor = Annotated[
     str | None,
-    typer.Option("--in", "--in-endeavor", metavar="NAME", help="Only within this endeavour."),
+    typer.Option(
+        "--in", "--in-endeavor", metavar="NAME", help="List only what is part of this project."
+    ),
 ]
 
 
 @commands.command()
 def match(
-    kind: Annotated[str | None, typer.Option("--type", help="Such as decision.")] = None,
-    layer: Annotated[str | None, typer.Option(help="knowing or subject.")] = None,
-    flag: Annotated[
-        list[str] | None, typer.Option(help="open, superseded or contradicted.")
+    kind: Annotated[
+        str | None, typer.Option("--type", help="Only this type, such as decision.")
     ] = None,
-    role: Annotated[str | None, typer.Option(help="Has an edge with this role.")] = None,
-    target_type: Annotated[str | None, typer.Option(help="Has an edge to this type.")] = None,
+    layer: Annotated[
+        str | None,
+        typer.Option(help="knowing (decisions, questions and the like) or subject (all else)."),
+    ] = None,
+    flag: Annotated[
+        list[str] | None, typer.Option(help="Only what is open, superseded or contradicted.")
+    ] = None,
+    role: Annotated[
+        str | None,
+        typer.Option(help="Only what has this relation to something, such as supersedes."),
+    ] = None,
+    target_type: Annotated[
+        str | None, typer.Option(help="Only what has a relation to something of this type.")
+    ] = None,
     endeavor: Endeavor = None,
     field: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Has this value.")
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="Only what has this property and value."),
     ] = None,
     where: Annotated[
         list[str] | None,
-        typer.Option(metavar="CONDITION", help="Such as 'rating >= 7' or 'due < today'."),
+        typer.Option(
+            metavar="CONDITION", help="A comparison, such as 'rating >= 7' or 'due < today'."
+        ),
     ] = None,
-    tag: Annotated[list[str] | None, typer.Option(help="Has this tag, or one below it.")] = None,
-    folder: Annotated[str | None, typer.Option(help="Lies in this folder.")] = None,
+    tag: Annotated[
+        list[str] | None, typer.Option(help="Only what has this tag, or one nested in it.")
+    ] = None,
+    folder: Annotated[str | None, typer.Option(help="Only what is in this folder.")] = None,
     sort: Annotated[
         str | None,
-        typer.Option(metavar="KEY", help="By this field; -KEY for descending, as -modified."),
+        typer.Option(
+            metavar="KEY", help="Sort by this property. A minus reverses it, as in -modified."
+        ),
     ] = None,
     tasks: Annotated[
         str | None, typer.Option(metavar="WHICH", help="List tasks: open, done or all.")
     ] = None,
     columns: Annotated[
-        str | None, typer.Option(metavar="KEY,KEY", help="The fields to show in a table.")
+        str | None, typer.Option(metavar="KEY,KEY", help="The properties to show in a table.")
     ] = None,
     as_table: Annotated[bool, typer.Option("--table", help="Print a table.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
-    limit: Annotated[int, typer.Option(help="How many rows.")] = 200,
+    limit: Annotated[int, typer.Option(help="The most rows to list.")] = 200,
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """List entities or tasks by type, flag, edge, field, tag or folder."""
+    """List the notes or tasks that meet conditions on their properties, tags or folder."""
     parameters: dict[str, object] = {
         "type": kind,
         "layer": layer,
@@ -93,7 +112,7 @@ def match(
 @commands.command("open")
 def open_questions(
     endeavor: Endeavor = None,
-    limit: Annotated[int | None, typer.Option(help="How many tasks. Default: 200.")] = None,
+    limit: Annotated[int | None, typer.Option(help="The most tasks to list. Default: 200.")] = None,
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,

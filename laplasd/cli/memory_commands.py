@@ -11,7 +11,7 @@ from laplasd.cli.options import AsAssistant, At, Json, Name, Vault, pairs
 from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
-evaluate = typer.Typer(help="Measure the capture gate.")
+evaluate = typer.Typer(help="Measure how well bad captures are told from good ones.")
 commands.add_typer(evaluate, name="eval")
 
 _KEYS = {"a": "accept", "y": "accept", "r": "reject", "n": "reject"}
@@ -20,20 +20,29 @@ _KEYS = {"a": "accept", "y": "accept", "r": "reject", "n": "reject"}
 @commands.command()
 def capture(
     label: Annotated[list[str], typer.Argument(help="A short statement, or a name.")],
-    kind: Annotated[str | None, typer.Option("--type", help="Such as decision.")] = None,
+    kind: Annotated[str | None, typer.Option("--type", help="Its type, such as decision.")] = None,
     endeavor: Annotated[
-        str | None, typer.Option("--in", "--endeavor", metavar="NAME", help="What it is part of.")
+        str | None,
+        typer.Option("--in", "--endeavor", metavar="NAME", help="The project that it is part of."),
     ] = None,
-    because: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Its reason.")] = None,
-    link: Annotated[list[str] | None, typer.Option(metavar="ROLE=NAME", help="An edge.")] = None,
-    field: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A fact.")] = None,
+    because: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A note that is its reason.")
+    ] = None,
+    link: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=NAME", help="A relation, such as supersedes=Plan."),
+    ] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="A property, such as status=done.")
+    ] = None,
     confirm_new: Annotated[
-        bool, typer.Option("--confirm-new", help="It is not the thing with a similar name.")
+        bool,
+        typer.Option("--confirm-new", help="Record it even though something has a similar name."),
     ] = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Record a decision, question, insight or thing in this device's stream."""
+    """Record a decision, question, insight, person or thing, without changing any note."""
     links = [*pairs("--link", link), *(("derived-from", reason) for reason in because or ())]
     parameters: dict[str, object] = {
         "label": " ".join(label),
@@ -48,14 +57,21 @@ def capture(
 
 @commands.command()
 def correct(
-    name: Annotated[str, typer.Argument(help="A label, alias, id or path.")],
-    field: Annotated[str, typer.Argument(help="A key or a role.")],
-    value: Annotated[str | None, typer.Argument()] = None,
-    retract: Annotated[bool, typer.Option("--retract", help="Remove it instead.")] = False,
+    name: Annotated[str, typer.Argument(help="A note's name, alias, id or path.")],
+    field: Annotated[
+        str, typer.Argument(help="A property such as status, or a relation such as because.")
+    ],
+    value: Annotated[str | None, typer.Argument(help="The new value, or the related note.")] = None,
+    retract: Annotated[
+        bool, typer.Option("--retract", help="Remove the property or relation instead.")
+    ] = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Set or retract a field or an edge. Your correction outranks everything."""
+    """Override or remove a property or a relation, without changing the note.
+
+    Your correction outranks whatever notes and assistants say.
+    """
     result = session.ask(
         vault, "correct", {"entity": name, "field": field, "value": value, "retract": retract}
     )
@@ -65,13 +81,16 @@ def correct(
 @commands.command()
 def remember(
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="[TEXT]", help="Or a file, a URL, or - for input.")
+        list[str] | None,
+        typer.Argument(metavar="[TEXT]", help="The text, a file, a URL, or - for standard input."),
     ] = None,
     file: Annotated[
-        str | None, typer.Option(help="Text, HTML, PDF or a saved conversation.")
+        str | None, typer.Option(help="A file to read: text, HTML, PDF or a saved conversation.")
     ] = None,
-    url: Annotated[str | None, typer.Option(help="A page to fetch.")] = None,
-    title: Annotated[str | None, typer.Option(help="Default: its first words.")] = None,
+    url: Annotated[str | None, typer.Option(help="A web page to fetch.")] = None,
+    title: Annotated[
+        str | None, typer.Option(help="The memory's title. Default: its first words.")
+    ] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
@@ -88,7 +107,7 @@ def remember(
     if file or url:
         documents = sources.from_file(file) if file else sources.from_url(url or "")
     else:
-        documents = [sources.Document(None, sources.piped() if text == "-" else text)]
+        documents = [sources.SourceText(None, sources.piped() if text == "-" else text)]
     source = url or (file and os.path.basename(file))
     for document in documents:
         for part in sources.in_parts(document._replace(title=title or document.title)):
@@ -98,11 +117,18 @@ def remember(
 
 @commands.command()
 def recall(
-    query: list[str],
-    k: Annotated[int, typer.Option("-k", "--limit", help="How many.")] = 20,
-    forgotten: Annotated[bool, typer.Option("--include-forgotten", help="Those too.")] = False,
-    characters: Annotated[int, typer.Option(help="About how long the answer may be.")] = 4000,
-    deeper: Annotated[bool, typer.Option("--deeper", help="Also file names and spaces.")] = False,
+    query: Annotated[list[str], typer.Argument(help="A subject or a question.")],
+    k: Annotated[
+        int, typer.Option("-k", "--limit", help="The most notes and memories to list.")
+    ] = 20,
+    forgotten: Annotated[
+        bool, typer.Option("--include-forgotten", help="Include what `forget` has hidden.")
+    ] = False,
+    characters: Annotated[int, typer.Option(help="The rough length of the answer.")] = 4000,
+    deeper: Annotated[
+        bool,
+        typer.Option("--deeper", help="Also search file names and this device's other vaults."),
+    ] = False,
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
@@ -119,13 +145,22 @@ def recall(
 def edit(
     text: Annotated[list[str], typer.Argument(help="The memory as it should read.")],
     name: Annotated[
-        str | None, typer.Option("--of", metavar="NAME", help="Default: the closest.")
+        str | None,
+        typer.Option(
+            "--of", metavar="NAME", help="The memory to change. Default: the closest in wording."
+        ),
     ] = None,
-    flavor: Literal["correction", "update", "append"] = "correction",
+    flavor: Annotated[
+        Literal["correction", "update", "append"],
+        typer.Option(help="Whether the memory was wrong, has changed, or is added to."),
+    ] = "correction",
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Preview a change to a memory. `laplasd checkin` applies it."""
+    """Propose a change to something that was kept with `remember`.
+
+    It shows the change, which takes effect once you accept it in `laplasd checkin`.
+    """
     result = session.ask(vault, "edit", {"text": " ".join(text), "entity": name, "flavor": flavor})
     how = f"To apply it: laplasd review edit:{result['preview_id']} accept"
     output.show(result, lambda _: [*render_memory.diff(result["diff"]), how], as_json)
@@ -133,26 +168,32 @@ def edit(
 
 @commands.command()
 def forget(name: Name, vault: Vault = None, as_json: Json = False) -> None:
-    """Hide something from recall. Nothing is erased."""
+    """Hide a memory or a note from `recall`. Nothing is erased."""
     result = session.ask(vault, "forget", {"entity": " ".join(name)})
     output.show(result, render_memory.receipt, as_json)
 
 
 @commands.command()
 def undo(
-    op: Annotated[str, typer.Argument(help="From a receipt, or from `laplasd oplog`.")],
+    op: Annotated[str, typer.Argument(help="The change's id, which `laplasd oplog` lists.")],
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Take back a write or a verdict. Later edits are kept, and so is the history."""
+    """Take back an assistant's change, or a correction or approval of your own.
+
+    Later edits are kept, and so is the history.
+    """
     output.show(session.ask(vault, "undo", {"op": op}), render_memory.receipt, as_json)
 
 
 @commands.command()
 def oplog(
-    limit: int = 50, as_assistant: AsAssistant = False, vault: Vault = None, as_json: Json = False
+    limit: Annotated[int, typer.Option(help="The most changes to list.")] = 50,
+    as_assistant: AsAssistant = False,
+    vault: Vault = None,
+    as_json: Json = False,
 ) -> None:
-    """List what assistants have written, and your verdicts and corrections."""
+    """List what assistants have written, and what you have approved or corrected."""
     result = session.ask(
         vault, "oplog", {"limit": limit, "fresh": True, "by_assistant": as_assistant}
     )
@@ -161,18 +202,24 @@ def oplog(
 
 @commands.command()
 def consolidate(vault: Vault = None, as_json: Json = False) -> None:
-    """Strengthen what is recalled together, and look for duplicates and contradictions."""
+    """Look for memories that repeat or contradict each other.
+
+    It also strengthens the links between things that are often recalled together. The daemon does
+    this once a day.
+    """
     output.show(session.ask(vault, "consolidate", {}), render_memory.consolidated, as_json)
 
 
 @commands.command()
 def checkin(
-    only_list: Annotated[bool, typer.Option("--list", help="Ask nothing.")] = False,
+    only_list: Annotated[
+        bool, typer.Option("--list", help="Only list the items, without asking.")
+    ] = False,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Go through what waits for your verdict, with one key each."""
+    """Approve or reject what waits for you, such as an assistant's changes."""
     result = session.ask(vault, "checkin", {"fresh": True, "by_assistant": as_assistant})
     is_interactive = sys.stdin.isatty() and sys.stdout.isatty()
     if as_json or only_list or as_assistant or not (result["items"] and is_interactive):
@@ -203,12 +250,13 @@ def _settle(vault: str | None, item: str, verdict: str) -> None:
 @evaluate.command("capture")
 def evaluate_capture(
     cases: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="Default: its own cases.")
+        str | None,
+        typer.Argument(metavar="[FILE]", help="A file of examples. Default: the built-in ones."),
     ] = None,
     vault: Annotated[str | None, typer.Option("--vault", hidden=True)] = None,
     as_json: Json = False,
 ) -> None:
-    """Run labelled captures through the gate, and grade them on the five-part rubric."""
+    """Run labelled examples through the checks on `capture`, and count those that are refused."""
     from laplasd.memory.evaluation import graded
 
     output.show(graded(cases), render_memory.graded, as_json)

@@ -13,18 +13,25 @@ from laplasd.errors import LaplasdError
 from laplasd.system.processes import shell_quoted
 
 commands = typer.Typer()
-pack = typer.Typer(help="Share or back up a whole vault as one signed file.")
+pack = typer.Typer(help="Share or back up a whole vault as one signed file, a pack.")
 commands.add_typer(pack, name="pack")
 
 NoVault = Annotated[str | None, typer.Option("--vault", hidden=True)]
+PackFile = Annotated[str, typer.Argument(help="The pack's file, such as notes.laplaspack.")]
 Timestamp = Annotated[
-    bool, typer.Option("--timestamp", help="Get proof of time from `timestamp_server`.")
+    bool,
+    typer.Option(
+        "--timestamp", help="Add proof of time, from the server that `timestamp_server` names."
+    ),
 ]
 
 
 @commands.command()
-def verify(file: str, vault: NoVault = None, as_json: Json = False) -> None:
-    """Check a pack's seal. Exits with 0 if it is valid, 1 if not, and 2 if there is none."""
+def verify(file: PackFile, vault: NoVault = None, as_json: Json = False) -> None:
+    """Check who signed a pack, and that it has not changed since.
+
+    It exits with 0 if the signature is valid, 1 if it is not, and 2 if there is none.
+    """
     from laplasd.cli import verifying
 
     verifying.verify(file, as_json)
@@ -61,18 +68,23 @@ def spaces(vault: NoVault = None, as_json: Json = False) -> None:
 
 @pack.command()
 def export(
-    file: str,
-    graph_only: Annotated[bool, typer.Option("--graph-only", help="Leave the notes out.")] = False,
+    file: PackFile,
+    graph_only: Annotated[
+        bool,
+        typer.Option("--graph-only", help="Leave the notes out, and keep only what they state."),
+    ] = False,
     include_private: Annotated[
-        bool, typer.Option("--include-private", help="Withhold nothing: a personal backup.")
+        bool, typer.Option("--include-private", help="Withhold nothing, as for a personal backup.")
     ] = False,
     timestamp: Timestamp = False,
-    name: Annotated[str | None, typer.Option(help="Default: the vault's.")] = None,
-    owner: Annotated[str | None, typer.Option(help="Whose pack it is, for its readers.")] = None,
+    name: Annotated[str | None, typer.Option(help="The pack's name. Default: the vault's.")] = None,
+    owner: Annotated[
+        str | None, typer.Option(help="The owner's name, to show to its readers.")
+    ] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Write the vault's notes, graph and history to one sealed file."""
+    """Write the vault's notes, their relations and the list of commits to one signed file."""
     from laplasd.packs import identity, writing
 
     asked = {
@@ -98,7 +110,10 @@ def export(
 
 @pack.command()
 def mount(
-    source: Annotated[str, typer.Argument(metavar="FILE_OR_ADDRESS")],
+    source: Annotated[
+        str,
+        typer.Argument(metavar="FILE_OR_ADDRESS", help="A pack's file, or its laplas:// address."),
+    ],
     folder: Annotated[str, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     vault: NoVault = None,
     as_json: Json = False,
@@ -127,24 +142,34 @@ def mount(
 
 @pack.command()
 def merge(
-    first: Annotated[str, typer.Argument(metavar="A")],
-    second: Annotated[str, typer.Argument(metavar="B")],
-    file: Annotated[str | None, typer.Option("-o", "--output", metavar="FILE")] = None,
+    first: Annotated[str, typer.Argument(metavar="A", help="The first pack.")],
+    second: Annotated[str, typer.Argument(metavar="B", help="The second pack.")],
+    file: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="FILE", help="The new pack.")
+    ] = None,
     aliases: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="A map that says which entities are the same."),
+        typer.Option(metavar="FILE", help="A file that says which names mean the same thing."),
     ] = None,
     proposal: Annotated[
-        str | None, typer.Option("--propose-aliases", metavar="FILE", help="Only draft such a map.")
+        str | None,
+        typer.Option(
+            "--propose-aliases",
+            metavar="FILE",
+            help="Write a draft of that file, and merge nothing.",
+        ),
     ] = None,
     siblings: Annotated[
-        bool, typer.Option("--siblings", help="Keep a losing `what` or `why` as a contradiction.")
+        bool,
+        typer.Option(
+            "--siblings", help="Where `what` or `why` differs, keep the older as a contradiction."
+        ),
     ] = False,
     timestamp: Timestamp = False,
     vault: NoVault = None,
     as_json: Json = False,
 ) -> None:
-    """Join two packs' graphs in a new pack."""
+    """Combine what two packs state in a new pack, which holds no notes."""
     from laplasd.packs import workflows
 
     if proposal:
@@ -163,8 +188,16 @@ def merge(
 
 
 @pack.command()
-def publish(file: str, slug: str, vault: NoVault = None, as_json: Json = False) -> None:
-    """Put a pack that you sealed on the hub, as the next version of SLUG."""
+def publish(
+    file: PackFile,
+    slug: Annotated[str, typer.Argument(help="The pack's name on the hub.")],
+    vault: NoVault = None,
+    as_json: Json = False,
+) -> None:
+    """Push a pack that you signed to your hub, as the next version of SLUG.
+
+    The hub is a git repository, which the setting `hub` names.
+    """
     from laplasd.packs import workflows
 
     address = workflows.publish(file, slug)
@@ -174,7 +207,9 @@ def publish(file: str, slug: str, vault: NoVault = None, as_json: Json = False) 
 
 @pack.command()
 def reader(
-    folder: Annotated[str, typer.Argument(metavar="[DIR]")] = ".",
+    folder: Annotated[
+        str, typer.Argument(metavar="[DIR]", help="The folder to write them to.")
+    ] = ".",
     vault: NoVault = None,
     as_json: Json = False,
 ) -> None:

@@ -1,4 +1,4 @@
-"""The command that shows what is withheld."""
+"""The `privacy` command, which lists what is kept from assistants and packs."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ commands = typer.Typer()
 
 @commands.command()
 def privacy(vault: Vault = None, as_json: Json = False) -> None:
-    """List what is withheld from assistants and packs, and by which rule."""
+    """List what is kept private from assistants and shared packs, and by which rule."""
     output.show(session.ask(vault, "privacy", {}), _report, as_json)
 
 

@@ -1,4 +1,4 @@
-"""Commands that ask questions."""
+"""Commands that inspect one note or the whole vault, and `call`, which runs any operation."""
 
 import json
 import sys
@@ -24,7 +24,7 @@ def show(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """An entity's fields, edges, shadowed values and thinks."""
+    """Show a note's properties and relations, and where each is written."""
     run_query("show", name, vault, as_json, at=at, by_assistant=as_assistant)
 
 
@@ -36,19 +36,24 @@ def links(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """A note's links and backlinks."""
+    """List what a note links to, and what links to it."""
     run_query("links", name, vault, as_json, at=at, by_assistant=as_assistant)
 
 
 @commands.command()
 def conflicts(
-    name: Annotated[list[str] | None, typer.Argument(metavar="[NAME]")] = None,
+    name: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]", help="Only what contradicts this note.")
+    ] = None,
     at: At = None,
     as_assistant: AsAssistant = False,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Statements that contradict each other."""
+    """List the notes that are marked as contradicting each other.
+
+    For a note that two devices both changed, see `laplasd sync preview`.
+    """
     result = session.ask(
         vault,
         "recall_conflicts",
@@ -59,12 +64,14 @@ def conflicts(
             "by_assistant": as_assistant,
         },
     )
-    output.show(result, render.conflicts, as_json)
+    output.show(result, render.contradictions, as_json)
 
 
 @commands.command()
 def lint(
-    path: Annotated[str | None, typer.Argument(help="A note or folder.")] = None,
+    path: Annotated[
+        str | None, typer.Argument(help="A note or folder. Default: the whole vault.")
+    ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with 1 if there is a problem.")
     ] = False,
@@ -73,7 +80,7 @@ def lint(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Problems in the notation, each with its file and line."""
+    """List mistakes in properties and relations, each with its file and line."""
     result = session.ask(
         vault, "lint", {"path": path, "fresh": True, "at": at, "by_assistant": as_assistant}
     )
@@ -84,14 +91,14 @@ def lint(
 
 @commands.command()
 def call(
-    name: Annotated[str, typer.Argument(metavar="OP")],
+    name: Annotated[str, typer.Argument(metavar="OP", help="The operation, such as find.")],
     given: Annotated[
         str, typer.Argument(metavar="[JSON]", help="Its parameters, or - for standard input.")
     ] = "{}",
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Call any operation, and print its result."""
+    """Call any operation of the daemon's protocol, and print its result as JSON."""
     from laplasd.ops import OPERATIONS
 
     try:

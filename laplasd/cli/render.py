@@ -1,6 +1,7 @@
-"""Renders answers as lines for the terminal.
+"""Turns the results of `show`, `links`, `conflicts` and `lint` into terminal lines.
 
-A daemon from before an upgrade may lack newer keys.
+It also has the parts that other renderers share. A daemon from before an upgrade may leave out
+newer keys, so those are read with `get`.
 """
 
 from __future__ import annotations
@@ -17,25 +18,27 @@ if TYPE_CHECKING:
 
 
 def place(row: Result, key: str = "path") -> str:
-    """A row's `path:line`, or nothing if it has no file."""
+    """Returns a row's `path:line`, or nothing if it has no file."""
     return paint(f"{row[key]}:{row['line']}", DIM) if row[key] else ""
 
 
 def title(card: Result, linked: str | None = None) -> str:
-    """A card's label with its type, date and flags. `linked` stands in for a missing date."""
+    """Returns a card's label, type, date and flags. `linked` stands in for a missing date."""
     when = card["date"] or (linked and f"linked {linked}")
     about = ", ".join(filter(None, (card["type"], when)))
     flags = " ".join(paint(f"[{flag}]", YELLOW) for flag in card["flags"])
     return "  ".join(filter(None, (paint(card["label"], BOLD), about and f"({about})", flags)))
 
 
-def conflicts(result: Result) -> Iterator[str]:
+def contradictions(result: Result) -> Iterator[str]:
+    """Lists the pairs of entities that contradict each other."""
     yield from map(relation_line, result["edges"])
     if not result["edges"]:
         yield "Nothing is contradicted."
 
 
 def expanded(result: Result) -> Iterator[str]:
+    """Shows one entity with its fields, edges, overridden values and dated remarks."""
     card = result["card"]
     yield f"{title(card)}  {place(card) or paint('no note', DIM)}"
     if origin := card["provenance"]:
@@ -44,7 +47,7 @@ def expanded(result: Result) -> Iterator[str]:
         yield f"  {paint(row['field'], CYAN)}: {shown_value(row['value'])}  {place(row)}"
     if card["tags"] and "tags" not in card["fields"]:
         yield f"  {paint('tags', CYAN)}: {', '.join(card['tags'])}"
-    edges = [f"  {paint(_reading(stub), CYAN)} {stub['target_label']}" for stub in card["stubs"]]
+    edges = [f"  {paint(_edge_name(stub), CYAN)} {stub['target_label']}" for stub in card["stubs"]]
     shadowed = [
         f"  {row['field']}: {shown_value(row['value'])}  {place(row)}" for row in result["shadowed"]
     ]
@@ -82,17 +85,20 @@ def problems(result: Result) -> Iterator[str]:
     yield f"{count(result['total'], 'problem')}." if result["total"] else "No problems."
 
 
-def _reading(stub: Result) -> str:
+def _edge_name(stub: Result) -> str:
+    """Names an edge as seen from the card: `because` if it is causal, else `author →`."""
     if stub.get("causal"):
         return str(stub["key"])
     return f"{stub['rel']} {'→' if stub['outgoing'] else '←'}"
 
 
 def relation_line(row: Result) -> str:
+    """Returns an edge as `source role target`, with the place where it is written."""
     return f"{row['source_label']} {paint(row['role'], RED)} {row['target_label']}  {place(row)}"
 
 
 def think_line(think: Result) -> str:
+    """Returns a think, which is a dated remark or todo on an entity, as one line."""
     details = (
         think["status"],
         think["by"],

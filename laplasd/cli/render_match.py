@@ -17,7 +17,7 @@ def cards(result: Result) -> Iterator[str]:
 
 
 def open_questions(result: Result) -> Iterator[str]:
-    """Shows overdue tasks, then open questions and thinks, then the other tasks."""
+    """Shows overdue tasks, then open questions and dated remarks, then the other tasks."""
     tasks = result.get("tasks", [])
     lines = [
         *(task_line(task) for task in tasks if task["overdue"]),

@@ -10,6 +10,7 @@ Result = dict[str, Any]
 
 
 def receipt(result: Result) -> Iterator[str]:
+    """Shows what a write changed, how to undo it, and what of it still needs approval."""
     yield from (paint(line, DIM) for line in result["lmd"].split("\n")[1:-1] if len(line) < 300)
     yield from diff(result["diff"]) if result.get("diff") else ()
     if result["op"]:
@@ -37,6 +38,7 @@ def diff(lines: str) -> Iterator[str]:
 
 
 def item(row: Result) -> Iterator[str]:
+    """Shows one item of the check-in, which is the list of what waits for approval."""
     yield f"{paint(row['kind'].replace('_', ' '), CYAN)}  {paint(row['title'], BOLD)}"
     if row["detail"]:
         yield f"  {row['detail']}"
@@ -78,6 +80,7 @@ def consolidated(result: Result) -> Iterator[str]:
 
 
 def graded(result: Result) -> Iterator[str]:
+    """Shows how many good and bad examples `laplasd eval capture` saw refused."""
     for part, row in result["parts"].items():
         yield f"{part:9} stopped {row['stopped']} of {row['wrong']}. {paint(row['rule'], DIM)}"
     yield f"Bad captures stopped: {result['bad_stopped']} of {result['bad']}"

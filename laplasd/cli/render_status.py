@@ -1,4 +1,4 @@
-"""`status` at a glance: indexed, committed, backed up, and then whatever is not."""
+"""Turns the results of `status`, `commit`, `sync` and `doctor` into terminal lines."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ _MARKS = {
 
 
 def status(result: Result) -> Iterator[str]:
+    """Shows whether the vault is indexed, committed and backed up, and lists whatever is not."""
     running = f"running, pid {result['pid']}" if result["running"] else "not running"
     yield f"{paint(result['vault'], BOLD)}  ({result['flavor']}; {running})"
     if is_outdated(result):
@@ -74,6 +75,7 @@ def committed(result: Result) -> Iterator[str]:
 
 
 def listing(heading: str, rows: list[Result]) -> Iterator[str]:
+    """Lists the first few files with the reason for each, under a heading."""
     if rows:
         yield from ("", paint(heading, BOLD))
         yield from (f"  {row['path']}: {row['reason']}" for row in rows[:MAX_LISTED])
@@ -158,7 +160,7 @@ def _indexed(result: Result) -> tuple[str, str]:
 
 
 def _unindexed(result: Result) -> list[Result]:
-    """Conflict copies have their own section."""
+    """Returns the files that are not indexed, except conflict copies, which have a section."""
     copies = {conflict["copy"] for conflict in result["sync"]["conflicts"]}
     return [each for each in result["unindexed"] if each["path"] not in copies]
 

@@ -1,4 +1,7 @@
-"""A why-chain as lines for the terminal. A daemon from before an upgrade sends no passages."""
+"""Turns the answer to `why` into terminal lines: a tree of reasons, with quotations.
+
+A daemon from before an upgrade sends no passages, so those keys may be missing.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +49,7 @@ def why(result: Result) -> Iterator[str]:
 
 
 def _tree(result: Result) -> Iterator[str]:
-    """An ancestor that was drawn already is named, but not opened again."""
+    """Draws the tree of ancestors. One that was drawn already is named, but not opened again."""
     members = {card["id"]: card for card in (result["entity"], *result["cards"])}
     edges: dict[str, list[Result]] = {}
     for edge in result["edges"]:
@@ -77,7 +80,7 @@ def _tree(result: Result) -> Iterator[str]:
 
 
 def _heading(card: Result, linked: str | None = None) -> str:
-    """A decision is shown by its title and status, since its file's name may be only a number."""
+    """Names an entity. A decision shows its title and status, as its file may be just a number."""
     status = card.get("status")
     if status is None:
         return title(card, linked)
@@ -92,7 +95,7 @@ def _passages(passages: list[Result], margin: str) -> Iterator[str]:
 
 
 def _quoted(markdown: str, margin: str) -> list[str]:
-    """The writer's words, wrapped, with links reduced to their labels and list items kept apart."""
+    """Wraps a quotation, with links reduced to their labels and list items kept apart."""
     import textwrap
 
     text = re.sub(_LINK, r"\1\2", markdown)

@@ -1,4 +1,4 @@
-"""The commands that serve MCP and LSP on standard input and output."""
+"""The `mcp` and `lsp` commands, which serve an assistant or an editor on standard streams."""
 
 import os
 from typing import Annotated
@@ -24,8 +24,8 @@ WriteIn = Annotated[
     typer.Option(
         "--write-in",
         metavar="FOLDER",
-        help="Let it change notes in this folder at once. Repeatable; `.` is the whole vault. "
-        "Implies --allow-write.",
+        help="Let the assistant change notes in this folder without your approval. "
+        "Repeat it for more folders, or give `.` for the whole vault. It implies --allow-write.",
     ),
 ]
 AllTools = Annotated[
@@ -37,7 +37,11 @@ OneSpace = Annotated[
 
 
 def folders_in(root: str, given: list[str] | None) -> list[str]:
-    """Returns the folders of `--write-in` relative to the vault. They need not exist yet."""
+    """Checks the folders in which an assistant may write without asking.
+
+    `given` are the values of `--write-in`. They are returned relative to the vault at `root`, and
+    need not exist yet.
+    """
     folders = []
     for each in given or ():
         written = os.path.expanduser(each)
@@ -61,11 +65,18 @@ def mcp(
     all_tools: AllTools = False,
     one_space: OneSpace = False,
     budget: Annotated[
-        int, typer.Option(min=2000, metavar="CHARACTERS", help="The size of an answer.")
+        int,
+        typer.Option(
+            min=2000, metavar="CHARACTERS", help="The longest answer to give the assistant."
+        ),
     ] = 24_000,
     as_json: Json = False,
 ) -> None:
-    """Serve the vault to an assistant over MCP."""
+    """Let an AI assistant search your notes, and write in them where you allow it.
+
+    The assistant runs this command itself, and speaks MCP to it. `laplasd install mcp` prints the
+    configuration.
+    """
     from laplasd.serve.assistants.server import Connection
 
     root = registry.choose_vault(vault)
@@ -86,7 +97,7 @@ def lsp(
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = False,  # some editors add it
     as_json: Json = False,
 ) -> None:
-    """Serve completion, links, why-chains and diagnostics to an editor over LSP."""
+    """Run a language server, which gives an editor completion, links and reasons."""
     from laplasd.serve.language.server import Bridge
 
     Bridge(session.ask_for_server, vault or os.environ.get("LAPLASD_VAULT")).serve()

@@ -54,7 +54,7 @@ def is_outdated(answer: Result) -> bool:
 
 
 def ask_for_server(root: str | None, name: str, parameters: dict[str, object]) -> Result:
-    """Like `ask`, for a process that outlives the call. Raises only `LaplasdError`."""
+    """Does what `ask` does, in a process that outlives the call. Raises only `LaplasdError`."""
     try:
         return ask(root, name, parameters)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Answer the commonest commands without importing Typer, which takes longer than they do."""
+"""Runs the commonest commands without importing Typer, which takes longer than they do."""
 
 from laplasd.cli import (
     output,
@@ -27,7 +27,11 @@ REPORTS = {
 
 
 def answer(arguments: list[str]) -> bool:
-    """False, with nothing done, unless they are only words, `--json`, `--vault` and `--at`."""
+    """Runs a simple command line, or returns False if Typer has to parse it.
+
+    A simple one is a command in `QUERIES` or `REPORTS`, with no option but `--json`, `--vault` and
+    `--at`.
+    """
     if len(arguments) == 2 and arguments[0] == "verify" and not arguments[1].startswith("-"):
         from laplasd.cli.verifying import verify
 
@@ -47,6 +51,7 @@ def answer(arguments: list[str]) -> bool:
 
 
 def _take(words: list[str], option: str) -> str | None:
+    """Removes an option and its value from `words`, and returns the value."""
     if option not in words[:-1]:
         return None
     position = words.index(option)
@@ -55,6 +60,7 @@ def _take(words: list[str], option: str) -> str | None:
 
 
 def run_report(command: str, vault: str | None, as_json: bool) -> None:
+    """Runs and prints one of `REPORTS`, the commands that take no words."""
     renderer, parameters = REPORTS[command]
     output.show(session.ask(vault, command, dict(parameters)), renderer, as_json)
 
@@ -62,6 +68,7 @@ def run_report(command: str, vault: str | None, as_json: bool) -> None:
 def run_query(
     command: str, words: list[str], vault: str | None, as_json: bool, **more: object
 ) -> None:
+    """Runs and prints one of `QUERIES`, with `more` as further parameters of its operation."""
     name, key, renderer = QUERIES[command]
     result = session.ask(
         vault, name, {key: " ".join(words) if words else None, "fresh": True, **more}

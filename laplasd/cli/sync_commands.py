@@ -13,13 +13,10 @@ from laplasd.device import registry
 from laplasd.errors import LaplasdError
 
 commands = typer.Typer()
-
-
 sync = typer.Typer()
-
 commands.add_typer(sync, name="sync")
 
-Url = Annotated[str, typer.Argument(help="Anything that git can push to.")]
+Url = Annotated[str, typer.Argument(help="The remote: any URL or folder that git can push to.")]
 ConflictPath = Annotated[
     str, typer.Argument(metavar="PATH", help="The note, or its conflict copy.")
 ]
@@ -27,28 +24,31 @@ ConflictPath = Annotated[
 
 @commands.command()
 def commit(vault: Vault = None, as_json: Json = False) -> None:
-    """Commit every saved change now."""
+    """Save every change to git now, without waiting for a pause in your writing."""
     run_report("commit", vault, as_json)
 
 
 @commands.command()
 def pause(vault: Vault = None, as_json: Json = False) -> None:
-    """Hold commits and sync. Indexing goes on."""
+    """Stop committing and syncing until you run `resume`. Search stays up to date."""
     said = "Paused. Nothing is committed or pushed until `laplasd resume`."
     output.show(session.ask(vault, "pause", {}), lambda _: [said], as_json)
 
 
 @commands.command()
 def resume(vault: Vault = None, as_json: Json = False) -> None:
-    """Let commits and sync go on."""
+    """Start committing and syncing again after `pause`."""
     output.show(session.ask(vault, "resume", {}), lambda _: ["Resumed."], as_json)
 
 
 @commands.command()
 def review(
-    item: str, verdict: Literal["accept", "reject"], vault: Vault = None, as_json: Json = False
+    item: Annotated[str, typer.Argument(help="The item, as `status` or `checkin` names it.")],
+    verdict: Annotated[Literal["accept", "reject"], typer.Argument(help="Your answer.")],
+    vault: Vault = None,
+    as_json: Json = False,
 ) -> None:
-    """Settle an item of `checkin`, or something that `status` lists as held."""
+    """Accept or reject one thing that waits for you, as listed by `status` or `checkin`."""
     result = session.ask(vault, "review", {"item": item, "verdict": verdict})
     output.show(
         result,
@@ -61,7 +61,7 @@ def review(
 
 @commands.command()
 def doctor(vault: Vault = None, as_json: Json = False) -> None:
-    """Check git, the remote, filters and limits, from the daemon's own environment."""
+    """Check that git, the remote and this computer are set up for backups to work."""
     result = session.ask(vault, "doctor", {})
     output.show(result, render_status.checks, as_json)
     if any(check["state"] == "failing" for check in result["checks"]):
@@ -70,17 +70,17 @@ def doctor(vault: Vault = None, as_json: Json = False) -> None:
 
 @sync.callback(invoke_without_command=True)
 def sync_now(context: typer.Context, vault: Vault = None, as_json: Json = False) -> None:
-    """Commit, fetch, merge and push now. From then on, the daemon does so by itself."""
+    """Exchange changes with your git remote now, and automatically from then on."""
     if context.invoked_subcommand is None:
-        _show_sync(session.ask(vault, "sync", _agent()), as_json)
+        _show_sync(session.ask(vault, "sync", _ssh_agent()), as_json)
     elif vault:
         os.environ["LAPLASD_VAULT"] = vault
 
 
 @sync.command()
 def setup(url: Url, vault: Vault = None, as_json: Json = False) -> None:
-    """Add a remote, and sync with it."""
-    _show_sync(session.ask(vault, "sync_setup", {"url": _absolute(url), **_agent()}), as_json)
+    """Connect this vault to a git remote, and sync with it."""
+    _show_sync(session.ask(vault, "sync_setup", {"url": _absolute(url), **_ssh_agent()}), as_json)
 
 
 @sync.command()
@@ -91,7 +91,7 @@ def preview(
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Show each dispute of a conflict, with what each device wrote."""
+    """Show each place in a note that two devices changed differently, with both versions."""
     output.show(session.ask(vault, "sync_preview", {"path": path}), _disputes, as_json)
 
 
@@ -106,12 +106,13 @@ def resolve(
         ),
     ],
     dispute: Annotated[
-        str | None, typer.Option(metavar="ID", help="Settle only this one, from `sync preview`.")
+        str | None,
+        typer.Option(metavar="ID", help="Settle only this place, by its id from `sync preview`."),
     ] = None,
     vault: Vault = None,
     as_json: Json = False,
 ) -> None:
-    """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
+    """Choose which device's words stay in a conflict. Nothing else in the note changes."""
     result = session.ask(vault, "sync_resolve", {"path": path, "keep": keep, "dispute": dispute})
     said = f"Settled {path}."
     if result.get("remaining"):
@@ -143,7 +144,7 @@ def clone(
     ],
     as_json: Json = False,
 ) -> None:
-    """Join a vault that another device has pushed."""
+    """Set this device up with the notes that another device has pushed."""
     from laplasd.device.settings import DeviceSettings
     from laplasd.history.repository import create_repository
     from laplasd.system import filesystem, locations, processes
@@ -154,7 +155,7 @@ def clone(
     try:
         if not os.path.lexists(f"{root}/.git"):  # its own, whatever repository is around it
             create_repository(root, DeviceSettings().git_timeout)
-        result = session.ask(root, "sync_setup", {"url": _absolute(url), **_agent()})
+        result = session.ask(root, "sync_setup", {"url": _absolute(url), **_ssh_agent()})
     except LaplasdError:
         if is_new and os.listdir(root) in ([], [".git"]):
             filesystem.remove_tree(root)
@@ -165,7 +166,8 @@ def clone(
         output.say(f"To keep it in sync, run: laplasd start --vault {processes.shell_quoted(root)}")
 
 
-def _agent() -> dict[str, object]:
+def _ssh_agent() -> dict[str, object]:
+    """Returns the parameter that lets the daemon use the SSH keys unlocked in this terminal."""
     return {"ssh_agent": os.environ.get("SSH_AUTH_SOCK") or None}
 
 

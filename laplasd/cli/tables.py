@@ -22,7 +22,7 @@ _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.,]+$)")
 
 
 def card_rows(result: dict[str, Any], columns: str | None, fields: list[str]) -> Rows:
-    """Without `columns`, it shows `fields` and the keys that were compared or sorted by."""
+    """Returns a table of entities, by default with `fields` and the compared or sorted keys."""
     values = result.get("values") or [{} for _ in result["cards"]]
     asked = ["type", "date", *fields, *(values[0] if values else ())]
     chosen = [key.strip() for key in columns.split(",")] if columns else asked
@@ -32,7 +32,7 @@ def card_rows(result: dict[str, Any], columns: str | None, fields: list[str]) ->
 
 
 def task_rows(result: dict[str, Any], columns: str | None, *, is_csv: bool) -> Rows:
-    """A table shows each date or priority that some task has. CSV keeps its columns fixed."""
+    """Returns a table of tasks. Unless it is CSV, it has each date or priority that is used."""
     tasks, cards = result["tasks"], {card["path"]: card for card in result["cards"]}
     used = [key for key in _TASK_DETAILS if not is_csv and any(task.get(key) for task in tasks)]
     chosen = [key.strip() for key in columns.split(",")] if columns else ["due", *used]
@@ -41,6 +41,7 @@ def task_rows(result: dict[str, Any], columns: str | None, *, is_csv: bool) -> R
 
 
 def aligned(rows: Rows) -> Iterator[str]:
+    """Pads the cells so that columns line up, and shortens the long ones."""
     if len(rows) == 1:
         yield "Nothing matches."
         return
@@ -66,11 +67,13 @@ def _cell(card: dict[str, Any], own: dict[str, Any], key: str) -> str:
         return _FRACTION_OF_SECOND.sub("", _text(own[key]))
     if key in _OF_THE_CARD:
         return _text(card[key])
-    values = (value for name, value in card["fields"].items() if _plain(name) == _plain(key))
+    values = (
+        value for name, value in card["fields"].items() if _key_identity(name) == _key_identity(key)
+    )
     return _text(next(values, None))
 
 
-def _plain(key: str) -> str:
+def _key_identity(key: str) -> str:
     return re.sub("[_ ]", "-", key.casefold())
 
 

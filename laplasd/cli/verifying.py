@@ -10,6 +10,7 @@ _UNTRUSTED = "not proved: its authority is not among `timestamp_roots`"
 
 
 def verify(file: str, as_json: bool) -> None:
+    """Prints the state of a pack's signature, and exits with the matching status."""
     with opened(file) as pack:
         found = seal.verdict(pack)
     rows = {

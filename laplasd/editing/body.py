@@ -95,8 +95,8 @@ def _section(note: NoteText, name: str) -> tuple[int, int]:
     return heading.line - 1, next((each.line - 1 for each in later), len(note.lines))
 
 
-def _block_named(note: NoteText, name: str) -> outline.Block:
-    """In an outline any block can serve as a heading, such as `- Meetings` or `- [[Tasks]]`."""
+def _block_named(note: NoteText, name: str) -> outline.OutlineBlock:
+    """Finds the outline block that serves as a heading, such as `- Meetings` or `- [[Tasks]]`."""
 
     def plain(text: str) -> str:
         return normalize_name(unlink(text).strip("#*:- "))
@@ -131,7 +131,7 @@ def _last_list_item(note: NoteText, end: int) -> re.Match[str] | None:
 
 
 def _with_bullet(line: str, marker: str) -> str:
-    """In Markdown, another bullet character would start another list."""
+    """Gives a new item the list's own bullet, since another character would start another list."""
     return marker + line[1:] if marker in "-*+" and line[:2] in ("- ", "* ", "+ ") else line
 
 

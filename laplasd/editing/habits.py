@@ -1,4 +1,4 @@
-"""How the app writes in this vault: its style of link, its indent, and where new notes go."""
+"""Reads how the app writes in this vault: its style of link, its indent, and where notes go."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -16,6 +16,8 @@ _LOGSEQ_INDENTS = {"two-spaces": 2, "four-spaces": 4, "eight-spaces": 8}
 
 @dataclass(frozen=True, kw_only=True)
 class Habits:
+    """The settings of Obsidian or Logseq that new text and new notes should follow."""
+
     uses_markdown_links: bool = False
     link_format: str = "shortest"  # or `relative` or `absolute`
     indent: str = "\t"

@@ -47,7 +47,7 @@ def link_path(graph: Graph, source: str, target: str, habits: Habits) -> str:
 
 
 def relative_path(source: str, target: str, *, explicit: bool = False) -> str:
-    """With `explicit`, the path always begins with `./` or `../`."""
+    """Returns the path from one file to another. With `explicit`, it begins with `./` or `../`."""
     path = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{source}"))
     return f"./{path}" if explicit and not path.startswith("../") else path
 

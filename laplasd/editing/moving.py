@@ -72,7 +72,7 @@ class Move:
         return _CANVAS_FILE.sub(self._canvas_file, text) if paths.is_canvas(note.path) else text
 
     def _retitled(self, note: NoteText) -> NoteText:
-        """In Logseq, a `title` that only repeats the file's name follows that name."""
+        """Updates a Logseq `title` property that only repeats the file's name."""
         settings = note.settings
         moved = NoteText(self.new_path, note.text, settings)
         title = file_title(self.new_path, settings)

@@ -16,7 +16,7 @@ _CHECKBOX = re.compile(r"\[([ xX])\] ")
 _FENCE = re.compile(r"\s*+(?:- )?(?:```|~~~)(?!.*```)")
 
 
-class Block(NamedTuple):
+class OutlineBlock(NamedTuple):
     line: int  # counted from 0
     indent: str  # the white space before its bullet, or in Org its stars
     text: str  # its first line, without the bullet
@@ -27,11 +27,13 @@ class _NewBlock(NamedTuple):
     lines: list[str]
 
 
-def blocks(note: NoteText, start: int = 0) -> Iterator[Block]:
+def blocks(note: NoteText, start: int = 0) -> Iterator[OutlineBlock]:
     pattern = _ORG_BLOCK if note.format == "org" else _BLOCK
     for number in range(start, len(note.lines)):
         if found := pattern.match(note.masked[number]):
-            yield Block(number, found["indent"] or "", note.lines[number][found.end() :].strip())
+            yield OutlineBlock(
+                number, found["indent"] or "", note.lines[number][found.end() :].strip()
+            )
 
 
 def own_lines(note: NoteText, line: int) -> range:
@@ -39,7 +41,9 @@ def own_lines(note: NoteText, line: int) -> range:
     return range(line, next((block.line for block in blocks(note, line + 1)), len(note.lines)))
 
 
-def append(note: NoteText, lines: list[str], indent_unit: str, parent: Block | None) -> Splice:
+def append(
+    note: NoteText, lines: list[str], indent_unit: str, parent: OutlineBlock | None
+) -> Splice:
     """Adds text as blocks at the end of the page, or as the last children of `parent`."""
     is_org = note.format == "org"
     unit = "*" if is_org else indent_unit
@@ -75,7 +79,7 @@ def page(draft: NoteText, indent_unit: str) -> list[str]:
     return [*lines[:start], *(line for block in new for line in block), *ending]
 
 
-def _ends_section(block: Block, level: int) -> bool:
+def _ends_section(block: OutlineBlock, level: int) -> bool:
     depth = len(block.indent)
     return depth < level or (depth == level and bool(_HEADING.match(block.text)))
 

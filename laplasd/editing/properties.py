@@ -108,7 +108,7 @@ def _property_lines(
 
 
 def _page_lines(note: NoteText) -> range:
-    """Page properties stand above the first block, or in it if it holds nothing but a title."""
+    """Finds a page's property lines: above the first block, or in it if it is only a title."""
     first = next((block.line for block in outline.blocks(note)), len(note.lines))
     above = [line for line in note.masked[:first] if line.strip()]
     if note.format == "org" or above or first == len(note.lines):

@@ -56,7 +56,7 @@ class MemoryBlock:
     def think(
         self, host: Named, kind: str, body: str, attributes: Mapping[str, str | None]
     ) -> None:
-        """The host is written as a link, so that the apps update it when its note is renamed."""
+        """Adds a dated remark. Its host is a link, so that the apps update it after a rename."""
         written = "".join(
             f' {key}="{as_name(value)}"' for key, value in attributes.items() if value
         )

@@ -1,4 +1,4 @@
-"""Who is asking, and the vault as they may see it."""
+"""Declares what the memory needs of a request: who is asking, and what they may see."""
 
 from contextlib import AbstractContextManager
 from typing import Protocol

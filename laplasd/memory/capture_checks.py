@@ -10,7 +10,7 @@ from laplasd.memory import likeness
 from laplasd.memory.block import Named
 from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named, nearest_names
+from laplasd_indexer.graph.lookup import entities_named, nearest_names, unique_name
 from laplasd_indexer.graph.standing import flags
 from laplasd_indexer.index.passages import find_passages
 from laplasd_indexer.index.view import InternalView
@@ -71,12 +71,6 @@ def check_not_restated(view: InternalView, label: str, links: list[tuple[Role, N
                     "`label`. To record a separate thought, send `confirm_new: true`.",
                     [unique_name(graph, entity)],
                 )
-
-
-def unique_name(graph: Graph, entity: str) -> str:
-    """Returns the entity's label, or its id if other entities have that label too."""
-    label = graph.label(entity)
-    return label if entities_named(graph, label) == [entity] else graph.id(entity)
 
 
 def quoted(names: Sequence[str]) -> str:

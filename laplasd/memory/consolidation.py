@@ -64,8 +64,11 @@ def consolidate(caller: Caller, now: float) -> Report:
                 block.set(Named.of(graph, entity), standing.DECAYED, str(days))
 
         def beside(operation: str) -> dict[str, str]:
-            rows = [weights.Row(operation, each.a.id, each.b.id, each.count) for each in reinforced]
-            rows += (weights.Row(operation, old, new) for old, new in moved)
+            rows = [
+                weights.WeightRow(operation, each.a.id, each.b.id, each.count)
+                for each in reinforced
+            ]
+            rows += (weights.WeightRow(operation, old, new) for old, new in moved)
             return {weights.own_file(now): weights.as_lines(rows)} if rows else {}
 
         report = Report(reinforced, [], [], changed=bool(reinforced or moved or ages))

@@ -1,4 +1,4 @@
-"""The blocks that `correct`, `forget` and `undo` write, and a person's approval of an edge."""
+"""Builds the blocks of LMD that record a correction, a `forget`, an `undo` or an approved edge."""
 
 from typing import Any
 
@@ -73,7 +73,7 @@ def approve_edge(caller: Caller, source: str, role: str, target: str, item: str 
 
 
 def is_streams_own(graph: Graph, entity: str) -> bool:
-    """Tells whether only streams speak of an entity, so that an assistant may change it."""
+    """Tells whether an entity exists only in captured memory, where assistants may change it."""
     is_persons = standing.is_a_persons(graph, entity)
     return not is_persons and standing.writers(graph, entity) == {Rank.STREAM}
 

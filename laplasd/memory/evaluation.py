@@ -1,4 +1,4 @@
-"""Measures the capture gate on labelled cases, for `laplasd eval capture`."""
+"""Measures the checks on `capture` against labelled cases, for `laplasd eval capture`."""
 
 import tempfile
 from pathlib import Path
@@ -29,8 +29,8 @@ class _Case(Struct, forbid_unknown_fields=True):
     type: str | None = None
     fields: dict[str, Any] = {}
     endeavor: str | None = None
-    links: list[gate.Link] = []
-    thinks: list[gate.Thought] = []
+    links: list[gate.CapturedLink] = []
+    thinks: list[gate.CapturedRemark] = []
     confirm_new: bool = False
     author: str | None = None
     by_assistant: bool = True

@@ -1,4 +1,8 @@
-"""Checks a `capture`: its names must be no near-duplicates, and a thought must be attached."""
+"""Checks a `capture` before it is written, and builds its block of LMD.
+
+No name in it may be a near-duplicate of a known one, and a thought, such as a decision, must be
+linked to something that exists.
+"""
 
 import os
 import time
@@ -10,7 +14,7 @@ from msgspec import Meta, Struct
 from laplasd.errors import LaplasdError
 from laplasd.memory import capture_checks, values
 from laplasd.memory.block import MemoryBlock, Named
-from laplasd.memory.capture_checks import quoted, unique_name
+from laplasd.memory.capture_checks import quoted
 from laplasd.memory.headings import stamp
 from laplasd.memory.item_ids import PROPOSED_ALIAS
 from laplasd_indexer.graph import keys, standing
@@ -18,7 +22,7 @@ from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.fold import fold_thinks, type_name
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.likeness.directory import similar_entities
-from laplasd_indexer.graph.lookup import entities_named, find_entity
+from laplasd_indexer.graph.lookup import entities_named, find_entity, unique_name
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.names import WIKILINK, listed
@@ -34,7 +38,7 @@ Label = Annotated[str, Meta(min_length=1, max_length=900)]
 Word = Annotated[str, Meta(max_length=200)]
 
 
-class Link(Struct, forbid_unknown_fields=True):
+class CapturedLink(Struct, forbid_unknown_fields=True):
     role: Annotated[
         Word,
         Meta(
@@ -46,7 +50,9 @@ class Link(Struct, forbid_unknown_fields=True):
     target: Annotated[Label, Meta(description="An entity's label, alias, id or path.")]
 
 
-class Thought(Struct, forbid_unknown_fields=True):
+class CapturedRemark(Struct, forbid_unknown_fields=True):
+    """A dated remark or todo in a capture."""
+
     body: Annotated[str, Meta(min_length=1, max_length=values.MAX_VALUE)]
     type: Literal["question", "decision", "todo", "hypothesis", "insight", "note"] = "note"
     status: Annotated[Word, Meta(description="Such as open or done.")] | None = None
@@ -63,8 +69,8 @@ class Request(Protocol):
     type: str | None
     fields: dict[str, Any]
     endeavor: str | None
-    links: list[Link]
-    thinks: list[Thought]
+    links: list[CapturedLink]
+    thinks: list[CapturedRemark]
     confirm_new: bool
     author: str | None
     by_assistant: bool
@@ -75,7 +81,7 @@ def admit(view: InternalView, given: Request) -> MemoryBlock:
     graph = view.graph
     subject = _resolved(graph, given.label, given.confirm_new)
     fields = _fields(graph, given.fields | ({"type": given.type} if given.type else {}))
-    wanted = [*([Link("part_of", given.endeavor)] if given.endeavor else []), *given.links]
+    wanted = [*([CapturedLink("part_of", given.endeavor)] if given.endeavor else []), *given.links]
     links: dict[tuple[vocabulary.Role, Named], str] = {}
     for link in wanted:
         key, role = values.role_key(link.role, graph.settings)
@@ -208,7 +214,7 @@ def _state_fields(graph: Graph, block: MemoryBlock, subject: Named, fields: dict
 
 
 def _state_think(
-    graph: Graph, block: MemoryBlock, host: Named, thought: Thought, given: Request
+    graph: Graph, block: MemoryBlock, host: Named, thought: CapturedRemark, given: Request
 ) -> None:
     earlier = fold_thinks(graph.statements.thinks.rows(_key(host))) if thought.id else ()
     if given.by_assistant and any(

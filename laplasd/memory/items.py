@@ -1,4 +1,4 @@
-"""The items of the check-in, and what a verdict on one writes."""
+"""Defines the items of the check-in, the list of what waits for the person to accept or reject."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -46,4 +46,5 @@ def mentioned(graph: Graph, *entities: str) -> list[Mentioned]:
 
 
 def not_waiting(item: str) -> LaplasdError:
+    """Returns the error for a verdict on an item that is unknown or settled already."""
     return LaplasdError("not_found", f"“{item}” is not waiting for review. See `laplasd checkin`.")

@@ -1,4 +1,8 @@
-"""Appends an operation's block to a stream or the override file, commits it and indexes it."""
+"""Appends an operation's block of LMD to a file under `laplas/`, commits it and indexes it.
+
+Captures and memories go to this device's *stream*, a file that no other device writes. The person's
+corrections and verdicts go to the override file, which outranks every note.
+"""
 
 import os
 import time
@@ -12,7 +16,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.memory import headings
 from laplasd.memory.block import MemoryBlock
 from laplasd.memory.caller import Caller
-from laplasd.memory.receipt import Receipt, Written, receipt
+from laplasd.memory.receipt import AppendedBlock, Receipt, receipt
 from laplasd.redaction import NoteRedactor
 from laplasd.system import filesystem, locations
 from laplasd.vault import Vault
@@ -80,7 +84,7 @@ def record(
         reason = f"Kept, but not committed yet. {error}"
     index_now(vault, list(additions))
     with caller.view() as view:
-        return receipt(vault, view.graph, Written(operation, path, line, lmd, sha, reason))
+        return receipt(vault, view.graph, AppendedBlock(operation, path, line, lmd, sha, reason))
 
 
 def index_now(vault: Vault, paths: list[str]) -> None:
@@ -92,6 +96,7 @@ def index_now(vault: Vault, paths: list[str]) -> None:
 
 
 def not_an_assistants(op: str) -> LaplasdError:
+    """Returns the error for an assistant that tries to undo the person's own change."""
     return LaplasdError("forbidden", f"{op} is the person's own. Only they can undo it.")
 
 

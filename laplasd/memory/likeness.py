@@ -114,7 +114,7 @@ def _are_alike(one: _Wording, other: _Wording) -> bool:
 
 
 def _pair(one: str, first: _Wording, other: str, second: _Wording) -> Pair:
-    """Compares sentence by sentence, since a negation elsewhere in the text would hide one."""
+    """Compares two texts sentence by sentence, so that one negation does not hide another."""
     own, others = _sentences(first.text), _sentences(second.text)
     compared = [
         (a, b) for a in own if a not in others for b in others if b not in own and _are_alike(a, b)

@@ -1,4 +1,4 @@
-"""Memories, which are entities that hold free text and need not be attached to anything."""
+"""Adds and reads memories: the free texts that `remember` keeps, each as an entity of its own."""
 
 import textwrap
 from collections.abc import Collection

@@ -30,7 +30,7 @@ ITEM = "edit:"
 HITS_SEARCHED = 50
 
 
-class Change(Struct):
+class MemoryChange(Struct):
     id: str
     label: str
     state: str  # a digest of the target when it was previewed
@@ -44,7 +44,7 @@ class Preview(Struct, kw_only=True):
     time: float
     flavor: Flavor
     author: str | None
-    changes: list[Change]
+    changes: list[MemoryChange]
 
     @property
     def diff(self) -> str:
@@ -73,13 +73,13 @@ def is_editable(graph: Graph, entity: str) -> bool:
     return is_memory(graph, entity) and not is_gone
 
 
-def change_of(view: InternalView, entity: str, text: str, flavor: Flavor) -> Change:
+def change_of(view: InternalView, entity: str, text: str, flavor: Flavor) -> MemoryChange:
     graph = view.graph
     before = text_of(graph, entity)
     after = values.checked_text("A memory", f"{before}\n{text}" if flavor == "append" else text)
     if not text.strip() or after == before:
         raise LaplasdError("invalid", "That would change nothing. Send the text as it should be.")
-    return Change(graph.id(entity), graph.label(entity), _state(view, entity), before, after)
+    return MemoryChange(graph.id(entity), graph.label(entity), _state(view, entity), before, after)
 
 
 def effect_on_note(graph: Graph, preview: Preview) -> str | None:
@@ -96,7 +96,7 @@ def effect_on_note(graph: Graph, preview: Preview) -> str | None:
     )
 
 
-def keep(vault: Vault, changes: list[Change], flavor: Flavor, author: str | None) -> Preview:
+def keep(vault: Vault, changes: list[MemoryChange], flavor: Flavor, author: str | None) -> Preview:
     """Stores a preview, which waits in the check-in until it is applied."""
     name = os.urandom(6).hex()
     preview = Preview(id=name, time=time.time(), flavor=flavor, author=author, changes=changes)
@@ -203,7 +203,7 @@ def _state(view: InternalView, entity: str) -> str:
     return hashlib.sha256(state.encode()).hexdigest()
 
 
-def _diff(change: Change) -> list[str]:
+def _diff(change: MemoryChange) -> list[str]:
     before, after = change.before.split("\n"), change.after.split("\n")
     is_added_to = after[: len(before)] == before
     old = [f"{' ' if is_added_to else '-'} {line}" for line in before]

@@ -64,7 +64,7 @@ def _statements(graph: Graph) -> dict[str, str]:
 
 
 def _can_clash(graph: Graph, pair: Pair) -> bool:
-    """A question and its answer have like words, but neither repeats nor contradicts the other."""
+    """Tells whether two statements can repeat or contradict. A question and its answer cannot."""
     asking = [type_of(graph, entity) == "question" for entity in (pair.one, pair.other)]
     return not any(asking) or (all(asking) and pair.kind == "duplicate")
 

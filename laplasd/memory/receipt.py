@@ -16,7 +16,7 @@ from laplasd_indexer.syntax.parse import parse
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 
-class Written(NamedTuple):
+class AppendedBlock(NamedTuple):
     """A block that has been appended, with its place and its commit."""
 
     operation: str
@@ -34,7 +34,7 @@ class LinkRow(Struct):
     target_id: str | None
 
 
-class Fact(Struct):
+class AddedFact(Struct):
     entity: str
     field: str
     value: Any
@@ -76,7 +76,7 @@ class Receipt(Struct, kw_only=True):
     # Only a write to a note fills these in.
     paths: list[str] = []
     diff: str = ""
-    facts: list[Fact] = []
+    facts: list[AddedFact] = []
 
 
 def space_of(vault: Vault) -> str:
@@ -88,7 +88,7 @@ def is_defined(graph: Graph, entity: str) -> bool:
     return bool(keys.path_of(entity)) or entity in graph.statements.fields
 
 
-def receipt(vault: Vault, graph: Graph, written: Written) -> Receipt:
+def receipt(vault: Vault, graph: Graph, written: AppendedBlock) -> Receipt:
     facts = parse(written.path, written.lmd, graph.settings)[0]
     entities = {ref: graph.resolver.denote(ref, written.path) or "" for ref in facts.refs}
     ids = {ref: graph.id(entity) for ref, entity in entities.items() if graph.exists(entity)}

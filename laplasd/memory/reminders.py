@@ -1,4 +1,4 @@
-"""Check-in items for todos that are due, and for thoughts that are doubted or unattached."""
+"""Builds check-in items for todos that are due, and for thoughts that are doubted or unlinked."""
 
 import time
 from collections.abc import Iterator

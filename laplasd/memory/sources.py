@@ -14,12 +14,12 @@ MAX_BYTES = 50_000_000
 TIMEOUT = 30
 
 
-class Document(NamedTuple):
+class SourceText(NamedTuple):
     title: str | None
     text: str
 
 
-def from_file(file: str) -> list[Document]:
+def from_file(file: str) -> list[SourceText]:
     name, ending = os.path.splitext(os.path.basename(file))
     if ending.lower() == ".pdf":
         if not pdfs.can_be_read():
@@ -27,21 +27,21 @@ def from_file(file: str) -> list[Document]:
         pages, problem = pdfs.extract_pages(file)
         if problem:
             raise LaplasdError("invalid", problem)
-        return [Document(name, "\n\n".join(pages))]
+        return [SourceText(name, "\n\n".join(pages))]
     if os.path.getsize(file) > MAX_BYTES:
         raise _too_large(file)
     text = _read(file, file)
     if ending.lower() in (".html", ".htm"):
         return [_page(text, name)]
     is_json = ending.lower() in (".json", ".jsonl")
-    return (is_json and list(_conversations(text, name))) or [Document(name, text)]
+    return (is_json and list(_conversations(text, name))) or [SourceText(name, text)]
 
 
 def piped() -> str:
     return _read(sys.stdin.fileno(), "The input").rstrip("\n")
 
 
-def from_url(url: str) -> list[Document]:
+def from_url(url: str) -> list[SourceText]:
     import httpx2
 
     try:
@@ -58,14 +58,14 @@ def from_url(url: str) -> list[Document]:
         raise LaplasdError(
             "unavailable", f"{url} cannot be fetched ({cause}). Check it."
         ) from error
-    return [_page(text, None) if "html" in kind else Document(None, text)]
+    return [_page(text, None) if "html" in kind else SourceText(None, text)]
 
 
-def in_parts(document: Document) -> Iterator[Document]:
+def in_parts(document: SourceText) -> Iterator[SourceText]:
     """Splits a document at line ends into parts that each fit in one memory."""
     title, text = document.title and document.title[:180], document.text
     if len(text) <= MAX_VALUE:
-        yield Document(title, text)
+        yield SourceText(title, text)
         return
     number = 0
     while text:
@@ -74,7 +74,7 @@ def in_parts(document: Document) -> Iterator[Document]:
         )
         number, part, text = number + 1, text[:end], text[end:]
         if part.strip():
-            yield Document(title and f"{title}, part {number}", part)
+            yield SourceText(title and f"{title}, part {number}", part)
 
 
 def _read(file: str | int, name: str) -> str:
@@ -94,7 +94,7 @@ def _too_large(name: str) -> LaplasdError:
     )
 
 
-def _page(html: str, name: str | None) -> Document:
+def _page(html: str, name: str | None) -> SourceText:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
@@ -106,10 +106,10 @@ def _page(html: str, name: str | None) -> Document:
         text = MarkdownConverter(heading_style="ATX").convert_soup(page.main or page)
     except RecursionError:
         text = page.get_text("\n")
-    return Document(title or None, text.strip())
+    return SourceText(title or None, text.strip())
 
 
-def _conversations(text: str, name: str) -> Iterator[Document]:
+def _conversations(text: str, name: str) -> Iterator[SourceText]:
     """Reads ChatGPT's and Claude's exports, and JSON messages with `role` and `content`."""
     try:
         try:
@@ -121,7 +121,7 @@ def _conversations(text: str, name: str) -> Iterator[Document]:
         ]
         for chat in [row for row in rows if _messages(row)] or [{"messages": rows}]:
             if said := "\n\n".join(filter(None, map(_turn, _messages(chat)))):
-                yield Document(str(chat.get("title") or chat.get("name") or name), said)
+                yield SourceText(str(chat.get("title") or chat.get("name") or name), said)
     except (ValueError, AttributeError, TypeError, RecursionError):
         return  # it is remembered as plain text
 

@@ -1,4 +1,4 @@
-"""The person's verdict on an edge that a sentence only suggests."""
+"""Carries out the person's verdict on an edge that a sentence in a note only suggests."""
 
 from laplasd.memory import journal
 from laplasd.memory.block import MemoryBlock, Named

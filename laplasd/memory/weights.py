@@ -23,8 +23,11 @@ STEP, FULL_COUNT = 0.1, 2
 MAX_FILE = 20_000_000
 
 
-class Row(Struct, omit_defaults=True):
-    """`a` and `b` were recalled together `n` times; with no `n`, the note `a` is now `b`."""
+class WeightRow(Struct, omit_defaults=True):
+    """One line of a weights file: `a` and `b` were recalled together `n` times.
+
+    A row with no `n` records that the note `a` was renamed to `b`.
+    """
 
     op: str
     a: str
@@ -78,7 +81,7 @@ def own_file(now: float) -> str:
     return f"{FOLDER}laplas-{registry.device_id()}-{stamp(now)[:7]}.jsonl"
 
 
-def as_lines(rows: Iterable[Row]) -> str:
+def as_lines(rows: Iterable[WeightRow]) -> str:
     return msgspec.json.Encoder().encode_lines(rows).decode()
 
 
@@ -87,21 +90,21 @@ def _only(graph: Graph, name: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _rows(view: InternalView) -> Iterator[Row]:
+def _rows(view: InternalView) -> Iterator[WeightRow]:
     for path in sorted(path for path in view.graph.files if path.startswith(FOLDER)):
         with suppress(OSError):
             yield from _parser_of(path)(view.source.read(path, MAX_FILE))
 
 
 @lru_cache(maxsize=256)
-def _parser_of(path: str) -> Callable[[bytes], list[Row]]:
+def _parser_of(path: str) -> Callable[[bytes], list[WeightRow]]:
     """Returns a parser that caches only the latest version of this file, which keeps growing."""
     return lru_cache(maxsize=1)(_parsed)
 
 
-def _parsed(data: bytes) -> list[Row]:
+def _parsed(data: bytes) -> list[WeightRow]:
     rows = []
     for line in data.splitlines():
         with suppress(ValueError):  # a damaged line costs one step of one weight
-            rows.append(msgspec.json.decode(line, type=Row))
+            rows.append(msgspec.json.decode(line, type=WeightRow))
     return rows

@@ -26,7 +26,7 @@ from laplasd_indexer.syntax.titles import journal_day
 MIN_IMPORT = 10  # files in the first commit
 
 
-class Write(NamedTuple):
+class NoteChange(NamedTuple):
     """One change to a note. It is not redacted: show an assistant only its time and kind."""
 
     time: float
@@ -37,7 +37,7 @@ class Write(NamedTuple):
     held_by: str | None = None  # a commit that has that blob or, for a deletion, the note
 
 
-def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str, list[Write]]:
+def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str, list[NoteChange]]:
     """Maps each note's latest path to its changes within the period, oldest first.
 
     `notes` are the paths that exist now. A daily note of the period counts as added on its day.
@@ -53,7 +53,7 @@ def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str
         day = activity.day_of(path)
         if day and period.first_day <= day.date() <= period.last_day and day.timestamp() >= start:
             latest = max((each.time for each in found.get(path, ())), default=day.timestamp())
-            found[path] = [Write(latest, "added", path)]
+            found[path] = [NoteChange(latest, "added", path)]
     return {path: own for path, own in found.items() if own}
 
 
@@ -68,7 +68,7 @@ class _Activity:
         day = journal_day(path, self._vault.settings)
         return datetime.combine(day, time(), self._zone) if day and day.year > 1970 else None
 
-    def committed(self, start: float) -> dict[str, list[Write]]:
+    def committed(self, start: float) -> dict[str, list[NoteChange]]:
         """Maps each note's latest path to its changes that were committed since `start`."""
         by_note: dict[int, list[Change]] = {}
         index = self._vault.past.change_index
@@ -89,17 +89,17 @@ class _Activity:
             found[latest.path] = writes[1:] if is_undated else writes
         return found
 
-    def uncommitted(self, start: float, notes: set[str]) -> Iterator[tuple[str, Write]]:
+    def uncommitted(self, start: float, notes: set[str]) -> Iterator[tuple[str, NoteChange]]:
         """Yields each change that awaits its commit, with the note's committed path."""
         tree = TreeSource(self._context.contents, self._head.sha) if self._head else None
         committed = tree.digests if tree else {}
         renames = uncommitted_renames(self._context) if tree else {}
         now = datetime.now().timestamp()  # the disk does not say when a file was moved or deleted
         for old, new in renames.items():
-            yield old, Write(now, "renamed", new, committed[old].hex())
+            yield old, NoteChange(now, "renamed", new, committed[old].hex())
         for path in committed.keys() - notes - renames.keys():
             if has_note_extension(path) and self._stamp(path) is None and self._head:
-                yield path, Write(now, "deleted", path, held_by=self._head.sha)
+                yield path, NoteChange(now, "deleted", path, held_by=self._head.sha)
         moved = set(renames.values())
         for path, digest in self._vault.index.digests().items():
             is_changed = path not in moved and committed.get(path) != digest
@@ -107,17 +107,19 @@ class _Activity:
             if stamp is None or stamp < start:
                 continue
             if path not in committed:
-                yield path, Write(self._no_later_than_its_day(path, stamp), "added", path)
+                yield path, NoteChange(self._no_later_than_its_day(path, stamp), "added", path)
             elif tree and self._differs(tree, path):
-                yield path, Write(stamp, "edited", path, committed[path].hex())
+                yield path, NoteChange(stamp, "edited", path, committed[path].hex())
 
-    def _write(self, change: Change, stamp: float | None = None) -> Write:
+    def _write(self, change: Change, stamp: float | None = None) -> NoteChange:
         commit = change.commit
         when = written_at(commit.time, stamp)
         if change.kind == "added":
             when = self._no_later_than_its_day(change.path, when)
         held_by = commit.sha if change.new else commit.parent
-        return Write(when, change.kind, change.path, (*change.old, None)[0], change.new, held_by)
+        return NoteChange(
+            when, change.kind, change.path, (*change.old, None)[0], change.new, held_by
+        )
 
     def _no_later_than_its_day(self, path: str, when: float) -> float:
         day = self.day_of(path)
@@ -129,7 +131,7 @@ class _Activity:
         return times.mtime if times else None
 
     def _differs(self, tree: TreeSource, path: str) -> bool:
-        """A file's digest also differs from its blob's id if git converts its line endings."""
+        """Tells whether a file differs from its commit in more than its line endings."""
         limit = self._vault.settings.max_note_bytes
         with suppress(OSError):
             old, new = (text_lines(side.read(path, limit)) for side in (tree, self._vault.folder))

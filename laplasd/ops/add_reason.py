@@ -47,7 +47,7 @@ class Choices(Struct):
 
 @operation()
 def reason_targets(view: InternalView, given: ReasonTargets) -> Choices:
-    """The notes to offer as a reason: those that fit `query`, or else those around the note."""
+    """List the notes to offer as a reason: those that fit `query`, or else related ones."""
     graph = view.graph
     subject = find_entity(graph, given.path)
     found = reasons.targets(view, subject, given.key, given.query, given.limit)
@@ -74,7 +74,7 @@ class EditedText(Struct):
 
 @operation()
 def reason_edit(context: ReadContext, given: ReasonEdit) -> EditedText:
-    """A note's text with a reason added, for an editor to put in its buffer. It writes nothing."""
+    """Get a note's text with a reason added, for an editor's buffer. It writes nothing."""
     with context.view() as view:
         subject, target = (find_entity(view.graph, name) for name in (given.path, given.target))
     if not keys.path_of(subject):

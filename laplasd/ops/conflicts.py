@@ -79,19 +79,19 @@ class ResolveRequest(Parameters):
     ] = None
 
 
-class Resolved(Struct):
+class ConflictResolved(Struct):
     sha: str | None
     remaining: int  # the disputes that are still open
 
 
 @operation(effect="human write")
-def sync_resolve(vault: ServedVault, given: ResolveRequest) -> Resolved:
+def sync_resolve(vault: ServedVault, given: ResolveRequest) -> ConflictResolved:
     """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
     path = given.path.removeprefix("./")
     settlement = vault.committer.after_commit(
         lambda session: conflicts.resolve(session, path, given.keep, given.dispute)
     )
-    return Resolved(*settlement)
+    return ConflictResolved(*settlement)
 
 
 class UnresolveRequest(Parameters):

@@ -22,7 +22,7 @@ class Committed(Struct):
 
 @operation(transports=("socket",))
 def subscribe(vault: ServedVault, given: Parameters) -> Nothing:
-    """From now on, send `changed` notifications on this connection."""
+    """Ask for a `changed` notification on this connection whenever the index changes."""
     return Nothing()
 
 
@@ -35,7 +35,7 @@ def stop(vault: ServedVault, given: Parameters) -> Nothing:
 
 @operation(effect="human write")
 def commit(vault: ServedVault, given: Parameters) -> Committed:
-    """Commit every earlier save now."""
+    """Commit every change that was saved before this call."""
     committer = vault.committer
     with suppress(LaplasdError):  # the message needs the graph, to know what is withheld
         if not vault.socket:
@@ -53,7 +53,7 @@ class SetUp(Sync, kw_only=True):
 
 @operation(effect="human write")
 def sync(vault: ServedVault, given: Sync) -> SyncStatus:
-    """Commit every earlier save, fetch, merge and push. It also allows syncing with that remote."""
+    """Commit, fetch, merge and push now, and let the daemon sync with that remote from now on."""
     _use_ssh_agent(given)
     with suppress(HistoryError):  # the status says what went wrong
         vault.syncer.allow()
@@ -81,7 +81,7 @@ class Pausing(Struct):
 
 @operation(effect="human write")
 def pause(vault: ServedVault, given: Parameters) -> Pausing:
-    """Hold commits and sync until `resume`, across restarts. Indexing goes on."""
+    """Stop committing and syncing until `resume`, even across restarts. Indexing goes on."""
     with vault.committer.state_file.edit() as entries:
         entries.is_paused = True
     with vault.committer.lock:  # a commit that is under way ends first
@@ -90,7 +90,7 @@ def pause(vault: ServedVault, given: Parameters) -> Pausing:
 
 @operation(effect="human write")
 def resume(vault: ServedVault, given: Parameters) -> Pausing:
-    """Let commits and sync go on."""
+    """Start committing and syncing again after `pause`."""
     with vault.committer.state_file.edit() as entries:
         entries.is_paused = False
     vault.wake()

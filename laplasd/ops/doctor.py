@@ -1,4 +1,4 @@
-"""`doctor` checks what backups depend on, from the daemon's own environment."""
+"""The `doctor` operation, which checks what backups depend on from inside the daemon."""
 
 import json
 import os

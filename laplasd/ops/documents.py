@@ -25,7 +25,7 @@ class OneFile(Read, kw_only=True):
     path: Name
 
 
-class Document(Struct):
+class FileText(Struct):
     path: str
     text: str
     truncated: bool
@@ -35,11 +35,11 @@ class Document(Struct):
 
 
 @operation(transports=DAEMON)
-def document(view: InternalView, given: OneFile) -> Document:
-    """The text of a note, a canvas or another text file, with where each of its links leads."""
+def document(view: InternalView, given: OneFile) -> FileText:
+    """Get the text of a note, a canvas or another text file, and where each link in it leads."""
     path, graph = _listed(view, given.path), view.graph
     text = note_text(view.source, path, graph.settings)
-    return Document(
+    return FileText(
         path=path,
         text=text[:MAX_SHOWN_CHARACTERS],
         truncated=len(text) > MAX_SHOWN_CHARACTERS,
@@ -56,7 +56,7 @@ class Attachment(Struct):
 
 @operation(transports=DAEMON)
 def attachment(view: InternalView, given: OneFile) -> Attachment:
-    """A picture or any other file of the vault, of up to 50 MB. `content` is in base64."""
+    """Get a picture or any other file of the vault, of up to 50 MB. `content` is in base64."""
     path = _listed(view, given.path)
     content = _read(view, path, MAX_ATTACHMENT_BYTES + 1)
     if len(content) > MAX_ATTACHMENT_BYTES:
@@ -65,7 +65,7 @@ def attachment(view: InternalView, given: OneFile) -> Attachment:
 
 
 def _listed(view: InternalView, path: str) -> str:
-    """Only a path that the index lists is read, so nothing hidden or outside the vault is."""
+    """Refuses a path that the index does not list, such as one hidden or outside the vault."""
     if path not in view.graph.files:
         raise LaplasdError("not_found", f"The vault has no file {path}. Search for its name.")
     return path
@@ -79,7 +79,7 @@ def _read(view: InternalView, path: str, limit: int) -> bytes:
         raise LaplasdError("not_found", message) from error
 
 
-class Sought(OneFile, kw_only=True):
+class WhereaboutsRequest(OneFile, kw_only=True):
     digest: Annotated[
         str | None,
         Meta(description="From `document`. It finds a note that was never committed."),
@@ -93,8 +93,8 @@ class Whereabouts(Struct):
 
 
 @operation(transports=DAEMON)
-def whereabouts(context: ReadContext, given: Sought) -> Whereabouts:
-    """What became of the file that had this path: its name after any renames, or its deletion."""
+def whereabouts(context: ReadContext, given: WhereaboutsRequest) -> Whereabouts:
+    """Say what became of the file that had this path: its name after renames, or its deletion."""
     with context.view() as view:
         if given.path in view.graph.files:
             return Whereabouts(given.path, deleted=False)
@@ -116,18 +116,18 @@ def whereabouts(context: ReadContext, given: Sought) -> Whereabouts:
     return Whereabouts(last.path, deleted=True, last_held_by=last.commit.sha)
 
 
-class Folder(Parameters):
+class FolderRequest(Parameters):
     folder: Name
 
 
-class Served(Struct):
+class FolderAnswer(Struct):
     served: bool
 
 
 @operation(transports=DAEMON)
-def serves_folder(vault: ServedVault, given: Folder) -> Served:
-    """Whether this daemon's vault is that folder, which may be named through a symbolic link."""
+def serves_folder(vault: ServedVault, given: FolderRequest) -> FolderAnswer:
+    """Tell whether this daemon's vault is that folder, which may be a symbolic link."""
     try:
-        return Served(os.path.samefile(given.folder, vault.root))
+        return FolderAnswer(os.path.samefile(given.folder, vault.root))
     except OSError:
-        return Served(False)
+        return FolderAnswer(False)

@@ -1,4 +1,4 @@
-"""Operations for clients that speak HTTP."""
+"""Operations that turn the HTTP server on and off, and `wait`, its long poll for changes."""
 
 from typing import Annotated
 
@@ -24,32 +24,38 @@ class Waited(Struct):
 
 @operation(transports=DAEMON)
 def wait(vault: ServedVault, given: Wait) -> Waited:
-    """The paths that changed after a revision, as soon as there are any."""
+    """Wait until the index moves past the revision `after`, and list the paths that changed.
+
+    It returns after `timeout` seconds at the latest. If `instance` is not this run of the daemon,
+    it returns at once with `truncated`, and the caller should read everything again.
+    """
     if given.instance not in (None, vault.instance):
         return Waited(vault.index.revision, [], truncated=True)
     after = vault.index.revision if given.after is None else given.after
     return Waited(*vault.changes.since(after, min(given.timeout, MAX_WAIT)))
 
 
-class Served(Struct):
+class HttpAddress(Struct):
     url: str
     origin: str
     token: str
-    once: str  # leads to `url`, one time
+    once: str  # an address without the token, which leads to `url` only once
 
 
 @operation(effect="human write", transports=("socket",))
-def serve_http(vault: ServedVault, given: Parameters) -> Served:
-    """Turn HTTP on, now and at every later start."""
+def serve_http(vault: ServedVault, given: Parameters) -> HttpAddress:
+    """Turn the local HTTP server on, now and at later starts, and get its address and token."""
     assert vault.http
     http_access = vault.http.turn_on()
     origin, token = http_access.origin, http_access.token
-    return Served(f"{origin}/#token={token}", origin, token, f"{origin}/open/{vault.http.ticket()}")
+    return HttpAddress(
+        f"{origin}/#token={token}", origin, token, f"{origin}/open/{vault.http.ticket()}"
+    )
 
 
 @operation(effect="human write", transports=("socket",))
 def stop_http(vault: ServedVault, given: Parameters) -> Nothing:
-    """Turn HTTP off, and forget its port and token."""
+    """Turn the local HTTP server off, and forget its port and token."""
     assert vault.http
     vault.http.turn_off()
     return Nothing()

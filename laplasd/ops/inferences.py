@@ -1,4 +1,8 @@
-"""Operations of the inferred layers, and the switches that turn those on."""
+"""Operations of the inferred layers, which are the optional features that use a model.
+
+The `semantic` layer searches by meaning, `gnn` predicts links, and `llm` asks a local language
+model. A person turns each on with `set_layer`.
+"""
 
 from typing import Annotated
 
@@ -39,16 +43,19 @@ class LayerRow(LayerStatus, kw_only=True):
     switches: list[SwitchRow]
 
 
-class Listing(Struct):
+class LayerList(Struct):
     layers: list[LayerRow]
 
 
 @operation()
-def layers(vault: ServedVault, given: Parameters) -> Listing:
-    """Each inferred layer: its state, its switches, and what turning it on allows."""
+def layers(vault: ServedVault, given: Parameters) -> LayerList:
+    """List the optional features that use a model, with the state and switches of each.
+
+    `consent` is the text that a person agrees to by turning one on.
+    """
     known = vault.layers
     switches = [SwitchRow(s, known.is_on("llm", s), text) for s, text in catalogue.SWITCHES.items()]
-    return Listing(
+    return LayerList(
         [
             LayerRow(
                 **structs.asdict(known.status(name)),
@@ -72,8 +79,11 @@ class SetLayer(Parameters):
 
 
 @operation(effect="human write")
-def set_layer(vault: ServedVault, given: SetLayer) -> Listing:
-    """Turn a layer or its switches on or off, on this device. Anything more needs `consent`."""
+def set_layer(vault: ServedVault, given: SetLayer) -> LayerList:
+    """Turn an optional feature, or some of its switches, on or off on this device.
+
+    Turning anything on needs `consent`.
+    """
     known = vault.layers
     if given.switches and given.name != "llm":
         raise LaplasdError("invalid", "Only the llm layer has switches. Leave them out.")
@@ -101,12 +111,17 @@ class Predictions(Struct):
 
 @operation(tier="non-deterministic")
 def predictions(context: ReadContext, given: Predict) -> Predictions:
-    """The likely links and insights that wait for a verdict. Empty while the layers are off."""
+    """List the predicted links and insights that wait for the person's verdict.
+
+    The list is empty while the `gnn` and `llm` layers are off.
+    """
     names = [given.entity] if given.entity else None
     return Predictions([] if given.at else predicted(context, names, given.k))
 
 
-class About(Read):
+class SubjectRequest(Read):
+    """The parameters of an operation that works on a subject, which may be given in three ways."""
+
     query: Annotated[str, Meta(description="A subject or a question.")] | None = None
     entity: Name | None = None
     text: Annotated[str, Meta(description="In place of `query`.")] | None = None
@@ -120,13 +135,16 @@ class About(Read):
 
 
 class Inference(Struct):
+    """The recalled entities, with the model's prose in `text` and its claims in `inferred`."""
+
     cards: list[Card]
     text: str
     inferred: list[Row]
     model: str | None
 
 
-def _context(context: ReadContext, given: About) -> tuple[list[Recalled], str]:
+def _recalled(context: ReadContext, given: SubjectRequest) -> tuple[list[Recalled], str]:
+    """Recalls the entities that bear on the subject, and returns them as cards and as text."""
     with context.view() as view:
         graph = view.graph
         label = graph.label(find_entity(graph, given.entity)) if given.entity else ""
@@ -135,21 +153,27 @@ def _context(context: ReadContext, given: About) -> tuple[list[Recalled], str]:
     return cards, recalling.as_text(cards)
 
 
-def _material(context: ReadContext, given: About) -> str:
-    """What is withheld from assistants is withheld from the model too."""
-    notes = _context(ReadContext(context.vault, given.at, by_assistant=True), given)[1]
+def _prompt_notes(context: ReadContext, given: SubjectRequest) -> str:
+    """Returns the notes for a prompt, without what is withheld from assistants."""
+    notes = _recalled(ReadContext(context.vault, given.at, by_assistant=True), given)[1]
     return f"Notes:\n{notes}\n\nSubject: {given.subject[:2000]}"
 
 
-def _with_prose(context: ReadContext, given: About, task: str, *, is_optional: bool) -> Inference:
+def _with_prose(
+    context: ReadContext, given: SubjectRequest, task: str, *, is_optional: bool
+) -> Inference:
+    """Recalls the subject, and adds the model's answer to `task`.
+
+    If the model `is_optional`, the recalled notes are returned alone when it is off or fails.
+    """
     known = context.vault.layers
     is_off = is_optional and not known.is_on("llm", "insights")
     llm = None if is_off else known.llm()
-    cards, text = _context(context, given)
+    cards, text = _recalled(context, given)
     if llm is None:
         return Inference(list(cards), text, [], None)
     try:
-        prose = llm.prose(task, _material(context, given))
+        prose = llm.prose(task, _prompt_notes(context, given))
     except LaplasdError as failure:
         if not is_optional:
             raise
@@ -158,39 +182,48 @@ def _with_prose(context: ReadContext, given: About, task: str, *, is_optional: b
 
 
 @operation(tier="mixed", transports=EVERYONE)
-def develop(context: ReadContext, given: About) -> Inference:
-    """What a plan for a subject should build on, and the local model's plan if there is one."""
+def develop(context: ReadContext, given: SubjectRequest) -> Inference:
+    """Gather the notes that a plan for a subject should build on.
+
+    If the llm layer is on, the local model adds a plan.
+    """
     return _with_prose(context, given, prompts.PLAN, is_optional=True)
 
 
 @operation(tier="mixed", transports=EVERYONE)
-def predict(context: ReadContext, given: About) -> Inference:
-    """What bears on a subject's risks, and the local model's view of them if there is one."""
+def predict(context: ReadContext, given: SubjectRequest) -> Inference:
+    """Gather the notes that bear on a subject's risks.
+
+    If the llm layer is on, the local model adds its view of those risks.
+    """
     return _with_prose(context, given, prompts.RISKS, is_optional=True)
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def llm_query(context: ReadContext, given: About) -> Inference:
-    """The local model's answer to a question, from what `recall` finds. Needs the llm layer."""
+def llm_query(context: ReadContext, given: SubjectRequest) -> Inference:
+    """Have the local model answer a question from what `recall` finds. It needs the llm layer."""
     return _with_prose(context, given, prompts.ANSWER, is_optional=False)
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def insights(context: ReadContext, given: About) -> Inference:
-    """What the local model concludes from several notes together. Needs the llm layer."""
+def insights(context: ReadContext, given: SubjectRequest) -> Inference:
+    """Have the local model draw conclusions from several notes. It needs the llm layer."""
     llm = context.vault.layers.llm("insights")
     if not (given.query or given.text or given.entity):
         with context.view() as view:
             given.query = " ".join(each.label for each in view.anchors(5).cards) or "notes"
-    cards, text = _context(context, given)
+    cards, text = _recalled(context, given)
     about = Mentioned(cards[0].id, cards[0].label) if cards else None
-    found = llm.insights(_material(context, given), about) if about else []
+    found = llm.insights(_prompt_notes(context, given), about) if about else []
     return Inference(list(cards), with_rows(text, found), found, llm.model)
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def llm_distill(context: ReadContext, given: About) -> Inference:
-    """The facts that the local model finds in a text or a note, unsaved. Needs the llm layer."""
+def llm_distill(context: ReadContext, given: SubjectRequest) -> Inference:
+    """Have the local model list the facts in a text or a note. It needs the llm layer.
+
+    Nothing is saved.
+    """
     llm, text = context.vault.layers.llm("distill"), given.subject
     if given.entity and text == given.entity:
         with ReadContext(context.vault, given.at, by_assistant=True).view() as view:
@@ -204,8 +237,8 @@ def llm_distill(context: ReadContext, given: About) -> Inference:
 
 
 @operation(tier="non-deterministic", transports=EVERYONE)
-def gnn_neighbors(context: ReadContext, given: About) -> Inference:
-    """What an entity is not linked to, but probably should be. Needs the gnn layer."""
+def gnn_neighbors(context: ReadContext, given: SubjectRequest) -> Inference:
+    """List what an entity is not linked to, but probably should be. It needs the gnn layer."""
     gnn = context.vault.layers.gnn()
     context.vault.catch_up()
     gnn.work()

@@ -15,7 +15,7 @@ from laplasd.ops.table import Name, Read, operation
 from laplasd_indexer.graph.cursor import entity_at
 from laplasd_indexer.graph.lint import Diagnostic
 from laplasd_indexer.index import language
-from laplasd_indexer.index.language import Stretch, Suggestion, Symbol
+from laplasd_indexer.index.language import LineSpan, Suggestion, Symbol
 from laplasd_indexer.index.panel import Panel, PanelMaker
 from laplasd_indexer.index.reading import content_digest
 from laplasd_indexer.index.view import InternalView
@@ -50,7 +50,7 @@ class _Edited:
 
 @contextmanager
 def _view(context: ReadContext, given: InFile) -> Iterator[InternalView]:
-    """The live view, or a snapshot of it with the unsaved texts if they differ from the disk's."""
+    """Opens the live view, or a snapshot with the unsaved texts if they differ from the disk's."""
     vault = context.vault
     texts = {path: text.encode() for path, text in given.unsaved.items()}
     edited = {path: content_digest(data) for path, data in texts.items()}
@@ -71,23 +71,23 @@ class Outlined(Struct):
 
 @operation()
 def outline(context: ReadContext, given: InFile) -> Outlined:
-    """A file's headings, the entities that it gives fields to, and its problems."""
+    """List a file's headings, the entities that it gives fields to, and its problems."""
     with _view(context, given) as view:
         graph = view.graph
         problems = view.lint(given.path).problems if given.path in graph.files else []
         return Outlined(language.symbols(graph, given.path), problems)
 
 
-class Suggested(Struct):
+class SuggestionList(Struct):
     typed: str
     items: list[Suggestion]
 
 
 @operation()
-def suggest(context: ReadContext, given: AtPosition) -> Suggested:
-    """The names, headings, keys or roles that could be written at a position."""
+def suggest(context: ReadContext, given: AtPosition) -> SuggestionList:
+    """List the names, headings, keys or roles that could be typed at a position in a file."""
     with _view(context, given) as view:
-        return Suggested(*language.suggestions(view, given.path, given.line, given.column))
+        return SuggestionList(*language.suggestions(view, given.path, given.line, given.column))
 
 
 class Inspect(AtPosition, kw_only=True):
@@ -95,20 +95,20 @@ class Inspect(AtPosition, kw_only=True):
 
 
 class Inspected(Struct):
-    link: Stretch | None = None
-    definition: Stretch | None = None
+    link: LineSpan | None = None
+    definition: LineSpan | None = None
     panel: Panel | None = None
-    references: list[Stretch] = []
+    references: list[LineSpan] = []
 
 
 @operation()
 def inspect(context: ReadContext, given: Inspect) -> Inspected:
-    """The link at a position, and what it leads to; without one, what the line is about."""
+    """Describe the link at a position and its target, or else the entity that the line is about."""
     path, line, found = given.path, given.line, Inspected()
     with _view(context, given) as view:
         graph, text = view.graph, "".join(language.lines_of(view, path)[line - 1 : line])
         if link := language.link_at(graph, path, text, given.column):
-            found.link = Stretch(path, line, text[: link.start], text[link.start : link.end])
+            found.link = LineSpan(path, line, text[: link.start], text[link.start : link.end])
             found.definition = language.definition(graph, path, line, link)
         if entity := entity_at(graph, path, line, text, link.start + 1 if link else given.column):
             found.panel = PanelMaker(view, HOVER_ROWS).panel(entity)

@@ -21,7 +21,7 @@ class Scoped(Read):
     now: Now | None = None
 
 
-class Match(Scoped):
+class MatchRequest(Scoped):
     type: Name | None = None
     layer: Literal["knowing", "subject"] | None = None
     flags: list[Flag] = []
@@ -41,7 +41,7 @@ class Match(Scoped):
 
 
 @operation(transports=EVERYONE)
-def match(context: ReadContext, given: Match) -> MatchResult:
+def match(context: ReadContext, given: MatchRequest) -> MatchResult:
     """List every entity or task that meets all the given criteria: a full list, not a ranking.
 
     Use it for "all decisions in project P", "books rated over 7" or "tasks due this week". `role`

@@ -19,7 +19,7 @@ Scalar = str | int | float | bool
 
 
 class AsWriter(Parameters, kw_only=True):
-    """The MCP server sets both of these, whatever the model sends."""
+    """Parameters that say who is writing. The MCP server sets both, whatever the model sends."""
 
     write_in: Annotated[
         list[str], Meta(description="The folders in which an assistant needs no approval.")

@@ -1,4 +1,8 @@
-"""The parameter `now`, from which an operation counts relative dates such as `yesterday`."""
+"""Declares and parses the `now` parameter, which several operations take.
+
+A caller sends it to say what time it is, so that `yesterday` or `last week` in a request counts
+from that time instead of from the clock.
+"""
 
 from datetime import datetime
 from typing import Annotated
@@ -14,7 +18,10 @@ Now = Annotated[
 
 
 def read_now(given: str | None) -> datetime:
-    """Returns the given time, or else the clock's. A time without a zone is local."""
+    """Parses the `now` parameter, or reads the clock if it was left out.
+
+    A time without a zone is local. Raises `LaplasdError` for text that is no ISO time.
+    """
     try:
         now = datetime.fromisoformat(given.strip()) if given else datetime.now()
     except ValueError:

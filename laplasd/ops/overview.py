@@ -5,7 +5,7 @@ from msgspec import Struct
 from laplasd.ops.table import Read, operation
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named
+from laplasd_indexer.graph.lookup import unique_name
 from laplasd_indexer.index.reasons import reasons_of
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.facts import is_name
@@ -25,7 +25,7 @@ class Overview(Struct, kw_only=True):
 
 @operation()
 def overview(view: InternalView, given: Read) -> Overview:
-    """Counts the notes, decisions and broken links, and names a decision and a note to try.
+    """Count the notes, decisions and broken links, and name a decision and a note to try.
 
     Reasons are looked for in the 1,000 decisions that have the most edges.
     """
@@ -51,21 +51,19 @@ def overview(view: InternalView, given: Read) -> Overview:
         decisions_with_reasons=len(explained),
         superseded=len(superseded),
         broken_links=sum(_broken_links(graph, path) for path in notes if graph.exists(path)),
-        example_decision=in_force and _unique_name(graph, in_force),
-        example_note=busiest and _unique_name(graph, busiest),
+        example_decision=in_force and unique_name(graph, in_force),
+        example_note=busiest and unique_name(graph, busiest),
     )
 
 
 def _broken_links(graph: Graph, path: str) -> int:
-    """In Logseq a page needs no file, so only a block reference can lead nowhere."""
+    """Counts the links that lead nowhere.
+
+    In Logseq a page needs no file, so only block refs can.
+    """
     facts, is_logseq = graph.facts(path), graph.settings.flavor == "logseq"
     return sum(
         graph.resolver.file_for(link.ref, path) is None
         for link in (facts.outline().links if facts else ())
         if link.kind == "link" and is_name(link.ref) and (not is_logseq or link.ref[:2] == "((")
     )
-
-
-def _unique_name(graph: Graph, entity: str) -> str:
-    label = graph.label(entity)
-    return label if entities_named(graph, label) == [entity] else graph.id(entity)

@@ -20,7 +20,10 @@ from laplasd_indexer.source import Source
 
 
 class ReadContext:
-    """`at` names a commit or a date, which may count from `now`. None is the present."""
+    """One caller's access to the vault, in the present or at an earlier moment.
+
+    `at` names a commit or a date, which may count from `now`. None is the present.
+    """
 
     def __init__(
         self,
@@ -93,6 +96,6 @@ class ReadContext:
         return shown.past_files(self.contents, self.commit) if self.commit else shown.files()
 
     def _wait_for_index(self) -> None:
-        """A note that is not read yet may mark another as secret."""
+        """Waits for the first index, since an unread note may mark another as secret."""
         if not self.vault.index.ready:
             self.vault.catch_up()

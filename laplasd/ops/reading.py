@@ -28,7 +28,7 @@ class PageText(answers.Text):
 
 @operation(transports=EVERYONE)
 def read(context: ReadContext, given: ReadText) -> answers.Text:
-    """The text of a note, whole or in part; of a memory, by its id; or of one page of a PDF."""
+    """Read a note, whole or in part, a memory by its id, or one page of a PDF."""
     with context.view() as view:
         graph, name = view.graph, given.entity
         if paths.is_pdf(name) and (file := graph.resolver.files.resolve(name, "")):
@@ -43,7 +43,7 @@ def read(context: ReadContext, given: ReadText) -> answers.Text:
 
 
 def _page(context: ReadContext, view: InternalView, path: str, page: int) -> PageText:
-    """The text comes from the index, which holds the pages that have any."""
+    """Returns the text of a PDF's page from the index, which holds the pages that have any."""
     texts = {each.page: each.text for each in view.corpus.documents_of(path) if each.page}
     if not texts or not context.may_see(path):
         cause = "It holds only images, has not been read yet, or PDF support is not installed."

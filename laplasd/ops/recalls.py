@@ -51,7 +51,7 @@ def recollect(context: ReadContext, given: Recall) -> Recollection:
 
 @operation(transports=EVERYONE)
 def recall(context: ReadContext, given: Recall) -> Recollection:
-    """The passages of notes, memories and PDFs that bear on a question or subject, best first.
+    """Get the passages of notes, memories and PDFs that bear on a question or subject, best first.
 
     Start here. Each passage has its file, line number and date, and a question may name a time,
     such as "in March". What is flagged `superseded` is no longer true.
@@ -91,13 +91,16 @@ def _extra_hit(card: Recalled, query: str) -> Row:
 
 @operation(transports=EVERYONE)
 def remind(context: ReadContext, given: Recall) -> Recollection:
-    """The same as `recall`."""
+    """Do the same as `recall`, under another name."""
     return recall(context, given)
 
 
 @operation(transports=EVERYONE)
 def dig_deeper(context: ReadContext, given: Recall) -> Recollection:
-    """When `recall` gives too little: also look in the names of files, and in the other spaces."""
+    """Do a `recall` that also searches file names and this device's other vaults.
+
+    Use it when `recall` gives too little.
+    """
     found = recollect(context, given)
     with context.view() as view:
         known = {card.id for card in found.cards}

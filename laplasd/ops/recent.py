@@ -11,7 +11,7 @@ from laplasd.errors import LaplasdError
 from laplasd.history.past.additions import added_lines, passages_of
 from laplasd.history.past.comparison import text_lines
 from laplasd.history.past.past import read_blob
-from laplasd.ops.activity import Write, writes_in
+from laplasd.ops.activity import NoteChange, writes_in
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Name, Read, operation
@@ -72,7 +72,7 @@ def recent(context: ReadContext, given: RecentRequest) -> Recent:
 def recent_notes(
     context: ReadContext, period: Period, folder: str | None = None, limit: int = 50
 ) -> Recent:
-    """Assistants are told only of notes that they can read now, and so of no deleted note."""
+    """Lists the notes written in a period. An assistant gets only those that it can read now."""
     settings = context.vault.settings
     with context.view() as view:
         existing = {path for path, facts in view.graph.files.items() if facts}
@@ -103,7 +103,7 @@ class _AdditionReader:
         self._context, self._zone = context, period.start.tzinfo
         self._files = context.files()
 
-    def note(self, path: str, writes: list[Write]) -> RecentNote:
+    def note(self, path: str, writes: list[NoteChange]) -> RecentNote:
         first, last = writes[0], writes[-1]
         kinds = {each.kind for each in writes}
         is_new = first.kind == "added"

@@ -1,4 +1,4 @@
-"""`related`: what a sidebar can show of a note that nobody has linked yet."""
+"""The operation that finds a note's similar notes and unlinked mentions, for the sidebar."""
 
 from typing import Annotated
 
@@ -8,27 +8,29 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, OneEntity, operation
 from laplasd_indexer.graph.cards import Card, card
 from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.related import Mention, Similar, similar, unlinked_mentions
+from laplasd_indexer.index.related import Similar, UnlinkedMention, similar, unlinked_mentions
 
 
 class Relate(OneEntity):
-    k: Annotated[int, Meta(ge=0, le=100, description="How many similar notes")] = 8
+    k: Annotated[int, Meta(ge=0, le=100, description="The most similar notes to list.")] = 8
 
 
 class ByMeaning(Card):
+    """An entity that the semantic layer finds close in meaning. `score` is the cosine."""
+
     score: float
     inferred_by: str = "semantic"
 
 
 class Related(Struct):
     cards: list[Similar]
-    unlinked: list[Mention]
+    unlinked: list[UnlinkedMention]
     inferred: list[ByMeaning] | UnsetType = UNSET  # only while the semantic layer is on
 
 
 @operation(transports=EVERYONE)
 def related(context: ReadContext, given: Relate) -> Related:
-    """Notes like this one in wording and links, and lines that name it without linking to it."""
+    """List notes that resemble this one, and lines that name it without linking to it."""
     with context.view() as view:
         found = Related(similar(view, given.entity, given.k), unlinked_mentions(view, given.entity))
     if context.vault.layers.is_usable("semantic") and not given.at:

@@ -62,7 +62,7 @@ class Nothing(Struct):
 
 @dataclass(frozen=True)
 class Operation:
-    """One row of the table."""
+    """An operation's function, with the types and rights that each transport needs to know."""
 
     name: str
     summary: str

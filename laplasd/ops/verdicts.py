@@ -13,10 +13,10 @@ from laplasd.memory import checkin, corrections, journal, previews, suggested
 from laplasd.memory import oplog as operations
 from laplasd.memory.notes import queue, writing
 from laplasd.memory.receipt import Receipt, space_of
+from laplasd.ops.checkin import LimitedRead
 from laplasd.ops.note_writes import AsWriter, writer_of
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
-from laplasd.ops.upkeep import Listed
 from laplasd.ops.writes import present
 from laplasd_indexer.graph import suggestions
 
@@ -108,8 +108,8 @@ class Log(Struct):
 
 
 @operation(transports=EVERYONE)
-def oplog(context: ReadContext, given: Listed) -> Log:
-    """What was written to notes and to the memory through operations, newest first.
+def oplog(context: ReadContext, given: LimitedRead) -> Log:
+    """List what assistants and operations have written to notes and to the memory, newest first.
 
     `undo` takes a row's `op`.
     """

@@ -11,7 +11,7 @@ class Why(OneEntity):
 
 @operation(transports=EVERYONE)
 def recall_why(view: InternalView, given: Why) -> WhyChain:
-    """Why something was decided or believed, in its writer's own words, and what it came out of.
+    """Explain why something was decided or believed, in its writer's own words, and what led to it.
 
     `reasons` are passages of its note, best first. `cards` are its ancestors, every parent before
     its child. `superseded_by` and `beside` hold what replaces or contradicts it or its ancestors.

@@ -85,10 +85,10 @@ class Capture(Parameters):
         | None
     ) = None
     links: Annotated[
-        list[gate.Link], Meta(max_length=MAX_PARTS, description="Its reasons and effects.")
+        list[gate.CapturedLink], Meta(max_length=MAX_PARTS, description="Its reasons and effects.")
     ] = []
     thinks: Annotated[
-        list[gate.Thought],
+        list[gate.CapturedRemark],
         Meta(max_length=MAX_PARTS, description="Dated remarks and todos on this entity."),
     ] = []
     confirm_new: Annotated[
@@ -104,9 +104,9 @@ def capture(vault: ServedVault, given: Capture) -> Receipt:
     Capture what will matter later, one thought a call; not chat, and not what a note says already.
     A thought must hang on something that exists: send `endeavor`, or a link such as `derived-from`
     to its reason. For a loose fact or preference, use `remember`, and to change what a note says,
-    `edit_note`. A refusal writes nothing and
-    says what to send. In the receipt, `shadowed` means that the person's value stands instead of
-    yours, and `waiting` that an edge or alias at their entity needs their approval.
+    `edit_note`. A refusal writes nothing and says what to send. In the receipt, `shadowed` means
+    that the person's value stands instead of yours, and `waiting` that an edge or alias at their
+    entity needs their approval.
     """
     return journal.write(present(vault, given), lambda view: gate.admit(view, given), given.author)
 
@@ -120,7 +120,7 @@ class Correct(Parameters):
 
 @operation(effect="human write")
 def correct(vault: ServedVault, given: Correct) -> Receipt:
-    """Set or retract a field or an edge in the override file, which outranks everything."""
+    """Set or remove a field or an edge in `laplas/overrides.md`, which outranks every note."""
     field = given.retract if isinstance(given.retract, str) else given.field
     if not field:
         raise LaplasdError("invalid", "Name the `field` to correct or retract.")

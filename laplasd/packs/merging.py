@@ -41,7 +41,7 @@ class Aliases(Struct, forbid_unknown_fields=True):
     rename: dict[str, str] | None = None
 
 
-class Side:
+class PackSide:
     """One of the two packs, with its graph and its commits."""
 
     def __init__(self, pack: Pack) -> None:
@@ -60,7 +60,7 @@ def read_aliases(file: str | None) -> Aliases:
         raise LaplasdError("invalid", f"{file} is no alias map ({cause}). Correct it.") from error
 
 
-def proposed_aliases(one: Side, other: Side) -> tuple[str, int]:
+def proposed_aliases(one: PackSide, other: PackSide) -> tuple[str, int]:
     """Returns the text of an alias map that pairs similar labels, and how many pairs it has."""
     declared = _known_pairs(one, other)
     by_name = {label_key(label): label for label in one.content.entities}
@@ -73,7 +73,9 @@ def proposed_aliases(one: Side, other: Side) -> tuple[str, int]:
     return _PROPOSAL + yaml.safe_dump({"same": same}, allow_unicode=True) + "rename:\n", len(same)
 
 
-def merge(one: Side, other: Side, aliases: Aliases, file: str, *, siblings: bool) -> dict[str, int]:
+def merge(
+    one: PackSide, other: PackSide, aliases: Aliases, file: str, *, siblings: bool
+) -> dict[str, int]:
     """Writes the merged pack, unless two entities have one name and nothing says they are one."""
     same, renamed = _known_pairs(one, other) | (aliases.same or {}), aliases.rename or {}
     _refuse_unclear_names(one, other, same, renamed)
@@ -113,7 +115,7 @@ def _without_thinks(content: Content) -> dict[str, Entity]:
     return {label: deepcopy(replace(e, thinks=[])) for label, e in content.entities.items()}
 
 
-def _known_pairs(one: Side, other: Side) -> dict[str, str]:
+def _known_pairs(one: PackSide, other: PackSide) -> dict[str, str]:
     """Maps labels in the second pack to those in the first that have the same id or path."""
     mine = one.content.entities.values()
     by_id = {each.stable_id: each.label for each in mine if each.stable_id}
@@ -128,7 +130,7 @@ def _known_pairs(one: Side, other: Side) -> dict[str, str]:
 
 
 def _refuse_unclear_names(
-    one: Side, other: Side, same: dict[str, str], renamed: dict[str, str]
+    one: PackSide, other: PackSide, same: dict[str, str], renamed: dict[str, str]
 ) -> None:
     mine, theirs = one.content.entities, other.content.entities
     if unknown := [*({*same, *renamed} - theirs.keys()), *({*same.values()} - mine.keys())]:
@@ -167,7 +169,7 @@ def _absorb(winner: Entity, loser: Entity, source: str) -> list[tuple[str, str]]
 
 
 def _copy_edges_and_thinks(content: Content, labels: dict[str, str], merged: Content) -> None:
-    """Copies one side's edges and thinks into `merged`, under their new labels."""
+    """Copies one side's edges and dated remarks into `merged`, under their new labels."""
     for (source, role, target), stamp in content.edges.items():
         ends = [labels[source], labels[target]]
         first, second = sorted(ends) if role == "contradicts" else ends
@@ -181,7 +183,7 @@ def _copy_edges_and_thinks(content: Content, labels: dict[str, str], merged: Con
                 thinks.append((carried, stamp))
 
 
-def _write(one: Side, other: Side, merged: Content, file: str) -> None:
+def _write(one: PackSide, other: PackSide, merged: Content, file: str) -> None:
     heads = json.dumps([one.head, other.head])
     stamp = Stamp(in_utc(time.time()), hashlib.sha256(heads.encode()).hexdigest())
     manifest = other.pack.manifest | one.pack.manifest | {"merged_from": heads}

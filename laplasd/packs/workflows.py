@@ -54,14 +54,14 @@ def merge(
         _verified(second) as (other, _),
         writing.sealed_into(target, timestamp=timestamp) as unsealed,
     ):
-        sides = merging.Side(one), merging.Side(other)
+        sides = merging.PackSide(one), merging.PackSide(other)
         return merging.merge(*sides, merging.read_aliases(aliases), unsealed, siblings=siblings)
 
 
 def propose_aliases(first: str, second: str, target: str) -> int:
     """Drafts a map of the entities that two packs seem to share, and returns how many it pairs."""
     with _verified(first) as (one, _), _verified(second) as (other, _):
-        text, count = merging.proposed_aliases(merging.Side(one), merging.Side(other))
+        text, count = merging.proposed_aliases(merging.PackSide(one), merging.PackSide(other))
     with open(target, "x", encoding="utf-8") as stream:
         stream.write(text)
     return count

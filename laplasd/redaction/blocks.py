@@ -25,7 +25,7 @@ def statements(facts: Facts) -> tuple[Statement, ...]:
 
 
 def blank_statement(lines: list[str], first: int) -> None:
-    """Blanks a line, with the rest of the think or list item that it opens."""
+    """Blanks a line, with the rest of the `@@` remark or list item that it opens."""
     opening, end = lines[first], first + 1
     if _THINK_OPENING.match(opening):
         end = _next_line(lines, end, lambda line: line.strip(" \t-*+") == "@@") + 1
@@ -71,7 +71,10 @@ def blank_logseq_block(lines: list[str], line: int) -> bool:
 
 
 def _blank_subtree(lines: list[str], line: int, depth_of: Callable[[str], int | None]) -> bool:
-    """`depth_of` gives the depth of a line that opens a block, and None for any other line."""
+    """Blanks the block around a line, with its children.
+
+    `depth_of` gives the depth of a line that opens a block, and None for any other line.
+    """
     for first in range(line, 0, -1):
         if depth := depth_of(lines[first]):
             break
@@ -88,7 +91,7 @@ def _org_depth(line: str) -> int | None:
 
 
 def _logseq_depth(line: str) -> int | None:
-    """A heading with no bullet counts as the parent of the bullets below it."""
+    """Returns a block's depth. A heading with no bullet is the parent of the bullets below it."""
     if bullet := _LOGSEQ_BULLET.match(line):
         return _BELOW_HEADINGS + len(bullet[1].expandtabs(2))
     heading = _MARKDOWN_HEADING.match(line)

@@ -105,7 +105,7 @@ def _may_hold_credential(data: bytes) -> bool:
 
 
 def _begins_a_word(data: bytes, start: int) -> bool:
-    """Inside base64, such as an embedded image, a prefix turns up by chance."""
+    """Tells whether a match starts a word. Inside base64, a vendor's prefix turns up by chance."""
     before = data[max(0, start - 2) : start]
     is_inside = before[-1:].isalnum() or before[-1:] == b"+"
     return not is_inside or before == b"\\n" or data.startswith(b"-----", start)

@@ -55,7 +55,7 @@ def may_be_marked(data: bytes) -> bool:
 
 
 def find_marks(text: str, *, skip_fences: bool) -> list[Mark]:
-    """`text` begins with a newline. A mark in code is only an example of one."""
+    """Finds the marks outside code, where one is only an example. `text` begins with a newline."""
     if not may_be_marked(text.encode()):
         return []
     text = _blanked(_INLINE_CODE, _blanked(_FENCED_CODE, text) if skip_fences else text)

@@ -35,7 +35,7 @@ MAX_HOLDERS = 2  # a phrase that more notes have is boilerplate, and identifies 
 MIN_SHARED_BYTES = 12
 
 
-class Move(Struct):
+class WithheldMove(Struct):
     origin: str  # where it was withheld by a list or a mark
     is_listed_folder: bool = False
 
@@ -61,7 +61,9 @@ class _State(Struct):
 
     version: int = 1
     commit: str | None = None  # the last commit whose renames were followed
-    moved: dict[str, Move] = {}  # the files and folders that are withheld for where they were
+    moved: dict[
+        str, WithheldMove
+    ] = {}  # the files and folders that are withheld for where they were
     seen: dict[str, list[int]] = {}  # the fingerprint of each withheld file
     departed: dict[str, list[int]] = {}  # former paths; with a fingerprint until the text is found
     released: set[str] = set()  # the files that the person has allowed to be shown
@@ -93,7 +95,7 @@ class MoveTracker:
         return self._state.commit
 
     @property
-    def moved(self) -> Mapping[str, Move]:
+    def moved(self) -> Mapping[str, WithheldMove]:
         return self._state.moved
 
     @property
@@ -124,10 +126,13 @@ class MoveTracker:
                     source, target = _outermost_rename(old, new, withheld, step)
                     is_listed = source != old and normalize_name(source) in step.rules.folders
                     earlier = None if is_listed else self.moved.get(source)
-                    self._state.moved[target] = earlier or Move(source, is_listed)
+                    self._state.moved[target] = earlier or WithheldMove(source, is_listed)
 
     def note_removal(self, path: str, data: bytes | None) -> None:
-        """Takes a commit's word that a path is free. `data` is withheld text to look out for."""
+        """Records that a commit removed a path.
+
+        `data` is its withheld text, to be sought elsewhere.
+        """
         if path not in self._state.seen:  # else the disk has the last word
             self._state.moved.pop(path, None)
         if data is not None:
@@ -135,7 +140,7 @@ class MoveTracker:
             self._state.departed[path] = fingerprint(path, data) or known
 
     def reach(self, commit: str, its_files: Callable[[], Iterable[str]]) -> None:
-        """Notes that history has been followed up to `commit`."""
+        """Records that history has been followed up to `commit`."""
         self._state.commit = commit
         if self._state.folders is None and not self.is_empty:
             self._state.folders = folders_of(its_files())
@@ -155,7 +160,9 @@ class MoveTracker:
         for old, new in renames:
             state.departed[old] = []
             if not withheld.covers(old) and new not in marked and new not in state.released:
-                state.moved.setdefault(new, Move(old))  # its text arrived there without its mark
+                state.moved.setdefault(
+                    new, WithheldMove(old)
+                )  # its text arrived there without its mark
         state.moved = {
             path: move
             for path, move in state.moved.items()

@@ -56,7 +56,7 @@ class NoteRedactor:
 
     @cached_property
     def parser_settings(self) -> Settings:
-        """Reads `[[Bo]] [age:: 3]` as a fact about Bo, so that it is withheld along with Bo.
+        """Returns settings that read `[[Bo]] [age:: 3]` as about Bo, so it is withheld with Bo.
 
         What sentences imply need not be read, since it comes from the text that is left.
         """

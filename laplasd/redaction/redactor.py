@@ -36,7 +36,7 @@ class Redacted:
 
     @property
     def withholds(self) -> bool:
-        """If not, the index that it was made from can be shown as it is."""
+        """Tells whether anything is withheld. If not, the original index can be shown as it is."""
         return not self.redactor.is_idle or bool(self.cut)
 
     def scan(self, path: str) -> Listing:
@@ -75,7 +75,7 @@ class _Cut(NamedTuple):
 
 
 class Redactor:
-    """Remembers each note's result, so that the next call costs only what has changed."""
+    """Redacts a vault. It remembers each note's result, so a call costs only what has changed."""
 
     def __init__(self) -> None:
         self._basis: object = None

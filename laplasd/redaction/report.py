@@ -8,7 +8,7 @@ from msgspec import Struct
 from laplasd.device.settings import VAULT_SETTINGS, Notice
 from laplasd.errors import LaplasdError
 from laplasd.redaction import reasons
-from laplasd.redaction.moves import Move
+from laplasd.redaction.moves import WithheldMove
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.redactor import Redacted
 from laplasd.redaction.rules import Rules
@@ -28,7 +28,7 @@ class Withheld(Struct):
 
 
 def withheld(
-    files: Collection[str], redacted: Redacted, lists: Rules, moved: Mapping[str, Move]
+    files: Collection[str], redacted: Redacted, lists: Rules, moved: Mapping[str, WithheldMove]
 ) -> list[Withheld]:
     """Lists each withheld file, and each run of lines that is cut from the others."""
     rows: list[Withheld] = []
@@ -55,7 +55,7 @@ def note_warnings(entities: Mapping[str, Reason]) -> Iterator[Notice]:
 
 
 def folder_warnings(
-    root: str, files: Collection[str], lists: Rules, moved: Mapping[str, Move]
+    root: str, files: Collection[str], lists: Rules, moved: Mapping[str, WithheldMove]
 ) -> Iterator[Notice]:
     """Yields a warning for each listed folder that is gone, and for each withheld move."""
     pending = _pending_moves(files, lists, moved)
@@ -86,7 +86,7 @@ def folder_warnings(
 
 
 def chosen_moves(
-    item: str, files: Collection[str], lists: Rules, moved: Mapping[str, Move]
+    item: str, files: Collection[str], lists: Rules, moved: Mapping[str, WithheldMove]
 ) -> list[str]:
     """Returns the paths that a review item names: `moved:PATH` one, and `moved` every one."""
     pending, path = list(_pending_moves(files, lists, moved)), item.partition(":")[2].strip("/")
@@ -97,8 +97,8 @@ def chosen_moves(
 
 
 def _pending_moves(
-    files: Collection[str], lists: Rules, moved: Mapping[str, Move]
-) -> dict[str, Move]:
+    files: Collection[str], lists: Rules, moved: Mapping[str, WithheldMove]
+) -> dict[str, WithheldMove]:
     """Returns the moves that are all that keeps some file withheld."""
     unlisted = (path for path in files if not lists.covers(path)) if moved else ()
     places = {place for path in unlisted for place in (path, *paths.ancestors(path))}

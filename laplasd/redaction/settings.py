@@ -46,7 +46,7 @@ class _InForce(NamedTuple):
 
 
 def rules_in_force(root: str) -> Rules:
-    """Raises `LaplasdError` if it is not known what to withhold, in which case share nothing."""
+    """Returns the lists to apply. Raises `LaplasdError` if they are unknown: then share nothing."""
     return _in_force(root).rules
 
 

@@ -58,7 +58,7 @@ class Survey:
 def findings_of(
     redactor: NoteRedactor, path: str, data: bytes, digest: bytes, facts: Facts | None
 ) -> Findings:
-    """`facts` count as well as `data`, since the note may have been saved after it was indexed."""
+    """Returns what a note withholds, by its bytes and by its possibly older indexed `facts`."""
     stated = facts.fields if facts else ()
     subjects = tuple(each.subject for each in stated if is_marking(each.key, each.value))
     values = {

@@ -93,7 +93,7 @@ class ObserverEvents(FileSystemEventHandler):
                 self._report(self._relative(file), is_rename=bool(event.dest_path))
 
     def _report(self, path: str, *, is_rename: bool) -> None:
-        """Where a disk ignores case, only the folder's listing shows how a name is spelled now."""
+        """Reports a changed path, or its folder if the name's letter case may have changed."""
         if "/.git/" in f"/{path}":
             return
         file = f"{self._root}/{path}"
@@ -101,7 +101,7 @@ class ObserverEvents(FileSystemEventHandler):
         self._handler.on_change(os.path.dirname(path) if is_rename or is_misspelled else path)
 
     def _relative(self, file: bytes | str) -> str:
-        """FSEvents spells the root as the disk does, which may differ in case or Unicode form."""
+        """Makes an event's path relative. FSEvents may spell the root in another case or form."""
         names = locations.with_slashes(os.fsdecode(file)).split("/")
         depth = self._root.count("/") + 1
         is_inside = _folded("/".join(names[:depth])) == _folded(self._root)

@@ -1,4 +1,7 @@
-"""Desktop notifications. Their text is passed as data, and never becomes part of a script."""
+"""Shows desktop notifications, through notify-send, osascript or PowerShell.
+
+The title and text are passed as arguments or variables, so a note's name cannot be run as code.
+"""
 
 import os
 import subprocess
@@ -26,7 +29,10 @@ _POWERSHELL = (
 
 
 def notify_desktop(title: str, text: str) -> None:
-    """Shows a notification if the desktop can. A failure is ignored, as `status` says the same."""
+    """Shows a notification, or does nothing if this desktop cannot.
+
+    Ignoring a failure is safe, because `laplasd status` reports the same problems.
+    """
     if sys.platform == "win32":
         command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", ";".join(_POWERSHELL)]
     elif sys.platform == "darwin":

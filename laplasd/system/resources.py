@@ -1,4 +1,4 @@
-"""The memory, priority and clock of this process."""
+"""Limits the memory and the priority of this process, and reads a clock that never jumps."""
 
 import ctypes
 import os

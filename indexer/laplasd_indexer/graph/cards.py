@@ -56,7 +56,7 @@ class Card(Struct, kw_only=True):
 
 
 class ThinkRow(Struct):
-    """A dated thought, with the entity that it is about as its `host`."""
+    """A think (a dated remark or todo) as it is shown. `host` is the entity that it is about."""
 
     host: str
     host_label: str
@@ -74,7 +74,7 @@ class ThinkRow(Struct):
 
 
 def parent_of(key: EdgeKey) -> str | None:
-    """The end of an edge that is the other's reason or container, if the role has one."""
+    """Returns the end of an edge that is the other's reason or container, if its role has one."""
     if key.role in vocabulary.TARGET_IS_REASON or key.role in vocabulary.TARGET_CONTAINS:
         return key.target
     if key.role in vocabulary.SOURCE_IS_REASON or key.role in vocabulary.SOURCE_CONTAINS:
@@ -126,7 +126,7 @@ def date_of(graph: Graph, entity: str) -> str | None:
 
 
 def think_rows(graph: Graph, entity: str) -> list[ThinkRow]:
-    """The latest version of each think about an entity, oldest first."""
+    """Returns the latest version of each dated remark on an entity, oldest first."""
     return [
         ThinkRow(
             host=graph.id(entity),
@@ -180,7 +180,7 @@ def _brief(value: Any) -> Any:
 
 
 def _time(graph: Graph, entity: str) -> float | None:
-    """An entity's own date, or else when it was first written about."""
+    """Returns an entity's own date, or else the time when it was first written about."""
     folded = graph.folded(entity)
     for key in filter(folded.winners.__contains__, vocabulary.DATE_KEYS):
         try:

@@ -6,9 +6,10 @@ from laplasd_indexer.syntax.links import LinkFinder
 
 
 def entity_at(graph: Graph, path: str, line: int | None, text: str, column: int) -> str | None:
-    """The link under the cursor, else its Logseq block, else its line's subject, else the note.
+    """Returns the entity at a cursor.
 
-    `text` is the cursor's line as the editor has it, saved or not.
+    That is the link under it, else its Logseq block, else its line's subject, else the note. `text`
+    is the cursor's line as the editor has it, saved or not.
     """
     facts = graph.files.get(path)
     if facts is None:

@@ -41,8 +41,10 @@ class Files:
         return self._matching(ref).paths
 
     def resolve(self, ref: str, source: str) -> str | None:
-        """The file at that path from the root, else one under the source's folder, else the
-        shortest.
+        """Returns the file that a link opens.
+
+        That is the file at that path from the root, else one under the source's folder, else the
+        one with the shortest path.
         """
         paths, exact, shortest = self._matching(ref)
         if exact or len(paths) < 2 or "/" not in source:

@@ -50,9 +50,10 @@ def fold_fields(
     removals: list[tuple[str, Removal]],
     settings: Settings,
 ) -> Folded:
-    """Picks each key's value by rank of file, then own properties, then time, then own note.
+    """Picks one value for each key, when several files or lines give it one.
 
-    `fields` come in path order and then in file order. The last of equals wins.
+    The file of higher rank wins, then the entity's own properties, then the later time, then its
+    own note. `fields` come in path order and then in file order, and the last of equals wins.
     """
     own_note = keys.path_of(entity)
     candidates: dict[str, list[Stated]] = {}
@@ -140,7 +141,7 @@ def unretracted_statements(
 
 
 def fold_thinks(thinks: Iterable[tuple[str, Think]]) -> list[tuple[str, Think]]:
-    """The latest version of each think about one entity, oldest first, without deleted ones."""
+    """Keeps the latest version of each dated remark on an entity, oldest first, unless deleted."""
     latest: dict[tuple[bool, str], tuple[str, Think]] = {}
     for path, think in sorted(thinks, key=lambda row: (_when(row[1].time), rank_of(row[0]))):
         own_id = think.attributes.get("id")

@@ -8,12 +8,12 @@ from laplasd_indexer.syntax.paths import LINK_ENDINGS
 
 
 def noteless(name: str) -> str:
-    """The entity key for a name that has no note."""
+    """Returns the entity key for a name that has no note."""
     return LOCAL + normalize_name(bare_name(name))
 
 
 def bare_name(ref: str) -> str:
-    """A ref without `.md` or a leading slash, so that `/a/b.md` and `a/b` are one missing note.
+    """Drops `.md` and a leading slash, so that `/a/b.md` and `a/b` name one missing note.
 
     `/a` keeps its slash, since `a` alone may be in any folder.
     """
@@ -23,7 +23,7 @@ def bare_name(ref: str) -> str:
 
 
 def path_of(entity: str) -> str | None:
-    """The note that an entity is or lies in. None for a name without a note."""
+    """Returns the note that an entity is or lies in, or None for a name without a note."""
     return entity.partition(LOCAL)[0] or None
 
 
@@ -33,7 +33,7 @@ def is_note(entity: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def bucket(name: str) -> str:
-    """A coarse key that a ref shares with every file, title and alias that it might resolve to."""
+    """Returns a coarse key that a ref shares with each file, title and alias that it may mean."""
     last = normalize_name(name).partition("|")[0].partition("#")[0].rpartition("/")[2]
     last = last.removesuffix("\\").strip()
     while last.endswith(LINK_ENDINGS):

@@ -21,7 +21,10 @@ _RECORD_NUMBER = re.compile(r"([A-Za-z]{2,6})?[-_ #]{0,3}([0-9]{1,5})")
 
 
 def find_entity(graph: Graph, name: str) -> str:
-    """The one entity with this label, alias, id, path, title or record number. Raises otherwise."""
+    """Returns the one entity with this label, alias, id, path, title or record number.
+
+    Raises `NotFound` or `Ambiguous`.
+    """
     found = entities_meant(graph, name)
     if len(found) == 1:
         return found[0]
@@ -77,6 +80,12 @@ def entities_named(graph: Graph, name: str) -> list[str]:
         if found := _by_name(graph, page_name(spelling, graph.settings)):
             return found
     return []
+
+
+def unique_name(graph: Graph, entity: str) -> str:
+    """Returns the entity's label, or its id if other entities have that label too."""
+    label = graph.label(entity)
+    return label if entities_named(graph, label) == [entity] else graph.id(entity)
 
 
 def _by_name(graph: Graph, name: str) -> list[str]:

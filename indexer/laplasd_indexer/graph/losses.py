@@ -16,7 +16,7 @@ Cause = Literal["contradiction", "supersession", "edit", "undo", "decay"]
 
 
 class Loss(Struct):
-    """One such event, and the line that records it."""
+    """An event that lowered an entity's confidence, and the line that records it."""
 
     cause: Cause
     by: str  # the other entity's label, the undone operation, or a number of days

@@ -59,7 +59,7 @@ def has_tag(graph: Graph, entity: str, wanted: str) -> bool:
 
 
 def has_type(graph: Graph, entity: str, wanted: str | None) -> bool:
-    """A decision record has the type decision, although it seldom says so."""
+    """Tells whether an entity has a type. A decision record is a decision without saying so."""
     if not wanted:
         return True
     name = type_name(wanted, graph.settings)
@@ -119,7 +119,7 @@ def _tests(graph: Graph, criteria: Criteria) -> Iterator[Callable[[str], bool]]:
 
 
 def _has_value(graph: Graph, entity: str, key: str, wanted: Any) -> bool:
-    """Lists match if they share a member, and null matches a field that is not set."""
+    """Compares a field with a value. Lists match on any member, and null matches an unset field."""
     identity = vocabulary.field_identity(key)
     value = graph.folded(entity).value(identity)
     if value is None or wanted in (None, ""):

@@ -1,4 +1,7 @@
-"""Indexes which files mention which name, so that links are resolved only on demand."""
+"""Indexes which files mention which name, so that links are resolved only on demand.
+
+A *ref* is a name as a file writes it, before it is resolved to an entity.
+"""
 
 import threading
 from collections.abc import Iterable, Iterator
@@ -68,7 +71,10 @@ class Mentions:
         self._stale -= buckets
 
     def _representatives(self, ref: str, files: set[str]) -> Iterable[str]:
-        """The files in which to resolve a ref. One is enough, unless it may be an attachment."""
+        """Returns the files in which to resolve a ref.
+
+        One will do, unless it may be an attachment.
+        """
         candidates = self._resolver.files.candidates(ref)
         if looks_like_attachment(ref) or not self._resolver.are_notes(candidates):
             return files if candidates else filter(holds_statements, files)

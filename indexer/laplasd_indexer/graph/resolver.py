@@ -215,7 +215,10 @@ class Resolver:
 
 
 def _title_keys(declared: DeclaredNames) -> set[str]:
-    """A record is also known by its title without the number, as in "12. Use NATS"."""
+    """Gives the keys of a title.
+
+    A record such as "12. Use NATS" also has one without its number.
+    """
     numbered = numbering(declared.title, frozenset()) if declared.record_refs else None
     titles = (declared.title, numbered[2] if numbered else "")
     return {normalize_name(title) for title in titles if title}

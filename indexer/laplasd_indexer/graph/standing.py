@@ -90,10 +90,7 @@ def is_ephemeral(graph: Graph, entity: str) -> bool:
 
 
 def days_decayed(graph: Graph, entity: str) -> int:
-    """For how many days an entity has faded.
-
-    Consolidation writes that down, so no clock is read.
-    """
+    """Returns the age that consolidation last recorded for an entity, so that no clock is read."""
     days = graph.folded(entity).value(DECAYED)
     if isinstance(days, str) and days.isdecimal() and is_ephemeral(graph, entity):
         return int(days[:6])
@@ -149,7 +146,7 @@ def is_waiting(graph: Graph, key: EdgeKey) -> bool:
 
 
 def is_a_persons(graph: Graph, entity: str) -> bool:
-    """Whether an entity has a note, or a person has stated something about it."""
+    """Tells whether an entity has a note, or a person has stated a fact about it."""
     return bool(keys.path_of(entity)) or any(rank >= Rank.NOTE for rank in writers(graph, entity))
 
 

@@ -58,7 +58,7 @@ def stated_in(facts: Facts | None) -> tuple[object, ...]:
 
 
 class Statements:
-    """The fields, edges, retractions and thinks of all files, before any of them wins or loses."""
+    """The fields, edges, retractions and dated remarks of all files, before any wins or loses."""
 
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver

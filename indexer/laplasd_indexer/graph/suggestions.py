@@ -20,7 +20,7 @@ MAX_SUGGESTED = 50
 
 
 class Suggested(Struct):
-    """Reads as "child_label key parent_label". `review` accepts or rejects its `item`."""
+    """A doubtful edge, which reads as "child_label key parent_label". `review` takes its `item`."""
 
     item: str
     parent: str
@@ -38,10 +38,6 @@ def suggestions(graph: Graph, entities: Iterable[str]) -> list[Suggested]:
     """The doubtful edges that touch these entities, or are written in their notes."""
     found = {key: (path, edge) for each in entities for key, path, edge in _pending(graph, each)}
     return [_suggested(graph, key, *found[key]) for key in sorted(found)[:MAX_SUGGESTED]]
-
-
-def all_suggestions(graph: Graph) -> list[Suggested]:
-    return suggestions(graph, graph.statements.suggested)
 
 
 def find_suggestion(graph: Graph, item: str) -> EdgeKey | None:

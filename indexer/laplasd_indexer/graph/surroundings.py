@@ -11,7 +11,7 @@ from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, key_for
 
 
-class Step(NamedTuple):
+class Neighbour(NamedTuple):
     """One row of a tree or a list: an entity, and the edge by which it was reached."""
 
     entity: str
@@ -25,16 +25,18 @@ def key_towards(entity: str, edge: EdgeKey) -> str:
     return key_for(edge.role, on_source=edge.target == entity)
 
 
-def causal_tree(graph: Graph, root: str, limit: int, *, upward: bool) -> tuple[list[Step], bool]:
+def causal_tree(
+    graph: Graph, root: str, limit: int, *, upward: bool
+) -> tuple[list[Neighbour], bool]:
     """The `limit` nearest reasons, or consequences, depth first, and whether there are more."""
-    below: dict[str, list[Step]] = {root: []}
+    below: dict[str, list[Neighbour]] = {root: []}
     queue, count = [(root, 0)], 0
     for entity, depth in queue:
         for edge in _causal_edges(graph, entity, upward=upward):
             if (count := count + 1) > limit:
                 return _depth_first(root, below), True
             other = edge.other_end(entity)
-            below[entity].append(Step(other, edge, depth + 1, is_repeat=other in below))
+            below[entity].append(Neighbour(other, edge, depth + 1, is_repeat=other in below))
             if other not in below:
                 below[other] = []
                 queue.append((other, depth + 1))
@@ -49,19 +51,19 @@ def still_open(graph: Graph, entity: str, chain: list[str]) -> list[str]:
     return by_label(graph, (each for each in typed if "open" in standing.flags(graph, each)))
 
 
-def property_links(graph: Graph, entity: str) -> dict[tuple[bool, str], list[Step]]:
+def property_links(graph: Graph, entity: str) -> dict[tuple[bool, str], list[Neighbour]]:
     """An entity's edges that are not causal, grouped by whether they come in, and by role."""
-    groups: dict[tuple[bool, str], list[Step]] = {}
+    groups: dict[tuple[bool, str], list[Neighbour]] = {}
     for edge in _in_order(graph, entity, graph.edges_at(entity)):
         if edge.role not in CAUSAL_ROLES and edge.source != edge.target:
             group = groups.setdefault((edge.target == entity, edge.role), [])
-            group.append(Step(edge.other_end(entity), edge))
+            group.append(Neighbour(edge.other_end(entity), edge))
     return dict(sorted(groups.items()))
 
 
-def steps_along(graph: Graph, entity: str, edges: list[EdgeKey]) -> list[Step]:
+def steps_along(graph: Graph, entity: str, edges: list[EdgeKey]) -> list[Neighbour]:
     """The other ends of these edges, by label."""
-    return [Step(edge.other_end(entity), edge) for edge in _in_order(graph, entity, edges)]
+    return [Neighbour(edge.other_end(entity), edge) for edge in _in_order(graph, entity, edges)]
 
 
 def _causal_edges(graph: Graph, entity: str, *, upward: bool) -> list[EdgeKey]:
@@ -82,7 +84,7 @@ def _in_order(graph: Graph, entity: str, edges: list[EdgeKey]) -> list[EdgeKey]:
     )
 
 
-def _depth_first(root: str, below: dict[str, list[Step]]) -> list[Step]:
+def _depth_first(root: str, below: dict[str, list[Neighbour]]) -> list[Neighbour]:
     steps, waiting = [], below[root][::-1]
     while waiting:
         steps.append(step := waiting.pop())

@@ -1,4 +1,4 @@
-"""Tables from which all of one file's rows can be removed, leaving no empty keys behind."""
+"""Lookup tables for the graph, from which one file's rows can be removed when it changes."""
 
 from collections.abc import Hashable, Iterator
 from typing import Generic, TypeVar

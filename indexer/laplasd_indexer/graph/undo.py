@@ -1,4 +1,4 @@
-"""Applies `>>undoes: OP`, which takes the section of an operation out of a file's facts."""
+"""Removes from a file's facts the sections that a later `>>undoes: OP` has taken back."""
 
 from collections.abc import Iterable, Mapping
 from typing import Protocol, TypeVar

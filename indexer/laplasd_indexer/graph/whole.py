@@ -14,7 +14,7 @@ MAX_NODES = 20_000
 MAX_LINKS = 200_000
 
 
-class Node(Struct, array_like=True):
+class GraphNode(Struct, array_like=True):
     id: str
     label: str
     type: str | None
@@ -23,9 +23,9 @@ class Node(Struct, array_like=True):
 
 
 class WholeGraph(Struct):
-    """`links` and `causal` are flat lists of pairs, each two positions in `nodes`."""
+    """A graph to draw. `links` and `causal` are flat lists of pairs of positions in `nodes`."""
 
-    nodes: list[Node]
+    nodes: list[GraphNode]
     links: list[int]
     causal: list[int]
     total: int
@@ -58,7 +58,7 @@ def whole_graph(graph: Graph, limit: int) -> WholeGraph:
     )
 
 
-def _node(graph: Graph, entity: str, degree: int) -> Node:
+def _node(graph: Graph, entity: str, degree: int) -> GraphNode:
     path = keys.path_of(entity)
     folder = path and (path.partition("/")[0] if "/" in path else "")
-    return Node(graph.id(entity), graph.label(entity), type_of(graph, entity), folder, degree)
+    return GraphNode(graph.id(entity), graph.label(entity), type_of(graph, entity), folder, degree)

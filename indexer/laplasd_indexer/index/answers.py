@@ -46,6 +46,8 @@ class BriefHits(Struct):
 
 
 class Text(Struct):
+    """Part or all of a note's text, which starts at `line`."""
+
     text: str
     path: str
     line: int
@@ -60,6 +62,8 @@ class WrittenValue(Struct):
 
 
 class Expanded(Struct):
+    """All that is stated about one entity. `shadowed` are the values that others override."""
+
     card: Card
     sources: list[WrittenValue]  # where each winning value is written
     shadowed: list[WrittenValue]
@@ -85,6 +89,8 @@ class Conflicts(Matches):
 
 
 class Anchor(Card):
+    """A much-linked entity. `degree` is the number of others that it is joined to."""
+
     degree: int
 
 
@@ -98,5 +104,7 @@ class Problems(Struct):
 
 
 class Unindexed(Struct):
+    """A file whose text is not indexed, with the reason."""
+
     path: str
     reason: str

@@ -121,7 +121,7 @@ class Conditions:
         return holds(fact.node, test)
 
     def _is_empty_property(self, fact: Within, entity: str) -> bool:
-        """As in Obsidian, `[key]` finds a property with no value, and so does `[key:null]`."""
+        """Tells whether an empty property fits the query, as it does `[key]` and `[key:null]`."""
         facts, key = self._graph.facts(entity), field_identity(fact.key)
         values = [
             f.value for f in (facts.empty_fields if facts else ()) if field_identity(f.key) == key

@@ -156,7 +156,7 @@ class Search:
 
     @cached_property
     def _wants_attachments(self) -> bool:
-        """A query such as `-draft` or `sort:newest` asks for notes, not for every image."""
+        """Tells whether attachments may be hits. `-draft` or `sort:newest` alone asks for notes."""
         return not self._any_word and asks_for_names(self._query.tree)
 
     def _highlighter(self, attempt: Attempt, plan: Plan) -> Highlighter:

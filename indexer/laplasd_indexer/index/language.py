@@ -30,7 +30,7 @@ _PROPERTY = re.compile(r"([\w-]*)$")
 _BLOCK_PROPERTY = re.compile(r"\s*(?:- )?([^\W\d][\w-]*)$")
 
 
-class Stretch(Struct):
+class LineSpan(Struct):
     """A part of a line, given as text since editors count columns in several ways."""
 
     path: str
@@ -62,17 +62,17 @@ def link_at(graph: Graph, path: str, text: str, column: int) -> Found | None:
     return next((link for link in reversed(links) if link.start <= column < link.end), None)
 
 
-def definition(graph: Graph, path: str, line: int, link: Found) -> Stretch | None:
+def definition(graph: Graph, path: str, line: int, link: Found) -> LineSpan | None:
     """Where a link leads: a note or its heading, or the first field of a name with no note."""
     for each in links_of(graph, path).outgoing:
         if (each.line, each.target) == (line, link.written) and each.path:
-            return Stretch(each.path, each.target_line or 1)
+            return LineSpan(each.path, each.target_line or 1)
     entity = graph.resolver.denote(link.ref, path) or ""
-    stated = (Stretch(at, field.line) for at, field in graph.statements.fields.rows(entity))
-    return Stretch(entity, 1) if entity in graph.files else next(stated, None)
+    stated = (LineSpan(at, field.line) for at, field in graph.statements.fields.rows(entity))
+    return LineSpan(entity, 1) if entity in graph.files else next(stated, None)
 
 
-def references(view: InternalView, entity: str) -> Iterator[Stretch]:
+def references(view: InternalView, entity: str) -> Iterator[LineSpan]:
     """Each link to an entity, in any note."""
     graph, lines = view.graph, dict[str, list[str]]()
     for place in islice(backlinks(graph, entity), MAX_ROWS):
@@ -83,10 +83,10 @@ def references(view: InternalView, entity: str) -> Iterator[Stretch]:
         links = LinkFinder(path, graph.settings).find(text, text)
         wanted = (e for e in links if e.ref and graph.resolver.denote(e.ref, path) == entity)
         found = [
-            Stretch(path, place.line, text[: link.start], text[link.start : link.end])
+            LineSpan(path, place.line, text[: link.start], text[link.start : link.end])
             for link in islice(wanted, REFERENCES_A_LINE)
         ]
-        yield from found or [Stretch(path, place.line)]
+        yield from found or [LineSpan(path, place.line)]
 
 
 def lines_of(view: InternalView, path: str) -> list[str]:

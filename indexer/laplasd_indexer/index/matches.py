@@ -57,7 +57,7 @@ _MIRRORED = str.maketrans("<>", "><")
 
 
 class MatchResult(answers.Matches):
-    """With `tasks`, the `cards` are the notes that hold them, and `total` counts tasks."""
+    """The answer to `match`. With `tasks`, `cards` are their notes and `total` counts tasks."""
 
     tasks: list[TaskRow] = []
     values: list[dict[str, Any]] = []  # for each card, the values that were compared or sorted
@@ -65,6 +65,8 @@ class MatchResult(answers.Matches):
 
 
 class OpenThings(answers.Thinks):
+    """The answer to `recall_open`: open questions and blockers, todos and unticked tasks."""
+
     tasks: list[TaskRow]  # overdue first
     tasks_total: int
     notices: list[str]  # where a task's date cannot be read

@@ -11,7 +11,7 @@ from laplasd_indexer.graph.cards import Card, ThinkRow, card, think_rows
 from laplasd_indexer.graph.fold import Stated
 from laplasd_indexer.graph.linking import backlinks as places_linking
 from laplasd_indexer.graph.suggestions import Suggested, suggestions
-from laplasd_indexer.graph.surroundings import Step
+from laplasd_indexer.graph.surroundings import Neighbour
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.quoting import Quote, Quoter
 from laplasd_indexer.index.reasons import reasons_of
@@ -26,7 +26,7 @@ MENTIONS_A_NOTE = 3
 MAX_VALUE = 500
 
 
-class Written(Struct):
+class Location(Struct):
     """The line at which something is stated, and the rank of its file."""
 
     path: str
@@ -34,7 +34,7 @@ class Written(Struct):
     rank: str  # seed, stream, note or override
 
 
-class Row(Struct, kw_only=True):
+class PanelRow(Struct, kw_only=True):
     """A related entity, with the edge that relates it and a sentence that tells how."""
 
     id: str
@@ -49,20 +49,20 @@ class Row(Struct, kw_only=True):
     key: str | None = None  # how the row above it would state the edge
     depth: int = 1
     repeated: bool = False
-    written: Written | None = None
+    written: Location | None = None
     sentence: Quote | None = None
     origin: Origin | None = None  # of the edge
     reasons: list[Passage] = []  # the best one, for an ancestor or a successor
 
 
-class Rows(Struct):
+class PanelRows(Struct):
     """A list that was cut at the limit if `more` is true."""
 
-    rows: list[Row]
+    rows: list[PanelRow]
     more: bool
 
 
-class Property(Rows):
+class PropertyLinks(PanelRows):
     """The entities that one non-causal property links to, or that link here by it."""
 
     key: str
@@ -70,7 +70,7 @@ class Property(Rows):
     total: int
 
 
-class Value(Written):
+class Value(Location):
     field: str
     text: str
 
@@ -81,7 +81,7 @@ class FieldRow(Value):
     shadowed: list[Value]
 
 
-class Backlink(Struct):
+class LinkingNote(Struct):
     """A note that links to the entity, with the sentences in which it does."""
 
     path: str
@@ -90,7 +90,7 @@ class Backlink(Struct):
 
 
 class Backlinks(Struct):
-    rows: list[Backlink]
+    rows: list[LinkingNote]
     more: bool
 
 
@@ -98,18 +98,18 @@ class Panel(Struct):
     """An entity with its reasons, consequences, open questions, tasks, fields and backlinks."""
 
     entity: Card
-    written: Written | None  # for an entity with no note, a place that speaks of it
+    written: Location | None  # for an entity with no note, a place that speaks of it
     reasons: list[Passage]
     suggested: list[Suggested]
-    superseded_by: Rows
-    contradictions: Rows
-    why: Rows
-    consequences: Rows
-    open: Rows
+    superseded_by: PanelRows
+    contradictions: PanelRows
+    why: PanelRows
+    consequences: PanelRows
+    open: PanelRows
     tasks: list[TaskRow]  # the open ones, overdue first
     thinks: list[ThinkRow]
     fields: list[FieldRow]
-    properties: list[Property]
+    properties: list[PropertyLinks]
     backlinks: Backlinks
 
 
@@ -146,9 +146,9 @@ class PanelMaker:
             suggested=suggestions(graph, [entity])[:limit],
             superseded_by=superseding,
             contradictions=contradicting,
-            why=Rows(self._rows(reasons, with_reasons=True).rows, more_reasons),
-            consequences=Rows(self._rows(results).rows, more_results),
-            open=Rows(
+            why=PanelRows(self._rows(reasons, with_reasons=True).rows, more_reasons),
+            consequences=PanelRows(self._rows(results).rows, more_results),
+            open=PanelRows(
                 [self._question(each) for each in still_open[:limit]], len(still_open) > limit
             ),
             tasks=open_tasks(graph, self._source, entity, self._today)[:limit],
@@ -160,7 +160,7 @@ class PanelMaker:
             ][:limit],
             fields=list(self._fields(entity)),
             properties=[
-                Property(
+                PropertyLinks(
                     [*map(self._linked, steps[:limit])], len(steps) > limit, key, into, len(steps)
                 )
                 for (into, key), steps in surroundings.property_links(graph, entity).items()
@@ -168,14 +168,14 @@ class PanelMaker:
             backlinks=Backlinks(backlinks[:limit], len(backlinks) > limit),
         )
 
-    def _row(self, entity: str) -> Row:
+    def _row(self, entity: str) -> PanelRow:
         if entity not in self._cards:  # one with many edges is slow to build, and recurs
             self._cards[entity] = card(self._graph, entity)
         summary = self._cards[entity]
         shared = ("id", "label", "type", "path", "line", "date", "flags", "title", "status")
-        return Row(**{name: getattr(summary, name) for name in shared})
+        return PanelRow(**{name: getattr(summary, name) for name in shared})
 
-    def _linked(self, step: Step) -> Row:
+    def _linked(self, step: Neighbour) -> PanelRow:
         row = self._row(step.entity)
         path, stated = self._graph.stated(step.edge)[0]
         row.key = surroundings.key_towards(step.entity, step.edge)
@@ -184,7 +184,7 @@ class PanelMaker:
         row.origin = origin_of(stated.written)
         return row
 
-    def _rows(self, steps: list[Step], *, with_reasons: bool = False) -> Rows:
+    def _rows(self, steps: list[Neighbour], *, with_reasons: bool = False) -> PanelRows:
         rows = [self._linked(step) for step in steps[: self._limit]]
         for row, step in zip(rows, steps, strict=False):
             row.sentence = self._quoter.for_edge(step.edge)
@@ -192,14 +192,14 @@ class PanelMaker:
                 row.reasons = reasons_of(self._graph, self._source, step.entity, limit=1)
             if not row.sentence and not step.is_repeat:
                 row.sentence = self._quoter.opening(step.entity)
-        return Rows(rows, len(steps) > self._limit)
+        return PanelRows(rows, len(steps) > self._limit)
 
-    def _question(self, entity: str) -> Row:
+    def _question(self, entity: str) -> PanelRow:
         row = self._row(entity)
         row.written, row.sentence = self._first_written(entity), self._quoter.opening(entity)
         return row
 
-    def _first_written(self, entity: str) -> Written | None:
+    def _first_written(self, entity: str) -> Location | None:
         for path, field in self._graph.statements.fields.rows(entity):
             return _written(path, field.line)
         for edge in sorted(self._graph.edges_at(entity)):
@@ -227,7 +227,7 @@ class PanelMaker:
             self._edge_keys[path] = {(e.subject, e.key) for e in (facts.edges if facts else ())}
         return (field.subject, field.key) in self._edge_keys[path]
 
-    def _backlinks(self, entity: str) -> Iterator[Backlink]:
+    def _backlinks(self, entity: str) -> Iterator[LinkingNote]:
         """The notes that link to the entity, except on lines that are shown as its edges."""
         graph = self._graph
         stating = {
@@ -240,11 +240,11 @@ class PanelMaker:
             lines = [each.line for each in places if (path, each.line) not in stating]
             if facts and lines and path != entity:
                 quotes = self._quoter.quotes(path, lines[:MENTIONS_A_NOTE], entity)
-                yield Backlink(path, facts.label, list(quotes))
+                yield LinkingNote(path, facts.label, list(quotes))
 
 
-def _written(path: str, line: int) -> Written:
-    return Written(path, line, rank_of(path).name.lower())
+def _written(path: str, line: int) -> Location:
+    return Location(path, line, rank_of(path).name.lower())
 
 
 def _value(stated: Stated) -> Value:

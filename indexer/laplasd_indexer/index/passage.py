@@ -1,4 +1,4 @@
-"""The few lines of a note that answer a question."""
+"""Defines `Passage`, a few lines quoted from a note, which several kinds of answer contain."""
 
 from msgspec import Struct
 

@@ -25,6 +25,8 @@ UNREAD_PDF, READ_PDF, NAME_ONLY = b"unread", b"pages", b"file"
 
 
 class Reading(NamedTuple):
+    """What reading one file gave: its cache entry, and its documents for the text index."""
+
     entry: CachedFile
     documents: list[Document] | None  # None if the content has not changed
 
@@ -88,9 +90,9 @@ def read_file(
 
 
 def _attachment_text(source: Source, path: str, settings: Settings) -> tuple[bytes, str]:
-    """Returns what stands in for the digest of a file that is no note, and its text if it has any.
+    """Returns a digest for a file that is no note, and its text if it has any.
 
-    That is never git's id for the file, so that no past or redacted view shares the text.
+    The digest is never git's id for the file, so that no past or redacted view shares the text.
     """
     if read_text := TEXT_READERS.get(paths.extension(path)):
         with suppress(OSError, UnicodeDecodeError):  # it is then found by its name alone

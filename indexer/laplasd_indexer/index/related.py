@@ -35,10 +35,14 @@ _SPACED_LETTER = rf"[^\W{UNSPACED}]"
 
 
 class Similar(Card):
+    """A note that resembles the one asked about. `shared` names what both link to."""
+
     shared: list[str]  # the labels of what both link to
 
 
-class Mention(Struct, order=True):
+class UnlinkedMention(Struct, order=True):
+    """A line that names an entity without linking to it."""
+
     path: str
     line: int
     label: str  # of the note at `path`
@@ -67,7 +71,7 @@ def similar(view: InternalView, entity: str, k: int) -> list[Similar]:
     ]
 
 
-def unlinked_mentions(view: InternalView, entity: str) -> list[Mention]:
+def unlinked_mentions(view: InternalView, entity: str) -> list[UnlinkedMention]:
     """Returns the lines of other notes whose prose has the entity's label or an alias."""
     graph = view.graph
     own = find_entity(graph, entity)
@@ -102,15 +106,14 @@ def _prose(view: InternalView, path: str) -> tuple[str, str]:
     return text, masking.mask(text, openers, read_front_matter(text).end)
 
 
-def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: masking.CODE * len(found[0]), text)
-
-
 def _key_words(view: InternalView, entity: str) -> str:
-    """Returns its name and its frequent long words. In any language, the common ones are short."""
+    """Returns an entity's name and its note's frequent long words, as a query for similar notes.
+
+    Length stands in for a stop list, since in any language the common words are short.
+    """
     graph = view.graph
     prose = _prose(view, entity)[1][:TEXT_READ] if graph.facts(entity) else ""
-    counts = Counter(_words(_blanked(_ADDRESS, prose)))
+    counts = Counter(_words(masking.blank_matches(_ADDRESS, prose)))
 
     def weight(word: str) -> float:
         return (1 + math.log(counts[word])) * min(len(word.encode()) - 2, 6)
@@ -147,10 +150,12 @@ def _whole_name(name: str) -> str:
     return before + r"[ \t\xa0]+".join(map(re.escape, name.split())) + after
 
 
-def _mentions_in(view: InternalView, path: str, names: re.Pattern[str]) -> Iterator[Mention]:
+def _mentions_in(
+    view: InternalView, path: str, names: re.Pattern[str]
+) -> Iterator[UnlinkedMention]:
     label = view.graph.label(path)
     text, prose = _prose(view, path)
-    unlinked = _blanked(_ADDRESS, _blanked(_LINK, prose))
+    unlinked = masking.blank_matches(_ADDRESS, masking.blank_matches(_LINK, prose))
     for line, (written, plain) in enumerate(
         zip(text.split("\n"), unlinked.split("\n"), strict=True)
     ):
@@ -161,4 +166,4 @@ def _mentions_in(view: InternalView, path: str, names: re.Pattern[str]) -> Itera
             after = written[end:].rstrip()
             after = after if len(after) <= CONTEXT else after[:CONTEXT] + "…"
             span = (len(before), len(before) + end - start)
-            yield Mention(path, line, label, before + written[start:end] + after, [span])
+            yield UnlinkedMention(path, line, label, before + written[start:end] + after, [span])

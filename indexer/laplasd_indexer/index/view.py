@@ -144,7 +144,7 @@ class View:
     def open_questions(
         self, in_endeavor: str | None = None, *, limit: int = 200, now: datetime | None = None
     ) -> OpenThings:
-        """Lists what is unsettled: questions, blockers, thinks, and at most `limit` tasks."""
+        """Lists open questions, blockers and todos, and at most `limit` unticked tasks."""
         graph, today = self._graph, (now or datetime.now()).date()
         found = matching(graph, Criteria(flags=["open"], in_endeavor=in_endeavor))
         hosts = set(graph.statements.thinks)
@@ -174,7 +174,10 @@ class View:
     def thinks(
         self, query: str = "", k: int = 20, types: Sequence[str] = (), *, open_only: bool = False
     ) -> answers.Thinks:
-        """Lists thinks, newest first. Each word must be in the think or in its entity's label."""
+        """Lists thinks (dated remarks), newest first.
+
+        Each word must be in one or in its host's label.
+        """
         wanted = {term for phrase in read_query(query).phrases for term in phrase}
         found = [
             (host, row)

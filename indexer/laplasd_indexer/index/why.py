@@ -29,12 +29,16 @@ Origin = Literal["stated", "prose"]
 
 
 class Ancestor(Card):
+    """An entity that the one asked about came out of, `depth` steps back."""
+
     role: str
     depth: int
     reasons: list[Passage]
 
 
 class Successor(Card):
+    """An entity that supersedes the one asked about, with its own reasons."""
+
     reasons: list[Passage]
 
 
@@ -53,6 +57,8 @@ class Step(Struct):
 
 
 class WhyChain(Struct):
+    """An entity with its reasons, its ancestors, and what replaces or contradicts them."""
+
     entity: Card
     reasons: list[Passage]  # the entity's own, best first
     superseded_by: list[Successor]
@@ -65,11 +71,12 @@ class WhyChain(Struct):
 
 
 def origin_of(edge: Edge) -> Origin:
-    """Callers are told only whether an edge was read from a sentence."""
+    """Tells whether an edge was stated or read from a sentence, which is all that callers learn."""
     return "prose" if edge.origin == "prose" else "stated"
 
 
 def why_chain(graph: Graph, source: Source, entity: str, max_depth: int) -> WhyChain:
+    """Follows an entity's causal edges back, and quotes the reasons that each note gives."""
     found = ancestry(graph, entity, max_depth)
     explained = set(list(found.reached)[: MAX_EXPLAINED + 1])
 

@@ -28,7 +28,7 @@ class _Canvas(Struct):
 
 
 def read_canvas(path: str, text: str, settings: Settings) -> tuple[Facts, list[Document]]:
-    """A card has no line in the file that an editor could open, so everything is on line 1."""
+    """Reads a canvas's cards. They have no line that an editor could open, so all are on line 1."""
     try:
         canvas = msgspec.json.decode(text.strip() or "{}", type=_Canvas)
     except (msgspec.DecodeError, RecursionError) as error:

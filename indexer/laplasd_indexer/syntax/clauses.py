@@ -1,4 +1,7 @@
-"""Find each cue that points at a link, and cut the sentence around it into its parts."""
+"""Finds each cue that points at a link, and cuts the sentence around it into its parts.
+
+A *cue* is a phrase that signals a relation, such as "replaces" or "because of".
+"""
 
 import re
 from bisect import bisect_left

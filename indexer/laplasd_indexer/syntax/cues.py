@@ -1,7 +1,8 @@
-"""Turn sentences such as "This replaces [[A]]" and "Superseded by ADR-37" into edges.
+"""Turns sentences such as "This replaces [[A]]" and "Superseded by ADR-37" into edges.
 
-Each reference that has a cue before it makes a `Clause`. The words around the cue then decide whom
-it is about, and whether it gives an edge, a suggestion for a person to confirm, or nothing.
+A *cue* is a phrase such as "replaces". Each reference that has a cue before it makes a `Clause`.
+The words around the cue then decide which note it is about, and whether it gives an edge, a
+suggestion for a person to confirm, or nothing.
 """
 
 import re
@@ -78,7 +79,7 @@ def read_cues(draft: Draft, record: Record | None, words: Wordings) -> None:
 def _read_lone_successor(
     draft: Draft, record: Record, references: list[Reference], found: list[Clause]
 ) -> None:
-    """In "Superseded. See ADR-12", the only record that is named must be the successor."""
+    """Reads "Superseded. See ADR-12", where the only record named must be the successor."""
     if any(edge.role == "supersedes" and edge.inverse for edge in draft.edges):
         return
     explained = {target for clause in found for target in clause.targets}
@@ -114,7 +115,7 @@ def _edge(
 
 
 def _has_cue_before_link(draft: Draft, words: Wordings) -> bool:
-    """A quick test, which spares most notes all that follows."""
+    """Tests cheaply whether a note can hold such a sentence at all. Most notes cannot."""
     text, previous_end = draft.masked, 0
     leads = []
     for link in draft.found:
@@ -209,7 +210,7 @@ class _Reader:
         return self._is_in_status(clause) or is_notice or self._words.is_only(clause.before)
 
     def _states_nothing(self, clause: Clause) -> bool:
-        """Questions, quotations, plans, conditions and denials state no fact."""
+        """Tells whether a clause is a question, quotation, plan, condition or denial."""
         words, is_cause = self._words, clause.kind in _CAUSES
         if clause.is_question or (clause.is_quoted and not self._is_record_notice(clause)):
             return True
@@ -224,7 +225,7 @@ class _Reader:
         return words.has("negation", f"{negated} {clause.gap}")
 
     def _is_record_notice(self, clause: Clause) -> bool:
-        """Records set their notices as block quotes, and their front matter in quotation marks."""
+        """Tells whether quoted text is a record's own notice or front matter, and so counts."""
         if not self._record:
             return False
         if clause.cue_start < self._draft.body_start or self._is_in_status(clause):
@@ -258,7 +259,7 @@ class _Reader:
         )
 
     def _cause_subject(self, clause: Clause) -> _Subject:
-        """A cause explains its own note, unless the sentence opens with a link to another."""
+        """Returns what a cause explains: its own note, unless the sentence opens with a link."""
         if clause.earlier and self._words.is_only(clause.before.partition(LINK)[0], "filler"):
             return self._linked_subject(clause.earlier[0])
         if clause.parent_link and self._words.is_only(clause.before):
@@ -266,7 +267,7 @@ class _Reader:
         return _Subject(SELF, is_sure=True)
 
     def _subject(self, clause: Clause) -> _Subject | None:
-        """Who replaces, amends or answers, or is replaced, amended or answered."""
+        """Returns the note that replaces, amends or answers, or that this is done to."""
         words, before = self._words, clause.before
         if words.has("this", clause.near) and words.is_only(clause.near, *_SELF_WORDS):
             return _Subject(SELF, is_sure=not self._may_mean_another(clause, is_named=True))
@@ -293,7 +294,7 @@ class _Reader:
         return _Subject(SELF, is_sure=False) if clause.kind == "replaces" else None
 
     def _linked_subject(self, link: Reference) -> _Subject:
-        """A claim about another note is only suggested, unless the link names this one."""
+        """Returns the subject that a link names. It is sure only if that is this note."""
         draft = self._draft
         own = {split_ref(ref)[1] for ref in draft.record_refs}
         is_own = any(

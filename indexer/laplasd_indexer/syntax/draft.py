@@ -267,7 +267,7 @@ class Draft:
 def mentioned(
     links: Iterable[Link], edges: Iterable[Edge], thinks: Iterable[Think]
 ) -> tuple[str, ...]:
-    """Each name that these links, edges and thinks use, once."""
+    """Returns each name that these links, edges and dated remarks use, once."""
     refs = [link.ref for link in links]
     refs += (end for edge in edges for end in (edge.subject, edge.target, *edge.fallbacks))
     refs += (think.subject for think in thinks)

@@ -17,11 +17,11 @@ Origin = Literal["notation", "record", "prose"]
 ORIGINS: tuple[Origin, ...] = ("notation", "record", "prose")
 
 
-class Record(Struct, array_like=True, gc=False):
+class CompactStruct(Struct, array_like=True, gc=False):
     """The base of all facts. They are compact and untracked, since a large vault holds millions."""
 
 
-class Link(Record):
+class Link(CompactStruct):
     """A link, an embed or a tag in a note."""
 
     ref: str
@@ -31,7 +31,7 @@ class Link(Record):
     kind: str  # link, embed or tag
 
 
-class Field(Record):
+class Field(CompactStruct):
     """A statement that `subject` has `value` under `key`. `time` is when that was written."""
 
     subject: str
@@ -43,7 +43,7 @@ class Field(Record):
     accumulates: bool = False  # a Dataview field, whose repeats in one note form a list
 
 
-class Edge(Record):
+class Edge(CompactStruct):
     """The edge `subject ->(role) target`, or with `inverse`, `target ->(role) subject`."""
 
     subject: str
@@ -58,7 +58,7 @@ class Edge(Record):
     fallbacks: tuple[str, ...] = ()  # refs to try in turn if `target` is no note
 
 
-class Retraction(Record):
+class Retraction(CompactStruct):
     """Removes the field `key`, or with a `target`, the edge whose role is `key`."""
 
     subject: str
@@ -69,8 +69,11 @@ class Retraction(Record):
     time: float | None
 
 
-class Think(Record):
-    """A dated thought about an entity, written between `@@type` and `@@`."""
+class Think(CompactStruct):
+    """A dated remark or todo on an entity, written between `@@type` and `@@`.
+
+    LMD calls it a think.
+    """
 
     subject: str
     type: str
@@ -82,7 +85,7 @@ class Think(Record):
     time: float | None
 
 
-class Block(Record):
+class Block(CompactStruct):
     """A Logseq block that has an `id::`, or is an entity, or both."""
 
     line: int
@@ -91,7 +94,7 @@ class Block(Record):
     label: str
 
 
-class Operation(Record):
+class Operation(CompactStruct):
     """A section of a file under `laplas/` that can be undone, or that undoes another."""
 
     id: str
@@ -100,13 +103,13 @@ class Operation(Record):
     undoes: list[str]
 
 
-class Heading(Record):
+class Heading(CompactStruct):
     text: str
     level: int
     line: int
 
 
-class Problem(Record):
+class Problem(CompactStruct):
     """A mistake in a file, which `lint` shows."""
 
     line: int
@@ -114,7 +117,7 @@ class Problem(Record):
     message: str
 
 
-class Outline(Record):
+class Outline(CompactStruct):
     """Where a file's links, headings and block ids are."""
 
     links: list[Link]
@@ -126,7 +129,7 @@ _outline_decoder = msgpack.Decoder(Outline)
 NO_OUTLINE = msgpack.encode(Outline([], [], {}))
 
 
-class Facts(Record):
+class Facts(CompactStruct):
     """All that the graph needs to know about one file."""
 
     label: str

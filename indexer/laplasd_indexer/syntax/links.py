@@ -10,7 +10,7 @@ from msgspec import Struct
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import SELF
-from laplasd_indexer.syntax.masking import CODE
+from laplasd_indexer.syntax.masking import blank_matches
 from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, normalize_name, unescape
 from laplasd_indexer.syntax.titles import page_name
 
@@ -73,12 +73,8 @@ def obsidian_tags(masked: str) -> list[str]:
     """The tags in a note's body. A link's label and an HTML tag's attributes hold none."""
     tags = _OBSIDIAN_TAG.findall(masked)
     if tags:
-        tags = _OBSIDIAN_TAG.findall(_blanked(_LINK_OR_HTML, masked))
+        tags = _OBSIDIAN_TAG.findall(blank_matches(_LINK_OR_HTML, masked))
     return [tag for tag in tags if not tag.isdigit()]
-
-
-def _blanked(spans: re.Pattern[str], masked: str) -> str:
-    return spans.sub(lambda span: CODE * len(span[0]), masked)
 
 
 class LinkFinder:
@@ -102,11 +98,11 @@ class LinkFinder:
         if self._literal:
             found = self._wikilinks(text, masked)
         elif self._logseq:
-            masked = _blanked(_MACRO, masked) if not self._escaped else masked
+            masked = blank_matches(_MACRO, masked) if not self._escaped else masked
             found = [*self._nested_links(text, masked), *self._block_references(masked)]
             found += self._markdown_links(text, masked)
             if tags and not self._escaped:
-                found += self._page_tags(_blanked(_NO_LOGSEQ_TAGS, masked), found)
+                found += self._page_tags(blank_matches(_NO_LOGSEQ_TAGS, masked), found)
         else:
             found = self._wikilinks(text, masked)
             found += self._markdown_links(text, masked)
@@ -129,7 +125,7 @@ class LinkFinder:
         )
 
     def _from_root(self, relative: str) -> str:
-        """Logseq looks for `../assets/` in the graph's own folder, wherever the page's file is."""
+        """Resolves `../assets/` as Logseq does: in the graph's own folder, wherever the page is."""
         if self._logseq and (asset := _LOGSEQ_ASSET.fullmatch(relative)):
             return posixpath.normpath(f"/{asset[1]}")
         return posixpath.normpath(posixpath.join("/", self._folder, relative))

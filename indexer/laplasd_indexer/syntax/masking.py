@@ -72,6 +72,11 @@ def mask(text: str, openers: re.Pattern[str], start: int = 0) -> str:
     return "".join(pieces)
 
 
+def blank_matches(pattern: re.Pattern[str], text: str) -> str:
+    """Blanks each match as if it were code, so that every offset is kept."""
+    return pattern.sub(lambda found: CODE * len(found[0]), text)
+
+
 def _blank(text: str, filler: str) -> str:
     if "\n" not in text:
         return filler * len(text)

@@ -9,7 +9,7 @@ MAX_VALUE = 200
 
 
 def spell(facts: Facts) -> set[str]:
-    """Returns one line for each field, edge, retraction and think."""
+    """Returns one line for each field, edge, retraction and dated remark."""
     labels = {block.ref: block.label for block in facts.blocks} | {SELF: facts.label}
 
     def link(ref: str) -> str:

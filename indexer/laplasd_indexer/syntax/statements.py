@@ -50,7 +50,7 @@ class _InlineField(NamedTuple):
 
 
 def may_hold_statements(masked: str) -> bool:
-    """A quick test, which spares most notes the reading of each line."""
+    """Tests cheaply whether a text can hold a field or an arrow, to spare reading each line."""
     return any(first in masked and mark.search(masked) for first, mark in _MARKS.items())
 
 

@@ -67,7 +67,7 @@ _BLOCK_START = re.compile(r"\n(?:(?P<indent>[ \t]*+)-|(?P<stars>\*++))(?![^ \t\n
 
 
 class Task(NamedTuple):
-    """`start` and `end` are the offsets of the task's words, which end with its first line."""
+    """One task in a note. `start` and `end` are the offsets of the words on its first line."""
 
     start: int
     end: int

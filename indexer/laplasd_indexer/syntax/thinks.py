@@ -1,4 +1,4 @@
-"""Reads thinks, which are dated thoughts written between `@@type attributes` and `@@`."""
+"""Reads what LMD calls thinks: dated remarks and todos between `@@type attributes` and `@@`."""
 
 import re
 

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 
-class FileChange(Struct, omit_defaults=True):
-    """A text of None means that there is no such file."""
+class TextChange(Struct, omit_defaults=True):
+    """One file's text before and after a write. None means that there is no such file."""
 
     path: str
     before: str | None
@@ -22,7 +22,7 @@ class Write(Struct, omit_defaults=True):
     """The changes of one operation. The first is to the note that the request named."""
 
     kind: str  # the operation's name, such as `edit_note`
-    changes: list[FileChange]
+    changes: list[TextChange]
     undoes: str | None = None  # the id of the operation that this one takes back
 
     @property

@@ -11,7 +11,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.session import RepoSession
 from laplasd.memory import journal
 from laplasd.memory.headings import stamp
-from laplasd.memory.notes.changes import FileChange, Write
+from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.memory.notes.rebasing import rebased
 from laplasd.vault import Vault
 from laplasd_indexer.syntax import paths
@@ -109,10 +109,10 @@ def inverse(vault: Vault, done: LoggedWrite) -> Write:
     changes = []
     if moved := _moved_pair(added, deleted):
         new, old = moved
-        changes.append(FileChange(old, text(new, done.sha), text(old, parent), old_path=new))
+        changes.append(TextChange(old, text(new, done.sha), text(old, parent), old_path=new))
     for path in (*added, *deleted, *modified):
         if path not in (moved or ()):
-            changes.append(FileChange(path, text(path, done.sha), text(path, parent)))
+            changes.append(TextChange(path, text(path, done.sha), text(path, parent)))
     return Write("undo", changes, undoes=done.op)
 
 
@@ -121,13 +121,13 @@ def _parent(session: RepoSession, sha: str) -> str | None:
 
 
 def _moved_pair(added: list[str], deleted: list[str]) -> tuple[str, str] | None:
-    """A write moves at most one note. Beside it, it may start or remove a stream file."""
+    """Finds the one note that a write moved, ignoring any stream file that it added or removed."""
     new, old = ([p for p in each if not paths.holds_statements(p)] for each in (added, deleted))
     return (new[0], old[0]) if new and old else None
 
 
 def _subject(vault: Vault, write: Write) -> str:
-    """Names no note that is withheld, since commit messages travel with packs."""
+    """Returns a commit's subject. It names no withheld note, since messages travel with packs."""
     redactor, first = vault.committer.censor(), write.changes[0]
     texts = ((first.source, first.before), (first.path, first.after))
     if redactor and all(redactor.redact(p, (text or "").encode()) is not None for p, text in texts):

@@ -9,7 +9,7 @@ from laplasd.editing.habits import Habits
 from laplasd.errors import LaplasdError
 from laplasd.memory.caller import Caller
 from laplasd.memory.notes import retiring
-from laplasd.memory.notes.changes import FileChange, Write
+from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.redaction.credentials import new_credentials
 from laplasd.system import locations
 from laplasd.system.file_names import NameRules
@@ -115,7 +115,7 @@ def _reasons_to_wait(caller: Caller, write: Write, folders: Sequence[str]) -> It
             yield "It adds or changes code that the app or a plugin would run."
 
 
-def _is_shown_whole(caller: Caller, change: FileChange) -> bool:
+def _is_shown_whole(caller: Caller, change: TextChange) -> bool:
     """Tells whether the assistant sees every line that the change adds or removes."""
     before, after = ((text or "").encode() for text in (change.before, change.after))
     return (

@@ -18,7 +18,7 @@ from laplasd.memory.block import as_name, as_text
 from laplasd.memory.caller import Caller
 from laplasd.memory.headings import stamp
 from laplasd.memory.notes import permissions
-from laplasd.memory.notes.changes import FileChange, Write
+from laplasd.memory.notes.changes import TextChange, Write
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.lookup import entities_named, find_entity, nearest_names
 from laplasd_indexer.syntax import paths
@@ -43,7 +43,7 @@ class Planner:
             raise LaplasdError("invalid", "`text` is empty. Send the note's text.")
         note = NoteText(path, self._styled(path, text), self._settings)
         lines = note.lines if note.format == "markdown" else outline.page(note, self.habits.indent)
-        return Write("write_note", [FileChange(path, None, self._newline(path).join(lines))])
+        return Write("write_note", [TextChange(path, None, self._newline(path).join(lines))])
 
     def append(self, place: Place, text: str, heading: str | None) -> Write:
         def edit(note: NoteText) -> Splice:
@@ -65,12 +65,15 @@ class Planner:
         return self._edit(place, lambda note: body.set_task(note, text, done=done))
 
     def add_reason(self, subject: str, key: str, target: str, text: str | None = None) -> Write:
-        """Takes the keys of two entities. `text` stands in for the file, as an editor's buffer."""
+        """Plans an edge between two entity keys.
+
+        `text` is an editor's buffer, to use for the file.
+        """
         path = permissions.checked_path(self._caller, keys.path_of(subject) or "", self.habits)
         note = self._read(path) if text is None else NoteText(path, text, self._settings)
         with self._caller.view() as view:
             edited = reasons.with_reason(view.graph, note, subject, key, target, self.habits)
-        return Write("add_reason", [FileChange(path, note.text, edited.text)])
+        return Write("add_reason", [TextChange(path, note.text, edited.text)])
 
     def move(self, name: str, to: str) -> Write:
         note = self._read(self._existing_path(name))
@@ -87,10 +90,10 @@ class Planner:
         with self._vault.index.view() as view:
             move = Move(view.graph, note, new_path)
             linking = move.linking_files()
-        changes = [FileChange(new_path, note.text, move.moved_text(), old_path=note.path)]
+        changes = [TextChange(new_path, note.text, move.moved_text(), old_path=note.path)]
         for other in map(self._read, (p for p in linking if not p.startswith("laplas/"))):
             if (text := move.relinked_text(other)) != other.text:
-                changes.append(FileChange(other.path, other.text, text))
+                changes.append(TextChange(other.path, other.text, text))
         return Write("move_note", changes + self._old_names_as_aliases(move, linking))
 
     def _edit(
@@ -120,7 +123,7 @@ class Planner:
         ):
             message = f"That would change or uncover a part of {path} that is withheld."
             raise LaplasdError("forbidden", f"{message} Ask the person to make this change.")
-        return Write("edit_note", [FileChange(path, note.text, edited.text, is_new=is_new)])
+        return Write("edit_note", [TextChange(path, note.text, edited.text, is_new=is_new)])
 
     def _path(self, place: Place) -> str:
         """Returns the checked path of a day's note, or of a path that may lack its extension."""
@@ -148,7 +151,7 @@ class Planner:
         return path
 
     def _new_path(self, place: Place, leaving: str | None = None) -> str:
-        """Letter case does not tell two paths apart, since on many devices it does not."""
+        """Checks that a path is free in any letter case, since many devices ignore case."""
         path = self._path(place)
         permissions.check_new_name(path)
         folder, name = posixpath.split(path)
@@ -181,7 +184,7 @@ class Planner:
             return links.in_vault_style(view.graph, path, text, self.habits)
 
     def _newline(self, path: str) -> str:
-        """A new note gets the line ending that most of its nearest neighbours have."""
+        """Returns the line ending for a new note: that of most of its nearest neighbours."""
         folder = posixpath.dirname(path)
         with self._vault.index.view() as view:
             notes = [each for each in view.graph.files if view.graph.exists(each)]
@@ -189,8 +192,8 @@ class Planner:
         has_crlf = [b"\r\n" in self._vault.folder.read(each, 4096) for each in nearest]
         return "\r\n" if 2 * sum(has_crlf) > len(has_crlf) else "\n"
 
-    def _old_names_as_aliases(self, move: Move, linking: list[str]) -> list[FileChange]:
-        """Streams and overrides are never rewritten, so the names that they use become aliases."""
+    def _old_names_as_aliases(self, move: Move, linking: list[str]) -> list[TextChange]:
+        """Keeps a moved note's old names as aliases, since `laplas/` is never rewritten."""
         with self._vault.index.view() as view:
             graph = view.graph
             names = {
@@ -206,7 +209,7 @@ class Planner:
         before = self._read(path).text if os.path.exists(f"{self._vault.root}/{path}") else None
         lines = [f"[[{as_name(move.new_name)}]] >>alias: {as_text(each)}" for each in sorted(names)]
         block = "\n".join([f"## {stamp(time.time())} move", *lines, ""])
-        return [FileChange(path, before, f"{before}\n{block}" if before else block)]
+        return [TextChange(path, before, f"{before}\n{block}" if before else block)]
 
 
 def _has_extension(path: str) -> bool:

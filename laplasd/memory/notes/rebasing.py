@@ -8,7 +8,7 @@ from msgspec import structs
 from laplasd.editing.note_text import decoded
 from laplasd.history.errors import HistoryError
 from laplasd.history.merge.notes import merge_note
-from laplasd.memory.notes.changes import FileChange, Write
+from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.memory.notes.permissions import is_blocked
 from laplasd_indexer.syntax import paths
 
@@ -27,7 +27,7 @@ class Unmergeable(HistoryError):
 def following_renames(root: str, write: Write, renamed: Mapping[str, str]) -> Write:
     """Returns the write, aimed at the present paths of the notes that it changes."""
 
-    def followed(change: FileChange) -> FileChange:
+    def followed(change: TextChange) -> TextChange:
         if change.before is None or change.is_new or os.path.lexists(f"{root}/{change.source}"):
             return change
         present = renamed.get(change.source, change.source)
@@ -43,7 +43,7 @@ def rebased(root: str, write: Write, read: Reader) -> Write:
     return structs.replace(write, changes=[_rebased(root, each, read) for each in write.changes])
 
 
-def _rebased(root: str, change: FileChange, read: Reader) -> FileChange:
+def _rebased(root: str, change: TextChange, read: Reader) -> TextChange:
     source, path = change.source, change.path
     data = read(source)
     present = None if data is None else decoded(source, data)
@@ -61,7 +61,7 @@ def _rebased(root: str, change: FileChange, read: Reader) -> FileChange:
     after = change.after
     if present is not None and present not in (change.before, after):
         after = _merged(source, change.before or "", present, after)
-    return FileChange(path, present, after, change.old_path)
+    return TextChange(path, present, after, change.old_path)
 
 
 def _merged(path: str, before: str, present: str, after: str | None) -> str | None:

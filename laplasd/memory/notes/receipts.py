@@ -1,4 +1,4 @@
-"""What a write means: its diff, and the links, facts and edges that it adds."""
+"""Builds the receipt of a write to notes: its diff, and the links, facts and edges that it adds."""
 
 import difflib
 from collections import Counter
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from laplasd.editing.note_text import NoteText, split_lines
 from laplasd.memory.caller import Caller
-from laplasd.memory.notes.changes import FileChange, Write
-from laplasd.memory.receipt import Fact, LinkRow, Receipt, is_defined, space_of
+from laplasd.memory.notes.changes import TextChange, Write
+from laplasd.memory.receipt import AddedFact, LinkRow, Receipt, is_defined, space_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.syntax.facts import is_name
 
@@ -33,14 +33,14 @@ def diff_of(write: Write) -> str:
     return "\n".join(line for change in write.changes for line in _diff(change))
 
 
-def _shown_changes(caller: Caller, write: Write) -> Iterator[FileChange]:
+def _shown_changes(caller: Caller, write: Write) -> Iterator[TextChange]:
     for change in write.changes:
         before = caller.redact(change.source, (change.before or "").encode())
         after = caller.redact(change.path, (change.after or "").encode())
         if before is None or after is None or change.path.startswith("laplas/streams/"):
             continue
         if before != after or change.old_path:
-            yield FileChange(
+            yield TextChange(
                 change.path,
                 None if change.before is None else before.decode(),
                 None if change.after is None else after.decode(),
@@ -49,7 +49,7 @@ def _shown_changes(caller: Caller, write: Write) -> Iterator[FileChange]:
             )
 
 
-def _diff(change: FileChange) -> Iterator[str]:
+def _diff(change: TextChange) -> Iterator[str]:
     old_text = None if change.is_new else change.before
     before, after = (
         split_lines(text.removesuffix("\n").removesuffix("\r")) if text else []
@@ -61,7 +61,7 @@ def _diff(change: FileChange) -> Iterator[str]:
     yield from list(lines)[2:]  # its own two header lines are left out where no line differs
 
 
-def _add_meaning(receipt: Receipt, graph: Graph, change: FileChange) -> None:
+def _add_meaning(receipt: Receipt, graph: Graph, change: TextChange) -> None:
     path = change.path
     old, new = (
         NoteText(path, t or "", graph.settings).facts for t in (change.before, change.after)
@@ -80,7 +80,7 @@ def _add_meaning(receipt: Receipt, graph: Graph, change: FileChange) -> None:
     old_fields = {(name(each.subject), each.key, repr(each.value)) for each in old.fields}
     for field in new.fields:
         if (name(field.subject), field.key, repr(field.value)) not in old_fields:
-            receipt.facts.append(Fact(name(field.subject), field.key, field.value))
+            receipt.facts.append(AddedFact(name(field.subject), field.key, field.value))
     old_edges = {(name(each.subject), each.role, each.target) for each in old.edges}
     edges = [e for e in new.edges if (name(e.subject), e.role, e.target) not in old_edges]
     for edge in edges:

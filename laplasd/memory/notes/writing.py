@@ -1,4 +1,4 @@
-"""Carrying a write out: at once, or after the person's verdict. And taking one back."""
+"""Carries out a write to notes, at once or after the person's approval, and undoes one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

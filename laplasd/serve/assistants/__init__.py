@@ -1,1 +1,1 @@
-"""The MCP server."""
+"""The MCP server, which offers the operations to an AI assistant as tools."""

@@ -15,7 +15,10 @@ def as_text(value: object) -> str:
 
 
 def within(budget: int, answer: Answer) -> Answer:
-    """Shortens `answer` in place until it fits. Stubs go first, since `expand` gives them."""
+    """Shortens `answer` in place until it fits.
+
+    Cards' edges go first, since `expand` gives them.
+    """
     if len(as_text(answer)) <= budget:
         return answer
     left_out: dict[str, int] = {}

@@ -1,1 +1,1 @@
-"""The language server."""
+"""The language server, which gives editors completion, links and diagnostics over LSP."""

@@ -58,7 +58,7 @@ class Bridge:
         self._server.start_io()
 
     def _root(self, uri: str | None) -> str:
-        """The vault that was named, else the one around the file, else the editor's folder."""
+        """Returns the named vault, else the one around the file, else the editor's folder."""
         near = real_path(uris.to_fs_path(uri) or "") if uri else None
         around = None if self._vault or not near else registry.vault_around(near)
         folder = self._server.workspace.root_path

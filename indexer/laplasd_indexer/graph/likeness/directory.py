@@ -1,4 +1,8 @@
-"""Indexes every name in a graph, so that similar ones are found without comparing them all."""
+"""Finds the entities whose names resemble a given one, so that a near-duplicate can be refused.
+
+Comparing the name with every other would be slow in a large vault. So each graph's names are
+indexed by the numbers in them, by how they sound, and by keys that match across scripts.
+"""
 
 import threading
 from collections import defaultdict
@@ -21,7 +25,10 @@ MAX_SIMILAR = 10
 
 
 class _NameIndex:
-    """Names that hold the same numbers, by sound and by match key. It is filled on first use."""
+    """An index of names that contain the same numbers, for finding the ones like a given name.
+
+    Computing a name's keys is slow, so it is put off until the first search.
+    """
 
     def __init__(self) -> None:
         self._unread: set[str] = set()
@@ -33,6 +40,7 @@ class _NameIndex:
         self._unread.add(name)
 
     def like(self, wanted: Name) -> set[str]:
+        """Returns the names that share a match key with this one, or sound and look like it."""
         while self._unread:
             self._read(self._unread.pop())
         sounds = wanted.sounds()
@@ -50,6 +58,7 @@ class _NameIndex:
         self._by_sound.setdefault(its_sound, set()).add(name)
 
     def _near(self, wanted: str) -> Iterator[str]:
+        """Yields the names whose phonetic key is within a few edits of this one."""
         reach = 1 if len(wanted) < 6 else 2 if len(wanted) < 14 else 3
         for length in range(len(wanted) - reach, len(wanted) + reach + 1):
             if row := self._sounds.get((wanted[:1], length)):
@@ -60,7 +69,10 @@ class _NameIndex:
 
 
 class _Directory:
-    """Every name that a graph has had. One that has gone leads to no entity, so none is removed."""
+    """All names of one graph, in a `_NameIndex` for each sequence of numbers that they contain.
+
+    Names are never removed. One that has left the graph leads to no entity, so it does no harm.
+    """
 
     def __init__(self) -> None:
         self.by_numbers: defaultdict[tuple[int, ...], _NameIndex] = defaultdict(_NameIndex)
@@ -68,6 +80,7 @@ class _Directory:
         self._version = 0
 
     def catch_up(self, graph: Graph) -> None:
+        """Adds the names in the files that have changed since the last call."""
         for path in graph.changed_since(self._version):
             for name in _names_in(path, graph.files.get(path)) - self._names:
                 self._names.add(name)
@@ -89,7 +102,7 @@ _updating = threading.Lock()  # readers share a graph, and any may add to its di
 
 
 def similar_entities(graph: Graph, name: str) -> list[str]:
-    """The entities with a label or an alias like this name, the closest first."""
+    """Returns the entities with a label or an alias like this name, the closest first."""
     wanted, series = read_name(name), numbers(name)
     with _updating:
         directory = _directories.setdefault(graph, _Directory())
@@ -106,6 +119,7 @@ def similar_entities(graph: Graph, name: str) -> list[str]:
 
 
 def _keys(name: str) -> tuple[str, list[str]]:
+    """Returns a name's phonetic key, and the match keys under which it is indexed."""
     read = read_name(name)
     its_sound = sound("".join(read.latin))
     return its_sound, list(match_keys(read, [its_sound], sought=False))

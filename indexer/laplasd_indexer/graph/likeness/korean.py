@@ -36,13 +36,13 @@ _DOUBLED = re.compile(r"(.)\1")
 
 
 def loose(words: tuple[str, ...]) -> str:
-    """A key that is equal for 철수, `Cheolsu` and `Chul-soo`."""
+    """Returns a key that is equal for all spellings, such as 철수, `Cheolsu` and `Chul-soo`."""
     syllables = words if words[0].isascii() else map(romanised, "".join(words))
     return _DOUBLED.sub(r"\1", "".join(map(_loosened, syllables)))
 
 
 def full_names(words: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Each way to read the words as a family name and a given one."""
+    """Gives each way to read the words as a family name and a given one."""
     splits = [(words[0], words[1:]), (words[-1], words[:-1])]
     if words[0].isascii():
         return [

@@ -1,4 +1,4 @@
-"""Operations that read the graph or the text."""
+"""Operations that inspect the graph: an entity's fields and links, and vault-wide lists."""
 
 from typing import Literal
 
@@ -14,9 +14,10 @@ ThinkType = Literal["question", "decision", "todo", "hypothesis", "insight", "no
 
 @operation(transports=EVERYONE)
 def expand(context: ReadContext, given: OneEntity) -> answers.Expanded:
-    """Everything stated about one entity: its fields and who set them, its edges and thinks.
+    """Show all that is stated about a note or other entity, and where each part is written.
 
-    `shadowed` values lost to the ones in the card, and `losses` say why confidence is lower.
+    That is its fields, its edges, and in `thinks` its dated remarks. `shadowed` values lost to the
+    ones in the card, and `losses` say why its confidence is lower.
     """
     with context.view() as view:
         expanded = view.expand(given.entity)
@@ -26,27 +27,27 @@ def expand(context: ReadContext, given: OneEntity) -> answers.Expanded:
 
 @operation(transports=EVERYONE)
 def recall_facts(view: InternalView, given: OneEntity) -> answers.Fields:
-    """An entity's fields."""
+    """Get the fields (properties) of a note or other entity."""
     return answers.Fields(view.expand(given.entity).card.fields)
 
 
 @operation(transports=EVERYONE)
 def links(view: InternalView, given: OneEntity) -> Links:
-    """The links out of a note, and those that lead to it."""
+    """List what a note links to, and what links to it."""
     return view.links(given.entity)
 
 
-class Conflicts(Read):
+class ConflictsRequest(Read):
     entity: Name | None = None
 
 
 @operation(transports=EVERYONE)
-def recall_conflicts(view: InternalView, given: Conflicts) -> answers.Conflicts:
-    """Contradictions in which neither side is superseded."""
+def recall_conflicts(view: InternalView, given: ConflictsRequest) -> answers.Conflicts:
+    """List the pairs of entities that contradict each other, unless either is superseded."""
     return view.conflicts(given.entity)
 
 
-class Thinks(Read):
+class ThinksRequest(Read):
     query: str = ""
     k: Count = 20
     types: list[ThinkType] = []
@@ -54,26 +55,26 @@ class Thinks(Read):
 
 
 @operation(transports=EVERYONE)
-def recall_thinks(view: InternalView, given: Thinks) -> answers.Thinks:
-    """Thinks, newest first."""
+def recall_thinks(view: InternalView, given: ThinksRequest) -> answers.Thinks:
+    """List thinks, which are dated remarks and todos written between `@@` lines, newest first."""
     return view.thinks(given.query, given.k, given.types, open_only=given.open_only)
 
 
-class Anchors(Read):
+class AnchorsRequest(Read):
     limit: Limit = 300
 
 
 @operation(transports=EVERYONE)
-def anchors(view: InternalView, given: Anchors) -> answers.Anchored:
-    """The most connected entities."""
+def anchors(view: InternalView, given: AnchorsRequest) -> answers.Anchored:
+    """List the entities that have the most links and edges."""
     return view.anchors(min(given.limit, MAX_ROWS))
 
 
-class Lint(Read):
+class LintRequest(Read):
     path: Name | None = None
 
 
 @operation(transports=EVERYONE)
-def lint(view: InternalView, given: Lint) -> answers.Problems:
-    """Problems in the notation of the vault, a folder or a note."""
+def lint(view: InternalView, given: LintRequest) -> answers.Problems:
+    """List the mistakes in properties and notation, for the vault, a folder or a note."""
     return view.lint(given.path)

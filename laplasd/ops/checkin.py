@@ -1,4 +1,4 @@
-"""The operations that list the check-in, consolidate the memory and report its figures."""
+"""Operations that look after the memory: what waits for approval, consolidation and counts."""
 
 from contextlib import suppress
 
@@ -21,17 +21,17 @@ from laplasd_indexer.index.view import InternalView
 PREDICTIONS = 10
 
 
-class Listed(Read):
+class LimitedRead(Read):
     limit: Count = 100
 
 
 @operation(transports=EVERYONE)
 def stats(view: InternalView, given: Read) -> measures.Stats:
-    """How many notes, entities, edges, thoughts and memories there are."""
+    """Count the notes, entities, edges, thoughts and memories."""
     return measures.stats(view.graph)
 
 
-class CheckIn(Listed):
+class CheckIn(LimitedRead):
     now: Now | None = None
 
 
@@ -42,7 +42,7 @@ class Items(Struct):
 
 @operation(transports=EVERYONE)
 def checkin(context: ReadContext, given: CheckIn) -> Items:
-    """What waits for the person's verdict, the most pressing first. Only they can settle it."""
+    """List what waits for the person's approval, most pressing first. Only they can settle it."""
     vault, today = context.vault, read_now(given.now).date().isoformat()
     renames = commits.renames(vault)
     found = list(checking.of_this_device(vault, sync_status(vault).conflicts))
@@ -57,19 +57,20 @@ def checkin(context: ReadContext, given: CheckIn) -> Items:
 
 
 def _is_about_shown(context: ReadContext, view: InternalView, item: Item) -> bool:
+    """Tells whether an assistant may know of everything that an item is about."""
     if item.kind == "write":
         return context.may_see(item.path or "")
     return bool(item.entities) and all(view.knows(each.id) for each in item.entities)
 
 
 def _without_text(item: Item) -> Item:
-    """This device's items quote files as they are, with nothing withheld."""
+    """Strips an item for an assistant, since this device's items quote files unredacted."""
     return Item(item=item.item, kind=item.kind, title=item.kind, accept="", reject="")
 
 
 @operation(transports=EVERYONE)
 def vitality(context: ReadContext, given: CheckIn) -> measures.Vitality:
-    """The memory's health from 0 to 100, with each of its terms."""
+    """Score the memory's health from 0 to 100, and give the terms that make up the score."""
     now, days = read_now(given.now).timestamp(), 0
     waiting = checkin(context, structs.replace(given, limit=10**9)).items
     pending = sum(item.kind != "prediction" for item in waiting)

@@ -17,11 +17,19 @@ commands = typer.Typer()
 @commands.command()
 def ui(
     vault: Vault = None,
-    no_open: Annotated[bool, typer.Option("--no-open", help="Only print the address.")] = False,
-    off: Annotated[bool, typer.Option("--off", help="Turn HTTP off, and drop its token.")] = False,
+    no_open: Annotated[
+        bool, typer.Option("--no-open", help="Print the address, and open no browser.")
+    ] = False,
+    off: Annotated[
+        bool, typer.Option("--off", help="Turn the web server off, and discard its access token.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Open the web view. This starts the daemon if need be, and turns its HTTP on."""
+    """Browse and search your notes in a web browser.
+
+    This starts the daemon if need be, and turns on its web server, which only this computer can
+    reach.
+    """
     import webbrowser
 
     from laplasd.device import http_access
