@@ -37,7 +37,7 @@ template_folders: []
 rank_lower: []
 hide_from_search: []
 
-# What is withheld from packs, commit messages and assistants (docs/packs.md). For example:
+# What is withheld from packs, commit messages and assistants (docs/privacy.md). For example:
 #   redact:
 #     masked: [salary]
 #     secret: [password]
