@@ -13,14 +13,14 @@ from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 LOGSEQ_CONFIG = "logseq/config.edn"
-_APP = ".obsidian/app.json"
-_DAILY_NOTES = ".obsidian/daily-notes.json"
+OBSIDIAN_APP = ".obsidian/app.json"
+OBSIDIAN_DAILY_NOTES = ".obsidian/daily-notes.json"
 _TEMPLATE_KEYS = {
     ".obsidian/templates.json": "folder",
     ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
 }
 _TASKS_PLUGIN = ".obsidian/plugins/obsidian-tasks-plugin/data.json"
-APP_FILES = (LOGSEQ_CONFIG, _APP, _DAILY_NOTES, _TASKS_PLUGIN, *_TEMPLATE_KEYS)
+APP_FILES = (LOGSEQ_CONFIG, OBSIDIAN_APP, OBSIDIAN_DAILY_NOTES, _TASKS_PLUGIN, *_TEMPLATE_KEYS)
 MAX_SETTINGS_BYTES = 1_000_000
 
 
@@ -29,7 +29,7 @@ def app_settings(
 ) -> tuple[Settings, dict[str, str]]:
     """Returns the settings, and for each file that could not be used, the reason."""
     reader = _Reader(source)
-    edn = reader.load(LOGSEQ_CONFIG, _read_edn) if flavor != "obsidian" else None
+    edn = reader.load(LOGSEQ_CONFIG, read_edn) if flavor != "obsidian" else None
     is_logseq = flavor == "logseq" or edn is not None
     settings = _obsidian(reader) if has_obsidian_folder or not is_logseq else Settings()
     if is_logseq:
@@ -64,15 +64,17 @@ class _Reader:
 def _obsidian(reader: _Reader) -> Settings:
     folders = (_text(reader.load(path), key).strip("/") for path, key in _TEMPLATE_KEYS.items())
     prefixes, patterns = [], []
-    for rule in _texts(reader.load(_APP), "userIgnoreFilters"):
+    for rule in _texts(reader.load(OBSIDIAN_APP), "userIgnoreFilters"):
         if len(rule) > 2 and rule[0] == rule[-1] == "/":
             try:
                 patterns.append(re.compile(rule[1:-1]).pattern)
             except re.error as error:
-                reader.problems[_APP] = f"The excluded-files rule {rule} is skipped: {error}."
+                reader.problems[OBSIDIAN_APP] = (
+                    f"The excluded-files rule {rule} is skipped: {error}."
+                )
         else:
             prefixes.append(rule.lower())
-    daily = reader.load(_DAILY_NOTES)
+    daily = reader.load(OBSIDIAN_DAILY_NOTES)
     templates = [f"{folder.lower()}/" for folder in folders if folder]
     if daily_template := _text(daily, "template").strip("/").lower():
         templates.append(daily_template.removesuffix(".md") + ".md")
@@ -112,19 +114,20 @@ def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
     )
 
 
-def _read_edn(text: str) -> dict[str, Any]:
-    """Returns the top-level map of Logseq's settings, with each keyword as its name."""
+def read_edn(text: str) -> dict[str, Any]:
+    """Reads Logseq's settings into plain dicts and lists, with each keyword as its name."""
     import edn_format  # slow to import, and only Logseq needs it
 
     def plain(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {str(plain(key)): plain(each) for key, each in value.items()}
         if isinstance(value, frozenset):
             return sorted(map(str, map(plain, value)))
         if isinstance(value, Sequence) and not isinstance(value, str):
             return [plain(item) for item in value]
         return value.name if isinstance(value, edn_format.Keyword) else value
 
-    settings = edn_format.loads(text, write_ply_tables=False) or {}
-    return {str(plain(key)): plain(value) for key, value in dict(settings).items()}
+    return dict(plain(dict(edn_format.loads(text, write_ply_tables=False) or {})))
 
 
 def _text(settings: Mapping[str, Any] | None, key: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from laplasd.editing import outline
 from laplasd.editing.note_text import NoteText, Splice, indent_of, split_lines
 from laplasd.errors import LaplasdError
-from laplasd_indexer.graph.linking import Anchors
+from laplasd_indexer.graph.linking import AnchorFinder
 from laplasd_indexer.syntax.names import normalize_name, unlink
 from laplasd_indexer.syntax.tasks import tasks_in
 
@@ -88,7 +88,7 @@ def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
 def _section(note: NoteText, name: str) -> tuple[int, int]:
     """Returns the range of lines from a heading up to the next one that is not below it."""
     parsed = note.facts.outline()
-    heading = Anchors(parsed).heading(name.lstrip("# "))
+    heading = AnchorFinder(parsed).heading(name.lstrip("# "))
     if heading is None:
         raise _no_heading(note, name)
     later = (h for h in parsed.headings if h.line > heading.line and h.level <= heading.level)

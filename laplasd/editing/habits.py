@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from laplasd_indexer import Settings
-from laplasd_indexer.apps import LOGSEQ_CONFIG, MAX_SETTINGS_BYTES
+from laplasd_indexer.apps import (
+    LOGSEQ_CONFIG,
+    MAX_SETTINGS_BYTES,
+    OBSIDIAN_APP,
+    OBSIDIAN_DAILY_NOTES,
+    read_edn,
+)
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax.parse import decode
 
@@ -30,7 +36,7 @@ class Habits:
 def read_habits(source: Source, settings: Settings) -> Habits:
     """Reads the app's settings files. Where one is missing or damaged, its defaults apply."""
     if settings.flavor == "logseq":
-        config = _load(source, LOGSEQ_CONFIG, _read_edn)
+        config = _load(source, LOGSEQ_CONFIG, read_edn)
         return Habits(
             indent=" " * _LOGSEQ_INDENTS.get(_text(config, "export/bullet-indentation"), 0) or "\t",
             extension="org" if _text(config, "preferred-format").lower() == "org" else "md",
@@ -38,8 +44,8 @@ def read_habits(source: Source, settings: Settings) -> Habits:
             daily_folder=_text(config, "journals-directory") or "journals",
             daily_template=_text(config.get("default-templates"), "journals"),
         )
-    app = _load(source, ".obsidian/app.json", json.loads)
-    daily = _load(source, ".obsidian/daily-notes.json", json.loads)
+    app = _load(source, OBSIDIAN_APP, json.loads)
+    daily = _load(source, OBSIDIAN_DAILY_NOTES, json.loads)
     return Habits(
         uses_markdown_links=app.get("useMarkdownLinks") is True,
         link_format=_text(app, "newLinkFormat") or "shortest",
@@ -58,14 +64,3 @@ def _load(source: Source, path: str, parse: Callable[[str], Any]) -> dict[str, A
 def _text(settings: object, key: str) -> str:
     value = settings.get(key) if isinstance(settings, Mapping) else None
     return value.strip().strip("/") if isinstance(value, str) else ""
-
-
-def _read_edn(text: str) -> Any:
-    import edn_format  # slow to import, and only Logseq needs it
-
-    def named(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {named(key): named(each) for key, each in value.items()}
-        return value.name if isinstance(value, edn_format.Keyword) else value
-
-    return named(edn_format.loads(text, write_ply_tables=False))

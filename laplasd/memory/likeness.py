@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from laplasd_indexer.search.analysis import terms
 
-LIKENESS = 0.75  # the share of their words that two alike statements have in common
+MIN_SHARED_WORDS = 0.75  # the share of their words that two alike statements have in common
 MAX_TEXT, MAX_QUOTE = 2000, 300
 MAX_COMPARED, MAX_PAIRS = 200, 2  # for each statement
 
@@ -66,7 +66,7 @@ def alike_pairs(statements: Mapping[str, str]) -> Iterator[Pair]:
     for name, wording in read.items():
         size = len(wording.words)
         rarest = sorted(wording.words, key=lambda word: (uses[word], word))
-        rarest = rarest[: size - math.ceil(LIKENESS * size) + 1]
+        rarest = rarest[: size - math.ceil(MIN_SHARED_WORDS * size) + 1]
         earlier = dict.fromkeys(n for w in rarest for n in by_rare_word.get(w, ())[-MAX_COMPARED:])
         alike = [each for each in earlier if _are_alike(read[each], wording)]
         yield from (_pair(each, read[each], name, wording) for each in alike[-MAX_PAIRS:])
@@ -110,7 +110,7 @@ def _sentences(text: str) -> list[_Wording]:
 
 def _are_alike(one: _Wording, other: _Wording) -> bool:
     shared = len(one.words & other.words)
-    return shared >= 2 and shared >= LIKENESS * len(one.words | other.words)
+    return shared >= 2 and shared >= MIN_SHARED_WORDS * len(one.words | other.words)
 
 
 def _pair(one: str, first: _Wording, other: str, second: _Wording) -> Pair:

@@ -12,7 +12,7 @@ from laplasd.system import filesystem, locations
 
 log = logging.getLogger(__name__)
 
-COUNTED = 5  # of a recall's best cards
+CARDS_COUNTED = 5  # of a recall's best cards
 MAX_BYTES = 5_000_000
 
 
@@ -22,7 +22,7 @@ def count(root: str, ids: Sequence[str]) -> None:
         locations.make_private(locations.state_folder(root))
         with open(_file(root), "a", encoding="ascii") as file:
             if len(ids) > 1 and file.tell() < MAX_BYTES:
-                file.write(json.dumps(ids[:COUNTED]) + "\n")
+                file.write(json.dumps(ids[:CARDS_COUNTED]) + "\n")
     except OSError as error:  # the recall itself is unharmed
         log.warning("cannot count a recall: %s", error)
 

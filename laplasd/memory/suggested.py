@@ -11,7 +11,7 @@ from laplasd_indexer.syntax.vocabulary import key_for
 
 
 def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:
-    """Accepting writes the property into the note. Rejecting retracts it in the override file."""
+    """Writes an accepted edge into the note, or retracts a rejected one in the override file."""
     with journal.write_lock(caller.vault):
         with caller.view() as view:
             edge = find_suggestion(view.graph, item)

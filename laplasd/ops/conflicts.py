@@ -29,9 +29,7 @@ class ConflictPreview(Struct):
     path: str
     copy: str
     disputes: list[Dispute]
-    lines: list[str] | None = (
-        None  # the note now; null unless both files are text of a size to show
-    )
+    lines: list[str] | None = None  # the note now; null if either file is binary or too large
     theirs: list[Hunk] = []
     both: list[Hunk] | None = None  # null where the two cannot share a file
 

@@ -2,8 +2,9 @@
 
 import os
 from contextlib import suppress
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from laplasd.device.settings import Notice
 from laplasd.errors import LaplasdError
@@ -44,11 +45,13 @@ def commit(vault: ServedVault, given: Parameters) -> Committed:
 
 
 class Sync(Parameters):
-    ssh_agent: Name | None = None  # the caller's $SSH_AUTH_SOCK, which the daemon then uses
+    ssh_agent: Annotated[Name, Meta(description="The caller's $SSH_AUTH_SOCK, to use.")] | None = (
+        None
+    )
 
 
 class SetUp(Sync, kw_only=True):
-    url: Name
+    url: Annotated[Name, Meta(description="Any URL or folder that git can push to.")]
 
 
 @operation(effect="human write")

@@ -11,9 +11,11 @@ MAX_WAIT = 300
 
 
 class Wait(Parameters):
-    instance: Name | None = None
-    after: Annotated[int, Meta(ge=0)] | None = None
-    timeout: Annotated[float, Meta(ge=0)] = 25
+    instance: Annotated[Name, Meta(description="The `instance` of an earlier answer.")] | None = (
+        None
+    )
+    after: Annotated[int, Meta(ge=0, description="Default: the present revision.")] | None = None
+    timeout: Annotated[float, Meta(ge=0, description="Seconds to wait, at most 300.")] = 25
 
 
 class Waited(Struct):

@@ -26,12 +26,12 @@ HOVER_ROWS = 20
 
 class InFile(Read, kw_only=True):
     path: Name
-    unsaved: dict[Name, str] = {}  # by path
+    unsaved: Annotated[dict[Name, str], Meta(description="The editor's texts, by path.")] = {}
 
 
 class AtPosition(InFile, kw_only=True):
     line: Annotated[int, Meta(ge=1)]
-    column: Annotated[int, Meta(ge=0)]  # in code points
+    column: Annotated[int, Meta(ge=0, description="In code points, from 0.")]
 
 
 @dataclass

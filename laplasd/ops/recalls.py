@@ -18,7 +18,7 @@ from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.passages import find_passages
 
 MAX_INFERRED = 5
-SHORT_PASSAGE = 60  # characters, from which follows how many passages can be needed at most
+SHORT_PASSAGE = 60  # characters; it bounds how many passages an answer can need
 
 
 class Recall(Read):

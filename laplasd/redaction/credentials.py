@@ -95,7 +95,7 @@ def without_credentials(text: str, replacement: str) -> str:
 
 
 def _may_hold_credential(data: bytes) -> bool:
-    """A quick test, which searches only the lines that have a long run of token characters."""
+    """Tests cheaply for a credential, in only the lines with a long run of token characters."""
     runs, line_end = data.translate(_AS_RUNS), 0
     while (run := runs.find(_LONG_RUN, line_end)) >= 0:
         line_end = data.find(b"\n", run) + 1 or len(data)

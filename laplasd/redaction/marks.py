@@ -47,7 +47,7 @@ def is_marking(key: str, value: object) -> bool:
 
 
 def may_be_marked(data: bytes) -> bool:
-    """A quick test that is true of every text with a mark, or with `visibility` in a header."""
+    """Tests cheaply for a mark, or for `visibility` in a header. It never misses one."""
     lowered = data.lower().replace(b"\0", b"")  # so that UTF-16 is seen, too
     if _KEY.encode() in lowered:
         return True

@@ -61,9 +61,7 @@ class _State(Struct):
 
     version: int = 1
     commit: str | None = None  # the last commit whose renames were followed
-    moved: dict[
-        str, WithheldMove
-    ] = {}  # the files and folders that are withheld for where they were
+    moved: dict[str, WithheldMove] = {}  # files and folders that are withheld for where they were
     seen: dict[str, list[int]] = {}  # the fingerprint of each withheld file
     departed: dict[str, list[int]] = {}  # former paths; with a fingerprint until the text is found
     released: set[str] = set()  # the files that the person has allowed to be shown
@@ -160,9 +158,8 @@ class MoveTracker:
         for old, new in renames:
             state.departed[old] = []
             if not withheld.covers(old) and new not in marked and new not in state.released:
-                state.moved.setdefault(
-                    new, WithheldMove(old)
-                )  # its text arrived there without its mark
+                # Its text arrived there without its mark.
+                state.moved.setdefault(new, WithheldMove(old))
         state.moved = {
             path: move
             for path, move in state.moved.items()

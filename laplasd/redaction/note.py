@@ -70,7 +70,7 @@ class NoteRedactor:
         return any(name in self.left_out or self.rules.covers(name) for name in names)
 
     def may_concern(self, data: bytes) -> bool:
-        """A quick test of whether a text holds a mark, a withheld key or a credential."""
+        """Tests cheaply whether a text holds a mark, a withheld key or a credential."""
         return may_be_marked(data) or self.rules.may_concern(data) or bool(find_credentials(data))
 
     def redact(self, path: str, data: bytes) -> bytes | None:
@@ -93,7 +93,7 @@ class NoteRedactor:
             draft.redact()
         except _WithheldWhole as verdict:
             return RedactedNote(None, [verdict.reason])
-        except Exception:  # what cannot be read cannot be cleared
+        except Exception:  # a note that cannot be parsed may hold anything, so it is withheld
             log.debug("cannot redact %s", path, exc_info=True)
             return RedactedNote(None, [Reason(1, reasons.UNREADABLE)])
         found = draft.reasons()
@@ -186,7 +186,7 @@ class _Draft:
         )
 
     def _cut_marked_blocks(self) -> None:
-        """A mark applies to its entity, Logseq block or Org subtree, and otherwise to the note."""
+        """Cuts what each mark applies to: its entity, block or Org subtree, or else the note."""
         for marking in self._markings:
             if marking.subject == SELF:
                 raise _WithheldWhole(marking.line, reasons.MARKED)

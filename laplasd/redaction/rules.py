@@ -59,7 +59,7 @@ class Rules(Struct, frozen=True):
         return None
 
     def may_concern(self, data: bytes) -> bool:
-        """A quick test of whether a text may hold a withheld key, in any spelling."""
+        """Tests cheaply whether a text may hold a withheld key, in any spelling."""
         if not self.masked and not self.secret:
             return False
         text = normalize_name(data.replace(b"\0", b"").decode(errors="replace"))

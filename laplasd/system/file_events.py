@@ -22,13 +22,13 @@ class EventHandler(Protocol):
     """Receives events. Paths are relative to the watched folder, and `""` is all of it."""
 
     def on_change(self, path: str) -> None:
-        """Something at or below `path` may have changed."""
+        """Is called when something at or below `path` may have changed."""
 
     def on_events_lost(self, reason: str) -> None:
-        """Anything may have changed, but later events will arrive."""
+        """Is called when anything may have changed, though later events will arrive."""
 
     def on_failure(self, error: OSError) -> None:
-        """No more events will arrive. `ENOENT` means that a watched folder is gone."""
+        """Is called when no more events will arrive. `ENOENT` means that a folder is gone."""
 
 
 class EventSource(Protocol):

@@ -36,7 +36,7 @@ class Completion(Struct):
 
 
 def completions(graph: Graph, kind: Kind, typed: str) -> list[Completion]:
-    """The keys or roles that contain what was typed.
+    """Returns the keys or roles that contain what was typed.
 
     Those that begin with it come first, and among them those that laplasd gives a meaning.
     """

@@ -14,7 +14,7 @@ class _Matches(NamedTuple):
     shortest: str | None
 
 
-class Files:
+class FileIndex:
     """Every file of the vault, indexed by the last part of its name."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class Files:
         return key
 
     def candidates(self, ref: str) -> list[str]:
-        """Every file whose path ends with the link's target."""
+        """Returns every file whose path ends with the link's target."""
         return self._matching(ref).paths
 
     def resolve(self, ref: str, source: str) -> str | None:
@@ -80,5 +80,5 @@ def _match(ref: str, paths: list[str]) -> _Matches:
 
 
 def _shortest(paths: list[str], ref: str) -> str | None:
-    """The shortest path. Of two that differ only in case, the one spelled as in the link wins."""
+    """Returns the shortest path. Of two that differ only in case, the link's spelling wins."""
     return min(paths, key=lambda path: (len(path), ref not in path, path), default=None)

@@ -121,7 +121,7 @@ def unretracted_statements(
     stated: list[tuple[str, StatedEdge]],
     removals: dict[str, list[tuple[str, Removal]]],
 ) -> list[tuple[str, StatedEdge]]:
-    """The statements of an edge that no retraction removes.
+    """Returns the statements of an edge that no retraction removes.
 
     A retraction at either end may name the edge itself, or the field that made it.
     """
@@ -161,7 +161,7 @@ def _names_field(removal: Removal, identity: str) -> bool:
 
 
 def _reaches(by: str, retraction: Retraction, path: str, statement: Field | Edge) -> bool:
-    """Whether a retraction in the file `by` removes a statement in `path`.
+    """Tells whether a retraction in the file `by` removes a statement in `path`.
 
     It removes those of lower rank, and those of its own rank that were not stated after it.
     """

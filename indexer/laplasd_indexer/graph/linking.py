@@ -38,7 +38,7 @@ class Links(Struct):
     backlinks: list[Backlink]
 
 
-class Anchors:
+class AnchorFinder:
     """Finds the line that `#Heading` or `#^block` points at in one note."""
 
     def __init__(self, outline: Outline) -> None:
@@ -67,14 +67,14 @@ class Anchors:
 
 def links_of(graph: Graph, entity: str) -> Links:
     facts = graph.facts(entity)
-    anchors: dict[str, Anchors] = {}
+    anchors: dict[str, AnchorFinder] = {}
     written = facts.outline().links if facts else []
     outgoing = [_outgoing(graph, entity, link, anchors) for link in written]
     return Links(outgoing, backlinks(graph, entity))
 
 
 def backlinks(graph: Graph, entity: str) -> list[Backlink]:
-    """Each line that links to an entity, by any of its names."""
+    """Returns each line that links to an entity, by any of its names."""
     refs: dict[str, set[str]] = {}
     for path, ref in graph.mentions.of(entity, _names(graph, entity)):
         refs.setdefault(path, set()).add(ref)
@@ -89,12 +89,12 @@ def backlinks(graph: Graph, entity: str) -> list[Backlink]:
 
 
 def degrees(graph: Graph) -> dict[str, int]:
-    """For each entity, how many others a link or an edge joins it to."""
+    """Returns, for each entity, how many others a link or an edge joins it to."""
     return {entity: len(others) for entity, others in neighbours(graph).items()}
 
 
 def neighbours(graph: Graph) -> dict[str, set[str]]:
-    """For each entity, the others that a link or an edge joins it to."""
+    """Returns, for each entity, the others that a link or an edge joins it to."""
     joined: dict[str, set[str]] = {entity: set() for entity in graph.entities()}
     for one, other in _joined_pairs(graph):
         if one != other and one in joined and other in joined:
@@ -119,7 +119,7 @@ def _names(graph: Graph, entity: str) -> list[str]:
     return names
 
 
-def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, Anchors]) -> Outgoing:
+def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, AnchorFinder]) -> Outgoing:
     resolver, anchor = graph.resolver, link.anchor
     entity = resolver.denote(link.ref, source)
     path = resolver.file_for(link.ref, source) if link.ref else source
@@ -133,7 +133,7 @@ def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, Anchors]
     target_line = None
     if path and (facts := graph.files[path]):
         if anchor and path not in anchors:
-            anchors[path] = Anchors(facts.outline())
+            anchors[path] = AnchorFinder(facts.outline())
         target_line = anchors[path].line(anchor) if anchor else 1
     others = [each for each in resolver.candidates(link.ref) if each != path] if link.ref else []
     target_id = graph.id(entity) if entity else None

@@ -32,7 +32,7 @@ def lint(graph: Graph) -> list[Diagnostic]:
 
 
 def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
-    """The parser's problems, and the keys that look causal but make no causal edge."""
+    """Yields the parser's problems, and the keys that look causal but make no causal edge."""
     for problem in facts.problems:
         yield Diagnostic(path, problem.line, problem.code, problem.message)
     linked = {(edge.subject, edge.key) for edge in facts.edges}
@@ -49,7 +49,7 @@ def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
     own_keys = {vocabulary.squash(key) for key, _ in graph.settings.roles}
     for edge in facts.edges:
         if edge.origin != "notation":
-            continue  # its writer followed no rules of ours, and so broke none
+            continue  # it was read from prose or a record, which has no notation to get wrong
         if edge.role in vocabulary.CAUSAL_ROLES:
             yield from _unresolved_ends(graph, path, edge)
         elif vocabulary.squash(edge.key) not in own_keys and (

@@ -47,7 +47,7 @@ def find_entity(graph: Graph, name: str) -> str:
 
 
 def entities_meant(graph: Graph, name: str) -> list[str]:
-    """The entities with this name, or else the notes with this first heading or record number."""
+    """Returns the entities with this name, else the notes with this title or record number."""
     named = entities_named(graph, name)
     if any(keys.path_of(each) or each in graph.statements.fields for each in named):
         return named
@@ -63,7 +63,7 @@ def entities_meant(graph: Graph, name: str) -> list[str]:
 
 
 def entities_named(graph: Graph, name: str) -> list[str]:
-    """The entities with this label, alias, id or path."""
+    """Returns the entities with this label, alias, id or path."""
     if not name.strip() or LOCAL in name:
         return []
     if graph.exists(name):
@@ -107,7 +107,7 @@ def _by_name(graph: Graph, name: str) -> list[str]:
 
 
 def nearest_names(graph: Graph, name: str) -> list[str]:
-    """The labels that are spelled most like a name, across accents and scripts."""
+    """Returns the labels that are spelled most like a name, across accents and scripts."""
     names: dict[str, str] = {}
     for entity in graph.entities():
         names[graph.label(entity) if keys.path_of(entity) else entity[1:]] = entity

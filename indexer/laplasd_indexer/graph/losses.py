@@ -42,7 +42,7 @@ def losses(graph: Graph, entity: str) -> list[Loss]:
 
 
 def _undone(graph: Graph, entity: str) -> Iterator[Loss]:
-    """The undone operations that had supported or corrected the entity."""
+    """Yields the undone operations that had supported or corrected the entity."""
     for path, facts in sorted(graph.with_operations().items()):
         if graph.files[path] is facts:
             continue  # nothing in it is undone

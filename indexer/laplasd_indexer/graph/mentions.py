@@ -43,13 +43,13 @@ class Mentions:
         return {path for by_ref in used for files in by_ref.values() for path in files}
 
     def of(self, entity: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Each (file, ref) that denotes an entity, given every name that the entity has."""
+        """Yields each (file, ref) that denotes an entity, given every name that the entity has."""
         for bucket in {keys.bucket(name) for name in names}:
             for ref, files in self._by_bucket.get(bucket, {}).items():
                 yield from ((p, ref) for p in files if self._resolver.denote(ref, p) == entity)
 
     def noteless(self) -> Iterator[str]:
-        """The entities that have no note, and exist only because something names them."""
+        """Yields the entities that have no note, and exist only because something names them."""
         with self._refreshing:
             self._refresh(set(self._stale))
         return (entity for entities in self._noteless.values() for entity in entities)

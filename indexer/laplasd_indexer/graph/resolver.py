@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.files import Files
+from laplasd_indexer.graph.files import FileIndex
 from laplasd_indexer.graph.records import Records
 from laplasd_indexer.graph.tables import ByFile
 from laplasd_indexer.settings import Settings
@@ -51,7 +51,7 @@ class Resolver:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.files = Files()
+        self.files = FileIndex()
         self.labels: ByFile[str, None] = ByFile()
         self.titles: ByFile[str, None] = ByFile()  # for people's questions; no link resolves by one
         self.blocks: ByFile[str, Block] = ByFile()  # by `((uuid))`
@@ -86,7 +86,7 @@ class Resolver:
         return buckets
 
     def file_for(self, ref: str, source: str) -> str | None:
-        """The file that the app would open for a link in `source`."""
+        """Returns the file that the app would open for a link in `source`."""
         if self._settings.flavor == "obsidian":
             return self.files.resolve(ref, source)
         if ref in self.blocks:
@@ -98,7 +98,7 @@ class Resolver:
         return self.files.resolve(ref, source) if ref[0] == "/" else None
 
     def candidates(self, ref: str) -> list[str]:
-        """Every file that a ref could mean."""
+        """Returns every file that a ref could mean."""
         if ref in self.blocks:
             return list(dict.fromkeys(path for path, _ in self.blocks.rows(ref)))
         if self._settings.flavor == "logseq":
@@ -109,14 +109,14 @@ class Resolver:
         return self._notes.issuperset(files)
 
     def denote(self, ref: str, source: str) -> str | None:
-        """The entity that a ref in `source` means. None for an attachment or a missing block."""
+        """Returns the entity that a ref in `source` means. An attachment or lost block has none."""
         entity = self._without_aliases(ref, source)
         if entity is None or keys.path_of(entity):
             return entity
         return self.alias_owner.get(entity[1:], entity)
 
     def alias_owners(self, alias: str, chain: tuple[str, ...] = ()) -> set[str]:
-        """The entities that have a normalised alias."""
+        """Returns the entities that have a normalised alias."""
         owners = set()
         for path, subject in self._claims.rows(alias):
             owner = self._without_aliases(subject, path)
@@ -142,7 +142,7 @@ class Resolver:
         return owners.pop() if len(owners) == 1 else keys.noteless(name)
 
     def _is_dropped(self, owner: str, claiming_path: str) -> bool:
-        """Whether another file of at least the same rank retracts an entity's aliases."""
+        """Tells whether another file of at least the same rank retracts an entity's aliases."""
         return any(
             path != claiming_path
             and paths.rank_of(path) >= paths.rank_of(claiming_path)

@@ -19,7 +19,7 @@ FORGOTTEN, EPHEMERAL, DECAYED = "forgotten", "ephemeral", "decayed-days"
 
 
 def flags(graph: Graph, entity: str) -> list[str]:
-    """Which of `open`, `superseded` and `contradicted` apply to an entity."""
+    """Returns which of `open`, `superseded` and `contradicted` apply to an entity."""
     found: list[str] = []
     folded = graph.folded(entity)
     if not (folded.types or "status" in folded.winners or entity in graph.statements.edges_at):
@@ -38,7 +38,7 @@ def flags(graph: Graph, entity: str) -> list[str]:
 
 
 def status(graph: Graph, entity: str) -> str | None:
-    """A decision's status as one of five standard words. Other entities have none."""
+    """Returns a decision's status as one of five standard words. Other entities have none."""
     written = _written_status(graph, entity)
     if written not in (None, "proposed", "accepted") or not is_decision(graph, entity):
         return written
@@ -49,13 +49,13 @@ def status(graph: Graph, entity: str) -> str | None:
 
 
 def is_decision(graph: Graph, entity: str) -> bool:
-    """Whether an entity is a decision record, or has the type decision."""
+    """Tells whether an entity is a decision record, or has the type decision."""
     facts = graph.facts(entity)
     return bool(facts and facts.is_record) or graph.folded(entity).types[:1] == ("decision",)
 
 
 def _written_status(graph: Graph, entity: str) -> str | None:
-    """A decision's `status` field as a standard word."""
+    """Returns a decision's `status` field as a standard word."""
     stated = graph.folded(entity).winners.get("status")
     if not stated or not graph.settings.read_records or not is_decision(graph, entity):
         return None
@@ -65,7 +65,7 @@ def _written_status(graph: Graph, entity: str) -> str | None:
 
 
 def confidence(graph: Graph, entity: str, its_flags: list[str]) -> float:
-    """How far to trust an entity, from 0 to 1. Support raises it, and flags and age lower it."""
+    """Rates an entity's trustworthiness from 0 to 1. Support raises it; flags and age lower it."""
     winners = graph.folded(entity).winners.items()
     if any(stated.path == OVERRIDES and key != FORGOTTEN for key, stated in winners):
         level = 1.0
@@ -84,7 +84,7 @@ def is_forgotten(graph: Graph, entity: str) -> bool:
 
 
 def is_ephemeral(graph: Graph, entity: str) -> bool:
-    """Whether a person, and not an assistant, has marked an entity as one that may fade."""
+    """Tells whether a person, and not an assistant, has marked an entity as one that may fade."""
     mark = graph.folded(entity).winners.get(EPHEMERAL)
     return bool(mark and rank_of(mark.path) >= Rank.NOTE and _is_true(mark.field.value))
 
@@ -98,7 +98,7 @@ def days_decayed(graph: Graph, entity: str) -> int:
 
 
 def pointing_at(graph: Graph, entity: str, role: str) -> list[EdgeKey]:
-    """The edges of a role that end at an entity, and that count for its flags."""
+    """Returns the edges of a role that end at an entity, and that count for its flags."""
     return [
         key
         for key in graph.edges_at(entity, role)
@@ -109,7 +109,7 @@ def pointing_at(graph: Graph, entity: str, role: str) -> list[EdgeKey]:
 
 
 def _takes_effect(graph: Graph, key: EdgeKey) -> bool:
-    """Whether a replacement that was read from a record or a sentence retires its target.
+    """Tells whether a replacement that was read from a record or a sentence retires its target.
 
     It does not if a more exact statement says the opposite, or if only a proposal makes the claim.
     """
@@ -125,7 +125,7 @@ def _takes_effect(graph: Graph, key: EdgeKey) -> bool:
 
 
 def contradictions(graph: Graph, entity: str) -> list[EdgeKey]:
-    """The `contradicts` edges at an entity in which neither end is superseded."""
+    """Returns the `contradicts` edges at an entity in which neither end is superseded."""
     return [
         key
         for key in graph.edges_at(entity, "contradicts")
@@ -136,7 +136,7 @@ def contradictions(graph: Graph, entity: str) -> list[EdgeKey]:
 
 
 def is_waiting(graph: Graph, key: EdgeKey) -> bool:
-    """Whether an edge would flag a person's entity, but only an assistant has stated it so far."""
+    """Tells whether an edge would flag a person's entity, but only an assistant has stated it."""
     if key.role not in FLAGGING_ROLES:
         return False
     if any(rank_of(path) != Rank.STREAM for path, _ in graph.stated(key)):
@@ -151,7 +151,7 @@ def is_a_persons(graph: Graph, entity: str) -> bool:
 
 
 def writers(graph: Graph, entity: str) -> set[Rank]:
-    """The ranks of the files that give an entity a field or an edge."""
+    """Returns the ranks of the files that give an entity a field or an edge."""
     paths = {path for path, _ in graph.statements.fields.rows(entity)}
     paths.update(path for key in graph.edges_at(entity) for path, _ in graph.stated(key))
     return set(map(rank_of, paths))

@@ -43,14 +43,14 @@ class _Contribution(NamedTuple):
 
 
 def edge_key(subject: str, role: str, target: str, inverse: bool) -> EdgeKey:
-    """The key of an edge as written. `contradicts` has no direction, so its ends are sorted."""
+    """Returns the key of an edge. `contradicts` has no direction, so its ends are sorted."""
     if inverse or (role == "contradicts" and target < subject):
         return EdgeKey(target, role, subject)
     return EdgeKey(subject, role, target)
 
 
 def stated_in(facts: Facts | None) -> tuple[object, ...]:
-    """The part of a file's facts that `Statements` indexes, for comparing two versions."""
+    """Returns the part of a file's facts that `Statements` indexes, for comparing two versions."""
     # `True == 1` in Python, but not in a note.
     if facts is None:
         return ()

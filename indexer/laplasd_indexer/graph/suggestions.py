@@ -35,13 +35,13 @@ class Suggested(Struct):
 
 
 def suggestions(graph: Graph, entities: Iterable[str]) -> list[Suggested]:
-    """The doubtful edges that touch these entities, or are written in their notes."""
+    """Returns the doubtful edges that touch these entities, or are written in their notes."""
     found = {key: (path, edge) for each in entities for key, path, edge in _pending(graph, each)}
     return [_suggested(graph, key, *found[key]) for key in sorted(found)[:MAX_SUGGESTED]]
 
 
 def find_suggestion(graph: Graph, item: str) -> EdgeKey | None:
-    """The edge that an item proposes, unless it has been settled or its sentence is gone."""
+    """Returns the edge that an item proposes, unless it is settled or its sentence is gone."""
     pending = (key for each in graph.statements.suggested for key, _, _ in _pending(graph, each))
     return next((key for key in pending if _item(key) == item), None)
 

@@ -21,14 +21,14 @@ class Neighbour(NamedTuple):
 
 
 def key_towards(entity: str, edge: EdgeKey) -> str:
-    """The property that would state an edge on the end opposite to `entity`."""
+    """Returns the property that would state an edge on the end opposite to `entity`."""
     return key_for(edge.role, on_source=edge.target == entity)
 
 
 def causal_tree(
     graph: Graph, root: str, limit: int, *, upward: bool
 ) -> tuple[list[Neighbour], bool]:
-    """The `limit` nearest reasons, or consequences, depth first, and whether there are more."""
+    """Returns the nearest reasons or consequences, depth first, and whether `limit` cut any."""
     below: dict[str, list[Neighbour]] = {root: []}
     queue, count = [(root, 0)], 0
     for entity, depth in queue:
@@ -44,7 +44,7 @@ def causal_tree(
 
 
 def still_open(graph: Graph, entity: str, chain: list[str]) -> list[str]:
-    """The open questions in an entity's chain, raised by that chain, or contained in the entity."""
+    """Returns the open questions that are in an entity's chain, raised by it, or in the entity."""
     near = {*chain, *members_of(graph, entity)}
     near.update(edge.target for each in chain for edge in graph.edges_at(each, "raises"))
     typed = (each for each in near - {entity} if each in graph.statements.typed)
@@ -52,7 +52,7 @@ def still_open(graph: Graph, entity: str, chain: list[str]) -> list[str]:
 
 
 def property_links(graph: Graph, entity: str) -> dict[tuple[bool, str], list[Neighbour]]:
-    """An entity's edges that are not causal, grouped by whether they come in, and by role."""
+    """Groups an entity's edges that are not causal, by whether they come in and by role."""
     groups: dict[tuple[bool, str], list[Neighbour]] = {}
     for edge in _in_order(graph, entity, graph.edges_at(entity)):
         if edge.role not in CAUSAL_ROLES and edge.source != edge.target:
@@ -62,7 +62,7 @@ def property_links(graph: Graph, entity: str) -> dict[tuple[bool, str], list[Nei
 
 
 def steps_along(graph: Graph, entity: str, edges: list[EdgeKey]) -> list[Neighbour]:
-    """The other ends of these edges, by label."""
+    """Returns the other ends of these edges, by label."""
     return [Neighbour(edge.other_end(entity), edge) for edge in _in_order(graph, entity, edges)]
 
 

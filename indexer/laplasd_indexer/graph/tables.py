@@ -22,7 +22,7 @@ class ByFile(Generic[Key, Row]):
             del self._rows[key]
 
     def rows(self, key: Key) -> list[tuple[str, Row]]:
-        """Each (path, row) under a key, in path order and then in the order of adding."""
+        """Returns each (path, row) under a key, in path order and then in the order of adding."""
         by_path = self._rows.get(key)
         return [(path, row) for path in sorted(by_path) for row in by_path[path]] if by_path else []
 

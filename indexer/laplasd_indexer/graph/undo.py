@@ -21,7 +21,7 @@ Located = TypeVar("Located", bound=_Located)
 
 
 def undone_operations(files: Mapping[str, Facts]) -> dict[str, list[Operation]]:
-    """The undone operations of each file.
+    """Returns the undone operations of each file.
 
     An undo reaches files of its own rank and lower ones, and can itself be undone.
     """
@@ -51,7 +51,7 @@ def undone_operations(files: Mapping[str, Facts]) -> dict[str, list[Operation]]:
 
 
 def without(facts: Facts, operations: list[Operation]) -> Facts:
-    """A file's facts without those on the lines of these operations."""
+    """Returns a file's facts without those on the lines of these operations."""
     skipped = {line for each in operations for line in range(each.line, each.last_line + 1)}
 
     def kept(rows: Iterable[Located]) -> tuple[Located, ...]:

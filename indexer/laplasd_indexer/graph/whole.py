@@ -33,7 +33,7 @@ class WholeGraph(Struct):
 
 
 def whole_graph(graph: Graph, limit: int) -> WholeGraph:
-    """The `limit` most connected entities, in that order, and the links between them."""
+    """Returns the `limit` most connected entities, in that order, and the links between them."""
     joined = neighbours(graph)
     shown = sorted(joined, key=lambda entity: (-len(joined[entity]), entity))[:limit]
     place = {entity: position for position, entity in enumerate(shown)}

@@ -14,7 +14,7 @@ from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 MAX_ANCESTORS = 2000
 
 
-class Relation(Struct):
+class EdgeRow(Struct):
     """The edge `source role target`, and where it is written."""
 
     source: str
@@ -27,7 +27,7 @@ class Relation(Struct):
 
 
 def reasons(graph: Graph, entity: str) -> list[tuple[str, EdgeKey]]:
-    """Each direct reason of an entity, with the edge that leads to it, ordered by id."""
+    """Returns each direct reason of an entity, with the edge that leads to it, ordered by id."""
     found = [
         (parent, key)
         for key in graph.edges_at(entity)
@@ -75,18 +75,18 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
     return Ancestry(order, reached, parents, sorted(beside), truncated)
 
 
-def relation(graph: Graph, key: EdgeKey) -> Relation:
+def relation(graph: Graph, key: EdgeKey) -> EdgeRow:
     """Describes an edge. A contradiction is read from the end that it was written on."""
     path, stated = graph.stated(key)[0]
     source, target = key.source, key.target
     if key.role == "contradicts":
         source, target = stated.subject, key.other_end(stated.subject)
     ends = (graph.id(source), graph.label(source), key.role, graph.id(target), graph.label(target))
-    return Relation(*ends, path, stated.written.line)
+    return EdgeRow(*ends, path, stated.written.line)
 
 
 def closing_edges(starts: list[str], parents: dict[str, list[str]]) -> set[tuple[str, str]]:
-    """Each (child, parent) edge that closes a cycle in a depth-first walk from `starts`."""
+    """Returns each (child, parent) edge that closes a cycle in a depth-first walk from `starts`."""
     closing = set()
     finished: set[str] = set()
     for start in starts:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from laplasd_indexer.graph.cards import Card, ThinkRow
 from laplasd_indexer.graph.lint import Diagnostic
 from laplasd_indexer.graph.losses import Loss
-from laplasd_indexer.graph.why import Relation
+from laplasd_indexer.graph.why import EdgeRow
 
 
 class Hit(Card):
@@ -85,7 +85,7 @@ class Thinks(Matches):
 
 
 class Conflicts(Matches):
-    edges: list[Relation]
+    edges: list[EdgeRow]
 
 
 class Anchor(Card):

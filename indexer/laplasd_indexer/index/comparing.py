@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.graph.why import Relation, relation
+from laplasd_indexer.graph.why import EdgeRow, relation
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.syntax.facts import Edge, Facts, Field
 from laplasd_indexer.syntax.names import normalize_name
@@ -21,7 +21,7 @@ class Statement(NamedTuple):
     path: str
     written: Field | Edge
     signature: Signature
-    edge: Relation | None
+    edge: EdgeRow | None
 
 
 class Fact(Struct, kw_only=True, omit_defaults=True):
@@ -39,7 +39,7 @@ class Fact(Struct, kw_only=True, omit_defaults=True):
 
 
 def signature(facts: Facts, written: Field | Edge) -> Signature:
-    """A key for a statement that stays the same when the statement moves within its file."""
+    """Returns a key for a statement that stays the same when it moves within its file."""
     subject = normalize_name(
         next((b.label for b in facts.blocks if b.ref and b.ref == written.subject), written.subject)
     )
@@ -49,10 +49,10 @@ def signature(facts: Facts, written: Field | Edge) -> Signature:
 
 
 def statements_about(view: InternalView, name: str) -> list[Statement]:
-    """An entity's winning fields, and then its edges."""
+    """Returns an entity's winning fields, and then its edges."""
     graph = view._graph
     entity = find_entity(graph, name)
-    found: list[tuple[str, Field | Edge, Relation | None]]
+    found: list[tuple[str, Field | Edge, EdgeRow | None]]
     found = [(path, field, None) for path, field in graph.folded(entity).winners.values()]
     for key in sorted(graph.edges_at(entity)):
         path, stated = graph.stated(key)[0]
@@ -65,7 +65,7 @@ def statements_about(view: InternalView, name: str) -> list[Statement]:
 
 
 def all_facts(view: InternalView) -> dict[tuple[str, ...], Fact]:
-    """Every entity, field and edge, each under a key that is the same in other versions."""
+    """Returns every entity, field and edge, each under a key that is the same in other versions."""
     graph = view._graph
     names = {entity: (graph.id(entity), graph.label(entity)) for entity in graph.entities()}
     found: dict[tuple[str, ...], Fact] = {}
@@ -93,7 +93,7 @@ def all_facts(view: InternalView) -> dict[tuple[str, ...], Fact]:
 
 
 def _stable_key(graph: Graph, entity: str, own_id: str) -> str:
-    """An entity's id, or its label for a block that is known only by its line, which edits move."""
+    """Returns an entity's id or, for a block known only by a line that edits move, its label."""
     block = graph.block(entity)
     return (
         f"{own_id.rpartition('#')[0]}#{block.label}"

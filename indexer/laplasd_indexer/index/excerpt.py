@@ -1,7 +1,7 @@
 """Reads a note's text: all of it, one section, or a range of lines."""
 
 from laplasd_indexer.errors import NotFound, QueryError, TooLarge
-from laplasd_indexer.graph.linking import Anchors
+from laplasd_indexer.graph.linking import AnchorFinder
 from laplasd_indexer.index.answers import Text
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
@@ -44,7 +44,7 @@ def note_text(source: Source, path: str, settings: Settings) -> str:
 
 def _section(path: str, text: str, name: str, settings: Settings) -> tuple[int, int | None]:
     outline = parse(path, text, settings)[0].outline()
-    heading = Anchors(outline).heading(name)
+    heading = AnchorFinder(outline).heading(name)
     if heading is None:
         names = [each.text for each in outline.headings[:20]]
         raise NotFound(

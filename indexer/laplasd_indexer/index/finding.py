@@ -26,7 +26,7 @@ from laplasd_indexer.search.tree import ANYTHING, Words, asks_for_names, sought
 from laplasd_indexer.syntax import paths
 
 LOW_RANK = 0.25  # the factor for templates, attachments and the folders in `rank_lower`
-GUESS = 0.5  # the most that a guess scores, as a share of the last hit before it
+GUESS_SCORE_SHARE = 0.5  # the most that a guess scores, as a share of the last hit before it
 
 _Card = TypeVar("_Card")
 
@@ -112,7 +112,7 @@ class Search:
                     seen.add(entity)
                     highlighter = highlighter or self._highlighter(attempt, plan)
                     if scale is None:
-                        scale = min(1, GUESS * last / score) if score else 0
+                        scale = min(1, GUESS_SCORE_SHARE * last / score) if score else 0
                     last = score * scale
                     yield Match(
                         entity, last, candidate.document, scope, attempt.matched, highlighter

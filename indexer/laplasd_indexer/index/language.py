@@ -63,7 +63,7 @@ def link_at(graph: Graph, path: str, text: str, column: int) -> Found | None:
 
 
 def definition(graph: Graph, path: str, line: int, link: Found) -> LineSpan | None:
-    """Where a link leads: a note or its heading, or the first field of a name with no note."""
+    """Returns where a link leads: a note, a heading, or the first field of a name with no note."""
     for each in links_of(graph, path).outgoing:
         if (each.line, each.target) == (line, link.written) and each.path:
             return LineSpan(each.path, each.target_line or 1)
@@ -73,7 +73,7 @@ def definition(graph: Graph, path: str, line: int, link: Found) -> LineSpan | No
 
 
 def references(view: InternalView, entity: str) -> Iterator[LineSpan]:
-    """Each link to an entity, in any note."""
+    """Yields each link to an entity, in any note."""
     graph, lines = view.graph, dict[str, list[str]]()
     for place in islice(backlinks(graph, entity), MAX_ROWS):
         path = place.path
@@ -99,7 +99,7 @@ def lines_of(view: InternalView, path: str) -> list[str]:
 def suggestions(
     view: InternalView, path: str, line: int, column: int
 ) -> tuple[str, list[Suggestion]]:
-    """The part of a name, key or role that is typed before the cursor, and its completions."""
+    """Returns the part of a name, key or role typed before the cursor, and its completions."""
     graph, lines = view.graph, lines_of(view, path)
     before = "".join(lines[line - 1 : line])[max(0, column - 1000) : column]
     if link := _IN_LINK.search(before):

@@ -99,7 +99,7 @@ class Matcher:
         )
 
     def tasks(self, criteria: Criteria, which: Which, limit: int) -> MatchResult:
-        """`where` and `sort` apply to the tasks, and all other criteria to their notes."""
+        """Lists tasks. `where` and `sort` apply to them, and other criteria to their notes."""
         conditions = [self._task_condition(text) for text in criteria.where]
         found = self._tasks(criteria, which)
         selection = Selection(found, self._task_value)

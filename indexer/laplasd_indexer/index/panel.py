@@ -208,7 +208,7 @@ class PanelMaker:
         return None
 
     def _fields(self, entity: str) -> Iterator[FieldRow]:
-        """The entity's fields, except those that only hold links, which are shown as edges."""
+        """Gives the entity's fields, except those that only hold links and are shown as edges."""
         folded = self._graph.folded(entity)
         shadowed: dict[str, list[Stated]] = {}
         for each in folded.shadowed:
@@ -228,7 +228,7 @@ class PanelMaker:
         return (field.subject, field.key) in self._edge_keys[path]
 
     def _backlinks(self, entity: str) -> Iterator[LinkingNote]:
-        """The notes that link to the entity, except on lines that are shown as its edges."""
+        """Yields the notes that link to the entity, except on lines that are shown as its edges."""
         graph = self._graph
         stating = {
             (path, stated.written.line)

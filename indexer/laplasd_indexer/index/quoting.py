@@ -34,14 +34,14 @@ class Quoter:
         self._lines: dict[str, list[str]] = {}
 
     def for_edge(self, edge: EdgeKey) -> Quote | None:
-        """The sentence around an edge's link, or around another link to that entity in the note."""
+        """Quotes the sentence around an edge's link, or around another link to that entity."""
         path, (subject, written) = self._graph.stated(edge)[0]
         target = edge.other_end(subject)
         elsewhere = self.lines_linking(path, target) if subject == path else []
         return next(self.quotes(path, [written.line, *elsewhere], target, prose_only=True), None)
 
     def opening(self, entity: str) -> Quote | None:
-        """The first sentence of an entity's note."""
+        """Returns the first sentence of an entity's note."""
         if not keys.is_note(entity):
             return None
         openers = masking.LOGSEQ if self._view.flavor == "logseq" else masking.OBSIDIAN
@@ -58,7 +58,7 @@ class Quoter:
     def quotes(
         self, path: str, lines: Iterable[int], linked: str | None, *, prose_only: bool = False
     ) -> Iterator[Quote]:
-        """A sentence from each of these lines: the one that links to `linked`, if any does."""
+        """Quotes a sentence from each of these lines: the one that links to `linked`, if any."""
         finder, text = LinkFinder(path, self._graph.settings), self._read(path)
 
         def is_wanted(ref: str) -> bool:

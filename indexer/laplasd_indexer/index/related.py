@@ -19,13 +19,13 @@ from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.names import WIKILINK
 
 KEY_WORDS = 24
-TEXT_READ = 20_000  # characters of the entity's own note
+MAX_TEXT_READ = 20_000  # characters of the entity's own note
 LINKS_COMPARED = 100
-HUB = 100  # a link that more notes than this share says nothing about two of them
+MAX_SHARING_NOTES = 100  # a link that more notes than this share says nothing about two of them
 NAMES_SOUGHT = 8
 NOTES_SEARCHED = 40  # for each name
 MAX_MENTIONS = 50
-CONTEXT = 100  # characters on each side of a mention
+MENTION_CONTEXT = 100  # characters on each side of a mention
 
 _FUSION = 10  # reciprocal rank fusion's constant
 _WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W\d_{UNSPACED}]{{3,30}})")
@@ -112,7 +112,7 @@ def _key_words(view: InternalView, entity: str) -> str:
     Length stands in for a stop list, since in any language the common words are short.
     """
     graph = view.graph
-    prose = _prose(view, entity)[1][:TEXT_READ] if graph.facts(entity) else ""
+    prose = _prose(view, entity)[1][:MAX_TEXT_READ] if graph.facts(entity) else ""
     counts = Counter(_words(masking.blank_matches(_ADDRESS, prose)))
 
     def weight(word: str) -> float:
@@ -137,8 +137,10 @@ def _shared_links(graph: Graph, entity: str) -> tuple[dict[str, float], dict[str
     for target, ref in targets.items():
         if target is None or target == entity:
             continue
-        linking = {path for path, _ in islice(graph.mentions.of(target, [ref]), HUB + 1)}
-        for path in linking - {entity} if len(linking) <= HUB else ():
+        linking = {
+            path for path, _ in islice(graph.mentions.of(target, [ref]), MAX_SHARING_NOTES + 1)
+        }
+        for path in linking - {entity} if len(linking) <= MAX_SHARING_NOTES else ():
             weights[path] = weights.get(path, 0) + 1 / math.log(1 + len(linking))
             shared.setdefault(path, []).append(graph.label(target))
     return weights, shared
@@ -162,8 +164,8 @@ def _mentions_in(
         if found := names.search(plain):
             start, end = found.span()
             before = written[:start].lstrip()
-            before = before if len(before) <= CONTEXT else "…" + before[-CONTEXT:]
+            before = before if len(before) <= MENTION_CONTEXT else "…" + before[-MENTION_CONTEXT:]
             after = written[end:].rstrip()
-            after = after if len(after) <= CONTEXT else after[:CONTEXT] + "…"
+            after = after if len(after) <= MENTION_CONTEXT else after[:MENTION_CONTEXT] + "…"
             span = (len(before), len(before) + end - start)
             yield UnlinkedMention(path, line, label, before + written[start:end] + after, [span])

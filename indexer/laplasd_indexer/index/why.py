@@ -12,7 +12,7 @@ from laplasd_indexer.graph.cards import Card, ThinkRow, card, think_rows
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey
 from laplasd_indexer.graph.suggestions import Suggested, suggestions
-from laplasd_indexer.graph.why import Relation, ancestry, relation
+from laplasd_indexer.graph.why import EdgeRow, ancestry, relation
 from laplasd_indexer.index.excerpt import note_text
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.reasons import reasons_of
@@ -64,7 +64,7 @@ class WhyChain(Struct):
     superseded_by: list[Successor]
     cards: list[Ancestor]
     edges: list[Step]
-    beside: list[Relation]  # what contradicts or supersedes a member of the chain
+    beside: list[EdgeRow]  # what contradicts or supersedes a member of the chain
     suggested: list[Suggested]
     thinks: list[ThinkRow]
     truncated: bool

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from laplasd_indexer.syntax.references import Reference
 from laplasd_indexer.syntax.wordings import CUES, LINK, Wordings
 
-REACH = 120  # how far before its link a cue may stand
+MAX_CUE_DISTANCE = 120  # how far before its link a cue may stand
 MAX_SENTENCE = 600  # how far to either side of a cue its sentence is followed
 
 _BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
@@ -90,13 +90,13 @@ class _Finder:
         self._text = "".join([*pieces, text[position:]])
 
     def pointing_at(self, index: int, *, in_record: bool) -> Clause | None:
-        """The clause whose cue stands before the reference at `index`."""
+        """Returns the clause whose cue stands before the reference at `index`."""
         text, words, first = self._text, self._words, self._references[index]
-        start = max(first.start - REACH, self._references[index - 1].end if index else 0)
+        start = max(first.start - MAX_CUE_DISTANCE, self._references[index - 1].end if index else 0)
         if not words.may_hold_cue.passes(text[start : first.start]):
             return None
         kinds = (*CUES, "superseded") if in_record else CUES  # as in "Superseded: ADR-19"
-        cues = words.pattern(*kinds).finditer(text, start, first.end + REACH)
+        cues = words.pattern(*kinds).finditer(text, start, first.end + MAX_CUE_DISTANCE)
         cue = max((c for c in cues if c.end() <= first.start), key=re.Match.end, default=None)
         gap = cue and _GAP.fullmatch(text, cue.end(), first.start)
         if not cue or not gap or not self._is_continuous(cue, gap):
@@ -113,10 +113,10 @@ class _Finder:
     def pointing_back(self, index: int) -> Clause | None:
         """Reads "ADR-5 is superseded by this decision" as "This decision supersedes ADR-5"."""
         words, link = self._words, self._references[index]
-        following = self._text[link.end : link.end + REACH]
+        following = self._text[link.end : link.end + MAX_CUE_DISTANCE]
         if link.is_bare_number or not words.may_hold_cue.passes(following):
             return None
-        cue = words.pattern("replaced_by").search(self._text, link.end, link.end + REACH)
+        cue = words.pattern("replaced_by").search(self._text, link.end, link.end + MAX_CUE_DISTANCE)
         if not cue or not words.is_only(self._text[link.end : cue.start()], "auxiliary", "partly"):
             return None
         clause = self._clause("replaces", cue, "", [link], cue.end())
@@ -131,7 +131,7 @@ class _Finder:
         return clause._replace(before=subject, near=subject, after="", earlier=[])
 
     def _is_continuous(self, cue: re.Match[str], gap: re.Match[str]) -> bool:
-        """Whether a link on a later line still belongs to the cue: as its child, or wrapped."""
+        """Tells whether a link on a later line belongs to the cue, as its child or by wrapping."""
         if "\n" not in gap[0]:
             return True
         item = _LIST_ITEM.search(gap[0])
@@ -144,7 +144,7 @@ class _Finder:
         return (is_heading and not gap["words"]) or not _SENTENCE_BREAK.search(gap[0] + LINK)
 
     def _targets(self, index: int, list_item: re.Match[str] | None) -> list[Reference]:
-        """The reference at `index`, and those joined to it by "and", commas or a shared list."""
+        """Returns the reference at `index`, and those joined to it by "and", commas or a list."""
         text, targets = self._text, [self._references[index]]
         for position in range(index + 1, len(self._references)):
             following = self._references[position]
@@ -222,7 +222,7 @@ class _Finder:
         return [each for each in self._references[first:last] if not each.is_bare_number]
 
     def _parent_start(self, line_start: int) -> int | None:
-        """Where the text of the list item above this one in the outline begins."""
+        """Returns where the text of the list item above this one in the outline begins."""
         own = _LIST_ITEM.match(self._text, line_start - 1)
         if not own or not own[1].strip(">"):
             return None

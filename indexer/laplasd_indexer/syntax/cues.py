@@ -99,7 +99,7 @@ def _read_lone_successor(
 def _edge(
     draft: Draft, subject: str, role: Role, target: Reference, origin: Origin, span: tuple[int, int]
 ) -> Edge:
-    """An edge whose quote is the text between the offsets in `span`."""
+    """Returns an edge whose quote is the text between the offsets in `span`."""
     line = draft.line_at(target.start)
     return Edge(
         subject=subject,
@@ -168,7 +168,7 @@ class _Reader:
             self._add(clause, claim, target, origin)
 
     def _claim(self, clause: Clause, subject: _Subject) -> _Claim | None:
-        """The role that a clause states. A partial replacement is only a derivation."""
+        """Returns the role that a clause states. A partial replacement is only a derivation."""
         role, is_sure = _ROLES[clause.kind], subject.is_sure and not self._is_doubtful(clause)
         is_direct = self._words.is_only(clause.gap, "filler", "pointer", "series")
         if role.name == "supersedes":
@@ -203,7 +203,7 @@ class _Reader:
         return self._record is not None and self._record.is_in_status(clause.cue_start)
 
     def _is_convention(self, clause: Clause) -> bool:
-        """Whether a record states this beside its status, or as a label, and not in a sentence."""
+        """Tells whether a record states this beside its status or as a label, and not in prose."""
         if not self._record or clause.kind in _CAUSES:
             return False
         is_notice = clause.cue_start < self._record.header_end and _ROLES[clause.kind].inverse
@@ -233,7 +233,7 @@ class _Reader:
         return clause.cue_start < self._record.header_end and clause.in_block_quote
 
     def _is_doubtful(self, clause: Clause) -> bool:
-        """Whether the words around the link leave room for another reading."""
+        """Tells whether the words around the link leave room for another reading."""
         words = self._words
         if words.pattern("hedge").match(clause.rest.lstrip(" ,(—–-")):
             return True
@@ -248,7 +248,7 @@ class _Reader:
         return begins_clause or is_possessive or words.has("negation", clause.near)
 
     def _is_partial(self, clause: Clause) -> bool:
-        """Whether a replacement covers only a part of the old note."""
+        """Tells whether a replacement covers only a part of the old note."""
         if clause.kind == "replaced_by" and self._is_superseded:
             return False
         is_limited = self._words.pattern("limit").match(clause.after.lstrip(" *_"))
@@ -313,7 +313,7 @@ class _Reader:
         )
 
     def _may_mean_another(self, clause: Clause, *, is_named: bool) -> bool:
-        """Whether "this", or a missing subject, may mean what was spoken of just before."""
+        """Tells whether "this", or a missing subject, may mean what was spoken of just before."""
         words, draft = self._words, self._draft
         if self._is_superseded and self._is_in_status(clause):
             return False
@@ -352,6 +352,6 @@ class _Reader:
 
 
 def _tidy(sentence: str, limit: int) -> str:
-    """A sentence on one line, without the bullets and quote marks that open its lines."""
+    """Returns a sentence on one line, without the bullets and quote marks that open its lines."""
     text = " ".join(" ".join(_MARKUP.sub("", line, 1) for line in sentence.split("\n")).split())
     return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -95,7 +95,7 @@ class Draft:
         return bisect_right(self.line_starts, offset) - 1
 
     def span(self, line: int) -> tuple[int, int]:
-        """The offsets at which a line starts and ends, without its newline."""
+        """Returns the offsets at which a line starts and ends, without its newline."""
         return self.line_starts[line], self.line_starts[line + 1] - 1
 
     @property
@@ -103,7 +103,7 @@ class Draft:
         return len(self.line_starts) - 2
 
     def links_in(self, start: int, end: int) -> list[Found]:
-        """The links that start between two offsets."""
+        """Returns the links that start between two offsets."""
         first = bisect_left(self.found, start, key=_START)
         return self.found[first : bisect_left(self.found, end, first, key=_START)]
 
@@ -127,7 +127,7 @@ class Draft:
                 self.tags.append(link.written)
 
     def _is_placeholder(self, ref: str) -> bool:
-        """Whether a link's name is a template's variable, such as `[[{{title}}]]`."""
+        """Tells whether a link's name is a template's variable, such as `[[{{title}}]]`."""
         return ("{{" in ref or "<%" in ref) and not self.path.startswith("laplas/")
 
     def add_heading(self, text: str, level: int, line: int) -> None:
@@ -137,7 +137,7 @@ class Draft:
             self._dated_times.append(time)
 
     def instant(self, text: str, line: int) -> float | None:
-        """The time that a text begins with. A date that reads two ways is reported instead."""
+        """Returns the time that a text begins with, or reports a date that reads two ways."""
         try:
             return dates.leading_instant(text)
         except dates.AmbiguousDate as written:
@@ -154,7 +154,7 @@ class Draft:
                 return
 
     def time_at(self, line: int) -> float | None:
-        """When a line was written: the date of the nearest dated heading, else of the note."""
+        """Returns a line's time: the date of the nearest dated heading, else of the note."""
         above = bisect_right(self._dated_lines, line)
         return self._dated_times[above - 1] if above else self.time
 
@@ -163,7 +163,7 @@ class Draft:
         self.problems.append(Problem(line, code, message))
 
     def has_subject(self, subject: str, line: int) -> bool:
-        """Whether a statement is about some entity. If it is not, that is reported."""
+        """Tells whether a statement is about some entity. If it is not, that is reported."""
         if subject == SELF and not self.is_entity:
             message = "Nothing says what this is about. Put a [[Name]] before it."
             self.report(line, "no-subject", message)
@@ -224,7 +224,7 @@ class Draft:
             )
 
     def operations(self) -> list[Operation]:
-        """The sections of a statement file that can be undone, or that undo another."""
+        """Returns the sections of a statement file that can be undone, or that undo another."""
         if self.is_entity:
             return []
         starts = {1: ""} | {heading.line: heading.text for heading in self.headings}

@@ -174,5 +174,5 @@ class Document(Struct, gc=False):
 
 
 def is_name(ref: str) -> bool:
-    """Whether a ref names something outside its own file."""
+    """Tells whether a ref names something outside its own file."""
     return ref != SELF and ref[0] != LOCAL

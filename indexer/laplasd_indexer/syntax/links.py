@@ -70,7 +70,7 @@ def obsidian_target(inside: str) -> tuple[str, str]:
 
 
 def obsidian_tags(masked: str) -> list[str]:
-    """The tags in a note's body. A link's label and an HTML tag's attributes hold none."""
+    """Returns the tags in a note's body. A link's label and an HTML tag's attributes hold none."""
     tags = _OBSIDIAN_TAG.findall(masked)
     if tags:
         tags = _OBSIDIAN_TAG.findall(blank_matches(_LINK_OR_HTML, masked))

@@ -125,7 +125,7 @@ def _outline(draft: Draft) -> list[_Block]:
 
 
 def _page_block(draft: Draft, blocks: list[_Block]) -> _Block | None:
-    """The block that holds the page's own properties, if any.
+    """Returns the block that holds the page's own properties, if any.
 
     They stand before the first bullet, under a title, or alone in the first block.
     """
@@ -193,12 +193,12 @@ def _read_properties(draft: Draft, block: _Block, *, is_page: bool) -> None:
 
 
 def _is_housekeeping(each: _Property) -> bool:
-    """Whether Logseq keeps this property for itself, as it does `collapsed`."""
+    """Tells whether Logseq keeps this property for itself, as it does `collapsed`."""
     return bool(_HOUSEKEEPING.fullmatch(each.key)) and not each.value.startswith(STABLE_ID_PREFIX)
 
 
 def _makes_entity(draft: Draft, each: _Property) -> bool:
-    """Whether a property makes its block an entity: a type such as decision, or a causal key."""
+    """Tells whether a property makes its block an entity, as `type:: decision` or `because` do."""
     if each.key == "type":
         names = comparable(listed(each.value))
         return any(knowing_type(name.lstrip("#"), draft.settings) for name in names)
@@ -222,7 +222,7 @@ def _add_block(draft: Draft, block: _Block, *, is_entity: bool) -> str:
 
 
 def _first_line(draft: Draft, block: _Block) -> str:
-    """A block's name: its first line, without heading marks, task state or fields."""
+    """Returns a block's name: its first line, without heading marks, task state or fields."""
     start, end = draft.span(block.prose_lines[0] if block.prose_lines else block.line)
     start = max(start, block.start)
     if marks := _MARKS.match(draft.masked, start, end):
@@ -238,7 +238,7 @@ def _is_list(draft: Draft, each: _Property) -> bool:
 
 
 def _value_links(draft: Draft, each: _Property) -> list[Found]:
-    """The links in a property's value. In a list such as `tags`, plain words are links too."""
+    """Finds the links in a property's value. In a list such as `tags`, plain words are links."""
     links = draft.links_in(each.start, each.end)
     if _is_list(draft, each):
         for part in COMMA_SEPARATED.finditer(each.value):

@@ -84,7 +84,7 @@ def _blank(text: str, filler: str) -> str:
 
 
 def _end_of(opener: re.Match[str], text: str) -> int | None:
-    """Where the span that an opener begins ends. None if it is never closed."""
+    """Returns where the span that an opener begins ends. None if it is never closed."""
     mark, (begin, after) = opener[0], opener.span()
     if mark.startswith(("```", "~~~")) and (end := _fence_end(text, begin, mark)):
         return end
@@ -131,13 +131,13 @@ def _code_span(ticks: int) -> re.Pattern[str]:
 
 
 def _opens_line(text: str, begin: int) -> bool:
-    """Whether only indentation, bullets and quote marks stand before an offset on its line."""
+    """Tells whether only indentation, bullets and quote marks precede an offset on its line."""
     line_start = text.rfind("\n", max(0, begin - _MAX_FENCE_INDENT), begin) + 1
     return bool(line_start and _CONTAINERS.fullmatch(text, line_start, begin))
 
 
 def _fence_end(text: str, begin: int, mark: str) -> int | None:
-    """Where a fenced block of code ends. None if the mark opens no fence."""
+    """Returns where a fenced block of code ends. None if the mark opens no fence."""
     if not _opens_line(text, begin):
         return None
     line_start = text.rfind("\n", 0, begin) + 1
@@ -162,7 +162,7 @@ def _fence_closer(mark: str, indent: int, quoted: bool) -> re.Pattern[str]:
 
 
 def _indented_code_end(text: str, begin: int, after: int) -> int | None:
-    """Where an indented block of code ends. None if its lines continue a list instead."""
+    """Returns where an indented block of code ends. None if its lines continue a list instead."""
     previous_end = begin
     while previous_end and text[previous_end - 1] in " \t\n":
         previous_end -= 1

@@ -12,7 +12,7 @@ COMMA_SEPARATED = re.compile(r"(?:\[\[[^\[\]\n]*+\]\]|[^,，])+")
 
 
 def normalize_name(name: str) -> str:
-    """The form in which names are compared: trimmed, in NFC and without case."""
+    """Returns the form in which names are compared: trimmed, in NFC and without case."""
     if name.isascii():
         return name.strip().lower()
     return unicodedata.normalize("NFC", name.strip().casefold()).replace("\xa0", " ")
@@ -30,7 +30,7 @@ def drop_sigil(name: str, *, always: bool) -> str:
 
 
 def members(value: Any) -> list[str]:
-    """A field's value as a flat list of texts."""
+    """Returns a field's value as a flat list of texts."""
     if isinstance(value, str):
         return [value]
     if isinstance(value, dict):
@@ -50,7 +50,7 @@ def unlink(text: str) -> str:
 
 
 def comparable(value: Any) -> list[str]:
-    """A value's members as they are compared: without brackets, link labels or case."""
+    """Returns a value's members as they are compared: without brackets, link labels or case."""
     texts = [part for text in members(value) for part in _split_links(text)]
     return [normalize_name(unlink(text)) for text in texts]
 
@@ -63,7 +63,7 @@ def _split_links(text: str) -> list[str]:
 
 
 def listed(value: Any) -> list[str]:
-    """The names in a value that is a list, or one line with commas."""
+    """Returns the names in a value that is a list, or one line with commas."""
     texts = COMMA_SEPARATED.findall(value) if isinstance(value, str) else members(value)
     names = (unlink(part).strip() for text in texts for part in _split_links(text))
     return [name for name in names if name]

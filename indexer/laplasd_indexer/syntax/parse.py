@@ -49,7 +49,7 @@ def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Documen
 
 
 def _title(draft: Draft) -> str:
-    """The first heading, unless it is a subheading that only begins a later part of the note."""
+    """Returns the first heading, unless it is a subheading that only begins a later part."""
     if not draft.headings:
         return ""
     first = draft.headings[0]

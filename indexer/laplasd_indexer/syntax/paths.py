@@ -58,7 +58,7 @@ def extension(path: str) -> str:
 
 
 def ancestors(path: str) -> Iterator[str]:
-    """The folders that hold a path, innermost first, without the root."""
+    """Yields the folders that hold a path, innermost first, without the root."""
     while path := path.rpartition("/")[0]:
         yield path
 
@@ -69,17 +69,17 @@ def stem(path: str) -> str:
 
 
 def has_note_extension(path: str) -> bool:
-    """Whether the file is a note to some app, which need not be this vault's."""
+    """Tells whether the file is a note to some app, which need not be this vault's."""
     return extension(path) in NOTE_FORMATS
 
 
 def is_note(path: str, settings: Settings) -> bool:
-    """Whether the file is in a format that this vault's app opens as a note."""
+    """Tells whether the file is in a format that this vault's app opens as a note."""
     return NOTE_FORMATS.get(extension(path), "") in (None, settings.flavor)
 
 
 def holds_statements(path: str) -> bool:
-    """Whether the file only states facts about entities, and is no entity itself."""
+    """Tells whether the file only states facts about entities, and is no entity itself."""
     return path.startswith("laplas/") or path[-4:].lower() == ".lmd"
 
 
@@ -96,12 +96,12 @@ def is_parsed(path: str, settings: Settings) -> bool:
 
 
 def is_entity(path: str) -> bool:
-    """Whether a file that is parsed is also an entity in the graph."""
+    """Tells whether a file that is parsed is also an entity in the graph."""
     return not holds_statements(path) and not is_canvas(path)
 
 
 def is_listed(path: str, listed: tuple[str, ...]) -> bool:
-    """Whether a path is one of the listed files or folders, or lies in one, in any letter case."""
+    """Tells whether a path is, or lies in, one of the listed files or folders, in any case."""
     return bool(listed) and f"{normalize_name(path)}/".startswith(_prefixes(listed))
 
 
@@ -118,18 +118,18 @@ def looks_like_attachment(name: str) -> bool:
 
 
 def is_scratch(path: str) -> bool:
-    """Whether a tool fills this folder by itself, so that it is neither searched nor backed up."""
+    """Tells whether a tool fills this folder by itself, so it is neither searched nor committed."""
     folders = f"/{path}/"
     return folders[1:].startswith(_SCRATCH_FOLDERS) or "/node_modules/" in folders
 
 
 def is_invisible(path: str) -> bool:
-    """Whether neither app shows the file or links to it."""
+    """Tells whether neither app shows the file or links to it."""
     return path.startswith(".") or "/." in path or is_scratch(path)
 
 
 def is_hidden(path: str, settings: Settings) -> bool:
-    """Whether the app's settings keep the file out of search and the graph."""
+    """Tells whether the app's settings keep the file out of search and the graph."""
     return path.lower().startswith(settings.hidden_prefixes) or any(
         re.search(pattern, path, re.IGNORECASE) for pattern in settings.hidden_patterns
     )
@@ -140,7 +140,7 @@ def is_template(path: str, settings: Settings) -> bool:
 
 
 def original_of_copy(path: str) -> str | None:
-    """For a sync tool's conflict copy, the file that it is a copy of. Otherwise None."""
+    """Returns, for a sync tool's conflict copy, the file that it is a copy of. Otherwise None."""
     if "onflict" not in path:
         return None
     folder, slash, name = path.rpartition("/")

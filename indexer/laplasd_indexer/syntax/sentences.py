@@ -48,7 +48,7 @@ class Sentence(NamedTuple):
 
 
 def sentence_in(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool]) -> Sentence:
-    """The sentence of a line that holds the first wanted link, or else its first sentence."""
+    """Returns the sentence of a line that holds the first wanted link, else its first sentence."""
     marked = _with_labels(_MARKERS.sub("", line[:MAX_LINE]), finder, is_wanted)
     text = _part_with_link(marked[len(_prefix(marked)) :])
     own_words = re.sub(r"(?:→|--?>)\s*+\([\w -]++\)|\band\b", "", _LABEL.sub("", text))
@@ -61,7 +61,7 @@ def sentence_in(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool])
 
 
 def opening_lines(text: str, openers: re.Pattern[str]) -> list[int]:
-    """The numbers of the lines near a note's start that may be prose."""
+    """Returns the numbers of the lines near a note's start that may be prose."""
     start = read_front_matter(text := f"\n{text}\n").end
     masked = masking.mask(text[: start + MAX_OPENING] + "\n", openers, start)
     return [

@@ -110,7 +110,7 @@ def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
 
 
 def value_text(draft: Draft, start: int, end: int) -> str:
-    """The text between two offsets, without a comment at either end."""
+    """Returns the text between two offsets, without a comment at either end."""
     masked = draft.masked[start:end]
     first = start + len(masked) - len(masked.lstrip())
     return draft.text[first : start + len(masked.rstrip())].strip()
@@ -168,7 +168,7 @@ def _dataview_key(written: str) -> str:
 
 
 def _outside(links: list[Found], fields: list[_InlineField]) -> list[Found]:
-    """The links that stand in no field and in no other link."""
+    """Returns the links that stand in no field and in no other link."""
     kept: list[Found] = []
     for link in links:
         before = bisect_right(fields, link.start, key=lambda field: field.start)

@@ -83,14 +83,14 @@ CAUSAL_KEYS = {
 
 
 def key_for(role: str, *, on_source: bool) -> str:
-    """The property that states an edge on its source, or on its target."""
+    """Returns the property that states an edge on its source, or on its target."""
     if role not in CAUSAL:
         return role
     return CAUSAL[role].key if on_source else CAUSAL[role].inverse_key or role
 
 
 def squash(key: str) -> str:
-    """The form in which roles are compared: without case, spaces, `-` or `_`."""
+    """Returns the form in which roles are compared: without case, spaces, `-` or `_`."""
     return key.casefold().replace("-", "").replace("_", "").replace(" ", "")
 
 
@@ -100,13 +100,13 @@ _KNOWN_ROLES = {squash(key): role for key, role in CAUSAL_KEYS.items()} | {
 
 
 def known_role(key: str) -> Role | None:
-    """The causal or containing role that a key spells, whatever the vault's settings say."""
+    """Returns the causal or containing role that a key spells, whatever the settings say."""
     return _KNOWN_ROLES.get(squash(key))
 
 
 @lru_cache(maxsize=4096)
 def role_of(key: str, settings: Settings) -> Role | None:
-    """The edge that a key states, or None if the vault has switched that key off."""
+    """Returns the edge that a key states, or None if the vault has switched that key off."""
     key = next((role for own, role in settings.roles if squash(own) == squash(key)), key)
     if key.casefold() == "none":
         return None
@@ -120,7 +120,7 @@ def is_causal(key: str, settings: Settings) -> bool:
 
 @lru_cache(maxsize=1024)
 def nearly_causal(role: str) -> str | None:
-    """The causal key that a role is a typo away from, if any."""
+    """Returns the causal key that a role is a typo away from, if any."""
     written = squash(role)
     if known_role(role) or len(written) < 5:
         return None
@@ -130,13 +130,13 @@ def nearly_causal(role: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def field_identity(key: str) -> str:
-    """The form in which field keys are compared. Logseq rewrites `_` as `-`, so both are one."""
+    """Normalises a field's key for comparison. Logseq rewrites `_` as `-`, so both are one."""
     return key.casefold().replace("_", "-").replace(" ", "-")
 
 
 @lru_cache(maxsize=4096)
 def follows_dataview(key: str, settings: Settings) -> bool:
-    """Whether a `key:: value` field belongs to its note, and forms a list when it is repeated.
+    """Tells whether a `key:: value` field belongs to its note, and forms a list if repeated.
 
     Keys that make a causal edge, name an entity or guard a secret keep LMD's rules: they are about
     the link before them, and the last value wins.
@@ -153,7 +153,7 @@ def follows_dataview(key: str, settings: Settings) -> bool:
 
 @lru_cache(maxsize=4096)
 def knowing_type(name: str, settings: Settings) -> str | None:
-    """The singular of a lower-case type name, if it is a kind of knowledge such as a decision."""
+    """Returns the singular of a lower-case type if it is a kind of thought, such as a decision."""
     for known in (*KNOWING_TYPES, *(extra.casefold() for extra in settings.knowing_types)):
         plurals = (f"{known}s", f"{known}es", f"{known[:-2]}es", f"{known[:-1]}ies")
         if name == known or name in plurals:

@@ -17,12 +17,8 @@ USUAL = (
 ACROSS_SPACES = ("list_spaces", "checkout", "dig_deeper")
 
 _SET_BY_SERVER = ("by_assistant", "fresh", "write_in", "author")
-_OMITTED_KEYWORDS = (
-    "title",
-    "pattern",
-    "minLength",
-    "maxLength",
-)  # the operation checks these itself
+# These would only lengthen a schema, since the operation checks its parameters itself.
+_OMITTED_KEYWORDS = ("title", "pattern", "minLength", "maxLength")
 _USUAL_DESCRIPTIONS = {
     "entity": "A label, alias, id or path.",
     "in_endeavor": "Only what is part of this project or topic.",

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
-QUIET = 0.2  # seconds without a keystroke before diagnostics are asked for
+DIAGNOSTICS_DELAY = 0.2  # seconds without a keystroke before diagnostics are asked for
 
 _KINDS = {
     "entity": lsp.CompletionItemKind.Reference,
@@ -111,7 +111,7 @@ class Bridge:
         another.
         """
         edit = self._edits = self._edits + 1
-        await asyncio.sleep(QUIET)
+        await asyncio.sleep(DIAGNOSTICS_DELAY)
         try:
             for uri in reversed(list(self._server.workspace.text_documents)):
                 if edit != self._edits:

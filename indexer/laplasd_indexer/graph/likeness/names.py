@@ -31,7 +31,7 @@ class Name(NamedTuple):
     latin: tuple[str, ...]
 
     def sounds(self) -> list[str]:
-        """The name's phonetic keys: as written, and with its words in each other order."""
+        """Returns the name's phonetic keys: as written, and with its words in each other order."""
         orders = _rotations(self.latin)
         if self.script == HAN and len(self.words) == 1 and len(name := self.words[0]) <= 3:
             orders.append((spoken(name[1:] + name[0], HAN),))
@@ -39,7 +39,7 @@ class Name(NamedTuple):
 
 
 def numbers(name: str) -> tuple[int, ...]:
-    """The numbers in a name. Names with different numbers are never alike."""
+    """Returns the numbers in a name. Names with different numbers are never alike."""
     return tuple(int(digits[:100]) for digits in _NUMBER.findall(name))
 
 
@@ -62,8 +62,8 @@ def read_name(name: str) -> Name:
 
 
 def alike(one: Name, other: Name) -> bool:
-    """Whether two names are spelled or sound alike. The caller has compared their numbers."""
-    if (one.script, other.script) == (HAN, LATIN):  # only the Latin one has spaces to turn at
+    """Tells whether two names are spelled or sound alike. The caller has compared their numbers."""
+    if (one.script, other.script) == (HAN, LATIN):  # only the Latin name has words to reorder
         one, other = other, one
     for words, latin in zip(_rotations(one.words), _rotations(one.latin), strict=True):
         if one.script == other.script and _spelled_alike(words, other.words):
@@ -118,7 +118,7 @@ def _spelled_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def _is_typo(one: str, other: str, *, in_phrase: bool = False) -> bool:
-    """Whether two words differ by a typo. Short words, and different beginnings, seldom do."""
+    """Tells whether two words differ by a typo. Short words, and unlike beginnings, seldom do."""
     short, long = sorted((one, other), key=len)
     start = Prefix.similarity(short, long)
     end = min(Postfix.similarity(short, long), len(short) - start)
@@ -133,7 +133,7 @@ def _is_typo(one: str, other: str, *, in_phrase: bool = False) -> bool:
         return len(short) >= 9 and start > 2 and OSA.distance(was, now) == 2
     if was:
         return len(long) >= (5 if {was, now} <= _VOWELS and end else 6)
-    return len(long) >= (5 if end else 6) - in_phrase  # a plant is no plan
+    return len(long) >= (5 if end else 6) - in_phrase  # "plant" is no typo of "plan"
 
 
 def _sound_alike(one: Name, latin: tuple[str, ...], other: Name) -> bool:

@@ -7,7 +7,7 @@ from unidecode import unidecode
 
 
 def romanised(name: str) -> str:
-    """A name in lower-case Latin letters. This is the only use of Unidecode, which is GPL."""
+    """Spells a name in lower-case Latin letters. This is the only use of Unidecode (GPL)."""
     return (name if name.isascii() else unidecode(name)).lower().strip()
 
 
@@ -37,13 +37,13 @@ _UNWRITTEN = str.maketrans("pbsgc", "fvzkk", "aeiouh")
 
 
 def spoken(word: str, script: str) -> str:
-    """A word in Latin letters, as its language pronounces it."""
+    """Returns a word in Latin letters, as its language pronounces it."""
     latin = word if word.isascii() else romanised(_as_spoken(word)).replace(" ", "")
     return _kana(latin) if script in ("HIRAGANA", "KATAKANA") else latin
 
 
 def sound(latin: str) -> str:
-    """A phonetic key, which is equal for `Tchaikovsky` and `Chaikovskii`."""
+    """Returns a phonetic key, which is equal for `Tchaikovsky` and `Chaikovskii`."""
     return _GLIDE.sub("", _DOUBLED.sub(r"\1", _consonants(latin)))
 
 
@@ -52,5 +52,5 @@ def consonants(its_sound: str) -> str:
 
 
 def skeleton(its_sound: str) -> str:
-    """A still coarser key, for scripts that omit vowels and write some as consonants."""
+    """Returns a still coarser key, for scripts that omit vowels and write some as consonants."""
     return _DOUBLED.sub(r"\1", its_sound.translate(_UNWRITTEN).replace("v", "")) or its_sound
