@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-
 from laplasd.cli import render_history
 from laplasd.cli.output import DIM, YELLOW, count, paint
 from laplasd.cli.render import place, title
@@ -14,8 +12,6 @@ if TYPE_CHECKING:
 
     from laplasd.cli.output import Result
 
-
-PASSAGES_ON_TERMINAL = 5
 
 _GUESSES = {"typo": "are spelled nearly so", "inside": "have them inside longer words"}
 
@@ -40,13 +36,13 @@ def hits(result: Result) -> Iterator[str]:
 
 
 def routed(result: Result) -> Iterator[str]:
-    """A daemon from before an upgrade sends only `text`. A terminal gets the first few passages."""
+    """A daemon from before an upgrade sends only `text`."""
     yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
     rows = result["rows"] if "rows" in result else result["text"].split("\n")
     is_chain = result["operator"] == "recall_why"  # a chain follows the reasons in words
     yield from () if is_chain else rows
     passages = [] if result.get("tasks") else result.get("passages", [])
-    shown = passages[:PASSAGES_ON_TERMINAL] if sys.stdout.isatty() else passages
+    shown = passages[: result.get("shown")]
     for passage in shown:
         where = place(passage) if not passage.get("page") else _page(passage["path"], passage)
         flags = (paint(f"[{flag}]", YELLOW) for flag in passage["flags"])

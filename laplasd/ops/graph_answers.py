@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from laplasd.ops import wording
@@ -11,12 +12,14 @@ from laplasd_indexer import Criteria
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import Card, card, date_of
 from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.graph.matching import by_label
+from laplasd_indexer.graph.matching import by_label, matching, value_of
 from laplasd_indexer.index.answers import Hit
 from laplasd_indexer.index.passage import Passage
+from laplasd_indexer.index.selection import Selection
 from laplasd_indexer.index.tasks import TaskRow
 from laplasd_indexer.index.view import MAX_ROWS, InternalView
 from laplasd_indexer.search.analysis import terms, uncached_terms
+from laplasd_indexer.syntax.names import comparable
 from laplasd_indexer.syntax.periods import find_period
 from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, CAUSAL_ROLES, KNOWING_TYPES
 
@@ -198,19 +201,39 @@ class GraphAnswerer:
 
     def _all_of_a_kind(self, intent: Intent) -> Findings | None:
         """Lists a kind that is no type: a tag, or a note that others name in a property."""
-        asked, graph = re.match(wording.ALL_OF_A_KIND, intent.question), self._graph
+        asked = re.match(wording.ALL_OF_A_KIND, intent.question)
         if asked is None:
             return None
-        word = asked[1] or asked[2]
-        cards: list[Card] = []
+        members = self._of_kind(asked["kind"] or asked["listed"])
+        if asked["order"]:
+            return self._in_order(members, asked["verb"], ascending=bool(asked["ascending"]))
+        cards = [card(self._graph, each) for each in members[:MAX_LISTED]]
+        return Findings("match", cards, _listed(cards)) if cards else None
+
+    def _of_kind(self, word: str) -> list[str]:
+        graph, members = self._graph, []
         if word == "@" and self._name:
             kind, word = find_entity(graph, self._name), self._name
             edges = (edge for edge in graph.edges_at(kind) if edge.role not in CAUSAL_ROLES)
-            members = by_label(graph, (edge.source for edge in edges if edge.target == kind))
-            cards = [card(graph, each) for each in members[:MAX_LISTED]]
+            members = by_label(graph, {edge.source for edge in edges if edge.target == kind})
         for tag in (word, word.removesuffix("s")):
-            cards = cards or self._view.match(Criteria(tags=[tag]), MAX_LISTED).cards
-        return Findings("match", cards, _listed(cards)) if cards else None
+            members = members or matching(graph, Criteria(tags=[tag]))
+        return members
+
+    def _in_order(self, members: list[str], verb: str, *, ascending: bool) -> Findings | None:
+        """Sorts by the field that the verb names, as "rated" names `rating`."""
+        graph = self._graph
+        keys = (key for each in members for key in graph.folded(each).winners)
+        key = next((key for key in keys if terms(key) == terms(verb)), None)
+        if key is None:
+            return None
+        values = {each: ", ".join(comparable(value_of(graph, each, key))) for each in members}
+        selection = Selection(list(filter(values.get, members)), partial(value_of, graph))
+        selection.sort(key if ascending else f"-{key}")
+        cards = [card(graph, each) for each in selection.items[:MAX_LISTED]]
+        pairs = zip(_listed(cards), selection.items, strict=False)
+        rows = [f"{row}  {key}: {values[each]}" for row, each in pairs]
+        return Findings("match", cards, rows) if cards else None
 
     def _named_entity(self, question: str) -> tuple[str | None, str]:
         """Finds the longest run of words that names one entity, and puts `@` in its place."""

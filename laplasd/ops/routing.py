@@ -26,6 +26,7 @@ from laplasd_indexer.index.finding import Search
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.passages import (
     FIRST_FEW,
+    RankedPassage,
     passages_as_text,
     ranked_passages,
     without_repeats,
@@ -39,6 +40,8 @@ from laplasd_indexer.syntax.periods import Period, find_period
 PASSAGES = 30
 CARDS = 10
 MAX_DATED = 50
+MAX_SHOWN = 5
+NEARLY_BEST = 0.6  # a passage is worth showing if it scores this share of the best one
 
 
 class Question(Read):
@@ -55,6 +58,7 @@ class Routed(Struct):
     tasks: Sequence[TaskRow]
     rows: list[str]  # what the graph or the history says, a line each
     notices: list[str]  # such as which of the answer's notes are superseded, and by what
+    shown: int  # how many of the first passages a person should see; the rest are further evidence
 
 
 @operation(transports=EVERYONE)
@@ -86,32 +90,41 @@ def answer(
     ranked = ranked_passages(
         view, topic, max(k, CARDS), now=now, asks_why=is_why, written_then=written_then
     )
-    entities = list(dict.fromkeys(entity for entity, _ in ranked))
+    entities = list(dict.fromkeys(each.entity for each in ranked))
     found = answerer.findings(entities) or Findings(
         "find", _hits(view, question, entities, now), []
     )
-    passages = [*found.passages, *(each for _, each in ranked)]
-    about = dict.fromkeys([*found.subjects, *(entity for entity, _ in ranked[:FIRST_FEW])])
+    passages = [*found.passages, *(each.passage for each in ranked)]
+    worth_showing = [*found.passages, *_nearly_best(ranked)]
+    about = dict.fromkeys([*found.subjects, *(each.entity for each in ranked[:FIRST_FEW])])
     superseded = [each for each in about if "superseded" in standing.flags(view.graph, each)]
     if found.operator == "recall_why":
         successors = (each for old in superseded for each in _successors(view, old))
-        passages[FIRST_FEW:FIRST_FEW] = (
-            reason for each in successors for reason in reasons_of(view.graph, view.source, each, 1)
-        )
+        reasons = [r for each in successors for r in reasons_of(view.graph, view.source, each, 1)]
+        passages[FIRST_FEW:FIRST_FEW] = reasons
+        worth_showing += reasons
+    elif found.rows and found.cards:
+        worth_showing = []  # the list is the answer
     notices = [_supersession(view, each) for each in superseded]
     if found.operator == "find" and answerer.intents[0].operator == "recall_open":
         notices.append("No open task or question fits, so the notes were searched.")
-    return _routed(found, without_repeats(passages)[:k], notices)
+    passages = without_repeats(passages)[:k]
+    places = (n for n, each in enumerate(passages[:MAX_SHOWN], 1) if each in worth_showing)
+    return _routed(found, passages, notices, shown=max(places, default=0))
 
 
-def _routed(found: Findings, passages: list[Passage], notices: list[str]) -> Routed:
+def _nearly_best(ranked: list[RankedPassage]) -> list[Passage]:
+    return [each.passage for each in ranked if each.score >= NEARLY_BEST * ranked[0].score]
+
+
+def _routed(found: Findings, passages: list[Passage], notices: list[str], shown: int) -> Routed:
     rows = found.rows
     if not (rows or passages):
         rows = [f"{each.label} ({each.path})" for each in found.cards] or ["Nothing found."]
     quoted = passages_as_text([] if found.tasks else passages)  # the rows show the tasks
     parts = [quoted, *rows] if found.operator == "recall_why" else [*rows, quoted]
     text = "\n".join(filter(None, [*notices, *parts]))
-    return Routed(found.operator, found.cards, text, passages, found.tasks, rows, notices)
+    return Routed(found.operator, found.cards, text, passages, found.tasks, rows, notices, shown)
 
 
 def _hits(view: InternalView, question: str, best: list[str], now: datetime) -> list[Hit]:
@@ -168,4 +181,4 @@ def _recent(view: InternalView, period: Period, notes: list[RecentNote], k: int)
         rows.append(f"{hit.label} (dated {hit.date}, {hit.found_in})")
     when = f"on {days[0]}" if days[0] == days[1] else f"from {days[0]} to {days[1]}"
     found = Findings("recent", cards, rows or [f"Nothing was written {when}."])
-    return _routed(found, passages[:k], [])
+    return _routed(found, passages[:k], [], shown=min(len(passages), k, MAX_SHOWN))

@@ -135,10 +135,11 @@ _RULES: tuple[tuple[Operator, str | None, tuple[str, ...]], ...] = (
 
 WROTE_ABOUT = r"\b(?:i|we) (?:write|wrote|written|noted?|say|said)(?: down)? (?:about|on)\b"
 LATELY = r"\b(?:recently|lately)\b"
-# Asks for all the things of one kind, as in "which movies have I seen?".
+# Asks for all the things of one kind, as in "which movies have I seen?" or "… rated highest?".
 ALL_OF_A_KIND = (
-    r"^(?:(?:which|what) (\S+) (?:have|do|did) (?:i|we) \w+"
-    r"|(?:list|show(?: me)?)(?: all)?(?: my| our| the)? (\S+))$"
+    r"^(?:(?:which|what) (?P<kind>\S+) (?:have|do|did) (?:i|we) (?P<verb>\w+)"
+    r"(?: (?:the )?(?P<order>highest|best|most|(?P<ascending>lowest|worst|least)))?"
+    r"|(?:list|show(?: me)?)(?: all)?(?: my| our| the)? (?P<listed>\S+))$"
 )
 GIVEN_UP = (
     r"\b(?:(?:dropp?|abandon|ditch|stopp?|reject|retir|scrapp?|replac|supersed)(?:e|e?s|ed|ing)?"

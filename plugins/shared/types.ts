@@ -2,7 +2,7 @@
 
 export interface Operations {
   add_reason: [given: AddReasonInput, result: Receipt];
-  anchors: [given: AnchorsInput, result: Anchored];
+  anchors: [given: AnchorsRequestInput, result: Anchored];
   apply: [given: ApplyInput, result: Receipt];
   attachment: [given: OneFileInput, result: Attachment];
   blame: [given: OneEntityInput, result: Blame];
@@ -13,47 +13,47 @@ export interface Operations {
   complete: [given: CompleteInput, result: Completions];
   consolidate: [given: ConsolidateInput, result: Report];
   correct: [given: CorrectInput, result: Receipt];
-  develop: [given: AboutInput, result: Inference];
+  develop: [given: SubjectRequestInput, result: Inference];
   diff: [given: DiffInput, result: Comparison];
   dig_deeper: [given: RecallInput, result: Recollection];
   doctor: [given: ParametersInput, result: Checks];
-  document: [given: OneFileInput, result: Document];
+  document: [given: OneFileInput, result: FileText];
   edit: [given: EditInput, result: Previewed];
   edit_note: [given: EditNoteInput, result: Receipt];
   expand: [given: OneEntityInput, result: Expanded];
   find: [given: FindInput, result: Hits];
   forget: [given: ForgetInput, result: Receipt];
-  gnn_neighbors: [given: AboutInput, result: Inference];
+  gnn_neighbors: [given: SubjectRequestInput, result: Inference];
   graph: [given: GraphRequestInput, result: WholeGraph];
   history: [given: HistoryInput, result: Commits];
   index: [given: StatusRequestInput, result: Indexed];
-  insights: [given: AboutInput, result: Inference];
+  insights: [given: SubjectRequestInput, result: Inference];
   inspect: [given: InspectInput, result: Inspected];
-  layers: [given: ParametersInput, result: Listing];
+  layers: [given: ParametersInput, result: LayerList];
   links: [given: OneEntityInput, result: Links];
-  lint: [given: LintInput, result: Problems];
+  lint: [given: LintRequestInput, result: Problems];
   list_spaces: [given: ParametersInput, result: Spaces];
-  llm_distill: [given: AboutInput, result: Inference];
-  llm_query: [given: AboutInput, result: Inference];
-  match: [given: MatchInput, result: MatchResult];
+  llm_distill: [given: SubjectRequestInput, result: Inference];
+  llm_query: [given: SubjectRequestInput, result: Inference];
+  match: [given: MatchRequestInput, result: MatchResult];
   move_note: [given: MoveNoteInput, result: Receipt];
-  oplog: [given: ListedInput, result: Log];
+  oplog: [given: LimitedReadInput, result: Log];
   outline: [given: InFileInput, result: Outlined];
   overview: [given: ReadInput, result: Overview];
   panel: [given: PanelRequestInput, result: Shown];
   pause: [given: ParametersInput, result: Pausing];
   ping: [given: ParametersInput, result: Pong];
-  predict: [given: AboutInput, result: Inference];
+  predict: [given: SubjectRequestInput, result: Inference];
   predictions: [given: PredictInput, result: Predictions];
   privacy: [given: PrivacyQueryInput, result: Privacy];
   read: [given: ReadTextInput, result: Text];
   reason_edit: [given: ReasonEditInput, result: EditedText];
   reason_targets: [given: ReasonTargetsInput, result: Choices];
   recall: [given: RecallInput, result: Recollection];
-  recall_conflicts: [given: ConflictsInput, result: Conflicts];
+  recall_conflicts: [given: ConflictsRequestInput, result: Conflicts];
   recall_facts: [given: OneEntityInput, result: Fields];
   recall_open: [given: ScopedInput, result: OpenThings];
-  recall_thinks: [given: ThinksInput, result: Thinks];
+  recall_thinks: [given: ThinksRequestInput, result: Thinks];
   recall_why: [given: WhyInput, result: WhyChain];
   recent: [given: RecentRequestInput, result: Recent];
   related: [given: RelateInput, result: Related];
@@ -64,18 +64,18 @@ export interface Operations {
   resume: [given: ParametersInput, result: Pausing];
   review: [given: ReviewInput, result: Reviewed];
   route_recall: [given: QuestionInput, result: Routed];
-  serve_http: [given: ParametersInput, result: Served];
-  serves_folder: [given: FolderInput, result: Served_];
-  set_layer: [given: SetLayerInput, result: Listing];
+  serve_http: [given: ParametersInput, result: HttpAddress];
+  serves_folder: [given: FolderRequestInput, result: FolderAnswer];
+  set_layer: [given: SetLayerInput, result: LayerList];
   stats: [given: ReadInput, result: Stats];
   status: [given: StatusRequestInput, result: Status];
   stop: [given: ParametersInput, result: Nothing];
   stop_http: [given: ParametersInput, result: Nothing];
   subscribe: [given: ParametersInput, result: Nothing];
-  suggest: [given: AtPositionInput, result: Suggested_];
+  suggest: [given: AtPositionInput, result: SuggestionList];
   sync: [given: SyncInput, result: SyncStatus];
   sync_preview: [given: PreviewRequestInput, result: ConflictPreview];
-  sync_resolve: [given: ResolveRequestInput, result: Resolved_];
+  sync_resolve: [given: ResolveRequestInput, result: ConflictResolved];
   sync_setup: [given: SetUpInput, result: SyncStatus];
   sync_unresolve: [given: UnresolveRequestInput, result: Reopened];
   undo: [given: UndoInput, result: Receipt];
@@ -83,7 +83,7 @@ export interface Operations {
   versions: [given: VersionsInput, result: FileVersions];
   vitality: [given: CheckInInput, result: Vitality];
   wait: [given: WaitInput, result: Waited];
-  whereabouts: [given: SoughtInput, result: Whereabouts];
+  whereabouts: [given: WhereaboutsRequestInput, result: Whereabouts];
   write_note: [given: WriteNoteInput, result: Receipt];
   write_pack: [given: WritePackInput, result: Exported];
 }
@@ -116,7 +116,7 @@ interface Shadowed {
   winner: Winner | null;
 }
 
-interface Fact {
+interface AddedFact {
   entity: string;
   field: string;
   value: unknown;
@@ -141,10 +141,10 @@ interface Receipt {
   lmd: string;
   paths: string[];
   diff: string;
-  facts: Fact[];
+  facts: AddedFact[];
 }
 
-interface AnchorsInput {
+interface AnchorsRequestInput {
   limit?: number;
   by_assistant?: boolean;
   fresh?: boolean;
@@ -239,12 +239,12 @@ interface Blame {
   edges: EdgeOrigin[];
 }
 
-interface LinkInput {
+interface CapturedLinkInput {
   role: string;
   target: string;
 }
 
-interface ThoughtInput {
+interface CapturedRemarkInput {
   body: string;
   type?: "decision" | "hypothesis" | "insight" | "note" | "question" | "todo";
   status?: string | null;
@@ -257,8 +257,8 @@ interface CaptureInput {
   type?: string | null;
   fields?: Record<string, unknown>;
   endeavor?: string | null;
-  links?: LinkInput[];
-  thinks?: ThoughtInput[];
+  links?: CapturedLinkInput[];
+  thinks?: CapturedRemarkInput[];
   confirm_new?: boolean;
   author?: string | null;
   by_assistant?: boolean;
@@ -389,7 +389,7 @@ interface CorrectInput {
   by_assistant?: boolean;
 }
 
-interface AboutInput {
+interface SubjectRequestInput {
   query?: string | null;
   entity?: string | null;
   text?: string | null;
@@ -446,7 +446,7 @@ interface DiffInput {
   to?: string | null;
 }
 
-interface Fact_ {
+interface Fact {
   kind: "edge" | "entity" | "field";
   entity: string;
   label: string;
@@ -467,9 +467,9 @@ interface Hunk {
 }
 
 interface Comparison {
-  added: Fact_[];
-  removed: Fact_[];
-  changed: Fact_[];
+  added: Fact[];
+  removed: Fact[];
+  changed: Fact[];
   hunks: Hunk[];
   truncated: boolean;
 }
@@ -549,7 +549,7 @@ interface Outgoing {
   target_id: string | null;
 }
 
-interface Document {
+interface FileText {
   path: string;
   text: string;
   truncated: boolean;
@@ -757,14 +757,14 @@ interface InspectInput {
   with_references?: boolean;
 }
 
-interface Stretch {
+interface LineSpan {
   path: string;
   line: number;
   before: string;
   text: string;
 }
 
-interface Written {
+interface Location {
   path: string;
   line: number;
   rank: string;
@@ -790,7 +790,7 @@ interface Quote {
   highlights: [number, number][];
 }
 
-interface Row_ {
+interface PanelRow {
   id: string;
   label: string;
   type: string | null;
@@ -803,14 +803,14 @@ interface Row_ {
   key: string | null;
   depth: number;
   repeated: boolean;
-  written: Written | null;
+  written: Location | null;
   sentence: Quote | null;
   origin: "prose" | "stated" | null;
   reasons: Passage[];
 }
 
-interface Rows {
-  rows: Row_[];
+interface PanelRows {
+  rows: PanelRow[];
   more: boolean;
 }
 
@@ -847,47 +847,47 @@ interface FieldRow {
   shadowed: Value[];
 }
 
-interface Property {
-  rows: Row_[];
+interface PropertyLinks {
+  rows: PanelRow[];
   more: boolean;
   key: string;
   incoming: boolean;
   total: number;
 }
 
-interface Backlink {
+interface LinkingNote {
   path: string;
   label: string;
   quotes: Quote[];
 }
 
 interface Backlinks {
-  rows: Backlink[];
+  rows: LinkingNote[];
   more: boolean;
 }
 
 interface Panel {
   entity: Card;
-  written: Written | null;
+  written: Location | null;
   reasons: Passage[];
   suggested: Suggested[];
-  superseded_by: Rows;
-  contradictions: Rows;
-  why: Rows;
-  consequences: Rows;
-  open: Rows;
+  superseded_by: PanelRows;
+  contradictions: PanelRows;
+  why: PanelRows;
+  consequences: PanelRows;
+  open: PanelRows;
   tasks: TaskRow[];
   thinks: ThinkRow[];
   fields: FieldRow[];
-  properties: Property[];
+  properties: PropertyLinks[];
   backlinks: Backlinks;
 }
 
 interface Inspected {
-  link: Stretch | null;
-  definition: Stretch | null;
+  link: LineSpan | null;
+  definition: LineSpan | null;
   panel: Panel | null;
-  references: Stretch[];
+  references: LineSpan[];
 }
 
 interface SwitchRow {
@@ -911,21 +911,21 @@ interface LayerRow {
   switches: SwitchRow[];
 }
 
-interface Listing {
+interface LayerList {
   layers: LayerRow[];
 }
 
-interface Backlink_ {
+interface Backlink {
   path: string;
   line: number;
 }
 
 interface Links {
   outgoing: Outgoing[];
-  backlinks: Backlink_[];
+  backlinks: Backlink[];
 }
 
-interface LintInput {
+interface LintRequestInput {
   path?: string | null;
   by_assistant?: boolean;
   fresh?: boolean;
@@ -948,7 +948,7 @@ interface Spaces {
   spaces: SpaceRow[];
 }
 
-interface MatchInput {
+interface MatchRequestInput {
   in_endeavor?: string | null;
   limit?: number;
   now?: string | null;
@@ -984,7 +984,7 @@ interface MoveNoteInput {
   to: string;
 }
 
-interface ListedInput {
+interface LimitedReadInput {
   limit?: number;
   by_assistant?: boolean;
   fresh?: boolean;
@@ -1160,14 +1160,14 @@ interface Choices {
   targets: Choice[];
 }
 
-interface ConflictsInput {
+interface ConflictsRequestInput {
   entity?: string | null;
   by_assistant?: boolean;
   fresh?: boolean;
   at?: string | null;
 }
 
-interface Relation {
+interface EdgeRow {
   source: string;
   source_label: string;
   role: string;
@@ -1180,7 +1180,7 @@ interface Relation {
 interface Conflicts {
   cards: Card[];
   total: number;
-  edges: Relation[];
+  edges: EdgeRow[];
 }
 
 interface Fields {
@@ -1205,7 +1205,7 @@ interface OpenThings {
   notices: string[];
 }
 
-interface ThinksInput {
+interface ThinksRequestInput {
   query?: string;
   k?: number;
   types?: ("decision" | "hypothesis" | "insight" | "note" | "question" | "todo")[];
@@ -1291,7 +1291,7 @@ interface WhyChain {
   superseded_by: Successor[];
   cards: Ancestor[];
   edges: Step[];
-  beside: Relation[];
+  beside: EdgeRow[];
   suggested: Suggested[];
   thinks: ThinkRow[];
   truncated: boolean;
@@ -1352,7 +1352,7 @@ interface Similar {
   status: string | null;
 }
 
-interface Mention {
+interface UnlinkedMention {
   path: string;
   line: number;
   label: string;
@@ -1384,7 +1384,7 @@ interface ByMeaning {
 
 interface Related {
   cards: Similar[];
-  unlinked: Mention[];
+  unlinked: UnlinkedMention[];
   inferred?: ByMeaning[];
 }
 
@@ -1449,7 +1449,7 @@ interface Reviewed {
   lmd: string;
   paths: string[];
   diff: string;
-  facts: Fact[];
+  facts: AddedFact[];
   item: string;
   verdict: string;
 }
@@ -1471,21 +1471,22 @@ interface Routed {
   tasks: TaskRow[];
   rows: string[];
   notices: string[];
+  shown: number;
 }
 
-interface Served {
+interface HttpAddress {
   url: string;
   origin: string;
   token: string;
   once: string;
 }
 
-interface FolderInput {
+interface FolderRequestInput {
   folder: string;
   by_assistant?: boolean;
 }
 
-interface Served_ {
+interface FolderAnswer {
   served: boolean;
 }
 
@@ -1603,7 +1604,7 @@ interface Suggestion {
   closer: string;
 }
 
-interface Suggested_ {
+interface SuggestionList {
   typed: string;
   items: Suggestion[];
 }
@@ -1650,7 +1651,7 @@ interface ResolveRequestInput {
   by_assistant?: boolean;
 }
 
-interface Resolved_ {
+interface ConflictResolved {
   sha: string | null;
   remaining: number;
 }
@@ -1738,7 +1739,7 @@ interface Waited {
   truncated: boolean;
 }
 
-interface SoughtInput {
+interface WhereaboutsRequestInput {
   by_assistant?: boolean;
   fresh?: boolean;
   at?: string | null;

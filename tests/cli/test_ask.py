@@ -57,6 +57,36 @@ def test_a_kind_that_is_a_category_or_a_tag_is_listed():
     assert labels(answer(view, "list my books", NOW)) == ["Emma"]
 
 
+def test_a_list_is_the_whole_answer_and_keeps_its_evidence():
+    files = {"Emma.md": "#book", "Shelf.md": "I read about books."}
+    routed = answer(view_of(files), "which books have I read?", NOW)
+    assert (labels(routed), routed.shown) == (["Emma"], 0)
+    assert "I read about books." in routed.text
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"), [("highest", ["Heat", "Alien"]), ("the lowest", ["Alien", "Heat"])]
+)
+def test_a_kind_is_sorted_by_the_field_that_the_verb_names(order, expected):
+    files = {
+        "Alien.md": "---\nrating: 9\n---\n#movie",
+        "Heat.md": "---\nrating: 10\n---\n#movie",
+        "Unseen.md": "#movie",
+        "Emma.md": "---\nrating: 10\n---\n#book",
+    }
+    assert labels(answer(view_of(files), f"what movies have I rated {order}?", NOW)) == expected
+
+
+def test_passages_far_behind_the_best_are_evidence_but_are_not_shown():
+    files = {
+        "Home.md": "The spare key is under the mat.",
+        "Car.md": "The spare wheel is flat.",
+        "Song.md": "It is in the key of G.",
+    }
+    routed = answer(view_of(files), "where is the spare key?", NOW)
+    assert (routed.passages[0].path, routed.shown, len(routed.passages)) == ("Home.md", 1, 3)
+
+
 def test_yesterday_superseded_records_and_brief_hits(vault):
     vault.fill("""
         == 2020-05-04.md

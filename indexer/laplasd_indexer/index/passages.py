@@ -9,13 +9,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
+from math import sqrt
+from typing import NamedTuple
 
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.finding import Match, Search, weight_of
 from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.reasons import scored_reasons
+from laplasd_indexer.index.reasons import MAX_PASSAGE, scored_reasons
 from laplasd_indexer.index.view import InternalView
 from laplasd_indexer.search import timing
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
@@ -39,10 +41,16 @@ HAS_SIGN = 0.5  # the gain for a paragraph with a time or an amount, if the ques
 
 # For why-questions.
 NOTES_WITH_REASONS = 6
-REASON = 0.5  # the gain for a paragraph that is surely a reason
+REASON = 0.8  # the gain for a paragraph that is surely a reason
 RECORD = 1.8  # the most that a decision record's reason scores, against the best paragraph
 RECORD_FIT, RECORD_WORDS = 0.8, 0.25  # how much its note's fit counts, and its own words
-NEXT_REASON = 0.85  # each further reason of one record counts for this share of the one before
+NEXT_REASON = 0.92  # each further reason of one record counts for this share of the one before
+
+
+class RankedPassage(NamedTuple):
+    entity: str  # what the passage is about
+    passage: Passage
+    score: float
 
 
 @dataclass
@@ -55,6 +63,7 @@ class _Source:
     days: list[str | None]
     scores: list[float]
     joins: float = JOINS
+    max_length: int = MAX_LENGTH  # of a passage
 
 
 def find_passages(
@@ -67,7 +76,7 @@ def find_passages(
 ) -> list[Passage]:
     """Returns the passages that bear on a question, best first. Dates in it count from `now`."""
     ranked = ranked_passages(view, question, limit, now=now, include_forgotten=include_forgotten)
-    return [passage for _, passage in ranked]
+    return [each.passage for each in ranked]
 
 
 def ranked_passages(
@@ -79,8 +88,8 @@ def ranked_passages(
     include_forgotten: bool = False,
     asks_why: bool = False,
     written_then: Collection[str] = (),
-) -> list[tuple[str, Passage]]:
-    """Returns the best passages, each with the entity that it is about.
+) -> list[RankedPassage]:
+    """Returns the best passages, best first.
 
     `asks_why` marks a question that wants a reason without saying "why". The notes in
     `written_then` count as dated in the period that the question names.
@@ -123,10 +132,10 @@ def ranked_passages(
     place = 2 * FIRST_FEW if asks_why else FIRST_FEW
     found = _passages(graph, sources, _best_paragraphs(sources))
     best = list(islice(found, limit))
-    if as_typed and all(entity != sources[0].entity for entity, _ in best[:place]):
+    if as_typed and all(each.entity != sources[0].entity for each in best[:place]):
         own = next(_passages(graph, sources, _best_paragraphs(sources[:1])), None)
         if own:
-            best = [each for each in best if not _overlap(each[1], own[1])]
+            best = [each for each in best if not _overlap(each.passage, own.passage)]
             best.insert(place - 1, own)
     return best[:limit]
 
@@ -205,9 +214,9 @@ def _favour_reasons(view: InternalView, sources: list[_Source]) -> None:
             source.scores = [score * (1 + REASON * reason) for score, reason in pairs]
             continue
         own_best, scale = max(source.scores) or 1, RECORD * best * promise_of(source)
-        source.joins = 0
+        source.joins, source.max_length = 0, MAX_PASSAGE
         source.scores = [
-            RECORD_WORDS * score / own_best + (1 - RECORD_WORDS) * reason if reason else 0
+            RECORD_WORDS * score / own_best + (1 - RECORD_WORDS) * sqrt(reason) if reason else 0
             for score, reason in pairs
         ]
         for rank, (_, index) in enumerate(_best_paragraphs([source], cutoff=0)):
@@ -235,7 +244,7 @@ def _best_paragraphs(sources: list[_Source], cutoff: float = CUTOFF) -> list[tup
 
 def _passages(
     graph: Graph, sources: list[_Source], chosen: list[tuple[int, int]]
-) -> Iterator[tuple[str, Passage]]:
+) -> Iterator[RankedPassage]:
     """Yields a passage around each chosen paragraph that no earlier passage holds."""
     shown: list[set[int]] = [set() for _ in sources]
     for number, index in chosen:
@@ -255,7 +264,7 @@ def _passages(
             flags=standing.flags(graph, source.entity),
             page=document.page or None,
         )
-        yield source.entity, passage
+        yield RankedPassage(source.entity, passage, source.scores[index])
 
 
 def _extent(source: _Source, index: int, shown: set[int]) -> range:
@@ -269,7 +278,7 @@ def _extent(source: _Source, index: int, shown: set[int]) -> range:
         length = paragraphs[max(last, other)].end - paragraphs[min(first, other)].start
         is_header = [paragraphs[each].kind == "property" for each in (index, other)]
         is_apart = paragraphs[other].kind == "heading" or is_header[0] != is_header[1]
-        return length <= MAX_LENGTH and not is_apart
+        return length <= source.max_length and not is_apart
 
     while has_room_for(last + 1) and paragraphs[last + 1].parent in range(index, last + 1):
         last += 1
