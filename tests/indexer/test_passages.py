@@ -94,6 +94,15 @@ def test_a_why_question_gets_a_records_reason_before_its_other_lines():
     assert first == "We chose it because the team already runs it."
 
 
+def test_a_reason_without_a_causal_word_is_told_by_its_drawbacks():
+    record = (
+        "# Use NATS\n\n## Context\n\nThe shop sends its orders through a queue.\n\n"
+        "### Today\n\nRedis is hard to run, and it fails without warning.\n\n"
+        "## Decision\n\nWe will move the orders there in May."
+    )
+    assert texts({"ADR-7.md": record}, "why do we use NATS?")[0].startswith("Redis is hard")
+
+
 def test_a_question_in_chinese():
     files = {"a.md": "今天天气很好。\n\n备用钥匙放在门口的花盆下面。", "b.md": "明天去图书馆。"}
     assert "花盆" in texts(files, "备用钥匙在哪里？")[0]

@@ -1,7 +1,8 @@
 """Find the passages in which a note gives its reasons.
 
 Most reasons link to nothing ("chosen because the team already runs it"), so they are no edges. They
-are found when asked for, by the section that they stand in and by their causal words.
+are found when asked for, by the section that they stand in, by their causal words, and by words for
+drawbacks and benefits.
 """
 
 import re
@@ -32,18 +33,20 @@ MAX_PASSAGE = 700
 
 # A passage's score is that of its section, plus what its words add, and at most 1.
 SECTION_SCORES = {
-    "rationale": 0.6,
-    "context": 0.45,
-    "decision": 0.4,
-    "solution": 0.4,
+    "rationale": 0.4,
+    "context": 0.38,
+    "decision": 0.27,
+    "solution": 0.27,
     "consequences": 0.2,
-    "options": 0.05,
-    None: 0.2,
+    "options": 0.12,
+    None: 0.12,
 }
-CAUSE, PURPOSE, NEED = 0.35, 0.2, 0.1
+CAUSE, PURPOSE = 0.2, 0.15
+CHOICE = 0.2  # "Chosen option: X, because…" is the writer's own answer
+ARGUMENTS = {"drawback": (0.075, 3), "benefit": (0.075, 2)}  # for each word, and how many count
 FROM_LEAD_IN, IN_TABLE = 0.8, 0.6  # the shares that count
-OPENS_SECTION = 0.1  # shrinks with each paragraph further down
-LEAST_IN_NOTE = 0.4  # outside a decision, a passage needs a causal word or a rationale's heading
+OPENS_SECTION = 0.05  # shrinks with each paragraph further down
+LEAST_IN_NOTE = 0.27  # outside a decision, a passage needs a causal word or a telling heading
 
 _LINKS = re.compile(
     r"!?\[\[[^\]\n]*+\]\]|!?\[[^\]\n]*+\](?:\([^)\n]*+\)|:.*)|https?://\S++|<[^>\n]*+>"
@@ -215,7 +218,9 @@ class _Note:
                 section = "options"
             score = SECTION_SCORES[section] + cues + OPENS_SECTION / (2 + position)
             if section == "decision" and cues >= CAUSE:
-                score += PURPOSE  # "Chosen option: X, because…" is the writer's own answer
+                score += CHOICE
+            if section or cues:  # elsewhere, such words are too common to tell anything
+                score += self._argument_score(shown)
             score = min(0.99, score * (IN_TABLE if first.kind == "row" else 1))
         yield _Candidate(score, first.line, last.end_line, self._text[first.start : last.end])
 
@@ -234,7 +239,13 @@ class _Note:
         statements = _QUESTION.sub("", prose)
         if words.pattern("because", "because_of").search(statements):
             return CAUSE
-        return PURPOSE if words.has("purpose", statements) else NEED * words.has("need", statements)
+        return PURPOSE * words.has("purpose", statements)
+
+    def _argument_score(self, prose: str) -> float:
+        return sum(
+            each * min(most, len(self._words.pattern(kind).findall(prose)))
+            for kind, (each, most) in ARGUMENTS.items()
+        )
 
 
 def _word_count(text: str) -> int:

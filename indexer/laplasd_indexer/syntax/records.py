@@ -20,7 +20,7 @@ from laplasd_indexer.syntax.wording_table import STATUSES
 from laplasd_indexer.syntax.wordings import Wordings
 
 HEADER_LINES = 40  # how far below the front matter a bullet or a table row may state the status
-OPENING = 300  # the characters in which a record without headings shows its first label
+OPENING = 600  # the characters in which a record without headings shows its first label
 MAX_STATUS = 2000
 MAX_STATUS_LABELS = 10
 

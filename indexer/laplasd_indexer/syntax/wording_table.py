@@ -98,7 +98,7 @@ WORDINGS: dict[str, dict[str, str]] = {
         "zh": "备选方案, 可选方案, 选项",
     },
     "consequences": {
-        "en": "consequences, positive consequences, implications, benefits",
+        "en": "consequences, positive consequences, implications, benefits, advantages",
         "fr": "conséquences",
         "de": "konsequenzen, folgen, auswirkungen",
         "es": "consecuencias",
@@ -272,12 +272,12 @@ WORDINGS: dict[str, dict[str, str]] = {
         "zh": "了",
     },
     "and": {"en": "and", "fr": "et", "de": "und", "es": "y", "zh": "和, 与, 及"},
-    # Phrases that mark a sentence as a reason without making an edge: a purpose, or a need.
+    # Phrases that mark a sentence as a reason without making an edge: those of purpose.
     "purpose": {
         "en": """since, so that, in order to, to achieve, to avoid, to prevent, to ensure, to allow,
-            to enable, to reduce, to keep, therefore, hence, thus, the reason, that is why,
-            this is why, which is why, which means, this means, given that, this allows,
-            this avoids, this ensures""",
+            to enable, to reduce, to remove, to keep, therefore, hence, thus, the reason,
+            that is why, this is why, which is why, which means, this means, given that,
+            this allows, this avoids, this ensures""",
         "fr": "car, afin de, afin d', afin que, pour éviter, pour que, donc, c'est pourquoi",
         "de": "denn, damit, deshalb, daher, deswegen, sodass",
         "es": "ya que, para que, para evitar, con el fin de, por eso, por lo tanto",
@@ -290,13 +290,33 @@ WORDINGS: dict[str, dict[str, str]] = {
         "de": "gut, schlecht",
         "es": "bueno, malo",
     },
-    "need": {
-        "en": """need, needs, needed, want, must, requires, required, problem, problems, however,
-            currently, difficult, hard, cannot, can't, lack, lacks, risk, cost, costs, slow""",
-        "fr": "besoin, doit, doivent, nécessite, problème, problèmes, cependant, risque, coût",
-        "de": "brauchen, benötigen, muss, müssen, problem, jedoch, risiko, kosten",
-        "es": "necesitamos, necesita, debe, requiere, problema, sin embargo, riesgo, coste",
-        "zh": "需要, 必须, 问题, 但是, 风险, 成本",
+    # Most reasons have no causal word. They say what was wrong, or what gets better.
+    "drawback": {
+        "en": """not, no, n't, n’t, cannot, without, but, however, too, issue, issues, problem,
+            problems, problematic, difficult, hard, harder, impossible, fail, fails, failed,
+            failing, failure, failures, complex, complexity, confusing, confusion, limit, limits,
+            limited, limitation, limitations, risk, risks, cumbersome, overhead, burden, lack,
+            lacks, manual, manually, duplicate, duplication, inconsistent, slow, expensive""",
+        "fr": """pas, sans, aucun, aucune, mais, cependant, trop, problème, problèmes, difficile,
+            impossible, échec, complexe, complexité, limite, limites, risque, risques, manque,
+            manuel, manuellement, duplication, lent, coûteux""",
+        "de": """nicht, kein, keine, ohne, aber, jedoch, problem, probleme, schwierig, unmöglich,
+            fehler, komplex, risiko, aufwand, fehlt, manuell, langsam, teuer""",
+        "es": """no, sin, pero, demasiado, problema, problemas, difícil, imposible, fallo, complejo,
+            riesgo, falta, lento, caro""",
+        "zh": "不, 没有, 无法, 但是, 问题, 困难, 失败, 复杂, 风险, 缺少, 手动, 慢",
+    },
+    "benefit": {
+        "en": """easy, easier, easily, simple, simpler, simplify, simplifies, simplicity, better,
+            benefit, benefits, advantage, advantages, allow, allows, allowing, enable, enables,
+            faster, cheaper, safer, less, reduce, reduces, reducing, avoid, avoids, improve,
+            improves, improved, remove, removes, already""",
+        "fr": """facile, facilement, simplifie, meilleur, mieux, avantage, avantages, permet, moins,
+            réduit, évite, améliore, déjà""",
+        "de": """einfach, einfacher, besser, vorteil, vorteile, ermöglicht, schneller, weniger,
+            reduziert, vermeidet, bereits""",
+        "es": "fácil, sencillo, mejor, ventaja, ventajas, permite, menos, evita, mejora",
+        "zh": "简单, 容易, 更好, 更快, 优点, 优势, 减少, 避免, 提高",
     },
     # How a question for a reason begins.
     "why": {
