@@ -61,6 +61,13 @@ def fail(failure: LaplasdError, status: int = 1) -> NoReturn:
     sys.exit(status)
 
 
+def quoted_argument(word: str) -> str:
+    """Quotes a word for a command that the reader may paste into their shell."""
+    from laplasd.system.processes import shell_quoted  # too slow to import for every command
+
+    return shell_quoted(word)
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """Returns a number with its noun, such as `1 note` or `1,200 notes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, count, paint
+from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, count, paint, quoted_argument
 from laplasd.cli.render import place, shown_value
 
 TYPE_CHECKING = False
@@ -135,9 +135,7 @@ def deleted_hit(hit: Result) -> str:
 
 
 def _restore_command(path: str, at: str) -> str:
-    import shlex  # not at the top, since every quick command imports this module
-
-    argument = shlex.quote(f"./{path}" if path.startswith("-") else path)
+    argument = quoted_argument(f"./{path}" if path.startswith("-") else path)
     return f"laplasd restore {argument} --at {at[:7]}"
 
 

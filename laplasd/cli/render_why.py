@@ -6,9 +6,8 @@ A daemon from before an upgrade sends no passages, so those keys may be missing.
 from __future__ import annotations
 
 import re
-import shlex
 
-from laplasd.cli.output import CYAN, DIM, YELLOW, paint
+from laplasd.cli.output import CYAN, DIM, YELLOW, paint, quoted_argument
 from laplasd.cli.render import place, relation_line, think_line, title
 
 TYPE_CHECKING = False
@@ -45,7 +44,7 @@ def why(result: Result) -> Iterator[str]:
     for each in result.get("suggested", ()):
         edge = f"{each['child_label']} {paint(each['key'], CYAN)} {each['parent_label']}"
         yield from ("", f"Perhaps: {edge}  {place(each)}", *_quoted(each["quote"], "  "))
-        yield paint(f"  If so: laplasd review {shlex.quote(each['item'])} accept", DIM)
+        yield paint(f"  If so: laplasd review {quoted_argument(each['item'])} accept", DIM)
 
 
 def _tree(result: Result) -> Iterator[str]:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from laplasd.cli import output, render_status, session
-from laplasd.cli.output import BOLD, DIM, Progress, count, paint
+from laplasd.cli.output import BOLD, DIM, Progress, count, paint, quoted_argument
 from laplasd.errors import LaplasdError
-from laplasd.system.processes import shell_quoted
 
 if TYPE_CHECKING:
     from laplasd.cli.output import Result
@@ -78,9 +77,9 @@ def _summary(found: "Result") -> Iterator[str]:
         yield f"  {count(found['broken_links'], 'link')} to a note that does not exist"
     decision, note = found["example_decision"], found["example_note"]
     tries = [
-        decision and f"why {shell_quoted(decision)}",
+        decision and f"why {quoted_argument(decision)}",
         found["open"] and "open",
-        note and f"links {shell_quoted(note)}",
+        note and f"links {quoted_argument(note)}",
         note and 'ask "what did I write this month?"',
     ]
     if note:

@@ -9,10 +9,11 @@ from laplasd.errors import LaplasdError
 from laplasd.inferred import rows
 from laplasd.inferred.rows import LIKELY, Row
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory import checkin, corrections, journal
+from laplasd.memory import corrections, journal
 from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
 from laplasd.memory.headings import settled_items, stamp
+from laplasd.memory.items import not_waiting
 from laplasd.memory.recalling import unreinforced
 from laplasd.memory.receipt import Receipt
 from laplasd_indexer.graph.graph import Graph
@@ -78,7 +79,7 @@ def settle(caller: LayerCaller, item: str, *, is_accepted: bool) -> Receipt | No
         ends = list(_ends(row)) if row else _ends_named_in(graph, item)
         is_known = row or (len(ends) == 2 and layers.is_on("gnn"))
         if not is_known or rows.undirected(item) in _settled_pairs(graph) | layers.consent.rejected:
-            raise checkin.not_waiting(item)
+            raise not_waiting(item)
     if not is_accepted:
         layers.set_rejected(item, is_rejected=True)
         return None

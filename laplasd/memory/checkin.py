@@ -9,8 +9,7 @@ from laplasd.memory import journal, previews, proposals, reminders
 from laplasd.memory.block import MemoryBlock
 from laplasd.memory.caller import Caller
 from laplasd.memory.headings import settled_items
-from laplasd.memory.items import Item, Reviewable
-from laplasd.memory.items import not_waiting as not_waiting
+from laplasd.memory.items import Item, Reviewable, not_waiting
 from laplasd.memory.notes import writing
 from laplasd.memory.notes.commits import renames
 from laplasd.memory.receipt import Receipt
