@@ -12,10 +12,12 @@ import numpy as np
 import scifact
 from common import daemon, isolate, unpack
 from laplasd.device.settings import DeviceSettings, index_settings
+from laplasd.inferred.catalogue import TIERS
 from laplasd.inferred.gnn import as_nodes, words_in
 from laplasd.inferred.layer import text_of
 from laplasd.inferred.predictor import Links, Predictor, Texts
 from laplasd.serve.client import Client
+from laplasd.system import locations
 from laplasd_indexer import Folder, Index
 
 SEEDS, HELD_OUT = 5, 0.1
@@ -100,9 +102,12 @@ def main() -> None:
     parser.add_argument("--scifact", type=Path, help="its corpus and queries")
     parser.add_argument("--manual", type=Path, help="obsidian-help, as a folder or an archive")
     parser.add_argument("--links", type=Path, nargs="+", default=[], help="vaults, as folders")
+    parser.add_argument("--tier", choices=TIERS, default="light", help="of the embedding models")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         isolate(work := Path(folder).resolve())
+        (settings := Path(locations.device_settings_file())).parent.mkdir(parents=True)
+        settings.write_text(f"semantic_models: {given.tier}")
         for vault in given.links:
             link_prediction(vault)
         if given.manual:

@@ -28,16 +28,19 @@ def test_every_command_in_the_readme_works(new_vault, home, remote, tmp_path):
         assert done.returncode == 0, (line, done.stderr)
 
 
+def anchors_in(page):
+    """The anchors that GitHub makes of a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
 def test_links_between_the_docs_lead_somewhere():
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / file if file else page
             assert target.exists(), (page.name, file)
-            if anchor:
-                assert f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower().replace(
-                    "-", " "
-                ), (page.name, anchor)
+            assert not anchor or anchor in anchors_in(target), (page.name, anchor)
 
 
 @pytest.mark.skipif("WITH_DOWNLOADS" not in os.environ, reason="it downloads the build tools")
