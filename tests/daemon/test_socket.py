@@ -44,9 +44,9 @@ def test_every_operation_answers_with_its_instance_and_revision(vault):
             given = dict.fromkeys(("entity", "query", "name", "text"), "Use SQLite")
             given |= {"from": "HEAD", "timeout": 0}
             needs = {each.encode_name for each in fields(operation.parameters) if each.required}
-            if needs & {"commit", "copy", "target"}:
+            if needs & {"commit", "target"} or name == "sync_preview":
                 continue  # these have tests of their own
-            placed = {"path": "Use SQLite.md", "line": 1, "column": 0}
+            placed = {"path": "Use SQLite.md", "line": 1, "column": 0, "folder": "."}
             given |= {key: value for key, value in placed.items() if key in needs}
             try:
                 result = vault.call(name, **{key: given[key] for key in given if key in takes})
