@@ -52,7 +52,8 @@ export function Dialog({ title, onClose, children }: Titled & { onClose(): void 
     <dialog
       ref={dialog}
       aria-label={title}
-      onClose={onClose}
+      // The `close` event comes later, when it could close a dialog that has been opened since.
+      onCancel={onClose}
       onClick={(event) => event.target === dialog.current && event.detail === 1 && onClose()}
     >
       <div>
