@@ -14,7 +14,7 @@ from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
 from laplasd.history.worktree import MAX_NAMED_PATHS, WorktreeStatus
 from laplasd.system import filesystem
 from laplasd_indexer.folder import is_offloaded, placeholder_for
-from laplasd_indexer.syntax.paths import ancestors
+from laplasd_indexer.syntax.paths import ancestors, extension
 
 BEING_SAVED = "Still being saved. It is committed when that ends."
 _OFFLOADED = "Unavailable: it is not on this disk. Its last version stays in history."
@@ -43,6 +43,20 @@ class StoredChanges:
     skipped: dict[str, str] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)  # git or a filter failed on these
     unchanged: int = 0  # filtered files that had to be cleaned only to find them the same
+
+    def postpone_possible_renames(self) -> bool:
+        """Leaves out deletions while a file of their type, maybe the same one, is being saved.
+
+        If half of a rename were committed, a merge would take it for a deletion, and an edit from
+        another device would bring the note back beside the renamed one. Returns whether any
+        deletion was left out.
+        """
+        types = {extension(path) for path, why in self.skipped.items() if why == BEING_SAVED}
+        deleted = [p for p, each in self.changes.items() if not each.new and extension(p) in types]
+        for path in deleted:
+            del self.changes[path]
+            self.skipped[path] = BEING_SAVED
+        return bool(deleted)
 
 
 class _Skip(Exception):

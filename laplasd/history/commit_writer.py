@@ -49,6 +49,8 @@ class CommitWriter:
         head, state_file = session.head, self._state_file
         session.ref_update.check_unlocked()
         stored = self._blob_writer(session).write(self._tracker.scan(session, exactly=False))
+        if items.DELETIONS not in state_file.current.held and stored.postpone_possible_renames():
+            self._tracker.note([""])  # the file may have moved on to yet another name
         differences = [(path, each.old, each.new) for path, each in stored.changes.items()]
         held = deletions.hold_outgoing(session, state_file, differences, accepted_deletions)
         held |= credentials.hold(session, state_file, stored.changes)

@@ -10,6 +10,7 @@ from typing import TypeVar
 import pygit2
 
 from laplasd.device.settings import DeviceSettings, Notice
+from laplasd.history.blobs import BEING_SAVED
 from laplasd.history.change_tracker import ChangeTracker
 from laplasd.history.commit_writer import CommitWriter
 from laplasd.history.device_state import DeviceStateFile
@@ -26,6 +27,7 @@ from laplasd.history.repo_warnings import RepoWarnings
 from laplasd.history.repository import RepoLocator, as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import GitStatus, Held
+from laplasd.history.swap import batch_folders
 from laplasd.history.trees import tree_of, version_at
 from laplasd.redaction import NoteRedactor
 
@@ -118,8 +120,7 @@ class Committer:
                 session = self._unpaused_session(yield_to_person=yield_to_person)
                 before = session.head.commit
                 try:
-                    self._writer.commit_all(session, set(accepted))
-                    self._has_unmerged_late_save = merge_late_saves(session)
+                    self._commit_with_late_saves(session, set(accepted))
                 except ConcurrentUpdate:
                     continue
                 finally:
@@ -200,6 +201,20 @@ class Committer:
             if store and (head := commit_of(store, "HEAD")):
                 status.head, status.committed_at = head, store[head].peel(pygit2.Commit).commit_time
         return status
+
+    def _commit_with_late_saves(self, session: RepoSession, accepted: set[str]) -> None:
+        """Commits before each batch of late saves, which shows where a renamed note has gone."""
+        self._writer.commit_all(session, accepted)
+        waiting: set[str] = set()
+        while folders := [
+            each for each in batch_folders(session.repository) if each not in waiting
+        ]:
+            before, is_saving = session.head, BEING_SAVED in self._tracker.skipped.values()
+            if not merge_late_saves(session, self.state_file, folders[0], is_saving=is_saving):
+                waiting.add(folders[0])
+            if session.head != before:
+                self._writer.commit_all(session, accepted)
+        self._has_unmerged_late_save = bool(waiting)
 
     def _refresh(self) -> HistoryError | None:
         """Compares the disk with the last commit, and returns the error that applies now."""

@@ -1,17 +1,23 @@
 """Merges late saves: those that landed between sync's last check and its swap of the file.
 
 A late save is a file that the swap took out of the vault and that matches neither the old version
-nor the new. It is committed on the old commit and merged like another device's work. Its file is
-deleted only then, and only once no program can still write to it.
+nor the new. It is committed on the commit that it was made from, and merged like another device's
+work. Its file is deleted only then, and only once no program can still write to it.
 """
 
 import os
 import time
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple
 
-from laplasd.history.merge.files import merge_trees
+from laplasd.history.blobs import FileChange
+from laplasd.history.device_state import DeviceStateFile
+from laplasd.history.guards import credentials
+from laplasd.history.merge.files import copy_name, merge_trees
 from laplasd.history.merge.renames import successors
 from laplasd.history.session import RepoSession
-from laplasd.history.swap import Slot, SwapBatch, batch_folders, read_entry
+from laplasd.history.swap import SwapBatch, read_entry
 from laplasd.history.trees import (
     EXECUTABLE,
     FILE,
@@ -26,36 +32,140 @@ from laplasd.system import filesystem
 WAIT_WITHOUT_LEASES = 60
 
 
-def merge_late_saves(session: RepoSession) -> bool:
-    """Merges all that can be merged. Returns whether a program still holds a displaced file."""
-    waiting: set[str] = set()
-    while folders := [each for each in batch_folders(session.repository) if each not in waiting]:
-        batch = SwapBatch.load(session.contents, folders[0])
-        if batch and _merge_batch(session, batch):
-            batch.discard()
-        elif batch:
-            waiting.add(folders[0])
-    return bool(waiting)
+class _Origin(NamedTuple):
+    """The commit that a save was made on, and the version that was edited, if any was."""
+
+    commit: str | None
+    version: Version | None
 
 
-def _merge_batch(session: RepoSession, batch: SwapBatch) -> bool:
-    is_done = True
-    for number, files in batch.displaced().items():
-        slot = batch.manifest.slots[number]
-        for file in files:
-            if _is_the_note(file, f"{session.repository.top}/{slot.path}"):
-                continue
-            if _may_be_written(file):
-                is_done = False
-            elif not batch.matches(file, slot, [each for each in (slot.old, slot.new) if each]):
-                blob = session.contents.write(slot.path, read_entry(file))
-                saved = Version(_mode(session, file), blob)
-                name = f"{os.path.basename(file)}-{blob}"
-                # A file that was made while the note was moved aside is no edit of that note.
-                _merge(session, batch, name, slot, saved, is_edit=file == files[0])
-    for number in batch.vanished():
-        _merge(session, batch, f"gone{number}", batch.manifest.slots[number], None, is_edit=True)
+def merge_late_saves(
+    session: RepoSession, state_file: DeviceStateFile, folder: str, *, is_saving: bool
+) -> bool:
+    """Merges the late saves of the batch in `folder`. Returns False if some have to wait.
+
+    The vault must have just been committed. `is_saving` says that a file was left out of that
+    commit because it was still being written.
+    """
+    if not (batch := SwapBatch.load(session.contents, folder)):
+        return True
+    is_done = _BatchMerge(session, state_file, batch).run(is_saving=is_saving)
+    if is_done:
+        batch.discard()
     return is_done
+
+
+class _BatchMerge:
+    """Merges the edits and renames that a person made to the files of one batch."""
+
+    def __init__(self, session: RepoSession, state_file: DeviceStateFile, batch: SwapBatch) -> None:
+        self._session, self._state_file, self._batch = session, state_file, batch
+        self._slots, self._old, self._new = (
+            batch.manifest.slots,
+            batch.manifest.old,
+            batch.manifest.new,
+        )
+        self._written_twice = batch.written_twice()
+
+    def run(self, *, is_saving: bool) -> bool:
+        is_done = True
+        for number, files in self._batch.displaced().items():
+            slot = self._slots[number]
+            versions = [each for each in (slot.old, slot.new) if each]
+            for file in files:
+                if _is_the_note(file, f"{self._session.repository.top}/{slot.path}"):
+                    continue
+                if _may_be_written(file):
+                    is_done = False
+                elif not self._batch.matches(file, slot, versions):
+                    self._merge_save(number, file, is_first=file == files[0])
+        vanished = self._batch.vanished()
+        if is_saving and (vanished or self._written_twice):
+            return False  # the file that is being written may be a note under its new name
+        for number in vanished:
+            slot = self._slots[number]
+            self._merge(f"gone{number}", slot.path, _Origin(self._old, slot.old), None)
+        for number in self._written_twice:
+            slot = self._slots[number]
+            if self._session.version(slot.path):
+                self._merge(f"twice{number}", slot.path, _Origin(self._new, slot.new), None)
+        return is_done
+
+    def _merge_save(self, number: int, file: str, *, is_first: bool) -> None:
+        session, path, data = self._session, self._slots[number].path, read_entry(file)
+        saved = Version(_mode(session, file), session.contents.write(path, data))
+        origin = self._origin_of(number, data, is_first=is_first)
+        change = FileChange(origin.version, saved, bool(session.contents.driver(path)))
+        if credentials.unaccepted(session, self._state_file, {path: change}):
+            self._return_as_copy(file, path, saved)
+        else:
+            self._merge(f"{os.path.basename(file)}-{saved.blob}", path, origin, saved)
+
+    def _origin_of(self, number: int, data: bytes, *, is_first: bool) -> _Origin:
+        """Of the versions that the person can have had open, returns the nearest to their save.
+
+        A file that was made while the note was moved aside may be no edit of that note at all.
+        """
+        slot = self._slots[number]
+        origins = [] if is_first else [_Origin(self._old, None)]
+        origins.append(_Origin(self._old, slot.old))
+        if number in self._written_twice:
+            origins.append(_Origin(self._new, slot.new))
+        words = Counter(data.split())
+
+        def distance(origin: _Origin) -> int:
+            known = Counter(self._session.contents.read(slot.path, origin.version).split())
+            return (words - known).total() + (known - words).total()
+
+        return min(origins, key=distance)
+
+    def _return_as_copy(self, file: str, path: str, saved: Version) -> None:
+        """Puts a save beside its note, uncommitted, where the guard for secrets will hold it."""
+        copy = f"{self._session.repository.top}/{copy_name(path, f'conflict {saved.blob[:7]}')}"
+        os.makedirs(os.path.dirname(copy), exist_ok=True)
+        with suppress(FileNotFoundError):
+            if read_entry(file).startswith(read_entry(copy)):  # a crash interrupted this move
+                filesystem.remove(copy)
+        filesystem.move_unless_taken(file, copy)
+
+    def _merge(self, name: str, path: str, origin: _Origin, saved: Version | None) -> None:
+        """Commits and merges one save. A record of its commit keeps a crash from repeating that."""
+        session, store, head = self._session, self._session.store, self._session.head
+        record = f"{self._batch.folder}/late-{name}"
+        if os.path.exists(record) and session.contains(head.commit, read_entry(record).decode()):
+            return
+        base = write_tree(store, tree_of(store, origin.commit), {path: origin.version})
+        moved = self._moved_meanwhile(base, path, origin.version, saved)
+        if not saved and not moved:
+            return  # it was deleted, and the incoming edit wins
+        mine = write_tree(store, base, {path: saved, **{name: now for name, _, now in moved}})
+        parents = [origin.commit] if origin.commit else []
+        late = session.author.commit(mine, parents, "Keep a save made during sync", is_merge=True)
+        filesystem.write_durably(record, late.encode())
+        theirs = write_tree(
+            store, tree_of(store, head.commit), {name: was for name, was, _ in moved}
+        )
+        merged = merge_trees(session.contents, base, mine, theirs)
+        parents = [head.commit, late] if head.commit else [late]
+        session.check_out(
+            head, session.commit_merge(merged, parents, "Merge a save made during sync")
+        )
+
+    def _moved_meanwhile(
+        self, base: str, path: str, old: Version | None, saved: Version | None
+    ) -> list[Difference]:
+        """Finds the new name, committed since, of a note that was renamed just before its swap."""
+        contents, head = self._session.contents, self._session.head.commit
+        if old is None or head is None or not self._session.contains(head, self._new):
+            return []
+        since = {name: (was, now) for name, was, now in self._session.changes(self._new, head)}
+        target = successors(contents, base, since | {path: (old, saved)}, [path]).get(path, path)
+        if target == path:
+            return []
+        was, now = since[target]
+        is_cut_short = contents.read(path, old).startswith(contents.read(target, now))
+        is_copy = any(self._slots[number].new == old for number in self._written_twice)
+        return [(target, was, old if is_copy and is_cut_short else now)]
 
 
 def _mode(session: RepoSession, file: str) -> int:
@@ -63,50 +173,6 @@ def _mode(session: RepoSession, file: str) -> int:
         return SYMLINK
     has_modes = session.config.is_true("core.filemode", default=True)
     return EXECUTABLE if has_modes and os.stat(file).st_mode & 0o100 else FILE
-
-
-def _merge(
-    session: RepoSession,
-    batch: SwapBatch,
-    name: str,
-    slot: Slot,
-    saved: Version | None,
-    *,
-    is_edit: bool,
-) -> None:
-    """Commits and merges one save. A record of its commit keeps a crash from merging it twice."""
-    store, head, old = session.store, session.head, batch.manifest.old
-    record, base = f"{batch.folder}/late-{name}", tree_of(store, old)
-    if os.path.exists(record) and session.contains(head.commit, read_entry(record).decode()):
-        return
-    moved = _moved_meanwhile(session, batch, slot, saved)
-    if not saved and not moved:
-        return  # it was deleted, and the incoming edit wins
-    mine = write_tree(store, base, {slot.path: saved, **{path: now for path, _, now in moved}})
-    late = session.author.commit(
-        mine, [old] if old else [], "Keep a save made during sync", is_merge=True
-    )
-    filesystem.write_durably(record, late.encode())
-    theirs = write_tree(store, tree_of(store, head.commit), {path: was for path, was, _ in moved})
-    if not is_edit:
-        base = write_tree(store, base, {slot.path: None})
-    merged = merge_trees(session.contents, base, mine, theirs)
-    parents = [head.commit, late] if head.commit else [late]
-    session.check_out(head, session.commit_merge(merged, parents, "Merge a save made during sync"))
-
-
-def _moved_meanwhile(
-    session: RepoSession, batch: SwapBatch, slot: Slot, saved: Version | None
-) -> list[Difference]:
-    """Finds the new name, committed since, of a note that was renamed just before its swap."""
-    head, new = session.head.commit, batch.manifest.new
-    if slot.old is None or head is None or not session.contains(head, new):
-        return []
-    since = session.changes(new, head)
-    changes = {path: (was, now) for path, was, now in since} | {slot.path: (slot.old, saved)}
-    base = tree_of(session.store, batch.manifest.old)
-    target = successors(session.contents, base, changes, [slot.path]).get(slot.path)
-    return [change for change in since if change[0] == target != slot.path]
 
 
 def _is_the_note(file: str, note: str) -> bool:

@@ -89,7 +89,7 @@ class SwapBatch:
             for number, file in batch._check_out(dict(enumerate(slots))):
                 filesystem.replace(file, f"{folder}/{number}")
                 slots[number].inode = os.lstat(f"{folder}/{number}").st_ino
-            filesystem.write_durably(f"{folder}/{_MANIFEST}", msgspec.json.encode(batch.manifest))
+            batch._write_manifest()
         except BaseException:
             filesystem.remove_tree(folder)
             raise
@@ -136,6 +136,8 @@ class SwapBatch:
             slot, file = slots[number], f"{self.folder}/{number}"
             is_done = not self._is_waiting(number) if slot.new else number in displaced
             if not is_done:
+                if again and filesystem.has_reached_target(file):
+                    filesystem.write_durably(f"{self.folder}/twice{number}", b"")
                 self._exchange(number, file)
             elif slot.old and self.matches(f"{self._top}/{slot.path}", slot, [slot.old]):
                 self._redo(number)  # someone has put the old version back since the crash
@@ -165,6 +167,15 @@ class SwapBatch:
             and not os.path.lexists(f"{self.folder}/{number}")
         ]
 
+    def written_twice(self) -> list[int]:
+        """Returns the slots whose new version was in the vault before a crash, and was put again.
+
+        That happens only on disks without an atomic move. The first one may have been edited or
+        renamed in between.
+        """
+        names = set(os.listdir(self.folder))
+        return [number for number in range(len(self.manifest.slots)) if f"twice{number}" in names]
+
     def matches(self, file: str, slot: Slot, versions: list[Version]) -> bool:
         """Whether the file holds one of these versions."""
         blobs = {version.blob for version in versions}
@@ -177,6 +188,9 @@ class SwapBatch:
     def discard(self) -> None:
         filesystem.remove(f"{self.folder}/{_MANIFEST}")
         filesystem.remove_tree(self.folder)
+
+    def _write_manifest(self) -> None:
+        filesystem.write_durably(f"{self.folder}/{_MANIFEST}", msgspec.json.encode(self.manifest))
 
     def _is_waiting(self, number: int) -> bool:
         """Whether the slot still holds its new version, and not what was exchanged for it."""
@@ -204,8 +218,13 @@ class SwapBatch:
         filesystem.swap_in(file, note, lambda: f"{self.folder}/{number}-{time.time_ns()}")
 
     def _redo(self, number: int) -> None:
-        slot, file = self.manifest.slots[number], f"{self.folder}/{number}-{time.time_ns()}"
+        """Makes the slot wait again before it is swapped, in case there is a second crash."""
+        slot, file = self.manifest.slots[number], f"{self.folder}/{number}"
         for _, fresh in self._check_out({number: slot}):
+            with suppress(FileNotFoundError):
+                filesystem.replace(file, f"{file}-{time.time_ns()}")
+            slot.inode = os.lstat(fresh).st_ino
+            self._write_manifest()
             filesystem.replace(fresh, file)
         self._exchange(number, file)
 

@@ -110,6 +110,13 @@ def move_unless_taken(source: str, target: str) -> None:
         remove(_copy_marker(source))
 
 
+def has_reached_target(source: str) -> bool:
+    """Whether a crash interrupted a move of `source` after the file appeared under its new name."""
+    with suppress(FileNotFoundError):
+        return os.lstat(source).st_nlink > 1 or os.path.getsize(_copy_marker(source)) > 0
+    return False
+
+
 def changed_at(status: os.stat_result) -> float:
     """Returns when a file last changed. On Windows, `st_ctime` is when it was created."""
     return status.st_mtime if sys.platform == "win32" else status.st_ctime
@@ -178,7 +185,8 @@ def _copy_unless_taken(source: str, target: str) -> None:
     """Creates `target` exclusively and appends to it, which cannot overwrite a concurrent save.
 
     Checking that the name is free and then renaming could. A copy is not atomic, so a marker
-    lets the next attempt tell an unfinished copy from a note that a person has cut short.
+    lets the next attempt tell an unfinished copy from a note that a person has cut short. The
+    marker is empty until `target` has been created.
     """
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | os.O_APPEND
     with open(source, "rb") as original:
@@ -186,8 +194,12 @@ def _copy_unless_taken(source: str, target: str) -> None:
         write_durably(_copy_marker(source), b"")
         try:
             with open(os.open(target, flags, mode), "ab") as copy:
+                with open(_copy_marker(source), "ab") as marker:
+                    marker.write(b"created")
                 shutil.copyfileobj(original, copy)
                 copy.flush()
+                if os.fstat(copy.fileno()).st_nlink == 0:  # a save replaced it while it was empty
+                    raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), target)
                 os.fsync(copy.fileno())
         except FileExistsError:
             remove(_copy_marker(source))

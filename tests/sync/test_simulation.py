@@ -164,9 +164,8 @@ def test_devices_converge_and_keep_every_line_once_and_in_its_place(
     wrote, deleted = (
         {line for verb, line in entries if verb == each} for each in ("wrote", "deleted")
     )
-    # Without an atomic move, a note that is renamed after a crash in mid-copy is written again.
     in_notes = Counter(
-        (path if error else "", line)
+        line
         for path, text in final.items()
         if not original_of_copy(path) and path != STRUCTURED
         for line in text.splitlines()

@@ -25,6 +25,8 @@ from support import converge
         ("leave on Monday", "leave on Friday", "leave on Friday at noon", False),
         ("leave on Monday", "leave on Friday", "leave on Sunday", False),
         ("a|old", "a", "a|buy milk", False),
+        ("a|due:", "a|due: 2026-03-01", "a|due: 2027-11-19", False),
+        ("a|due:", "a|due: 2026-03-01", "a|due:|buy milk", True),
     ],
 )
 def test_what_counts_as_undoing(before, after, saved, is_stale):
@@ -62,4 +64,13 @@ def test_moving_what_arrived_to_another_note_is_no_alarm(devices):
     laptop.write("inbox.md", "one\nring the bank\n")
     converge(laptop, desk)
     desk.fill("== inbox.md\none\n== bank.md\nring the bank\n").commit()
+    assert desk.held() == {}
+
+
+def test_an_editor_that_turns_spaces_back_into_tabs_is_no_alarm(devices):
+    desk, laptop = devices("== n.md\n- a\n\t- b\n")
+    laptop.write("n.md", "- a\n    - b\n")
+    converge(laptop, desk)
+    desk.write("n.md", "- a\n\t- b\n- c\n")
+    desk.commit()
     assert desk.held() == {}

@@ -21,7 +21,7 @@ def hold(
     session: RepoSession, state_file: DeviceStateFile, changes: Mapping[str, FileChange]
 ) -> set[str]:
     """Returns the paths to leave out of a commit of all changes, and records them for review."""
-    pasted = _unaccepted(session, state_file, changes)
+    pasted = unaccepted(session, state_file, changes)
     if pasted or state_file.current.credentials:
         with state_file.edit() as state:
             state.credentials = {session.vault_path(path): pasted[path] for path in pasted}
@@ -32,7 +32,7 @@ def refuse_unaccepted(
     session: RepoSession, state_file: DeviceStateFile, changes: Mapping[str, FileChange]
 ) -> None:
     """Raises `Paused` if `hold` would leave out any of these files."""
-    if pasted := _unaccepted(session, state_file, changes):
+    if pasted := unaccepted(session, state_file, changes):
         reason = f"{session.vault_path(min(pasted))} seems to hold a key or a token."
         raise Paused(reason, "See `laplasd status`.", cause="held")
 
@@ -44,9 +44,10 @@ def record_verdict(state_file: DeviceStateFile, vault_path: str, *, is_accepted:
             state.credential_verdicts[each.fingerprint] = is_accepted
 
 
-def _unaccepted(
+def unaccepted(
     session: RepoSession, state_file: DeviceStateFile, changes: Mapping[str, FileChange]
 ) -> dict[str, list[PastedCredential]]:
+    """Returns, by path, the secrets that these changes add and that nobody has accepted."""
     scanned = {
         path: change for path, change in changes.items() if _is_scanned(session, path, change)
     }

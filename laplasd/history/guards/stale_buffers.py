@@ -28,6 +28,7 @@ MAX_RETYPED = 3  # lines of a short note that one save may change and still be t
 SAME_WORD = 75  # percent similarity, which lets a corrected typo pass
 
 _TASK_MARK = re.compile(r"^[\s>*+-]*(?:\[.\]|TODO|DOING|DONE|NOW|LATER|WAITING|CANCELL?ED)(?!\S)")
+_EMPTY_PROPERTY = re.compile(r"\s*[\w-]+::?$")  # any value for its key would resemble it
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # a Chinese character counts as one
 
 
@@ -102,7 +103,7 @@ def _without_retyped_lines(
     )
     kept = []
     for line in session.contents.read(path, Version(FILE, after)).splitlines(keepends=True):
-        text = line.decode("utf-8-sig", errors="replace").rstrip()
+        text = line.decode("utf-8-sig", errors="replace").rstrip().expandtabs(4)
         if retyped[text] and text not in old:
             retyped[text] -= 1
         else:
@@ -129,7 +130,8 @@ def undoes_change(
     if any(line in now for line in removed):
         return True
     # What is left is to tell rewordings of the incoming lines from edits of the old ones.
-    incoming, missing = list(islice(added, MAX_COMPARED)), list(islice(old - now, MAX_COMPARED))
+    incoming = list(islice(added, MAX_COMPARED))
+    missing = [line for line in islice(old - now, MAX_COMPARED) if not _EMPTY_PROPERTY.match(line)]
     sources = {_source_of(line, incoming + missing) for line in islice(written, MAX_COMPARED)}
     if sources & added.keys():
         return 2 * len(sources & added.keys()) < len(incoming) and not removed
@@ -176,5 +178,5 @@ def _lines_added(session: RepoSession, saved: list[Difference]) -> set[str]:
 def _lines(session: RepoSession, path: str, blob: str) -> list[str]:
     """Returns the lines that have words, except time stamps, which every save changes."""
     text = session.contents.read(path, Version(FILE, blob)).decode("utf-8-sig", errors="replace")
-    lines = map(str.rstrip, text.splitlines())
+    lines = map(str.rstrip, text.expandtabs(4).splitlines())  # editors convert tabs unasked
     return [line for line in lines if _WORD.search(line) and not is_stamp_line(line)]
