@@ -160,7 +160,8 @@ def test_devices_converge_and_keep_every_line_once_and_in_its_place(
         assert device.git("rev-parse", "HEAD") == git(remote, "rev-parse", "main")
         device.git("fsck", "--strict")
     git(remote, "fsck", "--strict")
-    entries = [entry.split(" ", 1) for entry in lines_of(journal)]
+    # Indentation is not compared, since a child follows a list item that is indented anew.
+    entries = [entry.split(maxsplit=1) for entry in lines_of(journal) if entry.split()[1:]]
     wrote, deleted = (
         {line for verb, line in entries if verb == each} for each in ("wrote", "deleted")
     )
@@ -168,9 +169,9 @@ def test_devices_converge_and_keep_every_line_once_and_in_its_place(
         line
         for path, text in final.items()
         if not original_of_copy(path) and path != STRUCTURED
-        for line in text.splitlines()
+        for line in map(str.strip, text.splitlines())
     )
-    anywhere = {line for text in final.values() for line in text.splitlines()}
+    anywhere = {line.strip() for text in final.values() for line in text.splitlines() if line}
     events.update(line for verb, line in entries if verb == "event")
     print(
         f"seed {seed}:",
