@@ -10,6 +10,7 @@ import yaml
 import structured_notes
 from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
+from laplasd.history.merge.notes import merge_note
 
 
 def merged(*sides, path="n.md", keep="mine"):
@@ -383,3 +384,11 @@ def test_merged_front_matter_parses_and_has_each_key_once(keep):
         if inner.count("&x") < 2:
             keys = [key.value for key, _ in yaml.compose(inner).value] if inner.strip() else []
             assert len(keys) == len(set(keys)), sides
+
+
+def test_an_addition_stays_in_its_section_when_another_section_gains_that_subheading():
+    base = b"## One\n### Present\n- Ann\n### Actions\n- ring\n## Two\n### Costs\n- tea\n"
+    mine = base.replace(b"- Ann\n", b"- Ann\n- Bob\n")
+    theirs = b"## One\n### Actions\n- ring\n## Two\n### Present\n- Kim\n### Costs\n- tea\n"
+    expected = theirs.replace(b"## One\n", b"## One\n### Present\n- Bob\n")
+    assert merge_note(base, mine, theirs) == (expected, False)

@@ -131,6 +131,21 @@ class Alignment:
             if len(gone) == len(come) == 1 and self._may_be_reworded(gone[0], come[0]):
                 self._pair(gone[0], come[0])
         self._pair_siblings(only_unique=False)
+        self._unpair_headings_moved_alone()
+
+    def _unpair_headings_moved_alone(self) -> None:
+        """A subheading that turns up in another old section with none of its text is a new one."""
+        filled = {unit.parent for unit in self.base}
+        kept = {above for old in self.became for above in ancestors(self.base, old)}
+        for old, new in list(self.became.items()):
+            was, now = self.base[old].parent, self.units[new].parent
+            is_rehomed = (
+                was in self.became and self.origin.get(-1 if now is None else now, was) != was
+            )
+            is_emptied = self.base[old].kind is Kind.HEADING and old in filled and old not in kept
+            if is_rehomed and is_emptied:
+                self.replaced.add(old)
+                del self.origin[self.became.pop(old)]
 
     def _unpair_frames_of_other_blocks(self) -> None:
         """Tells a new block from a deleted one that was made from the same template.
