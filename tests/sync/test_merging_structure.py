@@ -392,3 +392,14 @@ def test_an_addition_stays_in_its_section_when_another_section_gains_that_subhea
     theirs = b"## One\n### Actions\n- ring\n## Two\n### Present\n- Kim\n### Costs\n- tea\n"
     expected = theirs.replace(b"## One\n", b"## One\n### Present\n- Bob\n")
     assert merge_note(base, mine, theirs) == (expected, False)
+
+
+def test_a_new_section_stays_whole_when_its_lines_resemble_deleted_ones():
+    one = b"## One\n### Present\n- Ann\n### Actions\n- ring the plumber on Monday\n"
+    two = b"## Two\n### Present\n- Bob\n- Eve\n### Actions\n- pay the invoice\n- buy tea\n"
+    three = b"## Three\n### Present\n- Kim\n### Actions\n- ring the plumber on Friday\n"
+    four = b"## Four\n### Present\n- Lee\n"
+    shortened = one.partition(b"### Actions")[0]
+    merged, has_conflict = merge_note(one + two, four + one + two, three + two + shortened)
+    assert not has_conflict
+    assert [merged.count(section) for section in (shortened, two, three, four)] == [1, 1, 1, 1]

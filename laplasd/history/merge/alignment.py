@@ -134,16 +134,23 @@ class Alignment:
         self._unpair_headings_moved_alone()
 
     def _unpair_headings_moved_alone(self) -> None:
-        """A subheading that turns up in another old section with none of its text is a new one."""
+        """A subheading that turns up in another section with none of its text is a new one.
+
+        In a new section, which may come from the same template, lines that are only alike do not
+        count as its text.
+        """
         filled = {unit.parent for unit in self.base}
         kept = {above for old in self.became for above in ancestors(self.base, old)}
-        for old, new in list(self.became.items()):
+        unedited = (old for old in self.became if not self.is_edited(old))
+        kept_exactly = {above for old in unedited for above in ancestors(self.base, old)}
+        dropped: set[int | None] = set()
+        for old, new in sorted(self.became.items()):
             was, now = self.base[old].parent, self.units[new].parent
-            is_rehomed = (
-                was in self.became and self.origin.get(-1 if now is None else now, was) != was
-            )
-            is_emptied = self.base[old].kind is Kind.HEADING and old in filled and old not in kept
-            if is_rehomed and is_emptied:
+            is_rehomed = was in self.became and now is not None and self.became[was] != now
+            is_emptied = old in filled and old not in (kept if now in self.origin else kept_exactly)
+            is_new = self.base[old].kind is Kind.HEADING and is_rehomed and is_emptied
+            if is_new or was in dropped:
+                dropped.add(old)
                 self.replaced.add(old)
                 del self.origin[self.became.pop(old)]
 
