@@ -96,10 +96,12 @@ def test_a_reason_is_added_once_beside_the_one_that_is_there(
 ):
     before = notes.read("Plans/Rota.md")
     visit(notes, "note", id="Rota")
-    for _ in range(2):
-        page.keyboard.press("Escape")
-        page.get_by_role("button", name="Add a reason").click()
     dialog = page.get_by_role("dialog")
+    page.get_by_role("button", name="Add a reason").click()
+    dialog.wait_for()
+    page.keyboard.press("Escape")
+    dialog.wait_for(state="detached")
+    page.get_by_role("button", name="Add a reason").click()
     expect(dialog).to_contain_text("This changes Plans/Rota.md")
     dialog.get_by_role("option").filter(has_text="because").dblclick()
     dialog.get_by_placeholder("because").fill("lease")

@@ -130,7 +130,7 @@ def test_it_follows_a_save_opens_blocks_adds_a_reason_and_says_when_it_is_down(
     assert vault.read("pages/Train.md").count("supported-by:: [[Tides]]\n") == 1
 
     vault.stop()
-    frame.get_by_text("laplasd is not running").wait_for()
+    frame.get_by_text("laplasd is not running").first.wait_for()
     page.wait_for_function("JSON.stringify(calls.slice(-5)).includes('Not running')")
     photograph("sidebar-down")
     vault.start()
