@@ -1,5 +1,6 @@
 """What the index needs from a place that holds files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -21,3 +22,19 @@ class Source(Protocol):
 
     def read(self, path: str, limit: int) -> bytes:
         """Returns at most `limit` bytes of a file, or raises OSError."""
+
+
+@dataclass
+class EditedSource:
+    """A source in which some files have other contents than the ones that are saved."""
+
+    saved: Source
+    contents: Mapping[str, bytes]
+
+    def scan(self, path: str) -> Listing:
+        return self.saved.scan(path)
+
+    def read(self, path: str, limit: int) -> bytes:
+        if path in self.contents:
+            return self.contents[path][:limit]
+        return self.saved.read(path, limit)

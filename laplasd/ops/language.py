@@ -3,9 +3,8 @@
 Each sees an editor's unsaved text as if it were saved.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -19,7 +18,7 @@ from laplasd_indexer.index.language import LineSpan, Suggestion, Symbol
 from laplasd_indexer.index.panel import Panel, PanelMaker
 from laplasd_indexer.index.reading import content_digest
 from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.source import Listing, Source
+from laplasd_indexer.source import EditedSource
 
 HOVER_ROWS = 20
 
@@ -34,20 +33,6 @@ class AtPosition(InFile, kw_only=True):
     column: Annotated[int, Meta(ge=0, description="In code points, from 0.")]
 
 
-@dataclass
-class _Edited:
-    """A source of files that reads unsaved texts in place of the disk's."""
-
-    disk: Source
-    texts: Mapping[str, bytes]
-
-    def scan(self, path: str) -> Listing:
-        return self.disk.scan(path)
-
-    def read(self, path: str, limit: int) -> bytes:
-        return self.texts[path][:limit] if path in self.texts else self.disk.read(path, limit)
-
-
 @contextmanager
 def _view(context: ReadContext, given: InFile) -> Iterator[InternalView]:
     """Opens the live view, or a snapshot with the unsaved texts if they differ from the disk's."""
@@ -60,7 +45,7 @@ def _view(context: ReadContext, given: InFile) -> Iterator[InternalView]:
             yield view
             return
         digests = dict.fromkeys(view.graph.files, b"file") | saved | edited
-    with vault.unsaved_view.view(_Edited(vault.folder, texts), digests) as view:
+    with vault.unsaved_view.view(EditedSource(vault.folder, texts), digests) as view:
         yield view
 
 

@@ -8,26 +8,26 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from laplasd_indexer.syntax.masking import LIST_MARKER
 from laplasd_indexer.syntax.references import Reference
 from laplasd_indexer.syntax.wordings import CUES, LINK, Wordings
 
 MAX_CUE_DISTANCE = 120  # how far before its link a cue may stand
 MAX_SENTENCE = 600  # how far to either side of a cue its sentence is followed
 
-_BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
 # A capital at the start of a line ends a sentence too, since many people leave out the full stop.
 _SENTENCE_BREAK = re.compile(
     rf"(?<!\b[a-z]\.[a-z])(?<!\bvs)[.!?][*_\"”)]*+(?=\s)|[。！？]"
-    rf"|\n(?=[ \t>]*+(?:\n|$|{_BULLET}|[#|]|[*_]*+[A-ZÀ-Þ]|\[[!^]|[\w-]++::?\s|[-=]{{3}}))"
+    rf"|\n(?=[ \t>]*+(?:\n|$|{LIST_MARKER}|[#|]|[*_]*+[A-ZÀ-Þ]|\[[!^]|[\w-]++::?\s|[-=]{{3}}))"
 )
 _CLAUSE_BREAK = re.compile(r"[,;:(|，；：（]|\s[-–—]+\s|—")
-_WRAP = rf"\n(?![ \t]*+(?:\n|{_BULLET}))[ \t>]*+"
+_WRAP = rf"\n(?![ \t]*+(?:\n|{LIST_MARKER}))[ \t>]*+"
 _GAP = re.compile(
     rf"(?:[\s*_:：|>\"'\[(#=`—–-]|\+ |\d\. )*+"
     rf"(?P<words>(?:[^\s,;:.!?|{LINK}，。\[(]++(?:[ \t]++|{_WRAP})?){{0,8}}?)"
     r"(?:[\s*_:\"'\[(`]|- )*+"
 )
-_LIST_ITEM = re.compile(rf"\n([ \t>]*+){_BULLET}")
+_LIST_ITEM = re.compile(rf"\n([ \t>]*+){LIST_MARKER}")
 _ASIDE = re.compile(rf"[*_]*+\s*+\([^(){LINK}]{{0,200}}\)")
 # "(in part)", ", section 2", or a word that was wrapped onto the next line.
 _QUALIFIER = re.compile(r"[*_ \t]*+(?:\((?:[^\s()]++ ?){1,3}\)|[,—–-] ?(?:§|\w++ )|\n[ \t]*+\w++ )")

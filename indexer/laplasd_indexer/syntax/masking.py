@@ -27,9 +27,9 @@ _CLOSER_IN_PARAGRAPH = {
     "%%": re.compile(r"(?P<closer>%%)|\n[ \t]*+\n"),
     "$$": re.compile(r"(?P<closer>\$\$)|\n(?:[ \t>]*+\n|\t*+- )"),
 }
-_LIST_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
-_CONTAINERS = re.compile(rf"(?:[ \t>]|{_LIST_MARKER})*+")
-_IN_LIST = re.compile(rf"[ \t]|{_LIST_MARKER}|\[\^")
+LIST_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
+_CONTAINERS = re.compile(rf"(?:[ \t>]|{LIST_MARKER})*+")
+_IN_LIST = re.compile(rf"[ \t]|{LIST_MARKER}|\[\^")
 _INDENTED_LINES = re.compile(r"(?:(?: {4}|\t)[^\n]*+\n|[ \t]*+\n)++")
 _INLINE_MATH = re.compile(r"\$(?![\s$])(?:[^$\n\\`]|\\.)++(?<!\s)\$(?!\d)")
 _ORG_CODE = re.compile(r"([~=])(?!\s)(?:(?!\1)[^\n])++(?<!\s)\1")
@@ -156,7 +156,7 @@ def _fence_closer(mark: str, indent: int, quoted: bool) -> re.Pattern[str]:
     if quoted:
         return re.compile(rf"\n[ \t>]*{closing}|(?=\n(?![ \t]*>))")
     if indent > 1:
-        next_item = rf"\n[ \t]{{0,{indent - 2}}}{_LIST_MARKER}"
+        next_item = rf"\n[ \t]{{0,{indent - 2}}}{LIST_MARKER}"
         return re.compile(rf"\n[ \t]{{0,{indent * 4}}}{closing}|(?={next_item})")
     return re.compile(rf"\n(?: {{0,4}}|\t{{{indent}}}){closing}")
 

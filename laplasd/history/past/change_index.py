@@ -135,15 +135,6 @@ class ChangeIndex:
         """Returns the change that says where a note is now, or that it was deleted."""
         return self._change(f"WHERE note = ? {_LATEST}", note)
 
-    def later_changes(self, after: int) -> dict[str, Change]:
-        """Maps the path that a note had at the commit `after` to its latest change since then."""
-        # With `max`, SQLite takes the other columns from the row that holds the maximum.
-        then = self._rows(
-            "SELECT path, note, max(seq) FROM changes WHERE seq <= ? GROUP BY path", after
-        )
-        latest = {each.note: each for each in self._changes("WHERE seq > ? ORDER BY seq", after)}
-        return {path: latest[note] for path, note, _ in then if note in latest}
-
     def lifetimes(self, until: int) -> dict[str, tuple[int, int]]:
         """Maps each path to the times at which its note was first and last written."""
         query = """

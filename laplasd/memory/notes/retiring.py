@@ -5,33 +5,18 @@ effect comes from notation, a sentence, a status, an alias or a new name.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from laplasd.memory.caller import Caller
 from laplasd.memory.notes.changes import Write
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.source import Listing, Source
+from laplasd_indexer.source import EditedSource
 
 # The key of a Logseq block holds its line, which an edit can shift. Its file and label stay.
 _Name = tuple[str, str]
 
 _VERBS = {"supersedes": "supersede", "closes": "close", "contradicts": "contradict"}
-
-
-@dataclass
-class _ChangedFiles:
-    """A source of files in which some have other contents than on disk."""
-
-    disk: Source
-    contents: Mapping[str, bytes]
-
-    def scan(self, path: str) -> Listing:
-        return self.disk.scan(path)
-
-    def read(self, path: str, limit: int) -> bytes:
-        return self.contents[path][:limit] if path in self.contents else self.disk.read(path, limit)
 
 
 def first_effect(caller: Caller, write: Write) -> str | None:
@@ -47,7 +32,7 @@ def first_effect(caller: Caller, write: Write) -> str | None:
         digests |= {path: content_digest(data) for path, data in contents.items()}
         known = set(_effects(before, {}))
         was_open = {_name(before, entity, {}) for entity in _open_entities(before)}
-        with vault.unsaved_view.view(_ChangedFiles(vault.folder, contents), digests) as changed:
+        with vault.unsaved_view.view(EditedSource(vault.folder, contents), digests) as changed:
             after = changed.graph
             gained = {(verb, name) for verb, name, _ in set(_effects(after, old_paths)) - known}
             remaining = {_name(after, entity, old_paths) for entity in after.statements.typed}
