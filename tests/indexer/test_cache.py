@@ -125,3 +125,28 @@ def test_one_bad_note_stops_no_other(vault):
                 "Larger than 0",
                 "Not UTF-8 (line 2)",
             ]
+
+
+def test_old_versions_are_dropped_while_a_reader_keeps_its_own(vault, cache, monkeypatch):
+    monkeypatch.setattr(text_index, "MIN_COMPACTION", 0)
+    with Index(Folder(vault.root), Settings(), cache) as index:
+        index.reconcile()
+        with index.view() as view:
+            before = view.corpus
+        for n in range(20):
+            vault.write("n9.md", f"walrus version{n}\n" + "filler " * 2000)
+            index.reconcile(["n9.md"])
+        with index.view() as view:
+            assert view.find("version19").cards[0].snippet == "walrus version19"
+        assert before.documents_of("n9.md")[0].text.startswith("walrus word9")
+    del index, view, before
+    assert reopened(vault, cache).parsed == 0
+    assert sum(file.stat().st_size for file in cache.glob("text*/records-*")) < 60_000
+
+
+def test_a_record_that_a_crash_cut_short_costs_no_rebuild(vault, cache):
+    (log,) = cache.glob("text*/records-*")
+    log.write_bytes(log.read_bytes() + log.read_bytes()[:40])
+    vault.write("n20.md", "walrus anew")
+    assert reopened(vault, cache).parsed == 1
+    assert reopened(vault, cache).parsed == 0

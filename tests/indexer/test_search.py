@@ -13,6 +13,9 @@ from support import labels, view_of
         ("cre\u0300me", "crème", ["cre\u0300me"]),
         ("Die Straße, ein Æon", "strasse aeon", ["Straße", "Æon"]),
         ("Καφές και ёлка", "καφες елка", ["Καφές", "ёлка"]),
+        ("МОСКВА, Москва и москва", "москва", ["МОСКВА", "Москва", "москва"]),
+        ("graph viewer, Graph View", '"graph view"', ["Graph View"]),
+        ("an old graph\nview", '"graph view"', ["graph"]),
         ("明天去图书馆借Python书", "图书 python", ["图书", "Python"]),
         ("駅前で珈琲を飲む", "珈琲", ["珈琲"]),
         ("ฉันชอบกินข้าว", "ข้าว", ["ข้าว"]),
@@ -24,6 +27,12 @@ from support import labels, view_of
 def test_highlights_are_exact(text, query, marked):
     (hit,) = view_of({"n.md": f"first line\n{text}"}).find(query).cards
     assert ([hit.snippet[a:b] for a, b in hit.highlights], hit.line) == (marked, 2)
+
+
+def test_a_word_that_only_begins_like_the_query_does_not_take_the_snippet():
+    view = view_of({"n.md": "a derelict dog\n" * 20 + "dog und der Hund", "m.md": "dog"})
+    (hit,) = view.find("der dog").cards
+    assert (hit.line, hit.snippet) == (21, "dog und der Hund")
 
 
 def test_every_part_of_a_note_is_searched_and_the_title_counts_most():

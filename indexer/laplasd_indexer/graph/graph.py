@@ -97,7 +97,8 @@ class Graph:
 
     def is_undone(self, path: str, line: int) -> bool:
         """Whether a line of a statement file lies in a section that has been undone."""
-        return any(each.line <= line <= each.last_line for each in self._undone.get(path, ()))
+        undone = self._undone.get(path)
+        return undone is not None and any(each.line <= line <= each.last_line for each in undone)
 
     def facts(self, entity: str) -> Facts | None:
         """The facts of the entity's own note."""
@@ -131,9 +132,10 @@ class Graph:
 
     def id(self, entity: str) -> str:
         """The name by which programs refer to an entity: its `lp_` id, its path or its name."""
-        stable_id = self.folded(entity).value("id")
-        if isinstance(stable_id, str) and self.holders(stable_id)[:1] == [entity]:
-            return stable_id
+        if entity in self.statements.with_stable_id:
+            stable_id = self.folded(entity).value("id")
+            if isinstance(stable_id, str) and self.holders(stable_id)[:1] == [entity]:
+                return stable_id
         return entity.removeprefix(LOCAL).replace(LOCAL, "#")
 
     def holders(self, stable_id: str) -> list[str]:

@@ -21,9 +21,10 @@ FORGOTTEN, EPHEMERAL, DECAYED = "forgotten", "ephemeral", "decayed-days"
 def flags(graph: Graph, entity: str) -> list[str]:
     """Returns which of `open`, `superseded` and `contradicted` apply to an entity."""
     found: list[str] = []
-    folded = graph.folded(entity)
-    if not (folded.types or "status" in folded.winners or entity in graph.statements.edges_at):
+    stated = graph.statements
+    if not (entity in stated.typed or entity in stated.with_status or entity in stated.edges_at):
         return found  # as for most notes
+    folded = graph.folded(entity)
     if (
         folded.types[:1] in (("question",), ("blocker",))
         and SETTLED.isdisjoint(comparable(folded.value("status")))

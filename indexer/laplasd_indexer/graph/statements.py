@@ -69,6 +69,8 @@ class Statements:
         self.edges_at: dict[str, set[EdgeKey]] = {}
         self.id_claims: ByFile[str, str] = ByFile()  # `lp_` id -> entities
         self.typed: ByFile[str, None] = ByFile()  # the entities that are given a type
+        self.with_status: ByFile[str, None] = ByFile()
+        self.with_stable_id: ByFile[str, None] = ByFile()
         # Doubtful edges, under both of their ends and under the note that they are written in.
         self.suggested: ByFile[str, tuple[EdgeKey, StatedEdge]] = ByFile()
         self._contributions: dict[str, _Contribution] = {}
@@ -87,8 +89,9 @@ class Statements:
         old = self._contributions.pop(path, None)
         if old is None:
             return ()
+        marks = (self.typed, self.with_status, self.with_stable_id)
         for entity in old.entities:
-            for table in (self.fields, self.thinks, self.removals, self.typed, self.suggested):
+            for table in (self.fields, self.thinks, self.removals, self.suggested, *marks):
                 table.remove(entity, path)
         for stable_id in old.ids:
             self.id_claims.remove(stable_id, path)
@@ -123,7 +126,10 @@ class Statements:
                 identity = field_identity(field.key)
                 if identity == "type":
                     self.typed.add(entity, path, None)
+                elif identity == "status":
+                    self.with_status.add(entity, path, None)
                 elif identity == "id" and str(field.value).startswith(STABLE_ID_PREFIX):
+                    self.with_stable_id.add(entity, path, None)
                     ids.append(field.value)
                     self.id_claims.add(field.value, path, entity)
         for think in facts.thinks:

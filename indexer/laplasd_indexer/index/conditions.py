@@ -6,10 +6,16 @@ from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import has_tag, has_type, value_of
-from laplasd_indexer.search.occurrences import RegexBudget, Span, WordFinder, unusual_words
+from laplasd_indexer.search.occurrences import (
+    RegexBudget,
+    Span,
+    WordFinder,
+    lower_case,
+    unusual_spellings,
+)
 from laplasd_indexer.search.ranking import Candidate
 from laplasd_indexer.search.scopes import spans_of
-from laplasd_indexer.search.text_index import StoredDocument
+from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.search.tree import (
     ANYTHING,
     TEXT_SCOPES,
@@ -39,7 +45,8 @@ class Conditions:
         self._scope: Span | None = None
 
     def facts_fit(self, candidate: Candidate, entity: str) -> bool:
-        return all(self._holds(node, candidate, entity, None) for node in self._of_facts)
+        nodes = self._of_facts
+        return not nodes or all(self._holds(node, candidate, entity, None) for node in nodes)
 
     def text_fits(self, candidate: Candidate, entity: str) -> tuple[bool, Span | None]:
         """Tells whether the text fits, and which line, block, section or task does."""
@@ -72,14 +79,15 @@ class Conditions:
             return in_names or self._matches(leaf, text[start:end])
         if leaf not in self._found:
             finder = WordFinder(leaf)
-            finder.learn_spellings(unusual_words(searched := f"{text}\n{document.names}"))
-            self._found[leaf] = [at for at, _ in finder.spans(searched, 0, len(searched))]
+            finder.learn_spellings(unusual_spellings(searched := f"{text}\n{document.names}"))
+            spans = finder.spans(searched, lower_case(searched), 0, len(searched))
+            self._found[leaf] = [at for at, _ in spans]
         if span is None:
             return bool(self._found[leaf])
         return bisect_left(self._found[leaf], start) < bisect_left(self._found[leaf], end)
 
     def _matches(self, pattern: Pattern, text: str) -> bool:
-        return any(self._regex_budget.spans(pattern, text, 0, len(text)))
+        return self._regex_budget.search(pattern, text, 0, len(text)) is not None
 
     def _is_fact(self, fact: Within, path: str, entity: str) -> bool:
         graph, scope = self._graph, fact.scope

@@ -1,7 +1,6 @@
 """A value that many threads read at once while one thread at a time changes it."""
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
@@ -20,7 +19,7 @@ class CopyOnWrite(Generic[Value]):
         self.latest = value  # only the writer may use this without `read`
         self._copy = copy
         self._changed = threading.Condition()
-        self._readers: Counter[int] = Counter()  # by the id of the value that they hold
+        self._readers: list[int] = []  # for each, the id of the value that it holds
         self._writer_wants_lock = False
         self._held = threading.local()
 
@@ -32,15 +31,16 @@ class CopyOnWrite(Generic[Value]):
             return
         with self._changed:
             # A reader may join others, but does not get ahead of a writer whose wait is over.
-            self._changed.wait_for(lambda: self._is_being_read() or not self._writer_wants_lock)
+            while self._writer_wants_lock and not self._is_being_read():
+                self._changed.wait()
             value = self._held.value = self.latest
-            self._readers[id(value)] += 1
+            self._readers.append(id(value))
         try:
             yield value
         finally:
             self._held.value = None
             with self._changed:
-                self._readers -= Counter([id(value)])
+                self._readers.remove(id(value))
                 self._changed.notify_all()
 
     @contextmanager

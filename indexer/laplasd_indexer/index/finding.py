@@ -1,6 +1,5 @@
 """Runs a search: tries the query as typed, then as it may have been meant, and lists the hits."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cached_property
@@ -21,7 +20,7 @@ from laplasd_indexer.search.plan import Plan
 from laplasd_indexer.search.query import Sort, read_query
 from laplasd_indexer.search.ranking import Candidate, Ranked, ranked, unranked
 from laplasd_indexer.search.snippets import Highlighter, Snippet
-from laplasd_indexer.search.text_index import StoredDocument
+from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.search.tree import ANYTHING, Words, asks_for_names, sought
 from laplasd_indexer.syntax import paths
 
@@ -77,13 +76,17 @@ class Search:
         self, k: int, offset: int, present: Callable[[Match], _Card]
     ) -> tuple[list[_Card], list[str]]:
         """Returns some hits, and the notices about the query."""
+        matches: list[Match] = []
         cards: list[_Card] = []
         notices = list(self._query.notices)
         if self._query.tree == ANYTHING and self._sort == "relevance":
             return cards, notices
+        # One step for all hits, then the next, keeps each step's code in the processor's cache.
         try:
-            for match in islice(self._matches(offset + k), offset, offset + k):
-                cards.append(present(match))
+            try:
+                matches += islice(self._matches(offset + k), offset, offset + k)
+            finally:
+                cards += map(present, matches)
         except (TimeoutError, MemoryError):
             notices.append(
                 f"The regex was stopped after {REGEX_SECONDS:g} seconds, so hits may be missing. "
@@ -104,8 +107,7 @@ class Search:
             plan = Plan(self._corpus, attempt.tree, attempt.typed, self._query.text)
             highlighter, scale = None, None if seen else 1.0
             for score, candidate in self._ordered(plan, conditions, seen, expected - len(seen)):
-                entity = self._entity(candidate)
-                if entity is None or entity in seen:
+                if (entity := candidate.entity) in seen:
                     continue
                 fits, scope = conditions.text_fits(candidate, entity)
                 if fits:
@@ -122,11 +124,19 @@ class Search:
                 return
 
     def _ordered(self, plan: Plan, conditions: Conditions, seen: set[str], expected: int) -> Ranked:
+        graph, keep = self._graph, self._keep
+
         def weigh(candidate: Candidate) -> float:
-            entity = self._entity(candidate)
+            path, subject = candidate.path, candidate.subject
+            if path not in graph.files or graph.is_undone(path, candidate.line):
+                return 0
+            entity = graph.resolver.denote(subject, path) if subject else path
             if entity is None or entity in seen or not conditions.facts_fit(candidate, entity):
                 return 0
-            return self._weight(candidate.path) if not self._keep or self._keep(entity) else 0
+            candidate.entity = entity
+            if _is_attachment(graph, path) and not self._wants_attachments:
+                return 0
+            return weight_of(graph, path) if not keep or keep(entity) else 0
 
         if self._sort == "relevance" and plan.words:
             return ranked(self._corpus, plan, weigh, expected)
@@ -139,20 +149,10 @@ class Search:
         if self._sort in ("newest", "oldest"):
             undated = "" if self._sort == "newest" else "~"  # last, either way
             found.sort(
-                key=lambda each: date_of(self._graph, self._entity(each) or "") or undated,
+                key=lambda each: date_of(graph, each.entity) or undated,
                 reverse=self._sort == "newest",
             )
         return ((0, candidate) for candidate in found)
-
-    def _entity(self, candidate: Candidate) -> str | None:
-        graph, path = self._graph, candidate.path
-        if path not in graph.files or graph.is_undone(path, candidate.line):
-            return None
-        return graph.resolver.denote(candidate.subject, path) if candidate.subject else path
-
-    def _weight(self, path: str) -> float:
-        is_unwanted = _is_attachment(self._graph, path) and not self._wants_attachments
-        return 0 if is_unwanted else weight_of(self._graph, path)
 
     @cached_property
     def _wants_attachments(self) -> bool:
@@ -168,22 +168,20 @@ class Search:
         has_many_terms = sum(len(words.spellings[0]) for words in attempt.typed) > 1
         return Highlighter(finders, " ".join(w.text for w in attempt.typed) * has_many_terms)
 
-    def _snippet(self, match: Match) -> tuple[int, Snippet]:
-        """Returns the hit's line and its snippet."""
-        document = match.document
-        snippet = match.highlighter.snippet(document, match.scope)
-        if not paths.is_note(document.path, self._graph.settings):
-            return 1, snippet
-        return document.line + document.text.count("\n", 0, snippet.offset), snippet
+    def _snippet(self, match: Match) -> Snippet:
+        snippet = match.highlighter.snippet(match.document, match.scope)
+        if not paths.is_note(match.document.path, self._graph.settings):
+            snippet.line = 1
+        return snippet
 
     def _brief_hit(self, match: Match) -> BriefHit:
         graph, entity = self._graph, match.entity
-        line, snippet = self._snippet(match)
+        snippet = self._snippet(match)
         return BriefHit(
             id=graph.id(entity),
             label=graph.label(entity),
             path=keys.path_of(entity),
-            line=line,
+            line=snippet.line,
             score=round(match.score, 4),
             snippet=snippet.text,
             highlights=snippet.highlights,
@@ -192,17 +190,16 @@ class Search:
 
     def _hit(self, match: Match) -> Hit:
         document = match.document
-        line, snippet = self._snippet(match)
-        above = bisect_right(document.headings, line, key=lambda heading: heading.line)
+        snippet = self._snippet(match)
         summary = structs.asdict(card(self._graph, match.entity))
-        summary["line"] = line
+        summary["line"] = snippet.line
         return Hit(
             **summary,
             found_in=document.path,
             score=round(match.score, 4),
             snippet=snippet.text,
             highlights=snippet.highlights,
-            heading=document.headings[above - 1].text if above else None,
+            heading=document.heading_above(snippet.line),
             page=document.page or None,
             matched=match.matched,
         )

@@ -231,8 +231,7 @@ class Index:
             self._publish_text(revision)
 
     def _publish_text(self, revision: Revision) -> None:
-        text = self._cache.text
-        revision.corpus = Corpus([Shard(text.searcher, compounds=text.compounds)], revision.files)
+        revision.corpus = Corpus([Shard.of(self._cache.text)], revision.files)
         revision.number += 1
 
     def _remember_folders(self, paths: Iterable[str]) -> None:

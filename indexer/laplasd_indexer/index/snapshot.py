@@ -82,7 +82,7 @@ class Snapshot:
                 text.replace(path, searchable(path, documents or [], settings))
         self._indexed = wanted
         text.commit()
-        return Shard(text.searcher, compounds=text.compounds)
+        return Shard.of(text)
 
     def _move_to(self, source: Source, digests: Mapping[str, bytes]) -> None:
         before, shown = self._revisions.latest, self._digests

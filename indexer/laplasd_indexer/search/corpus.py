@@ -12,7 +12,9 @@ from functools import cached_property
 from tantivy import DocAddress, Occur, Query, Searcher
 
 from laplasd_indexer.search.compounds import Compounds
-from laplasd_indexer.search.text_index import SCHEMA, StoredDocument, decode_stored, note_number
+from laplasd_indexer.search.record_log import RecordLog
+from laplasd_indexer.search.stored import StoredDocument, decode_stored
+from laplasd_indexer.search.text_index import SCHEMA, TextIndex, note_number, record_numbers
 
 MAX_REMEMBERED = 20_000  # counts of terms
 # An average length a little below tantivy's own means that no hit gains by being scored again,
@@ -35,25 +37,32 @@ class Shard:
     def __init__(
         self,
         searcher: Searcher,
+        records: RecordLog,
+        compounds: Compounds,
         masked: Collection[str] = frozenset(),
-        compounds: Compounds | None = None,
     ) -> None:
-        self.searcher = searcher
+        self.searcher, self._records, self.compounds = searcher, records, compounds
         self.masked = masked
-        self.compounds = compounds or Compounds(searcher)
         self._counts: dict[str, int] = {}
         # tantivy's own count of documents and their average length, once `ranking` has read them.
         self.own_statistics: tuple[float, float] | None = None
 
+    @classmethod
+    def of(cls, text: TextIndex) -> "Shard":
+        return cls(text.searcher, text.records, text.compounds)
+
     def without(self, paths: Collection[str]) -> "Shard":
-        return Shard(self.searcher, {*self.masked, *paths}, self.compounds)
+        return Shard(self.searcher, self._records, self.compounds, {*self.masked, *paths})
 
     def search(self, query: Query, limit: int) -> list[tuple[float, DocAddress]]:
         limit = min(limit, self.searcher.num_docs + 1)
         return self.searcher.search(self._unmasked(query), limit, count=False).hits
 
-    def load(self, address: DocAddress) -> StoredDocument:
-        return decode_stored(self.searcher.doc(address)["stored"][0])
+    def records_of(self, hits: list[tuple[float, DocAddress]]) -> list[int]:
+        return record_numbers(self.searcher, [address for _, address in hits])
+
+    def load(self, record: int) -> StoredDocument:
+        return decode_stored(self._records.read(record))
 
     def count(self, term: str) -> int:
         """Counts the documents that have a term."""
@@ -109,10 +118,11 @@ class Corpus:
 
     def documents_of(self, path: str) -> list[StoredDocument]:
         """Returns what the index holds of one file, such as the pages of a PDF, in order."""
+        query = term_query("path", path, "basic")
         found = [
-            shard.load(address)
+            shard.load(record)
             for shard in self.shards
-            for _, address in shard.search(term_query("path", path, "basic"), self.documents + 1)
+            for record in shard.records_of(shard.search(query, self.documents + 1))
         ]
         return sorted(found, key=lambda document: (document.page, document.line))
 

@@ -139,9 +139,10 @@ def _spelled_out(run: list[Words]) -> list[str]:
 
 def _words_query(field: str, words: Words) -> Query:
     queries = [phrase_query(field, phrase) for phrase in words.spellings]
-    if words.start or words.inside:  # a term holds only letters and digits
-        pattern = f"{words.start}.*" if words.start else f".*{words.inside}.*"
-        queries.append(Query.regex_query(SCHEMA, field, pattern))
+    if words.start:  # a regex would do the same, but takes five times as long to build
+        queries.append(Query.fuzzy_term_query(SCHEMA, field, words.start, 0, prefix=True))
+    elif words.inside:  # a term holds only letters and digits
+        queries.append(Query.regex_query(SCHEMA, field, f".*{words.inside}.*"))
     return any_of(queries)
 
 

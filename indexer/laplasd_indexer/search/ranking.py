@@ -7,10 +7,9 @@ no unseen candidate could still overtake it. tantivy's API gives a term's count 
 nowhere but in a score's explanation, so that is where it is read.
 """
 
-import heapq
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count, groupby
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heappop, heappush, merge
+from itertools import count
 
 import msgspec
 from tantivy import DocAddress, Occur, Query
@@ -18,7 +17,7 @@ from tantivy import DocAddress, Occur, Query
 from laplasd_indexer.search.analysis import Phrase
 from laplasd_indexer.search.corpus import Corpus, Shard, any_of, idf, term_query
 from laplasd_indexer.search.plan import BONUS_STEP, Plan, Spelling
-from laplasd_indexer.search.text_index import StoredDocument
+from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.syntax.facts import SELF
 
 K1, B = 1.2, 0.75  # fixed in tantivy
@@ -29,26 +28,23 @@ MANY = 32  # from this many hits on, their paths are looked up without loading t
 class Candidate:
     """A document that matches. Given the path of its `note`, it loads its text only on demand."""
 
-    __slots__ = ("_address", "_document", "_shard", "line", "page", "path", "subject")
+    __slots__ = ("_document", "_shard", "entity", "line", "page", "path", "record", "subject")
+    entity: str  # left for `Weigh` to fill in
 
-    def __init__(self, shard: Shard, address: DocAddress, note: str | None = None) -> None:
-        self._shard, self._address = shard, address
+    def __init__(self, shard: Shard, record: int, note: str | None = None) -> None:
+        self._shard, self.record = shard, record
         self._document: StoredDocument | None = None
         if note is None:
-            its = self._document = shard.load(address)
-            self.path, self.page, self.line, self.subject = (
-                its.path,
-                its.page,
-                its.line,
-                its.subject,
-            )
+            its = self._document = shard.load(record)
+            self.path, self.subject = its.path, its.subject
+            self.page, self.line = its.page, its.line
         else:
             self.path, self.page, self.line, self.subject = note, 0, 1, SELF
 
     @property
     def document(self) -> StoredDocument:
         if self._document is None:
-            self._document = self._shard.load(self._address)
+            self._document = self._shard.load(self.record)
         return self._document
 
     def forget_text(self) -> None:
@@ -65,18 +61,20 @@ class Candidate:
 
 Weigh = Callable[[Candidate], float]  # a factor for the score: at most 1, and 0 to drop the hit
 Ranked = Iterator[tuple[float, Candidate]]
+_Hit = tuple[DocAddress, int]  # with the number of its record
 
 
 def ranked(corpus: Corpus, plan: Plan, weigh: Weigh, expected: int) -> Ranked:
     """Yields every hit, best first and ties by path. About `expected` of them will be taken."""
     each = [_ShardRanking(corpus, shard, plan, weigh).hits(expected) for shard in corpus.shards]
-    return each[0] if len(each) == 1 else heapq.merge(*each, key=lambda hit: (-hit[0], hit[1]))
+    return each[0] if len(each) == 1 else merge(*each, key=lambda hit: (-hit[0], hit[1]))
 
 
 def unranked(corpus: Corpus, plan: Plan) -> Iterator[Candidate]:
     for shard in corpus.shards:
-        hits = shard.search(plan.filter, shard.searcher.num_docs)
-        yield from _candidates(corpus, shard, [address for _, address in hits])
+        found = shard.search(plan.filter, shard.searcher.num_docs)
+        hits = zip([address for _, address in found], shard.records_of(found), strict=True)
+        yield from _candidates(corpus, shard, list(hits))
 
 
 class _Explanation(msgspec.Struct, gc=False):
@@ -108,21 +106,21 @@ class _ShardRanking:
             self._most_gained = weights * (K1 + 1) * (root - 1) / (root + 1)
         # A heap of hits that are scored but not yet yielded. Each entry has its negated score, a
         # serial number, and either hits that are not loaded yet or ones that are already weighed.
-        self._waiting: list[tuple[float, int, Sequence[DocAddress], Sequence[Candidate]]] = []
+        self._waiting: list[tuple[float, int, Sequence[_Hit], Sequence[Candidate]]] = []
         self._serial = count()
 
     def hits(self, expected: int) -> Ranked:
-        for rough, addresses in self._ties(2 * expected + MANY):
-            yield from self._above((rough + self._most_gained) * (1 + ROUNDING))
+        waiting = self._waiting
+        for rough, tie in self._ties(2 * expected + MANY):
+            # The expected hits are scored in one go, which is quicker than by turns with loading.
+            most = (rough + self._most_gained) * (1 + ROUNDING)
+            if expected <= 0 and waiting and -waiting[0][0] > most:
+                yield from self._above(most)
+            expected -= len(tie)
             # Two different documents may tie by chance, but more than two are copies.
-            for alike in [addresses] if len(addresses) > 2 else ([each] for each in addresses):
-                self._wait(self._score(rough, alike[0]), alike, ())
+            for alike in [tie] if len(tie) > 2 else [[each] for each in tie]:
+                heappush(waiting, (-self._score(rough, alike[0][0]), next(self._serial), alike, ()))
         yield from self._above(-1)
-
-    def _wait(
-        self, score: float, addresses: Sequence[DocAddress], weighed: Sequence[Candidate]
-    ) -> None:
-        heapq.heappush(self._waiting, (-score, next(self._serial), addresses, weighed))
 
     def _above(self, limit: float) -> Ranked:
         """Yields the waiting hits that score more than `limit`."""
@@ -130,32 +128,35 @@ class _ShardRanking:
         while waiting and (score := -waiting[0][0]) > limit:
             tied: list[Candidate] = []
             while waiting and waiting[0][0] == -score:
-                _, _, addresses, weighed = heapq.heappop(waiting)
+                _, _, hits, weighed = heappop(waiting)
                 tied += weighed
-                for candidate in _candidates(self._corpus, self._shard, addresses):
+                for candidate in _candidates(self._corpus, self._shard, hits):
                     weight = self._weigh(candidate)
                     if weight < 1 or len(tied) >= MANY:
                         candidate.forget_text()
                     if weight == 1:
                         tied.append(candidate)
                     elif weight:
-                        self._wait(score * weight, (), [candidate])
-            for candidate in sorted(tied):
+                        heappush(waiting, (-score * weight, next(self._serial), (), [candidate]))
+            tied.sort()
+            for candidate in tied:
                 yield score, candidate
 
-    def _ties(self, limit: int) -> Iterator[tuple[float, list[DocAddress]]]:
+    def _ties(self, limit: int) -> Iterator[tuple[float, list[_Hit]]]:
         """Yields tantivy's hits grouped by its own score, fetching more as they run out."""
         served = 0
         while True:
-            hits = self._shard.search(self._query, limit)
-            for score, tie in groupby(hits[served:], itemgetter(0)):
-                addresses = [address for _, address in tie]
-                if served + len(addresses) == limit:
-                    yield score, []  # the tie may be cut short, but nothing unseen scores more
-                    break
-                served += len(addresses)
-                yield score, addresses
-            else:
+            found = self._shard.search(self._query, limit)[served:]
+            is_all, tie, last = served + len(found) < limit, list[_Hit](), 0.0
+            for (score, address), record in zip(found, self._shard.records_of(found), strict=True):
+                if tie and score != last:
+                    yield last, tie
+                    served, tie = served + len(tie), []
+                tie.append((address, record))
+                last = score
+            # The last tie may be cut short, but nothing unseen scores more.
+            yield last, tie if is_all else []
+            if is_all:
                 return
             limit *= 8
 
@@ -199,9 +200,9 @@ class _ShardRanking:
         return sum(idf(shard.searcher.doc_freq("text", term), documents) for term in phrase)
 
 
-def _candidates(corpus: Corpus, shard: Shard, found: Sequence[DocAddress]) -> Iterator[Candidate]:
-    if len(found) < MANY:
-        return (Candidate(shard, address) for address in found)
-    numbers = shard.searcher.fast_field_values("note", list(found))
+def _candidates(corpus: Corpus, shard: Shard, hits: Sequence[_Hit]) -> Iterable[Candidate]:
+    if len(hits) < MANY:
+        return [Candidate(shard, record) for _, record in hits]
+    numbers = shard.searcher.fast_field_values("note", [address for address, _ in hits])
     notes = (corpus.path_of_note.get(int(number or 0)) for number in numbers)
-    return (Candidate(shard, *each) for each in zip(found, notes, strict=True))
+    return (Candidate(shard, record, note) for (_, record), note in zip(hits, notes, strict=True))

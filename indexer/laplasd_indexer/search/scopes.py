@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from laplasd_indexer.search.occurrences import Span
-from laplasd_indexer.search.text_index import StoredDocument
+from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.syntax.tasks import tasks_in
 
 _LINE_END = re.compile("\n")
@@ -24,7 +24,7 @@ def spans_of(scope: str, document: StoredDocument, start: int, end: int) -> Iter
                 yield start + task.start, start + task.end
     elif scope == "section":
         starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-        cuts = (starts[heading.line - document.line] for heading in document.headings)
+        cuts = (starts[line - document.line] for line in document.heading_lines)
         yield from pairwise([start, *(cut for cut in cuts if start < cut < end), end])
     else:
         for cut in (_LINE_END if scope == "line" else _BLOCK_END).finditer(text, start, end):

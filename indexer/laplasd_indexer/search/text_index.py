@@ -3,9 +3,10 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import tantivy
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 
 from laplasd_indexer.errors import DamagedCache
 from laplasd_indexer.search.analysis import (
@@ -17,7 +18,9 @@ from laplasd_indexer.search.analysis import (
 )
 from laplasd_indexer.search.compounds import Compounds
 from laplasd_indexer.search.integrity import verified_opstamp
-from laplasd_indexer.syntax.facts import SELF, Document, Heading
+from laplasd_indexer.search.record_log import RecordLog
+from laplasd_indexer.search.stored import StoredDocument
+from laplasd_indexer.syntax.facts import SELF, Document
 from laplasd_indexer.syntax.names import normalize_name
 
 # Parsing has the other core, and a small heap leaves little to write out after the last note.
@@ -26,25 +29,10 @@ WRITER_HEAP = 20_000_000
 COMMITS_BEFORE_REOPENING = 250
 # After a commit of more characters than this, reading the compounds anew is cheaper.
 MAX_COMPOUND_UPDATE = 200_000
+MIN_COMPACTION = 10_000_000  # bytes of old versions that the record log may hold in any case
 
 # The `name` field holds whole names. Each begins with one of these marks, which says what it is.
 TITLE, ALIAS, AS_WRITTEN = "t", "a", "="
-
-
-class StoredDocument(Struct, array_like=True, gc=False):
-    """What the index keeps of a `Document`, to show a hit without reading its file."""
-
-    path: str
-    subject: str
-    line: int
-    page: int
-    body_start: int
-    names: str  # the title and the aliases, one a line
-    headings: list[Heading]
-    text: str
-
-
-decode_stored = msgpack.Decoder(StoredDocument).decode
 
 
 def _schema() -> tantivy.Schema:
@@ -53,9 +41,8 @@ def _schema() -> tantivy.Schema:
         builder.add_text_field(field, tokenizer_name="raw", index_option="basic")
     for field in ("text", "title", "headings"):  # the first holds the others' words too
         builder.add_text_field(field, tokenizer_name="words")
-    for field in ("length", "note"):
+    for field in ("length", "note", "record"):
         builder.add_unsigned_field(field, fast=True)
-    builder.add_bytes_field("stored", stored=True)
     return builder.build()
 
 
@@ -65,8 +52,8 @@ SCHEMA = _schema()
 class TextIndex:
     """A tantivy index in `folder`, or in memory if that is None.
 
-    `searcher`, `compounds` and `opstamp`, which is tantivy's number for a commit, belong to the
-    last commit.
+    `searcher`, `records`, `compounds` and `opstamp`, which is tantivy's number for a commit, belong
+    to the last commit.
     """
 
     def __init__(self, folder: Path | None) -> None:
@@ -83,6 +70,8 @@ class TextIndex:
                 self.opstamp = verified_opstamp(folder) if any(folder.iterdir()) else 0
             self._index = _configured(tantivy.Index(SCHEMA, str(folder) if folder else None))
             self.searcher = self._index.searcher()
+            self.records = RecordLog.in_folder(folder) if folder else RecordLog(None)
+            self._size_in_use = self.records.size_of(self._records_in_use())
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
         self.compounds = Compounds(self.searcher)
@@ -98,17 +87,21 @@ class TextIndex:
             if not is_new:
                 self._writer.delete_documents_by_term("path", path)
             for document in documents:
-                self._writer.add_document(_fields_of(path, document))
+                fields = _fields_of(path, document)
+                stored = msgpack.encode(StoredDocument.of(path, document))
+                fields.add_unsigned("record", self.records.append(stored))
+                self._writer.add_document(fields)
                 self._new_length += len(document.text) + len(document.title)
                 if self._new_length <= MAX_COMPOUND_UPDATE:
                     self._new_texts += (document.title, document.text)
-        except ValueError as error:
+        except (OSError, ValueError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
     def commit(self) -> None:
         if not (self._writer and self._has_changes):
             return
         try:
+            self.records.flush()
             self.opstamp, self._has_changes = self._writer.commit(), False
             self._commits += 1
             is_time_to_reopen = self._commits % COMMITS_BEFORE_REOPENING == 0
@@ -117,7 +110,9 @@ class TextIndex:
                 self._index = _configured(tantivy.Index.open(str(self._folder)))
             self._index.reload()
             self.searcher = self._index.searcher()
-        except ValueError as error:
+            if self.records.size > 2 * self._size_in_use + MIN_COMPACTION:
+                self._drop_old_records()
+        except (OSError, ValueError) as error:
             raise DamagedCache(f"text index: {error}") from error
         if is_time_to_reopen or self._new_length > MAX_COMPOUND_UPDATE:
             self.compounds = Compounds(self.searcher)
@@ -131,6 +126,22 @@ class TextIndex:
         if writer:
             with suppress(ValueError):  # a failed merge loses nothing
                 writer.wait_merging_threads()
+
+    def _drop_old_records(self) -> None:
+        in_use = self._records_in_use()
+        self._size_in_use = self.records.size_of(in_use)
+        if self.records.size > 1.5 * self._size_in_use:
+            self.records = self.records.compacted(in_use)
+
+    def _records_in_use(self) -> list[int]:
+        everything, limit = tantivy.Query.all_query(), self.searcher.num_docs + 1
+        hits = self.searcher.search(everything, limit, count=False).hits
+        return record_numbers(self.searcher, [address for _, address in hits])
+
+
+def record_numbers(searcher: tantivy.Searcher, addresses: list[tantivy.DocAddress]) -> list[int]:
+    """Returns the number of each document's record in the log."""
+    return cast(list[int], searcher.fast_field_values("record", addresses))
 
 
 def note_number(path: str) -> int:
@@ -167,15 +178,4 @@ def _fields_of(path: str, document: Document) -> tantivy.Document:
     indexed.add_unsigned("length", length)
     is_whole_note = document.subject == SELF and not document.page
     indexed.add_unsigned("note", note_number(path) if is_whole_note else 0)
-    stored = StoredDocument(
-        path,
-        document.subject,
-        document.line,
-        document.page,
-        document.body_start,
-        all_names,
-        document.headings,
-        document.text,
-    )
-    indexed.add_bytes("stored", msgpack.encode(stored))
     return indexed

@@ -49,9 +49,9 @@ def split_off_time(question: str, now: datetime | None) -> tuple[str, Timeframe 
 def days_of(note: SplitNote, day_of_note: str | None) -> list[str | None]:
     """Dates each paragraph by the last dated heading above it, or else by its note."""
     lines, days = [0], [day_of_note]
-    for heading in note.document.headings:
+    for line, heading in note.document.headings():
         with suppress(dates.AmbiguousDate):
-            if day := dates.day_of(dates.leading_instant(heading.text)):
-                lines.append(heading.line)
+            if day := dates.day_of(dates.leading_instant(heading)):
+                lines.append(line)
                 days.append(day)
     return [days[bisect_right(lines, each.line) - 1] for each in note.paragraphs]

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec import structs
+
 from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.past import read_blob
@@ -49,14 +51,14 @@ def deleted_text(
             _has(words, p) for p in wanted.excluded
         ):
             continue
-        offset, excerpt, highlights = snippet(text, 0, wanted.phrases)
+        line, excerpt, highlights = structs.astuple(snippet(text, wanted.phrases))
         # A line that was moved, or was only half typed at that commit, is not gone.
         if highlights and (
             still_exists(excerpt) or any(excerpt.strip() in each for each in reported)
         ):
             continue
         reported.append(excerpt)
-        commit, line = change.commit, text.count("\n", 0, offset) + 1
+        commit = change.commit
         latest = change_index.latest_of(change.note)
         yield DeletedHit(
             id=path,
