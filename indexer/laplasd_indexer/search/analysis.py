@@ -40,6 +40,7 @@ _UNFOLDED = re.compile(f"[{MARKS}İёЁΆΈΉΊΌΎΏΐΪΫάέήίΰϊϋόύώ�
 _SAME_LETTER = {"ς": "σ", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه", "\u0640": ""}
 
 # The high bytes of a text's UTF-16 show which scripts it has, far more cheaply than a regex does.
+_PLAIN_BLOCKS = bytes((0x00, 0x01, 0x02, 0x04, 0x1E, *range(0x20, 0x28)))  # Latin, Cyrillic, signs
 _BLOCKS_WITH_MARKS = (0x03, 0x05, 0x06, 0x1F)
 _BLOCKS_OF_OTHER_WIDTH = (0xFB, 0xFC, 0xFD, 0xFE, 0xFF)
 _SPACED_BLOCKS = bytes(
@@ -78,12 +79,14 @@ def prepare(text: str) -> str:
         text = _SHARP.sub("sharp ", text)
     if text.isascii():
         return text
-    blocks = _blocks(text)
+    text = text.replace("ё", "е").replace("Ё", "Е").replace("İ", "I")
+    if not (blocks := _blocks(text)):
+        return text
     if any(map(blocks.__contains__, _BLOCKS_OF_OTHER_WIDTH)):
         text = _OTHER_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
         blocks = _blocks(text)
     text = unicodedata.normalize("NFC", text)
-    if any(map(blocks.__contains__, _BLOCKS_WITH_MARKS)) or any(map(text.__contains__, "ёЁİ")):
+    if any(map(blocks.__contains__, _BLOCKS_WITH_MARKS)):
         for character in set(_UNFOLDED.findall(text)):
             text = text.replace(character, _plain_letter(character))
     if blocks.translate(None, _SPACED_BLOCKS) or 0x11 in blocks:  # NFC joins Hangul's letters
@@ -128,7 +131,7 @@ def _split_name(name: bytes) -> str:
 
 
 def _blocks(text: str) -> bytes:
-    return text.encode("utf-16-le")[1::2]
+    return text.encode("utf-16-le")[1::2].translate(None, _PLAIN_BLOCKS)
 
 
 @cache
