@@ -8,6 +8,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+import tantivy
+
 from common import run
 
 _STOP_WORDS = "a an and are as at be by can do for from how i in is it my of on or that the to"
@@ -69,10 +71,35 @@ class Fts5:
         return " ".join(f'"{word}"' for word in words) + "*" * (kind in ("prefix", "CJK"))
 
     def search(self, query: str, *, title_weight: float, joiner: str) -> list[str]:
-        words = re.findall(r"\w+", query.lower())
-        words = [word for word in words if word not in _STOP_WORDS.split()] or words
         rows = self._db.execute(
             "SELECT path FROM notes WHERE notes MATCH ? ORDER BY bm25(notes, 0, ?, 1) LIMIT 10",
-            (joiner.join(f'"{word}"' for word in words), title_weight),
+            (joiner.join(f'"{word}"' for word in _telling_words(query)), title_weight),
         )
         return [path for (path,) in rows]
+
+
+class Tantivy:
+    """laplasd's engine as it comes: BM25 over a title and a body, with English stemming."""
+
+    def __init__(self, vault: Path) -> None:
+        schema = tantivy.SchemaBuilder()
+        schema.add_text_field("path", stored=True, tokenizer_name="raw")
+        for field in ("title", "body"):
+            schema.add_text_field(field, tokenizer_name="en_stem")
+        self._index = tantivy.Index(schema.build())
+        with self._index.writer(num_threads=1) as writer:
+            for note in sorted(vault.rglob("*.md")):
+                path, body = str(note.relative_to(vault)), note.read_text()
+                writer.add_document(tantivy.Document(path=path, title=note.stem, body=body))
+        self._index.reload()
+
+    def search(self, query: str, *, title_weight: float) -> list[str]:
+        words, weights = " ".join(_telling_words(query)), {"title": title_weight}
+        parsed = self._index.parse_query(words, ["title", "body"], field_boosts=weights)
+        searcher = self._index.searcher()
+        return [searcher.doc(address)["path"][0] for _, address in searcher.search(parsed).hits]
+
+
+def _telling_words(query: str) -> list[str]:
+    words = re.findall(r"\w+", query.lower())
+    return [word for word in words if word not in _STOP_WORDS.split()] or words

@@ -1,4 +1,4 @@
-"""Compares what `find`, MiniSearch and SQLite FTS5 find, in SciFact and in Obsidian's manual."""
+"""Compares what `find` and its peers find, in SciFact and in the manuals of two editors."""
 
 import argparse
 import random
@@ -10,7 +10,7 @@ from pathlib import Path
 import scifact
 from common import unpack
 from laplasd_indexer import Folder, Index, Settings
-from peers import Fts5, MiniSearch
+from peers import Fts5, MiniSearch, Tantivy
 
 Rankings = Iterator[tuple[str, list[list[str]]]]
 
@@ -25,6 +25,8 @@ def rankings(vault: Path, queries: list[str], mode: str, mini: MiniSearch) -> Ra
     fts5 = Fts5(vault)
     weight, joiner = (10, " AND ") if mode == "titles" else (2, " OR ")
     yield "FTS5", [fts5.search(query, title_weight=weight, joiner=joiner) for query in queries]
+    plain, weight = Tantivy(vault), 10 if mode == "titles" else 1
+    yield "tantivy", [plain.search(query, title_weight=weight) for query in queries]
 
 
 def with_typo(title: str, rng: random.Random) -> str:
@@ -71,10 +73,27 @@ def manual(vault: Path, mini: MiniSearch) -> None:
         share(f"{name}, in the top five", found, list(queries.values()), 5)
 
 
+def note_searches(vaults: dict[str, Path], mini: MiniSearch, split: str) -> None:
+    lines = Path(__file__).with_name("note-searches.tsv").read_text().splitlines()[1:]
+    rows = [[*line.split("\t")[1:], ""] for line in lines if line.startswith(split)]
+    found: dict[str, list[list[str]]] = {}
+    grades = []
+    for name, vault in vaults.items():
+        its = [row[1:4] for row in rows if row[0] == name]
+        for _, answers, helps in its:
+            graded = [(helps, 1), (answers, 2)]
+            grades.append({t: grade for titles, grade in graded for t in titles.split("|") if t})
+        for engine, lists in rankings(vault, [row[0] for row in its], "sentences", mini):
+            found.setdefault(engine, []).extend([Path(p).stem for p in paths] for paths in lists)
+    scores = (f"{engine} {scifact.graded_ndcg(its, grades):.3f}" for engine, its in found.items())
+    print(f"Searches in notes, nDCG@10 ({len(grades)}):", *scores, sep="  ")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scifact", type=Path, help="its corpus and queries")
     parser.add_argument("manual", type=Path, help="obsidian-help, as a folder or an archive")
+    parser.add_argument("logseq", type=Path, help="logseq-docs, as a folder or an archive")
     parser.add_argument("--split", choices=["train", "test"], default="test")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -84,7 +103,9 @@ def main() -> None:
         vault = scifact.write_vault(given.scifact, work / "scifact")
         for engine, found in rankings(vault, queries, "sentences", mini):
             print(f"SciFact {given.split}, nDCG@10: {engine} {scifact.ndcg(found, relevant):.3f}")
-        manual(unpack(given.manual, work / "manual", 1) / "en", mini)
+        manual(english := unpack(given.manual, work / "manual", 1) / "en", mini)
+        vaults = {"obsidian": english, "logseq": unpack(given.logseq, work / "logseq", 1)}
+        note_searches(vaults, mini, given.split)
 
 
 if __name__ == "__main__":

@@ -25,12 +25,20 @@ def claims(data: Path, split: str) -> tuple[list[str], list[set[str]]]:
 
 
 def ndcg(found: list[list[str]], relevant: list[set[str]]) -> float:
-    def one(paths: list[str], wanted: set[str]) -> float:
-        ranks = [rank for rank, path in enumerate(paths[:10]) if path.split("/")[0] in wanted]
-        return _gain(ranks) / _gain(list(range(min(10, len(wanted)))))
-
-    return statistics.mean(one(*each) for each in zip(found, relevant, strict=True))
+    ids = [[path.split("/")[0] for path in paths] for paths in found]
+    return graded_ndcg(ids, [dict.fromkeys(wanted, 1) for wanted in relevant])
 
 
-def _gain(ranks: list[int]) -> float:
-    return sum(1 / math.log2(rank + 2) for rank in ranks)
+def graded_ndcg(found: list[list[str]], grades: list[dict[str, int]]) -> float:
+    """Returns the mean nDCG@10. A name counts only where it first stands in a ranking."""
+
+    def one(names: list[str], wanted: dict[str, int]) -> float:
+        left = dict(wanted)
+        gains = [left.pop(name, 0) for name in names]
+        return _gain(gains) / _gain(sorted(wanted.values(), reverse=True))
+
+    return statistics.mean(one(*each) for each in zip(found, grades, strict=True))
+
+
+def _gain(grades: list[int]) -> float:
+    return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:10]))

@@ -65,10 +65,50 @@ def test_a_typo_in_a_short_syllable(typed):
     assert labels(view_of({"a.md": "Cài đặt", "b.md": "Chủ đề"}).find(typed)) == ["a"]
 
 
-def test_notes_with_some_of_three_words_follow_those_with_all():
-    view = view_of({"a.md": "boiler service invoice", "Boiler.md": "service", "c.md": "garden"})
+def test_three_words_also_find_notes_with_some_of_them_but_two_do_not():
+    view = view_of({"a.md": "boiler service invoice", "b.md": "boiler service", "c.md": "garden"})
     hits = view.find("boiler service invoice").cards
-    assert [(hit.label, hit.matched) for hit in hits] == [("a", "exact"), ("Boiler", "some")]
+    assert [(hit.label, hit.matched) for hit in hits] == [("a", "exact"), ("b", "some")]
+    assert labels(view.find("pay an invoice")) == ["a"]
+    assert labels(view.find("service invoice")) == ["a"]
+    assert labels(view.find('"boiler" "service" "invoice"')) == ["a"]
+
+
+def test_a_note_on_the_subject_beats_a_long_one_that_happens_to_have_every_word():
+    filler = "Nothing else happened that day. " * 60
+    files = {f"Day {n}.md": "A walk, and then the garden." for n in range(20)}
+    files["Diary.md"] = f"{filler} boiler {filler} yearly {filler} service"
+    files["Boiler.md"] = "The boiler had its service in May."
+    assert labels(view_of(files).find("yearly boiler service")) == ["Boiler", "Diary"]
+
+
+@pytest.mark.parametrize(
+    ("query", "matched"),
+    [
+        ("new boiler invoi", "prefix"),
+        ("new bolier invoice", "typo"),
+        ("new gas rechnung", "inside"),
+    ],
+)
+def test_a_sentence_says_how_its_words_were_guessed(query, matched):
+    view = view_of({"a.md": "new gas boiler invoice Stromrechnung"})
+    assert [hit.matched for hit in view.find(query).cards] == [matched]
+
+
+@pytest.mark.parametrize(
+    "about", ["---\ndescription: the boiler\n---\n{filler}", "description the boiler {filler}"]
+)
+def test_a_word_counts_more_in_a_description_or_at_the_start(about):
+    filler = "Nothing else happened that day. " * 20
+    files = {"a.md": f"{filler} boiler", "b.md": about.format(filler=filler)}
+    assert labels(view_of(files).find("boiler")) == ["b", "a"]
+
+
+def test_a_word_that_few_titles_have_counts_there_though_most_notes_use_it():
+    files = {f"Day {n}.md": "We opened a window." for n in range(20)}
+    files |= {f"Day {n}.md": "We opened the window, then a second one." for n in range(8)}
+    files["Roof window.md"] = "It is a window."
+    assert labels(view_of(files).find("second attic window"))[0] == "Roof window"
 
 
 @pytest.mark.parametrize(

@@ -116,9 +116,9 @@ class Search:
                     if scale is None:
                         scale = min(1, GUESS_SCORE_SHARE * last / score) if score else 0
                     last = score * scale
-                    yield Match(
-                        entity, last, candidate.document, scope, attempt.matched, highlighter
-                    )
+                    is_partial = attempt.takes_some and not candidate.has_every_word
+                    matched = "some" if is_partial else attempt.matched
+                    yield Match(entity, last, candidate.document, scope, matched, highlighter)
                 candidate.forget_text()
             if seen and not is_ranked:
                 return

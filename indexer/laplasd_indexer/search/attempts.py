@@ -32,8 +32,8 @@ MANY_SPELLINGS = 40  # for compounds and syllables
 MAX_GUESSED_WORDS = 8
 ONE_TYPO, TWO_TYPOS, TOO_LONG = 4, 8, 30  # letters in a word
 MIN_INSIDE = 3
-FEW_WORDS = 3  # from this many on, notes with some of the words follow those with all
-SENTENCE, LONG_SENTENCE = 4, 6  # words, without stop words and with them
+SENTENCE = 3  # words; from this many on, a hit need not have them all
+UNSPACED_SENTENCE = 4  # words, as estimated from a script without spaces
 
 _QUESTION = re.compile(
     r"\s*(?:how|what|why|when|where|which|who)\b(?: +\S+){2}|.*\S .*[?？]\s*$", re.I
@@ -45,9 +45,10 @@ _CUT_ENDINGS = [(each[:n], each[n:]) for each in _ENDINGS.split() for n in range
 
 
 class Attempt(NamedTuple):
-    matched: Matched
+    matched: Matched  # for a hit that has every word
     tree: Node
     typed: list[Words]  # the query's words in their order, with any that `tree` leaves out
+    takes_some: bool = False  # whether a hit may lack some of the words
 
 
 def attempts(
@@ -63,16 +64,13 @@ def attempts(
         return
     free = [words for words in typed if not words.is_quoted]
     plain = [node for node in conjuncts(tree) if isinstance(node, Words) and not node.is_quoted]
-    telling = sum(not _is_stop_word(words) for words in plain)
     is_being_typed = (
         bool(free) and free[-1].text[-1].isalpha() and query.text.endswith(free[-1].text)
     )
-    is_sentence = is_ranked and (telling >= SENTENCE or len(plain) >= LONG_SENTENCE)
+    is_sentence = is_ranked and len(plain) >= SENTENCE
     if is_sentence or (plain and _QUESTION.match(query.text)):
-        guessed = {words: _corrected(words, corpus) for words in _unknown(free, corpus)}
-        if is_being_typed and free[-1] in guessed:
-            guessed[free[-1]] = _completed(guessed[free[-1]], corpus)
-        yield _some_of(_with_changes(tree, guessed))
+        last = free[-1] if is_being_typed else None
+        yield _sentence(tree, _unknown(free, corpus), last, corpus)
         return
     yield Attempt("exact", tree, typed)
     if is_being_typed:
@@ -83,9 +81,22 @@ def attempts(
         yield attempt
         if found:
             break
-    if telling >= FEW_WORDS or (not found and sum(map(_word_count, plain)) >= SENTENCE):
-        corrected = {words: _corrected(words, corpus) for words in _unknown(free, corpus)}
-        yield _some_of(_with_changes(tree, corrected))
+    if not found and sum(map(_word_count, plain)) >= UNSPACED_SENTENCE:
+        yield _sentence(tree, _unknown(free, corpus), None, corpus)
+
+
+def _sentence(
+    tree: Node, unknown: list[Words], being_typed: Words | None, corpus: Corpus
+) -> Attempt:
+    """Seeks any of the words, with guesses for those that no note has."""
+    matched: Matched = "exact"
+    guessed = {}
+    for words in unknown:
+        begun = _completed(words, corpus) if words is being_typed else words
+        ended = _compounded(begun, corpus)
+        guessed[words] = _corrected(words, corpus) if ended == words else ended
+        matched = "prefix" if begun != words else "inside" if ended != words else "typo"
+    return _some_of(_with_changes(tree, guessed), matched)
 
 
 def _last_resorts(tree: Node, free: list[Words], corpus: Corpus) -> Iterator[Attempt]:
@@ -121,7 +132,7 @@ def _is_stop_word(words: Words) -> bool:
     return stop_words().issuperset(words.spellings[0])
 
 
-def _some_of(tree: Node) -> Attempt:
+def _some_of(tree: Node, matched: Matched = "exact") -> Attempt:
     """Makes any one of the plain words enough, apart from stop words. Operators still hold."""
     typed: list[Words] = []
     others: list[Node] = []
@@ -131,7 +142,7 @@ def _some_of(tree: Node) -> Attempt:
         else:
             others.append(node)
     telling = [words for words in typed if not _is_stop_word(words)] or typed
-    return Attempt("some", All((Either(tuple(telling)), *others)), typed)
+    return Attempt(matched, All((Either(tuple(telling)), *others)), typed, takes_some=True)
 
 
 def _single_terms(words: Words) -> Iterator[Words]:

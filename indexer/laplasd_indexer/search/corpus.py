@@ -43,7 +43,7 @@ class Shard:
     ) -> None:
         self.searcher, self._records, self.compounds = searcher, records, compounds
         self.masked = masked
-        self._counts: dict[str, int] = {}
+        self._counts: dict[tuple[str, str], int] = {}
         # tantivy's own count of documents and their average length, once `ranking` has read them.
         self.own_statistics: tuple[float, float] | None = None
 
@@ -64,16 +64,16 @@ class Shard:
     def load(self, record: int) -> StoredDocument:
         return decode_stored(self._records.read(record))
 
-    def count(self, term: str) -> int:
+    def count(self, term: str, field: str = "text") -> int:
         """Counts the documents that have a term."""
-        if (count := self._counts.get(term)) is None:
-            if not self.searcher.doc_freq("text", term):
+        if (count := self._counts.get((field, term))) is None:
+            if not self.searcher.doc_freq(field, term):
                 return 0
             if len(self._counts) > MAX_REMEMBERED:
                 self._counts.clear()
             # Scoring nothing makes the count several times quicker.
-            query = self._unmasked(Query.const_score_query(term_query("text", term, "basic"), 0))
-            count = self._counts[term] = self.searcher.search(query, 1).count  # type: ignore[attr-defined]
+            query = self._unmasked(Query.const_score_query(term_query(field, term, "basic"), 0))
+            count = self._counts[field, term] = self.searcher.search(query, 1).count  # type: ignore[attr-defined]
         return count
 
     def terms_from(self, field: str, start: str) -> list[tuple[str, int]]:
@@ -126,12 +126,9 @@ class Corpus:
         ]
         return sorted(found, key=lambda document: (document.page, document.line))
 
-    def count(self, term: str) -> int:
+    def count(self, term: str, field: str = "text") -> int:
         """Counts the documents that have a term."""
-        return sum([shard.count(term) for shard in self.shards])
-
-    def rarity(self, term: str) -> float:
-        return idf(self.count(term), self.documents)
+        return sum([shard.count(term, field) for shard in self.shards])
 
     def terms_from(self, start: str, field: str = "text") -> Counter[str]:
         """Returns the terms that begin with `start`, each with its count of documents."""

@@ -25,12 +25,12 @@ from laplasd_indexer.search.tree import (
 from laplasd_indexer.syntax.names import normalize_name
 
 # Bonuses, as multiples of the rarity of the words that earn them.
-IN_TITLE = 1.5
+IN_TITLE = 1.1  # of their rarity among titles, where even a common word may be telling
 IN_HEADING = 0.4
 IS_TITLE, IS_ALIAS = 3.0, 2.5
 NAMES_A_NOTE = 0.6  # some of a sentence's words are a note's whole name
 ADJACENT = 0.2
-PRESENT = 0.2  # for each of a sentence's words that a note has
+IN_A_ROW = 1.0  # all of a sentence's words, as a phrase
 IS_NAME_AS_WRITTEN = 1.0  # in points
 
 BONUS_STEP = 1 / 64  # so that a sum of bonuses can be told from rounding error
@@ -81,12 +81,10 @@ class Plan:
     def _bonuses(self) -> Iterator[tuple[Query, float]]:
         yield _named(AS_WRITTEN + normalize_name(self._text)), IS_NAME_AS_WRITTEN
         is_sentence = any(isinstance(node, Either) for node in conjuncts(self._tree))
+        share = 1 / len(self._sought) ** 0.5 if is_sentence and self._sought else 1
         for words in self._sought:
-            rarity = self.rarity(words) / (len(self._sought) ** 0.5 if is_sentence else 1)
-            yield _words_query("title", words), IN_TITLE * rarity
-            if is_sentence:
-                yield _words_query("text", words), PRESENT * self.rarity(words)
-            yield _words_query("headings", words), IN_HEADING * rarity
+            yield _words_query("title", words), IN_TITLE * share * self._rarity_in("title", words)
+            yield _words_query("headings", words), IN_HEADING * share * self.rarity(words)
         if names := _spelled_out(self._typed):
             rarity = 1 + sum(map(self.rarity, self._sought))
             yield any_of(_named(TITLE + name) for name in names), IS_TITLE * rarity
@@ -97,6 +95,9 @@ class Plan:
     def _neighbours(self) -> Iterator[tuple[Query, float]]:
         """Yields the bonuses for words that follow each other, in the text or as a whole name."""
         counted = {words.spellings for words in self._sought}
+        if len(self._sought) > 1:
+            whole = tuple(term for words in self._sought for term in words.spellings[0])
+            yield phrase_query("text", whole), IN_A_ROW * sum(map(self.rarity, self._sought))
         for pair in dict.fromkeys(pairwise(self._typed)):
             if all(words.spellings in counted for words in pair):
                 phrase = pair[0].spellings[0] + pair[1].spellings[0]
@@ -109,16 +110,17 @@ class Plan:
                     yield any_of(names), NAMES_A_NOTE * rarity
 
     def rarity(self, words: Words) -> float:
+        if words.spellings not in self._rarities:
+            self._rarities[words.spellings] = self._rarity_in("text", words)
+        return self._rarities[words.spellings]
+
+    def _rarity_in(self, field: str, words: Words) -> float:
         """Returns a word's idf. Its spellings count as one, so that a rare guess gains nothing."""
-        spellings, corpus = words.spellings, self._corpus
-        if spellings not in self._rarities:
-            if len(spellings) == 1:
-                rarity = sum(map(corpus.rarity, spellings[0]))
-            else:
-                count = sum(min(map(corpus.count, phrase)) for phrase in spellings)
-                rarity = idf(min(count, corpus.documents), corpus.documents)
-            self._rarities[spellings] = rarity
-        return self._rarities[spellings]
+        corpus, spellings = self._corpus, words.spellings
+        if len(spellings) == 1:
+            return sum(idf(corpus.count(term, field), corpus.documents) for term in spellings[0])
+        count = sum(min(corpus.count(term, field) for term in phrase) for phrase in spellings)
+        return idf(min(count, corpus.documents), corpus.documents)
 
 
 def phrase_query(field: str, phrase: Phrase) -> Query:

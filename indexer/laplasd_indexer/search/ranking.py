@@ -28,11 +28,11 @@ MANY = 32  # from this many hits on, their paths are looked up without loading t
 class Candidate:
     """A document that matches. Given the path of its `note`, it loads its text only on demand."""
 
-    __slots__ = ("_document", "_shard", "entity", "line", "page", "path", "record", "subject")
     entity: str  # left for `Weigh` to fill in
+    has_every_word = False  # known only of a ranked hit
 
     def __init__(self, shard: Shard, record: int, note: str | None = None) -> None:
-        self._shard, self.record = shard, record
+        self._shard, self._record = shard, record
         self._document: StoredDocument | None = None
         if note is None:
             its = self._document = shard.load(record)
@@ -44,7 +44,7 @@ class Candidate:
     @property
     def document(self) -> StoredDocument:
         if self._document is None:
-            self._document = self._shard.load(self.record)
+            self._document = self._shard.load(self._record)
         return self._document
 
     def forget_text(self) -> None:
@@ -62,6 +62,7 @@ class Candidate:
 Weigh = Callable[[Candidate], float]  # a factor for the score: at most 1, and 0 to drop the hit
 Ranked = Iterator[tuple[float, Candidate]]
 _Hit = tuple[DocAddress, int]  # with the number of its record
+_Scored = tuple[list[_Hit], bool]  # hits with one score, and whether they have every word
 
 
 def ranked(corpus: Corpus, plan: Plan, weigh: Weigh, expected: int) -> Ranked:
@@ -105,8 +106,8 @@ class _ShardRanking:
             weights = sum(spellings[0].weight for spellings in self._words if spellings)
             self._most_gained = weights * (K1 + 1) * (root - 1) / (root + 1)
         # A heap of hits that are scored but not yet yielded. Each entry has its negated score, a
-        # serial number, and either hits that are not loaded yet or ones that are already weighed.
-        self._waiting: list[tuple[float, int, Sequence[_Hit], Sequence[Candidate]]] = []
+        # serial number, and either hits that are not loaded yet or one that is already weighed.
+        self._waiting: list[tuple[float, int, _Scored | Candidate]] = []
         self._serial = count()
 
     def hits(self, expected: int) -> Ranked:
@@ -119,7 +120,8 @@ class _ShardRanking:
             expected -= len(tie)
             # Two different documents may tie by chance, but more than two are copies.
             for alike in [tie] if len(tie) > 2 else [[each] for each in tie]:
-                heappush(waiting, (-self._score(rough, alike[0][0]), next(self._serial), alike, ()))
+                score, has_every_word = self._score(rough, alike[0][0])
+                heappush(waiting, (-score, next(self._serial), (alike, has_every_word)))
         yield from self._above(-1)
 
     def _above(self, limit: float) -> Ranked:
@@ -128,16 +130,20 @@ class _ShardRanking:
         while waiting and (score := -waiting[0][0]) > limit:
             tied: list[Candidate] = []
             while waiting and waiting[0][0] == -score:
-                _, _, hits, weighed = heappop(waiting)
-                tied += weighed
+                entry = heappop(waiting)[2]
+                if isinstance(entry, Candidate):
+                    tied.append(entry)
+                    continue
+                hits, has_every_word = entry
                 for candidate in _candidates(self._corpus, self._shard, hits):
+                    candidate.has_every_word = has_every_word
                     weight = self._weigh(candidate)
                     if weight < 1 or len(tied) >= MANY:
                         candidate.forget_text()
                     if weight == 1:
                         tied.append(candidate)
                     elif weight:
-                        heappush(waiting, (-score * weight, next(self._serial), (), [candidate]))
+                        heappush(waiting, (-score * weight, next(self._serial), candidate))
             tied.sort()
             for candidate in tied:
                 yield score, candidate
@@ -160,9 +166,13 @@ class _ShardRanking:
                 return
             limit *= 8
 
-    def _score(self, rough: float, address: DocAddress) -> float:
-        """Replaces the BM25 in tantivy's score by one with the true average length."""
+    def _score(self, rough: float, address: DocAddress) -> tuple[float, bool]:
+        """Replaces the BM25 in tantivy's score by one with the true average length.
+
+        It also returns whether the document has every word.
+        """
         bonus, score, average = rough, 0.0, self._corpus.average_length
+        has_every_word = True
         for spellings in self._words:
             theirs = ours = 0.0
             for _, query, weight in spellings:
@@ -173,7 +183,8 @@ class _ShardRanking:
                     ours = max(ours, weight * times / (times + K1 * (1 - B + B * length / average)))
             bonus -= (K1 + 1) * theirs
             score += (K1 + 1) * ours
-        return score + round(bonus / BONUS_STEP) * BONUS_STEP
+            has_every_word = has_every_word and ours > 0
+        return score + round(bonus / BONUS_STEP) * BONUS_STEP, has_every_word
 
     def _explain(self, query: Query, address: DocAddress) -> _Explanation | None:
         """Explains a term's or a phrase's score, or returns None if the document lacks it."""

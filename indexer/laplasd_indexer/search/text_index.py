@@ -31,6 +31,8 @@ COMMITS_BEFORE_REOPENING = 250
 MAX_COMPOUND_UPDATE = 200_000
 MIN_COMPACTION = 10_000_000  # bytes of old versions that the record log may hold in any case
 
+OPENING = 200  # the characters at the start of a note that count as much as a heading
+
 # The `name` field holds whole names. Each begins with one of these marks, which says what it is.
 TITLE, ALIAS, AS_WRITTEN = "t", "a", "="
 
@@ -166,9 +168,11 @@ def _fields_of(path: str, document: Document) -> tantivy.Document:
             add("name", AS_WRITTEN + normalize_name(name))
             add("title", prepared := prepare(name))
             add("text", prepared)
-    add("headings", prepare("\n".join([*(h.text for h in document.headings), *document.tags])))
     add("text", prepare(document.properties))
     add("text", body := prepare(document.text[document.body_start :]))
+    topics = [*(heading.text for heading in document.headings), *document.tags, document.summary]
+    add("headings", prepare("\n".join(topics)))
+    add("headings", body if len(body) <= OPENING else body[:OPENING].rpartition(" ")[0])
     all_names = "\n".join(names)
     for parts in camel_parts(all_names):
         add("title", parts)

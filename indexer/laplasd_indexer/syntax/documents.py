@@ -25,9 +25,13 @@ def documents(draft: Draft) -> list[Document]:
 
 def _whole_note(draft: Draft) -> Document:
     aliases: list[str] = []
+    summary: list[str] = []
     for field in draft.fields:
-        if field.subject == SELF and field_identity(field.key) in (*ALIAS_KEYS, "title"):
+        identity = field_identity(field.key) if field.subject == SELF else ""
+        if identity in ALIAS_KEYS or identity == "title":
             aliases += members(field.value)
+        elif identity in ("description", "summary"):
+            summary += members(field.value)
     text, headings = draft.text[1:-1], draft.headings
     if draft.path.lower().endswith(".excalidraw.md") or "excalidraw-plugin" in draft.property_texts:
         text = _EXCALIDRAW_PARTS.sub(lambda part: "\n" * part[0].count("\n"), text)
@@ -44,6 +48,7 @@ def _whole_note(draft: Draft) -> Document:
         properties="\n".join(draft.property_texts),
         headings=headings,
         tags=draft.tags,
+        summary="\n".join(summary),
     )
 
 

@@ -171,6 +171,7 @@ class Document(Struct, gc=False):
     headings: list[Heading] = []
     tags: list[str] = []
     page: int = 0  # of a PDF
+    summary: str = ""  # its `description` or `summary` property
 
 
 def is_name(ref: str) -> bool:
