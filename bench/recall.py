@@ -43,7 +43,7 @@ def main() -> None:
     parser.add_argument("--checkout", type=Path, help="measure the laplasd in this other checkout")
     given = parser.parse_args()
     lines = Path(__file__).with_name("everyday-questions.tsv").read_text().splitlines()[1:]
-    held_out = [line.split("\t") for line in lines[1::2]]
+    held_out = sorted(line.split("\t")[1:] for line in lines if line.startswith("held out"))
     found: list[bool] = []
     sizes: list[int] = []
     with tempfile.TemporaryDirectory() as work:
