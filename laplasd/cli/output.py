@@ -12,6 +12,7 @@ from laplasd.errors import LaplasdError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from datetime import datetime
     from typing import Any, NoReturn
 
     Result = dict[str, Any]
@@ -66,6 +67,12 @@ def quoted_argument(word: str) -> str:
     from laplasd.system.processes import shell_quoted  # too slow to import for every command
 
     return shell_quoted(word)
+
+
+def local_time(iso_time: str) -> datetime:
+    from datetime import datetime  # most commands show no time, and would wait for this import
+
+    return datetime.fromisoformat(iso_time).astimezone()
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

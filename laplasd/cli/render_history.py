@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
-from datetime import datetime
-
-from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, count, paint, quoted_argument
+from laplasd.cli.output import (
+    BOLD,
+    CYAN,
+    DIM,
+    GREEN,
+    RED,
+    count,
+    local_time,
+    paint,
+    quoted_argument,
+)
 from laplasd.cli.render import place, shown_value
 
 TYPE_CHECKING = False
@@ -28,7 +36,9 @@ def log(result: Result, *, grouped: bool = True) -> Iterator[str]:
             stretches.append([commit])
     for stretch in stretches:
         last, first = stretch[0], stretch[-1]
-        end = f"–{_local(last['time']):%H:%M}" if last["time"][:16] != first["time"][:16] else ""
+        end = (
+            f"–{local_time(last['time']):%H:%M}" if last["time"][:16] != first["time"][:16] else ""
+        )
         paths = list(dict.fromkeys(path for commit in stretch for path in commit["paths"]))
         files = ", ".join(paths[:NAMES_SHOWN]) + (" and more" if len(paths) > NAMES_SHOWN else "")
         what = (
@@ -37,7 +47,7 @@ def log(result: Result, *, grouped: bool = True) -> Iterator[str]:
         who = paint(last["device"] or last["author"], DIM)
         yield (
             f"{paint(last['sha'][:7], CYAN)}  "
-            f"{_local(first['time']):%Y-%m-%d %H:%M}{end:<6}  {what}  {who}"
+            f"{local_time(first['time']):%Y-%m-%d %H:%M}{end:<6}  {what}  {who}"
         )
     if result["truncated"]:
         yield "There is more. Raise --limit to see it."
@@ -46,7 +56,7 @@ def log(result: Result, *, grouped: bool = True) -> Iterator[str]:
 
 
 def _is_same_stretch(later: Result, earlier: Result) -> bool:
-    gap = abs((_local(later["time"]) - _local(earlier["time"])).total_seconds())
+    gap = abs((local_time(later["time"]) - local_time(earlier["time"])).total_seconds())
     is_writing = all(
         commit["change"] in ("edited", "added") and not commit["subject"].startswith("Restore ")
         for commit in (later, earlier)
@@ -60,7 +70,7 @@ def _is_same_stretch(later: Result, earlier: Result) -> bool:
 
 def recent(result: Result) -> Iterator[str]:
     for note in result["notes"]:
-        when = f"{_local(note['time']):%a %Y-%m-%d %H:%M}".removesuffix(" 00:00")
+        when = f"{local_time(note['time']):%a %Y-%m-%d %H:%M}".removesuffix(" 00:00")
         yield f"{paint(note['path'], BOLD)}  {paint(note['change'] + ' ' + when, DIM)}"
         lines = [
             f"  {paint(f'{number:>4}', DIM)}  {line}"
@@ -84,7 +94,7 @@ def blame(result: Result) -> Iterator[str]:
         else:
             fact = f"{row['source_label']} {paint(row['role'], CYAN)} {row['target_label']}"
         origin = (
-            f"{row['commit'][:7]}  {_local(row['time']):%Y-%m-%d}  {row['author']}"
+            f"{row['commit'][:7]}  {local_time(row['time']):%Y-%m-%d}  {row['author']}"
             if row["commit"]
             else "not committed yet"
         )
@@ -131,13 +141,9 @@ def deleted_hit(hit: Result) -> str:
     command = _restore_command(hit.get("current_path") or hit["path"], hit["at"])
     if hit.get("current_path"):
         command += " --lines {}-{}".format(*hit["lines"])
-    return f"Deleted on {_local(hit['deleted_by']['time']):%Y-%m-%d}. Bring it back: {command}"
+    return f"Deleted on {local_time(hit['deleted_by']['time']):%Y-%m-%d}. Bring it back: {command}"
 
 
 def _restore_command(path: str, at: str) -> str:
     argument = quoted_argument(f"./{path}" if path.startswith("-") else path)
     return f"laplasd restore {argument} --at {at[:7]}"
-
-
-def _local(time: str) -> datetime:
-    return datetime.fromisoformat(time).astimezone()

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import time
-from datetime import datetime
 
-from laplasd.cli.output import BOLD, DIM, GREEN, RED, YELLOW, count, paint
+from laplasd.cli.output import BOLD, DIM, GREEN, RED, YELLOW, count, local_time, paint
 from laplasd.cli.session import OUTDATED, is_outdated
 
 TYPE_CHECKING = False
@@ -95,7 +94,7 @@ def checks(result: Result) -> Iterator[str]:
 
 
 def _backed_up(sync: Result, git: Result) -> tuple[str, str]:
-    success = sync["last_success"] and datetime.fromisoformat(sync["last_success"]).timestamp()
+    success = sync["last_success"] and local_time(sync["last_success"]).timestamp()
     last = f" Last synced {ago(success)}." if success else ""
     if sync["state"] != "ok":
         return sync["state"], _explained(sync) + last

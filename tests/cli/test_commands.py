@@ -92,7 +92,7 @@ def test_a_query_reaches_the_socket_with_no_heavy_import(sample):
     done = subprocess.run(command, capture_output=True, text=True)
     assert "Take the ferry" in done.stdout
     assert not re.search(
-        r"typer|rich|pygit2|msgspec|tantivy|laplasd_indexer|platformdirs", done.stderr
+        r"typer|rich|pygit2|msgspec|tantivy|laplasd_indexer|platformdirs|datetime", done.stderr
     )
 
 
