@@ -20,7 +20,7 @@ from laplasd.serve.client import connect
 from laplasd.system import locations
 
 WORDS = ("sync", "graph view", "plugin", "how do I link notes?", "tag:x OR them", "vualt")
-QUERIES_PER_SAVE = 5
+QUERIES_PER_SAVE, SAVES_PER_COMMIT = 5, 50
 QUERY_WEIGHTS = {
     "find": 84,
     "recall_why": 12,
@@ -60,19 +60,22 @@ def save(rng: random.Random, vault: Path, notes: list[str], number: int) -> None
             note.write_text(f"{kept}\n\nSoak {number} >>because: [[{other.stem}]]\n")
 
 
-def query(rng: random.Random, vault: Path, notes: list[str], words: list[str]) -> None:
+def query(rng: random.Random, vault: Path, notes: list[str], words: list[str], age: int) -> None:
+    """Asks one question. History is at least `age` commits deep."""
     start, note = rng.randrange(len(words)), rng.choice(notes)
     text = " ".join(words[start : start + rng.randint(1, 3)])
     name = rng.choices(list(QUERY_WEIGHTS), list(QUERY_WEIGHTS.values()))[0]
     try:
         if name == "the past":
-            call(vault, "recall_why", entity=note, at=f"HEAD~{rng.randrange(200)}")
+            at = f"HEAD~{rng.randint(0, age)}"
+            call(vault, "find", query=text, at=at)
+            call(vault, "recall_why", entity=note, at=at)
         elif name in ("find", "recall", "route_recall"):
             call(vault, name, query=text)
         else:
             call(vault, name, entity=note)
     except LaplasdError as failure:
-        if failure.code != "not_found":  # a renamed note, or a commit before the first
+        if failure.code != "not_found":  # a renamed note
             raise
 
 
@@ -100,7 +103,7 @@ def main() -> None:
         pid, samples = int(str(call(one, "ping")["pid"])), list[tuple[float, ...]]()
         try:
             for number in range(given.saves):
-                if number % 50 == 0:
+                if number % SAVES_PER_COMMIT == 0:
                     call(one, "commit")
                     notes = notes_in(one)
                 save(rng, one, notes, number)
@@ -108,7 +111,7 @@ def main() -> None:
                     save(rng, two, notes, 0)
                 call(one, "find", query=f"Soak {number}", k=1, fresh=True)
                 for _ in range(QUERIES_PER_SAVE - 1):
-                    query(rng, one, notes, words)
+                    query(rng, one, notes, words, number // SAVES_PER_COMMIT)
                 counts = (len(os.listdir(f"/proc/{pid}/{kind}")) for kind in ("fd", "task"))
                 samples.append((resident(pid) / 1e6, *counts))
                 if number % 500 == 499:

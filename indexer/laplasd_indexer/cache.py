@@ -26,6 +26,7 @@ from laplasd_indexer.syntax.facts import Facts
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
+PRAGMA cache_size = -256;  -- in kB; the system caches the file anyway
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, entry BLOB, checksum INTEGER);
 CREATE TABLE IF NOT EXISTS pending (path TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS state (fingerprint BLOB, opstamp INTEGER);

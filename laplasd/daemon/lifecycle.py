@@ -89,7 +89,7 @@ def _take_lock(root: str) -> locks.VaultLock:
 
 def _tune_process() -> None:
     sys.setswitchinterval(_GIL_SWITCH)
-    gc.set_threshold(50_000)  # a graph is many small objects that are never garbage
+    gc.set_threshold(10_000)  # a graph is many small objects that are never garbage
     resources.keep_memory_small()
     resources.never_download_offloaded_files()
     if not os.environ.get("SSH_AUTH_SOCK") and (agent := login_session.lasting_ssh_agent()):

@@ -146,6 +146,7 @@ class LiveVault(ServedVault):
                 self._watcher.invalidate("the periodic scan found a change")
         self.committer.note([""])
         self._jobs.commit_soon()
+        resources.release_free_memory()
         return self._rescan_interval()
 
     def _rescan_interval(self) -> float:

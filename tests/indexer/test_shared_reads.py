@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
-from laplasd_indexer.index.snapshot import Snapshot
+from laplasd_indexer.index.snapshot import MIN_DROPPED, Snapshot
 from support import index_of, labels
 
 
@@ -61,6 +61,20 @@ def test_a_snapshot_moves_to_another_version_under_a_slow_reader():
         with slow_reader(lambda: version(old), reasons_and_hits) as slow, version(new) as view:
             assert reasons_and_hits(view) == (["New"], [])
         assert slow.result() == (["Old"], ["Plan"])
+
+
+def test_a_snapshot_lets_go_of_the_text_of_versions_that_it_has_left():
+    sizes = []
+    with index_of({"Plan.md": "live"}) as live:
+        snapshot = Snapshot(live)
+        for word in ("walrus", "narwhal", "dugong", "beluga"):
+            files = {f"{n}.md": word for n in range(MIN_DROPPED + 1)} | {"Plan.md": "manatee"}
+            with index_of(files) as past, past.view() as source:
+                with snapshot.view(source.source, past.digests()) as view:
+                    assert len(view.find(word, 100).cards) == MIN_DROPPED + 1
+                    assert labels(view.find("manatee")) == ["Plan"]
+                    sizes.append(snapshot._text.records.size)
+    assert max(sizes) < 1.2 * sizes[0]
 
 
 def test_a_value_that_nobody_reads_is_changed_in_place():

@@ -31,7 +31,7 @@ def is_note(entity: str) -> bool:
     return LOCAL not in entity
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=2048)
 def bucket(name: str) -> str:
     """Returns a coarse key that a ref shares with each file, title and alias that it may mean."""
     last = normalize_name(name).partition("|")[0].partition("#")[0].rpartition("/")[2]

@@ -22,6 +22,8 @@ from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax.paths import is_parsed
 
+MIN_DROPPED = 50  # old versions, below which a new text index is not worth its 10 ms
+
 
 class Snapshot:
     """Shows one version of the vault at a time. Moving to another costs as much as they differ.
@@ -55,6 +57,7 @@ class Snapshot:
         self._text: TextIndex | None = None
         self._digests: Mapping[str, bytes] = {}
         self._indexed: dict[str, bytes] = {}
+        self._dropped = 0  # versions that `_text` no longer shows, but still holds in memory
         self._searched: tuple[int, Mapping[str, bytes], Corpus] | None = None
 
     def _corpus(self, source: Source, digests: Mapping[str, bytes], settings: Settings) -> Corpus:
@@ -73,7 +76,10 @@ class Snapshot:
             return corpus
 
     def _index_text(self, source: Source, wanted: dict[str, bytes], settings: Settings) -> Shard:
-        text = self._text = self._text or TextIndex(None)
+        self._dropped += len(self._indexed.items() - wanted.items())
+        if self._text is None or self._dropped > max(MIN_DROPPED, len(wanted) / 2):
+            self._text, self._indexed, self._dropped = TextIndex(None), {}, 0
+        text = self._text
         for path in self._indexed.keys() - wanted.keys():
             text.replace(path, [])
         for path, digest in wanted.items():

@@ -24,6 +24,7 @@ MAX_VERSIONS = 200_000  # past it, those that were stored first are dropped
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
+PRAGMA cache_size = -256;  -- in kB; the system caches the file anyway
 CREATE TABLE IF NOT EXISTS versions (
     digest BLOB, path TEXT, facts BLOB, checksum BLOB, UNIQUE (digest, path, checksum)
 );

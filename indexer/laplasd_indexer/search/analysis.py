@@ -61,7 +61,7 @@ def new_analyzer(*, stem: bool = True) -> TextAnalyzer:
     return (builder.filter(Filter.stemmer("english")) if stem else builder).build()
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def terms(text: str, *, stem: bool = True) -> Phrase:
     """Returns the terms of a word or a query. For a long text, use `uncached_terms`."""
     return tuple(uncached_terms(text, stem=stem))

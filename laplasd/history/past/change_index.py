@@ -24,6 +24,7 @@ from laplasd_indexer.syntax.paths import has_note_extension
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
+PRAGMA cache_size = -256;  -- in kB; the system caches the file anyway
 CREATE TABLE IF NOT EXISTS commits (
     seq INTEGER PRIMARY KEY, sha TEXT UNIQUE, parent TEXT, time INTEGER,
     author TEXT, device TEXT, subject TEXT
