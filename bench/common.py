@@ -36,6 +36,11 @@ def isolate(work: Path) -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+def use_checkout(checkout: Path) -> None:
+    """Makes each command from now on run the laplasd of another checkout."""
+    os.environ["PYTHONPATH"] = os.pathsep.join(map(str, (checkout, checkout / "indexer")))
+
+
 def unpack(notes: Path, vault: Path, copies: int) -> Path:
     """Copies a folder or an archive into `vault`, and returns the folder that holds the notes."""
     for number in range(copies):
@@ -78,6 +83,12 @@ def daemon(vault: Path) -> Iterator[Client]:
 def resident(pid: int) -> int:
     """Returns a process's resident memory in bytes, with the index's mapped pages."""
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def cpu_seconds(pid: int) -> float:
+    """Returns the processor time that a process has used, without its children's."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def report(

@@ -6,11 +6,12 @@ import statistics
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import scifact
-from common import daemon, isolate, unpack
+from common import cpu_seconds, daemon, isolate, report, resident, unpack, use_checkout
 from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd.inferred.catalogue import TIERS
 from laplasd.inferred.gnn import as_nodes, words_in
@@ -23,13 +24,29 @@ from laplasd_indexer import Folder, Index
 SEEDS, HELD_OUT = 5, 0.1
 
 
-def embed(client: Client) -> None:
-    began = time.monotonic()
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    memory: int  # the daemon's most, in bytes
+
+
+def embed(client: Client) -> Cost:
+    """Turns the layer on, and waits for every note. Fetching the model does not count."""
     client.call("set_layer", {"name": "semantic", "on": True, "consent": True})
-    while (layer := client.call("status")["layers"]["semantic"])["pending"]:
+    pid, samples = client.call("ping")["pid"], list[Cost]()
+    while True:
+        layer = client.call("status")["layers"]["semantic"]
         assert layer["state"] == "ok", layer
-        time.sleep(2)
-    print(f"Embedded {layer['total']:,} notes in {time.monotonic() - began:.0f} s", flush=True)
+        if layer["pending"] < layer["total"]:
+            samples.append(Cost(time.monotonic(), cpu_seconds(pid), resident(pid)))
+        if not layer["pending"]:
+            break
+        time.sleep(1)
+    first, last, most = samples[0], samples[-1], max(each.memory for each in samples)
+    cost = Cost(last.seconds - first.seconds, last.cpu_seconds - first.cpu_seconds, most)
+    print(f"Embedded {layer['total']:,} notes: {cost.seconds:.0f} s,", end=" ")
+    print(f"{cost.cpu_seconds:.0f} s of CPU, {most / 1e6:.0f} MB", flush=True)
+    return cost
 
 
 def found(client: Client, queries: list[str], mode: str) -> list[list[str]]:
@@ -37,14 +54,14 @@ def found(client: Client, queries: list[str], mode: str) -> list[list[str]]:
     return [[hit["found_in"] for hit in answer["cards"]] for answer in answers]
 
 
-def on_scifact(data: Path, work: Path) -> None:
+def on_scifact(data: Path, vault: Path) -> Cost:
     queries, relevant = scifact.claims(data, "test")
-    with daemon(scifact.write_vault(data, work / "scifact")) as client:
-        embed(client)
+    with daemon(scifact.write_vault(data, vault)) as client:
+        cost = embed(client)
         for mode in ("lexical", "hybrid"):
-            print(
-                f"SciFact test, {mode}: {scifact.ndcg(found(client, queries, mode), relevant):.3f}"
-            )
+            score = scifact.ndcg(found(client, queries, mode), relevant)
+            print(f"SciFact test, {mode}: {score:.3f}", flush=True)
+    return cost
 
 
 def across_languages(manual: Path, language: str) -> None:
@@ -103,6 +120,7 @@ def main() -> None:
     parser.add_argument("--manual", type=Path, help="obsidian-help, as a folder or an archive")
     parser.add_argument("--links", type=Path, nargs="+", default=[], help="vaults, as folders")
     parser.add_argument("--tier", choices=TIERS, default="light", help="of the embedding models")
+    parser.add_argument("--against", type=Path, help="a checkout, with its default models")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         isolate(work := Path(folder).resolve())
@@ -113,7 +131,14 @@ def main() -> None:
         if given.manual:
             across_languages(unpack(given.manual, work / "manual", 1), "ru")
         if given.scifact:
-            on_scifact(given.scifact, work)
+            ours = on_scifact(given.scifact, work / "scifact")
+            if given.against:
+                settings.unlink()
+                use_checkout(given.against)
+                theirs = on_scifact(given.scifact, work / "again")
+                report("Time until ready", [ours.seconds], [theirs.seconds], 0.25)
+                report("CPU time", [ours.cpu_seconds], [theirs.cpu_seconds], None)
+                report("Memory", [ours.memory], [theirs.memory], 0.33, "MB")
 
 
 if __name__ == "__main__":

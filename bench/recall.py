@@ -13,7 +13,7 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters, types
 
-from common import unpack
+from common import unpack, use_checkout
 
 LAPLASD = ["-P", "-m", "laplasd"]
 
@@ -47,11 +47,9 @@ def main() -> None:
     found: list[bool] = []
     sizes: list[int] = []
     with tempfile.TemporaryDirectory() as work:
-        env = os.environ | {"HOME": work, "XDG_RUNTIME_DIR": work}
         if given.checkout:
-            env["PYTHONPATH"] = os.pathsep.join(
-                map(str, (given.checkout, given.checkout / "indexer"))
-            )
+            use_checkout(given.checkout)
+        env = os.environ | {"HOME": work, "XDG_RUNTIME_DIR": work}
         for name, group in groupby(held_out, lambda row: row[0]):
             rows, (archive, _, inner) = list(group), name.partition("/")
             vault = unpack(given.vaults / f"{archive}.tar.xz", Path(work, archive), 1) / inner

@@ -4,7 +4,6 @@ It needs Node, git and ripgrep.
 """
 
 import itertools
-import os
 import random
 import shutil
 import statistics
@@ -16,7 +15,18 @@ from functools import partial
 from pathlib import Path
 
 import history
-from common import LAPLASD, arguments, daemon, isolate, report, resident, run, seconds, unpack
+from common import (
+    LAPLASD,
+    arguments,
+    cpu_seconds,
+    daemon,
+    isolate,
+    report,
+    resident,
+    run,
+    seconds,
+    unpack,
+)
 from laplasd.serve.client import Client
 from laplasd.system import locations
 from peers import Fts5, MiniSearch
@@ -105,14 +115,10 @@ def saving(client: Client, vault: Path, target: float) -> None:
 
 
 def idling(pid: int) -> None:
-    def used() -> float:
-        times = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return sum(map(int, times)) / os.sysconf("SC_CLK_TCK")
-
     time.sleep(5)
-    before = used()
+    before = cpu_seconds(pid)
     time.sleep(IDLE)
-    print(f"Idle, share of one core: {(used() - before) / IDLE:.2%}  target 0.2%")
+    print(f"Idle, share of one core: {(cpu_seconds(pid) - before) / IDLE:.2%}  target 0.2%")
 
 
 def bursting(client: Client, vault: Path) -> None:

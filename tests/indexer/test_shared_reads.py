@@ -69,11 +69,14 @@ def test_a_snapshot_lets_go_of_the_text_of_versions_that_it_has_left():
         snapshot = Snapshot(live)
         for word in ("walrus", "narwhal", "dugong", "beluga"):
             files = {f"{n}.md": word for n in range(MIN_DROPPED + 1)} | {"Plan.md": "manatee"}
-            with index_of(files) as past, past.view() as source:
-                with snapshot.view(source.source, past.digests()) as view:
-                    assert len(view.find(word, 100).cards) == MIN_DROPPED + 1
-                    assert labels(view.find("manatee")) == ["Plan"]
-                    sizes.append(snapshot._text.records.size)
+            with (
+                index_of(files) as past,
+                past.view() as theirs,
+                snapshot.view(theirs.source, past.digests()) as view,
+            ):
+                assert len(view.find(word, 100).cards) == MIN_DROPPED + 1
+                assert labels(view.find("manatee")) == ["Plan"]
+                sizes.append(snapshot._text.records.size)
     assert max(sizes) < 1.2 * sizes[0]
 
 
