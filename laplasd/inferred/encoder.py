@@ -1,13 +1,14 @@
 """Turns a text into an embedding vector, with ONNX Runtime."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 import onnxruntime
+import tokenizers
 from msgspec import Struct
 from numpy.typing import NDArray
-from tokenizers import Tokenizer, Truncation
 
 Vector = NDArray[np.float32]
 
@@ -26,10 +27,7 @@ class Encoder:
 
     def __init__(self, folder: Path) -> None:
         self._recipe = msgspec.json.decode((folder / "recipe.json").read_bytes(), type=_Recipe)
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=self._recipe.max_tokens)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = _tokenizer(folder / "tokenizer.json", self._recipe.max_tokens)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -58,3 +56,14 @@ class Encoder:
         states = np.atleast_2d(states)  # some exports pool by themselves
         pooled = states[0] if self._recipe.by_first_token else states.mean(axis=0)
         return np.asarray(pooled / np.linalg.norm(pooled), np.float32)
+
+
+def _tokenizer(file: Path, max_tokens: int) -> Any:
+    """Returns a tokenizer that cuts long texts short, and pads none."""
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(file))
+    if tokenizers.__version__.startswith("0."):  # transformers, in the `convert` extra, needs it
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(max_tokens)
+        return tokenizer
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=max_tokens)
+    return tokenizer.compile()
