@@ -85,6 +85,12 @@ def resident(pid: int) -> int:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def anonymous(pid: int) -> int:
+    """Returns the resident bytes that no file backs. The system may drop the others at any time."""
+    _, in_memory, of_files, *_ = map(int, Path(f"/proc/{pid}/statm").read_text().split())
+    return (in_memory - of_files) * os.sysconf("SC_PAGE_SIZE")
+
+
 def cpu_seconds(pid: int) -> float:
     """Returns the processor time that a process has used, without its children's."""
     ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]

@@ -14,7 +14,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from common import LAPLASD, isolate, resident, run, unpack
+from common import LAPLASD, anonymous, isolate, resident, run, unpack
 from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
 from laplasd.system import locations
@@ -113,9 +113,10 @@ def main() -> None:
                 for _ in range(QUERIES_PER_SAVE - 1):
                     query(rng, one, notes, words, number // SAVES_PER_COMMIT)
                 counts = (len(os.listdir(f"/proc/{pid}/{kind}")) for kind in ("fd", "task"))
-                samples.append((resident(pid) / 1e6, *counts))
+                samples.append((resident(pid) / 1e6, anonymous(pid) / 1e6, *counts))
                 if number % 500 == 499:
-                    print(f"{number + 1:,} saves: {samples[-1][0]:.1f} MB", flush=True)
+                    print(f"{number + 1:,} saves: {samples[-1][0]:.1f} MB", end=", ")
+                    print(f"{samples[-1][1]:.1f} of them anonymous", flush=True)
             states = [call(vault, "sync")["state"] for vault in (one, two, one)]
             grown = answers(one)
             run(*LAPLASD, "stop", "--vault", one)
@@ -127,11 +128,13 @@ def main() -> None:
                 run(*LAPLASD, "stop", "--vault", vault)
         size = len(samples) // 10
         for name, values in zip(
-            ("MB", "descriptors", "threads"), zip(*samples, strict=True), strict=True
+            ("MB", "Anonymous MB", "descriptors", "threads"),
+            zip(*samples, strict=True),
+            strict=True,
         ):
             tenths = [statistics.median(values[n * size : (n + 1) * size]) for n in range(10)]
             print(f"{name}, by tenth of the run: {' '.join(f'{each:.0f}' for each in tenths)}")
-            if name == "MB":
+            if name.endswith("MB"):
                 growth = tenths[-1] / statistics.median(values[size - size // 10 : size]) - 1
                 verdict = "met" if growth < MAX_GROWTH else "MISSED"
                 print(f"After the first tenth: {growth:+.1%}, target {MAX_GROWTH:.0%}: {verdict}")

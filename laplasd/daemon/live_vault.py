@@ -146,6 +146,7 @@ class LiveVault(ServedVault):
                 self._watcher.invalidate("the periodic scan found a change")
         self.committer.note([""])
         self._jobs.commit_soon()
+        gc.collect()  # only a full collection empties Python's lists of free objects
         resources.release_free_memory()
         return self._rescan_interval()
 

@@ -180,10 +180,11 @@ def _dated(
 def _sources(view: InternalView, matches: list[Match], topic: str) -> list[_Source]:
     """Splits the matches' documents into paragraphs, and scores those by the topic's words."""
     notes: dict[str, SplitNote] = {}
+    interned: dict[str, str] = {}
     room = MAX_TEXT
     for match in matches:
         if room > 0 and match.entity not in notes:
-            notes[match.entity] = SplitNote(match.document)
+            notes[match.entity] = SplitNote(match.document, interned)
             room -= len(match.document.text)
     scored = score_notes(list(notes.values()), keywords(topic, view.corpus), view.corpus)
     sources = []

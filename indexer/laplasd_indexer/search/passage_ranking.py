@@ -59,13 +59,14 @@ class Keyword(NamedTuple):
 
 
 class SplitNote:
-    """A document's paragraphs, each with its terms."""
+    """A document's paragraphs, each with its terms. Equal terms share one string in `interned`."""
 
-    def __init__(self, document: StoredDocument) -> None:
+    def __init__(self, document: StoredDocument, interned: dict[str, str]) -> None:
         self.document = document
         self.names = {*_terms_of(document.names), *_terms_of(split_humps(document.names))}
         self.paragraphs = paragraphs(document.text, document.body_start, document.line)
-        self.terms = [_terms_of(_ADDRESS.sub("", self.text_of(each))) for each in self.paragraphs]
+        found = (_terms_of(_ADDRESS.sub("", self.text_of(each))) for each in self.paragraphs)
+        self.terms = [list(map(interned.setdefault, its, its)) for its in found]
 
     def text_of(self, paragraph: Paragraph) -> str:
         return self.document.text[paragraph.start : paragraph.end]
