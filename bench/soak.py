@@ -32,6 +32,7 @@ QUERY_WEIGHTS = {
     "the past": 0.3,
 }
 MAX_GROWTH = 0.05
+COPY = " (conflict "
 
 
 def call(vault: Path, name: str, /, **given: object) -> dict[str, object]:
@@ -44,7 +45,13 @@ def call(vault: Path, name: str, /, **given: object) -> dict[str, object]:
 
 def notes_in(vault: Path) -> list[str]:
     paths = glob.glob("**/*.md", root_dir=vault, recursive=True)  # unlike `rglob`, not in `.git`
-    return sorted(path for path in paths if not path.startswith("laplas/"))
+    return sorted(path for path in paths if not path.startswith("laplas/") and COPY not in path)
+
+
+def settle_conflicts(vault: Path) -> None:
+    """Both devices rewrite the same lines. Left alone, the copies would double a small vault."""
+    for copy in glob.glob(f"**/*{COPY}*", root_dir=vault, recursive=True):
+        call(vault, "sync_resolve", path=copy, keep="mine")
 
 
 def save(rng: random.Random, vault: Path, notes: list[str], number: int) -> None:
@@ -105,6 +112,7 @@ def main() -> None:
             for number in range(given.saves):
                 if number % SAVES_PER_COMMIT == 0:
                     call(one, "commit")
+                    settle_conflicts(one)
                     notes = notes_in(one)
                 save(rng, one, notes, number)
                 if number % 100 == 0:
