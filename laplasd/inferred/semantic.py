@@ -12,6 +12,7 @@ from laplasd.inferred.encoder import Encoder
 from laplasd.inferred.layer import Layer, low_priority, text_of
 from laplasd.inferred.sections import sections
 from laplasd.inferred.vectors import Embedded, EmbeddedNote, Near, Vectors, packed
+from laplasd.system import resources
 from laplasd.vault import Vault
 
 WORTH_WAITING = 50  # notes; with more pending, a fresh question is answered from the rest
@@ -137,6 +138,7 @@ class Semantic(Layer[EmbeddedNote]):
         with self._loading:
             if not self._encoders:
                 self._encoders = list(map(self._encoder, self._names, self._folders))
+                resources.release_free_memory()  # loading leaves a copy of the weights behind
 
     def _encoder(self, name: str, folder: Path) -> Encoder:
         if not folder.exists():
