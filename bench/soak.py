@@ -18,6 +18,7 @@ from common import LAPLASD, anonymous, isolate, resident, run, unpack
 from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
 from laplasd.system import locations
+from laplasd_indexer.syntax.paths import original_of_copy
 
 WORDS = ("sync", "graph view", "plugin", "how do I link notes?", "tag:x OR them", "vualt")
 QUERIES_PER_SAVE, SAVES_PER_COMMIT = 5, 50
@@ -32,7 +33,6 @@ QUERY_WEIGHTS = {
     "the past": 0.3,
 }
 MAX_GROWTH = 0.05
-COPY = " (conflict "
 
 
 def call(vault: Path, name: str, /, **given: object) -> dict[str, object]:
@@ -45,12 +45,12 @@ def call(vault: Path, name: str, /, **given: object) -> dict[str, object]:
 
 def notes_in(vault: Path) -> list[str]:
     paths = glob.glob("**/*.md", root_dir=vault, recursive=True)  # unlike `rglob`, not in `.git`
-    return sorted(path for path in paths if not path.startswith("laplas/") and COPY not in path)
+    return sorted(path for path in paths if not path.startswith("laplas/"))
 
 
 def settle_conflicts(vault: Path) -> None:
     """Both devices rewrite the same lines. Left alone, the copies would double a small vault."""
-    for copy in glob.glob(f"**/*{COPY}*", root_dir=vault, recursive=True):
+    for copy in filter(original_of_copy, notes_in(vault)):
         call(vault, "sync_resolve", path=copy, keep="mine")
 
 
@@ -113,7 +113,7 @@ def main() -> None:
                 if number % SAVES_PER_COMMIT == 0:
                     call(one, "commit")
                     settle_conflicts(one)
-                    notes = notes_in(one)
+                    notes = [path for path in notes_in(one) if not original_of_copy(path)]
                 save(rng, one, notes, number)
                 if number % 100 == 0:
                     save(rng, two, notes, 0)

@@ -69,8 +69,7 @@ def attempts(
     )
     is_sentence = is_ranked and len(plain) >= SENTENCE
     if is_sentence or (plain and _QUESTION.match(query.text)):
-        last = free[-1] if is_being_typed else None
-        yield _sentence(tree, _unknown(free, corpus), last, corpus)
+        yield _sentence(tree, free, corpus, is_being_typed=is_being_typed)
         return
     yield Attempt("exact", tree, typed)
     if is_being_typed:
@@ -82,17 +81,15 @@ def attempts(
         if found:
             break
     if not found and sum(map(_word_count, plain)) >= UNSPACED_SENTENCE:
-        yield _sentence(tree, _unknown(free, corpus), None, corpus)
+        yield _sentence(tree, free, corpus, is_being_typed=False)
 
 
-def _sentence(
-    tree: Node, unknown: list[Words], being_typed: Words | None, corpus: Corpus
-) -> Attempt:
+def _sentence(tree: Node, free: list[Words], corpus: Corpus, *, is_being_typed: bool) -> Attempt:
     """Seeks any of the words, with guesses for those that no note has."""
     matched: Matched = "exact"
     guessed = {}
-    for words in unknown:
-        begun = _completed(words, corpus) if words is being_typed else words
+    for words in _unknown(free, corpus):
+        begun = _completed(words, corpus) if is_being_typed and words is free[-1] else words
         ended = _compounded(begun, corpus)
         guessed[words] = _corrected(words, corpus) if ended == words else ended
         matched = "prefix" if begun != words else "inside" if ended != words else "typo"
