@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from laplasd.history.contents import Contents
-from laplasd.history.trees import Version
+from laplasd.history.trees import EMPTY_TREE, SUBMODULE, Version, content, differences, entry_at
 from laplasd_indexer.syntax.paths import NOTE_FORMATS, extension, original_of_copy
 
 Changes = Mapping[str, tuple[Version | None, Version | None]]
@@ -20,6 +20,8 @@ def successors(
     contents: Contents, base: str, changes: Changes, sources: list[str]
 ) -> dict[str, str]:
     """Maps each source in the tree `base` to the path that holds its text now, if any does."""
+    if sources:
+        contents.conversions(list(changes))  # so that git is asked once, and not for each file
     targets = {
         path: new for path, (_, new) in changes.items() if new and not original_of_copy(path)
     }
@@ -34,7 +36,7 @@ def successors(
             name = posixpath.basename(source)
             found[source] = max(same, key=lambda path: posixpath.basename(path) == name)
             same.remove(found[source])
-        elif targets.keys() - {source}:
+        elif any(path != source for path in targets):
             before, after = _lines(contents, source, old), _lines(contents, source, new)
             if _size(before - after) > _size(before & after):
                 departed[source] = before
@@ -47,13 +49,12 @@ def _new_holders(
     contents: Contents, base: str, changes: Changes, departed: dict[str, set[bytes]]
 ) -> dict[str, str]:
     """For each file whose lines have mostly left it, finds the file that has the most of them."""
+    sought = set[bytes]().union(*departed.values())
     holders: dict[bytes, list[str]] = {}
     for path, (_, new) in changes.items():
-        for line in () if original_of_copy(path) else _lines(contents, path, new):
+        for line in () if original_of_copy(path) else _lines(contents, path, new) & sought:
             holders.setdefault(line, []).append(path)
-    common = _boilerplate(
-        contents, base, {line for lines in departed.values() for line in lines if line in holders}
-    )
+    common = _boilerplate(contents, base, set(holders))
     found = {}
     for source, lines in departed.items():
         shares: Counter[str] = Counter()
@@ -67,16 +68,17 @@ def _new_holders(
 
 def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]:
     """Returns those lines that several notes held already, such as a template's."""
-    if not lines:
-        return set()
-    options = ("-I", "-h", "-F", "--no-line-number", "--no-column", "--no-color", "-f", "-")
-    scope = (tree, "--", ":!*onflict*")  # a conflict copy repeats its note
-    patterns = b"\n".join(lines)
-    matches = contents.repository.git(
-        "grep", *options, *scope, stdin=patterns, allow=(1,), as_user=True
-    )
-    counts = Counter(map(bytes.strip, matches.splitlines()))
-    return {line for line in lines if counts[line] > 1}
+    store = contents.store
+    vault = entry_at(store, tree, contents.repository.prefix.rstrip("/"))
+    counts: Counter[bytes] = Counter()
+    # `git grep` would go through the vault once for each line, which can take minutes.
+    for path, _, version in differences(store, EMPTY_TREE, vault.blob) if lines and vault else ():
+        is_note = extension(path) in _NOTES and not original_of_copy(path)
+        if is_note and version and version.mode != SUBMODULE:
+            counts.update(
+                lines.intersection(map(bytes.strip, content(store, version).splitlines()))
+            )
+    return {line for line, notes in counts.items() if notes > 1}
 
 
 def _lines(contents: Contents, path: str, version: Version | None) -> set[bytes]:
