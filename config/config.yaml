@@ -16,8 +16,8 @@ push: auto
 # Seconds without progress after which a fetch or push is given up on.
 sync_timeout: 120
 
-# Seconds of being offline or paused by git before one desktop notification says so.
-# Other failures are notified at once.
+# Seconds of being offline, paused by git, or waiting for a note that keeps being saved,
+# before one desktop notification says so. Other failures are notified at once.
 notify_after: 3600
 
 # A larger note is found by its name only. It is still committed.

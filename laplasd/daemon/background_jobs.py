@@ -6,7 +6,7 @@ from contextlib import suppress
 from laplasd.daemon.backup_notifier import BackupNotifier
 from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.history import upkeep
-from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
+from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused, RecentlySaved
 from laplasd.history.git import Git
 from laplasd.history.repository import as_history_error
 from laplasd.history.sync.syncer import QUIET_BEFORE_INCOMING
@@ -104,7 +104,10 @@ class BackgroundJobs:
         self._vault.flush_file_events()
         try:
             self._vault.syncer.sync(in_background=True)
-        except ConcurrentUpdate:
+        except ConcurrentUpdate as race:
+            if isinstance(race, RecentlySaved):
+                reason = f"A change from another device waits, because {race} keeps being saved."
+                self._notifier.report("sync", Paused(reason, "Run `laplasd sync`.", cause="busy"))
             return min(QUIET_BEFORE_INCOMING, self._device.sync_every)
         except HistoryError as error:
             if error.cause == "interrupted":

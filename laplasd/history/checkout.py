@@ -41,10 +41,8 @@ def check_out(
         each for each in storable if needs_swap(repository, each) and each[0] not in untracked
     ]
     signatures = _file_signatures(repository, on_disk)
+    check_quiet(repository, on_disk, quiet_for)
     _check_nothing_is_lost(contents, on_disk)
-    for (path, *_), signature in zip(on_disk, signatures, strict=True):
-        if signature and abs(time.time() - signature[2] / 1e9) < quiet_for:
-            raise RecentlySaved(path)
     ref_update.apply(
         head,
         commit,
@@ -54,6 +52,14 @@ def check_out(
         left_out,
     )
     return on_disk
+
+
+def check_quiet(repository: Repository, changes: list[Difference], seconds: float) -> None:
+    """Raises `RecentlySaved` if one of these files was saved less than `seconds` ago."""
+    signatures = _file_signatures(repository, changes) if seconds else ()
+    for (path, *_), signature in zip(changes, signatures, strict=False):
+        if signature and abs(time.time() - signature[2] / 1e9) < seconds:
+            raise RecentlySaved(path)
 
 
 def _file_signatures(

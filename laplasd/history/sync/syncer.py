@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from laplasd.device.settings import DeviceSettings
 from laplasd.history import untracking
+from laplasd.history.checkout import check_quiet
 from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError, Interrupted, Paused, PausedByPerson
 from laplasd.history.git import Git
@@ -191,6 +192,9 @@ class Syncer:
             if in_background and (tip is None or session.contains(session.head.commit, tip)):
                 merge(session)
             else:
+                if in_background and tip:
+                    # Or each try would commit the half-written note, and merge it in vain.
+                    check_quiet(session.repository, _incoming(session, tip), QUIET_BEFORE_INCOMING)
                 self._committer.after_commit(merge, yield_to_person=in_background)
             if tip:
                 untracking.announce(session, tip)
@@ -303,6 +307,13 @@ class Syncer:
             with suppress(OSError), self._state_file.edit() as state:  # the disk may be full
                 state.failure = failure
             raise
+
+
+def _incoming(session: RepoSession, tip: str) -> list[Difference]:
+    """Lists the files that the remote's branch has changed since it parted from ours."""
+    head = session.head.commit
+    base = session.store.merge_base(head, tip) if head else None
+    return session.changes(str(base) if base else None, tip)
 
 
 def _unpushed(session: RepoSession, remote: Remote) -> int:
