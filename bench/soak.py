@@ -21,7 +21,7 @@ from laplasd.system import locations
 from laplasd_indexer.syntax.paths import original_of_copy
 
 WORDS = ("sync", "graph view", "plugin", "how do I link notes?", "tag:x OR them", "vualt")
-QUERIES_PER_SAVE, SAVES_PER_COMMIT = 5, 50
+QUERIES_PER_SAVE, SAVES_PER_COMMIT, SAVES_PER_SYNC = 5, 50, 100
 QUERY_WEIGHTS = {
     "find": 84,
     "recall_why": 12,
@@ -110,13 +110,16 @@ def main() -> None:
         pid, samples = int(str(call(one, "ping")["pid"])), list[tuple[float, ...]]()
         try:
             for number in range(given.saves):
+                if number and number % SAVES_PER_SYNC == 0:
+                    save(rng, two, notes_in(two), 0)
+                    # At this pace no note is ever quiet, so the background would merge nothing.
+                    for vault in (two, one, two):
+                        call(vault, "sync")
                 if number % SAVES_PER_COMMIT == 0:
                     call(one, "commit")
                     settle_conflicts(one)
                     notes = [path for path in notes_in(one) if not original_of_copy(path)]
                 save(rng, one, notes, number)
-                if number % 100 == 0:
-                    save(rng, two, notes, 0)
                 call(one, "find", query=f"Soak {number}", k=1, fresh=True)
                 for _ in range(QUERIES_PER_SAVE - 1):
                     query(rng, one, notes, words, number // SAVES_PER_COMMIT)
@@ -148,9 +151,9 @@ def main() -> None:
                 print(f"After the first tenth: {growth:+.1%}, target {MAX_GROWTH:.0%}: {verdict}")
         heads = {run("git", "rev-parse", "HEAD", cwd=vault) for vault in (one, two)}
         commits = run("git", "rev-list", "--count", "HEAD", cwd=one).strip()
-        print(
-            f"{len(samples):,} saves, {commits} commits, sync {states}, in step: {len(heads) == 1}"
-        )
+        merges = run("git", "rev-list", "--count", "--merges", "HEAD", cwd=one).strip()
+        print(f"{len(samples):,} saves, {commits} commits, of which {merges} are merges")
+        print(f"Sync: {states}, in step: {len(heads) == 1}")
         print(f"The index equals a rebuild: {is_same}")
 
 
