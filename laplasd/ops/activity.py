@@ -6,7 +6,7 @@ daily note that is added after its day counts from that day. Where history begin
 at once, that commit is an import, and its time says nothing about when they were written.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, time, tzinfo
 from typing import NamedTuple
@@ -41,10 +41,11 @@ def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str
     """Maps each note's latest path to its changes within the period, oldest first.
 
     `notes` are the paths that exist now. A daily note of the period counts as added on its day.
+    Edits in the middle of a run of edits are left out.
     """
     start, end = period.start.timestamp(), period.end.timestamp()
     activity = _Activity(context, period.start.tzinfo)
-    writes = activity.committed(start)
+    writes = activity.committed(start, end)
     if not context.commit:
         for former_path, write in activity.uncommitted(start, notes):
             writes[write.path] = [*writes.pop(former_path, []), write]
@@ -55,6 +56,22 @@ def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str
             latest = max((each.time for each in found.get(path, ())), default=day.timestamp())
             found[path] = [NoteChange(latest, "added", path)]
     return {path: own for path, own in found.items() if own}
+
+
+def _by_note(changes: Iterable[Change], end: float) -> list[list[Change]]:
+    """Groups changes by note, in memory that grows with the notes and not with their edits.
+
+    Of a run of edits on one side of `end`, it keeps the first and the last two. The very last may
+    yet be dated earlier, by its file.
+    """
+    by_note: dict[int, list[Change]] = {}
+    for change in changes:
+        own = by_note.setdefault(change.note, [])
+        run = {(each.kind, each.commit.time < end) for each in own[-3:]}
+        if len(own) >= 3 and len(run) == 1 and own[-1].kind == "edited":
+            del own[-2]
+        own.append(change)
+    return list(by_note.values())
 
 
 class _Activity:
@@ -68,17 +85,14 @@ class _Activity:
         day = journal_day(path, self._vault.settings)
         return datetime.combine(day, time(), self._zone) if day and day.year > 1970 else None
 
-    def committed(self, start: float) -> dict[str, list[NoteChange]]:
+    def committed(self, start: float, end: float) -> dict[str, list[NoteChange]]:
         """Maps each note's latest path to its changes that were committed since `start`."""
-        by_note: dict[int, list[Change]] = {}
         index = self._vault.past.change_index
-        changes = index.changes_since(start, self._head.seq) if self._head else []
-        is_import = sum(not change.commit.parent for change in changes) >= MIN_IMPORT
-        for change in changes:
-            by_note.setdefault(change.note, []).append(change)
+        by_note = _by_note(index.changes_since(start, self._head.seq) if self._head else (), end)
+        is_import = sum(not own[0].commit.parent for own in by_note) >= MIN_IMPORT
         found, digests = {}, self._vault.index.digests()
         # Where a new note has taken a deleted one's name, the new one comes later and wins.
-        for *earlier, latest in sorted(by_note.values(), key=lambda own: bool(own[-1].new)):
+        for *earlier, latest in sorted(by_note, key=lambda own: bool(own[-1].new)):
             stamp = self._stamp(latest.path) if latest.kind in ("added", "edited") else None
             is_saved_since = digests.get(latest.path, b"").hex() != latest.new
             if stamp and stamp >= latest.commit.time and is_saved_since:

@@ -49,6 +49,19 @@ def test_it_lists_what_was_added_in_a_period(garden):
         assert error.value.code == "invalid"
 
 
+def test_a_long_run_of_edits_is_cut_exactly_at_the_periods_ends(vault):
+    vault.git("init")
+    for day in range(1, 21):
+        vault.write("Log.md", "".join(f"Day {n}\n" for n in range(1, day + 1)))
+        vault.git("add", "-A")
+        vault.git("commit", "-m", "Edit", f"--date=2026-02-{day:02}T12:00")
+    vault.start()
+    for first, last in ((3, 12), (3, 19), (3, 20), (10, 10)):
+        found = recent(vault, since=f"2026-02-{first:02}", until=f"2026-02-{last:02}")
+        added = "\n".join(f"Day {n}" for n in range(first, last + 1))
+        assert found == [("Log.md", "edited", [added])]
+
+
 def test_it_sees_saves_before_and_after_their_commit(garden):
     garden.fill("== New.md\n---\nk: v\n---\n# Figs\n\nPlanted.\n== Shed.md\nMended.\nLeaks.\n")
     (garden / "Plan.md").unlink()

@@ -38,7 +38,7 @@ CREATE INDEX IF NOT EXISTS by_commit ON changes (seq);
 """
 _CHANGES = "SELECT commits.*, note, path, from_path, old, new FROM changes JOIN commits USING (seq)"
 _LATEST = "ORDER BY seq DESC LIMIT 1"
-_PAGE = 2000
+_PAGE = 100  # commits
 
 
 class Commit(NamedTuple):
@@ -110,9 +110,14 @@ class ChangeIndex:
                 "WHERE seq <= ? AND seq > ? ORDER BY seq DESC, path", top, top - _PAGE
             )
 
-    def changes_since(self, start: float, until: int) -> list[Change]:
-        """Returns the changes made at the time `start` or later, oldest first."""
-        return self._changes("WHERE time >= ? AND seq <= ? ORDER BY seq", start, until)
+    def changes_since(self, start: float, until: int) -> Iterator[Change]:
+        """Yields the changes made at the time `start` or later, oldest first.
+
+        Other threads wait until the last one has been taken.
+        """
+        query = f"{_CHANGES} WHERE time >= ? AND seq <= ? ORDER BY seq"
+        with self._lock:
+            yield from map(_change_in, self._db.execute(query, (start, until)) if self._db else ())
 
     def last_change(self, path: str, until: int, blob: str | None = None) -> Change | None:
         """Returns the latest change at a path, or the latest that wrote `blob` there if one did.
@@ -175,11 +180,7 @@ class ChangeIndex:
         return next(iter(self._changes(condition, *values)), None)
 
     def _changes(self, condition: str, *values: object) -> list[Change]:
-        rows = self._rows(f"{_CHANGES} {condition}", *values)
-        return [
-            Change(Commit(*commit), note, path, from_path, old.split(), new)
-            for *commit, note, path, from_path, old, new in rows
-        ]
+        return list(map(_change_in, self._rows(f"{_CHANGES} {condition}", *values)))
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
@@ -233,3 +234,8 @@ class ChangeIndex:
         earlier = filter(None, (before.new, *latest.old))
         is_back = file.new and any(similarity.are_related(blob, file.new) for blob in earlier)
         return before.note if is_back else None
+
+
+def _change_in(row: tuple[Any, ...]) -> Change:
+    *commit, note, path, from_path, old, new = row
+    return Change(Commit(*commit), note, path, from_path, old.split(), new)
