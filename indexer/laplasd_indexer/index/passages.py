@@ -235,12 +235,14 @@ def _reason_scores(view: InternalView, source: _Source) -> list[float]:
 
 def _best_paragraphs(sources: list[_Source], cutoff: float = CUTOFF) -> list[tuple[int, int]]:
     """Returns the number of each good paragraph's source, and its own, best first."""
+    least = cutoff * max((score for source in sources for score in source.scores), default=0)
     ranked = sorted(
         (-score, number, index)
         for number, source in enumerate(sources)
         for index, score in enumerate(source.scores)
+        if score > least
     )
-    return [(number, index) for score, number, index in ranked if score < cutoff * ranked[0][0]]
+    return [(number, index) for _, number, index in ranked]
 
 
 def _passages(
