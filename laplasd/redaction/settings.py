@@ -8,7 +8,6 @@ it stays in force until the person confirms.
 import os
 import threading
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -143,7 +142,9 @@ def _united(files: list[_SettingsFile]) -> Rules:
 
 def _read(path: str) -> _SettingsFile:
     try:
-        data = Path(path).read_bytes()
+        # This runs often, and `Path` would fill Python's table of interned strings.
+        with open(path, "rb") as file:
+            data = file.read()
     except (FileNotFoundError, NotADirectoryError):
         return _SettingsFile(path)
     except OSError as error:
