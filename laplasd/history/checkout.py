@@ -15,6 +15,8 @@ from laplasd.history.worktree import MAX_NAMED_PATHS, worktree_status
 from laplasd.system import locations
 from laplasd_indexer.syntax.paths import ancestors
 
+Signatures = dict[str, tuple[int, int, int] | None]  # by path; None if the file is not there
+
 
 def check_out(
     contents: Contents,
@@ -40,39 +42,36 @@ def check_out(
     on_disk = [
         each for each in storable if needs_swap(repository, each) and each[0] not in untracked
     ]
-    signatures = _file_signatures(repository, on_disk)
-    check_quiet(repository, on_disk, quiet_for)
+    signatures = file_signatures(repository, on_disk)
+    check_quiet(signatures, quiet_for)
     _check_nothing_is_lost(contents, on_disk)
     ref_update.apply(
         head,
         commit,
         {path: new for path, _, new in (*changes, *storable)},
         SwapBatch.prepare(contents, head.commit, commit, on_disk) if on_disk else None,
-        lambda: _file_signatures(repository, on_disk) == signatures,
+        lambda: file_signatures(repository, on_disk) == signatures,
         left_out,
     )
     return on_disk
 
 
-def check_quiet(repository: Repository, changes: list[Difference], seconds: float) -> None:
+def check_quiet(signatures: Signatures, seconds: float) -> None:
     """Raises `RecentlySaved` if one of these files was saved less than `seconds` ago."""
-    signatures = _file_signatures(repository, changes) if seconds else ()
-    for (path, *_), signature in zip(changes, signatures, strict=False):
+    for path, signature in signatures.items():
         if signature and abs(time.time() - signature[2] / 1e9) < seconds:
             raise RecentlySaved(path)
 
 
-def _file_signatures(
-    repository: Repository, changes: list[Difference]
-) -> list[tuple[int, int, int] | None]:
+def file_signatures(repository: Repository, changes: list[Difference]) -> Signatures:
     """Returns each file's inode, size and modification time, which a save would change."""
-    signatures: list[tuple[int, int, int] | None] = []
+    signatures: Signatures = {}
     for path, *_ in changes:
         try:
             status = os.lstat(f"{repository.top}/{path}")
-            signatures.append((status.st_ino, status.st_size, status.st_mtime_ns))
+            signatures[path] = status.st_ino, status.st_size, status.st_mtime_ns
         except OSError:
-            signatures.append(None)
+            signatures[path] = None
     return signatures
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from laplasd.device.settings import DeviceSettings
 from laplasd.history import untracking
-from laplasd.history.checkout import check_quiet
+from laplasd.history.checkout import check_quiet, file_signatures
 from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError, Interrupted, Paused, PausedByPerson
 from laplasd.history.git import Git
@@ -194,7 +194,8 @@ class Syncer:
             else:
                 if in_background and tip:
                     # Or each try would commit the half-written note, and merge it in vain.
-                    check_quiet(session.repository, _incoming(session, tip), QUIET_BEFORE_INCOMING)
+                    signatures = file_signatures(session.repository, _incoming(session, tip))
+                    check_quiet(signatures, QUIET_BEFORE_INCOMING)
                 self._committer.after_commit(merge, yield_to_person=in_background)
             if tip:
                 untracking.announce(session, tip)
