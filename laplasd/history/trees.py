@@ -62,6 +62,11 @@ def version_at(store: pygit2.Repository, tree: str, path: str) -> Version | None
     return _as_file(entry_at(store, tree, path))
 
 
+def folder_at(store: pygit2.Repository, tree: str, prefix: str) -> str:
+    """Returns the tree of the folder at a prefix such as `notes/`, or else the empty tree."""
+    return _as_folder(entry_at(store, tree, prefix.rstrip("/")))
+
+
 def write_tree(store: pygit2.Repository, base: str, changes: Mapping[str, Version | None]) -> str:
     """Writes the tree `base` with these changes. A file takes the place of a folder of its name."""
     entries = {_name(entry): entry for entry in _entries(store, base)}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from laplasd.history.contents import Contents
-from laplasd.history.trees import EMPTY_TREE, SUBMODULE, Version, content, differences, entry_at
+from laplasd.history.trees import EMPTY_TREE, SUBMODULE, Version, content, differences, folder_at
 from laplasd_indexer.syntax.paths import NOTE_FORMATS, extension, original_of_copy
 
 Changes = Mapping[str, tuple[Version | None, Version | None]]
@@ -68,11 +68,13 @@ def _new_holders(
 
 def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]:
     """Returns those lines that several notes held already, such as a template's."""
+    if not lines:
+        return set()
     store = contents.store
-    vault = entry_at(store, tree, contents.repository.prefix.rstrip("/"))
+    vault = folder_at(store, tree, contents.repository.prefix)
     counts: Counter[bytes] = Counter()
     # `git grep` would go through the vault once for each line, which can take minutes.
-    for path, _, version in differences(store, EMPTY_TREE, vault.blob) if lines and vault else ():
+    for path, _, version in differences(store, EMPTY_TREE, vault):
         is_note = extension(path) in _NOTES and not original_of_copy(path)
         if is_note and version and version.mode != SUBMODULE:
             counts.update(

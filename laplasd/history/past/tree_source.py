@@ -2,7 +2,7 @@
 
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
-from laplasd.history.trees import EMPTY_TREE, FILE, Version, entry_at, tree_of
+from laplasd.history.trees import EMPTY_TREE, FILE, Version, folder_at, tree_of
 from laplasd_indexer.source import Listing
 from laplasd_indexer.syntax.paths import is_invisible
 
@@ -44,8 +44,7 @@ class TreeSource(BlobSource):
         self, contents: Contents, commit: str | None, earlier: "TreeSource | None" = None
     ) -> None:
         store, prefix = contents.store, contents.repository.prefix
-        folder = entry_at(store, tree_of(store, commit), prefix.rstrip("/")) if commit else None
-        self.tree: str = folder.blob if folder else EMPTY_TREE
+        self.tree: str = folder_at(store, tree_of(store, commit), prefix) if commit else EMPTY_TREE
         # The earlier tree is gone if history was rewritten and pruned since.
         base, digests = (
             (earlier.tree, earlier.digests)
