@@ -16,14 +16,14 @@ from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd.ops.routing import answer
 from laplasd_indexer import Folder, Index
 from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
 
 FIRST, CUT_AT = 3, 1500  # passages, and their characters in all
 NOW = datetime(2026, 1, 1)
 
 
 @contextmanager
-def view_of(vault: Path) -> Iterator[InternalView]:
+def view_of(vault: Path) -> Iterator[View]:
     folder = Folder(vault)
     is_obsidian = (vault / ".obsidian").is_dir()
     with Index(
@@ -34,7 +34,7 @@ def view_of(vault: Path) -> Iterator[InternalView]:
             yield view
 
 
-def is_answered(view: InternalView, question: str, pattern: str) -> bool:
+def is_answered(view: View, question: str, pattern: str) -> bool:
     """The rows of a list count in place of passages."""
     routed = answer(view, question, NOW)
     shown = [each.text for each in routed.passages[:FIRST]]

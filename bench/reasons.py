@@ -21,13 +21,13 @@ from laplasd_indexer import Folder, Index, Settings
 from laplasd_indexer.apps import app_settings
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
 
 _PEP_HEADER = re.compile(r"^(Replaces|Superseded-By):\s*(\d[\d, ]*)$", re.MULTILINE)
 
 
 @contextmanager
-def indexed(vault: Path, *, with_reasons: bool = True) -> Iterator[InternalView]:
+def indexed(vault: Path, *, with_reasons: bool = True) -> Iterator[View]:
     folder = Folder(vault)
     settings: Settings = structs.replace(
         app_settings(folder)[0], read_records=with_reasons, read_prose=with_reasons

@@ -18,7 +18,7 @@ from common import LAPLASD, anonymous, isolate, resident, run, unpack
 from laplasd.errors import LaplasdError
 from laplasd.serve.client import connect
 from laplasd.system import locations
-from laplasd_indexer.syntax.paths import original_of_copy
+from laplasd_indexer.paths import original_of_copy
 
 WORDS = ("sync", "graph view", "plugin", "how do I link notes?", "tag:x OR them", "vualt")
 QUERIES_PER_SAVE, SAVES_PER_COMMIT, SAVES_PER_SYNC = 5, 50, 100

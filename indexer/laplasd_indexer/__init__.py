@@ -1,23 +1,53 @@
 """Index a vault of Markdown and LMD notes, and ask it questions.
 
-The names below are public. The modules beneath them are not.
+An `Index` reads a `Source` of files, and gives a `View` of one revision, which answers. The other
+public modules are `answers`, `dates`, `names`, `notes`, `paths` and `query`. The rest is private.
 """
 
+from laplasd_indexer.apps import (
+    APP_FILES,
+    LOGSEQ_CONFIG,
+    MAX_SETTINGS_BYTES,
+    OBSIDIAN_APP,
+    OBSIDIAN_DAILY_NOTES,
+    app_settings,
+    read_edn,
+)
 from laplasd_indexer.errors import Ambiguous, NotFound, QueryError, TooLarge
-from laplasd_indexer.folder import Folder
+from laplasd_indexer.folder import Folder, is_offloaded
 from laplasd_indexer.graph.matching import Criteria
 from laplasd_indexer.index.index import Index
+from laplasd_indexer.index.reading import READ_PDF, content_digest
+from laplasd_indexer.index.snapshot import Snapshot
+from laplasd_indexer.index.version_cache import VersionCache
 from laplasd_indexer.index.view import View
-from laplasd_indexer.settings import Settings
+from laplasd_indexer.settings import Flavor, Settings
+from laplasd_indexer.source import EditedSource, Listing, Source
 
 __all__ = [
+    "APP_FILES",
+    "LOGSEQ_CONFIG",
+    "MAX_SETTINGS_BYTES",
+    "OBSIDIAN_APP",
+    "OBSIDIAN_DAILY_NOTES",
+    "READ_PDF",
     "Ambiguous",
     "Criteria",
+    "EditedSource",
+    "Flavor",
     "Folder",
     "Index",
+    "Listing",
     "NotFound",
     "QueryError",
     "Settings",
+    "Snapshot",
+    "Source",
     "TooLarge",
+    "VersionCache",
     "View",
+    "app_settings",
+    "content_digest",
+    "is_offloaded",
+    "read_edn",
 ]

@@ -6,8 +6,15 @@ import stat
 import time
 from pathlib import Path
 
+from laplasd_indexer.paths import (
+    ancestors,
+    is_invisible,
+    is_scratch,
+    is_within,
+    offloaded_name,
+    placeholder_for,
+)
 from laplasd_indexer.source import Listing
-from laplasd_indexer.syntax.paths import ancestors, is_invisible, is_scratch
 
 # A file stamped this recently could change again under the same timestamp.
 _DOUBT_NS, _COARSE_DOUBT_NS = 50_000_000, 2_000_000_000
@@ -112,27 +119,11 @@ class Folder:
         return None
 
 
-def is_within(path: str, folder: str) -> bool:
-    """Returns whether `path` is `folder` or lies below it. Everything is within `""`."""
-    return path == folder or path.startswith(f"{folder.rstrip('/')}/") or not folder
-
-
 def is_offloaded(status: os.stat_result) -> bool:
     """Returns whether reading this file would make a cloud drive download it."""
     if _IS_WINDOWS:
         return bool(getattr(status, "st_file_attributes", 0) & _RECALL_ON_DATA_ACCESS)
     return bool(getattr(status, "st_flags", 0) & _SF_DATALESS)
-
-
-def placeholder_for(path: str) -> str:
-    """Returns the stub that iCloud, before macOS 14, leaves in place of an offloaded file."""
-    folder, slash, name = path.rpartition("/")
-    return f"{folder}{slash}.{name}.icloud"
-
-
-def offloaded_name(name: str) -> str | None:
-    """Returns the name of the file that an iCloud stub stands for, or None for any other name."""
-    return name[1:-7] if name[0] == "." and name.endswith(".icloud") else None
 
 
 def _real_path(path: str | Path) -> str:

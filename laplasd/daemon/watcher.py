@@ -10,8 +10,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.git import Git
 from laplasd.system import file_events
 from laplasd.vault import Watching
-from laplasd_indexer.folder import offloaded_name
-from laplasd_indexer.syntax.paths import is_invisible
+from laplasd_indexer.paths import is_invisible, offloaded_name
 
 log = logging.getLogger(__name__)
 

@@ -11,13 +11,9 @@ from msgspec import Meta, Struct, field, structs
 from rapidfuzz import fuzz, process
 
 from laplasd.system import locations
-from laplasd_indexer import Settings
-from laplasd_indexer.apps import MAX_SETTINGS_BYTES, app_settings
-from laplasd_indexer.source import Source
-from laplasd_indexer.syntax.names import listed
-from laplasd_indexer.syntax.parse import decode
-from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, known_role
-from laplasd_indexer.syntax.wording_table import WORDINGS
+from laplasd_indexer import MAX_SETTINGS_BYTES, Settings, Source, app_settings
+from laplasd_indexer.names import listed
+from laplasd_indexer.notes import CAUSAL_KEYS, WORDINGS, decode, known_role
 
 VAULT_SETTINGS = ".laplas/config.yaml"
 

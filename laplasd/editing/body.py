@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from laplasd.editing import outline
 from laplasd.editing.note_text import NoteText, Splice, indent_of, split_lines
 from laplasd.errors import LaplasdError
-from laplasd_indexer.graph.linking import AnchorFinder
-from laplasd_indexer.syntax.names import normalize_name, unlink
-from laplasd_indexer.syntax.tasks import tasks_in
+from laplasd_indexer.answers import AnchorFinder
+from laplasd_indexer.names import normalize_name, unlink
+from laplasd_indexer.notes import tasks_in
 
 MAX_CANDIDATES = 20
 

@@ -8,8 +8,8 @@ from datetime import date, datetime, timedelta
 from laplasd.editing import outline
 from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText, decoded
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.dates import JODA, MOMENT, day_format
+from laplasd_indexer import View
+from laplasd_indexer.dates import JODA, MOMENT, day_format
 
 _OBSIDIAN_VARIABLE = re.compile(
     r"\{\{ *(?P<name>title|date|time|yesterday|tomorrow) *"
@@ -23,7 +23,7 @@ _DAY_OFFSETS = {"yesterday": -1, "tomorrow": 1}
 _PAGES_SEARCHED = 50
 
 
-def path_of(view: InternalView, day: date, habits: Habits) -> str:
+def path_of(view: View, day: date, habits: Habits) -> str:
     """Returns the path of a day's note, which need not exist."""
     settings = view.graph.settings
     if settings.flavor == "obsidian":
@@ -35,7 +35,7 @@ def path_of(view: InternalView, day: date, habits: Habits) -> str:
     return existing or posixpath.join(habits.daily_folder, f"{name}.{habits.extension}")
 
 
-def first_text(view: InternalView, path: str, day: date, now: datetime, habits: Habits) -> str:
+def first_text(view: View, path: str, day: date, now: datetime, habits: Habits) -> str:
     """Returns the daily template with its variables filled in, or nothing if there is none."""
     if not habits.daily_template:
         return ""
@@ -63,7 +63,7 @@ def _formatted(day: date, now: datetime, pattern: str) -> str:
     return day_format(pattern, MOMENT).format(day)
 
 
-def _from_logseq_template(view: InternalView, day: date, now: datetime, name: str) -> str:
+def _from_logseq_template(view: View, day: date, now: datetime, name: str) -> str:
     titles = day_format(view.graph.settings.journal_title_format, JODA)
 
     def value(variable: re.Match[str]) -> str:
@@ -92,6 +92,6 @@ def _template_lines(note: NoteText, name: str) -> list[str]:
     return []
 
 
-def _note(view: InternalView, path: str) -> NoteText:
+def _note(view: View, path: str) -> NoteText:
     settings = view.graph.settings
     return NoteText(path, decoded(path, view.source.read(path, settings.max_note_bytes)), settings)

@@ -6,16 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from laplasd_indexer import Settings
-from laplasd_indexer.apps import (
+from laplasd_indexer import (
     LOGSEQ_CONFIG,
     MAX_SETTINGS_BYTES,
     OBSIDIAN_APP,
     OBSIDIAN_DAILY_NOTES,
+    Settings,
+    Source,
     read_edn,
 )
-from laplasd_indexer.source import Source
-from laplasd_indexer.syntax.parse import decode
+from laplasd_indexer.notes import decode
 
 _LOGSEQ_INDENTS = {"two-spaces": 2, "four-spaces": 4, "eight-spaces": 8}
 

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText, Splice
 from laplasd.errors import LaplasdError
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.syntax.links import LinkFinder, obsidian_target
-from laplasd_indexer.syntax.names import WIKILINK
+from laplasd_indexer.answers import Graph, keys
+from laplasd_indexer.names import WIKILINK
+from laplasd_indexer.notes import LinkFinder, obsidian_target
 
 
 def wikilink(graph: Graph, source: str, entity: str, habits: Habits) -> str:

@@ -9,13 +9,10 @@ from urllib.parse import unquote
 from laplasd.editing import properties
 from laplasd.editing.links import relative_path, url_encoded
 from laplasd.editing.note_text import NoteText, Splice
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.keys import bucket
-from laplasd_indexer.graph.resolver import Resolver, declared_by
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.links import LinkFinder
-from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.titles import file_title
+from laplasd_indexer import paths
+from laplasd_indexer.answers import Graph, Resolver, bucket, declared_by
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.notes import LinkFinder, file_title
 
 # Each pattern finds one way to name a note, with the name as its group `name`.
 _WIKILINK = re.compile(r"\[\[ *+(?P<name>[^\[\]|#\n]*[^\s\[\]|#\\])")

@@ -6,11 +6,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from laplasd.errors import LaplasdError
-from laplasd_indexer import Settings
-from laplasd_indexer.syntax import masking, paths
-from laplasd_indexer.syntax.facts import Facts
-from laplasd_indexer.syntax.front_matter import FrontMatter, read_front_matter
-from laplasd_indexer.syntax.parse import parse
+from laplasd_indexer import Settings, paths
+from laplasd_indexer.notes import Facts, FrontMatter, masking, parse, read_front_matter
 
 Format = Literal["markdown", "logseq", "org"]
 

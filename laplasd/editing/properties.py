@@ -8,8 +8,8 @@ from typing import Any
 from laplasd.editing import outline, yaml_header
 from laplasd.editing.note_text import NoteText, Splice, indent_of
 from laplasd.errors import LaplasdError
-from laplasd_indexer.syntax.names import members
-from laplasd_indexer.syntax.vocabulary import field_identity
+from laplasd_indexer.names import members
+from laplasd_indexer.notes import field_identity
 
 _VALID_KEY = re.compile(r"\w[\w ./-]{0,99}")
 _INLINE = re.compile(r"[ \t]*+(?:- ++)?(?P<key>[^\s:>\x01\[][^:\[\x01]*+)::(?=\s|$)")

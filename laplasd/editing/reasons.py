@@ -6,16 +6,10 @@ from laplasd.editing import links, properties
 from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText
 from laplasd.errors import LaplasdError
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.linking import backlinks
-from laplasd_indexer.graph.lookup import entities_named, nearest_names
-from laplasd_indexer.graph.statements import edge_key
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.facts import SELF
-from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.vocabulary import role_of
+from laplasd_indexer import View, paths
+from laplasd_indexer.answers import Graph, backlinks, edge_key, entities_named, keys, nearest_names
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.notes import SELF, role_of
 
 
 def with_reason(
@@ -60,7 +54,7 @@ def is_retracted(graph: Graph, subject: str, key: str, target: str) -> bool:
     return bool(edge and is_removed and not graph.stated(edge))
 
 
-def targets(view: InternalView, subject: str, key: str | None, query: str, limit: int) -> list[str]:
+def targets(view: View, subject: str, key: str | None, query: str, limit: int) -> list[str]:
     """Lists the notes that could be the subject's reason, the likeliest first."""
     graph = view.graph
     role = role_of(key, graph.settings) if key else None
@@ -78,7 +72,7 @@ def targets(view: InternalView, subject: str, key: str | None, query: str, limit
     return found
 
 
-def _matching(view: InternalView, query: str, limit: int) -> Iterator[str]:
+def _matching(view: View, query: str, limit: int) -> Iterator[str]:
     """Yields notes by their name, since it may be half typed, and then by their text."""
     graph, typed = view.graph, normalize_name(query)
     yield from entities_named(graph, query)
@@ -90,7 +84,7 @@ def _matching(view: InternalView, query: str, limit: int) -> Iterator[str]:
         yield from entities_named(graph, label)
 
 
-def _nearby(view: InternalView, subject: str, limit: int) -> Iterator[str]:
+def _nearby(view: View, subject: str, limit: int) -> Iterator[str]:
     """Yields the notes that it links to, that link to it, that resemble it, and its siblings."""
     graph, path = view.graph, keys.path_of(subject) or ""
     facts = graph.facts(path)
@@ -101,6 +95,6 @@ def _nearby(view: InternalView, subject: str, limit: int) -> Iterator[str]:
     yield from sorted(graph.files, key=lambda each: (not each.startswith(folder), each))
 
 
-def _by_text(view: InternalView, words: str, limit: int) -> Iterator[str]:
+def _by_text(view: View, words: str, limit: int) -> Iterator[str]:
     for hit in view.find(words, 2 * limit, any_word=True).cards:
         yield from entities_named(view.graph, hit.id)

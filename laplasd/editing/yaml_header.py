@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from laplasd.editing.note_text import NoteText, Splice, indent_of
 from laplasd.errors import LaplasdError
-from laplasd_indexer.syntax.names import WIKILINK, members
-from laplasd_indexer.syntax.vocabulary import field_identity
+from laplasd_indexer.names import WIKILINK, members
+from laplasd_indexer.notes import field_identity
 
 _KEY = re.compile(r"""\s*+(?:"[^"]*+"|'[^']*+'|(?:[^:]|:(?=\S))++)\s*+:""")
 _VALUE = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\[\[[^\[\]]*+\]\]|\S|\s++(?![#]|$))*+""")

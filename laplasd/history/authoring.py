@@ -10,7 +10,7 @@ from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.repository import Config, Repository
 from laplasd.history.scratch import private_index, scratch_dir
 from laplasd.system import locations
-from laplasd_indexer.folder import is_within
+from laplasd_indexer.paths import is_within
 
 HOOKS = (
     "pre-commit",

@@ -13,8 +13,8 @@ from laplasd.history.scratch import private_index
 from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
 from laplasd.history.worktree import MAX_NAMED_PATHS, WorktreeStatus
 from laplasd.system import filesystem
-from laplasd_indexer.folder import is_offloaded, placeholder_for
-from laplasd_indexer.syntax.paths import ancestors, extension
+from laplasd_indexer import is_offloaded
+from laplasd_indexer.paths import ancestors, extension, placeholder_for
 
 BEING_SAVED = "Still being saved. It is committed when that ends."
 _OFFLOADED = "Unavailable: it is not on this disk. Its last version stays in history."

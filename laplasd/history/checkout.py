@@ -13,7 +13,7 @@ from laplasd.history.swap import SwapBatch, needs_swap
 from laplasd.history.trees import Difference, Version, differences, is_safe_path, tree_of
 from laplasd.history.worktree import MAX_NAMED_PATHS, worktree_status
 from laplasd.system import locations
-from laplasd_indexer.syntax.paths import ancestors
+from laplasd_indexer.paths import ancestors
 
 Signatures = dict[str, tuple[int, int, int] | None]  # by path; None if the file is not there
 

@@ -16,12 +16,9 @@ from rapidfuzz.distance import Indel
 from laplasd.history.blobs import FileChange
 from laplasd.history.trees import SYMLINK, Version, content
 from laplasd.redaction import MARK, NoteRedactor, reasons
-from laplasd_indexer import Settings
-from laplasd_indexer.graph.keys import bucket
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.parse import decode, parse
-from laplasd_indexer.syntax.spelling import spell
-from laplasd_indexer.syntax.titles import file_title
+from laplasd_indexer import Settings, paths
+from laplasd_indexer.answers import bucket
+from laplasd_indexer.notes import decode, file_title, parse, spell
 
 MAX_FACTS = 50
 MAX_NOTES_READ = 200

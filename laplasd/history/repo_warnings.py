@@ -11,7 +11,7 @@ from laplasd.history.git import records
 from laplasd.history.session import RepoSession
 from laplasd.system import locations, processes
 from laplasd.system.file_names import NameRules
-from laplasd_indexer.syntax.paths import ancestors
+from laplasd_indexer.paths import ancestors
 
 MAX_OF_A_KIND = 50
 

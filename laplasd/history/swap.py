@@ -21,7 +21,7 @@ from laplasd.history.repository import Repository
 from laplasd.history.scratch import index_entries, private_index
 from laplasd.history.trees import SUBMODULE, SYMLINK, Difference, Version
 from laplasd.system import filesystem, state_files
-from laplasd_indexer.syntax.paths import ancestors
+from laplasd_indexer.paths import ancestors
 
 _MANIFEST = "manifest.json"
 

@@ -15,7 +15,7 @@ from laplasd.history.scratch import scratch_dir
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import content, is_safe_path, tree_of, version_at, write_tree
 from laplasd.system import filesystem
-from laplasd_indexer.syntax.paths import ancestors
+from laplasd_indexer.paths import ancestors
 
 TRAILER = "Laplas-Untracked"
 

@@ -11,7 +11,7 @@ from laplasd.history.git import records
 from laplasd.history.repository import Repository
 from laplasd.history.trees import EXECUTABLE, FILE, Version, tree_of, version_at
 from laplasd.system.file_names import git_can_index
-from laplasd_indexer.syntax.paths import is_invisible
+from laplasd_indexer.paths import is_invisible
 
 MAX_NAMED_PATHS = 200  # beyond this, asking about the whole vault is as cheap
 

@@ -12,12 +12,10 @@ from laplasd.inferred.layer import Layer, low_priority, text_of
 from laplasd.inferred.predictor import BLOCK, Array, Links, Node, Predictor, Texts
 from laplasd.inferred.rows import LIKELY, Row, edge_row
 from laplasd.vault import Vault
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.linking import neighbours
-from laplasd_indexer.search.analysis import terms
-from laplasd_indexer.syntax.names import WIKILINK, members
-from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
+from laplasd_indexer.answers import Graph, keys, neighbours, standing
+from laplasd_indexer.names import WIKILINK, members
+from laplasd_indexer.notes import UNNAMED_ROLE
+from laplasd_indexer.query import terms
 
 MAX_WORDS, MAX_TEXT = 150, 50_000  # of a note
 SURVEYED = 200  # entities whose best guess is kept ready

@@ -8,15 +8,9 @@ from msgspec import structs
 
 from laplasd.inferred.layer import text_of
 from laplasd.inferred.sections import Section, sections
-from laplasd_indexer.graph.cards import card
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.answers import Hit, Hits
-from laplasd_indexer.index.finding import LOW_RANK
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.search.query import read_query
-from laplasd_indexer.search.snippets import WIDTH
-from laplasd_indexer.search.tree import Words, conjuncts, sought_words
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import View, paths
+from laplasd_indexer.answers import Graph, Hit, Hits, card
+from laplasd_indexer.query import LOW_RANK, WIDTH, Words, conjuncts, read_query, sought_words
 
 if TYPE_CHECKING:
     from laplasd.inferred.vectors import Near
@@ -33,7 +27,7 @@ def words_of(query: str) -> tuple[str, bool]:
     return (wanted.text, True) if is_plain else (words, False)
 
 
-def fused(view: InternalView, query: str, near: "list[Near]", k: int, offset: int) -> Hits:
+def fused(view: View, query: str, near: "list[Near]", k: int, offset: int) -> Hits:
     """Ranks by both scores. With operators or quotes, meaning only reorders the lexical hits."""
     graph, depth, is_plain = view.graph, max(DEPTH, offset + k), words_of(query)[1]
     worded = view.find(query, depth, any_word=is_plain)
@@ -65,7 +59,7 @@ def entity_of(graph: Graph, near: "Near") -> str | None:
     return graph.resolver.denote(subject, path) if subject else path
 
 
-def section_of(view: InternalView, near: "Near") -> Section | None:
+def section_of(view: View, near: "Near") -> Section | None:
     """Returns the matching section, or None if this view has other text or withholds it."""
     graph, path = view.graph, near.place.path
     found = sections(path, text_of(view, path), graph.settings)
@@ -83,7 +77,7 @@ def _scaled(scores: dict[str, float], top: float, depth: int) -> dict[str, float
     }
 
 
-def _by_meaning(view: InternalView, entity: str, near: "Near") -> Hit | None:
+def _by_meaning(view: View, entity: str, near: "Near") -> Hit | None:
     section = section_of(view, near)
     if section is None:
         return None

@@ -13,9 +13,8 @@ from laplasd.inferred.consent import LayerName
 from laplasd.inferred.overlay import Overlay, Record
 from laplasd.system import resources
 from laplasd.vault import Vault
-from laplasd_indexer import QueryError
-from laplasd_indexer.index.excerpt import note_text
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import QueryError, View
+from laplasd_indexer.answers import note_text
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +80,7 @@ class Layer(ABC, Generic[Record]):
         self.failure = None
 
 
-def text_of(view: InternalView, path: str) -> str:
+def text_of(view: View, path: str) -> str:
     """Returns a note's text, or nothing if it cannot be read, which the index reports."""
     try:
         return note_text(view.source, path, view.graph.settings)

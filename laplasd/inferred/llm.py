@@ -19,10 +19,8 @@ from laplasd.memory.memories import text_of as statement_of
 from laplasd.memory.recalling import unreinforced
 from laplasd.memory.weights import Weights
 from laplasd.vault import Vault
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.related import similar
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
+from laplasd_indexer.answers import entities_named, keys, similar
 
 HOUR = 3600.0
 PAIRS_AN_HOUR, ENTITIES_AN_HOUR = 10, 50
@@ -124,7 +122,7 @@ class Llm(Layer[Asked]):
     def _surveyed(self, entity: str) -> float:
         return self._asked.get(f"surveyed {entity}", Asked(0)).time
 
-    def _unasked(self, view: InternalView, entity: str) -> Iterator[tuple[Row, str]]:
+    def _unasked(self, view: View, entity: str) -> Iterator[tuple[Row, str]]:
         """Yields a question for each similar or co-recalled entity that has no edge to it."""
         graph = view.graph
         if not graph.exists(entity):
@@ -166,7 +164,7 @@ class Llm(Layer[Asked]):
         self._overlay.store({name: self._asked[name]})
 
 
-def _excerpt(view: InternalView, entity: str) -> str:
+def _excerpt(view: View, entity: str) -> str:
     graph = view.graph
     body = text_of(view, entity) if keys.is_note(entity) else ""
     return f"{statement_of(graph, entity)}\n{body}".strip()[:MAX_EXCERPT]

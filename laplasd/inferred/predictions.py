@@ -16,10 +16,9 @@ from laplasd.memory.headings import settled_items, stamp
 from laplasd.memory.items import not_waiting
 from laplasd.memory.recalling import unreinforced
 from laplasd.memory.receipt import Receipt
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named, find_entity
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE
+from laplasd_indexer import View
+from laplasd_indexer.answers import Graph, entities_named, find_entity
+from laplasd_indexer.notes import UNNAMED_ROLE
 
 
 class LayerCaller(Caller, Protocol):
@@ -87,7 +86,7 @@ def settle(caller: LayerCaller, item: str, *, is_accepted: bool) -> Receipt | No
         role = (row and row.role) or UNNAMED_ROLE
         return corrections.approve_edge(caller, ends[0], role, ends[1], item)
 
-    def plan(view: InternalView) -> MemoryBlock:
+    def plan(view: View) -> MemoryBlock:
         host = Named.of(view.graph, find_entity(view.graph, ends[0]))
         entry = MemoryBlock("accept", host, is_override=True, settles=item)
         entry.think(host, "insight", row.text if row else "", {"at": stamp(time.time())})
@@ -110,7 +109,7 @@ def _ends(row: Row) -> Iterator[str]:
     return (end.id for end in (row.source, row.target) if end)
 
 
-def _is_open(view: InternalView, row: Row) -> bool:
+def _is_open(view: View, row: Row) -> bool:
     """Whether the prediction's entities still exist, and are still not linked."""
     graph = view.graph
     if not all(map(view.knows, _ends(row))):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from laplasd_indexer.syntax.vocabulary import CAUSAL
+from laplasd_indexer.notes import CAUSAL
 
 Sentence = Annotated[str, Meta(max_length=300)]
 Percent = Annotated[int, Meta(ge=0, le=100)]

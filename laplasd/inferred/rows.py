@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from laplasd.memory.items import Item, Mentioned, mentioned
-from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.answers import Graph
 
 ITEM = "prediction:"
 LIKELY = 0.4  # less is shown only when it is asked for

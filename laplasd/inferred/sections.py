@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from laplasd_indexer import Settings
-from laplasd_indexer.syntax.facts import Document, Heading
-from laplasd_indexer.syntax.parse import parse
+from laplasd_indexer.notes import Document, Heading, parse
 
 # Bytes, since they follow a model's tokens more closely than characters do across scripts.
 MAX_BYTES = 1800

@@ -7,11 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from laplasd.errors import LaplasdError
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.syntax.links import LinkFinder
-from laplasd_indexer.syntax.names import escape
-from laplasd_indexer.syntax.vocabulary import STABLE_ID_PREFIX
+from laplasd_indexer.answers import Graph, keys
+from laplasd_indexer.names import escape
+from laplasd_indexer.notes import STABLE_ID_PREFIX, LinkFinder
 
 # What `escape` leaves, but the parser would trim or read as notation in that place.
 _IN_VALUE = r"\A\s|\s\Z|\((?=\()"

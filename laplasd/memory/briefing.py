@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from laplasd.memory.recalling import Recalled
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.syntax.names import unescape
+from laplasd_indexer.answers import Passage
+from laplasd_indexer.names import unescape
 
 DEFAULT_CHARACTERS = 4000
 RELATED_CHARACTERS = 240

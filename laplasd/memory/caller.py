@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from laplasd.vault import Vault
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
 
 
 class Caller(Protocol):
@@ -15,7 +15,7 @@ class Caller(Protocol):
     @property
     def vault(self) -> Vault: ...
 
-    def view(self) -> AbstractContextManager[InternalView]: ...
+    def view(self) -> AbstractContextManager[View]: ...
 
     def may_see(self, path: str) -> bool: ...
 

@@ -8,13 +8,17 @@ from rapidfuzz.distance import OSA
 from laplasd.errors import LaplasdError
 from laplasd.memory import likeness
 from laplasd.memory.block import Named
-from laplasd_indexer.graph.cards import type_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named, nearest_names, unique_name
-from laplasd_indexer.graph.standing import flags
-from laplasd_indexer.index.passages import find_passages
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.vocabulary import KNOWING_TYPES, Role, knowing_type
+from laplasd_indexer import View
+from laplasd_indexer.answers import (
+    Graph,
+    entities_named,
+    find_passages,
+    flags,
+    nearest_names,
+    type_of,
+    unique_name,
+)
+from laplasd_indexer.notes import KNOWING_TYPES, Role, knowing_type
 
 MAX_LABEL = 200
 MAX_CANDIDATES = 5
@@ -33,7 +37,7 @@ def check(graph: Graph, subject: Named, kind: str | None, links: list[tuple[Role
         raise LaplasdError("invalid", advice)
 
 
-def check_targets_exist(view: InternalView, links: list[tuple[Role, Named]]) -> None:
+def check_targets_exist(view: View, links: list[tuple[Role, Named]]) -> None:
     """Refuses to close or supersede a name that nothing has, which would make an empty entity."""
     graph = view.graph
     for role, target in links:
@@ -55,7 +59,7 @@ def check_targets_exist(view: InternalView, links: list[tuple[Role, Named]]) -> 
         )
 
 
-def check_not_restated(view: InternalView, label: str, links: list[tuple[Role, Named]]) -> None:
+def check_not_restated(view: View, label: str, links: list[tuple[Role, Named]]) -> None:
     """Refuses a new thought that a note states already, unless the capture links to that note."""
     graph = view.graph
     hits = view.find(label, MAX_CANDIDATES, any_word=True).cards

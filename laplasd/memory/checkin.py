@@ -14,8 +14,8 @@ from laplasd.memory.notes import writing
 from laplasd.memory.notes.commits import renames
 from laplasd.memory.receipt import Receipt
 from laplasd.vault import Vault
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
+from laplasd_indexer.answers import Graph
 
 CONFLICT = "conflict:"
 KINDS = (
@@ -47,7 +47,7 @@ def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:
     """Writes the verdict on an item of `from_graph` to the override file."""
     renamed = renames(caller.vault)
 
-    def plan(view: InternalView) -> MemoryBlock:
+    def plan(view: View) -> MemoryBlock:
         for each in from_graph(view.graph, renamed, today="9999"):
             if each.item.item == item:
                 kind = "accept" if is_accepted else "reject"

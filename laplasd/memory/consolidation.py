@@ -14,9 +14,7 @@ from laplasd.memory.items import Item, Mentioned, mentioned
 from laplasd.memory.notes import commits
 from laplasd.memory.recalling import unreinforced
 from laplasd.system import locations
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named
+from laplasd_indexer.answers import Graph, entities_named, standing
 
 DAY = 86_400
 MAX_PAIRS = 200

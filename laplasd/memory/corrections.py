@@ -8,14 +8,11 @@ from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
 from laplasd.memory.headings import logged
 from laplasd.memory.receipt import Receipt
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named, find_entity
-from laplasd_indexer.graph.statements import edge_key
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax import vocabulary
-from laplasd_indexer.syntax.names import members
-from laplasd_indexer.syntax.paths import Rank, rank_of
+from laplasd_indexer import View
+from laplasd_indexer.answers import Graph, edge_key, entities_named, find_entity, standing
+from laplasd_indexer.names import members
+from laplasd_indexer.notes import vocabulary
+from laplasd_indexer.paths import Rank, rank_of
 
 
 def correction(graph: Graph, name: str, field: str, value: Any) -> MemoryBlock:
@@ -62,7 +59,7 @@ def retraction(graph: Graph, name: str, field: str, value: Any) -> MemoryBlock:
 def approve_edge(caller: Caller, source: str, role: str, target: str, item: str = "") -> Receipt:
     """Writes an edge to the override file. Its ends are labels, ids or paths."""
 
-    def plan(view: InternalView) -> MemoryBlock:
+    def plan(view: View) -> MemoryBlock:
         graph = view.graph
         ends = [Named.of(graph, find_entity(graph, name)) for name in (source, target)]
         block = MemoryBlock("accept", ends[0], is_override=True, settles=item)

@@ -10,8 +10,7 @@ from msgspec import Struct
 
 from laplasd.errors import LaplasdError
 from laplasd.memory import gate
-from laplasd_indexer import Folder, Index, QueryError, Settings
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import Folder, Index, QueryError, Settings, View
 
 Part = Literal["type", "attached", "label", "worth", "fields"]
 
@@ -71,7 +70,7 @@ def graded(file: str | None) -> dict[str, Any]:
     }
 
 
-def _refusal(view: InternalView, case: _Case) -> str | None:
+def _refusal(view: View, case: _Case) -> str | None:
     try:
         gate.admit(view, case)
     except (LaplasdError, QueryError) as refusal:

@@ -17,16 +17,22 @@ from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.capture_checks import quoted
 from laplasd.memory.headings import stamp
 from laplasd.memory.item_ids import PROPOSED_ALIAS
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import type_of
-from laplasd_indexer.graph.fold import fold_thinks, type_name
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.likeness.directory import similar_entities
-from laplasd_indexer.graph.lookup import entities_named, find_entity, unique_name
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax import vocabulary
-from laplasd_indexer.syntax.names import WIKILINK, listed
-from laplasd_indexer.syntax.paths import Rank, rank_of
+from laplasd_indexer import View
+from laplasd_indexer.answers import (
+    Graph,
+    entities_named,
+    find_entity,
+    fold_thinks,
+    keys,
+    similar_entities,
+    standing,
+    type_name,
+    type_of,
+    unique_name,
+)
+from laplasd_indexer.names import WIKILINK, listed
+from laplasd_indexer.notes import vocabulary
+from laplasd_indexer.paths import Rank, rank_of
 
 HOSTS_NAMED = 5
 
@@ -76,7 +82,7 @@ class Request(Protocol):
     by_assistant: bool
 
 
-def admit(view: InternalView, given: Request) -> MemoryBlock:
+def admit(view: View, given: Request) -> MemoryBlock:
     """Returns the block to write, or raises a `LaplasdError` that says what to send instead."""
     graph = view.graph
     subject = _resolved(graph, given.label, given.confirm_new)
@@ -157,7 +163,7 @@ def _fields(graph: Graph, given: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _check_attached(
-    view: InternalView, subject: Named, kind: str, links: list[tuple[vocabulary.Role, Named]]
+    view: View, subject: Named, kind: str, links: list[tuple[vocabulary.Role, Named]]
 ) -> None:
     graph = view.graph
     if any(target.entity and role.name in _ATTACHING for role, target in links):
@@ -179,7 +185,7 @@ def _check_attached(
     )
 
 
-def _likely_hosts(view: InternalView, words: str, subject: str) -> list[str]:
+def _likely_hosts(view: View, words: str, subject: str) -> list[str]:
     """Suggests what to attach a thought to: the best hits, their containers, then projects."""
     graph = view.graph
     hits = view.find(words[:1000], 3, any_word=True).cards

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from laplasd.memory.block import as_text
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.syntax.dates import AmbiguousDate, leading_instant
-from laplasd_indexer.syntax.facts import Operation
-from laplasd_indexer.syntax.names import unescape
-from laplasd_indexer.syntax.paths import OVERRIDES
+from laplasd_indexer.answers import Graph
+from laplasd_indexer.dates import AmbiguousDate, leading_instant
+from laplasd_indexer.names import unescape
+from laplasd_indexer.notes import Operation
+from laplasd_indexer.paths import OVERRIDES
 
 _HEADING = re.compile(r"op_[\w-]+(?: (\w+))?(?: (\w+:[\w-]+))?(?: by (.*))?")
 

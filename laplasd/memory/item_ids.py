@@ -2,8 +2,7 @@
 
 import hashlib
 
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.answers import EdgeKey, Graph
 
 PROPOSED_ALIAS = "proposed-alias"
 

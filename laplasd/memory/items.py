@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from laplasd.errors import LaplasdError
 from laplasd.memory.block import MemoryBlock, Named
-from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.answers import Graph
 
 Verdict = Callable[[MemoryBlock], object]
 

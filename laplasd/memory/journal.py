@@ -20,11 +20,10 @@ from laplasd.memory.receipt import AppendedBlock, Receipt, receipt
 from laplasd.redaction import NoteRedactor
 from laplasd.system import filesystem, locations
 from laplasd.vault import Vault
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax import masking
-from laplasd_indexer.syntax.names import escape
-from laplasd_indexer.syntax.parse import decode
-from laplasd_indexer.syntax.paths import OVERRIDES, is_hidden
+from laplasd_indexer import View
+from laplasd_indexer.names import escape
+from laplasd_indexer.notes import decode, masking
+from laplasd_indexer.paths import OVERRIDES, is_hidden
 
 TRAILER = "Laplas-Op"
 UNNAMED_ASSISTANT = "an assistant"
@@ -43,7 +42,7 @@ def write_lock(vault: Vault) -> Iterator[None]:
 
 
 def write(
-    caller: Caller, plan: Callable[[InternalView], MemoryBlock], author: str | None = None
+    caller: Caller, plan: Callable[[View], MemoryBlock], author: str | None = None
 ) -> Receipt:
     """Records the block that `plan` returns. `plan` refuses the operation by raising."""
     with write_lock(caller.vault):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from laplasd_indexer.search.analysis import terms
+from laplasd_indexer.query import terms
 
 MIN_SHARED_WORDS = 0.75  # the share of their words that two alike statements have in common
 MAX_TEXT, MAX_QUOTE = 2000, 300

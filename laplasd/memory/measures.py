@@ -7,11 +7,8 @@ from msgspec import Struct
 
 from laplasd.memory.headings import logged
 from laplasd.memory.memories import MEMORY
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import type_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.linking import degrees
-from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
+from laplasd_indexer.answers import Graph, degrees, standing, type_of
+from laplasd_indexer.notes import CAUSAL_ROLES
 
 RECENT_DAYS, ACTIVE_DAYS = 14, 7
 BACKLOG = 20

@@ -9,11 +9,8 @@ from laplasd.memory import journal, values
 from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.caller import Caller
 from laplasd.memory.receipt import Receipt, space_of
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import type_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.syntax.names import members
+from laplasd_indexer.answers import Graph, entities_named, keys, standing, type_of
+from laplasd_indexer.names import members
 
 MEMORY = "memory"
 MAX_LABEL = 80

@@ -8,9 +8,8 @@ from laplasd.memory import journal
 from laplasd.memory.caller import Caller
 from laplasd.memory.headings import logged, stamp
 from laplasd.memory.notes import commits
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.syntax.paths import Rank, rank_of
+from laplasd_indexer.answers import Graph, standing
+from laplasd_indexer.paths import Rank, rank_of
 
 
 class Entry(Struct, kw_only=True):

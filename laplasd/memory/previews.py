@@ -18,11 +18,8 @@ from laplasd.memory.memories import add_memory, is_memory, text_of
 from laplasd.memory.pending import PendingStore
 from laplasd.memory.receipt import Receipt
 from laplasd.vault import Vault
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.graph.losses import EDITED
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
+from laplasd_indexer.answers import EDITED, Graph, entities_named, keys, standing
 
 Flavor = Literal["correction", "update", "append"]
 
@@ -51,7 +48,7 @@ class Preview(Struct, kw_only=True):
         return "\n".join(line for change in self.changes for line in _diff(change))
 
 
-def closest_memories(view: InternalView, text: str) -> list[str]:
+def closest_memories(view: View, text: str) -> list[str]:
     """Lists the memories in force that share words with the text, the closest first."""
     graph = view.graph
     hits = view.find(text, HITS_SEARCHED, any_word=True).cards
@@ -73,7 +70,7 @@ def is_editable(graph: Graph, entity: str) -> bool:
     return is_memory(graph, entity) and not is_gone
 
 
-def change_of(view: InternalView, entity: str, text: str, flavor: Flavor) -> MemoryChange:
+def change_of(view: View, entity: str, text: str, flavor: Flavor) -> MemoryChange:
     graph = view.graph
     before = text_of(graph, entity)
     after = values.checked_text("A memory", f"{before}\n{text}" if flavor == "append" else text)
@@ -168,7 +165,7 @@ def _item(preview: Preview, effect: str | None) -> Item:
     )
 
 
-def _block(view: InternalView, preview: Preview, *, by_assistant: bool) -> MemoryBlock:
+def _block(view: View, preview: Preview, *, by_assistant: bool) -> MemoryBlock:
     graph = view.graph
     block, taken = MemoryBlock("edit", settles=ITEM + preview.id), list[str]()
     for change in preview.changes:
@@ -194,7 +191,7 @@ def _block(view: InternalView, preview: Preview, *, by_assistant: bool) -> Memor
     return block
 
 
-def _state(view: InternalView, entity: str) -> str:
+def _state(view: View, entity: str) -> str:
     graph = view.graph
     fields = {key: stated.field.value for key, stated in graph.folded(entity).winners.items()}
     fields.pop(standing.DECAYED, None)

@@ -7,12 +7,9 @@ from laplasd.memory.item_ids import PROPOSED_ALIAS, edge_item, item_id
 from laplasd.memory.items import Item, Reviewable, mentioned
 from laplasd.memory.likeness import Pair, alike_pairs
 from laplasd.memory.memories import is_memory, text_of
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import date_of, type_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.titles import file_title
+from laplasd_indexer.answers import EdgeKey, Graph, date_of, keys, standing, type_of
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.notes import file_title
 
 
 def by_assistants(graph: Graph) -> Iterator[Reviewable]:

@@ -7,13 +7,10 @@ from msgspec import structs
 
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.memory.weights import Weights
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import Card, card, parent_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.names import members
-from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
+from laplasd_indexer import View
+from laplasd_indexer.answers import Card, Graph, card, entities_named, parent_of, standing
+from laplasd_indexer.names import members
+from laplasd_indexer.notes import CAUSAL_ROLES
 
 HOPS, DECAY_PER_HOP = 3, 0.6
 CAUSAL, CONTAINING, TYPED, LINKED = 0.9, 0.7, 0.6, 0.4  # weights before any reinforcement
@@ -39,9 +36,7 @@ class _Activation(NamedTuple):
     via: str | None = None
 
 
-def recall(
-    view: InternalView, query: str, k: int, *, include_forgotten: bool = False
-) -> list[Recalled]:
+def recall(view: View, query: str, k: int, *, include_forgotten: bool = False) -> list[Recalled]:
     graph, weights = view.graph, Weights(view)
 
     def is_shown(entity: str) -> bool:
@@ -122,7 +117,7 @@ def as_text(cards: list[Recalled]) -> str:
     return "\n".join(lines) or "Nothing comes to mind."
 
 
-def _seeds(view: InternalView, query: str, count: int) -> dict[str, tuple[float, str]]:
+def _seeds(view: View, query: str, count: int) -> dict[str, tuple[float, str]]:
     """Maps the best text hits to their activation level and snippet."""
     graph = view.graph
     hits = view.find(query, count, any_word=True).cards or view.find(query, count).cards

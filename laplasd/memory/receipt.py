@@ -7,13 +7,9 @@ from msgspec import Struct
 
 from laplasd.memory import item_ids
 from laplasd.vault import Vault
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.statements import EdgeKey, edge_key
-from laplasd_indexer.syntax.facts import Edge, Field
-from laplasd_indexer.syntax.names import comparable
-from laplasd_indexer.syntax.parse import parse
-from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
+from laplasd_indexer.answers import EdgeKey, Graph, edge_key, keys, standing
+from laplasd_indexer.names import comparable
+from laplasd_indexer.notes import ALIAS_KEYS, Edge, Field, field_identity, parse
 
 
 class AppendedBlock(NamedTuple):

@@ -9,13 +9,18 @@ from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.headings import stamp
 from laplasd.memory.item_ids import item_id
 from laplasd.memory.items import Item, Reviewable, mentioned
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import ThinkRow, think_rows, type_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.losses import losses
-from laplasd_indexer.graph.matching import by_label
-from laplasd_indexer.syntax import dates
-from laplasd_indexer.syntax.vocabulary import SETTLED
+from laplasd_indexer import dates
+from laplasd_indexer.answers import (
+    Graph,
+    ThinkRow,
+    by_label,
+    keys,
+    losses,
+    standing,
+    think_rows,
+    type_of,
+)
+from laplasd_indexer.notes import SETTLED
 
 LOW_CONFIDENCE = 0.6
 

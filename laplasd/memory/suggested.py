@@ -6,8 +6,8 @@ from laplasd.memory.caller import Caller
 from laplasd.memory.items import not_waiting
 from laplasd.memory.notes import writing
 from laplasd.memory.receipt import Receipt
-from laplasd_indexer.graph.suggestions import find_suggestion
-from laplasd_indexer.syntax.vocabulary import key_for
+from laplasd_indexer.answers import find_suggestion
+from laplasd_indexer.notes import key_for
 
 
 def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:

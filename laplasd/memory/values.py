@@ -6,15 +6,9 @@ from typing import Any
 from laplasd.errors import LaplasdError
 from laplasd.memory.item_ids import PROPOSED_ALIAS
 from laplasd_indexer import Settings
-from laplasd_indexer.graph.standing import DECAYED, FORGOTTEN
-from laplasd_indexer.syntax.names import members
-from laplasd_indexer.syntax.vocabulary import (
-    CAUSAL_ROLES,
-    Role,
-    field_identity,
-    nearly_causal,
-    role_of,
-)
+from laplasd_indexer.answers import DECAYED, FORGOTTEN
+from laplasd_indexer.names import members
+from laplasd_indexer.notes import CAUSAL_ROLES, Role, field_identity, nearly_causal, role_of
 
 MAX_VALUE = 200_000
 

@@ -14,9 +14,8 @@ from msgspec import Struct
 
 from laplasd.device import registry
 from laplasd.memory.headings import stamp
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
+from laplasd_indexer.answers import Graph, entities_named
 
 FOLDER = "laplas/weights/"
 STEP, FULL_COUNT = 0.1, 2
@@ -38,7 +37,7 @@ class WeightRow(Struct, omit_defaults=True):
 class Weights:
     """The weights in one view. `lost` has the names in their files that denote nothing now."""
 
-    def __init__(self, view: InternalView) -> None:
+    def __init__(self, view: View) -> None:
         self._graph = graph = view.graph
         undone = {
             operation.id
@@ -90,7 +89,7 @@ def _only(graph: Graph, name: str) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _rows(view: InternalView) -> Iterator[WeightRow]:
+def _rows(view: View) -> Iterator[WeightRow]:
     for path in sorted(path for path in view.graph.files if path.startswith(FOLDER)):
         with suppress(OSError):
             yield from _parser_of(path)(view.source.read(path, MAX_FILE))

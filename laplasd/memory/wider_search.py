@@ -11,11 +11,9 @@ from msgspec import Struct, structs
 from laplasd.device import registry
 from laplasd.memory.recalling import Recalled
 from laplasd.system import processes
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import card
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer import View, paths
+from laplasd_indexer.answers import card, standing
+from laplasd_indexer.names import normalize_name
 
 SPACE_SECONDS = 60
 
@@ -24,7 +22,7 @@ class _Answer(Struct):
     cards: list[Recalled]
 
 
-def in_file_names(view: InternalView, query: str, k: int, known: Collection[str]) -> list[Recalled]:
+def in_file_names(view: View, query: str, k: int, known: Collection[str]) -> list[Recalled]:
     """Finds files, attachments too, whose path contains words of the query."""
     graph = view.graph
     words = {word for word in re.findall(r"\w+", normalize_name(query)) if len(word.encode()) > 3}

@@ -18,10 +18,10 @@ from laplasd.history.past.tree_source import TreeSource
 from laplasd.ops.file_times import written_at
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.versions import uncommitted_renames
-from laplasd_indexer.index.matches import times_on_disk
-from laplasd_indexer.syntax.paths import has_note_extension
-from laplasd_indexer.syntax.periods import Period
-from laplasd_indexer.syntax.titles import journal_day
+from laplasd_indexer.answers import times_on_disk
+from laplasd_indexer.dates import Period
+from laplasd_indexer.notes import journal_day
+from laplasd_indexer.paths import has_note_extension
 
 MIN_IMPORT = 10  # files in the first commit
 

@@ -14,12 +14,9 @@ from laplasd.memory.receipt import Receipt
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Name, Parameters, Read, operation
 from laplasd.ops.writes import present
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.cards import type_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.paths import OVERRIDES
+from laplasd_indexer import View
+from laplasd_indexer.answers import Graph, find_entity, keys, type_of
+from laplasd_indexer.paths import OVERRIDES
 
 Subject = Annotated[Name, Meta(description="The path of the note, or the id of any entity.")]
 Key = Annotated[Name, Meta(description="The property, such as `because` or `supersedes`.")]
@@ -46,7 +43,7 @@ class Choices(Struct):
 
 
 @operation()
-def reason_targets(view: InternalView, given: ReasonTargets) -> Choices:
+def reason_targets(view: View, given: ReasonTargets) -> Choices:
     """List the notes to offer as a reason: those that fit `query`, or else related ones."""
     graph = view.graph
     subject = find_entity(graph, given.path)

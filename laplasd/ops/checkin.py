@@ -16,7 +16,7 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import sync_status
 from laplasd.ops.table import EVERYONE, Count, Parameters, Read, operation
 from laplasd.ops.writes import present
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
 
 PREDICTIONS = 10
 
@@ -26,7 +26,7 @@ class LimitedRead(Read):
 
 
 @operation(transports=EVERYONE)
-def stats(view: InternalView, given: Read) -> measures.Stats:
+def stats(view: View, given: Read) -> measures.Stats:
     """Count the notes, entities, edges, thoughts and memories."""
     return measures.stats(view.graph)
 
@@ -56,7 +56,7 @@ def checkin(context: ReadContext, given: CheckIn) -> Items:
     return Items(found[: given.limit], len(found))
 
 
-def _is_about_shown(context: ReadContext, view: InternalView, item: Item) -> bool:
+def _is_about_shown(context: ReadContext, view: View, item: Item) -> bool:
     """Tells whether an assistant may know of everything that an item is about."""
     if item.kind == "write":
         return context.may_see(item.path or "")

@@ -13,7 +13,7 @@ from laplasd.history.sync.disputes import Dispute, OpenConflict
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import conflict_copies
 from laplasd.ops.table import Name, Parameters, operation
-from laplasd_indexer.syntax.paths import original_of_copy
+from laplasd_indexer.paths import original_of_copy
 
 MAX_PREVIEW_BYTES = 1_000_000
 

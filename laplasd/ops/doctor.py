@@ -20,8 +20,8 @@ from laplasd.history.sync.syncer import Off
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import warnings
 from laplasd.ops.table import Parameters, operation
-from laplasd_indexer.index.comparing import all_facts
-from laplasd_indexer.syntax.vocabulary import known_role, squash
+from laplasd_indexer.answers import all_facts
+from laplasd_indexer.notes import known_role, squash
 
 MIN_GIT = (2, 36)
 RECENT_COMMITS = 50

@@ -11,11 +11,8 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import DAEMON, Name, Parameters, Read, operation
 from laplasd.ops.versions import follow
-from laplasd_indexer.graph.linking import Outgoing, links_of
-from laplasd_indexer.index.excerpt import note_text
-from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.settings import Flavor
+from laplasd_indexer import Flavor, View, content_digest
+from laplasd_indexer.answers import Outgoing, links_of, note_text
 
 MAX_SHOWN_CHARACTERS = 1_000_000
 MAX_ATTACHMENT_BYTES = 50_000_000
@@ -35,7 +32,7 @@ class FileText(Struct):
 
 
 @operation(transports=DAEMON)
-def document(view: InternalView, given: OneFile) -> FileText:
+def document(view: View, given: OneFile) -> FileText:
     """Get the text of a note, a canvas or another text file, and where each link in it leads."""
     path, graph = _listed(view, given.path), view.graph
     text = note_text(view.source, path, graph.settings)
@@ -55,7 +52,7 @@ class Attachment(Struct):
 
 
 @operation(transports=DAEMON)
-def attachment(view: InternalView, given: OneFile) -> Attachment:
+def attachment(view: View, given: OneFile) -> Attachment:
     """Get a picture or any other file of the vault, of up to 50 MB. `content` is in base64."""
     path = _listed(view, given.path)
     content = _read(view, path, MAX_ATTACHMENT_BYTES + 1)
@@ -64,14 +61,14 @@ def attachment(view: InternalView, given: OneFile) -> Attachment:
     return Attachment(mimetypes.guess_type(path)[0] or "application/octet-stream", content)
 
 
-def _listed(view: InternalView, path: str) -> str:
+def _listed(view: View, path: str) -> str:
     """Refuses a path that the index does not list, such as one hidden or outside the vault."""
     if path not in view.graph.files:
         raise LaplasdError("not_found", f"The vault has no file {path}. Search for its name.")
     return path
 
 
-def _read(view: InternalView, path: str, limit: int) -> bytes:
+def _read(view: View, path: str, limit: int) -> bytes:
     try:
         return view.source.read(path, limit)
     except OSError as error:

@@ -6,12 +6,16 @@ from msgspec import Meta, Struct
 
 from laplasd.errors import LaplasdError
 from laplasd.ops.table import Count, Name, Read, operation
-from laplasd_indexer.graph.completion import Completion, Kind, completions
-from laplasd_indexer.graph.cursor import entity_at
-from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.panel import Panel, PanelMaker
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import View, paths
+from laplasd_indexer.answers import (
+    Completion,
+    Kind,
+    Panel,
+    PanelMaker,
+    completions,
+    entity_at,
+    find_entity,
+)
 
 MAX_PANEL_ROWS = 1000
 
@@ -38,7 +42,7 @@ class Shown(Struct):
 
 
 @operation()
-def panel(view: InternalView, given: PanelRequest) -> Shown:
+def panel(view: View, given: PanelRequest) -> Shown:
     """Get all that the sidebar shows for an entity, a file, or the link under the cursor."""
     if bool(given.entity) == bool(given.path):
         raise LaplasdError("invalid", "Give either `entity` or `path`.")
@@ -54,7 +58,7 @@ def panel(view: InternalView, given: PanelRequest) -> Shown:
     return Shown(note, None, _why_no_panel(view, note or ""))
 
 
-def _why_no_panel(view: InternalView, path: str) -> str:
+def _why_no_panel(view: View, path: str) -> str:
     graph = view.graph
     if graph.files.get(path):
         return "This file holds statements about other things. Put the cursor on one."
@@ -78,6 +82,6 @@ class Completions(Struct):
 
 
 @operation()
-def complete(view: InternalView, given: Complete) -> Completions:
+def complete(view: View, given: Complete) -> Completions:
     """List the field keys, or the roles of an arrow, that fit what has been typed."""
     return Completions(completions(view.graph, given.kind, given.typed)[: given.limit])

@@ -15,7 +15,7 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
 from laplasd.ops.writes import Author, present
 from laplasd.redaction import MARK
-from laplasd_indexer.graph.lookup import entities_named, find_entity
+from laplasd_indexer.answers import entities_named, find_entity
 
 CANDIDATES, MAX_REWRITTEN = 6, 1000
 

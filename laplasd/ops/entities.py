@@ -5,9 +5,8 @@ from typing import Literal
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Limit, Name, OneEntity, Read, operation
 from laplasd.ops.time_travel import provenance
-from laplasd_indexer.graph.linking import Links
-from laplasd_indexer.index import answers
-from laplasd_indexer.index.view import MAX_ROWS, InternalView
+from laplasd_indexer import View, answers
+from laplasd_indexer.answers import MAX_ROWS, Links
 
 ThinkType = Literal["question", "decision", "todo", "hypothesis", "insight", "note"]
 
@@ -26,13 +25,13 @@ def expand(context: ReadContext, given: OneEntity) -> answers.Expanded:
 
 
 @operation(transports=EVERYONE)
-def recall_facts(view: InternalView, given: OneEntity) -> answers.Fields:
+def recall_facts(view: View, given: OneEntity) -> answers.Fields:
     """Get the fields (properties) of a note or other entity."""
     return answers.Fields(view.expand(given.entity).card.fields)
 
 
 @operation(transports=EVERYONE)
-def links(view: InternalView, given: OneEntity) -> Links:
+def links(view: View, given: OneEntity) -> Links:
     """List what a note links to, and what links to it."""
     return view.links(given.entity)
 
@@ -42,7 +41,7 @@ class ConflictsRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def recall_conflicts(view: InternalView, given: ConflictsRequest) -> answers.Conflicts:
+def recall_conflicts(view: View, given: ConflictsRequest) -> answers.Conflicts:
     """List the pairs of entities that contradict each other, unless either is superseded."""
     return view.conflicts(given.entity)
 
@@ -55,7 +54,7 @@ class ThinksRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def recall_thinks(view: InternalView, given: ThinksRequest) -> answers.Thinks:
+def recall_thinks(view: View, given: ThinksRequest) -> answers.Thinks:
     """List thinks, which are dated remarks and todos written between `@@` lines, newest first."""
     return view.thinks(given.query, given.k, given.types, open_only=given.open_only)
 
@@ -65,7 +64,7 @@ class AnchorsRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def anchors(view: InternalView, given: AnchorsRequest) -> answers.Anchored:
+def anchors(view: View, given: AnchorsRequest) -> answers.Anchored:
     """List the entities that have the most links and edges."""
     return view.anchors(min(given.limit, MAX_ROWS))
 
@@ -75,6 +74,6 @@ class LintRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def lint(view: InternalView, given: LintRequest) -> answers.Problems:
+def lint(view: View, given: LintRequest) -> answers.Problems:
     """List the mistakes in properties and notation, for the vault, a folder or a note."""
     return view.lint(given.path)

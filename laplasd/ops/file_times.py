@@ -9,7 +9,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
-from laplasd_indexer.index.matches import FileTimes, TimesOf, times_on_disk
+from laplasd_indexer.answers import FileTimes, TimesOf, times_on_disk
 
 
 def written_at(commit_time: int, stamp: float | None) -> float:

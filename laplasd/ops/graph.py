@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from laplasd.ops.table import Read, operation
-from laplasd_indexer.graph.whole import MAX_NODES, WholeGraph, whole_graph
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
+from laplasd_indexer.answers import MAX_NODES, WholeGraph, whole_graph
 
 
 class GraphRequest(Read):
@@ -14,6 +14,6 @@ class GraphRequest(Read):
 
 
 @operation()
-def graph(view: InternalView, given: GraphRequest) -> WholeGraph:
+def graph(view: View, given: GraphRequest) -> WholeGraph:
     """List every entity and what it is joined to, the most connected first."""
     return whole_graph(view.graph, given.limit)

@@ -8,20 +8,25 @@ from typing import NamedTuple
 
 from laplasd.ops import wording
 from laplasd.ops.wording import Intent, Operator, content_words, topic_words
-from laplasd_indexer import Criteria
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import Card, card, date_of
-from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.graph.matching import by_label, matching, value_of
-from laplasd_indexer.index.answers import Hit
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.selection import Selection
-from laplasd_indexer.index.tasks import TaskRow
-from laplasd_indexer.index.view import MAX_ROWS, InternalView
-from laplasd_indexer.search.analysis import terms, uncached_terms
-from laplasd_indexer.syntax.names import comparable
-from laplasd_indexer.syntax.periods import find_period
-from laplasd_indexer.syntax.vocabulary import CAUSAL_KEYS, CAUSAL_ROLES, KNOWING_TYPES
+from laplasd_indexer import Criteria, View
+from laplasd_indexer.answers import (
+    MAX_ROWS,
+    Card,
+    Hit,
+    Passage,
+    TaskRow,
+    by_label,
+    card,
+    date_of,
+    find_entity,
+    matching,
+    standing,
+    value_of,
+)
+from laplasd_indexer.dates import find_period
+from laplasd_indexer.names import comparable
+from laplasd_indexer.notes import CAUSAL_KEYS, CAUSAL_ROLES, KNOWING_TYPES
+from laplasd_indexer.query import Selection, terms, uncached_terms
 
 MAX_NAME_WORDS = 16
 MAX_TASKS, MAX_LISTED = 50, 200
@@ -41,7 +46,7 @@ class Findings(NamedTuple):
 class GraphAnswerer:
     """Reads one question. A method returns None where its reading does not fit the vault."""
 
-    def __init__(self, view: InternalView, question: str, now: datetime) -> None:
+    def __init__(self, view: View, question: str, now: datetime) -> None:
         self._view, self._graph, self._now = view, view.graph, now
         self._name, rest = self._named_entity(question)
         self.intents = wording.intents(rest)

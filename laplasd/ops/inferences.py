@@ -20,8 +20,7 @@ from laplasd.memory.items import Mentioned
 from laplasd.memory.recalling import Recalled
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
-from laplasd_indexer.graph.cards import Card, card
-from laplasd_indexer.graph.lookup import find_entity
+from laplasd_indexer.answers import Card, card, find_entity
 
 MAX_DISTILLED = 12_000
 

@@ -11,14 +11,17 @@ from msgspec import Meta, Struct
 
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Name, Read, operation
-from laplasd_indexer.graph.cursor import entity_at
-from laplasd_indexer.graph.lint import Diagnostic
-from laplasd_indexer.index import language
-from laplasd_indexer.index.language import LineSpan, Suggestion, Symbol
-from laplasd_indexer.index.panel import Panel, PanelMaker
-from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.source import EditedSource
+from laplasd_indexer import EditedSource, View, content_digest
+from laplasd_indexer.answers import (
+    Diagnostic,
+    LineSpan,
+    Panel,
+    PanelMaker,
+    Suggestion,
+    Symbol,
+    entity_at,
+    language,
+)
 
 HOVER_ROWS = 20
 
@@ -34,7 +37,7 @@ class AtPosition(InFile, kw_only=True):
 
 
 @contextmanager
-def _view(context: ReadContext, given: InFile) -> Iterator[InternalView]:
+def _view(context: ReadContext, given: InFile) -> Iterator[View]:
     """Opens the live view, or a snapshot with the unsaved texts if they differ from the disk's."""
     vault = context.vault
     texts = {path: text.encode() for path, text in given.unsaved.items()}

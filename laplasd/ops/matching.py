@@ -8,11 +8,8 @@ from laplasd.ops.file_times import file_times
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Limit, Name, Read, operation
-from laplasd_indexer import Criteria
-from laplasd_indexer.graph.matching import Flag
-from laplasd_indexer.index.matches import TIME_KEYS, MatchResult, OpenThings
-from laplasd_indexer.index.tasks import Which
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import Criteria, View
+from laplasd_indexer.answers import TIME_KEYS, Flag, MatchResult, OpenThings, Which
 
 
 class Scoped(Read):
@@ -58,6 +55,6 @@ def match(context: ReadContext, given: MatchRequest) -> MatchResult:
 
 
 @operation(transports=EVERYONE)
-def recall_open(view: InternalView, given: Scoped) -> OpenThings:
+def recall_open(view: View, given: Scoped) -> OpenThings:
     """List what is unsettled: open questions, blockers and todos, and tasks with overdue first."""
     return view.open_questions(given.in_endeavor, limit=given.limit, now=read_now(given.now))

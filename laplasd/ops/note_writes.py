@@ -13,7 +13,7 @@ from laplasd.memory.notes.plans import Place, Planner
 from laplasd.memory.receipt import Receipt
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
 from laplasd.ops.writes import Author, present
-from laplasd_indexer.syntax.periods import read_period
+from laplasd_indexer.dates import read_period
 
 Scalar = str | int | float | bool
 

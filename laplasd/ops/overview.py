@@ -3,12 +3,9 @@
 from msgspec import Struct
 
 from laplasd.ops.table import Read, operation
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import unique_name
-from laplasd_indexer.index.reasons import reasons_of
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.facts import is_name
+from laplasd_indexer import View
+from laplasd_indexer.answers import Graph, reasons_of, standing, unique_name
+from laplasd_indexer.notes import is_name
 
 MAX_DECISIONS_READ = 1000
 
@@ -24,7 +21,7 @@ class Overview(Struct, kw_only=True):
 
 
 @operation()
-def overview(view: InternalView, given: Read) -> Overview:
+def overview(view: View, given: Read) -> Overview:
     """Count the notes, decisions and broken links, and name a decision and a note to try.
 
     Reasons are looked for in the 1,000 decisions that have the most edges.

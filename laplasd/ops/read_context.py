@@ -15,8 +15,7 @@ from laplasd.history.past.change_index import Commit
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.redaction import Redacted
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.source import Source
+from laplasd_indexer import Source, View
 
 
 class ReadContext:
@@ -55,7 +54,7 @@ class ReadContext:
         """This moment's row in the change index. For the present, that is the last commit."""
         return self.vault.past.position(self.contents, self.commit)
 
-    def view(self) -> AbstractContextManager[InternalView]:
+    def view(self) -> AbstractContextManager[View]:
         """Opens the graph and the text index.
 
         Leave the block before any git work, or the next save has to copy the graph.

@@ -8,11 +8,8 @@ from laplasd.errors import LaplasdError
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, OneEntity, operation
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.lookup import entities_named
-from laplasd_indexer.index import answers
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import View, answers, paths
+from laplasd_indexer.answers import entities_named, keys
 
 
 class ReadText(OneEntity):
@@ -42,7 +39,7 @@ def read(context: ReadContext, given: ReadText) -> answers.Text:
         return view.read(name, given.heading, given.lines)
 
 
-def _page(context: ReadContext, view: InternalView, path: str, page: int) -> PageText:
+def _page(context: ReadContext, view: View, path: str, page: int) -> PageText:
     """Returns the text of a PDF's page from the index, which holds the pages that have any."""
     texts = {each.page: each.text for each in view.corpus.documents_of(path) if each.page}
     if not texts or not context.may_see(path):

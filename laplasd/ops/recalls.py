@@ -14,8 +14,7 @@ from laplasd.memory.recalling import Recalled
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Read, operation
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.passages import find_passages
+from laplasd_indexer.answers import Passage, find_passages
 
 MAX_INFERRED = 5
 SHORT_PASSAGE = 60  # characters; it bounds how many passages an answer can need

@@ -15,12 +15,10 @@ from laplasd.ops.activity import NoteChange, writes_in
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Name, Read, operation
-from laplasd_indexer.graph.cards import card
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.periods import EXAMPLES, Period, read_period
-from laplasd_indexer.syntax.titles import file_title
+from laplasd_indexer import Settings, paths
+from laplasd_indexer.answers import Passage, card
+from laplasd_indexer.dates import EXAMPLES, Period, read_period
+from laplasd_indexer.notes import file_title
 
 MAX_PASSAGES = 10  # for each note
 DEFAULT_SPAN = timedelta(days=7)

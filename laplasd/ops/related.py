@@ -6,9 +6,15 @@ from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, OneEntity, operation
-from laplasd_indexer.graph.cards import Card, card
-from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.related import Similar, UnlinkedMention, similar, unlinked_mentions
+from laplasd_indexer.answers import (
+    Card,
+    Similar,
+    UnlinkedMention,
+    card,
+    find_entity,
+    similar,
+    unlinked_mentions,
+)
 
 
 class Relate(OneEntity):

@@ -19,23 +19,24 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.recent import RecentNote, recent_notes
 from laplasd.ops.table import EVERYONE, Count, Read, operation
 from laplasd.ops.wording import Operator
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import Card, card, date_of
-from laplasd_indexer.index.answers import Hit
-from laplasd_indexer.index.finding import Search
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.passages import (
+from laplasd_indexer import View
+from laplasd_indexer.answers import (
     FIRST_FEW,
+    Card,
+    Hit,
+    Passage,
     RankedPassage,
+    TaskRow,
+    card,
+    date_of,
     passages_as_text,
     ranked_passages,
+    reasons_of,
+    standing,
     without_repeats,
 )
-from laplasd_indexer.index.reasons import reasons_of
-from laplasd_indexer.index.tasks import TaskRow
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.search.query import MAX_QUERY, cleaned
-from laplasd_indexer.syntax.periods import Period, find_period
+from laplasd_indexer.dates import Period, find_period
+from laplasd_indexer.query import MAX_QUERY, Search, cleaned
 
 PASSAGES = 30
 CARDS = 10
@@ -77,7 +78,7 @@ def route_recall(context: ReadContext, given: Question) -> Routed:
 
 
 def answer(
-    view: InternalView,
+    view: View,
     question: str,
     now: datetime,
     k: int = PASSAGES,
@@ -127,7 +128,7 @@ def _routed(found: Findings, passages: list[Passage], notices: list[str], shown:
     return Routed(found.operator, found.cards, text, passages, found.tasks, rows, notices, shown)
 
 
-def _hits(view: InternalView, question: str, best: list[str], now: datetime) -> list[Hit]:
+def _hits(view: View, question: str, best: list[str], now: datetime) -> list[Hit]:
     """Returns the cards of the notes with the best passages, and of `find`'s best hits."""
     words = " ".join(wording.content_words(question)) or question
     as_typed = Search(view.graph, view.corpus, question, now=now).hits(1).cards
@@ -138,11 +139,11 @@ def _hits(view: InternalView, question: str, best: list[str], now: datetime) -> 
     return [hits[each] for each in order if each in hits][:CARDS]
 
 
-def _successors(view: InternalView, entity: str) -> list[str]:
+def _successors(view: View, entity: str) -> list[str]:
     return sorted(edge.source for edge in standing.pointing_at(view.graph, entity, "supersedes"))
 
 
-def _supersession(view: InternalView, entity: str) -> str:
+def _supersession(view: View, entity: str) -> str:
     by = " and ".join(_named(card(view.graph, each)) for each in _successors(view, entity))
     return f"{_named(card(view.graph, entity))} is superseded{f' by {by}' if by else ''}."
 
@@ -165,7 +166,7 @@ def _period_of_writing(question: str, now: datetime) -> tuple[Period | None, lis
     return (mention.period, topic) if is_of_writing and not is_of_tasks else (None, [])
 
 
-def _recent(view: InternalView, period: Period, notes: list[RecentNote], k: int) -> Routed:
+def _recent(view: View, period: Period, notes: list[RecentNote], k: int) -> Routed:
     """Lists what was written in a period. Notes that are dated in it come first."""
     graph, days = view.graph, (period.first_day.isoformat(), period.last_day.isoformat())
     notes = sorted(

@@ -9,9 +9,8 @@ from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Read, operation
 from laplasd.ops.time_travel import find_deleted
-from laplasd_indexer.index import answers
-from laplasd_indexer.index.finding import Search
-from laplasd_indexer.search.query import Sort
+from laplasd_indexer import answers
+from laplasd_indexer.query import Search, Sort
 
 
 class Find(Read):

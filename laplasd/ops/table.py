@@ -18,8 +18,8 @@ from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.now import read_now
 from laplasd.ops.read_context import ReadContext
-from laplasd_indexer import QueryError
-from laplasd_indexer.index.view import MAX_ROWS, InternalView
+from laplasd_indexer import QueryError, View
+from laplasd_indexer.answers import MAX_ROWS
 
 Effect = Literal["read", "stream write", "note write", "human write"]
 Tier = Literal["deterministic", "conditional", "mixed", "non-deterministic"]
@@ -126,7 +126,7 @@ def _run(
         vault.catch_up()
     now = read_now(getattr(parameters, "now", None)) if parameters.at else None
     context = ReadContext(vault, parameters.at, by_assistant=parameters.by_assistant, now=now)
-    if chosen.takes is InternalView:
+    if chosen.takes is View:
         with context.view() as view:
             return _envelope(chosen.run(view, parameters), vault, view.revision, view.ready)
     revision, ready = vault.index.revision, vault.index.ready

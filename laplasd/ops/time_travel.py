@@ -18,14 +18,11 @@ from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, OneEntity, Read, operation
 from laplasd.ops.versions import follow
-from laplasd_indexer import NotFound
-from laplasd_indexer.graph.cards import Card
-from laplasd_indexer.index import answers
-from laplasd_indexer.index.comparing import all_facts, statements_about
-from laplasd_indexer.search.query import read_query
-from laplasd_indexer.source import Source
-from laplasd_indexer.syntax.facts import Field
-from laplasd_indexer.syntax.paths import is_note
+from laplasd_indexer import NotFound, Source, answers
+from laplasd_indexer.answers import Card, all_facts, statements_about
+from laplasd_indexer.notes import Field
+from laplasd_indexer.paths import is_note
+from laplasd_indexer.query import read_query
 
 
 class History(Read):

@@ -18,7 +18,7 @@ from laplasd.ops.note_writes import AsWriter, writer_of
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
 from laplasd.ops.writes import present
-from laplasd_indexer.graph import suggestions
+from laplasd_indexer.answers import suggestions
 
 # By the prefix of an item, the function that settles it and gives a receipt.
 _SETTLERS: dict[str, Callable[..., Receipt]] = {

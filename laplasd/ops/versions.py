@@ -13,7 +13,7 @@ from laplasd.history.past.past import committed_version, read_blob
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, Read, operation
-from laplasd_indexer.syntax.paths import is_note
+from laplasd_indexer.paths import is_note
 
 MAX_DIFF_LINES = 2000
 

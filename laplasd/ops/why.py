@@ -1,8 +1,8 @@
 """The operation that tells why something was decided."""
 
 from laplasd.ops.table import EVERYONE, Limit, OneEntity, operation
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.index.why import WhyChain
+from laplasd_indexer import View
+from laplasd_indexer.answers import WhyChain
 
 
 class Why(OneEntity):
@@ -10,7 +10,7 @@ class Why(OneEntity):
 
 
 @operation(transports=EVERYONE)
-def recall_why(view: InternalView, given: Why) -> WhyChain:
+def recall_why(view: View, given: Why) -> WhyChain:
     """Explain why something was decided or believed, in its writer's own words, and what led to it.
 
     `reasons` are passages of its note, best first. `cards` are its ancestors, every parent before

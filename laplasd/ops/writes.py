@@ -12,10 +12,15 @@ from laplasd.memory.gate import Label, Word
 from laplasd.memory.receipt import Receipt
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
-from laplasd_indexer.graph.cards import Card, card
-from laplasd_indexer.graph.likeness.directory import MAX_SIMILAR, similar_entities
-from laplasd_indexer.graph.lookup import entities_named, find_entity
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer import View
+from laplasd_indexer.answers import (
+    MAX_SIMILAR,
+    Card,
+    card,
+    entities_named,
+    find_entity,
+    similar_entities,
+)
 
 MAX_PARTS = 200
 
@@ -37,7 +42,7 @@ class Resolved(Struct):
 
 
 @operation(transports=EVERYONE)
-def resolve(view: InternalView, given: Resolve) -> Resolved:
+def resolve(view: View, given: Resolve) -> Resolved:
     """Ask whether a name is in the vault, before you capture it or link to it.
 
     `exact`: use it. `similar`: it differs from the cards only in accents, spacing, a typo, name
@@ -161,7 +166,7 @@ def forget(vault: ServedVault, given: Forget) -> Receipt:
     An assistant can forget only what assistants wrote.
     """
 
-    def plan(view: InternalView) -> MemoryBlock:
+    def plan(view: View) -> MemoryBlock:
         graph = view.graph
         entity = find_entity(graph, given.entity)
         return corrections.forgetting(graph, entity, by_assistant=given.by_assistant)

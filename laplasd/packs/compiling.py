@@ -9,9 +9,8 @@ from datetime import UTC, datetime
 from laplasd.packs.content import Content, Entity, entity_id, label_key
 from laplasd.packs.file import Cell
 from laplasd_indexer import Settings
-from laplasd_indexer.syntax.facts import Think
-from laplasd_indexer.syntax.names import WIKILINK, escape
-from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, role_of
+from laplasd_indexer.names import WIKILINK, escape
+from laplasd_indexer.notes import CAUSAL_ROLES, Think, role_of
 
 # laplasd reads character references only in files under `laplas/`.
 SHARD = "laplas/graph.lmd"

@@ -7,13 +7,9 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import type_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.matching import by_label
-from laplasd_indexer.syntax.facts import LOCAL, Think
-from laplasd_indexer.syntax.names import members, normalize_name
-from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, STABLE_ID_PREFIX
+from laplasd_indexer.answers import Graph, by_label, keys, standing, type_of
+from laplasd_indexer.names import members, normalize_name
+from laplasd_indexer.notes import ALIAS_KEYS, LOCAL, STABLE_ID_PREFIX, Think
 
 
 class Stamp(NamedTuple):

@@ -21,9 +21,7 @@ from laplasd.packs.file import MAX_BYTES, check_size
 from laplasd.packs.mounting import is_allowed
 from laplasd.redaction.marks import may_be_marked
 from laplasd.vault import Vault
-from laplasd_indexer.apps import APP_FILES, MAX_SETTINGS_BYTES
-from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import APP_FILES, MAX_SETTINGS_BYTES, content_digest, paths
 
 
 class Exported(Struct):

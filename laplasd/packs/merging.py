@@ -21,9 +21,9 @@ from laplasd.packs.compiling import in_utc
 from laplasd.packs.content import Content, Entity, Stamp, claim_label, label_key
 from laplasd.packs.file import OWN_HASH, OWN_TABLES, Pack, quoted
 from laplasd.packs.seal import SEAL_KEYS
-from laplasd_indexer.graph.likeness.directory import similar_entities
-from laplasd_indexer.syntax.names import comparable
-from laplasd_indexer.syntax.vocabulary import field_identity
+from laplasd_indexer.answers import similar_entities
+from laplasd_indexer.names import comparable
+from laplasd_indexer.notes import field_identity
 
 MAX_NAMED = 10
 _NOT_CARRIED = (*writing.SCHEMA, "timestamps")

@@ -8,8 +8,7 @@ from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.errors import LaplasdError
 from laplasd.history.trees import is_safe_path
 from laplasd.system.file_names import NameRules
-from laplasd_indexer.apps import APP_FILES
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import APP_FILES, paths
 
 _SETTINGS = {VAULT_SETTINGS, *(path for path in APP_FILES if "/plugins/" not in path)}
 

@@ -10,12 +10,10 @@ from laplasd.packs.content import Content, Entity, Stamp, content_of, entity_id
 from laplasd.packs.file import Pack, as_text
 from laplasd.packs.writing import NOTES, source_hash
 from laplasd_indexer import Settings
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.syntax.dates import AmbiguousDate, leading_instant
-from laplasd_indexer.syntax.facts import Think
-from laplasd_indexer.syntax.names import listed, members, unescape
-from laplasd_indexer.syntax.parse import decode, parse
-from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, THINK_TYPES, UNNAMED_ROLE
+from laplasd_indexer.answers import Graph
+from laplasd_indexer.dates import AmbiguousDate, leading_instant
+from laplasd_indexer.names import listed, members, unescape
+from laplasd_indexer.notes import ALIAS_KEYS, THINK_TYPES, UNNAMED_ROLE, Think, decode, parse
 
 _THINK_COLUMNS = ("host", "type", "body", "think_id", "author", "at", "status", "due", "deleted")
 

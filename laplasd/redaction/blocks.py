@@ -7,8 +7,8 @@ Each function changes `lines` in place, so that every other line keeps its numbe
 import re
 from collections.abc import Callable
 
-from laplasd_indexer.syntax.facts import Edge, Facts, Field, Retraction, Think, is_name
-from laplasd_indexer.syntax.names import normalize_name, unlink
+from laplasd_indexer.names import normalize_name, unlink
+from laplasd_indexer.notes import Edge, Facts, Field, Retraction, Think, is_name
 
 Statement = Field | Edge | Retraction | Think
 

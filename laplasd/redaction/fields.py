@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from laplasd.redaction.rules import MARK, Rules, key_identity
-from laplasd_indexer.syntax.front_matter import read_front_matter
-from laplasd_indexer.syntax.names import unescape
-from laplasd_indexer.syntax.paths import extension
-from laplasd_indexer.syntax.statements import FIELD
+from laplasd_indexer.names import unescape
+from laplasd_indexer.notes import FIELD, read_front_matter
+from laplasd_indexer.paths import extension
 
 _YAML_KEY = re.compile(r"([ \t\xa0]*+(?:- ++)*+)[\"']?([^\n:\"']++)[\"']?[ \t]*+:")
 _FLOW_KEY = re.compile(r"[{\[,\n]\s*+[\"']?([^\n:\"'{\[,]++)[\"']?[ \t]*+:")

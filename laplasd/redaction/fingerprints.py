@@ -10,8 +10,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from laplasd.redaction.canvas import canvas_texts
-from laplasd_indexer.source import Source
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import Source, paths
 
 SAMPLE_SIZE = 12
 ATTACHMENT_BYTES = 65536

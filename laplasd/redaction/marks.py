@@ -12,9 +12,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from laplasd.redaction.rules import Rules
-from laplasd_indexer.syntax.front_matter import read_front_matter
-from laplasd_indexer.syntax.names import comparable, listed
-from laplasd_indexer.syntax.vocabulary import field_identity
+from laplasd_indexer.names import comparable, listed
+from laplasd_indexer.notes import field_identity, read_front_matter
 
 _KEY, _VALUE = "visibility", "secret"
 _MAX_HEADER_LINES = 30

@@ -23,10 +23,8 @@ from laplasd.redaction.fingerprints import (
 )
 from laplasd.redaction.rules import Rules
 from laplasd.system import locations, state_files
-from laplasd_indexer import Settings
-from laplasd_indexer.source import Source
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer import Settings, Source, paths
+from laplasd_indexer.names import normalize_name
 
 log = logging.getLogger(__name__)
 

@@ -16,14 +16,19 @@ from laplasd.redaction.marks import damaged_header_line, find_marks, is_marking,
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import MARK, Rules
-from laplasd_indexer import Settings
-from laplasd_indexer.graph.keys import bucket
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.facts import SELF, Edge, Facts, Field
-from laplasd_indexer.syntax.front_matter import read_front_matter
-from laplasd_indexer.syntax.links import LinkFinder
-from laplasd_indexer.syntax.names import members, normalize_name, unescape, unlink
-from laplasd_indexer.syntax.parse import decode, parse
+from laplasd_indexer import Settings, paths
+from laplasd_indexer.answers import bucket
+from laplasd_indexer.names import members, normalize_name, unescape, unlink
+from laplasd_indexer.notes import (
+    SELF,
+    Edge,
+    Facts,
+    Field,
+    LinkFinder,
+    decode,
+    parse,
+    read_front_matter,
+)
 
 log = logging.getLogger(__name__)
 

@@ -12,13 +12,10 @@ from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules
 from laplasd.redaction.survey import Findings, read_note
-from laplasd_indexer.folder import is_within
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.reading import READ_PDF, content_digest
-from laplasd_indexer.source import Listing, Source
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer import READ_PDF, Listing, Source, content_digest, paths
+from laplasd_indexer.answers import Graph, keys
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.paths import is_within
 
 _LINK_TARGET = re.compile(r"\[\[([^\[\]\n]++)")
 

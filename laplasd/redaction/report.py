@@ -14,8 +14,8 @@ from laplasd.redaction.redactor import Redacted
 from laplasd.redaction.rules import Rules
 from laplasd.redaction.settings import REVIEW_ITEM, folders_as_written
 from laplasd.system.processes import shell_quoted
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer import paths
+from laplasd_indexer.names import normalize_name
 
 MOVED_ITEM = "moved"
 

@@ -12,9 +12,8 @@ import yaml
 from msgspec import Struct, structs
 from rapidfuzz import fuzz
 
-from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.parse import decode
-from laplasd_indexer.syntax.vocabulary import field_identity
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.notes import decode, field_identity
 
 MARK = "(withheld)"
 

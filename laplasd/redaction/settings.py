@@ -17,7 +17,7 @@ from laplasd.device.settings import VAULT_SETTINGS, Notice
 from laplasd.errors import LaplasdError
 from laplasd.redaction.rules import Rules, UnclearRules, parse_rules, salvage_rules, written_lists
 from laplasd.system import locations, state_files
-from laplasd_indexer.syntax.paths import original_of_copy
+from laplasd_indexer.paths import original_of_copy
 
 REVIEW_ITEM = "redaction"
 

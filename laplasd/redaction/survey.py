@@ -10,12 +10,10 @@ from laplasd.redaction.marks import HEADER_PROBLEMS, damaged_header_line, is_mar
 from laplasd.redaction.note import NoteRedactor
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.rules import Rules
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.source import Source
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.facts import Facts
-from laplasd_indexer.syntax.names import members, unlink
-from laplasd_indexer.syntax.parse import decode
+from laplasd_indexer import Source, paths
+from laplasd_indexer.answers import Graph
+from laplasd_indexer.names import members, unlink
+from laplasd_indexer.notes import Facts, decode
 
 
 class Findings(NamedTuple):

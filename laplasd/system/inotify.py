@@ -22,7 +22,7 @@ from watchdog.observers.inotify_c import (
 
 from laplasd.system import filesystem, locations
 from laplasd.system.file_events import EVENTS_DROPPED, EventHandler
-from laplasd_indexer.folder import is_within
+from laplasd_indexer.paths import is_within
 
 COOKIE_TIMEOUT = 5.0
 

@@ -25,11 +25,9 @@ from laplasd.redaction.redactor import Redactor, Secrets
 from laplasd.redaction.survey import Findings, IndexedHints, Survey, withheld_whole
 from laplasd.vault.past_secrets import PastRedactor, Present
 from laplasd.vault.withheld_history import follow_commits
-from laplasd_indexer import Folder, Index
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.snapshot import Snapshot
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.facts import SELF
+from laplasd_indexer import Folder, Index, Snapshot, View
+from laplasd_indexer.answers import Graph
+from laplasd_indexer.notes import SELF
 
 # `status` reads every note of a larger vault only if there is a sign that it withholds something.
 _QUICK_SURVEY_FILES = 2000
@@ -65,7 +63,7 @@ class AssistantView:
         self._hints = IndexedHints()
 
     @contextmanager
-    def present(self) -> Iterator[InternalView]:
+    def present(self) -> Iterator[View]:
         """Opens the redacted graph and text index."""
         with ExitStack() as stack:
             with self._lock:
@@ -83,7 +81,7 @@ class AssistantView:
             return self._files_of(view)
 
     @contextmanager
-    def past(self, contents: Contents, commit: str) -> Iterator[InternalView]:
+    def past(self, contents: Contents, commit: str) -> Iterator[View]:
         """Opens the redacted graph and text index of a commit."""
         redacted = self.past_files(contents, commit)
         with self._past_snapshot.view(redacted, redacted.digests) as view:
@@ -164,7 +162,7 @@ class AssistantView:
     def _tracker(self) -> MoveTracker:
         return MoveTracker(self._folder.root)
 
-    def _files_of(self, view: InternalView) -> Redacted:
+    def _files_of(self, view: View) -> Redacted:
         found = self._surveyed_of(view, follow_history=True)
         rules, departed = self._tracker.extend(found.basis[1]), frozenset(self._tracker.departed)
         basis = found.basis, rules, departed
@@ -175,7 +173,7 @@ class AssistantView:
             self._redacted = basis, redacted
         return self._redacted[1]
 
-    def _surveyed_of(self, view: InternalView, *, follow_history: bool) -> _Surveyed:
+    def _surveyed_of(self, view: View, *, follow_history: bool) -> _Surveyed:
         rules, graph, tracker = rules_in_force(self._folder.root), view.graph, self._tracker
         found, followed = self._surveyed, tracker.commit
         if not found or found.basis != (view.revision, rules):
@@ -198,7 +196,7 @@ class AssistantView:
         digests = {path: known.get(path, _NOT_READ) for path in graph.files}
         return Files(self._folder, digests, graph.settings)
 
-    def _may_withhold(self, view: InternalView) -> bool:
+    def _may_withhold(self, view: View) -> bool:
         """A quick test, which reads no note and so misses a mark that the parser cannot read."""
         self._hints.update(view.graph)
         is_listed = bool(rules_in_force(self._folder.root))

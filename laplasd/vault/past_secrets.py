@@ -33,11 +33,9 @@ from laplasd.redaction.redactor import Redactor, Secrets
 from laplasd.redaction.rules import salvage_rules
 from laplasd.redaction.survey import Findings, Survey, findings_of, read_note, withheld_whole
 from laplasd.vault.withheld_history import changes_since, rules_at
-from laplasd_indexer.graph import keys
-from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.facts import is_name
-from laplasd_indexer.syntax.parse import decode, parse
+from laplasd_indexer import content_digest, paths
+from laplasd_indexer.answers import keys
+from laplasd_indexer.notes import decode, is_name, parse
 
 _SECRET_LATER = Reason(1, reasons.MARKED)
 _EMPTY_BLOB = content_digest(b"").hex()

@@ -33,7 +33,7 @@ def supply(index: "Index", root: str) -> Iterator[str]:
 
 def extract_pages(file: str) -> tuple[list[str], str]:
     """Returns the text of each page, and a message about any problem, from a child process."""
-    from laplasd_indexer.folder import is_offloaded  # the child runs this file, and needs no index
+    from laplasd_indexer import is_offloaded
 
     with suppress(OSError):
         if is_offloaded(os.stat(file)):

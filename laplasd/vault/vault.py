@@ -19,10 +19,8 @@ from laplasd.system import locations, login_session
 from laplasd.vault import pdfs
 from laplasd.vault.assistant_view import AssistantView
 from laplasd.vault.change_feed import ChangeFeed
-from laplasd_indexer import Folder, Index, Settings
-from laplasd_indexer.apps import APP_FILES
-from laplasd_indexer.folder import is_within
-from laplasd_indexer.index.snapshot import Snapshot
+from laplasd_indexer import APP_FILES, Folder, Index, Settings, Snapshot
+from laplasd_indexer.paths import is_within
 
 log = logging.getLogger(__name__)
 

@@ -18,7 +18,7 @@ from laplasd.redaction.marks import may_be_marked
 from laplasd.redaction.moves import Files, MoveTracker, Step, folders_of
 from laplasd.redaction.rules import salvage_rules
 from laplasd.redaction.settings import device_rules
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import paths
 
 
 class _Removal(NamedTuple):

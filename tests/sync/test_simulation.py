@@ -22,7 +22,7 @@ from laplasd.history.sync.syncer import Syncer
 from laplasd.redaction import NoteRedactor
 from laplasd.system import filesystem
 from laplasd_indexer import Settings
-from laplasd_indexer.syntax.paths import original_of_copy
+from laplasd_indexer.paths import original_of_copy
 from support import git
 
 ROUNDS_A_SEED = 20

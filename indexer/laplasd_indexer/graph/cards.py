@@ -10,8 +10,8 @@ from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.fold import fold_thinks
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.names import members
 from laplasd_indexer.syntax import dates, vocabulary
-from laplasd_indexer.syntax.names import members
 
 SUMMARY_FIELDS = 30
 SUMMARY_STUBS = 20

@@ -4,8 +4,8 @@ from bisect import bisect_left, insort
 from typing import NamedTuple
 
 from laplasd_indexer.graph.keys import bucket
-from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.paths import LINK_ENDINGS, extension
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.paths import LINK_ENDINGS, extension
 
 
 class _Matches(NamedTuple):

@@ -12,10 +12,10 @@ from msgspec import structs
 
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.statements import EdgeKey, Removal, StatedEdge
+from laplasd_indexer.names import comparable, listed, normalize_name
+from laplasd_indexer.paths import rank_of
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.facts import Edge, Field, Retraction, Think
-from laplasd_indexer.syntax.names import comparable, listed, normalize_name
-from laplasd_indexer.syntax.paths import rank_of
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity, knowing_type
 
 THINK_IDENTITY_LENGTH = 60

@@ -11,9 +11,9 @@ from laplasd_indexer.graph.mentions import Mentions
 from laplasd_indexer.graph.resolver import DeclaredNames, Resolver, declared_by
 from laplasd_indexer.graph.statements import EdgeKey, StatedEdge, Statements, stated_in
 from laplasd_indexer.graph.undo import undone_operations, without
+from laplasd_indexer.paths import is_canvas, is_entity
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.facts import LOCAL, ORIGINS, Block, Facts, Operation
-from laplasd_indexer.syntax.paths import is_canvas, is_entity
 
 
 class Graph:

@@ -2,9 +2,9 @@
 
 from functools import lru_cache
 
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.paths import LINK_ENDINGS
 from laplasd_indexer.syntax.facts import LOCAL
-from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.paths import LINK_ENDINGS
 
 
 def noteless(name: str) -> str:

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.syntax.facts import Heading, Link, Outline
 from laplasd_indexer.syntax.links import obsidian_target
-from laplasd_indexer.syntax.names import normalize_name
 
 MAX_CANDIDATES = 20
 

@@ -9,9 +9,9 @@ from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import backlinks
 from laplasd_indexer.graph.why import closing_edges
+from laplasd_indexer.names import listed, members, normalize_name
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import Edge, Facts
-from laplasd_indexer.syntax.names import listed, members, normalize_name
 
 
 class Diagnostic(Struct, frozen=True, order=True):

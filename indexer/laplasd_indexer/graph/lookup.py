@@ -8,8 +8,8 @@ from laplasd_indexer.errors import Ambiguous, NotFound
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.likeness.sounds import romanised
+from laplasd_indexer.names import WIKILINK, drop_sigil, normalize_name, unlink
 from laplasd_indexer.syntax.facts import LOCAL
-from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, normalize_name, unlink
 from laplasd_indexer.syntax.record_names import number_ref
 from laplasd_indexer.syntax.titles import page_name
 

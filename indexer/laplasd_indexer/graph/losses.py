@@ -8,7 +8,7 @@ from msgspec import Struct
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey, edge_key
-from laplasd_indexer.syntax.paths import OVERRIDES
+from laplasd_indexer.paths import OVERRIDES
 
 EDITED = "edit"  # the field by which a memory says that `apply` wrote it
 

@@ -5,14 +5,15 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from laplasd_indexer import paths
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.fold import type_name
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.syntax import paths, vocabulary
-from laplasd_indexer.syntax.names import comparable, listed, normalize_name
+from laplasd_indexer.names import comparable, listed, normalize_name
+from laplasd_indexer.syntax import vocabulary
 
 Flag = Literal["open", "superseded", "contradicted"]
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.resolver import Resolver
 from laplasd_indexer.graph.tables import discard
-from laplasd_indexer.syntax.paths import holds_statements, looks_like_attachment
+from laplasd_indexer.paths import holds_statements, looks_like_attachment
 
 
 class Mentions:

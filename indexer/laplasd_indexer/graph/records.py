@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from laplasd_indexer.graph.tables import ByFile
-from laplasd_indexer.syntax.paths import ancestors
+from laplasd_indexer.paths import ancestors
 from laplasd_indexer.syntax.record_names import split_ref
 
 

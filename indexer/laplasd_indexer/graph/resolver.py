@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from laplasd_indexer import paths
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.files import FileIndex
 from laplasd_indexer.graph.records import Records
 from laplasd_indexer.graph.tables import ByFile
+from laplasd_indexer.names import listed, normalize_name
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Block, Facts, is_name
 from laplasd_indexer.syntax.links import obsidian_target
-from laplasd_indexer.syntax.names import listed, normalize_name
 from laplasd_indexer.syntax.record_names import is_record_ref, numbering
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 

@@ -3,9 +3,9 @@
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.names import comparable, members
+from laplasd_indexer.paths import OVERRIDES, Rank, rank_of
 from laplasd_indexer.syntax.facts import ORIGINS
-from laplasd_indexer.syntax.names import comparable, members
-from laplasd_indexer.syntax.paths import OVERRIDES, Rank, rank_of
 from laplasd_indexer.syntax.vocabulary import SETTLED
 from laplasd_indexer.syntax.wordings import wordings
 

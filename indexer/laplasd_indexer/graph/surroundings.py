@@ -7,7 +7,7 @@ from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import by_label, members_of
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, key_for
 
 

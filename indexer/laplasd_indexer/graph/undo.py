@@ -5,9 +5,9 @@ from typing import Protocol, TypeVar
 
 from msgspec import msgpack, structs
 
+from laplasd_indexer.paths import rank_of
 from laplasd_indexer.syntax.draft import mentioned
 from laplasd_indexer.syntax.facts import Facts, Operation, Outline
-from laplasd_indexer.syntax.paths import rank_of
 
 MAX_UNDO_CHAIN = 100
 

@@ -7,9 +7,9 @@ from msgspec import Struct
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.graph.why import EdgeRow, relation
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.syntax.facts import Edge, Facts, Field
-from laplasd_indexer.syntax.names import normalize_name
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 Signature = tuple[str, ...]
@@ -48,9 +48,9 @@ def signature(facts: Facts, written: Field | Edge) -> Signature:
     return (subject, written.role, str(written.inverse), normalize_name(written.target))
 
 
-def statements_about(view: InternalView, name: str) -> list[Statement]:
+def statements_about(view: View, name: str) -> list[Statement]:
     """Returns an entity's winning fields, and then its edges."""
-    graph = view._graph
+    graph = view.graph
     entity = find_entity(graph, name)
     found: list[tuple[str, Field | Edge, EdgeRow | None]]
     found = [(path, field, None) for path, field in graph.folded(entity).winners.values()]
@@ -64,9 +64,9 @@ def statements_about(view: InternalView, name: str) -> list[Statement]:
     ]
 
 
-def all_facts(view: InternalView) -> dict[tuple[str, ...], Fact]:
+def all_facts(view: View) -> dict[tuple[str, ...], Fact]:
     """Returns every entity, field and edge, each under a key that is the same in other versions."""
-    graph = view._graph
+    graph = view.graph
     names = {entity: (graph.id(entity), graph.label(entity)) for entity in graph.entities()}
     found: dict[tuple[str, ...], Fact] = {}
     for entity, (own_id, label) in names.items():

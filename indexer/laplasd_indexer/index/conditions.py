@@ -6,6 +6,7 @@ from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import has_tag, has_type, value_of
+from laplasd_indexer.names import comparable, members, normalize_name, unlink
 from laplasd_indexer.search.occurrences import (
     RegexBudget,
     Span,
@@ -29,7 +30,6 @@ from laplasd_indexer.search.tree import (
     is_only_words,
 )
 from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, is_in
-from laplasd_indexer.syntax.names import comparable, members, normalize_name, unlink
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 

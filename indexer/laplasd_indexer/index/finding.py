@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
+from laplasd_indexer import paths
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import card, date_of
 from laplasd_indexer.graph.graph import Graph
@@ -22,7 +23,6 @@ from laplasd_indexer.search.ranking import Candidate, Ranked, ranked, unranked
 from laplasd_indexer.search.snippets import Highlighter, Snippet
 from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.search.tree import ANYTHING, Words, asks_for_names, sought
-from laplasd_indexer.syntax import paths
 
 LOW_RANK = 0.25  # the factor for templates, attachments and the folders in `rank_lower`
 GUESS_SCORE_SHARE = 0.5  # the most that a guess scores, as a share of the last hit before it

@@ -16,7 +16,7 @@ from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.reading import UNREAD_PDF, read_file, read_pages, searchable
 from laplasd_indexer.index.revision import Revision
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Listing, Source
@@ -73,10 +73,10 @@ class Index:
             self._settings, self._is_open = settings, False
 
     @contextmanager
-    def view(self) -> Iterator[InternalView]:
+    def view(self) -> Iterator[View]:
         """Yields a `View` of one whole revision, which does not change until the block ends."""
         with self._revisions.read() as now:
-            yield InternalView(
+            yield View(
                 now.graph, lambda: now.corpus, self._source, now.problems, now.number, now.ready
             )
 

@@ -14,11 +14,11 @@ from laplasd_indexer.graph.cards import type_of
 from laplasd_indexer.graph.completion import Kind, completions
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import backlinks, links_of
-from laplasd_indexer.index.view import MAX_ROWS, InternalView
+from laplasd_indexer.index.view import MAX_ROWS, View
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.links import Found, LinkFinder
-from laplasd_indexer.syntax.names import normalize_name
 
 MAX_SUGGESTIONS = 100
 REFERENCES_A_LINE = 20  # each carries the text before it
@@ -72,7 +72,7 @@ def definition(graph: Graph, path: str, line: int, link: Found) -> LineSpan | No
     return LineSpan(entity, 1) if entity in graph.files else next(stated, None)
 
 
-def references(view: InternalView, entity: str) -> Iterator[LineSpan]:
+def references(view: View, entity: str) -> Iterator[LineSpan]:
     """Yields each link to an entity, in any note."""
     graph, lines = view.graph, dict[str, list[str]]()
     for place in islice(backlinks(graph, entity), MAX_ROWS):
@@ -89,16 +89,14 @@ def references(view: InternalView, entity: str) -> Iterator[LineSpan]:
         yield from found or [LineSpan(path, place.line)]
 
 
-def lines_of(view: InternalView, path: str) -> list[str]:
+def lines_of(view: View, path: str) -> list[str]:
     try:
         return view.read(path).text.split("\n")
     except QueryError:
         return []
 
 
-def suggestions(
-    view: InternalView, path: str, line: int, column: int
-) -> tuple[str, list[Suggestion]]:
+def suggestions(view: View, path: str, line: int, column: int) -> tuple[str, list[Suggestion]]:
     """Returns the part of a name, key or role typed before the cursor, and its completions."""
     graph, lines = view.graph, lines_of(view, path)
     before = "".join(lines[line - 1 : line])[max(0, column - 1000) : column]

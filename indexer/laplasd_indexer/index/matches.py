@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from laplasd_indexer import paths
 from laplasd_indexer.folder import Folder
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import card, date_of
@@ -23,9 +24,8 @@ from laplasd_indexer.index.tasks import (
     tasks_about,
     tasks_of,
 )
+from laplasd_indexer.names import comparable, members
 from laplasd_indexer.source import Source
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import comparable, members
 from laplasd_indexer.syntax.tasks import PRIORITIES, field_name, priority_name
 
 

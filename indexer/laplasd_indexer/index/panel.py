@@ -16,10 +16,10 @@ from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.quoting import Quote, Quoter
 from laplasd_indexer.index.reasons import reasons_of
 from laplasd_indexer.index.tasks import TaskRow, open_tasks
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
 from laplasd_indexer.index.why import Origin, origin_of
-from laplasd_indexer.syntax.names import WIKILINK, members
-from laplasd_indexer.syntax.paths import rank_of
+from laplasd_indexer.names import WIKILINK, members
+from laplasd_indexer.paths import rank_of
 from laplasd_indexer.syntax.vocabulary import SETTLED, field_identity
 
 MENTIONS_A_NOTE = 3
@@ -116,7 +116,7 @@ class Panel(Struct):
 class PanelMaker:
     """Builds panels from one view. No list of rows in them is longer than `limit`."""
 
-    def __init__(self, view: InternalView, limit: int, today: date | None = None) -> None:
+    def __init__(self, view: View, limit: int, today: date | None = None) -> None:
         self._graph = view.graph
         self._source = view.source
         self._quoter = Quoter(view)

@@ -12,19 +12,19 @@ from itertools import islice
 from math import sqrt
 from typing import NamedTuple
 
+from laplasd_indexer import paths
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.finding import Match, Search, weight_of
 from laplasd_indexer.index.passage import Passage
 from laplasd_indexer.index.reasons import MAX_PASSAGE, scored_reasons
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
 from laplasd_indexer.search import timing
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
 from laplasd_indexer.search.passage_ranking import SplitNote, keywords, score_notes, search_words
 from laplasd_indexer.search.query import cleaned
 from laplasd_indexer.search.vocabulary import sign_of_answer
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.wordings import wordings
 
 MAX_NOTES = 40
@@ -67,7 +67,7 @@ class _Source:
 
 
 def find_passages(
-    view: InternalView,
+    view: View,
     question: str,
     limit: int = 20,
     *,
@@ -80,7 +80,7 @@ def find_passages(
 
 
 def ranked_passages(
-    view: InternalView,
+    view: View,
     question: str,
     limit: int,
     *,
@@ -162,13 +162,11 @@ def without_repeats(passages: Iterable[Passage]) -> list[Passage]:
     return distinct
 
 
-def _matches(view: InternalView, topic: str, keep: Callable[[str], bool], k: int) -> list[Match]:
+def _matches(view: View, topic: str, keep: Callable[[str], bool], k: int) -> list[Match]:
     return Search(view.graph, view.corpus, search_words(topic), any_word=True, keep=keep).matches(k)
 
 
-def _dated(
-    view: InternalView, timeframe: timing.Timeframe, keep: Callable[[str], bool]
-) -> list[Match]:
+def _dated(view: View, timeframe: timing.Timeframe, keep: Callable[[str], bool]) -> list[Match]:
     period = timeframe.period
     if period.end - period.start > SHORT_PERIOD:
         return []
@@ -177,7 +175,7 @@ def _dated(
     )
 
 
-def _sources(view: InternalView, matches: list[Match], topic: str) -> list[_Source]:
+def _sources(view: View, matches: list[Match], topic: str) -> list[_Source]:
     """Splits the matches' documents into paragraphs, and scores those by the topic's words."""
     notes: dict[str, SplitNote] = {}
     interned: dict[str, str] = {}
@@ -196,7 +194,7 @@ def _sources(view: InternalView, matches: list[Match], topic: str) -> list[_Sour
     return sources
 
 
-def _favour_reasons(view: InternalView, sources: list[_Source]) -> None:
+def _favour_reasons(view: View, sources: list[_Source]) -> None:
     """Raises the paragraphs that read like reasons, in the notes that fit the question best.
 
     A decision record is about one thing, so its reasons count even if they lack the question's
@@ -224,7 +222,7 @@ def _favour_reasons(view: InternalView, sources: list[_Source]) -> None:
             source.scores[index] *= scale * NEXT_REASON ** min(rank, 2 * FIRST_FEW)
 
 
-def _reason_scores(view: InternalView, source: _Source) -> list[float]:
+def _reason_scores(view: View, source: _Source) -> list[float]:
     """Tells for each paragraph how much it reads like a reason, from 0 to 1."""
     by_line: dict[int, float] = {}
     for score, passage in scored_reasons(view.graph, view.source, source.entity):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from laplasd_indexer.errors import QueryError
 from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.links import LinkFinder
 from laplasd_indexer.syntax.sentences import opening_lines, sentence_in
@@ -28,7 +28,7 @@ class Quote(Struct):
 class Quoter:
     """Finds quotes in the notes of one view, reading each note once."""
 
-    def __init__(self, view: InternalView) -> None:
+    def __init__(self, view: View) -> None:
         self._view = view
         self._graph = view.graph
         self._lines: dict[str, list[str]] = {}

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from laplasd_indexer import paths
 from laplasd_indexer.cache import CachedFile
 from laplasd_indexer.search.attachments import TEXT_READERS, attachment_document
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.canvas import NotCanvas
 from laplasd_indexer.syntax.facts import SELF, Document, Facts
 from laplasd_indexer.syntax.parse import decode, parse

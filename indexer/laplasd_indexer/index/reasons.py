@@ -19,12 +19,12 @@ from laplasd_indexer.graph.cards import date_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.excerpt import note_text
 from laplasd_indexer.index.passage import Passage
+from laplasd_indexer.names import members
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.front_matter import read_front_matter
-from laplasd_indexer.syntax.names import members
 from laplasd_indexer.syntax.wording_table import SECTIONS
 from laplasd_indexer.syntax.wordings import Wordings, wordings
 

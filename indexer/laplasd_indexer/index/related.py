@@ -8,15 +8,16 @@ from itertools import islice
 
 from msgspec import Struct, structs
 
+from laplasd_indexer import paths
 from laplasd_indexer.errors import QueryError
 from laplasd_indexer.graph.cards import Card, card
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
+from laplasd_indexer.names import WIKILINK
 from laplasd_indexer.search.analysis import UNSPACED
-from laplasd_indexer.syntax import masking, paths
+from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.front_matter import read_front_matter
-from laplasd_indexer.syntax.names import WIKILINK
 
 KEY_WORDS = 24
 MAX_TEXT_READ = 20_000  # characters of the entity's own note
@@ -50,7 +51,7 @@ class UnlinkedMention(Struct, order=True):
     highlights: list[tuple[int, int]]
 
 
-def similar(view: InternalView, entity: str, k: int) -> list[Similar]:
+def similar(view: View, entity: str, k: int) -> list[Similar]:
     """Ranks notes once by their wording and once by shared links, and fuses the two rankings."""
     graph = view.graph
     own = find_entity(graph, entity)
@@ -71,7 +72,7 @@ def similar(view: InternalView, entity: str, k: int) -> list[Similar]:
     ]
 
 
-def unlinked_mentions(view: InternalView, entity: str) -> list[UnlinkedMention]:
+def unlinked_mentions(view: View, entity: str) -> list[UnlinkedMention]:
     """Returns the lines of other notes whose prose has the entity's label or an alias."""
     graph = view.graph
     own = find_entity(graph, entity)
@@ -96,7 +97,7 @@ def _is_ordinary_note(graph: Graph, path: str) -> bool:
     return facts is not None and not facts.is_template and paths.is_entity(path)
 
 
-def _prose(view: InternalView, path: str) -> tuple[str, str]:
+def _prose(view: View, path: str) -> tuple[str, str]:
     """Returns a note's text after a newline, and the same with its header and code blanked out."""
     try:
         text = f"\n{view.read(path).text}\n"
@@ -106,7 +107,7 @@ def _prose(view: InternalView, path: str) -> tuple[str, str]:
     return text, masking.mask(text, openers, read_front_matter(text).end)
 
 
-def _key_words(view: InternalView, entity: str) -> str:
+def _key_words(view: View, entity: str) -> str:
     """Returns an entity's name and its note's frequent long words, as a query for similar notes.
 
     Length stands in for a stop list, since in any language the common words are short.
@@ -152,9 +153,7 @@ def _whole_name(name: str) -> str:
     return before + r"[ \t\xa0]+".join(map(re.escape, name.split())) + after
 
 
-def _mentions_in(
-    view: InternalView, path: str, names: re.Pattern[str]
-) -> Iterator[UnlinkedMention]:
+def _mentions_in(view: View, path: str, names: re.Pattern[str]) -> Iterator[UnlinkedMention]:
     label = view.graph.label(path)
     text, prose = _prose(view, path)
     unlinked = masking.blank_matches(_ADDRESS, masking.blank_matches(_LINK, prose))

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Generic, TypeVar, cast
 
 from laplasd_indexer.errors import QueryError
+from laplasd_indexer.names import comparable
 from laplasd_indexer.syntax.comparisons import (
     Comparison,
     Ordered,
@@ -14,7 +15,6 @@ from laplasd_indexer.syntax.comparisons import (
     is_date,
     ordered,
 )
-from laplasd_indexer.syntax.names import comparable
 from laplasd_indexer.syntax.periods import EXAMPLES, read_period
 
 Item = TypeVar("Item")

@@ -15,12 +15,12 @@ from laplasd_indexer.index.index import Index
 from laplasd_indexer.index.reading import NAME_ONLY, read_file, searchable
 from laplasd_indexer.index.revision import Revision
 from laplasd_indexer.index.version_cache import VersionCache
-from laplasd_indexer.index.view import InternalView
+from laplasd_indexer.index.view import View
+from laplasd_indexer.paths import is_parsed
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.search.text_index import TextIndex
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
-from laplasd_indexer.syntax.paths import is_parsed
 
 MIN_DROPPED = 50  # old versions, below which a new text index is not worth its 10 ms
 
@@ -38,7 +38,7 @@ class Snapshot:
         self._clear(self._live.latest.graph.settings)
 
     @contextmanager
-    def view(self, source: Source, digests: Mapping[str, bytes]) -> Iterator[InternalView]:
+    def view(self, source: Source, digests: Mapping[str, bytes]) -> Iterator[View]:
         """Opens a view of `source`. `digests` has the `content_digest` of each of its files."""
         with ExitStack() as reading:
             with self._lock:
@@ -50,7 +50,7 @@ class Snapshot:
                 shown = reading.enter_context(self._revisions.read())
             corpus = partial(self._corpus, source, digests, settings)
             number = self._live.latest.number
-            yield InternalView(shown.graph, corpus, source, shown.problems, number, ready=True)
+            yield View(shown.graph, corpus, source, shown.problems, number, ready=True)
 
     def _clear(self, settings: Settings) -> None:
         self._revisions = CopyOnWrite(Revision(Graph(settings)), Revision.copy)

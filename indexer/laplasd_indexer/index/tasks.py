@@ -8,13 +8,13 @@ from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
+from laplasd_indexer import paths
 from laplasd_indexer.errors import QueryError
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import links_of
 from laplasd_indexer.graph.matching import by_label, members_of
 from laplasd_indexer.index.excerpt import note_text
 from laplasd_indexer.source import Source
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.tasks import (
     PRIORITIES,

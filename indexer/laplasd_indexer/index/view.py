@@ -6,6 +6,7 @@ from datetime import datetime
 
 from msgspec import structs
 
+from laplasd_indexer import paths
 from laplasd_indexer.errors import NotFound
 from laplasd_indexer.graph import keys, standing
 from laplasd_indexer.graph.cards import Card, ThinkRow, card, think_rows
@@ -33,7 +34,6 @@ from laplasd_indexer.search.analysis import uncached_terms
 from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.search.query import Sort, read_query
 from laplasd_indexer.source import Source
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.vocabulary import SETTLED
 
 MAX_ROWS = 5000
@@ -47,20 +47,24 @@ class View:
     fits several things `Ambiguous`. Relative dates count from `now`, which defaults to the clock.
     """
 
-    _graph: Graph
+    graph: Graph
     _corpus: Callable[[], Corpus]
-    _source: Source
+    source: Source
     _problems: Mapping[str, str]
     revision: int
     ready: bool
 
     @property
+    def corpus(self) -> Corpus:
+        return self._corpus()
+
+    @property
     def flavor(self) -> str:
-        return self._graph.settings.flavor
+        return self.graph.settings.flavor
 
     def counts(self) -> tuple[int, int, int]:
         """Returns the numbers of notes, entities and edges."""
-        return self._graph.note_count, self._graph.entity_count(), self._graph.edge_count()
+        return self.graph.note_count, self.graph.entity_count(), self.graph.edge_count()
 
     def unindexed(self) -> list[answers.Unindexed]:
         """Lists the files whose text is not indexed, each with the reason."""
@@ -68,7 +72,7 @@ class View:
 
     def knows(self, entity: str) -> bool:
         """Tells whether the name fits exactly one entity."""
-        return len(entities_meant(self._graph, entity)) == 1
+        return len(entities_meant(self.graph, entity)) == 1
 
     def find(
         self,
@@ -81,7 +85,7 @@ class View:
         now: datetime | None = None,
     ) -> answers.Hits:
         """Searches the text. With `any_word`, operators are plain words and one word suffices."""
-        search = Search(self._graph, self._corpus(), query, sort, any_word=any_word, now=now)
+        search = Search(self.graph, self.corpus, query, sort, any_word=any_word, now=now)
         return search.hits(k, offset)
 
     def read(
@@ -91,30 +95,30 @@ class View:
         path = self._file_of(entity)
         if path is None:
             raise NotFound(f"“{entity}” has no note to read. `laplasd show` gives its fields.")
-        return excerpt(self._source, path, self._graph.settings, heading, lines)
+        return excerpt(self.source, path, self.graph.settings, heading, lines)
 
     def expand(self, entity: str) -> answers.Expanded:
         """Returns all that is stated about an entity, with the values that others override."""
-        key = find_entity(self._graph, entity)
-        folded = self._graph.folded(key)
+        key = find_entity(self.graph, entity)
+        folded = self.graph.folded(key)
         return answers.Expanded(
-            card=card(self._graph, key, complete=True),
+            card=card(self.graph, key, complete=True),
             sources=_written(folded.winners.values()),
             shadowed=_written(folded.shadowed),
-            thinks=think_rows(self._graph, key),
-            losses=losses(self._graph, key),
+            thinks=think_rows(self.graph, key),
+            losses=losses(self.graph, key),
         )
 
     def links(self, entity: str) -> Links:
         """Returns a note's outgoing links and its backlinks."""
-        is_statement_file = self._graph.files.get(entity) is not None
+        is_statement_file = self.graph.files.get(entity) is not None
         return links_of(
-            self._graph, entity if is_statement_file else find_entity(self._graph, entity)
+            self.graph, entity if is_statement_file else find_entity(self.graph, entity)
         )
 
     def why(self, entity: str, depth: int = 6) -> WhyChain:
         """Returns what an entity came out of, up to `depth` steps back."""
-        return why_chain(self._graph, self._source, find_entity(self._graph, entity), depth)
+        return why_chain(self.graph, self.source, find_entity(self.graph, entity), depth)
 
     def match(
         self,
@@ -125,7 +129,7 @@ class View:
         times_of: TimesOf | None = None,
     ) -> MatchResult:
         """Lists the entities that meet the criteria. `times_of` replaces the disk's times."""
-        matcher = Matcher(self._graph, self._source, now or datetime.now(), times_of)
+        matcher = Matcher(self.graph, self.source, now or datetime.now(), times_of)
         return matcher.entities(criteria, min(limit, MAX_ROWS))
 
     def tasks(
@@ -138,23 +142,23 @@ class View:
         times_of: TimesOf | None = None,
     ) -> MatchResult:
         """Lists tasks. `where` and `sort` apply to each task, and other criteria to its note."""
-        matcher = Matcher(self._graph, self._source, now or datetime.now(), times_of)
+        matcher = Matcher(self.graph, self.source, now or datetime.now(), times_of)
         return matcher.tasks(criteria, which, min(limit, MAX_ROWS))
 
     def open_questions(
         self, in_endeavor: str | None = None, *, limit: int = 200, now: datetime | None = None
     ) -> OpenThings:
         """Lists open questions, blockers and todos, and at most `limit` unticked tasks."""
-        graph, today = self._graph, (now or datetime.now()).date()
+        graph, today = self.graph, (now or datetime.now()).date()
         found = matching(graph, Criteria(flags=["open"], in_endeavor=in_endeavor))
         hosts = set(graph.statements.thinks)
         if in_endeavor:
             endeavor = find_entity(graph, in_endeavor)
             hosts &= members_of(graph, endeavor) | {endeavor}
-            tasks = tasks_about(graph, self._source, endeavor, "open")
+            tasks = tasks_about(graph, self.source, endeavor, "open")
         else:
             notes = sorted(filter(graph.exists, graph.files))
-            tasks = tasks_of(graph, self._source, notes, "open")
+            tasks = tasks_of(graph, self.source, notes, "open")
         thinks = [row for _, row in self._thinks(hosts) if _is_open(row)]
         urgent = most_urgent_first(tasks, today)[: min(limit, MAX_ROWS)]
         rows = [task.row(graph, today) for task in urgent]
@@ -163,7 +167,7 @@ class View:
 
     def conflicts(self, entity: str | None = None) -> answers.Conflicts:
         """Lists both sides of each unresolved contradiction, or what contradicts one entity."""
-        graph = self._graph
+        graph = self.graph
         own = find_entity(graph, entity) if entity else None
         ends = [own] if own else {key.source for key in graph.edges() if key.role == "contradicts"}
         edges = sorted({key for end in ends for key in standing.contradictions(graph, end)})
@@ -181,7 +185,7 @@ class View:
         wanted = {term for phrase in read_query(query).phrases for term in phrase}
         found = [
             (host, row)
-            for host, row in self._thinks(self._graph.statements.thinks)
+            for host, row in self._thinks(self.graph.statements.thinks)
             if (not types or row.type in types)
             and (not open_only or _is_open(row))
             and wanted.issubset(uncached_terms(f"{row.host_label} {row.body}"))
@@ -192,53 +196,37 @@ class View:
 
     def anchors(self, limit: int = 300) -> answers.Anchored:
         """Lists the entities that have the most links and edges."""
-        ranked = sorted(degrees(self._graph).items(), key=lambda each: (-each[1], each[0]))
+        ranked = sorted(degrees(self.graph).items(), key=lambda each: (-each[1], each[0]))
         return answers.Anchored(
             [
-                answers.Anchor(**structs.asdict(card(self._graph, e)), degree=n)
+                answers.Anchor(**structs.asdict(card(self.graph, e)), degree=n)
                 for e, n in ranked[:limit]
             ]
         )
 
     def lint(self, path: str | None = None) -> answers.Problems:
         """Lists the problems of the vault, of a folder or of a note."""
-        found = lint(self._graph)
+        found = lint(self.graph)
         found += (Diagnostic(each.path, 1, "unindexed", each.reason) for each in self.unindexed())
         if path := (path or "").removeprefix("./").strip("/"):
             if not any(
-                f"{each}/".startswith(f"{path}/") for each in (*self._graph.files, *self._problems)
+                f"{each}/".startswith(f"{path}/") for each in (*self.graph.files, *self._problems)
             ):
                 path = self._file_of(path)
             found = [each for each in found if f"{each.path}/".startswith(f"{path}/")]
         return answers.Problems(sorted(found)[:MAX_ROWS], len(found))
 
     def _file_of(self, name: str) -> str | None:
-        if name in self._graph.files and paths.is_note(name, self._graph.settings):
+        if name in self.graph.files and paths.is_note(name, self.graph.settings):
             return name
-        return keys.path_of(find_entity(self._graph, name))
+        return keys.path_of(find_entity(self.graph, name))
 
     def _cards(self, entities: list[str]) -> list[Card]:
-        return [card(self._graph, entity) for entity in entities[:MAX_ROWS]]
+        return [card(self.graph, entity) for entity in entities[:MAX_ROWS]]
 
     def _thinks(self, hosts: Iterable[str]) -> Iterator[tuple[str, ThinkRow]]:
-        for host in by_label(self._graph, hosts):
-            yield from ((host, row) for row in think_rows(self._graph, host))
-
-
-class InternalView(View):
-    """A view that also exposes its parts, for laplasd's own features. It is not public."""
-
-    @property
-    def graph(self) -> Graph:
-        return self._graph
-
-    @property
-    def source(self) -> Source:
-        return self._source
-
-    @property
-    def corpus(self) -> Corpus:
-        return self._corpus()
+        for host in by_label(self.graph, hosts):
+            yield from ((host, row) for row in think_rows(self.graph, host))
 
 
 def _written(values: Iterable[Stated]) -> list[answers.WrittenValue]:

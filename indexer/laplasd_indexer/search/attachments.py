@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import paths
 from laplasd_indexer.syntax.facts import SELF, Document
 
 

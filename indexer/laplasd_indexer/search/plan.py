@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tantivy import Occur, Query
 
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.search.analysis import Phrase
 from laplasd_indexer.search.corpus import Corpus, any_of, idf, term_query
 from laplasd_indexer.search.text_index import ALIAS, AS_WRITTEN, SCHEMA, TITLE
@@ -22,7 +23,6 @@ from laplasd_indexer.search.tree import (
     is_only_words,
     sought_words,
 )
-from laplasd_indexer.syntax.names import normalize_name
 
 # Bonuses, as multiples of the rarity of the words that earn them.
 IN_TITLE = 1.1  # of their rarity among titles, where even a common word may be telling

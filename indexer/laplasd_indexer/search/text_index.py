@@ -9,6 +9,7 @@ import tantivy
 from msgspec import msgpack
 
 from laplasd_indexer.errors import DamagedCache
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.search.analysis import (
     camel_parts,
     estimated_length,
@@ -21,7 +22,6 @@ from laplasd_indexer.search.integrity import verified_opstamp
 from laplasd_indexer.search.record_log import RecordLog
 from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.syntax.facts import SELF, Document
-from laplasd_indexer.syntax.names import normalize_name
 
 # Parsing has the other core, and a small heap leaves little to write out after the last note.
 WRITER_HEAP = 20_000_000

@@ -8,8 +8,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Literal
 
+from laplasd_indexer.names import comparable
 from laplasd_indexer.syntax import dates
-from laplasd_indexer.syntax.names import comparable
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
 Ordered = tuple[int, Any]  # a sort key: the kind of value, and the value

@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_right
 
+from laplasd_indexer.names import members
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF, Document
-from laplasd_indexer.syntax.names import members
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 # What the Excalidraw plugin writes around a drawing's text: its warning, the ids of the text

@@ -10,8 +10,10 @@ from typing import Any
 
 from msgspec import msgpack
 
+from laplasd_indexer import paths
+from laplasd_indexer.names import members, unescape
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import dates, paths, titles
+from laplasd_indexer.syntax import dates, titles
 from laplasd_indexer.syntax.facts import (
     SELF,
     Block,
@@ -28,7 +30,6 @@ from laplasd_indexer.syntax.facts import (
     is_name,
 )
 from laplasd_indexer.syntax.links import Found, LinkFinder
-from laplasd_indexer.syntax.names import members, unescape
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, DATE_KEYS, field_identity, role_of
 
 MAX_PROBLEMS = 200

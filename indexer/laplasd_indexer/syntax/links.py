@@ -7,11 +7,11 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from laplasd_indexer import paths
+from laplasd_indexer.names import WIKILINK, drop_sigil, normalize_name, unescape
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.masking import blank_matches
-from laplasd_indexer.syntax.names import WIKILINK, drop_sigil, normalize_name, unescape
 from laplasd_indexer.syntax.titles import page_name
 
 MAX_NAME = 1000

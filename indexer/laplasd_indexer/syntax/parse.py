@@ -2,8 +2,8 @@
 
 import re
 
+from laplasd_indexer import paths
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.canvas import read_canvas
 from laplasd_indexer.syntax.cues import read_cues
 from laplasd_indexer.syntax.documents import documents

@@ -2,11 +2,11 @@
 
 import re
 
+from laplasd_indexer.names import listed
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.front_matter import Property, read_front_matter
 from laplasd_indexer.syntax.masking import mask
-from laplasd_indexer.syntax.names import listed
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 

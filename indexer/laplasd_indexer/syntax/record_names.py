@@ -7,8 +7,8 @@ becomes a ref in double parentheses, like a block reference, so that it denotes 
 import re
 from urllib.parse import unquote
 
-from laplasd_indexer.syntax.names import normalize_name
-from laplasd_indexer.syntax.paths import NOTE_FORMATS
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.paths import NOTE_FORMATS
 
 _PREFIX = "((record "
 _NUMBER = r"0*(?P<number>\d{1,5})(?!\d|[-/.]\d\d?[-/.]\d)"  # a date is no number

@@ -10,11 +10,12 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from laplasd_indexer import paths
+from laplasd_indexer.names import comparable, listed, members
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import dates, paths, record_names
+from laplasd_indexer.syntax import dates, record_names
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF, Field
-from laplasd_indexer.syntax.names import comparable, listed, members
 from laplasd_indexer.syntax.vocabulary import SETTLED, field_identity, knowing_type
 from laplasd_indexer.syntax.wording_table import STATUSES
 from laplasd_indexer.syntax.wordings import Wordings

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from laplasd_indexer.syntax import masking, paths
+from laplasd_indexer import paths
+from laplasd_indexer.names import unescape
+from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.links import Found, LinkFinder
-from laplasd_indexer.syntax.names import unescape
 from laplasd_indexer.syntax.statements import FIELD
 
 MAX_LINE = 5000

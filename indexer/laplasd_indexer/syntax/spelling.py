@@ -1,7 +1,7 @@
 """Writes a file's facts back as lines of LMD, from which commit messages are made."""
 
+from laplasd_indexer.names import WIKILINK, escape, members
 from laplasd_indexer.syntax.facts import SELF, Facts
-from laplasd_indexer.syntax.names import WIKILINK, escape, members
 from laplasd_indexer.syntax.record_names import readable
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES, field_identity
 

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import paths
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.links import Found

@@ -3,8 +3,8 @@
 from datetime import date
 from urllib.parse import unquote
 
+from laplasd_indexer import paths
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import paths
 from laplasd_indexer.syntax.dates import JODA, MOMENT, day_format
 
 _LOGSEQ_DAY_FORMATS = ("MMM do, yyyy", "yyyy-MM-dd", "yyyy_MM_dd")

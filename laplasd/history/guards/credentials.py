@@ -9,7 +9,7 @@ from laplasd.history.errors import Paused
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import Version, content
 from laplasd.redaction import find_credentials
-from laplasd_indexer.syntax.paths import extension, looks_like_attachment
+from laplasd_indexer.paths import extension, looks_like_attachment
 
 MAX_SCANNED_BYTES = 20_000_000
 

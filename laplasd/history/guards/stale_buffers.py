@@ -18,7 +18,7 @@ from laplasd.history.merge.files import merge_trees
 from laplasd.history.merge.stamps import is_stamp_line
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import FILE, Difference, Version, tree_of, write_tree
-from laplasd_indexer.syntax.paths import extension, has_note_extension
+from laplasd_indexer.paths import extension, has_note_extension
 
 WINDOW = 3600  # seconds for which an incoming change is guarded
 MAX_NOTES = 200

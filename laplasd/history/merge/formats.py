@@ -7,7 +7,7 @@ from laplasd.history.merge.json_values import merge_json
 from laplasd.history.merge.notes import TextMerge, merge_as_lines, merge_bytes, merge_note_text
 from laplasd.history.merge.sequences import merge_like_git
 from laplasd.history.merge.yaml_text import merge_yaml
-from laplasd_indexer.syntax.paths import extension, has_note_extension
+from laplasd_indexer.paths import extension, has_note_extension
 
 _MERGED_LIKE_NOTES = ("txt", "gitignore", "gitattributes")
 

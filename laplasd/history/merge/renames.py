@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from laplasd.history.contents import Contents
 from laplasd.history.trees import EMPTY_TREE, SUBMODULE, Version, content, differences, folder_at
-from laplasd_indexer.syntax.paths import NOTE_FORMATS, extension, original_of_copy
+from laplasd_indexer.paths import NOTE_FORMATS, extension, original_of_copy
 
 Changes = Mapping[str, tuple[Version | None, Version | None]]
 

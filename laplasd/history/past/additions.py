@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from laplasd.history.past.comparison import hunks_between, text_lines
-from laplasd_indexer.index.passage import Passage
+from laplasd_indexer.answers import Passage
 
 MAX_PASSAGE = 600  # characters
 

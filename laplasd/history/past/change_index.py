@@ -18,7 +18,7 @@ from laplasd.history.past.git_log import FileChange, LoggedCommit, read_log
 from laplasd.history.past.similarity import Similarity
 from laplasd.history.repository import Repository, commit_of
 from laplasd.system import filesystem
-from laplasd_indexer.syntax.paths import has_note_extension
+from laplasd_indexer.paths import has_note_extension
 
 # A file with older tables fails on these indexes, and is then rebuilt like a damaged one.
 _TABLES = """

@@ -6,7 +6,7 @@ from itertools import islice
 from msgspec import Struct, structs
 from rapidfuzz.distance import Levenshtein
 
-from laplasd_indexer.index.comparing import Fact
+from laplasd_indexer.answers import Fact
 
 MAX_ROWS = 5000
 

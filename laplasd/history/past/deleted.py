@@ -7,13 +7,10 @@ from msgspec import structs
 from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.past import read_blob
-from laplasd_indexer import Settings
-from laplasd_indexer.index.answers import Hit
-from laplasd_indexer.search.analysis import Phrase, uncached_terms
-from laplasd_indexer.search.query import ParsedQuery
-from laplasd_indexer.search.snippets import snippet
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.titles import file_title
+from laplasd_indexer import Settings, paths
+from laplasd_indexer.answers import Hit
+from laplasd_indexer.notes import file_title
+from laplasd_indexer.query import ParsedQuery, Phrase, snippet, uncached_terms
 
 
 class DeletedHit(Hit):

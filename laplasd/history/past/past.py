@@ -17,12 +17,9 @@ from laplasd.history.past.tree_source import BlobSource, TreeSource
 from laplasd.history.repository import RepoLocator, commit_of
 from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd.system import locations
-from laplasd_indexer import Index, Settings
-from laplasd_indexer.index.snapshot import Snapshot
-from laplasd_indexer.index.version_cache import VersionCache
-from laplasd_indexer.index.view import InternalView
-from laplasd_indexer.syntax.facts import Facts
-from laplasd_indexer.syntax.periods import read_period
+from laplasd_indexer import Index, Settings, Snapshot, VersionCache, View
+from laplasd_indexer.dates import read_period
+from laplasd_indexer.notes import Facts
 
 READ_AHEAD_AFTER = 200  # versions that one query had to parse
 
@@ -95,7 +92,7 @@ class Past:
         return self.change_index.versions(path, at.seq, version.blob if version else None)
 
     @contextmanager
-    def view(self, contents: Contents, commit: str) -> Iterator[InternalView]:
+    def view(self, contents: Contents, commit: str) -> Iterator[View]:
         """Opens the graph and the text index as they were at a commit."""
         with self._lock:
             source = self._last = TreeSource(contents, commit, self._last)

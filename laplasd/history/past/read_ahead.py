@@ -20,9 +20,8 @@ from laplasd.history.past.git_log import read_log
 from laplasd.history.past.tree_source import BlobSource, TreeSource
 from laplasd.history.repository import Repository, commit_of, find_repository
 from laplasd.system import processes, resources
-from laplasd_indexer import Settings
-from laplasd_indexer.index.version_cache import VersionCache
-from laplasd_indexer.syntax.paths import is_invisible, is_parsed
+from laplasd_indexer import Settings, VersionCache
+from laplasd_indexer.paths import is_invisible, is_parsed
 
 MAX_READ_AHEAD = 50_000  # versions; older ones are parsed when a query needs them
 BATCH = 200

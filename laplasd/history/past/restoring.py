@@ -11,7 +11,7 @@ from laplasd.history.past.past import Past, committed_version, read_blob
 from laplasd.history.past.reinsertion import reinsert
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import FILE, Version, is_safe_path
-from laplasd_indexer.syntax.paths import has_note_extension
+from laplasd_indexer.paths import has_note_extension
 
 MAX_LINES = 2000  # that can be put back at once
 _USE_A_COPY = "Add `--as NAME` to restore it as a new note."

@@ -9,7 +9,7 @@ from functools import cache
 import pygit2
 
 from laplasd.history.past.git_log import FileChange
-from laplasd_indexer.syntax.paths import has_note_extension
+from laplasd_indexer.paths import has_note_extension
 
 RELATED = 0.5  # the share of the shorter version that two versions of one note have in common
 CARRIED_OVER = 0.8  # the share of a note's text that a rename keeps

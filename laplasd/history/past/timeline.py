@@ -10,9 +10,8 @@ from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import Change, ChangeIndex
 from laplasd.history.past.past import Past, read_blob
 from laplasd_indexer import Settings
-from laplasd_indexer.syntax.names import escape, normalize_name
-from laplasd_indexer.syntax.spelling import spell
-from laplasd_indexer.syntax.titles import file_title
+from laplasd_indexer.names import escape, normalize_name
+from laplasd_indexer.notes import file_title, spell
 
 MAX_PATHS = 50
 

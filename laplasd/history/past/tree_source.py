@@ -3,8 +3,8 @@
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.trees import EMPTY_TREE, FILE, Version, folder_at, tree_of
-from laplasd_indexer.source import Listing
-from laplasd_indexer.syntax.paths import is_invisible
+from laplasd_indexer import Listing
+from laplasd_indexer.paths import is_invisible
 
 # After this many reads, git is asked once which files it converts, and no longer for each file.
 SINGLE_READS = 10

@@ -21,7 +21,7 @@ from laplasd.history.states import ConflictCopy, Devices
 from laplasd.history.sync.conflict_records import REOPENED_TRAILER, SETTLED_TRAILER
 from laplasd.history.sync.disputes import OpenConflict
 from laplasd.history.trees import Version
-from laplasd_indexer.syntax.paths import original_of_copy
+from laplasd_indexer.paths import original_of_copy
 
 TEXTS_SHOWN = 3
 COPIES_DESCRIBED = 20

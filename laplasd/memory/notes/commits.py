@@ -14,7 +14,7 @@ from laplasd.memory.headings import stamp
 from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.memory.notes.rebasing import rebased
 from laplasd.vault import Vault
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import paths
 
 _KIND, _ASSISTANT = "Laplas-Write", "Laplas-Assistant"
 _SETTLES, _UNDOES = "Laplas-Settles", "Laplas-Undoes"

@@ -13,8 +13,8 @@ from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.redaction.credentials import new_credentials
 from laplasd.system import locations
 from laplasd.system.file_names import NameRules
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer import paths
+from laplasd_indexer.names import normalize_name
 
 _RESERVED_FOLDERS = ("laplas", "logseq")
 _BREAKS_LINKS = re.compile(r"[\[\]|#^]")

@@ -19,10 +19,9 @@ from laplasd.memory.caller import Caller
 from laplasd.memory.headings import stamp
 from laplasd.memory.notes import permissions
 from laplasd.memory.notes.changes import TextChange, Write
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.lookup import entities_named, find_entity, nearest_names
-from laplasd_indexer.syntax import paths
-from laplasd_indexer.syntax.names import normalize_name
+from laplasd_indexer import paths
+from laplasd_indexer.answers import entities_named, find_entity, keys, nearest_names
+from laplasd_indexer.names import normalize_name
 
 Place = str | date  # a note's path or name, or the day of a daily note
 

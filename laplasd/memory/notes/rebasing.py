@@ -10,7 +10,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.merge.notes import merge_note
 from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.memory.notes.permissions import is_blocked
-from laplasd_indexer.syntax import paths
+from laplasd_indexer import paths
 
 Reader = Callable[[str], bytes | None]  # gives a file's present content, or None if it is missing
 

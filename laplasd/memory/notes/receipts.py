@@ -8,8 +8,8 @@ from laplasd.editing.note_text import NoteText, split_lines
 from laplasd.memory.caller import Caller
 from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.memory.receipt import AddedFact, LinkRow, Receipt, is_defined, space_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.syntax.facts import is_name
+from laplasd_indexer.answers import Graph
+from laplasd_indexer.notes import is_name
 
 PLAIN_LINK = "link"  # the role that a receipt gives to a link that states no edge
 

@@ -8,10 +8,8 @@ from collections.abc import Iterator, Mapping
 
 from laplasd.memory.caller import Caller
 from laplasd.memory.notes.changes import Write
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.reading import content_digest
-from laplasd_indexer.source import EditedSource
+from laplasd_indexer import EditedSource, content_digest
+from laplasd_indexer.answers import Graph, keys, standing
 
 # The key of a Logseq block holds its line, which an edit can shift. Its file and label stay.
 _Name = tuple[str, str]

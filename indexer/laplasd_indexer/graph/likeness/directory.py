@@ -18,8 +18,8 @@ from laplasd_indexer.graph.likeness.names import Name, alike, match_keys, number
 from laplasd_indexer.graph.likeness.sounds import romanised, sound
 from laplasd_indexer.graph.lookup import entities_named
 from laplasd_indexer.graph.resolver import declared_by
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.syntax.facts import Facts
-from laplasd_indexer.syntax.names import normalize_name
 
 MAX_SIMILAR = 10
 

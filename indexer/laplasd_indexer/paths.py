@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
+from laplasd_indexer.names import normalize_name
 from laplasd_indexer.settings import Flavor, Settings
-from laplasd_indexer.syntax.names import normalize_name
 
 OVERRIDES = "laplas/overrides.md"
 
@@ -146,3 +146,19 @@ def original_of_copy(path: str) -> str | None:
     folder, slash, name = path.rpartition("/")
     original, marks = _CONFLICT_MARK.subn("", name)
     return folder + slash + original if marks else None
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Returns whether `path` is `folder` or lies below it. Everything is within `""`."""
+    return path == folder or path.startswith(f"{folder.rstrip('/')}/") or not folder
+
+
+def placeholder_for(path: str) -> str:
+    """Returns the stub that iCloud, before macOS 14, leaves in place of an offloaded file."""
+    folder, slash, name = path.rpartition("/")
+    return f"{folder}{slash}.{name}.icloud"
+
+
+def offloaded_name(name: str) -> str | None:
+    """Returns the name of the file that an iCloud stub stands for, or None for any other name."""
+    return name[1:-7] if name[0] == "." and name.endswith(".icloud") else None

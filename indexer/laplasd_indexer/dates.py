@@ -1,0 +1,24 @@
+"""Days and periods, as people write them and as the apps name their daily notes."""
+
+from laplasd_indexer.syntax.dates import (
+    JODA,
+    MOMENT,
+    AmbiguousDate,
+    day_format,
+    day_of,
+    leading_instant,
+)
+from laplasd_indexer.syntax.periods import EXAMPLES, Period, find_period, read_period
+
+__all__ = [
+    "EXAMPLES",
+    "JODA",
+    "MOMENT",
+    "AmbiguousDate",
+    "Period",
+    "day_format",
+    "day_of",
+    "find_period",
+    "leading_instant",
+    "read_period",
+]

@@ -1,0 +1,88 @@
+"""What one note says: its facts, the parser that finds them, and the words it knows."""
+
+from laplasd_indexer.syntax import masking, vocabulary
+from laplasd_indexer.syntax.facts import (
+    LOCAL,
+    SELF,
+    Document,
+    Edge,
+    Facts,
+    Field,
+    Heading,
+    Operation,
+    Retraction,
+    Think,
+    is_name,
+)
+from laplasd_indexer.syntax.front_matter import FrontMatter, read_front_matter
+from laplasd_indexer.syntax.links import LinkFinder, obsidian_target
+from laplasd_indexer.syntax.parse import decode, parse
+from laplasd_indexer.syntax.spelling import spell
+from laplasd_indexer.syntax.statements import FIELD
+from laplasd_indexer.syntax.tasks import tasks_in
+from laplasd_indexer.syntax.titles import file_title, journal_day
+from laplasd_indexer.syntax.vocabulary import (
+    ALIAS_KEYS,
+    CAUSAL,
+    CAUSAL_KEYS,
+    CAUSAL_ROLES,
+    KNOWING_TYPES,
+    SETTLED,
+    STABLE_ID_PREFIX,
+    THINK_TYPES,
+    UNNAMED_ROLE,
+    Role,
+    field_identity,
+    key_for,
+    knowing_type,
+    known_role,
+    nearly_causal,
+    role_of,
+    squash,
+)
+from laplasd_indexer.syntax.wording_table import WORDINGS
+
+__all__ = [
+    "ALIAS_KEYS",
+    "CAUSAL",
+    "CAUSAL_KEYS",
+    "CAUSAL_ROLES",
+    "FIELD",
+    "KNOWING_TYPES",
+    "LOCAL",
+    "SELF",
+    "SETTLED",
+    "STABLE_ID_PREFIX",
+    "THINK_TYPES",
+    "UNNAMED_ROLE",
+    "WORDINGS",
+    "Document",
+    "Edge",
+    "Facts",
+    "Field",
+    "FrontMatter",
+    "Heading",
+    "LinkFinder",
+    "Operation",
+    "Retraction",
+    "Role",
+    "Think",
+    "decode",
+    "field_identity",
+    "file_title",
+    "is_name",
+    "journal_day",
+    "key_for",
+    "knowing_type",
+    "known_role",
+    "masking",
+    "nearly_causal",
+    "obsidian_target",
+    "parse",
+    "read_front_matter",
+    "role_of",
+    "spell",
+    "squash",
+    "tasks_in",
+    "vocabulary",
+]
