@@ -13,7 +13,11 @@ Format = Literal["markdown", "logseq", "org"]
 
 _BYTE_ORDER_MARK = "\ufeff"
 _LINE_ENDING = re.compile(r"\r\n?|\n")
-_CODE_OPENERS = {"markdown": masking.OBSIDIAN, "logseq": masking.LOGSEQ, "org": masking.ORG}
+_CODE_OPENERS: dict[str, masking.Dialect] = {
+    "markdown": masking.OBSIDIAN,
+    "logseq": masking.LOGSEQ,
+    "org": "org",
+}
 
 
 class Splice(NamedTuple):

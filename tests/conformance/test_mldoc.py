@@ -12,7 +12,7 @@ import pytest
 
 from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd_indexer import Folder
-from laplasd_indexer.syntax import logseq, masking
+from laplasd_indexer.syntax import logseq
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.properties import read_header
@@ -38,7 +38,7 @@ def our_reading(root, path, settings):
         properties += (("id", block.uuid) for block in facts.blocks)
     else:  # most block properties are no field, so they are taken from the outline
         draft = Draft(path, text, settings)
-        header = read_header(draft, masking.LOGSEQ)
+        header = read_header(draft)
         properties = [(each.key, ", ".join(text for text, _ in each.texts)) for each in header]
         properties += (each[:2] for block in logseq._outline(draft) for each in block.properties)
     return {"links": [link.written for link in facts.outline().links], "properties": properties}

@@ -43,7 +43,7 @@ def read_canvas(path: str, text: str, settings: Settings) -> tuple[Facts, list[D
             links.append(Link(f"/{item.file}", item.file + anchor, anchor.lstrip("#"), 1, "embed"))
         if item.text:  # each alone, so that one card's open fence hides nothing of the next
             draft = Draft(path, item.text.replace("\0", "\ufffd"), settings)
-            draft.masked = masking.mask(draft.text, masking.OBSIDIAN)
+            draft.masked = masking.mask(draft.text, "markdown")
             draft.find_links()
             links += (structs.replace(link, line=1) for link in draft.links if link.ref)
             tags += obsidian_tags(draft.masked)

@@ -30,6 +30,8 @@ from laplasd_indexer.syntax.facts import (
     is_name,
 )
 from laplasd_indexer.syntax.links import Found, LinkFinder
+from laplasd_indexer.syntax.masking import dialect_of
+from laplasd_indexer.syntax.structure import find_headings
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, DATE_KEYS, field_identity, role_of
 
 MAX_PROBLEMS = 200
@@ -56,6 +58,7 @@ class Draft:
         self.masked = self.text
         self.body_start = 1
         self.is_entity = not paths.holds_statements(path)
+        self.dialect = dialect_of(path, settings.flavor)
         self.is_literal = paths.extension(path) == "lmd"
         self.is_template = paths.is_template(path, settings)
         self.label = titles.file_title(path, settings)
@@ -131,11 +134,13 @@ class Draft:
         """Tells whether a link's name is a template's variable, such as `[[{{title}}]]`."""
         return ("{{" in ref or "<%" in ref) and not self.path.startswith("laplas/")
 
-    def add_heading(self, text: str, level: int, line: int) -> None:
-        self.headings.append(Heading(text, level, line))
-        if _YEAR.search(text) and (time := self.instant(text, line)) is not None:
-            self._dated_lines.append(line)
-            self._dated_times.append(time)
+    def find_headings(self) -> None:
+        for heading, _ in find_headings(self.text, self.masked, self.dialect):
+            self.headings.append(heading)
+            text, line = heading.text, heading.line
+            if _YEAR.search(text) and (time := self.instant(text, line)) is not None:
+                self._dated_lines.append(line)
+                self._dated_times.append(time)
 
     def instant(self, text: str, line: int) -> float | None:
         """Returns the time that a text begins with, or reports a date that reads two ways."""

@@ -45,10 +45,11 @@ class Property(NamedTuple):
 
 @dataclass
 class FrontMatter:
-    """The properties, and the offsets between which they are written. Both are 0 without any."""
+    """The properties, and the offsets between which they are written. All are 0 without any."""
 
     start: int = 0
     end: int = 0
+    line: int = 0  # of the opening `---`
     properties: list[Property] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -69,7 +70,7 @@ def read_front_matter(text: str) -> FrontMatter:
         message = "This `---` is never closed, so no properties are read. Add a closing `---`."
         problems = [Problem(line, "unclosed-front-matter", message)] if looks_like_yaml else []
         return FrontMatter(problems=problems)
-    matter = FrontMatter(opening.end("title") if opening["title"] else 0, closing.end())
+    matter = FrontMatter(opening.end("title") if opening["title"] else 0, closing.end(), line)
     source = text[opening.end() : closing.start()]
     _read_properties(source, line, matter)
     if matter.problems and not matter.properties and not _KEY_LINE.search(source):

@@ -11,6 +11,7 @@ from laplasd_indexer.syntax.facts import LOCAL, SELF, Block
 from laplasd_indexer.syntax.links import MAX_NAME, UUID, Found
 from laplasd_indexer.syntax.properties import read_header
 from laplasd_indexer.syntax.statements import FIELD, lone_link, read_line, value_text
+from laplasd_indexer.syntax.structure import BULLET, ENCLOSURE, LOGSEQ_PROPERTY
 from laplasd_indexer.syntax.thinks import read_thinks
 from laplasd_indexer.syntax.vocabulary import (
     STABLE_ID_PREFIX,
@@ -19,14 +20,10 @@ from laplasd_indexer.syntax.vocabulary import (
     knowing_type,
 )
 
-_BULLET = re.compile(r"([ \t]*+)-(?:[ \t\xa0]++|$)|(?=#{1,6} )")
-_HEADING = re.compile(r"(#{1,6})\s+")
 # A heading's hashes, a task's state and its priority are no part of a block's name.
 _MARKS = re.compile(
     r"(?:#{1,6}\s+)?(?:(TODO|DOING|DONE|NOW|LATER|WAITING|WAIT|CANCELL?ED)\s+)?(?:\[#[ABC]\]\s+)?"
 )
-_PROPERTY = re.compile(r"\s*+([^\s:>\x01\[][^\s:]*+)::(?:\s|$)")
-_ENCLOSURE = re.compile(r"\s*+#\+(?:(BEGIN)|END)_", re.IGNORECASE)
 _HOUSEKEEPING = re.compile(r"id|collapsed|heading|card-.*|query-.*|logseq\..*")
 _REFERENCE_LISTS = ("alias", "tags")
 
@@ -57,9 +54,8 @@ class _Block:
 
 def read_logseq(draft: Draft) -> None:
     """Adds a page's links, fields, edges and blocks to the draft."""
-    titled = [
-        each.value for each in read_header(draft, masking.LOGSEQ) if each.key.lower() == "title"
-    ]
+    titled = [each.value for each in read_header(draft) if each.key.lower() == "title"]
+    draft.find_headings()
     blocks = _outline(draft)
     _hide_unlinked_values(draft, blocks)
     draft.find_links()
@@ -103,19 +99,17 @@ def name_page(draft: Draft, written_titles: list[str]) -> None:
 
 
 def _outline(draft: Draft) -> list[_Block]:
-    """Splits the page into blocks, and adds its headings to the draft."""
+    """Splits the page into blocks."""
     blocks = [_Block(depth=-1, line=1, start=1)]  # whatever stands before the first bullet
     is_enclosed = False  # in a quote, a note or a tip, where `key:: value` is only text
     for line in range(1, draft.line_count + 1):
         start, end = draft.span(line)
-        if bullet := _BULLET.match(draft.masked, start, end):
+        if bullet := BULLET.match(draft.masked, start, end):
             start, is_enclosed = bullet.end(), False
             blocks.append(_Block(len(bullet[1] or ""), line, start))
-            if heading := _HEADING.match(draft.masked, start, end):
-                draft.add_heading(draft.text[heading.end() : end].strip(), len(heading[1]), line)
-        if enclosure := _ENCLOSURE.match(draft.masked, start, end):
+        if enclosure := ENCLOSURE.match(draft.masked, start, end):
             is_enclosed = bool(enclosure[1])
-        if not is_enclosed and (written := _PROPERTY.match(draft.masked, start, end)):
+        if not is_enclosed and (written := LOGSEQ_PROPERTY.match(draft.masked, start, end)):
             value = value_text(draft, written.end(), end)
             key = field_identity(written[1])
             blocks[-1].properties.append(_Property(key, value, line, written.end(), end))

@@ -2,7 +2,6 @@
 
 import re
 
-from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.links import obsidian_tags
@@ -10,20 +9,14 @@ from laplasd_indexer.syntax.properties import read_header
 from laplasd_indexer.syntax.statements import may_hold_statements, read_line
 from laplasd_indexer.syntax.thinks import read_thinks
 
-_HEADING = re.compile(r"\n(?=[ #=-])(?: {0,3}+(#{1,6})[ \t\xa0][^\n]*|(===*|---*)[ \t]*(?=\n))")
-_CLOSING_HASHES = re.compile(r"[ \t]#++$")
-_PLAIN_LINE = re.compile(r"(?![-*+] |\d+[.)] )[^\s#>|=\x01-]")
 _BLOCK_ID = re.compile(r"\^(?<=[\s\]]\^)([A-Za-z0-9-]++)[ \t]*(?=\n)")
 
 
 def read_markdown(draft: Draft) -> None:
     """Adds a file's properties, links, headings, tags and statements to the draft."""
-    if draft.path.startswith("laplas/"):
-        read_header(draft, masking.STREAM)
-    else:
-        read_header(draft, masking.LMD if draft.is_literal else masking.OBSIDIAN)
+    read_header(draft)
     draft.find_links()
-    _read_headings(draft)
+    draft.find_headings()
     _read_block_ids(draft)
     if draft.is_template:
         draft.problems.clear()
@@ -31,24 +24,6 @@ def read_markdown(draft: Draft) -> None:
     draft.tags += obsidian_tags(draft.masked)
     if not draft.is_entity or may_hold_statements(draft.masked):
         _read_statements(draft)
-
-
-def _read_headings(draft: Draft) -> None:
-    """Reads headings that begin with `#`, and those underlined with `=` or `-`."""
-    line = position = 0
-    for heading in _HEADING.finditer(draft.masked):
-        line += draft.text.count("\n", position, heading.start() + 1)
-        position = heading.start() + 1
-        if heading[1]:
-            text = draft.text[heading.end(1) : heading.end()].strip()
-            text = _CLOSING_HASHES.sub("", text).strip() if text.endswith("#") else text
-            draft.add_heading(text, len(heading[1]), line)
-        else:
-            above = draft.masked.rfind("\n", 0, heading.start()) + 1
-            stands_alone = draft.masked[max(0, above - 2) : above].strip() == ""
-            if above and stands_alone and _PLAIN_LINE.match(draft.masked, above):
-                text = draft.text[above : heading.start()].strip()
-                draft.add_heading(text, 1 if heading[2][0] == "=" else 2, line - 1)
 
 
 def _read_block_ids(draft: Draft) -> None:

@@ -6,6 +6,15 @@ lead with a literal `\\n`, which the regex engine finds far faster than `^`.
 
 import re
 from functools import lru_cache
+from typing import Literal
+
+from laplasd_indexer import paths
+from laplasd_indexer.settings import Flavor
+from laplasd_indexer.syntax.front_matter import FrontMatter
+
+Dialect = Literal["markdown", "logseq", "org", "lmd", "stream"]  # a stream lies under `laplas/`
+HiddenKind = Literal["fence", "code", "math", "comment", "html"]
+Hidden = tuple[int, int, HiddenKind]  # the offsets of something that may be a block of its own
 
 CODE = "\x01"  # something stands here, but no notation
 COMMENT = " "
@@ -14,12 +23,17 @@ COMMENT = " "
 _COMMON = r"`([^`\n]++`(?!`))|``*|~~~+|<!--|\\([\\`\[$#%])|\$\$?"
 _ORG_BLOCK = r"#\+(?i:BEGIN_(?:SRC|QUERY|EXAMPLE))"
 _HTML = r"<(?:pre|code|script|style)(?=[\s>])|\n<(?:div|table|details|center|figure|svg|p)(?=[\s>])"
-OBSIDIAN = re.compile(rf"{_COMMON}|%%|{_HTML}|\n[ \t]*\n(?= {{4}}|\t)")
-LOGSEQ = re.compile(rf"{_COMMON}|{_ORG_BLOCK}")
-ORG = re.compile(rf"{_ORG_BLOCK}|[~=](?<![^\s(].)")
-LMD = re.compile(r"``*|~~~+|<!--(?<=\n....)")
-# In a stream any value may hold such marks, so only those that open a line count.
-STREAM = re.compile(r"(?<=\n)(?:```+|~~~+|<!--|%%|@@[a-z])")
+_OPENERS = {
+    "markdown": re.compile(rf"{_COMMON}|%%|{_HTML}|\n[ \t]*\n(?= {{4}}|\t)"),
+    "logseq": re.compile(rf"{_COMMON}|{_ORG_BLOCK}"),
+    "org": re.compile(rf"{_ORG_BLOCK}|[~=](?<![^\s(].)"),
+    "lmd": re.compile(r"``*|~~~+|<!--(?<=\n....)"),
+    # In a stream any value may hold such marks, so only those that open a line count.
+    "stream": re.compile(r"(?<=\n)(?:```+|~~~+|<!--|%%|@@[a-z])"),
+}
+OBSIDIAN: Dialect = "markdown"
+LOGSEQ: Dialect = "logseq"
+STREAM: Dialect = "stream"
 
 _CLOSERS = {"<!--": "-->", "%%": "%%", "$$": "$$"}
 _CLOSER_IN_PARAGRAPH = {
@@ -39,9 +53,29 @@ _MAX_FENCE_INDENT = 200
 _MAX_SPAN_TICKS = 8
 
 
-def mask(text: str, openers: re.Pattern[str], start: int = 0) -> str:
-    """Blanks everything before `start`, and each span that a match of `openers` begins."""
-    pieces = [_blank(text[:start], COMMENT)]
+def dialect_of(path: str, flavor: Flavor) -> Dialect:
+    """Returns the rules by which a file is read, in a vault of this app."""
+    extension = paths.extension(path)
+    if extension == "org":
+        return "org"
+    if path.startswith("laplas/"):
+        return "stream"
+    if extension == "lmd":
+        return "lmd"
+    return "logseq" if flavor == "logseq" and extension != "canvas" else "markdown"
+
+
+def mask_note(
+    text: str, dialect: Dialect, matter: FrontMatter, hidden: list[Hidden] | None = None
+) -> str:
+    """Blanks the front matter too, but not a title that stands above it."""
+    masked = mask(text, dialect, matter.end, hidden)
+    return text[: matter.start] + masked[matter.start :] if matter.start else masked
+
+
+def mask(text: str, dialect: Dialect, start: int = 0, hidden: list[Hidden] | None = None) -> str:
+    """Blanks code, maths, comments and everything before `start`. It lists blocks in `hidden`."""
+    openers, pieces = _OPENERS[dialect], [_blank(text[:start], COMMENT)]
     kept_from = position = start
     unclosed_until: dict[str, int] = {}  # so that no stretch is searched twice for one closer
     while opener := openers.search(text, position):
@@ -68,6 +102,8 @@ def mask(text: str, openers: re.Pattern[str], start: int = 0) -> str:
             filler = COMMENT if mark in ("%%", "<!--") else CODE
             pieces += (text[kept_from:begin], _blank(text[begin:end], filler))
             kept_from = position = end
+            if hidden is not None and (kind := _kind_of(mark, text, begin, end)):
+                hidden.append((begin, end, kind))
     pieces.append(text[kept_from:])
     return "".join(pieces)
 
@@ -81,6 +117,17 @@ def _blank(text: str, filler: str) -> str:
     if "\n" not in text:
         return filler * len(text)
     return "\n".join([filler * len(line) for line in text.split("\n")])
+
+
+def _kind_of(mark: str, text: str, begin: int, end: int) -> HiddenKind | None:
+    """Tells what a span is. None for code or maths within a line."""
+    if mark in _CLOSERS:
+        return "math" if mark == "$$" else "comment"
+    if "<" in mark:
+        return "html"
+    if mark[0] == "\n":
+        return "code"
+    return "fence" if text.find("\n", begin, end) >= 0 else None
 
 
 def _end_of(opener: re.Match[str], text: str) -> int | None:

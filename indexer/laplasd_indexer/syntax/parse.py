@@ -31,9 +31,9 @@ def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Documen
     if paths.is_canvas(path):
         return read_canvas(path, text, settings)
     draft = Draft(path, text.replace("\0", "\ufffd"), settings)  # NUL marks our own refs
-    if paths.extension(path) == "org":
+    if draft.dialect == "org":
         read_org(draft)
-    elif settings.flavor == "logseq" and draft.is_entity:
+    elif draft.dialect == "logseq":
         read_logseq(draft)
     else:
         read_markdown(draft)

@@ -1,21 +1,17 @@
 """Adds a note's front matter to its draft, as fields, links and tags."""
 
-import re
-
 from laplasd_indexer.names import listed
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.front_matter import Property, read_front_matter
-from laplasd_indexer.syntax.masking import mask
+from laplasd_indexer.syntax.masking import mask_note
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 
-def read_header(draft: Draft, openers: re.Pattern[str]) -> list[Property]:
+def read_header(draft: Draft) -> list[Property]:
     """Adds the front matter's properties, and masks them along with the body's code."""
     matter = read_front_matter(draft.text)
-    draft.masked = mask(draft.text, openers, matter.end)
-    if matter.start:  # a title stands above it
-        draft.masked = draft.text[: matter.start] + draft.masked[matter.start :]
+    draft.masked = mask_note(draft.text, draft.dialect, matter)
     draft.body_start = 1 if matter.start else matter.end + 1
     if not draft.is_template:
         draft.problems += matter.problems

@@ -61,10 +61,10 @@ def sentence_in(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool])
     return Sentence(*_without_markers(text), is_prose=bool(re.search(r"\w", own_words)))
 
 
-def opening_lines(text: str, openers: re.Pattern[str]) -> list[int]:
+def opening_lines(text: str, dialect: masking.Dialect) -> list[int]:
     """Returns the numbers of the lines near a note's start that may be prose."""
     start = read_front_matter(text := f"\n{text}\n").end
-    masked = masking.mask(text[: start + MAX_OPENING] + "\n", openers, start)
+    masked = masking.mask(text[: start + MAX_OPENING] + "\n", dialect, start)
     return [
         number
         for number, line in enumerate(masked.split("\n"))

@@ -107,7 +107,7 @@ def tasks_in(text: str, settings: Settings | None = None) -> Iterator[Task]:
     if not _TASK.search(text):
         return
     is_obsidian = settings and settings.flavor == "obsidian"
-    masked = masking.mask(text, masking.OBSIDIAN if is_obsidian else masking.LOGSEQ)
+    masked = masking.mask(text, "markdown" if is_obsidian else "logseq")
     own = dict(settings.task_states if settings else ())
     for found in _TASK.finditer(masked):
         status, start = found["box"] or found["marker"], found.start("text")

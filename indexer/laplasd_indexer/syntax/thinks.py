@@ -4,12 +4,8 @@ import re
 
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF, Think
-from laplasd_indexer.syntax.vocabulary import THINK_TYPES
+from laplasd_indexer.syntax.structure import find_thinks
 
-_FENCE = re.compile(
-    rf"\n[^\S\n]*+(?:[-*+] )?@@(?:({'|'.join(THINK_TYPES)})(?=\s)[^\n]*+|[^\S\n]*+(?=\n))",
-    re.IGNORECASE,
-)
 _ATTRIBUTE = re.compile(
     r"(?<!\S)(\w++)=(?:[\"“]([^\"”\n]*+)[\"”]|'([^'\n]*+)'(?!\S)|(\[\[[^\[\]\n]*+\]\]|\S*+))"
 )
@@ -19,14 +15,11 @@ _PREDECESSOR = re.compile(r"then>\s*(\S+)")
 def read_thinks(draft: Draft, skipped: set[int]) -> set[int]:
     """Adds the thinks that start on no skipped line, and returns the lines that they cover."""
     covered: set[int] = set()
-    if "@@" not in draft.masked:
-        return covered
-    fences = list(_FENCE.finditer(draft.masked))
-    for opening, following in zip(fences, [*fences[1:], None], strict=False):
+    for opening, following in find_thinks(draft.masked):
         line = draft.line_at(opening.end())
-        if not opening[1] or line in skipped:
+        if line in skipped:
             continue
-        if following is None or following[1]:
+        if following is None:
             draft.report(line, "unclosed-think", "This think never ends. Add a line `@@` after it.")
             continue
         covered.update(range(line, draft.line_at(following.end()) + 1))
