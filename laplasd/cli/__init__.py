@@ -5,12 +5,13 @@ import sys
 
 from laplasd.cli import output, shortcut
 from laplasd.errors import LaplasdError
-from laplasd.system import startup
+from laplasd.system import startup, waits
 
 
 def main() -> None:
     """Runs the command in `sys.argv`, and prints any failure as one line."""
     startup.prepare_process()
+    waits.listeners.append(output.say)
     try:
         if not shortcut.answer(sys.argv[1:]):
             from laplasd.cli.app import run_app

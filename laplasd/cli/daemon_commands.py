@@ -127,6 +127,7 @@ def stop(vault: Vault = None, as_json: Json = False) -> None:
     has_failed = False
     if client := connect(root):
         with client:
+            client.call("ping")
             try:
                 result |= client.call("commit")
             except LaplasdError as failure:

@@ -51,7 +51,7 @@ def flush() -> None:
 
 def say(message: str) -> None:
     """Prints a message on standard error."""
-    print(_CONTROL.sub(" ", message), file=sys.stderr)
+    sys.stderr.write(_CONTROL.sub(" ", message) + "\n")  # in one piece, as any thread may call
 
 
 def fail(failure: LaplasdError, status: int = 1) -> NoReturn:
@@ -78,31 +78,6 @@ def local_time(iso_time: str) -> datetime:
 def count(number: int, noun: str, plural: str = "") -> str:
     """Returns a number with its noun, such as `1 note` or `1,200 notes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-class Progress:
-    """Shows the progress of indexing on standard error, if there are many files."""
-
-    def __init__(self) -> None:
-        self._is_terminal = sys.stderr.isatty()
-        self._shown = -1
-
-    def update(self, done: int, total: int) -> None:
-        step = 100 * done // total // (1 if self._is_terminal else 25) if total >= 1000 else -1
-        if step > self._shown:
-            self._shown = step
-            line = f"Indexing: {done:,} of {total:,} files"
-            print(
-                f"\r{line}" if self._is_terminal else f"{line}\n",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
-
-    def finish(self) -> None:
-        if self._is_terminal and self._shown >= 0:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-        self._shown = -1
 
 
 def _write(line: str) -> None:

@@ -2,46 +2,50 @@
 
 from __future__ import annotations
 
+import _thread
 import gc
 import json
-import time
 
 from laplasd import __version__
-from laplasd.cli.output import Progress
 from laplasd.device import registry
 from laplasd.errors import OTHER_FAILURE, LaplasdError
 from laplasd.serve.client import Client, connect
+from laplasd.system import waits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from laplasd.cli.output import Result
 
 OUTDATED = "The daemon is of another version than this command. `laplasd start` replaces it."
+SERVER_LOCK_TIMEOUT = 15.0  # a server's client may show nothing until the call has ended
+
+_alone = _thread.allocate_lock()  # a server's own calls take turns, however long each is
 
 
-def ask(vault: str | None, name: str, parameters: dict[str, object]) -> Result:
+def ask(
+    vault: str | None, name: str, parameters: dict[str, object], *, is_server: bool = False
+) -> Result:
     """Chooses the vault, calls the operation and returns its result."""
     _require_text(parameters)
     root = registry.choose_vault(vault)
     if (client := connect(root)) is None:
         gc.disable()  # modules and a graph are many small objects, and this process is about to end
-        from laplasd.cli.in_process import ask_alone
-        from laplasd.daemon.access import daemon_or_lock
+        from laplasd.daemon.background import LOCK_TIMEOUT, daemon_or_lock
 
-        holder = daemon_or_lock(root)
-        if not isinstance(holder, Client):
-            try:
-                return ask_alone(root, name, parameters)
-            finally:
-                holder.release()
+        with _alone:
+            holder = daemon_or_lock(root, SERVER_LOCK_TIMEOUT if is_server else LOCK_TIMEOUT)
+            if not isinstance(holder, Client):
+                try:
+                    return _ask_alone(root, name, parameters)
+                finally:
+                    holder.release()
         client = holder
     with client:
-        if parameters.get("fresh"):
-            _wait_for_first_index(client)
+        pong = client.call("ping")  # so that a suspended daemon is left nothing to do later
         try:
             return client.call(name, parameters)
         except LaplasdError as failure:
-            if failure.number != OTHER_FAILURE and is_outdated(client.call("ping")):
+            if failure.number != OTHER_FAILURE and is_outdated(pong):
                 raise LaplasdError(
                     failure.code, f"{failure} {OUTDATED}", number=failure.number
                 ) from None
@@ -56,7 +60,7 @@ def is_outdated(answer: Result) -> bool:
 def ask_for_server(root: str | None, name: str, parameters: dict[str, object]) -> Result:
     """Does what `ask` does, in a process that outlives the call. Raises only `LaplasdError`."""
     try:
-        return ask(root, name, parameters)
+        return ask(root, name, parameters, is_server=True)
     except OSError as error:
         raise LaplasdError.from_system(error) from error
     finally:
@@ -70,9 +74,20 @@ def _require_text(parameters: dict[str, object]) -> None:
         raise LaplasdError("invalid", "An argument is not UTF-8 text. Check the locale.") from None
 
 
-def _wait_for_first_index(client: Client) -> None:
-    progress = Progress()
-    while not (pong := client.call("ping"))["ready"] and pong["indexing"]["state"] == "ok":
-        progress.update(pong["indexing"]["done"], pong["indexing"]["total"])
-        time.sleep(0.05)
-    progress.finish()
+def _ask_alone(root: str, name: str, parameters: dict[str, object]) -> Result:
+    """Opens the vault, calls one operation and closes it. The caller holds the vault's lock."""
+    from laplasd import ops
+    from laplasd.device.settings import device_settings
+    from laplasd.inferred.served_vault import ServedVault
+
+    class ReportingVault(ServedVault):
+        def report_progress(self, done: int, total: int) -> None:
+            wait.what = waits.for_index(done, total) if done < total else finishing
+
+    with waits.Wait(finishing := f"`{name}` to finish") as wait:
+        vault = ReportingVault(root, *device_settings())
+        try:
+            result: Result = json.loads(ops.encode(ops.call(vault, name, parameters, "command")))
+            return result
+        finally:
+            vault.close()

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from laplasd.cli import output, render_status, session
-from laplasd.cli.output import BOLD, DIM, Progress, count, paint, quoted_argument
+from laplasd.cli.output import BOLD, DIM, count, paint, quoted_argument
 from laplasd.errors import LaplasdError
+from laplasd.system import waits
 
 if TYPE_CHECKING:
     from laplasd.cli.output import Result
@@ -50,13 +51,13 @@ def _show_lines(*lines: str) -> None:
 
 
 def _wait_for_index(root: str) -> bool:
-    progress, deadline = Progress(), time.monotonic() + FIRST_INDEX_WAIT
-    while not (pong := session.ask(root, "ping", {}))["ready"] and time.monotonic() < deadline:
-        if pong["indexing"]["state"] != "ok":
-            break
-        progress.update(pong["indexing"]["done"], pong["indexing"]["total"])
-        time.sleep(0.05)
-    progress.finish()
+    with waits.Wait("the index") as wait:
+        while not (pong := session.ask(root, "ping", {}))["ready"]:
+            indexing = pong["indexing"]
+            if indexing["state"] != "ok" or time.monotonic() > wait.began + FIRST_INDEX_WAIT:
+                break
+            wait.what = waits.for_index(indexing["done"], indexing["total"])
+            time.sleep(0.05)
     return bool(pong["ready"])
 
 

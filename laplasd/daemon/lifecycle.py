@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from logging.handlers import RotatingFileHandler
 
-from laplasd.daemon.access import daemon_or_lock
+from laplasd.daemon.background import daemon_or_lock
 from laplasd.daemon.live_vault import LiveVault
 from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.device import registry

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import IO
 
 from laplasd.history.errors import GitFailed, HistoryError, Interrupted
-from laplasd.system import processes
+from laplasd.system import processes, waits
 
 # Left over from a calling git or hook, these would aim git at another repository.
 _INHERITED_VARIABLES = (
@@ -70,7 +70,8 @@ class Git:
         process = self._start([*(() if as_user else _PLUMBING_OPTIONS), *options, *arguments], env)
         self._running.add(process)
         try:
-            output, errors = self._wait(process, stdin)
+            with waits.Wait(f"git {arguments[0]}"):
+                output, errors = self._wait(process, stdin)
         except subprocess.TimeoutExpired:
             processes.end_with_children(process)
             if self._is_aborted:

@@ -8,7 +8,7 @@ import msgspec
 
 from laplasd.device.settings import DeviceSettings
 from laplasd.errors import LaplasdError
-from laplasd.system import locations
+from laplasd.system import locations, waits
 
 MAX_TOKENS, CONTEXT_TOKENS = 700, 8192
 MAX_REPLY = 1_000_000
@@ -53,9 +53,9 @@ class Chat:
             shape = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
             body |= sampling | {"max_tokens": MAX_TOKENS}
             body |= {"response_format": shape} if schema else {}
-        reply = self._request(
-            "/api/chat" if self._is_ollama else "/v1/chat/completions", body, timeout
-        )
+        with waits.Wait("the language model"):
+            path = "/api/chat" if self._is_ollama else "/v1/chat/completions"
+            reply = self._request(path, body, timeout)
         try:
             said: str = (reply if self._is_ollama else reply["choices"][0])["message"]["content"]
             return said.rpartition("</think>")[2].strip()

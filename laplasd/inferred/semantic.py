@@ -12,7 +12,7 @@ from laplasd.inferred.encoder import Encoder
 from laplasd.inferred.layer import Layer, low_priority, text_of
 from laplasd.inferred.sections import sections
 from laplasd.inferred.vectors import Embedded, EmbeddedNote, Near, Vectors, packed
-from laplasd.system import resources
+from laplasd.system import resources, waits
 from laplasd.vault import Vault
 
 WORTH_WAITING = 50  # notes; with more pending, a fresh question is answered from the rest
@@ -158,7 +158,8 @@ class Semantic(Layer[EmbeddedNote]):
             self._preparing = subprocess.Popen(
                 models.command(name), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
             )
-            cause = self._preparing.communicate()[0].strip()
+            with waits.Wait(f"the model {name} to be fetched"):
+                cause = self._preparing.communicate()[0].strip()
         finally:
             self.activity = before
         self._check_open()

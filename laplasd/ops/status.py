@@ -15,7 +15,7 @@ from laplasd.history.sync import conflicts
 from laplasd.inferred.layers import LayerStatus
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.table import Parameters, operation
-from laplasd.system import locations
+from laplasd.system import locations, waits
 from laplasd.vault import Watching, pdfs
 from laplasd_indexer.answers import Unindexed
 from laplasd_indexer.paths import original_of_copy
@@ -58,6 +58,7 @@ class Indexing(Struct):
 class Pong(Struct):
     pid: int
     indexing: Indexing
+    waiting_for: str | None  # such as `git fetch`, once that has lasted a few seconds
     version: str = __version__
 
 
@@ -93,7 +94,7 @@ class Status(Struct, kw_only=True):
 @operation()
 def ping(vault: ServedVault, given: Parameters) -> Pong:
     """Check that the daemon is alive. It answers at once, even during a first index."""
-    return Pong(os.getpid(), _indexing(vault))
+    return Pong(os.getpid(), _indexing(vault), waits.lasting())
 
 
 @operation()

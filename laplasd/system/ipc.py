@@ -18,6 +18,8 @@ if sys.platform == "win32":
 else:
     Connection = socket.socket
 
+_LOCAL_PEERPID = (0, 2)  # macOS's level and option
+
 
 def connect(root: str) -> Connection | None:
     """Connects to the daemon of this vault. Returns None if none is listening."""
@@ -32,12 +34,22 @@ def connect(root: str) -> Connection | None:
         try:
             path = os.readlink(file) if os.path.islink(file := locate(root)) else file
             if os.stat(path).st_uid == locations.user_id():
+                connection.settimeout(1)  # a suspended daemon's queue of clients may be full
                 connection.connect(path)
+                connection.settimeout(None)
                 return connection
         except OSError:
             pass
         connection.close()
     return None
+
+
+def peer_pid(connection: Connection) -> int | None:
+    """Returns the id of the process at the other end of a Unix socket."""
+    if sys.platform == "win32":
+        return None
+    option = (socket.SOL_SOCKET, socket.SO_PEERCRED) if sys.platform == "linux" else _LOCAL_PEERPID
+    return connection.getsockopt(*option)
 
 
 class Listener:

@@ -31,6 +31,13 @@ class PipeConnection(io.RawIOBase):
 
     def __init__(self, handle: int) -> None:
         self._handle = handle
+        self._timeout: float | None = None
+
+    def settimeout(self, seconds: float | None) -> None:
+        self._timeout = seconds
+
+    def recv(self, size: int) -> bytes:
+        return self.read(size) or b""
 
     def makefile(self, _mode: str) -> io.BufferedReader:
         return io.BufferedReader(self, _BUFFER_BYTES)
@@ -41,7 +48,7 @@ class PipeConnection(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             reading, _ = _winapi.ReadFile(self._handle, len(buffer), overlapped=True)
-            count = _finish(reading)
+            count = _finish(reading, self._timeout)
         except OSError as error:
             if error.winerror in (_winapi.ERROR_BROKEN_PIPE, _ERROR_PIPE_NOT_CONNECTED):
                 return 0
@@ -132,7 +139,15 @@ def _current_user() -> Any:
     return win32security.GetTokenInformation(token, win32security.TokenUser)[0]
 
 
-def _finish(operation: Any) -> int:
+def _finish(operation: Any, timeout: float | None = None) -> int:
     """Waits for an operation in a way that Ctrl-C can interrupt, and returns its byte count."""
-    _winapi.WaitForMultipleObjects([operation.event], False, _winapi.INFINITE)
-    return int(operation.GetOverlappedResult(True)[0])
+    limit = _winapi.INFINITE if timeout is None else int(timeout * 1000)
+    is_late = (
+        _winapi.WaitForMultipleObjects([operation.event], False, limit) == _winapi.WAIT_TIMEOUT
+    )
+    if is_late:
+        operation.cancel()
+    count = int(operation.GetOverlappedResult(True)[0])
+    if is_late and not count:
+        raise TimeoutError
+    return count

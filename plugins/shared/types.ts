@@ -1073,6 +1073,7 @@ interface Pausing {
 interface Pong {
   pid: number;
   indexing: Indexing;
+  waiting_for: string | null;
   version: string;
 }
 

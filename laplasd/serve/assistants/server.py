@@ -1,6 +1,8 @@
 """The MCP server for one assistant, on standard input and output."""
 
+import asyncio
 import re
+import time
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, Any
@@ -17,6 +19,7 @@ from laplasd.ops import OPERATIONS
 from laplasd.ops.table import Operation
 from laplasd.serve.assistants import budget, tools
 from laplasd.serve.assistants.messages import for_a_model
+from laplasd.system import waits
 
 if TYPE_CHECKING:
     from laplasd.serve.client import Ask
@@ -95,6 +98,13 @@ class Connection:
     ) -> types.CallToolResult:
         client = context.session.client_params
         author = _author(client.client_info.name if client else "")
+        loop, began = asyncio.get_running_loop(), time.monotonic()
+
+        def tell(waiting: str) -> None:
+            progress = context.session.report_progress(time.monotonic() - began, message=waiting)
+            asyncio.run_coroutine_threadsafe(progress, loop)
+
+        waits.listeners.append(tell)
         try:
             answer = await anyio.to_thread.run_sync(
                 self._call, request.name, request.arguments or {}, author
@@ -103,6 +113,8 @@ class Connection:
             message = str(failure) if str(failure) == _READ_ONLY else for_a_model(str(failure))
             error = {"code": failure.code, "message": message, "candidates": failure.candidates}
             answer = {"error": error}
+        finally:
+            waits.listeners.remove(tell)
         text = answer.get("text") if request.name in _ANSWERS_IN_TEXT else None
         if answer.get("reason"):
             answer["reason"] = for_a_model(answer["reason"])

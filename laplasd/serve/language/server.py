@@ -1,6 +1,7 @@
 """Serves the Language Server Protocol on standard input and output, by calling the operations."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from laplasd import __version__
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.serve.language.hover import as_markdown, has_reason
+from laplasd.system import waits
 from laplasd.system.locations import real_path
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 DIAGNOSTICS_DELAY = 0.2  # seconds without a keystroke before diagnostics are asked for
+REPEAT_MESSAGE_AFTER = 600.0
 
 _KINDS = {
     "entity": lsp.CompletionItemKind.Reference,
@@ -38,7 +41,7 @@ class Bridge:
         self._server = server = LanguageServer("laplasd", __version__)
         self._one_at_a_time = asyncio.Lock()  # with no daemon, each call takes the vault's lock
         self._edits = 0
-        self._last_failure = ""
+        self._quiet_until: dict[str, float] = {}
         completing = lsp.CompletionOptions(trigger_characters=["[", "#", ">", "("])
         for method, handler, options in (
             (lsp.TEXT_DOCUMENT_DID_OPEN, self._check, None),
@@ -67,8 +70,24 @@ class Bridge:
         )
 
     async def _call(self, root: str, name: str, given: Json) -> Json:
+        loop = asyncio.get_running_loop()
+
+        def tell(waiting: str) -> None:
+            loop.call_soon_threadsafe(self._show, waiting.partition(":")[0])
+
         async with self._one_at_a_time:
-            return await asyncio.to_thread(self._ask, root, name, given | {"fresh": True})
+            waits.listeners.append(tell)
+            try:
+                return await asyncio.to_thread(self._ask, root, name, given | {"fresh": True})
+            finally:
+                waits.listeners.remove(tell)
+
+    def _show(self, text: str) -> None:
+        """Shows a message in the editor, unless it was shown a moment ago."""
+        if time.monotonic() >= self._quiet_until.get(text, 0):
+            self._quiet_until[text] = time.monotonic() + REPEAT_MESSAGE_AFTER
+            message = lsp.ShowMessageParams(lsp.MessageType.Warning, f"laplasd: {text}")
+            self._server.window_show_message(message)
 
     async def _about(self, uri: str, name: str, **given: object) -> Json:
         """Calls an operation on a file, with all unsaved texts.
@@ -120,10 +139,7 @@ class Bridge:
                 if edit == self._edits:
                     self._publish(uri, [self._diagnostic(uri, each) for each in problems])
         except LaplasdError as failure:
-            if str(failure) != self._last_failure:
-                message = lsp.ShowMessageParams(lsp.MessageType.Warning, f"laplasd: {failure}")
-                self._server.window_show_message(message)
-            self._last_failure = str(failure)
+            self._show(str(failure))
 
     async def _close(self, params: lsp.DidCloseTextDocumentParams) -> None:
         self._publish(params.text_document.uri, [])
