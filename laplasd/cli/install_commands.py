@@ -13,7 +13,7 @@ from laplasd.cli.server_commands import AllowWrite, AllTools, OneSpace, WriteIn,
 from laplasd.daemon import background
 from laplasd.device import registry
 from laplasd.serve.client import connect
-from laplasd.system import login_service, login_session, processes
+from laplasd.system import locations, login_service, login_session, processes
 
 commands = typer.Typer(help="Set up an editor's sidebar, an assistant, or starting at login.")
 
@@ -91,17 +91,32 @@ def mcp(
     command, *arguments = processes.laplasd_command("mcp", "--vault", root)
     arguments += (flag for flag, is_given in flags.items() if is_given)
     arguments += (part for folder in folders_in(root, write_in) for part in ("--write-in", folder))
-    configuration = {"mcpServers": {"laplasd": {"command": command, "args": arguments}}}
+    server: dict[str, object] = {"command": command, "args": arguments}
+    if moved := locations.moved_folders():  # an assistant passes on hardly any variables
+        server["env"] = moved
+    configuration = {"mcpServers": {"laplasd": server}}
     output.show(configuration, lambda _: json.dumps(configuration, indent=2).split("\n"), as_json)
     if not as_json:
         output.say(
             "Add this to your assistant's MCP settings, such as `.mcp.json`, and restart it."
         )
         output.say("In VS Code, the outer key is `servers` instead of `mcpServers`.")
+        for line in ("For Codex, add this to ~/.codex/config.toml instead:", "", *_as_toml(server)):
+            output.say(line)
         if not (allow_write or write_in):
             output.say(
                 "It can only read. To let it write, give --allow-write or --write-in FOLDER."
             )
+
+
+def _as_toml(server: dict[str, object]) -> Iterator[str]:
+    """Writes a server as Codex's settings have it. JSON's strings and lists are also TOML's."""
+    plain = {key: value for key, value in server.items() if key != "env"}
+    for table, values in (("laplasd", plain), ("laplasd.env", server.get("env"))):
+        if isinstance(values, dict):
+            yield f"[mcp_servers.{table}]"
+            yield from (f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in values.items())
+            yield ""
 
 
 def uninstall(vault: Vault = None, as_json: Json = False) -> None:
@@ -111,7 +126,6 @@ def uninstall(vault: Vault = None, as_json: Json = False) -> None:
     """
     from laplasd.device import http_access, plugins
     from laplasd.inferred import catalogue, consent, overlay
-    from laplasd.system import locations
 
     root = registry.choose_vault(vault)
     if client := connect(root):

@@ -19,9 +19,12 @@ def install_obsidian(root: str) -> str:
     """Copies the plugin into the vault, and returns its folder.
 
     The vault is synced, so the command that starts the daemon is stored on the device instead.
+    Obsidian may lack this shell's variables, so the command sets them, and lies in the usual place.
     """
-    start = {"version": 1, "command": processes.laplasd_command()}
-    filesystem.write_durably(f"{locations.data_folder()}/command.json", json.dumps(start).encode())
+    moved = [f"{name}={value}" for name, value in locations.moved_folders().items()]
+    start = {"version": 1, "command": [*(moved and ["env", *moved]), *processes.laplasd_command()]}
+    for folder in {locations.data_folder(), locations.usual_data_folder()}:
+        filesystem.write_durably(f"{folder}/command.json", json.dumps(start).encode())
     return _copy_bundle("obsidian", obsidian_folder(root))
 
 

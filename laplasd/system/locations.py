@@ -36,6 +36,20 @@ def data_folder() -> str:
     return _user_folder("data")
 
 
+def moved_folders() -> dict[str, str]:
+    """Returns the variables that another program must set, to find the files that this one does."""
+    if sys.platform == "win32":
+        return {}
+    names = (f"XDG_{kind}_HOME" for kind in ("CONFIG", "DATA", "STATE", "CACHE"))
+    return {name: os.environ[name] for name in names if os.environ.get(name, "").strip()}
+
+
+def usual_data_folder() -> str:
+    """Returns where a program that was started without `moved_folders` looks for the data."""
+    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/share"
+    return data_folder() if sys.platform == "win32" else os.path.expanduser(f"{usual}/laplasd")
+
+
 def cache_folder(root: str) -> str:
     return f"{_user_folder('cache')}/{vault_key(root)}"
 

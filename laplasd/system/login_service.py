@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 from laplasd.system import filesystem, locations, login_session, processes
 
-# A service needs these to find git and laplasd's own files where the installing shell does.
-_INHERITED = ("PATH", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME")
 _SECONDS_TO_STOP = 180
 _SECONDS_BETWEEN_STARTS = 300  # an agent that macOS keeps out of the vault notifies at each start
 
@@ -33,8 +31,13 @@ def service_of(root: str) -> Service:
     if sys.platform == "darwin":
         file = os.path.expanduser(f"~/Library/LaunchAgents/{name}.plist")
         return Service(name, [file], f"launchctl bootstrap gui/{os.getuid()} {shlex.quote(file)}")
-    folder = f"{os.path.dirname(os.path.dirname(locations.device_settings_file()))}/systemd/user"
-    files = [f"{folder}/{name}.service", f"{folder}/default.target.wants/{name}.service"]
+    # systemd looks in the usual folder if only the shell has moved it, so both get the unit.
+    own = os.path.dirname(os.path.dirname(locations.device_settings_file()))
+    files = [
+        f"{config}/systemd/user/{below}{name}.service"
+        for config in dict.fromkeys(map(locations.real_path, (own, "~/.config")))
+        for below in ("", "default.target.wants/")
+    ]
     start = f"systemctl --user daemon-reload && systemctl --user start {name}.service"
     return Service(f"{name}.service", files, start)
 
@@ -100,7 +103,8 @@ def _systemd_unit(name: str, root: str) -> bytes:
 
 
 def _environment() -> dict[str, str]:
-    environment = {key: os.environ[key] for key in _INHERITED if key in os.environ}
+    """Lets a service find git and laplasd's own files where the installing shell does."""
+    environment = {"PATH": os.environ.get("PATH", os.defpath), **locations.moved_folders()}
     if agent := login_session.lasting_ssh_agent():
         environment["SSH_AUTH_SOCK"] = agent
     return environment

@@ -13,7 +13,7 @@ def connected():
     @asynccontextmanager
     async def connect(vault, *options):
         (server,) = vault.json("install", "mcp", *options)["mcpServers"].values()
-        parameters = StdioServerParameters(**server, env=dict(os.environ))
+        parameters = StdioServerParameters(**server | {"env": dict(os.environ)})
         name = types.Implementation(name="scribe", version="1")
         async with Client(parameters, client_info=name) as client:
 
