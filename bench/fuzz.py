@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["laplasd", "laplasd_indexer"]):
     from laplasd_indexer import Settings
     from laplasd_indexer.graph.cards import card
     from laplasd_indexer.graph.graph import Graph
-    from laplasd_indexer.graph.lint import lint
+    from laplasd_indexer.graph.lint import diagnostics
     from laplasd_indexer.syntax.canvas import NotCanvas
     from laplasd_indexer.syntax.parse import decode, parse
 
@@ -43,7 +43,7 @@ def notation(work: Path) -> Target:
         graph = Graph(Settings(flavor="logseq" if path.startswith("pages") else "obsidian"))
         with suppress(UnicodeDecodeError, NotCanvas):
             graph.apply({path: parse(path, decode(data[1:]), graph.settings)[0]}, set())
-        ops.encode([lint(graph), [card(graph, entity) for entity in list(graph.entities())]])
+        ops.encode([diagnostics(graph), [card(graph, entity) for entity in list(graph.entities())]])
 
     texts = [note.read_bytes() for note in DEMO.rglob("*.md")]
     texts += (

@@ -13,10 +13,8 @@ from pathlib import Path
 
 from common import unpack
 from laplasd.device.settings import DeviceSettings, index_settings
-from laplasd.ops.routing import answer
-from laplasd_indexer import Folder, Index
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.view import View
+from laplasd_indexer import Folder, Index, View
+from laplasd_indexer.results import Passage
 
 FIRST, CUT_AT = 3, 1500  # passages, and their characters in all
 NOW = datetime(2026, 1, 1)
@@ -36,7 +34,7 @@ def view_of(vault: Path) -> Iterator[View]:
 
 def is_answered(view: View, question: str, pattern: str) -> bool:
     """The rows of a list count in place of passages."""
-    routed = answer(view, question, NOW)
+    routed = view.ask(question, now=NOW)
     shown = [each.text for each in routed.passages[:FIRST]]
     shown += [card.label for card in routed.cards[:FIRST] if routed.operator == "match"]
     return any(re.search(pattern, text) for text in shown)
@@ -72,7 +70,7 @@ def why(decisions: Path) -> None:
         with view_of(decisions / name) as view:
             results += [
                 has_reason(
-                    answer(view, each["question"], NOW).passages, each["path"], each["reason_lines"]
+                    view.ask(each["question"], now=NOW).passages, each["path"], each["reason_lines"]
                 )
                 for each in records["labels"]
                 if "question" in each

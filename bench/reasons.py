@@ -17,11 +17,10 @@ from pathlib import Path
 from msgspec import structs
 
 from common import report, unpack
-from laplasd_indexer import Folder, Index, Settings
+from laplasd_indexer import Folder, Index, Settings, View
 from laplasd_indexer.apps import app_settings
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.view import View
 
 _PEP_HEADER = re.compile(r"^(Replaces|Superseded-By):\s*(\d[\d, ]*)$", re.MULTILINE)
 

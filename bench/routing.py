@@ -5,7 +5,6 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
-from laplasd.ops.routing import answer
 from laplasd_indexer import Folder, Index, Settings
 
 WORDINGS = Path(__file__).with_name("wordings")
@@ -18,7 +17,7 @@ def routed(file: Path) -> list[tuple[str, str, str]]:
         index.reconcile()
         with index.view() as view:
             return [
-                (wording, label, answer(view, wording, datetime.now()).operator)
+                (wording, label, view.ask(wording, now=datetime.now()).operator)
                 for label, wording in rows
             ]
 

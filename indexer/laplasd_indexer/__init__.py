@@ -20,7 +20,7 @@ from laplasd_indexer.index.index import Index
 from laplasd_indexer.index.reading import READ_PDF, content_digest
 from laplasd_indexer.index.snapshot import Snapshot
 from laplasd_indexer.index.version_cache import VersionCache
-from laplasd_indexer.index.view import View
+from laplasd_indexer.questions.view import View
 from laplasd_indexer.settings import Flavor, Settings
 from laplasd_indexer.source import EditedSource, Listing, Source
 

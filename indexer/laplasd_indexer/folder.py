@@ -5,6 +5,7 @@ import os
 import stat
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from laplasd_indexer.paths import (
     ancestors,
@@ -14,7 +15,7 @@ from laplasd_indexer.paths import (
     offloaded_name,
     placeholder_for,
 )
-from laplasd_indexer.source import Listing
+from laplasd_indexer.source import Listing, Source
 
 # A file stamped this recently could change again under the same timestamp.
 _DOUBT_NS, _COARSE_DOUBT_NS = 50_000_000, 2_000_000_000
@@ -142,3 +143,23 @@ def _stamp(status: os.stat_result, now: int) -> int | None:
         return None
     times = status.st_mtime_ns, status.st_ctime_ns
     return hash((times, status.st_size, status.st_ino, is_offloaded(status)))
+
+
+class FileTimes(NamedTuple):
+    """When a file was written, in seconds since 1970."""
+
+    created: float
+    modified: float  # when its text last changed
+    mtime: float  # the disk's stamp, which a sync or a copy also moves
+
+
+def times_on_disk(source: Source, path: str) -> FileTimes | None:
+    """Returns the times that the file system has, if the source is a folder."""
+    if not isinstance(source, Folder):
+        return None
+    try:
+        status = os.stat(os.path.join(source.root, path))
+    except OSError:
+        return None
+    born = getattr(status, "st_birthtime", status.st_mtime)  # Linux does not report it
+    return FileTimes(min(born, status.st_mtime), status.st_mtime, status.st_mtime)

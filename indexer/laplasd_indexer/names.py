@@ -1,8 +1,19 @@
-"""Normalises names and values for comparison, and escapes text that is written into notation."""
+"""Compares names and values, escapes them for notation, and builds entity keys from them.
+
+An *entity key* is a note's path, a path followed by a block's local ref, or NUL followed by the
+normalised name of something that has no note.
+"""
 
 import re
 import unicodedata
 from typing import Any
+
+LOCAL = "\0"
+
+# The fields and roles that change how far an entity holds.
+FORGOTTEN, EPHEMERAL, DECAYED = "forgotten", "ephemeral", "decayed-days"
+EDITED = "edit"  # the field by which a memory says that `apply` wrote it
+FLAGGING_ROLES = ("supersedes", "closes", "contradicts")
 
 WIKILINK = re.compile(r"\[\[(?!\[)((?:[^\[\]\n]++|\[[^\[\]\n]*+\])++)\]\]")
 _SIGILS = "!?*>@~^"
@@ -81,3 +92,27 @@ def unescape(text: str) -> str:
 def _referenced_character(reference: re.Match[str]) -> str:
     code = int(reference[1]) if reference[1] else int(reference[2], 16)
     return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
+
+
+def noteless(name: str) -> str:
+    """Returns the entity key for a name that has no note."""
+    return LOCAL + normalize_name(bare_name(name))
+
+
+def bare_name(ref: str) -> str:
+    """Drops `.md` and a leading slash, so that `/a/b.md` and `a/b` name one missing note.
+
+    `/a` keeps its slash, since `a` alone may be in any folder.
+    """
+    if ref[-3:].lower() == ".md":
+        ref = ref[:-3]
+    return ref.removeprefix("/") if "/" in ref[1:] else ref
+
+
+def path_of(entity: str) -> str | None:
+    """Returns the note that an entity is or lies in, or None for a name without a note."""
+    return entity.partition(LOCAL)[0] or None
+
+
+def is_whole_note(entity: str) -> bool:
+    return LOCAL not in entity

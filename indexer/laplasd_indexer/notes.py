@@ -1,8 +1,8 @@
 """What one note says: its facts, the parser that finds them, and the words it knows."""
 
+from laplasd_indexer.names import LOCAL
 from laplasd_indexer.syntax import masking, vocabulary
 from laplasd_indexer.syntax.facts import (
-    LOCAL,
     SELF,
     Document,
     Edge,

@@ -162,3 +162,13 @@ def placeholder_for(path: str) -> str:
 def offloaded_name(name: str) -> str | None:
     """Returns the name of the file that an iCloud stub stands for, or None for any other name."""
     return name[1:-7] if name[0] == "." and name.endswith(".icloud") else None
+
+
+@lru_cache(maxsize=2048)
+def bucket(name: str) -> str:
+    """Returns a coarse key that a ref shares with each file, title and alias that it may mean."""
+    last = normalize_name(name).partition("|")[0].partition("#")[0].rpartition("/")[2]
+    last = last.removesuffix("\\").strip()
+    while last.endswith(LINK_ENDINGS):
+        last = last.rpartition(".")[0]
+    return last

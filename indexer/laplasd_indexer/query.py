@@ -1,7 +1,10 @@
-"""The query language, and how text is cut into the terms that it matches."""
+"""The query language: what can be asked, and how text is cut into the terms that it matches."""
 
-from laplasd_indexer.index.finding import LOW_RANK, Search
-from laplasd_indexer.index.selection import Selection
+from laplasd_indexer.graph.matching import Flag
+from laplasd_indexer.questions.finding import LOW_RANK
+from laplasd_indexer.questions.lists import TIME_KEYS, TimesOf
+from laplasd_indexer.questions.tasks import Which
+from laplasd_indexer.questions.wording import period_of_writing
 from laplasd_indexer.search.analysis import Phrase, terms, uncached_terms
 from laplasd_indexer.search.query import MAX_QUERY, ParsedQuery, Sort, cleaned, read_query
 from laplasd_indexer.search.snippets import WIDTH, snippet
@@ -10,15 +13,18 @@ from laplasd_indexer.search.tree import Words, conjuncts, sought_words
 __all__ = [
     "LOW_RANK",
     "MAX_QUERY",
+    "TIME_KEYS",
     "WIDTH",
+    "Flag",
     "ParsedQuery",
     "Phrase",
-    "Search",
-    "Selection",
     "Sort",
+    "TimesOf",
+    "Which",
     "Words",
     "cleaned",
     "conjuncts",
+    "period_of_writing",
     "read_query",
     "snippet",
     "sought_words",

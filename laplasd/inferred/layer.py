@@ -14,7 +14,6 @@ from laplasd.inferred.overlay import Overlay, Record
 from laplasd.system import resources
 from laplasd.vault import Vault
 from laplasd_indexer import QueryError, View
-from laplasd_indexer.answers import note_text
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +82,7 @@ class Layer(ABC, Generic[Record]):
 def text_of(view: View, path: str) -> str:
     """Returns a note's text, or nothing if it cannot be read, which the index reports."""
     try:
-        return note_text(view.source, path, view.graph.settings)
+        return view.text(path)
     except QueryError:
         return ""
 

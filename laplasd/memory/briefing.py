@@ -1,13 +1,16 @@
-"""The text that `recall` gives a model: the best passages, in few characters."""
+"""Words an answer as text: in full for `route_recall`, and in few characters for a model."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from msgspec import structs
 
 from laplasd.memory.recalling import Recalled
 from laplasd_indexer.answers import Passage
 from laplasd_indexer.names import unescape
+from laplasd_indexer.results import Answer
 
-DEFAULT_CHARACTERS = 4000
 RELATED_CHARACTERS = 240
 
 _STATEMENT = re.compile(r"\[\[(?P<subject>[^\]]++)\]\] (?:>>)?(?P<rest>.*)")
@@ -15,29 +18,56 @@ _STATEMENT = re.compile(r"\[\[(?P<subject>[^\]]++)\]\] (?:>>)?(?P<rest>.*)")
 _Source = tuple[str, int | None, str | None, tuple[str, ...]]  # path, page, date and flags
 
 
-def fitting(passages: Sequence[Passage], characters: int) -> list[Passage]:
-    """Returns the best passages whose text, with their headings, has about this many characters."""
+def in_full(found: Answer) -> str:
+    """Writes each passage on one line, after its place, its date and its note's flags."""
+    quoted = []
+    for each in () if found.tasks else found.passages:  # the rows show the tasks
+        place = f"{each.path}, page {each.page}" if each.page else f"{each.path}:{each.line}"
+        quoted.append(f"{place}{_about(_source(each), ())}: {' '.join(each.text.split())}")
+    return "\n".join(_in_order(found, quoted))
+
+
+def fitted(found: Answer, characters: int) -> Answer:
+    """Cuts an answer so that its text has about this many characters.
+
+    Rows may take half of them, so that a question that was misread still gets its passages.
+    """
+    passages = list(found.passages)
+    room = characters // 2 if passages else characters
+    count = sum(used <= room for used in accumulate(len(row) + 1 for row in found.rows))
+    rows, left_out = found.rows[:count], len(found.rows) - count
+    rows += [f"… and {left_out:,} more."] if left_out else []
+    characters -= sum(len(line) + 1 for line in (*found.notices, *rows))
     sources: set[_Source] = set()
-    for count, passage in enumerate(passages):
+    for place, passage in enumerate(passages):
         source = _source(passage)
         characters -= len(_line(passage)) + 1 + (source not in sources) * len(_heading(source))
         sources.add(source)
-        if characters < 0 < count:
-            return list(passages[:count])
-    return list(passages)
+        if characters < 0 < place:
+            del passages[place:]
+    listed = found.tasks[: max(0, count - len(found.cards))]  # their rows follow those of the cards
+    shown = min(found.shown, len(passages))
+    return structs.replace(found, rows=rows, passages=passages, tasks=listed, shown=shown)
 
 
-def as_text(passages: Sequence[Passage], cards: Sequence[Recalled], *, has_more: bool) -> str:
+def in_brief(found: Answer, cards: Sequence[Recalled], *, has_more: bool) -> str:
     """Lists the passages under their notes, the best note first, and then names related notes."""
     by_source: dict[_Source, list[str]] = {}
-    for passage in passages:
+    for passage in found.passages:
         by_source.setdefault(_source(passage), []).append(_line(passage))
-    lines = [line for source, own in by_source.items() for line in (_heading(source), *own)]
-    if related := "; ".join(_related(passages, cards)):
+    quoted = [line for source, own in by_source.items() for line in (_heading(source), *own)]
+    lines = _in_order(found, quoted)
+    if related := "; ".join(_related(found.passages, cards)):
         lines.append(f"Related: {related}")
     if has_more:
         lines.append("For more, `read` a note, or `recall` with larger `characters`.")
     return "\n".join(lines) or "Nothing was found. Try other words."
+
+
+def _in_order(found: Answer, quoted: list[str]) -> list[str]:
+    """A list comes before the passages, but the writer's own reasons come before the chain."""
+    is_why = found.operator == "recall_why"
+    return [*found.notices, *(quoted + found.rows if is_why else found.rows + quoted)]
 
 
 def _source(passage: Passage) -> _Source:
@@ -45,10 +75,14 @@ def _source(passage: Passage) -> _Source:
 
 
 def _heading(source: _Source) -> str:
-    path, page, day, flags = source
-    day = None if day and day in path else day  # a daily note's name says it
-    about = ", ".join(filter(None, (f"page {page}" if page else None, day, *flags)))
-    return f"# {path} ({about})" if about else f"# {path}"
+    path, page, *_ = source
+    return f"# {path}{_about(source, [f'page {page}'] if page else ())}"
+
+
+def _about(source: _Source, first: Sequence[str]) -> str:
+    path, _, day, flags = source
+    days = [day] if day and day not in path else []  # a daily note's name says it
+    return f" ({', '.join(about)})" if (about := [*first, *days, *flags]) else ""
 
 
 def _line(passage: Passage) -> str:

@@ -1,6 +1,7 @@
 """Finds the entities for `recall` by spreading activation: from text hits along weighted links."""
 
 import heapq
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec import structs
@@ -8,9 +9,9 @@ from msgspec import structs
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.memory.weights import Weights
 from laplasd_indexer import View
-from laplasd_indexer.answers import Card, Graph, card, entities_named, parent_of, standing
+from laplasd_indexer.answers import Graph, linked_with
 from laplasd_indexer.names import members
-from laplasd_indexer.notes import CAUSAL_ROLES
+from laplasd_indexer.results import Card
 
 HOPS, DECAY_PER_HOP = 3, 0.6
 CAUSAL, CONTAINING, TYPED, LINKED = 0.9, 0.7, 0.6, 0.4  # weights before any reinforcement
@@ -37,11 +38,11 @@ class _Activation(NamedTuple):
 
 
 def recall(view: View, query: str, k: int, *, include_forgotten: bool = False) -> list[Recalled]:
-    graph, weights = view.graph, Weights(view)
+    weights = Weights(view)
 
     def is_shown(entity: str) -> bool:
-        facts = graph.facts(entity)
-        is_hidden = not include_forgotten and standing.is_forgotten(graph, entity)
+        facts = view.facts(entity)
+        is_hidden = not include_forgotten and view.is_forgotten(entity)
         return not is_hidden and not (facts and facts.is_template)
 
     seeds = _seeds(view, query, 2 * k + 10)
@@ -55,31 +56,43 @@ def recall(view: View, query: str, k: int, *, include_forgotten: bool = False) -
         )
         frontier = {}
         for entity, reach in spreading:
-            for other, weight in neighbours(graph, weights, entity):
+            for other, weight in _neighbours(view, weights, entity):
                 level = reach.level * weight * DECAY_PER_HOP
                 if (other not in reached or level > reached[other].level) and is_shown(other):
-                    reached[other] = frontier[other] = _Activation(level, hops, graph.label(entity))
+                    reached[other] = frontier[other] = _Activation(level, hops, view.label(entity))
 
-    scores = {
-        entity: round(
-            reach.level * standing.confidence(graph, entity, standing.flags(graph, entity)), 4
-        )
-        for entity, reach in reached.items()
-    }
+    scores = {e: round(reach.level * view.confidence(e), 4) for e, reach in reached.items()}
     return [
         Recalled(
-            **structs.asdict(card(graph, entity)),
+            **structs.asdict(view.card(entity)),
             score=scores[entity],
             hops=reached[entity].hops,
             via=reached[entity].via,
-            gist=_gist(graph, entity, seeds[entity][1] if entity in seeds else ""),
+            gist=_gist(view, entity, seeds[entity][1] if entity in seeds else ""),
         )
-        for entity in heapq.nsmallest(k, scores, key=lambda each: (-scores[each], graph.id(each)))
+        for entity in heapq.nsmallest(k, scores, key=lambda each: (-scores[each], view.id(each)))
     ]
 
 
-def neighbours(graph: Graph, weights: Weights, entity: str) -> list[tuple[str, float]]:
-    plain = unreinforced(graph, entity)
+def by_file_name(view: View, query: str, k: int, known: Collection[str]) -> list[Recalled]:
+    """Finds further files, attachments too, whose path contains words of the query."""
+    shares = view.in_file_names(query)
+    found = (path for path in shares if view.id(path) not in known and not view.is_forgotten(path))
+    return [
+        Recalled(
+            **structs.asdict(view.card(path)),
+            score=round(shares[path], 4),
+            hops=0,
+            via=None,
+            gist=path,
+            stage="file names",
+        )
+        for path in heapq.nsmallest(k, found, key=lambda path: (-shares[path], path))
+    ]
+
+
+def _neighbours(view: View, weights: Weights, entity: str) -> list[tuple[str, float]]:
+    plain = unreinforced(view, entity)
     weighed = (
         (other, weights.weight(entity, other, plain.get(other, 0)))
         for other in {*plain, *weights.partners(entity)}
@@ -87,14 +100,11 @@ def neighbours(graph: Graph, weights: Weights, entity: str) -> list[tuple[str, f
     return heapq.nsmallest(MAX_NEIGHBOURS, weighed, key=lambda each: (-each[1], each[0]))
 
 
-def unreinforced(graph: Graph, entity: str) -> dict[str, float]:
+def unreinforced(view: Graph, entity: str) -> dict[str, float]:
     """Maps an entity's neighbours to the weights that the kinds of their links give."""
-    facts = graph.facts(entity)
-    linked = [graph.resolver.denote(ref, entity) for ref in facts.refs] if facts else []
-    linked += (path for path, _ in graph.mentions.of(entity, [graph.label(entity)]))
-    found = {other: LINKED for other in linked if other and graph.exists(other)}
-    for key in graph.edges_at(entity):
-        weight = CAUSAL if key.role in CAUSAL_ROLES else CONTAINING if parent_of(key) else TYPED
+    found = dict.fromkeys(linked_with(view, entity), LINKED)
+    for key in view.edges_at(entity):
+        weight = CAUSAL if key.is_causal else CONTAINING if key.parent else TYPED
         other = key.other_end(entity)
         found[other] = max(weight, found.get(other, 0))
     found.pop(entity, None)
@@ -119,24 +129,23 @@ def as_text(cards: list[Recalled]) -> str:
 
 def _seeds(view: View, query: str, count: int) -> dict[str, tuple[float, str]]:
     """Maps the best text hits to their activation level and snippet."""
-    graph = view.graph
     hits = view.find(query, count, any_word=True).cards or view.find(query, count).cards
     best = hits[0].score if hits else 0
     seeds = {}
     for hit in hits:
-        for entity in entities_named(graph, hit.id)[:1] or [hit.found_in]:
+        for entity in view.entities_named(hit.id)[:1] or [hit.found_in]:
             seeds[entity] = (hit.score / best if best else 1, hit.snippet if hit.path else "")
     return seeds
 
 
-def _gist(graph: Graph, entity: str, snippet: str) -> str:
-    if is_memory(graph, entity):
-        gist = text_of(graph, entity)
+def _gist(view: View, entity: str, snippet: str) -> str:
+    if is_memory(view, entity):
+        gist = text_of(view, entity)
     else:
-        stated = (each.field for each in graph.folded(entity).winners.values())
+        stated = (each.field for each in view.folded(entity).winners.values())
         fields = (f for f in stated if f.key not in ("id", "type"))
         gist = snippet or "; ".join(f"{f.key}: {', '.join(members(f.value))}" for f in fields)
     gist = gist.strip()
-    if gist.rstrip(".") == graph.label(entity):
+    if gist.rstrip(".") == view.label(entity):
         return ""
     return gist if len(gist) <= MAX_GIST else gist[:MAX_GIST] + "…"

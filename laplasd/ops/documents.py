@@ -1,4 +1,4 @@
-"""Operations with which the web view and the plugins find and show whole files."""
+"""Operations that find and read whole files: notes, memories, PDFs and attachments."""
 
 import mimetypes
 import os
@@ -8,14 +8,55 @@ from msgspec import Meta, Struct
 
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
+from laplasd.memory.memories import is_memory, text_of
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import DAEMON, Name, Parameters, Read, operation
+from laplasd.ops.table import DAEMON, EVERYONE, Name, OneEntity, Parameters, Read, operation
 from laplasd.ops.versions import follow
-from laplasd_indexer import Flavor, View, content_digest
-from laplasd_indexer.answers import Outgoing, links_of, note_text
+from laplasd_indexer import Flavor, View, content_digest, paths
+from laplasd_indexer.names import path_of
+from laplasd_indexer.results import Outgoing, Text
 
 MAX_SHOWN_CHARACTERS = 1_000_000
 MAX_ATTACHMENT_BYTES = 50_000_000
+
+
+class ReadText(OneEntity):
+    heading: Annotated[Name, Meta(description="Only the section under this heading.")] | None = None
+    lines: Annotated[tuple[int, int], Meta(description="Only [first, last].")] | None = None
+    page: Annotated[int, Meta(ge=1, description="Of a PDF. Default: the first.")] | None = None
+
+
+class PageText(Text):
+    page: int
+    pages: int
+
+
+@operation(transports=EVERYONE)
+def read(context: ReadContext, given: ReadText) -> Text:
+    """Read a note, whole or in part, a memory by its id, or one page of a PDF."""
+    with context.view() as view:
+        name = given.entity
+        if paths.is_pdf(name) and (file := view.file_named(name)):
+            return _page(context, view, file, given.page or 1)
+        if given.page:
+            raise LaplasdError("invalid", f"“{name}” is no PDF in the vault. Leave out `page`.")
+        found = view.entities_named(name)
+        if len(found) == 1 and not path_of(found[0]) and is_memory(view, found[0]):
+            path, field = view.folded(found[0]).winners["type"]
+            return Text(text_of(view, found[0]), path, field.line, False)
+        return view.read(name, given.heading, given.lines)
+
+
+def _page(context: ReadContext, view: View, path: str, page: int) -> PageText:
+    """Returns the text of a PDF's page from the index, which holds the pages that have any."""
+    texts = {each.page: each.text for each in view.corpus.documents_of(path) if each.page}
+    if not texts or not context.may_see(path):
+        cause = "It holds only images, has not been read yet, or PDF support is not installed."
+        raise LaplasdError("not_found", f"No text is known of {path}. {cause}")
+    if page > max(texts):
+        raise LaplasdError("not_found", f"{path} has text on pages 1 to {max(texts)} only.")
+    shown = context.redact(path, texts.get(page, "").encode()) or b""
+    return PageText(shown.decode(), path, 1, False, page=page, pages=max(texts))
 
 
 class OneFile(Read, kw_only=True):
@@ -34,15 +75,15 @@ class FileText(Struct):
 @operation(transports=DAEMON)
 def document(view: View, given: OneFile) -> FileText:
     """Get the text of a note, a canvas or another text file, and where each link in it leads."""
-    path, graph = _listed(view, given.path), view.graph
-    text = note_text(view.source, path, graph.settings)
+    path = _listed(view, given.path)
+    text = view.text(path)
     return FileText(
         path=path,
         text=text[:MAX_SHOWN_CHARACTERS],
         truncated=len(text) > MAX_SHOWN_CHARACTERS,
-        flavor=graph.settings.flavor,
-        links=links_of(graph, path).outgoing if graph.files[path] else [],
-        digest=content_digest(_read(view, path, graph.settings.max_note_bytes)).hex(),
+        flavor=view.flavor,
+        links=view.links(path).outgoing if view.facts(path) else [],
+        digest=content_digest(_read(view, path, view.settings.max_note_bytes)).hex(),
     )
 
 
@@ -63,7 +104,7 @@ def attachment(view: View, given: OneFile) -> Attachment:
 
 def _listed(view: View, path: str) -> str:
     """Refuses a path that the index does not list, such as one hidden or outside the vault."""
-    if path not in view.graph.files:
+    if path not in view.files:
         raise LaplasdError("not_found", f"The vault has no file {path}. Search for its name.")
     return path
 
@@ -93,7 +134,7 @@ class Whereabouts(Struct):
 def whereabouts(context: ReadContext, given: WhereaboutsRequest) -> Whereabouts:
     """Say what became of the file that had this path: its name after renames, or its deletion."""
     with context.view() as view:
-        if given.path in view.graph.files:
+        if given.path in view.files:
             return Whereabouts(given.path, deleted=False)
     changes, path = follow(context, given.path)
     if context.commit and context.position and not changes:  # it may have got this name later

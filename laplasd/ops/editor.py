@@ -1,21 +1,19 @@
-"""Operations for editors: the contents of the sidebar, and completion."""
+"""Operations for editors: the sidebar, completion, and those behind the language server.
 
-from typing import Annotated
+The latter see an editor's unsaved text as if it were saved.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from laplasd.errors import LaplasdError
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, Read, operation
-from laplasd_indexer import View, paths
-from laplasd_indexer.answers import (
-    Completion,
-    Kind,
-    Panel,
-    PanelMaker,
-    completions,
-    entity_at,
-    find_entity,
-)
+from laplasd_indexer import EditedSource, View, content_digest
+from laplasd_indexer.results import Completion, Inspected, Outlined, Shown, SuggestionList
 
 MAX_PANEL_ROWS = 1000
 
@@ -35,44 +33,17 @@ class PanelRequest(Read):
     limit: Annotated[int, Meta(ge=1, le=MAX_PANEL_ROWS)] = 20
 
 
-class Shown(Struct):
-    note: str | None  # the file that was asked about, wherever the cursor is
-    panel: Panel | None
-    reason: str | None = None  # why there is no panel
-
-
 @operation()
 def panel(view: View, given: PanelRequest) -> Shown:
     """Get all that the sidebar shows for an entity, a file, or the link under the cursor."""
     if bool(given.entity) == bool(given.path):
         raise LaplasdError("invalid", "Give either `entity` or `path`.")
-    graph, cursor = view.graph, given.cursor or Cursor()
-    entity = find_entity(graph, given.entity) if given.entity else None
-    note = given.path or (entity if entity in graph.files else None)
-    if note:
-        if note not in graph.files:  # Obsidian gives paths in NFC, and a disk may hold them in NFD
-            note = graph.resolver.files.resolve(f"/{note}", "") or note
-        entity = entity_at(graph, note, cursor.line, cursor.text, cursor.column)
-    if entity:
-        return Shown(note, PanelMaker(view, given.limit).panel(entity))
-    return Shown(note, None, _why_no_panel(view, note or ""))
-
-
-def _why_no_panel(view: View, path: str) -> str:
-    graph = view.graph
-    if graph.files.get(path):
-        return "This file holds statements about other things. Put the cursor on one."
-    if problems := [each.reason for each in view.unindexed() if each.path == path]:
-        return problems[0]
-    if not paths.is_note(path, graph.settings):
-        return "This file is not a note."
-    if paths.is_hidden(path, graph.settings):
-        return "The app's settings exclude this note, so it is not indexed."
-    return "This note is not indexed yet."
+    at = given.cursor or Cursor()
+    return view.panel(given.entity, given.path, at.line, at.text, at.column, given.limit)
 
 
 class Complete(Read):
-    kind: Kind = "key"
+    kind: Literal["key", "role"] = "key"
     typed: Annotated[str, Meta(max_length=200)] = ""
     limit: Count = 50
 
@@ -84,4 +55,55 @@ class Completions(Struct):
 @operation()
 def complete(view: View, given: Complete) -> Completions:
     """List the field keys, or the roles of an arrow, that fit what has been typed."""
-    return Completions(completions(view.graph, given.kind, given.typed)[: given.limit])
+    return Completions(view.complete(given.kind, given.typed)[: given.limit])
+
+
+class InFile(Read, kw_only=True):
+    path: Name
+    unsaved: Annotated[dict[Name, str], Meta(description="The editor's texts, by path.")] = {}
+
+
+class AtPosition(InFile, kw_only=True):
+    line: Annotated[int, Meta(ge=1)]
+    column: Annotated[int, Meta(ge=0, description="In code points, from 0.")]
+
+
+@contextmanager
+def _view(context: ReadContext, given: InFile) -> Iterator[View]:
+    """Opens the live view, or a snapshot with the unsaved texts if they differ from the disk's."""
+    vault = context.vault
+    texts = {path: text.encode() for path, text in given.unsaved.items()}
+    edited = {path: content_digest(data) for path, data in texts.items()}
+    with context.view() as view:
+        saved = vault.index.digests()
+        if edited.items() <= saved.items():
+            yield view
+            return
+        digests = dict.fromkeys(view.files, b"file") | saved | edited
+    with vault.unsaved_view.view(EditedSource(vault.folder, texts), digests) as view:
+        yield view
+
+
+@operation()
+def outline(context: ReadContext, given: InFile) -> Outlined:
+    """List a file's headings, the entities that it gives fields to, and its problems."""
+    with _view(context, given) as view:
+        return view.outline(given.path)
+
+
+@operation()
+def suggest(context: ReadContext, given: AtPosition) -> SuggestionList:
+    """List the names, headings, keys or roles that could be typed at a position in a file."""
+    with _view(context, given) as view:
+        return view.suggest(given.path, given.line, given.column)
+
+
+class Inspect(AtPosition, kw_only=True):
+    with_references: bool = False
+
+
+@operation()
+def inspect(context: ReadContext, given: Inspect) -> Inspected:
+    """Describe the link at a position and its target, or else the entity that the line is about."""
+    with _view(context, given) as view:
+        return view.inspect(given.path, given.line, given.column, given.with_references)

@@ -1,18 +1,33 @@
-"""Operations that inspect the graph: an entity's fields and links, and vault-wide lists."""
+"""Operations that ask about one entity, or about the graph as a whole."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Limit, Name, OneEntity, Read, operation
 from laplasd.ops.time_travel import provenance
-from laplasd_indexer import View, answers
-from laplasd_indexer.answers import MAX_ROWS, Links
+from laplasd_indexer import View
+from laplasd_indexer.answers import Card
+from laplasd_indexer.results import (
+    Anchored,
+    Conflicts,
+    Expanded,
+    Links,
+    Overview,
+    Problems,
+    Similar,
+    Thinks,
+    UnlinkedMention,
+    WholeGraph,
+    WhyChain,
+)
 
 ThinkType = Literal["question", "decision", "todo", "hypothesis", "insight", "note"]
 
 
 @operation(transports=EVERYONE)
-def expand(context: ReadContext, given: OneEntity) -> answers.Expanded:
+def expand(context: ReadContext, given: OneEntity) -> Expanded:
     """Show all that is stated about a note or other entity, and where each part is written.
 
     That is its fields, its edges, and in `thinks` its dated remarks. `shadowed` values lost to the
@@ -24,10 +39,14 @@ def expand(context: ReadContext, given: OneEntity) -> answers.Expanded:
     return expanded
 
 
+class Fields(Struct):
+    fields: dict[str, Any]
+
+
 @operation(transports=EVERYONE)
-def recall_facts(view: View, given: OneEntity) -> answers.Fields:
+def recall_facts(view: View, given: OneEntity) -> Fields:
     """Get the fields (properties) of a note or other entity."""
-    return answers.Fields(view.expand(given.entity).card.fields)
+    return Fields(view.expand(given.entity).card.fields)
 
 
 @operation(transports=EVERYONE)
@@ -41,7 +60,7 @@ class ConflictsRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def recall_conflicts(view: View, given: ConflictsRequest) -> answers.Conflicts:
+def recall_conflicts(view: View, given: ConflictsRequest) -> Conflicts:
     """List the pairs of entities that contradict each other, unless either is superseded."""
     return view.conflicts(given.entity)
 
@@ -54,7 +73,7 @@ class ThinksRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def recall_thinks(view: View, given: ThinksRequest) -> answers.Thinks:
+def recall_thinks(view: View, given: ThinksRequest) -> Thinks:
     """List thinks, which are dated remarks and todos written between `@@` lines, newest first."""
     return view.thinks(given.query, given.k, given.types, open_only=given.open_only)
 
@@ -64,9 +83,9 @@ class AnchorsRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def anchors(view: View, given: AnchorsRequest) -> answers.Anchored:
+def anchors(view: View, given: AnchorsRequest) -> Anchored:
     """List the entities that have the most links and edges."""
-    return view.anchors(min(given.limit, MAX_ROWS))
+    return view.anchors(given.limit)
 
 
 class LintRequest(Read):
@@ -74,6 +93,80 @@ class LintRequest(Read):
 
 
 @operation(transports=EVERYONE)
-def lint(view: View, given: LintRequest) -> answers.Problems:
+def lint(view: View, given: LintRequest) -> Problems:
     """List the mistakes in properties and notation, for the vault, a folder or a note."""
     return view.lint(given.path)
+
+
+class Why(OneEntity):
+    depth: Limit = 6
+
+
+@operation(transports=EVERYONE)
+def recall_why(view: View, given: Why) -> WhyChain:
+    """Explain why something was decided or believed, in its writer's own words, and what led to it.
+
+    `reasons` are passages of its note, best first. `cards` are its ancestors, every parent before
+    its child. `superseded_by` and `beside` hold what replaces or contradicts it or its ancestors.
+    `suggested` edges are doubtful, and count only once a person confirms them.
+    """
+    return view.why(given.entity, given.depth)
+
+
+class Relate(OneEntity):
+    k: Annotated[int, Meta(ge=0, le=100, description="The most similar notes to list.")] = 8
+
+
+class ByMeaning(Card):
+    """An entity that the semantic layer finds close in meaning. `score` is the cosine."""
+
+    score: float
+    inferred_by: str = "semantic"
+
+
+class Related(Struct):
+    cards: list[Similar]
+    unlinked: list[UnlinkedMention]
+    inferred: list[ByMeaning] | UnsetType = UNSET  # only while the semantic layer is on
+
+
+@operation(transports=EVERYONE)
+def related(context: ReadContext, given: Relate) -> Related:
+    """List notes that resemble this one, and lines that name it without linking to it."""
+    with context.view() as view:
+        found = Related(view.similar(given.entity, given.k), view.unlinked_mentions(given.entity))
+    if context.vault.layers.is_usable("semantic") and not given.at:
+        found.inferred = _by_meaning(context, given)
+    return found
+
+
+def _by_meaning(context: ReadContext, given: Relate) -> list[ByMeaning]:
+    from laplasd.inferred import hybrid
+
+    semantic = context.vault.layers.semantic()
+    with context.view() as view:
+        own, scores = view.find_entity(given.entity), dict[str, float]()
+        for near in semantic.like(own, 2 * given.k + 1):
+            entity = hybrid.entity_of(view, near)
+            if entity and entity != own and len(scores) < given.k and hybrid.section_of(view, near):
+                scores.setdefault(entity, round(near.cosine, 4))
+        return [ByMeaning(**structs.asdict(view.card(e)), score=s) for e, s in scores.items()]
+
+
+class GraphRequest(Read):
+    limit: Annotated[int, Meta(ge=0, le=20_000)] = 10_000
+
+
+@operation()
+def graph(view: View, given: GraphRequest) -> WholeGraph:
+    """List every entity and what it is joined to, the most connected first."""
+    return view.whole_graph(given.limit)
+
+
+@operation()
+def overview(view: View, given: Read) -> Overview:
+    """Count the notes, decisions and broken links, and name a decision and a note to try.
+
+    Reasons are looked for in the 1,000 decisions that have the most edges.
+    """
+    return view.overview()

@@ -1,16 +1,18 @@
-"""The operation that searches the notes."""
+"""Operations that search the notes, and that list entities and tasks."""
 
-from typing import Annotated, Literal, cast
+from typing import Annotated, Any, Literal, cast
 
 from msgspec import Meta, convert
 
 from laplasd.errors import LaplasdError
+from laplasd.ops.file_times import file_times
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Count, Read, operation
+from laplasd.ops.table import EVERYONE, Count, Limit, Name, Read, operation
 from laplasd.ops.time_travel import find_deleted
-from laplasd_indexer import answers
-from laplasd_indexer.query import Search, Sort
+from laplasd_indexer import Criteria, View
+from laplasd_indexer.query import TIME_KEYS, Flag, Sort, Which
+from laplasd_indexer.results import BriefHits, Hits, MatchResult, OpenThings
 
 
 class Find(Read):
@@ -39,7 +41,7 @@ class Find(Read):
 
 
 @operation(tier="conditional", transports=EVERYONE)
-def find(context: ReadContext, given: Find) -> answers.Hits:
+def find(context: ReadContext, given: Find) -> Hits:
     """Search the titles, properties and text of notes, canvases and PDFs, and files' names.
 
     Each hit has its line and a snippet; `read` gives the rest. It ranks by wording, so for all
@@ -55,19 +57,18 @@ def find(context: ReadContext, given: Find) -> answers.Hits:
             if given.deleted
             else _find_hybrid(context, given)
         )
-        brief = convert(found, answers.BriefHits, from_attributes=True) if given.brief else None
+        brief = convert(found, BriefHits, from_attributes=True) if given.brief else None
     else:
         now = read_now(given.now) if given.now else None
         with context.view() as view:
-            search = Search(view.graph, view.corpus, given.query, given.sort, now=now)
             if not given.brief:
-                return search.hits(given.k, given.offset)
-            brief = search.brief_hits(given.k, given.offset)
+                return view.find(given.query, given.k, given.offset, sort=given.sort, now=now)
+            brief = view.find_briefly(given.query, given.k, given.offset, given.sort, now)
     # An operation declares one result, and a brief hit's keys are some of a full one's.
-    return cast(answers.Hits, brief) if brief else found
+    return cast(Hits, brief) if brief else found
 
 
-def _find_hybrid(context: ReadContext, given: Find) -> answers.Hits:
+def _find_hybrid(context: ReadContext, given: Find) -> Hits:
     semantic = context.vault.layers.semantic()
     from laplasd.inferred import hybrid
 
@@ -85,3 +86,51 @@ def _find_hybrid(context: ReadContext, given: Find) -> answers.Hits:
     if pending:
         found.notices.append(f"The model has yet to read {pending:,} of the notes.")
     return found
+
+
+class Scoped(Read):
+    in_endeavor: Annotated[Name, Meta(description="Only within this project.")] | None = None
+    limit: Limit = 200
+    now: Now | None = None
+
+
+class MatchRequest(Scoped):
+    type: Name | None = None
+    layer: Literal["knowing", "subject"] | None = None
+    flags: list[Flag] = []
+    role: Name | None = None
+    target_type: Name | None = None
+    fields: Annotated[dict[str, Any], Meta(description="Values that it must have.")] = {}
+    where: Annotated[
+        list[Name],
+        Meta(description="Such as `rating >= 7`, `due < today`, `modified = last week`."),
+    ] = []
+    tags: list[Name] = []
+    folder: Name | None = None
+    sort: Annotated[Name, Meta(description="A field's key; `-date` is newest first.")] | None = None
+    tasks: (
+        Annotated[Which, Meta(description="List tasks; `where` and `sort` apply to them.")] | None
+    ) = None
+
+
+@operation(transports=EVERYONE)
+def match(context: ReadContext, given: MatchRequest) -> MatchResult:
+    """List every entity or task that meets all the given criteria: a full list, not a ranking.
+
+    Use it for "all decisions in project P", "books rated over 7" or "tasks due this week". `role`
+    and `target_type` ask for an edge that leaves the entity. A task has `due`, `scheduled`,
+    `start`, `completed` and `priority`; every note has `created` and `modified`.
+    """
+    criteria = Criteria(**{name: getattr(given, name) for name in Criteria.__struct_fields__})
+    asked, now = " ".join([*given.where, given.sort or ""]).casefold(), read_now(given.now)
+    times_of = file_times(context) if any(key in asked for key in TIME_KEYS) else None
+    with context.view() as view:
+        if given.tasks:
+            return view.tasks(criteria, given.tasks, given.limit, now=now, times_of=times_of)
+        return view.match(criteria, given.limit, now=now, times_of=times_of)
+
+
+@operation(transports=EVERYONE)
+def recall_open(view: View, given: Scoped) -> OpenThings:
+    """List what is unsettled: open questions, blockers and todos, and tasks with overdue first."""
+    return view.open_questions(given.in_endeavor, limit=given.limit, now=read_now(given.now))

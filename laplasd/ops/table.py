@@ -19,7 +19,7 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.now import read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd_indexer import QueryError, View
-from laplasd_indexer.answers import MAX_ROWS
+from laplasd_indexer.results import MAX_ROWS
 
 Effect = Literal["read", "stream write", "note write", "human write"]
 Tier = Literal["deterministic", "conditional", "mixed", "non-deterministic"]

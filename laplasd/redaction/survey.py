@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
-from weakref import ReferenceType, ref
 
 from laplasd.redaction import reasons
 from laplasd.redaction.fingerprints import has_text
@@ -118,12 +117,17 @@ class IndexedHints:
     def __init__(self) -> None:
         self.marking: set[str] = set()  # the notes that state a mark
         self.damaged: set[str] = set()  # the notes whose header does not parse
-        self._graph: ReferenceType[Graph] | None = None
+        self._lineage: object = None
         self._version = 0
 
     def update(self, graph: Graph) -> None:
-        if not self._graph or self._graph() is not graph:
-            self._graph, self._version, self.marking, self.damaged = ref(graph), 0, set(), set()
+        if self._lineage is not graph.lineage:
+            self._lineage, self._version, self.marking, self.damaged = (
+                graph.lineage,
+                0,
+                set(),
+                set(),
+            )
         for path in graph.changed_since(self._version):
             self.marking.discard(path)
             self.damaged.discard(path)

@@ -485,6 +485,32 @@ interface RecallInput {
   at?: string | null;
 }
 
+interface Passage {
+  path: string;
+  line: number;
+  end_line: number;
+  text: string;
+  date: string | null;
+  flags: string[];
+  page: number | null;
+}
+
+interface TaskRow {
+  path: string;
+  line: number;
+  note: string;
+  text: string;
+  status: string;
+  done: boolean;
+  due: string | null;
+  state: "cancelled" | "done" | "in_progress" | "todo";
+  scheduled: string | null;
+  start: string | null;
+  completed: string | null;
+  priority: string | null;
+  overdue: boolean;
+}
+
 interface Recalled {
   score: number;
   hops: number;
@@ -511,20 +537,15 @@ interface Recalled {
   status: string | null;
 }
 
-interface Passage {
-  path: string;
-  line: number;
-  end_line: number;
-  text: string;
-  date: string | null;
-  flags: string[];
-  page: number | null;
-}
-
 interface Recollection {
+  operator: "find" | "match" | "recall_conflicts" | "recall_open" | "recall_why" | "recent";
+  rows: string[];
+  passages: Passage[];
+  tasks: TaskRow[];
+  notices: string[];
+  shown: number;
   cards: Recalled[];
   text: string;
-  passages: Passage[];
   inferred?: Row[];
 }
 
@@ -812,22 +833,6 @@ interface PanelRow {
 interface PanelRows {
   rows: PanelRow[];
   more: boolean;
-}
-
-interface TaskRow {
-  path: string;
-  line: number;
-  note: string;
-  text: string;
-  status: string;
-  done: boolean;
-  due: string | null;
-  state: "cancelled" | "done" | "in_progress" | "todo";
-  scheduled: string | null;
-  start: string | null;
-  completed: string | null;
-  priority: string | null;
-  overdue: boolean;
 }
 
 interface Value {
@@ -1467,12 +1472,12 @@ interface QuestionInput {
 interface Routed {
   operator: "find" | "match" | "recall_conflicts" | "recall_open" | "recall_why" | "recent";
   cards: Card[];
-  text: string;
+  rows: string[];
   passages: Passage[];
   tasks: TaskRow[];
-  rows: string[];
   notices: string[];
   shown: number;
+  text: string;
 }
 
 interface HttpAddress {

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from laplasd.ops.routing import answer
+from laplasd.memory.briefing import fitted, in_brief, in_full
 from support import labels, view_of
 
 NOW = datetime(2026, 3, 10, 9)
@@ -27,13 +27,13 @@ TASKS = {
     ],
 )
 def test_questions_about_tasks(question, expected):
-    routed = answer(view_of(TASKS), question, NOW)
+    routed = view_of(TASKS).ask(question, now=NOW)
     assert routed.operator == "recall_open"
     assert [task.text.split()[0] for task in routed.tasks] == expected
 
 
 def test_it_searches_rather_than_say_that_nothing_is_open():
-    routed = answer(view_of(TASKS), "is the bakery still open on Sundays?", NOW)
+    routed = view_of(TASKS).ask("is the bakery still open on Sundays?", now=NOW)
     assert (routed.operator, routed.passages[0].path) == ("find", "Bakery.md")
 
 
@@ -43,7 +43,7 @@ def test_three_words_in_a_title_beat_five_far_apart():
         f"\n\nOne {w}.{filler}" for w in ("boiler", "annual", "service", "cost", "plumber")
     )
     view = view_of({"Annual boiler service.md": "It was 90 euros.", "Long.md": scattered})
-    routed = answer(view, "annual boiler service cost plumber", NOW)
+    routed = view.ask("annual boiler service cost plumber", now=NOW)
     assert (labels(routed), routed.passages[0].text) == (
         ["Annual boiler service", "Long"],
         "It was 90 euros.",
@@ -53,15 +53,15 @@ def test_three_words_in_a_title_beat_five_far_apart():
 def test_a_kind_that_is_a_category_or_a_tag_is_listed():
     files = {"Movies.md": "", "Alien.md": '---\ncategories: "[[Movies]]"\n---', "Emma.md": "#book"}
     view = view_of(files)
-    assert labels(answer(view, "Which movies have I seen?", NOW)) == ["Alien"]
-    assert labels(answer(view, "list my books", NOW)) == ["Emma"]
+    assert labels(view.ask("Which movies have I seen?", now=NOW)) == ["Alien"]
+    assert labels(view.ask("list my books", now=NOW)) == ["Emma"]
 
 
 def test_a_list_is_the_whole_answer_and_keeps_its_evidence():
     files = {"Emma.md": "#book", "Shelf.md": "I read about books."}
-    routed = answer(view_of(files), "which books have I read?", NOW)
+    routed = view_of(files).ask("which books have I read?", now=NOW)
     assert (labels(routed), routed.shown) == (["Emma"], 0)
-    assert "I read about books." in routed.text
+    assert "I read about books." in in_full(routed)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_kind_is_sorted_by_the_field_that_the_verb_names(order, expected):
         "Unseen.md": "#movie",
         "Emma.md": "---\nrating: 10\n---\n#book",
     }
-    assert labels(answer(view_of(files), f"what movies have I rated {order}?", NOW)) == expected
+    assert labels(view_of(files).ask(f"what movies have I rated {order}?", now=NOW)) == expected
 
 
 def test_passages_far_behind_the_best_are_evidence_but_are_not_shown():
@@ -83,7 +83,7 @@ def test_passages_far_behind_the_best_are_evidence_but_are_not_shown():
         "Car.md": "The spare wheel is flat.",
         "Song.md": "It is in the key of G.",
     }
-    routed = answer(view_of(files), "where is the spare key?", NOW)
+    routed = view_of(files).ask("where is the spare key?", now=NOW)
     assert (routed.passages[0].path, routed.shown, len(routed.passages)) == ("Home.md", 1, 3)
 
 
@@ -127,3 +127,60 @@ def test_yesterday_superseded_records_and_brief_hits(vault):
         "  We chose it because it is quick to set up.",
     ]
     assert "  We chose it because messages were lost on restart." in lines
+
+
+def test_recall_reads_a_question_as_ask_does(vault):
+    notes = TASKS | {"2026-03-09.md": "Planted beans."}
+    vault.fill("".join(f"== {path}\n{text}\n" for path, text in notes.items())).start()
+    for question in ("what is overdue?", "what did I write yesterday?", "is the bakery open?"):
+        routed = vault.ask("route_recall", query=question, now=NOW.isoformat())
+        for name in ("recall", "remind", "dig_deeper"):
+            recalled = vault.ask(name, query=question, now=NOW.isoformat(), by_assistant=True)
+            for key in ("operator", "rows", "tasks", "notices"):
+                assert recalled[key] == routed[key]
+            assert all(row in recalled["text"] for row in routed["rows"])
+            assert routed["passages"][0]["text"] in recalled["text"]
+
+
+def test_a_long_list_leaves_a_model_room_for_passages():
+    tasks = "".join(f"- [ ] chore number {number}\n" for number in range(40))
+    view = view_of({"Home.md": tasks, "Plan.md": "All my tasks are kept at home."})
+    found = fitted(view.ask("list my tasks", now=NOW, brief=True), 600)
+    assert len(in_brief(found, [], has_more=False)) <= 600
+    assert found.rows[-1] == f"… and {40 - len(found.tasks)} more."
+    assert [each.path for each in found.passages] == ["Plan.md"]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "list all decisions",
+        "what is overdue?",
+        "what did I write yesterday?",
+        "why Use bolts?",
+        "what contradicts Use bolts?",
+        "what did Use bolts lead to?",
+        "what is the walrus?",
+    ],
+)
+def test_no_kind_of_answer_shows_what_was_forgotten(question):
+    walrus = (
+        "---\ntype: decision\ndate: 2026-03-09\nforgotten: true\ncontradicts: '[[Use bolts]]'\n"
+        "derived_from: '[[Use bolts]]'\n---\nA walrus.\n\n- [ ] feed the walrus 📅 2026-03-01"
+    )
+    view = view_of({"Walrus.md": walrus, "Use bolts.md": "---\nderived_from: '[[Walrus]]'\n---"})
+
+    def shows_it(**options):
+        found = view.ask(question, now=NOW, **options)
+        return "Walrus" in [*labels(found), *(each.path[:-3] for each in found.passages)] or any(
+            "Walrus" in row for row in found.rows
+        )
+
+    assert (shows_it(), shows_it(include_forgotten=True)) == (False, True)
+
+
+def test_what_was_written_in_a_period_is_dated_in_it():
+    view = view_of({"2026-02-03.md": "Planted beans.", "Tips.md": "I write in February 2026."})
+    routed = view.ask("what did I write in February 2026?", now=NOW)
+    assert (routed.operator, labels(routed)) == ("recent", ["2026-02-03"])
+    assert "Tips.md" not in in_full(routed)

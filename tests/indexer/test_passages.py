@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from laplasd_indexer.index.passages import find_passages
 from laplasd_indexer.search.paragraphs import MAX_LENGTH, paragraphs
 from support import view_of
 
@@ -14,7 +13,7 @@ NOW = datetime(2026, 3, 10)
 
 
 def texts(files, question):
-    return [each.text for each in find_passages(view_of(files), question, now=NOW)]
+    return [each.text for each in view_of(files).passages(question, now=NOW)]
 
 
 def test_a_note_is_split_into_its_parts():
@@ -50,9 +49,8 @@ def test_paragraphs_are_short_and_lie_on_their_lines(text):
 
 def test_a_long_line_is_cut_to_the_sentences_that_answer():
     filler = "Nothing much went on that day. " * 40
-    (passage,) = find_passages(
-        view_of({"n.md": f"\n{filler}The key is under the mat. {filler}"}), "where is the key?", 1
-    )
+    view = view_of({"n.md": f"\n{filler}The key is under the mat. {filler}"})
+    (passage,) = view.passages("where is the key?", 1)
     assert (passage.line, passage.end_line) == (2, 2)
     assert "The key is under the mat." in passage.text
     assert passage.text.endswith(".")

@@ -7,7 +7,6 @@ from msgspec import to_builtins
 
 from laplasd.cli import render_why
 from laplasd.serve.language.hover import as_markdown
-from laplasd_indexer.index.panel import PanelMaker
 from support import index_of, labels, view_of
 
 OTHERS = {"A.md": "", "B.md": ""}
@@ -207,4 +206,4 @@ def test_the_terminal_and_hover_show_reasons_and_quotes():
         "└─ because Load test  N.md:1",
         "     “why: The site fell over in May.”  Load test.md:2",
     ]
-    assert "The site fell over" in as_markdown(to_builtins(PanelMaker(view, 5).panel("N.md")))
+    assert "The site fell over" in as_markdown(to_builtins(view.panel("N.md", limit=5).panel))

@@ -1,4 +1,4 @@
-from laplasd_indexer.index.related import MAX_MENTIONS, similar, unlinked_mentions
+from laplasd_indexer.questions.related import MAX_MENTIONS, similar, unlinked_mentions
 from support import view_of
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from laplasd.errors import LaplasdError
-from laplasd_indexer.graph import whole
+from laplasd_indexer.graph import linking
 from support import view_of
 
 NOTES = """
@@ -17,7 +17,7 @@ NOTES = """
 
 
 def test_the_whole_graph_has_each_pair_once_and_the_most_connected_first():
-    found = whole.whole_graph(view_of(NOTES).graph, 10)
+    found = view_of(NOTES).whole_graph(10)
     assert [(n.label, n.type, n.folder, n.degree) for n in found.nodes] == [
         ("Train", "decision", "Trip", 2),
         ("Timetable", None, None, 1),
@@ -28,11 +28,11 @@ def test_the_whole_graph_has_each_pair_once_and_the_most_connected_first():
 
 
 def test_a_graph_past_its_limits_says_so(monkeypatch):
-    graph = view_of(NOTES).graph
-    few = whole.whole_graph(graph, 2)
+    view = view_of(NOTES)
+    few = view.whole_graph(2)
     assert (few.links, few.causal, few.total, few.truncated) == ([1, 0], [], 4, True)
-    monkeypatch.setattr(whole, "MAX_LINKS", 1)
-    assert whole.whole_graph(graph, 10).truncated
+    monkeypatch.setattr(linking, "MAX_LINKS", 1)
+    assert view.whole_graph(10).truncated
 
 
 def applied(lines, hunks):

@@ -1,85 +1,20 @@
 """Builds cards, the summaries of entities that answers are made of."""
 
 import heapq
+from collections.abc import Iterable
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
-from msgspec import Struct
-
-from laplasd_indexer.graph import keys, standing
+from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.fold import fold_thinks
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.names import members
+from laplasd_indexer.names import is_whole_note, members, normalize_name, path_of
+from laplasd_indexer.results import Card, Direction, EdgeKey, Stub, ThinkRow
 from laplasd_indexer.syntax import dates, vocabulary
 
 SUMMARY_FIELDS = 30
 SUMMARY_STUBS = 20
 SUMMARY_VALUE = 500
-
-Direction = Literal["parent", "child", "neighbor"]
-
-
-class Stub(Struct):
-    """One edge of a card's entity, with enough about its other end to show it."""
-
-    rel: str
-    target_id: str
-    target_label: str
-    target_type: str | None
-    direction: Direction  # what the target is to this entity
-    outgoing: bool  # whether this entity is the `A` of `A ->(rel) B`
-    key: str  # the property that would state the edge on this entity
-    causal: bool
-
-
-class Card(Struct, kw_only=True):
-    """An entity with its fields, flags and edges. It is `abridged` if some were left out."""
-
-    id: str
-    label: str
-    type: str | None
-    layer: Literal["knowing", "subject"]
-    path: str | None
-    line: int | None
-    date: str | None
-    fields: dict[str, Any]
-    aliases: list[str]
-    tags: list[str]
-    flags: list[str]
-    confidence: float
-    stubs: list[Stub]
-    provenance: dict[str, str] | None
-    abridged: bool
-    title: str = ""  # the note's first heading, else the label
-    status: str | None = None  # proposed, accepted, rejected, deprecated or superseded
-
-
-class ThinkRow(Struct):
-    """A think (a dated remark or todo) as it is shown. `host` is the entity that it is about."""
-
-    host: str
-    host_label: str
-    type: str
-    id: str | None
-    body: str
-    by: str | None
-    at: str | None
-    status: str | None
-    due: str | None
-    then: list[str]
-    mentions: list[str]
-    path: str
-    line: int
-
-
-def parent_of(key: EdgeKey) -> str | None:
-    """Returns the end of an edge that is the other's reason or container, if its role has one."""
-    if key.role in vocabulary.TARGET_IS_REASON or key.role in vocabulary.TARGET_CONTAINS:
-        return key.target
-    if key.role in vocabulary.SOURCE_IS_REASON or key.role in vocabulary.SOURCE_CONTAINS:
-        return key.source
-    return None
 
 
 def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
@@ -96,8 +31,8 @@ def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
         label=graph.label(entity),
         type=type_of(graph, entity),
         layer="knowing" if folded.is_knowing else "subject",
-        path=keys.path_of(entity),
-        line=block.line if block else 1 if keys.is_note(entity) else None,
+        path=path_of(entity),
+        line=block.line if block else 1 if is_whole_note(entity) else None,
         date=date_of(graph, entity),
         fields=fields,
         aliases=list(folded.aliases if complete else folded.aliases[:SUMMARY_FIELDS]),
@@ -107,18 +42,21 @@ def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
         stubs=[_stub(graph, entity, key) for key in shown],
         provenance=None,
         abridged=len(shown) < len(edges) or fields != whole,
-        title=title_of(graph, entity),
+        title=(facts and facts.title) or graph.label(entity),
         status=standing.status(graph, entity),
     )
 
 
-def title_of(graph: Graph, entity: str) -> str:
-    facts = graph.facts(entity)
-    return (facts and facts.title) or graph.label(entity)
-
-
 def type_of(graph: Graph, entity: str) -> str | None:
     return next(iter(graph.folded(entity).types), None)
+
+
+def value_of(graph: Graph, entity: str, key: str) -> Any:
+    return graph.folded(entity).value(vocabulary.field_identity(key))
+
+
+def by_label(graph: Graph, entities: Iterable[str]) -> list[str]:
+    return sorted(entities, key=lambda entity: (normalize_name(graph.label(entity)), entity))
 
 
 def date_of(graph: Graph, entity: str) -> str | None:
@@ -148,11 +86,11 @@ def think_rows(graph: Graph, entity: str) -> list[ThinkRow]:
 
 
 def _causal_first(key: EdgeKey) -> tuple[bool, EdgeKey]:
-    return key.role not in vocabulary.CAUSAL_ROLES, key
+    return not key.is_causal, key
 
 
 def _stub(graph: Graph, entity: str, key: EdgeKey) -> Stub:
-    other, parent = key.other_end(entity), parent_of(key)
+    other, parent = key.other_end(entity), key.parent
     direction: Direction = (
         "neighbor" if parent is None else "parent" if parent == other else "child"
     )
@@ -163,7 +101,7 @@ def _stub(graph: Graph, entity: str, key: EdgeKey) -> Stub:
         type_of(graph, other),
         direction,
         key.source == entity,
-        vocabulary.key_for(key.role, on_source=key.source == entity),
+        key.key_on(entity),
         key.role in vocabulary.CAUSAL,
     )
 

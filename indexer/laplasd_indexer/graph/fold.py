@@ -1,24 +1,38 @@
-"""Decides which statements count when several disagree or some are retracted.
+"""Decides which statements count when several disagree, or some are retracted or undone.
 
 To *fold* an entity's fields is to reduce all the values that files give it to one for each key.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from msgspec import structs
+from msgspec import msgpack, structs
 
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.statements import EdgeKey, Removal, StatedEdge
-from laplasd_indexer.names import comparable, listed, normalize_name
+from laplasd_indexer.graph.statements import Removal, StatedEdge
+from laplasd_indexer.names import comparable, listed, normalize_name, path_of
 from laplasd_indexer.paths import rank_of
+from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.facts import Edge, Field, Retraction, Think
+from laplasd_indexer.syntax.draft import mentioned
+from laplasd_indexer.syntax.facts import (
+    Edge,
+    Facts,
+    Field,
+    Link,
+    Operation,
+    Outline,
+    Problem,
+    Retraction,
+    Think,
+)
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity, knowing_type
 
 THINK_IDENTITY_LENGTH = 60
+MAX_UNDO_CHAIN = 100
+
+_Located = TypeVar("_Located", Link, Field, Edge, Retraction, Think, Problem)
 
 
 class Stated(NamedTuple):
@@ -55,7 +69,7 @@ def fold_fields(
     The file of higher rank wins, then the entity's own properties, then the later time, then its
     own note. `fields` come in path order and then in file order, and the last of equals wins.
     """
-    own_note = keys.path_of(entity)
+    own_note = path_of(entity)
     candidates: dict[str, list[Stated]] = {}
     for path, field in fields:
         identity = field_identity(field.key)
@@ -174,3 +188,54 @@ def _reaches(by: str, retraction: Retraction, path: str, statement: Field | Edge
 
 def _when(time: float | None) -> float:
     return -math.inf if time is None else time
+
+
+def undone_operations(files: Mapping[str, Facts]) -> dict[str, list[Operation]]:
+    """Returns the undone operations of each file.
+
+    An undo reaches files of its own rank and lower ones, and can itself be undone.
+    """
+    undoers: dict[str, list[tuple[str, Operation]]] = {}
+    for path, facts in files.items():
+        for operation in facts.operations:
+            for target in operation.undoes:
+                undoers.setdefault(target, []).append((path, operation))
+    known: dict[tuple[str, int, int], bool] = {}
+
+    def is_undone(path: str, operation: Operation, depth: int = 0) -> bool:
+        key = (path, operation.line, depth)
+        if key not in known:
+            known[key] = depth < MAX_UNDO_CHAIN and any(
+                rank_of(other_path) >= rank_of(path)
+                and other is not operation
+                and not is_undone(other_path, other, depth + 1)
+                for other_path, other in undoers.get(operation.id, ())
+            )
+        return known[key]
+
+    return {
+        path: undone
+        for path, facts in files.items()
+        if (undone := [each for each in facts.operations if is_undone(path, each)])
+    }
+
+
+def without(facts: Facts, operations: list[Operation]) -> Facts:
+    """Returns a file's facts without the sections that a later `>>undoes: OP` took back."""
+    skipped = {line for each in operations for line in range(each.line, each.last_line + 1)}
+
+    def kept(rows: Iterable[_Located]) -> tuple[_Located, ...]:
+        return tuple(row for row in rows if row.line not in skipped)
+
+    outline = facts.outline()
+    links, edges, thinks = list(kept(outline.links)), kept(facts.edges), kept(facts.thinks)
+    return structs.replace(
+        facts,
+        refs=mentioned(links, edges, thinks),
+        fields=kept(facts.fields),
+        edges=edges,
+        retractions=kept(facts.retractions),
+        thinks=thinks,
+        problems=kept(facts.problems),
+        packed_outline=msgpack.encode(Outline(links, outline.headings, outline.block_lines)),
+    )

@@ -5,15 +5,26 @@ from itertools import chain, takewhile
 
 from msgspec import msgpack
 
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.fold import NOTHING, Folded, fold_fields, unretracted_statements
+from laplasd_indexer.graph.fold import (
+    NOTHING,
+    Folded,
+    fold_fields,
+    undone_operations,
+    unretracted_statements,
+    without,
+)
 from laplasd_indexer.graph.mentions import Mentions
 from laplasd_indexer.graph.resolver import DeclaredNames, Resolver, declared_by
-from laplasd_indexer.graph.statements import EdgeKey, StatedEdge, Statements, stated_in
-from laplasd_indexer.graph.undo import undone_operations, without
+from laplasd_indexer.graph.statements import StatedEdge, Statements, stated_in
+from laplasd_indexer.names import LOCAL, bare_name, noteless, path_of
 from laplasd_indexer.paths import is_canvas, is_entity
+from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.facts import LOCAL, ORIGINS, Block, Facts, Operation
+from laplasd_indexer.syntax.facts import ORIGINS, Block, Facts, Operation
+
+
+class _Lineage:
+    """Stands for one graph through all its versions and views, as the key of what others cache."""
 
 
 class Graph:
@@ -30,6 +41,7 @@ class Graph:
         self.mentions = Mentions(self.resolver)
         self.statements = Statements(self.resolver)
         self.note_count = 0
+        self.lineage = _Lineage()
         self.version = 0  # rises with each `apply`
         self._changed_in: dict[str, int] = {}  # by path, oldest first
         self._with_operations: dict[str, Facts] = {}  # as written, before any undo
@@ -50,14 +62,15 @@ class Graph:
                 changed.append(path)
         before = {path: (self._declared(path), self.files.get(path)) for path in changed}
         for path in changed:
-            self._remove_entities(path)
+            for entity in self._own_entities(path):
+                del self._in_notes[entity]
             self.files.pop(path, None)
         self.files.update(written)
 
         restated = set()
         for path, (_, old) in before.items():
             new = self.files.get(path)
-            self._add_entities(path)
+            self._in_notes.update(self._own_entities(path))
             self.note_count += 0 if is_canvas(path) else (new is not None) - (old is not None)
             self.mentions.update(path, old.refs if old else (), new.refs if new else ())
             if old is None or stated_in(old) != stated_in(new):
@@ -91,9 +104,21 @@ class Graph:
         return len(self._in_notes) + sum(1 for _ in self.mentions.noteless())
 
     def exists(self, entity: str) -> bool:
-        if keys.path_of(entity):
+        if path_of(entity):
             return entity in self._in_notes
         return self.mentions.is_noteless(entity)
+
+    def denote(self, ref: str, source: str) -> str | None:
+        """The entity that a name means when it is written in the file `source`, if any."""
+        return self.resolver.denote(ref, source)
+
+    def file_for(self, ref: str, source: str) -> str | None:
+        """The file that the app would open for a link in the file `source`."""
+        return self.resolver.file_for(ref, source)
+
+    def file_named(self, name: str) -> str | None:
+        """The file with this path or, failing that, the nearest whose path ends with it."""
+        return self.resolver.files.resolve(name, "")
 
     def is_undone(self, path: str, line: int) -> bool:
         """Whether a line of a statement file lies in a section that has been undone."""
@@ -179,11 +204,11 @@ class Graph:
     def _spelling(self, entity: str) -> str:
         """How a name with no note is spelled where it is first given a field, or first linked."""
         for _, field in self.statements.fields.rows(entity):
-            if keys.noteless(field.subject) == entity:
-                return keys.bare_name(field.subject)
+            if noteless(field.subject) == entity:
+                return bare_name(field.subject)
         uses = sorted(self.mentions.of(entity, [entity[1:]]))
-        spellings = (ref for _, ref in uses if keys.noteless(ref) == entity)
-        return keys.bare_name(next(spellings, entity[1:]))
+        spellings = (ref for _, ref in uses if noteless(ref) == entity)
+        return bare_name(next(spellings, entity[1:]))
 
     def _declared(self, path: str) -> DeclaredNames | None:
         return declared_by(path, self.files[path]) if path in self.files else None
@@ -193,13 +218,6 @@ class Graph:
         if facts is None or not is_entity(path):
             return {}
         return {path: None, **{path + block.ref: block for block in facts.blocks if block.ref}}
-
-    def _add_entities(self, path: str) -> None:
-        self._in_notes.update(self._own_entities(path))
-
-    def _remove_entities(self, path: str) -> None:
-        for entity in self._own_entities(path):
-            del self._in_notes[entity]
 
     def _with_undos(
         self, written: Mapping[str, Facts | None], removed: set[str]

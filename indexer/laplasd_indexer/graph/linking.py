@@ -2,40 +2,30 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
-from msgspec import Struct
+from msgspec.structs import asdict
 
-from laplasd_indexer.graph import keys
+from laplasd_indexer.graph.cards import card, type_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.names import normalize_name
+from laplasd_indexer.names import is_whole_note, normalize_name, path_of
+from laplasd_indexer.results import (
+    MAX_ROWS,
+    Anchor,
+    Anchored,
+    Backlink,
+    GraphNode,
+    Links,
+    Outgoing,
+    WholeGraph,
+)
 from laplasd_indexer.syntax.facts import Heading, Link, Outline
 from laplasd_indexer.syntax.links import obsidian_target
 
 MAX_CANDIDATES = 20
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\s]+")
-
-
-class Outgoing(Struct):
-    """A link in a note. `path` is null if no file has that name, and `target_line` if no anchor."""
-
-    target: str
-    kind: str
-    path: str | None
-    line: int
-    target_line: int | None
-    candidates: list[str]  # the other files that the name fits
-    target_id: str | None
-
-
-class Backlink(Struct, order=True):
-    path: str
-    line: int
-
-
-class Links(Struct):
-    outgoing: list[Outgoing]
-    backlinks: list[Backlink]
+MAX_LINKS = 200_000
 
 
 class AnchorFinder:
@@ -67,9 +57,9 @@ class AnchorFinder:
 
 def links_of(graph: Graph, entity: str) -> Links:
     facts = graph.facts(entity)
-    anchors: dict[str, AnchorFinder] = {}
+    finders: dict[str, AnchorFinder] = {}
     written = facts.outline().links if facts else []
-    outgoing = [_outgoing(graph, entity, link, anchors) for link in written]
+    outgoing = [_outgoing(graph, entity, link, finders) for link in written]
     return Links(outgoing, backlinks(graph, entity))
 
 
@@ -88,9 +78,12 @@ def backlinks(graph: Graph, entity: str) -> list[Backlink]:
     return [Backlink(*place) for place in sorted(places)]
 
 
-def degrees(graph: Graph) -> dict[str, int]:
-    """Returns, for each entity, how many others a link or an edge joins it to."""
-    return {entity: len(others) for entity, others in neighbours(graph).items()}
+def linked_with(graph: Graph, entity: str) -> list[str]:
+    """Returns the entities that an entity's note links to, and the notes that link to it."""
+    facts = graph.facts(entity)
+    linked = [graph.resolver.denote(ref, entity) for ref in facts.refs] if facts else []
+    linked += (path for path, _ in graph.mentions.of(entity, [graph.label(entity)]))
+    return [other for other in linked if other and graph.exists(other)]
 
 
 def neighbours(graph: Graph) -> dict[str, set[str]]:
@@ -111,7 +104,7 @@ def _joined_pairs(graph: Graph) -> Iterator[tuple[str, str | None]]:
 
 
 def _names(graph: Graph, entity: str) -> list[str]:
-    path = keys.path_of(entity)
+    path = path_of(entity)
     facts = graph.files.get(path) if path else None
     names = [graph.label(entity), *graph.folded(entity).aliases]
     if path and facts:
@@ -119,12 +112,12 @@ def _names(graph: Graph, entity: str) -> list[str]:
     return names
 
 
-def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, AnchorFinder]) -> Outgoing:
+def _outgoing(graph: Graph, source: str, link: Link, finders: dict[str, AnchorFinder]) -> Outgoing:
     resolver, anchor = graph.resolver, link.anchor
     entity = resolver.denote(link.ref, source)
     path = resolver.file_for(link.ref, source) if link.ref else source
     if graph.settings.flavor == "logseq":
-        if path is None and entity and keys.is_note(entity):
+        if path is None and entity and is_whole_note(entity):
             path = entity  # Logseq follows aliases; Obsidian does not
         elif link.ref in resolver.blocks:
             anchor = "^" + link.ref.strip("()")
@@ -132,9 +125,9 @@ def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, AnchorFi
             anchor = obsidian_target(link.ref)[1]
     target_line = None
     if path and (facts := graph.files[path]):
-        if anchor and path not in anchors:
-            anchors[path] = AnchorFinder(facts.outline())
-        target_line = anchors[path].line(anchor) if anchor else 1
+        if anchor and path not in finders:
+            finders[path] = AnchorFinder(facts.outline())
+        target_line = finders[path].line(anchor) if anchor else 1
     others = [each for each in resolver.candidates(link.ref) if each != path] if link.ref else []
     target_id = graph.id(entity) if entity else None
     return Outgoing(
@@ -144,3 +137,46 @@ def _outgoing(graph: Graph, source: str, link: Link, anchors: dict[str, AnchorFi
 
 def _plain(heading: str) -> str:
     return _PUNCTUATION.sub(" ", normalize_name(heading)).strip() or heading
+
+
+def anchors(graph: Graph, limit: int = 300) -> Anchored:
+    """Lists the entities that have the most links and edges."""
+    joined = neighbours(graph)
+    shown = _most_joined(joined, min(limit, MAX_ROWS))
+    return Anchored([Anchor(**asdict(card(graph, e)), degree=len(joined[e])) for e in shown])
+
+
+def _most_joined(joined: dict[str, set[str]], limit: int) -> list[str]:
+    return sorted(joined, key=lambda entity: (-len(joined[entity]), entity))[:limit]
+
+
+def whole_graph(graph: Graph, limit: int) -> WholeGraph:
+    """Returns the `limit` most connected entities, in that order, and the links between them."""
+    joined = neighbours(graph)
+    shown = _most_joined(joined, limit)
+    place = {entity: position for position, entity in enumerate(shown)}
+    pairs = (
+        (one, other)
+        for one, entity in enumerate(shown)
+        for other in sorted(place[each] for each in joined[entity] if each in place)
+        if other < one
+    )
+    links = list(chain.from_iterable(islice(pairs, MAX_LINKS)))
+    causal = sorted(
+        (place[key.source], place[key.target])
+        for key in graph.edges()
+        if key.is_causal and key.source in place and key.target in place
+    )
+    return WholeGraph(
+        nodes=[_node(graph, entity, len(joined[entity])) for entity in shown],
+        links=links,
+        causal=list(chain.from_iterable(causal)),
+        total=len(joined),
+        truncated=len(shown) < len(joined) or next(pairs, None) is not None,
+    )
+
+
+def _node(graph: Graph, entity: str, degree: int) -> GraphNode:
+    path = path_of(entity)
+    folder = path and (path.partition("/")[0] if "/" in path else "")
+    return GraphNode(graph.id(entity), graph.label(entity), type_of(graph, entity), folder, degree)

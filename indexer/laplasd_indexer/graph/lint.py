@@ -2,28 +2,16 @@
 
 from collections.abc import Iterator
 
-from msgspec import Struct
-
-from laplasd_indexer.graph import keys
-from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.linking import backlinks
 from laplasd_indexer.graph.why import closing_edges
-from laplasd_indexer.names import listed, members, normalize_name
+from laplasd_indexer.names import listed, members, normalize_name, path_of
+from laplasd_indexer.results import Diagnostic
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import Edge, Facts
 
 
-class Diagnostic(Struct, frozen=True, order=True):
-    """A problem at a line, with a stable `code` and a message that says what to do."""
-
-    path: str
-    line: int
-    code: str
-    message: str
-
-
-def lint(graph: Graph) -> list[Diagnostic]:
+def diagnostics(graph: Graph) -> list[Diagnostic]:
     found = [*_cycles(graph), *_dangling_links(graph), *_reused_ids(graph), *_shadowed(graph)]
     for path, facts in graph.files.items():
         if facts:
@@ -39,11 +27,8 @@ def _in_file(graph: Graph, path: str, facts: Facts) -> Iterator[Diagnostic]:
     for field in facts.fields:
         is_unlinked = (field.subject, vocabulary.field_identity(field.key)) not in linked
         if is_unlinked and vocabulary.is_causal(field.key, graph.settings):
-            for name in (
-                each
-                for each in listed(field.value)
-                if normalize_name(each) in graph.resolver.labels
-            ):
+            notes = (e for e in listed(field.value) if normalize_name(e) in graph.resolver.labels)
+            for name in notes:
                 message = f'“{name}” is a note, but only a link makes an edge. Write "[[{name}]]".'
                 yield Diagnostic(path, field.line, "unread-edge", message)
     own_keys = {vocabulary.squash(key) for key, _ in graph.settings.roles}
@@ -77,13 +62,13 @@ def _dangling_links(graph: Graph) -> Iterator[Diagnostic]:
     """Reports a causal link to a name that nothing else mentions, which is often a typo."""
     for entity in graph.statements.edges_at:
         if (
-            keys.path_of(entity)
+            path_of(entity)
             or entity in graph.statements.fields
             or entity in graph.statements.thinks
         ):
             continue
         edges = graph.edges_at(entity)
-        if len(edges) == 1 and edges[0].role in vocabulary.CAUSAL_ROLES:
+        if len(edges) == 1 and edges[0].is_causal:
             places = backlinks(graph, entity)
             if len(places) == 1 and graph.stated(edges[0])[0][1].written.origin == "notation":
                 name = graph.label(entity)
@@ -95,7 +80,7 @@ def _cycles(graph: Graph) -> Iterator[Diagnostic]:
     joined = {
         (key.other_end(parent), parent): key
         for key in sorted(graph.edges())
-        if key.role in vocabulary.CAUSAL_ROLES and (parent := parent_of(key))
+        if key.is_causal and (parent := key.parent)
     }
     parents: dict[str, list[str]] = {}
     for child, parent in joined:

@@ -5,11 +5,17 @@ import re
 from rapidfuzz import fuzz, process
 
 from laplasd_indexer.errors import Ambiguous, NotFound
-from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.likeness.sounds import romanised
-from laplasd_indexer.names import WIKILINK, drop_sigil, normalize_name, unlink
-from laplasd_indexer.syntax.facts import LOCAL
+from laplasd_indexer.names import (
+    LOCAL,
+    WIKILINK,
+    drop_sigil,
+    normalize_name,
+    noteless,
+    path_of,
+    unlink,
+)
 from laplasd_indexer.syntax.record_names import number_ref
 from laplasd_indexer.syntax.titles import page_name
 
@@ -49,12 +55,12 @@ def find_entity(graph: Graph, name: str) -> str:
 def entities_meant(graph: Graph, name: str) -> list[str]:
     """Returns the entities with this name, else the notes with this title or record number."""
     named = entities_named(graph, name)
-    if any(keys.path_of(each) or each in graph.statements.fields for each in named):
+    if any(path_of(each) or each in graph.statements.fields for each in named):
         return named
     if titled := graph.resolver.titles.rows(normalize_name(name)):
         found = [path for path, _ in titled]
     elif number := _RECORD_NUMBER.fullmatch(name.strip()):
-        found = sorted(graph.resolver.records.candidates(number_ref(number[1] or "", number[2])))
+        found = sorted(graph.resolver.records(number_ref(number[1] or "", number[2])))
     else:
         found = []
     # A link that leads nowhere must not hide the note that its writer meant.
@@ -82,6 +88,11 @@ def entities_named(graph: Graph, name: str) -> list[str]:
     return []
 
 
+def knows(graph: Graph, entity: str) -> bool:
+    """Tells whether the name fits exactly one entity."""
+    return len(entities_meant(graph, entity)) == 1
+
+
 def unique_name(graph: Graph, entity: str) -> str:
     """Returns the entity's label, or its id if other entities have that label too."""
     label = graph.label(entity)
@@ -93,8 +104,8 @@ def _by_name(graph: Graph, name: str) -> list[str]:
     resolver = graph.resolver
     if labelled := resolver.labels.rows(normalize_name(name)):
         return [path for path, _ in labelled]
-    if graph.exists(keys.noteless(name)):
-        return [keys.noteless(name)]
+    if graph.exists(noteless(name)):
+        return [noteless(name)]
     for files in (
         resolver.files.candidates("/" + name.removeprefix("./")),
         resolver.files.candidates(name),
@@ -110,7 +121,7 @@ def nearest_names(graph: Graph, name: str) -> list[str]:
     """Returns the labels that are spelled most like a name, across accents and scripts."""
     names: dict[str, str] = {}
     for entity in graph.entities():
-        names[graph.label(entity) if keys.path_of(entity) else entity[1:]] = entity
+        names[graph.label(entity) if path_of(entity) else entity[1:]] = entity
     for alias, owner in graph.resolver.alias_owner.items():
         names.setdefault(alias, owner)
     for title in graph.resolver.titles:

@@ -6,13 +6,13 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from laplasd_indexer import paths
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import parent_of
+from laplasd_indexer.graph import standing
+from laplasd_indexer.graph.cards import by_label
 from laplasd_indexer.graph.fold import type_name
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.names import comparable, listed, normalize_name
+from laplasd_indexer.names import comparable, listed, normalize_name, path_of
+from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.syntax import vocabulary
 
 Flag = Literal["open", "superseded", "contradicted"]
@@ -45,14 +45,6 @@ def matching(graph: Graph, criteria: Criteria) -> list[str]:
     return by_label(graph, found)
 
 
-def by_label(graph: Graph, entities: Iterable[str]) -> list[str]:
-    return sorted(entities, key=lambda entity: (normalize_name(graph.label(entity)), entity))
-
-
-def value_of(graph: Graph, entity: str, key: str) -> Any:
-    return graph.folded(entity).value(vocabulary.field_identity(key))
-
-
 def has_tag(graph: Graph, entity: str, wanted: str) -> bool:
     """Tells whether the note has this tag, or one nested in it."""
     facts, start = graph.facts(entity), normalize_name(wanted).strip("#/") + "/"
@@ -76,7 +68,7 @@ def members_of(graph: Graph, endeavor: str) -> set[str]:
         for entity in found:
             for key in graph.edges_at(entity):
                 child = key.other_end(entity)
-                if key.role in roles and parent_of(key) == entity and child not in seen:
+                if key.role in roles and key.parent == entity and child not in seen:
                     seen.add(child)
                     found.append(child)
     return seen - {endeavor}
@@ -108,7 +100,7 @@ def _tests(graph: Graph, criteria: Criteria) -> Iterator[Callable[[str], bool]]:
         yield lambda entity: all(has_tag(graph, entity, tag) for tag in criteria.tags)
     if (criteria.folder or "").strip("./"):
         folders = (criteria.folder or "",)
-        yield lambda entity: paths.is_listed(keys.path_of(entity) or "", folders)
+        yield lambda entity: paths.is_listed(path_of(entity) or "", folders)
     if criteria.role or criteria.target_type:
         yield lambda entity: any(
             _is_outgoing(graph, entity, key, criteria.role)

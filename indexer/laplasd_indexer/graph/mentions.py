@@ -6,9 +6,10 @@ A *ref* is a name as a file writes it, before it is resolved to an entity.
 import threading
 from collections.abc import Iterable, Iterator
 
-from laplasd_indexer.graph import keys
+from laplasd_indexer import paths
 from laplasd_indexer.graph.resolver import Resolver
 from laplasd_indexer.graph.tables import discard
+from laplasd_indexer.names import path_of
 from laplasd_indexer.paths import holds_statements, looks_like_attachment
 
 
@@ -26,13 +27,13 @@ class Mentions:
         """Replaces the refs that a file uses."""
         before, after = set(before), set(after)
         for ref in before - after:
-            bucket = keys.bucket(ref)
+            bucket = paths.bucket(ref)
             discard(self._by_bucket[bucket], ref, path)
             if not self._by_bucket[bucket]:
                 del self._by_bucket[bucket]
             self._stale.add(bucket)
         for ref in after - before:
-            bucket = keys.bucket(ref)
+            bucket = paths.bucket(ref)
             self._by_bucket.setdefault(bucket, {}).setdefault(ref, set()).add(path)
             self._stale.add(bucket)
 
@@ -44,7 +45,7 @@ class Mentions:
 
     def of(self, entity: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Yields each (file, ref) that denotes an entity, given every name that the entity has."""
-        for bucket in {keys.bucket(name) for name in names}:
+        for bucket in {paths.bucket(name) for name in names}:
             for ref, files in self._by_bucket.get(bucket, {}).items():
                 yield from ((p, ref) for p in files if self._resolver.denote(ref, p) == entity)
 
@@ -55,7 +56,7 @@ class Mentions:
         return (entity for entities in self._noteless.values() for entity in entities)
 
     def is_noteless(self, entity: str) -> bool:
-        bucket = keys.bucket(entity[1:])
+        bucket = paths.bucket(entity[1:])
         with self._refreshing:
             self._refresh(self._stale & {bucket})
         return entity in self._noteless.get(bucket, ())
@@ -66,7 +67,7 @@ class Mentions:
             for ref, files in self._by_bucket.get(bucket, {}).items():
                 for path in self._representatives(ref, files):
                     entity = self._resolver.denote(ref, path)
-                    if entity and not keys.path_of(entity) and keys.bucket(entity[1:]) == bucket:
+                    if entity and not path_of(entity) and paths.bucket(entity[1:]) == bucket:
                         self._noteless.setdefault(bucket, set()).add(entity)
         self._stale -= buckets
 

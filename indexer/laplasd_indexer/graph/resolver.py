@@ -4,15 +4,14 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from laplasd_indexer import paths
-from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.files import FileIndex
-from laplasd_indexer.graph.records import Records
 from laplasd_indexer.graph.tables import ByFile
-from laplasd_indexer.names import listed, normalize_name
+from laplasd_indexer.names import listed, normalize_name, noteless, path_of
+from laplasd_indexer.paths import bucket
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.facts import Block, Facts, is_name
 from laplasd_indexer.syntax.links import obsidian_target
-from laplasd_indexer.syntax.record_names import is_record_ref, numbering
+from laplasd_indexer.syntax.record_names import is_record_ref, numbering, split_ref
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 MAX_ALIAS_CHAIN = 16
@@ -55,7 +54,7 @@ class Resolver:
         self.labels: ByFile[str, None] = ByFile()
         self.titles: ByFile[str, None] = ByFile()  # for people's questions; no link resolves by one
         self.blocks: ByFile[str, Block] = ByFile()  # by `((uuid))`
-        self.records = Records()
+        self._records: ByFile[str, str] = ByFile()  # by number or file name, each one's series
         self._notes: set[str] = set()
         self._claims: ByFile[str, str] = ByFile()  # normalised alias -> subject refs
         self._indirect_claims: set[str] = set()  # aliases given to a name, which may move
@@ -105,13 +104,22 @@ class Resolver:
             return [path for path, _ in self.labels.rows(normalize_name(ref))]
         return self.files.candidates(ref)
 
+    def records(self, ref: str) -> set[str]:
+        """The records with that name or number, in the same series or in one that has no name."""
+        wanted, name = split_ref(ref)
+        return {
+            path
+            for path, series in self._records.rows(name)
+            if wanted in ("", series) or not series
+        }
+
     def are_notes(self, files: Iterable[str]) -> bool:
         return self._notes.issuperset(files)
 
     def denote(self, ref: str, source: str) -> str | None:
         """Returns the entity that a ref in `source` means. An attachment or lost block has none."""
         entity = self._without_aliases(ref, source)
-        if entity is None or keys.path_of(entity):
+        if entity is None or path_of(entity):
             return entity
         return self.alias_owner.get(entity[1:], entity)
 
@@ -122,7 +130,7 @@ class Resolver:
             owner = self._without_aliases(subject, path)
             if owner is None or self._is_dropped(owner, path):
                 continue
-            if not keys.path_of(owner):
+            if not path_of(owner):
                 owner = self._follow(owner[1:], (*chain, alias))
             owners.add(owner)
         return owners
@@ -130,16 +138,16 @@ class Resolver:
     def _follow(self, name: str, chain: tuple[str, ...]) -> str:
         """Resolves an alias that was given to another alias. A cycle of them is one entity."""
         if name in chain:
-            return keys.noteless(min(chain[chain.index(name) :]))
+            return noteless(min(chain[chain.index(name) :]))
         # A name that several others claim stays itself, which also keeps this walk linear.
         claimants = {self._without_aliases(ref, path) for path, ref in self._claims.rows(name)}
-        claimants.discard(keys.noteless(name))
+        claimants.discard(noteless(name))
         owners = (
             self.alias_owners(name, chain)
             if len(claimants) == 1 and len(chain) < MAX_ALIAS_CHAIN
             else set()
         )
-        return owners.pop() if len(owners) == 1 else keys.noteless(name)
+        return owners.pop() if len(owners) == 1 else noteless(name)
 
     def _is_dropped(self, owner: str, claiming_path: str) -> bool:
         """Tells whether another file of at least the same rank retracts an entity's aliases."""
@@ -154,7 +162,7 @@ class Resolver:
         if not is_name(ref):
             return source + ref if source in self._notes else None
         if is_record_ref(ref):
-            return self.records.resolve(ref, source)
+            return self._nearest_record(ref, source)
         if ref.startswith("(("):
             holders = self.blocks.rows(ref)
             return holders[0][0] + holders[0][1].ref if holders else None
@@ -167,7 +175,22 @@ class Resolver:
         if is_file and not paths.holds_statements(source):
             return None
         namesakes = (each for each in self.candidates(ref) if each in self._notes) if path else ()
-        return next(iter(namesakes), None) or keys.noteless(ref)
+        return next(iter(namesakes), None) or noteless(ref)
+
+    def _nearest_record(self, ref: str, source: str) -> str | None:
+        """The record that is nearest to `source`, and in its language. None if two are as near."""
+
+        def nearness(path: str) -> tuple[int, bool, bool]:
+            its, own = (set(paths.ancestors(each)) for each in (path, source))
+            same_language = path.split(".")[-2:] == source.split(".")[-2:]  # as in `003.fr.md`
+            return len(its & own), its == own, same_language
+
+        ranked = sorted(
+            ((nearness(path), path) for path in self.records(ref) - {source}), reverse=True
+        )
+        if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
+            return None
+        return ranked[0][1]
 
     def _add(self, path: str, declared: DeclaredNames) -> set[str]:
         if declared.label is not None:
@@ -184,7 +207,8 @@ class Resolver:
             self._dropped[path] = declared.dropped_aliases
         for title in _title_keys(declared):
             self.titles.add(title, path, None)
-        self.records.add(path, declared.record_refs)
+        for series, name in map(split_ref, declared.record_refs):
+            self._records.add(name, path, series)
         return {self.files.add(path), *_buckets(declared)}
 
     def _remove(self, path: str, declared: DeclaredNames) -> set[str]:
@@ -198,7 +222,8 @@ class Resolver:
         self._dropped.pop(path, None)
         for title in _title_keys(declared):
             self.titles.remove(title, path)
-        self.records.remove(path, declared.record_refs)
+        for _, name in map(split_ref, declared.record_refs):
+            self._records.remove(name, path)
         return {self.files.remove(path), *_buckets(declared)}
 
     def _resolve_aliases(self, aliases: set[str]) -> Iterable[str]:
@@ -211,7 +236,7 @@ class Resolver:
             if alias not in self._claims:
                 self._indirect_claims.discard(alias)
             if before != self.alias_owner.get(alias):
-                yield keys.bucket(alias)
+                yield bucket(alias)
 
 
 def _title_keys(declared: DeclaredNames) -> set[str]:
@@ -226,4 +251,4 @@ def _title_keys(declared: DeclaredNames) -> set[str]:
 
 def _buckets(declared: DeclaredNames) -> list[str]:
     names = [f"(({block.uuid}))" for block in declared.blocks if block.uuid]
-    return [keys.bucket(name) for name in (*names, *declared.record_refs, declared.label) if name]
+    return [bucket(name) for name in (*names, *declared.record_refs, declared.label) if name]

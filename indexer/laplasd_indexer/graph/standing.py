@@ -1,10 +1,15 @@
 """Derives an entity's flags, status and confidence from its fields and the edges around it."""
 
-from laplasd_indexer.graph import keys
+from collections.abc import Iterator
+
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.statements import EdgeKey
-from laplasd_indexer.names import comparable, members
+from laplasd_indexer.names import DECAYED as DECAYED
+from laplasd_indexer.names import EDITED, comparable, members, path_of
+from laplasd_indexer.names import EPHEMERAL as EPHEMERAL
+from laplasd_indexer.names import FLAGGING_ROLES as FLAGGING_ROLES
+from laplasd_indexer.names import FORGOTTEN as FORGOTTEN
 from laplasd_indexer.paths import OVERRIDES, Rank, rank_of
+from laplasd_indexer.results import Cause, EdgeKey, Loss
 from laplasd_indexer.syntax.facts import ORIGINS
 from laplasd_indexer.syntax.vocabulary import SETTLED
 from laplasd_indexer.syntax.wordings import wordings
@@ -13,9 +18,6 @@ FIRST_CONFIDENCE = 0.9
 DOUBT_LEFT_BY_SUPPORT = 0.75
 CONFIDENCE_KEPT = {"superseded": 0.3, "contradicted": 0.6}
 KEPT_A_DAY, DECAY_FLOOR = 0.995, 0.21
-
-FLAGGING_ROLES = ("supersedes", "closes", "contradicts")
-FORGOTTEN, EPHEMERAL, DECAYED = "forgotten", "ephemeral", "decayed-days"
 
 
 def flags(graph: Graph, entity: str) -> list[str]:
@@ -65,7 +67,7 @@ def _written_status(graph: Graph, entity: str) -> str | None:
     return wordings(graph.settings).status(" → ".join(members(stated.field.value)))
 
 
-def confidence(graph: Graph, entity: str, its_flags: list[str]) -> float:
+def confidence(graph: Graph, entity: str, its_flags: list[str] | None = None) -> float:
     """Rates an entity's trustworthiness from 0 to 1. Support raises it; flags and age lower it."""
     winners = graph.folded(entity).winners.items()
     if any(stated.path == OVERRIDES and key != FORGOTTEN for key, stated in winners):
@@ -73,7 +75,7 @@ def confidence(graph: Graph, entity: str, its_flags: list[str]) -> float:
     else:
         supporters = len(pointing_at(graph, entity, "supports"))
         level = 1 - (1 - FIRST_CONFIDENCE) * DOUBT_LEFT_BY_SUPPORT**supporters
-    for flag in its_flags:
+    for flag in flags(graph, entity) if its_flags is None else its_flags:
         level *= CONFIDENCE_KEPT.get(flag, 1)
     if days := days_decayed(graph, entity):
         level = max(level * KEPT_A_DAY**days, DECAY_FLOOR)
@@ -107,6 +109,11 @@ def pointing_at(graph: Graph, entity: str, role: str) -> list[EdgeKey]:
         and not is_waiting(graph, key)
         and (role != "supersedes" or _takes_effect(graph, key))
     ]
+
+
+def successors(graph: Graph, entity: str) -> list[str]:
+    """Returns what supersedes an entity."""
+    return sorted(key.source for key in pointing_at(graph, entity, "supersedes"))
 
 
 def _takes_effect(graph: Graph, key: EdgeKey) -> bool:
@@ -148,7 +155,7 @@ def is_waiting(graph: Graph, key: EdgeKey) -> bool:
 
 def is_a_persons(graph: Graph, entity: str) -> bool:
     """Tells whether an entity has a note, or a person has stated a fact about it."""
-    return bool(keys.path_of(entity)) or any(rank >= Rank.NOTE for rank in writers(graph, entity))
+    return bool(path_of(entity)) or any(rank >= Rank.NOTE for rank in writers(graph, entity))
 
 
 def writers(graph: Graph, entity: str) -> set[Rank]:
@@ -160,3 +167,40 @@ def writers(graph: Graph, entity: str) -> set[Rank]:
 
 def _is_true(value: object) -> bool:
     return comparable(value) in (["true"], ["yes"])
+
+
+def losses(graph: Graph, entity: str) -> list[Loss]:
+    """Lists the events that lowered an entity's confidence."""
+
+    def across(cause: Cause, key: EdgeKey) -> Loss:
+        path, stated = graph.stated(key)[0]
+        return Loss(cause, graph.label(key.other_end(entity)), path, stated.written.line)
+
+    found = [
+        across("edit" if graph.folded(key.source).value(EDITED) else "supersession", key)
+        for key in sorted(pointing_at(graph, entity, "supersedes"))
+    ]
+    found += (across("contradiction", k) for k in sorted(contradictions(graph, entity)))
+    found += _undone(graph, entity)
+    if days := days_decayed(graph, entity):
+        path, field = graph.folded(entity).winners[DECAYED]
+        found.append(Loss("decay", f"{days} days", path, field.line))
+    return found
+
+
+def _undone(graph: Graph, entity: str) -> Iterator[Loss]:
+    """Yields the undone operations that had supported or corrected the entity."""
+    for path, facts in sorted(graph.with_operations().items()):
+        if graph.files[path] is facts:
+            continue  # nothing in it is undone
+        raising = [(field.line, field.subject) for field in facts.fields if path == OVERRIDES]
+        raising += (
+            (edge.line, EdgeKey.of(edge.subject, edge.role, edge.target, edge.inverse).target)
+            for edge in facts.edges
+            if edge.role == "supports"
+        )
+        lines = [line for line, ref in raising if graph.resolver.denote(ref, path) == entity]
+        for operation in facts.operations:
+            is_about_it = any(operation.line <= line <= operation.last_line for line in lines)
+            if is_about_it and graph.is_undone(path, operation.line):
+                yield Loss("undo", operation.id, path, operation.line)

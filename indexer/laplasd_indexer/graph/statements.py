@@ -2,22 +2,12 @@
 
 from typing import NamedTuple
 
-from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.resolver import Resolver
 from laplasd_indexer.graph.tables import ByFile, discard
+from laplasd_indexer.names import path_of
+from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.syntax.facts import SELF, Edge, Facts, Field, Retraction, Think
 from laplasd_indexer.syntax.vocabulary import STABLE_ID_PREFIX, field_identity
-
-
-class EdgeKey(NamedTuple):
-    """The edge `source ->(role) target`, between two entity keys."""
-
-    source: str
-    role: str
-    target: str
-
-    def other_end(self, entity: str) -> str:
-        return self.target if self.source == entity else self.source
 
 
 class StatedEdge(NamedTuple):
@@ -40,13 +30,6 @@ class _Contribution(NamedTuple):
     entities: tuple[str, ...]
     edges: tuple[EdgeKey, ...]
     ids: tuple[str, ...]
-
-
-def edge_key(subject: str, role: str, target: str, inverse: bool) -> EdgeKey:
-    """Returns the key of an edge. `contradicts` has no direction, so its ends are sorted."""
-    if inverse or (role == "contradicts" and target < subject):
-        return EdgeKey(target, role, subject)
-    return EdgeKey(subject, role, target)
 
 
 def stated_in(facts: Facts | None) -> tuple[object, ...]:
@@ -114,7 +97,7 @@ class Statements:
         def ends(edge: Edge) -> tuple[str, str] | None:
             subject, target = denote(edge.subject), denote(edge.target)
             if edge.origin != "notation":
-                if not (target and keys.path_of(target)):
+                if not (target and path_of(target)):
                     target = next(filter(None, map(denote, edge.fallbacks)), target)
                 if subject == target:
                     return None
@@ -137,13 +120,13 @@ class Statements:
                 self.thinks.add(entity, path, think)
         for edge in facts.edges:
             if pair := ends(edge):
-                edges.append(key := edge_key(pair[0], edge.role, pair[1], edge.inverse))
+                edges.append(key := EdgeKey.of(pair[0], edge.role, pair[1], edge.inverse))
                 self.edges.add(key, path, StatedEdge(pair[0], edge))
                 for end in pair:
                     self.edges_at.setdefault(end, set()).add(key)
         for edge in facts.suggested:
-            if (pair := ends(edge)) and all(map(keys.path_of, pair)):
-                key = edge_key(pair[0], edge.role, pair[1], edge.inverse)
+            if (pair := ends(edge)) and all(map(path_of, pair)):
+                key = EdgeKey.of(pair[0], edge.role, pair[1], edge.inverse)
                 for entity in {*pair, denote(SELF) or path}:
                     self.suggested.add(entity, path, (key, StatedEdge(pair[0], edge)))
         for retraction in facts.retractions:
@@ -151,6 +134,6 @@ class Statements:
             if subject and retraction.target is None:
                 self.removals.add(subject, path, Removal(None, retraction))
             elif subject and retraction.target and (target := denote(retraction.target)):
-                key = edge_key(subject, retraction.key, target, retraction.inverse)
+                key = EdgeKey.of(subject, retraction.key, target, retraction.inverse)
                 self.removals.add(subject, path, Removal(key, retraction))
         return _Contribution(tuple(filter(None, denoted.values())), tuple(edges), tuple(ids))

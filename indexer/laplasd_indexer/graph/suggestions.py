@@ -5,38 +5,19 @@ file. Either way it is no longer suggested.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from msgspec import Struct
-
-from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.results import EdgeKey, Suggested
 from laplasd_indexer.syntax.facts import Edge
-from laplasd_indexer.syntax.vocabulary import key_for
 
 ITEM_PREFIX = "suggested:"
 MAX_SUGGESTED = 50
 
 
-class Suggested(Struct):
-    """A doubtful edge, which reads as "child_label key parent_label". `review` takes its `item`."""
-
-    item: str
-    parent: str
-    parent_label: str
-    child: str
-    child_label: str
-    role: str
-    key: str
-    path: str
-    line: int
-    quote: str
-
-
-def suggestions(graph: Graph, entities: Iterable[str]) -> list[Suggested]:
-    """Returns the doubtful edges that touch these entities, or are written in their notes."""
-    found = {key: (path, edge) for each in entities for key, path, edge in _pending(graph, each)}
+def suggested(graph: Graph, entity: str) -> list[Suggested]:
+    """Returns the doubtful edges that touch an entity, or are written in its note."""
+    found = {key: (path, edge) for key, path, edge in _pending(graph, entity)}
     return [_suggested(graph, key, *found[key]) for key in sorted(found)[:MAX_SUGGESTED]]
 
 
@@ -57,7 +38,7 @@ def _item(key: EdgeKey) -> str:
 
 
 def _suggested(graph: Graph, key: EdgeKey, path: str, edge: Edge) -> Suggested:
-    parent = parent_of(key) or key.target
+    parent = key.parent or key.target
     child = key.other_end(parent)
     return Suggested(
         item=_item(key),
@@ -66,7 +47,7 @@ def _suggested(graph: Graph, key: EdgeKey, path: str, edge: Edge) -> Suggested:
         child=graph.id(child),
         child_label=graph.label(child),
         role=key.role,
-        key=key_for(key.role, on_source=child == key.source),
+        key=key.key_on(child),
         path=path,
         line=edge.line,
         quote=edge.quote,

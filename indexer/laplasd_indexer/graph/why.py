@@ -1,39 +1,28 @@
-"""Walks the causal edges from an entity up to everything that it came out of."""
+"""Walks the causal edges from an entity: up to what it came out of, or down to what followed."""
 
 import heapq
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import parent_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.statements import EdgeKey
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.results import EdgeKey, EdgeRow
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 
 MAX_ANCESTORS = 2000
 
 
-class EdgeRow(Struct):
-    """The edge `source role target`, and where it is written."""
-
-    source: str
-    source_label: str
-    role: str
-    target: str
-    target_label: str
-    path: str
-    line: int
-
-
-def reasons(graph: Graph, entity: str) -> list[tuple[str, EdgeKey]]:
-    """Returns each direct reason of an entity, with the edge that leads to it, ordered by id."""
-    found = [
-        (parent, key)
-        for key in graph.edges_at(entity)
-        if key.role in CAUSAL_ROLES and (parent := parent_of(key)) and parent != entity
+def _causal_edges(graph: Graph, entity: str, *, upward: bool) -> list[EdgeKey]:
+    """Returns the edges that lead to an entity's direct reasons, or to its consequences."""
+    return [
+        edge
+        for edge in graph.edges_at(entity)
+        if edge.is_causal
+        and edge.source != edge.target
+        and edge.parent
+        and (edge.parent != entity) == upward
     ]
-    return sorted(found, key=lambda reason: (graph.id(reason[0]), reason[1].role))
 
 
 class Ancestry(NamedTuple):
@@ -54,7 +43,8 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
     for child in queue:
         depth = reached[child][1]
         parents[child] = []
-        for parent, key in reasons(graph, child):
+        reasons = [(key.other_end(child), key) for key in _causal_edges(graph, child, upward=True)]
+        for parent, key in sorted(reasons, key=lambda each: (graph.id(each[0]), each[1].role)):
             if parent not in reached:
                 if depth >= max_depth or len(reached) > MAX_ANCESTORS:
                     truncated = True
@@ -120,3 +110,45 @@ def _parents_first(entity: str, parents: dict[str, list[str]], ids: dict[str, st
             if not waiting[child]:
                 heapq.heappush(ready, (ids[child], child))
     return order
+
+
+class Neighbour(NamedTuple):
+    """One row of a tree or a list: an entity, and the edge by which it was reached."""
+
+    entity: str
+    edge: EdgeKey  # from the nearest step before it with a lesser depth
+    depth: int = 1
+    is_repeat: bool = False  # its own steps are listed elsewhere
+
+
+def causal_tree(
+    graph: Graph, root: str, limit: int, *, upward: bool
+) -> tuple[list[Neighbour], bool]:
+    """Returns the nearest reasons or consequences, depth first, and whether `limit` cut any."""
+    below: dict[str, list[Neighbour]] = {root: []}
+    queue, count = [(root, 0)], 0
+    for entity, depth in queue:
+        steps = in_order(graph, entity, _causal_edges(graph, entity, upward=upward))
+        for other, edge, *_ in sorted(steps, key=lambda step: CAUSAL_ROLES.index(step.edge.role)):
+            if (count := count + 1) > limit:
+                return _depth_first(root, below), True
+            below[entity].append(Neighbour(other, edge, depth + 1, is_repeat=other in below))
+            if other not in below:
+                below[other] = []
+                queue.append((other, depth + 1))
+    return _depth_first(root, below), False
+
+
+def in_order(graph: Graph, entity: str, edges: Iterable[EdgeKey]) -> list[Neighbour]:
+    """Returns the other ends of an entity's edges, by label."""
+    steps = (Neighbour(edge.other_end(entity), edge) for edge in edges)
+    return sorted(steps, key=lambda step: (normalize_name(graph.label(step.entity)), step.edge))
+
+
+def _depth_first(root: str, below: dict[str, list[Neighbour]]) -> list[Neighbour]:
+    steps, waiting = [], below[root][::-1]
+    while waiting:
+        steps.append(step := waiting.pop())
+        if not step.is_repeat:
+            waiting += below[step.entity][::-1]
+    return steps

@@ -11,12 +11,11 @@ from functools import partial
 from laplasd_indexer.cache import CachedFile
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
-from laplasd_indexer.index.index import Index
+from laplasd_indexer.index.index import Index, Revision
 from laplasd_indexer.index.reading import NAME_ONLY, read_file, searchable
-from laplasd_indexer.index.revision import Revision
 from laplasd_indexer.index.version_cache import VersionCache
-from laplasd_indexer.index.view import View
 from laplasd_indexer.paths import is_parsed
+from laplasd_indexer.questions.view import View
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.search.text_index import TextIndex
 from laplasd_indexer.settings import Settings

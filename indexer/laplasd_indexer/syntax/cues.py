@@ -11,10 +11,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from laplasd_indexer import paths
-from laplasd_indexer.names import normalize_name
+from laplasd_indexer.names import LOCAL, normalize_name
 from laplasd_indexer.syntax.clauses import Clause, clauses
 from laplasd_indexer.syntax.draft import Draft
-from laplasd_indexer.syntax.facts import LOCAL, SELF, Block, Edge, Origin
+from laplasd_indexer.syntax.facts import SELF, Block, Edge, Origin
 from laplasd_indexer.syntax.record_names import split_ref
 from laplasd_indexer.syntax.records import Record
 from laplasd_indexer.syntax.references import Reference, links_of_note, references_of_record

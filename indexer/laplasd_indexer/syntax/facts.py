@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from msgspec import Struct, msgpack
 
+from laplasd_indexer.names import LOCAL
+
 SELF = ""
-LOCAL = "\0"
 
 # How an edge was written. Where they disagree, an earlier one here wins over a later one.
 Origin = Literal["notation", "record", "prose"]

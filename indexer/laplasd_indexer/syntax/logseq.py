@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from laplasd_indexer.names import COMMA_SEPARATED, comparable, listed, members
+from laplasd_indexer.names import COMMA_SEPARATED, LOCAL, comparable, listed, members
 from laplasd_indexer.syntax import masking, titles
 from laplasd_indexer.syntax.draft import Draft
-from laplasd_indexer.syntax.facts import LOCAL, SELF, Block
+from laplasd_indexer.syntax.facts import SELF, Block
 from laplasd_indexer.syntax.links import MAX_NAME, UUID, Found
 from laplasd_indexer.syntax.properties import read_header
 from laplasd_indexer.syntax.statements import FIELD, lone_link, read_line, value_text

@@ -12,13 +12,12 @@ from weakref import WeakKeyDictionary
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from laplasd_indexer.graph import keys
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.likeness.names import Name, alike, match_keys, numbers, read_name
 from laplasd_indexer.graph.likeness.sounds import romanised, sound
 from laplasd_indexer.graph.lookup import entities_named
 from laplasd_indexer.graph.resolver import declared_by
-from laplasd_indexer.names import normalize_name
+from laplasd_indexer.names import normalize_name, noteless
 from laplasd_indexer.syntax.facts import Facts
 
 MAX_SIMILAR = 10
@@ -92,12 +91,12 @@ def _names_in(path: str, facts: Facts | None) -> set[str]:
     if facts is None:
         return set()
     declared = declared_by(path, facts)
-    names = {keys.noteless(ref)[1:] for ref in facts.refs if not ref.startswith("((")}
+    names = {noteless(ref)[1:] for ref in facts.refs if not ref.startswith("((")}
     names.update(alias for alias, _ in declared.aliases)
     return names | {normalize_name(declared.label)} if declared.label else names
 
 
-_directories: WeakKeyDictionary[Graph, _Directory] = WeakKeyDictionary()
+_directories: WeakKeyDictionary[object, _Directory] = WeakKeyDictionary()
 _updating = threading.Lock()  # readers share a graph, and any may add to its directory
 
 
@@ -105,7 +104,7 @@ def similar_entities(graph: Graph, name: str) -> list[str]:
     """Returns the entities with a label or an alias like this name, the closest first."""
     wanted, series = read_name(name), numbers(name)
     with _updating:
-        directory = _directories.setdefault(graph, _Directory())
+        directory = _directories.setdefault(graph.lineage, _Directory())
         directory.catch_up(graph)
         if series not in directory.by_numbers or not (wanted.words or series):
             return []

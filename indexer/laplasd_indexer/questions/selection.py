@@ -1,15 +1,14 @@
 """Applies conditions such as `due < next week`, and a sort order, to entities or tasks."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from laplasd_indexer.errors import QueryError
 from laplasd_indexer.names import comparable
 from laplasd_indexer.syntax.comparisons import (
     Comparison,
-    Ordered,
     compares,
     day_range,
     is_date,
@@ -56,42 +55,37 @@ class Condition:
         return any(each[0] == kind or (self._days and is_date(each)) for each in members)
 
 
-class Selection(Generic[Item]):
+def select(
+    items: list[Item],
+    value_of: Callable[[Item, str], Any],
+    conditions: Iterable[Condition],
+    order: str | None,
+) -> tuple[list[Item], list[str]]:
     """Narrows and orders `items`. `value_of` gives an item's value for a key, or None.
 
-    `notices` say when a key or a value fits nothing, since an empty list would hide a typo.
+    The notices say when a key or a value fits nothing, since an empty list would hide a typo.
+    Numbers sort first, then dates, texts and missing values, whichever the direction.
     """
-
-    def __init__(self, items: Sequence[Item], value_of: Callable[[Item, str], Any]) -> None:
-        self.items = list(items)
-        self.notices: list[str] = []
-        self._value_of = value_of
-
-    def keep(self, condition: Condition) -> None:
+    notices = []
+    for condition in conditions:
         key = condition.key
-        valued = [(item, self._value_of(item, key)) for item in self.items]
-        self.items = [item for item, value in valued if condition.holds(value)]
+        valued = [(item, value_of(item, key)) for item in items]
+        items = [item for item, value in valued if condition.holds(value)]
         values = [value for _, value in valued if value is not None]
         if valued and not values:
-            self.notices.append(f"Nothing here has “{key}”, so it cannot be compared.")
-        elif values and not self.items and not any(map(condition.can_compare, values)):
-            self.notices.append(
+            notices.append(f"Nothing here has “{key}”, so it cannot be compared.")
+        elif values and not items and not any(map(condition.can_compare, values)):
+            notices.append(
                 f"No “{key}” can be compared with “{condition.wanted}”. Numbers compare with "
                 f"numbers, and dates with dates such as {EXAMPLES}."
             )
-
-    def sort(self, order: str) -> None:
-        """Puts numbers first, then dates, texts and missing values, whichever the direction."""
-        key = order.strip().removeprefix("-")
-        ranked: list[tuple[Ordered, Item]] = []
-        missing = []
-        for item in self.items:
-            if values := comparable(self._value_of(item, key)):
-                ranked.append((ordered(values[0]), item))
-            else:
-                missing.append(item)
-        if missing and not ranked:
-            self.notices.append(f"Nothing here has “{key}”, so the list is not sorted by it.")
-        ranked.sort(key=lambda row: row[0], reverse=order.strip().startswith("-"))
-        ranked.sort(key=lambda row: row[0][0])
-        self.items = [item for _, item in ranked] + missing
+    if not order:
+        return items, notices
+    key = order.strip().removeprefix("-")
+    valued = [(item, comparable(value_of(item, key))) for item in items]
+    ranked = [(ordered(values[0]), item) for item, values in valued if values]
+    if items and not ranked:
+        notices.append(f"Nothing here has “{key}”, so the list is not sorted by it.")
+    ranked.sort(key=lambda row: row[0], reverse=order.strip().startswith("-"))
+    ranked.sort(key=lambda row: row[0][0])
+    return [item for _, item in ranked] + [item for item, values in valued if not values], notices

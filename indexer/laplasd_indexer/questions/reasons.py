@@ -7,22 +7,16 @@ drawbacks and benefits.
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from laplasd_indexer.errors import QueryError
-from laplasd_indexer.graph import keys, standing
-from laplasd_indexer.graph.cards import date_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.excerpt import note_text
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.names import members
+from laplasd_indexer.names import members, path_of
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.results import Passage
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.source import Source
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.wording_table import SECTIONS
@@ -57,46 +51,44 @@ _QUESTION = re.compile(r"(?<![^.!?。])[^.!?。？]*+[?？]")
 _LABEL = re.compile(r"[\W\d_]*+(?P<key>[^\W\d_][^:：\n*|]{0,30}+)(?:[*_]*+\s*+[:：|]|\W*+\Z)")
 
 
-def reasons_of(graph: Graph, source: Source, entity: str, limit: int = 3) -> list[Passage]:
+def reasons_of(view: BaseView, entity: str, limit: int = 3) -> list[Passage]:
     """The passages that best say why an entity was decided or believed, best first."""
-    least = SECTION_SCORES[None] if standing.is_decision(graph, entity) else LEAST_IN_NOTE
-    scored = scored_reasons(graph, source, entity)
+    least = SECTION_SCORES[None] if view.is_decision(entity) else LEAST_IN_NOTE
+    scored = scored_reasons(view, entity)
     chosen: list[Passage] = []
     for score, passage in scored:
         if len(chosen) == limit or score < max(least, scored[0][0] / 2):
             break
-        if not any(_overlap(passage, other) for other in chosen):
+        if not any(map(passage.repeats, chosen)):
             chosen.append(passage)
     return chosen
 
 
-def scored_reasons(graph: Graph, source: Source, entity: str) -> list[tuple[float, Passage]]:
+def scored_reasons(view: BaseView, entity: str) -> list[tuple[float, Passage]]:
     """Every passage about an entity, best first, with how much it reads like a reason (0 to 1)."""
-    words = wordings(graph.settings)
-    found = list(_in_fields(graph, entity, words))
-    path, block = keys.path_of(entity), graph.block(entity)
-    if path and (facts := graph.files.get(path)) and not facts.is_template:
+    words = wordings(view.settings)
+    found = list(_in_fields(view, entity, words))
+    path, block = path_of(entity), view.block(entity)
+    if path and (facts := view.files.get(path)) and not facts.is_template:
         own_ref = entity.removeprefix(path)
         of_others = {field.line for field in facts.fields if field.subject != own_ref}
-        with suppress(QueryError):  # the file has changed since it was indexed
-            text = note_text(source, path, graph.settings)[:MAX_SEARCHED]
-            found += (
-                (
-                    each.score,
-                    Passage(path=path, line=each.line, end_line=each.end_line, text=each.text),
-                )
-                for each in _candidates(text, block.line if block else None, graph.settings)
-                if each.line not in of_others
+        note = view.text_or_nothing(path)[:MAX_SEARCHED]
+        found += (
+            (score, Passage(path=path, line=line, end_line=end_line, text=text))
+            for score, line, end_line, text in _candidates(
+                note, block and block.line, view.settings
             )
-    date, flags = date_of(graph, entity), standing.flags(graph, entity)
+            if line not in of_others
+        )
+    date, flags = view.date_of(entity), view.flags(entity)
     for _, passage in found:
         passage.date, passage.flags = date, flags
     return sorted(found, key=lambda each: -each[0])
 
 
-def _in_fields(graph: Graph, entity: str, words: Wordings) -> Iterator[tuple[float, Passage]]:
+def _in_fields(view: BaseView, entity: str, words: Wordings) -> Iterator[tuple[float, Passage]]:
     """The `why` and `rationale` fields that other files give it. Its own note's are paragraphs."""
-    for path, field in graph.folded(entity).winners.values():
+    for path, field in view.folded(entity).winners.values():
         if path != entity and words.label(field.key) == "rationale":
             text = ", ".join(members(field.value))[:MAX_PASSAGE]
             if _word_count(text):
@@ -250,9 +242,3 @@ class _Note:
 
 def _word_count(text: str) -> int:
     return len(_WORD.findall(_LINKS.sub("", text)))
-
-
-def _overlap(one: Passage, other: Passage) -> bool:
-    if one.path != other.path or one.end_line < other.line or other.end_line < one.line:
-        return False
-    return one.text in other.text or other.text in one.text

@@ -3,9 +3,9 @@
 from bisect import bisect_left
 
 from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import date_of
+from laplasd_indexer.graph.cards import date_of, value_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.matching import has_tag, has_type, value_of
+from laplasd_indexer.graph.matching import has_tag, has_type
 from laplasd_indexer.names import comparable, members, normalize_name, unlink
 from laplasd_indexer.search.occurrences import (
     RegexBudget,

@@ -6,15 +6,9 @@ from datetime import date
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
-from msgspec import Struct
-
 from laplasd_indexer import paths
-from laplasd_indexer.errors import QueryError
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.linking import links_of
-from laplasd_indexer.graph.matching import by_label, members_of
-from laplasd_indexer.index.excerpt import note_text
-from laplasd_indexer.source import Source
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.results import TaskRow
 from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.tasks import (
     PRIORITIES,
@@ -33,24 +27,6 @@ MAX_NOTICES = 5
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)[\W\d_]*+templates/", re.IGNORECASE)
 
 
-class TaskRow(Struct):
-    """A task as it is shown. Dates are ISO days."""
-
-    path: str
-    line: int
-    note: str  # the note's label
-    text: str
-    status: str  # the checkbox's character, or Logseq's marker
-    done: bool  # true if it is cancelled, too
-    due: str | None
-    state: State
-    scheduled: str | None
-    start: str | None
-    completed: str | None
-    priority: str | None  # highest, high, medium, low or lowest
-    overdue: bool
-
-
 class NoteTask(NamedTuple):
     """A task with its place in the vault and all of its fields."""
 
@@ -65,12 +41,12 @@ class NoteTask(NamedTuple):
     def is_overdue(self, today: date) -> bool:
         return not self.is_done and self.fields.get("due", "~") < today.isoformat()
 
-    def row(self, graph: Graph, today: date) -> TaskRow:
+    def row(self, view: BaseView, today: date) -> TaskRow:
         field = self.fields.get
         return TaskRow(
             path=self.path,
             line=self.line,
-            note=graph.label(self.path),
+            note=view.label(self.path),
             text=self.text,
             status=self.status,
             done=self.is_done,
@@ -85,30 +61,30 @@ class NoteTask(NamedTuple):
 
 
 # Each graph has a cache of its own, so an assistant's redacted graph shares nothing with another.
-_caches: WeakKeyDictionary[Graph, dict[str, tuple[Facts, list[NoteTask]]]] = WeakKeyDictionary()
+_caches: WeakKeyDictionary[object, dict[str, tuple[Facts, list[NoteTask]]]] = WeakKeyDictionary()
 
 
-def tasks_of(graph: Graph, source: Source, notes: Iterable[str], which: Which) -> list[NoteTask]:
+def tasks_of(view: BaseView, notes: Iterable[str], which: Which) -> list[NoteTask]:
     """Returns the tasks of these notes, in order. A template has none."""
-    cache = _caches.setdefault(graph, {})
-    if len(cache) > len(graph.files):  # it holds notes that are gone
-        cache = _caches[graph] = {}
+    cache = _caches.setdefault(view.lineage, {})
+    if len(cache) > len(view.files):  # it holds notes that are gone
+        cache = _caches[view.lineage] = {}
     found: list[NoteTask] = []
     for path in notes:
-        if facts := graph.facts(path):
+        if facts := view.facts(path):
             if path not in cache or cache[path][0] is not facts:
-                cache[path] = facts, list(_read_tasks(graph, source, path))
+                cache[path] = facts, list(_read_tasks(view, path))
             found += cache[path][1]
     return [task for task in found if which == "all" or task.is_done == (which == "done")]
 
 
-def tasks_about(graph: Graph, source: Source, entity: str, which: Which) -> list[NoteTask]:
+def tasks_about(view: BaseView, entity: str, which: Which) -> list[NoteTask]:
     """Returns the tasks in an entity's note and its members' notes, and those that link to it."""
-    own = members_of(graph, entity) | {entity}
-    links = links_of(graph, entity).backlinks
+    own = view.members_of(entity) | {entity}
+    links = view.backlinks(entity)
     linking = {(link.path, link.line) for link in links}
-    notes = by_label(graph, own | {link.path for link in links if graph.exists(link.path)})
-    found = tasks_of(graph, source, notes, which)
+    notes = view.by_label(own | {link.path for link in links if view.exists(link.path)})
+    found = tasks_of(view, notes, which)
     return [task for task in found if task.path in own or (task.path, task.line) in linking]
 
 
@@ -134,24 +110,15 @@ def date_notices(tasks: Iterable[NoteTask]) -> list[str]:
     ]
 
 
-def open_tasks(graph: Graph, source: Source, entity: str, today: date) -> list[TaskRow]:
-    """Returns the open tasks that concern an entity, overdue first."""
-    found = most_urgent_first(tasks_about(graph, source, entity, "open"), today)
-    return [task.row(graph, today) for task in found]
-
-
-def _read_tasks(graph: Graph, source: Source, path: str) -> Iterator[NoteTask]:
-    settings = graph.settings
+def _read_tasks(view: BaseView, path: str) -> Iterator[NoteTask]:
+    settings = view.settings
     names_a_folder = any(each.endswith("/") for each in settings.template_folders)
     is_template = paths.is_template(path, settings) or (
         not names_a_folder and _TEMPLATE_FOLDER.search(path)
     )
     if is_template:
         return
-    try:
-        text = note_text(source, path, settings)
-    except QueryError:  # `status` lists the note as unindexed
-        return
+    text = view.text_or_nothing(path)
     templates = template_spans(text) if settings.flavor == "logseq" else iter(())
     template, line, position = next(templates, None), 1, 0
     for task in tasks_in(text, settings):

@@ -1,14 +1,11 @@
 """Gives facts identities that stay equal between versions of the vault, for `blame` and `diff`."""
 
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from msgspec import Struct
-
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.graph.why import EdgeRow, relation
-from laplasd_indexer.index.view import View
+from laplasd_indexer.graph.why import relation
 from laplasd_indexer.names import normalize_name
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.results import EdgeRow, Fact
 from laplasd_indexer.syntax.facts import Edge, Facts, Field
 from laplasd_indexer.syntax.vocabulary import field_identity
 
@@ -24,20 +21,6 @@ class Statement(NamedTuple):
     edge: EdgeRow | None
 
 
-class Fact(Struct, kw_only=True, omit_defaults=True):
-    """An entity, a field or an edge in a comparison. `before` is a changed field's old value."""
-
-    kind: Literal["entity", "field", "edge"]
-    entity: str
-    label: str
-    field: str | None = None
-    value: Any = None
-    before: Any = None
-    role: str | None = None
-    target: str | None = None
-    target_label: str | None = None
-
-
 def signature(facts: Facts, written: Field | Edge) -> Signature:
     """Returns a key for a statement that stays the same when it moves within its file."""
     subject = normalize_name(
@@ -48,39 +31,37 @@ def signature(facts: Facts, written: Field | Edge) -> Signature:
     return (subject, written.role, str(written.inverse), normalize_name(written.target))
 
 
-def statements_about(view: View, name: str) -> list[Statement]:
+def statements_about(view: BaseView, name: str) -> list[Statement]:
     """Returns an entity's winning fields, and then its edges."""
-    graph = view.graph
-    entity = find_entity(graph, name)
+    entity = view.find_entity(name)
     found: list[tuple[str, Field | Edge, EdgeRow | None]]
-    found = [(path, field, None) for path, field in graph.folded(entity).winners.values()]
-    for key in sorted(graph.edges_at(entity)):
-        path, stated = graph.stated(key)[0]
-        found.append((path, stated.written, relation(graph, key)))
+    found = [(path, field, None) for path, field in view.folded(entity).winners.values()]
+    for key in sorted(view.edges_at(entity)):
+        path, stated = view.stated(key)[0]
+        found.append((path, stated.written, relation(view, key)))
     return [
         Statement(path, written, signature(facts, written), edge)
         for path, written, edge in found
-        if (facts := graph.files[path])
+        if (facts := view.files[path])
     ]
 
 
-def all_facts(view: View) -> dict[tuple[str, ...], Fact]:
+def all_facts(view: BaseView) -> dict[tuple[str, ...], Fact]:
     """Returns every entity, field and edge, each under a key that is the same in other versions."""
-    graph = view.graph
-    names = {entity: (graph.id(entity), graph.label(entity)) for entity in graph.entities()}
+    names = {entity: (view.id(entity), view.label(entity)) for entity in view.entities()}
     found: dict[tuple[str, ...], Fact] = {}
     for entity, (own_id, label) in names.items():
-        found[(key := _stable_key(graph, entity, own_id)),] = Fact(
+        found[(key := _stable_key(view, entity, own_id)),] = Fact(
             kind="entity", entity=own_id, label=label
         )
-        for identity, (_, field) in graph.folded(entity).winners.items():
+        for identity, (_, field) in view.folded(entity).winners.items():
             found[key, identity] = Fact(
                 kind="field", entity=own_id, label=label, field=field.key, value=field.value
             )
-    for source, role, target in graph.edges():
+    for source, role, target in view.edges():
         if source in names and target in names:
             (own_id, label), (other_id, other) = names[source], names[target]
-            ends = _stable_key(graph, source, own_id), role, _stable_key(graph, target, other_id)
+            ends = _stable_key(view, source, own_id), role, _stable_key(view, target, other_id)
             found[ends] = Fact(
                 kind="edge",
                 entity=own_id,
@@ -92,9 +73,9 @@ def all_facts(view: View) -> dict[tuple[str, ...], Fact]:
     return found
 
 
-def _stable_key(graph: Graph, entity: str, own_id: str) -> str:
+def _stable_key(view: BaseView, entity: str, own_id: str) -> str:
     """Returns an entity's id or, for a block known only by a line that edits move, its label."""
-    block = graph.block(entity)
+    block = view.block(entity)
     return (
         f"{own_id.rpartition('#')[0]}#{block.label}"
         if block and not block.uuid and "#" in own_id

@@ -5,7 +5,7 @@ by their note's fit and date and, for a why-question, by how much they read like
 are joined with the neighbours that belong to them.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
@@ -13,13 +13,10 @@ from math import sqrt
 from typing import NamedTuple
 
 from laplasd_indexer import paths
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import date_of
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.finding import Match, Search, weight_of
-from laplasd_indexer.index.passage import Passage
-from laplasd_indexer.index.reasons import MAX_PASSAGE, scored_reasons
-from laplasd_indexer.index.view import View
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.questions.finding import Match, Search, weight_of
+from laplasd_indexer.questions.reasons import MAX_PASSAGE, scored_reasons
+from laplasd_indexer.results import Passage
 from laplasd_indexer.search import timing
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
 from laplasd_indexer.search.passage_ranking import SplitNote, keywords, score_notes, search_words
@@ -66,55 +63,43 @@ class _Source:
     max_length: int = MAX_LENGTH  # of a passage
 
 
-def find_passages(
-    view: View,
-    question: str,
-    limit: int = 20,
-    *,
-    now: datetime | None = None,
-    include_forgotten: bool = False,
-) -> list[Passage]:
-    """Returns the passages that bear on a question, best first. Dates in it count from `now`."""
-    ranked = ranked_passages(view, question, limit, now=now, include_forgotten=include_forgotten)
+def passages(view: BaseView, words: str, k: int = 20, now: datetime | None = None) -> list[Passage]:
+    """Returns the passages that bear on some words, best first, with no other way of answering."""
+    ranked = ranked_passages(view, cleaned(words), k, now, lambda e: not view.is_forgotten(e))
     return [each.passage for each in ranked]
 
 
 def ranked_passages(
-    view: View,
+    view: BaseView,
     question: str,
     limit: int,
-    *,
-    now: datetime | None = None,
-    include_forgotten: bool = False,
+    now: datetime | None,
+    keep: Callable[[str], bool],
     asks_why: bool = False,
     written_then: Collection[str] = (),
 ) -> list[RankedPassage]:
-    """Returns the best passages, best first.
+    """Returns the best passages of the entities that `keep` accepts, best first.
 
     `asks_why` marks a question that wants a reason without saying "why". The notes in
     `written_then` count as dated in the period that the question names.
     """
-    graph, question = view.graph, cleaned(question)
-    why_topic = wordings(graph.settings).why_topic(question)
+    why_topic = wordings(view.settings).why_topic(question)
     asks_why = asks_why or why_topic is not None
     topic, timeframe = timing.split_off_time(why_topic or question, now)
-
-    def is_shown(entity: str) -> bool:
-        return include_forgotten or not standing.is_forgotten(graph, entity)
 
     def closeness(entity: str, day: str | None) -> float:
         return 1 if entity in written_then else timeframe.closeness(day) if timeframe else 0
 
     def is_timely(entity: str) -> bool:
-        return closeness(entity, date_of(graph, entity)) > 0 and is_shown(entity)
+        return closeness(entity, view.date_of(entity)) > 0 and keep(entity)
 
-    as_typed = Search(graph, view.corpus, question, now=now, keep=is_shown).matches(1)
+    as_typed = Search(view, question, now=now, keep=keep).matches(1)
     timely = _matches(view, topic, is_timely, MAX_NOTES // 2) if timeframe else []
     # What was written on the day asked about may be the answer, even with none of the words.
     wordless = _dated(view, timeframe, is_timely) if timeframe and not timely else []
     if not (timely or wordless):  # what looked like a date may be a name, or stand in the text
         topic = why_topic or question
-    others = _matches(view, topic, is_shown, MAX_NOTES)
+    others = _matches(view, topic, keep, MAX_NOTES)
     sources = _sources(view, as_typed + timely + wordless + others, topic)
     sign = sign_of_answer(question)
     for source in sources:
@@ -130,52 +115,28 @@ def ranked_passages(
         _favour_reasons(view, sources)
     # A why-question's first places go to its reasons.
     place = 2 * FIRST_FEW if asks_why else FIRST_FEW
-    found = _passages(graph, sources, _best_paragraphs(sources))
+    found = _passages(view, sources, _best_paragraphs(sources))
     best = list(islice(found, limit))
     if as_typed and all(each.entity != sources[0].entity for each in best[:place]):
-        own = next(_passages(graph, sources, _best_paragraphs(sources[:1])), None)
+        own = next(_passages(view, sources, _best_paragraphs(sources[:1])), None)
         if own:
-            best = [each for each in best if not _overlap(each.passage, own.passage)]
+            best = [each for each in best if not each.passage.repeats(own.passage)]
             best.insert(place - 1, own)
     return best[:limit]
 
 
-def passages_as_text(passages: Iterable[Passage]) -> str:
-    """Writes each passage on one line, after its place, its date and its note's flags."""
-    lines = []
-    for each in passages:
-        place = f"{each.path}, page {each.page}" if each.page else f"{each.path}:{each.line}"
-        day = [each.date] if each.date and each.date not in each.path else []
-        about = f" ({', '.join(day + each.flags)})" if day or each.flags else ""
-        lines.append(f"{place}{about}: {' '.join(each.text.split())}")
-    return "\n".join(lines)
+def _matches(view: BaseView, topic: str, keep: Callable[[str], bool], k: int) -> list[Match]:
+    return Search(view, search_words(topic), any_word=True, keep=keep).matches(k)
 
 
-def without_repeats(passages: Iterable[Passage]) -> list[Passage]:
-    """Leaves out each passage that holds an earlier one, or lies within it."""
-    kept: dict[str, list[Passage]] = {}
-    distinct = []
-    for passage in passages:
-        if not any(_overlap(passage, each) for each in kept.setdefault(passage.path, [])):
-            kept[passage.path].append(passage)
-            distinct.append(passage)
-    return distinct
-
-
-def _matches(view: View, topic: str, keep: Callable[[str], bool], k: int) -> list[Match]:
-    return Search(view.graph, view.corpus, search_words(topic), any_word=True, keep=keep).matches(k)
-
-
-def _dated(view: View, timeframe: timing.Timeframe, keep: Callable[[str], bool]) -> list[Match]:
+def _dated(view: BaseView, timeframe: timing.Timeframe, keep: Callable[[str], bool]) -> list[Match]:
     period = timeframe.period
     if period.end - period.start > SHORT_PERIOD:
         return []
-    return Search(view.graph, view.corpus, f"date:{period.condition()}", keep=keep).matches(
-        MAX_NOTES // 2
-    )
+    return Search(view, f"date:{period.condition()}", keep=keep).matches(MAX_NOTES // 2)
 
 
-def _sources(view: View, matches: list[Match], topic: str) -> list[_Source]:
+def _sources(view: BaseView, matches: list[Match], topic: str) -> list[_Source]:
     """Splits the matches' documents into paragraphs, and scores those by the topic's words."""
     notes: dict[str, SplitNote] = {}
     interned: dict[str, str] = {}
@@ -187,14 +148,14 @@ def _sources(view: View, matches: list[Match], topic: str) -> list[_Source]:
     scored = score_notes(list(notes.values()), keywords(topic, view.corpus), view.corpus)
     sources = []
     for (entity, note), (fit, scores) in zip(notes.items(), scored, strict=True):
-        weight = weight_of(view.graph, note.document.path)
+        weight = weight_of(view, note.document.path)
         scores = [score * weight * (1 - NOTE_FIT + NOTE_FIT * fit) for score in scores]
-        days = timing.days_of(note, date_of(view.graph, entity))
+        days = timing.days_of(note, view.date_of(entity))
         sources.append(_Source(entity, note, fit * weight, days, scores))
     return sources
 
 
-def _favour_reasons(view: View, sources: list[_Source]) -> None:
+def _favour_reasons(view: BaseView, sources: list[_Source]) -> None:
     """Raises the paragraphs that read like reasons, in the notes that fit the question best.
 
     A decision record is about one thing, so its reasons count even if they lack the question's
@@ -209,7 +170,7 @@ def _favour_reasons(view: View, sources: list[_Source]) -> None:
     for source in sorted(sources, key=promise_of, reverse=True)[:NOTES_WITH_REASONS]:
         reasons = _reason_scores(view, source)
         pairs = zip(source.scores, reasons, strict=True)
-        if not (standing.is_decision(view.graph, source.entity) and any(reasons)):
+        if not (view.is_decision(source.entity) and any(reasons)):
             source.scores = [score * (1 + REASON * reason) for score, reason in pairs]
             continue
         own_best, scale = max(source.scores) or 1, RECORD * best * promise_of(source)
@@ -222,10 +183,10 @@ def _favour_reasons(view: View, sources: list[_Source]) -> None:
             source.scores[index] *= scale * NEXT_REASON ** min(rank, 2 * FIRST_FEW)
 
 
-def _reason_scores(view: View, source: _Source) -> list[float]:
+def _reason_scores(view: BaseView, source: _Source) -> list[float]:
     """Tells for each paragraph how much it reads like a reason, from 0 to 1."""
     by_line: dict[int, float] = {}
-    for score, passage in scored_reasons(view.graph, view.source, source.entity):
+    for score, passage in scored_reasons(view, source.entity):
         if passage.path == source.note.document.path:
             by_line.setdefault(passage.line, score)
     return [by_line.get(paragraph.line, 0) for paragraph in source.note.paragraphs]
@@ -244,7 +205,7 @@ def _best_paragraphs(sources: list[_Source], cutoff: float = CUTOFF) -> list[tup
 
 
 def _passages(
-    graph: Graph, sources: list[_Source], chosen: list[tuple[int, int]]
+    view: BaseView, sources: list[_Source], chosen: list[tuple[int, int]]
 ) -> Iterator[RankedPassage]:
     """Yields a passage around each chosen paragraph that no earlier passage holds."""
     shown: list[set[int]] = [set() for _ in sources]
@@ -255,14 +216,14 @@ def _passages(
         extent = _extent(source, index, shown[number])
         shown[number].update(extent)
         first, last = source.note.paragraphs[extent[0]], source.note.paragraphs[extent[-1]]
-        has_lines = paths.is_note(document.path, graph.settings)
+        has_lines = paths.is_note(document.path, view.settings)
         passage = Passage(
             path=document.path,
             line=first.line if has_lines else 1,
             end_line=last.end_line if has_lines else 1,
             text=document.text[first.start : last.end],
             date=source.days[index],
-            flags=standing.flags(graph, source.entity),
+            flags=view.flags(source.entity),
             page=document.page or None,
         )
         yield RankedPassage(source.entity, passage, source.scores[index])
@@ -288,9 +249,3 @@ def _extent(source: _Source, index: int, shown: set[int]) -> range:
         joined = max(good, key=scores.__getitem__)
         first, last = min(first, joined), max(last, joined)
     return range(first, last + 1)
-
-
-def _overlap(one: Passage, other: Passage) -> bool:
-    shares_lines = one.line <= other.end_line and other.line <= one.end_line
-    is_nested = one.text in other.text or other.text in one.text
-    return one.path == other.path and shares_lines and is_nested

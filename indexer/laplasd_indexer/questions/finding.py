@@ -1,5 +1,6 @@
 """Runs a search: tries the query as typed, then as it may have been meant, and lists the hits."""
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cached_property
@@ -9,13 +10,14 @@ from typing import NamedTuple, TypeVar
 from msgspec import structs
 
 from laplasd_indexer import paths
-from laplasd_indexer.graph import keys, standing
+from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import card, date_of
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.index.answers import BriefHit, BriefHits, Hit, Hits
-from laplasd_indexer.index.conditions import Conditions
+from laplasd_indexer.names import normalize_name, path_of
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.questions.conditions import Conditions
+from laplasd_indexer.results import BriefHit, BriefHits, Hit, Hits
 from laplasd_indexer.search.attempts import Attempt, Matched, attempts
-from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.search.occurrences import REGEX_SECONDS, RegexBudget, Span, finder_of
 from laplasd_indexer.search.plan import Plan
 from laplasd_indexer.search.query import Sort, read_query
@@ -41,6 +43,40 @@ class Match(NamedTuple):
     highlighter: Highlighter
 
 
+def find(
+    view: BaseView,
+    query: str,
+    k: int = 10,
+    offset: int = 0,
+    *,
+    any_word: bool = False,
+    sort: Sort | None = None,
+    now: datetime | None = None,
+) -> Hits:
+    """Searches the text. With `any_word`, operators are plain words and one word suffices."""
+    return Search(view, query, sort, any_word=any_word, now=now).hits(k, offset)
+
+
+def find_briefly(
+    view: BaseView, query: str, k: int, offset: int, sort: Sort | None, now: datetime | None
+) -> BriefHits:
+    """Does a `find` that builds only what a list of results shows."""
+    search = Search(view, query, sort, now=now)
+    return BriefHits(*search._page(k, offset, search._brief_hit))
+
+
+def in_file_names(view: BaseView, query: str) -> dict[str, float]:
+    """Maps each searchable file whose path has words of the query to the share that it has."""
+    words = {word for word in re.findall(r"\w+", normalize_name(query)) if len(word.encode()) > 3}
+    return {
+        path: found / len(words)
+        for path in view.files
+        if (found := sum(map(normalize_name(path).__contains__, words)))
+        and not (paths.holds_statements(path) or paths.is_hidden(path, view.settings))
+        and not paths.is_listed(path, view.settings.hide_from_search)
+    }
+
+
 class Search:
     """One query. With `any_word`, it has no operators, and a hit needs only one of its words.
 
@@ -49,8 +85,7 @@ class Search:
 
     def __init__(
         self,
-        graph: Graph,
-        corpus: Corpus,
+        view: BaseView,
         query: str,
         sort: Sort | None = None,
         *,
@@ -58,16 +93,13 @@ class Search:
         now: datetime | None = None,
         keep: Callable[[str], bool] | None = None,
     ) -> None:
-        self._graph, self._corpus, self._any_word, self._keep = graph, corpus, any_word, keep
+        self._graph, self._corpus, self._any_word, self._keep = view, view.corpus, any_word, keep
         self._query = read_query(query, operators=not any_word, now=now)
         self._sort = self._query.sort or sort or "relevance"
         self._regex_budget = RegexBudget()
 
     def hits(self, k: int, offset: int = 0) -> Hits:
         return Hits(*self._page(k, offset, self._hit))
-
-    def brief_hits(self, k: int, offset: int = 0) -> BriefHits:
-        return BriefHits(*self._page(k, offset, self._brief_hit))
 
     def matches(self, k: int) -> list[Match]:
         return self._page(k, 0, lambda match: match)[0]
@@ -180,7 +212,7 @@ class Search:
         return BriefHit(
             id=graph.id(entity),
             label=graph.label(entity),
-            path=keys.path_of(entity),
+            path=path_of(entity),
             line=snippet.line,
             score=round(match.score, 4),
             snippet=snippet.text,

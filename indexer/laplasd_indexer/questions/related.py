@@ -6,15 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from laplasd_indexer import paths
-from laplasd_indexer.errors import QueryError
-from laplasd_indexer.graph.cards import Card, card
-from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.graph.lookup import find_entity
-from laplasd_indexer.index.view import View
 from laplasd_indexer.names import WIKILINK
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.questions.finding import find
+from laplasd_indexer.results import Similar, UnlinkedMention
 from laplasd_indexer.search.analysis import UNSPACED
 from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.front_matter import read_front_matter
@@ -35,91 +33,68 @@ _LINK = re.compile(rf"{WIKILINK.pattern}|\[[^\[\]\n]*(?=\]\()|(?<!\S)#[^\s#]+")
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
 
 
-class Similar(Card):
-    """A note that resembles the one asked about. `shared` names what both link to."""
-
-    shared: list[str]  # the labels of what both link to
-
-
-class UnlinkedMention(Struct, order=True):
-    """A line that names an entity without linking to it."""
-
-    path: str
-    line: int
-    label: str  # of the note at `path`
-    text: str
-    highlights: list[tuple[int, int]]
-
-
-def similar(view: View, entity: str, k: int) -> list[Similar]:
+def similar(view: BaseView, entity: str, k: int) -> list[Similar]:
     """Ranks notes once by their wording and once by shared links, and fuses the two rankings."""
-    graph = view.graph
-    own = find_entity(graph, entity)
+    own = view.find_entity(entity)
     by_words = [
-        hit.found_in for hit in view.find(_key_words(view, own), k + 5, any_word=True).cards
+        hit.found_in for hit in find(view, _key_words(view, own), k + 5, any_word=True).cards
     ]
-    weights, shared = _shared_links(graph, own)
+    weights, shared = _shared_links(view, own)
     by_links = sorted(weights, key=lambda path: (-weights[path], path))[: k + 5]
     scores: dict[str, float] = {}
     for ranking in (by_words, by_links):
-        notes = (path for path in ranking if path != own and _is_ordinary_note(graph, path))
+        notes = (path for path in ranking if path != own and _is_ordinary_note(view, path))
         for rank, path in enumerate(notes):
             scores[path] = scores.get(path, 0) + 1 / (_FUSION + rank)
     best = sorted(scores, key=lambda path: -scores[path])[:k]
     return [
-        Similar(**structs.asdict(card(graph, path)), shared=shared.get(path, [])[:5])
-        for path in best
+        Similar(**structs.asdict(view.card(path)), shared=shared.get(path, [])[:5]) for path in best
     ]
 
 
-def unlinked_mentions(view: View, entity: str) -> list[UnlinkedMention]:
+def unlinked_mentions(view: BaseView, entity: str) -> list[UnlinkedMention]:
     """Returns the lines of other notes whose prose has the entity's label or an alias."""
-    graph = view.graph
-    own = find_entity(graph, entity)
-    spellings = dict.fromkeys([graph.label(own), *graph.folded(own).aliases])
+    own = view.find_entity(entity)
+    spellings = dict.fromkeys([view.label(own), *view.folded(own).aliases])
     names = [name for name in spellings if 1 < len(name) <= 200 and name.strip()][:NAMES_SOUGHT]
     phrases = ('"' + re.sub('["“”]', " ", name) + '"' for name in names)
     found = dict.fromkeys(
-        hit.found_in for phrase in phrases for hit in view.find(phrase, NOTES_SEARCHED).cards
+        hit.found_in for phrase in phrases for hit in find(view, phrase, NOTES_SEARCHED).cards
     )
     pattern = re.compile("|".join(map(_whole_name, sorted(names, key=len)[::-1])), re.IGNORECASE)
     mentions = (
         mention
         for path in found
-        if path != own and _is_ordinary_note(graph, path)
+        if path != own and _is_ordinary_note(view, path)
         for mention in _mentions_in(view, path, pattern)
     )
     return sorted(islice(mentions, MAX_MENTIONS))
 
 
-def _is_ordinary_note(graph: Graph, path: str) -> bool:
-    facts = graph.facts(path)
+def _is_ordinary_note(view: BaseView, path: str) -> bool:
+    facts = view.facts(path)
     return facts is not None and not facts.is_template and paths.is_entity(path)
 
 
-def _prose(view: View, path: str) -> tuple[str, str]:
+def _prose(view: BaseView, path: str) -> tuple[str, str]:
     """Returns a note's text after a newline, and the same with its header and code blanked out."""
-    try:
-        text = f"\n{view.read(path).text}\n"
-    except QueryError:  # it has gone since it was indexed
-        return "", ""
+    text = f"\n{view.text_or_nothing(path)}\n"
     openers = masking.LOGSEQ if view.flavor == "logseq" else masking.OBSIDIAN
     return text, masking.mask(text, openers, read_front_matter(text).end)
 
 
-def _key_words(view: View, entity: str) -> str:
+def _key_words(view: BaseView, entity: str) -> str:
     """Returns an entity's name and its note's frequent long words, as a query for similar notes.
 
     Length stands in for a stop list, since in any language the common words are short.
     """
-    graph = view.graph
-    prose = _prose(view, entity)[1][:MAX_TEXT_READ] if graph.facts(entity) else ""
+    prose = _prose(view, entity)[1][:MAX_TEXT_READ]
     counts = Counter(_words(masking.blank_matches(_ADDRESS, prose)))
 
     def weight(word: str) -> float:
         return (1 + math.log(counts[word])) * min(len(word.encode()) - 2, 6)
 
-    words = [*_words(graph.label(entity)), *sorted(counts, key=weight, reverse=True)]
+    words = [*_words(view.label(entity)), *sorted(counts, key=weight, reverse=True)]
     return " ".join(islice(dict.fromkeys(words), KEY_WORDS))
 
 
@@ -128,22 +103,22 @@ def _words(text: str) -> list[str]:
     return [pair or word for pair, word in _WORD.findall(text.lower())]
 
 
-def _shared_links(graph: Graph, entity: str) -> tuple[dict[str, float], dict[str, list[str]]]:
+def _shared_links(view: BaseView, entity: str) -> tuple[dict[str, float], dict[str, list[str]]]:
     """Finds the notes that share link targets with it: their Adamic-Adar weights and the labels."""
-    facts = graph.facts(entity)
+    facts = view.facts(entity)
     refs = facts.refs[:LINKS_COMPARED] if facts else ()
-    targets = {graph.resolver.denote(ref, entity): ref for ref in refs}
+    targets = {view.denote(ref, entity): ref for ref in refs}
     weights: dict[str, float] = {}
     shared: dict[str, list[str]] = {}
     for target, ref in targets.items():
         if target is None or target == entity:
             continue
         linking = {
-            path for path, _ in islice(graph.mentions.of(target, [ref]), MAX_SHARING_NOTES + 1)
+            path for path, _ in islice(view.mentions.of(target, [ref]), MAX_SHARING_NOTES + 1)
         }
         for path in linking - {entity} if len(linking) <= MAX_SHARING_NOTES else ():
             weights[path] = weights.get(path, 0) + 1 / math.log(1 + len(linking))
-            shared.setdefault(path, []).append(graph.label(target))
+            shared.setdefault(path, []).append(view.label(target))
     return weights, shared
 
 
@@ -153,8 +128,8 @@ def _whole_name(name: str) -> str:
     return before + r"[ \t\xa0]+".join(map(re.escape, name.split())) + after
 
 
-def _mentions_in(view: View, path: str, names: re.Pattern[str]) -> Iterator[UnlinkedMention]:
-    label = view.graph.label(path)
+def _mentions_in(view: BaseView, path: str, names: re.Pattern[str]) -> Iterator[UnlinkedMention]:
+    label = view.label(path)
     text, prose = _prose(view, path)
     unlinked = masking.blank_matches(_ADDRESS, masking.blank_matches(_LINK, prose))
     for line, (written, plain) in enumerate(

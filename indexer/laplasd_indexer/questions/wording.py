@@ -4,9 +4,12 @@ In a question, `@` stands for the name of a note that was recognised in it.
 """
 
 import re
-from typing import Literal, NamedTuple
+from datetime import datetime
+from typing import NamedTuple
 
-Operator = Literal["recall_why", "recall_open", "recall_conflicts", "match", "recent", "find"]
+from laplasd_indexer.results import Operator
+from laplasd_indexer.search.query import cleaned
+from laplasd_indexer.syntax.periods import Period, find_period
 
 
 class Intent(NamedTuple):
@@ -134,7 +137,7 @@ _RULES: tuple[tuple[Operator, str | None, tuple[str, ...]], ...] = (
 )
 
 WROTE_ABOUT = r"\b(?:i|we) (?:write|wrote|written|noted?|say|said)(?: down)? (?:about|on)\b"
-LATELY = r"\b(?:recently|lately)\b"
+_LATELY = r"\b(?:recently|lately)\b"
 # Asks for all the things of one kind, as in "which movies have I seen?" or "… rated highest?".
 ALL_OF_A_KIND = (
     r"^(?:(?:which|what) (?P<kind>\S+) (?:have|do|did) (?:i|we) (?P<verb>\w+)"
@@ -206,3 +209,21 @@ def content_words(text: str) -> list[str]:
 def topic_words(text: str) -> list[str]:
     """Returns the content words, without those for the act of asking."""
     return [word for word in content_words(text) if word not in ASKING]
+
+
+def period_of_writing(question: str, now: datetime) -> tuple[Period | None, list[str]]:
+    """For a question such as "what did I write last week?", returns its period and its topic."""
+    question = re.sub(_LATELY, "in the past week", tidied(question), flags=re.IGNORECASE)
+    mention = find_period(question, now)
+    if mention is None or mention.period.start.timestamp() > now.timestamp():
+        return None, []
+    rest = f"{question[: mention.start]} {question[mention.end :]}"
+    words = content_words(rest)
+    topic = [word for word in words if word not in WRITING]
+    is_of_writing = not topic or any(word in WRITING for word in words)
+    is_of_tasks = any(each.operator == "recall_open" for each in intents(rest))
+    return (mention.period, topic) if is_of_writing and not is_of_tasks else (None, [])
+
+
+def tidied(question: str) -> str:
+    return " ".join(cleaned(question).replace("’", "'").split())

@@ -1,0 +1,140 @@
+"""The one path of a question in plain words. Fixed wording rules choose what answers it.
+
+The graph answers questions about reasons, contradictions, open things and lists, and history those
+about what was written when. Every answer also carries the passages that bear on the question, and
+they are the whole answer when no rule fits or the graph has nothing to say.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from itertools import chain
+
+from laplasd_indexer.questions import wording
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.questions.finding import Search
+from laplasd_indexer.questions.operators import Operators, has_day
+from laplasd_indexer.questions.passages import FIRST_FEW, ranked_passages
+from laplasd_indexer.questions.reasons import reasons_of
+from laplasd_indexer.results import Answer, Hit, Passage, RecentNote
+from laplasd_indexer.syntax.periods import Period
+
+CARDS = 10
+MAX_DATED = 50
+MAX_SHOWN = 5
+NEARLY_BEST = 0.6  # a passage is worth showing if it scores this share of the best one
+
+
+def ask(
+    view: BaseView,
+    question: str,
+    k: int = 30,
+    *,
+    now: datetime | None = None,
+    written: Sequence[RecentNote] = (),
+    include_forgotten: bool = False,
+    brief: bool = False,
+) -> Answer:
+    """Answers a question with at most `k` passages, best first.
+
+    `written` is what history knows of the question's `period_of_writing`. A `brief` answer says
+    nothing twice: a search has passages but no cards, and tasks have rows but no passages.
+    """
+
+    def keep(entity: str) -> bool:
+        return include_forgotten or not view.is_forgotten(entity)
+
+    question, now = wording.tidied(question), now or datetime.now()
+    period, topic = wording.period_of_writing(question, now)
+    operators = Operators(view, question, now, keep)
+    reading = operators.intents[0].operator
+    words = re.sub(wording.WROTE_ABOUT, "about", question, flags=re.IGNORECASE)
+    then = {note.path for note in written}
+    ranked = ranked_passages(view, words, max(k, CARDS), now, keep, reading == "recall_why", then)
+    likeliest = list(dict.fromkeys(each.entity for each in ranked))
+    if period and not topic:
+        found = _recent(view, period, [note for note in written if keep(note.path)], keep)
+        # A bare date may also stand in a text. What was written then must be dated then.
+        if not wording.WRITING.isdisjoint(wording.content_words(question)):
+            ranked = [
+                r for r in ranked if r.entity in then or has_day(period, r.passage.date or "")
+            ]
+    else:
+        found = operators.answer(likeliest) or Answer("find", [], [])
+    if found.operator == "find" and not brief:
+        found.cards = _hits(view, question, likeliest, now, keep)
+
+    about = dict.fromkeys([*operators.explained, *(each.entity for each in ranked[:FIRST_FEW])])
+    superseded = [each for each in about if "superseded" in view.flags(each)]
+    successors = {old: list(filter(keep, view.successors(old))) for old in superseded}
+    found.notices = [_supersession(view, *each) for each in successors.items()]
+    if found.operator == "find" and reading == "recall_open":
+        found.notices.append("No open task or question fits, so the notes were searched.")
+
+    if brief and found.tasks:
+        found.passages = []
+    passages = [*found.passages, *(each.passage for each in ranked)]
+    nearly_best = [each.passage for each in ranked if each.score >= NEARLY_BEST * ranked[0].score]
+    worth_showing = [*found.passages, *nearly_best]
+    if found.operator == "recall_why":
+        reasons = [r for new in chain(*successors.values()) for r in reasons_of(view, new, 1)]
+        passages[FIRST_FEW:FIRST_FEW] = reasons
+        worth_showing += reasons
+    elif found.operator == "recent":
+        worth_showing = found.passages
+    elif found.rows and found.cards:
+        worth_showing = []  # the list is the answer
+    found.passages = _without_repeats(passages, k)
+    places = (n for n, each in enumerate(found.passages[:MAX_SHOWN], 1) if each in worth_showing)
+    found.shown = max(places, default=0)
+    return found
+
+
+def _hits(
+    view: BaseView, question: str, best: list[str], now: datetime, keep: Callable[[str], bool]
+) -> list[Hit]:
+    """Returns the cards of the notes with the best passages, and of `find`'s best hits."""
+    words = " ".join(wording.content_words(question)) or question
+    as_typed = Search(view, question, now=now, keep=keep).hits(1).cards
+    loosely = Search(view, words, any_word=True, keep=keep).hits(2 * CARDS).cards
+    hits = {hit.id: hit for hit in (*loosely, *as_typed)}
+    ids = [view.id(entity) for entity in best]
+    order = dict.fromkeys([*ids[:1], *(hit.id for hit in as_typed), *ids, *hits])
+    return [hits[each] for each in order if each in hits][:CARDS]
+
+
+def _recent(
+    view: BaseView, period: Period, notes: list[RecentNote], keep: Callable[[str], bool]
+) -> Answer:
+    """Lists what was written in a period. Notes that are dated in it come first."""
+    notes.sort(key=lambda note: not has_day(period, view.date_of(note.path) or ""))
+    listed = {note.path for note in notes}
+    dated = Search(view, f"date:{period.condition()}", "newest", keep=keep).hits(MAX_DATED).cards
+    dated = [hit for hit in dated if hit.found_in not in listed]
+    rows = [f"{note.label} ({note.change} {note.time[:10]}, {note.path})" for note in notes]
+    rows += (f"{hit.label} (dated {hit.date}, {hit.found_in})" for hit in dated)
+    first, last = period.first_day, period.last_day
+    none = "Nothing was written " + (
+        f"on {first}." if first == last else f"from {first} to {last}."
+    )
+    cards = [*(view.card(note.path) for note in notes if view.exists(note.path)), *dated]
+    return Answer("recent", cards, rows or [none], [p for note in notes for p in note.passages])
+
+
+def _supersession(view: BaseView, entity: str, successors: list[str]) -> str:
+    old, *new = (
+        f"“{card.title}”" + (f" ({card.path})" if card.path else "")
+        for card in map(view.card, (entity, *successors))
+    )
+    return f"{old} is superseded by {' and '.join(new)}." if new else f"{old} is superseded."
+
+
+def _without_repeats(passages: list[Passage], k: int) -> list[Passage]:
+    """Returns the first `k` passages that neither hold an earlier one nor lie within it."""
+    kept: dict[str, list[Passage]] = {}
+    distinct = []
+    for passage in passages:
+        if not any(map(passage.repeats, kept.setdefault(passage.path, []))):
+            kept[passage.path].append(passage)
+            distinct.append(passage)
+    return distinct[:k]

@@ -1,0 +1,136 @@
+"""Questions about one entity: its text, what is stated about it, its links, and why it is so."""
+
+from msgspec import structs
+
+from laplasd_indexer import paths
+from laplasd_indexer.errors import NotFound, QueryError
+from laplasd_indexer.graph.linking import AnchorFinder, links_of
+from laplasd_indexer.graph.why import ancestry, relation
+from laplasd_indexer.names import path_of
+from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.questions.reasons import reasons_of
+from laplasd_indexer.results import (
+    Ancestor,
+    EdgeKey,
+    Expanded,
+    Links,
+    Origin,
+    Step,
+    Successor,
+    Text,
+    WhyChain,
+    WrittenValue,
+)
+from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax.dates import day_of
+from laplasd_indexer.syntax.facts import Edge
+from laplasd_indexer.syntax.parse import parse
+
+MAX_CHARACTERS = 1_000_000
+MAX_QUOTE = 400
+ANCESTOR_REASONS = 2
+MAX_EXPLAINED = 200  # ancestors whose notes are read, the nearest first
+
+
+def read(
+    view: BaseView, entity: str, heading: str | None = None, lines: tuple[int, int] | None = None
+) -> Text:
+    """Returns a note's text: all of it, one section, or its first to last `lines`."""
+    path = file_of(view, entity)
+    if path is None:
+        raise NotFound(f"“{entity}” has no note to read. `laplasd show` gives its fields.")
+    text = view.text(path)
+    all_lines = text.split("\n")
+    first, last = lines or (1, len(all_lines))
+    if lines and not 1 <= first <= last:
+        raise QueryError("`lines` is the first and the last line, counted from 1, such as [1, 20].")
+    if heading:
+        start, end = _section(path, text, heading, view.settings)
+        first, last = max(first, start), min(last, end or last)
+    part = "\n".join(all_lines[first - 1 : last]) + ("\n" if first <= last < len(all_lines) else "")
+    return Text(part[:MAX_CHARACTERS], path, first, len(part) > MAX_CHARACTERS)
+
+
+def file_of(view: BaseView, name: str) -> str | None:
+    """Returns the note with this path, which need be no entity, or that of the entity so named."""
+    if name in view.files and paths.is_note(name, view.settings):
+        return name
+    return path_of(view.find_entity(name))
+
+
+def _section(path: str, text: str, name: str, settings: Settings) -> tuple[int, int | None]:
+    outline = parse(path, text, settings)[0].outline()
+    heading = AnchorFinder(outline).heading(name)
+    if heading is None:
+        names = [each.text for each in outline.headings[:20]]
+        raise NotFound(
+            f"{path} has no heading “{name}”. It has: {'; '.join(names) or 'none'}.", names
+        )
+    ends = (
+        h.line - 1 for h in outline.headings if h.line > heading.line and h.level <= heading.level
+    )
+    return heading.line, next(ends, None)
+
+
+def expand(view: BaseView, entity: str) -> Expanded:
+    """Returns all that is stated about an entity, with the values that others override."""
+    key = view.find_entity(entity)
+    sources, shadowed = (
+        [WrittenValue(field.key, field.value, path, field.line) for path, field in values]
+        for values in (view.folded(key).winners.values(), view.folded(key).shadowed)
+    )
+    whole = view.card(key, complete=True)
+    return Expanded(whole, sources, shadowed, view.think_rows(key), view.losses(key))
+
+
+def links(view: BaseView, entity: str) -> Links:
+    """Returns a note's outgoing links and its backlinks."""
+    return links_of(view, entity if view.facts(entity) else view.find_entity(entity))
+
+
+def origin_of(edge: Edge) -> Origin:
+    """Tells whether an edge was stated or read from a sentence, which is all that callers learn."""
+    return "prose" if edge.origin == "prose" else "stated"
+
+
+def why(view: BaseView, entity: str, depth: int = 6) -> WhyChain:
+    """Follows causal edges up to `depth` steps back, and quotes the reasons of each note."""
+    entity = view.find_entity(entity)
+    found = ancestry(view, entity, depth)
+    explained = set(list(found.reached)[: MAX_EXPLAINED + 1])
+
+    def ancestor(member: str) -> Ancestor:
+        role, depth = found.reached[member]
+        reasons = reasons_of(view, member, ANCESTOR_REASONS) if member in explained else []
+        summary = structs.asdict(view.card(member))
+        return Ancestor(**summary, role=role, depth=depth, reasons=reasons)
+
+    def successor(member: str) -> Successor:
+        reasons = reasons_of(view, member, ANCESTOR_REASONS)
+        return Successor(**structs.asdict(view.card(member)), reasons=reasons)
+
+    def step(parent: str, child: str, key: EdgeKey) -> Step:
+        path, (_, edge) = view.stated(key)[0]
+        return Step(
+            parent=view.id(parent),
+            child=view.id(child),
+            role=key.role,
+            path=path,
+            line=edge.line,
+            date=day_of(edge.time),
+            key=key.key_on(child),
+            origin=origin_of(edge),
+            quote=edge.quote or view.line(path, edge.line).strip()[:MAX_QUOTE],
+        )
+
+    return WhyChain(
+        entity=view.card(entity),
+        reasons=reasons_of(view, entity),
+        superseded_by=[successor(each) for each in view.successors(entity)[:MAX_EXPLAINED]],
+        cards=[ancestor(member) for member in found.order if member != entity],
+        edges=[step(p, child, key) for child in found.order for p, key in found.parents[child]],
+        beside=[relation(view, key) for key in found.beside],
+        suggested=view.suggested(entity),
+        thinks=[think for member in found.order for think in view.think_rows(member)],
+        truncated=found.truncated,
+    )

@@ -1,0 +1,64 @@
+"""The library's query interface: every question that one revision of the index can answer."""
+
+from laplasd_indexer.graph import linking
+from laplasd_indexer.questions import (
+    asking,
+    comparing,
+    editors,
+    entities,
+    finding,
+    lists,
+    panels,
+    passages,
+    related,
+    summary,
+)
+from laplasd_indexer.questions.base import BaseView
+
+
+class View(BaseView):
+    """Answers questions about one revision of the index.
+
+    In the questions below, `entity` is a label, alias, id or path. A name that fits nothing raises
+    `NotFound`, and one that fits several things `Ambiguous`. Relative dates count from `now`, which
+    defaults to the clock.
+    """
+
+    # By words
+    ask = asking.ask
+    find = finding.find
+    find_briefly = finding.find_briefly
+    in_file_names = finding.in_file_names
+    passages = passages.passages
+
+    # About one entity
+    read = entities.read
+    expand = entities.expand
+    links = entities.links
+    why = entities.why
+    similar = related.similar
+    unlinked_mentions = related.unlinked_mentions
+    statements_about = comparing.statements_about
+
+    # Lists
+    match = lists.match
+    tasks = lists.tasks
+    open_questions = lists.open_questions
+    conflicts = lists.conflicts
+    thinks = lists.thinks
+
+    # About the whole vault
+    counts = summary.counts
+    unindexed = summary.unindexed
+    lint = summary.lint
+    overview = summary.overview
+    anchors = linking.anchors
+    whole_graph = linking.whole_graph
+    all_facts = comparing.all_facts
+
+    # For editors
+    panel = panels.panel
+    outline = editors.outline
+    inspect = editors.inspect
+    suggest = editors.suggest
+    complete = editors.complete
