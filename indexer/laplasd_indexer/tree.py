@@ -17,7 +17,17 @@ from laplasd_indexer.syntax import structure
 from laplasd_indexer.syntax.front_matter import FrontMatter, read_front_matter
 from laplasd_indexer.syntax.masking import Dialect, Hidden, dialect_of, mask_note
 
-__all__ = ["BOM", "Block", "Dialect", "Kind", "Splice", "Tree", "dialect_of", "split_lines"]
+__all__ = [
+    "BOM",
+    "VERBATIM",
+    "Block",
+    "Dialect",
+    "Kind",
+    "Splice",
+    "Tree",
+    "dialect_of",
+    "split_lines",
+]
 
 BOM = "\ufeff"
 MAX_MARKS = 40  # bullets and quote marks on one line; any more are text
@@ -46,6 +56,7 @@ Kind = Literal[
     "rule",  # also the line that opens or closes front matter or an enclosure
     "blank",
 ]
+VERBATIM = ("fence", "code", "math", "comment", "html", "think")  # no block is read inside these
 
 _LINE_ENDING = re.compile(r"\r\n?|\n")
 _MARK = re.compile(

@@ -1,10 +1,21 @@
-"""Deleted lines go back where they stood. `|` stands for a line break."""
+"""Deleted lines go back where they stood. `|` stands for a line break, and `¦` for a bar."""
+
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from laplasd.history.past.reinsertion import reinsert
+from laplasd.history.past.block_diff import BlockDiff
+from laplasd.history.past.reinsertion import missing_blocks, reinsert
+from laplasd_indexer.tree import Tree, dialect_of
+from real_notes import real_notes
+
+HEAD = "¦ a ¦|¦---¦"
+
+
+def note(text, mark="", newline="\n"):
+    return (mark + text.replace("|", newline).replace("¦", "|")).encode()
 
 
 @pytest.mark.parametrize(
@@ -17,7 +28,7 @@ from laplasd.history.past.reinsertion import reinsert
         ("A||P||Q||B|", (5, 5), "A||B|", "A||Q||B|"),
         ("P||A|", (1, 1), "A|", "P||A|"),
         ("P||A|", (1, 1), "---|k: v|---|A|", "---|k: v|---|P||A|"),
-        ("A||P|", (3, 9), "A", "A||P"),
+        ("A||P|", (3, 9), "A", "A||P|"),
         ("A||P|", (3, 3), "A||Later|", "A||P||Later|"),
         ("- a|- p|- b|", (2, 2), "- a|\t- child|- b|", "- a|\t- child|- p|- b|"),
         ("Boil it|P|Z|", (2, 2), "New|Boil it up|More|Z|", "New|Boil it up|P|More|Z|"),
@@ -26,13 +37,51 @@ from laplasd.history.past.reinsertion import reinsert
         ("# 1|- x|# 2|- x|", (2, 2), "# 1|# 2|- x|", "# 1|- x|# 2|- x|"),
         ("A||P||B|", (3, 3), "Rewritten|", "Rewritten||P|"),
         ("A||P||B|", (3, 3), "", "P|"),
+        ("A||x|y||B|", (4, 4), "A||B|", "A||y||B|"),
+        ("1|2|3|4|5|", (4, 4), "1|5|", "1|4|5|"),
+        ("# H|P|# I|", (2, 2), "# H|New|# I|", "# H|P||New|# I|"),
+        ("- x|- y|", (1, 1), "New||- y|", "New||- x|- y|"),
+        # A section returns after what was written since, and takes none of it along.
+        ("# A|a||# B|b||# C|", (4, 5), "# A|a||New||# C|", "# A|a||New||# B|b||# C|"),
+        # A line brings the block that it opens, and the frame of one that holds it.
+        ("A||```|x||y|```||```|z|```|", (6, 6), "A||```|z|```|B|", "A||```|x||y|```||```|z|```|B|"),
+        (
+            "```|use a|x|y|```|",
+            (1, 5),
+            "```|use a|p|q|```|",
+            "```|use a|p|q|```||```|use a|x|y|```|",
+        ),
+        ("```|x|y|z|```|", (3, 3), "A||```|x|z|w|```|", "A||```|x|y|z|w|```|"),
+        (
+            f"{HEAD}|¦ 1 ¦||{HEAD}|¦ 2 ¦|",
+            (3, 3),
+            f"{HEAD}|¦ 2 ¦|¦ 3 ¦|",
+            f"{HEAD}|¦ 1 ¦||{HEAD}|¦ 2 ¦|¦ 3 ¦|",
+        ),
+        (f"{HEAD}|¦ 1 ¦|¦ 2 ¦||Z|", (4, 4), f"{HEAD}||New||Z|", f"{HEAD}|¦ 2 ¦||New||Z|"),
+        ("- a|\t- b|\t- c|- d|", (1, 1), "- d|", "- a|\t- b|\t- c|- d|"),
+        ("- a|  k:: v|\t- b|\t- c|- d|", (4, 4), "- d|", "- a|  k:: v|\t- c|- d|"),
+        ("- a|- b|\t- c|", (3, 3), "- a|\t- b|", "- a|\t- b|\t\t- c|"),
+        ("> [!tip]|> a|> b||Z|", (3, 3), "Z|", "> [!tip]|> b||Z|"),
+        ("---|k: 1|---|A|", (3, 3), "---|k: 1|A|Z|", "---|k: 1|---|A|Z|"),
+        ("A|===||Z|", (1, 1), "Z|", "A|===||Z|"),
+        # A property's old value takes the place of the new one.
+        ("---|k: 1|j: 2|---|", (2, 2), "---|k: 9|j: 2|---|", "---|k: 1|j: 2|---|"),
+        ("---|k: 1|j: 2|---|", (2, 2), "---|j: 2|K:|- 9|---|", "---|j: 2|k: 1|---|"),
+        ("---|k:|  x: 1|---|", (3, 3), "---|k:|  x: 2|---|", "---|k:|  x: 1|---|"),
+        ("---|k:|- a|- b|---|", (3, 3), "---|k:|- b|- c|---|", "---|k:|- a|- b|- c|---|"),
+        ("---|k:|- a|---|", (3, 3), "---|k: [b]|---|", "---|k:|- a|---|"),
+        ("---|k: 1|j: 2|---|A|", (2, 2), "New||A|", "---|k: 1|---|New||A|"),
+        ("---|k: 1|---|A|", (1, 3), "---|j: 2|---|A|", "---|k: 1|j: 2|---|A|"),
+        ("- a|  k:: 1|- b|", (2, 2), "- a|  k:: 2|- b|", "- a|  k:: 1|- b|"),
+        ("- a|  k:: 1|- b|", (1, 2), "- other|  k:: 2|- b|", "- other|  k:: 2|- a|  k:: 1|- b|"),
+        ("ate:: soup|ate:: rye|", (1, 1), "ate:: rye|Z|", "ate:: soup|ate:: rye|Z|"),
     ],
 )
 @pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_lines_return_to_their_place(old, lines, present, expected, mark, newline):
     old, present, expected = (
-        (mark * bool(present) + text.replace("|", newline)).encode()
-        for text in (old, present, expected)
+        note(text, mark * bool(present), newline) for text in (old, present, expected)
     )
     restored, _ = reinsert(old, *lines, present)
     assert restored == expected
@@ -49,3 +98,45 @@ def test_the_present_text_is_kept_and_the_wanted_lines_are_there(old, first, mor
     assert set(old[first - 1 : first + more]) - {b"\n"} <= set(lines)
     remaining = iter(lines)
     assert all(line in remaining for line in present)
+
+
+def test_each_missing_block_is_listed_once():
+    old = note(f"1|2|3|4||```|a||b|```||- c|  - d|- e|- moved||{HEAD}|¦ 1 ¦||Y|Z|")
+    present = note("- moved||1|4||- e||Y|Z|")
+    assert missing_blocks(old, present, "markdown") == [(2, 2), (3, 3), (6, 10), (12, 13), (17, 19)]
+
+
+def test_bytes_that_are_no_utf_8_return_as_they_were():
+    old = b"---\nk: \xe9\n---\ncaf\xe9\n\nZ"
+    assert reinsert(old, 4, 4, b"---\nk: \xe9\n---\nZ") == (old, 4)
+
+
+def deletions(shared, count):
+    """Yields a real note's tree and one of its blocks, and the lines that are left without it."""
+    rng = random.Random(1)
+    notes = real_notes(shared)
+    for path, text, settings in [*notes[:400], *rng.sample(notes, count)]:
+        text = rng.choice([text, text, "\ufeff" + text.replace("\n", "\r\n")])
+        tree = Tree(text, dialect_of(path, settings.flavor))
+        blocks = [each for each in tree.root.walk() if each.parent and each.kind != "blank"]
+        for block in rng.sample(blocks, min(len(blocks), 3)):
+            start, end = tree.span(block)
+            start = max(start, text.startswith("\ufeff"))
+            if rng.random() < 0.5:  # people delete the blank line too
+                end += len(tree.newline) * text.startswith(tree.newline, end)
+            yield tree, block, (text[:start] + text[end:]).encode()
+
+
+def test_any_block_of_a_real_note_returns_to_the_same_bytes(shared):
+    for tree, block, present in deletions(shared, 400):
+        old = tree.text.encode()
+        assert reinsert(old, block.first + 1, block.stop, present, tree.dialect)[0] == old
+
+
+def test_so_it_does_when_it_is_found_and_not_named(shared):
+    for tree, block, present in deletions(shared, 400):
+        if block.kind in ("item", "table", "fence", "callout", "front_matter"):
+            old = tree.text.encode()
+            diff = BlockDiff(old, present, tree.dialect)
+            lines = diff.block_around(min(diff.missing))
+            assert reinsert(old, lines.start + 1, lines.stop, present, tree.dialect)[0] == old

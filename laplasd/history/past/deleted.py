@@ -1,16 +1,19 @@
 """Searches history for text that was once written and is now gone."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 
 from msgspec import structs
 
 from laplasd.history.contents import Contents
+from laplasd.history.past.block_diff import BlockDiff
 from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings, paths
 from laplasd_indexer.answers import Hit
 from laplasd_indexer.notes import file_title
 from laplasd_indexer.query import ParsedQuery, Phrase, snippet, uncached_terms
+from laplasd_indexer.tree import dialect_of
 
 
 class DeletedHit(Hit):
@@ -18,7 +21,7 @@ class DeletedHit(Hit):
 
     at: str  # the last commit that held the text
     deleted_by: dict[str, str]
-    lines: tuple[int, int]  # the first and last line of the deleted paragraph
+    lines: tuple[int, int]  # the first and last line of the deleted block
     current_path: str | None  # where the note is today, or null if it is deleted
 
 
@@ -29,20 +32,31 @@ def deleted_text(
     wanted: ParsedQuery,
     settings: Settings,
     still_exists: Callable[[str], bool],
+    notices: list[str] | None = None,
 ) -> Iterator[DeletedHit]:
-    """Yields hits newest first. Every word must be in what one commit took out of one note."""
+    """Yields hits newest first. Every word must be in what one commit took out of one note.
+
+    What it has to skip, it names in `notices`.
+    """
+    notices = [] if notices is None else notices
     reported: list[str] = []
     for change in change_index.changes(until) if wanted.phrases else ():
         path = change.from_path or change.path
         if len(change.old) != 1 or change.old[0] == change.new or not _is_searched(path, settings):
             continue
-        old = read_blob(contents, path, change.old[0]).splitlines()
-        kept = set(map(bytes.strip, read_blob(contents, change.path, change.new).splitlines()))
-        gone = [b"" if line.strip() in kept else line for line in old]
+        blobs = filter(None, (change.old[0], change.new))
+        if max(contents.store.odb.read_header(b)[1] for b in blobs) > settings.max_note_bytes:
+            notice = f"Versions of {path} that are larger than `max_note_mb` were not searched."
+            notices += [notice] * (notice not in notices)
+            continue
+        old = read_blob(contents, path, change.old[0])
+        new = read_blob(contents, change.path, change.new)
+        kept = set(map(bytes.strip, _lines(new)))
+        gone = [b"" if line.strip() in kept else line for line in _lines(old)]
         title = "" if change.new else file_title(path, settings)
         if not title and not any(gone):
             continue
-        text = b"\n".join(gone).decode("utf-8-sig", errors="replace")
+        text = b"\n".join(gone).decode(errors="replace")
         words = f" {' '.join(uncached_terms(f'{title} {text}'))} "
         if not all(_has(words, p) for p in wanted.phrases) or any(
             _has(words, p) for p in wanted.excluded
@@ -55,6 +69,7 @@ def deleted_text(
         ):
             continue
         reported.append(excerpt)
+        block = BlockDiff(old, new, dialect_of(path, settings.flavor)).block_around(line - 1)
         commit = change.commit
         latest = change_index.latest_of(change.note)
         yield DeletedHit(
@@ -83,19 +98,13 @@ def deleted_text(
             matched="exact",
             at=commit.parent,
             deleted_by={"commit": commit.sha, "author": commit.author, "time": commit.iso_time},
-            lines=_paragraph_around(gone, line),
+            lines=(block.start + 1, block.stop),
             current_path=latest.path if latest and latest.new else None,
         )
 
 
-def _paragraph_around(lines: list[bytes], line: int) -> tuple[int, int]:
-    """Returns the first and last line between the blank lines on either side of `line`."""
-    first = last = line
-    while first > 1 and lines[first - 2].strip():
-        first -= 1
-    while last < len(lines) and lines[last].strip():
-        last += 1
-    return first, last
+def _lines(data: bytes) -> list[bytes]:
+    return data.removeprefix(BOM_UTF8).splitlines()
 
 
 def _has(words: str, phrase: Phrase) -> bool:

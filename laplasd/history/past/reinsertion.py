@@ -1,121 +1,226 @@
-"""Puts some lines of an old version of a note back into its present text, where they stood.
+"""Puts some blocks of an old version of a note back into its present text, where they stood.
 
-It only inserts. No line of the present text is changed, and a line that is still there is not
-added a second time.
+What is still there is not added a second time. No line of the present text is changed, except that
+a property's old value takes the place of its new one, since a key can stand only once.
 """
 
-import codecs
-from collections import Counter
-from itertools import groupby, takewhile
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby, pairwise, takewhile
+from typing import NamedTuple
 
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import Indel
-
-MIN_LIKENESS = 60  # out of 100, for a reworded line to stand for the old one
+from laplasd.history.past.block_diff import BlockDiff, chain_at
+from laplasd_indexer.tree import BOM, Block, Dialect, Tree
 
 
-def reinsert(old: bytes, first: int, last: int, present: bytes) -> tuple[bytes, int | None]:
+class _Edit(NamedTuple):
+    """Old lines that take the place of the present ones from `start` up to `end`."""
+
+    start: int
+    end: int
+    old: Sequence[int]
+    above: int = 0  # blank lines to add around them
+    below: int = 0
+
+
+def missing_blocks(old: bytes, present: bytes, dialect: Dialect) -> list[tuple[int, int]]:
+    """Lists what can be put back, each by its first and last line in `old`, counted from 1."""
+    blocks = BlockDiff(old, present, dialect).missing_blocks()
+    return [(lines.start + 1, lines.stop) for lines in blocks]
+
+
+def reinsert(
+    old: bytes, first: int, last: int, present: bytes, dialect: Dialect = "markdown"
+) -> tuple[bytes, int | None]:
     """Returns the new text, and the line at which the restored text begins, if any was missing.
 
     `first` and `last` count from 1 in the old version.
     """
-    mark = codecs.BOM_UTF8 if present.startswith(codecs.BOM_UTF8) else b""
-    newline = b"\r\n" if b"\r\n" in (present if b"\n" in present else old) else b"\n"
-    before = old.removeprefix(codecs.BOM_UTF8).splitlines()
-    lines = present.removeprefix(mark).splitlines(keepends=True)
-    lacks_ending = bool(lines) and not present.endswith((b"\n", b"\r"))
-    if lacks_ending:
-        lines[-1] += newline
-
-    alignment = _Alignment(before, lines)
-    pieces, copied, start = [mark], 0, None
-    for run in alignment.missing_runs(range(first - 1, min(last, len(before)))):
-        position, above, below = alignment.place_for(run, copied)
-        added = [*[b""] * above, *before[run.start : run.stop], *[b""] * below]
-        pieces += (*lines[copied:position], *(line + newline for line in added))
-        copied, start = position, start or position + above + 1
-    text = b"".join([*pieces, *lines[copied:]])
-    return (text.removesuffix(newline) if lacks_ending else text), start
+    wanted = range(first - 1, last)
+    diff = BlockDiff(old, present, dialect, wanted)
+    lines = _with_whole_blocks(diff, [n for n in sorted(diff.missing) if n in wanted])
+    edits = list(_replaced_properties(diff, lines))
+    lines.difference_update(*(edit.old for edit in edits))
+    staying = [n for n in diff.paired if n not in lines]
+    for _, run in groupby(sorted(lines.intersection(diff.written)), partial(bisect_left, staying)):
+        edits.append(_insertion(diff, list(run)))
+    if not edits:
+        return present, None
+    edits.sort(key=lambda edit: (edit.start, edit.old[0]))
+    blanks = _blanks(diff.old.lines[edits[0].old[0] :])
+    text = _edited(diff, edits).encode(errors="surrogateescape")
+    return text, edits[0].start + edits[0].above + blanks + 1
 
 
-class _Alignment:
-    """Pairs each old line that is not blank with the present line that it became."""
+def _with_whole_blocks(diff: BlockDiff, wanted: list[int]) -> set[int]:
+    """Adds the rest of each deleted block that a line opens, and the frame of each that holds it.
 
-    def __init__(self, old: list[bytes], present: list[bytes]) -> None:
-        self._old, self._present = ([line.rstrip() for line in side] for side in (old, present))
-        self._written = [number for number, line in enumerate(self._old) if line]
-        kept = [number for number, line in enumerate(self._present) if line]
-        texts = [self._old[n] for n in self._written], [self._present[n] for n in kept]
-        self._became = {
-            self._written[block.a + offset]: kept[block.b + offset]
-            for block in Indel.opcodes(*texts).as_matching_blocks()
-            for offset in range(block.size)
-        }
-        self._lost = Counter(map(bytes.strip, texts[0])) - Counter(map(bytes.strip, texts[1]))
-
-    def missing_runs(self, wanted: range) -> list[range]:
-        """Returns the stretches of wanted lines that are gone, and were not just moved."""
-        written = (number for number in self._written if number in wanted)
-        runs = [
-            list(run) for is_kept, run in groupby(written, self._became.__contains__) if not is_kept
-        ]
-        return [
-            range(run[0], run[-1] + 1)
-            for run in runs
-            if any(self._old[number].strip() in self._lost for number in run)
-        ]
-
-    def place_for(self, run: range, earliest: int) -> tuple[int, int, int]:
-        """Returns the present line to insert before, and the blank lines to add above and below."""
-        present = self._present
-        above = _blanks(self._old[: run.start][::-1])
-        below = _blanks(self._old[run.stop :]) if run.stop <= self._written[-1] else above
-        position = max(self._position(run, is_paragraph=above > 0), earliest)
-        if position == 0:
-            above = 0
-        free = _blanks(present[position:])
-        is_last = position + free == len(present)
-        used = min(above, free)
-        return position + used, above - used, 0 if is_last else max(0, below - (free - used))
-
-    def _position(self, run: range, *, is_paragraph: bool) -> int:
-        """Returns the place after the line that stood above the run, or before the one below."""
-        present, became = self._present, self._became
-        upward = [number for number in reversed(self._written) if number < run.start]
-        downward = [number for number in self._written if number >= run.stop]
-        low = next((became[number] + 1 for number in upward if number in became), 0)
-        high = next((became[number] for number in downward if number in became), len(present))
-        if not upward:
-            return self._before(high if downward else len(present), low)
-        above = self._counterpart(upward[0], low, high)
-        if above is None:
-            below = self._counterpart(downward[0], low, high) if downward else None
-            return self._before(high if below is None else below, low)
-        # What has been written under that line since belongs to it, so it is not split off.
-        indent = _indent(self._old[run.start])
-        grown = takewhile(
-            lambda line: line and (is_paragraph or _indent(line) > indent),
-            present[above + 1 : high],
-        )
-        return above + 1 + len(list(grown))
-
-    def _counterpart(self, number: int, low: int, high: int) -> int | None:
-        """Returns the present line that an old one became, even if it was reworded."""
-        if number in self._became:
-            return self._became[number]
-        found = process.extractOne(
-            self._old[number], self._present[low:high], scorer=fuzz.ratio, score_cutoff=MIN_LIKENESS
-        )
-        return low + found[2] if found else None
-
-    def _before(self, line: int, low: int) -> int:
-        return line - _blanks(self._present[low:line][::-1])
+    So a fence comes back whole, an item with its children, and a row with its table's header.
+    """
+    lines = set(wanted)
+    frames: dict[Block, set[int]] = {}
+    for line in wanted:
+        for block in takewhile(diff.is_gone, diff.old.leaf_at(line).outwards()):
+            if block not in frames:
+                frames[block] = _frame(block)
+                lines |= frames[block]
+            if line == block.first and frames[block]:
+                lines.update(block.lines)
+    return lines
 
 
-def _blanks(lines: list[bytes]) -> int:
+def _frame(block: Block) -> set[int]:
+    """Returns the lines of a block without which the others would mean something else."""
+    match block.kind:
+        case "item" | "section" if block.kind == "item" or block.in_outline:
+            parts = list(block.own_leaves())
+        case "front_matter" | "enclosure":
+            parts = [
+                leaf for leaf in (block.children[0], block.children[-1]) if leaf.kind == "rule"
+            ]
+        case "table":
+            parts = block.children[:1]
+        case "callout":
+            return {block.first}
+        case "note" | "section" | "quote" | "paragraph":
+            parts = []
+        case _:
+            parts = [block]
+    return {line for part in parts for line in part.lines}
+
+
+def _replaced_properties(diff: BlockDiff, lines: set[int]) -> Iterator[_Edit]:
+    """Yields an edit for each wanted property that has another value now.
+
+    An entry that a list has lost is no such case: it returns beside the list's other entries.
+    """
+    old = diff.old
+    for leaf in dict.fromkeys(map(old.leaf_at, sorted(lines))):
+        if leaf.kind == "property" and leaf.name and (now := _present_property(diff, leaf)):
+            wanted = [old.lines[n].strip() for n in leaf.lines if n in lines]
+            if not all(line.startswith("- ") for line in wanted) or leaf.first in diff.missing:
+                yield _Edit(now.first, now.stop, leaf.lines)
+
+
+def _present_property(diff: BlockDiff, leaf: Block) -> Block | None:
+    """Finds what a property has become. Dataview's keys may repeat, so only its place tells."""
+    siblings = leaf.parent.children if leaf.parent else []
+    may_repeat = diff.old.dialect not in ("logseq", "org") and leaf.first >= diff.old.body_start
+    if leaf.first in diff.became:
+        found = [diff.present.leaf_at(diff.became[leaf.first])]
+    elif may_repeat or not (kept := [s.first for s in siblings if s.first in diff.became]):
+        return None
+    else:  # it may have moved among its siblings
+        parent = diff.present.leaf_at(diff.became[kept[0]]).parent
+        taken = set(diff.became.values())
+        found = [each for each in (parent.children if parent else []) if each.first not in taken]
+    same = (b for b in found if b.kind == "property" and b.name.lower() == leaf.name.lower())
+    return next(same, None)
+
+
+def _insertion(diff: BlockDiff, lines: list[int]) -> _Edit:
+    """Returns where a run of old lines goes, and the blank lines that it needs there."""
+    old, present, run = diff.old, diff.present, range(lines[0], lines[-1] + 1)
+    above = max(diff.paired[: bisect_left(diff.paired, run.start)], default=-1)
+    below = min(diff.paired[bisect_left(diff.paired, run.stop) :], default=old.root.stop)
+    low, high = diff.became.get(above, -1) + 1, diff.became.get(below, present.root.stop)
+    gap = range(above + 1, below)
+    is_whole = len(lines) == sum(bool(old.lines[n].strip()) for n in gap)
+    if is_whole and high - low == _blanks(present.lines[low:high]) <= len(gap) - len(run):
+        return _Edit(low, high, gap)  # nothing else has happened here
+
+    position, follows = _position(diff, run, above, below, low, high)
+    start = position - _blanks(present.lines[low:position][::-1])
+    end = position + _blanks(present.lines[position:high])
+    up, down = len(_widest_gap(old, gap.start, run.start)), len(_widest_gap(old, run.stop, below))
+    if start > low and not _may_touch(present, start - 1, old, run.start):
+        up = max(up, 1)
+    if end < high and not _may_touch(old, run[-1], present, end):
+        down = max(down, 1)
+    up, down = up * (start > 0), down * (end < present.root.stop)
+    kept_above = min(up, end - start) if follows else max(0, end - start - down)
+    position = start + kept_above
+    up, down = max(0, up - kept_above), max(0, down - (end - position))
+    spaced = [n for one, two in pairwise(lines) for n in (*_widest_gap(old, one + 1, two), two)]
+    return _Edit(position, position, [lines[0], *spaced], up, down)
+
+
+def _position(
+    diff: BlockDiff, run: range, above: int, below: int, low: int, high: int
+) -> tuple[int, bool]:
+    """Returns the present line to insert before, and whether the run goes by what is above.
+
+    `above` and `below` are the nearest old lines that are still there, and the run belongs between
+    `low` and `high`. It goes by the one with which it shared more blocks, and splits no other.
+    """
+    old, present = diff.old, diff.present
+    if run.start < old.body_start and not present.body_start and above < 0:
+        return 0, True
+    with_above, with_below = (
+        sum(edge in block.lines for block in chain_at(old, line)) if line in diff.became else -1
+        for line, edge in ((above, run.start), (below, run[-1]))
+    )
+    is_next = not any(map(str.strip, old.lines[above + 1 : run.start]))
+    has_heading = any(block.first in run for block in old.find("section"))
+    ends_section = below not in diff.became or old.leaf_at(below).kind == "heading"
+    if max(with_above, with_below) <= 0 and ends_section and (has_heading or not is_next):
+        later = (block.first for block in present.find("section") if low <= block.first < high)
+        return (next(later, high) if above >= 0 else high), True
+    if with_above > with_below or (with_above == with_below >= 0 and is_next and not has_heading):
+        inner = chain_at(present, low - 1)[with_above:]
+        return min(inner[0].stop, high) if inner else low, True
+    inner = chain_at(present, high)[with_below:] if with_below >= 0 else []
+    return max(inner[0].first, low) if inner else high, with_below < 0
+
+
+def _may_touch(upper: Tree, line: int, lower: Tree, next_line: int) -> bool:
+    """Tells whether two lines that were never neighbours need no blank line between them."""
+    one, other = chain_at(upper, line)[0], chain_at(lower, next_line)[0]
+    is_inside = one.stop > line + 1 or other.first < next_line
+    is_list = one.kind == other.kind and one.kind in ("item", "property")
+    is_parted = one.kind in ("heading", "front_matter") or other.kind == "heading"
+    return is_inside or is_list or is_parted
+
+
+def _edited(diff: BlockDiff, edits: list[_Edit]) -> str:
+    """Applies the edits. Old lines keep their endings, unless the note has changed to others."""
+    old, present = diff.old, diff.present
+    newline = present.newline if present.endings[0] else old.newline
+    keeps_endings = newline in old.endings
+    rows = list(zip(present.lines, present.endings, strict=True))[: present.root.stop]
+    result: list[tuple[str, str]] = []
+    copied = 0
+    for edit in edits:
+        result += rows[copied : edit.start] + [("", newline)] * edit.above
+        shift = _indents(diff, edit.old[0])
+        for n in edit.old:
+            line, ending = old.lines[n], old.endings[n]
+            line = shift[1] + line.removeprefix(shift[0]) if line.strip() else line
+            result.append((line, ending if keeps_endings or not ending else newline))
+        result += [("", newline)] * edit.below
+        copied = max(copied, edit.end)
+    *inner, last = result + rows[copied:]
+    mark = BOM * (present.text or old.text).startswith(BOM)
+    return mark + "".join(line + (ending or newline) for line, ending in inner) + "".join(last)
+
+
+def _indents(diff: BlockDiff, line: int) -> tuple[str, str]:
+    """Returns the old and the present indentation of the item that a line returns to."""
+    for block in reversed(chain_at(diff.old, line)):
+        if block.kind == "item" and block.first < line and block.first in diff.became:
+            lines = diff.old.lines[block.first], diff.present.lines[diff.became[block.first]]
+            was, now = (each.removesuffix(each.lstrip()) for each in lines)
+            return (was, now) if was != now else ("", "")
+    return "", ""
+
+
+def _widest_gap(tree: Tree, start: int, stop: int) -> list[int]:
+    """Returns the longest run of blank lines in a range."""
+    runs = groupby(range(start, stop), key=lambda n: not tree.lines[n].strip())
+    return max((list(run) for is_blank, run in runs if is_blank), key=len, default=[])
+
+
+def _blanks(lines: list[str]) -> int:
     """Counts the blank lines at the start."""
-    return len(list(takewhile(lambda line: not line, lines)))
-
-
-def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
+    return len(list(takewhile(lambda line: not line.strip(), lines)))

@@ -1,0 +1,47 @@
+"""What `find --deleted` prints brings back the note's earlier bytes."""
+
+import shlex
+
+import pytest
+
+TABLE = "| What | Cost |\n|---|---|\n"
+NOTES = {  # what stands before the deleted text, that text, and what stands after it
+    "fence": ("Intro\n\n", "```sh\nls\n\nwalrus\n```\n\n", "```sh\nls\n```\n"),
+    "table": ("# Costs\n\n", f"{TABLE}| tea | 1 |\n| walrus | 2 |\n\n", f"{TABLE}| tea | 1 |\n"),
+    "item": ("- a\n\t- x\n", "- b\n\t- x\n\t\t- walrus\n", "- c\n\t- x\n"),
+    "section": ("# A\n\nx\n\n", "Walrus\n======\n\nx\n\n", "# C\n\nx\n"),
+    "callout": ("", "> [!tip]\n> a\n>\n> walrus\n\n", "> [!tip]\n> a\n"),
+    "lines": ("one\n", "two\nwalrus\n", "four"),
+}
+
+
+def bring_back(vault, word):
+    printed = vault.text("find", "--deleted", word)
+    (command,) = (line for line in printed.splitlines() if "laplasd restore" in line)
+    vault.text(*shlex.split(command.partition("laplasd ")[2]))
+
+
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_block_returns_whole(vault, mark, newline):
+    def text(name, *parts):
+        return mark + "".join(parts).replace("alrus", f"alrus{name}").replace("\n", newline)
+
+    vault.git("init")
+    earlier = {f"{name}.md": text(name, *parts) for name, parts in NOTES.items()}
+    for path, each in earlier.items():
+        vault.write(path, each)
+    vault.start().commit()
+    for name, (above, _, below) in NOTES.items():
+        vault.write(f"{name}.md", text(name, above, below))
+    vault.commit()
+    for name in NOTES:
+        bring_back(vault, f"walrus{name}")
+    assert vault.files() == earlier
+
+
+def test_an_old_value_replaces_the_new(vault):
+    vault.git("init")
+    vault.fill("== N.md\n---\npet: walrus\n---\nText\n").start().commit()
+    vault.fill("== N.md\n---\npet: cat\nage: 3\n---\nText\n").commit()
+    bring_back(vault, "walrus")
+    assert vault.read("N.md") == "---\npet: walrus\nage: 3\n---\nText\n"
