@@ -8,12 +8,12 @@ from msgspec import structs
 
 from laplasd.memory.recalling import Recalled
 from laplasd_indexer.answers import Passage
-from laplasd_indexer.names import unescape
+from laplasd_indexer.names import WIKILINK, unescape
 from laplasd_indexer.results import Answer
 
 RELATED_CHARACTERS = 240
 
-_STATEMENT = re.compile(r"\[\[(?P<subject>[^\]]++)\]\] (?:>>)?(?P<rest>.*)")
+_STATEMENT = re.compile(rf"{WIKILINK.pattern} (?:>>)?(?P<rest>.*)")
 
 _Source = tuple[str, int | None, str | None, tuple[str, ...]]  # path, page, date and flags
 
@@ -95,8 +95,8 @@ def _plain(statements: str) -> str:
     parts: list[str] = []
     for line in statements.split("\n"):
         found = _STATEMENT.fullmatch(line)
-        if found and found["subject"] not in parts and ">>text: " not in statements:
-            parts.append(found["subject"])
+        if found and found[1] not in parts and ">>text: " not in statements:
+            parts.append(found[1])
         parts.append(found["rest"] if found else line)
     return unescape("; ".join(filter(None, parts)))
 

@@ -10,7 +10,9 @@ from laplasd_indexer.graph.likeness import directory
 from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.settings import Flavor
 from laplasd_indexer.source import Source
+from laplasd_indexer.syntax.masking import dialect_of
 from laplasd_indexer.syntax.parse import decode
+from laplasd_indexer.tree import Tree
 
 
 class BaseView(Graph):
@@ -32,7 +34,7 @@ class BaseView(Graph):
         self.source, self.revision, self.ready = source, revision, ready
         self.problems = problems  # by path, why a file's text is not indexed
         self._corpus = corpus
-        self._lines: dict[str, list[str]] = {}
+        self._trees: dict[str, Tree] = {}
 
     # From a name to an entity, and back
     find_entity = lookup.find_entity
@@ -103,8 +105,12 @@ class BaseView(Graph):
         except QueryError:  # `status` will list it
             return ""
 
+    def tree(self, path: str) -> Tree:
+        """Returns a parsed file's blocks, and keeps them for as long as this view is open."""
+        if path not in self._trees:
+            self._trees[path] = Tree(self.text_or_nothing(path), dialect_of(path, self.flavor))
+        return self._trees[path]
+
     def line(self, path: str, number: int) -> str:
         """Returns one line of a parsed file, or nothing if it has no such line."""
-        if path not in self._lines:
-            self._lines[path] = self.text_or_nothing(path).split("\n")
-        return "".join(self._lines[path][number - 1 : number])
+        return "".join(self.tree(path).lines[number - 1 : number])

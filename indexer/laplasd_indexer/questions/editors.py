@@ -24,7 +24,6 @@ from laplasd_indexer.results import (
 )
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import SELF
-from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.links import Found, LinkFinder
 from laplasd_indexer.syntax.vocabulary import CAUSAL, squash
 
@@ -36,7 +35,7 @@ _IN_LINK = re.compile(r"\[\[([^\[\]|#]*)(?:#([^\[\]|#]*))?$")
 _ROLE = re.compile(r"(?:→|->)\s*\(([\w-]*)$")
 _KEY = re.compile(r"(?:^|\s)>>([\w-]*)$")
 _PROPERTY = re.compile(r"([\w-]*)$")
-_BLOCK_PROPERTY = re.compile(r"\s*(?:- )?([^\W\d][\w-]*)$")
+_BLOCK_PROPERTY = re.compile(r"\s*([^\W\d][\w-]*)$")
 
 # What `key: [[It]]` says of the entity that it is written on.
 _MEANINGS = {
@@ -101,13 +100,15 @@ def suggest(view: BaseView, path: str, line: int, column: int) -> SuggestionList
         return SuggestionList(
             link[2], [Suggestion(e.text, "heading", None, "]]") for e in headings]
         )
-    text = f"\n{view.text_or_nothing(path)}\n"
-    is_in_header = 1 < line < text.count("\n", 0, read_front_matter(text).end)
+    tree = view.tree(path)
+    is_in_header = 1 < line < tree.body_start
+    begins = tree.leaf_at(line - 1) if view.flavor == "logseq" and before.strip() else None
+    own_text = before[begins.column :] if begins and begins.first == line - 1 else before
     ways: list[tuple[re.Match[str] | None, Literal["key", "role"], str]] = [
         (_ROLE.search(before), "role", ")"),
         (_KEY.search(before), "key", ":"),
         (_PROPERTY.match(before) if is_in_header else None, "key", ":"),
-        (_BLOCK_PROPERTY.match(before) if view.flavor == "logseq" else None, "key", "::"),
+        (_BLOCK_PROPERTY.match(own_text) if begins else None, "key", "::"),
     ]
     for begun, kind, closer in ways:
         if begun:

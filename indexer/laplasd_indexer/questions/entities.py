@@ -21,10 +21,10 @@ from laplasd_indexer.results import (
     WhyChain,
     WrittenValue,
 )
-from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.dates import day_of
-from laplasd_indexer.syntax.facts import Edge
-from laplasd_indexer.syntax.parse import parse
+from laplasd_indexer.syntax.facts import Edge, Heading, Outline
+from laplasd_indexer.syntax.masking import dialect_of
+from laplasd_indexer.tree import Tree
 
 MAX_CHARACTERS = 1_000_000
 MAX_QUOTE = 400
@@ -39,14 +39,14 @@ def read(
     path = file_of(view, entity)
     if path is None:
         raise NotFound(f"“{entity}” has no note to read. `laplasd show` gives its fields.")
-    text = view.text(path)
-    all_lines = text.split("\n")
+    tree = Tree(view.text(path), dialect_of(path, view.flavor))
+    all_lines = tree.lines
     first, last = lines or (1, len(all_lines))
     if lines and not 1 <= first <= last:
         raise QueryError("`lines` is the first and the last line, counted from 1, such as [1, 20].")
     if heading:
-        start, end = _section(path, text, heading, view.settings)
-        first, last = max(first, start), min(last, end or last)
+        start, end = _section(tree, path, heading)
+        first, last = max(first, start), min(last, end)
     part = "\n".join(all_lines[first - 1 : last]) + ("\n" if first <= last < len(all_lines) else "")
     return Text(part[:MAX_CHARACTERS], path, first, len(part) > MAX_CHARACTERS)
 
@@ -58,18 +58,17 @@ def file_of(view: BaseView, name: str) -> str | None:
     return path_of(view.find_entity(name))
 
 
-def _section(path: str, text: str, name: str, settings: Settings) -> tuple[int, int | None]:
-    outline = parse(path, text, settings)[0].outline()
-    heading = AnchorFinder(outline).heading(name)
+def _section(tree: Tree, path: str, name: str) -> tuple[int, int]:
+    """Returns the first and the last line of the section under a heading."""
+    headings = [Heading(leaf.name, leaf.level, leaf.first + 1) for leaf in tree.find("heading")]
+    heading = AnchorFinder(Outline([], headings, {})).heading(name)
     if heading is None:
-        names = [each.text for each in outline.headings[:20]]
+        names = [each.text for each in headings[:20]]
         raise NotFound(
             f"{path} has no heading “{name}”. It has: {'; '.join(names) or 'none'}.", names
         )
-    ends = (
-        h.line - 1 for h in outline.headings if h.line > heading.line and h.level <= heading.level
-    )
-    return heading.line, next(ends, None)
+    ends = (h.line - 1 for h in headings if h.line > heading.line and h.level <= heading.level)
+    return heading.line, next(ends, len(tree.lines))
 
 
 def expand(view: BaseView, entity: str) -> Expanded:
