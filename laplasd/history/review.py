@@ -1,34 +1,42 @@
-"""Carries out a person's verdict on something that a guard has held."""
+"""Carries out a person's verdict on something that a guard has held, and takes one back."""
 
 import os
 from contextlib import suppress
 
-from laplasd import redaction
-from laplasd.device.settings import VAULT_SETTINGS
+from msgspec import Struct
+
 from laplasd.history.committer import Committer
+from laplasd.history.device_state import Arrival
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import as_records, records
 from laplasd.history.guards import credentials, items, stale_buffers
 from laplasd.history.session import RepoSession
 from laplasd.history.sync.syncer import Syncer, Verdict
+from laplasd.history.trees import Difference
+from laplasd.system import filesystem
+from laplasd_indexer.paths import original_of_copy
 
 
-def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool) -> list[str]:
-    """Settles an item that `status` lists as held, and returns the vault paths it was about."""
-    if item == redaction.REVIEW_ITEM:
-        if not is_accepted:
-            remedy = f"Put it back on its list in {VAULT_SETTINGS}."
-            raise HistoryError(
-                "What left a `redact` list is still withheld.", remedy, cause="invalid"
-            )
-        redaction.confirm(committer.locator.root)
-        return [VAULT_SETTINGS]
-    state = committer.state_file.current
-    held = {each.item: each.paths for each in committer.held}
-    rejected_earlier = {items.SECRET + path: [path] for path in state.credentials}
-    if (paths := (rejected_earlier | held).get(item)) is None:
-        others = f"These are: {', '.join(held)}." if held else "Nothing is."
-        raise HistoryError(f"“{item}” is not waiting for review.", others, cause="not_found")
+class Outcome(Struct, omit_defaults=True):
+    """What a verdict did, which is enough to take it back. Paths are relative to the vault."""
+
+    item: str
+    is_accepted: bool
+    paths: list[str] = []
+    before: str | None = None  # the last commit before it, and the last one after it
+    after: str | None = None
+    lost: Arrival | None = None  # the changes that a save had undone
+    secrets: list[str] = []  # the fingerprints that it decided on
+
+
+def review(
+    committer: Committer, syncer: Syncer, item: str, paths: list[str], *, is_accepted: bool
+) -> Outcome:
+    """Settles an item that `status` lists as held, for the paths that it lists."""
+    state, outcome = committer.state_file.current, Outcome(item, is_accepted, paths)
+    if item.startswith(items.OVERWRITTEN) and not is_accepted:
+        committer.commit()  # or its undo would take back the latest save too
+    outcome.before = committer.adopt().head.commit
     if item == items.DELETIONS:
         with committer.lock:
             if not is_accepted:
@@ -36,10 +44,11 @@ def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool
             committer.note([""])
             committer.commit(accepted=paths if is_accepted else ())
     elif item.startswith(items.SECRET):
+        outcome.secrets = [each.fingerprint for each in state.credentials[paths[0]]]
         credentials.record_verdict(committer.state_file, paths[0], is_accepted=is_accepted)
         committer.commit()
     elif item.startswith(items.OVERWRITTEN):
-        lost = state.overwritten[paths[0]]
+        lost = outcome.lost = state.overwritten[paths[0]]
         if not is_accepted:
             committer.after_commit(lambda session: stale_buffers.redo(session, paths[0], lost))
         with committer.state_file.edit() as edited:
@@ -49,7 +58,54 @@ def review(committer: Committer, syncer: Syncer, item: str, *, is_accepted: bool
         raise HistoryError("laplasd never drops commits.", remedy, cause="invalid")
     else:
         syncer.sync(verdict=Verdict(item, is_accepted, paths))
-    return paths
+    outcome.after = committer.session().head.commit
+    return outcome
+
+
+def changes_made(session: RepoSession, outcome: Outcome) -> list[Difference]:
+    """Lists what a verdict committed to its files. Raises if it cannot be taken back."""
+    item, named, before, after = outcome.item, set(outcome.paths), outcome.before, outcome.after
+    if item.startswith(items.SECRET) and outcome.is_accepted:
+        remedy = "Revoke the secret, and remove it from history as docs/history.md shows."
+        raise HistoryError("That cannot be undone: it is committed.", remedy, cause="invalid")
+    if not (outcome.lost or outcome.secrets or item in (items.DELETIONS, items.INCOMING_DELETIONS)):
+        reason = "That cannot be undone: the remote has been synced with since."
+        raise HistoryError(reason, "`laplasd restore` brings a note back.", cause="invalid")
+    if not after or not session.contains(session.head.commit, after):
+        reason = "That cannot be undone: history has been rewritten since."
+        raise HistoryError(reason, "`laplasd restore` brings a note back.", cause="invalid")
+    if item == items.INCOMING_DELETIONS and not outcome.is_accepted:
+        before = None  # it added the files again, after the merge that deleted them
+    elif outcome.secrets or (outcome.lost and outcome.is_accepted):
+        return []
+    changes = ((session.vault_path(each[0]), each) for each in session.changes(before, after))
+    return [
+        each
+        for path, each in changes
+        if path in named or (outcome.lost and original_of_copy(path) in named)
+    ]
+
+
+def hold_again(committer: Committer, outcome: Outcome) -> Outcome:
+    """Makes the item of a verdict wait again, unless the verdict committed a deletion."""
+    with committer.state_file.edit() as state:
+        if outcome.lost:
+            state.overwritten[outcome.paths[0]] = outcome.lost
+        for fingerprint in outcome.secrets:
+            state.credential_verdicts.pop(fingerprint, None)
+    if outcome.item == items.DELETIONS and not outcome.is_accepted:
+        committer.commit()
+        session = committer.session()
+        prefix, top = session.repository.prefix, session.repository.top
+        edited = {path for path, *_ in session.changes(outcome.after, session.head.commit or "")}
+        paths = [p for p in outcome.paths if prefix + p not in edited and committer.is_committed(p)]
+        with committer.state_file.edit() as state:
+            state.held[items.DELETIONS] = sorted({*paths, *state.held.get(items.DELETIONS, ())})
+        for path in paths:
+            filesystem.remove(f"{top}/{prefix}{path}")
+        committer.note([""])
+        committer.commit()
+    return Outcome(outcome.item, outcome.is_accepted, outcome.paths)
 
 
 def _restore_deleted(session: RepoSession, vault_paths: set[str]) -> None:

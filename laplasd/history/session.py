@@ -3,6 +3,8 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 
+import pygit2
+
 from laplasd.history.authoring import Author
 from laplasd.history.checkout import check_out
 from laplasd.history.contents import Contents
@@ -11,7 +13,6 @@ from laplasd.history.merge.files import TreeMerge
 from laplasd.history.ref_update import RefUpdate
 from laplasd.history.repository import Head, Repository
 from laplasd.history.trees import (
-    FILE,
     Difference,
     Version,
     differences,
@@ -19,7 +20,6 @@ from laplasd.history.trees import (
     version_at,
     write_tree,
 )
-from laplasd.redaction import new_credentials
 
 
 class RepoSession:
@@ -53,6 +53,11 @@ class RepoSession:
         """Lists the files that differ between two commits."""
         return list(differences(self.store, tree_of(self.store, old), tree_of(self.store, new)))
 
+    def changes_in(self, commit: str) -> list[Difference]:
+        """Lists the files that differ between a commit and its first parent."""
+        parents = self.store[commit].peel(pygit2.Commit).parent_ids
+        return self.changes(str(parents[0]) if parents else None, commit)
+
     def version(self, path: str, commit: str | None = None) -> Version | None:
         """Returns a file's version in `commit`, which is the latest one by default."""
         return version_at(self.store, tree_of(self.store, commit or self.head.commit), path)
@@ -62,29 +67,6 @@ class RepoSession:
         path = self.repository.prefix + vault_path
         version = self.version(path, commit)
         return self.contents.read(path, version) if version else None
-
-    def write_files(
-        self,
-        files: Mapping[str, bytes | None],
-        message: str,
-        trailers: Sequence[str] = (),
-        author: str | None = None,
-    ) -> str | None:
-        """Does what `replace` does, given new contents by vault path. None deletes a file."""
-        before = b"\n".join(self.read_file(path) or b"" for path in files)
-        versions: dict[str, Version | None] = {}
-        for vault_path, data in files.items():
-            path = self.repository.prefix + vault_path
-            if self.contents.driver(path):
-                message = "Edit notes"  # the message might hold an encrypted file's plain text
-            if pasted := new_credentials(before, data or b""):
-                reason = f"The text for {vault_path} seems to hold a secret ({pasted[0].kind})."
-                raise HistoryError(reason, "Leave it out.", cause="invalid")
-            mode = old.mode if (old := self.version(path)) else FILE
-            versions[path] = (
-                None if data is None else Version(mode, self.contents.write(path, data))
-            )
-        return self.replace(versions, message, trailers, author)
 
     def replace(
         self,

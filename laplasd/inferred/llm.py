@@ -9,12 +9,12 @@ from itertools import islice
 
 from msgspec import Struct
 
+from laplasd.changes.items import Mentioned
 from laplasd.errors import LaplasdError
 from laplasd.inferred import consent, prompts
 from laplasd.inferred.chat import Chat
 from laplasd.inferred.layer import Layer, text_of
 from laplasd.inferred.rows import ITEM, Row, edge_item, edge_row, short_hash, undirected
-from laplasd.memory.items import Mentioned
 from laplasd.memory.memories import text_of as statement_of
 from laplasd.memory.recalling import unreinforced
 from laplasd.memory.weights import Weights

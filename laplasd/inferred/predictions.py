@@ -3,19 +3,19 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
+from laplasd.changes.change import Caller, Change, Named, stamp
+from laplasd.changes.items import Item, Reviewable
+from laplasd.changes.log import settled_items
 from laplasd.errors import LaplasdError
+from laplasd.history.review import Outcome
 from laplasd.inferred import rows
 from laplasd.inferred.rows import LIKELY, Row
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory import corrections, journal
-from laplasd.memory.block import MemoryBlock, Named
-from laplasd.memory.caller import Caller
-from laplasd.memory.headings import settled_items, stamp
-from laplasd.memory.items import not_waiting
+from laplasd.memory import corrections
 from laplasd.memory.recalling import unreinforced
-from laplasd.memory.receipt import Receipt
 from laplasd_indexer import View
 from laplasd_indexer.answers import Graph, entities_named, find_entity
 from laplasd_indexer.notes import UNNAMED_ROLE
@@ -65,10 +65,14 @@ def predicted(
     return sorted(unique.values(), key=lambda row: -row.confidence)[:k]
 
 
-def settle(caller: LayerCaller, item: str, *, is_accepted: bool) -> Receipt | None:
-    """Writes an accepted prediction to the override file, or remembers its rejection."""
+def named(caller: LayerCaller, item: str) -> Iterator[Reviewable]:
+    """Yields the prediction that an item names, if it has no verdict.
+
+    An accepted one goes to the override file. A rejection stays on this device.
+    """
     layers = caller.vault.layers
-    caller.vault.catch_up()
+    if not item.startswith(rows.ITEM):
+        return
     said = layers.llm().rows() if layers.is_on("llm") else []
     row = next(
         (r for r in said if r.item == item and (r.confidence >= LIKELY or not r.target)), None
@@ -78,21 +82,26 @@ def settle(caller: LayerCaller, item: str, *, is_accepted: bool) -> Receipt | No
         ends = list(_ends(row)) if row else _ends_named_in(graph, item)
         is_known = row or (len(ends) == 2 and layers.is_on("gnn"))
         if not is_known or rows.undirected(item) in _settled_pairs(graph) | layers.consent.rejected:
-            raise not_waiting(item)
-    if not is_accepted:
-        layers.set_rejected(item, is_rejected=True)
-        return None
-    if len(ends) == 2:
-        role = (row and row.role) or UNNAMED_ROLE
-        return corrections.approve_edge(caller, ends[0], role, ends[1], item)
+            return
 
-    def plan(view: View) -> MemoryBlock:
-        host = Named.of(view.graph, find_entity(view.graph, ends[0]))
-        entry = MemoryBlock("accept", host, is_override=True, settles=item)
-        entry.think(host, "insight", row.text if row else "", {"at": stamp(time.time())})
-        return entry
+    def accept(change: Change) -> None:
+        with caller.view() as view:
+            if len(ends) == 2:
+                role = (row and row.role) or UNNAMED_ROLE
+                corrections.approve_edge(view.graph, change, ends[0], role, ends[1])
+            elif row:
+                change.subject = Named.of(view.graph, find_entity(view.graph, ends[0]))
+                change.think(change.subject, "insight", row.text, {"at": stamp(time.time())})
 
-    return journal.write(caller, plan)
+    def reject(change: Change) -> None:
+        change.on_device = partial(set_rejected, caller, item, is_rejected=True)
+
+    yield Reviewable(Item.unlisted(item), None, accept, reject)
+
+
+def set_rejected(caller: LayerCaller, item: str, *, is_rejected: bool) -> Outcome:
+    caller.vault.layers.set_rejected(item, is_rejected=is_rejected)
+    return Outcome(item, is_accepted=False)
 
 
 def _settled_pairs(graph: Graph) -> set[str]:

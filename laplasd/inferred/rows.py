@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from laplasd.memory.items import Item, Mentioned, mentioned
+from laplasd.changes.items import Item, Mentioned, mentioned
 from laplasd_indexer.answers import Graph
 
 ITEM = "prediction:"

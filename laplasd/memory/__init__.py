@@ -1,1 +1,1 @@
-"""What assistants and people add to the vault through operations, and how it is reviewed."""
+"""What assistants and people keep beside the notes: how it is checked, recalled and corrected."""

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import OSA
 
+from laplasd.changes.change import Named
 from laplasd.errors import LaplasdError
 from laplasd.memory import likeness
-from laplasd.memory.block import Named
 from laplasd_indexer import View
 from laplasd_indexer.answers import (
     Graph,

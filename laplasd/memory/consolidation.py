@@ -7,11 +7,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from laplasd.memory import checkin, journal, recall_counts, weights
-from laplasd.memory.block import MemoryBlock, Named
-from laplasd.memory.caller import Caller
-from laplasd.memory.items import Item, Mentioned, mentioned
-from laplasd.memory.notes import commits
+from laplasd.changes import making
+from laplasd.changes.change import Caller, Change, Named
+from laplasd.changes.items import Item, Mentioned, mentioned
+from laplasd.memory import proposals, recall_counts, weights
 from laplasd.memory.recalling import unreinforced
 from laplasd.system import locations
 from laplasd_indexer.answers import Graph, entities_named, standing
@@ -46,9 +45,9 @@ class Report(Struct):
 
 
 def consolidate(caller: Caller, now: float) -> Report:
-    vault, block = caller.vault, MemoryBlock("consolidate")
-    renames = commits.renames(vault)
-    with journal.write_lock(vault):
+    vault, change = caller.vault, Change("consolidate", if_unchanged="nothing was due")
+    renames = proposals.renames(vault)
+    with making.write_lock(vault):
         with vault.index.view() as view:
             graph, known = view.graph, weights.Weights(view)
             reinforced = list(_reinforced(graph, known, recall_counts.take(vault.root)))
@@ -59,20 +58,15 @@ def consolidate(caller: Caller, now: float) -> Report:
             ]
             ages = _ages(graph, now)
             for entity, days in ages.items():
-                block.set(Named.of(graph, entity), standing.DECAYED, str(days))
+                change.set(Named.of(graph, entity), standing.DECAYED, str(days))
 
-        def beside(operation: str) -> dict[str, str]:
-            rows = [
-                weights.WeightRow(operation, each.a.id, each.b.id, each.count)
-                for each in reinforced
-            ]
-            rows += (weights.WeightRow(operation, old, new) for old, new in moved)
-            return {weights.own_file(now): weights.as_lines(rows)} if rows else {}
-
-        report = Report(reinforced, [], [], changed=bool(reinforced or moved or ages))
-        if report.changed:
-            receipt = journal.record(caller, block, beside=beside)
-            report.sha, report.op, report.reason = receipt.sha, receipt.op, receipt.reason
+        rows = [
+            weights.WeightRow(change.op, each.a.id, each.b.id, each.count) for each in reinforced
+        ]
+        rows += (weights.WeightRow(change.op, old, new) for old, new in moved)
+        change.appended = {weights.own_file(now): weights.as_lines(rows)} if rows else {}
+        made = making.make(caller, change)
+        report = Report(reinforced, [], [], bool(made.op), made.sha, made.op, made.reason)
         recall_counts.forget_taken(vault.root)
     locations.make_private(locations.state_folder(vault.root))
     _last_run_file(vault.root).touch()
@@ -80,7 +74,7 @@ def consolidate(caller: Caller, now: float) -> Report:
         graph = view.graph
         report.reinforced = [r for r in reinforced if view.knows(r.a.id) and view.knows(r.b.id)]
         report.decayed = [_decayed(graph, e, days) for e, days in ages.items() if graph.exists(e)]
-        found = (each.item for each in checkin.from_graph(graph, renames, today=""))
+        found = (each.item for each in proposals.from_graph(graph, renames, today=""))
         kinds = ("contradiction", "duplicate", "rename")
         report.proposals = [item for item in found if item.kind in kinds][:MAX_PROPOSALS]
     return report

@@ -1,4 +1,4 @@
-"""Checks a `capture` before it is written, and builds its block of LMD.
+"""Checks a `capture` before it is written, and plans its statements.
 
 No name in it may be a near-duplicate of a known one, and a thought, such as a decision, must be
 linked to something that exists.
@@ -11,12 +11,11 @@ from typing import Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct
 
+from laplasd.changes.change import Change, Named, stamp
+from laplasd.changes.items import PROPOSED_ALIAS
 from laplasd.errors import LaplasdError
 from laplasd.memory import capture_checks, values
-from laplasd.memory.block import MemoryBlock, Named
 from laplasd.memory.capture_checks import quoted
-from laplasd.memory.headings import stamp
-from laplasd.memory.item_ids import PROPOSED_ALIAS
 from laplasd_indexer import View
 from laplasd_indexer.answers import (
     Graph,
@@ -82,8 +81,8 @@ class Request(Protocol):
     by_assistant: bool
 
 
-def admit(view: View, given: Request) -> MemoryBlock:
-    """Returns the block to write, or raises a `LaplasdError` that says what to send instead."""
+def admit(view: View, given: Request) -> Change:
+    """Returns the change to make, or raises a `LaplasdError` that says what to send instead."""
     graph = view.graph
     subject = _resolved(graph, given.label, given.confirm_new)
     fields = _fields(graph, given.fields | ({"type": given.type} if given.type else {}))
@@ -107,16 +106,16 @@ def admit(view: View, given: Request) -> MemoryBlock:
             capture_checks.check_not_restated(view, subject.label, list(links))
         _check_attached(view, subject, kind, list(links))
 
-    block = MemoryBlock("capture", subject)
-    _state_fields(graph, block, subject, fields)
+    change = Change("capture", subject=subject)
+    _state_fields(graph, change, subject, fields)
     for (_, target), key in links.items():
-        block.link(subject, key, target)
+        change.link(subject, key, target)
     for thought in given.thinks:
-        _state_think(graph, block, subject, thought, given)
-    if not block.lines:
+        _state_think(graph, change, subject, thought, given)
+    if not change.statements:
         advice = "Send fields, links or thinks to add to it."
         raise LaplasdError("invalid", f"“{subject.label}” exists already. {advice}")
-    return block
+    return change
 
 
 def _unbracketed(name: str) -> str:
@@ -202,25 +201,25 @@ def _likely_hosts(view: View, words: str, subject: str) -> list[str]:
     return [unique_name(graph, entity) for entity in hosts[:HOSTS_NAMED]]
 
 
-def _state_fields(graph: Graph, block: MemoryBlock, subject: Named, fields: dict[str, str]) -> None:
+def _state_fields(graph: Graph, change: Change, subject: Named, fields: dict[str, str]) -> None:
     entity = subject.entity
     if kind := fields.pop("type", None):
-        block.set(subject, "type", kind)
+        change.set(subject, "type", kind)
     if not entity or not (keys.path_of(entity) or entity in graph.statements.fields):
-        block.mint_id(subject)
+        change.set(subject, "id", values.new_id())
     for key, value in fields.items():
         if vocabulary.field_identity(key) not in vocabulary.ALIAS_KEYS:
-            block.set(subject, key, value)
+            change.set(subject, key, value)
             continue
         for alias in listed(value):
             # An alias that is in use would pull that name's statements over to this entity.
             is_in_use = entities_named(graph, alias) not in ([], [entity])
             must_wait = is_in_use or (entity and standing.is_a_persons(graph, entity))
-            block.set(subject, PROPOSED_ALIAS if must_wait else key, alias)
+            change.set(subject, PROPOSED_ALIAS if must_wait else key, alias)
 
 
 def _state_think(
-    graph: Graph, block: MemoryBlock, host: Named, thought: CapturedRemark, given: Request
+    graph: Graph, change: Change, host: Named, thought: CapturedRemark, given: Request
 ) -> None:
     earlier = fold_thinks(graph.statements.thinks.rows(_key(host))) if thought.id else ()
     if given.by_assistant and any(
@@ -235,4 +234,4 @@ def _state_think(
         "due": thought.due,
         "id": thought.id or f"t{os.urandom(4).hex()}",
     }
-    block.think(host, thought.type, thought.body, attributes)
+    change.think(host, thought.type, thought.body, attributes)

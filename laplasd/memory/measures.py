@@ -5,7 +5,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from laplasd.memory.headings import logged
+from laplasd.changes import log
 from laplasd.memory.memories import MEMORY
 from laplasd_indexer.answers import Graph, degrees, standing, type_of
 from laplasd_indexer.notes import CAUSAL_ROLES
@@ -54,7 +54,7 @@ def stats(graph: Graph) -> Stats:
         memories=types[MEMORY],
         forgotten=sum(standing.is_forgotten(graph, entity) for entity in graph.statements.fields),
         thinks=sum(len(graph.statements.thinks.rows(host)) for host in graph.statements.thinks),
-        operations=sum(1 for _ in logged(graph)),
+        operations=sum(1 for _ in log.blocks(graph)),
         types=dict(sorted(types.items(), key=lambda each: (-each[1], each[0]))[:50]),
         flags=dict(sorted(flags.items())),
     )

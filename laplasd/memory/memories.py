@@ -4,11 +4,9 @@ import textwrap
 from collections.abc import Collection
 from itertools import count
 
+from laplasd.changes.change import Change, Named
 from laplasd.errors import LaplasdError
-from laplasd.memory import journal, values
-from laplasd.memory.block import MemoryBlock, Named
-from laplasd.memory.caller import Caller
-from laplasd.memory.receipt import Receipt, space_of
+from laplasd.memory import values
 from laplasd_indexer.answers import Graph, entities_named, keys, standing, type_of
 from laplasd_indexer.names import members
 
@@ -18,35 +16,29 @@ MAX_LABEL = 80
 _NOT_IN_LABEL = str.maketrans("|#/", "   ", "[]")  # so that the apps can follow the link too
 
 
-def remember(
-    caller: Caller, text: str, title: str | None, source: str | None, author: str | None
-) -> Receipt:
-    with journal.write_lock(caller.vault):
-        with caller.view() as view:
-            graph = view.graph
-            if known := _same_memory(graph, text, title):
-                reason = "This text is remembered already, so nothing was written."
-                space = space_of(caller.vault)
-                return Receipt(sha=None, reason=reason, op=None, id=graph.id(known), space=space)
-            block = MemoryBlock("remember")
-            block.subject = add_memory(graph, block, text, title)
-        if source:
-            block.set(block.subject, "source", source)
-        return journal.record(caller, block, author)
+def remembering(graph: Graph, text: str, title: str | None, source: str | None) -> Change:
+    change = Change("remember", if_unchanged="this text is remembered already")
+    if known := _same_memory(graph, text, title):
+        change.subject = Named.of(graph, known)
+        return change
+    change.subject = add_memory(graph, change, text, title)
+    if source:
+        change.set(change.subject, "source", source)
+    return change
 
 
 def add_memory(
-    graph: Graph, block: MemoryBlock, text: str, title: str | None, taken: Collection[str] = ()
+    graph: Graph, change: Change, text: str, title: str | None, taken: Collection[str] = ()
 ) -> Named:
-    """Adds a memory to a block, under a name that no other entity has."""
+    """Adds a memory to a change, under a name that no other entity has."""
     if not values.checked_text("A memory", text).strip():
         raise LaplasdError("invalid", "There is nothing to remember. Send some text.")
     label = _label(text, title)
     labels = (f"{label} ({number})" if number > 1 else label for number in count(1))
     memory = Named(next(e for e in labels if e not in taken and not entities_named(graph, e)))
-    block.set(memory, "type", MEMORY)
-    block.mint_id(memory)
-    block.set(memory, "text", text)
+    change.set(memory, "type", MEMORY)
+    change.set(memory, "id", values.new_id())
+    change.set(memory, "text", text)
     return memory
 
 

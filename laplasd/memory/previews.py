@@ -1,29 +1,27 @@
 """`edit` and `apply`: a change to a memory is previewed on this device, then written once."""
 
 import hashlib
-import os
 import time
+from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
 
+from laplasd.changes import log, queue
+from laplasd.changes.change import Caller, Change, Named, stamp
+from laplasd.changes.items import Item, Mentioned, Reviewable
+from laplasd.changes.store import Stored
 from laplasd.errors import LaplasdError
-from laplasd.memory import journal, likeness, values
-from laplasd.memory.block import MemoryBlock, Named
-from laplasd.memory.caller import Caller
+from laplasd.memory import likeness, values
 from laplasd.memory.corrections import is_streams_own
-from laplasd.memory.headings import logged, stamp
-from laplasd.memory.items import Item, Mentioned, not_waiting
 from laplasd.memory.memories import add_memory, is_memory, text_of
-from laplasd.memory.pending import PendingStore
-from laplasd.memory.receipt import Receipt
 from laplasd.vault import Vault
 from laplasd_indexer import View
 from laplasd_indexer.answers import EDITED, Graph, entities_named, keys, standing
 
 Flavor = Literal["correction", "update", "append"]
 
-ITEM = "edit:"
 HITS_SEARCHED = 50
 
 
@@ -35,10 +33,10 @@ class MemoryChange(Struct):
     after: str
 
 
-class Preview(Struct, kw_only=True):
-    version: int = 1
-    id: str
-    time: float
+class Preview(Stored, kw_only=True):
+    """It waits in the check-in until it is applied."""
+
+    folder, kind = "previews", "edit"
     flavor: Flavor
     author: str | None
     changes: list[MemoryChange]
@@ -93,69 +91,62 @@ def effect_on_note(graph: Graph, preview: Preview) -> str | None:
     )
 
 
-def keep(vault: Vault, changes: list[MemoryChange], flavor: Flavor, author: str | None) -> Preview:
-    """Stores a preview, which waits in the check-in until it is applied."""
-    name = os.urandom(6).hex()
-    preview = Preview(id=name, time=time.time(), flavor=flavor, author=author, changes=changes)
-    _store(vault).add(preview, waiting={each.id for each in _waiting(vault)})
-    vault.announce_change()
+def waiting(caller: Caller) -> Iterator[Reviewable]:
+    """Yields the check-in's item for each preview that waits."""
+    for preview in queue.waiting(caller.vault, Preview):
+        with caller.vault.index.view() as view:
+            item = _item(preview, effect_on_note(view.graph, preview))
+        yield Reviewable(item, on_accept=partial(add_statements, caller, preview))
+
+
+def unsettled(vault: Vault, preview_id: str) -> Preview:
+    """Returns a preview that may still be applied. One that has been applied is not kept."""
+    name = preview_id.strip().removeprefix(f"{Preview.kind}:")
+    preview = Preview.get(vault, name)
+    with vault.index.view() as view:
+        verdicts = [e for e in log.blocks(view.graph) if e.settles == f"{Preview.kind}:{name}"]
+    if any(preview is None or not each.undone for each in verdicts):
+        raise LaplasdError("stale_preview", "That preview is settled. Send a new `edit`.")
+    if preview is None:
+        raise LaplasdError("not_found", "There is no such preview. Get one from `edit`.")
     return preview
 
 
-def waiting_items(vault: Vault) -> list[Item]:
-    """Returns the check-in's item for each preview that waits."""
-    waiting = _waiting(vault)
-    with vault.index.view() as view:
-        return [_item(preview, effect_on_note(view.graph, preview)) for preview in waiting]
-
-
-def apply(caller: Caller, preview_id: str) -> Receipt:
-    """Writes a preview, unless it is settled already or its target has changed."""
-    vault, name = caller.vault, preview_id.strip().removeprefix(ITEM)
-    with journal.write_lock(vault):
-        preview = _store(vault).get(name)
-        with vault.index.view() as view:
-            verdicts = [each for each in logged(view.graph) if each.settles == ITEM + name]
-        if any(preview is None or not each.is_undone for each in verdicts):
-            raise LaplasdError("stale_preview", "That preview is settled. Send a new `edit`.")
-        if preview is None:
-            raise LaplasdError("not_found", "There is no such preview. Get one from `edit`.")
-        with caller.view() as view:
-            block = _block(view, preview, by_assistant=caller.by_assistant)
-        receipt = journal.record(caller, block, preview.author)
-        _store(vault).remove(name)
-    return receipt
-
-
-def settle(caller: Caller, item: str, *, is_accepted: bool) -> Receipt:
-    """Writes the person's verdict to the override file, where no assistant can undo it."""
-    with journal.write_lock(caller.vault):
-        preview = next((each for each in _waiting(caller.vault) if ITEM + each.id == item), None)
-        if preview is None:
-            raise not_waiting(item)
-        if not is_accepted:
-            return journal.record(caller, MemoryBlock("reject", is_override=True, settles=item))
-        with caller.view() as view:
-            block = _block(view, preview, by_assistant=False)
-        block.is_override = True
-        return journal.record(caller, block, preview.author)
-
-
-def _store(vault: Vault) -> PendingStore[Preview]:
-    return PendingStore(vault.root, "previews", Preview)
-
-
-def _waiting(vault: Vault) -> list[Preview]:
-    with vault.index.view() as view:
-        settled = {each.settles for each in logged(view.graph) if not each.is_undone}
-    return [each for each in _store(vault).all() if ITEM + each.id not in settled]
+def add_statements(caller: Caller, preview: Preview, change: Change) -> None:
+    """Makes a change carry out a preview, unless one of its targets has changed since."""
+    change.kind, change.settles, change.author = "edit", preview.item, preview.author
+    taken: list[str] = []
+    with caller.view() as view:
+        graph = view.graph
+        for each in preview.changes:
+            found = entities_named(graph, each.id)
+            if len(found) != 1 or _state(view, found[0]) != each.state:
+                message = f"“{each.label}” has changed since the preview. Send a new `edit`."
+                raise LaplasdError("stale_preview", message)
+            target = Named.of(graph, found[0])
+            if not is_streams_own(graph, found[0]):
+                if caller.by_assistant:
+                    advice = "The edit waits for them in their check-in."
+                    raise LaplasdError("forbidden", f"“{each.label}” is a person's. {advice}")
+                change.is_override = True
+            if preview.flavor == "append" and not is_memory(graph, found[0]):
+                added = each.after.removeprefix(f"{each.before}\n")
+                change.think(
+                    target, "note", added, {"by": preview.author, "at": stamp(time.time())}
+                )
+            else:
+                memory = add_memory(graph, change, each.after, None, taken)
+                taken.append(memory.label)
+                change.set(memory, EDITED, preview.flavor)
+                change.link(memory, "supersedes", target)
+            change.subject = change.subject or target
 
 
 def _item(preview: Preview, effect: str | None) -> Item:
     supersedes_note = effect and preview.flavor != "append"
     return Item(
-        item=ITEM + preview.id,
-        kind="edit",
+        item=preview.item,
+        kind=preview.kind,
         title=f"{preview.flavor.capitalize()}: {preview.changes[0].label}",
         detail=" ".join(filter(None, (preview.author and f"By {preview.author}.", effect))) or None,
         entities=[Mentioned(change.id, change.label) for change in preview.changes],
@@ -163,32 +154,6 @@ def _item(preview: Preview, effect: str | None) -> Item:
         accept="Mark the note superseded, and keep its text" if supersedes_note else "Apply it",
         reject="Discard it",
     )
-
-
-def _block(view: View, preview: Preview, *, by_assistant: bool) -> MemoryBlock:
-    graph = view.graph
-    block, taken = MemoryBlock("edit", settles=ITEM + preview.id), list[str]()
-    for change in preview.changes:
-        found = entities_named(graph, change.id)
-        if len(found) != 1 or _state(view, found[0]) != change.state:
-            message = f"“{change.label}” has changed since the preview. Send a new `edit`."
-            raise LaplasdError("stale_preview", message)
-        target = Named.of(graph, found[0])
-        if not is_streams_own(graph, found[0]):
-            if by_assistant:
-                advice = "The edit waits for them in their check-in."
-                raise LaplasdError("forbidden", f"“{change.label}” is a person's. {advice}")
-            block.is_override = True
-        if preview.flavor == "append" and not is_memory(graph, found[0]):
-            added = change.after.removeprefix(f"{change.before}\n")
-            block.think(target, "note", added, {"by": preview.author, "at": stamp(time.time())})
-        else:
-            memory = add_memory(graph, block, change.after, None, taken)
-            taken.append(memory.label)
-            block.set(memory, EDITED, preview.flavor)
-            block.link(memory, "supersedes", target)
-        block.subject = block.subject or target
-    return block
 
 
 def _state(view: View, entity: str) -> str:

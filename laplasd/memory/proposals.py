@@ -1,18 +1,90 @@
-"""Check-in items for the edges and aliases that assistants and consolidation propose."""
+"""The check-in's items that follow from the files, and so are alike on all devices."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
 
-from laplasd.memory.block import Named
-from laplasd.memory.item_ids import PROPOSED_ALIAS, edge_item, item_id
-from laplasd.memory.items import Item, Reviewable, mentioned
+from laplasd.changes import log
+from laplasd.changes.change import Caller, Change, Named
+from laplasd.changes.items import PROPOSED_ALIAS, Item, Reviewable, edge_item, item_id, mentioned
+from laplasd.changes.notes import Planner
+from laplasd.history.errors import HistoryError
+from laplasd.memory import reminders
 from laplasd.memory.likeness import Pair, alike_pairs
 from laplasd.memory.memories import is_memory, text_of
-from laplasd_indexer.answers import EdgeKey, Graph, date_of, keys, standing, type_of
+from laplasd.vault import Vault
+from laplasd_indexer.answers import (
+    EdgeKey,
+    Graph,
+    date_of,
+    find_suggestion,
+    keys,
+    standing,
+    suggestions,
+    type_of,
+)
 from laplasd_indexer.names import normalize_name
-from laplasd_indexer.notes import file_title
+from laplasd_indexer.notes import file_title, key_for
+
+KINDS = (
+    "edge",
+    "alias",
+    "todo",
+    "contradiction",
+    "duplicate",
+    "rename",
+    "low_confidence",
+    "orphan",
+)
 
 
-def by_assistants(graph: Graph) -> Iterator[Reviewable]:
+def from_graph(graph: Graph, renames: Mapping[str, str], today: str) -> list[Reviewable]:
+    """Lists those that have no verdict, most pressing first."""
+    found = chain(
+        _by_assistants(graph),
+        reminders.due_todos(graph, today),
+        _by_consolidation(graph, renames),
+        reminders.doubted_or_orphaned(graph),
+    )
+    settled = log.settled_items(graph)
+    unique = {each.item.item: each for each in found if each.item.item not in settled}
+    return sorted(unique.values(), key=lambda each: KINDS.index(each.item.kind))
+
+
+def renames(vault: Vault) -> dict[str, str]:
+    """Maps the former paths of renamed files to their present ones."""
+    with suppress(HistoryError):  # without a history, no rename is known
+        if vault.past.position(vault.past.contents(), None):
+            return vault.past.change_index.renames()
+    return {}
+
+
+def suggested(caller: Caller, item: str) -> Iterator[Reviewable]:
+    """Yields the edge that a sentence only suggests, if the item names one. `why` lists those.
+
+    It is accepted by writing it into the note, and rejected by retracting it.
+    """
+    with caller.view() as view:
+        if not item.startswith(suggestions.ITEM_PREFIX) or not (
+            edge := find_suggestion(view.graph, item)
+        ):
+            return
+        source, target = (Named.of(view.graph, end) for end in (edge.source, edge.target))
+
+    def accept(change: Change) -> None:
+        key = key_for(edge.role, on_source=True)
+        added = Planner(caller).add_reason(edge.source, key, edge.target)
+        change.kind, change.edits = added.kind, added.edits
+
+    yield Reviewable(
+        Item.unlisted(item),
+        source,
+        accept,
+        lambda change: change.retract(source, edge.role, target),
+    )
+
+
+def _by_assistants(graph: Graph) -> Iterator[Reviewable]:
     for key in sorted(key for key in graph.edges() if standing.is_waiting(graph, key)):
         yield _waiting_edge(graph, key)
     for path, facts in sorted(graph.with_operations().items()):
@@ -25,7 +97,7 @@ def by_assistants(graph: Graph) -> Iterator[Reviewable]:
                     yield _alias(graph, "alias", entity, field.value, "An assistant says so.")
 
 
-def by_consolidation(graph: Graph, renames: Mapping[str, str]) -> Iterator[Reviewable]:
+def _by_consolidation(graph: Graph, renames: Mapping[str, str]) -> Iterator[Reviewable]:
     for pair in alike_pairs(_statements(graph)):
         edges = (key for key in graph.edges_at(pair.one) if key.other_end(pair.one) == pair.other)
         if not any(edges) and _can_clash(graph, pair):
@@ -83,8 +155,8 @@ def _waiting_edge(graph: Graph, key: EdgeKey) -> Reviewable:
     return Reviewable(
         item,
         source,
-        lambda block: block.link(source, key.role, target),
-        lambda block: block.retract(source, key.role, target),
+        lambda change: change.link(source, key.role, target),
+        lambda change: change.retract(source, key.role, target),
     )
 
 
@@ -98,7 +170,7 @@ def _alias(graph: Graph, kind: str, entity: str, name: str, detail: str) -> Revi
         entities=mentioned(graph, entity),
         accept="Add the alias",
     )
-    return Reviewable(item, subject, lambda block: block.set(subject, "alias", name))
+    return Reviewable(item, subject, lambda change: change.set(subject, "alias", name))
 
 
 def _paired(graph: Graph, pair: Pair) -> Reviewable:
@@ -115,4 +187,4 @@ def _paired(graph: Graph, pair: Pair) -> Reviewable:
         accept="Let the newer replace the older" if is_duplicate else "Mark them as contradicting",
     )
     role = "supersedes" if is_duplicate else "contradicts"
-    return Reviewable(item, newer, lambda block: block.link(newer, role, older))
+    return Reviewable(item, newer, lambda change: change.link(newer, role, older))

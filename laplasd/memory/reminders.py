@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from laplasd.memory.block import MemoryBlock, Named
-from laplasd.memory.headings import stamp
-from laplasd.memory.item_ids import item_id
-from laplasd.memory.items import Item, Reviewable, mentioned
+from laplasd.changes.change import Change, Named, stamp
+from laplasd.changes.items import Item, Reviewable, item_id, mentioned
 from laplasd_indexer import dates
 from laplasd_indexer.answers import (
     Graph,
@@ -85,6 +83,6 @@ def _day(written: str | None) -> str | None:
     return None
 
 
-def _settle(host: Named, think: ThinkRow, status: str, block: MemoryBlock) -> None:
+def _settle(host: Named, think: ThinkRow, status: str, block: Change) -> None:
     attributes = {"at": stamp(time.time()), "status": status, "due": think.due, "id": think.id}
     block.think(host, think.type, think.body, {"by": think.by} | attributes)

@@ -1,14 +1,22 @@
 """Checks the keys, values and roles that a caller sends, before they become notation."""
 
+import os
 import re
 from typing import Any
 
+from laplasd.changes.items import PROPOSED_ALIAS
 from laplasd.errors import LaplasdError
-from laplasd.memory.item_ids import PROPOSED_ALIAS
 from laplasd_indexer import Settings
 from laplasd_indexer.answers import DECAYED, FORGOTTEN
 from laplasd_indexer.names import members
-from laplasd_indexer.notes import CAUSAL_ROLES, Role, field_identity, nearly_causal, role_of
+from laplasd_indexer.notes import (
+    CAUSAL_ROLES,
+    STABLE_ID_PREFIX,
+    Role,
+    field_identity,
+    nearly_causal,
+    role_of,
+)
 
 MAX_VALUE = 200_000
 
@@ -40,6 +48,10 @@ def value_text(key: str, value: Any) -> str:
         advice = "Send text, a number or a list, and give each part a field of its own."
         raise LaplasdError("invalid", f"`{key}` holds an object. {advice}")
     return checked_text(f"`{key}`", ", ".join(members(value)))
+
+
+def new_id() -> str:
+    return STABLE_ID_PREFIX + os.urandom(6).hex()
 
 
 def checked_text(what: str, text: str) -> str:

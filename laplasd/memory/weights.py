@@ -12,8 +12,8 @@ from functools import lru_cache
 import msgspec
 from msgspec import Struct
 
+from laplasd.changes.change import stamp
 from laplasd.device import registry
-from laplasd.memory.headings import stamp
 from laplasd_indexer import View
 from laplasd_indexer.answers import Graph, entities_named
 

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from laplasd.changes.change import Change
+from laplasd.changes.notes import Planner
+from laplasd.changes.receipt import Receipt
 from laplasd.editing import reasons
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import corrections
-from laplasd.memory.notes import writing
-from laplasd.memory.notes.plans import Planner
-from laplasd.memory.receipt import Receipt
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Name, Parameters, Read, operation
-from laplasd.ops.writes import present
+from laplasd.ops.writes import write
 from laplasd_indexer import View
 from laplasd_indexer.answers import Graph, find_entity, keys, type_of
 from laplasd_indexer.paths import OVERRIDES
@@ -76,8 +76,8 @@ def reason_edit(context: ReadContext, given: ReasonEdit) -> EditedText:
         subject, target = (find_entity(view.graph, name) for name in (given.path, given.target))
     if not keys.path_of(subject):
         raise LaplasdError("invalid", f"“{given.path}” has no note. Call `add_reason` instead.")
-    (change,) = Planner(context).add_reason(subject, given.key, target, given.text).changes
-    return EditedText(change.path, change.after or "", change.after != change.before)
+    (edit,) = Planner(context).add_reason(subject, given.key, target, given.text).edits
+    return EditedText(edit.path, str(edit.after), edit.has_effect)
 
 
 class AddReason(Parameters, kw_only=True):
@@ -93,12 +93,15 @@ def add_reason(vault: ServedVault, given: AddReason) -> Receipt:
     If the note has it already, `op` is null. It goes to the override file if the entity has no
     note, or if the edge was retracted there, since no property could then bring it back.
     """
-    vault.catch_up()
-    context = present(vault, given)
-    with context.view() as view:
-        subject, target = (find_entity(view.graph, name) for name in (given.path, given.target))
-        is_retracted = reasons.is_retracted(view.graph, subject, given.key, target)
-    if is_retracted or not keys.path_of(subject):
-        return corrections.approve_edge(context, given.path, given.key, given.target)
-    writer = writing.Writer(context)
-    return writing.submit(writer, lambda plan: plan.add_reason(subject, given.key, target))
+
+    def plan(caller: ReadContext) -> Change:
+        with caller.view() as view:
+            graph = view.graph
+            subject, target = (find_entity(graph, name) for name in (given.path, given.target))
+            if reasons.is_retracted(graph, subject, given.key, target) or not keys.path_of(subject):
+                change = Change("accept", is_override=True)
+                corrections.approve_edge(graph, change, given.path, given.key, given.target)
+                return change
+        return Planner(caller).add_reason(subject, given.key, target)
+
+    return write(vault, given, plan)

@@ -2,8 +2,11 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
+from laplasd.changes import log, making, rebasing, undo
+from laplasd.changes.change import Change, Edit
+from laplasd.changes.receipt import Receipt
 from laplasd.errors import LaplasdError
 from laplasd.history.merge.disputes import Keep
 from laplasd.history.past.comparison import Hunk, hunks_between
@@ -13,6 +16,7 @@ from laplasd.history.sync.disputes import Dispute, OpenConflict
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import conflict_copies
 from laplasd.ops.table import Name, Parameters, operation
+from laplasd.ops.writes import present, write
 from laplasd_indexer.paths import original_of_copy
 
 MAX_PREVIEW_BYTES = 1_000_000
@@ -77,30 +81,41 @@ class ResolveRequest(Parameters):
     ] = None
 
 
-class ConflictResolved(Struct):
-    sha: str | None
+class ConflictResolved(Receipt, kw_only=True):
     remaining: int  # the disputes that are still open
 
 
 @operation(effect="human write")
 def sync_resolve(vault: ServedVault, given: ResolveRequest) -> ConflictResolved:
     """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
-    path = given.path.removeprefix("./")
-    settlement = vault.committer.after_commit(
-        lambda session: conflicts.resolve(session, path, given.keep, given.dispute)
-    )
-    return ConflictResolved(*settlement)
+    with making.write_lock(vault):
+        change = Change("sync_resolve")
+        remaining = settle(vault, change, given.path.removeprefix("./"), given.keep, given.dispute)
+        receipt = making.make(present(vault, given), change)
+    return ConflictResolved(**structs.asdict(receipt), remaining=remaining)
+
+
+def settle(
+    vault: ServedVault, change: Change, path: str, keep: str, dispute: str | None = None
+) -> int:
+    """Makes a change settle a conflict, and returns how many disputes that leaves open."""
+    session = rebasing.committed(vault)
+    versions, change.trailers, remaining = conflicts.settlement(session, path, keep, dispute)
+    change.edits = [Edit(session.vault_path(p), session.version(p), versions[p]) for p in versions]
+    change.title = f"{conflicts.SUBJECT}, keeping {keep}"
+    change.settles = ""  # the item's name holds a path, which may be withheld
+    return remaining
 
 
 class UnresolveRequest(Parameters):
     sha: Annotated[Name, Meta(description="The `sha` that `sync_resolve` returned.")]
 
 
-class Reopened(Struct):
-    sha: str | None
-
-
 @operation(effect="human write")
-def sync_unresolve(vault: ServedVault, given: UnresolveRequest) -> Reopened:
-    """Undo a `sync_resolve`: the disputed text and the copy come back, and later edits stay."""
-    return Reopened(vault.committer.after_commit(lambda s: conflicts.reopen(s, given.sha)))
+def sync_unresolve(vault: ServedVault, given: UnresolveRequest) -> Receipt:
+    """Do what `undo` does for a `sync_resolve`, given its commit instead of its `op`."""
+    found = (each for each in log.commits(vault) if each.sha == given.sha)
+    if not (op := next((each.op for each in found if each.kind == "sync_resolve"), None)):
+        advice = "Give the `sha` that `sync_resolve` returned."
+        raise LaplasdError("not_found", f"{given.sha} did not settle a conflict. {advice}")
+    return write(vault, given, lambda caller: undo.inverse(caller, op))

@@ -4,13 +4,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from laplasd.changes import making, queue
+from laplasd.changes.change import Change
+from laplasd.changes.items import Mentioned
+from laplasd.changes.receipt import Receipt
 from laplasd.device import registry
 from laplasd.inferred.predictions import predicted
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import previews
-from laplasd.memory.items import Mentioned
 from laplasd.memory.memories import text_of
-from laplasd.memory.receipt import Receipt
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
 from laplasd.ops.writes import Author, present
@@ -56,9 +58,9 @@ def edit(vault: ServedVault, given: Edit) -> Previewed:
     with context.view() as view:
         targets = {find_entity(view.graph, name): text for name, text in texts.items()}
         changes = [previews.change_of(view, *each, given.flavor) for each in targets.items()]
-    preview = previews.keep(vault, changes, given.flavor, given.author)
-    with context.view() as view:
+        preview = previews.Preview(flavor=given.flavor, author=given.author, changes=changes)
         notice = previews.effect_on_note(view.graph, preview)
+    queue.add(vault, preview)
     named = [Mentioned(change.id, change.label) for change in changes]
     return Previewed(
         preview.id, mode, "\n".join(filter(None, (notice, preview.diff))), named, notice
@@ -104,4 +106,10 @@ class Apply(Parameters):
 @operation(effect="stream write", transports=EVERYONE)
 def apply(vault: ServedVault, given: Apply) -> Receipt:
     """Write what `edit` previewed, once. It is refused if the memory has changed since."""
-    return previews.apply(present(vault, given), given.preview_id)
+    caller, change = present(vault, given), Change("edit")
+    with making.write_lock(vault):
+        preview = previews.unsettled(vault, given.preview_id)
+        previews.add_statements(caller, preview, change)
+        receipt = making.make(caller, change)
+        preview.remove(vault)
+    return receipt

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, structs
 
+from laplasd.changes.items import Mentioned
 from laplasd.errors import LaplasdError
 from laplasd.inferred import catalogue, prompts
 from laplasd.inferred.consent import LayerName, Switch
@@ -16,7 +17,6 @@ from laplasd.inferred.predictions import predicted
 from laplasd.inferred.rows import Row, with_rows
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import recalling
-from laplasd.memory.items import Mentioned
 from laplasd.memory.recalling import Recalled
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation

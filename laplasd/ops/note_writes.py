@@ -5,14 +5,14 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from laplasd.changes.change import Change
+from laplasd.changes.notes import Place, Planner
+from laplasd.changes.receipt import Receipt
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory.notes import writing
-from laplasd.memory.notes.changes import Write
-from laplasd.memory.notes.plans import Place, Planner
-from laplasd.memory.receipt import Receipt
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
-from laplasd.ops.writes import Author, present
+from laplasd.ops.writes import Author, write
 from laplasd_indexer.dates import read_period
 
 Scalar = str | int | float | bool
@@ -25,10 +25,6 @@ class AsWriter(Parameters, kw_only=True):
         list[str], Meta(description="The folders in which an assistant needs no approval.")
     ] = []
     author: Author | None = None
-
-
-def writer_of(vault: ServedVault, given: AsWriter) -> writing.Writer:
-    return writing.Writer(present(vault, given), given.author, given.write_in)
 
 
 class InNote(AsWriter, kw_only=True):
@@ -62,9 +58,7 @@ def write_note(vault: ServedVault, given: WriteNote) -> Receipt:
     To add to an existing note or to a daily note, use `edit_note`. If the receipt has `waiting`,
     nothing has changed yet: tell the person that it awaits their approval, and do not retry.
     """
-    return writing.submit(
-        writer_of(vault, given), lambda plan: plan.create(given.place(), given.text)
-    )
+    return write(vault, given, lambda caller: Planner(caller).create(given.place(), given.text))
 
 
 class EditNote(InNote, kw_only=True):
@@ -103,7 +97,8 @@ def edit_note(vault: ServedVault, given: EditNote) -> Receipt:
     has `waiting`, nothing has changed yet: tell the person that it awaits their approval.
     """
 
-    def plan(planner: Planner) -> Write:
+    def plan(caller: ReadContext) -> Change:
+        planner = Planner(caller)
         chosen = (given.append, given.old, given.property, given.task)
         if sum(each is not None for each in chosen) == 1:
             if given.append is not None:
@@ -117,7 +112,7 @@ def edit_note(vault: ServedVault, given: EditNote) -> Receipt:
         choices = "`append`; `old` and `new`; `property` and `value`; `task`"
         raise LaplasdError("invalid", f"Send exactly one of these: {choices}.")
 
-    return writing.submit(writer_of(vault, given), plan)
+    return write(vault, given, plan)
 
 
 class MoveNote(AsWriter, kw_only=True):
@@ -128,7 +123,7 @@ class MoveNote(AsWriter, kw_only=True):
 @operation(effect="note write", transports=EVERYONE)
 def move_note(vault: ServedVault, given: MoveNote) -> Receipt:
     """Rename a note or move it to another folder, and update every link to it."""
-    return writing.submit(writer_of(vault, given), lambda plan: plan.move(given.path, given.to))
+    return write(vault, given, lambda caller: Planner(caller).move(given.path, given.to))
 
 
 def _day(words: str) -> date:

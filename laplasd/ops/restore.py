@@ -4,13 +4,17 @@ import os
 from contextlib import suppress
 from typing import Annotated
 
-from msgspec import Meta, field
+from msgspec import Meta, field, structs
 
+from laplasd.changes import making, rebasing
+from laplasd.changes.change import Change, Edit
+from laplasd.changes.receipt import Receipt
 from laplasd.history.past import timeline
-from laplasd.history.past.restoring import Restored, Restorer
+from laplasd.history.past.restoring import Restorer
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Name, Parameters, operation
+from laplasd.ops.writes import present
 from laplasd_indexer import NotFound
 
 
@@ -29,6 +33,13 @@ class Restore(Parameters):
     ) = None
 
 
+class Restored(Receipt, kw_only=True):
+    """`path` is the file's present name, and `line` is where restored lines begin."""
+
+    at: str  # the commit that the text came from
+    previous: str | None  # the commit with the text that it replaced
+
+
 @operation(effect="human write")
 def restore(vault: ServedVault, given: Restore) -> Restored:
     """Bring back an earlier version of a file, a deleted file, or only some deleted lines.
@@ -36,15 +47,23 @@ def restore(vault: ServedVault, given: Restore) -> Restored:
     The present text is committed first. A renamed note is restored under its present name, and
     never to the text of another note that once had that name.
     """
-    at = ReadContext(vault, given.at).commit  # before the next line moves HEAD
-    vault.committer.commit()
-    path = _file_named(vault, given.path.removeprefix("./"))
-    copy = given.copy and (
-        given.copy if os.path.splitext(given.copy)[1] else given.copy + os.path.splitext(path)[1]
-    )
-    return vault.committer.after_commit(
-        lambda session: Restorer(session, vault.past, path).restore(at, copy, given.lines)
-    )
+    at, copy = ReadContext(vault, given.at).commit, given.copy  # before a commit moves HEAD
+    with making.write_lock(vault):
+        session = rebasing.committed(vault)
+        path, head = _file_named(vault, given.path.removeprefix("./")), session.head.commit
+        if copy and not os.path.splitext(copy)[1]:
+            copy += os.path.splitext(path)[1]
+        found = Restorer(session, vault.past, path).plan(at, copy, given.lines)
+        change = Change("restore", [Edit(found.path, found.present, found.restored)])
+        name, source = (
+            "lines of " * bool(given.lines) + found.path.removesuffix(".md"),
+            found.at[:7],
+        )
+        change.title = f"Restore {name} from {source}"
+        change.if_unchanged = f"{found.path} already has that text from {source}"
+        receipt = making.make(present(vault, given), change)
+    receipt.line, previous = found.line, head if receipt.op and found.present else None
+    return Restored(**structs.asdict(receipt), at=found.at, previous=previous)
 
 
 def _file_named(vault: ServedVault, name: str) -> str:
@@ -52,7 +71,6 @@ def _file_named(vault: ServedVault, name: str) -> str:
     head = ReadContext(vault, None).position
     if head and vault.past.change_index.last_change(name, head.seq):
         return name
-    vault.catch_up()
     with suppress(NotFound), vault.index.view() as view:
         if path := view.expand(name).card.path:
             return path

@@ -1,15 +1,17 @@
 """The operations that add statements to the memory or correct them, without touching a note."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from laplasd.changes import making
+from laplasd.changes.change import Change
+from laplasd.changes.receipt import Receipt
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory import corrections, gate, journal, memories
-from laplasd.memory.block import MemoryBlock
+from laplasd.memory import corrections, gate, memories
 from laplasd.memory.gate import Label, Word
-from laplasd.memory.receipt import Receipt
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
 from laplasd_indexer import View
@@ -30,6 +32,24 @@ Author = Annotated[Word, Meta(description="Who is writing, such as your own name
 def present(vault: ServedVault, given: Parameters) -> ReadContext:
     """Returns the vault as it is now, as this caller may see it."""
     return ReadContext(vault, None, by_assistant=given.by_assistant)
+
+
+def write(vault: ServedVault, given: Parameters, plan: Callable[[ReadContext], Change]) -> Receipt:
+    """Makes the change that `plan` returns, for this caller. `plan` refuses it by raising."""
+    caller = present(vault, given)
+    author, folders = getattr(given, "author", None), getattr(given, "write_in", ())
+    with making.write_lock(vault):
+        return making.make(caller, plan(caller), author, folders)
+
+
+def state(vault: ServedVault, given: Parameters, plan: Callable[[View], Change]) -> Receipt:
+    """Does what `write` does, for a change that is planned from the graph alone."""
+
+    def in_view(caller: ReadContext) -> Change:
+        with caller.view() as view:
+            return plan(view)
+
+    return write(vault, given, in_view)
 
 
 class Resolve(Read):
@@ -113,7 +133,7 @@ def capture(vault: ServedVault, given: Capture) -> Receipt:
     that the person's value stands instead of yours, and `waiting` that an edge or alias at their
     entity needs their approval.
     """
-    return journal.write(present(vault, given), lambda view: gate.admit(view, given), given.author)
+    return state(vault, given, lambda view: gate.admit(view, given))
 
 
 class Correct(Parameters):
@@ -130,9 +150,7 @@ def correct(vault: ServedVault, given: Correct) -> Receipt:
     if not field:
         raise LaplasdError("invalid", "Name the `field` to correct or retract.")
     plan = corrections.retraction if given.retract else corrections.correction
-    return journal.write(
-        present(vault, given), lambda view: plan(view.graph, given.entity, field, given.value)
-    )
+    return state(vault, given, lambda view: plan(view.graph, given.entity, field, given.value))
 
 
 class Remember(Parameters):
@@ -151,8 +169,8 @@ def remember(vault: ServedVault, given: Remember) -> Receipt:
     For a decision or question with reasons, use `capture`. If an earlier memory has become wrong,
     use `edit`, so that the two do not stand side by side.
     """
-    caller = present(vault, given)
-    return memories.remember(caller, given.text, given.title, given.source, given.author)
+    parts = (given.text, given.title, given.source)
+    return state(vault, given, lambda view: memories.remembering(view.graph, *parts))
 
 
 class Forget(Parameters):
@@ -166,9 +184,9 @@ def forget(vault: ServedVault, given: Forget) -> Receipt:
     An assistant can forget only what assistants wrote.
     """
 
-    def plan(view: View) -> MemoryBlock:
+    def plan(view: View) -> Change:
         graph = view.graph
         entity = find_entity(graph, given.entity)
         return corrections.forgetting(graph, entity, by_assistant=given.by_assistant)
 
-    return journal.write(present(vault, given), plan)
+    return state(vault, given, plan)

@@ -1,9 +1,7 @@
-"""Brings back an earlier version of a file, or some of its lines, as a new commit."""
+"""Finds an earlier version of a file, and plans how it, or some of its lines, comes back."""
 
 import os
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change
@@ -17,11 +15,11 @@ MAX_LINES = 2000  # that can be put back at once
 _USE_A_COPY = "Add `--as NAME` to restore it as a new note."
 
 
-class Restored(Struct):
-    sha: str | None  # the new commit, or null if there was nothing to change
-    path: str  # the file that was written, under its present name
-    at: str  # the commit that the text came from
-    previous: str | None  # the commit with the text that it replaced; restore that to go back
+class Restoration(NamedTuple):
+    path: str  # the file to write, under its present name
+    present: Version | None
+    restored: Version
+    at: str  # the commit that the text comes from
     line: int | None  # where restored lines begin
 
 
@@ -31,32 +29,40 @@ class _OldVersion(NamedTuple):
     version: Version
 
 
+def present_path(past: Past, contents: Contents, changes: list[Change]) -> str | None:
+    """Returns where the note with these changes is now, or None if it is deleted.
+
+    Its latest change may not say, since another device may have edited it under an older name.
+    """
+    head = past.position(contents, None)
+    for each in past.change_index.changes_of(changes[0].note, head.seq) if changes and head else ():
+        is_there = head and committed_version(contents, head.sha, each.path)
+        if is_there and past.versions(contents, each.path, head)[0].note == each.note:
+            return each.path
+    return None
+
+
 class Restorer:
-    """Restores one file, named by its present path or by one that it used to have."""
+    """Plans for one file, named by its present path or by one that it used to have."""
 
     def __init__(self, session: RepoSession, past: Past, path: str) -> None:
         self._session, self._contents = session, session.contents
         self._past, self._path = past, path
         self._head = past.position(session.contents, None)
 
-    def restore(self, at: str | None, copy: str | None, lines: tuple[int, int] | None) -> Restored:
+    def plan(self, at: str | None, copy: str | None, lines: tuple[int, int] | None) -> Restoration:
         """Without `at`, it takes the version before the latest, or a deleted file's last one."""
         self._check_target(copy)
         changes = self._changes(at)
         old = self._old_version(changes, at, is_copy=bool(copy))
         target = copy or self._present_path(changes)
         present = self._present(target)
-        title = " ".join(target.removesuffix(".md").split())
         version, line = old.version, None
         if lines:
             version, line = self._with_lines(old, lines, target, present)
-            title = f"lines of {title}"
         elif self._driver(old.path) != self._driver(target):
             version = self._write(target, read_blob(self._contents, old.path, version.blob))
-        subject = f"Restore {title} from {old.commit[:7]}"
-        sha = self._session.replace({self._in_repository(target): version}, subject)
-        previous = self._head.sha if sha and present and self._head else None
-        return Restored(sha, target, old.commit, previous, line)
+        return Restoration(target, present, version, old.commit, line)
 
     def _check_target(self, copy: str | None) -> None:
         if not is_safe_path(target := copy or self._path):
@@ -112,12 +118,8 @@ class Restorer:
         """Returns the note's name today. A deleted note comes back under its last name."""
         if self._present(self._path) or not changes:
             return self._path
-        for name in dict.fromkeys(change.path for change in changes):
-            owner = self._past.versions(self._contents, name, self._head)
-            if self._present(name) and owner[0].note == changes[0].note:
-                return name
-        last_name = changes[0].path
-        return self._path if self._present(last_name) else last_name
+        name = present_path(self._past, self._contents, changes)
+        return name or (self._path if self._present(changes[0].path) else changes[0].path)
 
     def _with_lines(
         self, old: _OldVersion, lines: tuple[int, int], target: str, present: Version | None

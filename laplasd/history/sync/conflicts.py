@@ -1,4 +1,4 @@
-"""Lists a vault's conflict copies, settles them, and undoes a settlement."""
+"""Lists a vault's conflict copies, and plans how one is settled or opened again."""
 
 import os
 import re
@@ -13,8 +13,8 @@ import pygit2
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import records
-from laplasd.history.merge.disputes import Keep, Resolver
-from laplasd.history.merge.files import Conflict, copy_name, merge_file
+from laplasd.history.merge.disputes import Keep
+from laplasd.history.merge.files import copy_name
 from laplasd.history.repository import Repository, as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import ConflictCopy, Devices
@@ -27,12 +27,13 @@ TEXTS_SHOWN = 3
 COPIES_DESCRIBED = 20
 MAX_DESCRIBED_BYTES = 1_000_000
 
-_SUBJECT = "Settle a conflict"
+SUBJECT = "Settle a conflict"
 _KEEPS: dict[str, Keep] = {"mine": "mine", "theirs": "theirs", "both": "both"}
 
 
 class Settlement(NamedTuple):
-    sha: str | None
+    versions: dict[str, Version | None]  # by path, the note's first
+    trailers: list[str]
     remaining: int  # the disputes that are still open in that copy
 
 
@@ -97,19 +98,18 @@ def read_side(file: str, limit: int) -> bytes | None:
     return None
 
 
-def resolve(session: RepoSession, path: str, keep: str, dispute: str | None = None) -> Settlement:
-    """Settles one dispute of a conflict, or all of them. The copy goes with the last one.
+def settlement(session: RepoSession, path: str, keep: str, dispute: str | None) -> Settlement:
+    """Plans to settle one dispute of a conflict, or all of them. The copy goes with the last one.
 
     `path` is the note or its copy, and `keep` is `mine`, `theirs`, `both` or a device's name.
     """
     copies = copies_of(path, committed_copies(session.repository))
     note = session.repository.prefix + (original_of_copy(copies[0]) or "")
-    changes = {note: session.version(note)}
-    message = f"{_SUBJECT}, keeping {' '.join(keep.split())}"
+    versions, trailers = {note: session.version(note)}, list[str]()
     for copy in (session.repository.prefix + each for each in copies):
         if not (version := session.version(copy)):
             continue
-        text = session.contents.read(note, changes[note]) if changes[note] else None
+        text = session.contents.read(note, versions[note]) if versions[note] else None
         data = session.contents.read(copy, version)
         conflict = OpenConflict(session.contents, note, copy, text, data)
         if dispute is not None and dispute not in conflict.open_ids:
@@ -117,22 +117,21 @@ def resolve(session: RepoSession, path: str, keep: str, dispute: str | None = No
         choices = _choices(conflict, keep, [dispute] if dispute else conflict.open_ids)
         settled = conflict.settled(choices)
         if settled is None and keep == "both":  # they cannot share a file
-            changes[copy_name(note, f"version {version.blob[:7]}")] = version
+            versions[copy_name(note, f"version {version.blob[:7]}")] = version
         elif settled is not None and settled != text:
-            mode = (changes[note] or version).mode
-            changes[note] = Version(mode, session.contents.write(note, settled))
+            mode = (versions[note] or version).mode
+            versions[note] = Version(mode, session.contents.write(note, settled))
+        trailers += map(conflict.record.trailer, choices) if conflict.record else ()
         others = [name for name in conflict.open_ids if name not in choices]
-        remaining = len(others) if any(conflict.disputes(others)) else 0
-        if not remaining:
-            changes[copy] = None
+        if any(conflict.disputes(others)):
+            return Settlement(versions, trailers, len(others))
+        versions[copy] = None
         if dispute:
-            trailers = [conflict.record.trailer(dispute)] if conflict.record else []
-            sha = session.replace(changes, message, trailers, even_if_empty=True)
-            return Settlement(sha, remaining)
-    if dispute:
+            break
+    if dispute and len(versions) == 1:
         remedy = "`laplasd sync preview` lists those that are."
         raise HistoryError(f"No dispute “{dispute}” is open in {path}.", remedy, cause="not_found")
-    return Settlement(session.replace(changes, message), 0)
+    return Settlement(versions, trailers, 0)
 
 
 def _choices(conflict: OpenConflict, keep: str, names: list[str]) -> dict[str, Keep]:
@@ -151,25 +150,33 @@ def _choices(conflict: OpenConflict, keep: str, names: list[str]) -> dict[str, K
     return {name: choices.get(name, usual) for name in names}
 
 
-def reopen(session: RepoSession, sha: str) -> str | None:
-    """Undoes the commit in which `resolve` settled something, and keeps all later edits."""
-    is_known = re.fullmatch(r"[0-9a-f]{40}", sha) and session.contains(session.head.commit, sha)
-    commit = session.store[sha].peel(pygit2.Commit) if is_known else None
-    if commit is None or not commit.message.startswith(_SUBJECT):
-        remedy = "Give the `sha` that `sync_resolve` returned."
-        raise HistoryError(f"{sha} did not settle a conflict.", remedy, cause="not_found")
-    changes = {}
-    for path, before, after in session.changes(str(commit.parent_ids[0]), sha):
-        now, resolver = session.version(path), Resolver()
-        if now in (before, after):
-            changes[path] = before
-        elif before and after and now:
-            changes[path] = merge_file(
-                session.contents, path, Conflict(after, now, before), resolver
-            )
-        if path not in changes or resolver.disputes:
-            reason = f"{session.vault_path(path)} has changed in the same place since."
-            raise HistoryError(reason, "Use `laplasd restore` instead.", cause="invalid")
-    settled = re.findall(rf"^{SETTLED_TRAILER}(: .*)", commit.message, re.MULTILINE)
-    trailers = [REOPENED_TRAILER + each for each in settled]
-    return session.replace(changes, "Reopen a conflict", trailers, even_if_empty=bool(trailers))
+def reopening(session: RepoSession, sha: str) -> tuple[dict[str, Version | None], list[str]]:
+    """Plans the copies and trailers for the undo of a commit that settled or reopened disputes.
+
+    A copy is there while any of its disputes is open, whichever commit removed or restored it.
+    """
+    opposite = {SETTLED_TRAILER: REOPENED_TRAILER, REOPENED_TRAILER: SETTLED_TRAILER}
+    message = session.store[sha].peel(pygit2.Commit).message
+    rows = re.findall(rf"^({'|'.join(opposite)}): (\w+) (\w+)", message, re.MULTILINE)
+    copies: dict[str, Version | None] = {}
+    for verb, mark in {row[:2] for row in rows}:
+        if not (found := _last_copy(session, mark)):
+            continue
+        copy, version = found
+        note, read = original_of_copy(copy) or "", session.contents.read
+        texts = read(note, session.version(note)), read(copy, version)
+        others = set(OpenConflict(session.contents, note, copy, *texts).open_ids)
+        others -= {name for *_, name in rows}
+        copies[copy] = version if verb == SETTLED_TRAILER or others else None
+    return copies, [f"{opposite[verb]}: {mark} {name}" for verb, mark, name in rows if copies]
+
+
+def _last_copy(session: RepoSession, mark: str) -> tuple[str, Version | None] | None:
+    """Finds the copy with this mark in the last commit, or else as it was when it was removed."""
+    name, git = f"(conflict {mark})", session.repository.git
+    for path in records(git("ls-files", "-z", f"*{name}*", as_user=True)):
+        return path, session.version(path)
+    search = ("-1", "--format=%H", "--no-show-signature", "--diff-filter=D", "--", f"*{name}*")
+    removal = git("log", *search, as_user=True).decode().strip()
+    changes = session.changes_in(removal) if removal else []
+    return next(((path, old) for path, old, _ in changes if name in path), None)

@@ -6,8 +6,7 @@ effect comes from notation, a sentence, a status, an alias or a new name.
 
 from collections.abc import Iterator, Mapping
 
-from laplasd.memory.caller import Caller
-from laplasd.memory.notes.changes import Write
+from laplasd.changes.change import Caller, Edit
 from laplasd_indexer import EditedSource, content_digest
 from laplasd_indexer.answers import Graph, keys, standing
 
@@ -17,12 +16,12 @@ _Name = tuple[str, str]
 _VERBS = {"supersedes": "supersede", "closes": "close", "contradicts": "contradict"}
 
 
-def first_effect(caller: Caller, write: Write) -> str | None:
+def first_effect(caller: Caller, edits: list[Edit]) -> str | None:
     """Returns a sentence that names one such effect, or None if there is none."""
     vault = caller.vault
-    contents = {each.path: each.after.encode() for each in write.changes if each.after is not None}
-    gone = {each.source for each in write.changes} - contents.keys()
-    old_paths = {each.path: each.source for each in write.changes}
+    contents = {each.path: each.data(vault)[1] for each in edits if each.after is not None}
+    gone = {each.source for each in edits} - contents.keys()
+    old_paths = {each.path: each.source for each in edits}
     with vault.index.view() as view:
         before = view.graph
         digests = dict.fromkeys(before.files, b"file") | vault.index.digests()

@@ -3,13 +3,12 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from laplasd.changes import retiring
+from laplasd.changes.change import Caller, Change
 from laplasd.editing.habits import Habits
 from laplasd.errors import LaplasdError
-from laplasd.memory.caller import Caller
-from laplasd.memory.notes import retiring
-from laplasd.memory.notes.changes import TextChange, Write
 from laplasd.redaction.credentials import new_credentials
 from laplasd.system import locations
 from laplasd.system.file_names import NameRules
@@ -45,25 +44,44 @@ def is_blocked(file: str) -> bool:
     return os.path.isdir(file) or any(map(os.path.isfile, paths.ancestors(file)))
 
 
-def check_content(write: Write, max_bytes: int) -> None:
-    """Refuses text that could not be indexed, merged or committed."""
-    before, after = (
-        (write.changes[0].before or "").encode(),
-        (write.changes[0].after or "").encode(),
-    )
-    if len(after) > max_bytes:
-        message = f"{write.path} would be too large to index. Split the text over several notes."
-        raise LaplasdError("too_large", message)
-    if after.count(b"\0") > before.count(b"\0"):
-        raise LaplasdError("invalid", "The text holds a NUL character. Leave it out.")
-    if pasted := new_credentials(before, after):
-        message = f"The text seems to hold a secret ({pasted[0].kind}). Leave it out."
-        raise LaplasdError("invalid", message)
+def check_content(change: Change, max_bytes: int) -> None:
+    """Refuses new text that could not be indexed, merged or committed."""
+    for edit in change.edits:
+        if not isinstance(edit.after, str):
+            continue  # it has been committed before
+        before = edit.before.encode() if isinstance(edit.before, str) else b""
+        after = edit.after.encode()
+        if len(after) > max_bytes and edit is change.edits[0]:
+            advice = "Split the text over several notes."
+            raise LaplasdError("too_large", f"{edit.path} would be too large to index. {advice}")
+        if after.count(b"\0") > before.count(b"\0"):
+            raise LaplasdError("invalid", "The text holds a NUL character. Leave it out.")
+        if pasted := new_credentials(before, after):
+            message = f"The text seems to hold a secret ({pasted[0].kind}). Leave it out."
+            raise LaplasdError("invalid", message)
 
 
-def reason_to_wait(caller: Caller, write: Write, folders: Sequence[str]) -> str | None:
-    """Says why an assistant's write needs the person's approval, or returns None."""
-    return next(_reasons_to_wait(caller, write, folders), None)
+def reason_to_wait(caller: Caller, change: Change, folders: Sequence[str]) -> str | None:
+    """Says why an assistant's edits need the person's approval, or returns None."""
+    if retired := retiring.first_effect(caller, change.edits):
+        return retired
+    for edit in change.edits:
+        if edit.path.startswith("laplas/streams/"):
+            continue  # a move records the old name there, and an assistant may add to a stream
+        before, after = edit.data(caller.vault)
+        if not (
+            caller.may_see(edit.source)
+            and caller.keeps_withheld(edit.path, before, after)
+            and caller.keeps_withheld(edit.path, after, before)
+        ):
+            return "It touches text that is withheld from assistants."
+        if paths.is_template(edit.path, caller.vault.settings):
+            return f"It changes the template {edit.path}."
+        if outside := [p for p in (edit.source, edit.path) if not _is_within(p, folders)]:
+            return f"The assistant may not change {outside[0]} by itself."
+        if _scripts(after.decode(errors="replace")) - _scripts(before.decode(errors="replace")):
+            return "It adds or changes code that the app or a plugin would run."
+    return None
 
 
 def _refusal(caller: Caller, path: str, habits: Habits) -> str | None:
@@ -99,41 +117,15 @@ def _is_template(caller: Caller, path: str, habits: Habits) -> bool:
     )
 
 
-def _reasons_to_wait(caller: Caller, write: Write, folders: Sequence[str]) -> Iterator[str]:
-    if retired := retiring.first_effect(caller, write):
-        yield retired
-    for change in write.changes:
-        if change.path.startswith("laplas/streams/"):
-            continue  # a move records the old name there, and an assistant may add to a stream
-        if not _is_shown_whole(caller, change):
-            yield "It touches text that is withheld from assistants."
-        elif paths.is_template(change.path, caller.vault.settings):
-            yield f"It changes the template {change.path}."
-        elif outside := [p for p in (change.source, change.path) if not _is_within(p, folders)]:
-            yield f"The assistant may not change {outside[0]} by itself."
-        elif _scripts(change.after) - _scripts(change.before):
-            yield "It adds or changes code that the app or a plugin would run."
-
-
-def _is_shown_whole(caller: Caller, change: TextChange) -> bool:
-    """Tells whether the assistant sees every line that the change adds or removes."""
-    before, after = ((text or "").encode() for text in (change.before, change.after))
-    return (
-        caller.may_see(change.source)
-        and caller.keeps_withheld(change.path, before, after)
-        and caller.keeps_withheld(change.path, after, before)
-    )
-
-
 def _is_within(path: str, folders: Sequence[str]) -> bool:
     prefixes = tuple(f"{normalize_name(folder).strip('/')}/" for folder in folders)
     return "." in folders or normalize_name(path).startswith(prefixes)
 
 
-def _scripts(text: str | None) -> set[str]:
+def _scripts(text: str) -> set[str]:
     """Returns each script in a text, from its opening mark to its closing one."""
     found, position = set(), 0
-    while text and (opening := _SCRIPT.search(text, position)):
+    while opening := _SCRIPT.search(text, position):
         closers = {"```": "```", "~~~": "~~~", "<%": "%>", "<sc": "</script", ":re": "```"}
         end = text.find(closers.get(opening[0][:3].lower(), "`"), opening.end())
         position = end if end >= 0 else len(text)

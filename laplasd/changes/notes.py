@@ -8,17 +8,13 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
+from laplasd.changes import permissions, streams
+from laplasd.changes.change import Caller, Change, Edit, as_name, as_text, stamp
 from laplasd.editing import body, daily, links, outline, properties, reasons
 from laplasd.editing.habits import read_habits
 from laplasd.editing.moving import Move
 from laplasd.editing.note_text import NoteText, Splice, decoded, indent_of
 from laplasd.errors import LaplasdError
-from laplasd.memory import journal
-from laplasd.memory.block import as_name, as_text
-from laplasd.memory.caller import Caller
-from laplasd.memory.headings import stamp
-from laplasd.memory.notes import permissions
-from laplasd.memory.notes.changes import TextChange, Write
 from laplasd_indexer import paths
 from laplasd_indexer.answers import entities_named, find_entity, keys, nearest_names
 from laplasd_indexer.names import normalize_name
@@ -34,36 +30,36 @@ class Planner:
         self._settings = self._vault.settings
         self.habits = read_habits(self._vault.folder, self._settings)
 
-    def create(self, place: Place, text: str) -> Write:
+    def create(self, place: Place, text: str) -> Change:
         path = self._new_path(place)
         if isinstance(place, date):
-            return Write("write_note", self.append(place, text, None).changes)
+            return Change("write_note", self.append(place, text, None).edits)
         if not text.strip():
             raise LaplasdError("invalid", "`text` is empty. Send the note's text.")
         note = NoteText(path, self._styled(path, text), self._settings)
         lines = note.lines if note.format == "markdown" else outline.page(note, self.habits.indent)
-        return Write("write_note", [TextChange(path, None, self._newline(path).join(lines))])
+        return Change("write_note", [Edit(path, None, self._newline(path).join(lines))])
 
-    def append(self, place: Place, text: str, heading: str | None) -> Write:
+    def append(self, place: Place, text: str, heading: str | None) -> Change:
         def edit(note: NoteText) -> Splice:
             return body.append(note, self._styled(note.path, text), heading, self.habits.indent)
 
         return self._edit(place, edit, may_create=True)
 
-    def replace(self, place: Place, old: str, new: str) -> Write:
+    def replace(self, place: Place, old: str, new: str) -> Change:
         def edit(note: NoteText) -> Splice:
             # A link that `old` holds stays as it is written, whatever the vault's style.
             return body.replace(note, old, new if "[[" in old else self._styled(note.path, new))
 
         return self._edit(place, edit)
 
-    def set_property(self, place: Place, key: str, value: Any) -> Write:
+    def set_property(self, place: Place, key: str, value: Any) -> Change:
         return self._edit(place, lambda n: properties.set_property(n, key, value), may_create=True)
 
-    def set_task(self, place: Place, text: str, *, done: bool) -> Write:
+    def set_task(self, place: Place, text: str, *, done: bool) -> Change:
         return self._edit(place, lambda note: body.set_task(note, text, done=done))
 
-    def add_reason(self, subject: str, key: str, target: str, text: str | None = None) -> Write:
+    def add_reason(self, subject: str, key: str, target: str, text: str | None = None) -> Change:
         """Plans an edge between two entity keys.
 
         `text` is an editor's buffer, to use for the file.
@@ -72,9 +68,9 @@ class Planner:
         note = self._read(path) if text is None else NoteText(path, text, self._settings)
         with self._caller.view() as view:
             edited = reasons.with_reason(view.graph, note, subject, key, target, self.habits)
-        return Write("add_reason", [TextChange(path, note.text, edited.text)])
+        return Change("add_reason", [Edit(path, note.text, edited.text)])
 
-    def move(self, name: str, to: str) -> Write:
+    def move(self, name: str, to: str) -> Change:
         note = self._read(self._existing_path(name))
         if to.endswith("/") or (to in self._folders and to != "."):
             to = posixpath.join(to, posixpath.basename(note.path))
@@ -89,15 +85,15 @@ class Planner:
         with self._vault.index.view() as view:
             move = Move(view.graph, note, new_path)
             linking = move.linking_files()
-        changes = [TextChange(new_path, note.text, move.moved_text(), old_path=note.path)]
+        edits = [Edit(new_path, note.text, move.moved_text(), old_path=note.path)]
         for other in map(self._read, (p for p in linking if not p.startswith("laplas/"))):
             if (text := move.relinked_text(other)) != other.text:
-                changes.append(TextChange(other.path, other.text, text))
-        return Write("move_note", changes + self._old_names_as_aliases(move, linking))
+                edits.append(Edit(other.path, other.text, text))
+        return Change("move_note", edits + self._old_names_as_aliases(move, linking))
 
     def _edit(
         self, place: Place, edit: Callable[[NoteText], Splice], *, may_create: bool = False
-    ) -> Write:
+    ) -> Change:
         path = self._path(place) if isinstance(place, date) else self._existing_path(place)
         is_new = not os.path.lexists(f"{self._vault.root}/{path}")
         if is_new and not may_create:
@@ -122,7 +118,7 @@ class Planner:
         ):
             message = f"That would change or uncover a part of {path} that is withheld."
             raise LaplasdError("forbidden", f"{message} Ask the person to make this change.")
-        return Write("edit_note", [TextChange(path, note.text, edited.text, is_new=is_new)])
+        return Change("edit_note", [Edit(path, note.text, edited.text, is_new=is_new)])
 
     def _path(self, place: Place) -> str:
         """Returns the checked path of a day's note, or of a path that may lack its extension."""
@@ -191,7 +187,7 @@ class Planner:
         has_crlf = [b"\r\n" in self._vault.folder.read(each, 4096) for each in nearest]
         return "\r\n" if 2 * sum(has_crlf) > len(has_crlf) else "\n"
 
-    def _old_names_as_aliases(self, move: Move, linking: list[str]) -> list[TextChange]:
+    def _old_names_as_aliases(self, move: Move, linking: list[str]) -> list[Edit]:
         """Keeps a moved note's old names as aliases, since `laplas/` is never rewritten."""
         with self._vault.index.view() as view:
             graph = view.graph
@@ -204,11 +200,11 @@ class Planner:
             }
         if not names:
             return []
-        path = journal.stream_path(self._vault.root, time.time())
+        path = streams.stream_path(self._vault.root)
         before = self._read(path).text if os.path.exists(f"{self._vault.root}/{path}") else None
         lines = [f"[[{as_name(move.new_name)}]] >>alias: {as_text(each)}" for each in sorted(names)]
         block = "\n".join([f"## {stamp(time.time())} move", *lines, ""])
-        return [TextChange(path, before, f"{before}\n{block}" if before else block)]
+        return [Edit(path, before, f"{before}\n{block}" if before else block)]
 
 
 def _has_extension(path: str) -> bool:

@@ -1,0 +1,63 @@
+"""An item of the check-in, the list of what waits for the person to accept or reject."""
+
+import hashlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from laplasd.changes.change import Change, Named
+from laplasd_indexer.answers import EdgeKey, Graph
+
+PROPOSED_ALIAS = "proposed-alias"
+
+
+class Mentioned(Struct):
+    id: str
+    label: str
+
+
+class Item(Struct, kw_only=True):
+    """Something that waits for the person to accept or reject it."""
+
+    item: str  # what `review` takes
+    kind: str
+    title: str
+    detail: str | None = None
+    entities: list[Mentioned] = []
+    path: str | None = None
+    line: int | None = None
+    diff: str | None = None
+    accept: str  # like `reject`, the words for a button that say what the verdict does
+    reject: str = "Do not ask again"
+
+    @classmethod
+    def unlisted(cls, item: str, kind: str = "") -> "Item":
+        """Returns an item that has only a name, for one that is not to be shown."""
+        return cls(item=item, kind=kind, title=kind, accept="", reject="")
+
+
+class Reviewable(NamedTuple):
+    """An item, with the functions that fill in the change which each verdict makes.
+
+    A change that is left empty records the verdict in the override file, for every device.
+    """
+
+    item: Item
+    subject: Named | None = None
+    on_accept: Callable[[Change], object] = lambda _: None
+    on_reject: Callable[[Change], object] = lambda _: None
+
+
+def mentioned(graph: Graph, *entities: str) -> list[Mentioned]:
+    return [Mentioned(graph.id(entity), graph.label(entity)) for entity in entities]
+
+
+def item_id(kind: str, *about: str) -> str:
+    """Derives an id from an item's content, so that every device has the same one."""
+    digest = hashlib.sha256("\0".join(about).encode(errors="replace")).hexdigest()
+    return f"{kind}:{digest[:10]}"
+
+
+def edge_item(graph: Graph, key: EdgeKey) -> str:
+    return item_id("edge", graph.id(key.source), key.role, graph.id(key.target))

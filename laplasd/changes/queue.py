@@ -1,0 +1,76 @@
+"""The changes that assistants proposed, which wait on this device for the person's verdict."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TypeVar
+
+from laplasd.changes import log, rebasing, receipt
+from laplasd.changes.change import Caller, Change
+from laplasd.changes.items import Item, Reviewable
+from laplasd.changes.notes import Planner
+from laplasd.changes.store import ProposedWrite, Stored
+from laplasd.errors import LaplasdError
+from laplasd.vault import Vault
+
+MAX_WAITING = 500
+CLOCK_SLACK = 86_400  # seconds by which a clock may have been set back
+
+Proposal = TypeVar("Proposal", bound=Stored)
+
+
+def waiting(vault: Vault, kind: type[Proposal]) -> list[Proposal]:
+    """Lists the proposals of one kind that have no verdict, oldest first."""
+    if not (proposals := kind.all(vault)):
+        return []
+    entries = log.commits(vault, since=proposals[0].time - CLOCK_SLACK)
+    with vault.index.view() as view:
+        settled = log.settled_items(view.graph) | {e.settles for e in entries if not e.undone}
+    return [each for each in proposals if each.item not in settled]
+
+
+def add(vault: Vault, proposal: Proposal) -> Proposal:
+    """Queues a proposal. If the same write is waiting already, it returns that one instead."""
+    others = waiting(vault, type(proposal))
+    for other in others:
+        if getattr(other, "write", other) == getattr(proposal, "write", proposal):
+            return other
+    if len(others) >= MAX_WAITING:
+        advice = "Ask the person to settle some in their check-in."
+        raise LaplasdError("too_large", f"{MAX_WAITING} changes are waiting already. {advice}")
+    proposal.save(vault, waiting={each.id for each in others})
+    vault.announce_change()
+    return proposal
+
+
+def writes(caller: Caller) -> Iterator[Reviewable]:
+    """Yields the check-in's item for each change to notes that waits."""
+    for proposed in waiting(caller.vault, ProposedWrite):
+        change = proposed.change
+        item = Item(
+            item=proposed.item,
+            kind=proposed.kind,
+            title=change.headline,
+            detail=f"Proposed by {proposed.assistant}. {proposed.reason}",
+            path=change.edits[0].source,
+            diff="\n".join(receipt.diff(each, *each.data(caller.vault)) for each in change.edits),
+            accept="Make this change",
+            reject="Discard it",
+        )
+        yield Reviewable(
+            item, None, partial(_accept, caller, proposed), partial(_reject, caller, change)
+        )
+
+
+def _accept(caller: Caller, proposed: ProposedWrite, verdict: Change) -> None:
+    write = proposed.write
+    edits = rebasing.following_renames(caller.vault, write.changes)
+    if write.kind == "move_note":  # more notes may link to it by now
+        edits = Planner(caller).move(edits[0].source, edits[0].path).edits
+    edits = rebasing.rebased(caller.vault.committer.session(), edits)
+    if any(each.has_effect for each in edits):  # or else the notes say so already
+        verdict.kind, verdict.edits, verdict.undoes = write.kind, edits, write.undoes
+        verdict.author = proposed.assistant
+
+
+def _reject(caller: Caller, rejected: Change, verdict: Change) -> None:
+    verdict.title = f"Reject {receipt.subject(caller.vault, rejected)}"

@@ -1,0 +1,163 @@
+"""Carries edits over to files that have been changed or renamed since they were planned."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import structs
+
+from laplasd.changes.change import Content, Edit
+from laplasd.changes.permissions import is_blocked
+from laplasd.history.errors import HistoryError
+from laplasd.history.merge.disputes import Resolver
+from laplasd.history.merge.formats import merge_content
+from laplasd.history.merge.sequences import MAX_LINES, common_pairs, three_way
+from laplasd.history.past.restoring import present_path
+from laplasd.history.session import RepoSession
+from laplasd.history.trees import FILE, Version
+from laplasd.vault import Vault
+from laplasd_indexer import paths
+from laplasd_indexer.notes import read_front_matter
+
+
+class Unmergeable(HistoryError):
+    """A file has changed in a way that the edit cannot be merged with."""
+
+    state = "stale_preview"  # which becomes the error's code
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason, "Nothing was written. Make the change anew.")
+
+
+def committed(vault: Vault) -> RepoSession:
+    """Commits every save, and opens the repository, which then has the present text and names."""
+    vault.flush_file_events()
+    vault.committer.commit(yield_to_person=True)
+    return vault.committer.session()
+
+
+def following_renames(vault: Vault, edits: list[Edit], planned_at: str | None = None) -> list[Edit]:
+    """Aims edits at the present paths of the files that had their paths in that commit."""
+    past, contents = vault.past, committed(vault).contents
+    then = past.position(contents, planned_at)
+
+    def followed(edit: Edit) -> Edit:
+        if edit.before is None or edit.is_new:
+            return edit
+        path = present_path(past, contents, past.versions(contents, edit.source, then))
+        return structs.replace(
+            edit, **{"old_path" if edit.old_path else "path": path or edit.source}
+        )
+
+    return list(map(followed, edits))
+
+
+def rebased(session: RepoSession, edits: list[Edit]) -> list[Edit]:
+    """Returns the same edits, between versions, from the last commit on. Raises `Unmergeable`."""
+    return [_rebased(session, edit, is_needed=edit is edits[0]) for edit in edits]
+
+
+def _rebased(session: RepoSession, edit: Edit, *, is_needed: bool) -> Edit:
+    contents, prefix, root = session.contents, session.repository.prefix, session.repository.top
+    source, path = prefix + edit.source, prefix + edit.path
+    present = session.version(source)
+
+    def stored(at: str, content: Content) -> Version | None:
+        if not isinstance(content, str):
+            return content
+        return Version(present.mode if present else FILE, contents.write(at, content.encode()))
+
+    before, after = stored(source, edit.before), stored(path, edit.after)
+    is_taken = (
+        session.version(path) if path != source else not before and present != after and present
+    )
+    if is_taken or (after and is_blocked(f"{root}/{path}")):
+        raise Unmergeable(f"{edit.path} has been created since, or something is in its way.")
+    if not present and before and after and not edit.is_new:
+        if not is_needed and not edit.old_path:  # such as a note that linked to the moved one
+            return Edit(edit.path, None, None)
+        cause = "is ignored by git" if os.path.exists(f"{root}/{source}") else "has been deleted"
+        raise Unmergeable(f"{edit.source} {cause}.")
+    if present and present not in (before, after):
+        old, now, new = (contents.read(source, each) for each in (before, present, after))
+        if (data := merged(edit.path, old, now, new)) is None:
+            raise Unmergeable(f"The same lines of {edit.source} have been changed since.")
+        is_kept = after or data.strip()
+        after = present._replace(blob=contents.write(path, data)) if is_kept else None
+    return Edit(edit.path, present, after, edit.old_path if path != source else None)
+
+
+def merged(path: str, before: bytes, present: bytes, after: bytes) -> bytes | None:
+    """Makes the change from `before` to `after` in a file that reads `present` by now.
+
+    Returns None if both changed the same words. The merge that sync uses may space or order
+    neighbouring lines anew, so it decides only where the two sides have to do with each other.
+    """
+    sides = (before, present, after or before[len(before.rstrip(b"\r\n")) :])
+    is_note = paths.has_note_extension(path) and not any(b"\0" in each for each in sides)
+    if is_note and (exact := _spliced(before, present, after)) is not None:
+        return exact
+    data = merge_content(path, *sides, resolver := Resolver())
+    return None if resolver.disputes else data
+
+
+class _Splice(NamedTuple):
+    start: int
+    end: int
+    lines: Sequence[bytes]
+
+
+def _spliced(before: bytes, present: bytes, after: bytes) -> bytes | None:
+    """Replaces the lines that each side replaced, unless one side's lines depend on the other's."""
+    texts, newline = (before, present, after), b"\r\n" if b"\r\n" in present else b"\n"
+    is_ended = [not text or text.endswith(b"\n") for text in texts]
+    old, now, new = (
+        (text if ended else text + newline).splitlines(keepends=True)
+        for text, ended in zip(texts, is_ended, strict=True)
+    )
+    if max(map(len, (old, now, new))) > MAX_LINES:
+        return None
+    later, ours = _splices(old, now), _splices(old, new)
+    added_twice = (Counter(now) - Counter(old)) & (Counter(new) - Counter(old))
+    headers = [_front_matter(text) for text in texts]
+    if (
+        any(map(bytes.strip, added_twice))
+        or headers[0] not in headers[1:]
+        or any(_depends_on(one, other, old) for one in later for other in ours)
+    ):
+        return None
+    # From the end, so that of two insertions at one place the later edit's comes first.
+    for start, end, lines in sorted(ours + later, key=lambda each: each[:2], reverse=True):
+        old[start:end] = lines
+    ends_a_line = three_way(*is_ended) if after else is_ended[1]
+    return b"".join(old) if ends_a_line else b"".join(old).removesuffix(newline)
+
+
+def _splices(old: list[bytes], new: list[bytes]) -> list[_Splice]:
+    found, start, first = [], 0, 0
+    for end, last in (*common_pairs(old, new), (len(old), len(new))):
+        if (start, first) != (end, last):
+            found.append(_Splice(start, end, new[first:last]))
+        start, first = end + 1, last + 1
+    return found
+
+
+def _depends_on(later: _Splice, ours: _Splice, old: list[bytes]) -> bool:
+    """Whether a later edit is among our lines, or hangs under one that we take away."""
+    if later.start < ours.end and ours.start < later.end:
+        return True
+    removed = [line for line in old[ours.start : ours.end] if line.strip()]
+    is_below = later.start == later.end == ours.end and removed and not ours.lines
+    return bool(is_below and later.lines[0].strip()) and _indent(later.lines[0]) > _indent(
+        removed[0]
+    )
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _front_matter(data: bytes) -> str:
+    text = "\n" + data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n") + "\n"
+    return text[: read_front_matter(text).end]
