@@ -42,8 +42,8 @@ export default class Laplasd extends Plugin {
       pickReason: (entity) => this.pickReason(entity),
       writeReason: async (reason, path) => {
         const file = this.file(path);
-        if (file) await writeReason(this.app, client, reason, file);
-        else await client.call("add_reason", reason);
+        if (file) return writeReason(this.app, client, reason, file);
+        return Boolean((await client.call("add_reason", reason)).op);
       },
       startDaemon: () => start(vault),
       save: () => this.saveAll(),

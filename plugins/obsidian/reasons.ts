@@ -20,7 +20,7 @@ export async function writeReason(
     .find((view) => view.file === file && view.getMode() === "source")?.editor;
   const before = editor ? editor.getValue() : await app.vault.read(file);
   const { text, changed } = await client.call("reason_edit", { ...reason, text: before });
-  if (!changed) return;
+  if (!changed) return false;
   if (editor) {
     if (editor.getValue() !== before) throw new Error(CHANGED_MEANWHILE);
     const { start, end, inserted } = difference(before, text);
@@ -31,6 +31,7 @@ export async function writeReason(
       return text;
     });
   }
+  return true;
 }
 
 /** Finds the one stretch of `before` that has to be replaced to give `after`. */

@@ -29,8 +29,8 @@ export interface Host {
   address?(target: Target): string;
   /** Shows the picker that adds a reason to an entity. */
   pickReason(entity: Entity): void;
-  /** Writes a reason through the app's editor. Without it, the daemon writes the file. */
-  writeReason?(reason: Params<"add_reason">, path: string): Promise<void>;
+  /** Writes a reason through the app's editor, not the daemon, and tells whether it was new. */
+  writeReason?(reason: Params<"add_reason">, path: string): Promise<boolean>;
   startDaemon?(): Promise<void>;
   /** Saves what the editor still holds, before the daemon changes a file. */
   save?(): Promise<void>;

@@ -77,7 +77,7 @@ export interface Operations {
   sync_preview: [given: PreviewRequestInput, result: ConflictPreview];
   sync_resolve: [given: ResolveRequestInput, result: ConflictResolved];
   sync_setup: [given: SetUpInput, result: SyncStatus];
-  sync_unresolve: [given: UnresolveRequestInput, result: Reopened];
+  sync_unresolve: [given: UnresolveRequestInput, result: Receipt];
   undo: [given: UndoInput, result: Receipt];
   version_diff: [given: VersionDiffInput, result: Lines];
   versions: [given: VersionsInput, result: FileVersions];
@@ -1006,6 +1006,8 @@ interface Entry {
   line: number;
   undone: boolean;
   sha: string | null;
+  settles: string | null;
+  undoes: string | null;
 }
 
 interface Log {
@@ -1424,10 +1426,26 @@ interface RestoreInput {
 
 interface Restored {
   sha: string | null;
-  path: string;
+  reason: string | null;
+  op: string | null;
+  id: string | null;
+  space: string;
+  path: string | null;
+  line: number | null;
+  entities: number;
+  fields: number;
+  edges: number;
+  thinks: number;
+  links: LinkRow[];
+  shadowed: Shadowed[];
+  waiting: string[];
+  unresolved: string[];
+  lmd: string;
+  paths: string[];
+  diff: string;
+  facts: AddedFact[];
   at: string;
   previous: string | null;
-  line: number | null;
 }
 
 interface ReviewInput {
@@ -1659,6 +1677,24 @@ interface ResolveRequestInput {
 
 interface ConflictResolved {
   sha: string | null;
+  reason: string | null;
+  op: string | null;
+  id: string | null;
+  space: string;
+  path: string | null;
+  line: number | null;
+  entities: number;
+  fields: number;
+  edges: number;
+  thinks: number;
+  links: LinkRow[];
+  shadowed: Shadowed[];
+  waiting: string[];
+  unresolved: string[];
+  lmd: string;
+  paths: string[];
+  diff: string;
+  facts: AddedFact[];
   remaining: number;
 }
 
@@ -1671,10 +1707,6 @@ interface SetUpInput {
 interface UnresolveRequestInput {
   sha: string;
   by_assistant?: boolean;
-}
-
-interface Reopened {
-  sha: string | null;
 }
 
 interface UndoInput {

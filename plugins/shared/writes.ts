@@ -1,23 +1,25 @@
-/** The writes that several views offer. Each one gives back the way to undo it, if there is one. */
-import type { Params } from "./api";
+/** Every write answers with a receipt, and one operation takes any of them back. */
+import type { Params, Result } from "./api";
 import type { Host } from "./host";
 
-export type Undo = () => Promise<unknown>;
+/** Without `op`, nothing changed, and `reason` says why. */
+export type Receipt = Pick<Result<"undo">, "op" | "reason">;
 
-/** Makes the undo for a write's receipt. A receipt without `op` cannot be undone. */
-export function undoOf({ client }: Host, { op }: { op?: string | null }): Undo | undefined {
-  return op ? () => client.call("undo", { op }) : undefined;
+type Write = "add_reason" | "edit_note" | "restore" | "review" | "sync_resolve" | "undo";
+
+/** Saves the editor's text first, or the write would be made on an older one. */
+export async function write<Name extends Write>(host: Host, name: Name, params: Params<Name>) {
+  await host.save?.();
+  return (await host.client.call(name, params)) as Receipt;
 }
 
-export async function review(host: Host, item: string, verdict: Params<"review">["verdict"]) {
-  await host.save?.();
-  return undoOf(host, await host.client.call("review", { item, verdict }));
+/** Says what a write did: `outcome` if it changed something, and whatever its receipt adds. */
+export function report({ op, reason }: Receipt, outcome: string): string {
+  return [op && outcome, reason].filter(Boolean).join(" ");
 }
 
-/** Brings back a version or some of its lines. The undo restores the text that it replaced. */
-export async function restore(host: Host, params: Params<"restore">): Promise<Undo | undefined> {
-  const { client } = host;
-  await host.save?.();
-  const { sha, path, previous } = await client.call("restore", params);
-  return sha && previous ? () => client.call("restore", { path, at: previous }) : undefined;
+/** Takes a write back, or throws the cause why that changed nothing. */
+export async function undo(host: Host, op: string): Promise<void> {
+  const receipt = await write(host, "undo", { op });
+  if (!receipt.op) throw new Error(report(receipt, ""));
 }

@@ -41,15 +41,20 @@ test("the client says once that the daemon is down, and reconnects", async () =>
 });
 
 test("a question is answered once, keeps its place, and can be answered again after an undo", async () => {
-  const client = new Client(transport());
-  const root = document.createElement("div");
   const done: string[] = [];
+  const call = async (name: string, params: { op?: string }) => {
+    if (name !== "undo") throw new Failure("down", "No answer.");
+    done.push(`undo ${params.op}`);
+    return { op: "undoing", reason: null };
+  };
+  const client = new Client({ ...transport(), call } as Transport);
+  const root = document.createElement("div");
   const question = (id: string) => {
-    const undo = async () => done.push(`undo ${id}`);
+    const act = async () => (done.push(id), { op: id, reason: null });
     return {
       id,
       body: id,
-      choices: [{ label: "Yes", outcome: "Done.", act: async () => (done.push(id), undo) }],
+      choices: [{ label: "Yes", outcome: "Done.", act }],
     };
   };
   const show = (...ids: string[]) =>

@@ -25,7 +25,7 @@ export function Queue({
   }
   function undo() {
     // After an answer by key, the cursor has already moved on from the row to be undone.
-    const index = current?.undo ? cursor : answeredByKey.findLast((each) => rows[each]?.undo);
+    const index = current?.op ? cursor : answeredByKey.findLast((each) => rows[each]?.op);
     void rows[index ?? -1]?.takeBack();
     moveTo(index ?? cursor);
   }

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import type { Result } from "../shared/api";
 import { useHost } from "../shared/host";
 import { formatKey } from "../shared/text";
-import { review } from "../shared/writes";
+import { write } from "../shared/writes";
 import { PageLink } from "./parts";
 import { Queue } from "./Queue";
 import { address } from "./route";
@@ -24,14 +24,14 @@ export function ReviewItems({ items, children }: { items: Item[]; children: Comp
         shortcut: "a",
         effect: item.accept,
         outcome: `Approved: ${item.accept}`,
-        act: () => review(host, item.item, "accept"),
+        act: () => write(host, "review", { item: item.item, verdict: "accept" }),
       },
       {
         label: "Reject",
         shortcut: "r",
         effect: item.reject,
         outcome: `Rejected: ${item.reject}`,
-        act: () => review(host, item.item, "reject"),
+        act: () => write(host, "review", { item: item.item, verdict: "reject" }),
       },
     ],
   }));

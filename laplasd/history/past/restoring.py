@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change
 from laplasd.history.past.past import Past, committed_version, read_blob

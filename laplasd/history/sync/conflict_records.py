@@ -22,7 +22,7 @@ class ConflictRecord(NamedTuple):
     commit: str  # the merge
     mark: str  # the digits in the copy's name
     sides: Conflict
-    is_from_release_0_2: bool
+    has_other_rules: bool  # an earlier release merged it
     settled: frozenset[str]  # the ids of disputes
 
     def trailer(self, dispute: str) -> str:

@@ -136,11 +136,11 @@ class OpenConflict:
 
     @cached_property
     def _result_of_other_rules(self) -> bytes | None:
-        """The file as release 0.2 merged it, if that differs from what we would make of it.
+        """The file as an earlier release merged it, if that differs from what we would make of it.
 
         Its disputes are then unknown to us, so the whole difference counts as one.
         """
-        if not self.record or not self.record.is_from_release_0_2:
+        if not self.record or not self.record.has_other_rules:
             return None
         store, read = self._contents.store, partial(self._contents.read, self._path)
         recorded = read(version_at(store, tree_of(store, self.record.commit), self._path))
@@ -151,7 +151,7 @@ class OpenConflict:
     def _repeated(self, default: Keep, choices: Mapping[str, Keep]) -> tuple[bytes, Resolver]:
         assert self.record
         base, mine = (self._contents.read(self._path, side) for side in self.record.sides[:2])
-        resolver = Resolver(default, choices)
+        resolver = Resolver(default, {**dict.fromkeys(self.record.settled, "mine"), **choices})
         return merge_content(self._path, base, mine, self._copy, resolver), resolver
 
 

@@ -4,7 +4,7 @@ import type { Entity, Result } from "../api";
 import { useAction, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { displayName, formatKey } from "../text";
-import { undoOf } from "../writes";
+import { write } from "../writes";
 import { Badges, Problem } from "./parts";
 import { Picker } from "./Picker";
 import { announce } from "./Toast";
@@ -67,11 +67,10 @@ function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }
     const reason = { path: entity.id, key, target: target.id };
     const outcome = `Added “${formatKey(key)} ${target.label}” to ${entity.path}.`;
     if (host.writeReason) {
-      await host.writeReason(reason, entity.path ?? "");
-      announce(outcome);
+      const isAdded = await host.writeReason(reason, entity.path ?? "");
+      announce(isAdded ? outcome : "Nothing changed: it says so already.");
     } else {
-      await host.save?.();
-      announce(outcome, undoOf(host, await host.client.call("add_reason", reason)));
+      announce(outcome, await write(host, "add_reason", reason));
     }
     props.onDone();
     await host.client.refresh();

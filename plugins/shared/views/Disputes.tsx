@@ -3,6 +3,7 @@ import type { Params, Result } from "../api";
 import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
 import type { Failure } from "../rpc";
+import { write } from "../writes";
 import { Highlighted, Problem } from "./parts";
 import { type Choice, type Question, QuestionSection } from "./Questions";
 
@@ -14,14 +15,11 @@ export function useDisputes(copy: string | undefined): {
   questions: Question[];
   failure?: Failure;
 } {
-  const { client, save } = useHost();
+  const host = useHost();
   const { answer, failure } = useQuery("sync_preview", copy ? { copy } : null);
 
-  const keeping = (keep: Params<"sync_resolve">["keep"], dispute?: string) => async () => {
-    await save?.();
-    const { sha } = await client.call("sync_resolve", { path: copy ?? "", keep, dispute });
-    return sha ? () => client.call("sync_unresolve", { sha }) : undefined;
-  };
+  const keeping = (keep: Params<"sync_resolve">["keep"], dispute?: string) => () =>
+    write(host, "sync_resolve", { path: copy ?? "", keep, dispute });
 
   function choicesFor({ dispute, sides, can_keep_both }: Dispute): Choice[] {
     const ownSide = sides.find((side) => side.is_this_device) ?? sides[0];

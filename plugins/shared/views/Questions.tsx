@@ -10,7 +10,7 @@ import { useRef, useState } from "preact/hooks";
 import { useStableList } from "../hooks";
 import { useHost } from "../host";
 import { asFailure, type Failure } from "../rpc";
-import type { Undo } from "../writes";
+import { type Receipt, report, undo } from "../writes";
 import { ActionButton, Problem, Section } from "./parts";
 
 export interface Choice {
@@ -21,7 +21,7 @@ export interface Choice {
   effect?: string;
   /** What to say once it is done. */
   outcome: string;
-  act(): Promise<Undo | undefined>;
+  act(): Promise<Receipt>;
 }
 
 export interface Question {
@@ -33,7 +33,7 @@ export interface Question {
 interface Progress {
   isBusy?: boolean;
   outcome?: string;
-  undo?: Undo;
+  op?: string | null;
   failure?: Failure;
 }
 
@@ -46,7 +46,7 @@ export interface QuestionRow extends Question, Progress {
 
 /** Without `keepsAll`, a question that was settled somewhere else leaves the list. */
 export function useQuestions(questions: Question[], keepsAll: boolean): QuestionRow[] {
-  const { client } = useHost();
+  const host = useHost();
   // This is a ref, so that a second key press before the next render already sees the first.
   const progress = useRef(new Map<string, Progress>()).current;
   const [, setRenders] = useState(0);
@@ -56,7 +56,7 @@ export function useQuestions(questions: Question[], keepsAll: boolean): Question
     const set = (now: Progress) => (progress.set(id, now), setRenders((count) => count + 1));
     set({ ...before, isBusy: true, failure: undefined });
     set(await job().catch((error) => ({ ...before, failure: asFailure(error) })));
-    await client.refresh();
+    await host.client.refresh();
   }
 
   return useStableList(
@@ -72,11 +72,14 @@ export function useQuestions(questions: Question[], keepsAll: boolean): Question
       isOpen: isOpen() && !isSettledElsewhere,
       async choose({ act, outcome }) {
         if (!isOpen() || isSettledElsewhere) return;
-        await advance(id, async () => ({ outcome, undo: await act() }));
+        await advance(id, async () => {
+          const receipt = await act();
+          return { outcome: report(receipt, outcome), op: receipt.op };
+        });
       },
       async takeBack() {
-        const { undo, isBusy } = progress.get(id) ?? {};
-        if (undo && !isBusy) await advance(id, () => undo().then(() => ({})));
+        const { op, isBusy } = progress.get(id) ?? {};
+        if (op && !isBusy) await advance(id, () => undo(host, op).then(() => ({})));
       },
     };
   });
@@ -99,7 +102,7 @@ export function Choices({ row, showsKeys }: { row: QuestionRow; showsKeys?: bool
         </div>
         <p class="lp-outcome" role="status" hidden={!row.outcome}>
           <span>{row.outcome}</span>
-          {row.undo && (
+          {row.op && (
             <ActionButton onAct={row.takeBack}>Undo {showsKeys && <kbd>u</kbd>}</ActionButton>
           )}
         </p>

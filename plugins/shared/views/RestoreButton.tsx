@@ -1,7 +1,7 @@
 import type { Params } from "../api";
 import { useAction } from "../hooks";
 import { useHost } from "../host";
-import { restore } from "../writes";
+import { write } from "../writes";
 import { ActionButton, Problem } from "./parts";
 import { announce } from "./Toast";
 
@@ -20,7 +20,7 @@ export function RestoreButton({ params, label, outcome, disabled, onRestored }: 
   const action = useAction();
   const act = () =>
     action.run(async () => {
-      announce(outcome, await restore(host, params));
+      announce(outcome, await write(host, "restore", params));
       onRestored?.();
       await host.client.refresh();
     });

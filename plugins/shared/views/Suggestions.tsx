@@ -3,7 +3,7 @@ import type { Panel, Prediction } from "../api";
 import { useQuery, useStatus } from "../hooks";
 import { type Host, useHost } from "../host";
 import { formatKey } from "../text";
-import { review } from "../writes";
+import { write } from "../writes";
 import { Quote } from "./parts";
 import { type Choice, QuestionSection } from "./Questions";
 
@@ -79,13 +79,13 @@ export function acceptOrReject(host: Host, item: string): Choice[] {
       label: "Accept",
       shortcut: "a",
       outcome: "Accepted.",
-      act: () => review(host, item, "accept"),
+      act: () => write(host, "review", { item, verdict: "accept" }),
     },
     {
       label: "Reject",
       shortcut: "r",
       outcome: "Rejected.",
-      act: () => review(host, item, "reject"),
+      act: () => write(host, "review", { item, verdict: "reject" }),
     },
   ];
 }

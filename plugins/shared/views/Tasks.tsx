@@ -4,7 +4,7 @@ import type { Task } from "../api";
 import { useAction, useStableList } from "../hooks";
 import { useHost } from "../host";
 import { plainPieces } from "../text";
-import { type Undo, undoOf } from "../writes";
+import { undo, write } from "../writes";
 import { Link, Problem, Prose, Section } from "./parts";
 
 const DUE_DATE = /📅\s*[\d-]{10}/u; // The row shows it on a line of its own.
@@ -46,19 +46,16 @@ function TaskRow({
 }) {
   const host = useHost();
   const action = useAction();
-  const [ticked, setTicked] = useState<{ undo?: Undo }>();
+  const [ticked, setTicked] = useState<{ op: string | null }>();
   const { path, line, text, due, overdue, note } = task;
 
   async function toggle() {
     onTouch();
-    await host.save?.();
-    if (ticked) {
-      await ticked.undo?.();
-      setTicked(undefined);
-    } else {
-      const receipt = await host.client.call("edit_note", { path, task: text, done: true });
-      setTicked({ undo: undoOf(host, receipt) });
-    }
+    const tick = (done: boolean) => write(host, "edit_note", { path, task: text, done });
+    if (!ticked) return setTicked(await tick(true));
+    // Without `op`, it had been ticked somewhere else already.
+    await (ticked.op ? undo(host, ticked.op) : tick(false));
+    setTicked(undefined);
   }
   function onClick(event: MouseEvent) {
     if (event.detail > 1 || action.isBusy) event.preventDefault();

@@ -2,13 +2,14 @@
 import { useAction, useObserved } from "../hooks";
 import { useHost } from "../host";
 import { Observable } from "../observable";
-import type { Undo } from "../writes";
+import { type Receipt, report, undo } from "../writes";
 import { ActionButton, Problem } from "./parts";
 
-const latest = new Observable<{ text: string; undo?: Undo } | null>(null);
+const latest = new Observable<{ text: string; op?: string | null } | null>(null);
 
-export function announce(text: string, undo?: Undo): void {
-  latest.set({ text, undo });
+/** Without a receipt, the change was not laplasd's to make, or to undo. */
+export function announce(outcome: string, receipt?: Receipt): void {
+  latest.set({ text: receipt ? report(receipt, outcome) : outcome, op: receipt?.op });
 }
 
 export function dismissToast(): void {
@@ -16,23 +17,32 @@ export function dismissToast(): void {
 }
 
 export function Toast() {
-  const { client } = useHost();
-  const { text, undo } = useObserved(latest) ?? {};
-  const action = useAction();
-  const takeBack = () =>
-    action.run(async () => {
-      await undo?.();
-      announce("Undone.");
-      await client.refresh();
-    });
+  const { text, op } = useObserved(latest) ?? {};
   return (
     <div role="status" class="lp-toast" hidden={!text}>
       <span>{text}</span>
-      <Problem failure={undo && action.failure} />
-      {undo && <ActionButton onAct={takeBack}>Undo</ActionButton>}
+      {op && <UndoButton key={op} op={op} />}
       <button aria-label="Dismiss" onClick={dismissToast}>
         ✕
       </button>
     </div>
+  );
+}
+
+/** Each write gets one of its own, so that a failure goes away with the next message. */
+function UndoButton({ op }: { op: string }) {
+  const host = useHost();
+  const action = useAction();
+  const takeBack = () =>
+    action.run(async () => {
+      await undo(host, op);
+      announce("Undone.");
+      await host.client.refresh();
+    });
+  return (
+    <>
+      <ActionButton onAct={takeBack}>Undo</ActionButton>
+      <Problem failure={action.failure} />
+    </>
   );
 }
