@@ -53,12 +53,12 @@ def following_renames(vault: Vault, edits: list[Edit], planned_at: str | None = 
     return list(map(followed, edits))
 
 
-def rebased(session: RepoSession, edits: list[Edit]) -> list[Edit]:
+def rebased(session: RepoSession, edits: list[Edit], *, is_undo: bool = False) -> list[Edit]:
     """Returns the same edits, between versions, from the last commit on. Raises `Unmergeable`."""
-    return [_rebased(session, edit, is_needed=edit is edits[0]) for edit in edits]
+    return [_rebased(session, edit, edit is edits[0], is_undo) for edit in edits]
 
 
-def _rebased(session: RepoSession, edit: Edit, *, is_needed: bool) -> Edit:
+def _rebased(session: RepoSession, edit: Edit, is_needed: bool, is_undo: bool) -> Edit:
     contents, prefix, root = session.contents, session.repository.prefix, session.repository.top
     source, path = prefix + edit.source, prefix + edit.path
     present = session.version(source)
@@ -81,14 +81,16 @@ def _rebased(session: RepoSession, edit: Edit, *, is_needed: bool) -> Edit:
         raise Unmergeable(f"{edit.source} {cause}.")
     if present and present not in (before, after):
         old, now, new = (contents.read(source, each) for each in (before, present, after))
-        if (data := merged(edit.path, old, now, new)) is None:
+        if (data := merged(edit.path, old, now, new, is_undo=is_undo)) is None:
             raise Unmergeable(f"The same lines of {edit.source} have been changed since.")
         is_kept = after or data.strip()
         after = present._replace(blob=contents.write(path, data)) if is_kept else None
     return Edit(edit.path, present, after, edit.old_path if path != source else None)
 
 
-def merged(path: str, before: bytes, present: bytes, after: bytes) -> bytes | None:
+def merged(
+    path: str, before: bytes, present: bytes, after: bytes, *, is_undo: bool
+) -> bytes | None:
     """Makes the change from `before` to `after` in a file that reads `present` by now.
 
     Returns None if both changed the same words. The merge that sync uses may space or order
@@ -96,7 +98,7 @@ def merged(path: str, before: bytes, present: bytes, after: bytes) -> bytes | No
     """
     sides = (before, present, after or before[len(before.rstrip(b"\r\n")) :])
     is_note = paths.has_note_extension(path) and not any(b"\0" in each for each in sides)
-    if is_note and (exact := _spliced(before, present, after)) is not None:
+    if is_note and (exact := _spliced(before, present, after, is_undo)) is not None:
         return exact
     data = merge_content(path, *sides, resolver := Resolver())
     return None if resolver.disputes else data
@@ -108,7 +110,7 @@ class _Splice(NamedTuple):
     lines: Sequence[bytes]
 
 
-def _spliced(before: bytes, present: bytes, after: bytes) -> bytes | None:
+def _spliced(before: bytes, present: bytes, after: bytes, is_undo: bool) -> bytes | None:
     """Replaces the lines that each side replaced, unless one side's lines depend on the other's."""
     texts, newline = (before, present, after), b"\r\n" if b"\r\n" in present else b"\n"
     is_ended = [not text or text.endswith(b"\n") for text in texts]
@@ -127,10 +129,12 @@ def _spliced(before: bytes, present: bytes, after: bytes) -> bytes | None:
         or any(_depends_on(one, other, old) for one in later for other in ours)
     ):
         return None
-    # From the end, so that of two insertions at one place the later edit's comes first.
-    for start, end, lines in sorted(ours + later, key=lambda each: each[:2], reverse=True):
+    # Of two insertions at one place the older text comes first, unless the newer continues a block.
+    first = [each for each in later if not is_undo or any(_continues(each, o) for o in ours)]
+    splices = [*first, *ours, *(each for each in later if each not in first)]
+    for start, end, lines in sorted(splices, key=lambda each: each[:2])[::-1]:
         old[start:end] = lines
-    ends_a_line = three_way(*is_ended) if after else is_ended[1]
+    ends_a_line = three_way(*is_ended) if before and after else is_ended[1]
     return b"".join(old) if ends_a_line else b"".join(old).removesuffix(newline)
 
 
@@ -152,6 +156,13 @@ def _depends_on(later: _Splice, ours: _Splice, old: list[bytes]) -> bool:
     return bool(is_below and later.lines[0].strip()) and _indent(later.lines[0]) > _indent(
         removed[0]
     )
+
+
+def _continues(later: _Splice, ours: _Splice) -> bool:
+    """Whether of two insertions at one place, the later belongs to the line above them."""
+    if later[:2] != ours[:2] or not (later.lines and ours.lines and later.lines[0].strip()):
+        return False
+    return not ours.lines[0].strip() or _indent(later.lines[0]) > _indent(ours.lines[0])
 
 
 def _indent(line: bytes) -> int:

@@ -57,7 +57,7 @@ def inverse_edits(caller: Caller, made: list[Difference], commit: str | None) ->
     edits = rebasing.following_renames(caller.vault, edits, commit)
     if not all(caller.may_see(each.source) for each in edits):
         raise LaplasdError("forbidden", "It concerns a withheld note. Ask the person to undo it.")
-    return rebasing.rebased(caller.vault.committer.session(), edits)
+    return rebasing.rebased(caller.vault.committer.session(), edits, is_undo=True)
 
 
 def _is_an_assistants(entry: log.Entry) -> bool:

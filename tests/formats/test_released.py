@@ -1,6 +1,7 @@
-"""Release 0.2, taken from this repository's history, beside the present code."""
+"""Earlier releases, taken from this repository's history, beside the present code."""
 
 import io
+import json
 import subprocess
 import tarfile
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 
 from support import labels
 
-RELEASED = "f208ae0"
+RELEASES = {"0.2.0": "f208ae0", "0.3.0": "364bdb1"}
 NOTES = """
 == .laplas/config.yaml
 roles: {source: derived-from}
@@ -28,11 +29,16 @@ walrus
 """
 
 
+@pytest.fixture(scope="module", params=RELEASES)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def released(tmp_path_factory):
+def released(release, tmp_path_factory):
     """The environment in which a vault's commands run that release."""
     archive = subprocess.run(
-        ["git", "archive", RELEASED, "laplasd", "indexer"],
+        ["git", "archive", RELEASES[release], "laplasd", "indexer"],
         cwd=Path(__file__).parents[2],
         capture_output=True,
     )
@@ -44,18 +50,17 @@ def released(tmp_path_factory):
     return {"PYTHONPATH": f"{folder}:{folder}/indexer", "PYTHONSAFEPATH": "1"}
 
 
-def test_what_the_release_stored_opens_whole(vault, new_vault, released, remote, tmp_path):
+def test_what_the_release_stored_opens_whole(vault, new_vault, release, released, remote, tmp_path):
     vault.env, pack = released, str(tmp_path / "old.laplaspack")
     vault.fill(NOTES).text("sync", "setup", str(remote))
     vault.text("capture", "Book the hall", "--type", "decision", "--because", "Plan")
     vault.text("correct", "Plan", "status", "agreed")
     vault.text("pack", "export", pack)
     before = vault.json("status"), vault.json("id")["id"], vault.json("oplog")["ops"]
-    assert before[0]["version"] == "0.2.0"
+    assert before[0]["version"] == release
 
     vault.env = {}
     status = vault.json("status")
-    assert status["version"] != "0.2.0"
     assert (status["sync"]["remote"], status["warnings"]) == (before[0]["sync"]["remote"], [])
     assert vault.json("id")["id"] == before[1]
     assert [row["op"] for row in vault.json("oplog")["ops"]] == [row["op"] for row in before[2]]
@@ -92,3 +97,59 @@ def test_devices_on_both_releases_sync_and_settle_each_others_conflicts(
     lines = second.read("Plan.md").splitlines()
     assert [lines.count(each) for each in ("Date: June", "Date: May", "Guests: six")] == [1, 1, 1]
     assert first.read("Menu.md") == "Soup"
+
+
+def call(device, name, **given):
+    return json.loads(device.text("call", name, json.dumps(given)))
+
+
+def test_waiting_changes_and_operations_of_the_release_are_settled_and_undone(
+    vault, release, released
+):
+    vault.fill(NOTES).env = released
+    memory = call(vault, "remember", text="The hall seats ten.")
+    corrected = call(vault, "correct", entity="Plan", field="status", value="agreed")["op"]
+    previews = [call(vault, "edit", text=f"The hall seats {n}.")["preview_id"] for n in (20, 30)]
+    items = [f"edit:{previews[0]}"]
+    if release != "0.2.0":  # which wrote no notes
+        proposed = {"path": "Survey", "by_assistant": True}
+        items += call(vault, "edit_note", append="Some say May.", **proposed)["waiting"]
+        (refused,) = call(vault, "edit_note", append="Nobody came.", **proposed)["waiting"]
+        rejection = call(vault, "review", item=refused, verdict="reject")["op"]
+        moved = call(vault, "move_note", path="Survey", to="Poll")["op"]
+
+    vault.env = {}
+    call(vault, "review", item=f"edit:{previews[1]}", verdict="reject")
+    for item in items:
+        assert call(vault, "review", item=item, verdict="accept")["op"]
+    assert call(vault, "expand", entity=memory["id"])["card"]["flags"] == ["superseded"]
+    call(vault, "undo", op=corrected)
+    assert "status" not in call(vault, "expand", entity="Plan")["card"]["fields"]
+    if release != "0.2.0":
+        for op in (moved, rejection):
+            call(vault, "undo", op=op)
+        assert vault.read("Survey.md") == "Most prefer June.\n\nSome say May.\n"
+        assert "[[Survey]]" in vault.read("Plan.md")
+        assert [each["item"] for each in call(vault, "checkin")["items"]] == [refused]
+
+
+@pytest.mark.parametrize("release", ["0.3.0"], indirect=True)
+def test_disputes_that_the_release_settled_are_opened_again(new_vault, released, remote):
+    one, two = new_vault("one").fill(NOTES), new_vault("two")
+    for device in (one, two):
+        device.env = released
+        device.text("sync", "setup", str(remote))
+    for device, words in ((two, ("May", "two")), (one, ("June", "six"))):
+        text = device.read("Plan.md").replace("unknown", words[0]).replace("ten", words[1])
+        device.write("Plan.md", text)
+        device.text("sync")
+    before, (date, _) = one.files(), call(one, "sync_preview")["disputes"]
+    first = call(one, "sync_resolve", path="Plan.md", keep="theirs", dispute=date["dispute"])
+    (item,) = call(one, "checkin")["items"]
+    last = call(one, "review", item=item["item"], verdict="accept")
+
+    one.env = {}
+    call(one, "undo", op=last["op"])
+    assert len(call(one, "sync_preview")["disputes"]) == 1
+    call(one, "sync_unresolve", sha=first["sha"])
+    assert (one.files(), len(call(one, "sync_preview")["disputes"])) == (before, 2)

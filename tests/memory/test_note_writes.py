@@ -3,10 +3,12 @@
 import json
 import random
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from laplasd.errors import LaplasdError
+from laplasd.ops import OPERATIONS, note_writes
 
 ANYWHERE = {"by_assistant": True, "write_in": ["."], "author": "scribe"}
 NOWHERE = {"by_assistant": True}
@@ -311,3 +313,19 @@ def test_no_line_of_the_person_s_is_lost_and_an_untouched_write_undoes_exactly(
     assert folders[0].files() == folders[1].files()
     everything = "".join(folders[0].files().values())
     assert [line for line in typed if line not in everything] == []
+
+
+def test_the_manual_s_example_is_a_whole_kind_of_write(vault, call, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs/contributing.md").read_text()
+    example = manual.partition("## Add a kind of write")[2].split("```")[1].removeprefix("python")
+    monkeypatch.setitem(OPERATIONS, "archive", None)
+    exec(example, dict(vars(note_writes)))
+    (item,) = call("archive", path="Plan", **NOWHERE)["waiting"]
+    op = call("review", item=item, verdict="accept")["op"]
+    assert "archived: true" in vault.read("Plan.md")
+    assert (call("oplog")["ops"][0]["kind"], call("archive", path="Plan")["op"]) == (
+        "archive",
+        None,
+    )
+    call("undo", op=op)
+    assert vault.read("Plan.md") == "Paint it.\n"

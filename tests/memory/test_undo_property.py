@@ -1,0 +1,133 @@
+"""Any change, then any other edit, then the change's undo leaves just that other edit."""
+
+import os
+import random
+import re
+import tarfile
+from collections import Counter
+
+import pytest
+
+from laplasd.errors import LaplasdError
+
+ROUNDS = int(os.environ.get("UNDO_ROUNDS", "40"))
+BLOCKS = [
+    "The {0} was mended on Monday. It leaks near the {0} again.",
+    "## About {0}",
+    "- buy {0}\n- sell {0}\n  - before the {0} is gone",
+    "- [ ] paint {0}\n- [x] sand {0}",
+    "```\ncode for {0}\n\nmore code for {0}\n```",
+    "| name | size |\n|---|---|\n| {0} | 1 |\n| other {0} | 2 |",
+    "> [!note] On {0}\n> quoted {0}",
+    "See [[Other]] for {0}.",
+]
+
+
+def generated(rng):
+    blocks = [rng.choice(BLOCKS).format(f"thing{n}") for n in range(rng.randint(2, 7))]
+    header = rng.choice(["", "", "---\ntags: [a]\nstatus: new\n---\n"])
+    text = rng.choice(["", "", "\ufeff"]) + header + "\n\n".join(blocks) + rng.choice(["\n", ""])
+    return text.replace("\n", rng.choice(["\n", "\n", "\r\n"]))
+
+
+def body_lines(text):
+    """The lines with words, below the front matter, that occur once."""
+    body = re.sub(r"(?s)\A\ufeff?(---\r?\n.*?\n---)?", "", text)
+    lines = [line for line in body.splitlines() if re.search(r"[^\W\d]{3}", line)]
+    return [line for line in lines if text.count(line) == 1]
+
+
+def make_change(rng, call, vault, path, text):
+    """Returns the receipt of some change to that note, and the text that it started from."""
+    lines = body_lines(text) or ["none"]
+    line, first = rng.choice(lines), rng.randrange(len(lines))
+    tasks = re.findall(r"(?m)^\s*- (?:\[ \]|TODO) (.+?)\r?$", text) or ["none"]
+    headings = re.findall(r"(?m)^#+ (.+?)\r?$", text) or ["none"]
+    if rng.random() < 0.25:
+        call("commit")
+        whole = text.splitlines(keepends=True)
+        gone = [n for n, each in enumerate(whole) if each.strip("\r\n") in lines[first : first + 3]]
+        text = "".join(each for n, each in enumerate(whole) if n not in gone)
+        vault.write(path, text)
+        part = {"lines": [gone[0] + 1, gone[-1] + 1]} if gone and rng.random() < 0.5 else {}
+        return call("restore", path=path, **part), text
+    name, given = rng.choice(
+        [
+            ("edit_note", {"append": "An added paragraph.\n\n- and a list"}),
+            ("edit_note", {"append": "- an added item", "heading": rng.choice(headings)}),
+            ("edit_note", {"old": line, "new": f"{line} Reworded."}),
+            ("edit_note", {"old": line, "new": ""}),
+            ("edit_note", {"property": rng.choice(["status", "mood"]), "value": "calm"}),
+            ("edit_note", {"task": rng.choice(tasks)}),
+            ("add_reason", {"key": "because", "target": "Other"}),
+            ("move_note", {"to": f"Moved {rng.getrandbits(32):x}"}),
+        ]
+    )
+    return call(name, path=path, **given), text
+
+
+def other_edit(rng, before, after):
+    """Returns an edit, as a function of the text, that means the same on both of these."""
+    newline = "\r\n" if "\r\n" in before else "\n"
+    shared = sorted(set(body_lines(before)) & set(body_lines(after)))
+    edits = [
+        lambda t: t + newline * (2 - t.endswith("\n")) + f"My last words.{newline}",
+        lambda t: t.replace("\r\n", "\n") if "\r\n" in before else t.replace("\n", "\r\n"),
+    ]
+    if shared:
+        # The lines next to the change are the hard ones.
+        pairs = Counter(zip(after.splitlines(), after.splitlines()[1:], strict=False))
+        pairs -= Counter(zip(before.splitlines(), before.splitlines()[1:], strict=False))
+        near = [line for pair in pairs for line in pair if line in shared]
+        line = rng.choice(near if near and rng.random() < 0.6 else shared)
+        edits += 2 * [
+            lambda t: t.replace(line, f"{line} Mine."),
+            lambda t: t.replace(line, f"{line}{newline}    my line"),
+            lambda t: t.replace(line, "Wholly other words"),
+        ]
+    return rng.choice(edits)
+
+
+def check(call, vault, paths, seed):
+    rng, undone, wrong = random.Random(seed), 0, []
+    for path in rng.choices(paths, k=ROUNDS):
+        original = (vault / path).read_bytes().decode()
+        try:
+            receipt, before = make_change(rng, call, vault, path, original)
+        except LaplasdError as refusal:  # such as a note that has no heading
+            assert refusal.code in ("not_found", "invalid", "ambiguous", "forbidden"), refusal
+            receipt = {"op": None}
+        if receipt["op"]:
+            after = (vault / receipt["path"]).read_bytes().decode()
+            edit = other_edit(rng, before, after)
+            vault.write(receipt["path"], edit(after))
+            call("undo", op=receipt["op"])
+            undone += 1
+            if (found := (vault / path).read_bytes().decode()) != edit(before):
+                wrong.append((path, before, after, edit(after), found))
+        vault.write(path, original)
+    assert wrong == []
+    assert undone > ROUNDS / 2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_on_generated_notes(vault, opened, seed):
+    rng, paths = random.Random(seed), [f"Note {n}.md" for n in range(ROUNDS // 2)]
+    for path in ("Other.md", *paths):
+        vault.write(path, generated(rng))
+    check(opened(vault), vault, paths, seed)
+
+
+@pytest.mark.parametrize("folder", ["obsidian-help/en", "logseq-docs", "kepano-obsidian"])
+def test_on_real_notes(shared, new_vault, opened, tmp_path, folder):
+    with tarfile.open(shared / f"vaults/{folder.partition('/')[0]}.tar.xz") as archive:
+        wanted = (".md", ".org", ".edn", "app.json")
+        members = [
+            e for e in archive if e.name.startswith(f"{folder}/") and e.name.endswith(wanted)
+        ]
+        archive.extractall(tmp_path, members, filter="data")
+    vault = new_vault(folder)
+    notes = (file for ending in ("md", "org") for file in vault.root.rglob(f"*.{ending}"))
+    paths = sorted(file.relative_to(vault.root).as_posix() for file in notes)
+    vault.write("Other.md", "A reason.\n")
+    check(opened(vault), vault, [p for p in paths if not p.startswith("logseq/")], seed=0)
