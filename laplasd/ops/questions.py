@@ -10,12 +10,12 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType, convert, structs
 
+from laplasd.changes.items import Mentioned
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import is_predicting, predicted
 from laplasd.inferred.rows import Row, with_rows
 from laplasd.memory import briefing, recall_counts, recalling
-from laplasd.memory.items import Mentioned
 from laplasd.memory.recalling import Recalled
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
