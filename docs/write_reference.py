@@ -1,6 +1,7 @@
 """Writes the reference parts of the manual from the commands and the table of operations.
 
-Run it after changing either. In each page, everything below the marker line is replaced.
+Run it after changing either. In each page, everything below the marker line is replaced. It also
+writes what the commands take from that table, to `laplasd/cli/operations.json`.
 """
 
 import inspect
@@ -9,12 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import typer
 from msgspec import NODEFAULT
 from msgspec import inspect as types
 
-from laplasd.cli.app import app
-from laplasd.cli.help import EXAMPLES, example_of
+from laplasd.cli import table
+from laplasd.cli.app import EXAMPLES, described, example_of
 from laplasd.ops import OPERATIONS
 from laplasd.ops.table import Operation
 
@@ -34,7 +36,7 @@ SCALARS: dict[type, str] = {
 
 
 def command_reference() -> Iterator[str]:
-    top: Any = typer.main.get_command(app)
+    top: Any = typer.main.get_command(described())
     for title, group in EXAMPLES.items():
         yield f"\n## {title}"
         for name in group:
@@ -43,7 +45,7 @@ def command_reference() -> Iterator[str]:
 
 def _command(name: str, command: Any, example: str | None = None) -> Iterator[str]:
     arguments = [each for each in command.params if each.param_type_name == "argument"]
-    usage = " ".join([name, *((each.metavar or each.name.upper()) for each in arguments)])
+    usage = " ".join([name, *(_usage(each) for each in arguments)])
     yield f"\n### `{usage}`\n\n{inspect.cleandoc(command.help or '')}"
     if example:
         yield f"\n```sh\n{example}\n```"
@@ -56,6 +58,11 @@ def _command(name: str, command: Any, example: str | None = None) -> Iterator[st
     yield from ["", *rows] if rows else []
     for word, below in getattr(command, "commands", {}).items():
         yield from _command(f"{name} {word}", below)
+
+
+def _usage(argument: Any) -> str:
+    name = argument.metavar or argument.name.upper()
+    return name if argument.required else f"[{name}]"
 
 
 class OperationReference:
@@ -143,6 +150,33 @@ def _description(kind: Any) -> str:
     return ""
 
 
+def command_parameters() -> str:
+    """Returns the parameters of each operation that a command offers, one operation a line."""
+    table.find(None)
+    rows = []
+    for name in sorted({command.operation for command in table.COMMANDS.values()} - {""}):
+        operation = OPERATIONS[name]
+        definitions = msgspec.json.schema(operation.parameters)["$defs"]
+        schemas = definitions[operation.parameters.__name__]["properties"]
+        if not (operation.reads_index and "mcp" in operation.transports):
+            del schemas["by_assistant"]
+        parameters = {key: _for_a_command(schema) for key, schema in schemas.items()}
+        rows.append(f"{json.dumps(name)}: {json.dumps(parameters)}")
+    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+
+def _for_a_command(schema: dict[str, Any]) -> dict[str, Any]:
+    """Of several types a command takes the first, and it takes anything untyped as text."""
+    schema = schema | schema.get("anyOf", [{}])[0]
+    choices = (schema.get("items") or schema).get("enum")
+    known = {
+        "type": schema.get("type", "string"),
+        "default": schema.get("default"),
+        "choices": choices,
+    }
+    return {key: value for key, value in known.items() if value}
+
+
 def pages() -> dict[Path, str]:
     """Returns each page as it should be."""
     generated = {"commands.md": command_reference(), "operations.md": OperationReference().lines()}
@@ -155,5 +189,6 @@ def pages() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
+    Path(table.OPERATIONS_FILE).write_text(command_parameters(), encoding="utf-8", newline="\n")
     for page, text in pages().items():
         page.write_text(text, encoding="utf-8", newline="\n")

@@ -6,17 +6,17 @@ import json
 import os
 import re
 import sys
+from collections.abc import Callable, Iterable
 
 from laplasd.errors import LaplasdError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
     from datetime import datetime
     from typing import Any, NoReturn
 
-    Result = dict[str, Any]
-    Renderer = Callable[[Result], Iterable[str]]
+Result = dict[str, "Any"]
+Lines = Iterable[str]
 
 BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
 
@@ -27,17 +27,22 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def paint(text: object, colour: str) -> str:
-    """Marks text to be shown in a colour, if `show` finds that the output is a terminal."""
+    """Marks text to be shown in a colour, if `write` finds that the output is a terminal."""
     return f"{_OPEN}{colour}{_CLOSE}{text}{_OPEN}0{_CLOSE}" if text else ""
 
 
-def show(result: Result, render: Renderer, as_json: bool) -> None:
+def show(result: Result, render: Callable[[Result], Lines], as_json: bool) -> None:
     """Prints a result, as JSON or as the lines that `render` makes of it."""
     if as_json:
         print_json(result)
-        return
+    else:
+        write(render(result))
+
+
+def write(lines: Lines) -> None:
+    """Prints lines, in colour if the output is a terminal."""
     colour = "\x1b[\\1m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else ""
-    for line in render(result):
+    for line in lines:
         _write(_COLOUR.sub(colour, _CONTROL.sub(" ", line)).rstrip())
 
 

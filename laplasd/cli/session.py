@@ -1,20 +1,15 @@
 """Calls an operation for a command: through the daemon if one runs, else in this process."""
 
-from __future__ import annotations
-
 import _thread
 import gc
 import json
 
 from laplasd import __version__
+from laplasd.cli.output import Result
 from laplasd.device import registry
 from laplasd.errors import OTHER_FAILURE, LaplasdError
 from laplasd.serve.client import Client, connect
 from laplasd.system import waits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from laplasd.cli.output import Result
 
 OUTDATED = "The daemon is of another version than this command. `laplasd start` replaces it."
 SERVER_LOCK_TIMEOUT = 15.0  # a server's client may show nothing until the call has ended

@@ -5,10 +5,8 @@ import csv
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
-from typing import Any
 
-from laplasd.cli.output import BOLD, paint
+from laplasd.cli.output import BOLD, Lines, Result, paint
 from laplasd.cli.render import shown_value
 
 MAX_WIDTH = 60
@@ -21,7 +19,7 @@ _FRACTION_OF_SECOND = re.compile(r"(?<=T\d\d:\d\d:\d\d)\.\d{6}$")
 _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.,]+$)")
 
 
-def card_rows(result: dict[str, Any], columns: str | None, fields: list[str]) -> Rows:
+def card_rows(result: Result, columns: str | None, fields: list[str]) -> Rows:
     """Returns a table of entities, by default with `fields` and the compared or sorted keys."""
     values = result.get("values") or [{} for _ in result["cards"]]
     asked = ["type", "date", *fields, *(values[0] if values else ())]
@@ -31,7 +29,7 @@ def card_rows(result: dict[str, Any], columns: str | None, fields: list[str]) ->
     return [keys, *([_cell(card, own, key) for key in keys] for card, own in rows)]
 
 
-def task_rows(result: dict[str, Any], columns: str | None, *, is_csv: bool) -> Rows:
+def task_rows(result: Result, columns: str | None, *, is_csv: bool) -> Rows:
     """Returns a table of tasks. Unless it is CSV, it has each date or priority that is used."""
     tasks, cards = result["tasks"], {card["path"]: card for card in result["cards"]}
     used = [key for key in _TASK_DETAILS if not is_csv and any(task.get(key) for task in tasks)]
@@ -40,7 +38,7 @@ def task_rows(result: dict[str, Any], columns: str | None, *, is_csv: bool) -> R
     return [keys, *([_cell(cards[task["path"]], task, key) for key in keys] for task in tasks)]
 
 
-def aligned(rows: Rows) -> Iterator[str]:
+def aligned(rows: Rows) -> Lines:
     """Pads the cells so that columns line up, and shortens the long ones."""
     if len(rows) == 1:
         yield "Nothing matches."
@@ -61,7 +59,7 @@ def write_csv(rows: Rows) -> None:
     csv.writer(codecs.getwriter("utf-8")(sys.stdout.buffer)).writerows(safe)
 
 
-def _cell(card: dict[str, Any], own: dict[str, Any], key: str) -> str:
+def _cell(card: Result, own: Result, key: str) -> str:
     """Takes the value from the row's `own` values, else from the card, else from its fields."""
     if key in own and key not in _OF_THE_CARD:
         return _FRACTION_OF_SECOND.sub("", _text(own[key]))

@@ -7,7 +7,7 @@ import typer
 from msgspec import inspect as types
 
 import laplasd_indexer
-from laplasd.cli.app import app
+from laplasd.cli.app import described
 from laplasd.ops import OPERATIONS
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
@@ -34,7 +34,7 @@ def structs_in(kind, seen):
 
 
 def surface():
-    yield from commands(typer.main.get_command(app), "laplasd")
+    yield from sorted(commands(typer.main.get_command(described()), "laplasd"))
     for name, operation in sorted(OPERATIONS.items()):
         yield f"{name} over", operation.transports
         for word, kind in (("takes", operation.parameters), ("gives", operation.result)):

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from laplasd.cli.render_history import deleted_hit
+from laplasd.cli.search import deleted_hit
 from laplasd.errors import LaplasdError
 from support import converge
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from msgspec import to_builtins
 
-from laplasd.cli import render_why
+from laplasd.cli.search import why as why_lines
 from laplasd.serve.language.hover import as_markdown
 from support import index_of, labels, view_of
 
@@ -198,9 +198,7 @@ def test_the_terminal_and_hover_show_reasons_and_quotes():
     answer = view.why("N")
     (edge,) = answer.edges
     assert (edge.origin, edge.quote) == ("prose", "We chose Postgres because of [[Load test]].")
-    assert [
-        re.sub("\ufdd0.*?\ufdd1", "", line) for line in render_why.why(to_builtins(answer))
-    ] == [
+    assert [re.sub("\ufdd0.*?\ufdd1", "", line) for line in why_lines(to_builtins(answer))] == [
         "N  N.md:1",
         "  “We chose Postgres because of Load test.”  N.md:1",
         "└─ because Load test  N.md:1",

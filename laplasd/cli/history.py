@@ -1,6 +1,6 @@
-"""Turns the results of `log`, `blame`, `diff`, `restore` and `recent` into terminal lines."""
+"""The commands that read history, and restore from it."""
 
-from __future__ import annotations
+import re
 
 from laplasd.cli.output import (
     BOLD,
@@ -8,29 +8,44 @@ from laplasd.cli.output import (
     DIM,
     GREEN,
     RED,
+    Lines,
+    Result,
     count,
     local_time,
     paint,
     quoted_argument,
 )
-from laplasd.cli.render import place, shown_value
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from laplasd.cli.output import Result
+from laplasd.cli.render import (
+    place,
+    shown_value,
+)
+from laplasd.cli.table import (
+    NAME,
+    Option,
+    shows,
+)
 
 STRETCH_GAP = 1800  # seconds without a commit that end a stretch of writing
 NAMES_SHOWN = 4
 LINES_SHOWN = 5  # of what was added to a note
 
 
-def log(result: Result, *, grouped: bool = True) -> Iterator[str]:
-    """Shows a run of one writer's edits as one row, under the id of its last commit."""
+@shows(
+    "log",
+    "history",
+    Option("[NAME...]", "A note, which may have been deleted.", key="entity"),
+    Option("--limit", "The most commits to read."),
+    Option("--each", "Give each commit its own row."),
+)
+def log(result: Result, each: bool) -> Lines:
+    """List the earlier versions of one note, or of all of them, newest first.
+
+    Edits that were made close together share a row. Each row begins with an id, which `restore NAME
+    --at ID` and `diff ID` accept.
+    """
     stretches: list[list[Result]] = []
     for commit in result["commits"]:
-        if grouped and stretches and _is_same_stretch(stretches[-1][-1], commit):
+        if not each and stretches and _is_same_stretch(stretches[-1][-1], commit):
             stretches[-1].append(commit)
         else:
             stretches.append([commit])
@@ -68,7 +83,19 @@ def _is_same_stretch(later: Result, earlier: Result) -> bool:
     )
 
 
-def recent(result: Result) -> Iterator[str]:
+@shows(
+    "recent",
+    "recent",
+    Option(
+        "--since DATE",
+        "The first day or period, such as yesterday or 'last week'. Default: a week ago.",
+    ),
+    Option("--until DATE", "The last day or period. Default: today."),
+    Option("--folder", "List only the notes in this folder."),
+    Option("--limit", "The most notes to list."),
+)
+def recent(result: Result) -> Lines:
+    """List the notes that you wrote lately, with what you added to each."""
     for note in result["notes"]:
         when = f"{local_time(note['time']):%a %Y-%m-%d %H:%M}".removesuffix(" 00:00")
         yield f"{paint(note['path'], BOLD)}  {paint(note['change'] + ' ' + when, DIM)}"
@@ -87,7 +114,9 @@ def recent(result: Result) -> Iterator[str]:
         yield "Nothing was written in that time. Try an earlier --since."
 
 
-def blame(result: Result) -> Iterator[str]:
+@shows("blame", "blame", NAME)
+def blame(result: Result) -> Lines:
+    """Show who set each property and relation of a note, and when."""
     for row in (*result["fields"], *result["edges"]):
         if "field" in row:
             fact = f"{paint(row['field'], CYAN)}: {shown_value(row['value'])}"
@@ -103,7 +132,14 @@ def blame(result: Result) -> Iterator[str]:
         yield "It has no fields or edges. `laplasd log` shows who edited its text."
 
 
-def diff(result: Result) -> Iterator[str]:
+@shows(
+    "diff",
+    "diff",
+    Option("A", "An id from `log`, a branch, or a date such as yesterday.", key="from"),
+    Option("[B]", "The later moment. Default: the present.", key="to"),
+)
+def diff(result: Result) -> Lines:
+    """Show what changed in your notes between two moments."""
     for key, sign, colour in (("added", "+", GREEN), ("removed", "-", RED), ("changed", "~", CYAN)):
         yield from (paint(f"{sign} {_fact(fact)}", colour) for fact in result[key])
     for hunk in result["hunks"]:
@@ -125,7 +161,26 @@ def _fact(fact: Result) -> str:
     return f"[[{fact['label']}]] >>{fact['field']}: {before}{shown_value(fact['value'])}"
 
 
-def restored(result: Result) -> Iterator[str]:
+def _line_range(text: str) -> list[int]:
+    written = re.fullmatch(r"\s*(\d{1,9})(?:\s*(?:[-–:,]|\.\.)\s*(\d{1,9}))?\s*", text)
+    if written is None:
+        raise ValueError(f"{text!r} is no range. Write it as 12 or 12-15")
+    return [int(written[1]), int(written[2] or written[1])]
+
+
+@shows(
+    "restore",
+    "restore",
+    Option("PATH", "A file's path, or a note's name."),
+    Option("--at REV", "An id from `log`, or a date. Default: the version before the latest."),
+    Option("--as COPY", "Write the old version to this new file instead."),
+    Option("--lines FIRST-LAST", "Put back only these lines of the old version.", read=_line_range),
+)
+def restore(result: Result) -> Lines:
+    """Bring back an earlier version, a deleted note, or a deleted paragraph.
+
+    The present text is committed first. `find --deleted WORDS` prints the command for each hit.
+    """
     path, at, line = result["path"], result["at"][:7], result.get("line")
     if not result["sha"]:
         yield f"Nothing was changed: {path} already has that text from {at}."
@@ -134,14 +189,6 @@ def restored(result: Result) -> Iterator[str]:
     yield f"Restored {what} from {at}."
     if previous := result.get("previous"):
         yield paint(f"To go back: {_restore_command(path, previous)}", DIM)
-
-
-def deleted_hit(hit: Result) -> str:
-    """Says when a hit of `find --deleted` was deleted, and which command brings it back."""
-    command = _restore_command(hit.get("current_path") or hit["path"], hit["at"])
-    if hit.get("current_path"):
-        command += " --lines {}-{}".format(*hit["lines"])
-    return f"Deleted on {local_time(hit['deleted_by']['time']):%Y-%m-%d}. Bring it back: {command}"
 
 
 def _restore_command(path: str, at: str) -> str:

@@ -1,0 +1,194 @@
+"""The commands that answer from the notes: `find`, `ask` and `why`."""
+
+import re
+
+from laplasd.cli.output import (
+    CYAN,
+    DIM,
+    YELLOW,
+    Lines,
+    Result,
+    count,
+    local_time,
+    paint,
+    quoted_argument,
+)
+from laplasd.cli.render import (
+    place,
+    relation_line,
+    think_line,
+    title,
+)
+from laplasd.cli.table import (
+    NAME,
+    Option,
+    shows,
+)
+
+WIDTH = 88
+
+_GUESSES = {"typo": "are spelled nearly so", "inside": "have them inside longer words"}
+_LINK = r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])"
+
+
+@shows(
+    "find",
+    "find",
+    Option("QUERY...", "Words, a question, or operators such as tag:. Put `--` before -unwanted."),
+    Option("-k --limit", "The most hits to list."),
+    Option("--offset", "How many hits to skip."),
+    Option("--sort", "The order: relevance, newest, oldest or path."),
+    Option("--mode", "lexical searches by words, and hybrid also by meaning."),
+    Option("--deleted", "Search the text that you have deleted."),
+    Option(
+        "--wait --no-wait",
+        "Wait for a first index that is still being built.",
+        key="fresh",
+        default=True,
+    ),
+)
+def find(result: Result) -> Lines:
+    """Search your notes, best match first."""
+    for hit in result["cards"]:
+        heading = f" › {hit['heading']}" if hit.get("heading") not in (None, hit["label"]) else ""
+        where = _page(hit["found_in"], hit) if hit.get("page") else None
+        yield f"{title(hit)}{heading}  {where or place(hit, 'found_in')}"
+        text = hit["snippet"]
+        for start, end in reversed(hit["highlights"]):
+            text = text[:start] + paint(text[start:end], YELLOW) + text[end:]
+        if text.strip():
+            yield f"    {text.strip()}"
+        if "at" in hit:
+            yield paint(f"    {deleted_hit(hit)}", DIM)
+    if not result["cards"]:
+        yield "Nothing found."
+    elif guess := _GUESSES.get(result["cards"][0].get("matched")):
+        yield paint(f"No note has just those words. These {guess}.", DIM)
+    yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
+
+
+def deleted_hit(hit: Result) -> str:
+    """Says when a hit of `find --deleted` was deleted, and which command brings it back."""
+    path = hit.get("current_path") or hit["path"]
+    argument = quoted_argument(f"./{path}" if path.startswith("-") else path)
+    restore = f"laplasd restore {argument} --at {hit['at'][:7]}"
+    if hit.get("current_path"):
+        restore += " --lines {}-{}".format(*hit["lines"])
+    return f"Deleted on {local_time(hit['deleted_by']['time']):%Y-%m-%d}. Bring it back: {restore}"
+
+
+@shows(
+    "ask",
+    "route_recall",
+    Option("QUESTION...", "A question, such as: what did I write last week?", key="query"),
+)
+def ask(result: Result) -> Lines:
+    """Ask in plain words, and get the lines of your notes that answer."""
+    yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
+    rows = result["rows"]
+    is_chain = result["operator"] == "recall_why"  # a chain follows the reasons in words
+    yield from () if is_chain else rows
+    passages = [] if result.get("tasks") else result.get("passages", [])
+    shown = passages[: result.get("shown")]
+    for passage in shown:
+        where = place(passage) if not passage.get("page") else _page(passage["path"], passage)
+        flags = (paint(f"[{flag}]", YELLOW) for flag in passage["flags"])
+        day = passage["date"] if passage["date"] and passage["date"] not in passage["path"] else ""
+        yield "  ".join(filter(None, (where, day, *flags)))
+        yield from (f"  {line}" for line in passage["text"].expandtabs(2).split("\n"))
+    yield from rows if is_chain else ()
+    more = len(passages) - len(shown)
+    rest = f" {count(more, 'more passage')} with --json." if more else ""
+    yield paint(f"Answered by {result['operator']}.{rest}", DIM)
+
+
+def _page(path: str, row: Result) -> str:
+    return paint(f"{path}, page {row['page']}", DIM)
+
+
+@shows("why", "recall_why", NAME, Option("--depth", "How many steps back to go."))
+def why(result: Result) -> Lines:
+    """Show why something was decided, and what led to it."""
+    root, reasons = result["entity"], result.get("reasons", [])
+    successors = result.get("superseded_by", [])
+    yield f"{_heading(root)}  {place(root)}"
+    for successor in successors:
+        yield f"{paint('Superseded by', YELLOW)} {_heading(successor)}  {place(successor)}"
+        yield from _passages(successor["reasons"][:1], "    ")
+    if successors and reasons:
+        yield "Its own reasons were:"
+    yield from _passages(reasons, "  ")
+    yield from _tree(result)
+    if result["truncated"]:
+        yield "The chain goes on. Raise --depth to see more."
+    elif not (result["edges"] or reasons or successors):
+        yield 'No reason is recorded. Give it a property such as because: "[[Another note]]".'
+    shown = {(each["id"], root["id"]) for each in successors}
+    beside = [row for row in result["beside"] if (row["source"], row["target"]) not in shown]
+    if notes := [*map(relation_line, beside), *map(think_line, result["thinks"])]:
+        yield from ("", *notes)
+    for each in result.get("suggested", ()):
+        edge = f"{each['child_label']} {paint(each['key'], CYAN)} {each['parent_label']}"
+        yield from ("", f"Perhaps: {edge}  {place(each)}", *_quoted(each["quote"], "  "))
+        yield paint(f"  If so: laplasd review {quoted_argument(each['item'])} accept", DIM)
+
+
+def _tree(result: Result) -> Lines:
+    """Draws the tree of ancestors. One that was drawn already is named, but not opened again."""
+    members = {card["id"]: card for card in (result["entity"], *result["cards"])}
+    edges: dict[str, list[Result]] = {}
+    for edge in result["edges"]:
+        edges.setdefault(edge["child"], []).append(edge)
+
+    def branches(child: str, indent: str) -> list[tuple[Result, str, bool]]:
+        return [(edge, indent, not n) for n, edge in enumerate(reversed(edges.get(child, [])))]
+
+    drawn, waiting = {result["entity"]["id"]}, branches(result["entity"]["id"], "")
+    said = " ".join(" ".join(each["text"] for each in result.get("reasons", ())).split())
+    while waiting:
+        edge, indent, is_last = waiting.pop()
+        parent, is_new = members[edge["parent"]], edge["parent"] not in drawn
+        name = _heading(parent, edge["date"]) if is_new else f"{parent['label']}  (see above)"
+        key = paint(edge.get("key", edge["role"]), CYAN)
+        yield f"{indent}{'└─' if is_last else '├─'} {key} {name}  {place(edge)}"
+        indent += "   " if is_last else "│  "
+        below = branches(parent["id"], indent) if is_new else []
+        margin = indent + ("│ " if below else "  ")
+        if edge.get("origin") == "prose" and edge["quote"] not in said:
+            yield from _quoted(edge["quote"], margin)
+        if is_new:
+            reasons = parent.get("reasons", [])[:1]
+            said += " ".join(" ".join(each["text"] for each in reasons).split())
+            yield from _passages(reasons, margin)
+            drawn.add(parent["id"])
+            waiting += below
+
+
+def _heading(card: Result, linked: str | None = None) -> str:
+    """Names an entity. A decision shows its title and status, as its file may be just a number."""
+    status = card.get("status")
+    if status is None:
+        return title(card, linked)
+    about = ", ".join(filter(None, (card["type"], None if status in card["flags"] else status)))
+    return title(card | {"label": card["title"], "type": about}, linked)
+
+
+def _passages(passages: list[Result], margin: str) -> Lines:
+    for passage in passages:
+        *lines, last = _quoted(passage["text"], margin)
+        yield from (*lines, f"{last}  {place(passage)}")
+
+
+def _quoted(markdown: str, margin: str) -> list[str]:
+    """Wraps a quotation, with links reduced to their labels and list items kept apart."""
+    import textwrap
+
+    text = re.sub(_LINK, r"\1\2", markdown)
+    text = re.sub(r"\A\s*[-*+] |\*\*", "", text.strip())
+    items = re.split(r"\n\s*(?=(?:[-*+]|\d+[.)]) )", f"“{text}”")
+    width = max(40, WIDTH - len(margin))
+    return [
+        margin + line
+        for item in items
+        for line in textwrap.wrap(" ".join(item.split()), width, subsequent_indent=" ")
+    ]
