@@ -11,7 +11,6 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import DAEMON, EVERYONE, Name, OneEntity, Parameters, Read, operation
-from laplasd.ops.versions import follow
 from laplasd_indexer import Flavor, View, content_digest, paths
 from laplasd_indexer.names import path_of
 from laplasd_indexer.results import Outgoing, Text
@@ -136,9 +135,9 @@ def whereabouts(context: ReadContext, given: WhereaboutsRequest) -> Whereabouts:
     with context.view() as view:
         if given.path in view.files:
             return Whereabouts(given.path, deleted=False)
-    changes, path = follow(context, given.path)
+    changes, path = context.follow(given.path)
     if context.commit and context.position and not changes:  # it may have got this name later
-        later = follow(context.at(None), given.path)[0]
+        later = context.at(None).follow(given.path)[0]
         changes = [each for each in later if each.commit.seq <= context.position.seq]
         path = changes[0].path if changes and changes[0].new else None
     if not path and not changes and given.digest:

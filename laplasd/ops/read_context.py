@@ -11,7 +11,7 @@ from functools import cached_property
 
 from laplasd.errors import LaplasdError
 from laplasd.history.contents import Contents
-from laplasd.history.past.change_index import Commit
+from laplasd.history.past.change_index import Change, Commit
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.redaction import Redacted
@@ -53,6 +53,10 @@ class ReadContext:
     def position(self) -> Commit | None:
         """This moment's row in the change index. For the present, that is the last commit."""
         return self.vault.past.position(self.contents, self.commit)
+
+    def follow(self, path: str) -> tuple[list[Change], str | None]:
+        """Returns the commits of the note that has or last had a path, and where that note is."""
+        return self.vault.past.follow(self.contents, path, self.commit)
 
     def view(self) -> AbstractContextManager[View]:
         """Opens the graph and the text index.

@@ -1,5 +1,7 @@
 """The operation that lists the notes written in a period, with what was added to each."""
 
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
@@ -8,19 +10,21 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from laplasd.errors import LaplasdError
-from laplasd.history.past.additions import added_lines, passages_of
-from laplasd.history.past.comparison import text_lines
+from laplasd.history.past.change_index import Change
+from laplasd.history.past.comparison import hunks_between, text_lines
 from laplasd.history.past.past import read_blob
-from laplasd.ops.activity import NoteChange, writes_in
+from laplasd.ops.activity import writes_in
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Name, Read, operation
+from laplasd.redaction.fingerprints import read_or_empty
 from laplasd_indexer import Settings, paths
 from laplasd_indexer.answers import Passage, card
 from laplasd_indexer.dates import EXAMPLES, Period, read_period
 from laplasd_indexer.notes import file_title
 
 MAX_PASSAGES = 10  # for each note
+MAX_PASSAGE = 600  # characters
 DEFAULT_SPAN = timedelta(days=7)
 
 
@@ -82,7 +86,7 @@ def recent_notes(
         and _is_listable(path, settings)
         and (not folders or paths.is_listed(path, folders))
     }
-    newest = sorted(writes, key=lambda path: (-writes[path][-1].time, path))[:limit]
+    newest = sorted(writes, key=lambda path: (-writes[path][-1].commit.time, path))[:limit]
     reader = _AdditionReader(context, period)
     notes = [reader.note(path, writes[path]) for path in newest]
     with context.view() as view:
@@ -101,23 +105,24 @@ class _AdditionReader:
         self._context, self._zone = context, period.start.tzinfo
         self._files = context.files()
 
-    def note(self, path: str, writes: list[NoteChange]) -> RecentNote:
+    def note(self, path: str, writes: list[Change]) -> RecentNote:
         first, last = writes[0], writes[-1]
         kinds = {each.kind for each in writes}
         is_new = first.kind == "added"
         kind = "added" if is_new else "renamed" if "renamed" in kinds else "edited"
-        when = datetime.fromtimestamp(int(last.time)).astimezone(self._zone).isoformat()
+        when = datetime.fromtimestamp(last.commit.time).astimezone(self._zone).isoformat()
         note = RecentNote(path, file_title(path, self._context.vault.settings), when, kind, [])
         if last.kind == "deleted":
-            note.change, note.at = "deleted", last.held_by
+            note.change, note.at = "deleted", last.commit.parent
             return note
-        before, text = self._blob(first.path, first.old), self._read(path)
-        written = self._blob(last.path, last.new) if last.new else text
-        added = added_lines(before, written)
+        text = read_or_empty(self._files, path, self._context.vault.settings.max_note_bytes)
+        before = self._blob(first.from_path or first.path, (*first.old, None)[0])
+        written = self._blob(last.path, last.new) if last.commit.sha else text
+        added = _added_lines(before, written)
         is_partly_gone = not added <= set(map(str.strip, text_lines(text)))
-        if is_partly_gone and last.held_by and not self._context.by_assistant:
-            path, text, note.at = last.path, written, last.held_by
-        found = list(islice(passages_of(path, before, text, added), MAX_PASSAGES + 1))
+        if is_partly_gone and not self._context.by_assistant:
+            path, text, note.at = last.path, written, last.commit.sha
+        found = list(islice(_passages_of(path, before, text, added), MAX_PASSAGES + 1))
         note.passages, note.truncated = found[:MAX_PASSAGES], len(found) > MAX_PASSAGES
         for passage in note.passages:
             passage.date = when[:10]
@@ -127,10 +132,47 @@ class _AdditionReader:
         limit = self._context.vault.settings.max_note_bytes
         return read_blob(self._context.contents, path, blob)[:limit] if blob else b""
 
-    def _read(self, path: str) -> bytes:
-        with suppress(OSError):
-            return self._files.read(path, self._context.vault.settings.max_note_bytes)
-        return b""
+
+def _added_lines(before: bytes, after: bytes) -> set[str]:
+    """Returns the lines that `after` gained, stripped. A line that only moved is not new."""
+    old, new = (Counter(map(str.strip, text_lines(data))) for data in (before, after))
+    return set(new - old) - {"", "-"}  # Logseq leaves empty bullets
+
+
+def _passages_of(path: str, before: bytes, text: bytes, added: set[str]) -> Iterator[Passage]:
+    """Yields the stretches of `text` that differ from `before` and hold only `added` lines.
+
+    Front matter is left out unless nothing else is new.
+    """
+    lines = text_lines(text)
+    numbers = [
+        number
+        for hunk in hunks_between(path, before, text)
+        for number, line in enumerate(hunk.added, hunk.line)
+        if line.strip() in added
+    ]
+    header_end = lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
+    passage = None
+    for number in [each for each in numbers if each > header_end] or numbers:
+        if passage:
+            *between, line = lines[passage.end_line : number]
+            longer = "\n".join([passage.text, *between, line])
+            is_whole = passage.text.endswith(lines[passage.end_line - 1])
+            if is_whole and len(longer) <= MAX_PASSAGE and not "".join(between).strip():
+                passage.text, passage.end_line = longer, number
+                continue
+            yield passage
+        passage = Passage(path=path, line=number, end_line=number, text=_cut(lines[number - 1]))
+    if passage:
+        yield passage
+
+
+def _cut(line: str) -> str:
+    """Shortens a long line to its first sentences, or else to its first words."""
+    if len(line) <= MAX_PASSAGE:
+        return line
+    sentence_end = max(line.rfind(mark, 0, MAX_PASSAGE) for mark in (". ", "! ", "? ", "。"))
+    return line[: sentence_end + 1 or line.rfind(" ", 1, MAX_PASSAGE) + 1 or MAX_PASSAGE]
 
 
 def _is_listable(path: str, settings: Settings) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, convert
 
 from laplasd.errors import LaplasdError
-from laplasd.ops.file_times import file_times
+from laplasd.ops.activity import file_times
 from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Limit, Name, Read, operation

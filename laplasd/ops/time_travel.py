@@ -1,7 +1,7 @@
 """Operations that read history: the log, blame, differences, and search in deleted text."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,8 +17,8 @@ from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, OneEntity, Read, operation
-from laplasd.ops.versions import follow
-from laplasd_indexer import NotFound, Source, answers
+from laplasd.redaction.fingerprints import read_or_empty
+from laplasd_indexer import NotFound, answers
 from laplasd_indexer.answers import Card, all_facts, statements_about
 from laplasd_indexer.notes import Field
 from laplasd_indexer.paths import is_note
@@ -44,10 +44,10 @@ def history(context: ReadContext, given: History) -> timeline.Commits:
     except NotFound:
         if not (own := _former_path(context, given.entity)):
             raise
-        return timeline.page(follow(context, own)[0], given.limit)
+        return timeline.page(context.follow(own)[0], given.limit)
     # A deleted note lives on as a name for as long as another note links to it.
     own = card.path if card.line == 1 else None if card.path else _former_path(context, card.label)
-    changes = follow(context, own)[0] if own else []
+    changes = context.follow(own)[0] if own else []
     for path in sorted(describing - {own}):
         versions = past.versions(context.contents, path, context.position)
         names = [card.label, *card.aliases]
@@ -179,19 +179,9 @@ def diff(context: ReadContext, given: Diff) -> Comparison:
         facts[0],
         facts[1],
         sorted(differing),
-        _reader(old, limit),
-        _reader(new or vault.folder, limit),
+        partial(read_or_empty, old, limit=limit),
+        partial(read_or_empty, new or vault.folder, limit=limit),
     )
-
-
-def _reader(source: Source, limit: int) -> Callable[[str], bytes]:
-    def read(path: str) -> bytes:
-        try:
-            return source.read(path, limit)
-        except OSError:
-            return b""
-
-    return read
 
 
 def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answers.Hits:

@@ -12,6 +12,7 @@ from zlib import crc32
 from laplasd.redaction.canvas import canvas_texts
 from laplasd_indexer import Source, paths
 
+NOT_READ = b"file"  # in place of the digest of a file that the index does not parse
 SAMPLE_SIZE = 12
 ATTACHMENT_BYTES = 65536
 
@@ -55,6 +56,13 @@ def fingerprint(path: str, data: bytes) -> list[int]:
 def length_of(hashes: Iterable[int]) -> int:
     """Returns how many bytes of text these phrases stand for."""
     return sum(each >> 32 for each in hashes if each > 0)
+
+
+def read_or_empty(source: Source, path: str, limit: int) -> bytes:
+    try:
+        return source.read(path, limit)
+    except OSError:
+        return b""
 
 
 def read_for_hashing(source: Source, path: str, max_note_bytes: int) -> bytes:

@@ -56,10 +56,11 @@ class Vault:
         self.folder = Folder(root, follow_symlinks=device.follow_symlinks)
         self._device_notices = device_notices
         self.settings, self._settings_notices = self._read_settings()
-        self.index = Index(self.folder, self.settings, Path(locations.cache_folder(root), "index"))
+        cache = locations.cache_folder(root)
+        self.index = Index(self.folder, self.settings, Path(cache, "index"))
         self.committer = Committer(root, device, lambda: self.assistant_view.for_commit())
         self.syncer = Syncer(self.committer, device)
-        self.past = Past(self.committer.locator, self.index)
+        self.past = Past(self.committer.locator, self.index, self.folder, cache)
         self.assistant_view = AssistantView(self.index, self.folder, self.past)
         self.unsaved_view = Snapshot(self.index)  # with the text that an editor has not saved
         self.index_failure: str | None = None

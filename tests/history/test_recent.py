@@ -134,3 +134,13 @@ def test_created_modified_and_at_come_from_history(garden):
         assert garden.ask("read", entity="Plan", at=at)["text"] == "Buy a hoe.\n"
     garden.git("branch", "march", "HEAD~2")
     assert labels(garden.ask("match", at="march")) == ["Beds", "Old", "Shed"]
+
+
+def test_a_freshly_copied_vault_was_not_written_today(vault):
+    for number in range(12):
+        vault.write(f"{number}.md", "Old.\n")
+        os.utime(vault / f"{number}.md", (datetime.now().timestamp() - 600,) * 2)
+    vault.write("New.md", "New.\n")
+    assert [note["path"] for note in vault.json("recent")["notes"]] == ["New.md"]
+    vault.start().commit()
+    assert recent(vault, now=None) == [("New.md", "added", ["New."])]

@@ -8,14 +8,18 @@ deleted and brought back. A new note that takes an old name gets a new number.
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 import pygit2
 
+from laplasd.history.past.clocks import Claim, true_times
 from laplasd.history.past.git_log import FileChange, LoggedCommit, read_log
-from laplasd.history.past.similarity import Similarity
+from laplasd.history.past.renames import Similarity
 from laplasd.history.repository import Repository, commit_of
 from laplasd.system import filesystem
 from laplasd_indexer.paths import has_note_extension
@@ -26,8 +30,8 @@ PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
 PRAGMA cache_size = -256;  -- in kB; the system caches the file anyway
 CREATE TABLE IF NOT EXISTS commits (
-    seq INTEGER PRIMARY KEY, sha TEXT UNIQUE, parent TEXT, time INTEGER,
-    author TEXT, device TEXT, subject TEXT
+    seq INTEGER PRIMARY KEY, sha TEXT UNIQUE, parents TEXT, time INTEGER,
+    author TEXT, device TEXT, subject TEXT, claimed INTEGER, seen INTEGER
 );
 CREATE TABLE IF NOT EXISTS changes (
     seq INTEGER, note INTEGER, path TEXT, from_path TEXT, old TEXT, new TEXT
@@ -35,20 +39,30 @@ CREATE TABLE IF NOT EXISTS changes (
 CREATE INDEX IF NOT EXISTS by_note ON changes (note, seq);
 CREATE INDEX IF NOT EXISTS by_path ON changes (path, seq);
 CREATE INDEX IF NOT EXISTS by_commit ON changes (seq);
+CREATE INDEX IF NOT EXISTS by_time ON commits (time, seq, claimed);
 """
-_CHANGES = "SELECT commits.*, note, path, from_path, old, new FROM changes JOIN commits USING (seq)"
+_COMMIT = "seq, sha, parents, time, author, device, subject"
+_CHANGES = (
+    f"SELECT {_COMMIT}, note, path, from_path, old, new FROM changes JOIN commits USING (seq)"
+)
 _LATEST = "ORDER BY seq DESC LIMIT 1"
+_MAX_COMPARED_BYTES = 8_000_000
 _PAGE = 100  # commits
 
 
 class Commit(NamedTuple):
     seq: int  # its position in history, in which parents come before their children
     sha: str
-    parent: str
-    time: int
+    parents: str  # with spaces between them
+    time: int  # corrected, if its device's clock was wrong
     author: str
     device: str
     subject: str
+
+    @property
+    def parent(self) -> str:
+        """The first one, or empty."""
+        return self.parents.partition(" ")[0]
 
     @property
     def iso_time(self) -> str:
@@ -75,8 +89,8 @@ class Change(NamedTuple):
 class ChangeIndex:
     """Covers the commits that HEAD contains. `until` is the `seq` of the last one to consider."""
 
-    def __init__(self, file: str) -> None:
-        self._file = file
+    def __init__(self, file: str, on_rewrite: Callable[[], None]) -> None:
+        self._file, self._on_rewrite = file, on_rewrite
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
 
@@ -86,9 +100,7 @@ class ChangeIndex:
             try:
                 self._catch_up(repository)
             except sqlite3.Error:
-                self.close()
-                for ending in ("", "-wal", "-shm"):
-                    filesystem.remove(self._file + ending)
+                self._discard()
                 self._catch_up(repository)
 
     def close(self) -> None:
@@ -100,8 +112,12 @@ class ChangeIndex:
     def commit(self, sha: str) -> Commit | None:
         return self._commit("WHERE sha = ?", sha)
 
-    def last_commit_before(self, time: float) -> Commit | None:
-        return self._commit(f"WHERE time < ? {_LATEST}", time)
+    def commits(self) -> list[Commit]:
+        """Returns every commit, newest first."""
+        return [Commit(*r) for r in self._rows(f"SELECT {_COMMIT} FROM commits ORDER BY seq DESC")]
+
+    def last_commit_before(self, moment: float) -> Commit | None:
+        return self._commit("WHERE time < ? ORDER BY time DESC, seq DESC LIMIT 1", moment)
 
     def changes(self, until: int) -> Iterator[Change]:
         """Yields every change, newest first."""
@@ -131,11 +147,6 @@ class ChangeIndex:
     def changes_of(self, note: int, until: int) -> list[Change]:
         """Returns one note's changes under all of its names, newest first."""
         return self._changes("WHERE note = ? AND seq <= ? ORDER BY seq DESC", note, until)
-
-    def versions(self, path: str, until: int, blob: str | None = None) -> list[Change]:
-        """Returns the changes of the note that last had this path, newest first."""
-        last = self.last_change(path, until, blob)
-        return self.changes_of(last.note, until) if last else []
 
     def latest_of(self, note: int) -> Change | None:
         """Returns the change that says where a note is now, or that it was deleted."""
@@ -173,7 +184,7 @@ class ChangeIndex:
         return [path for (path,) in rows]
 
     def _commit(self, condition: str, *values: object) -> Commit | None:
-        rows = self._rows(f"SELECT * FROM commits {condition}", *values)
+        rows = self._rows(f"SELECT {_COMMIT} FROM commits {condition}", *values)
         return Commit(*rows[0]) if rows else None
 
     def _change(self, condition: str, *values: object) -> Change | None:
@@ -186,7 +197,12 @@ class ChangeIndex:
         with self._lock:
             return self._db.execute(query, values).fetchall() if self._db else []
 
-    def _catch_up(self, repository: Repository) -> None:
+    def _discard(self) -> None:
+        self.close()
+        for ending in ("", "-wal", "-shm"):
+            filesystem.remove(self._file + ending)
+
+    def _connect(self) -> sqlite3.Connection:
         if self._db is None or not os.path.exists(self._file):
             self.close()
             os.makedirs(os.path.dirname(self._file), mode=0o700, exist_ok=True)
@@ -194,31 +210,53 @@ class ChangeIndex:
             self._db.executescript(_TABLES)
             if self._rows("PRAGMA quick_check") != [("ok",)]:
                 raise sqlite3.DatabaseError("damaged")
-        store = repository.open()
+        return self._db
+
+    def _catch_up(self, repository: Repository) -> None:
+        db, store = self._connect(), repository.open()
         head, newest = commit_of(store, "HEAD"), self._commit(_LATEST)
         known = newest.sha if newest else None
         if head == known:
             return
-        with self._db:
-            if not (head and known and known in store and store.descendant_of(head, known)):
-                known = None
-                self._db.execute("DELETE FROM commits")
-                self._db.execute("DELETE FROM changes")
-            for commit in read_log(repository, head, known) if head else ():
-                self._add(self._db, store, commit)
+        if known and not (head and known in store and store.descendant_of(head, known)):
+            self._discard()  # deleted rows would stay in the file, and may name what was purged
+            self._on_rewrite()
+            db, known = self._connect(), None
+        with db:
+            commits = read_log(repository, head, known) if head else ()
+            if sum(not self._add(db, store, commit) for commit in commits):
+                self._correct_times(db, store)
 
-    def _add(self, db: sqlite3.Connection, store: pygit2.Repository, commit: LoggedCommit) -> None:
-        insert = "INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?)"
-        seq = db.execute(insert, commit[:-1]).lastrowid or 0
-        similarity = Similarity(store)
-        files = similarity.with_missed_renames(commit.files)
+    def _add(self, db: sqlite3.Connection, store: pygit2.Repository, commit: LoggedCommit) -> bool:
+        """Adds a commit with its changes, and tells whether its time is plausible."""
+        query, now = "SELECT time, claimed FROM commits WHERE sha = ?", int(time.time())
+        before = [row for parent in commit.parents for row in self._rows(query, parent)]
+        floor = max(map(max, before), default=0)
+        claimed = commit.committed if commit.written < floor <= commit.committed else commit.written
+        described = commit.author, commit.device, commit.subject
+        row = commit.sha, " ".join(commit.parents), claimed, *described, claimed, now
+        seq = db.execute("INSERT INTO commits VALUES (NULL,?,?,?,?,?,?,?,?)", row).lastrowid or 0
+        similarity = Similarity(partial(_read_to_compare, store))
         # Renames go first, since they free the names that added files may take.
-        for file in sorted(files, key=lambda file: not file.from_path):
+        for file in sorted(similarity.with_renames(commit.files), key=lambda f: not f.from_path):
             note = self._note_continued_by(file, seq, similarity)
             if note is None:
                 [(note,)] = self._rows("SELECT coalesce(max(note), 0) + 1 FROM changes")
-            row = (seq, note, file.path, file.from_path, " ".join(file.old), file.new)
-            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", row)
+            change = (seq, note, file.path, file.from_path, " ".join(file.old), file.new)
+            db.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?)", change)
+        return floor <= claimed <= now and all(dated == said for dated, said in before)
+
+    def _correct_times(self, db: sqlite3.Connection, store: pygit2.Repository) -> None:
+        query = "SELECT sha, claimed, seen, parents, author, device FROM commits ORDER BY seq"
+        claims = {
+            sha: Claim(claimed, seen, parents.split(), author, device)
+            for sha, claimed, seen, parents, author, device in self._rows(query)
+        }
+        arrivals = {}
+        with suppress(pygit2.GitError, ValueError):  # the reflog only narrows the estimate
+            arrivals = {str(each.oid_new): each.committer.time for each in store.head.log()}
+        update = "UPDATE commits SET time = ?2 WHERE sha = ?1 AND time != ?2"
+        db.executemany(update, true_times(claims, arrivals).items())
 
     def _note_continued_by(self, file: FileChange, seq: int, similarity: Similarity) -> int | None:
         """Returns the number of the note that a change belongs to, or None if it begins one."""
@@ -234,6 +272,12 @@ class ChangeIndex:
         earlier = filter(None, (before.new, *latest.old))
         is_back = file.new and any(similarity.are_related(blob, file.new) for blob in earlier)
         return before.note if is_back else None
+
+
+def _read_to_compare(store: pygit2.Repository, blob: str) -> bytes:
+    """Leaves out a huge blob, and an old one that a partial clone lacks."""
+    is_readable = blob in store and store.odb.read_header(blob)[1] <= _MAX_COMPARED_BYTES
+    return store.odb.read(blob)[1] if is_readable else b""
 
 
 def _change_in(row: tuple[Any, ...]) -> Change:

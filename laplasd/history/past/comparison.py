@@ -1,15 +1,22 @@
-"""Compares two versions of the vault, as facts and as lines."""
+"""Compares two versions of the vault or of a note: as facts, as lines and word by word."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
-from itertools import islice
+from itertools import accumulate, islice, zip_longest
+from typing import Literal
 
 from msgspec import Struct, structs
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 
 from laplasd_indexer.answers import Fact
 
 MAX_ROWS = 5000
+MAX_MARKED = 20_000  # characters in a line
+MIN_LIKENESS = 0.5
 
+_TOKEN = re.compile(r"[^\W\u2e80-\U0010ffff]+|.")  # scripts without spaces go by the character
+
+Spans = list[tuple[int, int]]
 FactsByKey = Mapping[tuple[str, ...], Fact]
 Reader = Callable[[str], bytes]
 
@@ -22,6 +29,15 @@ class Hunk(Struct):
     line: int
     removed: list[str]
     added: list[str]
+
+
+class Line(Struct):
+    """A removed or added line. `highlights` are the character ranges that differ."""
+
+    kind: Literal["removed", "added"]
+    line: int  # where its hunk begins in the later text
+    text: str
+    highlights: Spans
 
 
 class Comparison(Struct):
@@ -75,3 +91,27 @@ def hunks_between(path: str, old: bytes, new: bytes) -> list[Hunk]:
             hunks[-1].added += after[step.dest_start : step.dest_end]
         is_open = step.tag != "equal"
     return hunks
+
+
+def changed_lines(before: bytes, after: bytes) -> list[Line]:
+    lines: list[Line] = []
+    for hunk in hunks_between("", before, after):
+        marks = [_differing(*pair) for pair in zip_longest(hunk.removed, hunk.added, fillvalue="")]
+        lines += (Line("removed", hunk.line, t, marks[n][0]) for n, t in enumerate(hunk.removed))
+        lines += (Line("added", hunk.line, t, marks[n][1]) for n, t in enumerate(hunk.added))
+    return lines
+
+
+def _differing(old: str, new: str) -> tuple[Spans, Spans]:
+    """Returns the changed spans of each line, or none if the lines have little in common."""
+    spans: tuple[Spans, Spans] = ([], [])
+    if max(len(old), len(new)) > MAX_MARKED or Indel.normalized_similarity(old, new) < MIN_LIKENESS:
+        return spans
+    tokens = _TOKEN.findall(old), _TOKEN.findall(new)
+    old_at, new_at = ([0, *accumulate(map(len, each))] for each in tokens)
+    for step in Indel.opcodes(*tokens):
+        if step.tag == "delete":
+            spans[0].append((old_at[step.src_start], old_at[step.src_end]))
+        elif step.tag == "insert":
+            spans[1].append((new_at[step.dest_start], new_at[step.dest_end]))
+    return spans

@@ -1,14 +1,14 @@
 """Reads commits, and the files that each changed, from the output of `git diff-tree`."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from laplasd.history.git import records
 from laplasd.history.repository import Repository
 
-_FORMAT = (
-    "%x01%H%x00%P%x00%at%x00%aN%x00%(trailers:key=Laplas-Device,valueonly,separator=%x2C)%x00%s"
-)
+_DEVICE = "%(trailers:key=Laplas-Device,valueonly,separator=%x2C)"
+_FORMAT = f"%x01%H%x00%P%x00%at%x00%ct%x00%aN%x00{_DEVICE}%x00%s"
 _OPTIONS = ("--stdin", "--always", "--root", "-r", "-c", "-M", "--raw", "-z", "--encoding=UTF-8")
 _COMMITS_PER_CALL = 5000
 
@@ -24,8 +24,9 @@ class FileChange(NamedTuple):
 
 class LoggedCommit(NamedTuple):
     sha: str
-    parent: str  # the first one, or empty
-    time: int
+    parents: list[str]
+    written: int
+    committed: int  # later than `written` after a rebase
     author: str
     device: str
     subject: str
@@ -47,10 +48,10 @@ def _parse(output: bytes, prefix: str) -> list[LoggedCommit]:
     commits = []
     for token in (each.lstrip("\n") for each in tokens):
         if token.startswith("\x01"):
-            parents, time, author, device, subject = (next(tokens) for _ in range(5))
-            parent = parents.partition(" ")[0]
+            parents, written, committed, author, device, subject = islice(tokens, 6)
+            times = int(written or 0), int(committed or 0)
             commits.append(
-                LoggedCommit(token[1:], parent, int(time or 0), author, device, subject, [])
+                LoggedCommit(token[1:], parents.split(), *times, author, device, subject, [])
             )
         elif token.startswith(":"):
             *columns, letters = token.lstrip(":").split()

@@ -1,8 +1,10 @@
 """The entry to a vault's history: it finds the commit that a name or date means, and its files."""
 
 import re
+import shutil
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -12,18 +14,21 @@ import pygit2
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change, ChangeIndex, Commit
+from laplasd.history.past.git_log import FileChange
 from laplasd.history.past.read_ahead import ReadAhead
+from laplasd.history.past.renames import Similarity
 from laplasd.history.past.tree_source import BlobSource, TreeSource
 from laplasd.history.repository import RepoLocator, commit_of
 from laplasd.history.trees import FILE, Version, tree_of, version_at
-from laplasd.system import locations
-from laplasd_indexer import Index, Settings, Snapshot, VersionCache, View
+from laplasd.redaction.fingerprints import NOT_READ, read_or_empty
+from laplasd_indexer import Index, Settings, Snapshot, Source, VersionCache, View
 from laplasd_indexer.dates import read_period
 from laplasd_indexer.notes import Facts
 
 READ_AHEAD_AFTER = 200  # versions that one query had to parse
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+_BEHIND_HEAD = re.compile(r"HEAD[~^\d]*")
 _HOW_TO_NAME = (
     "Give a commit, a branch, HEAD~3, or a date such as 2026-03-04, yesterday or last week; "
     "`laplasd log` lists commits."
@@ -33,15 +38,16 @@ _HOW_TO_NAME = (
 class Past:
     """Reads one vault's history from git's objects, with no checkout."""
 
-    def __init__(self, locator: RepoLocator, index: Index) -> None:
-        cache = locations.cache_folder(locator.root)
-        self.change_index = ChangeIndex(f"{cache}/history.db")
-        self._locator = locator
-        self._facts = VersionCache(Path(cache, "versions"))
-        self._read_ahead = ReadAhead(locator.root, Path(cache, "versions"))
+    def __init__(self, locator: RepoLocator, index: Index, folder: Source, cache: str) -> None:
+        self.change_index = ChangeIndex(f"{cache}/history.db", self._forget_versions)
+        self._locator, self._index, self._folder = locator, index, folder
+        self._facts_folder = Path(cache, "versions")
+        self._facts = VersionCache(self._facts_folder)
+        self._read_ahead = ReadAhead(locator.root, self._facts_folder)
         self._snapshot = Snapshot(index, self._facts)
         self._lock = threading.Lock()
         self._last: TreeSource | None = None
+        self._head: TreeSource | None = None
 
     def contents(self) -> Contents:
         """Opens the repository. Only one thread may use the result."""
@@ -66,7 +72,13 @@ class Past:
         found = contents.repository.git("rev-parse", *options, f"{at}^{{commit}}", allow=(1, 128))
         if not re.fullmatch(rb"[0-9a-f]+\n", found):
             raise HistoryError(f"“{at}” names no commit.", _HOW_TO_NAME, cause="not_found")
-        return found.decode().strip()
+        sha, refs = found.decode().strip(), ("HEAD", "--branches", "--tags", "--remotes")
+        # git keeps a purged commit for weeks, and its id and the reflog still lead to it.
+        is_kept = _BEHIND_HEAD.fullmatch(at)
+        if not is_kept and contents.repository.git("rev-list", "-1", sha, "--not", *refs, "--"):
+            reason = f"“{at}” is on no branch any more, since history was rewritten."
+            raise HistoryError(reason, _HOW_TO_NAME, cause="not_found")
+        return sha
 
     def position(self, contents: Contents, commit: str | None) -> Commit | None:
         """Updates the change index, and returns its row for a commit or else for HEAD.
@@ -84,12 +96,72 @@ class Past:
             )
         return found
 
+    def note_at(self, contents: Contents, path: str, at: Commit | None) -> int | None:
+        """Returns the number of the note that has this path at a commit, or that last had it."""
+        version = committed_version(contents, at and at.sha, path)
+        last = self.change_index.last_change(path, _seq(at), version.blob if version else None)
+        return last.note if last else None
+
     def versions(self, contents: Contents, path: str, at: Commit | None) -> list[Change]:
         """Returns the changes up to `at`, newest first, of the note that last had this path."""
-        if at is None:
-            return []
-        version = committed_version(contents, at.sha, path)
-        return self.change_index.versions(path, at.seq, version.blob if version else None)
+        return self.change_index.changes_of(self.note_at(contents, path, at) or 0, _seq(at))
+
+    def follow(
+        self, contents: Contents, path: str, commit: str | None
+    ) -> tuple[list[Change], str | None]:
+        """Returns the commits of the note that has or last had a path, and where that note is.
+
+        Both are as of `commit`, or else as of the files on disk.
+        """
+        at = self.position(contents, commit)
+        is_committed = at and committed_version(contents, at.sha, path)
+        with self._index.view() as view:
+            is_settled = commit or (is_committed and path in view.files)
+        pending = [] if is_settled else self.uncommitted(contents)
+        if own := next((each for each in pending if each.path == path and each.new), None):
+            return self.change_index.changes_of(own.note, _seq(at)), path
+        changes = self.versions(contents, path, at)
+        moved = {each.note: each for each in pending}
+        return changes, self.path_of(contents, changes[0].note, at, moved) if changes else None
+
+    def path_of(
+        self, contents: Contents, note: int, at: Commit | None, pending: Mapping[int, Change]
+    ) -> str | None:
+        """Returns where a note is after `at` and any pending change, or None if it is deleted."""
+        if change := pending.get(note):
+            return change.path if change.new else None
+        # Its last change may be on the side of a merge that lost, so each of its names is tried.
+        names = dict.fromkeys(c.path for c in self.change_index.changes_of(note, _seq(at)))
+        held = (path for path in names if committed_version(contents, at and at.sha, path))
+        return next((path for path in held if self.note_at(contents, path, at) == note), None)
+
+    def uncommitted(self, contents: Contents | None) -> list[Change]:
+        """Returns what a commit of the indexed files would change. That commit's `sha` is empty.
+
+        The index does not read attachments, so only those that come or go are among the changes.
+        """
+        head = self.position(contents, None) if contents else None
+        tree = TreeSource(contents, head.sha, self._head) if contents and head else None
+        self._head, committed = tree, tree.digests if tree else {}
+        notes = self._index.digests()
+        with self._index.view() as view:
+            limit = view.settings.max_note_bytes
+            present = {p: notes.get(p) or committed.get(p, NOT_READ) for p in view.files}
+        places: dict[str, tuple[Source, str]] = {}
+        files = []
+        for path in sorted({path for path, _ in committed.items() ^ present.items()}):
+            old, new = (side.get(path, b"").hex() for side in (committed, present))
+            places |= {new: (self._folder, path), old: (tree or self._folder, path)}
+            files.append(FileChange(path, None, [old] if old else [], new or None))
+        seq = _seq(head)
+        commit = Commit(seq + 1, "", head.sha if head else "", int(time.time()), "", "", "")
+        changes = []
+        similarity = Similarity(lambda blob: read_or_empty(*places[blob], limit))
+        for number, file in enumerate(similarity.with_renames(files), 1):
+            former = file.from_path or file.path
+            last = self.change_index.last_change(former, seq, file.old[0]) if file.old else None
+            changes.append(Change(commit, last.note if last else -number, *file))
+        return changes
 
     @contextmanager
     def view(self, contents: Contents, commit: str) -> Iterator[View]:
@@ -99,7 +171,7 @@ class Past:
             parsed = self._facts.parsed
             with self._snapshot.view(source, source.digests) as view:
                 if self._facts.parsed - parsed >= READ_AHEAD_AFTER:
-                    self._read_ahead.start(view.graph.settings)
+                    self._read_ahead.start(view.settings)
                 yield view
 
     def facts(self, contents: Contents, path: str, blob: str, settings: Settings) -> Facts | None:
@@ -111,6 +183,16 @@ class Past:
         self._read_ahead.stop()
         self._facts.close()
         self.change_index.close()
+
+    def _forget_versions(self) -> None:
+        """Deletes the facts of old versions, since a rewrite may have been meant to purge some."""
+        self._read_ahead.stop()
+        self._facts.close()
+        shutil.rmtree(self._facts_folder, ignore_errors=True)
+
+
+def _seq(commit: Commit | None) -> int:
+    return commit.seq if commit else 0
 
 
 def committed_version(contents: Contents, commit: str | None, path: str) -> Version | None:

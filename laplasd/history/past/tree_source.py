@@ -4,7 +4,7 @@ from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.trees import EMPTY_TREE, FILE, Version, folder_at, tree_of
 from laplasd_indexer import Listing
-from laplasd_indexer.paths import is_invisible
+from laplasd_indexer.paths import is_invisible, is_within
 
 # After this many reads, git is asked once which files it converts, and no longer for each file.
 SINGLE_READS = 10
@@ -19,9 +19,7 @@ class BlobSource:
         self._reads = 0
 
     def scan(self, path: str) -> Listing:
-        return Listing(
-            {each: None for each in self.digests if not path or f"{each}/".startswith(f"{path}/")}
-        )
+        return Listing({each: None for each in self.digests if is_within(each, path)})
 
     def read(self, path: str, limit: int) -> bytes:
         if path not in self.digests:

@@ -1,0 +1,115 @@
+"""Dates follow neither a wrong clock, nor a history that has been rewritten."""
+
+import random
+import time
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from laplasd.errors import LaplasdError
+from laplasd.history.past.clocks import Claim, true_times
+from laplasd.system import locations
+from support import labels
+
+DAY = 86400
+
+
+@pytest.fixture
+def commit(vault, monkeypatch):
+    """Commits by hand, with a clock that says some days from now."""
+    vault.git("init", "--initial-branch", "main")
+
+    def commit(days, text, author="Desk", path="Log.md"):
+        vault.write(path, text)
+        with monkeypatch.context() as patch:
+            for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+                patch.setenv(name, f"{int(time.time() + days * DAY)} +0000")
+            vault.git("add", "-A")
+            vault.git("commit", "-m", text, f"--author={author} <a@example.invalid>")
+        return vault.git("rev-parse", "HEAD")
+
+    return commit
+
+
+def text_at(vault, at):
+    return vault.ask("read", entity="Log", at=at)["text"]
+
+
+def days_ago(vault):
+    times = (datetime.fromisoformat(row["time"]) for row in vault.ask("history")["commits"])
+    return [round((time.time() - each.timestamp()) / DAY) for each in times]
+
+
+@pytest.mark.parametrize("author", ["Phone", "Desk"])
+@pytest.mark.parametrize("error", [-3, -9000, 3, 9000])
+@pytest.mark.parametrize("is_followed", [False, True])
+def test_one_wrong_commit_counts_from_its_arrival(vault, commit, author, error, is_followed):
+    commit(-5, "old")
+    commit(-1, "yesterday")
+    commit(error, "today", author)
+    if is_followed:
+        commit(0, "other", path="Other.md")
+    vault.start()
+    assert [text_at(vault, at) for at in ("2 days ago", "yesterday", "today")] == [
+        "old",
+        "yesterday",
+        "today",
+    ]
+    assert days_ago(vault)[-3:] == [0, 1, 5]
+    for day in ("yesterday", "today"):
+        notes = vault.ask("recent", since=day, until=day)["notes"]
+        assert [n["passages"][0]["text"] for n in notes if n["path"] == "Log.md"] == [day]
+    assert "Log" in labels(vault.ask("match", where=["modified = today"]))
+
+
+def test_a_fast_clock_of_last_month_does_not_delay_the_commits_after_it(vault, commit):
+    for days, author in ((-30, "Desk"), (-20, "Phone"), (-28, "Desk"), (-22, "Desk")):
+        commit(days, f"day {days}", author)
+    assert days_ago(vault.start()) == [22, 28, 28, 30]
+    assert text_at(vault, "25 days ago") == "day -28"
+
+
+def test_a_slow_commit_that_is_merged_later_does_not_stand_for_yesterday(vault, commit):
+    first = commit(-5, "old")
+    commit(-1, "yesterday")
+    assert text_at(vault.start(), "yesterday") == "yesterday"
+    vault.git("checkout", "-b", "phone", first)
+    commit(-3, "today", "Phone", "Other.md")
+    vault.git("checkout", "main")
+    vault.git("merge", "phone")
+    assert text_at(vault, "yesterday") == "yesterday"
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_a_wrong_clock_changes_the_time_of_no_other_commit(seed):
+    chance, claims, real = random.Random(seed), {}, {}
+    wrong = chance.randrange(5, 25)
+    for number in range(30):
+        real[f"c{number}"] = when = 100 * DAY + number * 7200
+        parents = [f"c{n}" for n in {number - 1, number - chance.randint(1, 4)} if n >= 0]
+        when += chance.choice([-1, 1]) * chance.randrange(3 * DAY) * (number == wrong)
+        author = "Phone" if number == wrong else "Desk"
+        claims[f"c{number}"] = Claim(when, 200 * DAY, parents, author, "")
+    times = true_times(claims, {})
+    assert real[f"c{wrong - 1}"] <= times.pop(f"c{wrong}") <= real[f"c{wrong + 1}"]
+    assert times.items() <= real.items()
+
+
+def test_nothing_of_a_purged_commit_is_served_or_cached(vault, commit):
+    commit(-3, "giraffe")
+    purged = commit(-2, "code:: zebra", path="Zebra.md")
+    commit(-1, "code:: none", path="Zebra.md")
+    vault.start()
+    assert "zebra" in vault.ask("read", entity="Zebra", at="2 days ago")["text"]
+    vault.git("reset", "--hard", "HEAD~2")
+    assert labels(vault.ask("match", at="yesterday")) == ["Log"]
+    assert vault.ask("find", query="zebra", deleted=True)["cards"] == []
+    for at in (purged, "HEAD@{2}", "ORIG_HEAD"):
+        with pytest.raises(LaplasdError, match="rewritten"):
+            vault.ask("read", entity="Zebra", at=at)
+    cache = Path(locations.cache_folder(str(vault.root)))
+    for file in (*cache.glob("history.db*"), *cache.glob("versions/*")):
+        assert b"zebra" not in file.read_bytes().lower()
+    vault.git("branch", "kept", purged)
+    assert "zebra" in vault.ask("read", entity="Zebra", at=purged)["text"]
