@@ -22,6 +22,7 @@ from laplasd_indexer import Settings, paths
 from laplasd_indexer.answers import Passage, card
 from laplasd_indexer.dates import EXAMPLES, Period, read_period
 from laplasd_indexer.notes import file_title
+from laplasd_indexer.results import RecentNote
 
 MAX_PASSAGES = 10  # for each note
 MAX_PASSAGE = 600  # characters
@@ -37,16 +38,6 @@ class RecentRequest(Read):
     folder: Name | None = None
     limit: Count = 50
     now: Now | None = None
-
-
-class RecentNote(Struct):
-    path: str
-    label: str
-    time: str  # of its last change in the period
-    change: str  # added, edited, renamed or deleted
-    passages: list[Passage]  # what was added
-    truncated: bool = False  # whether more was added
-    at: str | None = None  # a commit that has the text, if the note no longer does
 
 
 class Recent(Struct):

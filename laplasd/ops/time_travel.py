@@ -193,6 +193,7 @@ def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answe
             return any(hit.highlights for hit in view.find(f'"{phrase}"', k=1).cards)
 
     vault, until = context.vault, context.position.seq if context.position else 0
+    found = answers.Hits([])
     hits = deleted_text(
         context.contents,
         vault.past.change_index,
@@ -200,8 +201,9 @@ def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answe
         read_query(query),
         vault.settings,
         still_exists,
+        found.notices,
     )
-    found = answers.Hits(list(islice(hits, offset, offset + k)))
+    found.cards += islice(hits, offset, offset + k)
     vault.flush_file_events()
     if context.commit is None and vault.committer.status().pending:
         found.notices.append("Your latest edits are not searched until you run `laplasd commit`.")
