@@ -61,20 +61,21 @@ def writes_in(context: ReadContext, period: Period, notes: set[str]) -> dict[str
     """
     start, end, zone = period.start.timestamp(), period.end.timestamp(), period.start.tzinfo
     by_note = _by_note(_changes_since(context, start), end)
-    oldest = [own[0] for own in by_note if not own[0].commit.parent]
+    imported = _crowded(by_note)  # by their commit
     for own in by_note:
-        if own[-1].kind in ("added", "edited") and (times := _on_disk(context, own[-1].path)):
-            own[-1] = _dated(own[-1], _written_at(own[-1].commit.time, times.mtime))
-    # Nobody writes many notes within seconds, so such times are those of a first commit or a copy.
-    crowded = _crowded(oldest) | _crowded(own[0] for own in by_note if not own[0].commit.parent)
+        times = _on_disk(context, own[-1].path) if own[-1].kind in ("added", "edited") else None
+        if times and times.mtime < own[-1].commit.time + 1:
+            own[-1] = _dated(own[-1], times.mtime)
+            if len(own) == 1:
+                imported.discard(own[0].note)
+    imported |= _crowded(by_note)  # by their stamps
     found = {}
     # Where a new note has taken a deleted one's name, the new one comes later and wins.
     for first, *later in sorted(by_note, key=lambda own: bool(own[-1].new)):
-        is_undated = not first.commit.parent and first.commit.time in crowded
         day = _day_of(context, first.path, zone) if first.kind == "added" else None
         if day and datetime.fromtimestamp(first.commit.time, zone).date() > day.date():
             first = _dated(first, day.timestamp())
-        own = later if is_undated else [first, *later]
+        own = later if first.note in imported else [first, *later]
         found[(first, *later)[-1].path] = [each for each in own if start <= each.commit.time < end]
     for path in notes:
         day = _day_of(context, path, zone)
@@ -120,11 +121,14 @@ def _by_note(changes: Iterable[Change], end: float) -> list[list[Change]]:
     return list(by_note.values())
 
 
-def _crowded(changes: Iterable[Change]) -> set[int]:
-    """Returns the times around which many of these changes were made."""
-    times = sorted(each.commit.time for each in changes)
+def _crowded(by_note: list[list[Change]]) -> set[int]:
+    """Returns the notes that history begins with, and that came within seconds of many others.
+
+    Nobody writes that fast, so their time is that of a first commit or of a copy.
+    """
+    times = sorted((own[0].commit.time, own[0].note) for own in by_note if not own[0].commit.parent)
     runs = (times[start : start + MIN_IMPORT] for start in range(len(times) - MIN_IMPORT + 1))
-    return {each for run in runs if run[-1] - run[0] <= IMPORT_SECONDS for each in run}
+    return {note for run in runs if run[-1][0] - run[0][0] <= IMPORT_SECONDS for _, note in run}
 
 
 def _written_at(commit_time: int, stamp: float) -> float:
