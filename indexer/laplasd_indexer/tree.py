@@ -10,12 +10,14 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Literal, NamedTuple
 
 from laplasd_indexer.syntax import structure
+from laplasd_indexer.syntax.facts import Dialect
 from laplasd_indexer.syntax.front_matter import FrontMatter, read_front_matter
-from laplasd_indexer.syntax.masking import Dialect, Hidden, dialect_of, mask_note
+from laplasd_indexer.syntax.masking import BULLET, Hidden, dialect_of, mask_note
+from laplasd_indexer.syntax.sentences import sentence_breaks
 
 __all__ = [
     "BOM",
@@ -26,6 +28,7 @@ __all__ = [
     "Splice",
     "Tree",
     "dialect_of",
+    "sentence_breaks",
     "split_lines",
 ]
 
@@ -62,7 +65,7 @@ _LINE_ENDING = re.compile(r"\r\n?|\n")
 _MARK = re.compile(
     r"[ \t]*+(?:(?P<quote>>(?!>\w[^\s:>]*+:))(?P<callout> ?\[!)?"
     r"|(?P<rule>([-*_])(?:[ \t]*+\4){2,}+[ \t]*+$)"
-    r"|(?P<item>(?:[-*+]|\d{1,9}[.)])(?=\s|$)|\[\^[^\]\s]++\]:))?"
+    rf"|(?P<item>{BULLET}(?=\s|$)|\[\^[^\]\s]++\]:))?"
 )
 _KEY = re.compile(r"[^\s#\]}-]")  # how an entry of front matter begins
 _TABLE_RULE = re.compile(r"(?![ \t]*+-\s)(?=[^|]*+\|)(?=[^-]*+-)[ \t>]*+[\s|:-]++")
@@ -222,6 +225,19 @@ class Tree:
         """Returns what Logseq shows as blocks: its bullets and headings, or Org's headlines."""
         return [block for block in self.root.walk() if block.in_outline]
 
+    def properties(self, block: Block) -> dict[str, Block]:
+        """Returns a block's own properties, by their keys in lower case."""
+        return {leaf.name.lower(): leaf for leaf in block.own_leaves() if leaf.kind == "property"}
+
+    def sentences(self, leaf: Block) -> list[tuple[int, int]]:
+        """Returns the offsets in `text` between which each of a leaf's sentences stands."""
+        start, end = self.span(leaf)
+        start += leaf.column + (not start and self.text.startswith(BOM))
+        text = self.text[start:end].replace("\r\n", " \n").replace("\r", "\n").rstrip()
+        edges = [0, *chain.from_iterable(sentence_breaks(text)), len(text)]
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        return [(start + a, start + a + len(text[a:b].rstrip())) for a, b in spans if a < b]
+
     def value(self, leaf: Block) -> str:
         """Returns the text after the key, for a property of one line."""
         return self.lines[leaf.first][leaf.column + 1 :].partition(":")[2].removeprefix(":").strip()
@@ -283,7 +299,7 @@ class _Builder:
         return line in self._headings or bool(self._bullet(line))
 
     def _bullet(self, line: int) -> re.Match[str] | None:
-        found = structure.BULLET.match(self._masked[line]) if self._is_logseq else None
+        found = structure.LOGSEQ_BULLET.match(self._masked[line]) if self._is_logseq else None
         return found if found and found[1] is not None else None
 
     def build(self) -> None:
@@ -335,9 +351,9 @@ class _Builder:
 
         Returns how many open blocks hold the rest of the line, and the column of that rest.
         """
-        text, chain, depth, column = self._lines[line], self._open, self._sections, 0
-        while self._is_logseq and depth < len(chain) and chain[depth].in_outline:
-            if bullet and chain[depth].level >= len(bullet[1]):
+        text, blocks, depth, column = self._lines[line], self._open, self._sections, 0
+        while self._is_logseq and depth < len(blocks) and blocks[depth].in_outline:
+            if bullet and blocks[depth].level >= len(bullet[1]):
                 break
             depth += 1
         if bullet:
@@ -351,7 +367,7 @@ class _Builder:
             found = mark.lastgroup  # of a callout's two groups, the later
             column = mark.start("quote" if found == "callout" else found) if found else mark.end()
             width = len(text[:column].expandtabs(4))
-            while depth < len(chain) and _holds(chain[depth], width):
+            while depth < len(blocks) and _holds(blocks[depth], width):
                 depth += 1
             if found == "item":
                 self._enter(depth, Block("item", line, line, column, mark[found], width))

@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Sequence
 
 from laplasd.editing import outline
-from laplasd.editing.note_text import NoteText, Splice, indent_of, split_lines
+from laplasd.editing.note_text import NoteText, Splice, indent_of
 from laplasd.errors import LaplasdError
 from laplasd_indexer.answers import AnchorFinder
 from laplasd_indexer.names import normalize_name, unlink
 from laplasd_indexer.notes import tasks_in
+from laplasd_indexer.tree import split_lines
 
 MAX_CANDIDATES = 20
 
@@ -60,7 +61,10 @@ def replace(note: NoteText, old: str, new: str) -> Splice:
 def set_task(note: NoteText, text: str, *, done: bool) -> Splice:
     """Ticks or unticks the task that has this text, or else the only one that contains it."""
     wanted, plain = normalize_name(_TASK_PREFIX.sub("", text, count=1)), note.plain
-    tasks = {task: plain[task.start : task.end] for task in tasks_in(plain, note.settings)}
+    tasks = {
+        task: plain[task.start : task.end]
+        for task in tasks_in(plain, note.dialect, note.settings.task_states)
+    }
     found = [task for task in tasks if normalize_name(tasks[task]) == wanted] or [
         task for task in tasks if wanted and wanted in normalize_name(tasks[task])
     ]

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from laplasd_indexer.search.paragraphs import MAX_LENGTH, paragraphs
+from laplasd_indexer.tree import Tree
 from support import view_of
 
 NOW = datetime(2026, 3, 10)
@@ -21,7 +22,7 @@ def test_a_note_is_split_into_its_parts():
         "---\ntags:\n  - a\n---\n# Title\nWrapped\nprose.\n\nAda: hello.\nLin: hi.\n\n"
         "Because\n\n- one\n  - two\n\n```\n# code\n\nmore\n```\n| a | b |\n|---|---|\n| 1 | 2 |"
     )
-    assert [(p.kind, p.line, p.end_line, p.parent) for p in paragraphs(text, text.index("#"))] == [
+    assert [(p.kind, p.line, p.end_line, p.parent) for p in paragraphs(Tree(text, "markdown"))] == [
         ("property", 2, 3, None),
         ("heading", 5, 5, None),
         ("prose", 6, 7, None),
@@ -41,7 +42,7 @@ def test_a_note_is_split_into_its_parts():
 )
 def test_paragraphs_are_short_and_lie_on_their_lines(text):
     lines, position = text.split("\n"), 0
-    for each in paragraphs(text):
+    for each in paragraphs(Tree(text, "markdown")):
         assert position <= each.start < each.end <= each.start + MAX_LENGTH
         assert text[each.start : each.end] in "\n".join(lines[each.line - 1 : each.end_line])
         position = each.end

@@ -1,5 +1,6 @@
 """Gathers all that a sidebar shows about one entity, from one revision of the index."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby, islice
@@ -31,14 +32,16 @@ from laplasd_indexer.results import (
     Shown,
     Value,
 )
-from laplasd_indexer.syntax import masking
 from laplasd_indexer.syntax.facts import Edge, Field, Think
 from laplasd_indexer.syntax.links import LinkFinder
-from laplasd_indexer.syntax.sentences import opening_lines, sentence_in
+from laplasd_indexer.syntax.quoting import sentence_in
 from laplasd_indexer.syntax.vocabulary import field_identity
+from laplasd_indexer.tree import Tree, dialect_of
 
 MENTIONS_A_NOTE = 3
 MAX_VALUE = 500
+MAX_OPENING = 5000  # characters in which a note's first sentence is sought
+_PROSE = re.compile(r"\s*+(?![#:]|>>|\[!).*?\w")  # not tags, a field or a callout's title
 LINES_TRIED = 10
 
 
@@ -240,8 +243,15 @@ class PanelMaker:
 
     def _opening(self, entity: str) -> Quote | None:
         """Returns the first sentence of an entity's note."""
-        openers = masking.LOGSEQ if self._view.flavor == "logseq" else masking.OBSIDIAN
-        lines = opening_lines(self._view.text_or_nothing(entity), openers)
+        text = self._view.text_or_nothing(entity)
+        header = text.find("\n---") + 1 if text.startswith("---") else 0
+        tree = Tree(text[: header + MAX_OPENING], dialect_of(entity, self._view.flavor))
+        lines = (
+            line + 1
+            for leaf in tree.find("paragraph")
+            for line in leaf.lines
+            if _PROSE.match(tree.masked[line], leaf.column * (line == leaf.first))
+        )
         return next(self._quotes(entity, lines, None, prose_only=True), None)
 
     def _quotes(

@@ -17,10 +17,9 @@ from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.results import Passage
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import masking
-from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.wording_table import SECTIONS
 from laplasd_indexer.syntax.wordings import Wordings, wordings
+from laplasd_indexer.tree import Dialect, Tree, dialect_of
 
 MAX_SEARCHED = 200_000  # characters of one note
 MAX_PASSAGE = 700
@@ -76,7 +75,7 @@ def scored_reasons(view: BaseView, entity: str) -> list[tuple[float, Passage]]:
         found += (
             (score, Passage(path=path, line=line, end_line=end_line, text=text))
             for score, line, end_line, text in _candidates(
-                note, block and block.line, view.settings
+                note, dialect_of(path, view.flavor), block and block.line, view.settings
             )
             if line not in of_others
         )
@@ -111,23 +110,20 @@ class _Label(NamedTuple):
 
 
 @lru_cache(maxsize=64)  # a sidebar asks about the same notes at every move of the cursor
-def _candidates(text: str, block_line: int | None, settings: Settings) -> list[_Candidate]:
-    return list(_Note(text, settings).candidates(block_line))
+def _candidates(
+    text: str, dialect: Dialect, block_line: int | None, settings: Settings
+) -> list[_Candidate]:
+    return list(_Note(text, dialect, settings).candidates(block_line))
 
 
 class _Note:
     """Scores the paragraphs of one note, leaving out its code and comments."""
 
-    def __init__(self, text: str, settings: Settings) -> None:
+    def __init__(self, text: str, dialect: Dialect, settings: Settings) -> None:
         self._text, self._words = text, wordings(settings)
-        padded = f"\n{text}\n"
-        matter = read_front_matter(padded)
-        openers = masking.LOGSEQ if settings.flavor == "logseq" else masking.OBSIDIAN
-        masked = masking.mask(padded, openers, matter.end)
-        self._prose = text[: matter.end] + masked[matter.end + 1 : -1]
-        self._paragraphs = paragraphs(
-            self._prose, 0 if matter.start else min(matter.end, len(text))
-        )
+        tree = Tree(text, dialect)
+        self._prose = "\n".join(tree.lines[: tree.body_start] + tree.masked[tree.body_start :])
+        self._paragraphs = paragraphs(tree, only_prose=True)
         self._labels = [self._label(paragraph) for paragraph in self._paragraphs]
 
     def candidates(self, block_line: int | None) -> Iterator[_Candidate]:
@@ -191,7 +187,7 @@ class _Note:
             return label.has_value and (
                 paragraph.kind != "property" or label.section == "rationale"
             )
-        return not self._prose_of(paragraph).lstrip("-*+ \t").startswith("@@")  # a think
+        return True
 
     def _scored(self, index: int, section: str | None, position: int) -> Iterator[_Candidate]:
         first, last = self._paragraphs[index], self._end_of_list(index)

@@ -15,7 +15,7 @@ from laplasd_indexer.questions.finding import find
 from laplasd_indexer.results import Similar, UnlinkedMention
 from laplasd_indexer.search.analysis import UNSPACED
 from laplasd_indexer.syntax import masking
-from laplasd_indexer.syntax.front_matter import read_front_matter
+from laplasd_indexer.tree import Tree, dialect_of
 
 KEY_WORDS = 24
 MAX_TEXT_READ = 20_000  # characters of the entity's own note
@@ -78,9 +78,8 @@ def _is_ordinary_note(view: BaseView, path: str) -> bool:
 
 def _prose(view: BaseView, path: str) -> tuple[str, str]:
     """Returns a note's text after a newline, and the same with its header and code blanked out."""
-    text = f"\n{view.text_or_nothing(path)}\n"
-    openers = masking.LOGSEQ if view.flavor == "logseq" else masking.OBSIDIAN
-    return text, masking.mask(text, openers, read_front_matter(text).end)
+    tree = Tree(view.text_or_nothing(path), dialect_of(path, view.flavor))
+    return "\n".join(["", *tree.lines, ""]), "\n".join(["", *tree.masked, ""])
 
 
 def _key_words(view: BaseView, entity: str) -> str:

@@ -15,8 +15,8 @@ from laplasd_indexer.syntax.tasks import (
     UNREADABLE_DATE,
     State,
     tasks_in,
-    template_spans,
 )
+from laplasd_indexer.tree import Tree, dialect_of
 
 Which = Literal["open", "done", "all"]
 
@@ -119,12 +119,11 @@ def _read_tasks(view: BaseView, path: str) -> Iterator[NoteTask]:
     if is_template:
         return
     text = view.text_or_nothing(path)
-    templates = template_spans(text) if settings.flavor == "logseq" else iter(())
-    template, line, position = next(templates, None), 1, 0
-    for task in tasks_in(text, settings):
-        line, position = line + text.count("\n", position, task.start), task.start
-        while template and template.stop <= task.start:
-            template = next(templates, None)
-        words = text[task.start : task.end].strip()[:MAX_TEXT]
-        if words and not (template and task.start in template):
+    tree = Tree(text, dialect_of(path, settings.flavor))
+    may_have_templates = settings.flavor == "logseq" and "template:" in text.lower()
+    blocks = tree.outline() if may_have_templates else []
+    templates = {n for block in blocks if "template" in tree.properties(block) for n in block.lines}
+    for task in tasks_in(text, tree.dialect, settings.task_states):
+        line, words = tree.line_at(task.start) + 1, text[task.start : task.end].strip()[:MAX_TEXT]
+        if words and line - 1 not in templates:
             yield NoteTask(path, line, words, task.status, task.state, task.is_done, task.fields())

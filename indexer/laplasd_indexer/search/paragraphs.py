@@ -5,28 +5,24 @@ property. A long one is cut at the ends of lines or sentences.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
+
+from laplasd_indexer.tree import VERBATIM, Block, Tree, sentence_breaks
 
 MAX_LENGTH = 500  # characters
 
 Kind = Literal["prose", "item", "row", "code", "property", "heading"]
 
-_FENCE = re.compile(r"[\s>]*+(?:[-*+] )?(`{3,}+(?!.*`)|~{3,})")
-_HEADING = re.compile(r"(?:\s*+- )? {0,3}+(#{1,6})[ \t]++(.*)")
-_UNDERLINE = re.compile(r"(?:={3,}|-{3,}|~{3,}|'{3,})\s*$")
-_ITEM = re.compile(r"([\s>]*+)(?:[-*+]|\d{1,9}[.)])(?:[ \t]|$)")
-_ROW = re.compile(r"[\s>]*+\|")
-_PROPERTY = re.compile(r"[^\s#-][^:]{0,80}+:")
+_WHOLE: dict[str, Kind] = {"heading": "heading", "fence": "code", "row": "row"}
 # A speaker, a time or a field begins a new paragraph even with no blank line above it.
 _LABEL = re.compile(
     r"[*_\[]{0,2}(?:\d\d?:\d\d\b|[^\W\d][\w.'-]*+(?: [\w.'-]++){0,2}[*_\]]{0,2}::?[*_]{0,2} )"
 )
-_SENTENCE_ENDS = (".", "!", "。")  # any other paragraph introduces the list that follows it
+_FULL_STOPS = (".", "!", "。")  # any other paragraph introduces the list that follows it
 _LETTER = re.compile(r"[^\W_]")
-_BREAKS = [
-    re.compile(pattern) for pattern in (r"[.!?][\"”’)*]*+\s++|[。！？]", r"\n\s*+", r"[;,:] ", r" ")
-]
+_WEAKER_BREAKS = [re.compile(pattern) for pattern in (r"\n\s*+", r"[;,:] ", r" ")]
 
 
 class Paragraph(NamedTuple):
@@ -39,99 +35,88 @@ class Paragraph(NamedTuple):
     headings: tuple[str, ...]  # those that it stands under, outermost first
 
 
-class _Block(NamedTuple):
-    start: int
-    end: int
-    kind: Kind
-    depth: int = 0  # an item's indentation, or a heading's level
+def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> list[Paragraph]:
+    """Returns the paragraphs in order, with offsets in `tree.plain`.
 
-
-def paragraphs(text: str, body_start: int = 0, first_line: int = 1) -> list[Paragraph]:
-    """Returns the paragraphs in order. The text before `body_start` is front matter."""
+    With `only_prose`, code, maths, comments and thinks are left out.
+    """
     found: list[Paragraph] = []
-    headings: list[tuple[int, str]] = []
-    outer: list[tuple[int, int]] = []  # the depth and index of each open lead-in or item
-    line, counted = first_line, 0
-    for block in (*_properties(text, body_start), *_blocks(text, body_start)):
-        if block.kind == "heading":
-            headings = [each for each in headings if each[0] < block.depth]
-        is_nested = block.kind in ("item", "row", "code")
-        outer = [each for each in outer if is_nested and each[0] < block.depth]
-        parent = outer[-1][1] if outer else None
-        titles = tuple(title for _, title in headings)
-        for start, end in _cut(text, block.start, block.end):
-            line, counted = line + text.count("\n", counted, start), start
-            end_line = line + text.count("\n", start, end)
-            found.append(Paragraph(line, end_line, start, end, block.kind, parent, titles))
-        written = text[block.start : block.end]
-        if block.kind == "heading":
-            headings.append((block.depth, written.strip().removeprefix("- ").strip("# \t")))
-        elif block.kind == "item":
-            outer.append((block.depth, len(found) - 1))
-        elif (block.kind == "row" and (len(found) < 2 or found[-2].kind != "row")) or (
-            block.kind == "prose" and not written.rstrip("*_ ").endswith(_SENTENCE_ENDS)
-        ):
-            outer.append((-1, len(found) - 1))
+    text, starts = tree.plain, tree.plain_starts
+    headings: list[Block] = []
+    titles: tuple[str, ...] = ()
+    openings: dict[Block | None, int] = {}  # the paragraph that opens each item and table
+    lead_in: int | None = None
+    leaves = [leaf for leaf in tree.leaves if not (only_prose and leaf.kind in VERBATIM)]
+    for kind, leaf, first, last in _runs(leaves, tree.lines):
+        if kind == "heading":
+            headings = [each for each in headings if each.level < leaf.level]
+            titles = tuple(each.name for each in headings)
+        holder = leaf.parent
+        while holder and holder not in openings:
+            holder = holder.parent
+        if not holder and kind not in ("item", "row", "code"):
+            lead_in = None
+        parent = openings[holder] if holder else lead_in
+        written = tree.lines[last].rstrip()
+        for start, end in _cut(text, starts[first], starts[last] + len(written)):
+            lines = (first, last) if first == last else (tree.line_at(start), tree.line_at(end))
+            line, end_line = lines[0] + first_line, lines[1] + first_line
+            found.append(Paragraph(line, end_line, start, end, kind, parent, titles))
+        if kind == "heading":
+            headings.append(leaf)
+            titles += (leaf.name,)
+        if (block := leaf.parent) and block.kind in ("item", "table") and block.first == first:
+            openings[block] = len(found) - 1
+        elif kind == "prose" and not holder and not written.rstrip("*_ ").endswith(_FULL_STOPS):
+            lead_in = len(found) - 1
     return found
 
 
-def _lines(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-    for line in text[start:end].split("\n"):
-        yield start, line
-        start += len(line) + 1
-
-
-def _properties(text: str, body_start: int) -> list[_Block]:
-    blocks: list[_Block] = []
-    for start, line in _lines(text, 0, body_start):
-        if _PROPERTY.match(line):
-            blocks.append(_Block(start, start + len(line), "property"))
-        elif blocks and _LETTER.search(line):
-            blocks[-1] = blocks[-1]._replace(end=start + len(line))
-    return blocks
-
-
-def _blocks(text: str, body_start: int) -> list[_Block]:
-    blocks: list[_Block] = []
-    fence = ""
-    is_open = False  # whether the next line may continue the last block
-    for start, line in _lines(text, body_start, len(text)):
-        end = start + len(line.rstrip())
-        if fence:
-            blocks[-1] = blocks[-1]._replace(end=end)
-            fence = "" if line.strip(" \t>").startswith(fence) else fence
-        elif is_open and blocks[-1].kind == "prose" and _UNDERLINE.match(line):
-            blocks[-1] = blocks[-1]._replace(kind="heading", depth="=-".find(line[0]) % 3 + 1)
-            is_open = False
-        elif opener := _FENCE.match(line):
-            blocks.append(_Block(start, end, "code", opener.start(1)))
-            fence, is_open = opener[1], False
-        elif not _LETTER.search(line):
-            is_open = False
-        elif heading := _HEADING.match(line):
-            blocks.append(_Block(start, end, "heading", len(heading[1])))
-            is_open = False
-        elif _ROW.match(line):
-            blocks.append(_Block(start, end, "row"))
-            is_open = False
-        elif item := _ITEM.match(line):
-            blocks.append(_Block(start, end, "item", len(item[1].expandtabs(4))))
-            is_open = True
-        elif is_open and not (_LABEL.match(line) and not line[0].islower()):
-            blocks[-1] = blocks[-1]._replace(end=end)
-        else:
-            blocks.append(_Block(start, end, "prose"))
-            is_open = True
-    return blocks
+def _runs(leaves: list[Block], lines: list[str]) -> list[tuple[Kind, Block, int, int]]:
+    """Returns each paragraph's kind, its first leaf, and its first and last line."""
+    runs: list[tuple[Kind, Block, int, int]] = []
+    for leaf in leaves:
+        holder = leaf.parent or leaf
+        if holder.kind == "front_matter":
+            if leaf.kind == "property":
+                runs.append(("property", leaf, leaf.first, leaf.stop - 1))
+        elif kind := _WHOLE.get(leaf.kind):
+            if kind == "code" or _LETTER.search(lines[leaf.first]):  # without a rule below it
+                runs.append(
+                    (kind, leaf, leaf.first, leaf.stop - 1 if kind == "code" else leaf.first)
+                )
+        elif leaf.kind != "blank":
+            for n in leaf.lines:
+                if not _LETTER.search(line := lines[n]):
+                    continue
+                if holder.first == n and holder.kind == "item":
+                    runs.append(("item", leaf, n, n))
+                elif (
+                    runs
+                    and runs[-1][3] == n - 1
+                    and runs[-1][0] in ("prose", "item")
+                    and (line[0].islower() or not _LABEL.match(line))
+                ):
+                    runs[-1] = (*runs[-1][:3], n)
+                else:
+                    runs.append(("prose", leaf, n, n))
+    return runs
 
 
 def _cut(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Cuts a span into pieces of about equal length, each at the strongest break nearby."""
+    stops = (
+        [start + at for _, at in sentence_breaks(text[start:end])]
+        if end - start > MAX_LENGTH
+        else []
+    )
     while (left := end - start) > MAX_LENGTH:
         even = start + left // (left // MAX_LENGTH + 1)
-        window = start + MAX_LENGTH // 4, start + MAX_LENGTH
-        each_kind = ([each.end() for each in kind.finditer(text, *window)] for kind in _BREAKS)
-        breaks = next(filter(None, each_kind), [even])
+        low, high = start + MAX_LENGTH // 4, start + MAX_LENGTH
+        weaker = ([m.end() for m in kind.finditer(text, low, high)] for kind in _WEAKER_BREAKS)
+        breaks = stops[bisect(stops, low) : bisect(stops, high)] or next(
+            filter(None, weaker), [even]
+        )
         cut = breaks[min((abs(at - even), number) for number, at in enumerate(breaks))[1]]
         yield start, start + len(text[start:cut].rstrip())
         start = cut

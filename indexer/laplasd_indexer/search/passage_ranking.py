@@ -64,7 +64,8 @@ class SplitNote:
     def __init__(self, document: StoredDocument, interned: dict[str, str]) -> None:
         self.document = document
         self.names = {*_terms_of(document.names), *_terms_of(split_humps(document.names))}
-        self.paragraphs = paragraphs(document.text, document.body_start, document.line)
+        is_only_a_name = bool(document.subject and document.body_start)
+        self.paragraphs = [] if is_only_a_name else paragraphs(document.tree, document.line)
         found = (_terms_of(_ADDRESS.sub("", self.text_of(each))) for each in self.paragraphs)
         self.terms = [list(map(interned.setdefault, its, its)) for its in found]
 

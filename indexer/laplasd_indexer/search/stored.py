@@ -6,6 +6,7 @@ from functools import cached_property
 from msgspec import Struct, msgpack
 
 from laplasd_indexer.syntax.facts import Document
+from laplasd_indexer.tree import Dialect, Tree
 
 
 class StoredDocument(Struct, array_like=True, dict=True):
@@ -21,6 +22,7 @@ class StoredDocument(Struct, array_like=True, dict=True):
     heading_lines: list[int]
     heading_data: bytes  # one heading a line
     data: bytes
+    dialect: Dialect
 
     @classmethod
     def of(cls, path: str, document: Document) -> "StoredDocument":
@@ -35,11 +37,16 @@ class StoredDocument(Struct, array_like=True, dict=True):
             [heading.line for heading in document.headings],
             "\n".join([heading.text for heading in document.headings]).encode(),
             document.text.encode(),
+            document.dialect,
         )
 
     @cached_property
     def text(self) -> str:
         return self.data.decode()
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.text, self.dialect)
 
     def headings(self) -> list[tuple[int, str]]:
         """Returns each heading's line and text."""

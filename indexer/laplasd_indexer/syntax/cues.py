@@ -18,6 +18,7 @@ from laplasd_indexer.syntax.facts import SELF, Block, Edge, Origin
 from laplasd_indexer.syntax.record_names import split_ref
 from laplasd_indexer.syntax.records import Record
 from laplasd_indexer.syntax.references import Reference, links_of_note, references_of_record
+from laplasd_indexer.syntax.structure import LINE_MARKS
 from laplasd_indexer.syntax.vocabulary import CAUSAL, Role, nearly_causal, role_of
 from laplasd_indexer.syntax.wording_table import STATUSES
 from laplasd_indexer.syntax.wordings import CUES, LINK, Wordings
@@ -40,7 +41,6 @@ _ROLES = {
 _CAUSES = ("because_of", "because")
 _SELF_WORDS = ("this", "itself", "auxiliary", "and", "series", "partly", "status", *STATUSES)
 _NUMBERED_PART = re.compile(r"[^\W\d] #?\d\d?(?![\d./-])")  # "Decision 2 is superseded by"
-_MARKUP = re.compile(r"(?:[\s>]|(?:[-*+]|\d{1,9}[.)]|#{1,6}|\[[^\]]\])\s|\[\^[^\]]++\]:)*+")
 
 
 class _Subject(NamedTuple):
@@ -353,5 +353,5 @@ class _Reader:
 
 def _tidy(sentence: str, limit: int) -> str:
     """Returns a sentence on one line, without the bullets and quote marks that open its lines."""
-    text = " ".join(" ".join(_MARKUP.sub("", line, 1) for line in sentence.split("\n")).split())
+    text = " ".join(" ".join(LINE_MARKS.sub("", line, 1) for line in sentence.split("\n")).split())
     return text if len(text) <= limit else text[: limit - 1] + "…"

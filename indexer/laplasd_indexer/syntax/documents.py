@@ -49,6 +49,7 @@ def _whole_note(draft: Draft) -> Document:
         headings=headings,
         tags=draft.tags,
         summary="\n".join(summary),
+        dialect=draft.dialect,
     )
 
 
@@ -85,5 +86,5 @@ def _by_subject(draft: Draft) -> list[Document]:
     for (line, subject), end in zip(starts, ends, strict=False):
         text = draft.text[draft.line_starts[line] : draft.line_starts[end]]
         lines = (draft.decoded(each).replace("\n", " ") for each in text.split("\n"))
-        found.append(Document(subject, line, subject, "\n".join(lines)))
+        found.append(Document(subject, line, subject, "\n".join(lines), dialect=draft.dialect))
     return found

@@ -13,6 +13,9 @@ from laplasd_indexer.names import LOCAL
 
 SELF = ""
 
+# The rules by which a text is read. A stream is a file under `laplas/`.
+Dialect = Literal["markdown", "logseq", "org", "lmd", "stream"]
+
 # How an edge was written. Where they disagree, an earlier one here wins over a later one.
 Origin = Literal["notation", "record", "prose"]
 ORIGINS: tuple[Origin, ...] = ("notation", "record", "prose")
@@ -173,6 +176,7 @@ class Document(Struct, gc=False):
     tags: list[str] = []
     page: int = 0  # of a PDF
     summary: str = ""  # its `description` or `summary` property
+    dialect: Dialect = "markdown"
 
 
 def is_name(ref: str) -> bool:

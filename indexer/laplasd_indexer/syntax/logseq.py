@@ -11,7 +11,7 @@ from laplasd_indexer.syntax.facts import SELF, Block
 from laplasd_indexer.syntax.links import MAX_NAME, UUID, Found
 from laplasd_indexer.syntax.properties import read_header
 from laplasd_indexer.syntax.statements import FIELD, lone_link, read_line, value_text
-from laplasd_indexer.syntax.structure import BULLET, ENCLOSURE, LOGSEQ_PROPERTY
+from laplasd_indexer.syntax.structure import ENCLOSURE, LOGSEQ_BULLET, LOGSEQ_PROPERTY
 from laplasd_indexer.syntax.thinks import read_thinks
 from laplasd_indexer.syntax.vocabulary import (
     STABLE_ID_PREFIX,
@@ -104,7 +104,7 @@ def _outline(draft: Draft) -> list[_Block]:
     is_enclosed = False  # in a quote, a note or a tip, where `key:: value` is only text
     for line in range(1, draft.line_count + 1):
         start, end = draft.span(line)
-        if bullet := BULLET.match(draft.masked, start, end):
+        if bullet := LOGSEQ_BULLET.match(draft.masked, start, end):
             start, is_enclosed = bullet.end(), False
             blocks.append(_Block(len(bullet[1] or ""), line, start))
         if enclosure := ENCLOSURE.match(draft.masked, start, end):

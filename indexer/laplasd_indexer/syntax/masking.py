@@ -10,9 +10,9 @@ from typing import Literal
 
 from laplasd_indexer import paths
 from laplasd_indexer.settings import Flavor
+from laplasd_indexer.syntax.facts import Dialect
 from laplasd_indexer.syntax.front_matter import FrontMatter
 
-Dialect = Literal["markdown", "logseq", "org", "lmd", "stream"]  # a stream lies under `laplas/`
 HiddenKind = Literal["fence", "code", "math", "comment", "html"]
 Hidden = tuple[int, int, HiddenKind]  # the offsets of something that may be a block of its own
 
@@ -31,8 +31,6 @@ _OPENERS = {
     # In a stream any value may hold such marks, so only those that open a line count.
     "stream": re.compile(r"(?<=\n)(?:```+|~~~+|<!--|%%|@@[a-z])"),
 }
-OBSIDIAN: Dialect = "markdown"
-LOGSEQ: Dialect = "logseq"
 STREAM: Dialect = "stream"
 
 _CLOSERS = {"<!--": "-->", "%%": "%%", "$$": "$$"}
@@ -41,7 +39,8 @@ _CLOSER_IN_PARAGRAPH = {
     "%%": re.compile(r"(?P<closer>%%)|\n[ \t]*+\n"),
     "$$": re.compile(r"(?P<closer>\$\$)|\n(?:[ \t>]*+\n|\t*+- )"),
 }
-LIST_MARKER = r"(?:[-*+]|\d{1,9}[.)])[ \t]"
+BULLET = r"(?:[-*+]|\d{1,9}[.)])"
+LIST_MARKER = rf"{BULLET}[ \t]"
 _CONTAINERS = re.compile(rf"(?:[ \t>]|{LIST_MARKER})*+")
 _IN_LIST = re.compile(rf"[ \t]|{LIST_MARKER}|\[\^")
 _INDENTED_LINES = re.compile(r"(?:(?: {4}|\t)[^\n]*+\n|[ \t]*+\n)++")

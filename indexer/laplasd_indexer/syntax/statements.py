@@ -12,6 +12,7 @@ from laplasd_indexer import paths
 from laplasd_indexer.syntax.draft import Draft
 from laplasd_indexer.syntax.facts import SELF
 from laplasd_indexer.syntax.links import Found
+from laplasd_indexer.syntax.masking import BULLET
 from laplasd_indexer.syntax.vocabulary import UNNAMED_ROLE, follows_dataview, is_causal
 
 FIELD = re.compile(r"(?<!\S)>>([^\W\d_][^\s:>]*+)::?(?!//)")
@@ -20,7 +21,7 @@ FIELD = re.compile(r"(?<!\S)>>([^\W\d_][^\s:>]*+)::?(?!//)")
 _MARKS = {
     mark[0]: re.compile(mark) for mark in ("::", r">(?:>[^\W\d_]|(?<=->)\s*+\()", r"→\s*+\(", "@@")
 }
-_LINE_PREFIX = re.compile(r"\s*+(?:(?:[-*+]|\d{1,9}[.)])\s++(?P<task>\[.\]\s++)?)*+")
+_LINE_PREFIX = re.compile(rf"\s*+(?:{BULLET}\s++(?P<task>\[.\]\s++)?)*+")
 _QUOTE_PREFIX = re.compile(r"(?:>\s*+)++")
 _ARROW = re.compile(r"[*_]*+\s*+(?:→|--?>)\s*+(?:\(\s*+([^\W\d_][\w -]*+)\)\s*+)?[*_]*+")
 _EMOJI = "\u200d\u20e3\u231a-\u23ff\u25a0-\u27bf\u2b00-\u2b55\ufe0f\U0001f000-\U0001faff"

@@ -7,15 +7,20 @@ has a newline added at both ends, and `masked` is what `masking.mask` makes of i
 import re
 from collections.abc import Iterator
 
-from laplasd_indexer.syntax.facts import Heading
-from laplasd_indexer.syntax.masking import CODE, LIST_MARKER, Dialect
+from laplasd_indexer.syntax.facts import Dialect, Heading
+from laplasd_indexer.syntax.masking import BULLET, CODE, LIST_MARKER
 from laplasd_indexer.syntax.vocabulary import THINK_TYPES
 
 # In Logseq only a dash begins a block, or a heading that stands at the margin.
-BULLET = re.compile(r"([ \t]*+)-(?:[ \t\xa0]++|$)|(?=#{1,6} )")
+LOGSEQ_BULLET = re.compile(r"([ \t]*+)-(?:[ \t\xa0]++|$)|(?=#{1,6} )")
 LOGSEQ_PROPERTY = re.compile(r"\s*+([^\s:>\x01\[][^\s:]*+)::(?:\s|$)")
 ORG_PROPERTY = re.compile(r"\s*+(?:#\+|:)([^\W\d_][\w-]*+):")
 ENCLOSURE = re.compile(r"\s*+#\+(?:(BEGIN)|END)_", re.IGNORECASE)
+
+# What may open a line before its words: bullets, quote marks, hashes, a checkbox or a label.
+LINE_MARKS = re.compile(
+    rf"(?:\s|>(?!>\w)|(?:{BULLET}|#{{1,6}}|\[[^\]]\])\s|\[![\w-]+\][+-]?|\[\^[^\]]++\]:)*+"
+)
 
 _MARKDOWN_HEADING = re.compile(
     r"\n(?=[ #=-])(?: {0,3}+(#{1,6})[ \t\xa0][^\n]*|(===*|---*)[ \t]*(?=\n))"

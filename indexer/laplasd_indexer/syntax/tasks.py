@@ -4,12 +4,12 @@ A task's dates and priority may be written as the Tasks plugin, Dataview, Logseq
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import dates, masking
+from laplasd_indexer.syntax.facts import Dialect
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 State = Literal["todo", "in_progress", "done", "cancelled"]
@@ -32,15 +32,14 @@ _PLUGIN_STATES: dict[str, State | None] = {
     "CANCELLED": "cancelled",
     "NON_TASK": None,
 }
-_BULLET = r"(?:[-*+]|\d{1,9}[.)])"
 _MARKERS = "|".join(name for name in _STATES if len(name) > 1)
 _TASK = re.compile(
-    rf"\n[ \t>]*+(?:(?:{_BULLET}[ \t]++){{1,3}}\[(?P<box>[^\]\n])\]"
+    rf"\n[ \t>]*+(?:(?:{masking.BULLET}[ \t]++){{1,3}}\[(?P<box>[^\]\n])\]"
     rf"|(?:-|\*++)[ \t]++(?:#++ )?(?P<marker>{_MARKERS}))"
     r"(?![^ \t\n])[ \t]*+(?P<text>[^\n]*+)"
 )
 # A task's own lines end at a blank line, a list item or a heading.
-_TASK_END = re.compile(rf"\n[ \t>]*+(?:\n|(?:{_BULLET}|#++|\*++)(?:[ \t]|\n))")
+_TASK_END = re.compile(rf"\n[ \t>]*+(?:\n|(?:{masking.BULLET}|#++|\*++)(?:[ \t]|\n))")
 
 _EMOJI_DATES = {
     **dict.fromkeys("📅📆🗓", "due"),
@@ -62,8 +61,6 @@ _DETAIL = re.compile(
     r"|\n[ \t]*+(?P<property>[^\s:]{1,100}):: (?P<rest>[^\n]*+)"
 )
 _LIKE_A_DATE = re.compile(r"\d+[-/.]\d+(?:[-/.]\d+)?")
-_TEMPLATE_PROPERTY = re.compile(r"\n[ \t]*+(?:- )?(?:template::|:template:) ", re.IGNORECASE)
-_BLOCK_START = re.compile(r"\n(?:(?P<indent>[ \t]*+)-|(?P<stars>\*++))(?![^ \t\n])")
 
 
 class Task(NamedTuple):
@@ -97,18 +94,19 @@ class Task(NamedTuple):
         return found
 
 
-def tasks_in(text: str, settings: Settings | None = None) -> Iterator[Task]:
+def tasks_in(
+    text: str, dialect: Dialect, own_states: Iterable[tuple[str, str]] = ()
+) -> Iterator[Task]:
     """Yields the tasks outside code and comments.
 
-    As in Obsidian, an unknown character in the box means done, unless the Tasks plugin's settings
-    say otherwise.
+    As in Obsidian, an unknown character in the box means done, unless `own_states`, from the
+    Tasks plugin's settings, says otherwise.
     """
     text = f"\n{text}\n"
     if not _TASK.search(text):
         return
-    is_obsidian = settings and settings.flavor == "obsidian"
-    masked = masking.mask(text, "markdown" if is_obsidian else "logseq")
-    own = dict(settings.task_states if settings else ())
+    masked = masking.mask(text, dialect)
+    own = dict(own_states)
     for found in _TASK.finditer(masked):
         status, start = found["box"] or found["marker"], found.start("text")
         if state := _PLUGIN_STATES.get(own.get(status, ""), _STATES.get(status, "done")):
@@ -116,22 +114,6 @@ def tasks_in(text: str, settings: Settings | None = None) -> Iterator[Task]:
             following = _TASK_END.search(masked, start, limit)
             source = masked[start : following.start() if following else limit]
             yield Task(start - 1, found.end() - 1, status, state, source)
-
-
-def template_spans(text: str) -> Iterator[range]:
-    """Yields the offsets of each Logseq block that has a `template` property, with its children."""
-    text = f"\n{text}"
-    if not _TEMPLATE_PROPERTY.search(text):
-        return
-    blocks = list(_BLOCK_START.finditer(text))
-    ends = [*(block.start() for block in blocks[1:]), len(text)]
-    template_depth = None
-    for block, end in zip(blocks, ends, strict=False):
-        depth = len(block["stars"] or block["indent"].expandtabs(2))
-        if template_depth is None or depth <= template_depth:
-            template_depth = depth if _TEMPLATE_PROPERTY.search(text, block.start(), end) else None
-        if template_depth is not None:
-            yield range(block.start(), end)
 
 
 def priority_name(written: str) -> str:

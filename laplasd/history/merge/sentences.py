@@ -6,7 +6,6 @@ on the words that the other changed: `10 mg` and `twice`, say.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,23 +13,13 @@ from rapidfuzz import fuzz
 
 from laplasd.history.merge.disputes import Lines, Resolver
 from laplasd.history.merge.sequences import MAX_LINES, all_differ, chunks, common_pairs, three_way
+from laplasd_indexer.tree import sentence_breaks
 
 SAME_SENTENCE = 65  # percent similarity at which two new sentences are versions of one
 
 _MARKER = r"(?:(?:[-*+]|\d{1,9}[.)]|#{1,6}|\*+) +)"
 _PREFIX = re.compile(rf"[ \t>]*{_MARKER}?")
 _BLOCK_ID = re.compile(r"\s\^[\w-]+\Z")
-_BREAK = re.compile(
-    r"`[^`\n]{0,500}`|\[\[[^\[\]\n]{0,500}\]\]|\[[^\[\]\n]{0,300}\]\("  # never inside these
-    rf"|(?P<block>\n(?:[ \t>]*\n)*[ \t>]*(?:{_MARKER}|(?=\||[^\s:]+::))|\n(?:[ \t>]*\n)+[ \t>]*)"
-    rf"""|[.!?…।؟](?:["'”’»)*_]|\[\^[\w-]+\])*(?P<space>\s[\s>]*{_MARKER}?)"""
-    r"|[。！？][」』”）]*(?P<tight>\s*)"
-)
-_ABBREVIATION = re.compile(
-    r"(?:\b[^\W\d]|\b(?:mr|mrs|ms|dr|prof|st|vs|etc|approx|incl|excl|fig|cf|ca|no|nr|vol|pp|bzw"
-    r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec|tbsp|tsp)|\.\.)\Z",
-    re.IGNORECASE,
-)
 _SPACING = re.compile(r"\s[\s>]*")
 
 
@@ -83,24 +72,11 @@ def merge_text(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> L
 def split_sentences(text: str) -> list[Sentence]:
     """Splits a text wherever a sentence, a paragraph or a list item certainly ends."""
     sentences, start, separator = [], 0, "" if re.match(r"[\u3000-\u9fff]", text) else " "
-    for end, next_start in _breaks(text):
+    for end, next_start in sentence_breaks(text):
         if start < end and next_start < len(text):
             sentences.append(Sentence(separator, text[start:end]))
             start, separator = next_start, text[end:next_start]
     return [*sentences, Sentence(separator, text[start:])] if text else []
-
-
-def _breaks(text: str) -> Iterator[tuple[int, int]]:
-    for found in _BREAK.finditer(text):
-        if found.lastgroup == "space" and text[found.start()] == "." and "\n\n" not in found[0]:
-            before = text[max(found.start() - 12, 0) : found.start()]
-            word = before.rpartition(" ")[2]
-            is_lower_next = not text[found.end() : found.end() + 1].isupper()
-            is_doubtful = _ABBREVIATION.search(before) or (is_lower_next and len(word) < 4)
-            if is_doubtful and not re.search(r"\n[ \t>]*[^\s>]", found[0]):
-                continue
-        if found.lastgroup:
-            yield found.span(found.lastgroup)
 
 
 def _take_apart(lines: Lines) -> tuple[str, str, str]:
