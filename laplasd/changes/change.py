@@ -105,6 +105,7 @@ class Change:
     settles: str = ""  # the item that it gives a verdict on
     undoes: str | None = None  # the operation that it takes back
     if_unchanged: str = "it says so already"  # the cause to give if it changes nothing
+    remark: str | None = None  # what the receipt should add if it does
     trailers: Sequence[str] = ()  # further ones for its commit, which is then made even if empty
     subject: Named | None = None
     statements: list[Sequence[str | Named]] = field(default_factory=list)

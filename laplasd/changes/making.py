@@ -9,6 +9,7 @@ from laplasd.changes.receipt import Receipt
 from laplasd.changes.store import DeviceVerdict, ProposedWrite, Write
 from laplasd.device import registry
 from laplasd.history.errors import HistoryError, Paused
+from laplasd.history.review import Outcome
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import Version
 from laplasd.vault import Vault
@@ -39,42 +40,39 @@ def make(
     if caller.by_assistant or not change.edits:
         named = " ".join((change.author or author or "").split())
         change.author = named or (UNNAMED_ASSISTANT if caller.by_assistant else None)
-    found = receipt.of_edits(caller, change)
-    if any(each.has_effect for each in change.edits) or change.trailers:
-        permissions.check_content(change, caller.vault.settings.max_note_bytes)
-        if reason := _commit_if_permitted(caller, change, folders, found):
-            write = Write(
-                change.kind, [e.as_text(caller.vault) for e in change.edits], change.undoes
-            )
-            proposal = ProposedWrite(assistant=change.author or "", reason=reason, write=write)
-            found.waiting = [queue.add(caller.vault, proposal).item]
-            found.reason = (
-                f"Nothing changes until the person approves it in their check-in. {reason}"
-            )
-    elif not (change.edits or change.on_device) and (
-        change.statements or change.appended or change.settles
-    ):
-        return _append(caller, change)
+    if change.edits or change.on_device:
+        found = _edit(caller, change, folders)
+    elif change.statements or change.appended or change.settles:
+        found = _append(caller, change)
+    else:
+        found = receipt.empty(caller)
     if change.on_device:
-        _change_device(caller.vault, change, found)
+        _log_on_device(caller.vault, change, change.on_device(), found)
     return found if found.op or found.waiting else receipt.of_nothing(caller, change)
 
 
-def _commit_if_permitted(
-    caller: Caller, change: Change, folders: Sequence[str], found: Receipt
-) -> str | None:
-    """Commits the edits and enters that in the receipt, or returns why they must wait."""
-    if caller.by_assistant and (reason := permissions.reason_to_wait(caller, change, folders)):
-        return reason
-    try:
-        found.sha = _commit(caller.vault, change)
-    except Paused:  # its message may name a withheld file, and `status` has it
-        if not caller.by_assistant:
-            raise
-        return "It could not be committed at the time."
-    found.op = found.sha and change.op
-    _index(caller.vault, [path for each in change.edits for path in (each.source, each.path)])
-    return None
+def _edit(caller: Caller, change: Change, folders: Sequence[str]) -> Receipt:
+    """Commits the edits, or queues them if an assistant may not make them by itself."""
+    vault, found = caller.vault, receipt.of_edits(caller, change)
+    if not change.trailers and not any(each.has_effect for each in change.edits):
+        return found
+    permissions.check_content(change, vault.settings.max_note_bytes)
+    if not (why := caller.by_assistant and permissions.reason_to_wait(caller, change, folders)):
+        try:
+            found.sha = _commit(vault, change)
+        except Paused:  # its message may name a withheld file, and `status` has it
+            if not caller.by_assistant:
+                raise
+            why = "It could not be committed at the time."
+    if why:
+        write = Write(change.kind, [each.as_text(vault) for each in change.edits], change.undoes)
+        proposal = ProposedWrite(assistant=change.author or "", reason=why, write=write)
+        found.waiting = [queue.add(vault, proposal).item]
+        found.reason = f"Nothing changes until the person approves it in their check-in. {why}"
+    elif found.sha:
+        found.op, found.reason = change.op, change.remark
+        _index(vault, [path for each in change.edits for path in (each.source, each.path)])
+    return found
 
 
 def _commit(vault: Vault, change: Change) -> str | None:
@@ -134,10 +132,8 @@ def _block_message(vault: Vault, change: Change, path: str, lmd: str) -> str:
     return (change.title or f"{kind} {about}".strip()) + f"\n\n{lmd.rstrip()}"
 
 
-def _change_device(vault: Vault, change: Change, found: Receipt) -> None:
-    """Changes this device's state, and logs that here unless the change has a commit of its own."""
-    assert change.on_device
-    outcome = change.on_device()
+def _log_on_device(vault: Vault, change: Change, outcome: Outcome, found: Receipt) -> None:
+    """Logs a change of this device's state here, unless it has a commit of its own."""
     if not found.op:
         DeviceVerdict(id=change.op, outcome=outcome, undoes=change.undoes).save(vault)
         found.op, found.paths = change.op, outcome.paths

@@ -62,11 +62,11 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
 
 
 def _accept(caller: Caller, proposed: ProposedWrite, verdict: Change) -> None:
-    write = proposed.write
+    write, session = proposed.write, rebasing.committed(caller.vault)
     edits = rebasing.following_renames(caller.vault, write.changes)
     if write.kind == "move_note":  # more notes may link to it by now
         edits = Planner(caller).move(edits[0].source, edits[0].path).edits
-    edits = rebasing.rebased(caller.vault.committer.session(), edits)
+    edits = rebasing.rebased(session, edits, is_undo=bool(write.undoes))
     if any(each.has_effect for each in edits):  # or else the notes say so already
         verdict.kind, verdict.edits, verdict.undoes = write.kind, edits, write.undoes
         verdict.author = proposed.assistant

@@ -18,7 +18,7 @@ from laplasd.history.session import RepoSession
 from laplasd.history.trees import FILE, Version
 from laplasd.vault import Vault
 from laplasd_indexer import paths
-from laplasd_indexer.notes import read_front_matter
+from laplasd_indexer.tree import Tree
 
 
 class Unmergeable(HistoryError):
@@ -27,7 +27,9 @@ class Unmergeable(HistoryError):
     state = "stale_preview"  # which becomes the error's code
 
     def __init__(self, reason: str) -> None:
-        super().__init__(reason, "Nothing was written. Make the change anew.")
+        super().__init__(
+            reason, "Nothing was written. Make the change by hand, or ask for it anew."
+        )
 
 
 def committed(vault: Vault) -> RepoSession:
@@ -37,28 +39,35 @@ def committed(vault: Vault) -> RepoSession:
     return vault.committer.session()
 
 
+def path_now(vault: Vault, path: str, commit: str | None) -> str:
+    """Returns the present path of the file that had this one in that commit, or else last."""
+    past, contents = vault.past, vault.past.contents()
+    changes = past.versions(contents, path, past.position(contents, commit))
+    return present_path(past, contents, changes) or path
+
+
 def following_renames(vault: Vault, edits: list[Edit], planned_at: str | None = None) -> list[Edit]:
-    """Aims edits at the present paths of the files that had their paths in that commit."""
-    past, contents = vault.past, committed(vault).contents
-    then = past.position(contents, planned_at)
+    """Aims edits at the present paths of their files. Every save must have been committed."""
 
     def followed(edit: Edit) -> Edit:
         if edit.before is None or edit.is_new:
             return edit
-        path = present_path(past, contents, past.versions(contents, edit.source, then))
-        return structs.replace(
-            edit, **{"old_path" if edit.old_path else "path": path or edit.source}
-        )
+        path = path_now(vault, edit.source, planned_at)
+        return structs.replace(edit, **{"old_path" if edit.old_path else "path": path})
 
     return list(map(followed, edits))
 
 
 def rebased(session: RepoSession, edits: list[Edit], *, is_undo: bool = False) -> list[Edit]:
-    """Returns the same edits, between versions, from the last commit on. Raises `Unmergeable`."""
-    return [_rebased(session, edit, edit is edits[0], is_undo) for edit in edits]
+    """Returns the same edits, between versions, from the last commit on. Raises `Unmergeable`.
+
+    An undo of several files passes over one that has been deleted or made anew since.
+    """
+    may_pass = is_undo and len(edits) > 1
+    return [_rebased(session, edit, may_pass and not edit.old_path, is_undo) for edit in edits]
 
 
-def _rebased(session: RepoSession, edit: Edit, is_needed: bool, is_undo: bool) -> Edit:
+def _rebased(session: RepoSession, edit: Edit, may_pass: bool, is_undo: bool) -> Edit:
     contents, prefix, root = session.contents, session.repository.prefix, session.repository.top
     source, path = prefix + edit.source, prefix + edit.path
     present = session.version(source)
@@ -69,14 +78,14 @@ def _rebased(session: RepoSession, edit: Edit, is_needed: bool, is_undo: bool) -
         return Version(present.mode if present else FILE, contents.write(at, content.encode()))
 
     before, after = stored(source, edit.before), stored(path, edit.after)
-    is_taken = (
-        session.version(path) if path != source else not before and present != after and present
-    )
+    is_made_anew = not before and present not in (None, after)
+    is_deleted = not present and before and after and not edit.is_new
+    if may_pass and (is_made_anew or is_deleted):
+        return Edit(edit.path, present, present)
+    is_taken = is_made_anew or (path != source and session.version(path))
     if is_taken or (after and is_blocked(f"{root}/{path}")):
         raise Unmergeable(f"{edit.path} has been created since, or something is in its way.")
-    if not present and before and after and not edit.is_new:
-        if not is_needed and not edit.old_path:  # such as a note that linked to the moved one
-            return Edit(edit.path, None, None)
+    if is_deleted:
         cause = "is ignored by git" if os.path.exists(f"{root}/{source}") else "has been deleted"
         raise Unmergeable(f"{edit.source} {cause}.")
     if present and present not in (before, after):
@@ -152,10 +161,9 @@ def _depends_on(later: _Splice, ours: _Splice, old: list[bytes]) -> bool:
     if later.start < ours.end and ours.start < later.end:
         return True
     removed = [line for line in old[ours.start : ours.end] if line.strip()]
-    is_below = later.start == later.end == ours.end and removed and not ours.lines
-    return bool(is_below and later.lines[0].strip()) and _indent(later.lines[0]) > _indent(
-        removed[0]
-    )
+    if not (later.start == later.end == ours.end and removed) or ours.lines:
+        return False
+    return _indent(later.lines[0]) > _indent(removed[0])
 
 
 def _continues(later: _Splice, ours: _Splice) -> bool:
@@ -166,9 +174,9 @@ def _continues(later: _Splice, ours: _Splice) -> bool:
 
 
 def _indent(line: bytes) -> int:
-    return len(line) - len(line.lstrip())
+    return len(line) - len(line.lstrip()) if line.strip() else 0
 
 
-def _front_matter(data: bytes) -> str:
-    text = "\n" + data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n") + "\n"
-    return text[: read_front_matter(text).end]
+def _front_matter(data: bytes) -> list[str]:
+    tree = Tree(data.decode(errors="replace"), "markdown")
+    return tree.lines[: tree.body_start]

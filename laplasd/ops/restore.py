@@ -62,7 +62,8 @@ def restore(vault: ServedVault, given: Restore) -> Restored:
         change.title = f"Restore {name} from {source}"
         change.if_unchanged = f"{found.path} already has that text from {source}"
         receipt = making.make(present(vault, given), change)
-    receipt.line, previous = found.line, head if receipt.op and found.present else None
+    receipt.path, receipt.line = found.path, found.line
+    previous = head if receipt.op and found.present else None
     return Restored(**structs.asdict(receipt), at=found.at, previous=previous)
 
 

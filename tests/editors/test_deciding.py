@@ -191,3 +191,36 @@ def test_a_suggested_link_is_accepted_with_one_click(notes, page, visit, photogr
     row.get_by_role("button", name="Undo").click()
     row.get_by_role("button", name="Accept").wait_for()
     assert notes.ask("recall_why", entity="Awning")["suggested"] == [suggested]
+
+
+def test_versions_puts_back_each_block_and_reports_what_happened(notes, page, visit, photograph):
+    fence = "```\nfirst code\n\nmore code\n```\n"
+    for text in (f"one\ntwo\nthree\nfour\nfive\n\n{fence}", "one\nfive\n"):
+        notes.write("Count.md", text)
+        notes.commit()
+    visit(notes, "note", id="Count.md")
+    page.get_by_label("Versions").get_by_text("edited").click()
+    buttons, toast = page.get_by_role("button", name="Put this back"), page.locator(".lp-toast")
+    expect(buttons).to_have_count(4)
+    photograph("web-versions")
+    buttons.nth(2).click()
+    toast.get_by_text("Put it back").wait_for()
+    assert notes.read("Count.md") == "one\nfour\nfive\n"
+
+    notes.write("Count.md", "one\nfour\nfive\n\nsix\n")
+    toast.get_by_role("button", name="Undo").click()
+    toast.get_by_text("Undone.").wait_for()
+    assert notes.read("Count.md") == "one\nfive\n\nsix\n"
+
+    buttons.nth(3).click()
+    toast.get_by_text("Put it back").wait_for()
+    assert fence in notes.read("Count.md")
+    notes.write("Count.md", "one\nfive\n\nsix\n")
+    toast.get_by_role("button", name="Undo").click()
+    toast.get_by_text("Nothing changed: its lines have been").wait_for()
+    photograph("web-undo-refused")
+
+    notes.write("Count.md", "one\ntwo\nfive\n")
+    buttons.nth(0).click()
+    toast.get_by_text("Nothing changed: Count.md already has").wait_for()
+    assert toast.get_by_role("alert").count() + toast.get_by_text("Undo").count() == 0

@@ -82,12 +82,37 @@ def test_an_undo_follows_its_note_and_not_the_name(devices):
     assert ("added" in desk.read("m.md"), "added" in desk.read("n.md")) == (False, True)
 
 
-def test_a_move_is_undone_though_a_note_that_linked_to_it_is_gone(devices):
+def test_links_follow_an_undone_move_whatever_became_of_their_notes(devices):
     (desk,) = devices("== n.md\ntext\n== a.md\nSee [[n]].\n== b.md\nAnd [[n]].\n", ["desk"])
     op = desk.call("move_note", path="n.md", to="m")["op"]
     (desk / "a.md").unlink()
+    desk.fill("== b.md\nAnd [[m|it]].\n== c.md\nA new link to [[m]].\n").opened.reconcile({""})
     desk.call("undo", op=op)
-    assert desk.files() == {"n.md": "text\n", "b.md": "And [[n]].\n"}
+    assert desk.files() == {
+        "n.md": "text\n",
+        "b.md": "And [[n|it]].\n",
+        "c.md": "A new link to [[n]].\n",
+    }
+
+
+def test_an_undo_that_leaves_a_part_says_so(devices):
+    (desk,) = devices("== n.md\nmine\n", ["desk"])
+    op = desk.call("edit_note", path="n.md", append="One paragraph.\n\nAnd a second one.")["op"]
+    desk.write("n.md", desk.read("n.md").replace("second", "better second"))
+    assert "stays as it is" in desk.call("undo", op=op)["reason"]
+    assert desk.read("n.md") == "mine\n\nAnd a better second one.\n"
+
+
+def test_a_conflict_is_opened_again_where_its_note_is_now(devices):
+    desk, laptop = devices("== plan.md\n" + PLAN.format("Monday", 100))
+    laptop.write("plan.md", PLAN.format("Tuesday", 100))
+    desk.write("plan.md", PLAN.format("Friday", 100))
+    converge(laptop, desk)
+    op = desk.call("sync_resolve", path="plan.md", keep="theirs")["op"]
+    (desk / "plan.md").rename(desk / "trip.md")
+    desk.call("undo", op=op)
+    (dispute,) = desk.call("sync_preview", path="trip.md")["disputes"]
+    assert [side["text"] for side in dispute["sides"]] == ["Leave on Friday.", "Leave on Tuesday."]
 
 
 @pytest.mark.parametrize("second", ["one dispute", "the rest"])
@@ -139,8 +164,9 @@ def test_accepted_deletions_come_back_and_other_saves_stay(devices):
     delete_many(desk)
     desk.write("n39.md", "edited\n")
     op = desk.call("review", item="deletions", verdict="accept")["op"]
-    assert len(desk.call("undo", op=op)["paths"]) == 30
-    assert (desk.files(), desk.held()) == (before | {"n39.md": "edited\n"}, {})
+    desk.write("n0.md", "made anew\n")
+    assert len(desk.call("undo", op=op)["paths"]) == 29
+    assert desk.files() == before | {"n39.md": "edited\n", "n0.md": "made anew\n"}
     assert [row["undone"] for row in desk.call("oplog")["ops"] if row["op"] == op] == [True]
     with pytest.raises(LaplasdError, match="undone already"):
         desk.call("undo", op=op)

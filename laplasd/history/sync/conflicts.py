@@ -150,15 +150,17 @@ def _choices(conflict: OpenConflict, keep: str, names: list[str]) -> dict[str, K
     return {name: choices.get(name, usual) for name in names}
 
 
-def reopening(session: RepoSession, sha: str) -> tuple[dict[str, Version | None], list[str]]:
-    """Plans the copies and trailers for the undo of a commit that settled or reopened disputes.
+def reopening(
+    session: RepoSession, sha: str
+) -> tuple[dict[str, tuple[str, Version | None]], list[str]]:
+    """Plans the undo of a commit that settled or reopened disputes: marked copies, and trailers.
 
     A copy is there while any of its disputes is open, whichever commit removed or restored it.
     """
     opposite = {SETTLED_TRAILER: REOPENED_TRAILER, REOPENED_TRAILER: SETTLED_TRAILER}
     message = session.store[sha].peel(pygit2.Commit).message
     rows = re.findall(rf"^({'|'.join(opposite)}): (\w+) (\w+)", message, re.MULTILINE)
-    copies: dict[str, Version | None] = {}
+    copies = {}
     for verb, mark in {row[:2] for row in rows}:
         if not (found := _last_copy(session, mark)):
             continue
@@ -167,7 +169,7 @@ def reopening(session: RepoSession, sha: str) -> tuple[dict[str, Version | None]
         texts = read(note, session.version(note)), read(copy, version)
         others = set(OpenConflict(session.contents, note, copy, *texts).open_ids)
         others -= {name for *_, name in rows}
-        copies[copy] = version if verb == SETTLED_TRAILER or others else None
+        copies[copy] = f"conflict {mark}", version if verb == SETTLED_TRAILER or others else None
     return copies, [f"{opposite[verb]}: {mark} {name}" for verb, mark, name in rows if copies]
 
 

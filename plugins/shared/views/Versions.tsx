@@ -7,7 +7,13 @@ import { formatTime } from "../text";
 import { Highlighted, Problem, Section } from "./parts";
 import { RestoreButton } from "./RestoreButton";
 
-type Line = Result<"version_diff">["lines"][number];
+type Diff = Result<"version_diff">;
+
+interface Run {
+  lines: Diff["lines"];
+  /** The block of the earlier version that these removed lines belong to. */
+  block?: Diff["blocks"][number];
+}
 
 export function Versions({ path, at }: { path: string; at?: string }) {
   const [limit, setLimit] = useState(5);
@@ -56,18 +62,18 @@ function Difference({ path, commit }: { path: string; commit: Commit }) {
         <p class="lp-muted">Restoring changes this. The present text stays in history.</p>
       )}
       <div class="lp-diff" tabIndex={0}>
-        {runsOf(answer?.lines ?? []).map(({ kind, first, lines }) => (
-          <div class={`lp-${kind}`}>
+        {(answer ? runsOf(answer) : []).map(({ lines, block }) => (
+          <div class={`lp-${lines[0]?.kind}`}>
             {lines.map((line) => (
               <div dir="auto">
                 <Highlighted {...line} />
               </div>
             ))}
-            {kind === "removed" && offersLines && (
+            {block && offersLines && (
               <RestoreButton
-                params={{ path, at: `${commit.sha}^`, lines: [first, first + lines.length - 1] }}
+                params={{ path, at: `${commit.sha}^`, lines: block }}
                 label="Put this back"
-                outcome="Put the lines back where they stood."
+                outcome="Put it back where it stood."
               />
             )}
           </div>
@@ -96,13 +102,20 @@ function Difference({ path, commit }: { path: string; commit: Commit }) {
   );
 }
 
-/** Groups the lines of a diff into runs of neighbours that were all added or all removed. */
-function runsOf(lines: Line[]): { kind: Line["kind"]; first: number; lines: Line[] }[] {
-  const runs: ReturnType<typeof runsOf> = [];
+/** Groups the lines of a diff, so that each block that can be put back has one run with a button. */
+function runsOf({ lines, blocks }: Diff): Run[] {
+  const runs: Run[] = [];
   for (const line of lines) {
+    const number = line.kind === "removed" ? line.old_line : 0;
+    const block = blocks.find(([first, last]) => first <= number && number <= last);
     const run = runs.at(-1);
-    if (run?.kind === line.kind && run.first + run.lines.length === line.line) run.lines.push(line);
-    else runs.push({ kind: line.kind, first: line.line, lines: [line] });
+    if (run?.lines[0]?.kind === line.kind && run.block === block) run.lines.push(line);
+    else {
+      // The diff may take a line of the block for unchanged, such as a fence's, and so split it.
+      const earlier = block && runs.find((each) => each.block === block);
+      if (earlier) delete earlier.block;
+      runs.push({ lines: [line], block });
+    }
   }
   return runs;
 }
