@@ -13,7 +13,6 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.sequences import MAX_LINES, common_pairs, three_way
-from laplasd.history.past.restoring import present_path
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import FILE, Version
 from laplasd.vault import Vault
@@ -42,8 +41,8 @@ def committed(vault: Vault) -> RepoSession:
 def path_now(vault: Vault, path: str, commit: str | None) -> str:
     """Returns the present path of the file that had this one in that commit, or else last."""
     past, contents = vault.past, vault.past.contents()
-    changes = past.versions(contents, path, past.position(contents, commit))
-    return present_path(past, contents, changes) or path
+    note = past.note_at(contents, path, past.position(contents, commit))
+    return past.path_of(contents, note or 0, past.position(contents, None), {}) or path
 
 
 def following_renames(vault: Vault, edits: list[Edit], planned_at: str | None = None) -> list[Edit]:

@@ -16,6 +16,7 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Name, Parameters, operation
 from laplasd.ops.writes import present
 from laplasd_indexer import NotFound
+from laplasd_indexer.tree import dialect_of
 
 
 class Restore(Parameters):
@@ -53,7 +54,8 @@ def restore(vault: ServedVault, given: Restore) -> Restored:
         path, head = _file_named(vault, given.path.removeprefix("./")), session.head.commit
         if copy and not os.path.splitext(copy)[1]:
             copy += os.path.splitext(path)[1]
-        found = Restorer(session, vault.past, path).plan(at, copy, given.lines)
+        dialect = dialect_of(path, vault.settings.flavor)
+        found = Restorer(session, vault.past, path, dialect).plan(at, copy, given.lines)
         change = Change("restore", [Edit(found.path, found.present, found.restored)])
         name, source = (
             "lines of " * bool(given.lines) + found.path.removesuffix(".md"),

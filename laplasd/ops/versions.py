@@ -1,15 +1,19 @@
 """Operations on one note's versions, which follow it through renames, committed or not."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from laplasd.errors import LaplasdError
 from laplasd.history.past import timeline
 from laplasd.history.past.comparison import Line, changed_lines
 from laplasd.history.past.past import read_blob
+from laplasd.history.past.reinsertion import missing_blocks
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, Read, operation
+from laplasd_indexer.paths import has_note_extension
+from laplasd_indexer.tree import dialect_of
 
 MAX_DIFF_LINES = 2000
 
@@ -40,9 +44,14 @@ class VersionDiff(Read, kw_only=True):
     to_restore: Annotated[bool, Meta(description="Compare it with the present text.")] = False
 
 
+class NumberedLine(Line):
+    old_line: int | None  # of a removed line, where it stood in the earlier text
+
+
 class Lines(Struct):
-    lines: list[Line]
+    lines: list[NumberedLine]
     truncated: bool
+    blocks: list[tuple[int, int]]  # what the version removed, each as `lines` for `restore`
 
 
 @operation()
@@ -61,4 +70,18 @@ def version_diff(context: ReadContext, given: VersionDiff) -> Lines:
         after = after if change.new else before  # restoring a deletion brings the text back
         before = vault.folder.read(path, limit) if path and path in vault.index.digests() else b""
     lines = changed_lines(before[:limit], after[:limit])
-    return Lines(lines[:MAX_DIFF_LINES], len(lines) > MAX_DIFF_LINES)
+    blocks = []
+    if has_note_extension(change.path) and change.new and not given.to_restore:
+        dialect = dialect_of(change.path, vault.settings.flavor)
+        blocks = missing_blocks(before[:limit], after[:limit], dialect)
+    return Lines(list(_numbered(lines[:MAX_DIFF_LINES])), len(lines) > MAX_DIFF_LINES, blocks)
+
+
+def _numbered(lines: list[Line]) -> Iterator[NumberedLine]:
+    ahead = 0  # by how many lines the earlier text is. In a hunk, the removed ones come first.
+    for line in lines:
+        is_removed = line.kind == "removed"
+        yield NumberedLine(
+            **structs.asdict(line), old_line=line.line + ahead if is_removed else None
+        )
+        ahead += 1 if is_removed else -1

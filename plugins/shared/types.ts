@@ -1725,16 +1725,18 @@ interface VersionDiffInput {
   to_restore?: boolean;
 }
 
-interface Line {
+interface NumberedLine {
   kind: "added" | "removed";
   line: number;
   text: string;
   highlights: [number, number][];
+  old_line: number | null;
 }
 
 interface Lines {
-  lines: Line[];
+  lines: NumberedLine[];
   truncated: boolean;
+  blocks: [number, number][];
 }
 
 interface VersionsInput {

@@ -1,9 +1,9 @@
 """Finds an earlier version of a file, and plans how it, or some of its lines, comes back."""
 
 import os
+from functools import partial
 from typing import NamedTuple
 
-from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change
 from laplasd.history.past.past import Past, committed_version, read_blob
@@ -11,6 +11,7 @@ from laplasd.history.past.reinsertion import reinsert
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import FILE, Version, is_safe_path
 from laplasd_indexer.paths import has_note_extension
+from laplasd_indexer.tree import Dialect
 
 MAX_LINES = 2000  # that can be put back at once
 _USE_A_COPY = "Add `--as NAME` to restore it as a new note."
@@ -30,25 +31,12 @@ class _OldVersion(NamedTuple):
     version: Version
 
 
-def present_path(past: Past, contents: Contents, changes: list[Change]) -> str | None:
-    """Returns where the note with these changes is now, or None if it is deleted.
-
-    Its latest change may not say, since another device may have edited it under an older name.
-    """
-    head = past.position(contents, None)
-    for each in past.change_index.changes_of(changes[0].note, head.seq) if changes and head else ():
-        is_there = head and committed_version(contents, head.sha, each.path)
-        if is_there and past.versions(contents, each.path, head)[0].note == each.note:
-            return each.path
-    return None
-
-
 class Restorer:
     """Plans for one file, named by its present path or by one that it used to have."""
 
-    def __init__(self, session: RepoSession, past: Past, path: str) -> None:
+    def __init__(self, session: RepoSession, past: Past, path: str, dialect: Dialect) -> None:
         self._session, self._contents = session, session.contents
-        self._past, self._path = past, path
+        self._past, self._path, self._dialect = past, path, dialect
         self._head = past.position(session.contents, None)
 
     def plan(self, at: str | None, copy: str | None, lines: tuple[int, int] | None) -> Restoration:
@@ -77,12 +65,10 @@ class Restorer:
 
     def _changes(self, at: str | None) -> list[Change]:
         """Returns the changes of the note that has the path now, or else had it at `at`."""
-        index = self._past.change_index
+        index, note_at = self._past.change_index, partial(self._past.note_at, self._contents)
         then = index.commit(at) if at and not self._present(self._path) else None
-        known = self._past.versions(self._contents, self._path, then) or self._past.versions(
-            self._contents, self._path, self._head
-        )
-        return index.changes_of(known[0].note, self._head.seq) if known and self._head else []
+        note = note_at(self._path, then) or note_at(self._path, self._head)
+        return index.changes_of(note, self._head.seq) if note and self._head else []
 
     def _old_version(self, changes: list[Change], at: str | None, *, is_copy: bool) -> _OldVersion:
         if at is None:
@@ -119,7 +105,7 @@ class Restorer:
         """Returns the note's name today. A deleted note comes back under its last name."""
         if self._present(self._path) or not changes:
             return self._path
-        name = present_path(self._past, self._contents, changes)
+        name = self._past.path_of(self._contents, changes[0].note, self._head, {})
         return name or (self._path if self._present(changes[0].path) else changes[0].path)
 
     def _with_lines(
@@ -136,7 +122,7 @@ class Restorer:
                 cause="invalid",
             )
         today = read_blob(self._contents, target, present.blob if present else None)
-        text, line = reinsert(data, first, last, today)
+        text, line = reinsert(data, first, last, today, self._dialect)
         written = self._write(target, text)
         return (written._replace(mode=present.mode) if present else written), line
 

@@ -1,5 +1,5 @@
 /** A note's commits, each with what it changed and a way back to it. */
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
 import type { Commit, Result } from "../api";
 import { useQuery } from "../hooks";
@@ -18,26 +18,38 @@ interface Run {
 export function Versions({ path, at }: { path: string; at?: string }) {
   const [limit, setLimit] = useState(5);
   const { answer, failure } = useQuery("versions", { path, at, limit }, { perCommit: true });
+  const opened = useMemo(() => new Map<string, Commit>(), [path, at]);
   if (!answer) return <Problem failure={failure} />;
+  // Each restore adds versions, which must not push out the one that is being worked from.
+  const listed = new Set(answer.commits.map(({ sha }) => sha));
+  const pushedOut = [...opened.values()].filter(({ sha }) => !listed.has(sha));
   return (
     <Section
       title="Versions"
       onMore={answer.truncated && (() => setLimit(Math.min(10 * limit, 5000)))}
-      rows={answer.commits.map((commit) => (
-        <Version key={commit.sha} path={path} commit={commit} />
+      rows={[...answer.commits, ...pushedOut].map((commit) => (
+        <Version
+          key={commit.sha}
+          path={path}
+          commit={commit}
+          onOpen={() => opened.set(commit.sha, commit)}
+        />
       ))}
     />
   );
 }
 
-function Version({ path, commit }: { path: string; commit: Commit }) {
+function Version({ path, commit, onOpen }: { path: string; commit: Commit; onOpen(): void }) {
   const [isOpen, setOpen] = useState(false);
   const { time, change, author, device } = commit;
   // Where git knows no name, the daemon signs for the person, and the device says more than that.
   const origin = author === "laplasd" && device ? `on ${device}` : `by ${author}`;
   return (
     <li>
-      <details class="lp-version" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <details
+        class="lp-version"
+        onToggle={(event) => (onOpen(), setOpen(event.currentTarget.open))}
+      >
         <summary>
           {formatTime(time)}{" "}
           <span class="lp-muted">
@@ -106,7 +118,7 @@ function Difference({ path, commit }: { path: string; commit: Commit }) {
 function runsOf({ lines, blocks }: Diff): Run[] {
   const runs: Run[] = [];
   for (const line of lines) {
-    const number = line.kind === "removed" ? line.old_line : 0;
+    const number = line.old_line ?? 0;
     const block = blocks.find(([first, last]) => first <= number && number <= last);
     const run = runs.at(-1);
     if (run?.lines[0]?.kind === line.kind && run.block === block) run.lines.push(line);
