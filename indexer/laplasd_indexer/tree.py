@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from laplasd_indexer.syntax import structure
@@ -21,6 +22,7 @@ from laplasd_indexer.syntax.sentences import sentence_breaks
 
 __all__ = [
     "BOM",
+    "PLANNING_KEYS",
     "VERBATIM",
     "Block",
     "Dialect",
@@ -60,6 +62,7 @@ Kind = Literal[
     "blank",
 ]
 VERBATIM = ("fence", "code", "math", "comment", "html", "think")  # no block is read inside these
+PLANNING_KEYS = ("SCHEDULED", "DEADLINE", "CLOSED", "CLOCK")  # these have one colon, as in Org
 
 _LINE_ENDING = re.compile(r"\r\n?|\n")
 _MARK = re.compile(
@@ -70,7 +73,7 @@ _MARK = re.compile(
 _KEY = re.compile(r"[^\s#\]}-]")  # how an entry of front matter begins
 _TABLE_RULE = re.compile(r"(?![ \t]*+-\s)(?=[^|]*+\|)(?=[^-]*+-)[ \t>]*+[\s|:-]++")
 _FIELD = re.compile(r"([^\s:>\x01\[][^:\[\x01]{0,60}+)::(?=\s|$)")
-_PLANNING = re.compile(r"(SCHEDULED|DEADLINE|CLOSED|CLOCK):(?= [<\[])")
+_PLANNING = re.compile(rf"({'|'.join(PLANNING_KEYS)}):(?= [<\[])")
 _DRAWER = re.compile(r":(?:(PROPERTIES|LOGBOOK)|END):\s*+$", re.IGNORECASE)
 
 
@@ -215,7 +218,9 @@ class Tree:
         return bisect_right(self.plain_starts, offset) - 1
 
     def leaf_at(self, line: int) -> Block:
-        return self.leaves[bisect_right(self.leaves, line, key=lambda leaf: leaf.first) - 1]
+        """Returns the leaf that holds a line. An empty note has only its root."""
+        after = bisect_right(self.leaves, line, key=attrgetter("first"))
+        return self.leaves[after - 1] if after else self.root
 
     def find(self, *kinds: Kind) -> list[Block]:
         """Returns the blocks of these kinds, in the order of the text."""
@@ -224,6 +229,11 @@ class Tree:
     def outline(self) -> list[Block]:
         """Returns what Logseq shows as blocks: its bullets and headings, or Org's headlines."""
         return [block for block in self.root.walk() if block.in_outline]
+
+    def indent(self, block: Block) -> str:
+        """Returns the white space with which a block's first line begins."""
+        line = self.lines[block.first]
+        return line.removesuffix(line.lstrip(" \t"))
 
     def properties(self, block: Block) -> dict[str, Block]:
         """Returns a block's own properties, by their keys in lower case."""
@@ -319,7 +329,7 @@ class _Builder:
     def _read(self, line: int) -> None:
         """Adds the leaf that begins on a line, or adds the line to the paragraph above."""
         heading, bullet = self._headings.get(line), self._bullet(line)
-        if heading and not bullet:
+        if heading and not bullet and not self._is_in_item(line):
             depth = self._sections
             while self._open[depth - 1].level >= heading.level:
                 depth -= 1
@@ -345,6 +355,11 @@ class _Builder:
         self._add(depth, leaf)
         if leaf.name == "END" and leaf.kind == "rule":
             self._close(depth - 1)
+
+    def _is_in_item(self, line: int) -> bool:
+        text, outermost = self._lines[line], self._open[self._sections : self._sections + 1]
+        width = len(text) - len(text.lstrip(" "))
+        return any(block.kind == "item" and block.level < width for block in outermost)
 
     def _follow_marks(self, line: int, bullet: re.Match[str] | None) -> tuple[int, int]:
         """Enters the items and quotes that a line begins with.

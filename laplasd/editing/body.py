@@ -5,41 +5,47 @@ import textwrap
 from collections.abc import Sequence
 
 from laplasd.editing import outline
-from laplasd.editing.note_text import NoteText, Splice, indent_of
+from laplasd.editing.note_text import NoteText, indent_of
 from laplasd.errors import LaplasdError
 from laplasd_indexer.answers import AnchorFinder
 from laplasd_indexer.names import normalize_name, unlink
 from laplasd_indexer.notes import tasks_in
-from laplasd_indexer.tree import split_lines
+from laplasd_indexer.tree import Block, Splice, Tree, split_lines
 
 MAX_CANDIDATES = 20
 
-_LIST_ITEM = re.compile(r"(?P<indent>[ \t]*+)(?P<marker>[-*+]|\d{1,9}[.)])(?:[ \t]|$)")
-_RULE = re.compile(r"(?:-{3,}|\*{3,}|_{3,})\s*")
 _TASK_STATE = re.compile(r"(?:\[(?P<box>.)\]|(?P<marker>[A-Z][A-Z-]++))(?=[ \t]*+$)")
 _TASK_PREFIX = re.compile(r"\s*+(?:(?:[-*+]++|\d++[.)])\s++)?(?:\[.\]\s++|(?:TODO|DONE) )?")
 
 
 def append(note: NoteText, text: str, heading: str | None, default_indent: str) -> Splice:
     """Adds text at the end of the note, or of the section under `heading`."""
-    lines = textwrap.dedent("\n".join(split_lines(text))).strip("\n").split("\n")
+    draft = Tree(textwrap.dedent("\n".join(split_lines(text))).strip("\n"), "markdown")
     if not text.strip():
         raise LaplasdError("invalid", "`append` is empty. Send the text to add.")
-    unit = _indent_unit(note.masked)
+    unit = _indent_unit(note)
     if note.format != "markdown":
         parent = _block_named(note, heading) if heading else None
-        return outline.append(note, lines, unit or default_indent, parent)
-    start, end = _section(note, heading) if heading else (0, len(note.lines))
-    position = note.after_last_text(start, end)
-    if heading and position > start + 1 and _is_rule(note, position - 1):
-        position = note.after_last_text(start, position - 1)  # the rule divides the sections
-    lines = _reindented(lines, unit)
-    if (item := _last_list_item(note, position)) and _LIST_ITEM.match(lines[0]):
-        lines = [_with_bullet(line, item["marker"]) for line in lines]
-    elif _needs_blank_line(note, position, lines[0]):
+        return outline.append(note, draft, unit or default_indent, parent)
+    section = _section(note, heading) if heading else note.root
+    written = [leaf for leaf in section.walk() if leaf.parent and not leaf.children]
+    written = [leaf for leaf in written if leaf.kind != "blank"]
+    if heading and written[-1].kind == "rule" and written[-2].stop < written[-1].first:
+        written.pop()  # the rule divides the sections
+    position = written[-1].stop if written else 0
+    lines, opening = _reindented(draft, unit), draft.root.children[0]
+    items = [block for leaf in written[-1:] for block in leaf.outwards() if block.kind == "item"]
+    if items and not items[-1].column and opening.kind == "item":
+        for item in draft.find("item"):  # another kind of bullet would start another list
+            if not item.column and {item.name, items[-1].name} <= {"-", "*", "+"}:
+                lines[item.first] = items[-1].name + lines[item.first][1:]
+    elif position > note.body_start and _needs_blank_line(note, written[-1], opening):
         lines.insert(0, "")
-    following = note.lines[position] if position < len(note.lines) else ""
-    return Splice.insert(position, [*lines, *[""] * (following[:1] not in ("", "#"))])
+    is_followed = position < note.root.stop and note.leaf_at(position).kind not in (
+        "blank",
+        "heading",
+    )
+    return Splice.insert(position, [*lines, *[""] * is_followed])
 
 
 def replace(note: NoteText, old: str, new: str) -> Splice:
@@ -89,29 +95,28 @@ def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
     return next(differing, min(len(one), len(other)))
 
 
-def _section(note: NoteText, name: str) -> tuple[int, int]:
-    """Returns the range of lines from a heading up to the next one that is not below it."""
-    parsed = note.facts.outline()
-    heading = AnchorFinder(parsed).heading(name.lstrip("# "))
+def _section(note: NoteText, name: str) -> Block:
+    heading = AnchorFinder(note.facts.outline()).heading(name.lstrip("# "))
     if heading is None:
         raise _no_heading(note, name)
-    later = (h for h in parsed.headings if h.line > heading.line and h.level <= heading.level)
-    return heading.line - 1, next((each.line - 1 for each in later), len(note.lines))
+    return note.leaf_at(heading.line - 1).parent or note.root
 
 
-def _block_named(note: NoteText, name: str) -> outline.OutlineBlock:
+def _block_named(note: NoteText, name: str) -> Block:
     """Finds the outline block that serves as a heading, such as `- Meetings` or `- [[Tasks]]`."""
 
     def plain(text: str) -> str:
-        return normalize_name(unlink(text).strip("#*:- "))
+        return normalize_name(unlink(text).strip("#*:- \t\xa0"))
 
-    if found := [block for block in outline.blocks(note) if plain(block.text) == plain(name)]:
-        return min(found, key=lambda block: len(block.indent))
+    if found := [each for each in note.outline() if plain(note.lines[each.first]) == plain(name)]:
+        return min(
+            found, key=lambda block: sum(each.kind == block.kind for each in block.outwards())
+        )
     raise _no_heading(note, name)
 
 
 def _no_heading(note: NoteText, name: str) -> LaplasdError:
-    names = [each.text for each in note.facts.outline().headings[:MAX_CANDIDATES]]
+    names = [each.name for each in note.find("heading")[:MAX_CANDIDATES]]
     return LaplasdError(
         "not_found",
         f"{note.path} has no heading “{name}”. It has: {_listed(names)}. "
@@ -124,39 +129,20 @@ def _listed(names: list[str]) -> str:
     return "; ".join(names) or "none"
 
 
-def _is_rule(note: NoteText, line: int) -> bool:
-    return bool(_RULE.fullmatch(note.masked[line])) and not note.lines[line - 1].strip()
+def _needs_blank_line(note: NoteText, above: Block, new: Block) -> bool:
+    if above.kind == "heading":  # follow the note's habit, where another heading shows one
+        others = [h for h in note.find("heading") if h is not above and h.stop < note.root.stop]
+        return not others or not note.lines[others[0].stop].strip()
+    return (above.kind, new.kind) != ("row", "table")
 
 
-def _last_list_item(note: NoteText, end: int) -> re.Match[str] | None:
-    """Returns the last top-level item of the list that ends just above `end`, if one does."""
-    outermost = (line for line in reversed(note.masked[:end]) if not indent_of(line))
-    return _LIST_ITEM.match(next(outermost, ""))
-
-
-def _with_bullet(line: str, marker: str) -> str:
-    """Gives a new item the list's own bullet, since another character would start another list."""
-    return marker + line[1:] if marker in "-*+" and line[:2] in ("- ", "* ", "+ ") else line
-
-
-def _needs_blank_line(note: NoteText, position: int, first_line: str) -> bool:
-    if position <= note.body_start:
-        return False
-    above = note.lines[position - 1]
-    headings = [each.line for each in note.facts.outline().headings]
-    if position in headings:  # follow the note's habit, where another heading shows one
-        others = [n for n in headings if n != position and n < len(note.lines) - 1]
-        return not others or not note.lines[others[0]].strip()
-    return not (above.startswith("|") and first_line.startswith("|"))
-
-
-def _indent_unit(lines: Sequence[str]) -> str | None:
+def _indent_unit(tree: Tree) -> str | None:
     """Returns the indentation of the first nested list item."""
-    return next((item["indent"] for item in map(_LIST_ITEM.match, lines) if item and item[1]), None)
+    return next(filter(None, map(tree.indent, tree.find("item"))), None)
 
 
-def _reindented(lines: list[str], unit: str | None) -> list[str]:
-    own = _indent_unit(lines)
-    if not unit or not own or any("```" in line for line in lines):
-        return lines
-    return [indent_of(line).replace(own, unit) + line.lstrip(" \t") for line in lines]
+def _reindented(draft: Tree, unit: str | None) -> list[str]:
+    own = _indent_unit(draft)
+    if not unit or not own or draft.find("fence"):
+        return list(draft.lines)
+    return [indent_of(line).replace(own, unit) + line.lstrip(" \t") for line in draft.lines]

@@ -18,7 +18,7 @@ _OBSIDIAN_VARIABLE = re.compile(
 )
 _LOGSEQ_VARIABLE = re.compile(r"<% *(today|yesterday|tomorrow|time|current page) *%>", re.I)
 _CLOCK_TOKEN = re.compile(r"\[[^\]]*+\]|HH?|hh?|mm|ss|A")
-_TEMPLATE_PROPERTY = re.compile(r"\s*+(?:- )?(template|template-including-parent|id):: *(.*)")
+_TEMPLATE_KEYS = ("template", "template-including-parent", "id")
 _DAY_OFFSETS = {"yesterday": -1, "tomorrow": 1}
 _PAGES_SEARCHED = 50
 
@@ -79,16 +79,19 @@ def _from_logseq_template(view: View, day: date, now: datetime, name: str) -> st
 
 def _template_lines(note: NoteText, name: str) -> list[str]:
     """Returns the block that has `template:: name`, with its children, as Logseq inserts it."""
-    blocks = list(outline.blocks(note))
-    for place, block in enumerate(blocks):
-        own = outline.own_lines(note, block.line)
-        found = (_TEMPLATE_PROPERTY.match(note.lines[number]) for number in own)
-        properties = {each[1]: each[2].strip().casefold() for each in found if each}
-        if properties.get("template") == name.casefold():
-            outside = (b.line for b in blocks[place + 1 :] if len(b.indent) <= len(block.indent))
-            has_parent = properties.get("template-including-parent") != "false"
-            lines = note.lines[own.start if has_parent else own.stop : next(outside, None)]
-            return [line for line in lines if not _TEMPLATE_PROPERTY.match(line)]
+    for block in note.outline():
+        values = {key: note.value(leaf).casefold() for key, leaf in note.properties(block).items()}
+        if values.get("template") == name.casefold():
+            parts = [leaf for child in outline.children(note, block) for leaf in child.walk()]
+            if values.get("template-including-parent") != "false":
+                parts[:0] = block.own_leaves()
+            leaves = (each for each in parts if not each.children)
+            kept = (
+                each
+                for each in leaves
+                if each.kind != "property" or each.name not in _TEMPLATE_KEYS
+            )
+            return [note.lines[n] for leaf in kept for n in leaf.lines]
     return []
 
 

@@ -5,9 +5,9 @@ from functools import cached_property
 from laplasd.errors import LaplasdError
 from laplasd_indexer import Settings
 from laplasd_indexer.notes import Facts, parse
-from laplasd_indexer.tree import Splice, Tree, dialect_of, split_lines
+from laplasd_indexer.tree import Splice, Tree, dialect_of
 
-__all__ = ["NoteText", "Splice", "decoded", "indent_of", "split_lines"]
+__all__ = ["NoteText", "Splice", "decoded", "indent_of"]
 
 
 class NoteText(Tree):
@@ -24,10 +24,6 @@ class NoteText(Tree):
     @cached_property
     def facts(self) -> Facts:
         return parse(self.path, self.plain, self.settings)[0]
-
-    def after_last_text(self, start: int, end: int) -> int:
-        """Returns the index after the last line in this range that is not blank, else `start`."""
-        return next((n + 1 for n in reversed(range(start, end)) if self.lines[n].strip()), start)
 
     def edited(self, *splices: Splice) -> "NoteText":
         return NoteText(self.path, self.spliced(*splices), self.settings)

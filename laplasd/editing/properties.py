@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from laplasd.editing import outline, yaml_header
-from laplasd.editing.note_text import NoteText, Splice, indent_of
+from laplasd.editing import yaml_header
+from laplasd.editing.note_text import NoteText
 from laplasd.errors import LaplasdError
 from laplasd_indexer.names import members
 from laplasd_indexer.notes import field_identity
+from laplasd_indexer.tree import PLANNING_KEYS, VERBATIM, Block, Splice
 
 _VALID_KEY = re.compile(r"\w[\w ./-]{0,99}")
-_INLINE = re.compile(r"[ \t]*+(?:- ++)?(?P<key>[^\s:>\x01\[][^:\[\x01]*+)::(?=\s|$)")
-_ORG = re.compile(r"[ \t]*+(?:#\+|:)(?P<key>[^\s:]++):(?=\s|$)")
 
 
 def set_property(note: NoteText, key: str, value: Any) -> Splice:
@@ -21,7 +20,7 @@ def set_property(note: NoteText, key: str, value: Any) -> Splice:
     _check_key(key)
     if any(isinstance(each, dict | list) for each in (value if type(value) is list else [value])):
         raise LaplasdError("invalid", "A property holds a text, a number or a list of those.")
-    is_inline = any(_property_lines(note, None, key)) and not yaml_header.has_key(note, key)
+    is_inline = any(_properties(note, None, key)) and not yaml_header.has_key(note, key)
     if _uses_yaml(note) and not is_inline:
         splice = yaml_header.set_key(note, key, None if value == "" else value)
     else:
@@ -72,48 +71,51 @@ def _change_line(
     note: NoteText, block_line: int | None, key: str, change: Callable[[str], str]
 ) -> Splice:
     """Changes a property that takes one line. `change` maps the old value to the new one."""
-    if existing := _property_lines(note, block_line, key):
-        number, value_start = existing[-1]
-        line = note.lines[number]
-        value = change(line[value_start:].strip())
-        return Splice(number, number + 1, [f"{line[:value_start]} {value}"] if value else [])
+    if existing := _properties(note, block_line, key):
+        leaf = existing[-1]
+        written, old = note.lines[leaf.first].rstrip(), note.value(leaf)
+        line = f"{written.removesuffix(old).rstrip()} {change(old)}"
+        return Splice(leaf.first, leaf.first + 1, [line] if change(old) else [])
     if not (value := change("")):
         return Splice.insert(0, [])
-    key, others = key.replace(" ", "-"), _property_lines(note, block_line)
-    after = others[-1][0] + 1 if others else block_line or 0
+    key, others = key.replace(" ", "-"), _properties(note, block_line)
+    after = others[-1].stop if others else block_line or 0
+    if after and note.leaf_at(after - 1).kind in VERBATIM:  # the block opens with a fence
+        after = note.leaf_at(after - 1).stop
     if note.format == "org":
         return Splice.insert(after, [f"#+{key}: {value}"])
     if not after:
         return Splice.insert(0, [f"{key}:: {value}", ""])
-    above = note.lines[after - 1]
-    indent = indent_of(above) + "  " * above.lstrip().startswith("-")
+    above = note.leaf_at(after - 1)
+    indent = note.indent(above) + "  " * note.lines[above.first].lstrip().startswith("-")
     return Splice.insert(after, [f"{indent}{key}:: {value}"])
 
 
-def _property_lines(
-    note: NoteText, block_line: int | None, key: str | None = None
-) -> list[tuple[int, int]]:
-    """Lists the one-line properties, or those with this key, as (line, column of the value)."""
+def _properties(note: NoteText, block_line: int | None, key: str | None = None) -> list[Block]:
+    """Lists the one-line properties of the note or of a block, or those with this key."""
     if note.format == "markdown":  # Dataview's fields may stand anywhere
-        scope = [each.line - 1 for each in note.facts.fields if not each.subject]
+        leaves = [note.leaf_at(each.line - 1) for each in note.facts.fields if not each.subject]
+    elif block_line:
+        around = (each for each in note.leaf_at(block_line - 1).outwards() if each.in_outline)
+        leaves = list(next(around, note.root).own_leaves())
     else:
-        scope = list(outline.own_lines(note, block_line - 1) if block_line else _page_lines(note))
-    pattern = _ORG if note.format == "org" else _INLINE
+        leaves = _page_leaves(note)
     return [
-        (number, found.end())
-        for number in scope
-        if (found := pattern.match(note.masked[number]))
-        and (key is None or field_identity(found["key"]) == field_identity(key))
+        leaf
+        for leaf in leaves
+        if leaf.kind == "property"
+        and leaf.first >= note.body_start
+        and leaf.name not in PLANNING_KEYS
+        and (key is None or field_identity(leaf.name) == field_identity(key))
     ]
 
 
-def _page_lines(note: NoteText) -> range:
-    """Finds a page's property lines: above the first block, or in it if it is only a title."""
-    first = next((block.line for block in outline.blocks(note)), len(note.lines))
-    above = [line for line in note.masked[:first] if line.strip()]
-    if note.format == "org" or above or first == len(note.lines):
-        return range(first)
-    block = outline.own_lines(note, first)
-    prose = [n for n in block if note.masked[n].strip(" \t-") and not _INLINE.match(note.masked[n])]
-    is_title = prose == [first] and note.lines[first].startswith("# ")
-    return block if is_title or not prose else range(first)
+def _page_leaves(note: NoteText) -> list[Block]:
+    """A page's properties stand above the first block, or in it if it has at most a title."""
+    above = [leaf for leaf in note.root.own_leaves() if leaf.first >= note.body_start]
+    if note.format == "org" or any(leaf.kind != "blank" for leaf in above) or not note.outline():
+        return above
+    own = list(note.outline()[0].own_leaves())
+    prose = [note.lines[leaf.first] for leaf in own if leaf.kind not in ("property", "blank")]
+    is_bare = all(not line.strip("- \t") for line in prose)
+    return own if is_bare or (len(prose) == 1 and prose[0].startswith("# ")) else above

@@ -81,15 +81,8 @@ def _find(note: NoteText, key: str) -> _Entry | None:
     found = [each for each in properties if field_identity(each.key) == field_identity(key)]
     if not found or not (key_text := _KEY.match(note.lines[found[-1].line - 1])):
         return None
-    start = found[-1].line - 1
-    first_line, end = note.lines[start], start + 1
-    for number in range(start + 1, note.body_start - 1):
-        line = note.lines[number]
-        if line.strip() and not line.lstrip().startswith("#"):
-            is_deeper = len(indent_of(line)) > len(indent_of(first_line))
-            if not is_deeper and line.lstrip()[0] not in "-]}":
-                break
-            end = number + 1
+    start, end = found[-1].line - 1, note.leaf_at(found[-1].line - 1).stop
+    first_line = note.lines[start]
     value_text = _without_comment(first_line[key_text.end() :])
     comment = first_line[key_text.end() + len(value_text) :].rstrip()
     return _Entry(start, end, found[-1].value, key_text[0], comment)

@@ -1,7 +1,6 @@
 """Cuts what is withheld out of one note's bytes."""
 
 import logging
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,15 +26,13 @@ from laplasd_indexer.notes import (
     LinkFinder,
     decode,
     parse,
-    read_front_matter,
 )
+from laplasd_indexer.tree import Splice, Tree, dialect_of
 
 log = logging.getLogger(__name__)
 
 IsSecret = Callable[[str], bool]
 
-_LINE_END = re.compile(rb"\r\n?|\n")
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _MAX_PASSES = 4
 
 
@@ -102,7 +99,10 @@ class NoteRedactor:
             log.debug("cannot redact %s", path, exc_info=True)
             return RedactedNote(None, [Reason(1, reasons.UNREADABLE)])
         found = draft.reasons()
-        return RedactedNote(_encoded_like(data, draft.text[1:-1]) if found else data, found)
+        if found:  # the tree puts back the line endings and the byte order mark
+            lines = draft.text[1:-1].split("\n")
+            data = Tree(data.decode(), "markdown").spliced(Splice(0, len(lines), lines)).encode()
+        return RedactedNote(data, found)
 
     def values_in(self, path: str, data: bytes) -> set[str]:
         """Returns each line of the values that a note gives to withheld keys."""
@@ -149,6 +149,7 @@ class _Draft:
     def __init__(self, redactor: NoteRedactor, path: str, text: str, is_secret: IsSecret) -> None:
         self.text = f"\n{text}\n"
         self._redactor, self._path, self._denotes_secret = redactor, path, is_secret
+        self._tree = Tree(text, dialect_of(path, redactor.settings.flavor))
         self._facts = self._parse()
         self._markings = [each for each in self._facts.fields if is_marking(each.key, each.value)]
         self._marked = {normalize_name(each.subject) for each in self._markings}
@@ -158,10 +159,9 @@ class _Draft:
         """Raises `_WithheldWhole` if nothing of the note may be shown."""
         redactor = self._redactor
         self._cut_marked_blocks()
-        lines = self.text.split("\n")
-        blocks.blank_entities(lines, self._facts, self._is_secret)
+        secret = blocks.about_secrets(self._tree, self._facts, self._is_secret)
         self._rule_by_line |= {each.line: reasons.MARKED for each in self._markings}
-        self._replace("\n".join(lines), reasons.MENTION)
+        self._replace(blocks.blanked(self.text, secret), reasons.MENTION)
         self._cut_fields()
         self._replace(without_credentials(self.text, MARK), reasons.CREDENTIAL)
         self._replace(self._without_links(), reasons.MENTION)
@@ -195,34 +195,36 @@ class _Draft:
         for marking in self._markings:
             if marking.subject == SELF:
                 raise _WithheldWhole(marking.line, reasons.MARKED)
-        is_org = paths.extension(self._path) == "org"
-        is_notation = paths.holds_statements(self._path)
-        is_logseq = self._redactor.settings.flavor == "logseq" and not is_notation
+        tree = self._tree
+        is_org, is_outline = tree.dialect == "org", tree.dialect in ("logseq", "org")
         if not is_org and (line := damaged_header_line(self.text, self._redactor.rules)):
             raise _WithheldWhole(line, reasons.DAMAGED_HEADER)
-        header_end = self.text.count("\n", 0, read_front_matter(self.text).end)
         understood = {each.line for each in self._markings}
-        lines = self.text.split("\n")
-        for mark in find_marks(self.text, skip_fences=not is_org and not is_logseq):
-            if not lines[mark.line]:
-                continue  # it lay in a block that is blank already
-            if is_org:
-                is_cut = blocks.blank_org_subtree(lines, mark.line)
-            elif is_logseq and mark.line > header_end:
-                is_cut = blocks.blank_logseq_block(lines, mark.line)
-            elif is_notation:  # where a memory's own words may look like a mark
+        cut: set[int] = set()
+        for mark in find_marks(self.text, skip_fences=not is_outline):
+            if mark.line - 1 in cut:
+                continue
+            if is_outline and mark.line > tree.body_start:
+                cut.update(block := blocks.marked_block(tree, mark.line - 1))
+                is_cut = bool(block)
+            elif tree.dialect in (
+                "lmd",
+                "stream",
+            ):  # where a memory's own words may look like a mark
                 is_cut = mark.line in understood or not mark.is_misspelt
             else:
                 # An inline field alone on its line may be meant for the note, even below a link.
-                is_cut = mark.line in understood and not lines[mark.line].lstrip()[0].isalpha()
+                is_cut = (
+                    mark.line in understood and not tree.lines[mark.line - 1].lstrip()[0].isalpha()
+                )
             if not is_cut:
-                is_in_place = mark.is_field or is_org or mark.line <= header_end
+                is_in_place = mark.is_field or is_org or mark.line <= tree.body_start
                 is_clear = is_in_place and not mark.is_misspelt
                 raise _WithheldWhole(
                     mark.line, reasons.MARKED if is_clear else reasons.UNCLEAR_MARK
                 )
-        self._replace("\n".join(lines), reasons.MARKED)
-        self._markings = [each for each in self._markings if lines[each.line]]
+        self._replace(blocks.blanked(self.text, cut), reasons.MARKED)
+        self._markings = [each for each in self._markings if each.line - 1 not in cut]
 
     def _cut_fields(self) -> None:
         rules = self._redactor.rules
@@ -254,7 +256,7 @@ class _Draft:
         Cutting a line can make the fields below it speak of another subject.
         """
         stated = {(each.line, each.subject) for each in blocks.statements(self._facts)}
-        header = range(self.text.count("\n", 0, read_front_matter(self.text).end))
+        header = range(Tree(self.text[1:-1], self._tree.dialect).body_start)
         stated.update((line, SELF) for line in header)  # it may parse only now
         for _ in range(_MAX_PASSES):
             left = self._parse() if self._rule_by_line else self._facts
@@ -266,10 +268,8 @@ class _Draft:
             )
             if not faulty:
                 return
-            lines = self.text.split("\n")
-            for line in faulty:
-                blocks.blank_statement(lines, line)
-            self._replace("\n".join(lines), reasons.MENTION)
+            lines = (n for line in faulty for n in blocks.statement_at(self._tree, line - 1))
+            self._replace(blocks.blanked(self.text, lines), reasons.MENTION)
         raise _WithheldWhole(1, reasons.MENTION)
 
     def _discloses(self, statement: blocks.Statement) -> bool:
@@ -278,11 +278,3 @@ class _Draft:
         return self._is_secret(statement.subject) or (
             isinstance(statement, Edge) and self._is_secret(statement.target)
         )
-
-
-def _encoded_like(original: bytes, text: str) -> bytes:
-    """Encodes `text` with the line endings and the byte order mark of `original`."""
-    endings = [*_LINE_END.findall(original), b""]
-    lines = zip(text.encode().split(b"\n"), endings, strict=True)
-    start = _BYTE_ORDER_MARK if original.startswith(_BYTE_ORDER_MARK) else b""
-    return start + b"".join(line + ending for line, ending in lines)

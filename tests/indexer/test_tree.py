@@ -93,6 +93,7 @@ def check(path, text, settings):
             "---¶a:¶- b¶¶# why¶c: 1¶---¶d:: 2",
             "front_matter(rule property2 blank comment property rule) property",
         ),
+        ("markdown", "- a¶  # B¶  b¶# C", "item(paragraph heading paragraph) section(heading)"),
         ("markdown", "* * *¶[^1]: a¶¶    b", "rule item(paragraph blank paragraph)"),
         ("markdown", "@@todo¶a¶¶b¶@@¶>>key: value", "think5 paragraph"),
         (
