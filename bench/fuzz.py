@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["laplasd", "laplasd_indexer"]):
     from laplasd.serve import rpc
     from laplasd_indexer import Settings
     from laplasd_indexer.graph.cards import card
-    from laplasd_indexer.graph.graph import Graph
+    from laplasd_indexer.graph.graph import GraphBuilder
     from laplasd_indexer.graph.lint import diagnostics
     from laplasd_indexer.syntax.canvas import NotCanvas
     from laplasd_indexer.syntax.parse import decode, parse
@@ -40,7 +40,7 @@ Target = tuple[Callable[[bytes], None], list[bytes]]  # with its first inputs
 def notation(work: Path) -> Target:
     def check(data: bytes) -> None:
         path = FILES[data[0] % len(FILES)] if data else FILES[0]
-        graph = Graph(Settings(flavor="logseq" if path.startswith("pages") else "obsidian"))
+        graph = GraphBuilder(Settings(flavor="logseq" if path.startswith("pages") else "obsidian"))
         with suppress(UnicodeDecodeError, NotCanvas):
             graph.apply({path: parse(path, decode(data[1:]), graph.settings)[0]}, set())
         ops.encode([diagnostics(graph), [card(graph, entity) for entity in list(graph.entities())]])

@@ -94,7 +94,7 @@ def link_prediction(vault: Path) -> None:
         index.reconcile()
         with index.view() as view:
             words = {path: words_in(text_of(view, path)) for path in index.digests()}
-            _, nodes, pairs = as_nodes(view.graph, words)
+            _, nodes, pairs = as_nodes(view, words)
     texts, whole = Texts(nodes), Links(len(nodes), pairs)
     hits: dict[str, list[float]] = {"gnn": [], "Adamic–Adar": [], "text": []}
     for seed in range(SEEDS):

@@ -20,7 +20,6 @@ from common import report, unpack
 from laplasd_indexer import Folder, Index, Settings, View
 from laplasd_indexer.apps import app_settings
 from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.graph import Graph
 
 _PEP_HEADER = re.compile(r"^(Replaces|Superseded-By):\s*(\d[\d, ]*)$", re.MULTILINE)
 
@@ -37,8 +36,8 @@ def indexed(vault: Path, *, with_reasons: bool = True) -> Iterator[View]:
             yield view
 
 
-def replacements(graph: Graph) -> set[tuple[str, str]]:
-    return {(key.source, key.target) for key in graph.edges() if key.role == "supersedes"}
+def replacements(view: View) -> set[tuple[str, str]]:
+    return {(key.source, key.target) for key in view.edges() if key.role == "supersedes"}
 
 
 def share(name: str, part: int, whole: int, target: float | None = None) -> None:
@@ -54,7 +53,7 @@ def decisions(folder: Path) -> None:
         wanted = {(each["path"], old) for each in labels for old in each["supersedes"]}
         doubtful = {(each["path"], old) for each in labels for old in each["maybe"]} - wanted
         with indexed(folder / name) as view:
-            found = replacements(view.graph) - doubtful
+            found = replacements(view) - doubtful
             count.update(wanted=len(wanted), found=len(found), right=len(wanted & found))
             for each in labels:
                 answer = view.why(each["path"])
@@ -84,18 +83,17 @@ def peps(folder: Path) -> None:
                     pair = own.name, f"{other.name}.md"
                     wanted.add(pair if key == "Replaces" else pair[::-1])
     with indexed(folder) as view:
-        found = replacements(view.graph)
+        found = replacements(view)
     share("Edges of the PEPs' headers found", len(wanted & found), len(wanted), 1)
     print(f"Other replacements among the PEPs: {sorted(found - wanted)}")
 
 
-def retired(graph: Graph) -> list[str]:
+def retired(view: View) -> list[str]:
     """The entities that are flagged as superseded, or that something closes."""
     return [
         entity
-        for entity in graph.entities()
-        if "superseded" in standing.flags(graph, entity)
-        or standing.pointing_at(graph, entity, "closes")
+        for entity in view.entities()
+        if "superseded" in view.flags(entity) or standing.pointing_at(view, entity, "closes")
     ]
 
 
@@ -107,10 +105,10 @@ def cold_index(vault: Path, *, with_reasons: bool) -> float:
 
 def print_prose_edges(vault: Path) -> None:
     with indexed(vault) as view:
-        for key in sorted(view.graph.edges()):
-            path, (_, edge) = view.graph.stated(key)[0]
+        for key in sorted(view.edges()):
+            path, (_, edge) = view.stated(key)[0]
             if edge.origin == "prose":
-                ends = [view.graph.label(end) for end in (key.source, key.target)]
+                ends = [view.label(end) for end in (key.source, key.target)]
                 print(f"{path}:{edge.line}", ends[0], key.role, ends[1], edge.quote, sep="\t")
 
 
@@ -123,7 +121,7 @@ def measure(data: Path, work: Path, runs: int) -> None:
     }
     for name, vault in vaults.items():
         with indexed(vault) as view:
-            print(f"Superseded or closed in {name}: {retired(view.graph)}")
+            print(f"Superseded or closed in {name}: {retired(view)}")
     if runs:
         large = vaults["obsidian-help"]
         pairs = [[cold_index(large, with_reasons=on) for on in (True, False)] for _ in range(runs)]

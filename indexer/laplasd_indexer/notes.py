@@ -1,6 +1,9 @@
 """What one note says: its facts, the parser that finds them, and the words it knows."""
 
+from laplasd_indexer.graph.fold import type_name
+from laplasd_indexer.graph.linking import AnchorFinder
 from laplasd_indexer.names import LOCAL
+from laplasd_indexer.questions.comparing import Signature, Statement, signature
 from laplasd_indexer.syntax import masking, vocabulary
 from laplasd_indexer.syntax.facts import (
     SELF,
@@ -56,6 +59,7 @@ __all__ = [
     "THINK_TYPES",
     "UNNAMED_ROLE",
     "WORDINGS",
+    "AnchorFinder",
     "Document",
     "Edge",
     "Facts",
@@ -66,6 +70,8 @@ __all__ = [
     "Operation",
     "Retraction",
     "Role",
+    "Signature",
+    "Statement",
     "Think",
     "decode",
     "field_identity",
@@ -81,8 +87,10 @@ __all__ = [
     "parse",
     "read_front_matter",
     "role_of",
+    "signature",
     "spell",
     "squash",
     "tasks_in",
+    "type_name",
     "vocabulary",
 ]

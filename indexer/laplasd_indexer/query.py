@@ -1,5 +1,6 @@
 """The query language: what can be asked, and how text is cut into the terms that it matches."""
 
+from laplasd_indexer.folder import FileTimes, times_on_disk
 from laplasd_indexer.graph.matching import Flag
 from laplasd_indexer.questions.finding import LOW_RANK
 from laplasd_indexer.questions.lists import TIME_KEYS, TimesOf
@@ -15,6 +16,7 @@ __all__ = [
     "MAX_QUERY",
     "TIME_KEYS",
     "WIDTH",
+    "FileTimes",
     "Flag",
     "ParsedQuery",
     "Phrase",
@@ -29,5 +31,6 @@ __all__ = [
     "snippet",
     "sought_words",
     "terms",
+    "times_on_disk",
     "uncached_terms",
 ]

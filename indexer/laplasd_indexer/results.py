@@ -9,6 +9,7 @@ from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.tasks import State
 
 MAX_ROWS = 5000  # in any list; a `total` beside it says how many there are
+MAX_SIMILAR = 10  # entities with a name like a given one
 
 Direction = Literal["parent", "child", "neighbor"]
 Cause = Literal["contradiction", "supersession", "edit", "undo", "decay"]

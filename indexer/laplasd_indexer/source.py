@@ -1,5 +1,6 @@
 """What the index needs from a place that holds files."""
 
+import errno
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -22,6 +23,14 @@ class Source(Protocol):
 
     def read(self, path: str, limit: int) -> bytes:
         """Returns at most `limit` bytes of a file, or raises OSError."""
+
+
+class NoFiles:
+    def scan(self, path: str) -> Listing:
+        return Listing()
+
+    def read(self, path: str, limit: int) -> bytes:
+        raise FileNotFoundError(errno.ENOENT, "there is no such file", path)
 
 
 @dataclass

@@ -15,7 +15,6 @@ from laplasd.history.review import Outcome
 from laplasd.history.trees import Version
 from laplasd.vault import Vault
 from laplasd_indexer import View
-from laplasd_indexer.answers import Graph
 from laplasd_indexer.names import escape
 
 # What `escape` leaves, but the parser would trim or read as notation in that place.
@@ -85,8 +84,8 @@ class Named(NamedTuple):
     entity: str | None = None  # None for a name that is new
 
     @classmethod
-    def of(cls, graph: Graph, entity: str) -> "Named":
-        return cls(graph.label(entity), entity)
+    def of(cls, view: View, entity: str) -> "Named":
+        return cls(view.label(entity), entity)
 
 
 @dataclass

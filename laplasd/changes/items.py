@@ -7,7 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from laplasd.changes.change import Change, Named
-from laplasd_indexer.answers import EdgeKey, Graph
+from laplasd_indexer import View
+from laplasd_indexer.results import EdgeKey
 
 PROPOSED_ALIAS = "proposed-alias"
 
@@ -49,8 +50,8 @@ class Reviewable(NamedTuple):
     on_reject: Callable[[Change], object] = lambda _: None
 
 
-def mentioned(graph: Graph, *entities: str) -> list[Mentioned]:
-    return [Mentioned(graph.id(entity), graph.label(entity)) for entity in entities]
+def mentioned(view: View, *entities: str) -> list[Mentioned]:
+    return [Mentioned(view.id(entity), view.label(entity)) for entity in entities]
 
 
 def item_id(kind: str, *about: str) -> str:
@@ -59,5 +60,5 @@ def item_id(kind: str, *about: str) -> str:
     return f"{kind}:{digest[:10]}"
 
 
-def edge_item(graph: Graph, key: EdgeKey) -> str:
-    return item_id("edge", graph.id(key.source), key.role, graph.id(key.target))
+def edge_item(view: View, key: EdgeKey) -> str:
+    return item_id("edge", view.id(key.source), key.role, view.id(key.target))

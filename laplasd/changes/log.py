@@ -13,9 +13,9 @@ from laplasd.changes.store import DeviceVerdict, ProposedWrite
 from laplasd.history.errors import HistoryError
 from laplasd.history.sync import conflicts
 from laplasd.vault import Vault
-from laplasd_indexer.answers import Graph, standing
+from laplasd_indexer import View
 from laplasd_indexer.dates import AmbiguousDate, leading_instant
-from laplasd_indexer.names import unescape
+from laplasd_indexer.names import FLAGGING_ROLES, unescape
 from laplasd_indexer.paths import OVERRIDES, Rank, original_of_copy, rank_of
 
 # A commit's own time has whole seconds, too coarse to order the log by.
@@ -44,9 +44,9 @@ def trailers(change: Change) -> list[str]:
     return [f"{key}: {value}" for key, value in zip(_TRAILERS, values, strict=False) if value]
 
 
-def blocks(graph: Graph, only_in: str | None = None) -> Iterator[Entry]:
+def blocks(view: View, only_in: str | None = None) -> Iterator[Entry]:
     """Yields the changes in the streams and the override file, from all devices."""
-    for path, facts in sorted(graph.with_operations().items()):
+    for path, facts in sorted(view.with_operations().items()):
         if only_in not in (None, path):
             continue
         outline = facts.outline()
@@ -63,15 +63,15 @@ def blocks(graph: Graph, only_in: str | None = None) -> Iterator[Entry]:
                     author=found[3] and unescape(found[3]),
                     path=path,
                     line=operation.line,
-                    undone=graph.is_undone(path, operation.line),
+                    undone=view.is_undone(path, operation.line),
                     settles=found[2],
                     undoes=undoes,
                 )
 
 
-def settled_items(graph: Graph) -> set[str]:
+def settled_items(view: View) -> set[str]:
     """Returns the items that have a verdict in the override file which is not undone."""
-    return {each.settles for each in blocks(graph, OVERRIDES) if each.settles and not each.undone}
+    return {each.settles for each in blocks(view, OVERRIDES) if each.settles and not each.undone}
 
 
 def commits(vault: Vault, head: str | None = None, since: float = 0) -> list[Entry]:
@@ -118,7 +118,7 @@ def latest(caller: Caller, limit: int, head: str | None) -> tuple[list[Entry], i
     found = [each for each in committed if each.kind]
     found += [] if caller.by_assistant or head else on_device(vault, committed)
     with caller.view() as view:
-        found += (*reversed(list(blocks(view.graph))), *_typed_by_hand(view.graph))
+        found += (*reversed(list(blocks(view))), *_typed_by_hand(view))
     found.sort(key=lambda each: each.time or "", reverse=True)
     by_op = {each.op: each for each in committed}
     for entry in found[:limit]:
@@ -155,7 +155,7 @@ def _note_changed(caller: Caller, sha: str) -> str:
     paths = (session.vault_path(path) for path, *_ in changes)
     path = next((original_of_copy(p) or p for p in paths if rank_of(p) == Rank.NOTE), "")
     with caller.view() as view:  # a note that is gone may have been a withheld one
-        return path if not caller.by_assistant or path in view.graph.files else ""
+        return path if not caller.by_assistant or path in view.files else ""
 
 
 def _proposal_settled(caller: Caller, item: str, commit: Entry | None) -> str | None:
@@ -164,7 +164,7 @@ def _proposal_settled(caller: Caller, item: str, commit: Entry | None) -> str | 
     if proposed and caller.by_assistant:
         with caller.view() as view:
             path = proposed.change.edits[0].source
-            return path if path in view.graph.files else None
+            return path if path in view.files else None
     if proposed:
         before, after = (data.splitlines() for data in proposed.change.edits[0].data(caller.vault))
         differing = sorted(set(after) - set(before) or set(before) - set(after), key=len)
@@ -174,15 +174,15 @@ def _proposal_settled(caller: Caller, item: str, commit: Entry | None) -> str | 
     return (subject or "").partition(" ")[2] or None  # after the verdict
 
 
-def _typed_by_hand(graph: Graph) -> Iterator[Entry]:
-    for key in graph.edges():
-        if key.role in (*standing.FLAGGING_ROLES, "supports"):
-            for path, (_, written) in graph.stated(key):
+def _typed_by_hand(view: View) -> Iterator[Entry]:
+    for key in view.edges():
+        if key.role in (*FLAGGING_ROLES, "supports"):
+            for path, (_, written) in view.stated(key):
                 if rank_of(path) == Rank.NOTE:
                     yield Entry(
                         op=None,
                         kind=key.role,
-                        about=f"{graph.label(key.source)} → {graph.label(key.target)}",
+                        about=f"{view.label(key.source)} → {view.label(key.target)}",
                         time=stamp(written.time) if written.time else None,
                         path=path,
                         line=written.line,

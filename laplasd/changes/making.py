@@ -103,7 +103,7 @@ def _append(caller: Caller, change: Change) -> Receipt:
     vault = caller.vault
     path = OVERRIDES if change.is_override else streams.stream_path(vault.root)
     with vault.index.view() as view:
-        lmd = streams.block_of(view.graph, change, path)
+        lmd = streams.block_of(view, change, path)
     paths = [path, *change.appended]
     with suppress(HistoryError):  # the commit below fails in the same way, and reports it
         if not all(map(vault.committer.is_committed, paths)):
@@ -120,7 +120,7 @@ def _append(caller: Caller, change: Change) -> Receipt:
         found.reason = f"Kept, but not committed yet. {error}"
     _index(vault, paths)
     with caller.view() as view:
-        return receipt.with_statements(found, view.graph)
+        return receipt.with_statements(found, view)
 
 
 def _block_message(vault: Vault, change: Change, path: str, lmd: str) -> str:

@@ -16,8 +16,7 @@ from laplasd.editing.moving import Move
 from laplasd.editing.note_text import NoteText, Splice, decoded, indent_of
 from laplasd.errors import LaplasdError
 from laplasd_indexer import paths
-from laplasd_indexer.answers import entities_named, find_entity, keys, nearest_names
-from laplasd_indexer.names import normalize_name
+from laplasd_indexer.names import bare_name, normalize_name, path_of
 
 Place = str | date  # a note's path or name, or the day of a daily note
 
@@ -64,10 +63,10 @@ class Planner:
 
         `text` is an editor's buffer, to use for the file.
         """
-        path = permissions.checked_path(self._caller, keys.path_of(subject) or "", self.habits)
+        path = permissions.checked_path(self._caller, path_of(subject) or "", self.habits)
         note = self._read(path) if text is None else NoteText(path, text, self._settings)
         with self._caller.view() as view:
-            edited = reasons.with_reason(view.graph, note, subject, key, target, self.habits)
+            edited = reasons.with_reason(view, note, subject, key, target, self.habits)
         return Change("add_reason", [Edit(path, note.text, edited.text)])
 
     def move(self, name: str, to: str) -> Change:
@@ -83,7 +82,7 @@ class Planner:
                 "invalid", f"A move cannot change the format. End it in .{extension}."
             )
         with self._vault.index.view() as view:
-            move = Move(view.graph, note, new_path)
+            move = Move(view, note, new_path)
             linking = move.linking_files()
         edits = [Edit(new_path, note.text, move.moved_text(), old_path=note.path)]
         for other in map(self._read, (p for p in linking if not p.startswith("laplas/"))):
@@ -134,10 +133,9 @@ class Planner:
 
     def _existing_path(self, name: str) -> str:
         with self._caller.view() as view:
-            graph = view.graph
-            is_note = any(map(keys.path_of, entities_named(graph, name)))
-            path = keys.path_of(find_entity(graph, name)) if is_note else None
-            nearest = [] if path else nearest_names(graph, paths.stem(name))
+            is_note = any(map(path_of, view.entities_named(name)))
+            path = path_of(view.find_entity(name)) if is_note else None
+            nearest = [] if path else view.nearest_names(paths.stem(name))
         path = self._path(path or name)
         if not os.path.isfile(f"{self._vault.root}/{path}"):
             advice = f"Did you mean: {'; '.join(nearest)}?" if nearest else "`find` gives paths."
@@ -153,7 +151,7 @@ class Planner:
         spelled = {normalize_name(each): each for each in self._folders}
         path = self._path(posixpath.join(spelled.get(normalize_name(folder), folder), name))
         with self._vault.index.view() as view:
-            files = view.graph.resolver.files.candidates(f"/{path}")
+            files = view.files_named(f"/{path}")
         is_taken = (
             set(files) - {leaving} if files else os.path.lexists(f"{self._vault.root}/{path}")
         )
@@ -165,7 +163,7 @@ class Planner:
     @cached_property
     def _folders(self) -> set[str]:
         with self._caller.view() as view:
-            return {folder for path in view.graph.files for folder in paths.ancestors(path)}
+            return {folder for path in view.files for folder in paths.ancestors(path)}
 
     def _read(self, path: str) -> NoteText:
         limit = self._settings.max_note_bytes
@@ -176,13 +174,13 @@ class Planner:
 
     def _styled(self, path: str, text: str) -> str:
         with self._caller.view() as view:
-            return links.in_vault_style(view.graph, path, text, self.habits)
+            return links.in_vault_style(view, path, text, self.habits)
 
     def _newline(self, path: str) -> str:
         """Returns the line ending for a new note: that of most of its nearest neighbours."""
         folder = posixpath.dirname(path)
         with self._vault.index.view() as view:
-            notes = [each for each in view.graph.files if view.graph.exists(each)]
+            notes = [each for each in view.files if view.exists(each)]
         nearest = sorted(notes, key=lambda each: (posixpath.dirname(each) != folder, each))[:9]
         has_crlf = [b"\r\n" in self._vault.folder.read(each, 4096) for each in nearest]
         return "\r\n" if 2 * sum(has_crlf) > len(has_crlf) else "\n"
@@ -190,13 +188,12 @@ class Planner:
     def _old_names_as_aliases(self, move: Move, linking: list[str]) -> list[Edit]:
         """Keeps a moved note's old names as aliases, since `laplas/` is never rewritten."""
         with self._vault.index.view() as view:
-            graph = view.graph
             names = {
-                keys.bare_name(ref)
+                bare_name(ref)
                 for path in linking
-                if path.startswith("laplas/") and (facts := graph.files.get(path))
+                if path.startswith("laplas/") and (facts := view.files.get(path))
                 for ref in facts.refs
-                if graph.resolver.denote(ref, path) == move.old_path and not move.keeps(ref, path)
+                if view.denote(ref, path) == move.old_path and not move.keeps(ref, path)
             }
         if not names:
             return []

@@ -105,9 +105,8 @@ def _refusal(caller: Caller, path: str, habits: Habits) -> str | None:
 
 def _is_template(caller: Caller, path: str, habits: Habits) -> bool:
     with caller.vault.index.view() as view:
-        graph = view.graph
-        daily = habits.daily_template and graph.resolver.files.resolve(habits.daily_template, "")
-        facts = graph.facts(path)
+        daily = habits.daily_template and view.file_named(habits.daily_template)
+        facts = view.facts(path)
     folders = (folder.strip("_ 0123456789-") for folder in normalize_name(path).split("/")[:-1])
     return (
         path == daily

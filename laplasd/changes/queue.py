@@ -24,7 +24,7 @@ def waiting(vault: Vault, kind: type[Proposal]) -> list[Proposal]:
         return []
     entries = log.commits(vault, since=proposals[0].time - CLOCK_SLACK)
     with vault.index.view() as view:
-        settled = log.settled_items(view.graph) | {e.settles for e in entries if not e.undone}
+        settled = log.settled_items(view) | {e.settles for e in entries if not e.undone}
     return [each for each in proposals if each.item not in settled]
 
 

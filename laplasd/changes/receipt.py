@@ -11,10 +11,10 @@ from laplasd.changes import items
 from laplasd.changes.change import Caller, Change, Edit
 from laplasd.editing.note_text import NoteText
 from laplasd.vault import Vault
-from laplasd_indexer import paths
-from laplasd_indexer.answers import Graph, edge_key, keys, standing
-from laplasd_indexer.names import comparable
+from laplasd_indexer import View, paths
+from laplasd_indexer.names import comparable, path_of
 from laplasd_indexer.notes import ALIAS_KEYS, Edge, Field, field_identity, is_name, parse
+from laplasd_indexer.results import EdgeKey
 
 PLAIN_LINK = "link"  # the role that a receipt gives to a link that states no edge
 MAX_DIFFS = 200  # files
@@ -83,7 +83,7 @@ def of_nothing(caller: Caller, change: Change) -> Receipt:
     found.path = change.edits[0].path if change.edits else None
     if change.subject and change.subject.entity:
         with caller.view() as view:
-            found.id = view.graph.id(change.subject.entity)
+            found.id = view.id(change.subject.entity)
     return found
 
 
@@ -112,7 +112,7 @@ def of_edits(caller: Caller, change: Change) -> Receipt:
             found.path = edit.path
             if not edit.old_path and paths.is_note(edit.path, caller.vault.settings):
                 with caller.view() as view:
-                    _add_meaning(found, view.graph, edit.path, [before, after])
+                    _add_meaning(found, view, edit.path, [before, after])
     found.diff = "\n".join(diffs)
     return found
 
@@ -143,12 +143,12 @@ def subject(vault: Vault, change: Change) -> str:
     return "Change a note"
 
 
-def with_statements(found: Receipt, graph: Graph) -> Receipt:
+def with_statements(found: Receipt, view: View) -> Receipt:
     """Adds what the receipt's block states, now that the graph holds it."""
     path = found.path or ""
-    facts = parse(path, found.lmd, graph.settings)[0]
-    entities = {ref: graph.resolver.denote(ref, path) or "" for ref in facts.refs}
-    ids = {ref: graph.id(entity) for ref, entity in entities.items() if graph.exists(entity)}
+    facts = parse(path, found.lmd, view.settings)[0]
+    entities = {ref: view.denote(ref, path) or "" for ref in facts.refs}
+    ids = {ref: view.id(entity) for ref, entity in entities.items() if view.exists(entity)}
     found.id = ids.get(facts.refs[0]) if facts.refs else None
     found.entities, found.fields = len(facts.refs), len(facts.fields)
     found.edges, found.thinks = len(facts.edges), len(facts.thinks)
@@ -159,9 +159,9 @@ def with_statements(found: Receipt, graph: Graph) -> Receipt:
 
     for field in (each for each in facts.fields if each.subject in ids):
         entity, identity = entities[field.subject], field_identity(field.key)
-        standing_value = graph.folded(entity).winners.get(identity)
+        standing_value = view.folded(entity).winners.get(identity)
         if identity == items.PROPOSED_ALIAS:
-            found.waiting.append(items.item_id("alias", graph.id(entity), field.value))
+            found.waiting.append(items.item_id("alias", view.id(entity), field.value))
         elif standing_value is None:
             shadow(field.key, field.value, field, None)
         elif identity not in ALIAS_KEYS:
@@ -171,30 +171,30 @@ def with_statements(found: Receipt, graph: Graph) -> Receipt:
     for edge in facts.edges:
         source, target = (edge.subject, edge.target)[:: -1 if edge.inverse else 1]
         found.links.append(LinkRow(source, edge.role, target, ids.get(target)))
-        ends = (ref for ref in (source, target) if not _is_defined(graph, entities[ref]))
+        ends = (ref for ref in (source, target) if not _is_defined(view, entities[ref]))
         found.unresolved += (ref for ref in ends if ref not in found.unresolved)
-        key = edge_key(entities[source], edge.role, entities[target], inverse=False)
+        key = EdgeKey.of(entities[source], edge.role, entities[target], inverse=False)
         if source not in ids or target not in ids:
             continue
-        if not graph.stated(key):
+        if not view.stated(key):
             shadow(edge.role, target, edge, None)
-        elif standing.is_waiting(graph, key):
-            found.waiting.append(items.edge_item(graph, key))
+        elif view.is_waiting(key):
+            found.waiting.append(items.edge_item(view, key))
     return found
 
 
-def _add_meaning(receipt: Receipt, graph: Graph, path: str, texts: list[bytes]) -> None:
-    old, new = (NoteText(path, t.decode(errors="replace"), graph.settings).facts for t in texts)
+def _add_meaning(receipt: Receipt, view: View, path: str, texts: list[bytes]) -> None:
+    old, new = (NoteText(path, t.decode(errors="replace"), view.settings).facts for t in texts)
     blocks = {block.ref: block.label for facts in (old, new) for block in facts.blocks if block.ref}
 
     def name(ref: str) -> str:
         return ref if is_name(ref) else blocks.get(ref, new.label)
 
     def id_of(ref: str) -> str | None:
-        entity = graph.resolver.denote(ref, path) if is_name(ref) else path
-        if entity and _is_defined(graph, entity):
-            return graph.id(entity)
-        return graph.resolver.file_for(ref, path)
+        entity = view.denote(ref, path) if is_name(ref) else path
+        if entity and _is_defined(view, entity):
+            return view.id(entity)
+        return view.file_for(ref, path)
 
     old_fields = {(name(each.subject), each.key, repr(each.value)) for each in old.fields}
     for field in new.fields:
@@ -216,6 +216,6 @@ def _add_meaning(receipt: Receipt, graph: Graph, path: str, texts: list[bytes]) 
     receipt.fields, receipt.edges = len(receipt.facts), len(edges)
 
 
-def _is_defined(graph: Graph, entity: str) -> bool:
+def _is_defined(view: View, entity: str) -> bool:
     """Tells whether an entity is more than a name that something links to."""
-    return bool(keys.path_of(entity)) or entity in graph.statements.fields
+    return bool(path_of(entity)) or entity in view.stated_fields

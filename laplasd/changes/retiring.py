@@ -7,8 +7,8 @@ effect comes from notation, a sentence, a status, an alias or a new name.
 from collections.abc import Iterator, Mapping
 
 from laplasd.changes.change import Caller, Edit
-from laplasd_indexer import EditedSource, content_digest
-from laplasd_indexer.answers import Graph, keys, standing
+from laplasd_indexer import EditedSource, View, content_digest
+from laplasd_indexer.names import is_whole_note, noteless, path_of
 
 # The key of a Logseq block holds its line, which an edit can shift. Its file and label stay.
 _Name = tuple[str, str]
@@ -22,23 +22,21 @@ def first_effect(caller: Caller, edits: list[Edit]) -> str | None:
     contents = {each.path: each.data(vault)[1] for each in edits if each.after is not None}
     gone = {each.source for each in edits} - contents.keys()
     old_paths = {each.path: each.source for each in edits}
-    with vault.index.view() as view:
-        before = view.graph
+    with vault.index.view() as before:
         digests = dict.fromkeys(before.files, b"file") | vault.index.digests()
         digests = {path: digest for path, digest in digests.items() if path not in gone}
         digests |= {path: content_digest(data) for path, data in contents.items()}
         known = set(_effects(before, {}))
-        was_open = {_name(before, entity, {}) for entity in _open_entities(before)}
-        with vault.unsaved_view.view(EditedSource(vault.folder, contents), digests) as changed:
-            after = changed.graph
+        was_open = {_name(before, entity, {}) for entity in before.open_entities()}
+        with vault.unsaved_view.view(EditedSource(vault.folder, contents), digests) as after:
             gained = {(verb, name) for verb, name, _ in set(_effects(after, old_paths)) - known}
-            remaining = {_name(after, entity, old_paths) for entity in after.statements.typed}
-            still_open = {_name(after, entity, old_paths) for entity in _open_entities(after)}
+            remaining = {_name(after, entity, old_paths) for entity in after.typed}
+            still_open = {_name(after, entity, old_paths) for entity in after.open_entities()}
         gained |= {("close", name) for name in (was_open & remaining) - still_open}
         labels = [
             (verb, label or before.label(path))
             for verb, (path, label) in sorted(gained)
-            if path in before.files or (not path and before.exists(keys.noteless(label)))
+            if path in before.files or (not path and before.exists(noteless(label)))
         ]
     if not labels:
         return None
@@ -47,23 +45,19 @@ def first_effect(caller: Caller, edits: list[Edit]) -> str | None:
         return f"It would {verb} " + (f"“{label}”." if shown.knows(label) else "another note.")
 
 
-def _effects(graph: Graph, old_paths: Mapping[str, str]) -> Iterator[tuple[str, _Name, _Name]]:
+def _effects(view: View, old_paths: Mapping[str, str]) -> Iterator[tuple[str, _Name, _Name]]:
     """Yields what supersedes, closes or contradicts what, as (verb, affected, cause)."""
-    for edge in graph.edges():
-        if edge.role in _VERBS and not standing.is_waiting(graph, edge):
-            source, target = (_name(graph, end, old_paths) for end in (edge.source, edge.target))
+    for edge in view.edges():
+        if edge.role in _VERBS and not view.is_waiting(edge):
+            source, target = (_name(view, end, old_paths) for end in (edge.source, edge.target))
             yield _VERBS[edge.role], target, source
             if edge.role == "contradicts":
                 yield _VERBS[edge.role], source, target
-    for path, facts in graph.files.items():
-        if facts and graph.exists(path) and "superseded" in standing.flags(graph, path):
-            yield "supersede", _name(graph, path, old_paths), ("", "")
+    for path, facts in view.files.items():
+        if facts and view.exists(path) and "superseded" in view.flags(path):
+            yield "supersede", _name(view, path, old_paths), ("", "")
 
 
-def _open_entities(graph: Graph) -> list[str]:
-    return [entity for entity in graph.statements.typed if "open" in standing.flags(graph, entity)]
-
-
-def _name(graph: Graph, entity: str, old_paths: Mapping[str, str]) -> _Name:
-    path = keys.path_of(entity) or ""
-    return old_paths.get(path, path), "" if keys.is_note(entity) else graph.label(entity)
+def _name(view: View, entity: str, old_paths: Mapping[str, str]) -> _Name:
+    path = path_of(entity) or ""
+    return old_paths.get(path, path), "" if is_whole_note(entity) else view.label(entity)

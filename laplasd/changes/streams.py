@@ -14,7 +14,8 @@ from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.system import filesystem, locations
 from laplasd.vault import Vault
-from laplasd_indexer.answers import Graph, keys
+from laplasd_indexer import View
+from laplasd_indexer.names import is_whole_note, path_of
 from laplasd_indexer.notes import LinkFinder, decode, masking
 from laplasd_indexer.paths import is_hidden
 
@@ -28,12 +29,12 @@ def stream_path(root: str) -> str:
     return next(path for path in parts if _size(f"{root}/{path}") < STREAM_BYTES)
 
 
-def block_of(graph: Graph, change: Change, path: str) -> str:
+def block_of(view: View, change: Change, path: str) -> str:
     """Spells the statements for that file, under a heading `TIME OP KIND [ITEM] [by AUTHOR]`."""
     by = change.author and f"by {as_text(change.author)}"
     heading = filter(None, ("##", stamp(time.time()), change.op, change.kind, change.settles, by))
     names = {part for line in change.statements for part in line if isinstance(part, Named)}
-    refs = {name: _ref(graph, path, name) for name in names}
+    refs = {name: _ref(view, path, name) for name in names}
     lines = (
         "".join(part if isinstance(part, str) else refs[part] for part in line)
         for line in change.statements
@@ -83,21 +84,21 @@ def append(file: str, text: str) -> None:
         raise LaplasdError("unavailable", f"Nothing was written: {error}. {advice}") from error
 
 
-def _ref(graph: Graph, path: str, name: Named) -> str:
+def _ref(view: View, path: str, name: Named) -> str:
     """Returns a spelling of the name that, in this file, denotes that entity and no other."""
-    finder = LinkFinder(path, graph.settings)
+    finder = LinkFinder(path, view.settings)
     spellings = [name.label]
-    if name.entity and keys.is_note(name.entity):
+    if name.entity and is_whole_note(name.entity):
         spellings += (name.entity.removesuffix(".md"), f"/{name.entity}")
-    elif name.entity and not keys.path_of(name.entity):
+    elif name.entity and not path_of(name.entity):
         spellings.append(name.entity[1:])
     written = [as_name(spelling) for spelling in spellings]
-    if name.entity and (logseq_block := graph.block(name.entity)) and logseq_block.uuid:
+    if name.entity and (logseq_block := view.block(name.entity)) and logseq_block.uuid:
         written.append(f"(({logseq_block.uuid}))")
     for text in written:
         found = finder.find(link := f"[[{text}]]", link)
-        entity = graph.resolver.denote(found[0].ref, path) if found and found[0].ref else None
-        if entity and (entity == name.entity if name.entity else not graph.exists(entity)):
+        entity = view.denote(found[0].ref, path) if found and found[0].ref else None
+        if entity and (entity == name.entity if name.entity else not view.exists(entity)):
             return text
     advice = "Give it a name of its own first." if name.entity else "Send another name."
     raise LaplasdError("invalid", f"“{name.label[:80]}” cannot be written as a link here. {advice}")

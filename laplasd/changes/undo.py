@@ -16,7 +16,7 @@ from laplasd_indexer import paths
 def inverse(caller: Caller, op: str) -> Change:
     """The memory erases nothing, so the inverse of statements is one more: `>>undoes: OP`."""
     with caller.view() as view:
-        found = [each for each in log.blocks(view.graph) if each.op == op]
+        found = [each for each in log.blocks(view) if each.op == op]
     found = found or [each for each in log.commits(caller.vault) if each.op == op and each.kind]
     if not found:
         raise LaplasdError("not_found", f"There is no operation {op}. `oplog` lists them.")

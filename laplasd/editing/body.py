@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from laplasd.editing import outline
 from laplasd.editing.note_text import NoteText, indent_of
 from laplasd.errors import LaplasdError
-from laplasd_indexer.answers import AnchorFinder
 from laplasd_indexer.names import normalize_name, unlink
-from laplasd_indexer.notes import tasks_in
+from laplasd_indexer.notes import AnchorFinder, tasks_in
 from laplasd_indexer.tree import Block, Splice, Tree, split_lines
 
 MAX_CANDIDATES = 20

@@ -25,13 +25,13 @@ _PAGES_SEARCHED = 50
 
 def path_of(view: View, day: date, habits: Habits) -> str:
     """Returns the path of a day's note, which need not exist."""
-    settings = view.graph.settings
+    settings = view.settings
     if settings.flavor == "obsidian":
         name = day_format(settings.daily_note_format, MOMENT).format(day)
         return posixpath.join(habits.daily_folder, f"{name}.md")
     title = day_format(settings.journal_title_format, JODA).format(day)
     name = day_format(settings.journal_file_format, JODA).format(day)
-    existing = view.graph.resolver.file_for(title, "")
+    existing = view.file_for(title, "")
     return existing or posixpath.join(habits.daily_folder, f"{name}.{habits.extension}")
 
 
@@ -39,15 +39,15 @@ def first_text(view: View, path: str, day: date, now: datetime, habits: Habits) 
     """Returns the daily template with its variables filled in, or nothing if there is none."""
     if not habits.daily_template:
         return ""
-    if view.graph.settings.flavor == "logseq":
+    if view.flavor == "logseq":
         return _from_logseq_template(view, day, now, habits.daily_template)
-    file = view.graph.resolver.files.resolve(habits.daily_template, "")
+    file = view.file_named(habits.daily_template)
 
     def value(variable: re.Match[str]) -> str:
         name = variable["name"].lower()
         if name == "title":
             return posixpath.basename(path).removesuffix(".md")
-        usual = "HH:mm" if name == "time" else view.graph.settings.daily_note_format
+        usual = "HH:mm" if name == "time" else view.settings.daily_note_format
         shifted = day + timedelta(_DAY_OFFSETS.get(name, 0) + int(variable["days"] or 0))
         return _formatted(shifted, now, (variable["format"] or usual).strip())
 
@@ -64,14 +64,14 @@ def _formatted(day: date, now: datetime, pattern: str) -> str:
 
 
 def _from_logseq_template(view: View, day: date, now: datetime, name: str) -> str:
-    titles = day_format(view.graph.settings.journal_title_format, JODA)
+    titles = day_format(view.settings.journal_title_format, JODA)
 
     def value(variable: re.Match[str]) -> str:
         shifted = day + timedelta(_DAY_OFFSETS.get(variable[1].lower(), 0))
         return f"{now:%H:%M}" if variable[1].lower() == "time" else f"[[{titles.format(shifted)}]]"
 
     for hit in view.find(f"template {name}", _PAGES_SEARCHED, any_word=True).cards:
-        is_page = view.graph.facts(hit.found_in)
+        is_page = view.facts(hit.found_in)
         if is_page and (lines := _template_lines(_note(view, hit.found_in), name)):
             return _LOGSEQ_VARIABLE.sub(value, textwrap.dedent("\n".join(lines)))
     return ""
@@ -96,5 +96,5 @@ def _template_lines(note: NoteText, name: str) -> list[str]:
 
 
 def _note(view: View, path: str) -> NoteText:
-    settings = view.graph.settings
+    settings = view.settings
     return NoteText(path, decoded(path, view.source.read(path, settings.max_note_bytes)), settings)

@@ -7,41 +7,41 @@ from collections.abc import Iterator
 from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText, Splice
 from laplasd.errors import LaplasdError
-from laplasd_indexer.answers import Graph, keys
-from laplasd_indexer.names import WIKILINK
+from laplasd_indexer import View
+from laplasd_indexer.names import WIKILINK, is_whole_note
 from laplasd_indexer.notes import LinkFinder, obsidian_target
 
 
-def wikilink(graph: Graph, source: str, entity: str, habits: Habits) -> str:
+def wikilink(view: View, source: str, entity: str, habits: Habits) -> str:
     """Returns a link that leads from the note `source` to this entity and to no namesake."""
-    finder = LinkFinder(source, graph.settings)
-    for link in _spellings(graph, source, entity, habits):
+    finder = LinkFinder(source, view.settings)
+    for link in _spellings(view, source, entity, habits):
         found = finder.find(link, link)
-        if found and graph.resolver.denote(found[0].ref, source) == entity:
+        if found and view.denote(found[0].ref, source) == entity:
             return link
     advice = "Rename it, or give the block an id by copying a reference to it."
-    raise LaplasdError("invalid", f"No link can lead to “{graph.label(entity)}”. {advice}")
+    raise LaplasdError("invalid", f"No link can lead to “{view.label(entity)}”. {advice}")
 
 
-def _spellings(graph: Graph, source: str, entity: str, habits: Habits) -> Iterator[str]:
-    if (block := graph.block(entity)) and block.uuid:
+def _spellings(view: View, source: str, entity: str, habits: Habits) -> Iterator[str]:
+    if (block := view.block(entity)) and block.uuid:
         yield f"(({block.uuid}))"
-    if graph.settings.flavor == "logseq" or not keys.is_note(entity):
-        yield f"[[{graph.label(entity)}]]"
+    if view.flavor == "logseq" or not is_whole_note(entity):
+        yield f"[[{view.label(entity)}]]"
     else:
-        yield f"[[{link_path(graph, source, entity, habits).removesuffix('.md')}]]"
-    if keys.is_note(entity):
+        yield f"[[{link_path(view, source, entity, habits).removesuffix('.md')}]]"
+    if is_whole_note(entity):
         yield f"[[{relative_path(source, entity, explicit=True)}]]"
         name = relative_path(source, entity)
-        yield f"[{re.sub(r'[][]', '', graph.label(entity))}]({url_encoded(name)})"
+        yield f"[{re.sub(r'[][]', '', view.label(entity))}]({url_encoded(name)})"
 
 
-def link_path(graph: Graph, source: str, target: str, habits: Habits) -> str:
+def link_path(view: View, source: str, target: str, habits: Habits) -> str:
     """Returns the path that Obsidian would write in a new link from `source` to `target`."""
     name = posixpath.basename(target)
     if habits.link_format == "relative":
         return relative_path(source, target)
-    is_unique = graph.resolver.files.candidates(name) == [target]
+    is_unique = view.files_named(name) == [target]
     return name if is_unique and habits.link_format == "shortest" else target
 
 
@@ -56,19 +56,19 @@ def url_encoded(path: str) -> str:
     return re.sub(r"[ %()#<>\[\]]", lambda found: f"%{ord(found[0]):02X}", path)
 
 
-def in_vault_style(graph: Graph, path: str, text: str, habits: Habits) -> str:
+def in_vault_style(view: View, path: str, text: str, habits: Habits) -> str:
     """Rewrites the wikilinks of new text as Markdown links, if the vault is set to use those."""
     if not habits.uses_markdown_links:
         return text
 
     def as_markdown(inside: str) -> str:
         name, anchor = obsidian_target(inside)
-        target = graph.resolver.file_for(name, path) if name else None
-        file = link_path(graph, path, target, habits) if target else name and f"{name}.md"
+        target = view.file_for(name, path) if name else None
+        file = link_path(view, path, target, habits) if target else name and f"{name}.md"
         destination = url_encoded(file) + (f"#{url_encoded(anchor)}" if anchor else "")
         return f"[{inside.partition('|')[2] or name or anchor}]({destination})"
 
-    note, splices = NoteText(path, text, graph.settings), []
+    note, splices = NoteText(path, text, view.settings), []
     for number, line in enumerate(note.lines):
         for link in reversed(list(WIKILINK.finditer(note.masked[number]))):
             inside = line[link.start(1) : link.end(1)]

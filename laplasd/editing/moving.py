@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from laplasd.editing import properties
 from laplasd.editing.links import relative_path, url_encoded
 from laplasd.editing.note_text import NoteText, Splice
-from laplasd_indexer import paths
-from laplasd_indexer.answers import Graph, Resolver, bucket, declared_by
+from laplasd_indexer import View, paths
 from laplasd_indexer.names import normalize_name
 from laplasd_indexer.notes import LinkFinder, file_title
+from laplasd_indexer.paths import bucket
 
 # Each pattern finds one way to name a note, with the name as its group `name`.
 _WIKILINK = re.compile(r"\[\[ *+(?P<name>[^\[\]|#\n]*[^\s\[\]|#\\])")
@@ -30,21 +30,20 @@ _CANVAS_FILE = re.compile(r'("file"\s*:\s*)("(?:[^"\\]|\\.)*+")')
 class Move:
     """The renaming of one note. It finds the files whose links must change, and changes them."""
 
-    def __init__(self, graph: Graph, note: NoteText, new_path: str) -> None:
-        self._graph, self.old_path, self.new_path = graph, note.path, new_path
+    def __init__(self, view: View, note: NoteText, new_path: str) -> None:
+        self._view, self.old_path, self.new_path = view, note.path, new_path
         self._moved = self._retitled(note)
-        self._resolver_after = Resolver(graph.settings)
-        files = {path: facts for path, facts in graph.files.items() if path != note.path}
+        files = {path: facts for path, facts in view.files.items() if path != note.path}
         files[new_path] = self._moved.facts
-        self._resolver_after.update((p, None, declared_by(p, facts)) for p, facts in files.items())
+        self._resolver_after = view.resolver_for(files)
 
     def linking_files(self) -> list[str]:
         """Lists the other files that use the old name, or the new one for another note."""
-        labels = (self._graph.label(self.old_path), self._moved.facts.label)
+        labels = (self._view.label(self.old_path), self._moved.facts.label)
         names = {bucket(name) for name in (self.old_path, self.new_path, *labels)}
         return sorted(
             path
-            for path, facts in self._graph.files.items()
+            for path, facts in self._view.files.items()
             if facts and path != self.old_path and not names.isdisjoint(map(bucket, facts.refs))
         )
 
@@ -106,7 +105,7 @@ class Move:
         self, found: re.Match[str], written: str, old_source: str, source: str
     ) -> str | None:
         """Returns what must stand in place of a written name, or None if it still holds."""
-        settings, is_url = self._graph.settings, found.re is _DESTINATION
+        settings, is_url = self._view.settings, found.re is _DESTINATION
         name = unquote(written) if is_url else written
         is_relative = name.startswith(("./", "../"))
 
@@ -115,9 +114,7 @@ class Move:
                 return posixpath.normpath(posixpath.join("/", posixpath.dirname(path), name))
             return LinkFinder(path, settings).ref(name)
 
-        old_target = name.strip() and self._graph.resolver.file_for(
-            ref(name, old_source), old_source
-        )
+        old_target = name.strip() and self._view.file_for(ref(name, old_source), old_source)
         if not old_target:
             return None
         target = self.new_path if old_target == self.old_path else old_target

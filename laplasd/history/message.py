@@ -17,8 +17,8 @@ from laplasd.history.blobs import FileChange
 from laplasd.history.trees import SYMLINK, Version, content
 from laplasd.redaction import MARK, NoteRedactor, reasons
 from laplasd_indexer import Settings, paths
-from laplasd_indexer.answers import bucket
 from laplasd_indexer.notes import decode, file_title, parse, spell
+from laplasd_indexer.paths import bucket
 
 MAX_FACTS = 50
 MAX_NOTES_READ = 200

@@ -12,8 +12,8 @@ from laplasd.inferred.layer import Layer, low_priority, text_of
 from laplasd.inferred.predictor import BLOCK, Array, Links, Node, Predictor, Texts
 from laplasd.inferred.rows import LIKELY, Row, edge_row
 from laplasd.vault import Vault
-from laplasd_indexer.answers import Graph, keys, neighbours, standing
-from laplasd_indexer.names import WIKILINK, members
+from laplasd_indexer import View
+from laplasd_indexer.names import WIKILINK, members, path_of
 from laplasd_indexer.notes import UNNAMED_ROLE
 from laplasd_indexer.query import terms
 
@@ -56,7 +56,7 @@ class Gnn(Layer[WordCounts]):
         is_current = self._trained and self._trained.revision == self._vault.index.revision
         return max(len(self._stale()), int(not is_current and self._vault.socket is not None))
 
-    def rows(self, graph: Graph, entity: str | None, k: int) -> Iterator[Row]:
+    def rows(self, view: View, entity: str | None, k: int) -> Iterator[Row]:
         """Yields the likeliest links of one entity or of the vault, as of the last training."""
         if (trained := self._trained) is None:
             return
@@ -66,8 +66,8 @@ class Gnn(Layer[WordCounts]):
             best = np.argsort(-row, kind="stable")[:k]
             guesses = [(float(row[n]), entity, trained.entities[n]) for n in best if row[n] > 0]
         for confidence, one, other in guesses:
-            if graph.exists(one) and graph.exists(other):
-                yield edge_row(graph, (one, other), UNNAMED_ROLE, confidence, "gnn")
+            if view.exists(one) and view.exists(other):
+                yield edge_row(view, (one, other), UNNAMED_ROLE, confidence, "gnn")
 
     def _stale(self) -> dict[str, bytes]:
         digests, notes = self._vault.index.digests(), dict(self._notes)
@@ -90,9 +90,8 @@ class Gnn(Layer[WordCounts]):
             self._overlay.store(changes)
             with index.view() as view:
                 notes = {p: note for p, note in (self._notes | changes).items() if note}
-                graph = view.graph
-                entities, nodes, pairs = as_nodes(graph, {p: n.words for p, n in notes.items()})
-                thoughts = [n for n, e in enumerate(entities) if graph.folded(e).is_knowing]
+                entities, nodes, pairs = as_nodes(view, {p: n.words for p, n in notes.items()})
+                thoughts = [n for n, e in enumerate(entities) if view.folded(e).is_knowing]
             with low_priority(1) as pool:
                 self._trained = pool.submit(
                     _train, revision, entities, nodes, pairs, thoughts
@@ -105,22 +104,22 @@ def words_in(text: str) -> dict[str, int]:
 
 
 def as_nodes(
-    graph: Graph, words: Mapping[str, dict[str, int]]
+    view: View, words: Mapping[str, dict[str, int]]
 ) -> tuple[list[str], list[Node], Array]:
     """Returns the entities, a node for each, and the linked pairs as positions in that list."""
-    joined = neighbours(graph)
+    joined = view.neighbours()
     entities = sorted(
         entity
         for entity in joined
-        if not ((facts := graph.facts(entity)) and facts.is_template)
-        and not standing.is_forgotten(graph, entity)
+        if not ((facts := view.facts(entity)) and facts.is_template)
+        and not view.is_forgotten(entity)
     )
     numbers = {entity: number for number, entity in enumerate(entities)}
     nodes = [
         Node(
-            terms.__wrapped__(graph.label(entity)),
-            words[entity] if entity in words else _in_fields(graph, entity),
-            (keys.path_of(entity) or "").rpartition("/")[0],
+            terms.__wrapped__(view.label(entity)),
+            words[entity] if entity in words else _in_fields(view, entity),
+            (path_of(entity) or "").rpartition("/")[0],
         )
         for entity in entities
     ]
@@ -133,8 +132,8 @@ def as_nodes(
     return entities, nodes, np.array(pairs, np.int64).reshape(-1, 2)
 
 
-def _in_fields(graph: Graph, entity: str) -> dict[str, int]:
-    values = [stated.field.value for stated in graph.folded(entity).winners.values()]
+def _in_fields(view: View, entity: str) -> dict[str, int]:
+    values = [stated.field.value for stated in view.folded(entity).winners.values()]
     return words_in(" ".join(members(values)))
 
 

@@ -9,8 +9,8 @@ from msgspec import structs
 from laplasd.inferred.layer import text_of
 from laplasd.inferred.sections import Section, sections
 from laplasd_indexer import View, paths
-from laplasd_indexer.answers import Graph, Hit, Hits, card
 from laplasd_indexer.query import LOW_RANK, WIDTH, Words, conjuncts, read_query, sought_words
+from laplasd_indexer.results import Hit, Hits
 
 if TYPE_CHECKING:
     from laplasd.inferred.vectors import Near
@@ -29,18 +29,18 @@ def words_of(query: str) -> tuple[str, bool]:
 
 def fused(view: View, query: str, near: "list[Near]", k: int, offset: int) -> Hits:
     """Ranks by both scores. With operators or quotes, meaning only reorders the lexical hits."""
-    graph, depth, is_plain = view.graph, max(DEPTH, offset + k), words_of(query)[1]
+    depth, is_plain = max(DEPTH, offset + k), words_of(query)[1]
     worded = view.find(query, depth, any_word=is_plain)
     worded = worded if worded.cards else view.find(query, depth)
     hits = {hit.id: hit for hit in worded.cards}
     scores = _scaled({hit.id: hit.score for hit in worded.cards}, 1 - MEANING, depth)
     meant: dict[str, tuple[str, Near]] = {}
     for each in near:
-        if entity := entity_of(graph, each):
-            meant.setdefault(graph.id(entity), (entity, each))
+        if entity := entity_of(view, each):
+            meant.setdefault(view.id(entity), (entity, each))
     cosines = {name: each.cosine for name, (_, each) in meant.items()}
     for name, score in _scaled(cosines, MEANING, DEPTH).items():
-        is_low = paths.is_listed(meant[name][1].place.path, graph.settings.rank_lower)
+        is_low = paths.is_listed(meant[name][1].place.path, view.settings.rank_lower)
         if is_plain or name in hits:
             scores[name] = scores.get(name, 0) + score * (LOW_RANK if is_low else 1)
 
@@ -52,18 +52,18 @@ def fused(view: View, query: str, near: "list[Near]", k: int, offset: int) -> Hi
     return Hits(list(islice(in_order(), offset, offset + k)), worded.notices)
 
 
-def entity_of(graph: Graph, near: "Near") -> str | None:
+def entity_of(view: View, near: "Near") -> str | None:
     path, subject = near.place
-    if not graph.files.get(path) or paths.is_listed(path, graph.settings.hide_from_search):
+    if not view.files.get(path) or paths.is_listed(path, view.settings.hide_from_search):
         return None
-    return graph.resolver.denote(subject, path) if subject else path
+    return view.denote(subject, path) if subject else path
 
 
 def section_of(view: View, near: "Near") -> Section | None:
     """Returns the matching section, or None if this view has other text or withholds it."""
-    graph, path = view.graph, near.place.path
-    found = sections(path, text_of(view, path), graph.settings)
-    standing = (each for each in found if not graph.is_undone(path, each.line))
+    path = near.place.path
+    found = sections(path, text_of(view, path), view.settings)
+    standing = (each for each in found if not view.is_undone(path, each.line))
     return next((each for each in standing if each.digest == near.section), None)
 
 
@@ -82,8 +82,8 @@ def _by_meaning(view: View, entity: str, near: "Near") -> Hit | None:
     if section is None:
         return None
     path = near.place.path
-    summary = structs.asdict(card(view.graph, entity))
-    summary["line"] = section.line if paths.is_note(path, view.graph.settings) else 1
+    summary = structs.asdict(view.card(entity))
+    summary["line"] = section.line if paths.is_note(path, view.settings) else 1
     return Hit(
         **summary,
         found_in=path,

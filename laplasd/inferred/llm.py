@@ -20,7 +20,7 @@ from laplasd.memory.recalling import unreinforced
 from laplasd.memory.weights import Weights
 from laplasd.vault import Vault
 from laplasd_indexer import View
-from laplasd_indexer.answers import entities_named, keys, similar
+from laplasd_indexer.names import is_whole_note, path_of
 
 HOUR = 3600.0
 PAIRS_AN_HOUR, ENTITIES_AN_HOUR = 10, 50
@@ -97,14 +97,13 @@ class Llm(Layer[Asked]):
 
     def _work(self) -> float:
         with self._vault.assistant_view.present() as view:
-            graph = view.graph
             stated = (
                 e
-                for e in graph.entities()
-                if graph.folded(e).is_knowing or keys.path_of(e) or e in graph.statements.typed
+                for e in view.entities()
+                if view.folded(e).is_knowing or path_of(e) or e in view.typed
             )
             order = sorted(
-                stated, key=lambda e: (self._surveyed(e), not graph.folded(e).is_knowing, e)
+                stated, key=lambda e: (self._surveyed(e), not view.folded(e).is_knowing, e)
             )
         room = PAIRS_AN_HOUR
         for entity in order[:ENTITIES_AN_HOUR]:
@@ -124,20 +123,19 @@ class Llm(Layer[Asked]):
 
     def _unasked(self, view: View, entity: str) -> Iterator[tuple[Row, str]]:
         """Yields a question for each similar or co-recalled entity that has no edge to it."""
-        graph = view.graph
-        if not graph.exists(entity):
+        if not view.exists(entity):
             return
         alike = (
-            e for card in similar(view, graph.id(entity), 3) for e in entities_named(graph, card.id)
+            e for card in view.similar(view.id(entity), 3) for e in view.entities_named(card.id)
         )
-        linked = unreinforced(graph, entity)
+        linked = unreinforced(view, entity)
         for other in dict.fromkeys([*sorted(Weights(view).partners(entity)), *alike]):
             if (
                 other not in linked
-                and undirected(edge_item(graph.id(entity), graph.id(other))) not in self._asked
+                and undirected(edge_item(view.id(entity), view.id(other))) not in self._asked
             ):
                 material = f"A: {_excerpt(view, entity)}\n\nB: {_excerpt(view, other)}"
-                yield edge_row(graph, (entity, other), "", 0, "gll"), material
+                yield edge_row(view, (entity, other), "", 0, "gll"), material
 
     def _relate(self, row: Row, material: str) -> None:
         assert row.item and row.source and row.target
@@ -165,6 +163,5 @@ class Llm(Layer[Asked]):
 
 
 def _excerpt(view: View, entity: str) -> str:
-    graph = view.graph
-    body = text_of(view, entity) if keys.is_note(entity) else ""
-    return f"{statement_of(graph, entity)}\n{body}".strip()[:MAX_EXCERPT]
+    body = text_of(view, entity) if is_whole_note(entity) else ""
+    return f"{statement_of(view, entity)}\n{body}".strip()[:MAX_EXCERPT]

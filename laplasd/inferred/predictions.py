@@ -17,7 +17,6 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import corrections
 from laplasd.memory.recalling import unreinforced
 from laplasd_indexer import View
-from laplasd_indexer.answers import Graph, entities_named, find_entity
 from laplasd_indexer.notes import UNNAMED_ROLE
 
 
@@ -47,16 +46,15 @@ def predicted(
     # What the model said earlier may rest on text that has been withheld since.
     is_barred = caller.by_assistant and vault.assistant_view.files().withholds
     with caller.view() as view:
-        graph = view.graph
-        entities = [e for name in names or () for e in entities_named(graph, name)[:1]]
+        entities = [e for name in names or () for e in view.entities_named(name)[:1]]
         found: list[Row] = []
         if layers.is_usable("llm") and not is_barred:
-            ids = set(map(graph.id, entities))
+            ids = set(map(view.id, entities))
             found += (r for r in layers.llm().rows() if names is None or ids & set(_ends(r)))
         if layers.is_usable("gnn"):
             for entity in [None] if names is None else entities:
-                found += layers.gnn().rows(graph, entity, 2 * k + 10)
-        settled = _settled_pairs(graph) | layers.consent.rejected
+                found += layers.gnn().rows(view, entity, 2 * k + 10)
+        settled = _settled_pairs(view) | layers.consent.rejected
         unique: dict[str, Row] = {}
         for row in found:
             pair = rows.undirected(row.item or "")
@@ -78,19 +76,18 @@ def named(caller: LayerCaller, item: str) -> Iterator[Reviewable]:
         (r for r in said if r.item == item and (r.confidence >= LIKELY or not r.target)), None
     )
     with caller.view() as view:
-        graph = view.graph
-        ends = list(_ends(row)) if row else _ends_named_in(graph, item)
+        ends = list(_ends(row)) if row else _ends_named_in(view, item)
         is_known = row or (len(ends) == 2 and layers.is_on("gnn"))
-        if not is_known or rows.undirected(item) in _settled_pairs(graph) | layers.consent.rejected:
+        if not is_known or rows.undirected(item) in _settled_pairs(view) | layers.consent.rejected:
             return
 
     def accept(change: Change) -> None:
         with caller.view() as view:
             if len(ends) == 2:
                 role = (row and row.role) or UNNAMED_ROLE
-                corrections.approve_edge(view.graph, change, ends[0], role, ends[1])
+                corrections.approve_edge(view, change, ends[0], role, ends[1])
             elif row:
-                change.subject = Named.of(view.graph, find_entity(view.graph, ends[0]))
+                change.subject = Named.of(view, view.find_entity(ends[0]))
                 change.think(change.subject, "insight", row.text, {"at": stamp(time.time())})
 
     def reject(change: Change) -> None:
@@ -104,13 +101,13 @@ def set_rejected(caller: LayerCaller, item: str, *, is_rejected: bool) -> Outcom
     return Outcome(item, is_accepted=False)
 
 
-def _settled_pairs(graph: Graph) -> set[str]:
-    return {rows.undirected(item) for item in settled_items(graph) if item.startswith(rows.ITEM)}
+def _settled_pairs(view: View) -> set[str]:
+    return {rows.undirected(item) for item in settled_items(view) if item.startswith(rows.ITEM)}
 
 
-def _ends_named_in(graph: Graph, item: str) -> list[str]:
+def _ends_named_in(view: View, item: str) -> list[str]:
     """Returns the ids of an item's source and target, in that order."""
-    ids = {rows.short_hash(name): name for name in map(graph.id, graph.entities())}
+    ids = {rows.short_hash(name): name for name in map(view.id, view.entities())}
     return [ids[each] for each in item.removeprefix(rows.ITEM).split("-") if each in ids]
 
 
@@ -120,8 +117,7 @@ def _ends(row: Row) -> Iterator[str]:
 
 def _is_open(view: View, row: Row) -> bool:
     """Whether the prediction's entities still exist, and are still not linked."""
-    graph = view.graph
     if not all(map(view.knows, _ends(row))):
         return False
-    ends = [find_entity(graph, name) for name in _ends(row)]
-    return len(ends) < 2 or ends[1] not in unreinforced(graph, ends[0])
+    ends = [view.find_entity(name) for name in _ends(row)]
+    return len(ends) < 2 or ends[1] not in unreinforced(view, ends[0])

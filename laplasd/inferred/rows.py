@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from laplasd.changes.items import Item, Mentioned, mentioned
-from laplasd_indexer.answers import Graph
+from laplasd_indexer import View
 
 ITEM = "prediction:"
 LIKELY = 0.4  # less is shown only when it is asked for
@@ -41,9 +41,9 @@ def undirected(item: str) -> str:
 
 
 def edge_row(
-    graph: Graph, ends: tuple[str, str], role: str, confidence: float, layer: Literal["gnn", "gll"]
+    view: View, ends: tuple[str, str], role: str, confidence: float, layer: Literal["gnn", "gll"]
 ) -> Row:
-    source, target = mentioned(graph, *ends)
+    source, target = mentioned(view, *ends)
     return Row(
         item=edge_item(source.id, target.id),
         layer=layer,

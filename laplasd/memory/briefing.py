@@ -7,9 +7,8 @@ from itertools import accumulate
 from msgspec import structs
 
 from laplasd.memory.recalling import Recalled
-from laplasd_indexer.answers import Passage
 from laplasd_indexer.names import WIKILINK, unescape
-from laplasd_indexer.results import Answer
+from laplasd_indexer.results import Answer, Passage
 
 RELATED_CHARACTERS = 240
 

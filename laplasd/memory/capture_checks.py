@@ -9,15 +9,6 @@ from laplasd.changes.change import Named
 from laplasd.errors import LaplasdError
 from laplasd.memory import likeness
 from laplasd_indexer import View
-from laplasd_indexer.answers import (
-    Graph,
-    entities_named,
-    find_passages,
-    flags,
-    nearest_names,
-    type_of,
-    unique_name,
-)
 from laplasd_indexer.notes import KNOWING_TYPES, Role, knowing_type
 
 MAX_LABEL = 200
@@ -30,26 +21,25 @@ _EMPTY_WORDS = frozenset(
 )
 
 
-def check(graph: Graph, subject: Named, kind: str | None, links: list[tuple[Role, Named]]) -> None:
+def check(view: View, subject: Named, kind: str | None, links: list[tuple[Role, Named]]) -> None:
     """Refuses a label or type that would be useless later, and links that make no sense."""
-    advice = None if subject.entity else _fault_of_new_entity(graph, subject.label, kind)
-    if advice := advice or _fault_of_links(graph, links):
+    advice = None if subject.entity else _fault_of_new_entity(view, subject.label, kind)
+    if advice := advice or _fault_of_links(view, links):
         raise LaplasdError("invalid", advice)
 
 
 def check_targets_exist(view: View, links: list[tuple[Role, Named]]) -> None:
     """Refuses to close or supersede a name that nothing has, which would make an empty entity."""
-    graph = view.graph
     for role, target in links:
         if target.entity or role.name not in ("closes", "supersedes"):
             continue
         hits = view.find(target.label, 4 * MAX_CANDIDATES, any_word=True).cards
-        names = [*nearest_names(graph, target.label), *(hit.id for hit in hits)]
-        found = [entity for name in names for entity in entities_named(graph, name)]
+        names = [*view.nearest_names(target.label), *(hit.id for hit in hits)]
+        found = [entity for name in names for entity in view.entities_named(name)]
         if role.name == "closes":  # what is open comes first, and is offered even if unlike
-            found += sorted(e for e in graph.statements.typed if "open" in flags(graph, e))
-            found.sort(key=lambda entity: "open" not in flags(graph, entity))
-        names = [unique_name(graph, each) for each in list(dict.fromkeys(found))[:MAX_CANDIDATES]]
+            found += view.open_entities()
+            found.sort(key=lambda entity: "open" not in view.flags(entity))
+        names = [view.unique_name(each) for each in list(dict.fromkeys(found))[:MAX_CANDIDATES]]
         raise LaplasdError(
             "not_found",
             f"Nothing is called “{target.label}”, so nothing can be linked with `{role.name}`. "
@@ -61,19 +51,18 @@ def check_targets_exist(view: View, links: list[tuple[Role, Named]]) -> None:
 
 def check_not_restated(view: View, label: str, links: list[tuple[Role, Named]]) -> None:
     """Refuses a new thought that a note states already, unless the capture links to that note."""
-    graph = view.graph
     hits = view.find(label, MAX_CANDIDATES, any_word=True).cards
     texts = [(hit.id, hit.label) for hit in hits]
-    texts += ((each.path, each.text) for each in find_passages(view, label, MAX_CANDIDATES))
+    texts += ((each.path, each.text) for each in view.passages(label, MAX_CANDIDATES))
     linked = {target.entity for role, target in links if role.name != "part_of"}
     for name, text in texts:
-        for entity in entities_named(graph, name):
-            if graph.facts(entity) and entity not in linked and likeness.restates(label, text):
+        for entity in view.entities_named(name):
+            if view.facts(entity) and entity not in linked and likeness.restates(label, text):
                 raise LaplasdError(
                     "similar_exists",
                     f"The note {entity} says that already. To add to it, send its name as "
                     "`label`. To record a separate thought, send `confirm_new: true`.",
-                    [unique_name(graph, entity)],
+                    [view.unique_name(entity)],
                 )
 
 
@@ -81,7 +70,7 @@ def quoted(names: Sequence[str]) -> str:
     return ", ".join(f"“{name}”" for name in names)
 
 
-def _fault_of_new_entity(graph: Graph, label: str, kind: str | None) -> str | None:
+def _fault_of_new_entity(view: View, label: str, kind: str | None) -> str | None:
     if kind is None:
         return (
             f"“{label}” is new, so it needs a `type`: one of {', '.join(KNOWING_TYPES)} "
@@ -89,7 +78,7 @@ def _fault_of_new_entity(graph: Graph, label: str, kind: str | None) -> str | No
         )
     if len(label) > MAX_LABEL:
         return f"A label can have {MAX_LABEL} characters. Send a short one, and the rest as fields."
-    if not knowing_type(kind, graph.settings):
+    if not knowing_type(kind, view.settings):
         meant = (each for each in KNOWING_TYPES if OSA.distance(kind, each) == 1)
         return next((f"`{kind}` is not a type of thought. Send `{each}`." for each in meant), None)
     words = re.findall(r"\w+", label.casefold())
@@ -100,9 +89,9 @@ def _fault_of_new_entity(graph: Graph, label: str, kind: str | None) -> str | No
     return None
 
 
-def _fault_of_links(graph: Graph, links: list[tuple[Role, Named]]) -> str | None:
+def _fault_of_links(view: View, links: list[tuple[Role, Named]]) -> str | None:
     for role, target in links:
-        kind = target.entity and type_of(graph, target.entity)
+        kind = target.entity and view.type_of(target.entity)
         if role == Role("closes") and kind == "decision":
             return f"“{target.label}” is a decision, which nothing closes. Send `supersedes`."
         if role == Role("supports") and (Role("contradicts"), target) in links:

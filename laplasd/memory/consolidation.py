@@ -13,7 +13,8 @@ from laplasd.changes.items import Item, Mentioned, mentioned
 from laplasd.memory import proposals, recall_counts, weights
 from laplasd.memory.recalling import unreinforced
 from laplasd.system import locations
-from laplasd_indexer.answers import Graph, entities_named, standing
+from laplasd_indexer import View
+from laplasd_indexer.names import DECAYED, EPHEMERAL
 
 DAY = 86_400
 MAX_PAIRS = 200
@@ -49,16 +50,16 @@ def consolidate(caller: Caller, now: float) -> Report:
     renames = proposals.renames(vault)
     with making.write_lock(vault):
         with vault.index.view() as view:
-            graph, known = view.graph, weights.Weights(view)
-            reinforced = list(_reinforced(graph, known, recall_counts.take(vault.root)))
+            known = weights.Weights(view)
+            reinforced = list(_reinforced(view, known, recall_counts.take(vault.root)))
             moved = [
                 (old, renames[old])
                 for old in sorted(known.lost)
-                if graph.exists(renames.get(old, ""))
+                if view.exists(renames.get(old, ""))
             ]
-            ages = _ages(graph, now)
+            ages = _ages(view, now)
             for entity, days in ages.items():
-                change.set(Named.of(graph, entity), standing.DECAYED, str(days))
+                change.set(Named.of(view, entity), DECAYED, str(days))
 
         rows = [
             weights.WeightRow(change.op, each.a.id, each.b.id, each.count) for each in reinforced
@@ -71,10 +72,9 @@ def consolidate(caller: Caller, now: float) -> Report:
     locations.make_private(locations.state_folder(vault.root))
     _last_run_file(vault.root).touch()
     with caller.view() as view:
-        graph = view.graph
         report.reinforced = [r for r in reinforced if view.knows(r.a.id) and view.knows(r.b.id)]
-        report.decayed = [_decayed(graph, e, days) for e, days in ages.items() if graph.exists(e)]
-        found = (each.item for each in proposals.from_graph(graph, renames, today=""))
+        report.decayed = [_decayed(view, e, days) for e, days in ages.items() if view.exists(e)]
+        found = (each.item for each in proposals.from_graph(view, renames, today=""))
         kinds = ("contradiction", "duplicate", "rename")
         report.proposals = [item for item in found if item.kind in kinds][:MAX_PROPOSALS]
     return report
@@ -93,34 +93,34 @@ def _last_run_file(root: str) -> Path:
 
 
 def _reinforced(
-    graph: Graph, known: weights.Weights, counts: Counter[tuple[str, str]]
+    view: View, known: weights.Weights, counts: Counter[tuple[str, str]]
 ) -> Iterator[Reinforced]:
     for ids, count in sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:MAX_PAIRS]:
-        ends = [entity for name in ids for entity in entities_named(graph, name)[:1]]
+        ends = [entity for name in ids for entity in view.entities_named(name)[:1]]
         if len(set(ends)) == 2:
-            before = known.weight(ends[0], ends[1], unreinforced(graph, ends[0]).get(ends[1], 0))
+            before = known.weight(ends[0], ends[1], unreinforced(view, ends[0]).get(ends[1], 0))
             after = 1 - (1 - before) * weights.share_left(count)
-            one, other = mentioned(graph, *ends)
+            one, other = mentioned(view, *ends)
             yield Reinforced(one, other, count, round(before, 4), round(after, 4))
 
 
-def _ages(graph: Graph, now: float) -> dict[str, int]:
+def _ages(view: View, now: float) -> dict[str, int]:
     """Returns the age in days of each ephemeral entity that is older than was last recorded.
 
     An undated `ephemeral` mark counts from the first consolidation that saw it.
     """
     ages = {}
-    for entity in sorted(e for e in graph.statements.fields if standing.is_ephemeral(graph, e)):
-        start = graph.folded(entity).winners[standing.EPHEMERAL].field.time
-        noted = [f for _, f in graph.statements.fields.rows(entity) if f.key == standing.DECAYED]
+    for entity in sorted(e for e in view.stated_fields if view.is_ephemeral(e)):
+        start = view.folded(entity).winners[EPHEMERAL].field.time
+        noted = [f for _, f in view.stated_fields.rows(entity) if f.key == DECAYED]
         if start is None:
             start = min((field.time for field in noted if field.time), default=now)
         days = min(max(0, int((now - start) // DAY)), DAYS_TO_FLOOR)
-        if not noted or days > standing.days_decayed(graph, entity):
+        if not noted or days > view.days_decayed(entity):
             ages[entity] = days
     return ages
 
 
-def _decayed(graph: Graph, entity: str, days: int) -> Decayed:
-    level = standing.confidence(graph, entity, standing.flags(graph, entity))
-    return Decayed(graph.id(entity), graph.label(entity), days, level)
+def _decayed(view: View, entity: str, days: int) -> Decayed:
+    level = view.confidence(entity)
+    return Decayed(view.id(entity), view.label(entity), days, level)

@@ -17,20 +17,8 @@ from laplasd.errors import LaplasdError
 from laplasd.memory import capture_checks, values
 from laplasd.memory.capture_checks import quoted
 from laplasd_indexer import View
-from laplasd_indexer.answers import (
-    Graph,
-    entities_named,
-    find_entity,
-    fold_thinks,
-    keys,
-    similar_entities,
-    standing,
-    type_name,
-    type_of,
-    unique_name,
-)
-from laplasd_indexer.names import WIKILINK, listed
-from laplasd_indexer.notes import vocabulary
+from laplasd_indexer.names import WIKILINK, listed, noteless, path_of
+from laplasd_indexer.notes import type_name, vocabulary
 from laplasd_indexer.paths import Rank, rank_of
 
 HOSTS_NAMED = 5
@@ -83,35 +71,34 @@ class Request(Protocol):
 
 def admit(view: View, given: Request) -> Change:
     """Returns the change to make, or raises a `LaplasdError` that says what to send instead."""
-    graph = view.graph
-    subject = _resolved(graph, given.label, given.confirm_new)
-    fields = _fields(graph, given.fields | ({"type": given.type} if given.type else {}))
+    subject = _resolved(view, given.label, given.confirm_new)
+    fields = _fields(view, given.fields | ({"type": given.type} if given.type else {}))
     wanted = [*([CapturedLink("part_of", given.endeavor)] if given.endeavor else []), *given.links]
     links: dict[tuple[vocabulary.Role, Named], str] = {}
     for link in wanted:
-        key, role = values.role_key(link.role, graph.settings)
-        target = _resolved(graph, _unbracketed(link.target), given.confirm_new)
+        key, role = values.role_key(link.role, view.settings)
+        target = _resolved(view, _unbracketed(link.target), given.confirm_new)
         if _key(target) == _key(subject):
             raise LaplasdError(
                 "invalid", f"“{target.label}” cannot be linked to itself. Drop that link."
             )
         links.setdefault((role, target), key)
-    kind = type_name(fields["type"], graph.settings) if "type" in fields else None
+    kind = type_name(fields["type"], view.settings) if "type" in fields else None
     if given.by_assistant:
-        capture_checks.check(graph, subject, kind, list(links))
+        capture_checks.check(view, subject, kind, list(links))
     if given.by_assistant and not given.confirm_new:
         capture_checks.check_targets_exist(view, list(links))
-    if kind and vocabulary.knowing_type(kind, graph.settings):
+    if kind and vocabulary.knowing_type(kind, view.settings):
         if given.by_assistant and not (given.confirm_new or subject.entity):
             capture_checks.check_not_restated(view, subject.label, list(links))
         _check_attached(view, subject, kind, list(links))
 
     change = Change("capture", subject=subject)
-    _state_fields(graph, change, subject, fields)
+    _state_fields(view, change, subject, fields)
     for (_, target), key in links.items():
         change.link(subject, key, target)
     for thought in given.thinks:
-        _state_think(graph, change, subject, thought, given)
+        _state_think(view, change, subject, thought, given)
     if not change.statements:
         advice = "Send fields, links or thinks to add to it."
         raise LaplasdError("invalid", f"“{subject.label}” exists already. {advice}")
@@ -124,20 +111,20 @@ def _unbracketed(name: str) -> str:
 
 
 def _key(name: Named) -> str:
-    return name.entity or keys.noteless(name.label)
+    return name.entity or noteless(name.label)
 
 
-def _resolved(graph: Graph, name: str, confirm_new: bool) -> Named:
+def _resolved(view: View, name: str, confirm_new: bool) -> Named:
     if not name.strip():
         raise LaplasdError("invalid", "A name is blank. Send a few words that say what it is.")
-    if entities_named(graph, name):
-        return Named.of(graph, find_entity(graph, name))
+    if view.entities_named(name):
+        return Named.of(view, view.find_entity(name))
     if name.startswith(vocabulary.STABLE_ID_PREFIX) and " " not in name:
         raise LaplasdError(
             "not_found", f"Nothing has the id {name}. Send a label, or `find` it first."
         )
-    if not confirm_new and (similar := similar_entities(graph, name)):
-        names = [unique_name(graph, entity) for entity in similar]
+    if not confirm_new and (similar := view.similar_entities(name)):
+        names = [view.unique_name(entity) for entity in similar]
         raise LaplasdError(
             "similar_exists",
             f"“{name}” is like {quoted(names)}. If it is the same thing, send that name. "
@@ -147,11 +134,11 @@ def _resolved(graph: Graph, name: str, confirm_new: bool) -> Named:
     return Named(name.strip())
 
 
-def _fields(graph: Graph, given: Mapping[str, Any]) -> dict[str, str]:
+def _fields(view: View, given: Mapping[str, Any]) -> dict[str, str]:
     fields = {}
     for written, value in given.items():
         key = values.field_key(written)
-        if vocabulary.is_causal(key, graph.settings) or vocabulary.squash(key) == "partof":
+        if vocabulary.is_causal(key, view.settings) or vocabulary.squash(key) == "partof":
             advice = f'Send `links: [{{"role": "{key}", "target": NAME}}]`.'
             raise LaplasdError(
                 "invalid", f"A field is only text, so `{key}` makes no edge. {advice}"
@@ -164,12 +151,11 @@ def _fields(graph: Graph, given: Mapping[str, Any]) -> dict[str, str]:
 def _check_attached(
     view: View, subject: Named, kind: str, links: list[tuple[vocabulary.Role, Named]]
 ) -> None:
-    graph = view.graph
     if any(target.entity and role.name in _ATTACHING for role, target in links):
         return
     if subject.entity and (
-        graph.folded(subject.entity).is_knowing
-        or any(key.role in _ATTACHING for key in graph.edges_at(subject.entity))
+        view.folded(subject.entity).is_knowing
+        or any(key.role in _ATTACHING for key in view.edges_at(subject.entity))
     ):
         return
     unknown = [target.label for _, target in links if not target.entity]
@@ -186,26 +172,25 @@ def _check_attached(
 
 def _likely_hosts(view: View, words: str, subject: str) -> list[str]:
     """Suggests what to attach a thought to: the best hits, their containers, then projects."""
-    graph = view.graph
     hits = view.find(words[:1000], 3, any_word=True).cards
-    found = [entity for hit in hits for entity in entities_named(graph, hit.id)]
+    found = [entity for hit in hits for entity in view.entities_named(hit.id)]
     found += [
         key.target
         for entity in found
-        for key in sorted(graph.edges_at(entity))
+        for key in sorted(view.edges_at(entity))
         if key.role in vocabulary.TARGET_CONTAINS
     ]
-    projects = (each for each in graph.statements.typed if type_of(graph, each) in _ENDEAVORS)
-    found += sorted(projects, key=lambda each: (-len(graph.edges_at(each)), each))
+    projects = (each for each in view.typed if view.type_of(each) in _ENDEAVORS)
+    found += sorted(projects, key=lambda each: (-len(view.edges_at(each)), each))
     hosts = [entity for entity in dict.fromkeys(found) if entity != subject]
-    return [unique_name(graph, entity) for entity in hosts[:HOSTS_NAMED]]
+    return [view.unique_name(entity) for entity in hosts[:HOSTS_NAMED]]
 
 
-def _state_fields(graph: Graph, change: Change, subject: Named, fields: dict[str, str]) -> None:
+def _state_fields(view: View, change: Change, subject: Named, fields: dict[str, str]) -> None:
     entity = subject.entity
     if kind := fields.pop("type", None):
         change.set(subject, "type", kind)
-    if not entity or not (keys.path_of(entity) or entity in graph.statements.fields):
+    if not entity or not (path_of(entity) or entity in view.stated_fields):
         change.set(subject, "id", values.new_id())
     for key, value in fields.items():
         if vocabulary.field_identity(key) not in vocabulary.ALIAS_KEYS:
@@ -213,18 +198,17 @@ def _state_fields(graph: Graph, change: Change, subject: Named, fields: dict[str
             continue
         for alias in listed(value):
             # An alias that is in use would pull that name's statements over to this entity.
-            is_in_use = entities_named(graph, alias) not in ([], [entity])
-            must_wait = is_in_use or (entity and standing.is_a_persons(graph, entity))
+            is_in_use = view.entities_named(alias) not in ([], [entity])
+            must_wait = is_in_use or (entity and view.is_a_persons(entity))
             change.set(subject, PROPOSED_ALIAS if must_wait else key, alias)
 
 
 def _state_think(
-    graph: Graph, change: Change, host: Named, thought: CapturedRemark, given: Request
+    view: View, change: Change, host: Named, thought: CapturedRemark, given: Request
 ) -> None:
-    earlier = fold_thinks(graph.statements.thinks.rows(_key(host))) if thought.id else ()
+    earlier = view.think_rows(_key(host)) if thought.id else ()
     if given.by_assistant and any(
-        think.attributes.get("id") == thought.id and rank_of(path) != Rank.STREAM
-        for path, think in earlier
+        think.id == thought.id and rank_of(think.path) != Rank.STREAM for think in earlier
     ):
         raise LaplasdError("forbidden", f"The think {thought.id} is a person's. Leave out `id`.")
     attributes = {

@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from laplasd.changes import log
 from laplasd.memory.memories import MEMORY
-from laplasd_indexer.answers import Graph, degrees, standing, type_of
-from laplasd_indexer.notes import CAUSAL_ROLES
+from laplasd_indexer import View
 
 RECENT_DAYS, ACTIVE_DAYS = 14, 7
 BACKLOG = 20
@@ -41,33 +40,30 @@ class Vitality(Struct):
     terms: list[Term]
 
 
-def stats(graph: Graph) -> Stats:
-    types = Counter(filter(None, (type_of(graph, entity) for entity in graph.statements.typed)))
-    flagged = {*graph.statements.typed, *graph.statements.edges_at}
-    flags = Counter(flag for entity in flagged for flag in standing.flags(graph, entity))
+def stats(view: View) -> Stats:
+    types = Counter(filter(None, (view.type_of(entity) for entity in view.typed)))
+    flagged = {*view.typed, *(end for edge in view.edges() for end in edge[::2])}
+    flags = Counter(flag for entity in flagged for flag in view.flags(entity))
     return Stats(
-        notes=graph.note_count,
-        entities=graph.entity_count(),
-        edges=graph.edge_count(),
-        causal_edges=sum(key.role in CAUSAL_ROLES for key in graph.edges()),
-        knowing=sum(graph.folded(entity).is_knowing for entity in graph.statements.typed),
+        notes=view.note_count,
+        entities=view.entity_count(),
+        edges=view.edge_count(),
+        causal_edges=sum(key.is_causal for key in view.edges()),
+        knowing=sum(view.folded(entity).is_knowing for entity in view.typed),
         memories=types[MEMORY],
-        forgotten=sum(standing.is_forgotten(graph, entity) for entity in graph.statements.fields),
-        thinks=sum(len(graph.statements.thinks.rows(host)) for host in graph.statements.thinks),
-        operations=sum(1 for _ in log.blocks(graph)),
+        forgotten=sum(view.is_forgotten(entity) for entity in view.stated_fields),
+        thinks=sum(len(view.stated_thinks.rows(host)) for host in view.stated_thinks),
+        operations=sum(1 for _ in log.blocks(view)),
         types=dict(sorted(types.items(), key=lambda each: (-each[1], each[0]))[:50]),
         flags=dict(sorted(flags.items())),
     )
 
 
-def vitality(graph: Graph, days_written: int, pending: int) -> Vitality:
+def vitality(view: View, days_written: int, pending: int) -> Vitality:
     """Scores the vault from 0 to 100. What is superseded does not lower its confidence term."""
-    joined = degrees(graph)
+    joined = view.neighbours()
     linked = sum(map(bool, joined.values()))
-    flagged = ((entity, standing.flags(graph, entity)) for entity in joined)
-    levels = [
-        standing.confidence(graph, e, flags) for e, flags in flagged if "superseded" not in flags
-    ]
+    levels = [view.confidence(e) for e in joined if "superseded" not in view.flags(e)]
     level = statistics.fmean(levels or [0])
     rows = (
         ("linked", linked / (len(joined) or 1), 35, f"{linked:,} of {len(joined):,} have a link"),

@@ -7,8 +7,8 @@ from itertools import count
 from laplasd.changes.change import Change, Named
 from laplasd.errors import LaplasdError
 from laplasd.memory import values
-from laplasd_indexer.answers import Graph, entities_named, keys, standing, type_of
-from laplasd_indexer.names import members
+from laplasd_indexer import View
+from laplasd_indexer.names import members, noteless
 
 MEMORY = "memory"
 MAX_LABEL = 80
@@ -16,40 +16,40 @@ MAX_LABEL = 80
 _NOT_IN_LABEL = str.maketrans("|#/", "   ", "[]")  # so that the apps can follow the link too
 
 
-def remembering(graph: Graph, text: str, title: str | None, source: str | None) -> Change:
+def remembering(view: View, text: str, title: str | None, source: str | None) -> Change:
     change = Change("remember", if_unchanged="this text is remembered already")
-    if known := _same_memory(graph, text, title):
-        change.subject = Named.of(graph, known)
+    if known := _same_memory(view, text, title):
+        change.subject = Named.of(view, known)
         return change
-    change.subject = add_memory(graph, change, text, title)
+    change.subject = add_memory(view, change, text, title)
     if source:
         change.set(change.subject, "source", source)
     return change
 
 
 def add_memory(
-    graph: Graph, change: Change, text: str, title: str | None, taken: Collection[str] = ()
+    view: View, change: Change, text: str, title: str | None, taken: Collection[str] = ()
 ) -> Named:
     """Adds a memory to a change, under a name that no other entity has."""
     if not values.checked_text("A memory", text).strip():
         raise LaplasdError("invalid", "There is nothing to remember. Send some text.")
     label = _label(text, title)
     labels = (f"{label} ({number})" if number > 1 else label for number in count(1))
-    memory = Named(next(e for e in labels if e not in taken and not entities_named(graph, e)))
+    memory = Named(next(e for e in labels if e not in taken and not view.entities_named(e)))
     change.set(memory, "type", MEMORY)
     change.set(memory, "id", values.new_id())
     change.set(memory, "text", text)
     return memory
 
 
-def is_memory(graph: Graph, entity: str) -> bool:
-    return type_of(graph, entity) == MEMORY
+def is_memory(view: View, entity: str) -> bool:
+    return view.type_of(entity) == MEMORY
 
 
-def text_of(graph: Graph, entity: str) -> str:
+def text_of(view: View, entity: str) -> str:
     """Returns a memory's text, or the label of any other entity."""
-    text = graph.folded(entity).value("text") if is_memory(graph, entity) else None
-    return ", ".join(members(text)) or graph.label(entity)
+    text = view.folded(entity).value("text") if is_memory(view, entity) else None
+    return ", ".join(members(text)) or view.label(entity)
 
 
 def _label(text: str, title: str | None) -> str:
@@ -61,15 +61,15 @@ def _label(text: str, title: str | None) -> str:
     return lines[0] + "…" if len(lines) > 1 else lines[0].rstrip(".") or "Memory"
 
 
-def _same_memory(graph: Graph, text: str, title: str | None) -> str | None:
+def _same_memory(view: View, text: str, title: str | None) -> str | None:
     """Returns the memory in force that has exactly this text and title, if there is one."""
     label = _label(text, title)
     for number in count(1):
         name = f"{label} ({number})" if number > 1 else label
-        if not entities_named(graph, name):
+        if not view.entities_named(name):
             break
-        entity = keys.noteless(name)
-        stands = not standing.is_forgotten(graph, entity) and not standing.flags(graph, entity)
-        if stands and is_memory(graph, entity) and text_of(graph, entity) == text:
+        entity = noteless(name)
+        stands = not view.is_forgotten(entity) and not view.flags(entity)
+        if stands and is_memory(view, entity) and text_of(view, entity) == text:
             return entity
     return None

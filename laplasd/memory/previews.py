@@ -18,7 +18,7 @@ from laplasd.memory.corrections import is_streams_own
 from laplasd.memory.memories import add_memory, is_memory, text_of
 from laplasd.vault import Vault
 from laplasd_indexer import View
-from laplasd_indexer.answers import EDITED, Graph, entities_named, keys, standing
+from laplasd_indexer.names import DECAYED, EDITED, is_whole_note, path_of
 
 Flavor = Literal["correction", "update", "append"]
 
@@ -48,10 +48,9 @@ class Preview(Stored, kw_only=True):
 
 def closest_memories(view: View, text: str) -> list[str]:
     """Lists the memories in force that share words with the text, the closest first."""
-    graph = view.graph
     hits = view.find(text, HITS_SEARCHED, any_word=True).cards
-    found = (entity for hit in hits for entity in entities_named(graph, hit.id))
-    return [entity for entity in found if is_editable(graph, entity)]
+    found = (entity for hit in hits for entity in view.entities_named(hit.id))
+    return [entity for entity in found if is_editable(view, entity)]
 
 
 def first_on_subject(texts: dict[str, str], text: str) -> str:
@@ -63,26 +62,25 @@ def first_on_subject(texts: dict[str, str], text: str) -> str:
     raise LaplasdError("not_found", message, list(texts))
 
 
-def is_editable(graph: Graph, entity: str) -> bool:
-    is_gone = standing.is_forgotten(graph, entity) or "superseded" in standing.flags(graph, entity)
-    return is_memory(graph, entity) and not is_gone
+def is_editable(view: View, entity: str) -> bool:
+    is_gone = view.is_forgotten(entity) or "superseded" in view.flags(entity)
+    return is_memory(view, entity) and not is_gone
 
 
 def change_of(view: View, entity: str, text: str, flavor: Flavor) -> MemoryChange:
-    graph = view.graph
-    before = text_of(graph, entity)
+    before = text_of(view, entity)
     after = values.checked_text("A memory", f"{before}\n{text}" if flavor == "append" else text)
     if not text.strip() or after == before:
         raise LaplasdError("invalid", "That would change nothing. Send the text as it should be.")
-    return MemoryChange(graph.id(entity), graph.label(entity), _state(view, entity), before, after)
+    return MemoryChange(view.id(entity), view.label(entity), _state(view, entity), before, after)
 
 
-def effect_on_note(graph: Graph, preview: Preview) -> str | None:
+def effect_on_note(view: View, preview: Preview) -> str | None:
     """Says what an edit would do that is aimed at a note, whose text it cannot change."""
-    found = [entity for each in preview.changes for entity in entities_named(graph, each.id)]
-    if not (note := next((each for each in found if keys.path_of(each)), None)):
+    found = [entity for each in preview.changes for entity in view.entities_named(each.id)]
+    if not (note := next((each for each in found if path_of(each)), None)):
         return None
-    label = graph.label(note)
+    label = view.label(note)
     if preview.flavor == "append":
         return f"A remark will be attached to “{label}”. The note's text is kept as it is."
     return (
@@ -95,7 +93,7 @@ def waiting(caller: Caller) -> Iterator[Reviewable]:
     """Yields the check-in's item for each preview that waits."""
     for preview in queue.waiting(caller.vault, Preview):
         with caller.vault.index.view() as view:
-            item = _item(preview, effect_on_note(view.graph, preview))
+            item = _item(preview, effect_on_note(view, preview))
         yield Reviewable(item, on_accept=partial(add_statements, caller, preview))
 
 
@@ -104,7 +102,7 @@ def unsettled(vault: Vault, preview_id: str) -> Preview:
     name = preview_id.strip().removeprefix(f"{Preview.kind}:")
     preview = Preview.get(vault, name)
     with vault.index.view() as view:
-        verdicts = [e for e in log.blocks(view.graph) if e.settles == f"{Preview.kind}:{name}"]
+        verdicts = [e for e in log.blocks(view) if e.settles == f"{Preview.kind}:{name}"]
     if any(preview is None or not each.undone for each in verdicts):
         raise LaplasdError("stale_preview", "That preview is settled. Send a new `edit`.")
     if preview is None:
@@ -117,25 +115,24 @@ def add_statements(caller: Caller, preview: Preview, change: Change) -> None:
     change.kind, change.settles, change.author = "edit", preview.item, preview.author
     taken: list[str] = []
     with caller.view() as view:
-        graph = view.graph
         for each in preview.changes:
-            found = entities_named(graph, each.id)
+            found = view.entities_named(each.id)
             if len(found) != 1 or _state(view, found[0]) != each.state:
                 message = f"“{each.label}” has changed since the preview. Send a new `edit`."
                 raise LaplasdError("stale_preview", message)
-            target = Named.of(graph, found[0])
-            if not is_streams_own(graph, found[0]):
+            target = Named.of(view, found[0])
+            if not is_streams_own(view, found[0]):
                 if caller.by_assistant:
                     advice = "The edit waits for them in their check-in."
                     raise LaplasdError("forbidden", f"“{each.label}” is a person's. {advice}")
                 change.is_override = True
-            if preview.flavor == "append" and not is_memory(graph, found[0]):
+            if preview.flavor == "append" and not is_memory(view, found[0]):
                 added = each.after.removeprefix(f"{each.before}\n")
                 change.think(
                     target, "note", added, {"by": preview.author, "at": stamp(time.time())}
                 )
             else:
-                memory = add_memory(graph, change, each.after, None, taken)
+                memory = add_memory(view, change, each.after, None, taken)
                 taken.append(memory.label)
                 change.set(memory, EDITED, preview.flavor)
                 change.link(memory, "supersedes", target)
@@ -157,11 +154,10 @@ def _item(preview: Preview, effect: str | None) -> Item:
 
 
 def _state(view: View, entity: str) -> str:
-    graph = view.graph
-    fields = {key: stated.field.value for key, stated in graph.folded(entity).winners.items()}
-    fields.pop(standing.DECAYED, None)
-    text = view.read(entity).text if keys.is_note(entity) else ""
-    state = repr((sorted(fields.items()), standing.flags(graph, entity), text))
+    fields = {key: stated.field.value for key, stated in view.folded(entity).winners.items()}
+    fields.pop(DECAYED, None)
+    text = view.read(entity).text if is_whole_note(entity) else ""
+    state = repr((sorted(fields.items()), view.flags(entity), text))
     return hashlib.sha256(state.encode()).hexdigest()
 
 

@@ -9,7 +9,6 @@ from msgspec import structs
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.memory.weights import Weights
 from laplasd_indexer import View
-from laplasd_indexer.answers import Graph, linked_with
 from laplasd_indexer.names import members
 from laplasd_indexer.results import Card
 
@@ -100,9 +99,9 @@ def _neighbours(view: View, weights: Weights, entity: str) -> list[tuple[str, fl
     return heapq.nsmallest(MAX_NEIGHBOURS, weighed, key=lambda each: (-each[1], each[0]))
 
 
-def unreinforced(view: Graph, entity: str) -> dict[str, float]:
+def unreinforced(view: View, entity: str) -> dict[str, float]:
     """Maps an entity's neighbours to the weights that the kinds of their links give."""
-    found = dict.fromkeys(linked_with(view, entity), LINKED)
+    found = dict.fromkeys(view.linked_with(entity), LINKED)
     for key in view.edges_at(entity):
         weight = CAUSAL if key.is_causal else CONTAINING if key.parent else TYPED
         other = key.other_end(entity)

@@ -7,34 +7,24 @@ from functools import partial
 
 from laplasd.changes.change import Change, Named, stamp
 from laplasd.changes.items import Item, Reviewable, item_id, mentioned
-from laplasd_indexer import dates
-from laplasd_indexer.answers import (
-    Graph,
-    ThinkRow,
-    by_label,
-    keys,
-    losses,
-    standing,
-    think_rows,
-    type_of,
-)
-from laplasd_indexer.notes import SETTLED
+from laplasd_indexer import View, dates
+from laplasd_indexer.names import FORGOTTEN, path_of
+from laplasd_indexer.results import ThinkRow
 
 LOW_CONFIDENCE = 0.6
 
 
-def due_todos(graph: Graph, today: str) -> Iterator[Reviewable]:
-    for host in by_label(graph, graph.statements.thinks):
-        for think in think_rows(graph, host):
-            is_open = think.type == "todo" and (think.status or "").lower() not in SETTLED
-            if is_open and (day := _day(think.due)) and day <= today:
-                subject = Named.of(graph, host)
+def due_todos(view: View, today: str) -> Iterator[Reviewable]:
+    for host in view.by_label(view.stated_thinks):
+        for think in view.think_rows(host):
+            if think.type == "todo" and think.is_open and (day := _day(think.due)) and day <= today:
+                subject = Named.of(view, host)
                 item = Item(
                     item=item_id("todo", think.host, think.id or think.body, day),
                     kind="todo",
                     title=think.body[:200],
                     detail=f"Due on {day}.",
-                    entities=mentioned(graph, host),
+                    entities=mentioned(view, host),
                     path=think.path,
                     line=think.line,
                     accept="Mark it done",
@@ -46,35 +36,35 @@ def due_todos(graph: Graph, today: str) -> Iterator[Reviewable]:
                 )
 
 
-def doubted_or_orphaned(graph: Graph) -> Iterator[Reviewable]:
-    thoughts = (entity for entity in graph.statements.typed if graph.folded(entity).is_knowing)
-    for entity in by_label(graph, thoughts):
-        flags = standing.flags(graph, entity)
-        if "superseded" in flags or standing.is_forgotten(graph, entity):
+def doubted_or_orphaned(view: View) -> Iterator[Reviewable]:
+    thoughts = (entity for entity in view.typed if view.folded(entity).is_knowing)
+    for entity in view.by_label(thoughts):
+        flags = view.flags(entity)
+        if "superseded" in flags or view.is_forgotten(entity):
             continue
-        if (level := standing.confidence(graph, entity, flags)) < LOW_CONFIDENCE:
-            causes = "; ".join(f"{loss.cause}: {loss.by}" for loss in losses(graph, entity)[:3])
+        if (level := view.confidence(entity, flags)) < LOW_CONFIDENCE:
+            causes = "; ".join(f"{loss.cause}: {loss.by}" for loss in view.losses(entity)[:3])
             yield _keep_or_forget(
-                graph, entity, "low_confidence", f"Confidence is {level:.2f} ({causes})."
+                view, entity, "low_confidence", f"Confidence is {level:.2f} ({causes})."
             )
-        elif not graph.edges_at(entity):
-            detail = f"This {type_of(graph, entity)} has no reason, and is part of nothing."
-            yield _keep_or_forget(graph, entity, "orphan", detail)
+        elif not view.edges_at(entity):
+            detail = f"This {view.type_of(entity)} has no reason, and is part of nothing."
+            yield _keep_or_forget(view, entity, "orphan", detail)
 
 
-def _keep_or_forget(graph: Graph, entity: str, kind: str, detail: str) -> Reviewable:
-    subject = Named.of(graph, entity)
+def _keep_or_forget(view: View, entity: str, kind: str, detail: str) -> Reviewable:
+    subject = Named.of(view, entity)
     item = Item(
-        item=item_id(kind, graph.id(entity)),
+        item=item_id(kind, view.id(entity)),
         kind=kind,
         title=subject.label,
         detail=detail,
-        entities=mentioned(graph, entity),
-        path=keys.path_of(entity),
+        entities=mentioned(view, entity),
+        path=path_of(entity),
         accept="Keep it as it is",
         reject="Hide it from recall",
     )
-    return Reviewable(item, subject, on_reject=lambda e: e.set(subject, standing.FORGOTTEN, "true"))
+    return Reviewable(item, subject, on_reject=lambda e: e.set(subject, FORGOTTEN, "true"))
 
 
 def _day(written: str | None) -> str | None:

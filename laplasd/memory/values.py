@@ -7,8 +7,7 @@ from typing import Any
 from laplasd.changes.items import PROPOSED_ALIAS
 from laplasd.errors import LaplasdError
 from laplasd_indexer import Settings
-from laplasd_indexer.answers import DECAYED, FORGOTTEN
-from laplasd_indexer.names import members
+from laplasd_indexer.names import DECAYED, FORGOTTEN, members
 from laplasd_indexer.notes import (
     CAUSAL_ROLES,
     STABLE_ID_PREFIX,

@@ -15,7 +15,6 @@ from msgspec import Struct
 from laplasd.changes.change import stamp
 from laplasd.device import registry
 from laplasd_indexer import View
-from laplasd_indexer.answers import Graph, entities_named
 
 FOLDER = "laplas/weights/"
 STEP, FULL_COUNT = 0.1, 2
@@ -38,12 +37,12 @@ class Weights:
     """The weights in one view. `lost` has the names in their files that denote nothing now."""
 
     def __init__(self, view: View) -> None:
-        self._graph = graph = view.graph
+        self._view = view
         undone = {
             operation.id
-            for path, facts in graph.with_operations().items()
+            for path, facts in view.with_operations().items()
             for operation in facts.operations
-            if graph.is_undone(path, operation.line)
+            if view.is_undone(path, operation.line)
         }
         rows = [row for row in _rows(view) if row.op not in undone]
         self._renamed = {row.a: row.b for row in rows if not row.n}
@@ -68,7 +67,7 @@ class Weights:
         names = [name]
         while names[-1] in self._renamed and self._renamed[names[-1]] not in names:
             names.append(self._renamed[names[-1]])
-        found = (_only(self._graph, each) for each in (*names, names[-1].rpartition("/")[2]))
+        found = (_only(self._view, each) for each in (*names, names[-1].rpartition("/")[2]))
         return next(filter(None, found), None)
 
 
@@ -84,13 +83,13 @@ def as_lines(rows: Iterable[WeightRow]) -> str:
     return msgspec.json.Encoder().encode_lines(rows).decode()
 
 
-def _only(graph: Graph, name: str) -> str | None:
-    found = entities_named(graph, name)
+def _only(view: View, name: str) -> str | None:
+    found = view.entities_named(name)
     return found[0] if len(found) == 1 else None
 
 
 def _rows(view: View) -> Iterator[WeightRow]:
-    for path in sorted(path for path in view.graph.files if path.startswith(FOLDER)):
+    for path in sorted(path for path in view.files if path.startswith(FOLDER)):
         with suppress(OSError):
             yield from _parser_of(path)(view.source.read(path, MAX_FILE))
 

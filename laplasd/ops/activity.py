@@ -20,9 +20,9 @@ from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.redaction.fingerprints import read_or_empty
-from laplasd_indexer.answers import FileTimes, TimesOf, times_on_disk
 from laplasd_indexer.dates import Period
 from laplasd_indexer.notes import journal_day
+from laplasd_indexer.query import FileTimes, TimesOf, times_on_disk
 
 MIN_IMPORT = 10  # files that came at once
 IMPORT_SECONDS = 2

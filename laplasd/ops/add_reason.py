@@ -15,7 +15,7 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Name, Parameters, Read, operation
 from laplasd.ops.writes import write
 from laplasd_indexer import View
-from laplasd_indexer.answers import Graph, find_entity, keys, type_of
+from laplasd_indexer.names import path_of
 from laplasd_indexer.paths import OVERRIDES
 
 Subject = Annotated[Name, Meta(description="The path of the note, or the id of any entity.")]
@@ -45,15 +45,14 @@ class Choices(Struct):
 @operation()
 def reason_targets(view: View, given: ReasonTargets) -> Choices:
     """List the notes to offer as a reason: those that fit `query`, or else related ones."""
-    graph = view.graph
-    subject = find_entity(graph, given.path)
+    subject = view.find_entity(given.path)
     found = reasons.targets(view, subject, given.key, given.query, given.limit)
-    return Choices(_choice(graph, subject), [_choice(graph, each) for each in found])
+    return Choices(_choice(view, subject), [_choice(view, each) for each in found])
 
 
-def _choice(graph: Graph, entity: str) -> Choice:
-    path = keys.path_of(entity) or OVERRIDES
-    return Choice(graph.id(entity), graph.label(entity), path, type_of(graph, entity))
+def _choice(view: View, entity: str) -> Choice:
+    path = path_of(entity) or OVERRIDES
+    return Choice(view.id(entity), view.label(entity), path, view.type_of(entity))
 
 
 class ReasonEdit(Read, kw_only=True):
@@ -73,8 +72,8 @@ class EditedText(Struct):
 def reason_edit(context: ReadContext, given: ReasonEdit) -> EditedText:
     """Get a note's text with a reason added, for an editor's buffer. It writes nothing."""
     with context.view() as view:
-        subject, target = (find_entity(view.graph, name) for name in (given.path, given.target))
-    if not keys.path_of(subject):
+        subject, target = (view.find_entity(name) for name in (given.path, given.target))
+    if not path_of(subject):
         raise LaplasdError("invalid", f"“{given.path}” has no note. Call `add_reason` instead.")
     (edit,) = Planner(context).add_reason(subject, given.key, target, given.text).edits
     return EditedText(edit.path, str(edit.after), edit.has_effect)
@@ -96,11 +95,10 @@ def add_reason(vault: ServedVault, given: AddReason) -> Receipt:
 
     def plan(caller: ReadContext) -> Change:
         with caller.view() as view:
-            graph = view.graph
-            subject, target = (find_entity(graph, name) for name in (given.path, given.target))
-            if reasons.is_retracted(graph, subject, given.key, target) or not keys.path_of(subject):
+            subject, target = (view.find_entity(name) for name in (given.path, given.target))
+            if reasons.is_retracted(view, subject, given.key, target) or not path_of(subject):
                 change = Change("accept", is_override=True)
-                corrections.approve_edge(graph, change, given.path, given.key, given.target)
+                corrections.approve_edge(view, change, given.path, given.key, given.target)
                 return change
         return Planner(caller).add_reason(subject, given.key, target)
 

@@ -22,7 +22,7 @@ PREDICTIONS = 10
 @operation(transports=EVERYONE)
 def stats(view: View, given: Read) -> measures.Stats:
     """Count the notes, entities, edges, thoughts and memories."""
-    return measures.stats(view.graph)
+    return measures.stats(view)
 
 
 class CheckIn(LimitedRead):
@@ -54,7 +54,7 @@ def vitality(context: ReadContext, given: CheckIn) -> measures.Vitality:
         start = now - measures.RECENT_DAYS * consolidation.DAY
         days = context.vault.past.change_index.days_written(start, now) if context.position else 0
     with context.view() as view:
-        return measures.vitality(view.graph, days, pending)
+        return measures.vitality(view, days, pending)
 
 
 class Consolidate(Parameters):

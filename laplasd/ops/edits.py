@@ -17,7 +17,6 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
 from laplasd.ops.writes import Author, present
 from laplasd.redaction import MARK
-from laplasd_indexer.answers import entities_named, find_entity
 
 CANDIDATES, MAX_REWRITTEN = 6, 1000
 
@@ -56,10 +55,10 @@ def edit(vault: ServedVault, given: Edit) -> Previewed:
     mode: Mode = "deterministic"
     texts, mode = ({given.entity: given.text}, mode) if given.entity else _chosen(context, given)
     with context.view() as view:
-        targets = {find_entity(view.graph, name): text for name, text in texts.items()}
+        targets = {view.find_entity(name): text for name, text in texts.items()}
         changes = [previews.change_of(view, *each, given.flavor) for each in targets.items()]
         preview = previews.Preview(flavor=given.flavor, author=given.author, changes=changes)
-        notice = previews.effect_on_note(view.graph, preview)
+        notice = previews.effect_on_note(view, preview)
     queue.add(vault, preview)
     named = [Mentioned(change.id, change.label) for change in changes]
     return Previewed(
@@ -71,7 +70,7 @@ def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
     """Chooses the memories to change, and maps their ids to their new text."""
     layers = context.vault.layers
     with context.view() as view:
-        ids = [view.graph.id(e) for e in previews.closest_memories(view, given.text)[:CANDIDATES]]
+        ids = [view.id(e) for e in previews.closest_memories(view, given.text)[:CANDIDATES]]
     if ids and layers.is_on("gnn"):
         layers.gnn().work()
         ids += (row.target.id for row in predicted(context, ids[:1], CANDIDATES, 0) if row.target)
@@ -79,10 +78,9 @@ def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
     with ReadContext(
         context.vault, None, by_assistant=is_assisted or context.by_assistant
     ).view() as view:
-        graph = view.graph
-        found = {name: e for name in ids for e in entities_named(graph, name)[:1]}
+        found = {name: e for name in ids for e in view.entities_named(name)[:1]}
         texts = {
-            name: text_of(graph, e) for name, e in found.items() if previews.is_editable(graph, e)
+            name: text_of(view, e) for name, e in found.items() if previews.is_editable(view, e)
         }
     short = {
         name: text

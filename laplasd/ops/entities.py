@@ -8,9 +8,9 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Limit, Name, OneEntity, Read, operation
 from laplasd.ops.time_travel import provenance
 from laplasd_indexer import View
-from laplasd_indexer.answers import Card
 from laplasd_indexer.results import (
     Anchored,
+    Card,
     Conflicts,
     Expanded,
     Links,

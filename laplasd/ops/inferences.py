@@ -20,7 +20,7 @@ from laplasd.memory import recalling
 from laplasd.memory.recalling import Recalled
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
-from laplasd_indexer.answers import Card, card, find_entity
+from laplasd_indexer.results import Card
 
 MAX_DISTILLED = 12_000
 
@@ -145,8 +145,7 @@ class Inference(Struct):
 def _recalled(context: ReadContext, given: SubjectRequest) -> tuple[list[Recalled], str]:
     """Recalls the entities that bear on the subject, and returns them as cards and as text."""
     with context.view() as view:
-        graph = view.graph
-        label = graph.label(find_entity(graph, given.entity)) if given.entity else ""
+        label = view.label(view.find_entity(given.entity)) if given.entity else ""
         words = " ".join(filter(None, (label, given.query, given.text))) or given.subject
         cards = recalling.recall(view, words, given.k)
     return cards, recalling.as_text(cards)
@@ -242,13 +241,11 @@ def gnn_neighbors(context: ReadContext, given: SubjectRequest) -> Inference:
     context.vault.catch_up()
     gnn.work()
     with context.view() as view:
-        graph = view.graph
         if given.entity:
-            names = [graph.id(find_entity(graph, given.entity))]
+            names = [view.id(view.find_entity(given.entity))]
         else:
             names = [hit.id for hit in view.find(given.subject, 1, any_word=True).cards]
     found = [row for row in predicted(context, names, given.k, least=0) if row.layer == "gnn"]
     with context.view() as view:
-        graph = view.graph
-        cards = [card(graph, find_entity(graph, row.target.id)) for row in found if row.target]
+        cards = [view.card(view.find_entity(row.target.id)) for row in found if row.target]
     return Inference(cards, with_rows("", found), found, gnn.model)

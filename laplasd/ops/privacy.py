@@ -31,5 +31,5 @@ def privacy(vault: ServedVault, given: PrivacyQuery) -> Privacy:
     except LaplasdError:  # nothing at all is shared, and the warnings say why
         with vault.index.view() as view:
             rule = "it is not known what to withhold"
-            withheld = [Withheld(path, 1, rule, whole=True) for path in sorted(view.graph.files)]
+            withheld = [Withheld(path, 1, rule, whole=True) for path in sorted(view.files)]
     return Privacy(withheld, [*redaction.notices(vault.root), *vault.assistant_view.warnings()])

@@ -23,7 +23,7 @@ from laplasd.ops.recent import recent_notes
 from laplasd.ops.table import EVERYONE, Count, Read, encode, operation
 from laplasd.system import processes
 from laplasd_indexer.query import MAX_QUERY, period_of_writing
-from laplasd_indexer.results import Answer, RecentNote
+from laplasd_indexer.results import Answer
 
 MAX_INFERRED = 5
 SHORT_PASSAGE = 60  # characters; it bounds how many passages an answer can need
@@ -58,8 +58,7 @@ class Recollection(Routed, kw_only=True):
 def _answer(context: ReadContext, given: Question | Recall, k: int, **options: bool) -> Answer:
     now = read_now(given.now)
     period, _ = period_of_writing(given.query, now)
-    notes = recent_notes(context, period).notes if period else []
-    written = convert(notes, list[RecentNote], from_attributes=True)
+    written = recent_notes(context, period).notes if period else []
     with context.view() as view:
         return view.ask(given.query, k, now=now, written=written, **options)
 

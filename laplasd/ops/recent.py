@@ -19,10 +19,9 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Name, Read, operation
 from laplasd.redaction.fingerprints import read_or_empty
 from laplasd_indexer import Settings, paths
-from laplasd_indexer.answers import Passage, card
 from laplasd_indexer.dates import EXAMPLES, Period, read_period
 from laplasd_indexer.notes import file_title
-from laplasd_indexer.results import RecentNote
+from laplasd_indexer.results import Passage, RecentNote
 
 MAX_PASSAGES = 10  # for each note
 MAX_PASSAGE = 600  # characters
@@ -68,7 +67,7 @@ def recent_notes(
     """Lists the notes written in a period. An assistant gets only those that it can read now."""
     settings = context.vault.settings
     with context.view() as view:
-        existing = {path for path, facts in view.graph.files.items() if facts}
+        existing = {path for path, facts in view.files.items() if facts}
     folders = (folder,) if folder and folder.strip("./") else ()
     writes = {
         path: own
@@ -81,8 +80,8 @@ def recent_notes(
     reader = _AdditionReader(context, period)
     notes = [reader.note(path, writes[path]) for path in newest]
     with context.view() as view:
-        for note in (note for note in notes if view.graph.exists(note.path)):
-            summary = card(view.graph, note.path)
+        for note in (note for note in notes if view.exists(note.path)):
+            summary = view.card(note.path)
             note.label = summary.label
             for passage in note.passages:
                 passage.flags = summary.flags

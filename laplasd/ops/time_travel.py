@@ -18,11 +18,11 @@ from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, OneEntity, Read, operation
 from laplasd.redaction.fingerprints import read_or_empty
-from laplasd_indexer import NotFound, answers
-from laplasd_indexer.answers import Card, all_facts, statements_about
+from laplasd_indexer import NotFound
 from laplasd_indexer.notes import Field
 from laplasd_indexer.paths import is_note
 from laplasd_indexer.query import read_query
+from laplasd_indexer.results import Card, Hits
 
 
 class History(Read):
@@ -40,7 +40,7 @@ def history(context: ReadContext, given: History) -> timeline.Commits:
     try:
         with context.view() as view:
             card = view.expand(given.entity).card
-            describing = {each.path for each in statements_about(view, given.entity)}
+            describing = {each.path for each in view.statements_about(given.entity)}
     except NotFound:
         if not (own := _former_path(context, given.entity)):
             raise
@@ -93,7 +93,7 @@ class Blame(Struct):
 def blame(context: ReadContext, given: OneEntity) -> Blame:
     """Name the commit that first gave each field and edge of an entity its present value."""
     with context.view() as view:
-        statements = statements_about(view, given.entity)
+        statements = view.statements_about(given.entity)
     result, blamer = Blame([], []), _blamer(context)
     for each in statements:
         commit = blamer.origin(each) if blamer else None
@@ -125,7 +125,7 @@ def provenance(context: ReadContext, card: Card) -> dict[str, str] | None:
             return _attribution(change.commit if change else None)
         if blamer := _blamer(context):
             with context.view() as view:
-                statements = statements_about(view, card.id)
+                statements = view.statements_about(card.id)
                 mentions = [] if statements else view.links(card.id).backlinks[:1]
             fields = [each for each in statements if not each.edge]
             commits = [blamer.origin(each) for each in fields or statements[:1]]
@@ -167,7 +167,7 @@ def diff(context: ReadContext, given: Diff) -> Comparison:
     facts = []
     for side in sides:
         with side.view() as view:
-            facts.append(all_facts(view))
+            facts.append(view.all_facts())
     old = TreeSource(sides[0].contents, sides[0].commit)
     new = TreeSource(sides[1].contents, sides[1].commit, old) if sides[1].commit else None
     digests = new.digests if new else vault.index.digests()
@@ -184,7 +184,7 @@ def diff(context: ReadContext, given: Diff) -> Comparison:
     )
 
 
-def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answers.Hits:
+def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> Hits:
     """Searches the text that commits have removed, newest first."""
 
     def still_exists(line: str) -> bool:
@@ -193,7 +193,7 @@ def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> answe
             return any(hit.highlights for hit in view.find(f'"{phrase}"', k=1).cards)
 
     vault, until = context.vault, context.position.seq if context.position else 0
-    found = answers.Hits([])
+    found = Hits([])
     hits = deleted_text(
         context.contents,
         vault.past.change_index,

@@ -47,7 +47,7 @@ def waiting(caller: ReadContext, today: str, wanted: str | None = None) -> Itera
         yield from predictions.named(caller, wanted)
     renames = proposals.renames(vault)
     with caller.view() as view:
-        found = proposals.from_graph(view.graph, renames, today)
+        found = proposals.from_graph(view, renames, today)
     yield from found
 
 

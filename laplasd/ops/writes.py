@@ -15,14 +15,7 @@ from laplasd.memory.gate import Label, Word
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
 from laplasd_indexer import View
-from laplasd_indexer.answers import (
-    MAX_SIMILAR,
-    Card,
-    card,
-    entities_named,
-    find_entity,
-    similar_entities,
-)
+from laplasd_indexer.results import MAX_SIMILAR, Card
 
 MAX_PARTS = 200
 
@@ -69,10 +62,9 @@ def resolve(view: View, given: Resolve) -> Resolved:
     order or script, so use the card's label if you mean that thing. `new`: nothing is called so.
     This compares names; to search by subject, use `find`.
     """
-    graph = view.graph
-    exact = entities_named(graph, given.name)[:MAX_SIMILAR]
-    found = exact or similar_entities(graph, given.name)
-    cards = [card(graph, entity) for entity in found]
+    exact = view.entities_named(given.name)[:MAX_SIMILAR]
+    found = exact or view.similar_entities(given.name)
+    cards = [view.card(entity) for entity in found]
     return Resolved("exact" if exact else "similar" if found else "new", cards)
 
 
@@ -150,7 +142,7 @@ def correct(vault: ServedVault, given: Correct) -> Receipt:
     if not field:
         raise LaplasdError("invalid", "Name the `field` to correct or retract.")
     plan = corrections.retraction if given.retract else corrections.correction
-    return state(vault, given, lambda view: plan(view.graph, given.entity, field, given.value))
+    return state(vault, given, lambda view: plan(view, given.entity, field, given.value))
 
 
 class Remember(Parameters):
@@ -170,7 +162,7 @@ def remember(vault: ServedVault, given: Remember) -> Receipt:
     use `edit`, so that the two do not stand side by side.
     """
     parts = (given.text, given.title, given.source)
-    return state(vault, given, lambda view: memories.remembering(view.graph, *parts))
+    return state(vault, given, lambda view: memories.remembering(view, *parts))
 
 
 class Forget(Parameters):
@@ -185,8 +177,7 @@ def forget(vault: ServedVault, given: Forget) -> Receipt:
     """
 
     def plan(view: View) -> Change:
-        graph = view.graph
-        entity = find_entity(graph, given.entity)
-        return corrections.forgetting(graph, entity, by_assistant=given.by_assistant)
+        entity = view.find_entity(given.entity)
+        return corrections.forgetting(view, entity, by_assistant=given.by_assistant)
 
     return state(vault, given, plan)

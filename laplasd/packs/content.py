@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from laplasd_indexer.answers import Graph, by_label, keys, standing, type_of
-from laplasd_indexer.names import members, normalize_name
+from laplasd_indexer import View
+from laplasd_indexer.names import bare_name, is_whole_note, members, normalize_name, path_of
 from laplasd_indexer.notes import ALIAS_KEYS, LOCAL, STABLE_ID_PREFIX, Think
 
 
@@ -55,7 +55,7 @@ def entity_id(label: str) -> str:
 
 def label_key(label: str) -> str:
     """Returns a key that is equal for labels which any reader would take for one entity."""
-    return entity_id(normalize_name(keys.bare_name(label)))
+    return entity_id(normalize_name(bare_name(label)))
 
 
 def claim_label(label: str, taken: set[str]) -> str:
@@ -70,16 +70,16 @@ def claim_label(label: str, taken: set[str]) -> str:
     return free
 
 
-def content_of(graph: Graph, stamps: dict[str, Stamp]) -> Content:
+def content_of(view: View, stamps: dict[str, Stamp]) -> Content:
     """Copies a graph. An edge that waits for approval is left out, since a pack cannot say so."""
 
     def latest(paths: Iterable[str | None]) -> Stamp:
         found = (stamps[path] for path in paths if path in stamps)
         return max(found, key=lambda stamp: (stamp.time, stamp.commit or ""), default=Stamp())
 
-    labels, content = _labels(graph), Content()
+    labels, content = _labels(view), Content()
     for key, label in labels.items():
-        folded = graph.folded(key)
+        folded = view.folded(key)
         winners = {
             name: stated for name, stated in folded.winners.items() if name not in ALIAS_KEYS
         }
@@ -90,33 +90,33 @@ def content_of(graph: Graph, stamps: dict[str, Stamp]) -> Content:
                 for stated in winners.values()
             },
             list(folded.aliases),
-            type_of(graph, key),
+            view.type_of(key),
             folded.is_knowing,
             key.removeprefix(LOCAL).replace(LOCAL, "#"),
-            latest([keys.path_of(key), *(stated.path for stated in winners.values())]),
+            latest([path_of(key), *(stated.path for stated in winners.values())]),
         )
-        if entity.stable_id not in (None, graph.id(key)):
+        if entity.stable_id not in (None, view.id(key)):
             del entity.fields["id"]  # another entity has it
-        for path, think in graph.statements.thinks.rows(key):
-            named = (labels.get(graph.resolver.denote(ref, path) or "") for ref in think.mentions)
+        for path, think in view.stated_thinks.rows(key):
+            named = (labels.get(view.denote(ref, path) or "") for ref in think.mentions)
             own = structs.replace(think, subject="", line=0, mentions=list(filter(None, named)))
             entity.thinks.append((own, latest([path])))
-    for edge in sorted(graph.edges()):
+    for edge in sorted(view.edges()):
         is_whole = edge.source in labels and edge.target in labels and edge.source != edge.target
-        if is_whole and not standing.is_waiting(graph, edge):
+        if is_whole and not view.is_waiting(edge):
             ends = labels[edge.source], edge.role, labels[edge.target]
-            content.edges[ends] = latest(path for path, _ in graph.stated(edge))
+            content.edges[ends] = latest(path for path, _ in view.stated(edge))
     return content
 
 
-def _labels(graph: Graph) -> dict[str, str]:
+def _labels(view: View) -> dict[str, str]:
     """Gives each entity a unique label. Namesakes are told apart by path, or by a number."""
-    entities = by_label(graph, graph.entities())
-    plain = {each: keys.bare_name(graph.label(each)).strip() or "Untitled" for each in entities}
+    entities = view.by_label(view.entities())
+    plain = {each: bare_name(view.label(each)).strip() or "Untitled" for each in entities}
     uses, taken = Counter(map(label_key, plain.values())), set[str]()
     labels = {}
     for entity in sorted(entities, key=lambda each: uses[label_key(plain[each])] > 1):
-        is_shared = uses[label_key(plain[entity])] > 1 and keys.is_note(entity)
+        is_shared = uses[label_key(plain[entity])] > 1 and is_whole_note(entity)
         labels[entity] = claim_label(
             entity.rpartition(".")[0] if is_shared else plain[entity], taken
         )

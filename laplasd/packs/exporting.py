@@ -42,7 +42,7 @@ def export(
     exporter.read_files()
     exporter.read_history()
     with vault.index.view() if include_private else vault.assistant_view.present() as view:
-        content = content_of(view.graph, exporter.stamps)
+        content = content_of(view, exporter.stamps)
     return exporter.write(content, file, name, owner, graph_only=graph_only)
 
 
@@ -61,7 +61,7 @@ class _Exporter:
 
     def read_files(self) -> None:
         with self._vault.index.view() as view:
-            listed = sorted(filter(is_allowed, view.graph.files))
+            listed = sorted(filter(is_allowed, view.files))
         size = 0
         for path in listed:
             if self._withholds and paths.extension(path) == "jsonl":

@@ -21,7 +21,6 @@ from laplasd.packs.compiling import in_utc
 from laplasd.packs.content import Content, Entity, Stamp, claim_label, label_key
 from laplasd.packs.file import OWN_HASH, OWN_TABLES, Pack, quoted
 from laplasd.packs.seal import SEAL_KEYS
-from laplasd_indexer.answers import similar_entities
 from laplasd_indexer.names import comparable
 from laplasd_indexer.notes import field_identity
 
@@ -67,7 +66,7 @@ def proposed_aliases(one: PackSide, other: PackSide) -> tuple[str, int]:
     free = one.content.entities.keys() - declared.values()
     same = {}
     for label in (each for each in other.content.entities if each not in declared):
-        alike = (one.graph.label(entity) for entity in similar_entities(one.graph, label))
+        alike = (one.graph.label(entity) for entity in one.graph.similar_entities(label))
         if match := by_name.get(label_key(label)) or next((e for e in alike if e in free), None):
             same[label] = match
     return _PROPOSAL + yaml.safe_dump({"same": same}, allow_unicode=True) + "rename:\n", len(same)

@@ -9,8 +9,7 @@ from laplasd.packs.compiling import SHARD, Compiler, in_utc, with_keys_restored
 from laplasd.packs.content import Content, Entity, Stamp, content_of, entity_id
 from laplasd.packs.file import Pack, as_text
 from laplasd.packs.writing import NOTES, source_hash
-from laplasd_indexer import Settings
-from laplasd_indexer.answers import Graph
+from laplasd_indexer import Settings, View
 from laplasd_indexer.dates import AmbiguousDate, leading_instant
 from laplasd_indexer.names import listed, members, unescape
 from laplasd_indexer.notes import ALIAS_KEYS, THINK_TYPES, UNNAMED_ROLE, Think, decode, parse
@@ -25,14 +24,13 @@ def files(pack: Pack) -> list[tuple[str, bytes]]:
     return found or [(name, text.encode()) for name, text in _shards(pack)]
 
 
-def graph(pack: Pack) -> Graph:
-    found, settings = Graph(Settings()), Settings()
+def graph(pack: Pack) -> View:
+    settings = Settings()
     shards = ((name, decode(text.encode())) for name, text in _shards(pack))
-    found.apply({name: parse(name, text, settings)[0] for name, text in shards}, set())
-    return found
+    return View.of({name: parse(name, text, settings)[0] for name, text in shards}, settings)
 
 
-def content(pack: Pack, its_graph: Graph) -> Content:
+def content(pack: Pack, its_graph: View) -> Content:
     """Returns the pack's entities and edges, for merging.
 
     Where no hash covers a row's own time, the time of the pack's latest commit is used.

@@ -16,7 +16,6 @@ from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import MARK, Rules
 from laplasd_indexer import Settings, paths
-from laplasd_indexer.answers import bucket
 from laplasd_indexer.names import members, normalize_name, unescape, unlink
 from laplasd_indexer.notes import (
     SELF,
@@ -27,6 +26,7 @@ from laplasd_indexer.notes import (
     decode,
     parse,
 )
+from laplasd_indexer.paths import bucket
 from laplasd_indexer.tree import Splice, Tree, dialect_of
 
 log = logging.getLogger(__name__)

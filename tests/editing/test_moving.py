@@ -8,9 +8,9 @@ from support import view_of
 
 
 def moved(files, old, new):
-    graph = view_of(files).graph
-    move = Move(graph, NoteText(old, files[old], graph.settings), new)
-    notes = (NoteText(path, files[path], graph.settings) for path in move.linking_files())
+    view = view_of(files)
+    move = Move(view, NoteText(old, files[old], view.settings), new)
+    notes = (NoteText(path, files[path], view.settings) for path in move.linking_files())
     return files | {n.path: move.relinked_text(n) for n in notes} | {new: move.moved_text()}
 
 

@@ -7,7 +7,6 @@ import pytest
 from laplasd.editing import reasons
 from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText
-from laplasd_indexer.graph.lookup import find_entity
 from support import view_of
 
 GRAPH = {"logseq/config.edn": "{}"}
@@ -25,10 +24,10 @@ BODIES = ["", "text", "- a\n  because:: [[A]]\n\t- b\n", "```\nbecause:: x\n```\
 
 def add(files, subject, target):
     view = view_of(files)
-    entity = find_entity(view.graph, subject)
+    entity = view.find_entity(subject)
     path = entity.partition("\0")[0]
-    note = NoteText(path, files[path], view.graph.settings)
-    return reasons.with_reason(view.graph, note, entity, "because", target, Habits()).text
+    note = NoteText(path, files[path], view.settings)
+    return reasons.with_reason(view, note, entity, "because", target, Habits()).text
 
 
 def random_note(rng):
@@ -60,7 +59,7 @@ def test_the_edge_appears_and_every_other_field_and_byte_is_as_before():
         before, after = view_of(files), view_of(files | {path: changed})
 
         def edges(view):
-            return {(view.graph.label(e.source), e.target) for e in view.graph.edges()}
+            return {(view.label(e.source), e.target) for e in view.edges()}
 
         def other_fields(view):
             found = view.expand("N").card.fields.items()

@@ -66,7 +66,7 @@ def test_a_child_process_reads_history_ahead(trees, vault, tmp_path, monkeypatch
     )
     reader = ReadAhead(str(vault.root), tmp_path / "versions")
     with index_of(vault.files()) as live, live.view() as view:
-        reader.start(view.graph.settings)
+        reader.start(view.settings)
     assert children[0].wait() == 0
     reader.stop()
     assert parsed_to_read(trees, vault, tmp_path / "versions") == 0

@@ -16,8 +16,8 @@ FROM_A, REPLACES_A, CLOSES_A = "N derived-from A", "N supersedes A", "N closes A
 def read(text, path="N.md", **others):
     """The edges, and the suggestions, that a note gives."""
     view = view_of({path: text, **OTHERS, **others})
-    label = view.graph.label
-    edges = [f"{label(k.source)} {k.role} {label(k.target)}" for k in sorted(view.graph.edges())]
+    label = view.label
+    edges = [f"{label(k.source)} {k.role} {label(k.target)}" for k in sorted(view.edges())]
     suggested = view.why(path).suggested
     return edges, [f"{each.child_label} {each.role} {each.parent_label}" for each in suggested]
 

@@ -15,7 +15,7 @@ def card(text, path="adr/0007-use-kafka.md", **others):
 def replaced(files):
     view = view_of(files)
     return sorted(
-        (key.source, key.role, key.target) for key in view.graph.edges() if key.role != "part_of"
+        (key.source, key.role, key.target) for key in view.edges() if key.role != "part_of"
     )
 
 

@@ -1,13 +1,11 @@
 from pathlib import Path
 
-from laplasd_indexer.graph.likeness.directory import similar_entities
-from laplasd_indexer.graph.lookup import entities_named
 from support import view_of
 
 
 def meets(known, asked):
-    graph = view_of({"names.lmd": f"[[{known}]] >>type: thing"}).graph
-    return bool(entities_named(graph, asked) or similar_entities(graph, asked))
+    view = view_of({"names.lmd": f"[[{known}]] >>type: thing"})
+    return bool(view.entities_named(asked) or view.similar_entities(asked))
 
 
 def test_names_meet_across_scripts_and_different_ones_do_not():

@@ -17,7 +17,6 @@ from laplasd.packs import mounting, reading, writing
 from laplasd.packs.content import content_of
 from laplasd.packs.file import opened
 from laplasd.vault import Vault
-from laplasd_indexer.graph.cards import card
 from support import labels
 
 
@@ -29,14 +28,10 @@ def state(root, file=None, **options):
         with writing.sealed_into(str(file), timestamp=False) as unfinished:
             ops.call(vault, "write_pack", {"file": unfinished, **options}, "command")
     with vault.index.view() as view:
-        graph = view.graph
+        cards = {e: structs.asdict(view.card(e, complete=True)) for e in view.entities()}
     vault.close()
-    notes = {p: (root / p).read_bytes() for p in graph.files if p.endswith((".md", ".org", ".lmd"))}
-    return (
-        notes,
-        {e: structs.asdict(card(graph, e, complete=True)) for e in graph.entities()},
-        graph,
-    )
+    notes = {p: (root / p).read_bytes() for p in view.files if p.endswith((".md", ".org", ".lmd"))}
+    return notes, cards, view
 
 
 def round_trip(root, **options):
@@ -78,9 +73,9 @@ vaults = st.dictionaries(
 )
 
 
-def essence(graph):
+def essence(view):
     """What a pack without notes keeps."""
-    content = content_of(graph, {})
+    content = content_of(view, {})
     entities = {
         label: (each.fields, [(t.type, t.body, t.time, t.then) for t, _ in each.thinks])
         for label, each in content.entities.items()

@@ -3,9 +3,8 @@
 from bisect import bisect_left, insort
 from typing import NamedTuple
 
-from laplasd_indexer.graph.keys import bucket
 from laplasd_indexer.names import normalize_name
-from laplasd_indexer.paths import LINK_ENDINGS, extension
+from laplasd_indexer.paths import LINK_ENDINGS, bucket, extension
 
 
 class _Matches(NamedTuple):

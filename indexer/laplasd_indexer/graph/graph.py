@@ -1,6 +1,6 @@
 """The graph of one vault, which takes files' facts and answers what holds of an entity."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, takewhile
 
 from msgspec import msgpack
@@ -16,11 +16,12 @@ from laplasd_indexer.graph.fold import (
 from laplasd_indexer.graph.mentions import Mentions
 from laplasd_indexer.graph.resolver import DeclaredNames, Resolver, declared_by
 from laplasd_indexer.graph.statements import StatedEdge, Statements, stated_in
-from laplasd_indexer.names import LOCAL, bare_name, noteless, path_of
-from laplasd_indexer.paths import is_canvas, is_entity
+from laplasd_indexer.graph.tables import ByFile
+from laplasd_indexer.names import LOCAL, bare_name, normalize_name, noteless, path_of
+from laplasd_indexer.paths import OVERRIDES, is_canvas, is_entity
 from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.facts import ORIGINS, Block, Facts, Operation
+from laplasd_indexer.syntax.facts import ORIGINS, Block, Facts, Field, Operation, Think
 
 
 class _Lineage:
@@ -30,8 +31,8 @@ class _Lineage:
 class Graph:
     """Entities, their fields and the edges between them.
 
-    One thread may call `apply` while nobody reads. Any number may read at once: what is computed on
-    first use is either stored in one step, or under a lock.
+    Any number of threads may read at once: what is computed on first use is either stored in one
+    step, or under a lock.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -49,44 +50,6 @@ class Graph:
         self._in_notes: dict[str, Block | None] = {}  # notes and block entities
         self._folded: dict[str, Folded] = {}
         self._labels: dict[str, str] = {}
-
-    def apply(self, written: Mapping[str, Facts | None], removed: set[str]) -> set[str]:
-        """Takes in changed and removed files, and returns the entities that they speak of."""
-        written = self._with_undos(written, removed)
-        self.version += 1
-        changed = []
-        for path in (*written, *(path for path in removed if path in self.files)):
-            self._changed_in.pop(path, None)
-            self._changed_in[path] = self.version
-            if not _are_equal(self.files.get(path), written.get(path)):  # as after most edits
-                changed.append(path)
-        before = {path: (self._declared(path), self.files.get(path)) for path in changed}
-        for path in changed:
-            for entity in self._own_entities(path):
-                del self._in_notes[entity]
-            self.files.pop(path, None)
-        self.files.update(written)
-
-        restated = set()
-        for path, (_, old) in before.items():
-            new = self.files.get(path)
-            self._in_notes.update(self._own_entities(path))
-            self.note_count += 0 if is_canvas(path) else (new is not None) - (old is not None)
-            self.mentions.update(path, old.refs if old else (), new.refs if new else ())
-            if old is None or stated_in(old) != stated_in(new):
-                restated.add(path)
-        moved = self.resolver.update(
-            (path, before[path][0], self._declared(path)) for path in changed
-        )
-        restated |= self.mentions.invalidate(moved)
-
-        touched: set[str] = set()
-        for path in restated:
-            touched |= self.statements.replace(path, self.files.get(path))
-        for entity in touched:
-            self._folded.pop(entity, None)
-        self._labels.clear()
-        return touched
 
     def changed_since(self, version: int) -> list[str]:
         """The files written or removed after a version, so that other indexes can catch up."""
@@ -120,6 +83,19 @@ class Graph:
         """The file with this path or, failing that, the nearest whose path ends with it."""
         return self.resolver.files.resolve(name, "")
 
+    def files_named(self, name: str) -> list[str]:
+        """Every file whose path ends with this name, in any case."""
+        return self.resolver.files.candidates(name)
+
+    def notes_labelled(self, label: str) -> list[str]:
+        return [path for path, _ in self.resolver.labels.rows(normalize_name(label))]
+
+    def resolver_for(self, files: Mapping[str, Facts | None]) -> Resolver:
+        """Where links would lead if the vault held these files instead."""
+        resolver = Resolver(self.settings)
+        resolver.update((path, None, declared_by(path, facts)) for path, facts in files.items())
+        return resolver
+
     def is_undone(self, path: str, line: int) -> bool:
         """Whether a line of a statement file lies in a section that has been undone."""
         undone = self._undone.get(path)
@@ -132,6 +108,21 @@ class Graph:
     def block(self, entity: str) -> Block | None:
         """The block that an entity is, or None for a note or a name without one."""
         return self._in_notes.get(entity)
+
+    @property
+    def typed(self) -> Collection[str]:
+        """The entities that a file gives a type."""
+        return self.statements.typed
+
+    @property
+    def stated_fields(self) -> ByFile[str, Field]:
+        """Every value that a file gives each entity, whether it wins or not."""
+        return self.statements.fields
+
+    @property
+    def stated_thinks(self) -> ByFile[str, Think]:
+        """Every version of each entity's thinks."""
+        return self.statements.thinks
 
     def folded(self, entity: str) -> Folded:
         """An entity's fields, with one winning value for each key."""
@@ -189,6 +180,12 @@ class Graph:
         stated = self.unretracted(key, self.statements.edges.rows(key))
         return sorted(stated, key=lambda row: ORIGINS.index(row[1].written.origin))
 
+    def is_overruled(self, key: EdgeKey) -> bool:
+        """Whether the override file has taken an edge away, so that no note can state it."""
+        removals = (row for end in key[::2] for row in self.statements.removals.rows(end))
+        is_removed = any(path == OVERRIDES and each.edge == key for path, each in removals)
+        return is_removed and not self.stated(key)
+
     def unretracted(
         self, key: EdgeKey, stated: list[tuple[str, StatedEdge]]
     ) -> list[tuple[str, StatedEdge]]:
@@ -209,6 +206,48 @@ class Graph:
         uses = sorted(self.mentions.of(entity, [entity[1:]]))
         spellings = (ref for _, ref in uses if noteless(ref) == entity)
         return bare_name(next(spellings, entity[1:]))
+
+
+class GraphBuilder(Graph):
+    """A graph that takes in changes. One thread may call `apply` while nobody reads."""
+
+    def apply(self, written: Mapping[str, Facts | None], removed: set[str]) -> set[str]:
+        """Takes in changed and removed files, and returns the entities that they speak of."""
+        written = self._with_undos(written, removed)
+        self.version += 1
+        changed = []
+        for path in (*written, *(path for path in removed if path in self.files)):
+            self._changed_in.pop(path, None)
+            self._changed_in[path] = self.version
+            if not _are_equal(self.files.get(path), written.get(path)):  # as after most edits
+                changed.append(path)
+        before = {path: (self._declared(path), self.files.get(path)) for path in changed}
+        for path in changed:
+            for entity in self._own_entities(path):
+                del self._in_notes[entity]
+            self.files.pop(path, None)
+        self.files.update(written)
+
+        restated = set()
+        for path, (_, old) in before.items():
+            new = self.files.get(path)
+            self._in_notes.update(self._own_entities(path))
+            self.note_count += 0 if is_canvas(path) else (new is not None) - (old is not None)
+            self.mentions.update(path, old.refs if old else (), new.refs if new else ())
+            if old is None or stated_in(old) != stated_in(new):
+                restated.add(path)
+        moved = self.resolver.update(
+            (path, before[path][0], self._declared(path)) for path in changed
+        )
+        restated |= self.mentions.invalidate(moved)
+
+        touched: set[str] = set()
+        for path in restated:
+            touched |= self.statements.replace(path, self.files.get(path))
+        for entity in touched:
+            self._folded.pop(entity, None)
+        self._labels.clear()
+        return touched
 
     def _declared(self, path: str) -> DeclaredNames | None:
         return declared_by(path, self.files[path]) if path in self.files else None

@@ -102,8 +102,8 @@ def unique_name(graph: Graph, entity: str) -> str:
 def _by_name(graph: Graph, name: str) -> list[str]:
     """Tries labels, names without a note, file paths, block ids and aliases, in that order."""
     resolver = graph.resolver
-    if labelled := resolver.labels.rows(normalize_name(name)):
-        return [path for path, _ in labelled]
+    if labelled := graph.notes_labelled(name):
+        return labelled
     if graph.exists(noteless(name)):
         return [noteless(name)]
     for files in (

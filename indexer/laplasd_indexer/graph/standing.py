@@ -3,11 +3,16 @@
 from collections.abc import Iterator
 
 from laplasd_indexer.graph.graph import Graph
-from laplasd_indexer.names import DECAYED as DECAYED
-from laplasd_indexer.names import EDITED, comparable, members, path_of
-from laplasd_indexer.names import EPHEMERAL as EPHEMERAL
-from laplasd_indexer.names import FLAGGING_ROLES as FLAGGING_ROLES
-from laplasd_indexer.names import FORGOTTEN as FORGOTTEN
+from laplasd_indexer.names import (
+    DECAYED,
+    EDITED,
+    EPHEMERAL,
+    FLAGGING_ROLES,
+    FORGOTTEN,
+    comparable,
+    members,
+    path_of,
+)
 from laplasd_indexer.paths import OVERRIDES, Rank, rank_of
 from laplasd_indexer.results import Cause, EdgeKey, Loss
 from laplasd_indexer.syntax.facts import ORIGINS
@@ -38,6 +43,11 @@ def flags(graph: Graph, entity: str) -> list[str]:
     elif contradictions(graph, entity):
         found.append("contradicted")
     return found
+
+
+def open_entities(graph: Graph) -> list[str]:
+    """Returns the questions and blockers that nothing has settled."""
+    return sorted(entity for entity in graph.typed if "open" in flags(graph, entity))
 
 
 def status(graph: Graph, entity: str) -> str | None:

@@ -23,7 +23,8 @@ def suggested(graph: Graph, entity: str) -> list[Suggested]:
 
 def find_suggestion(graph: Graph, item: str) -> EdgeKey | None:
     """Returns the edge that an item proposes, unless it is settled or its sentence is gone."""
-    pending = (key for each in graph.statements.suggested for key, _, _ in _pending(graph, each))
+    entities = graph.statements.suggested if item.startswith(ITEM_PREFIX) else ()
+    pending = (key for each in entities for key, _, _ in _pending(graph, each))
     return next((key for key in pending if _item(key) == item), None)
 
 

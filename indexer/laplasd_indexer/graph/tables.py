@@ -26,7 +26,7 @@ class ByFile(Generic[Key, Row]):
         by_path = self._rows.get(key)
         return [(path, row) for path in sorted(by_path) for row in by_path[path]] if by_path else []
 
-    def __contains__(self, key: Key) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self._rows
 
     def __iter__(self) -> Iterator[Key]:

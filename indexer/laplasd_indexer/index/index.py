@@ -13,7 +13,7 @@ from typing import Self
 
 from laplasd_indexer.cache import Cache, CachedFile
 from laplasd_indexer.errors import DamagedCache
-from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.graph import GraphBuilder
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.reading import UNREAD_PDF, read_file, read_pages, searchable
 from laplasd_indexer.questions.view import View
@@ -36,7 +36,7 @@ READER_TIMEOUT_PER_FILE = 10e-6  # about a third of what `copy` takes
 class Revision:
     """Every file's facts, the graph that they make, and the searchable text."""
 
-    graph: Graph
+    graph: GraphBuilder
     files: dict[str, CachedFile] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # by path, why it is not indexed
     corpus: Corpus = field(default_factory=lambda: Corpus([], ()))
@@ -45,7 +45,7 @@ class Revision:
 
     @classmethod
     def of(cls, settings: Settings, files: Mapping[str, CachedFile]) -> "Revision":
-        revision = cls(Graph(settings))
+        revision = cls(GraphBuilder(settings))
         revision.apply(files, frozenset())
         return revision
 
@@ -85,7 +85,7 @@ class Index:
         self._folder = cache
         self._cache = Cache(None, settings)
         self._is_open = False
-        self._revisions = CopyOnWrite(Revision(Graph(settings)), Revision.copy)
+        self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)
         self._folders = {""}
         self._unread_pdfs: dict[str, int | None] = {}  # each with its stamp
         self._pages: dict[str, tuple[int | None, list[str], str]] = {}

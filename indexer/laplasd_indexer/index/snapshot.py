@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from laplasd_indexer.cache import CachedFile
-from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.graph import GraphBuilder
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.index import Index, Revision
 from laplasd_indexer.index.reading import NAME_ONLY, read_file, searchable
@@ -52,7 +52,7 @@ class Snapshot:
             yield View(shown.graph, corpus, source, shown.problems, number, ready=True)
 
     def _clear(self, settings: Settings) -> None:
-        self._revisions = CopyOnWrite(Revision(Graph(settings)), Revision.copy)
+        self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)
         self._text: TextIndex | None = None
         self._digests: Mapping[str, bytes] = {}
         self._indexed: dict[str, bytes] = {}

@@ -1,15 +1,17 @@
 """What every question starts from: one revision's entities, and the text of its notes."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Self
 
 from laplasd_indexer.errors import NotFound, QueryError, TooLarge
 from laplasd_indexer.graph import cards, linking, lookup, matching, standing, suggestions
-from laplasd_indexer.graph.graph import Graph
+from laplasd_indexer.graph.graph import Graph, GraphBuilder
 from laplasd_indexer.graph.likeness import directory
 from laplasd_indexer.search.corpus import Corpus
-from laplasd_indexer.settings import Flavor
-from laplasd_indexer.source import Source
+from laplasd_indexer.settings import Flavor, Settings
+from laplasd_indexer.source import NoFiles, Source
+from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.masking import dialect_of
 from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.tree import Tree
@@ -36,6 +38,13 @@ class BaseView(Graph):
         self._corpus = corpus
         self._trees: dict[str, Tree] = {}
 
+    @classmethod
+    def of(cls, files: Mapping[str, Facts], settings: Settings) -> Self:
+        """Shows facts that come with no files, such as a pack's. It has no text to search."""
+        graph = GraphBuilder(settings)
+        graph.apply(files, set())
+        return cls(graph, partial(Corpus, [], ()), NoFiles(), {}, 0, True)
+
     # From a name to an entity, and back
     find_entity = lookup.find_entity
     entities_named = lookup.entities_named
@@ -58,6 +67,8 @@ class BaseView(Graph):
     confidence = standing.confidence
     losses = standing.losses
     successors = standing.successors
+    open_entities = standing.open_entities
+    days_decayed = standing.days_decayed
     is_decision = standing.is_decision
     is_forgotten = standing.is_forgotten
     is_ephemeral = standing.is_ephemeral

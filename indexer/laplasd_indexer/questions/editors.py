@@ -71,7 +71,7 @@ def _definition(view: BaseView, path: str, line: int, link: Found) -> LineSpan |
         if (each.line, each.target) == (line, link.written) and each.path:
             return LineSpan(each.path, each.target_line or 1)
     entity = view.denote(link.ref, path) or ""
-    stated = (LineSpan(at, field.line) for at, field in view.statements.fields.rows(entity))
+    stated = (LineSpan(at, field.line) for at, field in view.stated_fields.rows(entity))
     return LineSpan(entity, 1) if entity in view.files else next(stated, None)
 
 

@@ -45,8 +45,8 @@ def read(
     if lines and not 1 <= first <= last:
         raise QueryError("`lines` is the first and the last line, counted from 1, such as [1, 20].")
     if heading:
-        start, end = _section(tree, path, heading)
-        first, last = max(first, start), min(last, end)
+        section = _section(tree, path, heading)
+        first, last = max(first, section.start + 1), min(last, section.stop)
     part = "\n".join(all_lines[first - 1 : last]) + ("\n" if first <= last < len(all_lines) else "")
     return Text(part[:MAX_CHARACTERS], path, first, len(part) > MAX_CHARACTERS)
 
@@ -58,17 +58,14 @@ def file_of(view: BaseView, name: str) -> str | None:
     return path_of(view.find_entity(name))
 
 
-def _section(tree: Tree, path: str, name: str) -> tuple[int, int]:
-    """Returns the first and the last line of the section under a heading."""
+def _section(tree: Tree, path: str, name: str) -> range:
+    """Returns a heading's lines, from 0, up to the next heading that is not below it."""
     headings = [Heading(leaf.name, leaf.level, leaf.first + 1) for leaf in tree.find("heading")]
-    heading = AnchorFinder(Outline([], headings, {})).heading(name)
-    if heading is None:
-        names = [each.text for each in headings[:20]]
-        raise NotFound(
-            f"{path} has no heading “{name}”. It has: {'; '.join(names) or 'none'}.", names
-        )
-    ends = (h.line - 1 for h in headings if h.line > heading.line and h.level <= heading.level)
-    return heading.line, next(ends, len(tree.lines))
+    if own := AnchorFinder(Outline([], headings, {})).heading(name):
+        ends = (h.line - 1 for h in headings if h.line > own.line and h.level <= own.level)
+        return range(own.line - 1, next(ends, len(tree.lines)))
+    names = [each.text for each in headings[:20]]
+    raise NotFound(f"{path} has no heading “{name}”. It has: {'; '.join(names) or 'none'}.", names)
 
 
 def expand(view: BaseView, entity: str) -> Expanded:

@@ -102,7 +102,7 @@ def open_questions(
     """Lists open questions, blockers and todos, and at most `limit` unticked tasks."""
     today = (now or datetime.now()).date()
     found = matching(view, Criteria(flags=["open"], in_endeavor=in_endeavor))
-    hosts = set(view.statements.thinks)
+    hosts = set(view.stated_thinks)
     if in_endeavor:
         endeavor = view.find_entity(in_endeavor)
         hosts &= view.members_of(endeavor) | {endeavor}
@@ -139,7 +139,7 @@ def thinks(
     wanted = {term for phrase in read_query(query).phrases for term in phrase}
     found = [
         (host, row)
-        for host in view.by_label(view.statements.thinks)
+        for host in view.by_label(view.stated_thinks)
         for row in view.think_rows(host)
         if (not types or row.type in types)
         and (not open_only or row.is_open)

@@ -156,7 +156,7 @@ class PanelMaker:
         view = self._view
         near = {*chain, *view.members_of(entity)}
         near.update(edge.target for each in chain for edge in view.edges_at(each, "raises"))
-        typed = (each for each in near - {entity} if each in view.statements.typed)
+        typed = (each for each in near - {entity} if each in view.typed)
         found = view.by_label(each for each in typed if "open" in view.flags(each))
         rows = [self._row(each) for each in found[: self._limit]]
         for row, each in zip(rows, found, strict=False):
@@ -190,7 +190,7 @@ class PanelMaker:
         return row
 
     def _first_written(self, entity: str) -> Location | None:
-        for path, field in self._view.statements.fields.rows(entity):
+        for path, field in self._view.stated_fields.rows(entity):
             return _written(path, field.line)
         for edge in sorted(self._view.edges_at(entity)):
             path, stated = self._view.stated(edge)[0]

@@ -11,8 +11,7 @@ from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import Change, Commit
 from laplasd.history.past.past import Past, committed_version, read_blob
 from laplasd_indexer import Settings
-from laplasd_indexer.answers import Signature, Statement, signature
-from laplasd_indexer.notes import Edge, Field
+from laplasd_indexer.notes import Edge, Field, Signature, Statement, signature
 
 MAX_LINES_ABOVE = 50
 _NEVER_FOUND = b"\xff" * 64  # no text holds this, so the statement is looked for in the facts

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct, structs
 from rapidfuzz.distance import Indel, Levenshtein
 
-from laplasd_indexer.answers import Fact
+from laplasd_indexer.results import Fact
 
 MAX_ROWS = 5000
 MAX_MARKED = 20_000  # characters in a line

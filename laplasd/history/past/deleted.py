@@ -10,9 +10,9 @@ from laplasd.history.past.block_diff import BlockDiff
 from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings, paths
-from laplasd_indexer.answers import Hit
 from laplasd_indexer.notes import file_title
 from laplasd_indexer.query import ParsedQuery, Phrase, snippet, uncached_terms
+from laplasd_indexer.results import Hit
 from laplasd_indexer.tree import dialect_of
 
 

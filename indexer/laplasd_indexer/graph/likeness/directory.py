@@ -18,9 +18,8 @@ from laplasd_indexer.graph.likeness.sounds import romanised, sound
 from laplasd_indexer.graph.lookup import entities_named
 from laplasd_indexer.graph.resolver import declared_by
 from laplasd_indexer.names import normalize_name, noteless
+from laplasd_indexer.results import MAX_SIMILAR
 from laplasd_indexer.syntax.facts import Facts
-
-MAX_SIMILAR = 10
 
 
 class _NameIndex:
