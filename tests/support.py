@@ -3,8 +3,10 @@
 import ctypes
 import json
 import os
+import random
 import re
 import socket
+import string
 import subprocess
 import sys
 import textwrap
@@ -81,6 +83,19 @@ def git(folder, *arguments, check=True):
     )
     assert done.returncode == 0 or not check, done.stderr
     return done.stdout.rstrip("\n")
+
+
+def random_text(length, seed=0, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(f"{seed} {length}").choices(alphabet, k=length))
+
+
+def token(seed=0):
+    return f"ghp_{random_text(36, seed)}"
+
+
+def everything_in(remote):
+    """The text of every commit, tree and file that a clone of the repository would get."""
+    return git(remote, "log", "--all", "--patch", "-m", "--text", "--format=%B")
 
 
 def converge(*devices):

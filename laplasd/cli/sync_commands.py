@@ -72,7 +72,7 @@ def doctor(vault: Vault = None, as_json: Json = False) -> None:
 def sync_now(context: typer.Context, vault: Vault = None, as_json: Json = False) -> None:
     """Exchange changes with your git remote now, and automatically from then on."""
     if context.invoked_subcommand is None:
-        _show_sync(session.ask(vault, "sync", _ssh_agent()), as_json)
+        _show_sync(_exchange(vault), as_json)
     elif vault:
         os.environ["LAPLASD_VAULT"] = vault
 
@@ -80,7 +80,7 @@ def sync_now(context: typer.Context, vault: Vault = None, as_json: Json = False)
 @sync.command()
 def setup(url: Url, vault: Vault = None, as_json: Json = False) -> None:
     """Connect this vault to a git remote, and sync with it."""
-    _show_sync(session.ask(vault, "sync_setup", {"url": _absolute(url), **_ssh_agent()}), as_json)
+    _show_sync(_exchange(vault, url), as_json)
 
 
 @sync.command()
@@ -155,7 +155,7 @@ def clone(
     try:
         if not os.path.lexists(f"{root}/.git"):  # its own, whatever repository is around it
             create_repository(root, DeviceSettings().git_timeout)
-        result = session.ask(root, "sync_setup", {"url": _absolute(url), **_ssh_agent()})
+        result = _exchange(root, url)
     except LaplasdError:
         if is_new and os.listdir(root) in ([], [".git"]):
             filesystem.remove_tree(root)
@@ -166,14 +166,27 @@ def clone(
         output.say(f"To keep it in sync, run: laplasd start --vault {processes.shell_quoted(root)}")
 
 
-def _ssh_agent() -> dict[str, object]:
-    """Returns the parameter that lets the daemon use the SSH keys unlocked in this terminal."""
-    return {"ssh_agent": os.environ.get("SSH_AUTH_SOCK") or None}
+def _exchange(vault: str | None, url: str | None = None) -> "output.Result":
+    """Syncs, first setting `url` up. On a terminal, git may ask for a name and a token once."""
+    import sys
 
+    from laplasd.history.sync import login
 
-def _absolute(url: str) -> str:
-    """Makes a local path absolute, because the daemon has another working folder."""
-    return os.path.abspath(url) if os.path.exists(url) else url
+    # The daemon has its own environment and working folder.
+    given: dict[str, object] = {"ssh_agent": os.environ.get("SSH_AUTH_SOCK") or None}
+    given |= {"url": os.path.abspath(url) if os.path.exists(url) else url} if url else {}
+    name, can_ask = "sync_setup" if url else "sync", sys.stdin.isatty()
+    try:
+        result = session.ask(vault, name, given)
+        if result["cause"] != "credentials" or not can_ask:
+            return result
+        url = result["remote"]
+    except LaplasdError as error:
+        if not (can_ask and url and login.ADVICE.format(url=url) in str(error)):
+            raise
+    if url and url.startswith("http"):
+        output.say(login.log_in(session.ask(vault, "status", {})["vault"], url))
+    return session.ask(vault, name, given)
 
 
 def _show_sync(result: "output.Result", as_json: bool) -> None:

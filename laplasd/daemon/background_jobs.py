@@ -6,10 +6,10 @@ from contextlib import suppress
 from laplasd.daemon.backup_notifier import BackupNotifier
 from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.history import upkeep
-from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused, RecentlySaved
+from laplasd.history.committer import QUIET_BEFORE_INCOMING
+from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
 from laplasd.history.git import Git
 from laplasd.history.repository import as_history_error
-from laplasd.history.sync.syncer import QUIET_BEFORE_INCOMING
 from laplasd.inferred.served_vault import ServedVault
 
 log = logging.getLogger(__name__)
@@ -104,10 +104,7 @@ class BackgroundJobs:
         self._vault.flush_file_events()
         try:
             self._vault.syncer.sync(in_background=True)
-        except ConcurrentUpdate as race:
-            if isinstance(race, RecentlySaved):
-                reason = f"A change from another device waits, because {race} keeps being saved."
-                self._notifier.report("sync", Paused(reason, "Run `laplasd sync`.", cause="busy"))
+        except ConcurrentUpdate:
             return min(QUIET_BEFORE_INCOMING, self._device.sync_every)
         except HistoryError as error:
             if error.cause == "interrupted":
@@ -120,6 +117,8 @@ class BackgroundJobs:
         else:
             self._notifier.report("sync", None)
             self._network_failures = 0
+        if self._vault.committer.should_retry:
+            self._commit_job.run_later(QUIET_BEFORE_INCOMING)
         return self._next_sync_delay()
 
     def _next_sync_delay(self) -> float:

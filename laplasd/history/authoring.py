@@ -64,11 +64,13 @@ class Author:
         *,
         is_merge: bool = False,
         author: str | None = None,
+        original: pygit2.Commit | None = None,
     ) -> str:
         """Writes a commit that names this device, and moves no ref.
 
         As in git, a merge does not run the commit hooks. `author` replaces the author's name, while
-        the person stays the committer.
+        the person stays the committer. A commit that is made again keeps the `original`'s author
+        and times.
         """
         device = registry.device_id()
         message = "\n".join([message, "", *trailers, f"Laplas-Device: {device}", ""])
@@ -78,6 +80,8 @@ class Author:
         email = self._identity("email") or f"laplasd@{device}"
         committer = pygit2.Signature(name, email)
         writer = pygit2.Signature(_as_identity(author or "") or name, email)
+        if original:
+            writer, committer = original.author, original.committer
         if self._config.is_true("commit.gpgsign"):
             return self._signed(tree, parents, message, writer, committer)
         return str(self._store.create_commit(None, writer, committer, message, tree, list(parents)))

@@ -1,8 +1,10 @@
 """Remembers which files may differ from the last commit, so that git is asked about few paths."""
 
+import os
 import threading
 from collections.abc import Collection, Iterable
 
+from laplasd.history import deferred
 from laplasd.history.blobs import BEING_SAVED, StoredChanges
 from laplasd.history.repository import Head
 from laplasd.history.session import RepoSession
@@ -10,6 +12,7 @@ from laplasd.history.worktree import (
     MAX_NAMED_PATHS,
     STAGED,
     WorktreeStatus,
+    add_deferred,
     ordinary_files,
     worktree_status,
 )
@@ -27,6 +30,7 @@ class ChangeTracker:
         self.pending: set[str] = set()
         self.held: set[str] = set()
         self.skipped: dict[str, str] = {}
+        self.deferred: set[str] = set()  # in any of the three groups, or in none
         self.listing_version = 0  # rises when files may have come or gone, or ignore rules changed
         self._unstorable: dict[str, str] = {}  # skipped for a reason that only storing them shows
         self._hints = {""}
@@ -45,6 +49,8 @@ class ChangeTracker:
     @property
     def has_temporary_skips(self) -> bool:
         """Whether a skipped file may become committable with no file event to announce it."""
+        if self.deferred - self.held - self.skipped.keys():
+            return True
         return bool(self._unstorable) or not {STAGED, BEING_SAVED}.isdisjoint(self.skipped.values())
 
     def is_up_to_date(self, session: RepoSession) -> bool:
@@ -61,16 +67,20 @@ class ChangeTracker:
             hints, self._hints = self._hints, set()
         seen, self._last_seen = self._last_seen, None  # after a failure, everything is scanned
         paths = {session.repository.prefix + path for path in hints}
-        paths |= self.pending | self.held | self.skipped.keys()
+        self.deferred = set(deferred.read(session.repository, session.store))
+        paths |= self.pending | self.held | self.skipped.keys() | self.deferred
         is_whole = (
             "" in hints
             or seen != (head, index)
             or len(paths) > MAX_NAMED_PATHS
+            # Or half of its rename might be committed.
+            or not all(os.path.lexists(f"{session.repository.top}/{p}") for p in self.deferred)
             or any(path.endswith((".gitignore", ".gitattributes")) for path in hints)
         )
         edits = {} if is_whole or exactly else ordinary_files(session.contents, head.commit, paths)
         found = worktree_status(session.contents, None if is_whole else paths - edits.keys())
         found.changed |= edits
+        add_deferred(session.contents, found)
         self.listing_version += bool(is_whole or found.missing or None in found.changed.values())
         self.pending, self.skipped = set(found.changed), found.skipped
         self._last_seen = (head, index)
@@ -81,7 +91,7 @@ class ChangeTracker:
         unstorable = {path: why for path, why in self._unstorable.items() if path in found.changed}
         self.skipped = found.skipped | unstorable | obstacles
         self.held = held
-        self.pending = found.changed.keys() - self.skipped.keys() - self.held
+        self.pending = found.changed.keys() - self.skipped.keys() - self.held - self.deferred
 
     def record_stored(self, stored: StoredChanges, held: set[str]) -> None:
         """Sorts the files again, now that storing them has shown which ones really changed."""
@@ -91,6 +101,7 @@ class ChangeTracker:
     def record_commit(self, session: RepoSession, head: Head, paths: Collection[str]) -> None:
         """Notes that our own commit took these paths, so that it causes no full scan."""
         self.pending = self.pending.difference(paths)
+        self.deferred = set(deferred.read(session.repository, session.store))
         self._last_seen = (head, session.ref_update.known_index)
 
     @property

@@ -1,71 +1,159 @@
-"""Puts a commit on disk, after checking that nothing uncommitted stands in its way."""
+"""Puts a commit on disk, except for the files in which something uncommitted would be lost."""
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 
-from laplasd.history import ignored, unstorable
+from laplasd.history import deferred, unstorable
 from laplasd.history.contents import Contents
-from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused, RecentlySaved
+from laplasd.history.deferred import Deferred
+from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
+from laplasd.history.merge.renames import with_renames
 from laplasd.history.ref_update import RefUpdate
 from laplasd.history.repository import Head, Repository
 from laplasd.history.swap import SwapBatch, needs_swap
-from laplasd.history.trees import Difference, Version, differences, is_safe_path, tree_of
-from laplasd.history.worktree import MAX_NAMED_PATHS, worktree_status
+from laplasd.history.trees import (
+    Difference,
+    Version,
+    differences,
+    is_safe_path,
+    tree_of,
+    version_at,
+    write_tree,
+)
+from laplasd.history.worktree import MAX_NAMED_PATHS, STAGED, worktree_status
 from laplasd.system import locations
 from laplasd_indexer.paths import ancestors
 
-Signatures = dict[str, tuple[int, int, int] | None]  # by path; None if the file is not there
+_Signatures = dict[str, tuple[int, int, int] | None]  # by path; None if the file is not there
 
 
-def check_out(
-    contents: Contents,
-    ref_update: RefUpdate,
-    head: Head,
-    commit: str,
-    quiet_for: float,
-    untracked: Collection[str],
-) -> list[Difference]:
-    """Moves the files, the index and the branch to `commit`, and returns what changed on disk.
+class Checkout:
+    """The move of the files, the index and the branch from `head` to `commit`.
 
-    The `untracked` files leave the index but stay on disk. Raises `ConcurrentUpdate` if a file
-    that has to change holds an uncommitted save, and `RecentlySaved` if it was saved less than
-    `quiet_for` seconds ago.
+    `saved` names files that are on disk in another version than `head` has. The `untracked` files
+    leave the index, but stay on disk.
     """
-    repository, store = contents.repository, contents.store
-    changes = list(differences(store, tree_of(store, head.commit), tree_of(store, commit)))
-    if unsafe := [path for path, *_ in changes if not is_safe_path(path)]:
-        raise HistoryError(
-            f"The incoming path {unsafe[0]!r} would leave the vault.", "Remove it on the remote."
+
+    def __init__(
+        self,
+        contents: Contents,
+        head: Head,
+        commit: str,
+        saved: Mapping[str, Deferred] = {},
+        untracked: Collection[str] = (),
+    ) -> None:
+        self._contents, self._head, self._commit = contents, head, commit
+        repository, store = contents.repository, contents.store
+        self._old_tree, tree = tree_of(store, head.commit), tree_of(store, commit)
+        changes = list(differences(store, self._old_tree, tree))
+        if unsafe := [path for path, *_ in changes if not is_safe_path(path)]:
+            reason = f"The incoming path {unsafe[0]!r} would leave the vault."
+            raise HistoryError(reason, "Remove it on the remote.")
+        self._versions = {path: new for path, _, new in changes}
+        self._behind = deferred.read(repository, store) | dict(saved)
+        changes = [each for each in changes if each[0] not in self._behind]
+        changes += (
+            (path, each.version, new)
+            for path, each in self._behind.items()
+            if (new := version_at(store, tree, path)) != each.version
         )
-    storable, left_out = unstorable.for_this_disk(contents, changes, commit)
-    on_disk = [
-        each for each in storable if needs_swap(repository, each) and each[0] not in untracked
-    ]
-    signatures = file_signatures(repository, on_disk)
-    check_quiet(signatures, quiet_for)
-    _check_nothing_is_lost(contents, on_disk)
-    ref_update.apply(
-        head,
-        commit,
-        {path: new for path, _, new in (*changes, *storable)},
-        SwapBatch.prepare(contents, head.commit, commit, on_disk) if on_disk else None,
-        lambda: file_signatures(repository, on_disk) == signatures,
-        left_out,
-    )
-    return on_disk
+        storable, self._left_out = unstorable.for_this_disk(contents, changes, commit)
+        self._versions |= {path: new for path, _, new in storable if path not in self._behind}
+        self.changes = [
+            each for each in storable if needs_swap(repository, each) and each[0] not in untracked
+        ]
+
+    def whole(self, ref_update: RefUpdate) -> list[Difference]:
+        """Changes every file that the commit changes, or none.
+
+        Raises `ConcurrentUpdate` if one holds an uncommitted save, and `Paused` if it never will.
+        """
+        if behind := self._behind.keys() & self._versions.keys():
+            raise ConcurrentUpdate(min(behind))
+        own = [each for each in self.changes if each[0] not in self._behind]
+        signatures = _signatures(self._contents.repository, own)
+        for path, why in self._obstacles(own, ()).items():
+            raise Paused(f"{path} cannot be changed now.", why) if why else ConcurrentUpdate(path)
+        return self._apply(ref_update, own, signatures)
+
+    def deferring(
+        self, ref_update: RefUpdate, held: Collection[str], quiet_for: float
+    ) -> list[Difference]:
+        """Defers each file that is `held`, uncommitted or saved within `quiet_for` seconds."""
+        signatures = _signatures(self._contents.repository, self.changes)
+        waiting = {
+            path
+            for path, signature in signatures.items()
+            if path in held or (signature and abs(time.time() - signature[2] / 1e9) < quiet_for)
+        }
+        obstacles = self._obstacles(self.changes, waiting)
+        for path in obstacles:
+            if obstacles[path] == STAGED:
+                self._versions.pop(path, None)
+        waiting.update(obstacles, self._contents.without_program(list(signatures)))
+        if waiting:
+            behind = {path: each.version for path, each in self._behind.items()}
+            base = write_tree(self._contents.store, self._old_tree, behind)
+            waiting = with_renames(self._contents, base, self.changes, waiting)
+        ready = [each for each in self.changes if each[0] not in waiting]
+        return self._apply(ref_update, ready, signatures)
+
+    def _apply(
+        self, ref_update: RefUpdate, ready: list[Difference], signatures: _Signatures
+    ) -> list[Difference]:
+        contents, head, commit = self._contents, self._head, self._commit
+        done, waiting = {path for path, *_ in ready}, []
+        for path, old, _ in self.changes:
+            if path not in done:
+                origin = self._behind[path].origin if path in self._behind else head.commit
+                waiting.append(Deferred(os.fsencode(path), old, origin, commit))
+        if commit == head.commit and not ready:
+            if waiting != list(deferred.read(contents.repository, contents.store).values()):
+                deferred.write(contents.repository, waiting)
+            return []
+        ref_update.apply(
+            head,
+            commit,
+            self._versions,
+            SwapBatch.prepare(contents, head.commit, commit, ready) if ready else None,
+            lambda: _signatures(contents.repository, ready).items() <= signatures.items(),
+            self._left_out,
+            waiting,
+        )
+        return ready
+
+    def _obstacles(self, changes: list[Difference], staying: Iterable[str]) -> dict[str, str]:
+        """Returns the files that cannot change, each with a remedy unless a commit is enough."""
+        repository, paths = self._contents.repository, [path for path, *_ in changes]
+        found = worktree_status(self._contents, paths if len(paths) <= MAX_NAMED_PATHS else ["."])
+        obstacles = {}
+        for path, old, new in changes:
+            why = found.skipped.get(path, "")
+            if why == unstorable.REASON or not (
+                new or why or os.path.lexists(f"{repository.top}/{path}")
+            ):
+                continue
+            # git compares with the index, and runs no filter, so it may be wrong either way.
+            is_doubtful = path in self._behind or path in found.changed
+            if (why and path not in self._behind) or why == STAGED:
+                obstacles[path] = why
+            elif is_doubtful and not self._is_on_disk(path, old):
+                obstacles[path] = ""
+        leaving = {path.casefold() for path, _, new in changes if not new}
+        leaving -= {path.casefold() for path in (*obstacles, *staying)}
+        for path, old, _ in changes:
+            if not old and (other := _in_the_way(repository, path, leaving)):
+                obstacles.setdefault(path, f"Move or rename {other}, which is not in history.")
+        return obstacles
+
+    def _is_on_disk(self, path: str, version: Version | None) -> bool:
+        return self._contents.blob_on_disk(path) == (version and version.blob)
 
 
-def check_quiet(signatures: Signatures, seconds: float) -> None:
-    """Raises `RecentlySaved` if one of these files was saved less than `seconds` ago."""
-    for path, signature in signatures.items():
-        if signature and abs(time.time() - signature[2] / 1e9) < seconds:
-            raise RecentlySaved(path)
-
-
-def file_signatures(repository: Repository, changes: list[Difference]) -> Signatures:
+def _signatures(repository: Repository, changes: list[Difference]) -> _Signatures:
     """Returns each file's inode, size and modification time, which a save would change."""
-    signatures: Signatures = {}
+    signatures: _Signatures = {}
     for path, *_ in changes:
         try:
             status = os.lstat(f"{repository.top}/{path}")
@@ -75,28 +163,7 @@ def file_signatures(repository: Repository, changes: list[Difference]) -> Signat
     return signatures
 
 
-def _check_nothing_is_lost(contents: Contents, changes: list[Difference]) -> None:
-    repository, paths = contents.repository, [path for path, *_ in changes]
-    found = worktree_status(contents, paths if len(paths) <= MAX_NAMED_PATHS else ["."])
-    leaving = {path.casefold() for path, _, new in changes if not new}
-    for path, old, new in changes:
-        if found.skipped.get(path, unstorable.REASON) != unstorable.REASON:
-            raise Paused(f"{path} has to change, but it is not committed.", found.skipped[path])
-        if path in found.changed and not (old and _is_unchanged(contents, path, old)):
-            if new or os.path.lexists(f"{repository.top}/{path}"):
-                raise ConcurrentUpdate(path)
-        elif not old and (obstacle := _obstacle(repository, path, leaving)):
-            remedy = f"Move or rename {obstacle}, which is not in history."
-            raise Paused(f"{path} is coming in, but {obstacle} is in its way.", remedy)
-
-
-def _is_unchanged(contents: Contents, path: str, old: Version) -> bool:
-    """Checks a filtered file, which `worktree_status` takes for changed as it runs no filter."""
-    is_filtered = contents.driver(path) and os.path.isfile(f"{contents.repository.top}/{path}")
-    return bool(is_filtered) and contents.hash_file(path) == old.blob
-
-
-def _obstacle(repository: Repository, path: str, leaving: set[str]) -> str | None:
+def _in_the_way(repository: Repository, path: str, leaving: set[str]) -> str | None:
     """Returns the file that a new file at `path` would destroy, if there is one."""
     top = repository.top
     for folder in ancestors(path):
@@ -109,5 +176,4 @@ def _obstacle(repository: Repository, path: str, leaving: set[str]) -> str | Non
             for name in names
         )
         return next((each for each in inside if each.casefold() not in leaving), None)
-    is_free = not os.path.lexists(f"{top}/{path}") or path.casefold() in leaving
-    return None if is_free or ignored.is_noise(path.removeprefix(repository.prefix)) else path
+    return None if not os.path.lexists(f"{top}/{path}") or path.casefold() in leaving else path

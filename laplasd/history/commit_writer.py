@@ -1,19 +1,23 @@
 """Makes one attempt at a commit: stores the files, applies the guards and moves the branch."""
 
 import logging
+import os
 from collections.abc import Callable, Collection, Mapping, Sequence
 
-from laplasd.history import message
+from laplasd.history import deferred, message
 from laplasd.history.blobs import BlobWriter, FileChange
 from laplasd.history.change_tracker import ChangeTracker
+from laplasd.history.deferred import Deferred
 from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.errors import Paused
 from laplasd.history.guards import credentials, deletions, items, stale_buffers
+from laplasd.history.merge.files import merge_trees
 from laplasd.history.repository import Head
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import tree_of, write_tree
-from laplasd.history.worktree import ordinary_files, worktree_status
+from laplasd.history.worktree import add_deferred, ordinary_files, worktree_status
 from laplasd.redaction import NoteRedactor
+from laplasd_indexer.paths import ancestors
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +48,9 @@ class CommitWriter:
         held = {path for path in found.changed if session.vault_path(path) in waiting}
         self._tracker.record_scan(found, self._blob_writer(session).obstacles(found), held)
 
-    def commit_all(self, session: RepoSession, accepted_deletions: set[str]) -> None:
+    def commit_all(
+        self, session: RepoSession, accepted_deletions: set[str], quiet_for: float
+    ) -> None:
         """Commits every changed file that no guard holds, with a message that describes them."""
         head, state_file = session.head, self._state_file
         session.ref_update.check_unlocked()
@@ -53,16 +59,17 @@ class CommitWriter:
             self._tracker.note([""])  # the file may have moved on to yet another name
         differences = [(path, each.old, each.new) for path, each in stored.changes.items()]
         held = deletions.hold_outgoing(session, state_file, differences, accepted_deletions)
-        held |= credentials.hold(session, state_file, stored.changes)
+        held |= credentials.hold(session, stored.changes)
         self._tracker.record_stored(stored, held)
         changes = {path: each for path, each in stored.changes.items() if path not in held}
+        text = ""
         if changes:
             in_vault = {p.removeprefix(session.repository.prefix): c for p, c in changes.items()}
             text = message.describe(session.store, in_vault, self._redactor())
-            head = _commit(session, head, changes, text)
+            stale_buffers.check_saves(session, [each for each in differences if each[0] in changes])
+        head = _commit(session, head, changes, text, quiet_for=quiet_for)
+        if changes:
             log.info("committed %.7s: %d file(s)", head.commit, len(changes))
-            saved = [each for each in differences if each[0] in changes]
-            stale_buffers.check_saves(session, state_file, saved)
         self._entries_without_timestamps += len(changes) + REFRESH_AFTER * stored.unchanged
         if self._entries_without_timestamps >= REFRESH_AFTER:
             self._entries_without_timestamps = 0
@@ -82,12 +89,13 @@ class CommitWriter:
         edits = ordinary_files(session.contents, head.commit, wanted)
         found = worktree_status(session.contents, wanted - edits.keys())
         found.changed |= edits
+        add_deferred(session.contents, found)
         stored = self._blob_writer(session).write(found)
         if left_out := sorted(wanted - stored.changes.keys()):
             why = next(iter((stored.skipped | stored.refused).values()), "See `git status`.")
             raise Paused(f"{left_out[0]} is not committed.", why)
         changes = {path: stored.changes[path] for path in wanted}
-        credentials.refuse_unaccepted(session, self._state_file, changes)
+        credentials.refuse_unaccepted(session, changes)
         if any(change.is_filtered for change in changes.values()):
             text = "Add to the memory"  # the message would hold an encrypted file's plain text
         head = _commit(session, head, changes, text, trailers)
@@ -107,9 +115,49 @@ def _commit(
     changes: Mapping[str, FileChange],
     text: str,
     trailers: Sequence[str] = (),
+    quiet_for: float = 0,
 ) -> Head:
+    """Commits the changes, if there are any, and lets the deferred files catch up."""
+    store, behind = session.store, deferred.read(session.repository, session.store)
     versions = {path: change.new for path, change in changes.items()}
-    tree = write_tree(session.store, tree_of(session.store, head.commit), versions)
-    commit = session.author.commit(tree, [head.commit] if head.commit else [], text, trailers)
-    session.ref_update.apply(head, commit, versions)
+    folders = {folder for path in versions for folder in ancestors(path)}
+    touched = [
+        each
+        for path, each in behind.items()
+        if path in versions or path in folders or not versions.keys().isdisjoint(ancestors(path))
+    ]
+    # A commit by hand takes a deferred file as it is on disk, which undoes what had come in.
+    undone = {
+        path: incoming
+        for path, each in behind.items()
+        if session.contains(head.commit, each.target)
+        and (incoming := session.version(path, each.target)) != session.version(path)
+    }
+    tree = tree_of(store, head.commit)
+    if not touched and not undone:
+        if changes:
+            parents = [head.commit] if head.commit else []
+            commit = session.author.commit(
+                write_tree(store, tree, versions), parents, text, trailers
+            )
+            session.ref_update.apply(head, commit, versions)
+            head = Head(head.branch, commit)
+        if behind and head.commit:
+            session.take_in(head, head.commit, quiet_for)
+        return Head(head.branch, head.commit)
+    assert head.commit
+    base = write_tree(store, tree, {path: each.version for path, each in behind.items()})
+    mine, theirs = write_tree(store, base, versions), write_tree(store, tree, undone)
+    merged = merge_trees(session.contents, base, mine, theirs)
+    commit = origin = head.commit
+    if merged.tree != tree:
+        if touched and session.contains(head.commit, touched[0].origin):
+            origin = touched[0].origin or origin
+        if changes:
+            saved_tree = write_tree(store, tree_of(store, origin), versions)
+            origin = session.author.commit(saved_tree, [origin], text, trailers)
+        parents = list(dict.fromkeys([head.commit, origin]))
+        commit = session.commit_merge(merged, parents, "Merge a file that had to wait")
+    saved = {path: Deferred(os.fsencode(path), versions[path], origin, commit) for path in versions}
+    session.take_in(head, commit, quiet_for, saved)
     return Head(head.branch, commit)

@@ -10,6 +10,7 @@ from typing import TypeVar
 import pygit2
 
 from laplasd.device.settings import DeviceSettings, Notice
+from laplasd.history import ignored, repair
 from laplasd.history.blobs import BEING_SAVED
 from laplasd.history.change_tracker import ChangeTracker
 from laplasd.history.commit_writer import CommitWriter
@@ -19,7 +20,6 @@ from laplasd.history.errors import (
     HistoryError,
     Paused,
     PausedByPerson,
-    RecentlySaved,
 )
 from laplasd.history.guards import items
 from laplasd.history.late_saves import merge_late_saves
@@ -29,11 +29,13 @@ from laplasd.history.session import RepoSession
 from laplasd.history.states import GitStatus, Held
 from laplasd.history.swap import batch_folders
 from laplasd.history.trees import tree_of, version_at
+from laplasd.history.worktree import LITTER
 from laplasd.redaction import NoteRedactor
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 6
+QUIET_BEFORE_INCOMING = 5.0  # seconds without a save, after which a note may change on disk
 
 Result = TypeVar("Result")
 
@@ -72,6 +74,7 @@ class Committer:
         return [
             Notice(path.removeprefix(self.locator.prefix), why)
             for path, why in sorted(self._tracker.skipped.items())
+            if why != LITTER
         ] + items.kept_out(self.state_file.current)
 
     @property
@@ -82,7 +85,19 @@ class Committer:
     @property
     def notices(self) -> list[Notice]:
         """Warnings about the repository that hold nothing up."""
-        return self._warnings.current
+        return self._warnings.current + items.waiting_for_release(
+            self.state_file.current, self._behind
+        )
+
+    @property
+    def unreadable(self) -> HistoryError | None:
+        """Says so if files are only pointers or cipher text here, for want of a filter."""
+        return self._warnings.unreadable
+
+    @property
+    def _behind(self) -> list[str]:
+        paths = (path.removeprefix(self.locator.prefix) for path in self._tracker.deferred)
+        return sorted(path for path in paths if not ignored.is_noise(path))
 
     @property
     def should_retry(self) -> bool:
@@ -93,7 +108,7 @@ class Committer:
         """Opens the repository, which must have been found or adopted already."""
         assert self.locator.repository
         session = RepoSession(
-            self.locator.repository, trusts_synced_hooks=self._trusts_synced_hooks
+            self.locator.repository, self.state_file, trusts_synced_hooks=self._trusts_synced_hooks
         )
         self._warnings.check_hooks(session)
         return session
@@ -103,6 +118,7 @@ class Committer:
         with self.lock, self._keeping_error():
             self.locator.adopt()
             session = self.session()
+            repair.remove_abandoned_locks(session.repository, session.branch)
             try:
                 session.ref_update.recover()
             except ConcurrentUpdate:  # the branch moved just now, so a second look drops the plan
@@ -112,22 +128,25 @@ class Committer:
     def commit(self, *, yield_to_person: bool = False, accepted: Iterable[str] = ()) -> str | None:
         """Commits every save. Returns the new commit, or None if nothing had changed.
 
-        With `yield_to_person`, it raises `Paused` while a commit is being made by hand. The
-        deletions of the `accepted` paths are not held.
+        With `yield_to_person`, it raises `Paused` while a commit is being made by hand, and
+        replaces no note that is being typed in. The deletions of the `accepted` paths are not held.
         """
+        quiet_for = QUIET_BEFORE_INCOMING if yield_to_person else 0
         with self.lock, self._keeping_error():
             for _ in range(ATTEMPTS):
-                session = self._unpaused_session(yield_to_person=yield_to_person)
-                before = session.head.commit
                 try:
-                    self._commit_with_late_saves(session, set(accepted))
+                    with as_history_error():
+                        session = self._unpaused_session(yield_to_person=yield_to_person)
+                        commit = self._commit_with_late_saves(session, set(accepted), quiet_for)
                 except ConcurrentUpdate:
                     continue
-                finally:
-                    if (after := commit_of(session.store, "HEAD")) != before:
-                        self.on_commit()
+                except HistoryError as error:
+                    repository = self.locator.repository
+                    if error.cause == "damaged" and repository and repair.mend(repository):
+                        continue
+                    raise
                 self.error = None
-                return after if after != before else None
+                return commit
             raise _contended()
 
     def commit_alone(self, paths: Collection[str], text: str, trailers: Sequence[str]) -> str:
@@ -157,8 +176,6 @@ class Committer:
                 session = self.session()
                 try:
                     result = work(session)
-                except RecentlySaved:
-                    raise
                 except ConcurrentUpdate as race:
                     blocked = str(race)
                     self.note([""])  # or half of a rename might be committed
@@ -166,7 +183,7 @@ class Committer:
                         break
                     continue
                 if commit_of(session.store, "HEAD") != tracker.last_commit:
-                    self.commit()  # which merges late saves
+                    self.commit(yield_to_person=yield_to_person)  # which merges late saves
                     self.on_commit()
                 return result
             remedy = tracker.skipped.get(blocked) or "See `laplasd status`, and try again."
@@ -202,19 +219,24 @@ class Committer:
                 status.head, status.committed_at = head, store[head].peel(pygit2.Commit).commit_time
         return status
 
-    def _commit_with_late_saves(self, session: RepoSession, accepted: set[str]) -> None:
+    def _commit_with_late_saves(
+        self, session: RepoSession, accepted: set[str], quiet_for: float
+    ) -> str | None:
         """Commits before each batch of late saves, which shows where a renamed note has gone."""
-        self._writer.commit_all(session, accepted)
-        waiting: set[str] = set()
-        while folders := [
-            each for each in batch_folders(session.repository) if each not in waiting
-        ]:
-            before, is_saving = session.head, BEING_SAVED in self._tracker.skipped.values()
-            if not merge_late_saves(session, self.state_file, folders[0], is_saving=is_saving):
-                waiting.add(folders[0])
-            if session.head != before:
-                self._writer.commit_all(session, accepted)
+        first, waiting = session.head.commit, set[str]()
+        try:
+            self._writer.commit_all(session, accepted, quiet_for)
+            while folders := [f for f in batch_folders(session.repository) if f not in waiting]:
+                before, is_saving = session.head, BEING_SAVED in self._tracker.skipped.values()
+                if not merge_late_saves(session, folders[0], is_saving=is_saving):
+                    waiting.add(folders[0])
+                if session.head != before:
+                    self._writer.commit_all(session, accepted, quiet_for)
+        finally:
+            if (last := commit_of(session.store, "HEAD")) != first:
+                self.on_commit()
         self._has_unmerged_late_save = bool(waiting)
+        return last if last != first else None
 
     def _refresh(self) -> HistoryError | None:
         """Compares the disk with the last commit, and returns the error that applies now."""
@@ -232,7 +254,13 @@ class Committer:
                 )
                 return None if is_over else self.error
         except HistoryError as error:
-            return error
+            return self.explained(error)
+
+    def explained(self, error: HistoryError) -> HistoryError:
+        """Names the file that is to blame, if the repository is damaged."""
+        is_damage = error.cause in ("damaged", "git") and error.state == "failing"
+        repository = self.locator.repository
+        return repair.explained(repository, error) if repository and is_damage else error
 
     def _unpaused_session(self, *, yield_to_person: bool) -> RepoSession:
         session = self.adopt()
@@ -248,11 +276,11 @@ class Committer:
         try:
             with as_history_error():
                 yield
-        except HistoryError as error:
-            if str(error) != str(self.error):
+        except HistoryError as failure:
+            if str(error := self.explained(failure)) != str(self.error):
                 log.warning("not committing: %s", error)
             self.error = error
-            raise
+            raise error from failure.__cause__
 
 
 def _contended() -> Paused:

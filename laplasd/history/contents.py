@@ -1,6 +1,8 @@
 """Converts between a blob and the bytes that a person sees, through git's filters if need be."""
 
 import os
+import shlex
+import shutil
 from functools import cached_property
 
 import pygit2
@@ -45,6 +47,22 @@ class Contents:
         """Returns the name of the path's filter, such as `lfs`."""
         return self.conversions([path]).get(path, {}).get("filter")
 
+    def program(self, driver: str) -> str | None:
+        """Returns the program that a filter runs, or None if this device has no such filter."""
+        steps = (self.config.get(f"filter.{driver}.{step}") for step in ("process", "clean"))
+        return next((shlex.split(command)[0] for command in steps if command), None)
+
+    def without_program(self, paths: list[str]) -> list[str]:
+        """Returns the paths whose filter is set up, but runs a program that cannot be found."""
+        drivers = {path: each.get("filter") for path, each in self.conversions(paths).items()}
+        programs = {driver: self.program(driver) for driver in set(drivers.values()) if driver}
+        missing = {
+            driver
+            for driver, program in programs.items()
+            if program and "/" not in program and not shutil.which(program)
+        }
+        return [path for path in drivers if drivers[path] in missing]
+
     def read(self, path: str, version: Version | None) -> bytes:
         if version and self.conversions([path]):
             return self._filtered(path, "cat-file", "--filters", f"--path={path}", version.blob)
@@ -60,9 +78,17 @@ class Contents:
             )
         return str(self.store.create_blob(data))
 
-    def hash_file(self, path: str) -> str:
-        """Returns the id that the file on disk would have as a blob, without storing it."""
-        return self._filtered(path, "hash-object", "--", path).decode().strip()
+    def blob_on_disk(self, path: str) -> str | None:
+        """Returns the id that the file would have as a blob, or None if it is no readable file."""
+        if os.path.islink(file := f"{self.repository.top}/{path}"):
+            return str(pygit2.hash(os.fsencode(os.readlink(file))))
+        try:
+            is_file = os.path.isfile(file)
+            return (
+                self._filtered(path, "hash-object", "--", path).decode()[:40] if is_file else None
+            )
+        except HistoryError:
+            return None
 
     def write_file(self, path: str) -> str:
         """Stores the file that is on disk, and returns the blob's id."""

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,15 +13,21 @@ from laplasd.system import locations, state_files
 
 log = logging.getLogger(__name__)
 
+INCOMING_DELETIONS = "incoming-deletions"  # the item in `held` whose files stay on disk
+GUARDED_FOR = 3600  # seconds for which an arrival is remembered
+MAX_ARRIVALS = 200
+MAX_EARLIER = 20  # versions kept for one note
+
 
 class Arrival(Struct):
-    """A change that sync made to a note on disk, from the blob `before` to the blob `after`."""
+    """A change that laplasd made to a note on disk, between two blobs. `""` means no file."""
 
     before: str
     after: str
     commit: str
     time: float
     earlier: list[tuple[str, str]] = []  # such changes that came before it, oldest first
+    is_doubtful: bool = False  # it was undone and nothing else was typed, maybe on purpose
 
     def steps(self) -> list[tuple[str, str]]:
         """Returns the blobs before and after each change, oldest first."""
@@ -50,6 +57,26 @@ class DeviceState(Struct, kw_only=True):
     overwritten: dict[str, Arrival] = {}  # incoming changes that a save has undone
     credentials: dict[str, list[PastedCredential]] = {}  # files that are kept out of commits
     credential_verdicts: dict[str, bool] = {}  # by fingerprint, whether it may be committed
+    unpushed_credentials: dict[str, list[PastedCredential]] = {}  # in commits made by hand
+    purged: dict[str, str] = {}  # by a commit that was removed, the fingerprints of its text
+    kept_by_rewrite: list[str] = []  # the files written since a rewrite that is held
+    public_remotes: list[str] = []  # anyone can read these, and the person has agreed
+    found_private: dict[str, float] = {}  # by URL, when a remote last refused a stranger
+
+    def secrets(self) -> dict[str, list[PastedCredential]]:
+        """Returns, by path, the secrets that keep a file uncommitted or a commit unpushed."""
+        uncommitted, unpushed = self.credentials, self.unpushed_credentials
+        return {p: uncommitted.get(p, []) + unpushed.get(p, []) for p in uncommitted | unpushed}
+
+    def record_arrivals(self, blobs: dict[str, tuple[str, str]], commit: str) -> None:
+        now = time.time()
+        recent = {p: each for p, each in self.arrivals.items() if now - each.time < GUARDED_FOR}
+        for path, (old, new) in blobs.items():
+            earlier = last.steps()[:MAX_EARLIER] if (last := recent.pop(path, None)) else []
+            recent[path] = Arrival(old, new, commit, now, earlier)
+            if path in self.overwritten and self.overwritten[path].steps() == [(old, new)]:
+                del self.overwritten[path]  # another device has brought it back
+        self.arrivals = dict(list(recent.items())[-MAX_ARRIVALS:])
 
 
 class DeviceStateFile:

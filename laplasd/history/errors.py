@@ -1,8 +1,19 @@
 """The errors of commits and sync."""
 
+import re
+
 from laplasd.errors import LaplasdError
 
 MAKE_ROOM = "The disk is full. Make room on it, and laplasd goes on by itself."
+MEND_HISTORY = (
+    "Check that the vault is mounted and its disk has room. `laplasd sync` fetches again whatever "
+    "the remote has, and `git fsck` names each file that is still damaged. The notes are untouched."
+)
+
+_DAMAGE = re.compile(
+    r"cannot lock ref|unable to update local ref|bad object|is empty|is corrupt|unable to read"
+    r"|did not send all|missing \w+ object|broken ref|index file|bad tree"
+)
 
 
 class HistoryError(LaplasdError):
@@ -48,20 +59,22 @@ class ConcurrentUpdate(Exception):
     """Someone moved the branch, or staged or saved one of our paths, first. Start again."""
 
 
-class RecentlySaved(ConcurrentUpdate):
-    """A note that is about to change on disk was saved moments ago, so its editor may be active."""
-
-
 class GitFailed(HistoryError):
     """A git command ended with an error. `said` is the end of its message, on one line."""
 
     def __init__(self, command: str, said: str) -> None:
         lines = [line.strip() for line in said.splitlines() if line.strip()]
-        self.said = " ".join([line for line in lines if not line.startswith("hint:")][-6:])[:700]
+        self.said = " ".join([line for line in lines if not line.startswith("hint:")][-12:])[:900]
         remedy, cause = "Run `git status` in the vault and mend what it reports.", None
         if says_disk_is_full(self.said):
             remedy, cause = MAKE_ROOM, "disk_full"
+        elif says_repository_is_damaged(self.said):
+            remedy, cause = MEND_HISTORY, "damaged"
         super().__init__(f"`git {command}` failed: {self.said.rstrip('.')}.", remedy, cause=cause)
+
+
+def says_repository_is_damaged(message: str) -> bool:
+    return bool(_DAMAGE.search(message)) and not re.search("remote(?:: error| rejected)", message)
 
 
 def says_disk_is_full(message: str) -> bool:

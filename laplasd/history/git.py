@@ -23,6 +23,12 @@ _PLUMBING_OPTIONS = (
     *("--no-optional-locks", "--literal-pathspecs"),
     *("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false"),
 )
+# By default git flushes neither loose objects nor refs, and libgit2 knows no replaced commits.
+_ALWAYS = {
+    "core.longpaths": "true",
+    "core.fsync": "committed,reference",
+    "core.useReplaceRefs": "false",
+}
 _PROGRESS_LINE = re.compile(
     r"^(?:remote: )?(?:[A-Z][\w ]+: +\d+[%, ]|Total \d|Delta compression).*\n?", re.MULTILINE
 )
@@ -65,7 +71,7 @@ class Git:
         `as_user` leaves the person's hooks on, and lets paths be patterns. `allow` lists the exit
         codes that are no failure.
         """
-        settings = {"core.longpaths": "true", **config}
+        settings = _ALWAYS | dict(config)
         options = [part for pair in settings.items() for part in ("-c", "=".join(pair))]
         process = self._start([*(() if as_user else _PLUMBING_OPTIONS), *options, *arguments], env)
         self._running.add(process)

@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Collection, Mapping
 from fnmatch import translate
 
+from laplasd.history.git import Git, as_records, records
 from laplasd.system import filesystem
 
 SWAP_FOLDER = ".laplasd-swap"  # used only where the git directory is on another file system
@@ -58,6 +60,16 @@ def is_noise(path: str) -> bool:
         or "/node_modules/" in folders
         or "/.git/" in folders
     )
+
+
+def by_git(git: Git, paths: Collection[str], env: Mapping[str, str] = {}) -> set[str]:
+    """Returns the paths that an ignore rule names, even if they are tracked."""
+    if not paths:
+        return set()
+    asked = as_records(f"./{path}" for path in paths)  # so that no name is read as pathspec magic
+    options = ("--no-index", "-z", "--stdin")
+    found = git("check-ignore", *options, stdin=asked, env=env, as_user=True, allow=(1, 128))
+    return {path.removeprefix("./") for path in records(found)}
 
 
 def write_rules(exclude_file: str, prefix: str) -> None:

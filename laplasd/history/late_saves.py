@@ -12,7 +12,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from laplasd.history.blobs import FileChange
-from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.guards import credentials
 from laplasd.history.merge.files import copy_name, merge_trees
 from laplasd.history.merge.renames import successors
@@ -39,9 +38,7 @@ class _Origin(NamedTuple):
     version: Version | None
 
 
-def merge_late_saves(
-    session: RepoSession, state_file: DeviceStateFile, folder: str, *, is_saving: bool
-) -> bool:
+def merge_late_saves(session: RepoSession, folder: str, *, is_saving: bool) -> bool:
     """Merges the late saves of the batch in `folder`. Returns False if some have to wait.
 
     The vault must have just been committed. `is_saving` says that a file was left out of that
@@ -49,7 +46,7 @@ def merge_late_saves(
     """
     if not (batch := SwapBatch.load(session.contents, folder)):
         return True
-    is_done = _BatchMerge(session, state_file, batch).run(is_saving=is_saving)
+    is_done = _BatchMerge(session, batch).run(is_saving=is_saving)
     if is_done:
         batch.discard()
     return is_done
@@ -58,8 +55,8 @@ def merge_late_saves(
 class _BatchMerge:
     """Merges the edits and renames that a person made to the files of one batch."""
 
-    def __init__(self, session: RepoSession, state_file: DeviceStateFile, batch: SwapBatch) -> None:
-        self._session, self._state_file, self._batch = session, state_file, batch
+    def __init__(self, session: RepoSession, batch: SwapBatch) -> None:
+        self._session, self._batch = session, batch
         self._slots, self._old, self._new = (
             batch.manifest.slots,
             batch.manifest.old,
@@ -96,7 +93,7 @@ class _BatchMerge:
         saved = Version(_mode(session, file), session.contents.write(path, data))
         origin = self._origin_of(number, data, is_first=is_first)
         change = FileChange(origin.version, saved, bool(session.contents.driver(path)))
-        if credentials.unaccepted(session, self._state_file, {path: change}):
+        if credentials.unaccepted(session, {path: change}):
             self._return_as_copy(file, path, saved)
         else:
             self._merge(f"{os.path.basename(file)}-{saved.blob}", path, origin, saved)
@@ -138,16 +135,19 @@ class _BatchMerge:
         moved = self._moved_meanwhile(base, path, origin.version, saved)
         if not saved and not moved:
             return  # it was deleted, and the incoming edit wins
-        mine = write_tree(store, base, {path: saved, **{name: now for name, _, now in moved}})
-        parents = [origin.commit] if origin.commit else []
-        late = session.author.commit(mine, parents, "Keep a save made during sync", is_merge=True)
+        versions = {path: saved, **{name: now for name, _, now in moved}}
+        # History may have been rewritten since, and what was removed must stay out of it.
+        parent = origin.commit if session.contains(head.commit, origin.commit) else head.commit
+        tree = write_tree(store, tree_of(store, parent), versions)
+        parents = [parent] if parent else []
+        late = session.author.commit(tree, parents, "Keep a save made during sync", is_merge=True)
         filesystem.write_durably(record, late.encode())
         theirs = write_tree(
             store, tree_of(store, head.commit), {name: was for name, was, _ in moved}
         )
-        merged = merge_trees(session.contents, base, mine, theirs)
+        merged = merge_trees(session.contents, base, write_tree(store, base, versions), theirs)
         parents = [head.commit, late] if head.commit else [late]
-        session.check_out(
+        session.take_in(
             head, session.commit_merge(merged, parents, "Merge a save made during sync")
         )
 

@@ -13,7 +13,9 @@ from functools import partial
 import msgspec
 import pygit2
 
+from laplasd.history import deferred
 from laplasd.history.contents import Contents
+from laplasd.history.deferred import Deferred
 from laplasd.history.errors import ConcurrentUpdate, Paused
 from laplasd.history.git import as_records, records
 from laplasd.history.repository import Head, commit_of
@@ -33,6 +35,7 @@ class Plan(msgspec.Struct):
     batch: str | None = None  # the name of the swap batch, if files change
     version: int = 1
     left_out: list[bytes] = []  # the paths that this disk cannot store
+    waiting: list[Deferred] | None = None  # the files that stay behind, if files may change
 
 
 class RefUpdate:
@@ -56,6 +59,7 @@ class RefUpdate:
         batch: SwapBatch | None = None,
         is_untouched: Callable[[], bool] = lambda: True,
         left_out: Collection[str] = (),
+        waiting: list[Deferred] | None = None,
     ) -> None:
         """Moves the branch from `head` to `commit`, which changes the paths in `versions`.
 
@@ -73,7 +77,7 @@ class RefUpdate:
             ):
                 raise ConcurrentUpdate
             batch_name = os.path.basename(batch.folder) if batch else None
-            plan = Plan(head.branch, head.commit, commit, batch_name)
+            plan = Plan(head.branch, head.commit, commit, batch_name, waiting=waiting)
             plan.left_out = [os.fsencode(path) for path in left_out]
             filesystem.write_durably(self._plan_file, msgspec.json.encode(plan))
             if not is_untouched():
@@ -81,6 +85,8 @@ class RefUpdate:
                 raise ConcurrentUpdate
             if batch:
                 batch.swap()
+            if waiting is not None:
+                deferred.write(repository, waiting)
             self._update_index(versions, left_out)
             self._move_branch(plan)
             filesystem.remove(self._plan_file)
@@ -130,6 +136,8 @@ class RefUpdate:
         )
         if batch and is_current:
             batch.swap(again=True)
+        if is_current and plan.waiting is not None:
+            deferred.write(self._repository, plan.waiting)
         goal = tree_of(self._store, plan.new if is_current else head.commit)
         planned = differences(
             self._store, tree_of(self._store, plan.old), tree_of(self._store, plan.new)

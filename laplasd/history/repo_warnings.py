@@ -7,7 +7,9 @@ from itertools import islice
 from laplasd.device.settings import Notice
 from laplasd.history import ignored
 from laplasd.history.change_tracker import ChangeTracker
+from laplasd.history.errors import HistoryError, Paused
 from laplasd.history.git import records
+from laplasd.history.guards.items import named
 from laplasd.history.session import RepoSession
 from laplasd.system import locations, processes
 from laplasd.system.file_names import NameRules
@@ -16,6 +18,14 @@ from laplasd_indexer.paths import ancestors
 MAX_OF_A_KIND = 50
 
 _MOST_DISKS = NameRules(ignores_case=True, ignores_unicode_form=True)
+_WITHOUT_FILTER = {
+    "lfs": (
+        "only pointers are here, because Git LFS is not installed or set up.",
+        "Install git-lfs, then run `git lfs install && git lfs pull` in the vault.",
+    ),
+    "git-crypt": ("locked by git-crypt.", "Run `git-crypt unlock` in the vault."),
+}
+_ANY_FILTER = ("this device cannot run {}, their filter.", "Install or unlock it.")
 _UNTRUSTED_HOOK = (
     "This hook lies among the synced files, so it is not run. "
     "To run it, add the vault to `trust_hooks_in`."
@@ -28,6 +38,7 @@ class RepoWarnings:
     def __init__(self) -> None:
         self._about_hooks: list[Notice] = []
         self._about_files: list[Notice] = []
+        self.unreadable: HistoryError | None = None
         self._checked: tuple[int, int] | None = None
 
     @property
@@ -46,7 +57,7 @@ class RepoWarnings:
         repository = session.repository
         has_rules = os.path.exists(repository.exclude_file)
         rules_time = os.stat(repository.exclude_file).st_mtime_ns if has_rules else 0
-        if self._checked == (tracker.listing_version, rules_time):
+        if self._checked == (tracker.listing_version, rules_time) and not self.unreadable:
             return
         list_tracked = ("ls-files", "-z", "--cached")
         scope = ("--", repository.prefix or ".")
@@ -55,21 +66,38 @@ class RepoWarnings:
         present = {path for path in tracker.pending if os.path.lexists(f"{repository.top}/{path}")}
         files = present.union(path for path in tracked if path not in tracker.pending)
         self._about_files = [
-            *islice(_still_tracked(map(session.vault_path, excluded)), MAX_OF_A_KIND),
+            *_still_tracked([session.vault_path(path) for path in excluded]),
             *islice(_twins(map(session.vault_path, files)), MAX_OF_A_KIND),
         ]
+        self.unreadable = _unreadable(session, tracked)
         self._checked = (tracker.listing_version, rules_time)
 
 
-def _still_tracked(paths: Iterable[str]) -> Iterator[Notice]:
-    for path in paths:
-        if not ignored.is_noise(path):
-            command = f"git rm --cached -- {processes.shell_quoted(path)} && git commit -m Untrack"
-            yield Notice(
-                path,
-                "An ignore rule names it, but it is still tracked, so its edits are committed and "
-                f"pushed. To stop that, run `{command}`. The file stays on every device.",
-            )
+def _still_tracked(paths: list[str]) -> Iterator[Notice]:
+    if not (paths := [path for path in paths if not ignored.is_noise(path)]):
+        return
+    one = f"git rm --cached -- {processes.shell_quoted(paths[0])}"
+    every = "git ls-files -ciz --exclude-standard | git update-index -z --force-remove --stdin"
+    yield Notice(
+        paths[0],
+        f"An ignore rule names {'it' if len(paths) == 1 else f'{len(paths):,} files like this'}, "
+        "but git still tracks that, so edits are committed and pushed. To stop that, run "
+        f"`{one if len(paths) == 1 else every} && git commit -m Untrack`. No device loses a file.",
+    )
+
+
+def _unreadable(session: RepoSession, tracked: list[str]) -> HistoryError | None:
+    """Finds the files that need a filter which this device has not set up."""
+    contents = session.contents
+    drivers = {path: each.get("filter") for path, each in contents.conversions(tracked).items()}
+    for driver in sorted(set(filter(None, drivers.values()))):
+        paths = [path for path in drivers if drivers[path] == driver]
+        if not (program := contents.program(driver)) or contents.without_program(paths[:1]):
+            state, remedy = _WITHOUT_FILTER.get(driver, _ANY_FILTER)
+            state = state.format(program or driver)
+            reason = f"{named(list(map(session.vault_path, paths)))}: {state}"
+            return Paused(f"{reason} All other files are in sync.", remedy, cause="filter")
+    return None
 
 
 def _twins(files: Iterable[str]) -> Iterator[Notice]:

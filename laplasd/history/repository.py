@@ -17,6 +17,7 @@ from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import (
     MAKE_ROOM,
+    MEND_HISTORY,
     ConcurrentUpdate,
     GitFailed,
     HistoryError,
@@ -44,10 +45,6 @@ _OPERATIONS = {
 }
 HAND_COMMIT_WAIT = 300  # seconds
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}")
-_MEND_HISTORY = (
-    "Check that the vault is mounted and its disk has room, then run `git fsck` there. "
-    "If it is damaged, restore `.git` from a backup or a clone; the notes on disk are untouched."
-)
 
 pygit2.option(pygit2.enums.Option.ENABLE_FSYNC_GITDIR, True)
 
@@ -151,7 +148,7 @@ class Repository:
             )
         if commit and commit not in store:
             reason = f"The repository is damaged: its latest commit, {commit[:7]}, is missing."
-            raise HistoryError(reason, _MEND_HISTORY, cause="damaged")
+            raise HistoryError(reason, MEND_HISTORY, cause="damaged")
         return Head(branch, commit)
 
     def _has_lost_its_branch(self, store: pygit2.Repository, branch: str) -> bool:
@@ -235,9 +232,9 @@ def as_history_error() -> Iterator[None]:
                     f"Writing failed: {error}.", MAKE_ROOM, cause="disk_full"
                 ) from error
             problem = f"the object {error} is missing" if isinstance(error, KeyError) else error
-            raise HistoryError(
-                f"The repository cannot be used: {problem}.", _MEND_HISTORY
-            ) from error
+            cause = None if isinstance(error, PermissionError) else "damaged"
+            reason = f"The repository cannot be used: {problem}."
+            raise HistoryError(reason, MEND_HISTORY, cause=cause) from error
         log.exception("git work failed")
         raise HistoryError(
             f"laplasd failed ({error!r}).", "Please report this, with the log."

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from laplasd.history import deferred
 from laplasd.history.committer import Committer
 from laplasd.history.device_state import Arrival
 from laplasd.history.errors import HistoryError
@@ -12,7 +13,7 @@ from laplasd.history.git import as_records, records
 from laplasd.history.guards import credentials, items, stale_buffers
 from laplasd.history.session import RepoSession
 from laplasd.history.sync.syncer import Syncer, Verdict
-from laplasd.history.trees import Difference
+from laplasd.history.trees import Difference, tree_of, write_tree
 from laplasd.system import filesystem
 from laplasd_indexer.paths import original_of_copy
 
@@ -37,6 +38,8 @@ def review(
     if item.startswith(items.OVERWRITTEN) and not is_accepted:
         committer.commit()  # or its undo would take back the latest save too
     outcome.before = committer.adopt().head.commit
+    if item == items.INCOMING_DELETIONS:
+        outcome.before = _as_on_disk(committer.session())
     if item == items.DELETIONS:
         with committer.lock:
             if not is_accepted:
@@ -44,7 +47,7 @@ def review(
             committer.note([""])
             committer.commit(accepted=paths if is_accepted else ())
     elif item.startswith(items.SECRET):
-        outcome.secrets = [each.fingerprint for each in state.credentials[paths[0]]]
+        outcome.secrets = [each.fingerprint for each in state.secrets()[paths[0]]]
         credentials.record_verdict(committer.state_file, paths[0], is_accepted=is_accepted)
         committer.commit()
     elif item.startswith(items.OVERWRITTEN):
@@ -53,9 +56,10 @@ def review(
             committer.after_commit(lambda session: stale_buffers.redo(session, paths[0], lost))
         with committer.state_file.edit() as edited:
             edited.overwritten.pop(paths[0], None)
-    elif item == items.REWRITTEN and not is_accepted:
-        remedy = "Reset this clone to the remote's branch with git."
-        raise HistoryError("laplasd never drops commits.", remedy, cause="invalid")
+    elif item == items.PUBLIC:
+        syncer.settle_public(is_accepted=is_accepted)
+        if is_accepted:
+            syncer.sync()
     else:
         syncer.sync(verdict=Verdict(item, is_accepted, paths))
     outcome.after = committer.session().head.commit
@@ -106,6 +110,16 @@ def hold_again(committer: Committer, outcome: Outcome) -> Outcome:
         committer.note([""])
         committer.commit()
     return Outcome(outcome.item, outcome.is_accepted, outcome.paths)
+
+
+def _as_on_disk(session: RepoSession) -> str | None:
+    """Returns a commit that has each deferred file in its version on disk."""
+    behind, head = deferred.read(session.repository, session.store), session.head.commit
+    if len(origins := {each.origin for each in behind.values()}) < 2:
+        return next(iter(origins), head)
+    versions = {path: each.version for path, each in behind.items()}
+    tree = write_tree(session.store, tree_of(session.store, head), versions)
+    return session.author.commit(tree, [], "The files on disk", is_merge=True)
 
 
 def _restore_deleted(session: RepoSession, vault_paths: set[str]) -> None:

@@ -6,8 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 import pygit2
 
 from laplasd.history.authoring import Author
-from laplasd.history.checkout import check_out
+from laplasd.history.checkout import Checkout
 from laplasd.history.contents import Contents
+from laplasd.history.deferred import Deferred
+from laplasd.history.device_state import INCOMING_DELETIONS, DeviceStateFile
 from laplasd.history.errors import HistoryError
 from laplasd.history.merge.files import TreeMerge
 from laplasd.history.ref_update import RefUpdate
@@ -20,12 +22,16 @@ from laplasd.history.trees import (
     version_at,
     write_tree,
 )
+from laplasd_indexer.paths import extension, has_note_extension
 
 
 class RepoSession:
     """An open repository, with its config and author, for one commit or sync on one thread."""
 
-    def __init__(self, repository: Repository, *, trusts_synced_hooks: bool) -> None:
+    def __init__(
+        self, repository: Repository, state_file: DeviceStateFile, *, trusts_synced_hooks: bool
+    ) -> None:
+        self.state_file = state_file
         self.repository = repository
         self.contents = Contents(repository, repository.open())
         self.store, self.config = self.contents.store, self.contents.config
@@ -39,13 +45,19 @@ class RepoSession:
         """The current branch and commit. Raises `HistoryError` if no commit may be made on it."""
         return self.repository.head(self.store)
 
+    @property
+    def branch(self) -> str:
+        """The current branch's whole name, which is known even while its commit is damaged."""
+        target = self.store.references["HEAD"].target
+        return target if isinstance(target, str) else self.head.branch
+
     def vault_path(self, path: str) -> str:
         """Turns a repository path into the vault path that `status` and the device's state use."""
         return os.fsencode(path.removeprefix(self.repository.prefix)).decode(errors="replace")
 
-    def contains(self, commit: str | None, ancestor: str) -> bool:
+    def contains(self, commit: str | None, ancestor: str | None) -> bool:
         """Whether `ancestor` is `commit` or part of its history."""
-        if commit is None or ancestor not in self.store:
+        if commit is None or ancestor is None or ancestor not in self.store:
             return False
         return commit == ancestor or self.store.descendant_of(commit, ancestor)
 
@@ -96,8 +108,31 @@ class RepoSession:
         trailers = [conflict.trailer() for conflict in merged.conflicts]
         return self.author.commit(merged.tree, parents, subject, trailers, is_merge=True)
 
-    def check_out(
-        self, head: Head, commit: str, *, quiet_for: float = 0, untracked: Collection[str] = ()
-    ) -> list[Difference]:
-        """Moves the files, the index and the branch from `head` to `commit`. See `check_out`."""
-        return check_out(self.contents, self.ref_update, head, commit, quiet_for, untracked)
+    def check_out(self, head: Head, commit: str) -> None:
+        """Moves the files, the index and the branch from `head` to `commit`, all or none."""
+        self._record_arrivals(Checkout(self.contents, head, commit).whole(self.ref_update), commit)
+
+    def take_in(
+        self,
+        head: Head,
+        commit: str,
+        quiet_for: float = 0,
+        saved: Mapping[str, Deferred] = {},
+        untracked: Collection[str] = (),
+    ) -> None:
+        """Does the same for a merge, but defers each file that cannot change now."""
+        checkout = Checkout(self.contents, head, commit, saved, untracked)
+        shown = set(self.state_file.current.held.get(INCOMING_DELETIONS, ()))
+        held = {path for path, *_ in checkout.changes if self.vault_path(path) in shown}
+        self._record_arrivals(checkout.deferring(self.ref_update, held, quiet_for), commit)
+
+    def _record_arrivals(self, changes: list[Difference], commit: str) -> None:
+        """An editor may still have the versions that were just replaced."""
+        replaced = {
+            self.vault_path(path): (old.blob, new.blob)
+            for path, old, new in changes
+            if old and new and (has_note_extension(path) or extension(path) in ("txt", "canvas"))
+        }
+        if replaced:
+            with self.state_file.edit() as state:
+                state.record_arrivals(replaced, commit)

@@ -10,7 +10,6 @@ from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 from laplasd.history import ignored
-from laplasd.history.git import Git, as_records, records
 from laplasd.history.scratch import scratch_dir
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import content, is_safe_path, tree_of, version_at, write_tree
@@ -32,14 +31,17 @@ def announce(session: RepoSession, tip: str) -> None:
     ]
     if not on_disk:
         return
-    private = _ignored(repository.git, on_disk, {}) - _announced(session, tip, head.commit)
+    private = ignored.by_git(repository.git, on_disk) - announced(session, tip, head.commit)
     if private := private - _ignored_by_tree(session, head.commit, private, shared_only=True):
-        trailers = [f"{TRAILER}: {quote(os.fsencode(path))}" for path in sorted(private)]
         tree = tree_of(session.store, head.commit)
         commit = session.author.commit(
-            tree, [head.commit], "Stop tracking files", trailers, is_merge=True
+            tree, [head.commit], "Stop tracking files", trailers(private), is_merge=True
         )
         session.ref_update.apply(head, commit, {})
+
+
+def trailers(paths: Collection[str]) -> list[str]:
+    return [f"{TRAILER}: {quote(os.fsencode(path))}" for path in sorted(paths)]
 
 
 def without_untracked(session: RepoSession, tree: str, mine: str, theirs: str) -> str:
@@ -80,10 +82,10 @@ def _deleted(session: RepoSession, old: str | None, new: str) -> list[str]:
 def _untracked(session: RepoSession, old: str | None, new: str, paths: list[str]) -> set[str]:
     if not paths:
         return set()
-    return _ignored_by_tree(session, new, paths) | _announced(session, old, new).intersection(paths)
+    return _ignored_by_tree(session, new, paths) | announced(session, old, new).intersection(paths)
 
 
-def _announced(session: RepoSession, old: str | None, new: str) -> set[str]:
+def announced(session: RepoSession, old: str | None, new: str) -> set[str]:
     options = (f"--format=%(trailers:key={TRAILER},valueonly)", "--no-show-signature")
     listed = session.repository.git("log", *options, new, *([f"^{old}"] if old else []), "--")
     return {unquote(path, errors="surrogateescape") for path in os.fsdecode(listed).split()}
@@ -107,12 +109,5 @@ def _ignored_by_tree(
     if shared_only:  # an empty repository has none of this device's own rules
         git("init", "--quiet", "--template=")
         git("config", "core.excludesFile", os.devnull)
-        return _ignored(git, paths, {})
-    return _ignored(git, paths, {"GIT_DIR": repository.git_dir, "GIT_WORK_TREE": stage})
-
-
-def _ignored(git: Git, paths: Collection[str], env: dict[str, str]) -> set[str]:
-    asked = as_records(f"./{path}" for path in paths)  # so that no name is read as pathspec magic
-    options = ("--no-index", "-z", "--stdin")
-    found = git("check-ignore", *options, stdin=asked, env=env, as_user=True, allow=(1,))
-    return {path.removeprefix("./") for path in records(found)}
+        return ignored.by_git(git, paths)
+    return ignored.by_git(git, paths, {"GIT_DIR": repository.git_dir, "GIT_WORK_TREE": stage})

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from laplasd.history import ignored, unstorable
+from laplasd.history import deferred, ignored, unstorable
 from laplasd.history.contents import Contents
 from laplasd.history.errors import Paused
 from laplasd.history.git import records
@@ -16,6 +16,7 @@ from laplasd_indexer.paths import is_invisible
 MAX_NAMED_PATHS = 200  # beyond this, asking about the whole vault is as cheap
 
 STAGED = "Staged by hand, so left alone. Commit it, or unstage it with `git restore --staged`."
+LITTER = "An app's trash, backup or temporary file, which is never committed."
 _NESTED = "A repository of its own, so not backed up with the vault. Commit inside it."
 _IGNORED = "Ignored by git, so not backed up. `git check-ignore -v` shows the rule."
 _LIVE_DATABASE = "A live database, which cannot be copied safely, so not backed up."
@@ -73,9 +74,31 @@ def worktree_status(contents: Contents, paths: Collection[str] | None) -> Worktr
         reason = f"git has an unresolved conflict in {', '.join(unmerged[:5])}."
         raise Paused(reason, "Resolve it and `git add` the file.")
     found.skipped |= _overlooked_by_git(contents, scope)
+    # Another device may have put such a name into history, and what has it here stays private.
+    litter = [
+        path
+        for path in found.changed.keys() - found.missing
+        if ignored.is_noise(path.removeprefix(prefix))
+    ]
+    found.skipped |= dict.fromkeys(ignored.by_git(repository.git, litter), LITTER)
     for path in found.skipped:
         found.changed.pop(path, None)
     return found
+
+
+def add_deferred(contents: Contents, found: WorktreeStatus) -> None:
+    """Lists each deferred file as changed, with the version that it descends from."""
+    repository = contents.repository
+    behind = deferred.read(repository, contents.store)
+    own = [path for path, each in behind.items() if not each.version]
+    private = ignored.by_git(repository.git, own)
+    for path in behind.keys() - found.skipped.keys():
+        found.changed[path] = behind[path].version
+        if not os.path.isfile(file := f"{repository.top}/{path}") and not os.path.islink(file):
+            found.missing.add(path)
+        elif path in private:
+            found.skipped[path] = _IGNORED
+            del found.changed[path]
 
 
 def ordinary_files(
@@ -92,7 +115,7 @@ def ordinary_files(
         if (version := version_at(contents.store, tree, path))
         and version.mode in (FILE, EXECUTABLE)
         and os.path.isfile(f"{repository.top}/{path}")
-        and not ignored.is_layout(in_vault := path.removeprefix(repository.prefix))
+        and not ignored.is_noise(in_vault := path.removeprefix(repository.prefix))
         and not ignored.is_live_database(in_vault)
     }
     entries = set(_index_entries(repository, committed)) if committed else ()
@@ -131,7 +154,7 @@ def _overlooked_by_git(contents: Contents, scope: list[str]) -> dict[str, str]:
         if flag == "skip-worktree" and unstorable.is_left_out(contents, path):
             reasons[path] = unstorable.REASON
         elif os.path.isfile(f"{repository.top}/{path}") and details.split()[2] != (
-            contents.hash_file(path)
+            contents.blob_on_disk(path)
         ):
             reasons[path] = _ASSUMED_UNCHANGED.format(flag=flag)
     return reasons

@@ -61,6 +61,7 @@ def sync(vault: ServedVault, given: Sync) -> SyncStatus:
     with suppress(HistoryError):  # the status says what went wrong
         vault.syncer.allow()
         vault.syncer.sync()
+    vault.committer.status()  # which finds the files that came without their filter
     return sync_status(vault)
 
 

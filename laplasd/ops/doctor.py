@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -104,6 +103,9 @@ def _remote(vault: ServedVault) -> Iterator[Check]:
     remote = vault.syncer.remote(_session(vault))
     remote.branches()
     yield Check("remote", "ok", f"{remote.url} answers.")
+    if remote.url not in vault.committer.state_file.current.public_remotes and remote.is_public():
+        remedy = "Make the repository private. Nothing is pushed until you do, or agree to it."
+        yield Check("remote", "failing", f"Anyone can read {remote.url}.", remedy)
     if (status := vault.syncer.status()).state != "ok":
         yield Check("sync", "warning", status.reason or "", status.remedy)
 
@@ -117,10 +119,7 @@ def _filters(vault: ServedVault) -> Iterator[Check]:
         each["filter"] for each in session.contents.conversions(paths).values() if "filter" in each
     }
     for driver in sorted(drivers):
-        command = session.config.get(f"filter.{driver}.process") or session.config.get(
-            f"filter.{driver}.clean"
-        )
-        program = shlex.split(command)[0] if command else None
+        program = session.contents.program(driver)
         if program and shutil.which(program):
             yield Check("filters", "ok", f"`{driver}` runs {shutil.which(program)}.")
         else:

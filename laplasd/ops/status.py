@@ -176,6 +176,7 @@ def warnings(vault: ServedVault) -> list[Notice]:
     """Lists what a person should know about the vault, though it holds nothing up."""
     return (
         vault.notices
+        + vault.syncer.notices
         + _synced_git_folder(vault)
         + _unsearched_pdfs(vault)
         + _database_graph(vault)

@@ -1,12 +1,13 @@
 """Finds private keys and access tokens in a text.
 
-Only formats that announce themselves with a vendor's prefix are recognised, because a guess from
-entropy alone would raise an alarm for every hash and block id in a vault.
+A value counts if it has a vendor's prefix, or if it is random and its name calls it a secret.
+Randomness alone would raise an alarm for every hash and block id in a vault.
 """
 
 import hashlib
 import re
 import string
+from collections.abc import Iterator
 from typing import NamedTuple
 
 _FORMATS = {
@@ -35,6 +36,14 @@ _FORMATS = {
     "Notion token": rb"ntn_\d{11}[A-Za-z0-9]{35}",
     "Shopify token": rb"shp(?:at|ca|pa|ss)_[a-fA-F0-9]{32}",
     "Tailscale key": rb"tskey-[a-z]{3,8}-\w++-[A-Za-z0-9]{20,}+",
+    "signed token": rb"eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{20,}+",
+    "Telegram token": rb"\d{8,10}:AA[\w-]{33}\b",
+    "Discord webhook": rb"discord(?:app)?\.com/api/webhooks/\d++/[\w-]{60,}+",
+    "Groq key": rb"gsk_[A-Za-z0-9]{52}\b",
+    "Perplexity key": rb"pplx-[A-Za-z0-9]{48}\b",
+    "Linear key": rb"lin_api_[A-Za-z0-9]{40}\b",
+    "Atlassian token": rb"ATATT3[\w=-]{100,}+",
+    "Vault token": rb"hvs\.[\w-]{90,}+",
 }
 _ANY_FORMAT = b"|".join(_FORMATS.values())
 
@@ -43,6 +52,29 @@ _TOKEN_CHARACTERS = f"{string.ascii_letters}{string.digits}_-+".encode()
 _AS_RUNS = bytes(ord("x") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"x" * 20
 _PLACEHOLDER = re.compile(rb"(?i)EXAMPLE$|x{12}|0{16}|your[_-]")
+
+_NAME = (
+    rb"(?:token|secret|pass(?:word|wd|phrase|code)|pwd|credential|bearer|cookie|authorization"
+    rb"|(?<![a-z])(?:auth|pat|pass)|(?-i:Auth|PAT|Pass)|passwort|api[ _-]?key"
+    rb"|(?:access|secret|private|license|licence|encryption|signing|master)[ ]key"
+    rb"|[a-z_-](?<!public)(?<!public[_-])(?<!pub)(?<!pub[_-])(?<!cache)(?<!cache[_-])(?<!hot)"
+    rb"(?<!sort)(?<!primary)(?<!storage)(?<!cite)(?<!citation)(?<!item)(?<!item[_-])"
+    rb"(?<!zotero)(?<!zotero[_-])(?<!host)(?<!host[_-])key)s?(?:[ _-]?(?:value|\d))?"
+)
+# The name stands right before the value, or names the list or the table that the value is in.
+_NAMED = re.compile(
+    rb"""(?i)%b(?:[\s"'`*:=|>\\]{1,30}(?:(?:is|bearer|basic|token)[\s"'`:]{1,4})?"""
+    rb"""|["']?\s*[:=]\s*(?:\[[^\]]*|\{[^{}]*(?<!id)["']\s*:\s*)["'])\Z""" % _NAME
+)
+_IN_A_LINK = re.compile(rb"(?i)[?&;](?!access_|private_|api_?key)[\w.-]*=\Z")
+_VALUE = re.compile(rb"[\w+/~-][\w+/.~-]{19,}(?<!\.)={0,2}")
+# A program's own password field, or the one in an address, may be shorter and hold any sign.
+_PASSWORD = re.compile(
+    rb"""(?:[Pp]ass(?:word|phrase)"\s*:\s*"([^"\s]{10,200})"|://[\w.%+-]*:([^\s/@:]{10,200})@)"""
+)
+_SYLLABLES = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
+_UNSPEAKABLE = re.compile(rb"(?i)[^aeiouy]{5}|\A[^aeiouy]*\Z|q[^u]|.{17}")
+_LOOK_BACK = 300  # bytes
 
 
 class Credential(NamedTuple):
@@ -55,17 +87,16 @@ class Credential(NamedTuple):
 
 def find_credentials(data: bytes) -> list[Credential]:
     """Returns the credentials in `data` in order, apart from documentation's placeholders."""
-    if not _may_hold_credential(data):
-        return []
     matches = sorted(
-        (match.start(), match.end(), kind)
-        for kind, pattern in _FORMATS.items()
-        for match in re.finditer(pattern, data)
-        if _begins_a_word(data, match.start()) and not _is_placeholder(match[0])
+        (start, -end, is_guessed, kind)
+        for is_guessed, each in enumerate((_by_prefix(data), _by_name(data)))
+        for start, end, kind in each
+        if not _is_placeholder(data[start:end])
     )
     found: list[Credential] = []
     line, position = 1, 0
-    for start, end, kind in matches:
+    for start, length, _, kind in matches:
+        end = -length
         if found and start < found[-1].end:
             continue
         line += data.count(b"\n", position, start)
@@ -94,14 +125,43 @@ def without_credentials(text: str, replacement: str) -> str:
     return b"".join([*pieces, data[position:]]).decode()
 
 
-def _may_hold_credential(data: bytes) -> bool:
-    """Tests cheaply for a credential, in only the lines with a long run of token characters."""
-    runs, line_end = data.translate(_AS_RUNS), 0
-    while (run := runs.find(_LONG_RUN, line_end)) >= 0:
-        line_end = data.find(b"\n", run) + 1 or len(data)
-        if re.search(_ANY_FORMAT, data[data.rfind(b"\n", 0, run) + 1 : line_end]):
-            return True
-    return line_end > 0 and b"PRIVATE KEY" in data
+def _by_prefix(data: bytes) -> Iterator[tuple[int, int, str]]:
+    """Tries each format, but only if a line with a long run of token characters holds one."""
+    lines = (data[start:end] for start, end in _lines_with_long_runs(data))
+    if any(re.search(_ANY_FORMAT, line) for line in lines) or b"PRIVATE KEY" in data:
+        for kind, pattern in _FORMATS.items():
+            for match in re.finditer(pattern, data):
+                if _begins_a_word(data, match.start()):
+                    yield match.start(), match.end(), kind
+
+
+def _by_name(data: bytes) -> Iterator[tuple[int, int, str]]:
+    for line in _lines_with_long_runs(data):
+        for match in _VALUE.finditer(data, *line):
+            start = match.start()
+            before = data[max(0, start - _LOOK_BACK) : start]
+            is_value = before[-1:] in b" \t\n\"'`=:*|>" and not _IN_A_LINK.search(before[-40:])
+            if is_value and _is_random(match[0]) and _NAMED.search(before):
+                yield start, match.end(), "key or token"
+    for match in _PASSWORD.finditer(data) if b'"' in data or b"@" in data else ():
+        value = match[group := match.lastindex or 0]
+        if _is_random(value) and not re.match(rb"[$<{%*]", value):
+            yield *match.span(group), "password"
+
+
+def _is_random(value: bytes) -> bool:
+    """Tells a generated value from a name, a path or a date, most of which can be read out."""
+    signs = bytes(filter(lambda byte: chr(byte).isalnum(), value[:200]))
+    words = (each for each in _SYLLABLES.findall(value[:200]) if not _UNSPEAKABLE.search(each))
+    is_varied = len(set(signs)) >= 8 and sum(byte > 64 for byte in signs) >= 3
+    return is_varied and sum(map(len, words)) < 0.6 * len(signs)
+
+
+def _lines_with_long_runs(data: bytes) -> Iterator[tuple[int, int]]:
+    runs, end = data.translate(_AS_RUNS), 0
+    while (run := runs.find(_LONG_RUN, end)) >= 0:
+        end = data.find(b"\n", run) + 1 or len(data)
+        yield data.rfind(b"\n", 0, run) + 1, end
 
 
 def _begins_a_word(data: bytes, start: int) -> bool:

@@ -54,6 +54,55 @@ def test_a_placeholder_or_a_chance_likeness_raises_no_alarm(text):
     assert find_credentials(text.encode()) == []
 
 
+HEX = noise(40, "0123456789abcdef")
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *(
+            (text, value)
+            for value in (noise(50), HEX, noise(44, string.ascii_lowercase), f"{noise(30)}+/a==")
+            for text in (
+                '{"token": "@"}',
+                '{\n  "openAIApiKey": "@",\n}',
+                '{"apiKeys": {"first": "", "second": "@"}}',
+                '{"tokens": ["@"]}',
+                "export READWISE_TOKEN=@",
+                "client_secret:: @",
+                "**API key**: `@`",
+                "| password | @ |",
+                "curl -H 'Authorization: Bearer @'",
+                "https://example.org/v1?access_token=@",
+            )
+        ),
+        ('{"password": "@"}', "x7$Kq!9zR2w"),
+        ("postgres://app:@@db.example.org/app".replace("@@", "@\0"), noise(16)),
+    ],
+)
+def test_a_random_value_with_a_telling_name_is_found(text, value):
+    data = text.replace("@", value).replace("\0", "@").encode()
+    assert [data[each.start : each.end] for each in find_credentials(data)] == [value.encode()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'{{"deviceId": "{HEX}", "hash": "{noise(50)}", "publicKey": "{noise(44)}"}}',
+        '{"token": "", "apiKey": "YOUR_API_KEY_GOES_HERE_PLEASE", "maxTokens": 4096}',
+        '{"tokenizer": "cl100k_base-multilingual-2024", "sortKey": "modified-time-descending"}',
+        '{"apiKey": "process.env.OPENAI_API_KEY", "password": "${DATABASE_PASSWORD}"}',
+        '{"secret": "Templates/Private/2026-03-04-meeting.md", "key": "ArrowDown"}',
+        '{"lastToken": "2026-03-04T10-00-00-000Z"}',
+        f"![](https://example.org/o/a.png?alt=media&token={HEX})",
+        f"id:: 64f1c2aa-1b2c-4d3e-8f90-a1b2c3d4e5f6\ncitekey: smith2020{noise(14)}",
+        "postgres://user:yourpassword@localhost/app",
+    ],
+)
+def test_ordinary_settings_raise_no_alarm(text):
+    assert find_credentials(text.encode()) == []
+
+
 def test_only_what_a_file_gained_is_new():
     old, other = private_key(noise(64)).encode(), private_key(noise(70)).encode()
     assert new_credentials(old, b"Moved down\n" + old.replace(b"\n", b"\r\n")) == []

@@ -1,10 +1,9 @@
 """Whatever keeps a file from being backed up, or endangers it on another device, is in `status`."""
 
-import random
 import resource
 import shutil
 import signal
-import string
+import subprocess
 from contextlib import contextmanager
 
 import pytest
@@ -13,7 +12,7 @@ from laplasd.errors import LaplasdError
 from laplasd.history.errors import GitFailed
 from laplasd.history.git import Git
 from laplasd.system.file_names import NameRules
-from support import converge, git, script
+from support import BY_HAND, converge, git, script, token
 
 
 @pytest.mark.parametrize("flag", ["assume-unchanged", "skip-worktree"])
@@ -115,10 +114,6 @@ def test_a_damaged_repository_fails_and_is_not_blamed_on_laplasd(devices, file, 
     assert (bool(desk.commit()), desk.git("rev-list", "--count", "HEAD")) == (True, "2")
 
 
-def token(seed):
-    return "ghp_" + "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=36))
-
-
 def test_p6_a_pasted_token_holds_its_note_only(devices, remote):
     (desk,) = devices("== keys.md\none\n== n.md\none", ["desk"])
     desk.fill(f"== keys.md\none\ntoken:: {token(1)}\n== n.md\ntwo").sync()
@@ -182,3 +177,34 @@ def test_a_transfer_goes_on_for_as_long_as_it_makes_progress(tmp_path):
     assert ended.value.said == "broken"
     with pytest.raises(GitFailed, match="no answer within"):
         Git(str(tmp_path), 0.2, waits_on_progress=True)("hang", config={"alias.hang": "!sleep 60"})
+
+
+def test_many_tracked_and_ignored_files_are_one_warning_whose_command_works(devices):
+    (desk,) = devices("".join(f"== cache/{n}.md\n{n}\n" for n in range(60)), ["desk"])
+    desk.fill("== .gitignore\ncache/\n").commit()
+    (warning,) = desk.warnings().values()
+    assert "60 files" in warning
+    command = warning.split("`")[1].replace("git commit", f"git {' '.join(BY_HAND)} commit")
+    subprocess.run(command, shell=True, cwd=desk.root, check=True)
+    assert (desk.committed(), len(desk.files()), desk.warnings()) == ([".gitignore"], 61, {})
+
+
+@pytest.mark.parametrize(
+    ("driver", "data", "cause"),
+    [
+        ("lfs", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("git-crypt", b"\0GITCRYPT\0\xff\xfe", "git-crypt unlock"),
+    ],
+)
+def test_files_that_came_without_their_filter_are_not_in_sync(
+    new_device, new_phone, remote, driver, data, cause
+):
+    phone = new_phone()
+    phone.write("Big.md", data)
+    phone.push(f"== .gitattributes\nBig.md filter={driver}\n== n.md\none\n")
+    desk = new_device("desk")
+    result = desk.call("sync_setup", url=str(remote))
+    assert (result["cause"], "Big.md" in result["reason"]) == ("filter", True)
+    assert (cause in result["remedy"], "UTF-8" in str(desk.status())) == (True, False)
+    desk.fill("== n.md\ntwo\n").call("sync")
+    assert git(remote, "show", "main:n.md") == "two"

@@ -60,7 +60,7 @@ def test_fault_3_mass_deletion_is_held_both_ways(pair, tmp_path, here, there, le
         assert (b.call("sync")["state"], len(b.held()["incoming-deletions"]), len(b.files())) == (
             "paused",
             190,
-            200,
+            201,
         )
         b.call("review", item="incoming-deletions", verdict=there)
     converge(b, a)

@@ -150,7 +150,7 @@ def test_a_second_rename_while_the_first_is_committed(desk, before):
 def test_a_rename_is_not_committed_as_a_deletion_while_the_note_is_being_saved(desk):
     (desk / "n.md").rename(desk / "m.md")
     with open(desk / "m.md", "a"):
-        assert desk.call("sync")["state"] == "paused"
+        desk.sync()
         assert desk.committed() == ["n.md"]
     desk.sync()
     assert desk.files() == {"m.md": NEW}

@@ -74,3 +74,25 @@ def test_an_editor_that_turns_spaces_back_into_tabs_is_no_alarm(devices):
     desk.write("n.md", "- a\n\t- b\n- c\n")
     desk.commit()
     assert desk.held() == {}
+
+
+def test_an_old_buffer_over_an_assistants_write(devices):
+    (desk,) = devices("== n.md\none\n", ["desk"])
+    desk.call("edit_note", path="n.md", append="ring the bank")
+    desk.fill("== n.md\ntyped\none\n").commit()
+    desk.review("overwritten:n.md", "reject")
+    assert desk.read("n.md").split() == ["typed", "one", "ring", "the", "bank"]
+
+
+@pytest.mark.parametrize(("typed", "back"), [("", ""), ("buy milk\n", "ring the bank\n")])
+def test_a_line_that_was_deleted_on_purpose_stays_deleted(devices, typed, back):
+    desk, laptop = devices("== n.md\none\n")
+    for arriving, saved in (("ring the bank\n", typed), ("water plants\n", f"more\n{typed}")):
+        laptop.write("n.md", laptop.read("n.md") + arriving)
+        converge(laptop, desk)
+        desk.write("n.md", f"{saved}one\n")
+        converge(desk, laptop)
+    desk.review("overwritten:n.md", "reject")
+    assert sorted(desk.read("n.md").splitlines()) == sorted(
+        f"more\n{typed}one\n{back}water plants".splitlines()
+    )

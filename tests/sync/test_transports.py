@@ -3,6 +3,7 @@
 import base64
 import getpass
 import os
+import pty
 import shutil
 import socketserver
 import subprocess
@@ -12,7 +13,7 @@ from http.server import BaseHTTPRequestHandler
 
 import pytest
 
-from support import converge, git, script
+from support import LAPLASD, converge, git, script
 
 
 @contextmanager
@@ -34,15 +35,19 @@ def exchange_notes(new_vault, url):
     return a
 
 
-def test_http(new_vault, remote, tmp_path, monkeypatch):
+def git_host(folder, public=()):
+    """Serves the repositories in a folder to `me` with `word`, and the `public` ones to anyone."""
+
     class Backend(BaseHTTPRequestHandler):
         def do_GET(self):
-            if self.headers["Authorization"] != f"Basic {base64.b64encode(b'me:word').decode()}":
+            is_open = "receive-pack" not in self.path and any(name in self.path for name in public)
+            login = f"Basic {base64.b64encode(b'me:word').decode()}"
+            if self.headers["Authorization"] != login and not is_open:
                 self.wfile.write(b"HTTP/1.0 401 No\r\nWWW-Authenticate: Basic\r\n\r\n")
                 return
             path, _, query = self.path.partition("?")
             env = {
-                "GIT_PROJECT_ROOT": str(tmp_path),
+                "GIT_PROJECT_ROOT": str(folder),
                 "GIT_HTTP_EXPORT_ALL": "1",
                 "REMOTE_USER": "me",
                 "REQUEST_METHOD": self.command,
@@ -59,13 +64,17 @@ def test_http(new_vault, remote, tmp_path, monkeypatch):
 
         do_POST = do_GET
 
+    return serving(Backend)
+
+
+def test_http(new_vault, remote, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv(
         "GIT_ASKPASS", str(script(tmp_path / "prompt", f"touch {tmp_path}/prompted"))
     )
     helper = script(tmp_path / "helper", "echo username=me; echo password=word")
     git(tmp_path, "config", "--global", "credential.helper", str(helper))
-    with serving(Backend) as port:
+    with git_host(tmp_path) as port:
         a = exchange_notes(new_vault, f"http://127.0.0.1:{port}/{remote.name}")
         git(tmp_path, "config", "--global", "--unset", "credential.helper")
         assert (a.call("sync")["cause"], (tmp_path / "prompted").exists()) == ("credentials", False)
@@ -73,11 +82,57 @@ def test_http(new_vault, remote, tmp_path, monkeypatch):
     assert (a.call("sync")["cause"], a.git("show", "HEAD:n.md")) == ("offline", "written offline")
 
 
+@pytest.mark.parametrize("answer", ["accept", "reject", "make it private"])
+def test_a_remote_that_anyone_can_read_waits(new_device, remote, tmp_path, monkeypatch, answer):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "home/.netrc").write_text("machine 127.0.0.1 login me password word\n")
+    desk, public = new_device("desk").fill("== diary.md\nmine"), [remote.name]
+    with git_host(tmp_path, public) as port:
+        result = desk.call("sync_setup", url=f"http://me@127.0.0.1:{port}/{remote.name}")
+        assert (result["state"], list(desk.held())) == ("paused", ["public-remote"])
+        failing = [c["reason"] for c in desk.call("doctor")["checks"] if c["state"] == "failing"]
+        assert ("Anyone can read" in failing[0], git(remote, "for-each-ref")) == (True, "")
+        if answer == "make it private":
+            public.clear()
+        else:
+            desk.review("public-remote", answer)
+        assert (desk.call("sync")["state"] == "ok") is (answer != "reject")
+    assert bool(git(remote, "for-each-ref")) is (answer != "reject")
+
+
+@pytest.mark.parametrize("public", [(), ["remote"]])
+def test_a_first_setup_asks_once_and_the_daemon_can_push(
+    vault, remote, tmp_path, monkeypatch, public
+):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    vault.fill("== n.md\none").start()
+    with git_host(tmp_path, public) as port:
+        url = f"http://127.0.0.1:{port}/{remote.name}"
+        if public:
+            vault.run("sync", "setup", url)
+            vault.run("review", "public-remote", "accept")
+        assert f"laplasd sync setup {url}` in a terminal" in vault.run("sync", "setup", url).stderr
+        child, terminal = pty.fork()
+        if not child:
+            os.execv(LAPLASD[0], [*LAPLASD, "sync", "setup", url, "--vault", str(vault.root)])
+        shown = b""
+        for prompt, reply in ((b"Username", b"me\n"), (b"Password", b"word\n"), (b"In sync", b"")):
+            while prompt not in shown:
+                shown += os.read(terminal, 1000)
+            os.write(terminal, reply)
+        assert os.waitpid(child, 0)[1] == 0
+        os.close(terminal)
+        vault.fill("== n.md\ntwo").stop()
+    assert git(remote, "show", "main:n.md") == "two"
+    (kept,) = (tmp_path / "home").rglob("git-credentials")
+    assert (kept.stat().st_mode & 0o77, "word" in vault.read(".git/config")) == (0, False)
+
+
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 
 
 @pytest.mark.skipif(not SSHD, reason="needs sshd")
-def test_ssh_and_a_locked_key(new_vault, remote, tmp_path):
+def test_ssh_and_a_locked_key(new_vault, remote, tmp_path, monkeypatch):
     for name in ("host", "key"):
         subprocess.run(
             ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / name], check=True
@@ -102,8 +157,16 @@ def test_ssh_and_a_locked_key(new_vault, remote, tmp_path):
         f"-oUserKnownHostsFile={tmp_path}/known -oStrictHostKeyChecking=accept-new"
     )
     git(tmp_path, "config", "--global", "core.sshCommand", ssh)
-    with serving(Sshd) as port:
-        a = exchange_notes(new_vault, f"ssh://{getpass.getuser()}@127.0.0.1:{port}{remote}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    public = [remote.name]
+    with serving(Sshd) as port, git_host("/", public) as web:
+        rule = f"url.http://127.0.0.1:{web}/.insteadOf"
+        git(tmp_path, "config", "--global", rule, "https://127.0.0.1/")
+        url = f"ssh://{getpass.getuser()}@127.0.0.1:{port}{remote}"
+        early = new_vault("early").fill("== diary.md\nmine")
+        assert "Anyone can read" in early.run("sync", "setup", url).stderr
+        public.clear()
+        a = exchange_notes(new_vault, url)
         shutil.copy(tmp_path / "key", tmp_path / "unlocked")
         subprocess.run(
             ["ssh-keygen", "-p", "-P", "", "-N", "a passphrase", "-f", tmp_path / "key"], check=True

@@ -73,6 +73,9 @@ def read_file(
         limit = f"{settings.max_note_bytes / 1e6:g} MB"
         return by_title(f"Larger than {limit}. Split it, or raise `max_note_mb`.")
 
+    if data.startswith(b"\0GITCRYPT\0"):
+        return by_title("Locked by git-crypt. Run `git-crypt unlock` in the vault.")
+
     digest = content_digest(data)
     if known and known.digest == digest:
         return Reading(structs.replace(known, stamp=stamp), None)

@@ -1,38 +1,52 @@
-"""Keeps a file that has gained a private key or an access token out of commits."""
+"""Finds what must not leave this device in a file: a key, a token, or text that was purged."""
 
-import os
-from collections.abc import Mapping
+import codecs
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import pygit2
 
 from laplasd.history.blobs import FileChange
-from laplasd.history.device_state import DeviceStateFile, PastedCredential
+from laplasd.history.device_state import DeviceState, DeviceStateFile, PastedCredential
 from laplasd.history.errors import Paused
+from laplasd.history.guards import purged
+from laplasd.history.merge.renames import with_renames
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import Version, content
+from laplasd.history.trees import SUBMODULE, Version, content, tree_of
 from laplasd.redaction import find_credentials
-from laplasd_indexer.paths import extension, looks_like_attachment
 
-MAX_SCANNED_BYTES = 20_000_000
+MAX_REMEMBERED = 200_000
 
-_PROGRAMS = ("js", "css")  # plugins and themes, which nobody pastes into
-_TEXT_ATTACHMENTS = ("canvas", "base", "csv")
+_without_credentials: set[str] = set()  # blobs, so that commits which wait are not read again
 
 
-def hold(
-    session: RepoSession, state_file: DeviceStateFile, changes: Mapping[str, FileChange]
-) -> set[str]:
+def hold(session: RepoSession, changes: Mapping[str, FileChange]) -> set[str]:
     """Returns the paths to leave out of a commit of all changes, and records them for review."""
-    pasted = unaccepted(session, state_file, changes)
-    if pasted or state_file.current.credentials:
-        with state_file.edit() as state:
+    pasted = unaccepted(session, changes)
+    if pasted or session.state_file.current.credentials:
+        with session.state_file.edit() as state:
             state.credentials = {session.vault_path(path): pasted[path] for path in pasted}
-    return set(pasted)
+    if not pasted:
+        return set()
+    # A note whose new name is held would otherwise vanish from the other devices.
+    new_words = {
+        word
+        for path in pasted
+        if not changes[path].old
+        for word in content(session.store, changes[path].new).split()
+    }
+    held = set(pasted)
+    for path, change in changes.items():
+        words = set(content(session.store, change.old).split()) if not change.new else set()
+        if 2 * len(words & new_words) > len(words):
+            held.add(path)
+    listed = [(path, each.old, each.new) for path, each in changes.items()]
+    return with_renames(session.contents, tree_of(session.store, session.head.commit), listed, held)
 
 
-def refuse_unaccepted(
-    session: RepoSession, state_file: DeviceStateFile, changes: Mapping[str, FileChange]
-) -> None:
+def refuse_unaccepted(session: RepoSession, changes: Mapping[str, FileChange]) -> None:
     """Raises `Paused` if `hold` would leave out any of these files."""
-    if pasted := unaccepted(session, state_file, changes):
+    if pasted := unaccepted(session, changes):
         reason = f"{session.vault_path(min(pasted))} seems to hold a key or a token."
         raise Paused(reason, "See `laplasd status`.", cause="held")
 
@@ -40,38 +54,69 @@ def refuse_unaccepted(
 def record_verdict(state_file: DeviceStateFile, vault_path: str, *, is_accepted: bool) -> None:
     """Applies a verdict to the secrets that were shown for this file, and to no later one."""
     with state_file.edit() as state:
-        for each in state.credentials[vault_path]:
+        for each in state.secrets()[vault_path]:
             state.credential_verdicts[each.fingerprint] = is_accepted
 
 
 def unaccepted(
-    session: RepoSession, state_file: DeviceStateFile, changes: Mapping[str, FileChange]
+    session: RepoSession, changes: Mapping[str, FileChange]
 ) -> dict[str, list[PastedCredential]]:
     """Returns, by path, the secrets that these changes add and that nobody has accepted."""
-    scanned = {
-        path: change for path, change in changes.items() if _is_scanned(session, path, change)
-    }
-    found = {path: _credentials_in(session, change.new) for path, change in scanned.items()}
-    if not any(found.values()):
+    new = [(path, each.new) for path, each in changes.items() if not each.is_filtered]
+    found = gained(session, new, (session.version(path) for path in changes))
+    return {path: pasted for (path, _), pasted in found.items()}
+
+
+def gained(
+    session: RepoSession,
+    files: Iterable[tuple[str, Version | None]],
+    before: Iterable[Version | None],
+) -> dict[tuple[str, Version | None], list[PastedCredential]]:
+    """Returns the secrets in these files that are neither accepted nor in any version `before`."""
+    store, state = session.store, session.state_file.current
+    found = {file: each for file in files if (each := _secrets(store, state, file[1]))}
+    if not found:
         return {}
-    known = {key for key, accepted in state_file.current.credential_verdicts.items() if accepted}
-    for change in scanned.values():  # one that is only renamed or moved is in history already
-        known.update(each.fingerprint for each in _credentials_in(session, change.old))
-    gained = {
-        path: [each for each in found[path] if each.fingerprint not in known] for path in found
-    }
-    return {path: pasted for path, pasted in gained.items() if pasted}
+    known = {key for key, accepted in state.credential_verdicts.items() if accepted}
+    known.update(each.fingerprint for old in before for each in _secrets(store, state, old))
+    new = {file: [each for each in found[file] if each.fingerprint not in known] for file in found}
+    return {file: pasted for file, pasted in new.items() if pasted}
 
 
-def _is_scanned(session: RepoSession, path: str, change: FileChange) -> bool:
-    ending, file = extension(path), f"{session.repository.top}/{path}"
-    is_text = ending in _TEXT_ATTACHMENTS or not (
-        ending in _PROGRAMS or looks_like_attachment(path)
-    )
-    is_large = os.path.isfile(file) and os.path.getsize(file) > MAX_SCANNED_BYTES
-    return is_text and not is_large and not change.is_filtered
+def in_text(data: bytes, state: DeviceState) -> list[PastedCredential]:
+    return _credentials(data) + _purged(data, state)
 
 
-def _credentials_in(session: RepoSession, version: Version | None) -> list[PastedCredential]:
-    found = find_credentials(content(session.store, version))
+def _secrets(
+    store: pygit2.Repository, state: DeviceState, version: Version | None
+) -> list[PastedCredential]:
+    if not version or version.mode == SUBMODULE:
+        return []
+    if version.blob in _without_credentials and not state.purged:
+        return []
+    data = content(store, version)
+    if not (found := _credentials(data)) and len(_without_credentials) < MAX_REMEMBERED:
+        _without_credentials.add(version.blob)
+    return found + _purged(data, state)
+
+
+def _credentials(data: bytes) -> list[PastedCredential]:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", errors="replace").encode()
+    found = [] if b"\0" in data[:8000] else find_credentials(data)
     return [PastedCredential(each.kind, each.line, each.fingerprint) for each in found]
+
+
+def _purged(data: bytes, state: DeviceState) -> list[PastedCredential]:
+    if not (removed := _unpacked(tuple(state.purged.values()))):
+        return []
+    return [
+        PastedCredential(purged.KIND, line, mark)
+        for mark, line in purged.fingerprints(data).items()
+        if mark in removed
+    ]
+
+
+@lru_cache(maxsize=1)
+def _unpacked(joined: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(mark for each in joined for mark in each.split())

@@ -1,14 +1,21 @@
 """Names and explains the items that wait for `laplasd review`."""
 
+from collections.abc import Sequence
+
 from laplasd.device.settings import Notice
+from laplasd.history import device_state
 from laplasd.history.device_state import DeviceState, PastedCredential
 from laplasd.history.states import Held
 
 DELETIONS = "deletions"
-INCOMING_DELETIONS = "incoming-deletions"
+INCOMING_DELETIONS = device_state.INCOMING_DELETIONS
 REWRITTEN = "rewritten-remote"
+REWRITTEN_HERE = "rewritten-here"
+PUBLIC = "public-remote"
 OVERWRITTEN = "overwritten:"  # followed by a path, as is the next
 SECRET = "secret:"
+
+OF_SYNC = (REWRITTEN, REWRITTEN_HERE, PUBLIC, INCOMING_DELETIONS)
 
 # For each kind of item, what happened, and what the two verdicts do.
 _EXPLANATIONS = {
@@ -22,38 +29,67 @@ _EXPLANATIONS = {
     ),
     REWRITTEN: (
         "The remote's history was rewritten.",
-        "accept` merges, which pushes the removed commits back. "
-        "To drop them, reset this clone with git.",
+        "accept` follows it: that drops what was removed from {files}, and keeps what was written "
+        "here since{found}. `reject` puts the removed commits back on the remote, with {files}.",
+    ),
+    REWRITTEN_HERE: (
+        "The remote has commits that were removed from history here.",
+        "accept` removes them there too: that drops what was removed from {files}, and keeps what "
+        "other devices wrote since{found}. `reject` takes them back, with {files}.",
+    ),
+    PUBLIC: (
+        "Anyone can read the remote, without a password, so nothing is pushed.",
+        "accept` publishes the whole vault and its history there; `reject` stops syncing with it. "
+        "Making the repository private releases it too.",
     ),
     OVERWRITTEN: (
-        "A save undid the changes that had just arrived from another device.",
+        "An old version was saved over changes that had been made elsewhere.",
         "reject` brings them back; `accept` lets them go.",
     ),
     SECRET: (
-        "It is not committed, because it seems to hold a secret: {found}.",
-        "accept` commits it as it is; `reject` keeps it out. Removing the secret releases it too.",
+        "It is not {step}, because it seems to hold a secret: {found}.",
+        "accept` backs it up as it is; `reject` keeps it out. Removing the secret releases it too.",
     ),
 }
+_IN_HISTORY = " The commits that hold the secret stay here, and the remote gets the rest."
 
 
 def held_items(state: DeviceState) -> list[Held]:
     """Lists everything that waits for a verdict on this device."""
-    found = [_held(kind, "", paths) for kind, paths in state.held.items()]
+    kept = f" ({named(state.kept_by_rewrite)})" if state.kept_by_rewrite else ""
+    found = [_held(kind, "", paths, kept) for kind, paths in state.held.items()]
     found += (_held(OVERWRITTEN, path, [path]) for path in state.overwritten)
-    return found + [
-        _held(SECRET, path, [path], _described(pasted))
-        for path, pasted in state.credentials.items()
-        if not _is_rejected(state, pasted)
-    ]
+    for path, pasted in state.secrets().items():
+        if not _is_rejected(state, pasted):
+            step = "committed" if path in state.credentials else "pushed"
+            found.append(_held(SECRET, path, [path], _described(pasted), step))
+            found[-1].remedy += _IN_HISTORY * (path in state.unpushed_credentials)
+    return found
 
 
 def kept_out(state: DeviceState) -> list[Notice]:
-    """Lists the files whose secret a person has refused to commit."""
+    """Lists the files whose secret a person has refused to let go."""
     return [
-        Notice(path, f"Not backed up until you remove its secret: {_described(pasted)}.")
-        for path, pasted in state.credentials.items()
+        Notice(
+            path,
+            f"Not backed up until you remove its secret: {_described(pasted)}."
+            + _IN_HISTORY * (path in state.unpushed_credentials),
+        )
+        for path, pasted in state.secrets().items()
         if _is_rejected(state, pasted)
     ]
+
+
+def waiting_for_release(state: DeviceState, deferred: list[str]) -> list[Notice]:
+    """Says which files lack an incoming change, unless an item names them already."""
+    shown = set(state.held.get(INCOMING_DELETIONS, ()))
+    if not (paths := [path for path in deferred if path not in shown]):
+        return []
+    reason = (
+        f"Another device has changed {named(paths)}. That is safe in history, and is merged into "
+        "the file once it is committed here and nobody is typing in it."
+    )
+    return [Notice(paths[0], reason)]
 
 
 def uncommitted_paths(state: DeviceState) -> set[str]:
@@ -61,12 +97,17 @@ def uncommitted_paths(state: DeviceState) -> set[str]:
     return {*state.held.get(DELETIONS, ()), *state.credentials}
 
 
-def _held(kind: str, path: str, paths: list[str], found: str = "") -> Held:
-    reason, verdicts = _EXPLANATIONS[kind]
-    argument = f'"{kind}{path}"' if path else kind
-    return Held(
-        kind + path, paths, reason.format(found=found), f"`laplasd review {argument} {verdicts}"
+def named(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
+    return ", ".join(paths[:3]) + more or "no file"
+
+
+def _held(kind: str, path: str, paths: list[str], found: str = "", step: str = "") -> Held:
+    reason, verdicts = (
+        text.format(found=found, files=named(paths), step=step) for text in _EXPLANATIONS[kind]
     )
+    argument = f'"{kind}{path}"' if path else kind
+    return Held(kind + path, paths, reason, f"`laplasd review {argument} {verdicts}")
 
 
 def _is_rejected(state: DeviceState, pasted: list[PastedCredential]) -> bool:

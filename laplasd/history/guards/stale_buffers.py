@@ -1,7 +1,7 @@
-"""Notices a save that undoes what sync has just brought in.
+"""Notices an old version that is saved over newer changes.
 
-An editor that has not reloaded a note saves its old buffer over the incoming lines. Nothing can
-prevent that, so the save is committed, and the person is offered the lost changes back.
+An editor that has not reloaded a note saves its old buffer, and a phone's git commits its old files
+after a reset. Nothing can prevent that, so the person is offered the lost changes back.
 """
 
 import re
@@ -12,17 +12,18 @@ from itertools import islice
 
 from rapidfuzz import fuzz, process
 
-from laplasd.history.device_state import Arrival, DeviceStateFile
+from laplasd.history import commits
+from laplasd.history.device_state import GUARDED_FOR, MAX_EARLIER, Arrival
 from laplasd.history.errors import HistoryError
 from laplasd.history.merge.files import merge_trees
 from laplasd.history.merge.stamps import is_stamp_line
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import FILE, Difference, Version, tree_of, write_tree
-from laplasd_indexer.paths import extension, has_note_extension
+from laplasd_indexer.paths import has_note_extension
 
-WINDOW = 3600  # seconds for which an incoming change is guarded
 MAX_NOTES = 200
-MAX_EARLIER = 20  # versions kept for one note
+MAX_COMMITS = 200  # how far back another device's old files are recognised
+MAX_UNTOUCHED = 5  # files that changed since such a commit, and that the device has left alone
 MAX_COMPARED = 200  # lines among which rewordings are looked for
 MAX_RETYPED = 3  # lines of a short note that one save may change and still be the old version
 SAME_WORD = 75  # percent similarity, which lets a corrected typo pass
@@ -32,43 +33,86 @@ _EMPTY_PROPERTY = re.compile(r"\s*[\w-]+::?$")  # any value for its key would re
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # a Chinese character counts as one
 
 
-def record_arrivals(
-    session: RepoSession, state_file: DeviceStateFile, changes: list[Difference], commit: str
-) -> None:
-    """Remembers the versions that a sync has replaced on disk."""
-    now = time.time()
-    with state_file.edit() as state:
-        recent = {path: each for path, each in state.arrivals.items() if now - each.time < WINDOW}
-        for path, old, new in changes:
-            if old and new and (has_note_extension(path) or extension(path) in ("txt", "canvas")):
-                last = recent.pop(name := session.vault_path(path), None)
-                earlier = last.steps()[:MAX_EARLIER] if last else []
-                recent[name] = Arrival(old.blob, new.blob, commit, now, earlier)
-        state.arrivals = dict(list(recent.items())[-MAX_NOTES:])
-
-
-def check_saves(session: RepoSession, state_file: DeviceStateFile, saved: list[Difference]) -> None:
-    """Flags each note whose first save since a sync was made from an older version."""
-    arrivals = state_file.current.arrivals
+def check_saves(session: RepoSession, saved: list[Difference]) -> None:
+    """Flags each note whose first save since laplasd changed it was made from an older version."""
+    arrivals = session.state_file.current.arrivals
     guarded = [(path, new) for path, _, new in saved if session.vault_path(path) in arrivals]
     if not guarded:
         return
     moved_away = _lines_added(session, saved)
-    with state_file.edit() as state:
+    with session.state_file.edit() as state:
         for path, new in guarded:
             arrival = state.arrivals.pop(name := session.vault_path(path))
-            if not new or time.time() - arrival.time >= WINDOW:
+            if not new or time.time() - arrival.time >= GUARDED_FOR:
                 continue
-            latest, present = (_lines(session, path, blob) for blob in (arrival.after, new.blob))
             for before, _ in arrival.steps():
-                if before in session.store and undoes_change(
-                    _lines(session, path, before), latest, present, moved_away
-                ):
-                    unreviewed = state.overwritten.get(name)
-                    arrival.before = before
-                    arrival.earlier = unreviewed.steps()[:MAX_EARLIER] if unreviewed else []
-                    state.overwritten[name] = arrival
+                if _undoes(session, path, (before, arrival.after, new.blob), moved_away):
+                    typed = set(_lines(session, path, new.blob)) - set(
+                        _lines(session, path, before)
+                    )
+                    arrival.before, arrival.is_doubtful = before, not typed
+                    _flag(state.overwritten, name, arrival)
                     break
+
+
+def check_incoming(session: RepoSession, head: str, tip: str) -> None:
+    """Flags the files that a plain git has put back to how it last knew them."""
+    for commit in commits.between(session, [tip], head)[:MAX_COMMITS]:
+        made = commits.read(session.store, commit)
+        if not commits.is_plain(made) or b"This reverts commit" in made.raw_message:
+            continue
+        for parent in map(str, made.parent_ids):
+            undone = _undone_by(session, commit, parent)
+            with session.state_file.edit() as state:
+                for path, old, new in undone:
+                    if session.version(path, tip) != new:
+                        arrival = Arrival(_blob(old), _blob(new), parent, time.time())
+                        _flag(state.overwritten, session.vault_path(path), arrival)
+
+
+def _undone_by(session: RepoSession, commit: str, parent: str) -> list[Difference]:
+    """Finds other devices' changes before `parent` that the commit takes back.
+
+    One edit alone counts only while it is recent. Otherwise all that happened since some earlier
+    commit must be undone, which nobody does on purpose.
+    """
+    store, author = session.store, commits.read(session.store, commit).author
+    changes = session.changes(parent, commit)
+    now, moved_away = {path: new for path, _, new in changes}, _lines_added(session, changes)
+    added = {path: new for path, old, new in changes if not old}
+
+    def is_undone(path: str, old: Version | None, new: Version | None, renamed: set[Version | None]) -> bool:
+        if path not in now or now[path] == old:
+            return path in now and (bool(old) or new not in renamed)
+        blobs = (_blob(old), _blob(new), _blob(now[path]))
+        return has_note_extension(path) and all(blobs) and _undoes(session, path, blobs, moved_away)
+
+    found: dict[str, Difference] = {}
+    queue = [parent]
+    for later in islice(queue, MAX_COMMITS):
+        made = commits.read(store, later)
+        if commits.is_plain(made) and made.author.name == author.name:
+            continue  # it knew of its own commit
+        for earlier in (each for each in map(str, made.parent_ids) if each not in queue):
+            since = session.changes(earlier, parent)
+            if sum(path not in now for path, *_ in since) > MAX_UNTOUCHED:
+                continue
+            queue.append(earlier)
+            # A file that went to a name which it never had was renamed, and not taken back.
+            renamed = {added[path] for path in added.keys() - {each[0] for each in since}}
+            undone = [each for each in since if is_undone(*each, renamed)]
+            if len(undone) == len(since):
+                found |= {each[0]: each for each in undone}
+            elif abs(time.time() - made.commit_time) < GUARDED_FOR:
+                found = {each[0]: each for each in undone if all(each)} | found
+    return [each for each in found.values() if each[0].startswith(session.repository.prefix)]
+
+
+def _flag(overwritten: dict[str, Arrival], vault_path: str, lost: Arrival) -> None:
+    unreviewed = overwritten.get(vault_path)
+    steps = unreviewed.steps() if unreviewed and not unreviewed.is_doubtful else []
+    lost.earlier = [step for step in steps if step != (lost.before, lost.after)][:MAX_EARLIER]
+    overwritten[vault_path] = lost
 
 
 def redo(session: RepoSession, vault_path: str, lost: Arrival) -> None:
@@ -76,20 +120,35 @@ def redo(session: RepoSession, vault_path: str, lost: Arrival) -> None:
     path, store = session.repository.prefix + vault_path, session.store
     for before, after in lost.steps():
         head, present = session.head, session.version(path)
-        if present is None or head.commit is None:
+        assert head.commit
+        if before and after and present is None:
             remedy = f"Use `laplasd restore` with `--at {lost.commit[:7]}`, then accept this."
             reason = f"{vault_path} has been moved or deleted since."
             raise HistoryError(reason, remedy, cause="not_found")
-        mine = tree_of(store, head.commit)
-        wanted = _without_retyped_lines(session, path, before, after, present.blob)
+        if before and after and present and has_note_extension(path):
+            after = _without_retyped_lines(session, path, before, after, present.blob)
+        mine, mode = tree_of(store, head.commit), present.mode if present else FILE
         base, theirs = (
-            write_tree(store, mine, {path: present._replace(blob=blob)})
-            for blob in (before, wanted)
+            write_tree(store, mine, {path: Version(mode, blob) if blob else None})
+            for blob in (before, after)
         )
         merged = merge_trees(session.contents, base, mine, theirs)
         if merged.tree != mine:
             subject = "Bring back changes that a save undid"
             session.check_out(head, session.commit_merge(merged, [head.commit], subject))
+
+
+def _blob(version: Version | None) -> str:
+    return version.blob if version else ""
+
+
+def _undoes(
+    session: RepoSession, path: str, blobs: tuple[str, str, str], moved_away: set[str]
+) -> bool:
+    if not all(blob in session.store for blob in blobs):
+        return False
+    before, after, saved = (_lines(session, path, blob) for blob in blobs)
+    return undoes_change(before, after, saved, moved_away)
 
 
 def _without_retyped_lines(

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import pygit2
 
-from laplasd.history import ignored
+from laplasd.history import commits, ignored
 from laplasd.history.contents import Contents
 from laplasd.history.errors import Paused
-from laplasd.history.git import records
 from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.renames import successors
@@ -218,23 +217,9 @@ class _TreeMerger:
 
 def _shared_base(repository: Repository, store: pygit2.Repository, mine: str, theirs: str) -> str:
     """Makes a base for a copied folder, of each file's newest version that both histories had."""
-    their_versions = set(_versions(repository, theirs))
-    shared = [each for each in _versions(repository, mine) if each in their_versions]
-    return write_tree(store, EMPTY_TREE, dict(reversed(shared)))
-
-
-def _versions(repository: Repository, commit: str) -> list[tuple[str, Version]]:
-    """Lists every version of every file in a commit's history, newest first."""
-    options = (
-        "--raw",
-        "-z",
-        "--no-abbrev",
-        "--no-renames",
-        "-m",
-        "--root",
-        "--format=",
-        "--no-show-signature",
+    ours, others = (
+        [(each.path, each.new) for each in commits.changes(repository.git, side, None) if each.new]
+        for side in (mine, theirs)
     )
-    rows = records(repository.git("log", *options, commit, "--"))
-    entries = ((path, change.split()) for change, path in zip(rows[::2], rows[1::2], strict=True))
-    return [(path, Version(int(parts[1], 8), parts[3])) for path, parts in entries if int(parts[1])]
+    shared = set(ours) & set(others)
+    return write_tree(store, EMPTY_TREE, dict(each for each in reversed(ours) if each in shared))

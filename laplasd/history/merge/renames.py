@@ -5,7 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from laplasd.history.contents import Contents
-from laplasd.history.trees import EMPTY_TREE, SUBMODULE, Version, content, differences, folder_at
+from laplasd.history.trees import (
+    EMPTY_TREE,
+    SUBMODULE,
+    Difference,
+    Version,
+    content,
+    differences,
+    folder_at,
+)
 from laplasd_indexer.paths import NOTE_FORMATS, extension, original_of_copy
 
 Changes = Mapping[str, tuple[Version | None, Version | None]]
@@ -43,6 +51,19 @@ def successors(
     if departed:
         found |= _new_holders(contents, base, changes, departed)
     return found
+
+
+def with_renames(
+    contents: Contents, base: str, changes: list[Difference], paths: set[str]
+) -> set[str]:
+    """Adds to `paths` the files that they were renamed to or from, so that no rename is split."""
+    by_path = {path: (old, new) for path, old, new in changes}
+    if by_path.keys() <= paths:
+        return paths
+    moves = successors(contents, base, by_path, [path for path, old, _ in changes if old]).items()
+    while more := {end for move in moves if not paths.isdisjoint(move) for end in move} - paths:
+        paths = paths | more
+    return paths
 
 
 def _new_holders(

@@ -4,11 +4,19 @@ import os
 import re
 import subprocess
 
-from laplasd.history.errors import MAKE_ROOM, HistoryError, Paused, says_disk_is_full
+from laplasd.history.errors import (
+    MAKE_ROOM,
+    MEND_HISTORY,
+    HistoryError,
+    Paused,
+    says_disk_is_full,
+    says_repository_is_damaged,
+)
 from laplasd.history.repository import Config
+from laplasd.history.sync.login import ADVICE
 from laplasd.system import processes
 
-_SSH_HOST = re.compile(r"ssh://([^/:]+)|([^/:]+):(?!//)")
+_SSH = re.compile(r"(?:git\+)?ssh://([^/:]+)(?::\d+)?(/.*)|([^/:\\]{2,}):(?!//)(.*)")
 _CAUSES = (
     (
         "host_key",
@@ -24,8 +32,7 @@ _CAUSES = (
         "credentials",
         r"Permission denied \(|Authentication failed"
         r"|could not read (?:Username|Password)|error: 40[13]",
-        "Give git an SSH key or a credential helper, check "
-        "`git fetch` in the vault, then run `laplasd sync`.",
+        "Give git an SSH key that the host knows, and run `laplasd sync setup {url}`.",
     ),
     ("timeout", r"no answer within", "It is tried again. To wait longer, raise `sync_timeout`."),
     (
@@ -38,7 +45,7 @@ _CAUSES = (
     (
         "missing",
         r"not appear to be a git repository|not found",
-        "Check the address with `git remote -v`.",
+        "Check the address, and that the repository has been made there.",
     ),
 )
 
@@ -55,18 +62,33 @@ def diagnose(said: str, url: str, config: Config) -> HistoryError:
         )
     if says_disk_is_full(said) and not re.search(r"remote(?::| rejected| unpack)", said):
         return HistoryError(reason, MAKE_ROOM, cause="disk_full")
+    if says_repository_is_damaged(said):
+        return HistoryError(reason, MEND_HISTORY, cause="damaged")
     for cause, pattern, remedy in _CAUSES:
         if re.search(pattern, said):
-            return HistoryError(reason, remedy, cause=cause)
+            remedy = ADVICE if cause == "credentials" and url.startswith("http") else remedy
+            return HistoryError(reason, remedy.format(url=url), cause=cause)
     return HistoryError(reason, "Run `git push` in the vault to see all that git says.")
+
+
+def ssh_host(url: str, config: Config) -> tuple[str, str] | None:
+    """Returns an SSH address's real host name, behind any alias, and its path."""
+    if not (found := _SSH.fullmatch(url)):
+        return None
+    named = re.search(r"^hostname (.+)", _ssh_settings(url, config), re.MULTILINE)
+    return named[1] if named else (found[1] or found[3]).rpartition("@")[2], found[2] or found[4]
+
+
+def _ssh_settings(url: str, config: Config) -> str:
+    if not (found := _SSH.fullmatch(url)):
+        return ""
+    ssh = os.environ.get("GIT_SSH_COMMAND") or config.get("core.sshcommand") or "ssh"
+    return _ask("sh", "-c", f'{ssh} -G -- "$0"', found[1] or found[3]).stdout
 
 
 def _locked_key(url: str, config: Config) -> str | None:
     """Returns the first key that ssh would offer which needs a passphrase."""
-    if not (host := _SSH_HOST.match(url)):
-        return None
-    ssh = os.environ.get("GIT_SSH_COMMAND") or config.get("core.sshcommand") or "ssh"
-    settings = _ask("sh", "-c", f'{ssh} -G -- "$0"', host[1] or host[2]).stdout
+    settings = _ssh_settings(url, config)
     keys = (
         os.path.expanduser(key) for key in re.findall(r"^identityfile (.+)", settings, re.MULTILINE)
     )

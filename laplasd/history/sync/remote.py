@@ -1,24 +1,39 @@
-"""Fetches and pushes through the installed git. It never prompts, and never forces a push."""
+"""Fetches and pushes through the installed git. It never prompts."""
 
 import os
 import re
+from urllib.parse import urlsplit
 
 from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.git import Git
 from laplasd.history.repository import Config, commit_of
+from laplasd.history.scratch import scratch_dir
 from laplasd.history.session import RepoSession
-from laplasd.history.sync.diagnosis import diagnose
+from laplasd.history.sync.diagnosis import diagnose, ssh_host
+
+STRANGERS_PATIENCE = 10  # seconds
 
 _NO_PROMPTS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 _LFS_PROGRESS = {"GIT_LFS_FORCE_PROGRESS": "1"}
-_SECRET = re.compile(r"(?<=://)(?:[^/@\s]*:[^/@\s]*|(?:gh[pousr]_|github_pat_|glpat-)[^/@\s]*)@")
-_BEHIND = (
-    "fetch first",
-    "non-fast-forward",
-    "failed to update ref",
-    "cannot lock ref",
-    "incorrect old value",
+# A password, a user name that can only be a token, or a token among the parameters.
+_SECRET = re.compile(
+    r"(?<=://)(?:[^/\s]*:[^/\s]*|(?:gh[pousr]_|github_pat_|glpat-)[^/@\s]*)@"
+    r"|(?:(?<=http://)|(?<=https://))(?=[^/@\s]*\d)[\w.~%+=-]{20,}@"
+    r"|[?&]\w*(?:token|key|password)=[^&\s']*",
+    re.IGNORECASE,
 )
+_BEHIND = (
+    *("fetch first", "non-fast-forward", "stale info", "incorrect old value"),
+    *("failed to update ref", "cannot lock ref"),
+)
+# How to reach a host, as opposed to who is asking.
+_ROUTE = re.compile(
+    r"http\..*(?:proxy|sslca\w+|sslverify|sslbackend)|url\.https?://[^@]*\.insteadof"
+)
+
+
+class Behind(HistoryError):
+    """The remote refused a push because its branch has moved, or is locked."""
 
 
 def without_secrets(text: str) -> str:
@@ -42,13 +57,12 @@ class Remote:
 
     def __init__(self, session: RepoSession, name: str, git: Git) -> None:
         self._session, self._git = session, git
-        local = session.head.branch.removeprefix("refs/heads/")
-        is_upstream = session.config.get(f"branch.{local}.remote") == name
+        self._local = session.branch.removeprefix("refs/heads/")
+        is_upstream = session.config.get(f"branch.{self._local}.remote") == name
         self.name = name
         self.branch = (
-            is_upstream and session.config.get(f"branch.{local}.merge")
-        ) or session.head.branch
-        self.tracking = f"refs/remotes/{name}/{self.branch.removeprefix('refs/heads/')}"
+            is_upstream and session.config.get(f"branch.{self._local}.merge")
+        ) or session.branch
         self.url = without_secrets(
             session.config.get(f"remote.{name}.pushurl") or session.config[f"remote.{name}.url"]
         )
@@ -58,6 +72,10 @@ class Remote:
         """Names this remote and branch in the device's state."""
         return f"{self.url} {self.branch}"
 
+    @property
+    def tracking(self) -> str:
+        return f"refs/remotes/{self.name}/{self.branch.removeprefix('refs/heads/')}"
+
     def branches(self) -> list[str]:
         """Lists the remote's branches, its default one first."""
         listed = self._run("ls-remote", "--symref", "--", self.name, "HEAD", "refs/heads/*").decode(
@@ -65,51 +83,100 @@ class Remote:
         )
         return re.findall(r"refs/heads/\S+", listed)
 
-    def fetch(self, *, expects_much: bool) -> str | None:
-        """Fetches the branch and returns its commit, or None if there is no such branch yet.
+    def other_branches(self) -> dict[str, str]:
+        """Returns the fetched branches that no branch here stands for, each with its commit."""
+        store, config, start = self._session.store, self._session.config, "refs/heads/"
+        refs, folder = store.listall_references(), f"refs/remotes/{self.name}/"
+        own = [ref for ref in refs if ref.startswith(start)]
+        taken = {config.get(f"branch.{ref.removeprefix(start)}.merge", ref) for ref in own}
+        names = (ref.removeprefix(folder) for ref in refs if ref.startswith(folder))
+        return {
+            name: commit
+            for name in names
+            if name != "HEAD" and start + name not in (*taken, self.branch)
+            if (commit := commit_of(store, folder + name))
+        }
+
+    def follow(self, branch: str) -> None:
+        """Makes this the branch that the current one is synced with."""
+        git, self.branch = self._session.repository.git, branch
+        git("config", f"branch.{self._local}.remote", self.name)
+        git("config", f"branch.{self._local}.merge", branch)
+
+    def fetch(self, *, expects_much: bool, is_damaged: bool = False) -> str | None:
+        """Fetches every branch, and returns our one's commit, or None if there is no such branch.
 
         git reports no progress while it unpacks a small number of objects, however large they
         are. `expects_much` makes it keep them as a pack, for which it does report.
         """
         options = (
-            "--progress",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-auto-maintenance",
-            "--no-recurse-submodules",
+            *("--progress", "--prune", "--no-tags", "--no-write-fetch-head"),
+            *("--no-auto-maintenance", "--no-recurse-submodules"),
+            *(["--refetch"] if is_damaged else []),
         )
-        try:
-            refspec = f"+{self.branch}:{self.tracking}"
-            self._run("fetch", *options, "--", self.name, refspec, keeps_pack=expects_much)
-        except HistoryError as error:
-            if "couldn't find remote ref" in error.reason:
-                return None
-            raise
+        refspec = f"+refs/heads/*:refs/remotes/{self.name}/*"
+        config = {"core.logAllRefUpdates": "true", "fetch.pruneTags": "false"}
+        config |= {"fetch.unpackLimit": "1"} if expects_much else {}
+        self._run("fetch", *options, "--", self.name, refspec, config=config)
         return commit_of(self._session.store, self.tracking)
 
-    def push(self, commit: str) -> bool:
-        """Pushes the commit. Returns False if the remote has moved on since the fetch."""
+    def push(self, commit: str, replacing: str | None = None) -> None:
+        """Pushes the commit, or raises `Behind`. Only the commit `replacing` may be overwritten."""
         session = self._session
         if os.path.isdir(
             f"{session.repository.common_dir}/lfs/objects"
         ) and not session.author.runs_hook("pre-push"):
             self._run("lfs", "push", self.name, commit)  # which that hook would have done
+        options = ["--progress", "--no-follow-tags", "--recurse-submodules=check"]
+        options += [f"--force-with-lease={self.branch}:{replacing}"] if replacing else []
         try:
-            options = ("--progress", "--no-follow-tags", "--recurse-submodules=check")
             self._run("push", *options, "--", self.name, f"{commit}:{self.branch}")
         except HistoryError as error:
             if any(sign in error.reason for sign in _BEHIND):
-                return False
+                raise Behind(error.reason, "Mend what the remote reports.") from error
             raise
+
+    def is_public(self) -> bool:
+        """Whether a stranger can read it over the network. An SSH address is tried as HTTPS."""
+        listed = self._session.repository.git("remote", "get-url", "--push", "--all", self.name)
+        return any(map(self._answers_a_stranger, without_secrets(os.fsdecode(listed)).splitlines()))
+
+    def _answers_a_stranger(self, url: str) -> bool:
+        session, parts = self._session, urlsplit(url)
+        if is_web := parts.scheme in ("http", "https", "git"):
+            url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
+        elif found := ssh_host(url, session.config):
+            url = f"https://{found[0]}/{found[1].lstrip('/')}"
+        else:
+            return False
+        # An empty home and no repository leave git without a helper, a header or a `.netrc`.
+        empty = scratch_dir(session.repository)
+        env = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "GIT_DIR", "NETRC"), empty) | _NO_PROMPTS
+        env |= {
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_COUNT": "0",
+        }
+        config = {key: value for key, value in session.config.items() if _ROUTE.fullmatch(key)}
+        git = self._git if is_web else Git(empty, STRANGERS_PATIENCE)
+        try:
+            git("ls-remote", "--", url, "HEAD", env=env, config=config)
+        except GitFailed as failure:
+            error = diagnose(failure.said, url, session.config)
+            if is_web and error.cause in ("offline", "timeout"):
+                raise error from failure  # it has not refused
+            return False
         return True
 
-    def _run(self, *arguments: str, keeps_pack: bool = False) -> bytes:
-        config = {"credential.interactive": "false", f"remote.{self.name}.mirror": "false"}
-        config |= {"fetch.unpackLimit": "1"} if keeps_pack else {}
+    def _run(self, *arguments: str, config: dict[str, str] | None = None) -> bytes:
+        own = {"credential.interactive": "false", f"remote.{self.name}.mirror": "false"}
         try:
             with_hooks = not self._session.author.untrusted_hooks
             return self._git(
-                *arguments, env=_NO_PROMPTS | _LFS_PROGRESS, config=config, as_user=with_hooks
+                *arguments,
+                env=_NO_PROMPTS | _LFS_PROGRESS,
+                config=own | (config or {}),
+                as_user=with_hooks,
             )
         except GitFailed as failure:
             raise diagnose(

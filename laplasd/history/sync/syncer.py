@@ -12,24 +12,27 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
 
-from laplasd.device.settings import DeviceSettings
-from laplasd.history import untracking
-from laplasd.history.checkout import check_quiet, file_signatures
-from laplasd.history.committer import Committer
+from laplasd.device.settings import DeviceSettings, Notice
+from laplasd.history import commits, deferred, repair, untracking
+from laplasd.history.checkout import Checkout
+from laplasd.history.committer import QUIET_BEFORE_INCOMING, Committer
 from laplasd.history.errors import HistoryError, Interrupted, Paused, PausedByPerson
 from laplasd.history.git import Git
-from laplasd.history.guards import deletions, items, stale_buffers
+from laplasd.history.guards import deletions, items, purged, stale_buffers
 from laplasd.history.merge.files import merge_commits
 from laplasd.history.repository import as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import SyncStatus
-from laplasd.history.sync.remote import Remote, remote_name, without_secrets
+from laplasd.history.sync import markers, outgoing, rewrites
+from laplasd.history.sync.remote import Behind, Remote, remote_name, without_secrets
 from laplasd.history.trees import Difference, tree_of, write_tree
 
 log = logging.getLogger(__name__)
 
 ROUNDS = 8
-QUIET_BEFORE_INCOMING = 5.0
+PRIVATE_FOR = 3600  # seconds after which a remote is checked again, since it may be made public
+
+_MAIN_BRANCHES = {"main", "master", "trunk"}
 
 
 class Off(HistoryError):
@@ -54,6 +57,8 @@ class Syncer:
         self._state_file = committer.state_file
         self._device = device
         self._lock = threading.RLock()
+        self._has_fetched_anew = False
+        self.notices: list[Notice] = []
         self._git = Git(committer.locator.root, device.sync_timeout, waits_on_progress=True)
 
     def interrupt(self, timeout: float) -> None:
@@ -64,12 +69,11 @@ class Syncer:
     def set_up(self, url: str) -> None:
         """Adds the remote, and makes the current branch follow its main one."""
         if without_secrets(url) != url:
-            raise HistoryError(
-                "That address holds a secret.", "Leave it out, and use a credential helper or SSH."
-            )
+            remedy = f"Run `laplasd sync setup {without_secrets(url)}`, and git asks for it once."
+            raise HistoryError("That address holds a secret.", remedy)
         with self._lock, as_history_error():
             session = self._committer.adopt()
-            git, local = session.repository.git, session.head.branch.removeprefix("refs/heads/")
+            git, head = session.repository.git, session.head
             urls = session.config.remote_urls()
             name = next(
                 (name for name in urls if urls[name] == url),
@@ -84,26 +88,21 @@ class Syncer:
                     *(("set-url", "--", name, urls[name]) if name in urls else ("remove", name)),
                 )
                 raise
-            branch = (
-                session.head.branch
-                if not branches or (session.head.commit and session.head.branch in branches)
-                else branches[0]
-            )
-            if session.head.commit is None:
+            is_there = not branches or (head.commit and head.branch in branches)
+            branch = head.branch if is_there else branches[0]
+            if head.commit is None:
                 git("symbolic-ref", "HEAD", branch)
-                local = branch.removeprefix("refs/heads/")
-            git("config", f"branch.{local}.remote", name)
-            git("config", f"branch.{local}.merge", branch)
+            Remote(self._committer.adopt(), name, self._git).follow(branch)
 
     def allow(self) -> None:
         """Records a person's consent to push to the present remote from this device."""
         with self._recording_failure():
             url = self.remote(self._committer.adopt()).url
             with self._state_file.edit() as state:
-                state.allowed_remotes = sorted({*state.allowed_remotes, url})
+                state.allowed_remotes = sorted({*map(without_secrets, state.allowed_remotes), url})
 
     def remote(self, session: RepoSession) -> Remote:
-        name = remote_name(session.config, session.head.branch.removeprefix("refs/heads/"))
+        name = remote_name(session.config, session.branch.removeprefix("refs/heads/"))
         if name is None:
             raise Off(
                 "History is on this disk only.", "Add a remote with `laplasd sync setup URL`."
@@ -113,28 +112,42 @@ class Syncer:
     def sync(self, *, in_background: bool = False, verdict: Verdict | None = None) -> None:
         """Brings both branches to the same commit, or raises `HistoryError`.
 
-        In the background, it raises `RecentlySaved` instead of changing a note that is being
-        written, and it leaves uncommitted saves to their quiet period if nothing is coming in.
+        In the background, it changes no note that is being typed in, and it leaves uncommitted
+        saves to their quiet period if nothing is coming in.
         """
         with self._lock, self._recording_failure():
-            for _ in range(ROUNDS):
-                if self._state_file.current.is_paused:
-                    raise PausedByPerson
-                if in_background and not self._state_file.current.allowed_remotes:
-                    raise Off("No remote is allowed yet.", "Run `laplasd sync` once.")
-                if not in_background:
-                    self._committer.commit()  # whatever the network does
-                remote = self._allowed_remote(self._committer.adopt())
-                tip = remote.fetch(expects_much=self._expects_much(remote))
-                head = self._take_in(remote, tip, in_background, verdict)
-                is_held_back = in_background and self._device.push == "manual"
-                if head is None or head == tip or is_held_back or self._push(remote, head):
-                    with self._state_file.edit() as state:
-                        state.failure = None
-                        if head == tip or not is_held_back:
-                            state.last_success = time.time()
-                    return
-            raise Paused("Other devices keep pushing first.", "It is tried again.")
+            try:
+                with as_history_error():
+                    self._exchange(in_background, verdict)
+            except HistoryError as error:
+                if error.cause != "damaged" or not self._repair(in_background):
+                    raise
+                self._exchange(in_background, verdict)
+
+    def _exchange(self, in_background: bool, verdict: Verdict | None) -> None:
+        refused: tuple[str | None, Behind] | None = None
+        for _ in range(ROUNDS):
+            if self._state_file.current.is_paused:
+                raise PausedByPerson
+            if in_background and not self._state_file.current.allowed_remotes:
+                raise Off("No remote is allowed yet.", "Run `laplasd sync` once.")
+            if not in_background:
+                self._committer.commit()  # whatever the network does
+            remote = self._allowed_remote(self._committer.adopt())
+            tip = self._fetch(remote)
+            if refused and refused[0] == tip:
+                raise refused[1]  # nobody pushed first, so the remote's branch is locked
+            is_held_back = in_background and self._device.push == "manual"
+            try:
+                if self._take_in(remote, tip, in_background, verdict):
+                    continue
+                outside = [] if is_held_back else self._push(remote, tip)
+            except Behind as refusal:
+                refused = tip, refusal
+                continue
+            self._finish(remote, outside, is_held_back=is_held_back)
+            return
+        raise Paused("Other devices keep pushing first.", "It is tried again.")
 
     def status(self) -> SyncStatus:
         """Reports the outcome of the last sync, without contacting the remote."""
@@ -158,6 +171,8 @@ class Syncer:
                     raise (Paused if kind == "paused" else HistoryError)(
                         reason, remedy, cause=cause
                     )
+                if unreadable := self._committer.unreadable:
+                    raise unreadable
         except Off as off:
             status.turn_off(off.reason, off.remedy)
         except HistoryError as error:
@@ -169,118 +184,248 @@ class Syncer:
 
     def _allowed_remote(self, session: RepoSession) -> Remote:
         remote = self.remote(session)
-        if remote.url not in self._state_file.current.allowed_remotes:
+        if remote.url not in map(without_secrets, self._state_file.current.allowed_remotes):
             raise Off(
                 f"Nothing goes to {remote.url} until you allow it.", "Run `laplasd sync` once."
             )
         return remote
 
-    def _expects_much(self, remote: Remote) -> bool:
-        """Whether this is the first fetch from the remote, or the last one ran out of time."""
-        state = self._state_file.current
-        return remote.key not in state.remote_tips or "timeout" in (state.failure or ())
+    def _fetch(self, remote: Remote) -> str | None:
+        """Fetches, and turns to the remote's main branch if it has none of our branch's name."""
+        state, session = self._state_file.current, self._committer.session()
+        known = state.remote_tips.get(remote.key)
+        if state.remote_tips and not any(
+            key.startswith(f"{remote.url} ") for key in state.remote_tips
+        ):
+            # Where the old address's branch once stood says nothing of this one.
+            session.repository.git("update-ref", "-d", remote.tracking)
+        tip = remote.fetch(expects_much=not known or "timeout" in (state.failure or ()))
+        if tip is None and (others := remote.other_branches()):
+            branch = remote.branches()[0]
+            if tip := others.get(branch.removeprefix("refs/heads/")):
+                remote.follow(branch)
+                self._remember_tip(remote, known)
+        return tip
+
+    def _repair(self, in_background: bool) -> bool:
+        """Mends what it can, and fetches the rest again. Unasked, it does that only once."""
+        if not (repository := self._committer.locator.repository):
+            return False
+        with self._committer.lock:
+            is_mended = repair.mend(repository)
+        with suppress(HistoryError), as_history_error():
+            remote = self._allowed_remote(self._committer.session())
+            may_fetch = not (in_background and self._has_fetched_anew)
+            if may_fetch and repair.is_fetch_needed(repository, remote.name):
+                repair.forget_remote(repository, remote.name)
+                remote.fetch(expects_much=True, is_damaged=True)
+                is_mended = self._has_fetched_anew = True
+        return is_mended
 
     def _take_in(
         self, remote: Remote, tip: str | None, in_background: bool, verdict: Verdict | None
-    ) -> str | None:
-        """Merges the remote's commit `tip` into the branch, and returns the commit to push."""
-        merge = partial(
-            self._merge, remote=remote, tip=tip, in_background=in_background, verdict=verdict
-        )
+    ) -> bool:
+        """Merges the remote's commit `tip` into the branch. Returns True if it replaced `tip`."""
         with self._committer.lock:
             session = self._committer.adopt()
-            if in_background and (tip is None or session.contains(session.head.commit, tip)):
-                merge(session)
-            else:
-                if in_background and tip:
-                    # Or each try would commit the half-written note, and merge it in vain.
-                    signatures = file_signatures(session.repository, _incoming(session, tip))
-                    check_quiet(signatures, QUIET_BEFORE_INCOMING)
-                self._committer.after_commit(merge, yield_to_person=in_background)
-            if tip:
-                untracking.announce(session, tip)
-            return commit_of(session.store, "HEAD")
+            rewrite = self._reviewed_rewrite(session, remote, tip, verdict)
+            is_ours = rewrite and rewrite.item == items.REWRITTEN_HERE
+            if not (rewrite and is_ours and verdict and verdict.is_accepted):
+                merge = partial(self._merge, remote, tip, rewrite, in_background, verdict)
+                is_idle = tip is None or session.contains(session.head.commit, tip)
+                if (
+                    in_background
+                    and is_idle
+                    and not deferred.read(session.repository, session.store)
+                ):
+                    merge(session)
+                else:
+                    self._committer.after_commit(merge, yield_to_person=in_background)
+                if tip:
+                    untracking.announce(session, tip)
+                return False
+            commit, left_out = rewrites.follow(session, rewrite)
+            for path in left_out:
+                rewrites.keep_beside(session, path, session.version(path, tip))
+            self._committer.note([""])
+            withheld = self._check(session, commit, tip)
+        if withheld:
+            reason = (
+                f"The rewritten history has {items.named([*withheld.outside, *withheld.secrets])}."
+            )
+            raise Paused(reason, "See `laplasd status`, or push it yourself.", cause="held")
+        self._send(remote, commit, replacing=tip)
+        return True
+
+    def _reviewed_rewrite(
+        self, session: RepoSession, remote: Remote, tip: str | None, verdict: Verdict | None
+    ) -> rewrites.Rewrite | None:
+        """Holds a rewrite and raises `Paused`, unless the verdict is about just that rewrite."""
+        rewrite = rewrites.find(session, remote, tip)
+        paths, kept = rewrites.affected(session, rewrite) if rewrite else ([], [])
+        with self._state_file.edit() as state:
+            state.held.pop(items.REWRITTEN, None)
+            state.held.pop(items.REWRITTEN_HERE, None)
+            state.kept_by_rewrite = kept
+        if rewrite and not (verdict and (verdict.item, verdict.paths) == (rewrite.item, paths)):
+            self._hold(rewrite.item, paths)
+            self._raise_if_held(rewrite.item)
+        if rewrite and verdict and verdict.is_accepted and tip is None:
+            self._hold(rewrite.item, paths)
+            remedy = "Push the new history first, or reject this to fill the remote from here."
+            raise HistoryError("The remote is empty, so there is nothing to follow.", remedy)
+        return rewrite
 
     def _merge(
         self,
-        session: RepoSession,
         remote: Remote,
         tip: str | None,
+        rewrite: rewrites.Rewrite | None,
         in_background: bool,
         verdict: Verdict | None,
+        session: RepoSession,
     ) -> None:
-        head = session.head
-        known = self._state_file.current.remote_tips.get(remote.key)
-        is_rewritten = (
-            known and not session.contains(tip, known) and session.contains(head.commit, known)
-        )
-        self._hold(
-            items.REWRITTEN,
-            [] if is_rewritten and verdict != (items.REWRITTEN, True, []) else None,
-        )
-        if tip is None or session.contains(head.commit, tip):
-            self._hold(items.INCOMING_DELETIONS, None)
-            self._remember_tip(remote, tip)
+        head, known = session.head, self._state_file.current.remote_tips.get(remote.key)
+        commit, saved, untracked = head.commit, dict[str, deferred.Deferred](), set[str]()
+        is_following = bool(rewrite and verdict and verdict.is_accepted)
+        if rewrite and head.commit and is_following:
+            commit, saved = rewrites.follow(session, rewrite._replace(stale=head.commit))
+        elif tip and not session.contains(head.commit, tip):
+            commit = markers.as_conflicts(session, head.commit, tip)
+            if head.commit and not session.contains(commit, head.commit):
+                merged = merge_commits(session.contents, head.commit, commit)
+                merged.tree = untracking.without_untracked(session, merged.tree, head.commit, tip)
+                parents = [head.commit, commit]
+                commit = session.commit_merge(merged, parents, f"Merge from {remote.name}")
+            if head.commit:
+                stale_buffers.check_incoming(session, head.commit, tip)
+            untracked = untracking.keep_on_disk(session, head.commit, commit)
+            log.info("merging %s", tip[:7])
+        if commit is None:
             return
-        commit = tip
-        if head.commit and not session.contains(tip, head.commit):
-            merged = merge_commits(session.contents, head.commit, tip)
-            merged.tree = untracking.without_untracked(session, merged.tree, head.commit, tip)
-            commit = session.commit_merge(merged, [head.commit, tip], f"Merge from {remote.name}")
-        untracked = untracking.keep_on_disk(session, head.commit, commit)
-        changes = [
-            each for each in session.changes(head.commit, commit) if each[0] not in untracked
-        ]
-        commit = self._guard_deletions(session, changes, commit, verdict)
-        quiet_for = QUIET_BEFORE_INCOMING if in_background else 0
-        changes = session.check_out(head, commit, quiet_for=quiet_for, untracked=untracked)
-        log.info("merged %s: %d file(s)", tip[:7], len(changes))
+        if commit != head.commit or items.INCOMING_DELETIONS in self._state_file.current.held:
+            if not is_following:  # its item has named the files
+                changes = Checkout(session.contents, head, commit, untracked=untracked).changes
+                commit = self._guard_deletions(session, changes, commit, verdict)
+            quiet_for = QUIET_BEFORE_INCOMING if in_background else 0
+            session.take_in(head, commit, quiet_for, saved, untracked)
+        if rewrite and not is_following:
+            purged.forget(session, commit)
+        elif known and not rewrite and not session.contains(commit, known):
+            purged.record(session, known, commit)  # both sides were rewritten by hand
         self._remember_tip(remote, tip)
-        stale_buffers.record_arrivals(session, self._state_file, changes, commit)
 
     def _guard_deletions(
         self, session: RepoSession, changes: list[Difference], commit: str, verdict: Verdict | None
     ) -> str:
         """Holds a mass deletion. Returns `commit`, or one on top that keeps the rejected files."""
-        lost = set(deletions.lost_paths(changes))
-        reviewed = (
-            set(verdict.paths) if verdict and verdict.item == items.INCOMING_DELETIONS else set()
+        lost = {session.vault_path(path): path for path in deletions.lost_paths(changes)}
+        is_reviewed = verdict and verdict.item == items.INCOMING_DELETIONS
+        reviewed = lost.keys() & (verdict.paths if verdict and is_reviewed else ())
+        unreviewed = sorted(lost.keys() - reviewed)
+        was_held = self._state_file.current.held.get(items.INCOMING_DELETIONS, ())
+        is_held = not set(was_held).isdisjoint(unreviewed) or deletions.is_mass_deletion(
+            session, len(unreviewed)
         )
-        unreviewed = [path for path in lost if session.vault_path(path) not in reviewed]
-        is_held = deletions.is_mass_deletion(session, len(unreviewed))
-        self._hold(
-            items.INCOMING_DELETIONS,
-            sorted(session.vault_path(p) for p in lost) if is_held else None,
-        )
-        kept = {
-            path: old
-            for path, old, _ in changes
-            if path in lost and session.vault_path(path) in reviewed
-        }
-        if not kept or not verdict or verdict.is_accepted:
+        self._hold(items.INCOMING_DELETIONS, unreviewed if is_held else None)
+        if not reviewed or not verdict or verdict.is_accepted:
             return commit
+        kept = {path: old for path, old, _ in changes if session.vault_path(path) in reviewed}
         tree = write_tree(session.store, tree_of(session.store, commit), kept)
         return session.author.commit(
             tree, [commit], f"Keep {len(kept):,} files that another device deleted", is_merge=True
         )
 
+    def _push(self, remote: Remote, tip: str | None) -> list[str]:
+        """Pushes all that may leave. Returns the changed files that lie outside the vault."""
+        session = self._committer.session()
+        commit = commit_of(session.store, "HEAD")
+        if commit is None:
+            return []
+        if not session.contains(commit, tip) and tip:
+            raise Paused("History is being changed by hand.", "It is tried again.")
+        if withheld := self._check(session, commit, tip):
+            with self._committer.lock:
+                session = self._committer.adopt()
+                withheld = self._check(session, session.head.commit or commit, tip)
+                commit = outgoing.stand_in(session, tip, withheld)
+        if commit and commit != tip:
+            self._send(remote, commit)
+        return withheld.outside
+
+    def _check(self, session: RepoSession, commit: str, tip: str | None) -> outgoing.Withheld:
+        withheld = outgoing.check(session, commit, tip)
+        with self._state_file.edit() as state:
+            state.unpushed_credentials = withheld.secrets
+        return withheld
+
+    def _send(self, remote: Remote, commit: str, replacing: str | None = None) -> None:
+        """Pushes a commit that was checked, unless strangers would be able to read it."""
+        is_agreed = remote.url in self._state_file.current.public_remotes
+        checked = self._state_file.current.found_private.get(remote.url, 0)
+        is_public = (
+            not is_agreed and abs(time.time() - checked) > PRIVATE_FOR and remote.is_public()
+        )
+        self._hold(items.PUBLIC, [] if is_public else None)
+        self._raise_if_held(items.PUBLIC)
+        with self._state_file.edit() as state:
+            if abs(time.time() - checked) > PRIVATE_FOR and not is_agreed:
+                state.found_private = {remote.url: time.time()}
+        if self._state_file.current.is_paused:
+            raise PausedByPerson
+        remote.push(commit, replacing)
+        self._remember_tip(remote, None if replacing else commit)  # which is not merged yet
+        log.info("pushed %s", commit[:7])
+
+    def settle_public(self, *, is_accepted: bool) -> None:
+        """Records whether the present remote may be pushed to though anyone can read it."""
+        url = self.remote(self._committer.adopt()).url
+        with self._lock, self._state_file.edit() as state:
+            state.held.pop(items.PUBLIC, None)
+            state.failure = None
+            state.public_remotes += [url] if is_accepted else []
+            state.allowed_remotes = [e for e in state.allowed_remotes if is_accepted or e != url]
+
+    def _finish(self, remote: Remote, outside: list[str], *, is_held_back: bool) -> None:
+        """Records the success, and raises `Paused` for whatever the exchange had to leave out."""
+        session = self._committer.session()
+        head = commit_of(session.store, "HEAD")
+        with self._state_file.edit() as state:
+            if not is_held_back or head == commit_of(session.store, remote.tracking):
+                state.last_success = time.time()
+        others = remote.other_branches()
+        apart = sorted(name for name in others if not session.contains(head, others[name]))
+        reason = f"The remote also has commits on {items.named(apart)}, which is not synced here."
+        branch = remote.branch.removeprefix("refs/heads/")
+        remedy = (
+            f"If a device writes there, run `git merge {remote.name}/{''.join(apart[:1])}` in "
+            f"the vault, and switch that device to {branch}."
+        )
+        self.notices = [Notice("Branches", f"{reason} {remedy}")] if apart else []
+        if outside:
+            raise Paused(
+                f"Commits here change {items.named(outside)}, outside the vault. laplasd pushes "
+                "only the vault's files.",
+                "To publish the rest as well, run `git push` yourself.",
+                cause="outside",
+            )
+        self._raise_if_held(items.INCOMING_DELETIONS)
+        if branch in _MAIN_BRANCHES and _MAIN_BRANCHES.intersection(apart):
+            raise Paused(reason, remedy, cause="other_branch")
+        with self._state_file.edit() as state:
+            state.failure = None
+
     def _hold(self, item: str, paths: list[str] | None) -> None:
-        """Holds the item for review and raises `Paused`, or releases it if `paths` is None."""
+        """Holds the item for review, or releases it if `paths` is None."""
         with self._state_file.edit() as state:
             state.held.pop(item, None)
             if paths is not None:
                 state.held[item] = paths
+
+    def _raise_if_held(self, item: str) -> None:
         for held in items.held_items(self._state_file.current):
             if held.item == item:
                 raise Paused(held.reason, held.remedy, cause="held")
-
-    def _push(self, remote: Remote, commit: str) -> bool:
-        if self._state_file.current.is_paused:
-            raise PausedByPerson
-        if is_pushed := remote.push(commit):
-            self._remember_tip(remote, commit)
-            log.info("pushed %s", commit[:7])
-        return is_pushed
 
     def _remember_tip(self, remote: Remote, tip: str | None) -> None:
         with self._state_file.edit() as state:
@@ -296,7 +441,8 @@ class Syncer:
                 yield
         except (Off, PausedByPerson, Interrupted):
             raise
-        except HistoryError as error:
+        except HistoryError as raised:
+            error = self._committer.explained(raised)
             failure = (
                 error.state,
                 error.cause,
@@ -307,20 +453,12 @@ class Syncer:
                 log.warning("not syncing: %s", error)
             with suppress(OSError), self._state_file.edit() as state:  # the disk may be full
                 state.failure = failure
-            raise
-
-
-def _incoming(session: RepoSession, tip: str) -> list[Difference]:
-    """Lists the files that the remote's branch has changed since it parted from ours."""
-    head = session.head.commit
-    base = session.store.merge_base(head, tip) if head else None
-    return session.changes(str(base) if base else None, tip)
+            raise error from raised.__cause__
 
 
 def _unpushed(session: RepoSession, remote: Remote) -> int:
+    """Counts the commits to push. Those that stay here for good, behind a stand-in, are not."""
     head, tip = session.head.commit, commit_of(session.store, remote.tracking)
-    if head is None or head == tip:
+    if head is None or head == tip or outgoing.is_stood_in_for(session, head, tip):
         return 0
-    return int(
-        session.repository.git("rev-list", "--count", head, *([f"^{tip}"] if tip else []), "--")
-    )
+    return len(commits.between(session, [head], tip))
