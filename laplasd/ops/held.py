@@ -46,7 +46,7 @@ def waiting(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
         )
         yield _withheld(vault, item)
     kind, _, path = (wanted or "").partition(":")
-    if wanted and f"{kind}:" == SECRET and path in vault.committer.state_file.current.credentials:
+    if wanted and f"{kind}:" == SECRET and path in vault.committer.state_file.current.secrets():
         yield _guarded(vault, Item.unlisted(wanted), [path])  # it was rejected earlier
     elif wanted and kind in (redaction.REVIEW_ITEM, MOVED_ITEM):
         yield _withheld(vault, Item.unlisted(wanted))

@@ -81,7 +81,9 @@ def _undone_by(session: RepoSession, commit: str, parent: str) -> list[Differenc
     now, moved_away = {path: new for path, _, new in changes}, _lines_added(session, changes)
     added = {path: new for path, old, new in changes if not old}
 
-    def is_undone(path: str, old: Version | None, new: Version | None, renamed: set[Version | None]) -> bool:
+    def is_undone(
+        path: str, old: Version | None, new: Version | None, renamed: set[Version | None]
+    ) -> bool:
         if path not in now or now[path] == old:
             return path in now and (bool(old) or new not in renamed)
         blobs = (_blob(old), _blob(new), _blob(now[path]))
