@@ -12,7 +12,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from laplasd.history.merge.notes import merge_note
+from laplasd.history.merge.disputes import Resolver
+from laplasd.history.merge.formats import merge_content
 
 
 def git_merge(base: bytes, ours: bytes, theirs: bytes) -> bytes:
@@ -43,15 +44,15 @@ def outcomes(case: dict[str, str]) -> list[str]:
     base, ours, theirs, person = (
         (case[key] or "").encode() for key in ("base", "ours", "theirs", "result")
     )
-    merged = merge_note(base, ours, theirs)
+    merged = merge_content("note.md", base, ours, theirs, resolver := Resolver())
     group = "git merges" if case["git_clean"] else "git stops"
     expected = git_merge(base, ours, theirs) if case["git_clean"] else person
-    is_same = lines_of(merged.text) == lines_of(expected)
+    is_same = lines_of(merged) == lines_of(expected)
     found = [
         group,
-        f"{group}: {'conflict' if merged.needs_copy else 'same' if is_same else 'other'}",
+        f"{group}: {'conflict' if resolver.disputes else 'same' if is_same else 'other'}",
     ]
-    if doubled_lines(merged.text, ours, theirs, expected):
+    if doubled_lines(merged, ours, theirs, expected):
         found.append(f"{group}: doubled")
     return found
 

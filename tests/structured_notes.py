@@ -8,9 +8,18 @@ import re
 
 import yaml
 
+from laplasd.history.merge.disputes import Resolver
+from laplasd.history.merge.formats import merge_content
+
 WORDS = ["rice", "plumber", "ferry", "walrus", "Monday", "garden", "invoice", "bicycle", "tea"]
 LISTS = ("Present", "Actions")
 TABLE = ["| What | Cost |", "|---|---|"]
+
+
+def merge_note(base, mine, theirs, path="n.md", keep="mine"):
+    """Returns the merged bytes, and whether there is a conflict."""
+    resolver = Resolver(keep)
+    return merge_content(path, base, mine, theirs, resolver), bool(resolver.disputes)
 
 
 def new_note(rng):

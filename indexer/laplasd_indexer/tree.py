@@ -18,7 +18,7 @@ from laplasd_indexer.syntax import structure
 from laplasd_indexer.syntax.facts import Dialect
 from laplasd_indexer.syntax.front_matter import FrontMatter, read_front_matter
 from laplasd_indexer.syntax.masking import BULLET, Hidden, dialect_of, mask_note
-from laplasd_indexer.syntax.sentences import sentence_breaks
+from laplasd_indexer.syntax.sentences import sentence_breaks, sentence_start
 
 __all__ = [
     "BOM",
@@ -31,6 +31,7 @@ __all__ = [
     "Tree",
     "dialect_of",
     "sentence_breaks",
+    "sentence_start",
     "split_lines",
 ]
 
@@ -100,7 +101,8 @@ class Block:
         pending = [self]
         while pending:
             yield (block := pending.pop())
-            pending += reversed(block.children)
+            if block.children:
+                pending += reversed(block.children)
 
     def outwards(self) -> Iterator["Block"]:
         """Yields this block, and then each that holds it."""
@@ -320,11 +322,20 @@ class _Builder:
             elif not self._lines[line].strip():
                 line += 1
                 continue
+            elif self._goes_on(line):
+                self._last.stop += 1
             else:
                 self._read(line)
             line = self._last.stop
         self._close(1)
         self._fill(root, root.stop)
+
+    def _goes_on(self, line: int) -> bool:
+        """Tells cheaply, for the commonest kind of line, that it only continues a paragraph."""
+        last, text = self._last, self._masked[line]
+        is_plain = text.lstrip(" ")[:1].isalpha() and ":" not in text and "|" not in text
+        is_next = last.stop == line and last.kind == "paragraph"
+        return is_plain and is_next and line not in self._runs_to and line not in self._headings
 
     def _read(self, line: int) -> None:
         """Adds the leaf that begins on a line, or adds the line to the paragraph above."""
@@ -381,7 +392,7 @@ class _Builder:
             assert mark  # it matches the empty string
             found = mark.lastgroup  # of a callout's two groups, the later
             column = mark.start("quote" if found == "callout" else found) if found else mark.end()
-            width = len(text[:column].expandtabs(4))
+            width = column and len(text[:column].expandtabs(4))
             while depth < len(blocks) and _holds(blocks[depth], width):
                 depth += 1
             if found == "item":

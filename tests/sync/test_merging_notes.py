@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from laplasd.history.merge.notes import merge_note
+from structured_notes import merge_note
 
 
 def merged(*sides, **options):
@@ -88,7 +88,7 @@ def test_a_conflict_keeps_the_local_line_and_asks_for_a_copy(base, mine, theirs,
 
 def test_org_children_stay_under_their_headline():
     assert (
-        merged("* p|", "* p|** mine|", "* p|* theirs|", is_org=True)[0] == "* p|** mine|* theirs|"
+        merged("* p|", "* p|** mine|", "* p|* theirs|", path="n.org")[0] == "* p|** mine|* theirs|"
     )
 
 

@@ -10,7 +10,7 @@ import yaml
 import structured_notes
 from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
-from laplasd.history.merge.notes import merge_note
+from structured_notes import merge_note
 
 
 def merged(*sides, path="n.md", keep="mine"):

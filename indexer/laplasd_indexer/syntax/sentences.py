@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from laplasd_indexer.syntax.masking import BULLET
 
 _MARKER = rf"(?:(?:{BULLET}|#{{1,6}}|\*+) +)"
+_PREFIX = re.compile(rf"[ \t>]*{_MARKER}?")
 _BREAK = re.compile(
     r"`[^`\n]{0,500}`|\[\[[^\[\]\n]{0,500}\]\]|\[[^\[\]\n]{0,300}\]\("  # never inside these
     rf"|(?P<block>\n(?:[ \t>]*\n)*[ \t>]*(?:{_MARKER}|(?=\||[^\s:]+::))|\n(?:[ \t>]*\n)+[ \t>]*)"
@@ -17,6 +18,11 @@ _ABBREVIATION = re.compile(
     r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec|tbsp|tsp)|\.\.)\Z",
     re.IGNORECASE,
 )
+
+
+def sentence_start(text: str) -> int:
+    """Returns the offset of a text's first sentence, past the marks of a list, quote or heading."""
+    return len(text) - len(_PREFIX.sub("", text, 1))
 
 
 def sentence_breaks(text: str) -> Iterator[tuple[int, int]]:

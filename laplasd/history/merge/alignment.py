@@ -8,6 +8,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise, product
 
 from rapidfuzz import fuzz
@@ -56,6 +57,8 @@ class Alignment:
         edited = {old for old, _ in in_order if across_edits and self.is_edited(old)}
         anchors = [(-1, -1), *(pair for pair in in_order if pair[0] not in edited)]
         for (old, new), ends in pairwise([*anchors, (len(self.base), len(self.units))]):
+            if ends[0] == old + 1 or ends[1] == new + 1:
+                continue
             gone = [n for n in range(old + 1, ends[0]) if n not in self.became or n in edited]
             come = [
                 n
@@ -72,6 +75,8 @@ class Alignment:
         """Returns a longest run of pairs that both sequences have in the same order."""
         olds = sorted(self.became)
         as_they_stand = [self.origin[new] for new in sorted(self.origin)]
+        if olds == as_they_stand:
+            return sorted(self.became.items())
         return [(olds[n], self.became[olds[n]]) for n, _ in common_pairs(olds, as_they_stand)]
 
     def _unpaired(self) -> tuple[list[int], list[int]]:
@@ -99,7 +104,7 @@ class Alignment:
             if len(olds[text]) == len(news[text]) == 1:
                 (old,), (new,) = olds[text], news[text]
                 unit = self.base[old]
-                if is_id := unit.name in ("id::", ":id::"):
+                if is_id := unit.key == "id::":
                     identified.append((unit.parent, self.units[new].parent))
                 if is_id or (unit.has_words and unit.kind is not Kind.PROPERTY):
                     self._pair(old, new)
@@ -274,6 +279,11 @@ def _may_become(old: Unit, new: Unit) -> bool:
     return len(old.lines) == len(new.lines) or old.kind is new.kind
 
 
+@lru_cache(maxsize=4 * LOOKAHEAD)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower()))
+
+
 def _likeness(old: Unit, new: Unit) -> float:
     """Returns, in percent, how likely `new` is to be an edit of `old`."""
     if not old.has_words or not _may_become(old, new):
@@ -284,8 +294,8 @@ def _likeness(old: Unit, new: Unit) -> float:
         return ratio
     if len(first) >= MIN_MOVED_LENGTH and second.startswith(first):
         return CLEARLY_ALIKE  # it was only added to
-    words = set(_WORD.findall(first.lower()))
-    keeps_words = 2 * len(words.intersection(_WORD.findall(second.lower()))) >= len(words) > 0
+    words = _words(first)
+    keeps_words = 2 * len(words & _words(second)) >= len(words) > 0
     label = _LABEL.match(first)
     if label and second.startswith(label[0]):
         return ALIKE + 15 + ratio / 10

@@ -28,7 +28,7 @@ from laplasd.history.trees import (
 
 MAX_NAME_BYTES = 255
 CONFLICT_TRAILER = "Laplas-Conflict"
-RULES = "rules=2"  # in that trailer, tells our merges from those of release 0.2
+RULES = "rules=3"  # in that trailer, tells our merges from those that other rules made
 
 
 class Conflict(NamedTuple):

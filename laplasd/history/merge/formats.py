@@ -8,6 +8,7 @@ from laplasd.history.merge.notes import TextMerge, merge_as_lines, merge_bytes, 
 from laplasd.history.merge.sequences import merge_like_git
 from laplasd.history.merge.yaml_text import merge_yaml
 from laplasd_indexer.paths import extension, has_note_extension
+from laplasd_indexer.tree import dialect_of
 
 _MERGED_LIKE_NOTES = ("txt", "gitignore", "gitattributes")
 
@@ -20,7 +21,7 @@ def merge_content(path: str, base: bytes, mine: bytes, theirs: bytes, resolver: 
 def _text_merge(path: str, resolver: Resolver) -> TextMerge:
     ending = extension(path)
     if has_note_extension(path) or ending in _MERGED_LIKE_NOTES:
-        return partial(merge_note_text, resolver=resolver, is_org=ending == "org")
+        return partial(merge_note_text, resolver=resolver, dialect=dialect_of(path, "obsidian"))
     if ending in ("base", "yaml", "yml"):
         return partial(merge_as_lines, merge=partial(merge_yaml, resolver=resolver))
     by_lines = partial(merge_as_lines, merge=merge_like_git)

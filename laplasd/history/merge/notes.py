@@ -3,36 +3,22 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
 
 from laplasd.history.merge.body import merge_bodies
-from laplasd.history.merge.disputes import Keep, Lines, Resolver
+from laplasd.history.merge.disputes import Lines, Resolver
 from laplasd.history.merge.footnotes import with_free_labels
 from laplasd.history.merge.sequences import MAX_LINES, all_differ, merge_like_git, three_way
-from laplasd.history.merge.units import parse_body
+from laplasd.history.merge.units import body_of
 from laplasd.history.merge.yaml_text import merge_yaml
+from laplasd_indexer.tree import BOM, Dialect, Tree
 
-_BOM = "\ufeff"
+# A merge goes by no settings, so that every device can repeat it. A page in which nothing but
+# bullets, headings and properties stand at the margin is read as Logseq reads it.
+_NO_OUTLINE = re.compile(r"^(?![\s#-]|[^\s:]++:|\Z)", re.MULTILINE)
 _LINE = re.compile(r"([^\n]*?)(\r?\n|\Z)")
 
 TextMerge = Callable[[str, str, str], str | None]
 LineMerge = Callable[[Lines, Lines, Lines], Lines | None]
-
-
-class Merged(NamedTuple):
-    text: bytes
-    needs_copy: bool  # there is a dispute, so the other side's file holds something more
-
-
-def merge_note(
-    base: bytes, mine: bytes, theirs: bytes, *, is_org: bool = False, keep: Keep = "mine"
-) -> Merged:
-    """Merges a note's bytes. `keep` says whose words stand wherever there is a dispute."""
-    resolver = Resolver(keep)
-    merge = partial(merge_note_text, resolver=resolver, is_org=is_org)
-    text = merge_bytes(base, mine, theirs, resolver, merge)
-    return Merged(text, bool(resolver.disputes))
 
 
 def merge_bytes(
@@ -44,22 +30,22 @@ def merge_bytes(
         return three_way(*sides)
     if all(b"\0" not in data and data.count(b"\n") <= MAX_LINES for data in sides):
         texts = [data.decode(errors="surrogateescape") for data in sides]
-        merged = merge(*(text.removeprefix(_BOM) for text in texts))
+        merged = merge(*(text.removeprefix(BOM) for text in texts))
         if merged is not None:
-            mark = _BOM * three_way(*(text.startswith(_BOM) for text in texts))
+            mark = BOM * three_way(*(text.startswith(BOM) for text in texts))
             return (mark + merged).encode(errors="surrogateescape")
     return resolver.choose_file(mine, theirs)
 
 
 def merge_note_text(
-    base: str, mine: str, theirs: str, resolver: Resolver, *, is_org: bool = False
+    base: str, mine: str, theirs: str, resolver: Resolver, dialect: Dialect = "markdown"
 ) -> str | None:
     """Returns None if the merge would lose a line, and git's way of merging fails too."""
 
     def merge(old: Lines, ours: Lines, other: Lines) -> Lines | None:
         earlier = len(resolver.disputes)
         try:
-            merged = _merge_by_structure(old, ours, other, resolver, is_org)
+            merged = _merge_by_structure(old, ours, other, resolver, dialect)
             if not _loses_a_line(old, ours, other, (*merged, *resolver.combined_lines)):
                 return merged
         except RecursionError:  # an outline that is nested hundreds deep
@@ -94,22 +80,23 @@ def _lines(text: str) -> Lines:
 
 
 def _merge_by_structure(
-    base: Lines, mine: Lines, theirs: Lines, resolver: Resolver, is_org: bool
+    base: Lines, mine: Lines, theirs: Lines, resolver: Resolver, dialect: Dialect
 ) -> Lines:
-    headers, bodies = zip(
-        *(_split_front_matter(side) for side in (base, mine, theirs)), strict=True
-    )
+    sides = (base, mine, theirs)
+    # Here, as in git, a lone CR ends no line.
+    texts = ["\n".join([*side, ""]).replace("\r", " ") for side in sides]
+    if dialect == "markdown" and not any(map(_NO_OUTLINE.search, texts)):
+        dialect = "logseq"
+    headers, bodies = [], []
+    for side, text in zip(sides, texts, strict=True):
+        tree = Tree(text, dialect)
+        start = tree.body_start if tree.front_matter.line == 1 else 0
+        headers.append(side[:start])
+        bodies.append(body_of(tree, side, start))
     keys = merge_yaml(headers[0][1:-1], headers[1][1:-1], headers[2][1:-1], resolver)
-    has_header = bool(keys) or three_way(*map(bool, headers))
-    old, ours, other = (parse_body(side, is_org=is_org) for side in bodies)
-    body = merge_bodies(old, ours, other, resolver)
-    return ("---", *keys, "---", *body) if has_header else body
-
-
-def _split_front_matter(lines: Lines) -> tuple[Lines, Lines]:
-    rules = (n for n, line in enumerate(lines) if n and line.rstrip() == "---")
-    end = next(rules, -1) + 1 if lines and lines[0].rstrip() == "---" else 0
-    return lines[:end], lines[end:]
+    closing = three_way(*(header[-1:] for header in headers)) or ("---",) * bool(keys)
+    body = merge_bodies(bodies[0], bodies[1], bodies[2], resolver)
+    return ("---", *keys, *closing, *body) if closing else body
 
 
 def _loses_a_line(base: Lines, mine: Lines, theirs: Lines, merged: Lines) -> bool:

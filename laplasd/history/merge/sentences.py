@@ -13,12 +13,10 @@ from rapidfuzz import fuzz
 
 from laplasd.history.merge.disputes import Lines, Resolver
 from laplasd.history.merge.sequences import MAX_LINES, all_differ, chunks, common_pairs, three_way
-from laplasd_indexer.tree import sentence_breaks
+from laplasd_indexer.tree import sentence_breaks, sentence_start
 
 SAME_SENTENCE = 65  # percent similarity at which two new sentences are versions of one
 
-_MARKER = r"(?:(?:[-*+]|\d{1,9}[.)]|#{1,6}|\*+) +)"
-_PREFIX = re.compile(rf"[ \t>]*{_MARKER}?")
 _BLOCK_ID = re.compile(r"\s\^[\w-]+\Z")
 _SPACING = re.compile(r"\s[\s>]*")
 
@@ -82,8 +80,7 @@ def split_sentences(text: str) -> list[Sentence]:
 def _take_apart(lines: Lines) -> tuple[str, str, str]:
     """Splits off the list or heading marker, and a final `^block-id`, which merge on their own."""
     text = "\n".join(lines)
-    prefix = _PREFIX.match(text)
-    start = prefix.end() if prefix else 0
+    start = sentence_start(text)
     body = text[start:].rstrip()
     if block_id := _BLOCK_ID.search(body):
         body = body[: block_id.start()]

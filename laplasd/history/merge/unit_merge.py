@@ -26,6 +26,8 @@ class Placed(NamedTuple):
 
 def merge_unit(base: Unit, mine: Unit, theirs: Unit, resolver: Resolver) -> Unit:
     """Indentation merges on its own, so that one side may move a block while the other edits it."""
+    if base.lines == mine.lines == theirs.lines and mine.depth == base.depth:
+        return theirs
     if not all_differ(base, mine, theirs):
         return replace(
             three_way(base, mine, theirs), depth=three_way(base.depth, mine.depth, theirs.depth)

@@ -1,4 +1,4 @@
-"""Splits a note's body into units, and works out which unit belongs to which.
+"""Cuts the tree of a note into the units that a merge pairs and places.
 
 A unit is a line, a fenced block, or a table's header with the rule below it. Its parent is the
 heading, list item, callout, table or footnote that it lies in. Blank lines are not units: each unit
@@ -6,26 +6,15 @@ remembers those above it.
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
 
 from laplasd.history.merge.disputes import Lines
+from laplasd_indexer.tree import Block, Tree
 
 MAX_CAPTION = 40  # characters in a plain line that may introduce a list or a table
 
-PROPERTY = re.compile(
-    r"\s*(?:([^\s:]+)::(?:\s|$)"
-    r"|(CLOCK: \[[^\]]*|:[\w-]+(?=:)|SCHEDULED(?=:)|DEADLINE(?=:))(?::\s|:$|\]))"
-)
-_FENCE = re.compile(r"\s*(?:[-*+] )?(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$)|@@(?=[a-z]))")
-_ORG_BLOCK = re.compile(r"\s*(?:- )?#\+begin(_(?:src|query|example))", re.IGNORECASE)
-_HEADING = re.compile(r"#{1,6}(?=\s)")
-_ORG_HEADLINE = re.compile(r"\*+(?=\s|$)")
-_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])(?:\s|$)|\[\^[^\]\s]+\]:")
-_QUOTE = re.compile(r"\s*>(?!>\w)")  # `>>key: value` is a field
-_CALLOUT = re.compile(r"\s*> ?\[!")
-_TABLE_RULE = re.compile(r"(?=[^|]*\|)(?=[^-]*-)[\s|:-]+")
 _WORD = re.compile(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]")
 
 # Headings have depths below _BODY. Everything else is deeper, by its indentation.
@@ -42,9 +31,9 @@ class Kind(Enum):
     ROW = auto()  # any later line of those
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Unit:
-    """Two units are equal if their lines are."""
+    """Two units are equal if their lines are. None is changed once it is made."""
 
     lines: Lines
     kind: Kind = field(compare=False)
@@ -53,19 +42,18 @@ class Unit:
     parent: int | None = field(compare=False, default=None)  # a position in the same note
     caption: str = field(compare=False, default="")  # the short plain line that introduces it
     continues_sentence: bool = field(compare=False, default=False)  # in hard-wrapped text
+    key: str = field(compare=False, default="")  # a property's, with `::`
+    text: str = field(compare=False, init=False)  # its words, without indentation and spacing
 
-    @cached_property
-    def text(self) -> str:
-        """The unit's words, without regard to indentation and spacing."""
-        return " ".join(" ".join(self.lines).split())
+    def __post_init__(self) -> None:
+        self.text = " ".join(" ".join(self.lines).split())
 
-    @cached_property
+    @property
     def name(self) -> str:
         """What identifies the unit among its siblings: a property's key, or else the text."""
-        named = PROPERTY.match(self.lines[0]) if self.kind is Kind.PROPERTY else None
-        return f"{(named[1] or named[2]).lower()}::" if named else self.text
+        return self.key or self.text
 
-    @cached_property
+    @property
     def has_words(self) -> bool:
         return _WORD.search(self.text) is not None
 
@@ -89,20 +77,16 @@ class Body:
     final_blanks: Lines
 
 
-def parse_body(lines: Lines, *, is_org: bool) -> Body:
+def body_of(tree: Tree, lines: Lines, after_last: int) -> Body:
+    """Returns the units from a line on. `lines` are those of the tree, as they were written."""
     units: list[Unit] = []
     open_units: list[int] = []  # the chain of parents of the next line
-    unclosed: set[str] = set()
-    start = after_last = 0
     caption = ""
-    while start < len(lines):
-        if not lines[start].strip():
-            start += 1
-            continue
+    for leaf, start, end in _pieces(tree, after_last):
         blanks = lines[after_last:start]
         above = units[-1] if units and not blanks else None
-        kind, end = _classify(lines, start, above, unclosed, is_org)
-        depth = _depth(lines[start], kind, above, is_org)
+        kind = _kind(leaf, start, above)
+        depth = leaf.level if kind is Kind.HEADING else _depth(lines[start], kind, above)
         while open_units and units[open_units[-1]].depth >= depth:
             open_units.pop()
         parent = open_units[-1] if open_units else None
@@ -113,43 +97,53 @@ def parse_body(lines: Lines, *, is_org: bool) -> Body:
         opens_paragraph &= not (above and above.kind is Kind.TEXT)
         if kind is Kind.HEADING or opens_paragraph:
             caption = ""
-        units.append(
-            Unit(
-                lines[start:end],
-                kind,
-                depth,
-                blanks,
-                parent,
-                caption,
-                _is_wrapped(above, lines[start], kind),
-            )
-        )
+        is_wrapped = _is_wrapped(above, lines[start], kind)
+        key = _key(leaf, lines[start]) if kind is Kind.PROPERTY else ""
+        units.append(Unit(lines[start:end], kind, depth, blanks, parent, caption, is_wrapped, key))
         if opens_paragraph and (len(units[-1].text) <= MAX_CAPTION or units[-1].text.endswith(":")):
             caption = units[-1].text
         open_units.append(len(units) - 1)
-        start = after_last = end
+        after_last = end
     return Body(units, lines[after_last:])
 
 
-def _classify(
-    lines: Lines, start: int, above: Unit | None, unclosed: set[str], is_org: bool
-) -> tuple[Kind, int]:
-    """Returns the kind of the unit that begins at `start`, and the position where it ends."""
-    line, end = lines[start], start + 1
-    if fence_end := _end_of_fence(lines, start, unclosed):
-        return Kind.ITEM if _ITEM.match(line) else Kind.FENCE, fence_end
-    if (_ORG_HEADLINE if is_org else _HEADING).match(line):
-        return Kind.HEADING, end
-    if _ITEM.match(line):
-        return Kind.ITEM, end
-    in_box = above.text if above and above.kind in (Kind.BOX, Kind.ROW) else ""
-    if _QUOTE.match(line):
-        return Kind.ROW if in_box.startswith(">") and not _CALLOUT.match(line) else Kind.BOX, end
-    if "|" in line and end < len(lines) and _TABLE_RULE.fullmatch(lines[end]):
-        return Kind.BOX, end + 1
-    if "|" in line and "|" in in_box and not in_box.startswith(">"):
-        return Kind.ROW, end
-    return Kind.PROPERTY if PROPERTY.match(line) else Kind.TEXT, end
+def _pieces(tree: Tree, first: int) -> Iterator[tuple[Block, int, int]]:
+    """Yields each unit's leaf and lines. Prose, and whatever is quoted, goes line by line."""
+    for leaf in tree.leaves:
+        is_whole = leaf.kind in ("heading", "row", "fence", "math", "think")
+        if leaf.first < first:
+            continue
+        if is_whole and not any(block.kind in ("quote", "callout") for block in leaf.outwards()):
+            yield leaf, leaf.first, leaf.stop
+        else:
+            yield from ((leaf, n, n + 1) for n in leaf.lines if tree.lines[n].strip())
+
+
+def _kind(leaf: Block, line: int, above: Unit | None) -> Kind:
+    """Returns the kind of the unit that begins on a line of a leaf."""
+    holder = leaf.parent or leaf
+    for block in () if holder.kind in ("note", "section") else reversed(list(holder.outwards())):
+        if block.kind == "item" and block.first == line:
+            return Kind.ITEM
+        if block.kind in ("quote", "callout", "table"):
+            goes_on = block.first < line and above and above.kind in (Kind.BOX, Kind.ROW)
+            return Kind.ROW if goes_on else Kind.BOX
+    if leaf.kind == "heading" and holder.kind == "section":
+        return Kind.HEADING
+    if holder.kind == "enclosure" and holder.name.startswith(":") and leaf.kind == "rule":
+        return Kind.PROPERTY
+    if leaf.kind == "property" and holder.kind != "front_matter":
+        return Kind.PROPERTY
+    return Kind.FENCE if leaf.kind in ("fence", "math", "think") else Kind.TEXT
+
+
+def _key(leaf: Block, line: str) -> str:
+    """A block may have many clocks and captions, which are told apart by their start or text."""
+    is_repeated = leaf.name == "CLOCK" or (
+        line.startswith("#+") and leaf.parent and leaf.parent.parent
+    )
+    name = line.strip().partition("]")[0] if is_repeated or leaf.kind == "rule" else leaf.name
+    return f"{name.lower()}::"
 
 
 def _is_wrapped(above: Unit | None, line: str, kind: Kind) -> bool:
@@ -160,25 +154,7 @@ def _is_wrapped(above: Unit | None, line: str, kind: Kind) -> bool:
     return is_open and above.kind is not Kind.HEADING and line.lstrip(" \t>")[:1].islower()
 
 
-def _end_of_fence(lines: Lines, start: int, unclosed: set[str]) -> int | None:
-    """`unclosed` remembers the closers that do not occur again, so that each is sought once."""
-    if fence := _FENCE.match(lines[start]):
-        closer = fence[1]
-    elif block := _ORG_BLOCK.match(lines[start]):
-        closer = f"#+end{block[1].lower()}"
-    else:
-        return None
-    if closer not in unclosed:
-        for position in range(start + 1, len(lines)):
-            if lines[position].strip().lower() == closer:
-                return position + 1
-        unclosed.add(closer)
-    return None
-
-
-def _depth(line: str, kind: Kind, above: Unit | None, is_org: bool) -> int:
-    if kind is Kind.HEADING:
-        return len(line) - len(line.lstrip("*" if is_org else "#"))
+def _depth(line: str, kind: Kind, above: Unit | None) -> int:
     if kind is Kind.ROW and above:
         return above.depth + (above.kind is Kind.BOX)
     if kind is Kind.PROPERTY and above and above.kind is Kind.PROPERTY:
