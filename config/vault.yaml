@@ -24,11 +24,6 @@ reasons:
   prose: true
   wordings: {}
 
-# Whose rules Obsidian's `key:: value` fields follow. With `dataview`, a repeated key is a list and
-# a field belongs to its note. With `lmd`, the last value wins and a field belongs to the link
-# before it.
-inline_fields: dataview
-
 # Folders of templates, besides those that Obsidian's and Templater's settings name.
 template_folders: []
 

@@ -4,7 +4,7 @@ from laplasd_indexer.graph.fold import type_name
 from laplasd_indexer.graph.linking import AnchorFinder
 from laplasd_indexer.names import LOCAL
 from laplasd_indexer.questions.comparing import Signature, Statement, signature
-from laplasd_indexer.syntax import masking, vocabulary
+from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import (
     SELF,
     Document,
@@ -81,7 +81,6 @@ __all__ = [
     "key_for",
     "knowing_type",
     "known_role",
-    "masking",
     "nearly_causal",
     "obsidian_target",
     "parse",

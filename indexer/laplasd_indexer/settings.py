@@ -17,8 +17,7 @@ class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
     read_records: bool = True  # statuses and edges from the conventions of decision records
     read_prose: bool = True  # edges from sentences such as "because of [[A]]"
     wordings: tuple[tuple[str, tuple[str, ...]], ...] = ()  # additions to the table, by kind
-    inline_fields: Literal["dataview", "lmd"] = "dataview"  # whose rules `key:: value` follows
-    withheld_keys: tuple[str, ...] = ()  # these follow LMD's rules in any case
+    withheld_keys: tuple[str, ...] = ()  # these follow LMD's rules, also as `key:: value`
     max_note_bytes: int = 8_000_000
     hidden_prefixes: tuple[str, ...] = ()
     hidden_patterns: tuple[str, ...] = ()

@@ -16,8 +16,9 @@ from laplasd.system import filesystem, locations
 from laplasd.vault import Vault
 from laplasd_indexer import View
 from laplasd_indexer.names import is_whole_note, path_of
-from laplasd_indexer.notes import LinkFinder, decode, masking
+from laplasd_indexer.notes import LinkFinder, decode
 from laplasd_indexer.paths import is_hidden
+from laplasd_indexer.tree import Tree
 
 STREAM_BYTES = 100_000  # a larger stream goes on in a new file, since each write parses it again
 
@@ -61,7 +62,7 @@ def append_block(vault: Vault, path: str, lmd: str) -> int:
     whole = before + gap + lmd
     if len(whole.encode()) > vault.settings.max_note_bytes:
         raise LaplasdError("too_large", f"{path} would be too large to index. Raise `max_note_mb`.")
-    if not masking.mask(f"\n{whole}\n", masking.STREAM).endswith(f"{lmd}\n"):
+    if not "\n".join(Tree(whole, "stream").masked).endswith(lmd):
         raise LaplasdError("invalid", f"{path} ends inside a code block or a comment. Close that.")
     append(file, gap + lmd)
     return (before + gap).count("\n") + 1

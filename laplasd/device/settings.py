@@ -64,7 +64,6 @@ class VaultSettings(Struct, kw_only=True):
     roles: dict[str, str | None] = {}
     knowing_types: list[str] = []
     reasons: ReasonSettings = field(default_factory=ReasonSettings)
-    inline_fields: Literal["dataview", "lmd"] = "dataview"
     template_folders: list[str] = []
     rank_lower: list[str] = []
     hide_from_search: list[str] = []
@@ -125,7 +124,6 @@ def index_settings(
         read_records=own.reasons.records,
         read_prose=own.reasons.prose,
         wordings=tuple((kind, tuple(listed(phrases))) for kind, phrases in added.items()),
-        inline_fields=own.inline_fields,
         withheld_keys=tuple(
             key
             for lists in (own.redact, device.redact)

@@ -58,13 +58,8 @@ class NoteRedactor:
 
     @cached_property
     def parser_settings(self) -> Settings:
-        """Returns settings that read `[[Bo]] [age:: 3]` as about Bo, so it is withheld with Bo.
-
-        What sentences imply need not be read, since it comes from the text that is left.
-        """
-        return structs.replace(
-            self.settings, inline_fields="lmd", read_prose=False, read_records=False
-        )
+        """What sentences imply need not be read, since it comes from the text that is left."""
+        return structs.replace(self.settings, read_prose=False, read_records=False)
 
     def hides(self, path: str) -> bool:
         """Tells whether the file at `path` is withheld whole, whatever it holds."""
@@ -182,7 +177,9 @@ class _Draft:
             self.text = text
 
     def _parse(self) -> Facts:
-        return parse(self._path, self.text[1:-1], self._redactor.parser_settings)[0]
+        """Reads a field as about the link before it, so that it is withheld with that entity."""
+        settings = self._redactor.parser_settings
+        return parse(self._path, self.text[1:-1], settings, fields_follow_links=True)[0]
 
     def _is_secret(self, ref: str) -> bool:
         in_folder = "/" in ref and self._redactor.rules.covers(ref.removeprefix("/"))

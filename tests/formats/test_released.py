@@ -99,6 +99,29 @@ def test_devices_on_both_releases_sync_and_settle_each_others_conflicts(
     assert first.read("Menu.md") == "Soup"
 
 
+@pytest.mark.parametrize("keep", ["mine", "theirs"])
+def test_a_conflict_is_settled_where_today_s_rules_would_merge_otherwise(
+    new_vault, released, remote, keep
+):
+    """The releases knew no underlined headings, and so placed what both sides added differently."""
+    base = "Date: unknown\n\nPlan\n====\n\nBook the hall.\n\nMenu\n====\n\nSoup and bread.\n"
+    first, second = new_vault("first"), new_vault("second")
+    second.write("N.md", base)
+    for device in (second, first):
+        device.env = released
+        device.text("sync", "setup", str(remote))
+    first.write("N.md", base.replace("unknown", "June") + "\nMusic\n=====\n\nA band.\n")
+    second.write("N.md", base.replace("unknown", "May") + "\nCoffee after it.\n")
+    for device in (first, second):
+        device.text("sync")
+    second.env = {}
+    second.write("N.md", f"Written later.\n\n{second.read('N.md')}")
+    before = second.read("N.md")
+    second.text("sync", "resolve", "N.md", "--keep", keep)
+    after = before if keep == "mine" else before.replace("May", "June")
+    assert second.files() == {"N.md": after}
+
+
 def call(device, name, **given):
     return json.loads(device.text("call", name, json.dumps(given)))
 

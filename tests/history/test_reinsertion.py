@@ -83,9 +83,9 @@ def test_lines_return_to_their_place(old, lines, present, expected, mark, newlin
     old, present, expected = (
         note(text, mark * bool(present), newline) for text in (old, present, expected)
     )
-    restored, _ = reinsert(old, *lines, present)
+    restored, _ = reinsert(old, *lines, present, "markdown")
     assert restored == expected
-    assert reinsert(old, *lines, restored) == (restored, None)
+    assert reinsert(old, *lines, restored, "markdown") == (restored, None)
 
 
 texts = st.lists(st.sampled_from([b"\n", b"a\n", b"b\n", b"\tc\n", b"d\n", b"e\n"]), max_size=10)
@@ -93,7 +93,7 @@ texts = st.lists(st.sampled_from([b"\n", b"a\n", b"b\n", b"\tc\n", b"d\n", b"e\n
 
 @given(texts, st.integers(1, 10), st.integers(0, 5), texts)
 def test_the_present_text_is_kept_and_the_wanted_lines_are_there(old, first, more, present):
-    restored, _ = reinsert(b"".join(old), first, first + more, b"".join(present))
+    restored, _ = reinsert(b"".join(old), first, first + more, b"".join(present), "markdown")
     lines = restored.splitlines(keepends=True)
     assert set(old[first - 1 : first + more]) - {b"\n"} <= set(lines)
     remaining = iter(lines)
@@ -108,7 +108,7 @@ def test_each_missing_block_is_listed_once():
 
 def test_bytes_that_are_no_utf_8_return_as_they_were():
     old = b"---\nk: \xe9\n---\ncaf\xe9\n\nZ"
-    assert reinsert(old, 4, 4, b"---\nk: \xe9\n---\nZ") == (old, 4)
+    assert reinsert(old, 4, 4, b"---\nk: \xe9\n---\nZ", "markdown") == (old, 4)
 
 
 def deletions(shared, count):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import fields, problems, view_of
+from support import fields, labels, problems, view_of
 
 
 def test_a_repeated_dataview_key_is_a_list():
@@ -16,11 +16,18 @@ def test_a_repeated_dataview_key_is_a_list():
         ({"N.md": ">>ate: soup\n>>ate: bread\n"}, {"ate": "bread"}),
         ({"N.md": "status:: open\nstatus:: done\n"}, {"status": "done"}),
         ({"N.md": "a:: 1\na:: 2\n", "laplas/overrides.md": "[[N]] >>a: 3\n"}, {"a": "3"}),
-        ({"N.md": "a:: 1\na:: 2\n", ".laplas/config.yaml": "inline_fields: lmd"}, {"a": "2"}),
     ],
 )
 def test_other_repeats_keep_one_value(files, expected):
     assert fields(view_of(files), "N") == expected
+
+
+def test_settings_with_a_key_that_is_gone_still_load(vault):
+    vault.fill("== N.md\na:: 1\na:: 2\nsource:: [[M]]")
+    vault.write(".laplas/config.yaml", "inline_fields: lmd\nroles: {source: derived-from}")
+    assert vault.json("show", "N")["card"]["fields"]["a"] == ["1", "2"]
+    assert labels(vault.json("why", "N")) == ["M"]
+    assert "`inline_fields` is not a setting" in vault.text("status")
 
 
 def test_a_bracketed_field_is_the_notes_unless_its_key_is_special():

@@ -57,6 +57,7 @@ class Draft:
         self.text = f"\n{text}\n"
         self.masked = self.text
         self.body_start = 1
+        self.fields_follow_links = False
         self.is_entity = not paths.holds_statements(path)
         self.dialect = dialect_of(path, settings.flavor)
         self.is_literal = paths.extension(path) == "lmd"

@@ -31,7 +31,6 @@ _OPENERS = {
     # In a stream any value may hold such marks, so only those that open a line count.
     "stream": re.compile(r"(?<=\n)(?:```+|~~~+|<!--|%%|@@[a-z])"),
 }
-STREAM: Dialect = "stream"
 
 _CLOSERS = {"<!--": "-->", "%%": "%%", "$$": "$$"}
 _CLOSER_IN_PARAGRAPH = {

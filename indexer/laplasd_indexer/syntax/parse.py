@@ -26,11 +26,17 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def parse(path: str, text: str, settings: Settings) -> tuple[Facts, list[Document]]:
-    """Returns a file's facts for the graph, and its documents for the text index."""
+def parse(
+    path: str, text: str, settings: Settings, *, fields_follow_links: bool = False
+) -> tuple[Facts, list[Document]]:
+    """Returns a file's facts for the graph, and its documents for the text index.
+
+    With `fields_follow_links`, `[[Bo]] [age:: 3]` is about Bo, where Dataview gives it to the note.
+    """
     if paths.is_canvas(path):
         return read_canvas(path, text, settings)
     draft = Draft(path, text.replace("\0", "\ufffd"), settings)  # NUL marks our own refs
+    draft.fields_follow_links = fields_follow_links
     if draft.dialect == "org":
         read_org(draft)
     elif draft.dialect == "logseq":

@@ -98,7 +98,11 @@ def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
             draft.subjects.append((line, subject))
         targets = draft.links_in(field.value_start, field.value_end)
         value = draft.decoded(value_text(draft, field.value_start, field.value_end))
-        as_dataview = field.is_of_note and follows_dataview(field.key, draft.settings)
+        as_dataview = (
+            field.is_of_note
+            and not draft.fields_follow_links
+            and follows_dataview(field.key, draft.settings)
+        )
         draft.add_field(
             SELF if as_dataview else subject,
             field.key,

@@ -143,8 +143,7 @@ def follows_dataview(key: str, settings: Settings) -> bool:
     """
     role, identity = role_of(key, settings), field_identity(key)
     return (
-        settings.inline_fields == "dataview"
-        and identity not in _RESERVED_KEYS
+        identity not in _RESERVED_KEYS
         and identity not in map(field_identity, settings.withheld_keys)
         and not (role and known_role(role.name))
         and squash(key) not in (squash(own) for own, _ in settings.roles)

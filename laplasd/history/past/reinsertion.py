@@ -31,7 +31,7 @@ def missing_blocks(old: bytes, present: bytes, dialect: Dialect) -> list[tuple[i
 
 
 def reinsert(
-    old: bytes, first: int, last: int, present: bytes, dialect: Dialect = "markdown"
+    old: bytes, first: int, last: int, present: bytes, dialect: Dialect
 ) -> tuple[bytes, int | None]:
     """Returns the new text, and the line at which the restored text begins, if any was missing.
 

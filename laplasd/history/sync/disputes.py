@@ -136,9 +136,10 @@ class OpenConflict:
 
     @cached_property
     def _result_of_other_rules(self) -> bytes | None:
-        """The file as an earlier release merged it, if that differs from what we would make of it.
+        """The file as an earlier release merged it, if it has other words than we would give it.
 
-        Its disputes are then unknown to us, so the whole difference counts as one.
+        Its disputes are then unknown to us, so the whole difference counts as one. Where only
+        the order or the spacing differs, they are the same, and settling one must move nothing.
         """
         if not self.record or not self.record.has_other_rules:
             return None
@@ -146,7 +147,7 @@ class OpenConflict:
         recorded = read(version_at(store, tree_of(store, self.record.commit), self._path))
         base, mine, theirs = map(read, self.record.sides)
         ours = merge_content(self._path, base, mine, theirs, Resolver())
-        return None if ours == recorded else recorded
+        return None if sorted(ours.split()) == sorted(recorded.split()) else recorded
 
     def _repeated(self, default: Keep, choices: Mapping[str, Keep]) -> tuple[bytes, Resolver]:
         assert self.record
