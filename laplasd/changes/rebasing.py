@@ -89,24 +89,25 @@ def _rebased(session: RepoSession, edit: Edit, may_pass: bool, is_undo: bool) ->
         raise Unmergeable(f"{edit.source} {cause}.")
     if present and present not in (before, after):
         old, now, new = (contents.read(source, each) for each in (before, present, after))
-        if (data := merged(edit.path, old, now, new, is_undo=is_undo)) is None:
+        if (data := _merged(edit.path, old, now, new if after else None, is_undo)) is None:
             raise Unmergeable(f"The same lines of {edit.source} have been changed since.")
         is_kept = after or data.strip()
         after = present._replace(blob=contents.write(path, data)) if is_kept else None
     return Edit(edit.path, present, after, edit.old_path if path != source else None)
 
 
-def merged(
-    path: str, before: bytes, present: bytes, after: bytes, *, is_undo: bool
+def _merged(
+    path: str, before: bytes, present: bytes, after: bytes | None, is_undo: bool
 ) -> bytes | None:
     """Makes the change from `before` to `after` in a file that reads `present` by now.
 
     Returns None if both changed the same words. The merge that sync uses may space or order
     neighbouring lines anew, so it decides only where the two sides have to do with each other.
     """
-    sides = (before, present, after or before[len(before.rstrip(b"\r\n")) :])
+    ending = before[len(before.rstrip(b"\r\n")) :]  # which what is left of a deleted file keeps
+    sides = (before, present, ending if after is None else after)
     is_note = paths.has_note_extension(path) and not any(b"\0" in each for each in sides)
-    if is_note and (exact := _spliced(before, present, after, is_undo)) is not None:
+    if is_note and (exact := _spliced(before, present, after or b"", is_undo)) is not None:
         return exact
     data = merge_content(path, *sides, resolver := Resolver())
     return None if resolver.disputes else data

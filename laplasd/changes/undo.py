@@ -1,5 +1,6 @@
 """Plans the change that takes an earlier one back, and keeps what was written since."""
 
+import posixpath
 from collections import Counter
 from contextlib import suppress
 
@@ -85,6 +86,8 @@ def _with_later_links(caller: Caller, edits: list[Edit], commit: str | None) -> 
     session = caller.vault.committer.session()
     edited = {session.vault_path(p) for p, *_ in session.changes(commit, session.head.commit or "")}
     planned = {each.source: each for each in edits}
+    if posixpath.dirname(edits[0].source) == posixpath.dirname(edits[0].path):
+        edited.discard(edits[0].source)  # its own links lead where they did
     with suppress(LaplasdError):  # if the old name is taken, `rebased` says so
         anew = Planner(caller).move(edits[0].source, edits[0].path).edits if edited else []
         planned |= {

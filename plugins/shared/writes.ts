@@ -19,7 +19,8 @@ export function report({ op, reason }: Receipt, outcome: string): string {
 }
 
 /** Takes a write back, or throws the cause why that changed nothing. */
-export async function undo(host: Host, op: string): Promise<void> {
+export async function undo(host: Host, op: string): Promise<Receipt> {
   const receipt = await write(host, "undo", { op });
   if (!receipt.op) throw new Error(report(receipt, ""));
+  return receipt;
 }

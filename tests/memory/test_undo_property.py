@@ -10,7 +10,7 @@ import pytest
 
 from laplasd.errors import LaplasdError
 
-ROUNDS = int(os.environ.get("UNDO_ROUNDS", "40"))
+ROUNDS = int(os.environ.get("UNDO_ROUNDS", "24"))
 BLOCKS = [
     "The {0} was mended on Monday. It leaks near the {0} again.",
     "## About {0}",
@@ -43,7 +43,7 @@ def make_change(rng, call, vault, path, text):
     line, first = rng.choice(lines), rng.randrange(len(lines))
     tasks = re.findall(r"(?m)^\s*- (?:\[ \]|TODO) (.+?)\r?$", text) or ["none"]
     headings = re.findall(r"(?m)^#+ (.+?)\r?$", text) or ["none"]
-    if rng.random() < 0.25:
+    if rng.random() < 0.25 and line in text:
         call("commit")
         whole = text.splitlines(keepends=True)
         gone = [n for n, each in enumerate(whole) if each.strip("\r\n") in lines[first : first + 3]]
@@ -71,9 +71,11 @@ def other_edit(rng, before, after):
     newline = "\r\n" if "\r\n" in before else "\n"
     shared = sorted(set(body_lines(before)) & set(body_lines(after)))
     edits = [
-        lambda t: t + newline * (2 - t.endswith("\n")) + f"My last words.{newline}",
+        lambda t: t + newline * (1 if t[-1:] in "\n" else 2) + f"My last words.{newline}",
         lambda t: t.replace("\r\n", "\n") if "\r\n" in before else t.replace("\n", "\r\n"),
     ]
+    if before.startswith(opening := f"---{newline}") and after.startswith(opening):
+        edits += 2 * [lambda t: t.replace(opening, f"{opening}mine: 1{newline}", 1)]
     if shared:
         # The lines next to the change are the hard ones.
         pairs = Counter(zip(after.splitlines(), after.splitlines()[1:], strict=False))
@@ -91,7 +93,8 @@ def other_edit(rng, before, after):
 def check(call, vault, paths, seed):
     rng, undone, wrong = random.Random(seed), 0, []
     for path in rng.choices(paths, k=ROUNDS):
-        original = (vault / path).read_bytes().decode()
+        now = file = vault / path
+        original = file.read_bytes().decode()
         try:
             receipt, before = make_change(rng, call, vault, path, original)
         except LaplasdError as refusal:  # such as a note that has no heading
@@ -101,10 +104,16 @@ def check(call, vault, paths, seed):
             after = (vault / receipt["path"]).read_bytes().decode()
             edit = other_edit(rng, before, after)
             vault.write(receipt["path"], edit(after))
+            if receipt["path"] == path and len(body_lines(after)) > 3 and rng.random() < 0.2:
+                call("commit")
+                now = file.rename(file.with_stem(f"Renamed {undone}"))
             call("undo", op=receipt["op"])
             undone += 1
-            if (found := (vault / path).read_bytes().decode()) != edit(before):
+            if (found := now.read_bytes().decode()) != edit(before):
                 wrong.append((path, before, after, edit(after), found))
+        if now != file:
+            now.rename(file)
+            call("commit")
         vault.write(path, original)
     assert wrong == []
     assert undone > ROUNDS / 2

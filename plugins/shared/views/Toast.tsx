@@ -35,8 +35,7 @@ function UndoButton({ op }: { op: string }) {
   const action = useAction();
   const takeBack = () =>
     action.run(async () => {
-      await undo(host, op);
-      announce("Undone.");
+      announce(report(await undo(host, op), "Undone."));
       await host.client.refresh();
     });
   return (
