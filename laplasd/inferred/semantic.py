@@ -5,7 +5,6 @@ import subprocess
 import threading
 from pathlib import Path
 
-from laplasd.device.settings import DeviceSettings
 from laplasd.errors import LaplasdError
 from laplasd.inferred import catalogue, models
 from laplasd.inferred.encoder import Encoder
@@ -26,9 +25,9 @@ class Semantic(Layer[EmbeddedNote]):
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault, EmbeddedNote)
         stored = self._overlay.load()
-        self._names = _chosen_models(vault.device, {note.models for note in stored.values()})
+        self._names = catalogue.semantic_models(vault.device)
         self._folders = [models.prepared_folder(name) for name in self._names]
-        self._models = _key(self._names)
+        self._models = " ".join(folder.name for folder in self._folders)  # what made the vectors
         self._notes = {path: note for path, note in stored.items() if note.models == self._models}
         if len(self._notes) < len(stored):
             self.activity = "The model has changed, so every note is read again."
@@ -165,20 +164,6 @@ class Semantic(Layer[EmbeddedNote]):
         self._check_open()
         if self._preparing.returncode:
             raise _unusable(name, cause or "preparing it was cut short")
-
-
-def _key(names: list[str]) -> str:
-    """Identifies the models that made a note's vectors."""
-    return " ".join(models.prepared_folder(name).name for name in names)
-
-
-def _chosen_models(device: DeviceSettings, stored_keys: set[str]) -> list[str]:
-    """Without a setting, a vault that the best tier has read stays with it while it is at hand."""
-    best = catalogue.TIERS["best"]
-    is_prepared = all(models.prepared_folder(name).exists() for name in best)
-    if not device.semantic_models and is_prepared and _key(best) in stored_keys:
-        return best
-    return catalogue.semantic_models(device)
 
 
 def _unusable(name: str, cause: str) -> LaplasdError:
