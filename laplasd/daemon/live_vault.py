@@ -3,26 +3,33 @@
 import gc
 import logging
 import threading
+import time
 from contextlib import suppress
+from functools import partial
 
 from laplasd.daemon.background_jobs import BackgroundJobs
-from laplasd.daemon.consolidation_job import consolidation_job
 from laplasd.daemon.folder_monitor import FolderMonitor
-from laplasd.daemon.layer_jobs import LayerJobs
 from laplasd.daemon.reconciler import Reconciler
 from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.daemon.watcher import Watcher
+from laplasd.device import registry
 from laplasd.device.settings import DeviceSettings, Notice
 from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
+from laplasd.inferred.catalogue import SUMMARIES
+from laplasd.inferred.consent import LayerName
 from laplasd.inferred.served_vault import ServedVault
+from laplasd.memory import consolidation
+from laplasd.ops.read_context import ReadContext
 from laplasd.system import locations, locks, notifications, resources
 from laplasd.vault import pdfs
 
 log = logging.getLogger(__name__)
 
 PDF_DELAY = 1.0  # a new PDF may still be being copied
+RETRY_CONSOLIDATION, RETRY_LAYER = 3600.0, 300.0
+MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
 MANY_FILES = 100  # indexing more leaves enough free memory behind to be worth returning
 # A large vault is scanned less often, so that an idle daemon uses the same small share of a core.
 MIN_RESCAN_INTERVAL, MAX_RESCAN_INTERVAL, RESCAN_SECONDS_PER_FILE = 120.0, 1800.0, 0.05
@@ -52,8 +59,12 @@ class LiveVault(ServedVault):
         self._jobs = BackgroundJobs(self, syncs=syncs)
         self._rescan_job = ScheduledJob("rescan", self._rescan)
         self._pdf_job = ScheduledJob("pdf", self._read_pdfs_in_background)
-        self._consolidation_job = consolidation_job(self)
-        self._layer_jobs = LayerJobs(self)
+        self._consolidation_job = ScheduledJob("consolidation", self._consolidate_if_due)
+        self._layer_jobs = {
+            name: ScheduledJob(name, partial(self._work_on_layer, name)) for name in SUMMARIES
+        }
+        self._layer_quiet: dict[LayerName, float] = {}
+        self.layers.on_switch = self._start_layers
         self._reading_pdfs = threading.Lock()
         self._must_announce = False
 
@@ -66,10 +77,10 @@ class LiveVault(ServedVault):
         self._watcher.start()
         self._reconciler.start()
         self._jobs.start()
-        self._rescan_job.start()
-        self._pdf_job.start()
-        self._layer_jobs.start()
-        self._consolidation_job.start()
+        for job in (self._rescan_job, self._pdf_job, self._consolidation_job):
+            job.start()
+        self._consolidation_job.run_within(0)
+        self._start_layers()
 
     def wake(self) -> None:
         self._jobs.wake()
@@ -85,7 +96,9 @@ class LiveVault(ServedVault):
         """Commits and pushes what is pending, and ends every thread."""
         self.stop()
         self._consolidation_job.stop()
-        self._layer_jobs.stop()
+        self.layers.close()
+        for job in self._layer_jobs.values():
+            job.stop(wait=False)  # a model may be in the middle of a long answer
         self.folder_monitor.check()
         self._jobs.close(commits=self._lock.is_held)
         self._reconciler.stop()
@@ -159,6 +172,36 @@ class LiveVault(ServedVault):
             self.catch_up()
             self.read_pdfs()
 
+    def _consolidate_if_due(self) -> float | None:
+        """Consolidates the memory once a day. It leaves a read-only vault alone."""
+        if (space := registry.space_at(self.root)) and space.read_only:
+            return None
+        try:
+            if not consolidation.seconds_until_due(self.root, time.time()):
+                consolidation.consolidate(ReadContext(self, None), time.time())
+            return consolidation.seconds_until_due(self.root, time.time())
+        except (LaplasdError, OSError) as error:
+            log.warning("not consolidating: %s", error)
+            return RETRY_CONSOLIDATION
+
+    def _start_layers(self) -> None:
+        """Starts the job of each inferred layer that is on, or has just been turned on."""
+        for name in self.layers.consent.on:
+            self._layer_jobs[name].start()
+            self._layer_jobs[name].run_within(0)
+
+    def _work_on_layer(self, name: LayerName) -> float | None:
+        if not self.layers.is_usable(name):
+            return None
+        try:
+            self.catch_up()
+            layer = self.layers.layer(name)
+            again = layer.work()
+        except LaplasdError:  # `status` shows it
+            return RETRY_LAYER
+        self._layer_quiet[name] = layer.quiet
+        return again
+
     def _followed_links(self) -> set[str]:
         """Returns the symbolic links that must be scanned, as no events come from behind them."""
         return set(self.folder.symlinks) if self.device.follow_symlinks else set()
@@ -188,7 +231,9 @@ class LiveVault(ServedVault):
             self.index_failure = f"Indexing failed ({error!r}). Please report this, with the log."
             raise LaplasdError("internal", self.index_failure) from error
         if changed:
-            self._layer_jobs.on_index_change()
+            for name in self.layers.consent.on:
+                quiet = self._layer_quiet.get(name, 1.0)
+                self._layer_jobs[name].run_after_quiet(quiet, at_most=quiet * MAX_QUIET_PERIODS)
             if must_scan:
                 self._jobs.on_save()
         if not was_ready:

@@ -24,7 +24,10 @@ class ScheduledJob:
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
 
     def start(self) -> None:
-        self._thread.start()
+        """Starts its thread, unless that has been done."""
+        with self._condition:
+            if self._thread.ident is None:
+                self._thread.start()
 
     def stop(self, *, wait: bool = True) -> None:
         """Cancels all later runs and, with `wait`, waits for a run that is under way."""

@@ -18,7 +18,7 @@ from laplasd.errors import LaplasdError
 from laplasd.ops import OPERATIONS
 from laplasd.ops.table import Operation
 from laplasd.serve.assistants import budget, tools
-from laplasd.serve.assistants.messages import for_a_model
+from laplasd.serve.assistants.tools import for_a_model
 from laplasd.system import waits
 
 if TYPE_CHECKING:
