@@ -1,5 +1,6 @@
 """The `laplasd` command."""
 
+import gc
 import os
 import sys
 
@@ -17,6 +18,7 @@ def main() -> None:
     try:
         status = _run(sys.argv[2:] if sys.argv[1:2] == ["--"] else sys.argv[1:])
         sys.stdout.flush()
+        gc.freeze()  # which spares the exit a collection, a twentieth of a query's time
         if status:
             sys.exit(status)
     except BrokenPipeError:  # the reader has seen enough, as `head` does

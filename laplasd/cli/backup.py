@@ -1,15 +1,8 @@
 """The commands that commit and sync, and report on both."""
 
 from laplasd.cli import render_status
-from laplasd.cli.output import (
-    Lines,
-    Result,
-)
-from laplasd.cli.table import (
-    Call,
-    command,
-    shows,
-)
+from laplasd.cli.output import Lines, Result
+from laplasd.cli.table import Call, command, shows
 
 
 @command("status")

@@ -7,25 +7,9 @@ import sys
 import time
 
 from laplasd.cli import output, render_status, search, session
-from laplasd.cli.output import (
-    BOLD,
-    DIM,
-    Lines,
-    Result,
-    count,
-    paint,
-    quoted_argument,
-)
-from laplasd.cli.render import (
-    listing,
-)
-from laplasd.cli.table import (
-    UNUSED_VAULT,
-    Call,
-    Option,
-    between,
-    command,
-)
+from laplasd.cli.output import BOLD, DIM, Lines, Result, count, paint, quoted_argument
+from laplasd.cli.render import listing
+from laplasd.cli.table import UNUSED_VAULT, Call, Option, between, command
 from laplasd.daemon import background
 from laplasd.device import registry
 from laplasd.errors import LaplasdError

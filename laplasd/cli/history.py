@@ -2,28 +2,9 @@
 
 import re
 
-from laplasd.cli.output import (
-    BOLD,
-    CYAN,
-    DIM,
-    GREEN,
-    RED,
-    Lines,
-    Result,
-    count,
-    local_time,
-    paint,
-    quoted_argument,
-)
-from laplasd.cli.render import (
-    place,
-    shown_value,
-)
-from laplasd.cli.table import (
-    NAME,
-    Option,
-    shows,
-)
+from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, Lines, Result, count, local_time, paint
+from laplasd.cli.render import outcome, place, shown_value
+from laplasd.cli.table import NAME, Option, shows
 
 STRETCH_GAP = 1800  # seconds without a commit that end a stretch of writing
 NAMES_SHOWN = 4
@@ -181,16 +162,5 @@ def restore(result: Result) -> Lines:
 
     The present text is committed first. `find --deleted WORDS` prints the command for each hit.
     """
-    path, at, line = result["path"], result["at"][:7], result.get("line")
-    if not result["sha"]:
-        yield f"Nothing was changed: {path} already has that text from {at}."
-        return
-    what = f"the lines to {path}:{line}" if line else path
-    yield f"Restored {what} from {at}."
-    if previous := result.get("previous"):
-        yield paint(f"To go back: {_restore_command(path, previous)}", DIM)
-
-
-def _restore_command(path: str, at: str) -> str:
-    argument = quoted_argument(f"./{path}" if path.startswith("-") else path)
-    return f"laplasd restore {argument} --at {at[:7]}"
+    what = result["path"] if not result["line"] else "the lines to {path}:{line}".format(**result)
+    return outcome(result, f"Restored {what} from {result['at'][:7]}.")

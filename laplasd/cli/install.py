@@ -7,17 +7,8 @@ import sys
 
 from laplasd.cli import output, session
 from laplasd.cli.daemon import serve_http
-from laplasd.cli.output import (
-    Lines,
-    Result,
-)
-from laplasd.cli.table import (
-    Call,
-    Command,
-    Option,
-    between,
-    command,
-)
+from laplasd.cli.output import Lines, Result
+from laplasd.cli.table import Call, Command, Option, between, command
 from laplasd.daemon import background
 from laplasd.device import registry
 from laplasd.errors import LaplasdError

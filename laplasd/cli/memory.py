@@ -4,29 +4,9 @@ import os
 import sys
 
 from laplasd.cli import output, session
-from laplasd.cli.output import (
-    BOLD,
-    CYAN,
-    DIM,
-    Lines,
-    Result,
-    count,
-    paint,
-)
-from laplasd.cli.render import (
-    diff_lines,
-    receipt,
-)
-from laplasd.cli.table import (
-    NAME,
-    UNUSED_VAULT,
-    Call,
-    Command,
-    Option,
-    command,
-    pair,
-    shows,
-)
+from laplasd.cli.output import BOLD, CYAN, DIM, Lines, Result, count, paint
+from laplasd.cli.render import diff_lines, outcome, receipt
+from laplasd.cli.table import NAME, UNUSED_VAULT, Call, Command, Option, command, pair, shows
 from laplasd.errors import LaplasdError
 
 _KEYS = {"a": "accept", "y": "accept", "r": "reject", "n": "reject"}
@@ -122,6 +102,7 @@ def edit(result: Result) -> Lines:
     It shows the change, which takes effect once you accept it in `laplasd checkin`.
     """
     yield from diff_lines(result["diff"])
+    yield from filter(None, [result["notice"]])
     yield f"To apply it: laplasd review edit:{result['preview_id']} accept"
 
 
@@ -142,7 +123,7 @@ def undo(result: Result) -> Lines:
 
 @shows("oplog", "oplog", Option("--limit", "The most changes to list.", default=50))
 def oplog(result: Result) -> Lines:
-    """List what assistants have written, and what you have approved or corrected."""
+    """List the changes that you and assistants have made through laplasd, each with its id."""
     for row in result["ops"]:
         when = (row["time"] or "")[:16].replace("T", " ")
         notes = [row["author"] and f"by {row['author']}", row["undone"] and "undone"]
@@ -164,7 +145,7 @@ def consolidate(result: Result) -> Lines:
         yield f"{pair}: {row['before']:.2f} → {row['after']:.2f}"
     for row in result["decayed"]:
         yield f"{row['label']}: {row['confidence']:.2f} after {count(row['days'], 'day')}"
-    yield f"Committed {result['sha'][:7]}." if result["sha"] else result["reason"] or "No change."
+    yield from outcome(result)
     if result["proposals"]:
         yield f"{count(len(result['proposals']), 'proposal')} to settle with `laplasd checkin`."
 
@@ -200,8 +181,7 @@ def _settle(root: str, item: str, verdict: str) -> None:
     except LaplasdError as failure:
         output.say(f"  {failure}")
     else:
-        way_back = f" To take it back: laplasd undo {done['op']}" if done["op"] else ""
-        output.say(f"  {verdict.capitalize()}ed.{way_back}")
+        output.write(f"  {line}" for line in outcome(done, f"{verdict.capitalize()}ed."))
 
 
 def _item(row: Result) -> Lines:

@@ -26,7 +26,7 @@ def show(result: Result) -> Lines:
         f"  {row['field']}: {shown_value(row['value'])}  {place(row)}" for row in result["shadowed"]
     ]
     thinks = [f"  {think_line(think)}" for think in result["thinks"]]
-    losses = [f"  {row['cause']}: {row['by']}  {place(row)}" for row in result.get("losses", ())]
+    losses = [f"  {row['cause']}: {row['by']}  {place(row)}" for row in result["losses"]]
     sections = {"Edges": edges, "Shadowed": shadowed, "Thinks": thinks}
     for heading, lines in (*sections.items(), (f"Confidence is {card['confidence']:.2f}", losses)):
         if lines:
@@ -35,7 +35,7 @@ def show(result: Result) -> Lines:
 
 def _edge_name(stub: Result) -> str:
     """Names an edge as seen from the card: `because` if it is causal, else `author →`."""
-    if stub.get("causal"):
+    if stub["causal"]:
         return str(stub["key"])
     return f"{stub['rel']} {'→' if stub['outgoing'] else '←'}"
 
@@ -136,22 +136,22 @@ def match(call: Call, columns: str | None, table: bool, csv: bool) -> None:
         output.write(tables.aligned(rows))
     if more := result["total"] - len(rows) + 1:
         output.say(f"{more:,} more match. Raise --limit to see them.")
-    for notice in result.get("notices", ()):
+    for notice in result["notices"]:
         output.say(notice)
 
 
 @shows("open", "recall_open", ENDEAVOR, Option("--limit", "The most tasks to list."))
 def open_questions(result: Result) -> Lines:
     """List open tasks, questions and blockers, with what is overdue first."""
-    tasks = result.get("tasks", [])
+    tasks = result["tasks"]
     lines = [
         *(_task_line(task) for task in tasks if task["overdue"]),
         *_entities(result),
         *(_task_line(task) for task in tasks if not task["overdue"]),
     ]
-    if more := result.get("tasks_total", 0) - len(tasks):
+    if more := result["tasks_total"] - len(tasks):
         lines.append(f"… and {count(more, 'more task')}. Raise --limit to see them.")
-    lines += (paint(notice, YELLOW) for notice in result.get("notices", ()))
+    lines += (paint(notice, YELLOW) for notice in result["notices"])
     return lines or ["Nothing is open."]
 
 

@@ -3,23 +3,9 @@
 import os
 
 from laplasd.cli import notes, session
-from laplasd.cli.output import (
-    BOLD,
-    Result,
-    count,
-    paint,
-    quoted_argument,
-)
-from laplasd.cli.render import (
-    listing,
-)
-from laplasd.cli.table import (
-    UNUSED_VAULT,
-    Call,
-    Command,
-    Option,
-    command,
-)
+from laplasd.cli.output import BOLD, Result, count, paint, quoted_argument
+from laplasd.cli.render import listing
+from laplasd.cli.table import UNUSED_VAULT, Call, Command, Option, command
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
 
@@ -102,7 +88,7 @@ def export(call: Call, timestamp: bool) -> None:
     lines = [
         f"Wrote {file}: {count(result['notes'], 'note')}, {_sizes(result)}.",
         f"Sealed by {result['sealed_by']}.",
-        *result.get("warnings", ()),
+        *result["warnings"],
     ]
     for key, reason in (("left_out", "left out"), ("cut", "withheld text is cut")):
         rows = [{"path": path, "reason": reason} for path in result[key]]

@@ -55,20 +55,26 @@ def listing(heading: str, rows: list[Result]) -> Lines:
         yield paint(f"  … and {len(rows) - MAX_LISTED:,} more, which --json lists.", DIM)
 
 
-def receipt(result: Result) -> Lines:
-    """Shows what a write changed, how to undo it, and what of it still needs approval."""
-    yield from (paint(line, DIM) for line in result["lmd"].split("\n")[1:-1] if len(line) < 300)
-    yield from diff_lines(result["diff"]) if result.get("diff") else ()
+def outcome(result: Result, done: str = "") -> Lines:
+    """Ends the output of every write: says how to undo it, or that nothing changed."""
     if result["op"]:
-        where = f"Committed {result['sha'][:7]} in" if result["sha"] else "Written to"
-        yield f"{where} {result['path']}. To take it back: laplasd undo {result['op']}"
+        committed = f"Committed {result['sha'][:7]}." if result["sha"] else "Done."
+        yield f"{done or committed} To take it back: laplasd undo {result['op']}"
     if result["reason"]:
         yield result["reason"]
+
+
+def receipt(result: Result) -> Lines:
+    """Shows what a write stated, and what of it is outranked or still needs approval."""
+    yield from (paint(line, DIM) for line in result["lmd"].split("\n")[1:-1] if len(line) < 300)
+    yield from diff_lines(result["diff"]) if result["diff"] else ()
+    where = f"Committed {result['sha'][:7]} in" if result["sha"] else "Written to"
+    yield from outcome(result, f"{where} {result['path']}." if result["path"] else "")
     for each in result["shadowed"]:
         winner = each["winner"]
         stands = f"{shown_value(winner['value'])} ({place(winner)})" if winner else "a retraction"
         yield paint(f"`{each['field']}` is outranked by ", YELLOW) + f"{stands}."
-    if names := result.get("unresolved"):
+    if names := result["unresolved"]:
         yield f"Nothing else is known of: {', '.join(names)}."
     if result["waiting"]:
         yield f"{count(len(result['waiting']), 'item')} of it must be approved: laplasd checkin"

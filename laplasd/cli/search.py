@@ -13,17 +13,8 @@ from laplasd.cli.output import (
     paint,
     quoted_argument,
 )
-from laplasd.cli.render import (
-    place,
-    relation_line,
-    think_line,
-    title,
-)
-from laplasd.cli.table import (
-    NAME,
-    Option,
-    shows,
-)
+from laplasd.cli.render import place, relation_line, think_line, title
+from laplasd.cli.table import NAME, Option, shows
 
 WIDTH = 88
 
@@ -50,8 +41,8 @@ _LINK = r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\
 def find(result: Result) -> Lines:
     """Search your notes, best match first."""
     for hit in result["cards"]:
-        heading = f" › {hit['heading']}" if hit.get("heading") not in (None, hit["label"]) else ""
-        where = _page(hit["found_in"], hit) if hit.get("page") else None
+        heading = f" › {hit['heading']}" if hit["heading"] not in (None, hit["label"]) else ""
+        where = _page(hit["found_in"], hit) if hit["page"] else None
         yield f"{title(hit)}{heading}  {where or place(hit, 'found_in')}"
         text = hit["snippet"]
         for start, end in reversed(hit["highlights"]):
@@ -62,9 +53,9 @@ def find(result: Result) -> Lines:
             yield paint(f"    {deleted_hit(hit)}", DIM)
     if not result["cards"]:
         yield "Nothing found."
-    elif guess := _GUESSES.get(result["cards"][0].get("matched")):
+    elif guess := _GUESSES.get(result["cards"][0]["matched"]):
         yield paint(f"No note has just those words. These {guess}.", DIM)
-    yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
+    yield from (paint(notice, YELLOW) for notice in result["notices"])
 
 
 def deleted_hit(hit: Result) -> str:
@@ -84,14 +75,14 @@ def deleted_hit(hit: Result) -> str:
 )
 def ask(result: Result) -> Lines:
     """Ask in plain words, and get the lines of your notes that answer."""
-    yield from (paint(notice, YELLOW) for notice in result.get("notices", ()))
+    yield from (paint(notice, YELLOW) for notice in result["notices"])
     rows = result["rows"]
     is_chain = result["operator"] == "recall_why"  # a chain follows the reasons in words
     yield from () if is_chain else rows
-    passages = [] if result.get("tasks") else result.get("passages", [])
-    shown = passages[: result.get("shown")]
+    passages = [] if result["tasks"] else result["passages"]
+    shown = passages[: result["shown"]]
     for passage in shown:
-        where = place(passage) if not passage.get("page") else _page(passage["path"], passage)
+        where = place(passage) if not passage["page"] else _page(passage["path"], passage)
         flags = (paint(f"[{flag}]", YELLOW) for flag in passage["flags"])
         day = passage["date"] if passage["date"] and passage["date"] not in passage["path"] else ""
         yield "  ".join(filter(None, (where, day, *flags)))
@@ -109,8 +100,8 @@ def _page(path: str, row: Result) -> str:
 @shows("why", "recall_why", NAME, Option("--depth", "How many steps back to go."))
 def why(result: Result) -> Lines:
     """Show why something was decided, and what led to it."""
-    root, reasons = result["entity"], result.get("reasons", [])
-    successors = result.get("superseded_by", [])
+    root, reasons = result["entity"], result["reasons"]
+    successors = result["superseded_by"]
     yield f"{_heading(root)}  {place(root)}"
     for successor in successors:
         yield f"{paint('Superseded by', YELLOW)} {_heading(successor)}  {place(successor)}"
@@ -127,7 +118,7 @@ def why(result: Result) -> Lines:
     beside = [row for row in result["beside"] if (row["source"], row["target"]) not in shown]
     if notes := [*map(relation_line, beside), *map(think_line, result["thinks"])]:
         yield from ("", *notes)
-    for each in result.get("suggested", ()):
+    for each in result["suggested"]:
         edge = f"{each['child_label']} {paint(each['key'], CYAN)} {each['parent_label']}"
         yield from ("", f"Perhaps: {edge}  {place(each)}", *_quoted(each["quote"], "  "))
         yield paint(f"  If so: laplasd review {quoted_argument(each['item'])} accept", DIM)
@@ -144,20 +135,20 @@ def _tree(result: Result) -> Lines:
         return [(edge, indent, not n) for n, edge in enumerate(reversed(edges.get(child, [])))]
 
     drawn, waiting = {result["entity"]["id"]}, branches(result["entity"]["id"], "")
-    said = " ".join(" ".join(each["text"] for each in result.get("reasons", ())).split())
+    said = " ".join(" ".join(each["text"] for each in result["reasons"]).split())
     while waiting:
         edge, indent, is_last = waiting.pop()
         parent, is_new = members[edge["parent"]], edge["parent"] not in drawn
         name = _heading(parent, edge["date"]) if is_new else f"{parent['label']}  (see above)"
-        key = paint(edge.get("key", edge["role"]), CYAN)
+        key = paint(edge["key"], CYAN)
         yield f"{indent}{'└─' if is_last else '├─'} {key} {name}  {place(edge)}"
         indent += "   " if is_last else "│  "
         below = branches(parent["id"], indent) if is_new else []
         margin = indent + ("│ " if below else "  ")
-        if edge.get("origin") == "prose" and edge["quote"] not in said:
+        if edge["origin"] == "prose" and edge["quote"] not in said:
             yield from _quoted(edge["quote"], margin)
         if is_new:
-            reasons = parent.get("reasons", [])[:1]
+            reasons = parent["reasons"][:1]
             said += " ".join(" ".join(each["text"] for each in reasons).split())
             yield from _passages(reasons, margin)
             drawn.add(parent["id"])

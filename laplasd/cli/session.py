@@ -49,7 +49,7 @@ def ask(
 
 def is_outdated(answer: Result) -> bool:
     """Returns whether this `ping` or `status` came from a daemon of another version."""
-    return answer.get("version") != __version__
+    return bool(answer["version"] != __version__)
 
 
 def ask_for_server(root: str | None, name: str, parameters: dict[str, object]) -> Result:

@@ -21,7 +21,7 @@ _FORMULA = re.compile(r"[=@\t\r]|[-+](?![\d.,]+$)")
 
 def card_rows(result: Result, columns: str | None, fields: list[str]) -> Rows:
     """Returns a table of entities, by default with `fields` and the compared or sorted keys."""
-    values = result.get("values") or [{} for _ in result["cards"]]
+    values = result["values"] or [{} for _ in result["cards"]]
     asked = ["type", "date", *fields, *(values[0] if values else ())]
     chosen = [key.strip() for key in columns.split(",")] if columns else asked
     keys = list(dict.fromkeys(["label", *filter(None, chosen), "path"]))

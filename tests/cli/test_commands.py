@@ -213,3 +213,23 @@ def test_input_in_another_encoding_is_refused_with_its_cause(vault):
     typed = vault.run("remember", "café".encode("latin-1"))
     for refused in (piped, typed):
         assert re.fullmatch("laplasd: .* is not UTF-8 text.*\n", refused.stderr)
+
+
+def test_a_write_says_how_to_undo_it_or_that_nothing_changed(vault):
+    vault.fill("== Trip.md\nFirst.").start().commit()
+    vault.write("Trip.md", "Second.")
+    vault.commit()
+    first = vault.git("rev-parse", "HEAD~1")
+    for line in (
+        ["restore", "Trip", "--at", first],
+        ["correct", "Trip", "status", "done"],
+        ["remember", "The car is red."],
+        ["capture", "Book the ferry early", "--type", "decision", "--in", "Trip"],
+        ["forget", "The car is red"],
+    ):
+        (op,) = re.findall(r"To take it back: laplasd undo (\S+)", vault.text(*line))
+        if line[0] in ("restore", "correct"):
+            assert re.fullmatch("Nothing changed: .*\n", vault.text(*line))
+        if line[0] != "remember":
+            assert "To take it back: " in vault.text("undo", op)
+    assert vault.text("consolidate").startswith("Nothing changed")
