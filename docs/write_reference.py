@@ -61,8 +61,7 @@ def _command(name: str, command: Any, example: str | None = None) -> Iterator[st
 
 
 def _usage(argument: Any) -> str:
-    name = argument.metavar or argument.name.upper()
-    return name if argument.required else f"[{name}]"
+    return str(argument.metavar) if argument.required else f"[{argument.metavar}]"
 
 
 class OperationReference:
@@ -158,6 +157,8 @@ def command_parameters() -> str:
         operation = OPERATIONS[name]
         definitions = msgspec.json.schema(operation.parameters)["$defs"]
         schemas = definitions[operation.parameters.__name__]["properties"]
+        for key in definitions[operation.parameters.__name__]["required"]:
+            schemas[key]["is_required"] = True
         if not (operation.reads_index and "mcp" in operation.transports):
             del schemas["by_assistant"]
         parameters = {key: _for_a_command(schema) for key, schema in schemas.items()}
@@ -173,6 +174,7 @@ def _for_a_command(schema: dict[str, Any]) -> dict[str, Any]:
         "type": schema.get("type", "string"),
         "default": schema.get("default"),
         "choices": choices,
+        "required": schema.get("is_required"),
     }
     return {key: value for key, value in known.items() if value}
 

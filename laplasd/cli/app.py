@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from laplasd import __version__
-from laplasd.cli import daemon, output, sync_commands, table
+from laplasd.cli import daemon, output, table
 from laplasd.cli.output import Result
 
 SUMMARY = "Saves, syncs and searches your Obsidian or Logseq notes, and finds the reasons in them."
@@ -134,7 +134,6 @@ def described() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     top.callback(invoke_without_command=True)(_top)
-    top.add_typer(sync_commands.commands)
     groups = {"": top}
     for name, command in sorted(table.COMMANDS.items(), key=lambda row: " " in row[0]):
         above, _, word = name.rpartition(" ")
@@ -143,7 +142,9 @@ def described() -> typer.Typer:
             "epilog": f"\b\nExample: {example_of(name)}" * (not above),
         }
         if any(other.startswith(f"{name} ") for other in table.COMMANDS):
-            groups[name] = typer.Typer(callback=_signature(command), **about)
+            groups[name] = typer.Typer(
+                callback=_signature(command), invoke_without_command=bool(command.run), **about
+            )
             top.add_typer(groups[name], name=name)
         else:
             groups[above].command(word, **about)(_signature(command))

@@ -6,9 +6,10 @@ import shutil
 import sys
 import time
 
-from laplasd.cli import output, render_status, search, session
+from laplasd.cli import output, search, session
 from laplasd.cli.output import BOLD, DIM, Lines, Result, count, paint, quoted_argument
 from laplasd.cli.render import listing
+from laplasd.cli.status import report, started
 from laplasd.cli.table import UNUSED_VAULT, Call, Option, between, command
 from laplasd.daemon import background
 from laplasd.device import registry
@@ -71,7 +72,7 @@ def _started(root: str, options: list[str]) -> Result:
 
 
 def _welcome(call: Call, status: Result) -> Lines:
-    yield from render_status.started(status)
+    yield from started(status)
     output.flush()
     if _wait_for_index(call):
         yield from _summary(call)
@@ -137,7 +138,7 @@ def _next_steps(status: Result) -> Lines:
 def overview() -> Lines:
     """Answers a bare `laplasd` with the default vault's state and the main commands."""
     try:
-        yield from render_status.status(session.ask(None, "status", {}))
+        yield from report(session.ask(None, "status", {}))
     except LaplasdError as error:
         advice = "No vault is set up yet. Run `laplasd start --vault FOLDER`, or `laplasd demo`."
         yield advice if error.code == "not_found" else str(error)

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from laplasd.errors import LaplasdError
 
@@ -29,14 +29,6 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 def paint(text: object, colour: str) -> str:
     """Marks text to be shown in a colour, if `write` finds that the output is a terminal."""
     return f"{_OPEN}{colour}{_CLOSE}{text}{_OPEN}0{_CLOSE}" if text else ""
-
-
-def show(result: Result, render: Callable[[Result], Lines], as_json: bool) -> None:
-    """Prints a result, as JSON or as the lines that `render` makes of it."""
-    if as_json:
-        print_json(result)
-    else:
-        write(render(result))
 
 
 def write(lines: Lines) -> None:

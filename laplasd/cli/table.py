@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     Render = TypeVar("Render", bound=Callable[..., Iterable[str]])
 
 # The modules that declare commands. Those whose speed is felt most come first.
-MODULES = ("search", "history", "backup", "notes", "packs", "memory", "daemon", "install")
+MODULES = ("search", "history", "status", "packs", "notes", "sync", "memory", "daemon", "install")
 OPERATIONS_FILE = os.path.join(os.path.dirname(__file__), "operations.json")
 
 COMMANDS: dict[str, Command] = {}
@@ -57,7 +57,6 @@ class Option:
         read: Callable[[str], object] = str,
         choices: Sequence[str] = (),
         default: object = None,
-        is_required: bool = False,
     ) -> None:
         self.flags = [word for word in spelling.split() if word.startswith("-")]
         self.usage = "".join(word for word in spelling.split() if word not in self.flags)
@@ -65,7 +64,7 @@ class Option:
         self.name = self.flags[0] if self.flags else self.metavar
         self.key = key or self.name.lstrip("-").lower().replace("-", "_")
         self.help, self.read, self.choices, self.default = help, read, choices, default
-        self.is_required = is_required or not (self.flags or self.usage.startswith("["))
+        self.is_required = not (self.flags or self.usage.startswith("["))
         self.is_many = "..." in self.usage
         self.is_switch = not self.usage
         self.collect: Callable[[Any], object] = list  # the values of a repeated option
@@ -75,6 +74,7 @@ class Option:
         kind, derived = parameter["type"], Option("")
         vars(derived).update(vars(self), is_switch=kind == "boolean")
         derived.choices = parameter.get("choices", ())
+        derived.is_required |= parameter.get("required", False)
         derived.default = self.default or parameter.get("default")
         if self.read is str:
             derived.read = _READERS.get(kind, str)

@@ -233,3 +233,16 @@ def test_a_write_says_how_to_undo_it_or_that_nothing_changed(vault):
         if line[0] != "remember":
             assert "To take it back: " in vault.text("undo", op)
     assert vault.text("consolidate").startswith("Nothing changed")
+
+
+def test_status_and_conflicts_keep_their_words_apart(pair):
+    one, two = pair("== Trip.md\nWe leave on Monday.\n")
+    for device, day in ((one, "Tuesday"), (two, "Friday")):
+        device.write("Trip.md", f"We leave on {day}.\n")
+        device.sync()
+    (conflict,) = two.status()["sync"]["conflicts"]
+    shown = two.text("status").replace(conflict["copy"], "").partition("\n")[2]
+    assert ("Disputed: 1 note" in shown, "conflict" in shown) == (True, False)
+    assert re.fullmatch("Nothing is contradicted.\n.*`laplasd status`.\n", two.text("conflicts"))
+    settled = two.text("sync", "resolve", "Trip.md", "--keep", "both")
+    assert settled.startswith("Settled Trip.md. To take it back: laplasd undo ")

@@ -43,7 +43,7 @@ def parsed(line):
     return table.parse(table.find(name), words)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name in table.COMMANDS])
+@pytest.mark.parametrize("name", NAMES)
 def test_each_example_has_valid_arguments(name):
     command, given = parsed(example_of(name).removeprefix("laplasd "))
     assert (command.name.split()[0], given["json"]) == (name, False)
@@ -70,6 +70,7 @@ def test_each_option_reaches_the_operation_or_the_commands_function(name):
         ("log ''", {"entity": None, "limit": 1000, "each": False}),
         ("correct Trip status ''", {"value": "", "retract": False}),
         ("restore Trip --as Copy --lines 3..5", {"as": "Copy", "lines": [3, 5]}),
+        ("sync --vault V resolve N --keep both", {"vault": "V", "path": "N", "keep": "both"}),
         ("call find -", {"name": "find", "given": "-"}),
         ("pack merge export mount -o c", {"a": "export", "b": "mount", "file": "c"}),
     ],
@@ -89,6 +90,7 @@ def test_a_line_is_read_as_other_programs_read_theirs(line, values):
         ("enable magic", "Invalid NAME: 'magic' is not one of gnn, llm, semantic."),
         ("start --sync-every nan", "Invalid --sync-every: nan is not between 0.05 and"),
         ("status now", "Unexpected argument 'now'."),
+        ("sync resolve Note", "Missing --keep."),
         ("install", "Missing command."),
         ("fnid x", "No such command 'fnid'. Did you mean 'find'"),
     ],

@@ -1,31 +1,41 @@
-"""Turns the results of `status`, `commit`, `sync` and `doctor` into terminal lines."""
-
-from __future__ import annotations
+"""The commands that say whether the writing is indexed, committed and backed up."""
 
 import time
 
-from laplasd.cli.output import BOLD, DIM, GREEN, RED, YELLOW, count, local_time, paint
+from laplasd.cli.output import (
+    BOLD,
+    DIM,
+    GREEN,
+    RED,
+    YELLOW,
+    Lines,
+    Result,
+    count,
+    local_time,
+    paint,
+)
+from laplasd.cli.render import MAX_LISTED, listing
 from laplasd.cli.session import OUTDATED, is_outdated
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from laplasd.cli.output import Result
-
-MAX_LISTED = 10
+from laplasd.cli.table import Call, command, shows
 
 _MARKS = {
     "ok": ("✓", GREEN),
     "busy": ("…", YELLOW),
     "paused": ("!", YELLOW),
+    "warning": ("!", YELLOW),
     "off": ("–", YELLOW),
     "failing": ("✗", RED),
 }
 
 
-def status(result: Result) -> Iterator[str]:
-    """Shows whether the vault is indexed, committed and backed up, and lists whatever is not."""
+@command("status")
+def status(call: Call) -> None:
+    """Show whether your notes are searchable, committed and backed up."""
+    result = call.ask("status")
+    call.show(result, report(result))
+
+
+def report(result: Result) -> Lines:
     running = f"running, pid {result['pid']}" if result["running"] else "not running"
     yield f"{paint(result['vault'], BOLD)}  ({result['flavor']}; {running})"
     if is_outdated(result):
@@ -33,112 +43,69 @@ def status(result: Result) -> Iterator[str]:
     yield _row("Indexed", *_indexed(result))
     yield _row("Committed", *_committed(result["git"]))
     yield _row("Backed up", *_backed_up(result["sync"], result["git"]))
-    for name, layer in result.get("layers", {}).items():
+    for name, layer in result["layers"].items():
         yield _row(name.capitalize(), *_layer(layer))
-    if result["indexing"].get("pdfs_unread"):
+    if result["indexing"]["pdfs_unread"]:
         yield _row("PDFs", "busy", f"{result['indexing']['pdfs_unread']:,} not read yet")
     if result["watching"]["mode"] == "polling":
         yield _row("Watching", "paused", f"By polling. {_explained(result['watching'])}")
     yield from _held(result["git"]["held"])
-    yield from _conflicts(result["sync"]["conflicts"])
+    yield from disputed(result["sync"]["conflicts"])
     yield from listing("Not indexed", _unindexed(result))
     yield from listing("Not committed", result["git"]["skipped"])
     yield from listing("Warnings", result["warnings"])
 
 
-def _layer(layer: Result) -> tuple[str, str]:
-    if layer["state"] != "ok":
-        return layer["state"], _explained(layer)
-    if layer["pending"]:
-        return "busy", f"{count(layer['pending'], 'note')} to go. {layer['reason'] or ''}"
-    return "ok", layer["model"] or "On"
-
-
-def started(result: Result) -> Iterator[str]:
+def started(result: Result) -> Lines:
     yield f"laplasd is running on {result['vault']} (pid {result['pid']}). Keep writing."
     if result["git"]["state"] != "ok":
         yield _row("Committed", *_committed(result["git"]))
     yield from listing("Warnings", result["warnings"])
 
 
-def indexed(result: Result) -> Iterator[str]:
+@shows("index", "index")
+def index(result: Result) -> Lines:
+    """Bring the search index up to date, and exit. This writes nothing to git or the notes."""
     yield f"{_counts(result)}; {result['indexing']['parsed']:,} parsed."
     yield from listing("Not indexed", result["unindexed"])
     yield from listing("Warnings", result["warnings"])
 
 
-def committed(result: Result) -> Iterator[str]:
+@shows("commit", "commit")
+def commit(result: Result) -> Lines:
+    """Save every change to git now, without waiting for a pause in your writing."""
     yield f"Committed {result['sha'][:7]}." if result["sha"] else "Nothing was committed."
     yield from _held(result["held"])
     yield from listing("Not committed", result["skipped"])
 
 
-def listing(heading: str, rows: list[Result]) -> Iterator[str]:
-    """Lists the first few files with the reason for each, under a heading."""
-    if rows:
-        yield from ("", paint(heading, BOLD))
-        yield from (f"  {row['path']}: {row['reason']}" for row in rows[:MAX_LISTED])
-    if len(rows) > MAX_LISTED:
-        yield paint(f"  … and {len(rows) - MAX_LISTED:,} more, which --json lists.", DIM)
+@command("doctor", operation="doctor")
+def doctor(call: Call) -> int:
+    """Check that git, the remote and this computer are set up for backups to work."""
+    result = call.ask()
+    checks = result["checks"]
+    call.show(
+        result, (f"{paint(*_MARKS[c['state']])} {c['name']}: {_explained(c)}" for c in checks)
+    )
+    return int(any(check["state"] == "failing" for check in checks))
 
 
-def synced(result: Result) -> Iterator[str]:
-    yield f"In sync with {result['remote']}."
-    yield from _conflicts(result["conflicts"])
-
-
-def checks(result: Result) -> Iterator[str]:
-    for check in result["checks"]:
-        state = "paused" if check["state"] == "warning" else check["state"]
-        yield f"{paint(*_MARKS[state])} {check['name']}: {_explained(check)}"
-
-
-def _backed_up(sync: Result, git: Result) -> tuple[str, str]:
-    success = sync["last_success"] and local_time(sync["last_success"]).timestamp()
-    last = f" Last synced {ago(success)}." if success else ""
-    if sync["state"] != "ok":
-        return sync["state"], _explained(sync) + last
-    if sync["unpushed"]:
-        return "busy", f"{count(sync['unpushed'], 'commit')} to push to {sync['remote']}.{last}"
-    if git["pending"] or git["skipped"] or git["held"]:
-        return "busy", f"Every commit is on {sync['remote']}, but not all is committed.{last}"
-    return "ok", f"To {sync['remote']}.{last}"
-
-
-def _held(items: list[Result]) -> Iterator[str]:
-    for item in items:
-        more = f" and {len(item['paths']) - 3:,} more" if len(item["paths"]) > 3 else ""
-        yield from ("", paint(f"Held: {item['reason']}", BOLD))
-        yield from (
-            f"  {line}" for line in (", ".join(item["paths"][:3]) + more, item["remedy"]) if line
-        )
-
-
-def _conflicts(conflicts: list[Result]) -> Iterator[str]:
+def disputed(conflicts: list[Result]) -> Lines:
+    """Lists the sync conflicts, under another word than that of the `conflicts` command."""
     if conflicts:
-        yield from ("", paint(count(len(conflicts), "conflict"), BOLD))
+        yield from (
+            "",
+            paint(f"Disputed: {count(len(conflicts), 'note')} that two devices changed", BOLD),
+        )
     for conflict in conflicts[:MAX_LISTED]:
         yield f"  {conflict['path']}  {paint('and ' + conflict['copy'], DIM)}"
         for side, place in (("mine", "in the note"), ("theirs", "in the copy")):
-            device = (conflict.get("devices") or {}).get(side)
+            device = conflict["devices"][side]
             name = f"{place}, from {device}" if device else place
             yield from (f"    {name}: {line}" for line in conflict[side])
     if conflicts:
         yield "  `laplasd sync preview PATH` shows each dispute. Settle them with"
         yield "  `laplasd sync resolve PATH --keep DEVICE`, or `--keep both`."
-
-
-def _row(name: str, state: str, text: str) -> str:
-    return f"{paint(*_MARKS[state])} {name:<10} {text}"
-
-
-def _counts(result: Result) -> str:
-    counts = (
-        count(result["notes"], "note"),
-        count(result["entities"], "entity", "entities"),
-        count(result["edges"], "typed edge"),
-    )
-    return ", ".join(counts)
 
 
 def _indexed(result: Result) -> tuple[str, str]:
@@ -166,7 +133,7 @@ def _unindexed(result: Result) -> list[Result]:
 
 def _committed(git: Result) -> tuple[str, str]:
     last = (
-        f"Last commit {git['head'][:7]}, {ago(git['committed_at'])}."
+        f"Last commit {git['head'][:7]}, {_ago(git['committed_at'])}."
         if git["head"]
         else "No commit yet."
     )
@@ -182,11 +149,53 @@ def _committed(git: Result) -> tuple[str, str]:
     return "ok", f"Everything. {last}"
 
 
+def _backed_up(sync: Result, git: Result) -> tuple[str, str]:
+    success = sync["last_success"] and local_time(sync["last_success"]).timestamp()
+    last = f" Last synced {_ago(success)}." if success else ""
+    if sync["state"] != "ok":
+        return sync["state"], _explained(sync) + last
+    if sync["unpushed"]:
+        return "busy", f"{count(sync['unpushed'], 'commit')} to push to {sync['remote']}.{last}"
+    if git["pending"] or git["skipped"] or git["held"]:
+        return "busy", f"Every commit is on {sync['remote']}, but not all is committed.{last}"
+    return "ok", f"To {sync['remote']}.{last}"
+
+
+def _layer(layer: Result) -> tuple[str, str]:
+    if layer["state"] != "ok":
+        return layer["state"], _explained(layer)
+    if layer["pending"]:
+        return "busy", f"{count(layer['pending'], 'note')} to go. {layer['reason'] or ''}"
+    return "ok", layer["model"] or "On"
+
+
+def _held(items: list[Result]) -> Lines:
+    for item in items:
+        more = f" and {len(item['paths']) - 3:,} more" if len(item["paths"]) > 3 else ""
+        yield from ("", paint(f"Held: {item['reason']}", BOLD))
+        yield from (
+            f"  {line}" for line in (", ".join(item["paths"][:3]) + more, item["remedy"]) if line
+        )
+
+
+def _row(name: str, state: str, text: str) -> str:
+    return f"{paint(*_MARKS[state])} {name:<10} {text}"
+
+
+def _counts(result: Result) -> str:
+    counts = (
+        count(result["notes"], "note"),
+        count(result["entities"], "entity", "entities"),
+        count(result["edges"], "typed edge"),
+    )
+    return ", ".join(counts)
+
+
 def _explained(state: Result) -> str:
     return " ".join(filter(None, (state["reason"], state["remedy"])))
 
 
-def ago(then: float) -> str:
+def _ago(then: float) -> str:
     seconds = time.time() - then
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
