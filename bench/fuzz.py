@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of one of laplasd's own parsers. It needs `pip install atheris`.
 
-Usage: fuzz.py notation|query|protocol|pack [libFuzzer's options, such as -max_total_time=600]
+Usage: fuzz.py notation|tree|query|protocol|pack [libFuzzer's options, such as -max_total_time=600]
 """
 
 import json
@@ -17,6 +17,7 @@ with atheris.instrument_imports(include=["laplasd", "laplasd_indexer"]):
     from laplasd import ops
     from laplasd.device.settings import DeviceSettings
     from laplasd.errors import LaplasdError
+    from laplasd.history.past.reinsertion import reinsert
     from laplasd.inferred.served_vault import ServedVault
     from laplasd.packs import reading, seal
     from laplasd.packs.file import opened
@@ -25,8 +26,10 @@ with atheris.instrument_imports(include=["laplasd", "laplasd_indexer"]):
     from laplasd_indexer.graph.cards import card
     from laplasd_indexer.graph.graph import GraphBuilder
     from laplasd_indexer.graph.lint import diagnostics
+    from laplasd_indexer.search.paragraphs import paragraphs
     from laplasd_indexer.syntax.canvas import NotCanvas
     from laplasd_indexer.syntax.parse import decode, parse
+    from laplasd_indexer.tree import Splice, Tree, dialect_of
 
 from common import isolate
 
@@ -51,6 +54,41 @@ def notation(work: Path) -> Target:
         b'{"nodes":[{"text":"[[a]]"}]}',
     )
     return check, [bytes([kind]) + text for text in texts for kind in range(len(FILES))]
+
+
+def tree(work: Path) -> Target:
+    """The leaves are the text, the headings are the index's, and a deleted block comes back."""
+
+    def check(data: bytes) -> None:
+        path = FILES[data[0] % (len(FILES) - 1)] if data else FILES[0]
+        settings = Settings(flavor="logseq" if path.startswith("pages") else "obsidian")
+        text = data[1:].decode(errors="replace")
+        note = Tree(text, dialect_of(path, settings.flavor))
+        if not note.leaves:
+            return
+        assert "".join(text[slice(*note.span(leaf))] for leaf in note.leaves) == text
+        for block in note.root.walk():
+            edges = [line for child in block.children for line in (child.first, child.stop)]
+            assert not edges or [block.first, *edges[1::2]] == [*edges[::2], block.stop]
+        indexed = parse(path, decode(text.encode()), settings)[0].outline().headings
+        assert [each.first + 1 for each in note.find("heading")] == [each.line for each in indexed]
+        paragraphs(note)
+        blocks = [block for block in note.root.walk() if block.parent]
+        block = blocks[len(data) % len(blocks)]
+        present = note.spliced(Splice(block.first, block.stop, []))
+        for later in (present, f"new\n{present[::2]}"):
+            restored, _ = reinsert(
+                text.encode(), block.first + 1, block.stop, later.encode(), note.dialect
+            )
+            assert later is not present or _words(restored.decode()) == _words(text)
+
+    seeds = notation(work)[1]
+    shapes = b"A\n==\n> [!a]\n> - b\n\n|c|\n|-|\n```\nd\n```\n%%\n$$\n%%\n* e\n:PROPERTIES:\n:END:"
+    return check, seeds + [bytes([kind]) + shapes for kind in range(len(FILES))]
+
+
+def _words(text: str) -> list[str]:
+    return text.replace("\ufeff", "").split()
 
 
 def query(work: Path) -> Target:
@@ -119,9 +157,9 @@ def _demo(work: Path) -> ServedVault:
 
 def main() -> None:
     isolate(work := Path(tempfile.mkdtemp()).resolve())
-    check, seeds = {each.__name__: each for each in (notation, query, protocol, pack)}[sys.argv[1]](
-        work
-    )
+    check, seeds = {each.__name__: each for each in (notation, tree, query, protocol, pack)}[
+        sys.argv[1]
+    ](work)
     (corpus := work / "corpus").mkdir()
     for number, seed in enumerate(seeds):
         (corpus / str(number)).write_bytes(seed)

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,7 @@ from laplasd_indexer.syntax import structure
 from laplasd_indexer.syntax.facts import Dialect
 from laplasd_indexer.syntax.front_matter import FrontMatter, read_front_matter
 from laplasd_indexer.syntax.masking import BULLET, Hidden, dialect_of, mask_note
-from laplasd_indexer.syntax.sentences import sentence_breaks, sentence_start
+from laplasd_indexer.syntax.sentences import sentence_breaks, sentence_start, sentences
 
 __all__ = [
     "BOM",
@@ -32,11 +32,12 @@ __all__ = [
     "dialect_of",
     "sentence_breaks",
     "sentence_start",
+    "sentences",
     "split_lines",
 ]
 
 BOM = "\ufeff"
-MAX_MARKS = 40  # bullets and quote marks on one line; any more are text
+MAX_DEPTH = 40  # of enclosures, and of bullets and quote marks on one line; any more are text
 
 Kind = Literal[
     # These have children.
@@ -245,10 +246,8 @@ class Tree:
         """Returns the offsets in `text` between which each of a leaf's sentences stands."""
         start, end = self.span(leaf)
         start += leaf.column + (not start and self.text.startswith(BOM))
-        text = self.text[start:end].replace("\r\n", " \n").replace("\r", "\n").rstrip()
-        edges = [0, *chain.from_iterable(sentence_breaks(text)), len(text)]
-        spans = zip(edges[::2], edges[1::2], strict=True)
-        return [(start + a, start + a + len(text[a:b].rstrip())) for a, b in spans if a < b]
+        text = self.text[start:end].replace("\r\n", " \n").replace("\r", "\n")
+        return [(start + begin, start + stop) for begin, stop in sentences(text)]
 
     def value(self, leaf: Block) -> str:
         """Returns the text after the key, for a property of one line."""
@@ -387,7 +386,7 @@ class _Builder:
             self._enter(depth, Block("item", line, line, width, "-", width, in_outline=True))
             depth += 1
         end = self._verbatim[line][1] if line in self._verbatim else len(text)
-        for _ in range(MAX_MARKS):
+        for _ in range(MAX_DEPTH):
             mark = _MARK.match(text, column, max(column, end))
             assert mark  # it matches the empty string
             found = mark.lastgroup  # of a callout's two groups, the later
@@ -425,10 +424,10 @@ class _Builder:
             edge := _DRAWER.match(text, column) or structure.ENCLOSURE.match(text, column)
         ):
             around = (n for n in range(len(self._open) - 1, 0, -1) if self._is_enclosure(n))
-            if edge[1]:
+            if edge[1] and depth < MAX_DEPTH:
                 self._enter(depth, Block("enclosure", line, line, column, edge[0].strip()))
                 depth, leaf.kind = depth + 1, "rule"
-            elif closed := next(around, 0):
+            elif not edge[1] and (closed := next(around, 0)):
                 depth, leaf.kind, leaf.name = closed + 1, "rule", "END"
         elif ":" in text and (key := self._key(text, column, holder)):
             leaf.kind, leaf.name = "property", key.strip()

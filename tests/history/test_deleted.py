@@ -4,6 +4,8 @@ import shlex
 
 import pytest
 
+from support import device_settings
+
 TABLE = "| What | Cost |\n|---|---|\n"
 NOTES = {  # what stands before the deleted text, that text, and what stands after it
     "fence": ("Intro\n\n", "```sh\nls\n\nwalrus\n```\n\n", "```sh\nls\n```\n"),
@@ -45,3 +47,16 @@ def test_an_old_value_replaces_the_new(vault):
     vault.fill("== N.md\n---\npet: cat\nage: 3\n---\nText\n").commit()
     bring_back(vault, "walrus")
     assert vault.read("N.md") == "---\npet: walrus\nage: 3\n---\nText\n"
+
+
+def test_a_version_above_the_size_limit_is_skipped_and_named(vault):
+    device_settings("max_note_mb: 0.01")
+    vault.git("init")
+    for log, note in (("walrus\n" * 2000, "a walrus"), ("short", "gone")):
+        vault.fill(f"== Log.md\n{log}\n== N.md\n{note}").git("add", "-A")
+        vault.git("commit", "-m", "Write")
+    found = vault.json("find", "--deleted", "walrus")
+    assert [hit["path"] for hit in found["cards"]] == ["N.md"]
+    assert [("Log.md" in each, "max_note_mb" in each) for each in found["notices"]] == [
+        (True, True)
+    ]

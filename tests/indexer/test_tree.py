@@ -129,6 +129,13 @@ def test_a_note_has_this_shape(dialect, text, expected, mark, newline):
     assert shape(Tree(mark + text.replace("¶", newline), dialect).root) == f"note({expected})"
 
 
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_paragraph_has_sentences(mark, newline):
+    parts = ["Dr. Li came.", "See [[A. B]] and `x. Y`!", f"It{newline}rained.", "好。", "对。"]
+    tree = Tree(mark + "- {} {}{newline}  {} {}{}".format(*parts, newline=newline), "markdown")
+    assert [tree.text[start:end] for start, end in tree.sentences(tree.leaves[0])] == parts
+
+
 def test_an_outline_may_be_thousands_deep():
     tree = Tree("".join(f"{' ' * depth}- a\n" for depth in range(3000)), "logseq")
     assert len(list(tree.leaf_at(2999).outwards())) == 3002

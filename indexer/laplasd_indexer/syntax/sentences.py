@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from laplasd_indexer.syntax.masking import BULLET
 
@@ -18,6 +19,13 @@ _ABBREVIATION = re.compile(
     r"|jan|feb|mar|apr|aug|sept?|oct|nov|dec|tbsp|tsp)|\.\.)\Z",
     re.IGNORECASE,
 )
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    """Returns the offsets between which each sentence stands, without the gaps between them."""
+    edges = [0, *chain.from_iterable(sentence_breaks(text)), len(text)]
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    return [(start, start + n) for start, end in spans if (n := len(text[start:end].rstrip()))]
 
 
 def sentence_start(text: str) -> int:

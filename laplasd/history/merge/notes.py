@@ -53,7 +53,7 @@ def merge_note_text(
         del resolver.disputes[earlier:]
         return merge_like_git(old, ours, other)
 
-    return merge_as_lines(base, with_free_labels(base, mine, theirs), theirs, merge)
+    return merge_as_lines(base, with_free_labels(base, mine, theirs, dialect), theirs, merge)
 
 
 def merge_as_lines(base: str, mine: str, theirs: str, merge: LineMerge) -> str | None:

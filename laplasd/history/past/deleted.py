@@ -32,13 +32,12 @@ def deleted_text(
     wanted: ParsedQuery,
     settings: Settings,
     still_exists: Callable[[str], bool],
-    notices: list[str] | None = None,
+    notices: list[str],
 ) -> Iterator[DeletedHit]:
     """Yields hits newest first. Every word must be in what one commit took out of one note.
 
     What it has to skip, it names in `notices`.
     """
-    notices = [] if notices is None else notices
     reported: list[str] = []
     for change in change_index.changes(until) if wanted.phrases else ():
         path = change.from_path or change.path
