@@ -243,13 +243,13 @@ def uninstall(call: Call) -> None:
     This stops the daemon, and removes its login service, plugin, search index and access token.
     """
     from laplasd.device import http_access, plugins
-    from laplasd.inferred import catalogue, consent, overlay
+    from laplasd.inferred import consent, overlay
 
     root = call.root
     if client := connect(root):
         background.stop(root, client)
     http_access.store(root, None)
-    for layer in catalogue.SUMMARIES:
+    for layer in consent.SUMMARIES:
         overlay.discard(root, layer)
     folders = (
         plugins.obsidian_folder(root),

@@ -17,8 +17,7 @@ from laplasd.device.settings import DeviceSettings, Notice
 from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
-from laplasd.inferred.catalogue import SUMMARIES
-from laplasd.inferred.consent import LayerName
+from laplasd.inferred.consent import SUMMARIES, LayerName
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import consolidation
 from laplasd.ops.read_context import ReadContext

@@ -1,21 +1,54 @@
-"""Stores which layers a person has turned on for a vault, and which predictions they rejected.
+"""What a person consents to by turning a layer on, and the record of that consent.
 
-It belongs to this device, and is never synced.
+The record belongs to this device, and is never synced.
 """
 
 import logging
 import os
+import sys
+from importlib.util import find_spec
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from laplasd.system import locations, state_files
+from laplasd.device.settings import DeviceSettings
+from laplasd.system import locations, processes, state_files
 
 log = logging.getLogger(__name__)
 
 LayerName = Literal["semantic", "gnn", "llm"]
 Switch = Literal["recall", "correction", "distill", "insights", "edges"]
+
+# The names that `semantic_models` accepts in place of a list of models.
+TIERS = {
+    "light": ["Xenova/all-MiniLM-L6-v2"],
+    "best": [
+        "ibm-granite/granite-embedding-107m-multilingual",
+        "ibm-granite/granite-embedding-30m-english",
+    ],
+}
+
+SUMMARIES: dict[LayerName, str] = {
+    "semantic": "Finds notes by meaning, even when they use other words.",
+    "gnn": "Predicts missing links from this vault's own links and text.",
+    "llm": "Lets a language model on your own server answer, plan and suggest.",
+}
+SWITCHES: dict[Switch, str] = {
+    "recall": "Rewords each recall, and lists what that finds besides.",
+    "correction": "Works out which memories an edit changes, and how.",
+    "distill": "Draws facts from a text, without saving them.",
+    "insights": "Writes insights, plans and risks.",
+    "edges": "Asks every hour how similar notes that are not linked relate.",
+}
+ON_REQUEST: tuple[Switch, ...] = ("correction", "distill", "insights")  # the others act unasked
+
+_MODULES: dict[LayerName, tuple[str, ...]] = {
+    "semantic": ("numpy", "onnxruntime", "tokenizers", "huggingface_hub"),
+    "gnn": ("numpy", "scipy"),
+    "llm": (),
+}
+_KEPT = "What it works out is kept encrypted outside the vault, and deleted when you turn it off."
 
 
 class Consent(Struct, kw_only=True, frozen=True):
@@ -42,3 +75,34 @@ def read(root: str) -> Consent:
 def write(root: str, consent: Consent) -> None:
     locations.make_private(os.path.dirname(file_of(root)))
     state_files.write(file_of(root), msgspec.json.encode(consent, order="deterministic"))
+
+
+def semantic_models(device: DeviceSettings) -> list[str]:
+    named = device.semantic_models or ["light"]
+    return list(dict.fromkeys(model for name in named for model in TIERS.get(name.lower(), [name])))
+
+
+def consent_text(name: LayerName, device: DeviceSettings) -> str:
+    if name == "semantic":
+        models = semantic_models(device)
+        advice = " That model knows English. For other languages, set `semantic_models: best`."
+        return (
+            f"This reads every note with {' and '.join(models)}, on this device and at low "
+            f"priority.{advice if models == TIERS['light'] else ''} A model that is not on this "
+            f"device is downloaded once from Hugging Face; no text of yours is sent. {_KEPT}"
+        )
+    if name == "gnn":
+        return f"This trains a small model on your notes, on this device. Nothing is sent. {_KEPT}"
+    return f"This sends your questions and parts of your notes to {device.llm_url}. {_KEPT}"
+
+
+def what_to_install(name: LayerName) -> str | None:
+    """Says how to install the layer's libraries, or returns None if they are there."""
+    return None if all(map(find_spec, _MODULES[name])) else install_advice(name)
+
+
+def install_advice(extra: str) -> str:
+    return (
+        f"Install the [{extra}] extra: in laplasd's source folder, run "
+        f'`{processes.shell_quoted(sys.executable)} -m pip install ".[{extra}]"`.'
+    )

@@ -41,16 +41,12 @@ class _Trained(NamedTuple):
 
 class Gnn(Layer[WordCounts]):
     name = "gnn"
+    model = "link predictor"
 
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault, WordCounts)
         self.quiet = 30.0
-        self._notes = self._overlay.load()
         self._trained: _Trained | None = None
-
-    @property
-    def model(self) -> str:
-        return "link predictor"
 
     def pending(self) -> int:
         is_current = self._trained and self._trained.revision == self._vault.index.revision
@@ -69,34 +65,28 @@ class Gnn(Layer[WordCounts]):
             if view.exists(one) and view.exists(other):
                 yield edge_row(view, (one, other), UNNAMED_ROLE, confidence, "gnn")
 
-    def _stale(self) -> dict[str, bytes]:
-        digests, notes = self._vault.index.digests(), dict(self._notes)
-        return {p: d for p, d in digests.items() if p not in notes or notes[p].digest != d}
-
     def _work(self) -> None:
         index = self._vault.index
         with self._work_lock:
             if self._trained and self._trained.revision == index.revision:
                 return
             revision = index.revision
-            changes: dict[str, WordCounts | None] = dict.fromkeys(
-                self._notes.keys() - index.digests().keys()
-            )
+            changes = {}
             for path, digest in self._stale().items():
                 self._check_open()
                 with index.view() as view:
                     text = text_of(view, path)
                 changes[path] = WordCounts(digest, words_in(text))
             self._overlay.store(changes)
+            self._forget_deleted()
             with index.view() as view:
-                notes = {p: note for p, note in (self._notes | changes).items() if note}
-                entities, nodes, pairs = as_nodes(view, {p: n.words for p, n in notes.items()})
+                words = {path: note.words for path, note in self._overlay.records.items()}
+                entities, nodes, pairs = as_nodes(view, words)
                 thoughts = [n for n, e in enumerate(entities) if view.folded(e).is_knowing]
             with low_priority(1) as pool:
                 self._trained = pool.submit(
                     _train, revision, entities, nodes, pairs, thoughts
                 ).result()
-            self._notes = notes
 
 
 def words_in(text: str) -> dict[str, int]:

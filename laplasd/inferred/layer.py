@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import ClassVar, Generic
+from typing import Any, ClassVar, Generic, cast
 
 from laplasd.errors import LaplasdError
 from laplasd.inferred.consent import LayerName
@@ -36,9 +36,18 @@ class Layer(ABC, Generic[Record]):
     @abstractmethod
     def model(self) -> str | None: ...
 
-    @abstractmethod
     def pending(self) -> int:
         """Counts the notes that the layer has yet to read."""
+        return len(self._stale())
+
+    def _stale(self) -> dict[str, bytes]:
+        """Returns the digest of each note whose record is missing, or has another `digest`."""
+        digests, notes = self._vault.index.digests(), cast(dict[str, Any], self._overlay.records)
+        return {p: d for p, d in digests.items() if p not in notes or notes[p].digest != d}
+
+    def _forget_deleted(self) -> None:
+        gone = self._overlay.records.keys() - self._vault.index.digests().keys()
+        self._overlay.store(dict.fromkeys(gone))
 
     @abstractmethod
     def _work(self) -> float | None: ...

@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from laplasd.errors import LaplasdError
 from laplasd.history.states import State
-from laplasd.inferred import catalogue, consent
+from laplasd.inferred import consent
 from laplasd.inferred.consent import LayerName, Switch
 from laplasd.inferred.rows import undirected
 from laplasd.vault import Vault
@@ -44,7 +44,7 @@ class Layers:
 
     def is_usable(self, name: LayerName) -> bool:
         """Whether the layer is on and its libraries are still installed."""
-        return name in self._open or (self.is_on(name) and not catalogue.what_to_install(name))
+        return name in self._open or (self.is_on(name) and not consent.what_to_install(name))
 
     def layer(self, name: LayerName, switch: Switch | None = None) -> "Layer[Any]":
         """Returns the layer, or raises an error that says how to turn it on."""
@@ -72,7 +72,7 @@ class Layers:
         _check_installed(name)
         with self._lock:
             now = self.consent
-            chosen = (s for s in catalogue.SWITCHES if switches.get(s, s in now.switches))
+            chosen = (s for s in consent.SWITCHES if switches.get(s, s in now.switches))
             self._record(on=tuple(dict.fromkeys((*now.on, name))), switches=tuple(chosen))
         self.on_switch()
 
@@ -94,7 +94,7 @@ class Layers:
 
     def status(self, name: LayerName) -> LayerStatus:
         if not self.is_usable(name):
-            remedy = catalogue.what_to_install(name)
+            remedy = consent.what_to_install(name)
             reason = remedy and "Its libraries are not installed."
             state: State = "failing" if self.is_on(name) else "off"
             return LayerStatus(state=state, reason=reason, remedy=remedy)
@@ -144,7 +144,7 @@ class Layers:
 
 
 def _check_installed(name: LayerName) -> None:
-    if remedy := catalogue.what_to_install(name):
+    if remedy := consent.what_to_install(name):
         raise LaplasdError(
             "unavailable", f"The {name} layer's libraries are not installed. {remedy}"
         )

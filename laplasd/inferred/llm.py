@@ -43,7 +43,6 @@ class Llm(Layer[Asked]):
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault, Asked)
         self._chat = Chat(vault.device)
-        self._asked = self._overlay.load()
 
     @property
     def model(self) -> str | None:
@@ -53,7 +52,7 @@ class Llm(Layer[Asked]):
         return 0
 
     def rows(self) -> list[Row]:
-        rows = [asked.row for asked in list(self._asked.values()) if asked.row]
+        rows = [asked.row for asked in self._overlay.records.values() if asked.row]
         return sorted(rows, key=lambda row: (-row.confidence, row.text))
 
     def prose(self, task: str, material: str) -> str:
@@ -92,7 +91,7 @@ class Llm(Layer[Asked]):
         """Asks about unlinked pairs once an hour. An idle round leaves `failure` as it is."""
         if "edges" not in consent.read(self._vault.root).switches:
             return None
-        since = time.time() - self._asked.get(_LAST_ROUND, Asked(0)).time
+        since = time.time() - self._asked_at(_LAST_ROUND)
         return HOUR - since if 0 <= since < HOUR else super().work()
 
     def _work(self) -> float:
@@ -103,7 +102,8 @@ class Llm(Layer[Asked]):
                 if view.folded(e).is_knowing or path_of(e) or e in view.typed
             )
             order = sorted(
-                stated, key=lambda e: (self._surveyed(e), not view.folded(e).is_knowing, e)
+                stated,
+                key=lambda e: (self._asked_at(f"surveyed {e}"), not view.folded(e).is_knowing, e),
             )
         room = PAIRS_AN_HOUR
         for entity in order[:ENTITIES_AN_HOUR]:
@@ -118,8 +118,8 @@ class Llm(Layer[Asked]):
         self._keep(_LAST_ROUND, None)
         return HOUR
 
-    def _surveyed(self, entity: str) -> float:
-        return self._asked.get(f"surveyed {entity}", Asked(0)).time
+    def _asked_at(self, name: str) -> float:
+        return self._overlay.records.get(name, Asked(0)).time
 
     def _unasked(self, view: View, entity: str) -> Iterator[tuple[Row, str]]:
         """Yields a question for each similar or co-recalled entity that has no edge to it."""
@@ -130,10 +130,8 @@ class Llm(Layer[Asked]):
         )
         linked = unreinforced(view, entity)
         for other in dict.fromkeys([*sorted(Weights(view).partners(entity)), *alike]):
-            if (
-                other not in linked
-                and undirected(edge_item(view.id(entity), view.id(other))) not in self._asked
-            ):
+            pair = undirected(edge_item(view.id(entity), view.id(other)))
+            if other not in linked and not self._asked_at(pair):
                 material = f"A: {_excerpt(view, entity)}\n\nB: {_excerpt(view, other)}"
                 yield edge_row(view, (entity, other), "", 0, "gll"), material
 
@@ -145,21 +143,16 @@ class Llm(Layer[Asked]):
             answer = self._chat.shaped(prompts.RELATE, material, prompts.Relation)
         except LaplasdError as failure:
             if not isinstance(failure.__cause__, ValueError):  # the model never got the question
-                del self._asked[pair]
                 self._overlay.store({pair: None})
             raise
         if answer.role != "none":
-            row.role, row.reason, row.confidence = (
-                answer.role,
-                answer.reason,
-                answer.confidence / 100,
-            )
+            row.role, row.reason = answer.role, answer.reason
+            row.confidence = answer.confidence / 100
             row.text = f"{row.source.label} →({answer.role}) {row.target.label}"
             self._keep(pair, row)
 
     def _keep(self, name: str, row: Row | None) -> None:
-        self._asked[name] = Asked(time.time(), row)
-        self._overlay.store({name: self._asked[name]})
+        self._overlay.store({name: Asked(time.time(), row)})
 
 
 def _excerpt(view: View, entity: str) -> str:

@@ -14,7 +14,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
-from laplasd.inferred.catalogue import install_advice
+from laplasd.inferred.consent import install_advice
 from laplasd.system import locations, resources
 
 RECIPE = 1  # raise it when the same model would give other vectors
@@ -68,16 +68,35 @@ def _prepare(name: str) -> None:
 
 
 def _write_model(fetch: Fetch, target: Path) -> None:
+    """Copies the model's ONNX file, or else exports one with 8-bit weights."""
     if published := next(filter(None, map(fetch, _ONNX_FILES)), None):
         shutil.copyfile(published, target)
         return
     try:
-        from laplasd.inferred import onnx_export
+        import torch
+        from onnx import TensorProto
+        from onnxruntime.quantization import quantize_dynamic
+        from onnxruntime.transformers.optimizer import optimize_model
+        from transformers import AutoModel
     except ImportError:
         raise ValueError(f"it has no ONNX file. {install_advice('convert')}") from None
     if not (weights := fetch("model.safetensors")):
         raise ValueError("it has neither an ONNX file nor a model.safetensors")
-    onnx_export.export(weights.parent, target)
+    source = weights.parent
+    model = AutoModel.from_pretrained(source, attn_implementation="eager", dtype=torch.float32)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        exported, fused = f"{scratch}/exported.onnx", f"{scratch}/fused.onnx"
+        torch.onnx.export(
+            model.eval(),
+            (torch.full((1, 8), 5),),
+            exported,
+            input_names=["input_ids"],
+            dynamic_shapes=({1: "tokens"},),
+        )
+        optimize_model(exported, opt_level=0).save_model_to_file(fused)
+        # Without `reduce_range`, the byte sums of processors that only have AVX2 overflow.
+        options = {"DefaultTensorType": TensorProto.FLOAT}
+        quantize_dynamic(fused, target, per_channel=True, reduce_range=True, extra_options=options)
 
 
 def _recipe(name: str, config: dict[str, Any], fetch: Fetch) -> dict[str, object]:

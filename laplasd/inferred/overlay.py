@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
@@ -48,8 +48,9 @@ class Overlay(Generic[Record]):
         self._is_closed = False
         keys = _keys(_key_file(root, layer))
         self._cipher, self._naming_key = ChaCha20Poly1305(keys[:KEY_BYTES]), keys[KEY_BYTES:]
+        self.records = self._load()  # replaced and never changed, so any thread may read it
 
-    def load(self) -> dict[str, Record]:
+    def _load(self) -> dict[str, Record]:
         try:
             with self._database() as database:
                 rows = database.execute("SELECT slot, sealed FROM records")
@@ -64,6 +65,10 @@ class Overlay(Generic[Record]):
             with self._lock:
                 if records and not self._is_closed:
                     self._write(records)
+                    changed: dict[str, Any] = {**self.records, **records}
+                    for name in (name for name in records if records[name] is None):
+                        del changed[name]
+                    self.records = changed
         except sqlite3.DatabaseError as error:
             raise OSError(f"Cannot write {self._file} ({error})") from error
 

@@ -6,11 +6,10 @@ import threading
 from pathlib import Path
 
 from laplasd.errors import LaplasdError
-from laplasd.inferred import catalogue, models
-from laplasd.inferred.encoder import Encoder
+from laplasd.inferred import consent, models
 from laplasd.inferred.layer import Layer, low_priority, text_of
 from laplasd.inferred.sections import sections
-from laplasd.inferred.vectors import Embedded, EmbeddedNote, Near, Vectors, packed
+from laplasd.inferred.vectors import Embedded, EmbeddedNote, Encoder, Near, Vectors, packed
 from laplasd.system import resources, waits
 from laplasd.vault import Vault
 
@@ -24,15 +23,14 @@ class Semantic(Layer[EmbeddedNote]):
 
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault, EmbeddedNote)
-        stored = self._overlay.load()
-        self._names = catalogue.semantic_models(vault.device)
+        stored = self._overlay.records
+        self._names = consent.semantic_models(vault.device)
         self._folders = [models.prepared_folder(name) for name in self._names]
         self._models = " ".join(folder.name for folder in self._folders)  # what made the vectors
-        self._notes = {path: note for path, note in stored.items() if note.models == self._models}
-        if len(self._notes) < len(stored):
+        self._overlay.records = {p: n for p, n in stored.items() if n.models == self._models}
+        if len(self._overlay.records) < len(stored):
             self.activity = "The model has changed, so every note is read again."
-        self._vectors: tuple[int, Vectors] | None = None
-        self._changes = 0
+        self._vectors = Vectors({})
         self._encoders: list[Encoder] = []
         self._loading = threading.Lock()
         self._preparing: subprocess.Popen[str] | None = None
@@ -41,9 +39,6 @@ class Semantic(Layer[EmbeddedNote]):
     @property
     def model(self) -> str:
         return ", ".join(self._names)
-
-    def pending(self) -> int:
-        return len(self._stale())
 
     def catch_up(self) -> None:
         """Embeds what is pending, unless a daemon is working through a long backlog."""
@@ -63,9 +58,9 @@ class Semantic(Layer[EmbeddedNote]):
         return self.vectors().nearest(centre, count) if centre else []
 
     def vectors(self) -> Vectors:
-        if self._vectors is None or self._vectors[0] != self._changes:
-            self._vectors = self._changes, Vectors(dict(self._notes))
-        return self._vectors[1]
+        if self._vectors.notes is not self._overlay.records:
+            self._vectors = Vectors(self._overlay.records)
+        return self._vectors
 
     def close(self) -> None:
         super().close()
@@ -73,14 +68,12 @@ class Semantic(Layer[EmbeddedNote]):
         if self._preparing:
             self._preparing.terminate()
 
-    def _stale(self) -> dict[str, bytes]:
-        digests, notes = self._vault.index.digests(), dict(self._notes)
-        return {p: d for p, d in digests.items() if p not in notes or notes[p].digest != d}
-
     def _work(self) -> None:
         while stale := self._stale():
             self._load()
-            known = {s.digest: s.vectors for n in list(self._notes.values()) for s in n.sections}
+            known = {
+                s.digest: s.vectors for n in self._overlay.records.values() for s in n.sections
+            }
             revision, newest_first = self._vault.index.revision, sorted(stale, key=self._age)
             for done in range(0, len(stale), BATCH):
                 with self._work_lock:
@@ -92,7 +85,7 @@ class Semantic(Layer[EmbeddedNote]):
                 if done >= WORTH_WAITING and revision != self._vault.index.revision:
                     break  # so that what was just saved comes next
         with self._work_lock:
-            self._record(dict.fromkeys(self._notes.keys() - self._vault.index.digests().keys()))
+            self._forget_deleted()
         self.activity = None
 
     def _age(self, path: str) -> float:
@@ -106,11 +99,12 @@ class Semantic(Layer[EmbeddedNote]):
     ) -> None:
         """Embeds and stores these notes. `known` has the vectors of sections seen before."""
         self._check_open()
+        notes = self._overlay.records
         with self._vault.index.view() as view:
             texts = {
                 path: text_of(view, path)
                 for path, digest in digests.items()
-                if path not in self._notes or self._notes[path].digest != digest
+                if path not in notes or notes[path].digest != digest
             }
         found = {path: sections(path, text, self._vault.settings) for path, text in texts.items()}
         new = {s.digest: s.text for each in found.values() for s in each if s.digest not in known}
@@ -119,19 +113,12 @@ class Semantic(Layer[EmbeddedNote]):
             path: [Embedded(s.subject, s.digest, known[s.digest]) for s in each]
             for path, each in found.items()
         }
-        self._record({p: EmbeddedNote(digests[p], self._models, e) for p, e in embedded.items()})
+        self._overlay.store(
+            {p: EmbeddedNote(digests[p], self._models, e) for p, e in embedded.items()}
+        )
 
     def _embed(self, text: str) -> tuple[bytes, ...]:
         return tuple(packed(encoder.document(text)) for encoder in self._encoders)
-
-    def _record(self, notes: dict[str, EmbeddedNote | None]) -> None:
-        self._overlay.store(notes)
-        for path, note in notes.items():
-            if note:
-                self._notes[path] = note
-            else:
-                del self._notes[path]
-            self._changes += 1
 
     def _load(self) -> None:
         with self._loading:

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, structs
 
 from laplasd.changes.items import Mentioned
 from laplasd.errors import LaplasdError
-from laplasd.inferred import catalogue, prompts
+from laplasd.inferred import consent, prompts
 from laplasd.inferred.consent import LayerName, Switch
 from laplasd.inferred.layers import LayerStatus
 from laplasd.inferred.predictions import predicted
@@ -53,7 +53,7 @@ def layers(vault: ServedVault, given: Parameters) -> LayerList:
     `consent` is the text that a person agrees to by turning one on.
     """
     known = vault.layers
-    switches = [SwitchRow(s, known.is_on("llm", s), text) for s, text in catalogue.SWITCHES.items()]
+    switches = [SwitchRow(s, known.is_on("llm", s), text) for s, text in consent.SWITCHES.items()]
     return LayerList(
         [
             LayerRow(
@@ -61,11 +61,11 @@ def layers(vault: ServedVault, given: Parameters) -> LayerList:
                 name=name,
                 on=known.is_on(name),
                 summary=summary,
-                consent=catalogue.consent_text(name, vault.device),
-                installed=not catalogue.what_to_install(name),
+                consent=consent.consent_text(name, vault.device),
+                installed=not consent.what_to_install(name),
                 switches=switches if name == "llm" else [],
             )
-            for name, summary in catalogue.SUMMARIES.items()
+            for name, summary in consent.SUMMARIES.items()
         ]
     )
 
@@ -88,12 +88,12 @@ def set_layer(vault: ServedVault, given: SetLayer) -> LayerList:
         raise LaplasdError("invalid", "Only the llm layer has switches. Leave them out.")
     is_more = not known.is_on(given.name) or any(given.switches.values())
     if given.on and is_more and not given.consent:
-        text = catalogue.consent_text(given.name, vault.device)
+        text = consent.consent_text(given.name, vault.device)
         raise LaplasdError("forbidden", f"{text} To agree, send `consent: true`.")
     if not given.on:
         known.disable(given.name)
     elif given.name == "llm" and not given.switches and not known.is_on("llm"):
-        known.enable("llm", dict.fromkeys(catalogue.ON_REQUEST, True))
+        known.enable("llm", dict.fromkeys(consent.ON_REQUEST, True))
     else:
         known.enable(given.name, given.switches)
     return layers(vault, given)
