@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +38,8 @@ class Folder:
         self.root = _real_path(root)
         self.symlinks: set[str] = set()
         self.followed: dict[str, str] = {}  # link -> its real target
+        # Told of each hidden entry that a scan leaves out, and of each link that it follows.
+        self.on_unusual: Callable[[str], None] = lambda path: None
         self._follow_symlinks = follow_symlinks
 
     def read(self, path: str, limit: int) -> bytes:
@@ -54,7 +57,10 @@ class Folder:
         self.followed = {k: v for k, v in self.followed.items() if not is_within(k, path)}
         if not path:
             os.scandir(self.root).close()
-        elif is_invisible(path) or self._is_behind_link(path):
+        elif is_invisible(path):
+            self.on_unusual(path)
+            return listing
+        elif self._is_behind_link(path):
             return listing
         self._visit(path, listing)
         return listing
@@ -98,7 +104,10 @@ class Folder:
         """Lists a folder in reverse order, so that the walk, which pops, goes in sorted order."""
         prefix = f"{folder}/" if folder else ""
         names = {offloaded_name(name) or name for name in os.listdir(f"{self.root}/{folder}")}
-        paths = (prefix + name for name in sorted(names, reverse=True) if name[0] != ".")
+        hidden = {name for name in names if name[0] == "."}
+        for name in hidden:
+            self.on_unusual(prefix + name)
+        paths = (prefix + name for name in sorted(names - hidden, reverse=True))
         return [path for path in paths if not is_scratch(path)]
 
     def _link_refusal(self, path: str) -> str | None:
@@ -117,6 +126,7 @@ class Folder:
         if any(is_within(path, link) for link in self.followed):
             return "A symbolic link behind another. Link to its target from the vault itself."
         self.followed[path] = target
+        self.on_unusual(path)
         return None
 
 

@@ -132,11 +132,16 @@ def choose_vault(given: str | None) -> str:
 
 def vault_around(folder: str) -> str | None:
     """Returns the nearest vault that contains this folder, or None."""
-    known, folder = registered(), locations.with_slashes(folder)
-    while folder not in known and not any(os.path.exists(f"{folder}/{m}") for m in _VAULT_MARKERS):
+    folder = locations.with_slashes(folder)
+    while not is_vault(folder):
         if folder == (folder := os.path.dirname(folder)):
             return None
     return folder
+
+
+def is_vault(folder: str) -> bool:
+    """Tells whether laplasd, Obsidian or Logseq has had this folder open."""
+    return any(map(os.path.exists, (file_of(folder), *(f"{folder}/{m}" for m in _VAULT_MARKERS))))
 
 
 def device_id() -> str:

@@ -1,8 +1,8 @@
 """Decides what is withheld from packs, commit messages, assistants and models, and cuts it out.
 
-`settings` says which lists are in force, `survey` what each note marks as secret, and `moves` where
-withheld notes have gone. `note` cuts one note, and `redactor` a whole vault. When in doubt, each
-of them withholds.
+`settings` and `neighbours` say which lists are in force, `survey` what each note marks as secret,
+and `moves` where withheld text has gone. `note` cuts one note, and `redactor` a whole vault. When
+in doubt, each of them withholds.
 """
 
 from laplasd.redaction.credentials import Credential, find_credentials, new_credentials

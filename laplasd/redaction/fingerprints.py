@@ -1,61 +1,67 @@
-"""Recognises a note's text in another file, by hashes of its phrases.
+"""Recognises a file's text in another file, by hashes.
 
-A phrase is a stretch of text between punctuation marks or line breaks. Its hash holds its length
-in the high bits, so a set of hashes also says how much text it stands for.
+A *fingerprint* has a hash for each run of three words, so most of it outlasts a few edits, other
+line breaks and another format. A *phrase* is a stretch of text between punctuation marks, and
+serves to recognise single lines.
 """
 
+import os
 import re
+import unicodedata
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from laplasd.redaction.canvas import canvas_texts
-from laplasd_indexer import Source, paths
+from laplasd_indexer import Folder, Settings, Source, paths
 
 NOT_READ = b"file"  # in place of the digest of a file that the index does not parse
-SAMPLE_SIZE = 12
 ATTACHMENT_BYTES = 65536
 
-_MIN_PHRASE = 4
+_DIGEST_BYTES = 20
+_MIN_PHRASE, _MIN_BYTES, _MIN_BODY_WORDS = 4, 12, 4
 _AS_BREAKS = bytes.maketrans(b"\r.,;:!?()[]|", b"\n" * 12)
+_AS_WORDS = bytes(ord(c) if c.isalnum() or not c.isascii() else 32 for c in map(chr, range(256)))
+_AS_CHUNKS = bytes.maketrans(b"\x4a\x8a\xca", b"\n" * 3)
 _DECORATION = b" \t-*+#>\"'_=`~"
-_HEADER = re.compile(rb"\A(?:\xef\xbb\xbf)?---\r?\n.*?\n---", re.DOTALL)
+_UNSPACED = re.compile("(?=[\u2e80-\U0010ffff])")  # scripts without spaces go by the character
+# What unrelated notes have in common: front matter, and lines of headings or tags.
+_FRAME = re.compile(rb"\A---\r?\n.*?\n---|(?:\A|\n)#[^\n]*+", re.DOTALL)
+_MARK = re.compile(rb"visibility\W++secret")
+
+Hashed = TypeVar("Hashed")
+
+
+class Files(NamedTuple):
+    """The vault as it is on disk."""
+
+    source: Folder
+    digests: Mapping[str, bytes]
+    settings: Settings
+
+
+class Text(NamedTuple):
+    """The fingerprint of what a path holds or once held, or a sample of that fingerprint."""
+
+    path: str
+    packed: bytes  # the hashes in order, which take a tenth of the memory of a set
+
+    @classmethod
+    def of(cls, path: str, hashes: Iterable[int]) -> "Text":
+        return cls(path, array("I", sorted(hashes)).tobytes())
+
+    @property
+    def hashes(self) -> Sequence[int]:
+        return memoryview(self.packed).cast("I")
+
+    def has_half_of(self, hashes: Collection[int]) -> bool:
+        return 2 * len(set(hashes).intersection(self.hashes)) >= len(hashes)
 
 
 def has_text(path: str) -> bool:
     return paths.has_note_extension(path) or paths.is_canvas(path)
-
-
-def phrases(data: bytes) -> set[int]:
-    parts = (part.strip(_DECORATION) for part in data.translate(_AS_BREAKS).split(b"\n"))
-    return {len(part) << 32 | crc32(part) for part in parts if len(part) >= _MIN_PHRASE}
-
-
-def phrases_of_file(path: str, data: bytes) -> set[int]:
-    """Returns the hashes of a note's phrases, or of a canvas's cards."""
-    if paths.is_canvas(path):
-        data = "\n".join(canvas_texts(data.decode("utf-8-sig", "replace"))).encode(errors="replace")
-    return phrases(data) if has_text(path) else set()
-
-
-def whole_hash(data: bytes) -> int:
-    """Returns a hash of a file's beginning. It is negative, so that it equals no phrase's."""
-    start = data[:ATTACHMENT_BYTES]
-    return -(len(start) << 32 | crc32(start))
-
-
-def fingerprint(path: str, data: bytes) -> list[int]:
-    """Returns the file's `whole_hash` and its longest phrases. An empty file has none.
-
-    Front matter is left out, since unrelated notes have the same lines there.
-    """
-    longest = sorted(phrases_of_file(path, _HEADER.sub(b"", data)), reverse=True)
-    return [whole_hash(data), *longest[:SAMPLE_SIZE]] if data.strip() else []
-
-
-def length_of(hashes: Iterable[int]) -> int:
-    """Returns how many bytes of text these phrases stand for."""
-    return sum(each >> 32 for each in hashes if each > 0)
 
 
 def read_or_empty(source: Source, path: str, limit: int) -> bytes:
@@ -65,28 +71,65 @@ def read_or_empty(source: Source, path: str, limit: int) -> bytes:
         return b""
 
 
-def read_for_hashing(source: Source, path: str, max_note_bytes: int) -> bytes:
-    try:
-        return source.read(path, max_note_bytes if has_text(path) else ATTACHMENT_BYTES)
-    except OSError:
-        return b""
+def fingerprint(path: str, data: bytes) -> Text:
+    data = _as_prose(path, data) if has_text(path) else data[:ATTACHMENT_BYTES]
+    if has_text(path) or b"\0" not in data:
+        words = _words(data)
+        runs = list(map(b" ".join, zip(words, words[1:], words[2:], strict=False)))
+        data = b" ".join(words)
+    else:
+        runs = [each for each in data.translate(_AS_CHUNKS).split(b"\n") if len(each) >= _MIN_BYTES]
+    if len(runs) < 2 and data:  # a single hash says little, unless it stands for enough bytes
+        runs += [data, data + b"\n"][: 1 + (len(data) >= _MIN_BYTES)]
+    return Text.of(path, set(map(crc32, runs)))
 
 
-class HashCache:
-    """Keeps the hashes of the files that were last searched, to spare reading them again."""
+def phrases(path: str, data: bytes) -> set[int]:
+    """Returns a hash for each phrase of a note or a canvas, with its length in the high bits."""
+    lines = _as_prose(path, data).translate(_AS_BREAKS).split(b"\n") if has_text(path) else ()
+    parts = (part.strip(_DECORATION) for part in lines)
+    return {len(part) << 32 | crc32(part) for part in parts if len(part) >= _MIN_PHRASE}
 
-    def __init__(self) -> None:
-        self._known: dict[str, tuple[bytes, array[int]]] = {}
 
-    def search(
-        self, source: Source, digests: dict[str, bytes], wanted: set[int], max_note_bytes: int
-    ) -> dict[str, set[int]]:
-        """Returns, for each of these files that has any of the wanted hashes, which it has."""
+def length_of(hashes: Iterable[int]) -> int:
+    """Returns how many bytes of text these phrases stand for."""
+    return sum(each >> 32 for each in hashes if each > 0)
+
+
+class HashCache(Generic[Hashed]):
+    """Keeps the hashes of the files that were last asked for, to spare reading them again."""
+
+    def __init__(self, hashed: Callable[[str, bytes], Hashed]) -> None:
+        self._hashed = hashed
+        self._known: dict[str, tuple[object, Hashed]] = {}
+
+    def of(self, files: Files, wanted: Iterable[str]) -> dict[str, Hashed]:
         known, self._known = self._known, {}
-        for path, digest in digests.items():
-            if path not in known or known[path][0] != digest:
-                data = read_for_hashing(source, path, max_note_bytes)
-                known[path] = digest, array("q", [whole_hash(data), *phrases_of_file(path, data)])
+        for path in wanted:
+            version: object = (digest := files.digests[path])
+            if len(digest) != _DIGEST_BYTES:  # the index has not read it
+                with suppress(OSError):
+                    status = os.stat(f"{files.source.root}/{path}")
+                    version = status.st_mtime_ns, status.st_size
+            if path not in known or known[path][0] != version:
+                limit = files.settings.max_note_bytes if has_text(path) else ATTACHMENT_BYTES
+                known[path] = version, self._hashed(path, read_or_empty(files.source, path, limit))
             self._known[path] = known[path]
-        shared = ((path, wanted.intersection(each)) for path, (_, each) in self._known.items())
-        return {path: hashes for path, hashes in shared if hashes}
+        return {path: hashes for path, (_, hashes) in self._known.items()}
+
+
+def _as_prose(path: str, data: bytes) -> bytes:
+    if not paths.is_canvas(path):
+        return data
+    cards = canvas_texts(data.decode("utf-8-sig", "replace"))
+    return "\n".join(cards).encode(errors="replace") or data
+
+
+def _words(data: bytes) -> list[bytes]:
+    """Returns the words of a note's body, or all of its words if the body has hardly any."""
+    if not data.isascii():
+        text = unicodedata.normalize("NFC", data.decode("utf-8-sig", "replace").lower())
+        data = _UNSPACED.sub(" ", text).encode()
+    data = _MARK.sub(b"", data.lower())
+    body = _FRAME.sub(b"", data).translate(_AS_WORDS).split()
+    return body if len(body) >= _MIN_BODY_WORDS else data.translate(_AS_WORDS).split()

@@ -1,36 +1,41 @@
-"""Keeps notes withheld when they are renamed, moved or merged into another note.
+"""Keeps text withheld when it is renamed, moved, copied or merged into another note.
 
-The tracker learns of moves in two ways. Commits tell it of those made on other devices or while
-it was not looking. For the rest, it keeps a fingerprint of each withheld file, and when one
-disappears it looks for the file that now has that text.
+The tracker learns of that in two ways. Commits tell it what happened on other devices, or while it
+was not looking. For the rest it compares fingerprints, and keeps a sample of each withheld file's,
+so that it still knows a text when the original is gone.
 """
 
 import logging
+import os
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
-from typing import NamedTuple
+from itertools import filterfalse, islice
+from zlib import crc32
 
 import msgspec
 from msgspec import Struct
 
+from laplasd.redaction.copies import CameFirst, CopyFinder, Texts, is_named_after
 from laplasd.redaction.fingerprints import (
+    ATTACHMENT_BYTES,
+    Files,
     HashCache,
+    Text,
     fingerprint,
     has_text,
     length_of,
-    read_for_hashing,
+    phrases,
 )
 from laplasd.redaction.rules import Rules
 from laplasd.system import locations, state_files
-from laplasd_indexer import Settings, Source, paths
-from laplasd_indexer.names import normalize_name
+from laplasd_indexer import paths
 
 log = logging.getLogger(__name__)
 
 MAX_DEPARTED = 5000
-MAX_HOLDERS = 2  # a phrase that more notes have is boilerplate, and identifies none of them
-MIN_SHARED_BYTES = 12
+SAMPLE_SIZE = 16
+MIN_LOST = 3  # hashes; a text with fewer is only a few words, typed on the way to a sentence
 
 
 class WithheldMove(Struct):
@@ -38,53 +43,31 @@ class WithheldMove(Struct):
     is_listed_folder: bool = False
 
 
-class Step(NamedTuple):
-    """The renames of one commit, or of the time since the tracker last looked at the disk."""
-
-    rules: Rules  # the lists at that time
-    renames: list[tuple[str, str]]
-    is_renamed_folder: Callable[[str, str], bool]  # whether the first is gone and the second new
-
-
-class Files(NamedTuple):
-    """The vault as it is on disk."""
-
-    source: Source
-    digests: Mapping[str, bytes]
-    settings: Settings
-
-
 class _State(Struct):
     """The state file."""
 
     version: int = 1
     commit: str | None = None  # the last commit whose renames were followed
-    moved: dict[str, WithheldMove] = {}  # files and folders that are withheld for where they were
-    seen: dict[str, list[int]] = {}  # the fingerprint of each withheld file
-    departed: dict[str, list[int]] = {}  # former paths; with a fingerprint until the text is found
+    moved: dict[str, WithheldMove] = {}  # files and folders that are withheld for their origin
+    seen: dict[str, list[int]] = {}  # a sample of each withheld file's fingerprint
+    departed: dict[str, list[int]] = {}  # former paths; 0.3 stored phrases with them
+    lost: list[tuple[str, list[int]]] = []  # samples of withheld texts that have left their path
     released: set[str] = set()  # the files that the person has allowed to be shown
+    cleared: set[int] = set()  # the hashes of what those had then
     namesakes: set[str] = set()  # the shown files that have the name of a withheld one
     folders: set[str] | None = None  # all of the vault's folders, as last seen
 
 
 class MoveTracker:
-    """Knows where withheld files are and have been, and keeps that in a state file.
+    """Knows where withheld text is and has been, and keeps that in a state file.
 
-    The caller holds a lock around every call. Creating one may raise `NewerFormat`.
+    The caller holds a lock around every call.
     """
 
     def __init__(self, root: str) -> None:
         self._file = f"{locations.data_folder()}/moves/{locations.vault_key(root)}.json"
-        self._stored = b""
-        self._hashes = HashCache()
-        self._fingerprints: dict[str, tuple[bytes, list[int]]] = {}  # each with its file's digest
-        try:
-            self._stored = state_files.read(self._file)
-            self._state = msgspec.json.decode(self._stored, type=_State)
-        except (OSError, msgspec.DecodeError) as error:
-            if not isinstance(error, FileNotFoundError):
-                log.warning("rebuilding %s from history: %s", self._file, error)
-            self._state = _State()
+        self._stored, self._state, self._stamp = b"", _State(), (0, 0)
+        self._texts, self._finder = HashCache(fingerprint), CopyFinder()
 
     @property
     def commit(self) -> str | None:
@@ -106,75 +89,27 @@ class MoveTracker:
 
     @property
     def is_empty(self) -> bool:
-        return not (self._state.moved or self._state.seen or self._state.departed)
+        return not (self.moved or self.seen or self.departed or self._state.lost)
 
-    def extend(self, rules: Rules) -> Rules:
-        """Returns `rules` with the moved files and folders among its folders."""
-        return rules | Rules(folders=frozenset(map(normalize_name, self._state.moved)))
+    def load(self) -> bool:
+        """Reads the state file, and tells whether it has changed. May raise `NewerFormat`.
 
-    def follow(self, step: Step) -> None:
-        """Withholds the new paths of the withheld files that were renamed in one step."""
-        withheld = self.extend(step.rules)
-        for old, new in step.renames:
-            if withheld.covers(old):
-                self._state.departed.setdefault(old, [])
-                if not withheld.covers(new) and new not in self._state.released:
-                    source, target = _outermost_rename(old, new, withheld, step)
-                    is_listed = source != old and normalize_name(source) in step.rules.folders
-                    earlier = None if is_listed else self.moved.get(source)
-                    self._state.moved[target] = earlier or WithheldMove(source, is_listed)
-
-    def note_removal(self, path: str, data: bytes | None) -> None:
-        """Records that a commit removed a path.
-
-        `data` is its withheld text, to be sought elsewhere.
+        A vault inside or around this one writes to it too.
         """
-        if path not in self._state.seen:  # else the disk has the last word
-            self._state.moved.pop(path, None)
-        if data is not None:
-            known = self._state.departed.get(path, [])
-            self._state.departed[path] = fingerprint(path, data) or known
-
-    def reach(self, commit: str, its_files: Callable[[], Iterable[str]]) -> None:
-        """Records that history has been followed up to `commit`."""
-        self._state.commit = commit
-        if self._state.folders is None and not self.is_empty:
-            self._state.folders = folders_of(its_files())
-
-    def update(self, files: Files, rules: Rules, marked: Set[str]) -> None:
-        """Compares the disk with what was last seen. `marked` notes are withheld by a mark."""
-        state = self._state
-        if self.is_empty and not rules.folders and not marked:
-            return
-        folders, known_folders = folders_of(files.digests), state.folders or set()
-        vanished = {path: each for path, each in state.seen.items() if path not in files.digests}
-        state.departed |= vanished | self._replaced(files)
-        renames = self._find_departed(files)
-        renames += self._find_namesakes(files, vanished.keys() - {old for old, _ in renames})
-        withheld = self.extend(rules)
-        self.follow(Step(rules, renames, lambda a, b: a not in folders and b not in known_folders))
-        for old, new in renames:
-            state.departed[old] = []
-            if not withheld.covers(old) and new not in marked and new not in state.released:
-                # Its text arrived there without its mark.
-                state.moved.setdefault(new, WithheldMove(old))
-        state.moved = {
-            path: move
-            for path, move in state.moved.items()
-            if (rules.covers(move.origin) if move.is_listed_folder else path in files.digests)
-            or (path in folders and not move.is_listed_folder)
-        }
-        state.folders = folders
-        self._remember(files, self.extend(rules), marked)
-
-    def release(self, moved: Iterable[str]) -> None:
-        """Lets these moved files and folders be shown."""
-        places = Rules(folders=frozenset(map(normalize_name, moved)))
-        self._state.released.update(filter(places.covers, self._state.seen))
-        self._state.moved = {p: move for p, move in self.moved.items() if not places.covers(p)}
+        try:
+            status = os.stat(self._file)
+            if (stamp := (status.st_ino, status.st_mtime_ns)) != self._stamp:
+                data, self._stamp = state_files.read(self._file), stamp
+                if data != self._stored:
+                    self._stored, self._state = data, msgspec.json.decode(data, type=_State)
+                    return True
+        except (OSError, msgspec.DecodeError) as error:
+            if not isinstance(error, FileNotFoundError):
+                log.warning("rebuilding %s from history: %s", self._file, error)
+        return False
 
     def save(self) -> None:
-        data = msgspec.json.encode(self._state)
+        data = msgspec.json.encode(self._state, order="deterministic")
         if data != self._stored:
             try:
                 state_files.write(self._file, data, private=True)
@@ -182,106 +117,208 @@ class MoveTracker:
             except OSError as error:  # it still holds in memory, and the next change tries again
                 log.warning("cannot write %s: %s", self._file, error)
 
-    def _remember(self, files: Files, rules: Rules, marked: Set[str]) -> None:
+    def extend(self, rules: Rules) -> Rules:
+        """Returns `rules` with the moved files and folders among its folders."""
+        return rules | Rules().with_folders(self.moved)
+
+    def follow(
+        self, rules: Rules, pairs: Iterable[tuple[str, str]], went_whole: Callable[[str, str], bool]
+    ) -> None:
+        """Withholds the second path of each pair, which has the text of the withheld first.
+
+        `went_whole` tells whether one folder became, or was copied to, another.
+        """
+        withheld = self.extend(rules)
+        for old, new in pairs:
+            if not withheld.covers(new):
+                whole = (f for f in _folders_alike(old, new) if withheld.covers(f[0]))
+                source, target = next((f for f in whole if went_whole(*f)), (old, new))
+                is_listed = source != old and rules.lists(source)
+                earlier = None if is_listed else self.moved.get(source)
+                self._state.moved.setdefault(target, earlier or WithheldMove(source, is_listed))
+
+    def follow_renames(
+        self, rules: Rules, renames: Mapping[str, str], went_whole: Callable[[str, str], bool]
+    ) -> None:
+        """Withholds the new paths of the withheld files among those that one commit renamed."""
+        withheld = self.extend(rules)
+        pairs = [(old, new) for old, new in renames.items() if withheld.covers(old)]
+        self.follow(rules, (p for p in pairs if p[1] not in self._state.released), went_whole)
+
+    def note_removal(self, path: str, *, was_withheld: bool) -> None:
+        """Records that a commit removed a path."""
+        if path not in self.seen:  # else the disk has the last word
+            self._state.moved.pop(path, None)
+        if was_withheld:
+            self._state.departed.setdefault(path, [])
+
+    def note_loss(self, text: Text) -> None:
+        """Records a withheld text that has left its path, to be sought elsewhere."""
+        if text.hashes:
+            self._state.lost.append((text.path, list(text.hashes)))
+
+    def reach(self, commit: str, its_files: Callable[[], Iterable[str]]) -> None:
+        """Records that history has been followed up to `commit`."""
+        self._state.commit = commit
+        if self._state.folders is None and not self.is_empty:
+            self._state.folders = folders_of(its_files())
+
+    def may_know(self, text: Text) -> bool:
+        """Tests quickly, by the samples alone, whether a file may be a copy of a withheld text."""
+        hashes = set(text.hashes)
+        samples = (*self._state.seen.values(), *(sample for _, sample in self._state.lost))
+        return any(4 * len(hashes.intersection(each)) >= len(each) > 0 for each in samples)
+
+    def update(
+        self, files: Files, rules: Rules, marked: Set[str], came_first: CameFirst, *, thorough: bool
+    ) -> None:
+        """Compares the disk with what was last seen. `marked` notes are withheld by a mark."""
         state = self._state
-        state.seen = {
-            path: self._fingerprint(files, path)
-            for path in files.digests
-            if path in marked or rules.covers(path)
+        if self.is_empty and not rules.folders and not marked:
+            return
+        folders, moved, upgraded = folders_of(files.digests), set(self.moved), self._upgrade(files)
+        withheld = {*marked, *filter(self.extend(rules).covers, files.digests)}
+        kinds = {paths.extension(path) for path in (*withheld, *self.seen, *dict(state.lost))}
+        texts = self._texts.of(files, (p for p in files.digests if _may_be_copy(p, kinds)))
+        vanished = self._note_losses(texts)
+        for path in (state.released & texts.keys()) - withheld:
+            if upgraded is not None or path in state.seen:
+                state.cleared.update(texts[path].hashes)
+        pairs = (upgraded or []) + self._finder.find(
+            self._sorted(texts, withheld), files.settings, came_first, thorough=thorough
+        )
+        pairs += self._find_namesakes(files, vanished - {old for old, _ in pairs})
+        pairs = [(old, new) for old, new in pairs if new not in withheld]
+        self.follow(rules, pairs, self._folder_test(files, folders, pairs))
+        state.moved = {
+            path: move
+            for path, move in state.moved.items()
+            if (rules.covers(move.origin) if move.is_listed_folder else path in folders)
+            or (
+                path in files.digests
+                and (move.origin in withheld or not _has_all(texts, move.origin, path))
+            )
         }
+        if state.moved.keys() != moved:
+            withheld = {*marked, *filter(self.extend(rules).covers, files.digests)}
+        state.folders = folders
+        self._remember(files, texts, withheld, rules)
+
+    def release(self, moved: Iterable[str]) -> None:
+        """Lets these moved files and folders be shown."""
+        places = Rules().with_folders(moved)
+        self._state.released.update(filter(places.covers, self.seen))
+        self._state.moved = {p: move for p, move in self.moved.items() if not places.covers(p)}
+        self.save()
+
+    def _note_losses(self, texts: Mapping[str, Text]) -> set[str]:
+        """Records the withheld texts that have left their files, and returns the vanished paths."""
+        vanished = self._state.seen.keys() - texts.keys()
+        for path, sample in self._state.seen.items():
+            if path in vanished:
+                self._state.departed[path] = []
+                self.note_loss(Text.of(path, sample))
+            elif len(sample) >= MIN_LOST and not texts[path].has_half_of(sample):
+                self.note_loss(Text.of(path, sample))
+        return vanished
+
+    def _sorted(self, texts: Mapping[str, Text], withheld: Set[str]) -> Texts:
+        # A conflict copy is withheld or shown along with its original.
+        own = {text for path, text in texts.items() if not paths.original_of_copy(path)}
+        secret = {text for text in own if text.path in withheld}
+        gone = {Text.of(*each) for each in self._state.lost}
+        copies = {text for text in secret if text.path in self.moved}
+        return Texts(own - secret, secret, gone, copies, self._state.cleared)
+
+    def _find_namesakes(self, files: Files, vanished: Set[str]) -> list[tuple[str, str]]:
+        """Pairs each of these paths with any new file of the same name in another folder."""
+        by_name = {posixpath.basename(path): path for path in vanished}
+        new = files.digests.keys() - self._state.namesakes - self._state.seen.keys()
+        names = ((posixpath.basename(path), path) for path in (new if vanished else ()))
+        return [(by_name[name], path) for name, path in names if name in by_name]
+
+    def _folder_test(
+        self, files: Files, folders: Set[str], pairs: list[tuple[str, str]]
+    ) -> Callable[[str, str], bool]:
+        copied = Counter(each for pair in set(pairs) for each in _folders_alike(*pair))
+        sizes = Counter(
+            f for path in (files.digests if pairs else ()) for f in paths.ancestors(path)
+        )
+
+        def went_whole(old: str, new: str) -> bool:
+            is_new = new not in (self._state.folders or ())
+            if old not in folders:
+                return is_new
+            is_most = 2 * copied[old, new] > sizes[new]
+            if is_named_after(new, old):
+                return is_new or is_most
+            return is_new and is_most and copied[old, new] > 1
+
+        return went_whole
+
+    def _remember(
+        self, files: Files, texts: Mapping[str, Text], withheld: Set[str], rules: Rules
+    ) -> None:
+        state = self._state
+
+        def sample(hashes: Iterable[int]) -> list[int]:
+            return list(islice(filterfalse(self._finder.common.__contains__, hashes), SAMPLE_SIZE))
+
+        state.seen = {path: sample(texts[path].hashes) for path in withheld & texts.keys()}
+        # A text that has arrived in a withheld file is followed there.
+        kept = set[int]().union(*state.seen.values())
+        lost = dict.fromkeys((path, tuple(sample(hashes))) for path, hashes in state.lost)
+        state.lost = [(p, list(each)) for p, each in lost if 4 * len(set(each) - kept) > len(each)]
+        del state.lost[:-MAX_DEPARTED]
         names = set(map(posixpath.basename, state.seen))
         shown = files.digests.keys() - state.seen.keys()
         state.namesakes = {path for path in shown if posixpath.basename(path) in names}
         state.released = {p for p in state.released if p in files.digests and not rules.covers(p)}
         state.departed = dict(list(state.departed.items())[-MAX_DEPARTED:])
 
-    def _fingerprint(self, files: Files, path: str) -> list[int]:
-        if path not in self._fingerprints or self._fingerprints[path][0] != files.digests[path]:
-            data = read_for_hashing(files.source, path, files.settings.max_note_bytes)
-            self._fingerprints[path] = files.digests[path], fingerprint(path, data)
-        # A file that cannot be read just now may be in the middle of its move.
-        return self._fingerprints[path][1] or self._state.seen.get(path, [])
+    def _upgrade(self, files: Files) -> list[tuple[str, str]] | None:
+        """Looks a last time for the phrases that 0.3 stored, and returns where it found them.
 
-    def _replaced(self, files: Files) -> dict[str, list[int]]:
-        """Returns the old fingerprints of withheld notes that have none of their text left."""
-        return {
-            path: before
-            for path, before in self._state.seen.items()
-            if path in files.digests
-            and length_of(before) >= MIN_SHARED_BYTES
-            and set(before).isdisjoint(self._fingerprint(files, path))
-        }
+        Returns None if there are none. History is then followed anew, for its fingerprints.
+        """
+        state = self._state
+        stored = state.departed | state.seen
+        if all(0 <= each[0] < 2**32 for each in stored.values() if each):
+            return None
 
-    def _find_namesakes(self, files: Files, vanished: Set[str]) -> list[tuple[str, str]]:
-        """Pairs each of these paths with any new file of the same name in another folder."""
-        by_name = {posixpath.basename(path): path for path in vanished}
+        def hashes(path: str, data: bytes) -> set[int]:
+            start = data[:ATTACHMENT_BYTES]
+            return {-(len(start) << 32 | crc32(start)), *phrases(path, data)} & wanted
+
+        sought = {path: set(each) for path, each in stored.items() if path not in files.digests}
+        wanted = set[int]().union(*sought.values())
+        found = HashCache(hashes).of(files, files.digests if wanted else ())
+        state.commit, state.departed = None, {path: [] for path in state.departed}
+        state.seen = {path: [] for path in state.seen}
         return [
-            (by_name[name], path)
-            for path in (files.digests if vanished else ())
-            if (name := posixpath.basename(path)) in by_name
-            and path not in self._state.namesakes
-            and path not in self._state.seen
+            (old, new)
+            for new in filter(found.get, found.keys() - state.released)
+            for old, each in sought.items()
+            if min(each & found[new], default=0) < 0
+            or 2 * length_of(each & found[new]) > length_of(each)
         ]
 
-    def _find_departed(self, files: Files) -> list[tuple[str, str]]:
-        """Pairs each departed path with the files that now have its text."""
-        sought = {path: set(hashes) for path, hashes in self._state.departed.items() if hashes}
-        kinds = {paths.extension(path) for path in sought}
-        candidates = {
-            path: digest
-            for path, digest in (files.digests.items() if sought else ())
-            if has_text(path) or paths.extension(path) in kinds
-        }
-        wanted = set[int]().union(*sought.values())
-        shared = self._hashes.search(
-            files.source, candidates, wanted, files.settings.max_note_bytes
-        )
-        holders: dict[int, list[str]] = {}
-        for path, hashes in shared.items():
-            for each in hashes:
-                holders.setdefault(each, []).append(path)
-        boilerplate = {
-            each
-            for each, found in holders.items()
-            if len(found) > MAX_HOLDERS or any(paths.is_template(p, files.settings) for p in found)
-        }
-        renames: list[tuple[str, str]] = []
-        for old, hashes in sought.items():
-            likeness = _likeness(old, hashes - boilerplate, holders)
-            # A shown note may always have had much the same text, so only the closest count.
-            known = likeness.keys() & self._state.seen.keys()
-            best = max((likeness[path] for path in likeness.keys() - known), default=None)
-            closest = {path for path, each in likeness.items() if each == best}
-            renames += ((old, new) for new in sorted(closest | (known - {old})))
-        return renames
+
+def _may_be_copy(path: str, withheld_kinds: Set[str]) -> bool:
+    """Leaves pictures, recordings and the like unread, unless one of their kind is withheld."""
+    is_plain = has_text(path) or not paths.looks_like_attachment(path)
+    return is_plain or paths.extension(path) in withheld_kinds
 
 
-def _likeness(
-    old: str, hashes: set[int], holders: Mapping[int, list[str]]
-) -> dict[str, tuple[bool, int, bool]]:
-    """Rates the files that have at least half of a text: identical, bytes shared, same name."""
-    lengths: Counter[str] = Counter()
-    identical = set()
-    for each in hashes:
-        for path in holders.get(each, ()):
-            lengths[path] += length_of([each])
-            if each < 0:
-                identical.add(path)
-    enough, name = max(MIN_SHARED_BYTES, length_of(hashes) / 2), posixpath.basename(old)
-    return {
-        path: (path in identical, length, posixpath.basename(path) == name)
-        for path, length in lengths.items()
-        if path in identical or length >= enough
-    }
+def _has_all(texts: Mapping[str, Text], original: str, copy: str) -> bool:
+    both = original in texts and copy in texts
+    return both and set(texts[copy].hashes).issubset(texts[original].hashes)
 
 
-def _outermost_rename(old: str, new: str, withheld: Rules, step: Step) -> tuple[str, str]:
-    """Returns the withheld folder that was renamed along with a file, or else the file itself."""
-    for folder in reversed(list(paths.ancestors(old))):
-        target = new.removesuffix(old[len(folder) :])
-        if target != new and withheld.covers(folder) and step.is_renamed_folder(folder, target):
-            return folder, target
-    return old, new
+def _folders_alike(old: str, new: str) -> list[tuple[str, str]]:
+    """Returns the pairs of folders in which two files have the same place, outermost first."""
+    pairs = ((folder, new.removesuffix(old[len(folder) :])) for folder in paths.ancestors(old))
+    return [(folder, target) for folder, target in pairs if target != new][::-1]
 
 
 def folders_of(files: Iterable[str]) -> set[str]:

@@ -12,9 +12,8 @@ from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules
 from laplasd.redaction.survey import Findings, read_note
-from laplasd_indexer import READ_PDF, Listing, Source, content_digest, paths
-from laplasd_indexer.answers import Graph, keys
-from laplasd_indexer.names import normalize_name
+from laplasd_indexer import READ_PDF, Listing, Source, View, content_digest, paths
+from laplasd_indexer.names import is_whole_note, normalize_name, path_of
 from laplasd_indexer.paths import is_within
 
 _LINK_TARGET = re.compile(r"\[\[([^\[\]\n]++)")
@@ -80,7 +79,7 @@ class Redactor:
 
     def redact(
         self,
-        graph: Graph,
+        view: View,
         source: Source,
         digests: Mapping[str, bytes],
         findings: Mapping[str, Findings],
@@ -89,7 +88,7 @@ class Redactor:
         """Returns the vault without the secrets, and without what links to or repeats them."""
         why = {entity: [reason] for entity, reason in secrets.entities.items()}
         secret = {*why, *filter(secrets.rules.covers, digests)}
-        former = {keys.bucket(path) for path in secrets.former_paths if path not in digests}
+        former = {paths.bucket(path) for path in secrets.former_paths if path not in digests}
         values = {value for each in findings.values() for value in each.values} | set(
             secrets.values
         )
@@ -98,15 +97,15 @@ class Redactor:
             name
             for entity, reason in secrets.entities.items()
             if reason.rule != reasons.UNREADABLE
-            for name in names_of(graph, entity)
-            if " " in name or not keys.is_note(entity)
+            for name in names_of(view, entity)
+            if " " in name or not is_whole_note(entity)
         )
         while True:  # a note that has to go whole takes the links to it along
-            redactor = _note_redactor(graph, secrets.rules, secret, former, values)
+            redactor = _note_redactor(view, secrets.rules, secret, former, values)
             named_by_value = (p for p in digests.keys() - secret if redactor.values.cut(p) != p)
             refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
             if not refused:
-                changed = self._redact_notes(graph, source, findings, redactor, secret, former)
+                changed = self._redact_notes(view, source, findings, redactor, secret, former)
                 refused = {p: each.reasons for p, each in changed.items() if each.data is None}
             if not refused:
                 break
@@ -124,7 +123,7 @@ class Redactor:
 
     def _redact_notes(
         self,
-        graph: Graph,
+        view: View,
         source: Source,
         findings: Mapping[str, Findings],
         redactor: NoteRedactor,
@@ -141,17 +140,17 @@ class Redactor:
         )
         if basis != self._basis:
             self._basis, self._cuts = basis, {}
-        is_secret = partial(_denotes_secret, graph, secret, former)
+        is_secret = partial(_denotes_secret, view, secret, former)
         may_concern_any = bool(redactor.names or redactor.values)
         changed = {}
         for path, each in findings.items():
             if not (may_concern_any or each.is_affected) or redactor.hides(path):
                 continue
-            facts = graph.files.get(path)
+            facts = view.files.get(path)
             refs = facts.refs if facts and redactor.names else ()
-            named = [r for r in refs if keys.bucket(r) in redactor.names and is_secret(path, r)]
+            named = [r for r in refs if paths.bucket(r) in redactor.names and is_secret(path, r)]
             if path not in self._cuts or self._cuts[path].basis != (each.digest, named):
-                data, result = read_note(source, path, redactor), None
+                data, result = read_note(source, path, redactor.settings), None
                 if named or each.is_affected or _may_repeat(redactor, data):
                     result = redactor.examine(path, data, partial(is_secret, path))
                     # The indexed version may differ from the disk's, and must not be shown either.
@@ -163,40 +162,40 @@ class Redactor:
         return changed
 
 
-def names_of(graph: Graph, entity: str) -> list[str]:
-    return [graph.label(entity), *graph.folded(entity).aliases] if graph.exists(entity) else []
+def names_of(view: View, entity: str) -> list[str]:
+    return [view.label(entity), *view.folded(entity).aliases] if view.exists(entity) else []
 
 
 def _may_repeat(redactor: NoteRedactor, data: bytes) -> bool:
     """Tells whether a text has a withheld value, or a link that the parser skips, as in code."""
     text = data.decode(errors="replace")
     targets = _LINK_TARGET.findall(text) if redactor.names else []
-    is_linked = not redactor.names.isdisjoint(map(keys.bucket, targets))
+    is_linked = not redactor.names.isdisjoint(map(paths.bucket, targets))
     return is_linked or redactor.values.cut(text) != text
 
 
-def _denotes_secret(graph: Graph, secret: Set[str], former: Set[str], path: str, ref: str) -> bool:
-    entity = graph.resolver.denote(ref, path)
-    file = (entity and keys.path_of(entity)) or graph.resolver.file_for(ref, path)
-    return entity in secret or (file in secret if file else keys.bucket(ref) in former)
+def _denotes_secret(view: View, secret: Set[str], former: Set[str], path: str, ref: str) -> bool:
+    entity = view.denote(ref, path)
+    file = (entity and path_of(entity)) or view.file_for(ref, path)
+    return entity in secret or (file in secret if file else paths.bucket(ref) in former)
 
 
 def _note_redactor(
-    graph: Graph, rules: Rules, secret: Set[str], former: Set[str], values: Set[str]
+    view: View, rules: Rules, secret: Set[str], former: Set[str], values: Set[str]
 ) -> NoteRedactor:
-    files = frozenset(filter(keys.is_note, secret))
-    names = [name for entity in secret for name in names_of(graph, entity)]
+    files = frozenset(filter(is_whole_note, secret))
+    names = [name for entity in secret for name in names_of(view, entity)]
     for entity in secret:
-        facts, block = graph.files.get(entity), graph.block(entity)
+        facts, block = view.files.get(entity), view.block(entity)
         blocks = facts.blocks if facts else [block] if block else []
         names += (f"(({each.uuid}))" for each in blocks if each.uuid)
-    buckets = frozenset(map(keys.bucket, [*names, *files])).union(former)
-    redactor = NoteRedactor(graph.settings, rules, files, buckets)
+    buckets = frozenset(map(paths.bucket, [*names, *files])).union(former)
+    redactor = NoteRedactor(view.settings, rules, files, buckets)
     # The name of a note that is shown is no secret, though a withheld field may point at it.
     shown = {
         value
         for value in values
-        for path, _ in graph.resolver.labels.rows(normalize_name(value))
+        for path, _ in view.resolver.labels.rows(normalize_name(value))
         if not redactor.hides(path) and not paths.holds_statements(path)
     }
     return replace(redactor, values=WithheldValues(values - shown))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from laplasd.device.settings import VAULT_SETTINGS, Notice
 from laplasd.errors import LaplasdError
 from laplasd.redaction import reasons
-from laplasd.redaction.moves import WithheldMove
+from laplasd.redaction.moves import WithheldMove, folders_of
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.redactor import Redacted
 from laplasd.redaction.rules import Rules
@@ -32,15 +32,18 @@ def withheld(
 ) -> list[Withheld]:
     """Lists each withheld file, and each run of lines that is cut from the others."""
     rows: list[Withheld] = []
+    present = folders_of(files).union(files)
     for path in sorted(files):
         is_whole = path not in redacted.digests
         place = paths.original_of_copy(path) or path
         why = redacted.reasons.get(path, [])
-        if folder := lists.folder_of(place):
-            why = [Reason(1, reasons.listed_folder(folder))]
-        elif move := next((moved[p] for p in (path, *paths.ancestors(path)) if p in moved), None):
-            rule = f"{reasons.listed_folder(move.origin)}, since renamed"
-            why = [Reason(1, rule if move.is_listed_folder else f"moved from {move.origin}")]
+        if (folder := lists.folder_of(place)) is not None:
+            why = [Reason(1, reasons.listed_folder(folder or "this vault, in the one around it"))]
+        elif move := next((moved[p] for p in _places(path) if p in moved), None):
+            rule = f"{'copied' if move.origin in present else 'moved'} from {move.origin}"
+            if move.is_listed_folder and move.origin not in present:
+                rule = f"{reasons.listed_folder(move.origin)}, since renamed"
+            why = [Reason(1, rule)]
         elif is_whole and not why:
             why = [Reason(1, reasons.CONFLICT)]
         rows += (Withheld(path, each.line, each.rule, is_whole) for each in why)
@@ -60,7 +63,7 @@ def folder_warnings(
     """Yields a warning for each listed folder that is gone, and for each withheld move."""
     pending = _pending_moves(files, lists, moved)
     for path, move in pending.items():
-        if move.is_listed_folder:
+        if move.is_listed_folder and not os.path.lexists(f"{root}/{move.origin}"):
             reason = (
                 f"`{move.origin}` is gone: it was renamed to `{path}`, which is still withheld. "
                 f"Put `{path}` in its place under `redact.folders`, then run "
@@ -77,7 +80,7 @@ def folder_warnings(
     for folder in sorted(folders_as_written(root)):
         if normalize_name(folder) in explained or os.path.lexists(f"{root}/{folder}"):
             continue
-        if not any(map(Rules(folders=frozenset([normalize_name(folder)])).covers, files)):
+        if not any(map(Rules().with_folders([folder]).covers, files)):
             reason = (
                 f"`{folder}` is listed under `redact.folders`, but it is gone or misspelt. If it "
                 "has another name now, list that. Otherwise take it off the list."
@@ -101,5 +104,9 @@ def _pending_moves(
 ) -> dict[str, WithheldMove]:
     """Returns the moves that are all that keeps some file withheld."""
     unlisted = (path for path in files if not lists.covers(path)) if moved else ()
-    places = {place for path in unlisted for place in (path, *paths.ancestors(path))}
+    places = {place for path in unlisted for place in _places(path)}
     return {path: move for path, move in sorted(moved.items()) if path in places}
+
+
+def _places(path: str) -> tuple[str, ...]:
+    return (path, *paths.ancestors(path), "")

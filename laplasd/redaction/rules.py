@@ -5,7 +5,7 @@ whatever cannot be understood raises instead.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import yaml
@@ -30,7 +30,7 @@ class Rules(Struct, frozen=True):
 
     masked: frozenset[str] = frozenset()  # keys that are shown without their values
     secret: frozenset[str] = frozenset()  # keys that are not shown either
-    folders: frozenset[str] = frozenset()  # with no slash at either end; a file may be listed too
+    folders: frozenset[str] = frozenset()  # or files, with no slash at either end; "" is all
 
     def __bool__(self) -> bool:
         return any(structs.astuple(self))
@@ -46,16 +46,25 @@ class Rules(Struct, frozen=True):
         identity = key_identity(key)
         return identity in self.secret or identity in self.masked
 
+    def lists(self, folder: str) -> bool:
+        return normalize_name(folder) in self.folders
+
     def covers(self, path: str) -> bool:
         return self.folder_of(path) is not None
 
     def folder_of(self, path: str) -> str | None:
         """Returns the listed folder that holds `path`, spelled as it is in `path`."""
-        while path and self.folders:
+        while self.folders:
             if normalize_name(path) in self.folders:
                 return path
+            if not path:
+                break
             path = path.rpartition("/")[0]
         return None
+
+    def with_folders(self, paths: Iterable[str] = ()) -> "Rules":
+        """Returns the same keys, and these folders in place of the listed ones."""
+        return Rules(self.masked, self.secret, frozenset(map(normalize_name, paths)))
 
     def may_concern(self, data: bytes) -> bool:
         """Tests cheaply whether a text may hold a withheld key, in any spelling."""

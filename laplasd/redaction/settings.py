@@ -1,25 +1,33 @@
-"""Works out which `redact` lists are in force for a vault on this device.
+"""Works out which `redact` lists one vault's settings put in force on this device.
 
-They are the union of the vault's settings, any conflict copy of those, the device's settings, and
-every name that the vault has listed before. A sync or an accident can take a name off a list, so
-it stays in force until the person confirms.
+They are the union of the vault's settings files, the device's, and every name that the vault has
+listed before. A sync or an accident can take a name off a list, so it stays in force until the
+person confirms.
 """
 
 import os
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from functools import reduce
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from laplasd.device.settings import VAULT_SETTINGS, Notice
 from laplasd.errors import LaplasdError
-from laplasd.redaction.rules import Rules, UnclearRules, parse_rules, salvage_rules, written_lists
+from laplasd.redaction.rules import Rules, UnclearRules, salvage_rules, written_lists
+from laplasd.redaction.settings_files import SettingsFile, read_all
 from laplasd.system import locations, state_files
 from laplasd_indexer.paths import original_of_copy
 
 REVIEW_ITEM = "redaction"
+
+_DAMAGED = (
+    "Its `redact` lists cannot be read ({}). The last good lists stay in force, and every other "
+    "name in the file is withheld too. Correct it."
+)
+_MISNAMED = "Only its `redact` lists apply, since settings belong in {}. Move them there."
 
 _state_lock = threading.Lock()
 
@@ -30,72 +38,89 @@ class _Remembered(Struct):
     version: int = 1
     lists: Rules = Rules()  # all that the vault has listed since the last confirmation
     device_lists: Rules = Rules()  # from the last version of the device's settings that parsed
-
-
-class _SettingsFile(NamedTuple):
-    path: str
-    data: bytes = b""
-    rules: Rules = Rules()  # empty if there is a problem
-    problem: str | None = None
-
-
-class _InForce(NamedTuple):
-    rules: Rules
-    notices: list[Notice]
+    neighbours: frozenset[str] = frozenset()  # the other vaults whose lists have applied here
 
 
 def rules_in_force(root: str) -> Rules:
     """Returns the lists to apply. Raises `LaplasdError` if they are unknown: then share nothing."""
-    return _in_force(root).rules
+    return _in_force(root)[0]
 
 
 def notices(root: str) -> list[Notice]:
     """Returns what is amiss with the lists. Call it when they change, since it records them."""
+    found = []
     try:
-        return _in_force(root).notices
+        for each in (root, *known_neighbours(root)):
+            for notice in _in_force(each)[1]:
+                path = os.path.join(each, notice.path).removeprefix(f"{root}/")
+                found.append(Notice(locations.with_slashes(path), notice.reason))
     except LaplasdError as failure:
-        return [Notice(VAULT_SETTINGS, str(failure))]
+        found.append(Notice(VAULT_SETTINGS, str(failure)))
+    return list({(each.path, each.reason): each for each in found}.values())
 
 
 def confirm(root: str) -> None:
-    """Forgets the names that have left the vault's lists."""
-    files = _vault_files(root)
-    if files[0].problem:
-        raise _nothing_is_shared(files[0])
+    """Forgets the names that have left the lists which apply to the vault."""
+    neighbours = []
+    with suppress(LaplasdError):  # this is also the remedy for a damaged state file
+        neighbours = known_neighbours(root)
+    for each in (root, *neighbours):
+        files = _vault_files(each)
+        if files[0].problem:
+            raise _nothing_is_shared(files[0])
+        with _state_lock:
+            others = frozenset(neighbours if each == root else ())
+            _store(each, _Remembered(1, _united(files), device_rules(), others))
+
+
+def known_neighbours(root: str, more: Iterable[str] = ()) -> list[str]:
+    """Returns the other vaults whose lists have applied to this one, after recording `more`."""
     with _state_lock:
-        _store(root, _Remembered(lists=_united(files), device_lists=device_rules()))
+        state = _load(root)
+        if (known := state.neighbours.union(more)) != state.neighbours:
+            _store(root, structs.replace(state, neighbours=known))
+    return sorted(filter(os.path.isdir, known))
+
+
+def has_lists(root: str) -> bool:
+    """Tells whether a folder has a settings file, or has had lists before."""
+    return any(f.data or f.problem for f in _vault_files(root)) or os.path.exists(_state_file(root))
 
 
 def device_rules() -> Rules:
-    return _read(locations.device_settings_file()).rules
+    return _united(_device_files())
 
 
 def folders_as_written(root: str) -> set[str]:
     """Returns the folders that the vault's settings list, in the person's spelling."""
-    with suppress(UnclearRules):
-        return written_lists(_read(f"{root}/{VAULT_SETTINGS}").data)["folders"]
-    return set()
+    found = set()
+    for file in _vault_files(root):
+        with suppress(UnclearRules):
+            found |= written_lists(file.data)["folders"] if file.rules.folders else set()
+    return found
 
 
-def _in_force(root: str) -> _InForce:
-    vault_files, device_file = _vault_files(root), _read(locations.device_settings_file())
-    written = _united(vault_files)
+def _in_force(root: str) -> tuple[Rules, list[Notice]]:
+    vault_files, device_files = _vault_files(root), _device_files()
+    written, device = _united(vault_files), _united(device_files)
     with _state_lock:
         before = _load(root)
-        device = before.device_lists if device_file.problem else device_file.rules
-        remembered = _Remembered(lists=before.lists | written, device_lists=device)
-        if remembered != before:
-            _store(root, remembered)
-    for file, last_good in ((vault_files[0], remembered.lists), (device_file, device)):
-        if file.problem and not last_good:
-            raise _nothing_is_shared(file)
-    rules = remembered.lists | device
-    damaged = [file for file in (*vault_files, device_file) if file.problem]
-    if not damaged:
-        return _InForce(rules, _unconfirmed_removals(rules, written | device))
-    for file in damaged:
-        rules |= salvage_rules(file.data)
-    return _InForce(rules, [_damage_notice(root, file) for file in damaged])
+        device |= before.device_lists if any(file.problem for file in device_files) else Rules()
+        state = structs.replace(before, lists=before.lists | written, device_lists=device)
+        if state != before:
+            _store(root, state)
+    rules, found = state.lists | device, []
+    for files, last_good in ((vault_files, state.lists), (device_files, device)):
+        for file in files:
+            if file.problem and not last_good and not original_of_copy(file.path):
+                raise _nothing_is_shared(file, files[0].path)
+            if file.problem:
+                rules |= salvage_rules(file.data)
+                found.append(Notice(file.path, _DAMAGED.format(file.problem)))
+            elif file is not files[0] and not original_of_copy(file.path):
+                found.append(Notice(file.path, _MISNAMED.format(files[0].path)))
+    is_damaged = any(file.problem for file in (*vault_files, *device_files))
+    return rules, found + ([] if is_damaged else _unconfirmed_removals(rules, written | device))
 
 
 def _unconfirmed_removals(in_force: Rules, written: Rules) -> list[Notice]:
@@ -111,48 +136,26 @@ def _unconfirmed_removals(in_force: Rules, written: Rules) -> list[Notice]:
     return [Notice(VAULT_SETTINGS, reason)] if dropped else []
 
 
-def _damage_notice(root: str, file: _SettingsFile) -> Notice:
-    reason = (
-        f"Its `redact` lists cannot be read ({file.problem}). The last good lists stay in force, "
-        "and every other name in the file is withheld too. Correct it."
-    )
-    return Notice(file.path.removeprefix(f"{root}/"), reason)
-
-
-def _nothing_is_shared(file: _SettingsFile) -> LaplasdError:
+def _nothing_is_shared(file: SettingsFile, proper: str | None = None) -> LaplasdError:
     message = f"{file.path} does not say what to withhold ({file.problem}), so nothing is shared."
-    return LaplasdError("forbidden", f"{message} Correct it.")
+    remedy = "Correct it." if proper in (None, file.path) else f"Write the lists in {proper}."
+    return LaplasdError("forbidden", f"{message} {remedy}")
 
 
-def _vault_files(root: str) -> list[_SettingsFile]:
-    """Reads the vault's settings file, which comes first, and its conflict copies."""
-    folder, _, name = f"{root}/{VAULT_SETTINGS}".rpartition("/")
-    names = [name]
-    with suppress(OSError):  # reading the file itself reports it
-        names += sorted(each for each in os.listdir(folder) if original_of_copy(each) == name)
-    return [_read(f"{folder}/{each}") for each in names]
+def _vault_files(root: str) -> list[SettingsFile]:
+    """Reads the vault's settings file, which comes first, and any others that have lists."""
+    device = os.path.dirname(locations.device_settings_file())
+    files = read_all(root, f"{root}/{VAULT_SETTINGS}")
+    return [file for file in files if os.path.dirname(file.path) != device]
 
 
-def _united(files: list[_SettingsFile]) -> Rules:
-    rules = Rules()
-    for file in files:
-        rules |= file.rules
-    return rules
+def _device_files() -> list[SettingsFile]:
+    file = locations.device_settings_file()
+    return read_all(os.path.dirname(os.path.dirname(file)), file)
 
 
-def _read(path: str) -> _SettingsFile:
-    try:
-        # This runs often, and `Path` would fill Python's table of interned strings.
-        with open(path, "rb") as file:
-            data = file.read()
-    except (FileNotFoundError, NotADirectoryError):
-        return _SettingsFile(path)
-    except OSError as error:
-        return _SettingsFile(path, problem=error.strerror)
-    try:
-        return _SettingsFile(path, data, parse_rules(data))
-    except UnclearRules as error:
-        return _SettingsFile(path, data, problem=str(error))
+def _united(files: list[SettingsFile]) -> Rules:
+    return reduce(Rules.__or__, (file.rules for file in files))
 
 
 def _state_file(root: str) -> str:

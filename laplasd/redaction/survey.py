@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from laplasd.redaction import reasons
-from laplasd.redaction.fingerprints import has_text
+from laplasd.redaction.fingerprints import has_text, read_or_empty
 from laplasd.redaction.marks import HEADER_PROBLEMS, damaged_header_line, is_marking, may_be_marked
 from laplasd.redaction.note import NoteRedactor
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.rules import Rules
-from laplasd_indexer import Source, paths
-from laplasd_indexer.answers import Graph
+from laplasd_indexer import Settings, Source, View, paths
 from laplasd_indexer.names import members, unlink
 from laplasd_indexer.notes import Facts, decode
 
@@ -34,11 +33,11 @@ class Survey:
         self._findings: dict[str, Findings] = {}
 
     def of(
-        self, graph: Graph, source: Source, digests: Mapping[str, bytes], rules: Rules
+        self, view: View, source: Source, digests: Mapping[str, bytes], rules: Rules
     ) -> dict[str, Findings]:
         """Returns the findings of every file that has text, whether or not it is indexed."""
-        redactor = NoteRedactor(graph.settings, Rules(rules.masked, rules.secret))
-        basis = graph.settings, redactor.rules
+        redactor = NoteRedactor(view.settings, rules.with_folders())
+        basis = view.settings, redactor.rules
         known = self._findings if basis == self._basis else {}
         found = {}
         for path, digest in digests.items():
@@ -46,8 +45,8 @@ class Survey:
             if path in known and known[path].digest == digest and not paths.original_of_copy(path):
                 found[path] = known[path]
             elif has_text(path):
-                data = read_note(source, path, redactor)
-                found[path] = findings_of(redactor, path, data, digest, graph.files.get(path))
+                data = read_note(source, path, view.settings)
+                found[path] = findings_of(redactor, path, data, digest, view.files.get(path))
         self._basis, self._findings = basis, found
         return found
 
@@ -84,12 +83,12 @@ def _is_sound(path: str, data: bytes, rules: Rules) -> bool:
         return False
 
 
-def withheld_whole(graph: Graph, findings: Mapping[str, Findings]) -> dict[str, Reason]:
+def withheld_whole(view: View, findings: Mapping[str, Findings]) -> dict[str, Reason]:
     """Returns the notes and other entities that marks and doubts withhold, by entity key."""
     found = {path: each.whole for path, each in findings.items() if each.whole}
     for path, each in findings.items():
         for subject in each.marked_subjects:
-            if entity := graph.resolver.denote(subject, path):
+            if entity := view.denote(subject, path):
                 found.setdefault(entity, Reason(1, reasons.MARKED))
         if (original := paths.original_of_copy(path)) and original in findings:
             # One device may have marked what the other only edited.
@@ -101,11 +100,9 @@ def withheld_whole(graph: Graph, findings: Mapping[str, Findings]) -> dict[str, 
     return found
 
 
-def read_note(source: Source, path: str, redactor: NoteRedactor) -> bytes:
-    try:
-        return source.read(path, redactor.settings.max_note_bytes + 1)
-    except OSError:
-        return b""  # `Redacted.read` checks whatever is there later
+def read_note(source: Source, path: str, settings: Settings) -> bytes:
+    """An unreadable note counts as empty, since `Redacted.read` checks whatever is there later."""
+    return read_or_empty(source, path, settings.max_note_bytes + 1)
 
 
 class IndexedHints:
@@ -120,20 +117,16 @@ class IndexedHints:
         self._lineage: object = None
         self._version = 0
 
-    def update(self, graph: Graph) -> None:
-        if self._lineage is not graph.lineage:
-            self._lineage, self._version, self.marking, self.damaged = (
-                graph.lineage,
-                0,
-                set(),
-                set(),
-            )
-        for path in graph.changed_since(self._version):
+    def update(self, view: View) -> None:
+        if self._lineage is not view.lineage:
+            self._lineage, self._version = view.lineage, 0
+            self.marking, self.damaged = set(), set()
+        for path in view.changed_since(self._version):
             self.marking.discard(path)
             self.damaged.discard(path)
-            if facts := graph.files.get(path):
+            if facts := view.files.get(path):
                 if any(is_marking(each.key, each.value) for each in facts.fields):
                     self.marking.add(path)
                 if any(each.code in HEADER_PROBLEMS for each in facts.problems):
                     self.damaged.add(path)
-        self._version = graph.version
+        self._version = view.version

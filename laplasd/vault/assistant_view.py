@@ -3,41 +3,49 @@
 What is withheld is taken out before any query runs, so no answer can depend on it.
 """
 
+import os
 import threading
+import time
 from collections.abc import Iterator, Mapping, Set
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from laplasd.device.settings import VAULT_SETTINGS, Notice
+from laplasd.device.settings import VAULT_SETTINGS, DeviceSettings, Notice, index_settings
 from laplasd.errors import LaplasdError
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.past import Past
 from laplasd.history.past.tree_source import TreeSource
-from laplasd.history.repository import as_history_error, commit_of
-from laplasd.redaction import NoteRedactor, Redacted, Rules, notices, report, rules_in_force
+from laplasd.history.repository import RepoLocator, as_history_error, commit_of
+from laplasd.redaction import NoteRedactor, Redacted, Rules, notices, report
+from laplasd.redaction.fingerprints import NOT_READ, Files, fingerprint, has_text
 from laplasd.redaction.marks import is_marking
-from laplasd.redaction.moves import Files, MoveTracker
+from laplasd.redaction.moves import MoveTracker, WithheldMove
+from laplasd.redaction.neighbours import Neighbours
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.redactor import Redactor, Secrets
-from laplasd.redaction.survey import Findings, IndexedHints, Survey, withheld_whole
+from laplasd.redaction.survey import Findings, IndexedHints, Survey, read_note, withheld_whole
+from laplasd.system import locations
 from laplasd.vault.past_secrets import PastRedactor, Present
-from laplasd.vault.withheld_history import follow_commits
-from laplasd_indexer import Folder, Index, Snapshot, View
-from laplasd_indexer.answers import Graph
+from laplasd.vault.withheld_history import WithheldHistory
+from laplasd_indexer import Folder, Index, Settings, Snapshot, View
 from laplasd_indexer.notes import SELF
+from laplasd_indexer.paths import is_within
 
 # `status` reads every note of a larger vault only if there is a sign that it withholds something.
 _QUICK_SURVEY_FILES = 2000
-_NOT_READ = b"file"  # in place of the digest of a file that the index does not parse
+_MAX_SAVES = 50  # at once; more are no person's edits, and wait for the next question or commit
+_SCAN_PAUSE = 5  # times as long as the last scan of an enclosing vault took
 
 
 class _Surveyed(NamedTuple):
     """What one revision of the vault withholds whole."""
 
-    basis: tuple[int, Rules]  # the revision, and the lists in force
+    revision: int
+    lists: Rules
     disk: Files
     findings: Mapping[str, Findings]
     entities: Mapping[str, Reason]
@@ -51,11 +59,18 @@ class AssistantView:
     The lock is taken before a view of the index, and after the committer's.
     """
 
-    def __init__(self, index: Index, folder: Folder, past: Past) -> None:
-        self._index, self._folder, self._past = index, folder, past
+    def __init__(
+        self, index: Index, folder: Folder, past: Past, device: DeviceSettings | None
+    ) -> None:
+        """With the `device`'s settings it may open the vaults around this one, and asks them."""
+        self._index, self._folder, self._past, self._device = index, folder, past, device
+        self._neighbours, self._lists = Neighbours(folder), Rules()
+        self._tracker = MoveTracker(folder.root)
+        self._other_trackers: dict[str, MoveTracker] = {}
+        self._enclosing: dict[str, _Enclosing] = {}
         self._lock = threading.RLock()
         self._survey, self._redactor = Survey(), Redactor()
-        self._past_redactor = PastRedactor(past)
+        self._past_redactor = PastRedactor()
         self._present_snapshot, self._past_snapshot = Snapshot(index), Snapshot(index)
         self._surveyed: _Surveyed | None = None
         self._redacted: tuple[object, Redacted] | None = None
@@ -94,9 +109,9 @@ class AssistantView:
             assert self._surveyed and self._redacted
             basis = commit, commit_of(contents.store, "HEAD"), self._redacted[0]
             if not self._past_redacted or self._past_redacted[0] != basis:
-                departed = frozenset(self._tracker.departed)
-                present = Present(self._surveyed.disk, now, departed, self._shown_names)
-                self._past_redacted = basis, self._past_redactor.redact(contents, commit, present)
+                present = Present(now, frozenset(self._tracker.departed), self._shown_names)
+                history = WithheldHistory(self._past, contents, self._surveyed.disk)
+                self._past_redacted = basis, self._past_redactor.redact(history, commit, present)
             # The blobs are read through the caller's own handle, which is for one thread.
             return replace(self._past_redacted[1], source=TreeSource(contents, commit))
 
@@ -104,7 +119,7 @@ class AssistantView:
         """Returns what redacts a commit message, or None if nothing may be named. Never raises."""
         with suppress(LaplasdError), self._lock, self._index.view() as view:
             if not self._may_withhold(view):
-                return NoteRedactor(view.graph.settings)  # which still knows a note's own marks
+                return NoteRedactor(view.settings)  # which still knows a note's own marks
             return self._files_of(view).redactor if view.ready else None
         return None
 
@@ -113,21 +128,24 @@ class AssistantView:
         with self._lock:
             redacted = self.files()
             assert self._surveyed
-            disk, lists = self._surveyed.disk, self._surveyed.basis[1]
-            return report.withheld(disk.digests, redacted, lists, self._tracker.moved)
+            return report.withheld(
+                self._surveyed.disk.digests, redacted, self._lists, self._moved()
+            )
 
     def warnings(self) -> list[Notice]:
         """Returns what is withheld because of an accident, each with its remedy. Never raises."""
         try:
             with self._lock, self._index.view() as view:
                 may_withhold = self._may_withhold(view)
-                is_quick = self._surveyed or len(view.graph.files) <= _QUICK_SURVEY_FILES
+                is_quick = self._surveyed or len(view.files) <= _QUICK_SURVEY_FILES
                 if not view.ready or not (may_withhold or self._hints.damaged or is_quick):
                     return []
                 found = self._surveyed_of(view, follow_history=may_withhold)
-                root, moved = self._folder.root, self._tracker.moved
+                if may_withhold:
+                    self._ask_around()
+                root, moved = self._folder.root, self._moved()
                 return [
-                    *report.folder_warnings(root, found.disk.digests, found.basis[1], moved),
+                    *report.folder_warnings(root, found.disk.digests, found.lists, moved),
                     *report.note_warnings(found.entities),
                 ]
         except LaplasdError as failure:
@@ -135,81 +153,179 @@ class AssistantView:
             return [] if str(failure) in known else [Notice(VAULT_SETTINGS, str(failure))]
 
     def note_changes(self, revision: int, paths: list[str]) -> None:
-        """Follows withheld notes as they are saved, before a move and an edit can blur together."""
+        """Follows withheld text as it is saved, before a move and an edit can blur together."""
         with suppress(LaplasdError), self._lock, self._index.view() as view:
-            tracker, lists = self._tracker, rules_in_force(self._folder.root)
-            rules, graph = tracker.extend(lists), view.graph
-            marked = {path for path in paths if _marks_itself(graph, path)}
-            if marked or any(path in tracker.seen or rules.covers(path) for path in paths):
-                marked.update(p for p in tracker.seen if p in graph.files and not rules.covers(p))
-                tracker.update(self._disk(graph), lists, marked)
-                tracker.save()
+            tracker = self._tracker
+            lists = self._lists_in_force() if self._neighbours.has_news else self._lists
+            rules = tracker.extend(lists)
+            marked = {path for path in paths if _marks_itself(view, path)}
+            is_withheld = marked or any(p in tracker.seen or rules.covers(p) for p in paths)
+            saved = filter(
+                has_text, paths if not tracker.is_empty and len(paths) <= _MAX_SAVES else ()
+            )
+            texts = (fingerprint(p, read_note(self._folder, p, view.settings)) for p in saved)
+            if is_withheld or any(map(tracker.may_know, texts)):
+                tracker.load()
+                marked.update(p for p in tracker.seen if p in view.files and not rules.covers(p))
+                self._track(self._disk(view), lists, marked, thorough=False)
 
     def release(self, item: str, *, is_accepted: bool) -> list[str]:
         """Settles the review item `moved` or `moved:PATH`, and returns the paths that it covers."""
         with self._lock:
             self.files()
             assert self._surveyed
-            disk, lists = self._surveyed.disk, self._surveyed.basis[1]
-            chosen = report.chosen_moves(item, disk.digests, lists, self._tracker.moved)
+            chosen = report.chosen_moves(
+                item, self._surveyed.disk.digests, self._lists, self._moved()
+            )
             if is_accepted:
-                self._tracker.release(chosen)
-                self._tracker.save()
+                for root, tracker in self._trackers().items():
+                    local = self._neighbours.local
+                    tracker.release([p for p in tracker.moved if set(local(root, p)) & set(chosen)])
                 self._surveyed = self._redacted = self._past_redacted = None
+                self.files()  # which records the released text, before it can move again
             return chosen
 
-    @cached_property
-    def _tracker(self) -> MoveTracker:
-        return MoveTracker(self._folder.root)
+    def close(self) -> None:
+        for each in self._enclosing.values():
+            each.close()
 
     def _files_of(self, view: View) -> Redacted:
         found = self._surveyed_of(view, follow_history=True)
-        rules, departed = self._tracker.extend(found.basis[1]), frozenset(self._tracker.departed)
-        basis = found.basis, rules, departed
-        if not self._redacted or self._redacted[0] != basis:
-            secrets = Secrets(rules, found.entities, frozenset(), departed)
+        entities, values, former = dict(found.entities), set[str](), set(self._tracker.departed)
+        for root, outer in self._ask_around().items():
+            for path in outer.redactor.left_out & outer.reasons.keys():
+                for local in self._neighbours.local(root, path):
+                    entities.setdefault(local, outer.reasons[path][0])
+            values |= outer.redactor.values.texts
+            former |= outer.redactor.names
+        secrets = Secrets(
+            found.lists | Rules().with_folders(self._moved()), entities, values, former
+        )
+        if not self._redacted or self._redacted[0] != (found.revision, secrets):
             source, digests = self._folder, found.disk.digests
-            redacted = self._redactor.redact(view.graph, source, digests, found.findings, secrets)
-            self._redacted = basis, redacted
+            redacted = self._redactor.redact(view, source, digests, found.findings, secrets)
+            self._redacted = (found.revision, secrets), redacted
         return self._redacted[1]
 
     def _surveyed_of(self, view: View, *, follow_history: bool) -> _Surveyed:
-        rules, graph, tracker = rules_in_force(self._folder.root), view.graph, self._tracker
+        if not self._surveyed or self._surveyed.revision != view.revision:
+            self._neighbours.notice_files(view.files)
+        lists, tracker = self._lists_in_force(), self._tracker
         found, followed = self._surveyed, tracker.commit
-        if not found or found.basis != (view.revision, rules):
-            disk = self._disk(graph)
-            findings = self._survey.of(graph, self._folder, disk.digests, rules)
-            found = _Surveyed(
-                (view.revision, rules), disk, findings, withheld_whole(graph, findings)
-            )
+        if not found or (found.revision, found.lists) != (view.revision, lists):
+            disk = self._disk(view)
+            findings = self._survey.of(view, self._folder, disk.digests, lists)
+            found = _Surveyed(view.revision, lists, disk, findings, withheld_whole(view, findings))
         if follow_history:
             with suppress(HistoryError), as_history_error():  # `status` reports it
-                follow_commits(tracker, self._past, self._past.contents(), found.disk, rules)
+                history = WithheldHistory(self._past, self._past.contents(), found.disk)
+                history.tell(tracker, lists, found.entities.keys())
         if found is not self._surveyed or followed != tracker.commit:
-            tracker.update(found.disk, rules, found.entities.keys())
-            tracker.save()
+            self._track(found.disk, lists, found.entities.keys(), thorough=True)
         self._surveyed = found
         return found
 
-    def _disk(self, graph: Graph) -> Files:
+    def _track(self, disk: Files, lists: Rules, marked: Set[str], *, thorough: bool) -> None:
+        history = cache(lambda: WithheldHistory(self._past, self._past.contents(), disk))
+
+        def came_first(path: str, other: str, hashes: Set[int]) -> bool:
+            with suppress(HistoryError), as_history_error():
+                return history().came_first(path, other, hashes)
+            return False
+
+        self._tracker.update(disk, lists, marked, came_first, thorough=thorough)
+        self._tracker.save()
+
+    def _lists_in_force(self) -> Rules:
+        if self._tracker.load():
+            self._surveyed = None
+        self._lists = self._neighbours.rules()
+        return self._lists
+
+    def _ask_around(self) -> dict[str, Redacted]:
+        """Returns what each outermost vault around this one withholds.
+
+        Its notes may mark those in here, have the values that they repeat, or be their originals.
+        """
+        # A home folder is never opened: it is a vault only by accident, and may be huge.
+        roots = [r for r in self._neighbours.around if not is_within(locations.real_path("~"), r)]
+        found: dict[str, Redacted] = {}
+        for root in roots:
+            if self._device and not any(is_within(root, each) for each in found):
+                if root not in self._enclosing:
+                    own = f"{locations.cache_folder(self._folder.root)}/{locations.vault_key(root)}"
+                    self._enclosing[root] = _Enclosing(root, self._device, own)
+                found[root] = self._enclosing[root].files()
+        return found
+
+    def _trackers(self) -> dict[str, MoveTracker]:
+        """Returns this vault's tracker, and those of the vaults that share files with it."""
+        found = {}
+        for root in (*self._neighbours.around, *self._neighbours.inside):
+            found[root] = self._other_trackers.get(root) or MoveTracker(root)
+            found[root].load()
+        self._other_trackers = found
+        return found | {self._folder.root: self._tracker}
+
+    def _moved(self) -> dict[str, WithheldMove]:
+        moved, own = dict[str, WithheldMove](), self._folder.root
+        for root, tracker in self._trackers().items():
+            for path, move in tracker.moved.items() if root != own else ():
+                origin = locations.with_slashes(os.path.relpath(f"{root}/{move.origin}", own))
+                moved |= dict.fromkeys(self._neighbours.local(root, path), WithheldMove(origin))
+        return moved | dict(self._tracker.moved)
+
+    def _disk(self, view: View) -> Files:
         known = self._index.digests()
-        digests = {path: known.get(path, _NOT_READ) for path in graph.files}
-        return Files(self._folder, digests, graph.settings)
+        return Files(self._folder, {p: known.get(p, NOT_READ) for p in view.files}, view.settings)
 
     def _may_withhold(self, view: View) -> bool:
         """A quick test, which reads no note and so misses a mark that the parser cannot read."""
-        self._hints.update(view.graph)
-        is_listed = bool(rules_in_force(self._folder.root))
-        return is_listed or bool(self._hints.marking) or not self._tracker.is_empty
+        self._hints.update(view)
+        is_marked = self._lists_in_force() or self._hints.marking
+        return bool(is_marked) or not all(each.is_empty for each in self._trackers().values())
 
     def _shown_names(self, names: Set[str]) -> set[str]:
         with self._index.view() as view:
-            withheld, graph = self._files_of(view).entities, view.graph
-            entities = {name: graph.resolver.denote(name, "") for name in names}
-            return {n for n, e in entities.items() if e and graph.exists(e) and e not in withheld}
+            withheld = self._files_of(view).entities
+            entities = {name: view.denote(name, "") for name in names}
+            return {n for n, e in entities.items() if e and view.exists(e) and e not in withheld}
 
 
-def _marks_itself(graph: Graph, path: str) -> bool:
-    facts = graph.files.get(path)
+class _Enclosing:
+    """A vault around the open one. It has caches of its own, since its daemon may be running."""
+
+    def __init__(self, root: str, device: DeviceSettings, cache: str) -> None:
+        self._device, self._folder = device, Folder(root, follow_symlinks=device.follow_symlinks)
+        self._index = Index(self._folder, self._settings(), Path(cache, "index"))
+        self._past = Past(RepoLocator(root, device.git_timeout), self._index, self._folder, cache)
+        self._view = AssistantView(self._index, self._folder, self._past, None)
+        self._next_scan = 0.0
+
+    def files(self) -> Redacted:
+        if (start := time.monotonic()) >= self._next_scan:
+            was_ready = self._index.ready
+            try:
+                self._index.configure(self._settings())
+                is_changed = self._index.reconcile()
+            except OSError as error:
+                message = f"{self._folder.root} cannot be read ({error}), so nothing is shared."
+                raise LaplasdError("unavailable", f"{message} Check its permissions.") from error
+            # One answer asks many times, and nothing watches this vault for us.
+            pause = _SCAN_PAUSE * (time.monotonic() - start) if was_ready and not is_changed else 0
+            self._next_scan = time.monotonic() + pause
+        return self._view.files()
+
+    def close(self) -> None:
+        self._index.close()
+        self._past.close()
+
+    def _settings(self) -> Settings:
+        has_folder = os.path.isdir(f"{self._folder.root}/.obsidian")
+        return index_settings(self._folder, self._device, has_obsidian_folder=has_folder)[0]
+
+
+def _marks_itself(view: View, path: str) -> bool:
+    facts = view.files.get(path)
     stated = facts.fields if facts else ()
     return any(each.subject == SELF and is_marking(each.key, each.value) for each in stated)

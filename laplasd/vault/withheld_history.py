@@ -1,124 +1,181 @@
-"""Reads what the commits say about withheld notes: which lists held, and where notes went."""
+"""Reads what the commits say about withheld text: which lists held, and where the text went."""
 
+import math
 import posixpath
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from collections.abc import Iterable, Set
+from functools import cached_property, partial
 from itertools import groupby, takewhile
-from typing import NamedTuple
 
 from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import Change, Commit
 from laplasd.history.past.past import Past, read_blob
 from laplasd.history.past.tree_source import TreeSource
-from laplasd.history.trees import Version, entry_at, tree_of
-from laplasd.redaction import NoteRedactor, Rules
-from laplasd.redaction.fingerprints import has_text
+from laplasd.history.trees import Version, content, entry_at, tree_of
+from laplasd.redaction import NoteRedactor, Rules, settings_files
+from laplasd.redaction.fingerprints import Files, fingerprint, has_text, read_or_empty
 from laplasd.redaction.marks import may_be_marked
-from laplasd.redaction.moves import Files, MoveTracker, Step, folders_of
+from laplasd.redaction.moves import MIN_LOST, MoveTracker, folders_of
 from laplasd.redaction.rules import salvage_rules
 from laplasd.redaction.settings import device_rules
 from laplasd_indexer import paths
 
 
-class _Removal(NamedTuple):
-    """A file that left its path."""
+class WithheldHistory:
+    """The history of a vault as it is at one moment. Only one thread may use it."""
 
-    path: str
-    blob: str
-    renamed_to: str | None
+    def __init__(self, past: Past, contents: Contents, disk: Files) -> None:
+        self.past, self.contents, self.disk = past, contents, disk
+        self.head = past.position(contents, None)
 
+    @cached_property
+    def pending(self) -> list[Change]:
+        return self.past.uncommitted(self.contents)
 
-def changes_since(past: Past, contents: Contents, commit: str | None) -> list[Change]:
-    """Returns the changes of each commit that HEAD contains and `commit` does not, oldest first."""
-    head = past.position(contents, None)
-    if head is None or head.sha == commit:
-        return []
-    changes: Iterable[Change] = past.change_index.changes(head.seq)
-    if commit and commit in contents.store:
-        listed = contents.repository.git("rev-list", head.sha, f"^{commit}", "--")
-        later = set(listed.decode().split())
-        rows = filter(None, map(past.change_index.commit, later))
-        first = min((row.seq for row in rows), default=head.seq + 1)
-        recent = takewhile(lambda change: change.commit.seq >= first, changes)
-        changes = (change for change in recent if change.commit.sha in later)
-    return list(changes)[::-1]
+    def changes_since(self, commit: str | None) -> list[Change]:
+        """Returns the changes of the commits that HEAD has and `commit` lacks, oldest first."""
+        head, index = self.head, self.past.change_index
+        if head is None or head.sha == commit:
+            return []
+        changes: Iterable[Change] = index.changes(head.seq)
+        if commit and commit in self.contents.store:
+            listed = self.contents.repository.git("rev-list", head.sha, f"^{commit}", "--")
+            later = set(listed.decode().split())
+            first = min((row.seq for row in map(index.commit, later) if row), default=math.inf)
+            recent = takewhile(lambda change: change.commit.seq >= first, changes)
+            changes = (change for change in recent if change.commit.sha in later)
+        return list(changes)[::-1]
 
+    def rules_at(self, commit: str) -> Rules:
+        """Returns the lists that a commit had for the vault's files, wherever they were written."""
+        rules, prefix = Rules(), self.contents.repository.prefix
+        for path in self._settings_paths:
+            if file := self._entry(commit, prefix + path):
+                rules |= rules_in(path, read_blob(self.contents, path, file.blob))
+        for above in (*paths.ancestors(prefix[:-1]), "") if prefix else ():
+            path = posixpath.join(above, VAULT_SETTINGS)
+            lists = rules_in(path, content(self.contents.store, self._entry(commit, path)))
+            inner = (f[len(prefix) :] for f in lists.folders if f.startswith(prefix.lower()))
+            rules |= lists.with_folders([""] if lists.covers(prefix[:-1]) else inner)
+        return rules
 
-def rules_at(contents: Contents, commit: str) -> Rules:
-    """Returns the lists that the vault's settings had in a commit."""
-    settings = _entry(contents, commit, VAULT_SETTINGS)
-    return salvage_rules(read_blob(contents, VAULT_SETTINGS, settings.blob if settings else None))
+    def came_first(self, path: str, other: str, hashes: Set[int]) -> bool:
+        """Tells whether the commits show that one note had a text before another did."""
+        since = self._first_with(path, hashes, math.inf)
+        is_ignored = self.contents.store.path_is_ignored
+        if since == math.inf or is_ignored(self.contents.repository.prefix + other):
+            return False
+        return since < self._first_with(other, hashes, since)
 
-
-def follow_commits(
-    tracker: MoveTracker, past: Past, contents: Contents, disk: Files, rules: Rules
-) -> None:
-    """Tells the tracker of the renames and deletions in the commits that it has not seen."""
-    head, changes = past.position(contents, None), changes_since(past, contents, tracker.commit)
-    if not head or not changes:
-        return
-    follow = partial(_follow, tracker, contents, NoteRedactor(disk.settings))
-    own_rules = device_rules()
-    for commit, group in groupby(changes, key=lambda change: change.commit):
-        if removals := _removals_in(list(group)):
-            lists = own_rules | rules_at(contents, commit.parent) | rules_at(contents, commit.sha)
-            follow(removals, lists, partial(_is_renamed_folder, contents, commit))
-
-    # What these commits hold may have moved again before the tracker ever saw it on disk.
-    committed = cache(lambda: TreeSource(contents, head.sha).digests)
-    written = {each.path for each in changes if each.new and not paths.is_invisible(each.path)}
-    if missing := written.difference(disk.digests, tracker.departed):
-        deleted = {path: committed()[path].hex() for path in missing & committed().keys()}
-        folders = folders_of(disk.digests)
-        follow(
-            _paired_by_name(deleted, disk.digests.keys() - committed().keys()),
-            rules,
-            lambda old, new: old not in folders and not _entry(contents, head.sha, new),
+    def tell(self, tracker: MoveTracker, rules: Rules, marked: Set[str]) -> None:
+        """Tells the tracker what happened to withheld text in the commits that it has not seen."""
+        if not self.head or not (changes := self.changes_since(tracker.commit)):
+            return
+        # What these commits hold may have changed again before the tracker ever saw it on disk.
+        unseen = {each.path for each in changes if each.new}.difference(
+            tracker.seen, tracker.departed
         )
-    tracker.reach(head.sha, committed)
+        if any(
+            path in marked or rules.covers(path) or path not in self.disk.digests
+            for path in unseen
+            if not paths.is_invisible(path)
+        ):
+            changes += (
+                each
+                for each in self.pending
+                if (each.from_path or each.path) in unseen or not each.old
+            )
+        device = device_rules()
+        for commit, group in groupby(changes, key=lambda change: change.commit):
+            withheld = tracker.extend(rules)
+            own = [
+                each
+                for each in group
+                if each.kind != "edited" or each.path in marked or withheld.covers(each.path)
+                if not paths.is_invisible(each.path) and not paths.original_of_copy(each.path)
+            ]
+            if any(each.old for each in own):
+                lists = self.rules_at(commit.sha) if commit.sha else rules
+                self._tell(tracker, commit, own, device | lists | self.rules_at(commit.parent))
+        tracker.reach(
+            self.head.sha, lambda: TreeSource(self.contents, self.head and self.head.sha).digests
+        )
+
+    def _tell(
+        self, tracker: MoveTracker, commit: Commit, changes: list[Change], rules: Rules
+    ) -> None:
+        withheld, prefix = tracker.extend(rules), self.contents.repository.prefix
+        # A deleted file counts as renamed to a new one of its name, however much its text changed.
+        added = {posixpath.basename(each.path): each.path for each in changes if not each.old}
+        renames = {each.from_path: each.path for each in changes if each.from_path} | {
+            each.path: added[name]
+            for each in changes
+            if not each.new and (name := posixpath.basename(each.path)) in added
+        }
+
+        def was_renamed(old: str, new: str) -> bool:
+            is_left = self._entry(commit.sha, prefix + old) if commit.sha else old in self._folders
+            return not is_left and not self._entry(commit.parent, prefix + new)
+
+        tracker.follow_renames(rules, renames, was_renamed)
+        reused = set(renames.values())
+        for change in (each for each in changes if each.old):
+            path = change.from_path or change.path
+            is_covered = withheld.covers(path)
+            is_needed = not change.from_path if is_covered else has_text(path)
+            before = read_blob(self.contents, path, change.old[0]) if is_needed else b""
+            was_withheld = is_covered or self._is_marked(path, before)
+            if change.kind != "edited" and path not in reused:
+                tracker.note_removal(path, was_withheld=was_withheld)
+            if was_withheld and before:
+                text, after = fingerprint(path, before), self._after(change)
+                if change.from_path:
+                    is_lost = not self._is_marked(change.path, after)
+                else:
+                    is_kept = fingerprint(path, after).has_half_of(text.hashes)
+                    is_lost = not change.new or (len(text.hashes) >= MIN_LOST and not is_kept)
+                if is_lost:
+                    tracker.note_loss(text)
+
+    def _after(self, change: Change) -> bytes:
+        if change.commit.sha:
+            return read_blob(self.contents, change.path, change.new)
+        return read_or_empty(self.disk.source, change.path, self.disk.settings.max_note_bytes)
+
+    def _is_marked(self, path: str, data: bytes) -> bool:
+        return may_be_marked(data) and NoteRedactor(self.disk.settings).redact(path, data) is None
+
+    def _first_with(self, path: str, hashes: Set[int], latest: float) -> float:
+        """Returns the `seq` of the first commit up to `latest` in which a note had these hashes."""
+        versions = partial(self.past.versions, self.contents, at=self.head)
+        for change in reversed(versions(path) or versions(self._former_paths.get(path, path))):
+            if change.commit.seq > latest:
+                break
+            if fingerprint(change.path, self._after(change)).has_half_of(hashes):
+                return change.commit.seq
+        return math.inf
+
+    def _entry(self, commit: str, path: str) -> Version | None:
+        return entry_at(self.contents.store, tree_of(self.contents.store, commit or None), path)
+
+    @cached_property
+    def _former_paths(self) -> dict[str, str]:
+        return {each.path: each.from_path for each in self.pending if each.from_path}
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return folders_of(self.disk.digests)
+
+    @cached_property
+    def _settings_paths(self) -> list[str]:
+        others = (path for path in self.past.change_index.paths() if not has_text(path))
+        return [path for path in others if settings_files.vault_of(path) is not None]
 
 
-def _follow(
-    tracker: MoveTracker,
-    contents: Contents,
-    redactor: NoteRedactor,
-    removals: list[_Removal],
-    rules: Rules,
-    is_renamed_folder: Callable[[str, str], bool],
-) -> None:
-    """Tells the tracker of renames and deletions that happened together."""
-    withheld = tracker.extend(rules)
-    renames = [(each.path, each.renamed_to) for each in removals if each.renamed_to]
-    tracker.follow(Step(rules, renames, is_renamed_folder))
-    reused = {new for _, new in renames}
-    for path, blob, renamed_to in removals:
-        if path in reused or paths.original_of_copy(path) or paths.is_invisible(path):
-            continue
-        is_covered = withheld.covers(path)
-        data = read_blob(contents, path, blob) if is_covered or has_text(path) else b""
-        if is_covered or (may_be_marked(data) and redactor.redact(path, data) is None):
-            tracker.note_removal(path, b"" if renamed_to else data)
-        else:
-            tracker.note_removal(path, None)
-
-
-def _removals_in(changes: list[Change]) -> list[_Removal]:
-    renamed = [_Removal(c.from_path, c.old[0], c.path) for c in changes if c.from_path and c.old]
-    deleted = {each.path: each.old[0] for each in changes if each.kind == "deleted" and each.old}
-    return renamed + _paired_by_name(deleted, (c.path for c in changes if c.kind == "added"))
-
-
-def _paired_by_name(deleted: Mapping[str, str], added: Iterable[str]) -> list[_Removal]:
-    """A deleted file counts as renamed to a new one of its name, however much its text changed."""
-    by_name = {posixpath.basename(path): path for path in (added if deleted else ())}
-    return [_Removal(p, blob, by_name.get(posixpath.basename(p))) for p, blob in deleted.items()]
-
-
-def _is_renamed_folder(contents: Contents, commit: Commit, old: str, new: str) -> bool:
-    return not _entry(contents, commit.sha, old) and not _entry(contents, commit.parent, new)
-
-
-def _entry(contents: Contents, commit: str, path: str) -> Version | None:
-    tree = tree_of(contents.store, commit or None)
-    return entry_at(contents.store, tree, contents.repository.prefix + path)
+def rules_in(path: str, data: bytes) -> Rules:
+    """Returns the lists in a version of a file, with the folders as paths from the same root."""
+    vault = settings_files.vault_of(path)
+    if vault is None or not settings_files.is_meant(path, data):
+        return Rules()
+    rules = salvage_rules(data)
+    return rules.with_folders(posixpath.join(vault, folder) for folder in rules.folders)

@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -14,19 +16,24 @@ from laplasd.inferred.served_vault import ServedVault
 class Device:
     """A vault that is open in this process, with the ways in which text can leave it."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, **settings):
         self.folder = folder
-        self.open = ServedVault(os.path.realpath(folder.root), DeviceSettings(), [])
+        self.open = ServedVault(os.path.realpath(folder.root), DeviceSettings(**settings), [])
 
     def __getattr__(self, name):
         return getattr(self.folder, name)
 
     def restart(self):
         self.open.close()
-        self.open = ServedVault(self.open.root, DeviceSettings(), [])
+        self.open = ServedVault(self.open.root, self.open.device, [])
 
     def move(self, old, new):
         os.renames(self.root / old, self.root / new)
+
+    def copy(self, old, new):
+        (self.root / new).parent.mkdir(parents=True, exist_ok=True)
+        copy = shutil.copytree if (self.root / old).is_dir() else shutil.copy
+        copy(self.root / old, self.root / new)
 
     def remove(self, path):
         (self.root / path).unlink()
@@ -61,7 +68,7 @@ class Device:
 
     def pack(self):
         """Every cell of an exported pack, as text."""
-        file = self.root.parent / f"{os.urandom(4).hex()}.laplaspack"
+        file = Path.home() / f"{os.urandom(4).hex()}.laplaspack"
         self.call("write_pack", file=str(file))
         with closing(sqlite3.connect(file)) as database:
             tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
@@ -85,8 +92,8 @@ class Device:
 def new_device(new_vault):
     made = []
 
-    def make(name, description=""):
-        made.append(Device(new_vault(name).fill(description)))
+    def make(name, description="", **settings):
+        made.append(Device(new_vault(name).fill(description), **settings))
         return made[-1]
 
     yield make

@@ -93,9 +93,10 @@ def test_a_deleted_note_withholds_nothing_else_but_links_to_it(device):
     assert "`Private` is listed under `redact.folders`, but it is gone" in device.warnings()
 
 
-def test_a_shown_note_with_the_same_text_is_not_taken_for_the_moved_one(new_device):
-    device = new_device("vault", VAULT)
-    device.write("Twin.md", device.read("Private/Diary.md"))
+def test_a_shown_note_that_had_the_text_first_is_not_taken_for_the_moved_one(new_device):
+    device = new_device("vault", "== Twin.md\nThe zebra ate all of my tulips\n")
+    device.commit()
+    device.fill(VAULT)
     device.commit()
     device.move("Private", "Personal")
     assert set(device.shown()) == {*OPEN, "Twin.md"}

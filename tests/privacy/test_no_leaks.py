@@ -71,6 +71,7 @@ class Accidents:
         notes = sorted(path for path in files if not path.startswith((".", "logseq/", "laplas/")))
         self.paths.update(notes)
         kinds = [self.rename, self.rename_folder, self.damage, self.delete, self.join, self.edit]
+        kinds += [self.copy, self.copy_folder]
         kind, path = self.chance.choice(kinds), self.chance.choice(notes)
         print(device.root.name, kind.__name__, path)  # shown when the test fails
         kind(device, path, notes)
@@ -89,6 +90,17 @@ class Accidents:
     def rename_folder(self, device, path, notes):
         if folders := sorted({posixpath.dirname(each) for each in notes} - {""}):
             device.move(self.chance.choice(folders), self.new_name())
+
+    def copy(self, device, path, notes):
+        stem, ending = posixpath.splitext(os.path.basename(path))
+        new = f"{self.new_name()}/{self.chance.choice([f'{stem} 1', self.new_name()])}{ending}"
+        device.copy(path, new)
+        if ending == ".md" and self.chance.random() < 0.5:
+            device.write(new, f"{device.read(new)}\nOne more line\n")
+
+    def copy_folder(self, device, path, notes):
+        if folders := sorted({posixpath.dirname(each) for each in notes} - {""}):
+            device.copy(self.chance.choice(folders), self.new_name())
 
     def damage(self, device, path, notes):
         slips = [

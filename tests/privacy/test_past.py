@@ -43,12 +43,28 @@ def test_a_note_that_became_secret_is_withheld_at_every_earlier_commit(device, w
     assert "zebra" in device.call("read", entity="Diary", at=first)["text"]
 
 
-def test_a_public_note_that_was_deleted_is_shown(device):
-    device.fill(f"== Gone.md\nA giraffe\n== Diary.md\n{MARK}zebra")
+def test_a_deleted_note_is_withheld_and_a_renamed_one_is_not(device):
+    kept = {"Old.md": "A giraffe fixed the roof\n", "Index.md": "[[Gone away]]"}
+    for path, text in (kept | {"Gone away.md": "A zebra"}).items():
+        device.write(path, text)
     first = device.commit()
-    device.remove("Gone.md")
+    device.remove("Gone away.md")
+    device.move("Old.md", "New.md")
+    assert device.shown(first) == kept
     device.commit()
-    assert device.shown(first) == {"Gone.md": "A giraffe\n"}
+    device.write("Gone away.md", "Another note of that name")
+    assert device.shown(first) == kept
+    assert "zebra" in device.call("read", entity="Gone away", at=first)["text"]
+
+
+def test_a_commit_that_only_the_remote_still_has_is_not_for_assistants(device):
+    device.write("Setup.md", "A giraffe")
+    device.commit()
+    device.write("Setup.md", "A zebra")
+    device.git("update-ref", "refs/remotes/origin/main", purged := device.commit())
+    device.git("reset", "--hard", "HEAD~")
+    device.notice_saves()
+    assert "not in this branch" in device.told("read", {"entity": "Setup", "at": purged})
 
 
 def test_what_was_listed_then_is_withheld_then(device):

@@ -1,0 +1,95 @@
+"""Applies the lists of other vaults to the files that they share with this one.
+
+A folder of a vault can be opened as a vault of its own, and so can the folder above it. A symbolic
+link can lead into another vault. A file is withheld under each of its paths all the same.
+"""
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+
+from laplasd.device import registry
+from laplasd.device.settings import VAULT_SETTINGS
+from laplasd.redaction import settings
+from laplasd.redaction.rules import Rules
+from laplasd.redaction.settings_files import is_settings_folder, vault_of
+from laplasd.system.locations import real_path
+from laplasd_indexer import Folder
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.paths import ancestors, is_invisible, is_within
+
+
+class Neighbours:
+    """The vaults inside, around and linked into one vault."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.root = folder.root
+        self.has_news = True  # whether a scan has met settings since `rules` was last called
+        self.around: list[str] = []  # those that hold it, or the target of one of its links
+        self.inside: list[str] = []
+        self._parts = {"": self.root}  # where its root, and each link that it follows, really is
+        # Both only grow, and are checked on the disk: a scan under way must not make them shorter.
+        self._candidates: frozenset[str] = frozenset()
+        self._links: frozenset[str] = frozenset()
+        folder.on_unusual = self._notice
+
+    def rules(self) -> Rules:
+        """Returns all lists that apply, this vault's own too. Raises `LaplasdError` if unknown."""
+        self.has_news = False
+        self._find()
+        rules = settings.rules_in_force(self.root)
+        lists = {root: settings.rules_in_force(root) for root in (*self.around, *self.inside)}
+        settings.known_neighbours(self.root, filter(lists.__getitem__, lists))
+        for root, each in lists.items():
+            rules |= each.with_folders(p for f in each.folders for p in self.local(root, f))
+        for root in {self.root, *lists, *registry.registered()}:
+            for folder in settings.folders_as_written(root):
+                place = f"{root}/{folder}"
+                if (target := real_path(place)) != place:
+                    rules |= Rules().with_folders(self.local(target, ""))
+                elif root in lists and not os.path.lexists(place):
+                    # Perhaps the file lies in the wrong folder, and means this vault's names.
+                    rules |= Rules().with_folders(
+                        [folder] * os.path.lexists(f"{self.root}/{folder}")
+                    )
+        return rules
+
+    def local(self, root: str, path: str) -> Iterator[str]:
+        """Yields this vault's paths for whatever it has of a file or folder of another vault."""
+        real = f"{root}/{path}".rstrip("/")
+        for local, part in self._parts.items():
+            if is_within(normalize_name(part), normalize_name(real)):
+                yield local
+            elif is_within(normalize_name(real), normalize_name(part)):
+                yield "/".join([local, *real.split("/")[part.count("/") + 1 :]]).lstrip("/")
+
+    def notice_files(self, paths: Iterable[str]) -> None:
+        """Looks among the indexed files for the settings of a vault inside this one."""
+        for path in (each for each in paths if each.endswith((".yaml", ".yml", ".edn"))):
+            if folder := vault_of(path.replace("logseq/config.edn", VAULT_SETTINGS)):
+                self._candidates |= {folder}
+
+    def _find(self) -> None:
+        self._parts = {"": self.root} | {p: real_path(f"{self.root}/{p}") for p in self._links}
+        parts = set(self._parts.values())
+        above = {each for part in parts for each in (part, *ancestors(part))} - {self.root}
+        self.around = sorted(filter(_is_vault, above))
+        known = {*registry.registered(), *settings.known_neighbours(self.root)}
+        known.update(real_path(f"{self.root}/{each}") for each in self._candidates)
+        below = (each for each in known - parts if any(is_within(each, part) for part in parts))
+        self.inside = sorted(filter(_is_vault, below))
+
+    def _notice(self, path: str) -> None:
+        names = path.split("/")
+        folder = "/".join(takewhile(lambda name: not name.startswith("."), names))
+        if not is_invisible(path):
+            self._links |= {path}
+        elif folder == path or not any(map(is_settings_folder, names)):
+            return
+        elif folder and folder not in self._candidates:
+            self._candidates |= {folder}
+        self.has_news = True
+
+
+def _is_vault(folder: str) -> bool:
+    return registry.is_vault(folder) or settings.has_lists(folder)
