@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from laplasd_indexer.query import terms
+from laplasd_indexer.tree import sentences
 
 MIN_SHARED_WORDS = 0.75  # the share of their words that two alike statements have in common
 MAX_TEXT, MAX_QUOTE = 2000, 300
@@ -19,7 +20,6 @@ _NEGATION = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _FILLERS = frozenset(
     terms(
         "a an the is are was were be do does did will can we i it my our s to of in on at for and "
@@ -105,7 +105,9 @@ def _wording(text: str) -> _Wording:
 
 
 def _sentences(text: str) -> list[_Wording]:
-    return [_wording(each.strip()) for each in _SENTENCE_END.split(text) if each.strip()]
+    """Each line is a statement of its own, with a full stop or without."""
+    lines = map(str.strip, text.split("\n"))
+    return [_wording(line[start:end]) for line in lines for start, end in sentences(line)]
 
 
 def _are_alike(one: _Wording, other: _Wording) -> bool:

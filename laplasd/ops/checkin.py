@@ -9,9 +9,8 @@ from laplasd.history.errors import HistoryError
 from laplasd.inferred import predictions, rows
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import consolidation, measures
-from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Parameters, Read, operation
+from laplasd.ops.table import EVERYONE, Now, Parameters, Read, operation, read_now
 from laplasd.ops.verdicts import LimitedRead, waiting
 from laplasd.ops.writes import present
 from laplasd_indexer import View

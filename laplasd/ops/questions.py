@@ -17,10 +17,9 @@ from laplasd.inferred.predictions import is_predicting, predicted
 from laplasd.inferred.rows import Row, with_rows
 from laplasd.memory import briefing, recall_counts, recalling
 from laplasd.memory.recalling import Recalled
-from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.recent import recent_notes
-from laplasd.ops.table import EVERYONE, Count, Read, encode, operation
+from laplasd.ops.table import EVERYONE, Count, Now, Read, encode, operation, read_now
 from laplasd.system import processes
 from laplasd_indexer.query import MAX_QUERY, period_of_writing
 from laplasd_indexer.results import Answer

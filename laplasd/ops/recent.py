@@ -14,9 +14,8 @@ from laplasd.history.past.change_index import Change
 from laplasd.history.past.comparison import hunks_between, text_lines
 from laplasd.history.past.past import read_blob
 from laplasd.ops.activity import writes_in
-from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Count, Name, Read, operation
+from laplasd.ops.table import EVERYONE, Count, Name, Now, Read, operation, read_now
 from laplasd.redaction.fingerprints import read_or_empty
 from laplasd_indexer import Settings, paths
 from laplasd_indexer.dates import EXAMPLES, Period, read_period

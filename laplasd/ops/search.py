@@ -6,9 +6,8 @@ from msgspec import Meta, convert
 
 from laplasd.errors import LaplasdError
 from laplasd.ops.activity import file_times
-from laplasd.ops.now import Now, read_now
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Count, Limit, Name, Read, operation
+from laplasd.ops.table import EVERYONE, Count, Limit, Name, Now, Read, operation, read_now
 from laplasd.ops.time_travel import find_deleted
 from laplasd_indexer import Criteria, View
 from laplasd_indexer.query import TIME_KEYS, Flag, Sort, Which

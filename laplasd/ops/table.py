@@ -8,6 +8,7 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
@@ -16,7 +17,6 @@ from rapidfuzz import fuzz, process
 
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.ops.now import read_now
 from laplasd.ops.read_context import ReadContext
 from laplasd_indexer import QueryError, View
 from laplasd_indexer.results import MAX_ROWS
@@ -33,6 +33,10 @@ EVERYONE: tuple[Transport, ...] = (*PEOPLE, "mcp")
 Name = Annotated[str, Meta(min_length=1, max_length=4096, pattern="^[^\0]*$")]
 Count = Annotated[int, Meta(ge=0, le=MAX_ROWS)]
 Limit = Annotated[int, Meta(ge=0)]  # the answer stops at MAX_ROWS, and `total` says so
+Now = Annotated[
+    str,
+    Meta(max_length=64, description="An ISO time from which relative dates count. Default: now."),
+]
 
 METHOD_NOT_FOUND = -32601
 
@@ -131,6 +135,20 @@ def _run(
             return _envelope(chosen.run(view, parameters), vault, view.revision, view.ready)
     revision, ready = vault.index.revision, vault.index.ready
     return _envelope(chosen.run(context, parameters), vault, revision, ready)
+
+
+def read_now(given: str | None) -> datetime:
+    """Parses the `now` parameter, or reads the clock if it was left out.
+
+    A time without a zone is local. Raises `LaplasdError` for text that is no ISO time.
+    """
+    try:
+        now = datetime.fromisoformat(given.strip()) if given else datetime.now()
+    except ValueError:
+        now = None
+    if now is None or not 1970 <= now.year < 2999:
+        raise LaplasdError("invalid", f"`now` is “{given}”. Write it as 2026-03-06T09:30.")
+    return now
 
 
 def encode(message: object) -> bytes:

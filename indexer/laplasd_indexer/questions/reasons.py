@@ -12,11 +12,12 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from laplasd_indexer.names import members, path_of
+from laplasd_indexer.names import WIKILINK, members, path_of
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.results import Passage
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
 from laplasd_indexer.settings import Settings
+from laplasd_indexer.syntax.sentences import sentence_breaks, sentences
 from laplasd_indexer.syntax.wording_table import SECTIONS
 from laplasd_indexer.syntax.wordings import Wordings, wordings
 from laplasd_indexer.tree import Dialect, Tree, dialect_of
@@ -42,11 +43,9 @@ OPENS_SECTION = 0.05  # shrinks with each paragraph further down
 LEAST_IN_NOTE = 0.27  # outside a decision, a passage needs a causal word or a telling heading
 
 _LINKS = re.compile(
-    r"!?\[\[[^\]\n]*+\]\]|!?\[[^\]\n]*+\](?:\([^)\n]*+\)|:.*)|https?://\S++|<[^>\n]*+>"
+    rf"!?{WIKILINK.pattern}|!?\[[^\]\n]*+\](?:\([^)\n]*+\)|:.*)|https?://\S++|<[^>\n]*+>"
 )
-_SENTENCE_END = re.compile(r"\w\w[.!。]\W{0,9}(?:\s|$)|:\W{0,9}$")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\d_]++")
-_QUESTION = re.compile(r"(?<![^.!?。])[^.!?。？]*+[?？]")
 _LABEL = re.compile(r"[\W\d_]*+(?P<key>[^\W\d_][^:：\n*|]{0,30}+)(?:[*_]*+\s*+[:：|]|\W*+\Z)")
 
 
@@ -153,7 +152,7 @@ class _Note:
         section = self._words.label(label["key"])
         if section in SECTIONS:
             return _Label(section, has_value=_word_count(prose[label.end() :]) > 0)
-        is_sentence = _SENTENCE_END.search(prose) or _word_count(prose) >= 12
+        is_sentence = _is_punctuated(prose) or _word_count(prose) >= 12
         return _Label(is_metadata=not is_sentence)
 
     def _sections(self) -> Iterator[str | None]:
@@ -224,7 +223,7 @@ class _Note:
 
     def _cue_score(self, prose: str) -> float:
         words = self._words
-        statements = _QUESTION.sub("", prose)
+        statements = _without_questions(prose)
         if words.pattern("because", "because_of").search(statements):
             return CAUSE
         return PURPOSE * words.has("purpose", statements)
@@ -238,3 +237,15 @@ class _Note:
 
 def _word_count(text: str) -> int:
     return len(_WORD.findall(_LINKS.sub("", text)))
+
+
+def _is_punctuated(prose: str) -> bool:
+    """Tells whether a sentence ends in a paragraph, or the paragraph leads on to what follows."""
+    return any(sentence_breaks(f"{prose} Next")) or prose.rstrip("*_ ").endswith(":")
+
+
+def _without_questions(prose: str) -> str:
+    if "?" not in prose and "？" not in prose:
+        return prose
+    each_one = (prose[start:end].rstrip("*_)") for start, end in sentences(prose))
+    return " ".join(each for each in each_one if not each.endswith(("?", "？")))

@@ -11,11 +11,10 @@ from msgspec import structs
 from laplasd_indexer import paths
 from laplasd_indexer.names import WIKILINK
 from laplasd_indexer.questions.base import BaseView
-from laplasd_indexer.questions.finding import find
+from laplasd_indexer.questions.finding import Search
 from laplasd_indexer.results import Similar, UnlinkedMention
 from laplasd_indexer.search.analysis import UNSPACED
 from laplasd_indexer.syntax import masking
-from laplasd_indexer.tree import Tree, dialect_of
 
 KEY_WORDS = 24
 MAX_TEXT_READ = 20_000  # characters of the entity's own note
@@ -29,16 +28,15 @@ MENTION_CONTEXT = 100  # characters on each side of a mention
 _FUSION = 10  # reciprocal rank fusion's constant
 _WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W\d_{UNSPACED}]{{3,30}})")
 _ADDRESS = re.compile(r"\]\([^()\n]*\)|\b[a-z]{2,10}://\S+")
-_LINK = re.compile(rf"{WIKILINK.pattern}|\[[^\[\]\n]*(?=\]\()|(?<!\S)#[^\s#]+")
+_LINK = re.compile(rf"{WIKILINK.pattern}|\[[^\[\]\n]*(?=\]\()|(?<!\S)#[^\s#]+|{_ADDRESS.pattern}")
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
 
 
 def similar(view: BaseView, entity: str, k: int) -> list[Similar]:
     """Ranks notes once by their wording and once by shared links, and fuses the two rankings."""
     own = view.find_entity(entity)
-    by_words = [
-        hit.found_in for hit in find(view, _key_words(view, own), k + 5, any_word=True).cards
-    ]
+    alike = Search(view, _key_words(view, own), any_word=True).matches(k + 5)
+    by_words = [each.document.path for each in alike]
     weights, shared = _shared_links(view, own)
     by_links = sorted(weights, key=lambda path: (-weights[path], path))[: k + 5]
     scores: dict[str, float] = {}
@@ -59,7 +57,7 @@ def unlinked_mentions(view: BaseView, entity: str) -> list[UnlinkedMention]:
     names = [name for name in spellings if 1 < len(name) <= 200 and name.strip()][:NAMES_SOUGHT]
     phrases = ('"' + re.sub('["“”]', " ", name) + '"' for name in names)
     found = dict.fromkeys(
-        hit.found_in for phrase in phrases for hit in find(view, phrase, NOTES_SEARCHED).cards
+        hit.document.path for each in phrases for hit in Search(view, each).matches(NOTES_SEARCHED)
     )
     pattern = re.compile("|".join(map(_whole_name, sorted(names, key=len)[::-1])), re.IGNORECASE)
     mentions = (
@@ -76,18 +74,12 @@ def _is_ordinary_note(view: BaseView, path: str) -> bool:
     return facts is not None and not facts.is_template and paths.is_entity(path)
 
 
-def _prose(view: BaseView, path: str) -> tuple[str, str]:
-    """Returns a note's text after a newline, and the same with its header and code blanked out."""
-    tree = Tree(view.text_or_nothing(path), dialect_of(path, view.flavor))
-    return "\n".join(["", *tree.lines, ""]), "\n".join(["", *tree.masked, ""])
-
-
 def _key_words(view: BaseView, entity: str) -> str:
     """Returns an entity's name and its note's frequent long words, as a query for similar notes.
 
     Length stands in for a stop list, since in any language the common words are short.
     """
-    prose = _prose(view, entity)[1][:MAX_TEXT_READ]
+    prose = "\n".join(view.tree(entity).masked)[:MAX_TEXT_READ]
     counts = Counter(_words(masking.blank_matches(_ADDRESS, prose)))
 
     def weight(word: str) -> float:
@@ -128,13 +120,9 @@ def _whole_name(name: str) -> str:
 
 
 def _mentions_in(view: BaseView, path: str, names: re.Pattern[str]) -> Iterator[UnlinkedMention]:
-    label = view.label(path)
-    text, prose = _prose(view, path)
-    unlinked = masking.blank_matches(_ADDRESS, masking.blank_matches(_LINK, prose))
-    for line, (written, plain) in enumerate(
-        zip(text.split("\n"), unlinked.split("\n"), strict=True)
-    ):
-        if found := names.search(plain):
+    label, tree = view.label(path), view.tree(path)
+    for line, (written, prose) in enumerate(zip(tree.lines, tree.masked, strict=True), 1):
+        if found := names.search(prose) and names.search(masking.blank_matches(_LINK, prose)):
             start, end = found.span()
             before = written[:start].lstrip()
             before = before if len(before) <= MENTION_CONTEXT else "…" + before[-MENTION_CONTEXT:]
