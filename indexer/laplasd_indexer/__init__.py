@@ -6,12 +6,8 @@ public modules are `answers`, `dates`, `names`, `notes`, `paths` and `query`. Th
 
 from laplasd_indexer.apps import (
     APP_FILES,
-    LOGSEQ_CONFIG,
     MAX_SETTINGS_BYTES,
-    OBSIDIAN_APP,
-    OBSIDIAN_DAILY_NOTES,
     app_settings,
-    read_edn,
 )
 from laplasd_indexer.errors import Ambiguous, NotFound, QueryError, TooLarge
 from laplasd_indexer.folder import Folder, is_offloaded
@@ -26,10 +22,7 @@ from laplasd_indexer.source import EditedSource, Listing, Source
 
 __all__ = [
     "APP_FILES",
-    "LOGSEQ_CONFIG",
     "MAX_SETTINGS_BYTES",
-    "OBSIDIAN_APP",
-    "OBSIDIAN_DAILY_NOTES",
     "READ_PDF",
     "Ambiguous",
     "Criteria",
@@ -49,5 +42,4 @@ __all__ = [
     "app_settings",
     "content_digest",
     "is_offloaded",
-    "read_edn",
 ]

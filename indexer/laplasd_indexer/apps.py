@@ -1,8 +1,9 @@
-"""Reads the settings of Obsidian, its plugins and Logseq that decide what a vault's files mean."""
+"""Reads the settings of Obsidian, its plugins and Logseq: what files mean, and how to write one."""
 
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec import structs
@@ -23,6 +24,8 @@ _TASKS_PLUGIN = ".obsidian/plugins/obsidian-tasks-plugin/data.json"
 APP_FILES = (LOGSEQ_CONFIG, OBSIDIAN_APP, OBSIDIAN_DAILY_NOTES, _TASKS_PLUGIN, *_TEMPLATE_KEYS)
 MAX_SETTINGS_BYTES = 1_000_000
 
+_LOGSEQ_INDENTS = {"two-spaces": 2, "four-spaces": 4, "eight-spaces": 8}
+
 
 def app_settings(
     source: Source, flavor: Flavor | None = None, *, has_obsidian_folder: bool = False
@@ -37,6 +40,40 @@ def app_settings(
             edn or {}, structs.replace(settings, obsidian_links_too=has_obsidian_folder)
         )
     return settings, reader.problems
+
+
+@dataclass(frozen=True, kw_only=True)
+class Habits:
+    """The settings of Obsidian or Logseq that new text and new notes should follow."""
+
+    uses_markdown_links: bool = False
+    link_format: str = "shortest"  # or `relative` or `absolute`
+    indent: str = "\t"
+    extension: str = "md"
+    pages_folder: str = ""  # for a new note that is given by its name alone
+    daily_folder: str = ""
+    daily_template: str = ""  # in Obsidian a file, in Logseq the name of a template block
+
+
+def read_habits(source: Source, settings: Settings) -> Habits:
+    """Where a file is missing or damaged, the defaults apply. `app_settings` reports it."""
+    reader = _Reader(source)
+    if settings.flavor == "logseq":
+        config = reader.load(LOGSEQ_CONFIG, read_edn) or {}
+        return Habits(
+            indent=" " * _LOGSEQ_INDENTS.get(_name(config, "export/bullet-indentation"), 0) or "\t",
+            extension="org" if _name(config, "preferred-format").lower() == "org" else "md",
+            pages_folder=_name(config, "pages-directory") or "pages",
+            daily_folder=_name(config, "journals-directory") or "journals",
+            daily_template=_name(config.get("default-templates"), "journals"),
+        )
+    app, daily = reader.load(OBSIDIAN_APP) or {}, reader.load(OBSIDIAN_DAILY_NOTES)
+    return Habits(
+        uses_markdown_links=app.get("useMarkdownLinks") is True,
+        link_format=_name(app, "newLinkFormat") or "shortest",
+        daily_folder=_name(daily, "folder"),
+        daily_template=_name(daily, "template"),
+    )
 
 
 class _Reader:
@@ -62,7 +99,7 @@ class _Reader:
 
 
 def _obsidian(reader: _Reader) -> Settings:
-    folders = (_text(reader.load(path), key).strip("/") for path, key in _TEMPLATE_KEYS.items())
+    folders = (_name(reader.load(path), key) for path, key in _TEMPLATE_KEYS.items())
     prefixes, patterns = [], []
     for rule in _texts(reader.load(OBSIDIAN_APP), "userIgnoreFilters"):
         if len(rule) > 2 and rule[0] == rule[-1] == "/":
@@ -76,7 +113,7 @@ def _obsidian(reader: _Reader) -> Settings:
             prefixes.append(rule.lower())
     daily = reader.load(OBSIDIAN_DAILY_NOTES)
     templates = [f"{folder.lower()}/" for folder in folders if folder]
-    if daily_template := _text(daily, "template").strip("/").lower():
+    if daily_template := _name(daily, "template").lower():
         templates.append(daily_template.removesuffix(".md") + ".md")
     return Settings(
         template_folders=tuple(templates),
@@ -91,11 +128,9 @@ def _task_states(plugin: Mapping[str, Any] | None) -> tuple[tuple[str, str], ...
     """Pairs each checkbox character that the Tasks plugin knows with its type, such as `TODO`."""
     section = (plugin or {}).get("statusSettings")
     states: dict[str, str] = {}
-    for key in ("coreStatuses", "customStatuses") if isinstance(section, dict) else ():
-        statuses = (section or {}).get(key)
-        for status in statuses if isinstance(statuses, list) else ():
-            if isinstance(status, dict):
-                states.setdefault(_text(status, "symbol"), _text(status, "type"))
+    for status in (*_list(section, "coreStatuses"), *_list(section, "customStatuses")):
+        if isinstance(status, dict):
+            states.setdefault(_text(status, "symbol"), _text(status, "type"))
     return tuple(states.items())
 
 
@@ -130,18 +165,22 @@ def read_edn(text: str) -> dict[str, Any]:
     return dict(plain(dict(edn_format.loads(text, write_ply_tables=False) or {})))
 
 
-def _text(settings: Mapping[str, Any] | None, key: str) -> str:
-    value = (settings or {}).get(key)
+def _text(settings: object, key: str) -> str:
+    value = settings.get(key) if isinstance(settings, Mapping) else None
     return value if isinstance(value, str) else ""
 
 
-def _texts(settings: Mapping[str, Any] | None, key: str) -> list[str]:
-    value = (settings or {}).get(key)
-    return (
-        [each for each in value if isinstance(each, str) and each]
-        if isinstance(value, list)
-        else []
-    )
+def _name(settings: object, key: str) -> str:
+    return _text(settings, key).strip().strip("/")
+
+
+def _list(settings: object, key: str) -> list[Any]:
+    value = settings.get(key) if isinstance(settings, Mapping) else None
+    return value if isinstance(value, list) else []
+
+
+def _texts(settings: object, key: str) -> list[str]:
+    return [each for each in _list(settings, key) if isinstance(each, str) and each]
 
 
 def _keys(edn: Mapping[str, Any], key: str) -> tuple[str, ...]:

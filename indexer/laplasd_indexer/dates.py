@@ -8,7 +8,7 @@ from laplasd_indexer.syntax.dates import (
     day_of,
     leading_instant,
 )
-from laplasd_indexer.syntax.periods import EXAMPLES, Period, find_period, read_period
+from laplasd_indexer.syntax.periods import EXAMPLES, Period, read_period
 
 __all__ = [
     "EXAMPLES",
@@ -18,7 +18,6 @@ __all__ = [
     "Period",
     "day_format",
     "day_of",
-    "find_period",
     "leading_instant",
     "read_period",
 ]

@@ -1,5 +1,6 @@
-"""What one note says: its facts, the parser that finds them, and the words it knows."""
+"""What one note says and how it is written: its facts, its parser, and the words it knows."""
 
+from laplasd_indexer.apps import Habits, read_habits
 from laplasd_indexer.graph.fold import type_name
 from laplasd_indexer.graph.linking import AnchorFinder
 from laplasd_indexer.names import LOCAL
@@ -12,12 +13,11 @@ from laplasd_indexer.syntax.facts import (
     Facts,
     Field,
     Heading,
-    Operation,
     Retraction,
     Think,
     is_name,
 )
-from laplasd_indexer.syntax.front_matter import FrontMatter, read_front_matter
+from laplasd_indexer.syntax.front_matter import read_front_matter
 from laplasd_indexer.syntax.links import LinkFinder, obsidian_target
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.spelling import spell
@@ -30,7 +30,6 @@ from laplasd_indexer.syntax.vocabulary import (
     CAUSAL_KEYS,
     CAUSAL_ROLES,
     KNOWING_TYPES,
-    SETTLED,
     STABLE_ID_PREFIX,
     THINK_TYPES,
     UNNAMED_ROLE,
@@ -54,7 +53,6 @@ __all__ = [
     "KNOWING_TYPES",
     "LOCAL",
     "SELF",
-    "SETTLED",
     "STABLE_ID_PREFIX",
     "THINK_TYPES",
     "UNNAMED_ROLE",
@@ -64,10 +62,9 @@ __all__ = [
     "Edge",
     "Facts",
     "Field",
-    "FrontMatter",
+    "Habits",
     "Heading",
     "LinkFinder",
-    "Operation",
     "Retraction",
     "Role",
     "Signature",
@@ -85,6 +82,7 @@ __all__ = [
     "obsidian_target",
     "parse",
     "read_front_matter",
+    "read_habits",
     "role_of",
     "signature",
     "spell",

@@ -7,7 +7,7 @@ from laplasd_indexer.questions.lists import TIME_KEYS, TimesOf
 from laplasd_indexer.questions.tasks import Which
 from laplasd_indexer.questions.wording import period_of_writing
 from laplasd_indexer.search.analysis import Phrase, terms, uncached_terms
-from laplasd_indexer.search.query import MAX_QUERY, ParsedQuery, Sort, cleaned, read_query
+from laplasd_indexer.search.query import MAX_QUERY, ParsedQuery, Sort, read_query
 from laplasd_indexer.search.snippets import WIDTH, snippet
 from laplasd_indexer.search.tree import Words, conjuncts, sought_words
 
@@ -24,7 +24,6 @@ __all__ = [
     "TimesOf",
     "Which",
     "Words",
-    "cleaned",
     "conjuncts",
     "period_of_writing",
     "read_query",

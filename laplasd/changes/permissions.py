@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from laplasd.changes import retiring
 from laplasd.changes.change import Caller, Change
-from laplasd.editing.habits import Habits
 from laplasd.errors import LaplasdError
 from laplasd.redaction.credentials import new_credentials
 from laplasd.system import locations
 from laplasd.system.file_names import NameRules
 from laplasd_indexer import paths
 from laplasd_indexer.names import normalize_name
+from laplasd_indexer.notes import Habits
 
 _RESERVED_FOLDERS = ("laplas", "logseq")
 _BREAKS_LINKS = re.compile(r"[\[\]|#^]")

@@ -6,10 +6,10 @@ import textwrap
 from datetime import date, datetime, timedelta
 
 from laplasd.editing import outline
-from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText, decoded
 from laplasd_indexer import View
 from laplasd_indexer.dates import JODA, MOMENT, day_format
+from laplasd_indexer.notes import Habits
 
 _OBSIDIAN_VARIABLE = re.compile(
     r"\{\{ *(?P<name>title|date|time|yesterday|tomorrow) *"

@@ -4,12 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText, Splice
 from laplasd.errors import LaplasdError
 from laplasd_indexer import View
 from laplasd_indexer.names import WIKILINK, is_whole_note
-from laplasd_indexer.notes import LinkFinder, obsidian_target
+from laplasd_indexer.notes import Habits, LinkFinder, obsidian_target
 
 
 def wikilink(view: View, source: str, entity: str, habits: Habits) -> str:

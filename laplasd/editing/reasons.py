@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from laplasd.editing import links, properties
-from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText
 from laplasd.errors import LaplasdError
 from laplasd_indexer import View, paths
 from laplasd_indexer.names import normalize_name, path_of
-from laplasd_indexer.notes import SELF, role_of
+from laplasd_indexer.notes import SELF, Habits, role_of
 from laplasd_indexer.results import EdgeKey
 
 

@@ -19,7 +19,6 @@ from laplasd.history.sync.syncer import Off
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import warnings
 from laplasd.ops.table import Parameters, operation
-from laplasd_indexer.answers import all_facts
 from laplasd_indexer.notes import known_role, squash
 
 MIN_GIT = (2, 36)
@@ -187,7 +186,7 @@ def _roles(vault: ServedVault) -> Iterator[Check]:
     with vault.index.view() as view:
         counts = Counter(
             fact.role
-            for fact in all_facts(view).values()
+            for fact in view.all_facts().values()
             if fact.role and not known_role(fact.role)
         )
     for key, count in counts.most_common():

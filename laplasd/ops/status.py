@@ -17,8 +17,8 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.table import Parameters, operation
 from laplasd.system import locations, waits
 from laplasd.vault import Watching, pdfs
-from laplasd_indexer.answers import Unindexed
 from laplasd_indexer.paths import original_of_copy
+from laplasd_indexer.results import Unindexed
 
 CATCH_UP_TIMEOUT = 1.0
 

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from laplasd.editing import reasons
-from laplasd.editing.habits import Habits
 from laplasd.editing.note_text import NoteText
+from laplasd_indexer.notes import Habits
 from support import view_of
 
 GRAPH = {"logseq/config.edn": "{}"}
