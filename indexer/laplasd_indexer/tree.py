@@ -367,9 +367,8 @@ class _Builder:
             self._close(depth - 1)
 
     def _is_in_item(self, line: int) -> bool:
-        text, outermost = self._lines[line], self._open[self._sections : self._sections + 1]
-        width = len(text) - len(text.lstrip(" "))
-        return any(block.kind == "item" and block.level < width for block in outermost)
+        width = len(self._lines[line]) - len(self._lines[line].lstrip(" "))
+        return any(block.kind == "item" and block.level < width for block in self._open)
 
     def _follow_marks(self, line: int, bullet: re.Match[str] | None) -> tuple[int, int]:
         """Enters the items and quotes that a line begins with.
@@ -427,7 +426,7 @@ class _Builder:
             if edge[1] and depth < MAX_DEPTH:
                 self._enter(depth, Block("enclosure", line, line, column, edge[0].strip()))
                 depth, leaf.kind = depth + 1, "rule"
-            elif not edge[1] and (closed := next(around, 0)):
+            elif not edge[1] and holder.first < line and (closed := next(around, 0)):
                 depth, leaf.kind, leaf.name = closed + 1, "rule", "END"
         elif ":" in text and (key := self._key(text, column, holder)):
             leaf.kind, leaf.name = "property", key.strip()

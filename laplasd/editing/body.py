@@ -20,7 +20,7 @@ _TASK_PREFIX = re.compile(r"\s*+(?:(?:[-*+]++|\d++[.)])\s++)?(?:\[.\]\s++|(?:TOD
 def append(note: NoteText, text: str, heading: str | None, default_indent: str) -> Splice:
     """Adds text at the end of the note, or of the section under `heading`."""
     draft = Tree(textwrap.dedent("\n".join(split_lines(text))).strip("\n"), "markdown")
-    if not text.strip():
+    if not draft.plain.strip():
         raise LaplasdError("invalid", "`append` is empty. Send the text to add.")
     unit = _indent_unit(note)
     if note.format != "markdown":

@@ -1,6 +1,7 @@
 """Blanks the part of a note that a line belongs to: a block, a section or an Org subtree."""
 
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 from laplasd_indexer.names import normalize_name, unlink
 from laplasd_indexer.notes import Edge, Facts, Field, Retraction, Think, is_name
@@ -55,4 +56,9 @@ def marked_block(tree: Tree, line: int) -> range:
         return range(0)
     # A child that holds only the property speaks of its parent.
     is_only_mark = around[0].first == line and tree.indent(leaf) and own_text.startswith("vis")
-    return around[1 if is_only_mark and around[1:] else 0].lines
+    block = around[1 if is_only_mark and around[1:] else 0]
+    # Logseq counts a tab as one space, but to a person, what is indented by tabs looks deeper.
+    width, siblings = len(tree.indent(block).expandtabs(4)), (block.parent or block).children
+    later = (each for each in siblings if each.first > block.first and each.in_outline)
+    deeper = takewhile(lambda each: len(tree.indent(each).expandtabs(4)) > width, later)
+    return range(block.first, max(each.stop for each in (block, *deeper)))

@@ -66,7 +66,7 @@ def check(path, text, settings):
             "# A¶## B¶b¶¶# C",
             "section(heading section(heading paragraph)) blank section(heading)",
         ),
-        ("markdown", "A¶===¶B¶---¶b", "section(heading2 section(heading2 paragraph))"),
+        ("markdown", "A¶===¶¶B¶---¶b", "section(heading2 blank section(heading2 paragraph))"),
         ("markdown", "a¶b¶---", "paragraph2 rule"),
         ("markdown", "%%¶# A¶¶%%¶```¶# B¶¶```¶$$¶x¶$$", "comment4 fence4 math3"),
         ("markdown", "a %% b¶# c %% d¶e", "paragraph3"),
@@ -111,6 +111,7 @@ def check(path, text, settings):
             "- #+BEGIN_TIP¶  a:: 1¶  #+END_TIP¶  b:: 2",
             "item(enclosure(rule paragraph rule) property)",
         ),
+        ("org", ":LOGBOOK:¶- :END:", "enclosure(rule item(paragraph))"),
         ("logseq", "## A¶- a¶B¶===", "section(heading item(paragraph3))"),
         (
             "org",

@@ -39,30 +39,28 @@ _THINK_FENCE = re.compile(
 
 def find_headings(text: str, masked: str, dialect: Dialect) -> Iterator[tuple[Heading, int]]:
     """Yields each heading outside code, maths and comments, with how many lines it takes."""
-    line = position = above_end = 0
+    line = position = 0
     for found in _HEADINGS.get(dialect, _MARKDOWN_HEADING).finditer(masked):
         start, end = found.span()
         line += text.count("\n", position, start + 1)
         position = start + 1
         if not found[1]:
-            if title := _underlined(text, masked, start, above_end):
+            if title := _underlined(text, masked, start):
                 yield Heading(title, 1 if found[2][0] == "=" else 2, line - 1), 2
-                above_end = end
         elif text.startswith(masked[start : found.end(1)], start):  # no comment ends before it
             title = text[found.end(1) : end].strip()
             if title.endswith("#") and dialect not in _HEADINGS:
                 title = _CLOSING_HASHES.sub("", title).strip()
             yield Heading(title, len(found[1]), line), 1
-            above_end = end
 
 
-def _underlined(text: str, masked: str, end: int, heading_end: int) -> str:
+def _underlined(text: str, masked: str, end: int) -> str:
     """Returns the line that ends at `end`, if it is plain text that stands alone."""
     start = masked.rfind("\n", 0, end) + 1
     if not start or not _PLAIN_LINE.match(masked, start):
         return ""
     above = masked[masked.rfind("\n", 0, start - 1) + 1 : start - 1]
-    return text[start:end].strip() if not above.strip() or start - 1 == heading_end else ""
+    return text[start:end].strip() if not above.strip() else ""
 
 
 def find_thinks(masked: str) -> Iterator[tuple[re.Match[str], re.Match[str] | None]]:
