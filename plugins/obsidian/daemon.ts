@@ -63,9 +63,7 @@ export function sockets(vault: string): string[] {
 /** Starts the daemon. The command comes from the device, since a vault's files may be synced. */
 export async function start(vault: string): Promise<void> {
   if (env.FLATPAK_ID) throw new Error(SANDBOXED);
-  const [file] = deviceFiles("data", "command.json");
-  const stored = file && (JSON.parse(readFileSync(file, "utf8")) as { command: string[] });
-  const [program = "laplasd", ...words] = stored ? stored.command : [];
+  const [program = "laplasd", ...words] = installedCommand();
   await new Promise<void>((resolve, reject) =>
     execFile(
       program,
@@ -74,6 +72,12 @@ export async function start(vault: string): Promise<void> {
       (error, _, said) => (error ? reject(new Error(said.trim() || NOT_INSTALLED)) : resolve()),
     ),
   );
+}
+
+/** The command that `laplasd install` stored. It begins by setting any XDG folder that has moved. */
+function installedCommand(): string[] {
+  const [file] = deviceFiles("data", "command.json", []);
+  return file ? (JSON.parse(readFileSync(file, "utf8")) as { command: string[] }).command : [];
 }
 
 /** Hashes the vault's path as the daemon does. macOS accepts a path in either Unicode form. */
@@ -86,12 +90,13 @@ function keys(vault: string): string[] {
 }
 
 /** Lists the copies of a file that exist. A sandbox changes the XDG variables, and a Snap `HOME`. */
-function deviceFiles(kind: keyof typeof XDG, name: string): string[] {
+function deviceFiles(kind: keyof typeof XDG, name: string, command = installedCommand()): string[] {
   const [variable, usual] = XDG[kind];
+  const moved = command.find((word) => word.startsWith(`${variable}=`))?.slice(variable.length + 1);
   const home = env.SNAP_REAL_HOME ?? homedir();
   const folders = isWindows
     ? [`${env.LOCALAPPDATA ?? `${home}/AppData/Local`}/laplasd/${kind}`]
-    : [env[variable], `${home}/${usual}`, `${home}/Library/Application Support`]
+    : [moved, env[variable], `${home}/${usual}`, `${home}/Library/Application Support`]
         .filter(Boolean)
         .map((base) => `${base}/laplasd`);
   return folders.map((folder) => `${folder}/${name}`).filter(existsSync);

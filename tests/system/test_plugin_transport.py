@@ -46,7 +46,9 @@ def test_it_uses_the_socket_or_pipe(vault, plugin):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Flatpak and Snap are Linux's")
-def test_in_a_sandbox_it_uses_http_which_install_turns_on(vault, plugin, home):
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_in_a_sandbox_it_uses_http_which_install_turns_on(vault, plugin, home, is_moved):
+    vault.env = {"XDG_DATA_HOME": str(home / "moved")} if is_moved else {}
     device_settings("poll_every: 3600")  # or the daemon would put the socket back
     (sandbox := home / ".var/app/md.obsidian.Obsidian").mkdir(parents=True)
     own = {f"XDG_{kind}": str(sandbox) for kind in ("DATA_HOME", "STATE_HOME", "RUNTIME_DIR")}
