@@ -8,6 +8,7 @@ from laplasd.cli.output import BOLD, CYAN, DIM, Lines, Result, count, paint
 from laplasd.cli.render import diff_lines, outcome, receipt
 from laplasd.cli.table import NAME, UNUSED_VAULT, Call, Command, Option, command, pair, shows
 from laplasd.errors import LaplasdError
+from laplasd.system import waits
 
 _KEYS = {"a": "accept", "y": "accept", "r": "reject", "n": "reject"}
 
@@ -64,7 +65,8 @@ def remember(call: Call, text: str, file: str | None, url: str | None, title: st
     elif os.path.isfile(text) and ("." in text or "/" in text):
         file = text
     if file or url:
-        documents = sources.from_file(file) if file else sources.from_url(url or "")
+        with waits.Wait(f"{file or 'the web page'} to be read"):
+            documents = sources.from_file(file) if file else sources.from_url(url or "")
     else:
         documents = [sources.SourceText(None, sources.piped() if text == "-" else text)]
     source = url or (file and os.path.basename(file))

@@ -8,6 +8,7 @@ from laplasd.cli.render import listing
 from laplasd.cli.table import UNUSED_VAULT, Call, Command, Option, command
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
+from laplasd.system import waits
 
 FILE = Option("FILE", "The pack's file, such as notes.laplaspack.")
 TIMESTAMP = Option(
@@ -106,7 +107,8 @@ def mount(call: Call, source: str, folder: str) -> None:
     """Verify a pack, and unpack it into a vault of its own."""
     from laplasd.packs import workflows
 
-    root, origin, sealed_by, read_only, entity = workflows.mount(source, folder)
+    with waits.Wait("the pack to be unpacked"):
+        root, origin, sealed_by, read_only, entity = workflows.mount(source, folder)
     result = session.ask(root, "commit", {}) | session.ask(root, "index", {})
     result |= {"path": root, "source": origin, "sealed_by": sealed_by, "read_only": read_only}
     lines = [
@@ -152,7 +154,8 @@ def merge(
         return
     if not file:
         raise LaplasdError("invalid", "Name the new pack with -o FILE.")
-    result = workflows.merge(a, b, file, aliases, **switches)
+    with waits.Wait("the merge"):
+        result = workflows.merge(a, b, file, aliases, **switches)
     lines = (
         f"Wrote {file}: {_sizes(result)}, and no notes. {result['unified']:,} were in both.",
         f"{count(result['conflicts'], 'value')} lost to a later one; see `_conflicts`.",

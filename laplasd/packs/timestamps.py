@@ -17,7 +17,7 @@ from rfc3161_client import (
 
 from laplasd.device.settings import device_settings
 from laplasd.errors import LaplasdError
-from laplasd.system import locations
+from laplasd.system import locations, waits
 
 TIMEOUT = 30
 
@@ -34,7 +34,10 @@ def fetch(signature: bytes) -> bytes:
     request = builder.cert_request(cert_request=True).build()
     headers = {"Content-Type": "application/timestamp-query"}
     try:
-        reply = httpx2.post(server, content=request.as_bytes(), headers=headers, timeout=TIMEOUT)
+        with waits.Wait("the timestamp server"):
+            reply = httpx2.post(
+                server, content=request.as_bytes(), headers=headers, timeout=TIMEOUT
+            )
         token = reply.raise_for_status().content
         if decode_timestamp_response(token).tst_info.nonce != request.nonce:
             raise ValueError("it answered another request")
