@@ -4,7 +4,7 @@ import os
 import threading
 
 from laplasd.history.errors import HistoryError
-from laplasd.system import notifications, resources
+from laplasd.system import login_session, resources
 
 _CHOSEN_CAUSES = ("off", "paused")  # the person knows of these
 _TRANSIENT_CAUSES = ("offline", "busy")
@@ -33,4 +33,4 @@ class BackupNotifier:
             ):
                 return
             self._has_notified = True
-        notifications.notify_desktop(self._title, str(error))
+        login_session.notify_desktop(self._title, str(error))

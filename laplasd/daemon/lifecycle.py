@@ -16,7 +16,7 @@ from laplasd.errors import LaplasdError
 from laplasd.serve.client import Client
 from laplasd.serve.http_service import HttpService
 from laplasd.serve.socket_server import SocketServer
-from laplasd.system import locations, locks, login_session, notifications, processes, resources
+from laplasd.system import locations, locks, login_session, processes, resources
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def _take_lock(root: str) -> locks.VaultLock:
     except PermissionError as error:
         if not (advice := login_session.privacy_advice(root)):
             raise
-        notifications.notify_desktop(f"laplasd cannot read {os.path.basename(root)}", advice)
+        login_session.notify_desktop(f"laplasd cannot read {os.path.basename(root)}", advice)
         raise LaplasdError("forbidden", f"{root} cannot be read. {advice}") from error
     if isinstance(holder, Client):
         with holder:

@@ -21,7 +21,7 @@ from laplasd.inferred.consent import SUMMARIES, LayerName
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import consolidation
 from laplasd.ops.read_context import ReadContext
-from laplasd.system import locations, locks, notifications, resources
+from laplasd.system import locations, locks, login_session, resources
 from laplasd.vault import pdfs
 
 log = logging.getLogger(__name__)
@@ -144,7 +144,7 @@ class LiveVault(ServedVault):
     def _give_up(self, message: str) -> None:
         if not self.stopping.is_set():
             log.error("%s", message)
-            notifications.notify_desktop("laplasd has stopped", message)
+            login_session.notify_desktop("laplasd has stopped", message)
             self.stop()
 
     def _rescan(self) -> float:

@@ -46,10 +46,11 @@ def connect(root: str) -> Connection | None:
 
 def peer_pid(connection: Connection) -> int | None:
     """Returns the id of the process at the other end of a Unix socket."""
-    if sys.platform == "win32":
-        return None
-    option = (socket.SOL_SOCKET, socket.SO_PEERCRED) if sys.platform == "linux" else _LOCAL_PEERPID
-    return connection.getsockopt(*option)
+    if sys.platform == "linux":
+        return connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED)
+    if sys.platform == "darwin":
+        return connection.getsockopt(*_LOCAL_PEERPID)
+    return None
 
 
 class Listener:

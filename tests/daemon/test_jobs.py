@@ -3,7 +3,7 @@ import queue
 from laplasd.daemon import scheduled_job
 from laplasd.daemon.backup_notifier import BackupNotifier
 from laplasd.history.errors import HistoryError
-from laplasd.system import notifications, resources
+from laplasd.system import login_session, resources
 
 
 def test_a_job_falls_due_on_waking_and_survives_a_fault(monkeypatch):
@@ -29,7 +29,7 @@ def test_a_job_falls_due_on_waking_and_survives_a_fault(monkeypatch):
 def test_being_offline_is_notified_once_and_only_when_it_lasts(monkeypatch):
     now, notified = [0.0], []
     monkeypatch.setattr(resources, "uptime", lambda: now[0])
-    monkeypatch.setattr(notifications, "notify_desktop", lambda *_: notified.append(now[0]))
+    monkeypatch.setattr(login_session, "notify_desktop", lambda *_: notified.append(now[0]))
     notifier, offline = (
         BackupNotifier("/notes", grace_period=100),
         HistoryError("No route.", "Wait.", cause="offline"),

@@ -12,7 +12,7 @@ import pytest
 from laplasd.daemon import lifecycle
 from laplasd.device.settings import DeviceSettings
 from laplasd.errors import LaplasdError
-from laplasd.system import locks, login_service, notifications
+from laplasd.system import locks, login_service, login_session
 from laplasd_indexer import Folder, Index, Settings
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these need POSIX paths")
@@ -58,7 +58,7 @@ def test_offloaded_files_and_folders_are_listed_and_never_opened(vault, monkeypa
 
 
 def test_a_notification_passes_its_text_as_arguments(commands):
-    notifications.notify_desktop('-e "title"', "text")
+    login_session.notify_desktop('-e "title"', "text")
     [[program, _, script, *arguments]] = commands
     assert (program, arguments) == ("osascript", ["--", '-e "title"', "text"])
     assert script.startswith("on run argv\n")
