@@ -3,6 +3,7 @@
 A faulty setting is reported and takes its default, so that it never stops the daemon.
 """
 
+import re
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 import msgspec
@@ -16,6 +17,9 @@ from laplasd_indexer.names import listed
 from laplasd_indexer.notes import CAUSAL_KEYS, WORDINGS, decode, known_role
 
 VAULT_SETTINGS = ".laplas/config.yaml"
+# A push cannot be taken back, so a faulty file that may forbid it does not get the default.
+_MAY_FORBID_PUSH = re.compile(rb"(?im)^[^#\n]*?(?:\bmanu|\bpush\W++(?!auto\b))")
+_NO_PUSH = " Until then, only `laplasd sync` pushes."
 
 Seconds = Annotated[float, Meta(ge=0, le=10**9)]
 Positive = Annotated[float, Meta(gt=0, le=10**9)]
@@ -84,11 +88,14 @@ def device_settings() -> tuple[DeviceSettings, list[Notice]]:
     file = locations.device_settings_file()
     try:
         with open(file, "rb") as stream:
-            settings, problems = _convert(stream.read(MAX_SETTINGS_BYTES), DeviceSettings)
+            data = stream.read(MAX_SETTINGS_BYTES)
     except FileNotFoundError:
         return DeviceSettings(), []
     except OSError as error:
-        settings, problems = DeviceSettings(), [_unreadable(error.strerror)]
+        return DeviceSettings(push="manual"), [Notice(file, _unreadable(error.strerror) + _NO_PUSH)]
+    settings, problems = _convert(data, DeviceSettings)
+    if problems and settings.push == "auto" and _MAY_FORBID_PUSH.search(data):
+        settings.push, problems[0] = "manual", problems[0] + _NO_PUSH
     settings.trust_hooks_in = [locations.real_path(p) for p in settings.trust_hooks_in]
     return settings, [Notice(file, problem) for problem in problems]
 

@@ -16,7 +16,10 @@ from laplasd_indexer.paths import extension
 _YAML_KEY = re.compile(r"([ \t\xa0]*+(?:- ++)*+)[\"']?([^\n:\"']++)[\"']?[ \t]*+:")
 _FLOW_KEY = re.compile(r"[{\[,\n]\s*+[\"']?([^\n:\"'{\[,]++)[\"']?[ \t]*+:")
 _LMD_KEY = re.compile(r">>[ \t]*+([^\n:>]{1,200}+)::?")
-_ORG_KEY = re.compile(r"^[ \t]*+(?:#\+|:)([^\s:]++):", re.MULTILINE)
+_ORG_KEY = re.compile(
+    r"^[ \t]*+(?:#\+property:[ \t]++|#\+|:)([^\s:]+?)\+?(?::|(?=[ \t]))",
+    re.MULTILINE | re.IGNORECASE,
+)
 _INLINE_KEY = re.compile(r"([*_]{0,2})((?:[^\W_]|[^\x00-\x7f\s])[^:\[\]()*>|\n]*?)[*_]{0,2} ?$")
 _WORD_START = re.compile(r"(?<!\S)\S|(?<![\w-])\w")
 _ARROW = re.compile(r"(?:→|--?>)[ \t]*+\(([^()\n]++)\)[^\n]*+")

@@ -198,7 +198,7 @@ class _Draft:
             raise _WithheldWhole(line, reasons.DAMAGED_HEADER)
         understood = {each.line for each in self._markings}
         cut: set[int] = set()
-        for mark in find_marks(self.text, skip_fences=not is_outline):
+        for mark in find_marks(self.text, tree):
             if mark.line - 1 in cut:
                 continue
             if is_outline and mark.line > tree.body_start:

@@ -55,6 +55,7 @@ def test_a_damaged_header_withholds_the_note_with_a_warning(device, text):
         "---\nvisibility: public\n---\nIt is no secret.\nSalary: a topic for later.",
         "Write `visibility: secret`, like this:\n```yaml\n---\nvisibility: secret\n---\n```",
         "In fog, low visibility: secret agents love it.\n\n---\n\nvisibility: hidden;",
+        "---\nvisibility: not secret\ntags:\n- secret\n---\nVisibility: poor in the secret garden",
     ],
 )
 def test_an_innocent_note_is_shown(device, text):
@@ -80,6 +81,54 @@ def test_an_inline_field_marks_a_note(device, text):
     device.write("Diary.md", text)
     assert not device.discloses("zebra")
     assert device.rules() == {"Diary.md": "visibility: secret"}
+
+
+@pytest.mark.parametrize("flavor", ["obsidian", "logseq"])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.org", "#+PROPERTY: visibility secret\n* zebra"),
+        ("a.org", "* zebra\n* Last\n  #+property:\tVISIBILITY+  team secret\r\n"),
+        ("a.org", '#+PROPERTY: visibility "secret"\n* zebra'),
+        ("a.org", ":PROPERTIES:\n:visibility: team\n:visibility+: secret\n:END:\n* zebra"),
+        ("a.org", "* zebra\n:PROPERTIES:\n:visibility: public secret\n:END:\nzebra"),
+        ("a.org", "visibility:: [[team]], [[secret]]\n* zebra"),
+        ("a.org", "---\nvisibility: secret\n---\n* zebra"),
+        ("a.md", "#+PROPERTY: visibility secret\n- zebra"),
+        ("a.md", '+++\nvisibility = ["my team", "secret"]\n+++\nzebra'),
+        ("a.md", '{\n  "visibility": ["public", "secret"]\n}\nzebra'),
+        ("a.md", "--\nvisibility: # who may read it\n  - team\n  - !!str secret\n---\nzebra"),
+        ("a.md", "---\n? visibility\n: &level secret\n---\nzebra"),
+        ("a.md", "---\nmeta:\n  visibility: secret\n---\nzebra"),
+        ("a.md", "<!-- visibility: secret -->\n\nzebra"),
+        ("a.md", '<meta name="visibility" content="secret">\n\nzebra'),
+        ("a.md", "visibility:: ==secret==\n\nzebra"),
+        ("a.md", "1. [x] visibility: secret\n\nzebra"),
+        ("a.md", "Type ``` to begin.\nvisibility:: secret\nzebra, and ``` to end."),
+        ("a.md", "zebra\n```\nnever closed\n\nvisibility:: secret"),
+        ("a.markdown", "Visibility: #secret\n\nzebra"),
+    ],
+)
+def test_every_way_of_writing_a_property_marks_a_note(device, flavor, path, text):
+    device.write(SETTINGS, f"flavor: {flavor}")
+    device.write(path, text)
+    assert not device.discloses("zebra")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.org", "#+PROPERTY: salary zebra\n#+property: Password+ zebra\n* A giraffe"),
+        ("a.org", "* A giraffe\n:PROPERTIES:\n:salary+: zebra\n:END:"),
+        ("a.md", '+++\nsalary = "zebra"\n+++\n'),
+        ("a.md", '{\n  "password": "zebra"\n}\n'),
+    ],
+)
+def test_every_way_of_writing_a_property_withholds_a_listed_one(device, path, text):
+    device.write(SETTINGS, LISTS)
+    device.write(path, text)
+    assert not device.discloses("zebra")
+    assert device.discloses("giraffe") == ("giraffe" in text)
 
 
 def test_an_org_heading_goes_with_its_body_and_children(device):

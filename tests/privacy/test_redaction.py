@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from laplasd import redaction
+from laplasd.device import settings
 from laplasd.errors import LaplasdError
 from laplasd.redaction import NoteRedactor, Rules
 from laplasd.system import locations
@@ -198,3 +199,19 @@ def test_state_from_a_later_release_is_refused_and_left_untouched(device, folder
     assert device.git("log", "-1", "--format=%s").startswith("Change ")
     assert "later release" in device.warnings()
     assert file.read_text() == later
+
+
+@pytest.mark.parametrize(
+    ("text", "push"),
+    [
+        ("push: manul", "manual"),
+        ("push: no", "manual"),
+        ("psuh: manual", "manual"),
+        ("push: manual\nsync_every: [", "manual"),
+        ("# Not `manual`\npush: auto\nsync_every: soon", "auto"),
+    ],
+)
+def test_a_typo_in_the_devices_settings_never_turns_pushing_on(text, push):
+    device_settings(text)
+    found, notices = settings.device_settings()
+    assert (found.push, "only `laplasd sync` pushes" in notices[0].reason) == (push, push != "auto")
