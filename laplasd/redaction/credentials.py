@@ -51,20 +51,21 @@ _ANY_FORMAT = b"|".join(_FORMATS.values())
 _TOKEN_CHARACTERS = f"{string.ascii_letters}{string.digits}_-+".encode()
 _AS_RUNS = bytes(ord("x") if byte in _TOKEN_CHARACTERS else ord(" ") for byte in range(256))
 _LONG_RUN = b"x" * 20
-_PLACEHOLDER = re.compile(rb"(?i)EXAMPLE$|x{12}|0{16}|your[_-]")
+_PLACEHOLDER = re.compile(rb"(?i)EXAMPLE$|x{12}|0{16}|your[_-]|\.{3}|^sha\d+-")
 
+_HARMLESS_KEYS = (b"public", b"pub", b"cache", b"hot", b"sort", b"primary", b"storage", b"host")
+_CITATION_KEYS = (b"cite", b"citation", b"item", b"zotero", b"attachment")
+_KEY = b"".join(b"(?<!%b)" % name for name in (*_HARMLESS_KEYS, *_CITATION_KEYS))
 _NAME = (
-    rb"(?:token|secret|pass(?:word|wd|phrase|code)|pwd|credential|bearer|cookie|authorization"
-    rb"|(?<![a-z])(?:auth|pat|pass)|(?-i:Auth|PAT|Pass)|passwort|api[ _-]?key"
-    rb"|(?:access|secret|private|license|licence|encryption|signing|master)[ ]key"
-    rb"|[a-z_-](?<!public)(?<!public[_-])(?<!pub)(?<!pub[_-])(?<!cache)(?<!cache[_-])(?<!hot)"
-    rb"(?<!sort)(?<!primary)(?<!storage)(?<!cite)(?<!citation)(?<!item)(?<!item[_-])"
-    rb"(?<!zotero)(?<!zotero[_-])(?<!host)(?<!host[_-])key)s?(?:[ _-]?(?:value|\d))?"
+    rb"(?:token|secret|pass(?:word|wd|phrase|code|wort)|pwd|credential|bearer|cookie|authorization"
+    rb"|(?<![a-z])(?:auth|pat|pass)|(?-i:Auth|PAT|Pass)|(?<=[a-z\d])%b(?:[_-]key|(?-i:Key))"
+    rb"|(?:api|access|secret|private|licen[cs]e|encryption|signing|master) ?key)" % _KEY
 )
-# The name stands right before the value, or names the list or the table that the value is in.
+# The name stands right before the value, or is a plural that names its list or table.
 _NAMED = re.compile(
-    rb"""(?i)%b(?:[\s"'`*:=|>\\]{1,30}(?:(?:is|bearer|basic|token)[\s"'`:]{1,4})?"""
-    rb"""|["']?\s*[:=]\s*(?:\[[^\]]*|\{[^{}]*(?<!id)["']\s*:\s*)["'])\Z""" % _NAME
+    rb"""(?i)%b(?:s?(?:[ _-]?(?:value|\d))?[\s"'`*:=|>\\]{1,30}"""
+    rb"""(?:(?:is|bearer|basic|token)[\s"'`:]{1,4})?"""
+    rb"""|s["']?\s*[:=]\s*(?:\[[^\]{]*|\{[^{}]*(?<!id)["']\s*:\s*)["'])\Z""" % _NAME
 )
 _IN_A_LINK = re.compile(rb"(?i)[?&;](?!access_|private_|api_?key)[\w.-]*=\Z")
 _VALUE = re.compile(rb"[\w+/~-][\w+/.~-]{19,}(?<!\.)={0,2}")
@@ -73,7 +74,8 @@ _PASSWORD = re.compile(
     rb"""(?:[Pp]ass(?:word|phrase)"\s*:\s*"([^"\s]{10,200})"|://[\w.%+-]*:([^\s/@:]{10,200})@)"""
 )
 _SYLLABLES = re.compile(rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}")
-_UNSPEAKABLE = re.compile(rb"(?i)[^aeiouy]{5}|\A[^aeiouy]*\Z|q[^u]|.{17}")
+_UNSPEAKABLE = re.compile(rb"(?i)[^aeiouy]{6}|\A[^aeiouy]*\Z|q[^u]|.{28}")
+_JUMBLE = re.compile(rb"\d[A-Za-z]|[A-Z]{2}[a-z]")
 _LOOK_BACK = 300  # bytes
 
 
@@ -154,7 +156,8 @@ def _is_random(value: bytes) -> bool:
     signs = bytes(filter(lambda byte: chr(byte).isalnum(), value[:200]))
     words = (each for each in _SYLLABLES.findall(value[:200]) if not _UNSPEAKABLE.search(each))
     is_varied = len(set(signs)) >= 8 and sum(byte > 64 for byte in signs) >= 3
-    return is_varied and sum(map(len, words)) < 0.6 * len(signs)
+    is_jumbled = len(_JUMBLE.findall(value[:200])) >= 3
+    return is_varied and (is_jumbled or sum(map(len, words)) < 0.6 * len(signs))
 
 
 def _lines_with_long_runs(data: bytes) -> Iterator[tuple[int, int]]:

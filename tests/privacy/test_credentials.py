@@ -96,6 +96,8 @@ def test_a_random_value_with_a_telling_name_is_found(text, value):
         '{"lastToken": "2026-03-04T10-00-00-000Z"}',
         f"![](https://example.org/o/a.png?alt=media&token={HEX})",
         f"id:: 64f1c2aa-1b2c-4d3e-8f90-a1b2c3d4e5f6\ncitekey: smith2020{noise(14)}",
+        "| `--password` | Ende-til-ende-krypteringspassord |",
+        f'{{"js-tokens": {{"integrity": "sha512-{noise(60)}"}}}}',
         "postgres://user:yourpassword@localhost/app",
     ],
 )

@@ -1,11 +1,13 @@
-"""Three devices edit and sync at random, are killed, and are saved to while they sync.
+"""Three devices and a phone edit and sync at random, are killed, and are saved to while they sync.
 
-In a round, each device edits and then tries to sync. `SIMULATED_ROUNDS=1000` gives the long form.
+In a round, each device edits and then tries to sync. `bench/simulation.py` gives the long form.
 Plain notes are edited by line, renamed and deleted. Structured ones get templated sections, tables,
-properties and moved blocks. Every other run is on a disk without hard links or atomic exchange.
+properties and moved blocks. Tokens are pasted and removed, and passwords are pushed and purged.
+Every other run is on a disk without hard links or atomic exchange.
 """
 
 import errno
+import json
 import os
 import random
 import signal
@@ -16,21 +18,28 @@ import pytest
 
 import structured_notes
 from laplasd.device.settings import DeviceSettings
+from laplasd.history import deferred
 from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError
+from laplasd.history.review import review
 from laplasd.history.sync.syncer import Syncer
 from laplasd.redaction import NoteRedactor
 from laplasd.system import filesystem
 from laplasd_indexer import Settings
 from laplasd_indexer.paths import original_of_copy
-from support import git
+from plain_git import Phone, purge
+from support import everything_in, git, token
 
 ROUNDS_A_SEED = 20
 SEEDS = int(os.environ.get("SIMULATED_ROUNDS", "80")) // ROUNDS_A_SEED
 NAMES = [f"{folder}{name}.md" for folder in ("", "one/", "two/") for name in "abc"]
 WORDS = ["rice", "plumber", "ferry", "walrus", "Monday", "garden", "invoice", "bicycle", "tea"]
-STEPS = ("swap.py", "ref_update.py", "late_saves.py", "checkout.py", "syncer.py", "filesystem.py")
-MOST_STEPS = 1200
+STEPS = (
+    *("swap.py", "ref_update.py", "late_saves.py", "checkout.py", "syncer.py", "filesystem.py"),
+    "deferred.py",
+)
+MOST_STEPS = 1500
+TOKEN = token()
 STRUCTURED = "kept/deep/meetings.md"
 MISSING_CALLS = [None, errno.ENOTSUP, None, errno.EPERM]
 
@@ -39,20 +48,26 @@ def lines_of(file):
     return file.read_text().splitlines() if file.exists() else []
 
 
+def new_text(rng):
+    return f"{' '.join(rng.sample(WORDS, 2))} {rng.getrandbits(48):012x}"
+
+
 def edit(rng, root, journal):
     """One atomic change by a person. The journal gets each line that it wrote or deleted."""
     notes = sorted(p for p in root.glob("[!.]*/*.md") if not original_of_copy(p.name))
     notes += sorted(p for p in root.glob("*.md") if not original_of_copy(p.name))
+    notes = [p for p in notes if "password" not in p.name]
     fresh = root / rng.choice(NAMES)
     kind = rng.choice(
-        ["add"] * 6 + ["create", "create", "change", "change", "cut", "move", "rename", "delete"]
+        ["add"] * 6
+        + ["create", "create", "change", "change", "cut", "move", "rename", "delete", "paste"]
     )
     file = fresh if kind == "create" or not notes else rng.choice(notes)
     if rng.random() < 0.4 and lines_of(root / STRUCTURED):
         kind, file = "structure", root / STRUCTURED
     before = lines_of(file)
     after, at = list(before), rng.randrange(len(before) or 1)
-    text = f"{' '.join(rng.sample(WORDS, 2))} {rng.getrandbits(48):x}"
+    text = new_text(rng)
     fresh.parent.mkdir(exist_ok=True)
     if kind == "rename" and before:
         return None if fresh.exists() else file.rename(fresh)
@@ -60,8 +75,10 @@ def edit(rng, root, journal):
         after = structured_notes.edited(rng, before)
     elif kind == "delete" and before:
         after = None
-    elif kind == "change" and before:
+    elif kind == "change" and before and TOKEN not in before[at]:
         after[at] += f" {text}"
+    elif kind == "paste":
+        after.insert(at, f"- {TOKEN}")
     elif kind == "cut" and before:
         del after[at]
     elif kind == "move" and before:
@@ -78,13 +95,40 @@ def edit(rng, root, journal):
     return written.rename(file)
 
 
-def sync(root, remote=None):
+def with_token(device):
+    return {path: text for path, text in device.files().items() if TOKEN in text}
+
+
+def remove_tokens(device):
+    for path, text in with_token(device).items():
+        device.write(path, "".join(line for line in text.splitlines(True) if TOKEN not in line))
+
+
+def opened(root):
     committer = Committer(str(root), DeviceSettings(), lambda: NoteRedactor(Settings()))
-    syncer = Syncer(committer, DeviceSettings())
+    return committer, Syncer(committer, DeviceSettings())
+
+
+def answer(root, kind, verdict):
+    """Gives a verdict on each item of this kind, and returns how many there were."""
+    committer, syncer = opened(root)
+    items = [each for each in committer.held if each.item.startswith(kind)]
+    for each in items:
+        review(committer, syncer, each.item, each.paths, is_accepted=verdict == "accept")
+    return len(items)
+
+
+def sync(root, remote=None):
+    """Syncs, and follows any rewrite."""
+    _, syncer = opened(root)
     if remote:
         syncer.set_up(str(remote))
         syncer.allow()
-    syncer.sync()
+    try:
+        syncer.sync()
+    except HistoryError:
+        if not answer(root, "rewritten", "accept"):
+            raise
 
 
 def troubled_sync(rng, root, journal, is_offline):
@@ -129,8 +173,74 @@ def remove_links_and_exchange(monkeypatch, number):
     monkeypatch.setattr(os, "link", refuse)
 
 
+class World:
+    """What happens between the rounds. Each method returns the name of what it did."""
+
+    def __init__(self, rng, devices, remote, journal):
+        self.rng, self.devices, self.remote, self.journal = rng, devices, remote, journal
+        self.phone = Phone(remote.parent / "phone", remote, rng, journal)
+        self.purged, self.leaked = [TOKEN], None
+
+    def phone_backs_up(self):
+        return self.phone.back_up(new_text(self.rng))
+
+    def phone_pushes_old_files(self):
+        sync((device := self.rng.choice(self.devices)).root)
+        remove_tokens(device)
+        sync(device.root)
+        answer(device.root, "overwritten", "accept")  # lines that were cut on purpose
+        self.phone.push_old_files(new_text(self.rng))
+        sync(device.root)
+        answer(device.root, "overwritten", "reject")
+        sync(device.root)
+        return "phone pushed old files"
+
+    def branch_is_renamed(self):
+        git(self.remote, "branch", "--move", self.phone.branch, f"b{self.rng.getrandbits(16)}")
+        return "branch renamed"
+
+    def password_leaks_or_is_purged(self):
+        device = self.rng.choice(self.devices)
+        if not self.leaked:
+            self.leaked = f"password{len(self.purged)}.md", f"the safe: {new_text(self.rng)}"
+            device.write(*self.leaked)
+            sync(device.root)
+            return "password pushed"
+        (path, text), self.leaked = self.leaked, None
+        self.purged.append(text)
+        self.phone.start_again()
+        if self.rng.random() < 0.5:
+            purge(self.phone, path)
+            self.phone.push((), "--force")
+            return "purged on the phone"
+        sync(device.root)
+        purge(device, path)
+        self.phone.back_up(new_text(self.rng))
+        sync(device.root)
+        self.phone.start_again()
+        return "purged on a device"
+
+    def all_but_held_files_arrive(self):
+        one, other = self.rng.sample(self.devices, 2)
+        held = set()
+        for device in (one, other, one):
+            sync(device.root)
+            if with_token(device):
+                session = opened(device.root)[0].adopt()
+                held |= uncommitted(device)
+                held |= deferred.read(session.repository, session.store).keys()
+        assert {path for path, _ in one.files().items() ^ other.files().items()} <= held
+        return "arrival checked with a hold" if held else "arrival checked"
+
+
+def uncommitted(device):
+    """The files that hold a token, and those that may be their old names."""
+    changed = device.git("status", "--porcelain", "-z", "-uall").split("\0")[:-1]
+    return {line[3:] for line in changed if line[1] == "D"} | with_token(device).keys()
+
+
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_devices_converge_and_keep_every_line_once_and_in_its_place(
+def test_devices_converge_keep_every_line_once_and_in_its_place_and_leak_nothing(
     seed, new_vault, remote, tmp_path, monkeypatch
 ):
     rng, journal, events = random.Random(seed), tmp_path / "journal", Counter()
@@ -144,27 +254,45 @@ def test_devices_converge_and_keep_every_line_once_and_in_its_place(
     for device in devices:
         edit(rng, device.root, journal)
         sync(device.root, remote)
+    world = World(rng, devices, remote, journal)
+    chances = {
+        world.phone_backs_up: 0.6,
+        world.phone_pushes_old_files: 0.1,
+        world.branch_is_renamed: 0.03,
+        world.password_leaks_or_is_purged: 0.15,
+        world.all_but_held_files_arrive: 0.25,
+    }
     for now in range(ROUNDS_A_SEED):
         for device in rng.sample(devices, 3):
             for _ in range(rng.randint(0, 3)):
                 edit(rng, device.root, journal)
+            if rng.random() < 0.2:
+                remove_tokens(device)
             if rng.random() < 0.08:
                 offline_until[device] = now + rng.randint(1, 5)
+            events["syncs with a hold"] += bool(with_token(device))
             events[troubled_sync(rng, device.root, journal, now < offline_until[device])] += 1
-    for device in devices * 2:
+        events.update(happen() for happen, chance in chances.items() if rng.random() < chance)
+        pushed = everything_in(remote)
+        assert [secret for secret in world.purged if secret in pushed] == []
+    for device in devices * 3:
+        remove_tokens(device)
         sync(device.root)
+    assert [secret for secret in world.purged if secret in everything_in(remote)] == []
 
     final = devices[0].files()
     for device in devices:
         assert (device.files(), device.git("status", "--porcelain")) == (final, "")
-        assert device.git("rev-parse", "HEAD") == git(remote, "rev-parse", "main")
+        assert device.git("rev-parse", "HEAD") == git(remote, "rev-parse", "HEAD")
         device.git("fsck", "--strict")
     git(remote, "fsck", "--strict")
     # Indentation is not compared, since a child follows a list item that is indented anew.
     entries = [entry.split(maxsplit=1) for entry in lines_of(journal) if entry.split()[1:]]
     wrote, deleted = (
-        {line for verb, line in entries if verb == each} for each in ("wrote", "deleted")
+        {line for verb, line in entries if verb == each and TOKEN not in line}
+        for each in ("wrote", "deleted")
     )
+    wrote.update(world.leaked[1:] if world.leaked else ())
     in_notes = Counter(
         line
         for path, text in final.items()
@@ -173,10 +301,8 @@ def test_devices_converge_and_keep_every_line_once_and_in_its_place(
     )
     anywhere = {line.strip() for text in final.values() for line in text.splitlines() if line}
     events.update(line for verb, line in entries if verb == "event")
-    print(
-        f"seed {seed}:",
-        {**events, "lines": len(wrote), "copies": sum(bool(original_of_copy(p)) for p in final)},
-    )
+    events.update(lines=len(wrote), copies=sum(bool(original_of_copy(p)) for p in final))
+    print("\ncounts:", json.dumps(events))
     assert {"lost": wrote - deleted - anywhere, "invented": anywhere - wrote} == {
         "lost": set(),
         "invented": set(),

@@ -89,7 +89,8 @@ def _undone_by(session: RepoSession, commit: str, parent: str) -> list[Differenc
         blobs = (_blob(old), _blob(new), _blob(now[path]))
         return has_note_extension(path) and all(blobs) and _undoes(session, path, blobs, moved_away)
 
-    found: dict[str, Difference] = {}
+    recent: dict[str, Difference] = {}
+    whole: list[list[Difference]] = []
     queue = [parent]
     for later in islice(queue, MAX_COMMITS):
         made = commits.read(store, later)
@@ -104,9 +105,14 @@ def _undone_by(session: RepoSession, commit: str, parent: str) -> list[Differenc
             renamed = {added[path] for path in added.keys() - {each[0] for each in since}}
             undone = [each for each in since if is_undone(*each, renamed)]
             if len(undone) == len(since):
-                found |= {each[0]: each for each in undone}
+                whole.append(undone)
             elif abs(time.time() - made.commit_time) < GUARDED_FOR:
-                found = {each[0]: each for each in undone if all(each)} | found
+                recent = {each[0]: each for each in undone if all(each)} | recent
+    # The device's files are those of the commit which it matches most exactly.
+    best = max(
+        whole, key=lambda each: (sum(now[p] == old for p, old, _ in each), len(each)), default=[]
+    )
+    found = recent | {each[0]: each for each in best}
     return [each for each in found.values() if each[0].startswith(session.repository.prefix)]
 
 

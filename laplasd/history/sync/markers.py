@@ -10,12 +10,7 @@ from laplasd.history.trees import EXECUTABLE, FILE, Version, content, tree_of, w
 from laplasd_indexer.paths import has_note_extension, original_of_copy
 from laplasd_indexer.tree import Tree, dialect_of
 
-# Neither side may open another conflict, so that the innermost of nested ones is taken first.
-_SIDE = rb"((?:(?![<|=>]{7}(?: |\r?$)).*\n)*)"
-_MARKED = re.compile(
-    rb"(?m)(?:^|(?<=\A\xef\xbb\xbf))<{7}(?: .*|\r?)\n%b"
-    rb"(?:\|{7}(?: .*|\r?)\n%b)?={7}\r?\n%b>{7}(?: .*|\r?)$\n?" % (_SIDE, _SIDE, _SIDE)
-)
+_MARKER = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?:(<{7}|\|{7}|>{7})(?: .*)?|(={7}))\r?$")
 
 
 def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
@@ -23,21 +18,24 @@ def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
     store, result = session.store, TreeMerge()
     versions: dict[str, Version] = {}
     base = store.merge_base(head, tip) if head else None
-    for path, _, new in session.changes(str(base) if base else None, tip):
-        if not new or new.mode not in (FILE, EXECUTABLE) or original_of_copy(path):
+    for path, old, new in session.changes(str(base) if base else None, tip):
+        is_file = new and new.mode in (FILE, EXECUTABLE) and not original_of_copy(path)
+        if not (new and is_file and path.startswith(session.repository.prefix)):
             continue
-        data = content(store, new)
-        if b">>>>>>>" not in data or not path.startswith(session.repository.prefix):
+        if not _count(session, new):
             continue
-        if not _MARKED.search(data) or not (origin := _origin(session, tip, path, data)):
+        origins = _origins(session, head, tip, path)
+        if head and _count(session, old) and not _count(session, session.version(path, head)):
+            origins.append(None)  # the phone has not seen them converted yet
+        if not origins:
             continue
         mine, theirs = (
-            new._replace(blob=str(store.create_blob(_side(data, group)))) for group in (1, 3)
+            new._replace(blob=str(store.create_blob(side))) for side in _sides(content(store, new))
         )
         versions[path] = mine
         if mine != theirs:
             versions[copy_name(path, f"conflict {theirs.blob[:7]}")] = theirs
-            sides = Conflict(origin[0], mine, theirs)
+            sides = Conflict(origins[0], mine, theirs)
             if merge_file(session.contents, path, sides, Resolver()) == mine:
                 result.conflicts.append(sides)  # so that each dispute can be settled alone
     if not versions:
@@ -46,25 +44,51 @@ def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
     return session.commit_merge(result, [tip], "Turn conflict markers into a conflict")
 
 
-def _origin(session: RepoSession, tip: str, path: str, data: bytes) -> tuple[Version | None] | None:
-    """Returns the version that both sides began from, or None if the markers are only quoted."""
-    search = ("-1", "--format=%H", "--no-patch", "-m", "-G^<<<<<<<", "--no-show-signature")
-    added = session.repository.git("log", *search, tip, "--", path)[:40].decode()
-    commit = commits.read(session.store, added or tip)
-    parents = [str(each) for each in commit.parent_ids]
-    if not commits.is_plain(commit):
-        return None
-    if len(parents) > 1:
-        base = session.store.merge_base(*parents[:2])
-        return (session.version(path, str(base)) if base else None,)
-    masked = Tree(data.decode(errors="replace"), dialect_of(path, "obsidian")).masked
-    if has_note_extension(path) and not any(line.startswith("<<<<<<<") for line in masked):
-        return None
-    return (session.version(path, parents[0]) if parents else None,)
+def _origins(session: RepoSession, head: str | None, tip: str, path: str) -> list[Version | None]:
+    """Finds the plain commits that added markers, and returns the version that each began from.
+
+    Markers that were typed beside laplasd, or into a code block, are only quoted.
+    """
+    span = (tip, f"^{head}") if head else (tip,)
+    found = []
+    for name in session.repository.git("rev-list", "--full-history", *span, "--", path).split():
+        commit, new = (
+            commits.read(session.store, name.decode()),
+            session.version(path, name.decode()),
+        )
+        parents = [str(each) for each in commit.parent_ids]
+        before = max((_count(session, session.version(path, each)) for each in parents), default=0)
+        if not commits.is_plain(commit) or _count(session, new) <= before:
+            continue
+        if len(parents) > 1:
+            base = session.store.merge_base(*parents[:2])
+            found.append(session.version(path, str(base)) if base else None)
+            continue
+        text = content(session.store, new).decode(errors="replace")
+        masked = Tree(text, dialect_of(path, "obsidian")).masked
+        if not has_note_extension(path) or any(line.startswith("<<<<<<<") for line in masked):
+            found.append(session.version(path, parents[0]) if parents else None)
+    return found
 
 
-def _side(data: bytes, group: int) -> bytes:
-    """Keeps one side of each conflict."""
-    while (inner := _MARKED.sub(lambda found: found[group], data)) != data:
-        data = inner
-    return data
+def _count(session: RepoSession, version: Version | None) -> int:
+    data = content(session.store, version)
+    markers = [each[1] for each in _MARKER.finditer(data)] if b"<<<<<<<" in data else []
+    return min(markers.count(b"<" * 7), markers.count(b">" * 7))
+
+
+def _sides(data: bytes) -> tuple[bytes, bytes]:
+    """Splits a marked file in two. Of nested conflicts, all but the first side go to the second."""
+    mine, theirs, parts = [], [], list[bytes]()
+    for line in data.splitlines(keepends=True):
+        marker = found[found.lastindex or 0][:1] if (found := _MARKER.match(line)) else b""
+        if marker == b"<":
+            parts.append(marker)
+        elif marker == b">":
+            del parts[-1:]
+        elif marker and parts and parts[-1] != b"=":
+            parts[-1] = marker
+        elif b"|" not in parts:
+            mine += [line] if b"=" not in parts else []
+            theirs += [line] if b"=" in parts or not parts else []
+    return b"".join(mine), b"".join(theirs)

@@ -142,8 +142,14 @@ def _made_again(session: RepoSession, own: list[str], others: list[str]) -> list
         made = commits.read(session.store, commit)
         return made.author.time, made.author.raw_email, made.raw_message
 
-    twins = set(map(mark, others))
-    return [commit for commit in own if mark(commit) in twins]
+    twins = {mark(commit): commit for commit in others}
+    found = [commit for commit in own if mark(commit) in twins]
+    # Two devices may make different commits with one message in the same second.
+    is_sure = any(
+        set(session.changes_in(commit)) & set(session.changes_in(twins[mark(commit)]))
+        for commit in found
+    )
+    return found if is_sure else []
 
 
 def _named_in(file: str) -> list[str]:
