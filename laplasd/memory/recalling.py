@@ -128,11 +128,12 @@ def as_text(cards: list[Recalled]) -> str:
 
 def _seeds(view: View, query: str, count: int) -> dict[str, tuple[float, str]]:
     """Maps the best text hits to their activation level and snippet."""
-    hits = view.find(query, count, any_word=True).cards or view.find(query, count).cards
+    find = view.find_briefly
+    hits = find(query, count, any_word=True).cards or find(query, count).cards
     best = hits[0].score if hits else 0
     seeds = {}
     for hit in hits:
-        for entity in view.entities_named(hit.id)[:1] or [hit.found_in]:
+        for entity in view.entities_named(hit.id)[:1] or [hit.path or hit.id]:
             seeds[entity] = (hit.score / best if best else 1, hit.snippet if hit.path else "")
     return seeds
 

@@ -62,7 +62,7 @@ def find(context: ReadContext, given: Find) -> Hits:
         with context.view() as view:
             if not given.brief:
                 return view.find(given.query, given.k, given.offset, sort=given.sort, now=now)
-            brief = view.find_briefly(given.query, given.k, given.offset, given.sort, now)
+            brief = view.find_briefly(given.query, given.k, given.offset, sort=given.sort, now=now)
     # An operation declares one result, and a brief hit's keys are some of a full one's.
     return cast(Hits, brief) if brief else found
 

@@ -58,10 +58,17 @@ def find(
 
 
 def find_briefly(
-    view: BaseView, query: str, k: int, offset: int, sort: Sort | None, now: datetime | None
+    view: BaseView,
+    query: str,
+    k: int = 10,
+    offset: int = 0,
+    *,
+    any_word: bool = False,
+    sort: Sort | None = None,
+    now: datetime | None = None,
 ) -> BriefHits:
     """Does a `find` that builds only what a list of results shows."""
-    search = Search(view, query, sort, now=now)
+    search = Search(view, query, sort, any_word=any_word, now=now)
     return BriefHits(*search._page(k, offset, search._brief_hit))
 
 
