@@ -138,7 +138,7 @@ def _as_toml(server: dict[str, object]) -> Lines:
     Option(
         "--budget CHARACTERS",
         "The longest answer to give the assistant.",
-        read=between(2000, sys.maxsize, int),
+        read=between(2000, 1e9, int),
         default=24_000,
     ),
 )
