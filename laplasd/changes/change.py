@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
 from laplasd.editing.note_text import decoded
+from laplasd.history.contents import Contents
 from laplasd.history.review import Outcome
 from laplasd.history.trees import Version
 from laplasd.vault import Vault
@@ -60,12 +62,18 @@ class Edit(Struct, omit_defaults=True):
     def has_effect(self) -> bool:
         return self.before != self.after or self.old_path is not None
 
-    def data(self, vault: Vault) -> tuple[bytes, bytes]:
-        """Returns the file's bytes before and after. A missing file has none."""
+    def data(
+        self, vault: Vault, contents: Callable[[], Contents] | None = None
+    ) -> tuple[bytes, bytes]:
+        """Returns the file's bytes before and after. A missing file has none.
+
+        `contents` lets many edits share one open repository, since opening it runs git.
+        """
+        contents = contents or cache(vault.past.contents)
 
         def read(path: str, content: Content) -> bytes:
             if isinstance(content, Version):
-                return vault.past.contents().read(vault.committer.locator.prefix + path, content)
+                return contents().read(vault.committer.locator.prefix + path, content)
             return (content or "").encode()
 
         return read(self.source, self.before), read(self.path, self.after)

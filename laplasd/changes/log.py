@@ -5,12 +5,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 from msgspec import Struct
 
 from laplasd.changes.change import Caller, Change, stamp
 from laplasd.changes.store import DeviceVerdict, ProposedWrite
 from laplasd.history.errors import HistoryError
+from laplasd.history.session import RepoSession
 from laplasd.history.sync import conflicts
 from laplasd.vault import Vault
 from laplasd_indexer import View
@@ -80,15 +82,17 @@ def commits(vault: Vault, head: str | None = None, since: float = 0) -> list[Ent
     The commit of a block has no `kind`.
     """
     shape = ["%H", "%ct", "%s", *(f"%(trailers:key={k},valueonly,separator=)" for k in _TRAILERS)]
-    options = [f"--format={'%x00'.join(shape)}", "--topo-order", "--no-show-signature"]
+    options = [f"--format={'%x00'.join(shape)}", "-z", "--topo-order", "--no-show-signature"]
     options += [f"--grep=^{_TRAILERS[0]}: ", f"--grep=^{conflicts.SUBJECT}"]
     options += [f"--max-age={int(since)}"] if since > 0 else []
     output, found = b"", []
     with suppress(HistoryError):
         if repository := vault.committer.locator.find():
             output = repository.git("log", *options, head or "HEAD", "--")
-    for line in output.decode(errors="replace").split("\n")[:-1]:
-        sha, seconds, subject, op, when, kind, author, settles, undoes = line.split("\0")
+    fields = output.decode(errors="replace").split("\0")[:-1]
+    for start in range(0, len(fields), len(shape)):
+        sha, seconds, subject, *values = fields[start : start + len(shape)]
+        op, when, kind, author, settles, undoes = values
         if not op and subject.startswith(conflicts.SUBJECT):  # as releases up to 0.3 stored it
             op, kind = f"conflict:{sha}", "sync_resolve"
         entry = Entry(op=op, kind=kind, about=subject, time=when or stamp(int(seconds)), sha=sha)
@@ -121,10 +125,10 @@ def latest(caller: Caller, limit: int, head: str | None) -> tuple[list[Entry], i
         found += (*reversed(list(blocks(view))), *_typed_by_hand(view))
     found.sort(key=lambda each: each.time or "", reverse=True)
     by_op = {each.op: each for each in committed}
+    session = cache(vault.committer.session)
     for entry in found[:limit]:
         if entry.sha:
-            entry.path = _note_changed(caller, entry.sha)
-            entry.about = entry.path or (None if caller.by_assistant else entry.about)
+            _name_files(caller, session(), entry, entry.sha)
         elif entry.settles and not entry.about:
             entry.about = _proposal_settled(caller, entry.settles, by_op.get(entry.op))
         entry.sha = by_op[entry.op].sha if entry.op in by_op else None
@@ -148,14 +152,18 @@ def _marking_undone(entries: list[Entry]) -> list[Entry]:
     return entries
 
 
-def _note_changed(caller: Caller, sha: str) -> str:
+def _name_files(caller: Caller, session: RepoSession, entry: Entry, sha: str) -> None:
     """Names the file that a commit was about: of a move, the new path."""
-    session = caller.vault.committer.session()
     changes = sorted(session.changes_in(sha), key=lambda each: (bool(each[1]), bool(each[2])))
     paths = (session.vault_path(path) for path, *_ in changes)
-    path = next((original_of_copy(p) or p for p in paths if rank_of(p) == Rank.NOTE), "")
-    with caller.view() as view:  # a note that is gone may have been a withheld one
-        return path if not caller.by_assistant or path in view.files else ""
+    notes = list(dict.fromkeys(original_of_copy(p) or p for p in paths if rank_of(p) == Rank.NOTE))
+    if caller.by_assistant:
+        with caller.view() as view:  # a note that is gone may have been a withheld one
+            notes, entry.about = [path for path in notes[:1] if path in view.files], None
+    if notes:
+        is_many = len(notes) > 2 and entry.kind == "undo"  # a move has two paths
+        entry.path = notes[0]
+        entry.about = f"{notes[0]} and {len(notes) - 1:,} more" if is_many else notes[0]
 
 
 def _proposal_settled(caller: Caller, item: str, commit: Entry | None) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
@@ -38,20 +38,23 @@ def committed(vault: Vault) -> RepoSession:
     return vault.committer.session()
 
 
-def path_now(vault: Vault, path: str, commit: str | None) -> str:
-    """Returns the present path of the file that had this one in that commit, or else last."""
+def paths_since(vault: Vault, commit: str | None) -> Callable[[str], str]:
+    """Returns what gives the present path of the file that had a path in that commit, or last."""
     past, contents = vault.past, vault.past.contents()
-    note = past.note_at(contents, path, past.position(contents, commit))
-    return past.path_of(contents, note or 0, past.position(contents, None), {}) or path
+    then, now = past.position(contents, commit), past.position(contents, None)
+    return lambda path: (
+        past.path_of(contents, past.note_at(contents, path, then) or 0, now, {}) or path
+    )
 
 
 def following_renames(vault: Vault, edits: list[Edit], planned_at: str | None = None) -> list[Edit]:
     """Aims edits at the present paths of their files. Every save must have been committed."""
+    present = paths_since(vault, planned_at)
 
     def followed(edit: Edit) -> Edit:
         if edit.before is None or edit.is_new:
             return edit
-        path = path_now(vault, edit.source, planned_at)
+        path = present(edit.source)
         return structs.replace(edit, **{"old_path" if edit.old_path else "path": path})
 
     return list(map(followed, edits))

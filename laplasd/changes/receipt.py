@@ -3,6 +3,7 @@
 import difflib
 import os
 from collections import Counter
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -92,14 +93,16 @@ def of_edits(caller: Caller, change: Change) -> Receipt:
 
     Call it before they are made, since the redacted view knows withheld notes by their names.
     """
-    found, diffs = empty(caller), list[str]()
+    found, diffs, contents = empty(caller), list[str](), cache(caller.vault.past.contents)
     for edit in change.edits:
         if not edit.has_effect or edit.path.startswith("laplas/streams/"):
             continue
         if len(diffs) >= MAX_DIFFS and not caller.by_assistant:
             found.paths.append(edit.path)
             continue
-        before, after = map(caller.redact, (edit.source, edit.path), edit.data(caller.vault))
+        before, after = map(
+            caller.redact, (edit.source, edit.path), edit.data(caller.vault, contents)
+        )
         if (
             before is None
             or after is None

@@ -35,7 +35,7 @@ def inverse(caller: Caller, op: str) -> Change:
     for path, (mark, version) in copies.items():
         present, path = session.version(path), session.vault_path(path)
         if not present:  # it comes back beside its note, wherever that is now
-            note = rebasing.path_now(caller.vault, paths.original_of_copy(path) or "", sha)
+            note = rebasing.paths_since(caller.vault, sha)(paths.original_of_copy(path) or "")
             path = copy_name(note, mark)
         change.edits.append(Edit(path, present, version))
     change.trailers = trailers

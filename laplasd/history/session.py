@@ -74,12 +74,6 @@ class RepoSession:
         """Returns a file's version in `commit`, which is the latest one by default."""
         return version_at(self.store, tree_of(self.store, commit or self.head.commit), path)
 
-    def read_file(self, vault_path: str, commit: str | None = None) -> bytes | None:
-        """Returns a committed file as a person sees it, or None if the commit has no such file."""
-        path = self.repository.prefix + vault_path
-        version = self.version(path, commit)
-        return self.contents.read(path, version) if version else None
-
     def replace(
         self,
         versions: Mapping[str, Version | None],

@@ -23,16 +23,7 @@ RULES: dict[Part, str] = {
 }
 
 
-class _Case(Struct, forbid_unknown_fields=True):
-    label: str
-    type: str | None = None
-    fields: dict[str, Any] = {}
-    endeavor: str | None = None
-    links: list[gate.CapturedLink] = []
-    thinks: list[gate.CapturedRemark] = []
-    confirm_new: bool = False
-    author: str | None = None
-    by_assistant: bool = True
+class _Case(gate.Request):
     wrong: list[Part] = []  # the parts of the rubric that its labeller says it fails
 
 

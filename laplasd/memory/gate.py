@@ -7,7 +7,7 @@ linked to something that exists.
 import os
 import time
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -55,18 +55,18 @@ class CapturedRemark(Struct, forbid_unknown_fields=True):
     )
 
 
-class Request(Protocol):
+class Request(Struct, forbid_unknown_fields=True):
     """The parameters of a capture."""
 
     label: str
-    type: str | None
-    fields: dict[str, Any]
-    endeavor: str | None
-    links: list[CapturedLink]
-    thinks: list[CapturedRemark]
-    confirm_new: bool
-    author: str | None
-    by_assistant: bool
+    type: str | None = None
+    fields: dict[str, Any] = {}
+    endeavor: str | None = None
+    links: list[CapturedLink] = []
+    thinks: list[CapturedRemark] = []
+    confirm_new: bool = False
+    author: str | None = None
+    by_assistant: bool = True
 
 
 def admit(view: View, given: Request) -> Change:

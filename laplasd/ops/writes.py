@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from laplasd.changes import making
 from laplasd.changes.change import Change
@@ -125,7 +125,8 @@ def capture(vault: ServedVault, given: Capture) -> Receipt:
     that the person's value stands instead of yours, and `waiting` that an edge or alias at their
     entity needs their approval.
     """
-    return state(vault, given, lambda view: gate.admit(view, given))
+    request = gate.Request(**structs.asdict(given))
+    return state(vault, given, lambda view: gate.admit(view, request))
 
 
 class Correct(Parameters):
