@@ -12,7 +12,8 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.git import as_records, records
 from laplasd.history.guards import credentials, items, stale_buffers
 from laplasd.history.session import RepoSession
-from laplasd.history.sync.syncer import Syncer, Verdict
+from laplasd.history.sync.exchange import Verdict
+from laplasd.history.sync.syncer import Syncer
 from laplasd.history.trees import Difference, tree_of, write_tree
 from laplasd.system import filesystem
 from laplasd_indexer.paths import original_of_copy

@@ -141,7 +141,7 @@ def test_an_ignored_file_is_never_committed_though_its_name_comes_in(
 @pytest.fixture
 def typing(devices, monkeypatch):
     """A desk whose next sync adds a line to `Journal.md`. Any save in the test counts as recent."""
-    for module in ("committer", "sync.syncer"):
+    for module in ("committer", "sync.exchange"):
         monkeypatch.setattr(f"laplasd.history.{module}.QUIET_BEFORE_INCOMING", 3600)
     desk, laptop = devices(NOTES)
     laptop.fill(f"== Journal.md\n{OLD}from the laptop\n== In.md\nin\n").sync()

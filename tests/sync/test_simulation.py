@@ -35,7 +35,7 @@ SEEDS = int(os.environ.get("SIMULATED_ROUNDS", "80")) // ROUNDS_A_SEED
 NAMES = [f"{folder}{name}.md" for folder in ("", "one/", "two/") for name in "abc"]
 WORDS = ["rice", "plumber", "ferry", "walrus", "Monday", "garden", "invoice", "bicycle", "tea"]
 STEPS = (
-    *("swap.py", "ref_update.py", "late_saves.py", "checkout.py", "syncer.py", "filesystem.py"),
+    *("swap.py", "ref_update.py", "late_saves.py", "checkout.py", "exchange.py", "filesystem.py"),
     "deferred.py",
 )
 MOST_STEPS = 1500

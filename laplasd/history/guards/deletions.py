@@ -1,4 +1,4 @@
-"""Recognises a mass deletion, and keeps one that was made on this device out of commits."""
+"""Recognises a mass deletion, and keeps it out of commits or, if it came in, off the disk."""
 
 import os
 import posixpath
@@ -10,9 +10,9 @@ import pygit2
 
 from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.git import records
-from laplasd.history.guards.items import DELETIONS
+from laplasd.history.guards.items import DELETIONS, INCOMING_DELETIONS
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import EMPTY_BLOB, FILE, Difference, Version
+from laplasd.history.trees import EMPTY_BLOB, FILE, Difference, Version, tree_of, write_tree
 from laplasd.history.worktree import WorktreeStatus
 
 # A mass deletion is MANY files, or more than FEW that are also over SHARE of the vault.
@@ -66,6 +66,32 @@ def extend_hold(session: RepoSession, state_file: DeviceStateFile, found: Worktr
         lost = lost_paths([(path, old, now.get(path)) for path, old in found.changed.items()])
         with state_file.edit() as state:
             state.held[DELETIONS] = sorted(held.union(map(session.vault_path, lost)))
+
+
+def hold_incoming(
+    session: RepoSession,
+    changes: list[Difference],
+    commit: str,
+    item: str,
+    is_accepted: bool,
+    shown: list[str],
+) -> str:
+    """Holds the deletions that the verdict on `item` does not cover, if they are many.
+
+    Returns `commit`, or one on top of it that keeps the rejected files.
+    """
+    lost = set(map(session.vault_path, lost_paths(changes)))
+    reviewed = lost.intersection(shown if item == INCOMING_DELETIONS else ())
+    with session.state_file.edit() as state:
+        waiting, was_held = lost - reviewed, state.held.pop(INCOMING_DELETIONS, ())
+        if not waiting.isdisjoint(was_held) or is_mass_deletion(session, len(waiting)):
+            state.held[INCOMING_DELETIONS] = sorted(waiting)
+    if not reviewed or is_accepted:
+        return commit
+    kept = {path: old for path, old, _ in changes if session.vault_path(path) in reviewed}
+    tree = write_tree(session.store, tree_of(session.store, commit), kept)
+    subject = f"Keep {len(kept):,} files that another device deleted"
+    return session.author.commit(tree, [commit], subject, is_merge=True)
 
 
 def hold_outgoing(

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from laplasd.device.settings import Notice
 from laplasd.history import device_state
-from laplasd.history.device_state import DeviceState, PastedCredential
+from laplasd.history.device_state import DeviceState, DeviceStateFile, PastedCredential
+from laplasd.history.errors import Paused
 from laplasd.history.states import Held
 
 DELETIONS = "deletions"
@@ -14,8 +15,6 @@ REWRITTEN_HERE = "rewritten-here"
 PUBLIC = "public-remote"
 OVERWRITTEN = "overwritten:"  # followed by a path, as is the next
 SECRET = "secret:"
-
-OF_SYNC = (REWRITTEN, REWRITTEN_HERE, PUBLIC, INCOMING_DELETIONS)
 
 # For each kind of item, what happened, and what the two verdicts do.
 _EXPLANATIONS = {
@@ -65,6 +64,14 @@ def held_items(state: DeviceState) -> list[Held]:
             found.append(_held(SECRET, path, [path], _described(pasted), step))
             found[-1].remedy += _IN_HISTORY * (path in state.unpushed_credentials)
     return found
+
+
+def hold(state_file: DeviceStateFile, item: str, paths: list[str]) -> Paused:
+    """Makes an item of sync wait, and returns the error that says so."""
+    with state_file.edit() as state:
+        state.held[item] = paths
+    held = next(each for each in held_items(state) if each.item == item)
+    return Paused(held.reason, held.remedy, cause="held")
 
 
 def kept_out(state: DeviceState) -> list[Notice]:

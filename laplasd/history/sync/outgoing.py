@@ -29,7 +29,7 @@ class Withheld(NamedTuple):
 
 
 def check(session: RepoSession, head: str, tip: str | None) -> Withheld:
-    """Reads every commit that `head` has and the remote's `tip` lacks."""
+    """Reads every commit that `head` has and the remote's `tip` lacks, and holds its secrets."""
     repository, state = session.repository, session.state_file.current
     changes = commits.changes(repository.git, head, tip)
     inside = [each for each in changes if each.path.startswith(repository.prefix)]
@@ -46,11 +46,11 @@ def check(session: RepoSession, head: str, tip: str | None) -> Withheld:
             is_shown = any(each.fingerprint in shown for shown in secrets.values())
             if not is_shown and not state.credential_verdicts.get(each.fingerprint):
                 secrets.setdefault(f"the message of {commit[:7]}", {})[each.fingerprint] = each
-    return Withheld(
-        sorted({each.path for each in changes if not each.path.startswith(repository.prefix)}),
-        {path: list(each.values()) for path, each in secrets.items()},
-        set(found),
-    )
+    listed = {path: list(each.values()) for path, each in secrets.items()}
+    with session.state_file.edit() as state:
+        state.unpushed_credentials = listed
+    outside = {each.path for each in changes if not each.path.startswith(repository.prefix)}
+    return Withheld(sorted(outside), listed, set(found))
 
 
 def stand_in(session: RepoSession, tip: str | None, withheld: Withheld) -> str | None:

@@ -9,28 +9,23 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from functools import partial
-from typing import NamedTuple
 
 from laplasd.device.settings import DeviceSettings, Notice
-from laplasd.history import commits, deferred, repair, untracking
-from laplasd.history.checkout import Checkout
-from laplasd.history.committer import QUIET_BEFORE_INCOMING, Committer
+from laplasd.history import commits, repair
+from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError, Interrupted, Paused, PausedByPerson
 from laplasd.history.git import Git
-from laplasd.history.guards import deletions, items, purged, stale_buffers
-from laplasd.history.merge.files import merge_commits
+from laplasd.history.guards import items
 from laplasd.history.repository import as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import SyncStatus
-from laplasd.history.sync import markers, outgoing, rewrites
+from laplasd.history.sync import outgoing
+from laplasd.history.sync.exchange import Exchange, Verdict
 from laplasd.history.sync.remote import Behind, Remote, remote_name, without_secrets
-from laplasd.history.trees import Difference, tree_of, write_tree
 
 log = logging.getLogger(__name__)
 
 ROUNDS = 8
-PRIVATE_FOR = 3600  # seconds after which a remote is checked again, since it may be made public
 
 _MAIN_BRANCHES = {"main", "master", "trunk"}
 
@@ -39,14 +34,6 @@ class Off(HistoryError):
     """Sync is not set up or not allowed, which `status` shows as `off` and not as a failure."""
 
     cause = "off"
-
-
-class Verdict(NamedTuple):
-    """A person's answer to a held sync, which applies only to the paths that they were shown."""
-
-    item: str
-    is_accepted: bool
-    paths: list[str]
 
 
 class Syncer:
@@ -115,6 +102,7 @@ class Syncer:
         In the background, it changes no note that is being typed in, and it leaves uncommitted
         saves to their quiet period if nothing is coming in.
         """
+        verdict = verdict or Verdict()
         with self._lock, self._recording_failure():
             try:
                 with as_history_error():
@@ -124,7 +112,7 @@ class Syncer:
                     raise
                 self._exchange(in_background, verdict)
 
-    def _exchange(self, in_background: bool, verdict: Verdict | None) -> None:
+    def _exchange(self, in_background: bool, verdict: Verdict) -> None:
         refused: tuple[str | None, Behind] | None = None
         for _ in range(ROUNDS):
             if self._state_file.current.is_paused:
@@ -134,16 +122,16 @@ class Syncer:
             if not in_background:
                 self._committer.commit()  # whatever the network does
             remote = self._allowed_remote(self._committer.adopt())
-            tip = self._fetch(remote)
-            if refused and refused[0] == tip:
+            exchange = Exchange(self._committer, remote, verdict, in_background=in_background)
+            if refused and refused[0] == exchange.tip:
                 raise refused[1]  # nobody pushed first, so the remote's branch is locked
             is_held_back = in_background and self._device.push == "manual"
             try:
-                if self._take_in(remote, tip, in_background, verdict):
+                if not exchange.take_in():
                     continue
-                outside = [] if is_held_back else self._push(remote, tip)
+                outside = [] if is_held_back else exchange.push()
             except Behind as refusal:
-                refused = tip, refusal
+                refused = exchange.tip, refusal
                 continue
             self._finish(remote, outside, is_held_back=is_held_back)
             return
@@ -190,23 +178,6 @@ class Syncer:
             )
         return remote
 
-    def _fetch(self, remote: Remote) -> str | None:
-        """Fetches, and turns to the remote's main branch if it has none of our branch's name."""
-        state, session = self._state_file.current, self._committer.session()
-        known = state.remote_tips.get(remote.key)
-        if state.remote_tips and not any(
-            key.startswith(f"{remote.url} ") for key in state.remote_tips
-        ):
-            # Where the old address's branch once stood says nothing of this one.
-            session.repository.git("update-ref", "-d", remote.tracking)
-        tip = remote.fetch(expects_much=not known or "timeout" in (state.failure or ()))
-        if tip is None and (others := remote.other_branches()):
-            branch = remote.branches()[0]
-            if tip := others.get(branch.removeprefix("refs/heads/")):
-                remote.follow(branch)
-                self._remember_tip(remote, known)
-        return tip
-
     def _repair(self, in_background: bool) -> bool:
         """Mends what it can, and fetches the rest again. Unasked, it does that only once."""
         if not (repository := self._committer.locator.repository):
@@ -221,161 +192,6 @@ class Syncer:
                 remote.fetch(expects_much=True, is_damaged=True)
                 is_mended = self._has_fetched_anew = True
         return is_mended
-
-    def _take_in(
-        self, remote: Remote, tip: str | None, in_background: bool, verdict: Verdict | None
-    ) -> bool:
-        """Merges the remote's commit `tip` into the branch. Returns True if it replaced `tip`."""
-        with self._committer.lock:
-            session = self._committer.adopt()
-            rewrite = self._reviewed_rewrite(session, remote, tip, verdict)
-            is_ours = rewrite and rewrite.item == items.REWRITTEN_HERE
-            if not (rewrite and is_ours and verdict and verdict.is_accepted):
-                merge = partial(self._merge, remote, tip, rewrite, in_background, verdict)
-                is_idle = tip is None or session.contains(session.head.commit, tip)
-                if (
-                    in_background
-                    and is_idle
-                    and not deferred.read(session.repository, session.store)
-                ):
-                    merge(session)
-                else:
-                    self._committer.after_commit(merge, yield_to_person=in_background)
-                if tip:
-                    untracking.announce(session, tip)
-                return False
-            commit, left_out = rewrites.follow(session, rewrite)
-            for path in left_out:
-                rewrites.keep_beside(session, path, session.version(path, tip))
-            self._committer.note([""])
-            withheld = self._check(session, commit, tip)
-        if withheld:
-            reason = (
-                f"The rewritten history has {items.named([*withheld.outside, *withheld.secrets])}."
-            )
-            raise Paused(reason, "See `laplasd status`, or push it yourself.", cause="held")
-        self._send(remote, commit, replacing=tip)
-        return True
-
-    def _reviewed_rewrite(
-        self, session: RepoSession, remote: Remote, tip: str | None, verdict: Verdict | None
-    ) -> rewrites.Rewrite | None:
-        """Holds a rewrite and raises `Paused`, unless the verdict is about just that rewrite."""
-        rewrite = rewrites.find(session, remote, tip)
-        paths, kept = rewrites.affected(session, rewrite) if rewrite else ([], [])
-        with self._state_file.edit() as state:
-            state.held.pop(items.REWRITTEN, None)
-            state.held.pop(items.REWRITTEN_HERE, None)
-            state.kept_by_rewrite = kept
-        if rewrite and not (verdict and (verdict.item, verdict.paths) == (rewrite.item, paths)):
-            self._hold(rewrite.item, paths)
-            self._raise_if_held(rewrite.item)
-        if rewrite and verdict and verdict.is_accepted and tip is None:
-            self._hold(rewrite.item, paths)
-            remedy = "Push the new history first, or reject this to fill the remote from here."
-            raise HistoryError("The remote is empty, so there is nothing to follow.", remedy)
-        return rewrite
-
-    def _merge(
-        self,
-        remote: Remote,
-        tip: str | None,
-        rewrite: rewrites.Rewrite | None,
-        in_background: bool,
-        verdict: Verdict | None,
-        session: RepoSession,
-    ) -> None:
-        head, known = session.head, self._state_file.current.remote_tips.get(remote.key)
-        commit, saved, untracked = head.commit, dict[str, deferred.Deferred](), set[str]()
-        is_following = bool(rewrite and verdict and verdict.is_accepted)
-        if rewrite and head.commit and is_following:
-            commit, saved = rewrites.follow(session, rewrite._replace(stale=head.commit))
-        elif tip and not session.contains(head.commit, tip):
-            commit = markers.as_conflicts(session, head.commit, tip)
-            if head.commit and not session.contains(commit, head.commit):
-                merged = merge_commits(session.contents, head.commit, commit)
-                merged.tree = untracking.without_untracked(session, merged.tree, head.commit, tip)
-                parents = [head.commit, commit]
-                commit = session.commit_merge(merged, parents, f"Merge from {remote.name}")
-            if head.commit:
-                stale_buffers.check_incoming(session, head.commit, tip)
-            untracked = untracking.keep_on_disk(session, head.commit, commit)
-            log.info("merging %s", tip[:7])
-        if commit is None:
-            return
-        if commit != head.commit or items.INCOMING_DELETIONS in self._state_file.current.held:
-            if not is_following:  # its item has named the files
-                changes = Checkout(session.contents, head, commit, untracked=untracked).changes
-                commit = self._guard_deletions(session, changes, commit, verdict)
-            quiet_for = QUIET_BEFORE_INCOMING if in_background else 0
-            session.take_in(head, commit, quiet_for, saved, untracked)
-        if rewrite and not is_following:
-            purged.forget(session, commit)
-        elif known and not rewrite and not session.contains(commit, known):
-            purged.record(session, known, commit)  # both sides were rewritten by hand
-        self._remember_tip(remote, tip)
-
-    def _guard_deletions(
-        self, session: RepoSession, changes: list[Difference], commit: str, verdict: Verdict | None
-    ) -> str:
-        """Holds a mass deletion. Returns `commit`, or one on top that keeps the rejected files."""
-        lost = {session.vault_path(path): path for path in deletions.lost_paths(changes)}
-        is_reviewed = verdict and verdict.item == items.INCOMING_DELETIONS
-        reviewed = lost.keys() & (verdict.paths if verdict and is_reviewed else ())
-        unreviewed = sorted(lost.keys() - reviewed)
-        was_held = self._state_file.current.held.get(items.INCOMING_DELETIONS, ())
-        is_held = not set(was_held).isdisjoint(unreviewed) or deletions.is_mass_deletion(
-            session, len(unreviewed)
-        )
-        self._hold(items.INCOMING_DELETIONS, unreviewed if is_held else None)
-        if not reviewed or not verdict or verdict.is_accepted:
-            return commit
-        kept = {path: old for path, old, _ in changes if session.vault_path(path) in reviewed}
-        tree = write_tree(session.store, tree_of(session.store, commit), kept)
-        return session.author.commit(
-            tree, [commit], f"Keep {len(kept):,} files that another device deleted", is_merge=True
-        )
-
-    def _push(self, remote: Remote, tip: str | None) -> list[str]:
-        """Pushes all that may leave. Returns the changed files that lie outside the vault."""
-        session = self._committer.session()
-        commit = commit_of(session.store, "HEAD")
-        if commit is None:
-            return []
-        if not session.contains(commit, tip) and tip:
-            raise Paused("History is being changed by hand.", "It is tried again.")
-        if withheld := self._check(session, commit, tip):
-            with self._committer.lock:
-                session = self._committer.adopt()
-                withheld = self._check(session, session.head.commit or commit, tip)
-                commit = outgoing.stand_in(session, tip, withheld)
-        if commit and commit != tip:
-            self._send(remote, commit)
-        return withheld.outside
-
-    def _check(self, session: RepoSession, commit: str, tip: str | None) -> outgoing.Withheld:
-        withheld = outgoing.check(session, commit, tip)
-        with self._state_file.edit() as state:
-            state.unpushed_credentials = withheld.secrets
-        return withheld
-
-    def _send(self, remote: Remote, commit: str, replacing: str | None = None) -> None:
-        """Pushes a commit that was checked, unless strangers would be able to read it."""
-        is_agreed = remote.url in self._state_file.current.public_remotes
-        checked = self._state_file.current.found_private.get(remote.url, 0)
-        is_public = (
-            not is_agreed and abs(time.time() - checked) > PRIVATE_FOR and remote.is_public()
-        )
-        self._hold(items.PUBLIC, [] if is_public else None)
-        self._raise_if_held(items.PUBLIC)
-        with self._state_file.edit() as state:
-            if abs(time.time() - checked) > PRIVATE_FOR and not is_agreed:
-                state.found_private = {remote.url: time.time()}
-        if self._state_file.current.is_paused:
-            raise PausedByPerson
-        remote.push(commit, replacing)
-        self._remember_tip(remote, None if replacing else commit)  # which is not merged yet
-        log.info("pushed %s", commit[:7])
 
     def settle_public(self, *, is_accepted: bool) -> None:
         """Records whether the present remote may be pushed to though anyone can read it."""
@@ -409,29 +225,12 @@ class Syncer:
                 "To publish the rest as well, run `git push` yourself.",
                 cause="outside",
             )
-        self._raise_if_held(items.INCOMING_DELETIONS)
+        if paths := self._state_file.current.held.get(items.INCOMING_DELETIONS):
+            raise items.hold(self._state_file, items.INCOMING_DELETIONS, paths)
         if branch in _MAIN_BRANCHES and _MAIN_BRANCHES.intersection(apart):
             raise Paused(reason, remedy, cause="other_branch")
         with self._state_file.edit() as state:
             state.failure = None
-
-    def _hold(self, item: str, paths: list[str] | None) -> None:
-        """Holds the item for review, or releases it if `paths` is None."""
-        with self._state_file.edit() as state:
-            state.held.pop(item, None)
-            if paths is not None:
-                state.held[item] = paths
-
-    def _raise_if_held(self, item: str) -> None:
-        for held in items.held_items(self._state_file.current):
-            if held.item == item:
-                raise Paused(held.reason, held.remedy, cause="held")
-
-    def _remember_tip(self, remote: Remote, tip: str | None) -> None:
-        with self._state_file.edit() as state:
-            state.remote_tips.pop(remote.key, None)
-            if tip:
-                state.remote_tips[remote.key] = tip
 
     @contextmanager
     def _recording_failure(self) -> Iterator[None]:
