@@ -1,7 +1,8 @@
 """Index a vault of Markdown and LMD notes, and ask it questions.
 
-An `Index` reads a `Source` of files, and gives a `View` of one revision, which answers. The other
-public modules are `answers`, `dates`, `names`, `notes`, `paths` and `query`. The rest is private.
+An `Index` reads a `Source` of files, and gives a `View` of one revision, which answers. The names
+below are public. laplasd itself also imports `dates`, `names`, `notes`, `paths`, `query`, `results`
+and `tree`, and no other module.
 """
 
 from laplasd_indexer.apps import (

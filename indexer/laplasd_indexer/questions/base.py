@@ -85,10 +85,6 @@ class BaseView(Graph):
     find_suggestion = suggestions.find_suggestion
 
     @property
-    def graph(self) -> Self:
-        return self
-
-    @property
     def corpus(self) -> Corpus:
         return self._corpus()
 
