@@ -45,15 +45,16 @@ class CopyFinder:
         self._shown: Set[Text] = set()
 
     def find(
-        self, texts: Texts, settings: Settings, came_first: CameFirst, *, thorough: bool
+        self, texts: Texts, settings: Settings, came_first: CameFirst
     ) -> list[tuple[str, str]]:
-        """Pairs the paths of withheld texts with the shown files that have them.
-
-        Unless it is `thorough`, a changed withheld text is not yet sought in unchanged files.
-        """
-        originals = texts.withheld | texts.gone
-        new_shown = texts.shown - self._shown
-        new_originals = originals - self._originals if thorough else set()
+        """Pairs the paths of withheld texts with the shown files that have them."""
+        originals, new_shown = texts.withheld | texts.gone, texts.shown - self._shown
+        earlier = {text.path: text for text in self._originals - originals}
+        new_originals = {
+            text
+            for text in originals - self._originals
+            if text.path not in earlier or not earlier[text.path].has_half_of(text.hashes)
+        }
         is_due = max(len(new_shown), len(new_originals)) > _MAX_NEWS or not self._shown
         is_due = is_due or any(
             _is_copy(original, text, len(set(original.hashes) - self.common), shared, texts)
@@ -63,8 +64,7 @@ class CopyFinder:
             )
         )
         pairs = self._search(texts, settings, came_first) if is_due else []
-        self._shown = texts.shown
-        self._originals = originals if thorough or is_due else self._originals
+        self._shown, self._originals = texts.shown, originals
         return pairs
 
     def _sharing(self, few: Set[Text], many: Set[Text]) -> Iterator[tuple[Text, Text, set[int]]]:

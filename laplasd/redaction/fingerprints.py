@@ -97,14 +97,16 @@ def length_of(hashes: Iterable[int]) -> int:
 
 
 class HashCache(Generic[Hashed]):
-    """Keeps the hashes of the files that were last asked for, to spare reading them again."""
+    """Keeps the hashes of a vault's files, and reads one again only when it has changed."""
 
     def __init__(self, hashed: Callable[[str, bytes], Hashed]) -> None:
         self._hashed = hashed
         self._known: dict[str, tuple[object, Hashed]] = {}
 
     def of(self, files: Files, wanted: Iterable[str]) -> dict[str, Hashed]:
-        known, self._known = self._known, {}
+        known, found = self._known, {}
+        for path in known.keys() - files.digests.keys():
+            del known[path]
         for path in wanted:
             version: object = (digest := files.digests[path])
             if len(digest) != _DIGEST_BYTES:  # the index has not read it
@@ -114,8 +116,8 @@ class HashCache(Generic[Hashed]):
             if path not in known or known[path][0] != version:
                 limit = files.settings.max_note_bytes if has_text(path) else ATTACHMENT_BYTES
                 known[path] = version, self._hashed(path, read_or_empty(files.source, path, limit))
-            self._known[path] = known[path]
-        return {path: hashes for path, (_, hashes) in self._known.items()}
+            found[path] = known[path][1]
+        return found
 
 
 def _as_prose(path: str, data: bytes) -> bytes:

@@ -170,23 +170,29 @@ class MoveTracker:
         return any(4 * len(hashes.intersection(each)) >= len(each) > 0 for each in samples)
 
     def update(
-        self, files: Files, rules: Rules, marked: Set[str], came_first: CameFirst, *, thorough: bool
+        self, files: Files, rules: Rules, marked: Set[str], came_first: CameFirst | None
     ) -> None:
-        """Compares the disk with what was last seen. `marked` notes are withheld by a mark."""
+        """Compares the disk with what was last seen. `marked` notes are withheld by a mark.
+
+        Without `came_first` it reads only the withheld files, and seeks no copies yet.
+        """
         state = self._state
         if self.is_empty and not rules.folders and not marked:
             return
         folders, moved, upgraded = folders_of(files.digests), set(self.moved), self._upgrade(files)
         withheld = {*marked, *filter(self.extend(rules).covers, files.digests)}
-        kinds = {paths.extension(path) for path in (*withheld, *self.seen, *dict(state.lost))}
-        texts = self._texts.of(files, (p for p in files.digests if _may_be_copy(p, kinds)))
+        wanted = withheld.union(self.seen, state.released)
+        if came_first:
+            kinds = set(map(paths.extension, wanted.union(dict(state.lost))))
+            wanted.update(path for path in files.digests if _may_be_copy(path, kinds))
+        texts = self._texts.of(files, wanted & files.digests.keys())
         vanished = self._note_losses(texts)
         for path in (state.released & texts.keys()) - withheld:
             if upgraded is not None or path in state.seen:
                 state.cleared.update(texts[path].hashes)
-        pairs = (upgraded or []) + self._finder.find(
-            self._sorted(texts, withheld), files.settings, came_first, thorough=thorough
-        )
+        pairs = upgraded or []
+        if came_first:
+            pairs += self._finder.find(self._sorted(texts, withheld), files.settings, came_first)
         pairs += self._find_namesakes(files, vanished - {old for old, _ in pairs})
         pairs = [(old, new) for old, new in pairs if new not in withheld]
         self.follow(rules, pairs, self._folder_test(files, folders, pairs))
@@ -201,7 +207,7 @@ class MoveTracker:
         }
         if state.moved.keys() != moved:
             withheld = {*marked, *filter(self.extend(rules).covers, files.digests)}
-        state.folders = folders
+        state.folders = folders if came_first or state.folders is None else state.folders
         self._remember(files, texts, withheld, rules)
 
     def release(self, moved: Iterable[str]) -> None:

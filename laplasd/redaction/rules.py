@@ -50,7 +50,7 @@ class Rules(Struct, frozen=True):
         return normalize_name(folder) in self.folders
 
     def covers(self, path: str) -> bool:
-        return self.folder_of(path) is not None
+        return bool(self.folders) and self.folder_of(path) is not None
 
     def folder_of(self, path: str) -> str | None:
         """Returns the listed folder that holds `path`, spelled as it is in `path`."""

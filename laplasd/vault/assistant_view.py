@@ -159,15 +159,14 @@ class AssistantView:
             lists = self._lists_in_force() if self._neighbours.has_news else self._lists
             rules = tracker.extend(lists)
             marked = {path for path in paths if _marks_itself(view, path)}
-            is_withheld = marked or any(p in tracker.seen or rules.covers(p) for p in paths)
-            saved = filter(
-                has_text, paths if not tracker.is_empty and len(paths) <= _MAX_SAVES else ()
-            )
+            hidden = marked.union(p for p in paths if p in tracker.seen or rules.covers(p))
+            is_few = not tracker.is_empty and len(paths) <= _MAX_SAVES
+            saved = filter(has_text, set(paths) - hidden if is_few else ())
             texts = (fingerprint(p, read_note(self._folder, p, view.settings)) for p in saved)
-            if is_withheld or any(map(tracker.may_know, texts)):
+            if (seek := any(map(tracker.may_know, texts))) or hidden:
                 tracker.load()
                 marked.update(p for p in tracker.seen if p in view.files and not rules.covers(p))
-                self._track(self._disk(view), lists, marked, thorough=False)
+                self._track(self._disk(view), lists, marked, seek=seek)
 
     def release(self, item: str, *, is_accepted: bool) -> list[str]:
         """Settles the review item `moved` or `moved:PATH`, and returns the paths that it covers."""
@@ -221,11 +220,11 @@ class AssistantView:
                 history = WithheldHistory(self._past, self._past.contents(), found.disk)
                 history.tell(tracker, lists, found.entities.keys())
         if found is not self._surveyed or followed != tracker.commit:
-            self._track(found.disk, lists, found.entities.keys(), thorough=True)
+            self._track(found.disk, lists, found.entities.keys(), seek=True)
         self._surveyed = found
         return found
 
-    def _track(self, disk: Files, lists: Rules, marked: Set[str], *, thorough: bool) -> None:
+    def _track(self, disk: Files, lists: Rules, marked: Set[str], *, seek: bool) -> None:
         history = cache(lambda: WithheldHistory(self._past, self._past.contents(), disk))
 
         def came_first(path: str, other: str, hashes: Set[int]) -> bool:
@@ -233,7 +232,7 @@ class AssistantView:
                 return history().came_first(path, other, hashes)
             return False
 
-        self._tracker.update(disk, lists, marked, came_first, thorough=thorough)
+        self._tracker.update(disk, lists, marked, came_first if seek else None)
         self._tracker.save()
 
     def _lists_in_force(self) -> Rules:

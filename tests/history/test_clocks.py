@@ -70,6 +70,18 @@ def test_a_fast_clock_of_last_month_does_not_delay_the_commits_after_it(vault, c
     assert text_at(vault, "25 days ago") == "day -28"
 
 
+@pytest.mark.parametrize("author", ["Phone", "Desk"])
+def test_many_commits_of_a_slow_clock_do_not_outvote_a_right_one(vault, commit, author):
+    commit(-5, "old")
+    yesterday = commit(-1, "yesterday")
+    vault.git("checkout", "-b", "phone")
+    for number in range(6):
+        commit(-3 + number / 100, f"today {number}", author)
+    vault.git("checkout", "main")
+    vault.git("merge", "phone")
+    assert text_at(vault.start(), "yesterday") == text_at(vault, yesterday)
+
+
 def test_a_slow_commit_that_is_merged_later_does_not_stand_for_yesterday(vault, commit):
     first = commit(-5, "old")
     commit(-1, "yesterday")

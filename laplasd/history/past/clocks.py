@@ -7,9 +7,10 @@ counts from when it is first known to exist, so no date shows text that was writ
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-TRUSTED = 2  # extra votes for the usual author's clock, and for one on which laplasd runs
+PROMPTLY = 3600  # seconds; a commit that arrived so soon agrees with this device's clock
 
 
 class Claim(NamedTuple):
@@ -32,7 +33,7 @@ def true_times(claims: dict[str, Claim], arrivals: Mapping[str, int]) -> dict[st
     for sha in claims:
         for parent in parents[sha]:
             children[parent].append(sha)
-    doubted = _doubted(claims, parents, children)
+    doubted = _doubted(claims, arrivals, parents, children)
     floor: dict[str, int] = {}
     for sha, claim in claims.items():
         floor[sha] = max(
@@ -47,10 +48,15 @@ def true_times(claims: dict[str, Claim], arrivals: Mapping[str, int]) -> dict[st
 
 
 def _doubted(
-    claims: Mapping[str, Claim], parents: Mapping[str, list[str]], children: Mapping[str, list[str]]
+    claims: Mapping[str, Claim],
+    arrivals: Mapping[str, int],
+    parents: Mapping[str, list[str]],
+    children: Mapping[str, list[str]],
 ) -> set[str]:
     doubted = {sha for sha, claim in claims.items() if claim.time > claim.seen}
-    usual = Counter(claim.author for claim in claims.values()).most_common(1)[0][0]
+    # One clock's commits come in a row, so each row counts once.
+    rows = groupby(claim.author for claim in claims.values())
+    usual = Counter(author for author, _ in rows).most_common(1)[0][0]
 
     def reach(start: str, links: Mapping[str, list[str]], holds: Callable[[int], bool]) -> set[str]:
         """Returns the trusted commits that lie in a row from `start` and whose time `holds`."""
@@ -62,14 +68,19 @@ def _doubted(
                 waiting += links[sha]
         return found - doubted
 
-    def votes(commits: set[str]) -> int:
-        trust = ((claims[sha].author == usual) + bool(claims[sha].device) for sha in commits)
-        return sum(1 + TRUSTED * each for each in trust)
+    def trust(sha: str) -> int:
+        claim = claims[sha]
+        is_prompt = 0 <= arrivals.get(sha, 0) - claim.time <= PROMPTLY
+        return is_prompt + bool(claim.device) + (claim.author == usual)
+
+    def support(commits: set[str]) -> tuple[int, int]:
+        """One wrong clock can make many commits, so their number only breaks a tie."""
+        return max(map(trust, commits)), len(commits)
 
     for sha, claim in claims.items():
         for parent in parents[sha]:
             if sha not in doubted and (fast := reach(parent, parents, claim.time.__lt__)):
                 latest = max(claims[each].time for each in fast)
                 slow = reach(sha, children, latest.__gt__)
-                doubted |= min(slow, fast, key=votes)
+                doubted |= min(slow, fast, key=support)
     return doubted
