@@ -8,11 +8,12 @@ The index keeps only facts, which it reads with the same scanner.
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from laplasd_indexer.syntax import structure
 from laplasd_indexer.syntax.facts import Dialect
@@ -76,11 +77,11 @@ _KEY = re.compile(r"[^\s#\]}-]")  # how an entry of front matter begins
 _TABLE_RULE = re.compile(r"(?![ \t]*+-\s)(?=[^|]*+\|)(?=[^-]*+-)[ \t>]*+[\s|:-]++")
 _FIELD = re.compile(r"([^\s:>\x01\[][^:\[\x01]{0,60}+)::(?=\s|$)")
 _PLANNING = re.compile(rf"({'|'.join(PLANNING_KEYS)}):(?= [<\[])")
+_PROSE = re.compile(rf" *+(?!{'|'.join(PLANNING_KEYS)})[^\W\d_]")
 _DRAWER = re.compile(r":(?:(PROPERTIES|LOGBOOK)|END):\s*+$", re.IGNORECASE)
 
 
-@dataclass(eq=False, slots=True)
-class Block:
+class Block(Struct, eq=False):
     """Some whole lines of a note, from `first` up to `stop`, counted from 0."""
 
     kind: Kind
@@ -90,8 +91,8 @@ class Block:
     name: str = ""  # a heading's or a section's text, a property's key, or an item's marker
     level: int = 0  # of a heading or a section; for an item, the width of its indentation
     in_outline: bool = False  # Logseq shows it as a block, with a bullet
-    parent: "Block | None" = field(default=None, repr=False)
-    children: "list[Block]" = field(default_factory=list)
+    parent: "Block | None" = None
+    children: "list[Block]" = []
 
     @property
     def lines(self) -> range:
@@ -172,14 +173,13 @@ class Tree:
         return self._scan[0][1:-1].split("\n")
 
     @cached_property
-    def root(self) -> Block:
-        root = Block("note", 0, len(self.lines) - (not self.lines[-1]))
-        _Builder(self, root, self._padded, *self._scan).build()
-        return root
+    def leaves(self) -> list[Block]:
+        """The blocks that have no children, in the order of the text."""
+        return _Builder(self, self._padded, *self._scan).build()
 
     @cached_property
-    def leaves(self) -> list[Block]:
-        return [block for block in self.root.walk() if block.parent and not block.children]
+    def root(self) -> Block:
+        return list(self.leaves[0].outwards())[-1] if self.leaves else Block("note", 0, 0)
 
     @cached_property
     def thinks(self) -> dict[int, int]:
@@ -272,12 +272,11 @@ def split_lines(text: str) -> list[str]:
 class _Builder:
     """Reads a note line by line, keeping the chain of blocks that the next line may continue."""
 
-    def __init__(
-        self, tree: Tree, root: Block, text: str, masked: str, hidden: list[Hidden]
-    ) -> None:
+    def __init__(self, tree: Tree, text: str, masked: str, hidden: list[Hidden]) -> None:
         self._tree, self._lines, self._masked = tree, tree.lines, tree.masked
         self._is_logseq = tree.dialect == "logseq"
-        self._open = [root]
+        root = Block("note", 0, len(tree.lines) - (not tree.lines[-1]))
+        self._open, self._leaves = [root], list[Block]()
         self._sections = 1  # how many of the open blocks are the note and its sections
         self._last = root  # the latest leaf that is not blank
         self._headings = {
@@ -313,32 +312,40 @@ class _Builder:
         found = structure.LOGSEQ_BULLET.match(self._masked[line]) if self._is_logseq else None
         return found if found and found[1] is not None else None
 
-    def build(self) -> None:
-        root, tree, line = self._open[0], self._tree, 0
+    def build(self) -> list[Block]:
+        """Returns the leaves."""
+        root, header, line = self._open[0], self._tree.front_matter.line - 1, 0
         while line < root.stop:
-            if line == tree.front_matter.line - 1:
-                self._front_matter(line, tree.body_start)
-            elif not self._lines[line].strip():
+            if not self._lines[line].strip():
                 line += 1
                 continue
-            elif self._goes_on(line):
-                self._last.stop += 1
-            else:
+            if line == header:
+                self._front_matter(line, self._tree.body_start)
+            elif not self._read_prose(line):
                 self._read(line)
             line = self._last.stop
         self._close(1)
         self._fill(root, root.stop)
+        return self._leaves
 
-    def _goes_on(self, line: int) -> bool:
-        """Tells cheaply, for the commonest kind of line, that it only continues a paragraph."""
+    def _read_prose(self, line: int) -> bool:
+        """A short cut for the commonest line: words alone, in a paragraph or at the margin."""
         last, text = self._last, self._masked[line]
-        is_plain = text.lstrip(" ")[:1].isalpha() and ":" not in text and "|" not in text
-        is_next = last.stop == line and last.kind == "paragraph"
-        return is_plain and is_next and line not in self._runs_to and line not in self._headings
+        if not _PROSE.match(text) or "::" in text or "|" in text:
+            return False
+        if line in self._runs_to or line in self._headings:
+            return False
+        if last.stop == line and last.kind == "paragraph":
+            last.stop += 1
+        elif text[0] != " " and not self._is_logseq and len(self._open) == self._sections:
+            self._add(self._sections, Block("paragraph", line, line + 1))
+        else:
+            return False
+        return True
 
     def _read(self, line: int) -> None:
         """Adds the leaf that begins on a line, or adds the line to the paragraph above."""
-        heading, bullet = self._headings.get(line), self._bullet(line)
+        heading, bullet = self._headings.get(line), self._bullet(line) if self._is_logseq else None
         if heading and not bullet and not self._is_in_item(line):
             depth = self._sections
             while self._open[depth - 1].level >= heading.level:
@@ -482,6 +489,7 @@ class _Builder:
 
     def _add(self, depth: int, leaf: Block) -> None:
         self._attach(depth, leaf)
+        self._leaves.append(leaf)
         self._last = leaf
 
     def _attach(self, depth: int, block: Block) -> None:
@@ -502,7 +510,8 @@ class _Builder:
         """Gives the blank lines above `stop` to the block that holds both their neighbours."""
         first = parent.children[-1].stop if parent.children else parent.first
         if first < stop:
-            parent.children.append(Block("blank", first, stop, parent=parent))
+            self._leaves.append(Block("blank", first, stop, parent=parent))
+            parent.children.append(self._leaves[-1])
 
 
 def _holds(block: Block, width: int) -> bool:

@@ -11,6 +11,7 @@ from laplasd_indexer import Settings
 from laplasd_indexer.notes import decode, parse
 from laplasd_indexer.tree import Tree, dialect_of
 from real_notes import real_notes
+from support import view_of
 
 LOGSEQ = Settings(flavor="logseq")
 FILES = [("a.md", Settings()), ("a.md", LOGSEQ), ("a.org", LOGSEQ)]
@@ -162,3 +163,21 @@ def test_so_is_a_damaged_real_note(shared):
             at = rng.randrange(len(text) + 1)
             text = text[:at] + rng.choice(PIECES) + text[at + rng.choice([0, 1, 30]) :]
         check(path, text, its_settings)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_one_block"),
+    [
+        ("```¶kiwi¶¶- plum¶```", True),
+        ("> [!tip] kiwi¶>¶> plum", True),
+        ("kiwi¶key:: plum", True),
+        ("- kiwi¶¶  plum", True),
+        ("- kiwi¶  - plum", False),
+        ("# kiwi¶plum", False),
+        ("kiwi¶```¶plum¶```", False),
+        ("> - kiwi¶> - plum", False),
+    ],
+)
+def test_a_search_for_a_block_goes_by_the_tree(text, is_one_block):
+    view = view_of({"N.md": text.replace("¶", "\n")})
+    assert bool(view.find("block:(kiwi plum)").cards) == is_one_block

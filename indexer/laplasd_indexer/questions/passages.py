@@ -139,11 +139,10 @@ def _dated(view: BaseView, timeframe: timing.Timeframe, keep: Callable[[str], bo
 def _sources(view: BaseView, matches: list[Match], topic: str) -> list[_Source]:
     """Splits the matches' documents into paragraphs, and scores those by the topic's words."""
     notes: dict[str, SplitNote] = {}
-    interned: dict[str, str] = {}
     room = MAX_TEXT
     for match in matches:
         if room > 0 and match.entity not in notes:
-            notes[match.entity] = SplitNote(match.document, interned)
+            notes[match.entity] = SplitNote(match.document)
             room -= len(match.document.text)
     scored = score_notes(list(notes.values()), keywords(topic, view.corpus), view.corpus)
     sources = []

@@ -15,7 +15,6 @@ MAX_LENGTH = 500  # characters
 
 Kind = Literal["prose", "item", "row", "code", "property", "heading"]
 
-_WHOLE: dict[str, Kind] = {"heading": "heading", "fence": "code", "row": "row"}
 # A speaker, a time or a field begins a new paragraph even with no blank line above it.
 _LABEL = re.compile(
     r"[*_\[]{0,2}(?:\d\d?:\d\d\b|[^\W\d][\w.'-]*+(?: [\w.'-]++){0,2}[*_\]]{0,2}::?[*_]{0,2} )"
@@ -58,9 +57,11 @@ def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> 
             lead_in = None
         parent = openings[holder] if holder else lead_in
         written = tree.lines[last].rstrip()
-        for start, end in _cut(text, starts[first], starts[last] + len(written)):
-            lines = (first, last) if first == last else (tree.line_at(start), tree.line_at(end))
-            line, end_line = lines[0] + first_line, lines[1] + first_line
+        span = starts[first], starts[last] + len(written)
+        for start, end in _cut(text, *span) if span[1] - span[0] > MAX_LENGTH else (span,):
+            is_whole = (start, end) == span
+            line = first_line + (first if is_whole else tree.line_at(start))
+            end_line = first_line + (last if is_whole else tree.line_at(end))
             found.append(Paragraph(line, end_line, start, end, kind, parent, titles))
         if kind == "heading":
             headings.append(leaf)
@@ -80,11 +81,11 @@ def _runs(leaves: list[Block], lines: list[str]) -> list[tuple[Kind, Block, int,
         if holder.kind == "front_matter":
             if leaf.kind == "property":
                 runs.append(("property", leaf, leaf.first, leaf.stop - 1))
-        elif kind := _WHOLE.get(leaf.kind):
-            if kind == "code" or _LETTER.search(lines[leaf.first]):  # without a rule below it
-                runs.append(
-                    (kind, leaf, leaf.first, leaf.stop - 1 if kind == "code" else leaf.first)
-                )
+        elif leaf.kind == "fence":
+            runs.append(("code", leaf, leaf.first, leaf.stop - 1))
+        elif leaf.kind == "heading" or leaf.kind == "row":  # without the rule below it
+            if _LETTER.search(lines[leaf.first]):
+                runs.append((leaf.kind, leaf, leaf.first, leaf.first))
         elif leaf.kind != "blank":
             for n in leaf.lines:
                 if not _LETTER.search(line := lines[n]):
@@ -105,11 +106,7 @@ def _runs(leaves: list[Block], lines: list[str]) -> list[tuple[Kind, Block, int,
 
 def _cut(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Cuts a span into pieces of about equal length, each at the strongest break nearby."""
-    stops = (
-        [start + at for _, at in sentence_breaks(text[start:end])]
-        if end - start > MAX_LENGTH
-        else []
-    )
+    stops = [start + at for _, at in sentence_breaks(text[start:end])]
     while (left := end - start) > MAX_LENGTH:
         even = start + left // (left // MAX_LENGTH + 1)
         low, high = start + MAX_LENGTH // 4, start + MAX_LENGTH

@@ -7,6 +7,7 @@ word of the question, but the lines around it often supply the rest.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,8 +18,10 @@ from laplasd_indexer.search.corpus import Corpus, idf
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
 from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.search.vocabulary import other_forms, question_words
+from laplasd_indexer.tree import Dialect, Tree
 
 MAX_KEYWORDS = 40
+KEPT_NOTES, MAX_KEPT_LENGTH = 100, 20_000
 K1, B = 1.0, 0.3  # BM25's constants for a paragraph
 NOTE_K1, NOTE_B, NOTE_NAME = 3.0, 0.9, 2.0  # the same for a whole note, and its name's count
 USUAL_LENGTH = 25  # terms in a paragraph
@@ -59,18 +62,27 @@ class Keyword(NamedTuple):
 
 
 class SplitNote:
-    """A document's paragraphs, each with its terms. Equal terms share one string in `interned`."""
+    """A document's paragraphs, each with its terms."""
 
-    def __init__(self, document: StoredDocument, interned: dict[str, str]) -> None:
+    def __init__(self, document: StoredDocument) -> None:
         self.document = document
         self.names = {*_terms_of(document.names), *_terms_of(split_humps(document.names))}
-        is_only_a_name = bool(document.subject and document.body_start)
-        self.paragraphs = [] if is_only_a_name else paragraphs(document.tree, document.line)
-        found = (_terms_of(_ADDRESS.sub("", self.text_of(each))) for each in self.paragraphs)
-        self.terms = [list(map(interned.setdefault, its, its)) for its in found]
+        is_only_a_name = document.subject and document.body_start
+        text = "" if is_only_a_name else document.text
+        split = _split_again if len(text) <= MAX_KEPT_LENGTH else _split
+        self.paragraphs, self.terms = split(text, document.dialect, document.line)
 
-    def text_of(self, paragraph: Paragraph) -> str:
-        return self.document.text[paragraph.start : paragraph.end]
+
+def _split(text: str, dialect: Dialect, line: int) -> tuple[list[Paragraph], list[list[str]]]:
+    found = paragraphs(Tree(text, dialect), line)
+    texts = (text[each.start : each.end] for each in found)
+    its_terms = (_terms_of(_ADDRESS.sub("", each) if "](" in each else each) for each in texts)
+    shared: dict[str, str] = {}  # so that equal terms are one string
+    return found, [list(map(shared.setdefault, its, its)) for its in its_terms]
+
+
+# Questions that follow each other are mostly answered from the same notes.
+_split_again = lru_cache(maxsize=KEPT_NOTES)(_split)
 
 
 def keywords(question: str, corpus: Corpus) -> list[Keyword]:
@@ -198,7 +210,7 @@ def _scores(
             if pair in pairwise(note.terms[index]):
                 scores[index] += ADJACENT * (shares[first] + shares[second])
     asked = {form for keyword in wanted for form in keyword.forms}
-    return [score * _prior(note, index, asked) for index, score in enumerate(scores)]
+    return [score and score * _prior(note, index, asked) for index, score in enumerate(scores)]
 
 
 def _weighted_counts(

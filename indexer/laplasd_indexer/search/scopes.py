@@ -6,7 +6,9 @@ from itertools import pairwise
 from laplasd_indexer.search.occurrences import Span
 from laplasd_indexer.search.stored import StoredDocument
 from laplasd_indexer.syntax.tasks import tasks_in
-from laplasd_indexer.tree import Block, Tree
+from laplasd_indexer.tree import Tree
+
+_TEXT = ("paragraph", "property")  # these are one block where no blank line parts them
 
 
 def spans_of(scope: str, document: StoredDocument, start: int, end: int) -> Iterator[Span]:
@@ -25,25 +27,18 @@ def spans_of(scope: str, document: StoredDocument, start: int, end: int) -> Iter
         elif scope == "section":  # the index has stored these, which spares building the tree
             lines = (line - document.line for line in document.heading_lines)
         else:
-            lines = _block_starts(tree, first, last)
-        cuts = [tree.plain_starts[line] for line in lines if first < line <= last]
+            lines = _block_starts(tree)
+        cuts = [tree.plain_starts[line] for line in dict.fromkeys(lines) if first < line <= last]
         yield from ((begin, stop - 1) for begin, stop in pairwise([start, *cuts, end + 1]))
 
 
-def _block_starts(tree: Tree, first: int, last: int) -> Iterator[int]:
+def _block_starts(tree: Tree) -> Iterator[int]:
     """As in Obsidian, an item is a block without its children, and a table or a fence is one."""
-    leaves = (tree.leaf_at(line) for line in range(first, min(last + 1, tree.root.stop)))
-    for above, leaf in pairwise(dict.fromkeys(leaves)):
-        if leaf.kind != "blank" and _block_of(above) is not _block_of(leaf):
-            are_text = {above.kind, leaf.kind} <= {"paragraph", "property"}
-            if not (are_text and above.parent is leaf.parent):
-                yield leaf.first
-
-
-def _block_of(leaf: Block) -> Block:
-    """Returns the innermost item that holds a leaf, or else the outermost block."""
-    return next(
-        block
-        for block in leaf.outwards()
-        if block.kind == "item" or not block.parent or block.parent.kind in ("note", "section")
-    )
+    above = "blank"
+    for block in tree.root.walk():
+        is_outermost = block.parent is not None and block.parent.kind in ("note", "section")
+        goes_on = above in _TEXT and block.kind in _TEXT
+        is_block = is_outermost and block.kind not in ("blank", "section") and not goes_on
+        if is_block or block.kind == "item":
+            yield block.first
+        above = block.kind if is_outermost else above
