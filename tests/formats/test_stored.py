@@ -42,6 +42,7 @@ def test_streams_overrides_weights_and_the_devices_files(vault):
     vault.text("resume")
     vault.text("review", "write:5c1d0a7b93e2", "accept")
     assert vault.read("Inbox/Pears.md") == "They crop late.\n"
+    assert vault.json("undo", "op_7d41c09be2a3")["op"]
     assert http_access.load(str(vault.root)).token == "sample"
     with pytest.raises(LaplasdError, match="another key"):
         hub.pin_key(DeviceSettings(hub="hub"), hub.Address("shop", "plans"), "other")

@@ -180,6 +180,10 @@ def test_a_prediction_is_accepted_into_the_override_file_or_rejected_for_good(ru
     assert (receipt["path"], receipt["edges"]) == ("laplas/overrides.md", 1)
     (link,) = receipt["links"]
     assert (link["source"], link["target"]) == ("Winter trip", first["target"]["label"])
+    for is_from_0_3 in (False, True):  # which gave the item's name as the verdict's `op`
+        op = running.call("review", item=second["item"], verdict="reject")["op"]
+        running.call("undo", op=second["item"] if is_from_0_3 else op)
+        assert second["item"] in [row["item"] for row in offered()]
     running.call("review", item=second["item"], verdict="reject")
     running.text("disable", "gnn")
     running.text("enable", "gnn", "--yes")
