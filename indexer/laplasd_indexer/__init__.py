@@ -5,11 +5,7 @@ below are public. laplasd itself also imports `dates`, `names`, `notes`, `paths`
 and `tree`, and no other module.
 """
 
-from laplasd_indexer.apps import (
-    APP_FILES,
-    MAX_SETTINGS_BYTES,
-    app_settings,
-)
+from laplasd_indexer.apps import APP_FILES, MAX_SETTINGS_BYTES, app_settings
 from laplasd_indexer.errors import Ambiguous, NotFound, QueryError, TooLarge
 from laplasd_indexer.folder import Folder, is_offloaded
 from laplasd_indexer.graph.matching import Criteria
@@ -19,7 +15,7 @@ from laplasd_indexer.index.snapshot import Snapshot
 from laplasd_indexer.index.version_cache import VersionCache
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.settings import Flavor, Settings
-from laplasd_indexer.source import EditedSource, Listing, Source
+from laplasd_indexer.source import Listing, Source
 
 __all__ = [
     "APP_FILES",
@@ -27,7 +23,6 @@ __all__ = [
     "READ_PDF",
     "Ambiguous",
     "Criteria",
-    "EditedSource",
     "Flavor",
     "Folder",
     "Index",

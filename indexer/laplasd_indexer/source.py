@@ -1,7 +1,6 @@
 """What the index needs from a place that holds files."""
 
 import errno
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -31,19 +30,3 @@ class NoFiles:
 
     def read(self, path: str, limit: int) -> bytes:
         raise FileNotFoundError(errno.ENOENT, "there is no such file", path)
-
-
-@dataclass
-class EditedSource:
-    """A source in which some files have other contents than the ones that are saved."""
-
-    saved: Source
-    contents: Mapping[str, bytes]
-
-    def scan(self, path: str) -> Listing:
-        return self.saved.scan(path)
-
-    def read(self, path: str, limit: int) -> bytes:
-        if path in self.contents:
-            return self.contents[path][:limit]
-        return self.saved.read(path, limit)

@@ -7,7 +7,7 @@ effect comes from notation, a sentence, a status, an alias or a new name.
 from collections.abc import Iterator, Mapping
 
 from laplasd.changes.change import Caller, Edit
-from laplasd_indexer import EditedSource, View, content_digest
+from laplasd_indexer import View
 from laplasd_indexer.names import is_whole_note, noteless, path_of
 
 # The key of a Logseq block holds its line, which an edit can shift. Its file and label stay.
@@ -23,12 +23,9 @@ def first_effect(caller: Caller, edits: list[Edit]) -> str | None:
     gone = {each.source for each in edits} - contents.keys()
     old_paths = {each.path: each.source for each in edits}
     with vault.index.view() as before:
-        digests = dict.fromkeys(before.files, b"file") | vault.index.digests()
-        digests = {path: digest for path, digest in digests.items() if path not in gone}
-        digests |= {path: content_digest(data) for path, data in contents.items()}
         known = set(_effects(before, {}))
         was_open = {_name(before, entity, {}) for entity in before.open_entities()}
-        with vault.unsaved_view.view(EditedSource(vault.folder, contents), digests) as after:
+        with vault.unsaved_view.edited(contents, gone) as after:
             gained = {(verb, name) for verb, name, _ in set(_effects(after, old_paths)) - known}
             remaining = {_name(after, entity, old_paths) for entity in after.typed}
             still_open = {_name(after, entity, old_paths) for entity in after.open_entities()}

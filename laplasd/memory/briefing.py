@@ -11,6 +11,7 @@ from laplasd_indexer.names import WIKILINK, unescape
 from laplasd_indexer.results import Answer, Passage
 
 RELATED_CHARACTERS = 240
+LIST_GOES_ON = "… The list goes on. Ask with larger `characters`."
 
 _STATEMENT = re.compile(rf"{WIKILINK.pattern} (?:>>)?(?P<rest>.*)")
 
@@ -31,11 +32,10 @@ def fitted(found: Answer, characters: int) -> Answer:
 
     Rows may take half of them, so that a question that was misread still gets its passages.
     """
-    passages = list(found.passages)
+    passages = found.passages
     room = characters // 2 if passages else characters
     count = sum(used <= room for used in accumulate(len(row) + 1 for row in found.rows))
-    rows, left_out = found.rows[:count], len(found.rows) - count
-    rows += [f"… and {left_out:,} more."] if left_out else []
+    rows = found.rows[:count] + [LIST_GOES_ON] * (count < len(found.rows))
     characters -= sum(len(line) + 1 for line in (*found.notices, *rows))
     sources: set[_Source] = set()
     for place, passage in enumerate(passages):
@@ -43,7 +43,8 @@ def fitted(found: Answer, characters: int) -> Answer:
         characters -= len(_line(passage)) + 1 + (source not in sources) * len(_heading(source))
         sources.add(source)
         if characters < 0 < place:
-            del passages[place:]
+            passages = passages[:place]
+            break
     listed = found.tasks[: max(0, count - len(found.cards))]  # their rows follow those of the cards
     shown = min(found.shown, len(passages))
     return structs.replace(found, rows=rows, passages=passages, tasks=listed, shown=shown)

@@ -3,8 +3,7 @@
 The latter see an editor's unsaved text as if it were saved.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -12,7 +11,7 @@ from msgspec import Meta, Struct
 from laplasd.errors import LaplasdError
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, Read, operation
-from laplasd_indexer import EditedSource, View, content_digest
+from laplasd_indexer import View
 from laplasd_indexer.results import Completion, Inspected, Outlined, Shown, SuggestionList
 
 MAX_PANEL_ROWS = 1000
@@ -68,20 +67,9 @@ class AtPosition(InFile, kw_only=True):
     column: Annotated[int, Meta(ge=0, description="In code points, from 0.")]
 
 
-@contextmanager
-def _view(context: ReadContext, given: InFile) -> Iterator[View]:
-    """Opens the live view, or a snapshot with the unsaved texts if they differ from the disk's."""
-    vault = context.vault
+def _view(context: ReadContext, given: InFile) -> AbstractContextManager[View]:
     texts = {path: text.encode() for path, text in given.unsaved.items()}
-    edited = {path: content_digest(data) for path, data in texts.items()}
-    with context.view() as view:
-        saved = vault.index.digests()
-        if edited.items() <= saved.items():
-            yield view
-            return
-        digests = dict.fromkeys(view.files, b"file") | saved | edited
-    with vault.unsaved_view.view(EditedSource(vault.folder, texts), digests) as view:
-        yield view
+    return context.vault.unsaved_view.edited(texts) if texts else context.view()
 
 
 @operation()

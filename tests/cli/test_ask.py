@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from laplasd.memory.briefing import fitted, in_brief, in_full
+from laplasd.memory.briefing import LIST_GOES_ON, fitted, in_brief, in_full
 from support import labels, view_of
 
 NOW = datetime(2026, 3, 10, 9)
@@ -147,7 +147,7 @@ def test_a_long_list_leaves_a_model_room_for_passages():
     view = view_of({"Home.md": tasks, "Plan.md": "All my tasks are kept at home."})
     found = fitted(view.ask("list my tasks", now=NOW, brief=True), 600)
     assert len(in_brief(found, [], has_more=False)) <= 600
-    assert found.rows[-1] == f"… and {40 - len(found.tasks)} more."
+    assert (found.rows[-1], len(found.rows)) == (LIST_GOES_ON, len(found.tasks) + 1)
     assert [each.path for each in found.passages] == ["Plan.md"]
 
 

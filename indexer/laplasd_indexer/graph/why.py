@@ -13,16 +13,13 @@ from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 MAX_ANCESTORS = 2000
 
 
-def _causal_edges(graph: Graph, entity: str, *, upward: bool) -> list[EdgeKey]:
-    """Returns the edges that lead to an entity's direct reasons, or to its consequences."""
-    return [
-        edge
-        for edge in graph.edges_at(entity)
-        if edge.is_causal
-        and edge.source != edge.target
-        and edge.parent
-        and (edge.parent != entity) == upward
-    ]
+class Neighbour(NamedTuple):
+    """One row of a tree or a list: an entity, and the edge by which it was reached."""
+
+    entity: str
+    edge: EdgeKey  # from the nearest step before it with a lesser depth
+    depth: int = 1
+    is_repeat: bool = False  # its own steps are listed elsewhere
 
 
 class Ancestry(NamedTuple):
@@ -112,15 +109,6 @@ def _parents_first(entity: str, parents: dict[str, list[str]], ids: dict[str, st
     return order
 
 
-class Neighbour(NamedTuple):
-    """One row of a tree or a list: an entity, and the edge by which it was reached."""
-
-    entity: str
-    edge: EdgeKey  # from the nearest step before it with a lesser depth
-    depth: int = 1
-    is_repeat: bool = False  # its own steps are listed elsewhere
-
-
 def causal_tree(
     graph: Graph, root: str, limit: int, *, upward: bool
 ) -> tuple[list[Neighbour], bool]:
@@ -143,6 +131,18 @@ def in_order(graph: Graph, entity: str, edges: Iterable[EdgeKey]) -> list[Neighb
     """Returns the other ends of an entity's edges, by label."""
     steps = (Neighbour(edge.other_end(entity), edge) for edge in edges)
     return sorted(steps, key=lambda step: (normalize_name(graph.label(step.entity)), step.edge))
+
+
+def _causal_edges(graph: Graph, entity: str, *, upward: bool) -> list[EdgeKey]:
+    """Returns the edges that lead to an entity's direct reasons, or to its consequences."""
+    return [
+        edge
+        for edge in graph.edges_at(entity)
+        if edge.is_causal
+        and edge.source != edge.target
+        and edge.parent
+        and (edge.parent != entity) == upward
+    ]
 
 
 def _depth_first(root: str, below: dict[str, list[Neighbour]]) -> list[Neighbour]:

@@ -1,27 +1,44 @@
-"""Builds another version of the vault beside the live index: a past one, or a redacted one.
+"""Builds another version of the vault beside the live index: a past, redacted or edited one.
 
 It shares the facts and the indexed text of every file that is the same in the live index.
 """
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 
 from laplasd_indexer.cache import CachedFile
 from laplasd_indexer.graph.graph import GraphBuilder
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.index import Index, Revision
-from laplasd_indexer.index.reading import NAME_ONLY, read_file, searchable
+from laplasd_indexer.index.reading import NAME_ONLY, content_digest, read_file, searchable
 from laplasd_indexer.index.version_cache import VersionCache
 from laplasd_indexer.paths import is_parsed
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.search.text_index import TextIndex
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.source import Source
+from laplasd_indexer.source import Listing, Source
 
 MIN_DROPPED = 50  # old versions, below which a new text index is not worth its 10 ms
+
+
+@dataclass
+class _EditedSource:
+    """A source in which some files have other contents than the ones that are saved."""
+
+    saved: Source
+    contents: Mapping[str, bytes]
+
+    def scan(self, path: str) -> Listing:
+        return self.saved.scan(path)
+
+    def read(self, path: str, limit: int) -> bytes:
+        if path in self.contents:
+            return self.contents[path][:limit]
+        return self.saved.read(path, limit)
 
 
 class Snapshot:
@@ -31,7 +48,7 @@ class Snapshot:
     """
 
     def __init__(self, live: Index, cache: VersionCache | None = None) -> None:
-        self._live = live._revisions
+        self._index, self._live = live, live._revisions
         self._cache = cache
         self._lock = threading.Lock()  # held while moving or indexing text, never during a query
         self._clear(self._live.latest.graph.settings)
@@ -50,6 +67,19 @@ class Snapshot:
             corpus = partial(self._corpus, source, digests, settings)
             number = self._live.latest.number
             yield View(shown.graph, corpus, source, shown.problems, number, ready=True)
+
+    @contextmanager
+    def edited(self, contents: Mapping[str, bytes], gone: Set[str] = frozenset()) -> Iterator[View]:
+        """Opens the vault as it would be with these contents saved, and those files deleted."""
+        edited = {path: content_digest(data) for path, data in contents.items()}
+        with self._index.view() as live:
+            saved = dict.fromkeys(live.files, NAME_ONLY) | self._index.digests()
+            if edited.items() <= saved.items() and not gone:
+                yield live
+                return
+        digests = {path: digest for path, digest in saved.items() if path not in gone} | edited
+        with self.view(_EditedSource(live.source, contents), digests) as view:
+            yield view
 
     def _clear(self, settings: Settings) -> None:
         self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)

@@ -68,8 +68,7 @@ def find_briefly(
     now: datetime | None = None,
 ) -> BriefHits:
     """Does a `find` that builds only what a list of results shows."""
-    search = Search(view, query, sort, any_word=any_word, now=now)
-    return BriefHits(*search._page(k, offset, search._brief_hit))
+    return Search(view, query, sort, any_word=any_word, now=now).brief_hits(k, offset)
 
 
 def in_file_names(view: BaseView, query: str) -> dict[str, float]:
@@ -107,6 +106,9 @@ class Search:
 
     def hits(self, k: int, offset: int = 0) -> Hits:
         return Hits(*self._page(k, offset, self._hit))
+
+    def brief_hits(self, k: int, offset: int = 0) -> BriefHits:
+        return BriefHits(*self._page(k, offset, self._brief_hit))
 
     def matches(self, k: int) -> list[Match]:
         return self._page(k, 0, lambda match: match)[0]
