@@ -21,6 +21,7 @@ from laplasd_indexer import Settings, paths
 from laplasd_indexer.dates import EXAMPLES, Period, read_period
 from laplasd_indexer.notes import file_title
 from laplasd_indexer.results import Passage, RecentNote
+from laplasd_indexer.tree import Tree, sentence_breaks
 
 MAX_PASSAGES = 10  # for each note
 MAX_PASSAGE = 600  # characters
@@ -140,7 +141,7 @@ def _passages_of(path: str, before: bytes, text: bytes, added: set[str]) -> Iter
         for number, line in enumerate(hunk.added, hunk.line)
         if line.strip() in added
     ]
-    header_end = lines.index("---", 1) + 1 if lines[:1] == ["---"] and "---" in lines[1:] else 0
+    header_end = Tree("\n".join(lines), "markdown").body_start
     passage = None
     for number in [each for each in numbers if each > header_end] or numbers:
         if passage:
@@ -160,8 +161,8 @@ def _cut(line: str) -> str:
     """Shortens a long line to its first sentences, or else to its first words."""
     if len(line) <= MAX_PASSAGE:
         return line
-    sentence_end = max(line.rfind(mark, 0, MAX_PASSAGE) for mark in (". ", "! ", "? ", "。"))
-    return line[: sentence_end + 1 or line.rfind(" ", 1, MAX_PASSAGE) + 1 or MAX_PASSAGE]
+    whole = max((end for _, end in sentence_breaks(line[:MAX_PASSAGE])), default=0)
+    return line[: len(line[:whole].rstrip()) or line.rfind(" ", 1, MAX_PASSAGE) + 1 or MAX_PASSAGE]
 
 
 def _is_listable(path: str, settings: Settings) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import yaml
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from laplasd.device.settings import VAULT_SETTINGS
+from laplasd.errors import LaplasdError
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change
@@ -20,6 +21,7 @@ from laplasd.packs.content import Content, Stamp, content_of
 from laplasd.packs.file import MAX_BYTES, check_size
 from laplasd.packs.mounting import is_allowed
 from laplasd.redaction.marks import may_be_marked
+from laplasd.redaction.rules import Rules, salvage_rules
 from laplasd.vault import Vault
 from laplasd_indexer import APP_FILES, MAX_SETTINGS_BYTES, content_digest, paths
 
@@ -122,13 +124,10 @@ class _Exporter:
             is_open = change.note in notes and change.commit.sha not in listed
             if is_open and not self._was_withheld(contents, change):
                 listed.add(change.commit.sha)
-        log = contents.repository.git("log", "--format=%H%x00%at%x00%aN%x00%P", head.sha, "--")
-        for line in log.decode(errors="replace").split("\n")[:-1]:
-            sha, time, author, parents = line.split("\0")
-            if sha in listed or not parents:
-                author = self._without_values(author)
-                row = sha, in_utc(int(time or 0)), author, json.dumps(parents.split())
-                self._commits.append(row)
+        for commit in past.change_index.commits():
+            if commit.sha in listed or not commit.parents:
+                author, parents = self._without_values(commit.author), commit.parents.split()
+                self._commits.append((commit.sha, in_utc(commit.time), author, json.dumps(parents)))
 
     def _was_withheld(self, contents: Contents, change: Change) -> bool:
         if not self._redacted:
@@ -146,17 +145,28 @@ class _Exporter:
                 found[path] = self._vault.folder.read(path, MAX_SETTINGS_BYTES)
         if settings.obsidian_links_too:
             found.setdefault(".obsidian/app.json", b"{}")
+        # A backup's notes stay withheld where it is mounted, whichever files held the lists.
+        lists = Rules()
+        with suppress(LaplasdError):  # the damaged settings then go as they are
+            lists = lists if self._redacted else self._vault.assistant_view.files().redactor.rules
+        if lists.covers(""):  # no name stands for the whole vault
+            lists = lists.with_folders(path.partition("/")[0] for path in self._files)
+        written = salvage_rules(found.get(VAULT_SETTINGS, b""))
+        lists |= written
         # Templater keeps its settings among the plugins, which a pack may not hold.
-        if self._withholds or not all(map(is_allowed, found)):
+        if self._withholds or lists != written or not all(map(is_allowed, found)):
+            reasons = {"records": settings.read_records, "prose": settings.read_prose}
             own = {
                 "flavor": settings.flavor,
                 "roles": dict(settings.roles),
-                "knowing_types": list(settings.knowing_types),
-                "template_folders": list(settings.template_folders),
+                "knowing_types": settings.knowing_types,
+                "reasons": reasons | {"wordings": dict(settings.wordings)},
+                "template_folders": settings.template_folders,
             }
             if not self._withholds:
-                own["rank_lower"] = list(settings.rank_lower)
-                own["hide_from_search"] = list(settings.hide_from_search)
+                own["rank_lower"] = settings.rank_lower
+                own["hide_from_search"] = settings.hide_from_search
+                own["redact"] = to_builtins(lists, order="sorted")
             found[VAULT_SETTINGS] = yaml.safe_dump(own, allow_unicode=True).encode()
         for path in filter(is_allowed, found):
             text = found[path].decode(errors="surrogateescape")

@@ -212,7 +212,8 @@ class MoveTracker:
 
     def release(self, moved: Iterable[str]) -> None:
         """Lets these moved files and folders be shown."""
-        places = Rules().with_folders(moved)
+        if not (places := Rules().with_folders(moved)):
+            return
         self._state.released.update(filter(places.covers, self.seen))
         self._state.moved = {p: move for p, move in self.moved.items() if not places.covers(p)}
         self.save()
@@ -252,13 +253,14 @@ class MoveTracker:
         )
 
         def went_whole(old: str, new: str) -> bool:
-            is_new = new not in (self._state.folders or ())
+            known = self._state.folders
             if old not in folders:
-                return is_new
-            is_most = 2 * copied[old, new] > sizes[new]
+                return new not in (known or ())
+            is_new = known is not None and new not in known
+            is_mostly_copied = 2 * copied[old, new] >= sizes[new]
             if is_named_after(new, old):
-                return is_new or is_most
-            return is_new and is_most and copied[old, new] > 1
+                return is_new or is_mostly_copied
+            return is_mostly_copied and copied[old, new] > 1 and new not in (known or ())
 
         return went_whole
 

@@ -5,15 +5,16 @@ link can lead into another vault. A file is withheld under each of its paths all
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 
 from laplasd.device import registry
 from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.redaction import settings
+from laplasd.redaction.moves import MoveTracker, WithheldMove
 from laplasd.redaction.rules import Rules
 from laplasd.redaction.settings_files import is_settings_folder, vault_of
-from laplasd.system.locations import real_path
+from laplasd.system.locations import real_path, with_slashes
 from laplasd_indexer import Folder
 from laplasd_indexer.names import normalize_name
 from laplasd_indexer.paths import ancestors, is_invisible, is_within
@@ -26,7 +27,7 @@ class Neighbours:
         self.root = folder.root
         self.has_news = True  # whether a scan has met settings since `rules` was last called
         self.around: list[str] = []  # those that hold it, or the target of one of its links
-        self.inside: list[str] = []
+        self._trackers: dict[str, MoveTracker] = {}  # of those, and of the vaults inside it
         self._parts = {"": self.root}  # where its root, and each link that it follows, really is
         # Both only grow, and are checked on the disk: a scan under way must not make them shorter.
         self._candidates: frozenset[str] = frozenset()
@@ -38,7 +39,7 @@ class Neighbours:
         self.has_news = False
         self._find()
         rules = settings.rules_in_force(self.root)
-        lists = {root: settings.rules_in_force(root) for root in (*self.around, *self.inside)}
+        lists = {root: settings.rules_in_force(root) for root in self._trackers}
         settings.known_neighbours(self.root, filter(lists.__getitem__, lists))
         for root, each in lists.items():
             rules |= each.with_folders(p for f in each.folders for p in self.local(root, f))
@@ -53,6 +54,21 @@ class Neighbours:
                         [folder] * os.path.lexists(f"{self.root}/{folder}")
                     )
         return rules
+
+    def moved(self) -> dict[str, WithheldMove]:
+        """Returns what the other vaults withhold here, because of where its text came from."""
+        found: dict[str, WithheldMove] = {}
+        for root, tracker in self._trackers.items():
+            tracker.load()
+            for path, move in tracker.moved.items():
+                origin = with_slashes(os.path.relpath(f"{root}/{move.origin}", self.root))
+                found |= dict.fromkeys(self.local(root, path), WithheldMove(origin))
+        return found
+
+    def release(self, paths: Collection[str]) -> None:
+        """Lets the other vaults show these of the `moved` paths."""
+        for root, tracker in self._trackers.items():
+            tracker.release([p for p in tracker.moved if set(self.local(root, p)) & set(paths)])
 
     def local(self, root: str, path: str) -> Iterator[str]:
         """Yields this vault's paths for whatever it has of a file or folder of another vault."""
@@ -77,7 +93,8 @@ class Neighbours:
         known = {*registry.registered(), *settings.known_neighbours(self.root)}
         known.update(real_path(f"{self.root}/{each}") for each in self._candidates)
         below = (each for each in known - parts if any(is_within(each, part) for part in parts))
-        self.inside = sorted(filter(_is_vault, below))
+        roots = (*self.around, *sorted(filter(_is_vault, below)))
+        self._trackers = {root: self._trackers.get(root) or MoveTracker(root) for root in roots}
 
     def _notice(self, path: str) -> None:
         names = path.split("/")

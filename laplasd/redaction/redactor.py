@@ -1,6 +1,5 @@
 """Takes what is withheld out of a whole vault, and offers the rest as a source of files."""
 
-import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,10 +12,8 @@ from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules
 from laplasd.redaction.survey import Findings, read_note
 from laplasd_indexer import READ_PDF, Listing, Source, View, content_digest, paths
-from laplasd_indexer.names import is_whole_note, normalize_name, path_of
+from laplasd_indexer.names import WIKILINK, is_whole_note, normalize_name, path_of
 from laplasd_indexer.paths import is_within
-
-_LINK_TARGET = re.compile(r"\[\[([^\[\]\n]++)")
 
 
 @dataclass(frozen=True)
@@ -169,7 +166,7 @@ def names_of(view: View, entity: str) -> list[str]:
 def _may_repeat(redactor: NoteRedactor, data: bytes) -> bool:
     """Tells whether a text has a withheld value, or a link that the parser skips, as in code."""
     text = data.decode(errors="replace")
-    targets = _LINK_TARGET.findall(text) if redactor.names else []
+    targets = WIKILINK.findall(text) if redactor.names else []
     is_linked = not redactor.names.isdisjoint(map(paths.bucket, targets))
     return is_linked or redactor.values.cut(text) != text
 

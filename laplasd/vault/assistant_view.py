@@ -66,7 +66,6 @@ class AssistantView:
         self._index, self._folder, self._past, self._device = index, folder, past, device
         self._neighbours, self._lists = Neighbours(folder), Rules()
         self._tracker = MoveTracker(folder.root)
-        self._other_trackers: dict[str, MoveTracker] = {}
         self._enclosing: dict[str, _Enclosing] = {}
         self._lock = threading.RLock()
         self._survey, self._redactor = Survey(), Redactor()
@@ -177,9 +176,8 @@ class AssistantView:
                 item, self._surveyed.disk.digests, self._lists, self._moved()
             )
             if is_accepted:
-                for root, tracker in self._trackers().items():
-                    local = self._neighbours.local
-                    tracker.release([p for p in tracker.moved if set(local(root, p)) & set(chosen)])
+                self._tracker.release(chosen)
+                self._neighbours.release(chosen)
                 self._surveyed = self._redacted = self._past_redacted = None
                 self.files()  # which records the released text, before it can move again
             return chosen
@@ -257,22 +255,8 @@ class AssistantView:
                 found[root] = self._enclosing[root].files()
         return found
 
-    def _trackers(self) -> dict[str, MoveTracker]:
-        """Returns this vault's tracker, and those of the vaults that share files with it."""
-        found = {}
-        for root in (*self._neighbours.around, *self._neighbours.inside):
-            found[root] = self._other_trackers.get(root) or MoveTracker(root)
-            found[root].load()
-        self._other_trackers = found
-        return found | {self._folder.root: self._tracker}
-
     def _moved(self) -> dict[str, WithheldMove]:
-        moved, own = dict[str, WithheldMove](), self._folder.root
-        for root, tracker in self._trackers().items():
-            for path, move in tracker.moved.items() if root != own else ():
-                origin = locations.with_slashes(os.path.relpath(f"{root}/{move.origin}", own))
-                moved |= dict.fromkeys(self._neighbours.local(root, path), WithheldMove(origin))
-        return moved | dict(self._tracker.moved)
+        return self._neighbours.moved() | dict(self._tracker.moved)
 
     def _disk(self, view: View) -> Files:
         known = self._index.digests()
@@ -281,8 +265,8 @@ class AssistantView:
     def _may_withhold(self, view: View) -> bool:
         """A quick test, which reads no note and so misses a mark that the parser cannot read."""
         self._hints.update(view)
-        is_marked = self._lists_in_force() or self._hints.marking
-        return bool(is_marked) or not all(each.is_empty for each in self._trackers().values())
+        is_marked = self._lists_in_force() or self._hints.marking or self._neighbours.moved()
+        return bool(is_marked) or not self._tracker.is_empty
 
     def _shown_names(self, names: Set[str]) -> set[str]:
         with self._index.view() as view:

@@ -179,7 +179,7 @@ def _fates(
         else:
             names = {each.path for each in past.change_index.changes_of(note, sys.maxsize)}
             is_secret = any(name in present.departed or redactor.hides(name) for name in names)
-        if is_secret or not now:
+        if is_secret or now not in present.redacted.digests:
             (hidden if is_secret else deleted).add(path)
     return notes, hidden, deleted
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from laplasd.errors import LaplasdError
+from laplasd.packs import workflows
 from laplasd.system import locations
 from support import device_settings, labels
 
@@ -107,6 +108,19 @@ def test_a_listed_link_withholds_its_target(device):
     device.fill(f"== Real/Pay.md\nzebra\n== {SETTINGS}\nredact: {{folders: [Shortcut]}}")
     os.symlink("Real", device.root / "Shortcut")
     assert device.shown() == {}
+
+
+@pytest.mark.parametrize(
+    "folder", ["notes", "notes/outer", "notes/outer/Team", "notes/outer/Private"]
+)
+def test_a_mounted_backup_withholds_what_its_vault_did(outer, new_device, tmp_path, folder):
+    outer.write(".obsidian/plugins/templater-obsidian/data.json", "{}")
+    backup = str(tmp_path / "backup.laplaspack")
+    new_device(folder).text("pack", "export", backup, "--include-private")
+    workflows.mount(backup, str(tmp_path / "mounted"))
+    mounted = new_device("mounted")
+    assert {os.path.basename(path) for path in mounted.shown()} <= {"Plan.md"}
+    assert len(mounted.call("find", query="zebra OR okapi")["cards"]) >= 1
 
 
 def test_the_command_line_and_the_daemon_obey_them(outer, new_vault, tmp_path):
