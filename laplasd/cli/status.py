@@ -75,6 +75,10 @@ def index(result: Result) -> Lines:
 def commit(result: Result) -> Lines:
     """Save every change to git now, without waiting for a pause in your writing."""
     yield f"Committed {result['sha'][:7]}." if result["sha"] else "Nothing was committed."
+    yield from left_out(result)
+
+
+def left_out(result: Result) -> Lines:
     yield from _held(result["held"])
     yield from listing("Not committed", result["skipped"])
 

@@ -6,7 +6,7 @@ import sys
 from laplasd.cli import output, session
 from laplasd.cli.output import Lines, Result, count, quoted_argument
 from laplasd.cli.render import outcome
-from laplasd.cli.status import disputed
+from laplasd.cli.status import disputed, left_out
 from laplasd.cli.table import UNUSED_VAULT, Call, Option, command, shows
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
@@ -70,14 +70,18 @@ def _exchange(root: str, url: str | None = None) -> Result:
     except LaplasdError as error:
         if not (can_ask and url and login.ADVICE.format(url=url) in str(error)):
             raise
-    if url and url.startswith("http"):
-        output.say(login.log_in(root, url))
-    return session.ask(root, name, given)
+    kept = login.log_in(root, url) if url and url.startswith("http") else None
+    result = session.ask(root, name, given)
+    if kept and result["cause"] != "credentials":
+        output.say(kept)
+    return result
 
 
 def _show_exchange(call: Call, result: Result) -> int:
     if result["state"] == "ok":
-        call.show(result, [f"In sync with {result['remote']}.", *disputed(result["conflicts"])])
+        but = ", except for what follows" if result["held"] or result["skipped"] else ""
+        said = f"In sync with {result['remote']}{but}."
+        call.show(result, [said, *left_out(result), *disputed(result["conflicts"])])
         return 0
     call.show(result, [])
     output.say(f"laplasd: {result['reason']} {result['remedy']}")

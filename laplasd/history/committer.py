@@ -141,8 +141,7 @@ class Committer:
                 except ConcurrentUpdate:
                     continue
                 except HistoryError as error:
-                    repository = self.locator.repository
-                    if error.cause == "damaged" and repository and repair.mend(repository):
+                    if error.cause == "damaged" and self._mend():
                         continue
                     raise
                 self.error = None
@@ -237,6 +236,16 @@ class Committer:
                 self.on_commit()
         self._has_unmerged_late_save = bool(waiting)
         return last if last != first else None
+
+    def _mend(self) -> bool:
+        """Repairs what needs no fetch. With a remote, what is lost may yet come from there."""
+        if not (repository := self.locator.repository):
+            return False
+        if is_mended := repair.mend(repository):
+            session = self.session()
+            if not session.config.remote_urls():
+                repair.step_back(repository, session.branch)
+        return is_mended
 
     def _refresh(self) -> HistoryError | None:
         """Compares the disk with the last commit, and returns the error that applies now."""

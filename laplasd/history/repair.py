@@ -15,6 +15,7 @@ from laplasd.system import filesystem, processes, resources
 log = logging.getLogger(__name__)
 
 ABANDONED_AFTER = 600  # seconds. git holds the lock of a ref for a moment only
+MAX_STEPS_BACK = 20
 
 _OBJECT = re.compile(r"[0-9a-f]{38}(?:\.pack|\.idx)?\Z")
 _REF = re.compile(rb"[0-9a-f]{40}\s*|ref: \S+\s*")
@@ -47,22 +48,35 @@ def mend(repository: Repository) -> bool:
     return bool(broken)
 
 
-def is_fetch_needed(repository: Repository, name: str) -> bool:
-    """Whether a remote's ref is damaged or locked, or an object that some ref needs is missing."""
-    refs = _files(repository, f"refs/remotes/{name}")
-    if any(file.endswith(".lock") or not _REF.fullmatch(_start(file)) for file in refs):
-        return True
-    try:
-        repository.git("fsck", "--connectivity-only", "--no-dangling", "--no-reflogs")
-    except HistoryError:
-        return True
+def is_incomplete(repository: Repository) -> bool:
+    """Removes each remote's damaged refs and locks, and returns whether a fetch has work to do."""
+    store, has_removed = repository.open(), False
+    for file in _files(repository, "refs/remotes"):
+        text = _start(file)
+        is_intact = _REF.fullmatch(text) and (text[:4] == b"ref:" or text[:40].decode() in store)
+        if file.endswith(".lock") or not is_intact:
+            _remove(file)
+            has_removed = True
+    return has_removed or not _is_whole(repository, "--all")
+
+
+def step_back(repository: Repository, branch: str) -> bool:
+    """Takes a branch whose unpushed commits are lost back to its last whole one, if there is one.
+
+    The notes stay as they are, so the next commit has their text again.
+    """
+    file = f"{repository.common_dir}/{branch}"
+    if not _REF.fullmatch(lost := _start(file)) or _is_whole(repository, lost[:40].decode()):
+        return False
+    for commit in _former_commits(repository, branch)[::-1][:MAX_STEPS_BACK]:
+        if _is_whole(repository, commit):
+            log.warning("%s was lost, so %s goes back to %s", lost[:7].decode(), branch, commit[:7])
+            filesystem.remove(repository.index_file)  # it is made again from the branch
+            filesystem.write_durably(file, f"{commit}\n".encode())
+            with suppress(HistoryError):
+                repository.git("reflog", "expire", "--stale-fix", "--expire=never", "--all")
+            return True
     return False
-
-
-def forget_remote(repository: Repository, name: str) -> None:
-    """Removes a remote's refs and their locks, all of which a fetch makes again."""
-    for file in _files(repository, f"refs/remotes/{name}"):
-        _remove(file)
 
 
 def explained(repository: Repository, error: HistoryError) -> HistoryError:
@@ -74,11 +88,24 @@ def explained(repository: Repository, error: HistoryError) -> HistoryError:
             return HistoryError(f"A lock is in the way: {error.reason}", remedy, cause="locked")
         if name.startswith("refs") and not _REF.fullmatch(_start(file)):
             remedy = "Write the id of the branch's last commit into it."
-            with suppress(OSError, IndexError), open(f"{repository.common_dir}/logs/{name}") as log:
-                last = log.readlines()[-1].split()[1]
+            for last in _former_commits(repository, name)[-1:]:
                 remedy = f"Run `echo {last} > {processes.shell_quoted(file)}`."
             return HistoryError(f"{file} is damaged.", remedy, cause="damaged")
     return error
+
+
+def _is_whole(repository: Repository, tip: str) -> bool:
+    try:
+        repository.git("rev-list", "--objects", "--quiet", tip)
+    except HistoryError:
+        return False
+    return True
+
+
+def _former_commits(repository: Repository, branch: str) -> list[str]:
+    with suppress(OSError), open(f"{repository.common_dir}/logs/{branch}", "rb") as reflog:
+        return [each.decode() for each in re.findall(rb"(?m)^\w{40} (\w{40})", reflog.read())]
+    return []
 
 
 def _files(repository: Repository, folder: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from laplasd.device.settings import Notice
 from laplasd.errors import LaplasdError
@@ -44,6 +44,11 @@ def commit(vault: ServedVault, given: Parameters) -> Committed:
     return Committed(committer.commit(), committer.skipped, committer.held)
 
 
+class Synced(SyncStatus, kw_only=True):
+    skipped: list[Notice]
+    held: list[Held]
+
+
 class Sync(Parameters):
     ssh_agent: Annotated[Name, Meta(description="The caller's $SSH_AUTH_SOCK, to use.")] | None = (
         None
@@ -55,18 +60,18 @@ class SetUp(Sync, kw_only=True):
 
 
 @operation(effect="human write")
-def sync(vault: ServedVault, given: Sync) -> SyncStatus:
+def sync(vault: ServedVault, given: Sync) -> Synced:
     """Commit, fetch, merge and push now, and let the daemon sync with that remote from now on."""
     _use_ssh_agent(given)
     with suppress(HistoryError):  # the status says what went wrong
         vault.syncer.allow()
         vault.syncer.sync()
-    vault.committer.status()  # which finds the files that came without their filter
-    return sync_status(vault)
+    git = vault.committer.status()  # first, as it finds the files that came without their filter
+    return Synced(**structs.asdict(sync_status(vault)), skipped=git.skipped, held=git.held)
 
 
 @operation(effect="human write")
-def sync_setup(vault: ServedVault, given: SetUp) -> SyncStatus:
+def sync_setup(vault: ServedVault, given: SetUp) -> Synced:
     """Add a remote and sync with it."""
     _use_ssh_agent(given)
     vault.syncer.set_up(given.url)

@@ -73,10 +73,10 @@ export interface Operations {
   stop_http: [given: ParametersInput, result: Nothing];
   subscribe: [given: ParametersInput, result: Nothing];
   suggest: [given: AtPositionInput, result: SuggestionList];
-  sync: [given: SyncInput, result: SyncStatus];
+  sync: [given: SyncInput, result: Synced];
   sync_preview: [given: PreviewRequestInput, result: ConflictPreview];
   sync_resolve: [given: ResolveRequestInput, result: ConflictResolved];
-  sync_setup: [given: SetUpInput, result: SyncStatus];
+  sync_setup: [given: SetUpInput, result: Synced];
   sync_unresolve: [given: UnresolveRequestInput, result: Receipt];
   undo: [given: UndoInput, result: Receipt];
   version_diff: [given: VersionDiffInput, result: Lines];
@@ -1636,6 +1636,20 @@ interface SuggestionList {
 interface SyncInput {
   ssh_agent?: string | null;
   by_assistant?: boolean;
+}
+
+interface Synced {
+  state: "failing" | "off" | "ok" | "paused";
+  reason: string | null;
+  remedy: string | null;
+  cause: string | null;
+  remote: string | null;
+  unpushed: number;
+  last_success: string | null;
+  error: string | null;
+  conflicts: ConflictCopy[];
+  skipped: Notice[];
+  held: Held[];
 }
 
 interface PreviewRequestInput {

@@ -54,6 +54,19 @@ def test_what_can_be_fetched_or_stored_again_is(devices, new_phone, remote, dama
     desk.git("fsck")
 
 
+@pytest.mark.parametrize("has_remote", [False, True])
+@pytest.mark.parametrize("names", [["HEAD"], ["HEAD:n.md", "HEAD^{tree}", "HEAD"]])
+def test_a_lost_commit_that_was_never_pushed_is_made_again(new_device, remote, names, has_remote):
+    desk = new_device("desk").fill("== n.md\none\n")
+    desk.call("sync_setup", url=str(remote)) if has_remote else desk.commit()
+    desk.fill("== n.md\ntwo\n").commit()
+    for file in [object_file(desk, name) for name in names]:
+        empty(file)
+    desk.sync() if has_remote else desk.commit()
+    assert (desk.git("show", "HEAD:n.md"), desk.git("show", "HEAD~:n.md")) == ("two", "one")
+    desk.git("fsck")
+
+
 @pytest.mark.parametrize("lock", ["refs/heads/main.lock", "index.lock"])
 def test_a_lock_is_named_and_removed_once_nobody_can_hold_it(devices, remote, lock):
     (desk,) = devices("== n.md\none\n", ["desk"])

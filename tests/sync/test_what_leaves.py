@@ -40,7 +40,7 @@ def test_a_secret_in_any_file_holds_just_that_file(devices, path, data):
     desk.write(path, data)
     desk.fill('== .obsidian/plugins/q/data.json\n{"token": "", "theme": "solarized-dark"}')
     converge(desk, laptop)
-    assert list(desk.held()) == [f"secret:{path}"]
+    assert [each["item"] for each in desk.sync()["held"]] == [f"secret:{path}"]
     assert laptop.committed() == [".obsidian/plugins/q/data.json", "n.md"]
 
 

@@ -96,14 +96,17 @@ class Exchange:
         """Holds a rewrite and raises `Paused`, unless the verdict is about just that rewrite."""
         rewrite, verdict = rewrites.find(session, self._remote, self.tip), self._verdict
         paths, kept = rewrites.affected(session, rewrite) if rewrite else ([], [])
-        with self._state_file.edit() as state:
+        is_reviewed = rewrite and (verdict.item, verdict.paths) == (rewrite.item, paths)
+        has_nothing_to_follow = verdict.is_accepted and self.tip is None
+        with self._state_file.edit() as state:  # in one step, since a verdict may come at any time
             state.held.pop(items.REWRITTEN, None)
             state.held.pop(items.REWRITTEN_HERE, None)
             state.kept_by_rewrite = kept
-        if rewrite and (verdict.item, verdict.paths) != (rewrite.item, paths):
+            if rewrite and (not is_reviewed or has_nothing_to_follow):
+                state.held[rewrite.item] = paths
+        if rewrite and not is_reviewed:
             raise items.hold(self._state_file, rewrite.item, paths)
-        if rewrite and verdict.is_accepted and self.tip is None:
-            items.hold(self._state_file, rewrite.item, paths)
+        if rewrite and has_nothing_to_follow:
             remedy = "Push the new history first, or reject this to fill the remote from here."
             raise HistoryError("The remote is empty, so there is nothing to follow.", remedy)
         return rewrite

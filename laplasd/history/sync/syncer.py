@@ -163,8 +163,8 @@ class Syncer:
                     raise unreadable
         except Off as off:
             status.turn_off(off.reason, off.remedy)
-        except HistoryError as error:
-            status.report(error)
+        except HistoryError as raised:
+            status.report(error := self._committer.explained(raised))
             status.cause, status.error = error.cause, error.reason
         if status.state == "ok" and status.unpushed and self._device.push == "manual":
             status.report(Paused("Pushing is set to manual.", "Run `laplasd sync` to push."))
@@ -184,14 +184,24 @@ class Syncer:
             return False
         with self._committer.lock:
             is_mended = repair.mend(repository)
-        with suppress(HistoryError), as_history_error():
-            remote = self._allowed_remote(self._committer.session())
-            may_fetch = not (in_background and self._has_fetched_anew)
-            if may_fetch and repair.is_fetch_needed(repository, remote.name):
-                repair.forget_remote(repository, remote.name)
-                remote.fetch(expects_much=True, is_damaged=True)
-                is_mended = self._has_fetched_anew = True
-        return is_mended
+        if in_background and self._has_fetched_anew:
+            return is_mended
+        with as_history_error():
+            session = self._committer.session()
+            remote = self._allowed_remote(session)
+            if not repair.is_incomplete(repository):
+                return is_mended
+            for is_last in (False, True):
+                try:
+                    remote.fetch(expects_much=True, is_damaged=True)
+                except HistoryError as error:  # git also stumbles over our own lost commit
+                    if error.cause != "damaged" or is_last:
+                        raise
+                with self._committer.lock:
+                    if not repair.step_back(repository, session.branch):
+                        break
+        self._has_fetched_anew = True
+        return True
 
     def settle_public(self, *, is_accepted: bool) -> None:
         """Records whether the present remote may be pushed to though anyone can read it."""
@@ -249,7 +259,7 @@ class Syncer:
                 error.remedy.encode(errors="replace").decode(),
             )
             if failure != self._state_file.current.failure:
-                log.warning("not syncing: %s", error)
+                log.info("sync: %s", error)
             with suppress(OSError), self._state_file.edit() as state:  # the disk may be full
                 state.failure = failure
             raise error from raised.__cause__
