@@ -12,7 +12,7 @@ from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules
 from laplasd.redaction.survey import Findings, read_note
 from laplasd_indexer import READ_PDF, Listing, Source, View, content_digest, paths
-from laplasd_indexer.names import WIKILINK, is_whole_note, normalize_name, path_of
+from laplasd_indexer.names import WIKILINK, is_whole_note, path_of
 from laplasd_indexer.paths import is_within
 
 
@@ -192,7 +192,7 @@ def _note_redactor(
     shown = {
         value
         for value in values
-        for path, _ in view.resolver.labels.rows(normalize_name(value))
+        for path in view.notes_labelled(value)
         if not redactor.hides(path) and not paths.holds_statements(path)
     }
     return replace(redactor, values=WithheldValues(values - shown))

@@ -205,3 +205,20 @@ def test_the_terminal_and_hover_show_reasons_and_quotes():
         "     “why: The site fell over in May.”  Load test.md:2",
     ]
     assert "The site fell over" in as_markdown(to_builtins(view.panel("N.md", limit=5).panel))
+
+
+def test_the_properties_of_a_logseq_page_do_not_introduce_its_reasons():
+    page = "type:: decision\nbecause:: [[Tides]]\n\n- First\n- We go by rail, given the [[Tides]]."
+    view = view_of({"logseq/config.edn": "{}", "pages/Rail.md": page})
+    assert [(each.line, each.end_line) for each in view.why("Rail").reasons] == [(5, 5)]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_reason"),
+    [
+        ("Is it slow because Dr. Lee left the team?", False),
+        ("Is it slow? We keep it because Dr. Lee knows it.", True),
+    ],
+)
+def test_a_cause_within_a_question_is_no_reason(sentence, is_reason):
+    assert bool(view_of({"N.md": sentence}).why("N").reasons) == is_reason

@@ -241,7 +241,10 @@ def _word_count(text: str) -> int:
 
 def _is_punctuated(prose: str) -> bool:
     """Tells whether a sentence ends in a paragraph, or the paragraph leads on to what follows."""
-    return any(sentence_breaks(f"{prose} Next")) or prose.rstrip("*_ ").endswith(":")
+    # On one line, since a field or a bullet would break it too.
+    return any(sentence_breaks(" ".join([*prose.split(), "Next"]))) or prose.rstrip("*_ ").endswith(
+        ":"
+    )
 
 
 def _without_questions(prose: str) -> str:
