@@ -246,3 +246,12 @@ def test_status_and_conflicts_keep_their_words_apart(pair):
     assert re.fullmatch("Nothing is contradicted.\n.*`laplasd status`.\n", two.text("conflicts"))
     settled = two.text("sync", "resolve", "Trip.md", "--keep", "both")
     assert settled.startswith("Settled Trip.md. To take it back: laplasd undo ")
+
+
+@pytest.mark.parametrize(("typed", "status"), [("y\n", 0), ("\n", 130)])
+def test_enable_asks_on_a_terminal(vault, typed, status):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, typed.encode())
+    done = vault.run("enable", "llm", stdin=terminal)
+    assert (done.returncode, "Turn it on? [y/N]" in done.stderr) == (status, True)
+    assert ("llm" in vault.json("status")["layers"]) == (status == 0)
