@@ -57,9 +57,11 @@ class CommitWriter:
         stored = self._blob_writer(session).write(self._tracker.scan(session, exactly=False))
         if items.DELETIONS not in state_file.current.held and stored.postpone_possible_renames():
             self._tracker.note([""])  # the file may have moved on to yet another name
-        differences = [(path, each.old, each.new) for path, each in stored.changes.items()]
-        held = deletions.hold_outgoing(session, state_file, differences, accepted_deletions)
-        held |= credentials.hold(session, stored.changes)
+        held = credentials.hold(session, stored.changes)
+        differences = [
+            (p, each.old, each.new) for p, each in stored.changes.items() if p not in held
+        ]
+        held |= deletions.hold_outgoing(session, state_file, differences, accepted_deletions)
         self._tracker.record_stored(stored, held)
         changes = {path: each for path, each in stored.changes.items() if path not in held}
         text = ""

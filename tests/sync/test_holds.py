@@ -68,8 +68,10 @@ def test_the_old_name_of_a_held_note_waits_too(devices, text, is_held_first):
     if is_held_first:
         desk.sync()
     (desk / "Journal.md").rename(desk / "Diary.md")
+    for _ in range(25 if is_held_first else 0):  # one deletion, however often it is put off
+        desk.commit()
     converge(desk, laptop)
-    assert laptop.files() == {"Journal.md": text}
+    assert (laptop.files(), list(desk.held())) == ({"Journal.md": text}, ["secret:Diary.md"])
     desk.write("Diary.md", text)
     converge(desk, laptop)
     assert laptop.files() == desk.files() == {"Diary.md": text}
