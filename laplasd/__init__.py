@@ -3,4 +3,4 @@
 Programs use its socket or its commands. The Python modules in here are not public.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
