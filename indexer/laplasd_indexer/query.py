@@ -8,7 +8,7 @@ from laplasd_indexer.questions.tasks import Which
 from laplasd_indexer.questions.wording import period_of_writing
 from laplasd_indexer.search.analysis import Phrase, terms, uncached_terms
 from laplasd_indexer.search.query import MAX_QUERY, ParsedQuery, Sort, read_query
-from laplasd_indexer.search.snippets import WIDTH, snippet
+from laplasd_indexer.search.snippets import WIDTH, Snippet, snippet
 from laplasd_indexer.search.tree import Words, conjuncts, sought_words
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Flag",
     "ParsedQuery",
     "Phrase",
+    "Snippet",
     "Sort",
     "TimesOf",
     "Which",

@@ -12,11 +12,12 @@ from laplasd.changes import permissions, streams
 from laplasd.changes.change import Caller, Change, Edit, as_name, as_text, stamp
 from laplasd.editing import body, daily, links, outline, properties, reasons
 from laplasd.editing.moving import Move
-from laplasd.editing.note_text import NoteText, Splice, decoded, indent_of
+from laplasd.editing.note_text import NoteText, decoded, indent_of
 from laplasd.errors import LaplasdError
 from laplasd_indexer import paths
 from laplasd_indexer.names import bare_name, normalize_name, path_of
 from laplasd_indexer.notes import read_habits
+from laplasd_indexer.tree import Splice
 
 Place = str | date  # a note's path or name, or the day of a daily note
 

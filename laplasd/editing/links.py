@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from laplasd.editing.note_text import NoteText, Splice
+from laplasd.editing.note_text import NoteText
 from laplasd.errors import LaplasdError
 from laplasd_indexer import View
 from laplasd_indexer.names import WIKILINK, is_whole_note
 from laplasd_indexer.notes import Habits, LinkFinder, obsidian_target
+from laplasd_indexer.tree import Splice
 
 
 def wikilink(view: View, source: str, entity: str, habits: Habits) -> str:

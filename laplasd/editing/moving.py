@@ -4,20 +4,21 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import Literal
 from urllib.parse import unquote
 
 from laplasd.editing import properties
 from laplasd.editing.links import relative_path, url_encoded
-from laplasd.editing.note_text import NoteText, Splice
+from laplasd.editing.note_text import NoteText
 from laplasd_indexer import View, paths
 from laplasd_indexer.names import normalize_name
-from laplasd_indexer.notes import LinkFinder, file_title
+from laplasd_indexer.notes import LinkFinder, file_title, obsidian_target
 from laplasd_indexer.paths import bucket
+from laplasd_indexer.tree import Splice
 
-# Each pattern finds one way to name a note, with the name as its group `name`.
-_WIKILINK = re.compile(r"\[\[ *+(?P<name>[^\[\]|#\n]*[^\s\[\]|#\\])")
-_PAGE_LINK = re.compile(r"\[\[(?:file:)?(?P<name>[^\[\]\n]++)\]")
-_PAGE_TAG = re.compile(r"(?<![^\s,])#(?P<name>[^\s#,;!?\"()\[\]]*[^\s#,;!?\"'()\[\].:])")
+_Form = Literal["name", "tag", "url", "url in angles"]
+
+# The ways to name a note besides wikilinks and tags, with the name as the group `name`.
 _PAGE_IN_LIST = re.compile(r"(?:(?<=tags::)|(?<=,)) *+(?P<name>[^,\[\]#]*[^\s,\[\]#])(?= *(?:,|$))")
 _THINK_HOST = re.compile(r"^\s*+(?:- )?@@\w+ .*?\bon=\"(?P<name>[^\"\[]++)\"")
 _DESTINATION = re.compile(
@@ -81,31 +82,20 @@ class Move:
         return card[1] + json.dumps(self.new_path, ensure_ascii=False) if is_moved else card[0]
 
     def _relinked(self, note: NoteText, old_source: str) -> str:
-        splices = []
+        splices, finder = [], LinkFinder(note.path, note.settings)
         for number, line in enumerate(note.lines):
             is_unmasked = number < note.body_start or paths.is_canvas(note.path)
-            names = self._names(note, line if is_unmasked else note.masked[number])
-            for found in sorted(names, key=lambda each: -each.start()):
-                start, end = found.span("name")
-                if new := self._new_name(found, line[start:end], old_source, note.path):
+            masked = line if is_unmasked else note.masked[number]
+            for start, end, form in sorted(_names(note, finder, line, masked), reverse=True):
+                if new := self._new_name(form, line[start:end], old_source, note.path):
                     line = line[:start] + new + line[end:]
             if line != note.lines[number]:
                 splices.append(Splice(number, number + 1, [line]))
         return note.edited(*splices).text
 
-    def _names(self, note: NoteText, line: str) -> Iterator[re.Match[str]]:
-        patterns = [_DESTINATION, _THINK_HOST]
-        if note.settings.flavor == "obsidian":
-            patterns.append(_WIKILINK)
-        else:
-            patterns += [_PAGE_LINK, _PAGE_TAG, *[_PAGE_IN_LIST] * ("tags::" in line)]
-        return (found for pattern in patterns for found in pattern.finditer(line))
-
-    def _new_name(
-        self, found: re.Match[str], written: str, old_source: str, source: str
-    ) -> str | None:
+    def _new_name(self, form: _Form, written: str, old_source: str, source: str) -> str | None:
         """Returns what must stand in place of a written name, or None if it still holds."""
-        settings, is_url = self._view.settings, found.re is _DESTINATION
+        settings, is_url = self._view.settings, form.startswith("url")
         name = unquote(written) if is_url else written
         is_relative = name.startswith(("./", "../"))
 
@@ -129,9 +119,27 @@ class Move:
         new = next((each for each in choices if resolve(ref(each, source), source) == target), name)
         if new == name:
             return None
-        if is_url:
-            return new if found["angle"] else url_encoded(new)
-        return f"[[{new}]]" if found.re is _PAGE_TAG and not _PAGE_TAG.fullmatch(f"#{new}") else new
+        if form == "tag":  # a name that is not one word needs brackets
+            tags = LinkFinder(source, settings).find(f"#{new}", f"#{new}")
+            return new if [tag.written for tag in tags] == [new] else f"[[{new}]]"
+        return url_encoded(new) if form == "url" else new
+
+
+def _names(
+    note: NoteText, finder: LinkFinder, line: str, masked: str
+) -> Iterator[tuple[int, int, _Form]]:
+    """Yields where each name on a line stands, and how it is written."""
+    is_logseq = note.settings.flavor == "logseq"
+    for link in finder.find(line, masked):
+        if line.startswith(("[[", "#"), link.start):
+            name = link.written if is_logseq else obsidian_target(link.written)[0]
+            if (start := line.find(name := name.removeprefix("file:"), link.start, link.end)) >= 0:
+                yield start, start + len(name), "tag" if line[link.start] == "#" else "name"
+    for found in _DESTINATION.finditer(masked):
+        yield *found.span("name"), "url in angles" if found["angle"] else "url"
+    has_list = is_logseq and "tags::" in masked
+    for pattern in (_THINK_HOST, _PAGE_IN_LIST) if has_list else (_THINK_HOST,):
+        yield from ((*found.span("name"), "name") for found in pattern.finditer(masked))
 
 
 def _paths_like(name: str, source: str, target: str, *, is_relative: bool) -> list[str]:

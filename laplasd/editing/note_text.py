@@ -7,8 +7,6 @@ from laplasd_indexer import Settings
 from laplasd_indexer.notes import Facts, parse
 from laplasd_indexer.tree import Splice, Tree, dialect_of
 
-__all__ = ["NoteText", "Splice", "decoded", "indent_of"]
-
 
 class NoteText(Tree):
     """The tree of a note that has a path, and so states facts."""

@@ -8,10 +8,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from laplasd.editing.note_text import NoteText, Splice, indent_of
+from laplasd.editing.note_text import NoteText, indent_of
 from laplasd.errors import LaplasdError
 from laplasd_indexer.names import WIKILINK, members
 from laplasd_indexer.notes import field_identity
+from laplasd_indexer.tree import Splice
 
 _KEY = re.compile(r"""\s*+(?:"[^"]*+"|'[^']*+'|(?:[^:]|:(?=\S))++)\s*+:""")
 _VALUE = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'[^']*+'|\[\[[^\[\]]*+\]\]|\S|\s++(?![#]|$))*+""")

@@ -43,6 +43,13 @@ def test_the_moved_note_s_own_relative_links_follow():
     assert moved(files, "A.md", "W/C.md")["W/C.md"] == "![](../img/a.png) [[../B]] [[B]] [[C#Top]]"
 
 
+def test_a_link_is_renamed_only_where_the_index_reads_one():
+    files = moved({"A [1] b.md": "", "N.md": "[[A [1] b]]"}, "A [1] b.md", "B.md")
+    assert files["N.md"] == "[[B]]"
+    files = {"logseq/config.edn": "{}", "old.md": "", "N.md": "- #old [on #old](https://a.example)"}
+    assert moved(files, "old.md", "new.md")["N.md"] == "- #new [on #old](https://a.example)"
+
+
 def test_a_canvas_follows():
     canvas = '{"nodes":[{"id":"1","type":"file","file":"%s.md"}]}'
     assert moved({"A.md": "", "M.canvas": canvas % "A"}, "A.md", "B.md")["M.canvas"] == canvas % "B"

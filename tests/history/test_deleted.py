@@ -60,3 +60,17 @@ def test_a_version_above_the_size_limit_is_skipped_and_named(vault):
     assert [("Log.md" in each, "max_note_mb" in each) for each in found["notices"]] == [
         (True, True)
     ]
+
+
+def test_each_deleted_block_is_a_hit_of_its_own(vault):
+    earlier = "- a grey walrus\n- b\n- the walrus cub\n\t- c\n"
+    vault.git("init")
+    vault.write("N.md", earlier)
+    vault.start().commit()
+    vault.write("N.md", "- b\n")
+    vault.commit()
+    for left in ([[1, 1], [3, 4]], [[3, 4]]):
+        hits = vault.ask("find", query="walrus", deleted=True)["cards"]
+        assert [hit["lines"] for hit in hits] == left
+        vault.call("restore", path="N.md", at=hits[0]["at"], lines=left[0])
+    assert vault.read("N.md") == earlier

@@ -2,8 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-
-from msgspec import structs
+from functools import partial
 
 from laplasd.history.contents import Contents
 from laplasd.history.past.block_diff import BlockDiff
@@ -11,9 +10,11 @@ from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings, paths
 from laplasd_indexer.notes import file_title
-from laplasd_indexer.query import ParsedQuery, Phrase, snippet, uncached_terms
+from laplasd_indexer.query import ParsedQuery, Phrase, Snippet, snippet, uncached_terms
 from laplasd_indexer.results import Hit
-from laplasd_indexer.tree import dialect_of
+from laplasd_indexer.tree import Dialect, dialect_of
+
+MAX_BLOCKS = 10  # hits in what one commit took out of one note
 
 
 class DeletedHit(Hit):
@@ -50,56 +51,64 @@ def deleted_text(
             continue
         old = read_blob(contents, path, change.old[0])
         new = read_blob(contents, change.path, change.new)
-        kept = set(map(bytes.strip, _lines(new)))
-        gone = [b"" if line.strip() in kept else line for line in _lines(old)]
-        title = "" if change.new else file_title(path, settings)
-        if not title and not any(gone):
-            continue
+        title = file_title(path, settings)
+        dialect = dialect_of(path, settings.flavor)
+        for found, block in _blocks(old, new, "" if change.new else title, wanted, dialect):
+            # A line that was moved, or was only half typed at that commit, is not gone.
+            is_known = any(found.text.strip() in each for each in reported)
+            if found.highlights and (is_known or still_exists(found.text)):
+                continue
+            reported.append(found.text)
+            commit = change.commit
+            latest = change_index.latest_of(change.note)
+            yield DeletedHit(
+                id=path,
+                label=title,
+                title=title,
+                type=None,
+                layer="subject",
+                path=path,
+                line=found.line,
+                date=commit.iso_time[:10],
+                fields={},
+                aliases=[],
+                tags=[],
+                flags=["deleted"],
+                confidence=0,
+                stubs=[],
+                provenance=None,
+                abridged=True,
+                found_in=path,
+                score=0,
+                snippet=found.text,
+                highlights=found.highlights,
+                heading=None,
+                page=None,
+                matched="exact",
+                at=commit.parent,
+                deleted_by={"commit": commit.sha, "author": commit.author, "time": commit.iso_time},
+                lines=(block.start + 1, block.stop),
+                current_path=latest.path if latest and latest.new else None,
+            )
+
+
+def _blocks(
+    old: bytes, new: bytes, title: str, wanted: ParsedQuery, dialect: Dialect
+) -> Iterator[tuple[Snippet, range]]:
+    """Yields the matching deleted blocks, best first. A deleted note has a `title` and one hit."""
+    kept = set(map(bytes.strip, _lines(new)))
+    gone = [b"" if line.strip() in kept else line for line in _lines(old)]
+    diff = None
+    for _ in range(1 if title else MAX_BLOCKS if any(gone) else 0):
         text = b"\n".join(gone).decode(errors="replace")
         words = f" {' '.join(uncached_terms(f'{title} {text}'))} "
-        if not all(_has(words, p) for p in wanted.phrases) or any(
-            _has(words, p) for p in wanted.excluded
-        ):
-            continue
-        line, excerpt, highlights = structs.astuple(snippet(text, wanted.phrases))
-        # A line that was moved, or was only half typed at that commit, is not gone.
-        if highlights and (
-            still_exists(excerpt) or any(excerpt.strip() in each for each in reported)
-        ):
-            continue
-        reported.append(excerpt)
-        block = BlockDiff(old, new, dialect_of(path, settings.flavor)).block_around(line - 1)
-        commit = change.commit
-        latest = change_index.latest_of(change.note)
-        yield DeletedHit(
-            id=path,
-            label=file_title(path, settings),
-            title=file_title(path, settings),
-            type=None,
-            layer="subject",
-            path=path,
-            line=line,
-            date=commit.iso_time[:10],
-            fields={},
-            aliases=[],
-            tags=[],
-            flags=["deleted"],
-            confidence=0,
-            stubs=[],
-            provenance=None,
-            abridged=True,
-            found_in=path,
-            score=0,
-            snippet=excerpt,
-            highlights=highlights,
-            heading=None,
-            page=None,
-            matched="exact",
-            at=commit.parent,
-            deleted_by={"commit": commit.sha, "author": commit.author, "time": commit.iso_time},
-            lines=(block.start + 1, block.stop),
-            current_path=latest.path if latest and latest.new else None,
-        )
+        has = partial(_has, words)
+        if not all(map(has, wanted.phrases)) or any(map(has, wanted.excluded)):
+            return
+        found = snippet(text, wanted.phrases)
+        diff = diff or BlockDiff(old, new, dialect)
+        yield found, (block := diff.block_around(found.line - 1))
+        gone[block.start : block.stop] = [b""] * len(block)
 
 
 def _lines(data: bytes) -> list[bytes]:
