@@ -69,10 +69,8 @@ class CopyFinder:
 
     def _sharing(self, few: Set[Text], many: Set[Text]) -> Iterator[tuple[Text, Text, set[int]]]:
         for text in few:
-            hashes = set(text.hashes) - self.common
-            yield from (
-                (text, o, shared) for o in many if (shared := hashes.intersection(o.hashes))
-            )
+            hashes = set(text.everything) - self.common
+            yield from ((text, o, shared) for o in many if (shared := o.among(hashes)))
 
     def _search(
         self, texts: Texts, settings: Settings, came_first: CameFirst
@@ -80,10 +78,11 @@ class CopyFinder:
         originals = sorted(texts.withheld | texts.gone)
         holders = _holders(originals, texts.shown)
         common = {*texts.cleared, *(each for each, held in holders.items() if _are_many(held))}
+        templates = {t for t in texts.shown if paths.is_template(t.path, settings)}
+        templates.update(text for text in texts.shown if "template" in text.path.lower())
 
         def is_source(text: Text, original: Text, shared: Set[int]) -> bool:
-            is_template = paths.is_template(text.path, settings) or "template" in text.path.lower()
-            if is_template and not is_named_after(text.path, original.path):
+            if text in templates and not is_named_after(text.path, original.path):
                 return not came_first(original.path, text.path, shared)
             return came_first(text.path, original.path, shared)
 
@@ -98,7 +97,8 @@ class CopyFinder:
             if found := [t for t in shown if _is_copy(original, t, len(own), shared[t], texts)]:
                 # This holds for one original alone: what came before it may be a copy of another.
                 public = _in_variants(original, own, shared, texts)
-                public.update(*(shared[t] for t in found if is_source(t, original, shared[t])))
+                rivals = {*found, *templates.intersection(shown)}
+                public.update(*(shared[t] for t in rivals if is_source(t, original, shared[t])))
                 uncounted |= public
                 for text in found:
                     if _is_copy(original, text, len(own - public), shared[text] - public, texts):
@@ -121,9 +121,9 @@ def _is_copy(original: Text, text: Text, own: int, shared: Set[int], texts: Text
         return False
     is_gone, is_namesake = original in texts.gone, is_named_after(text.path, original.path)
     if text.packed == original.packed:
-        return size > 1 or is_namesake or is_gone  # a single hash is a short word or two
+        return count > 1 or (count == size and (is_namesake or is_gone))  # a short word or two
     least = MIN_IF_NAMESAKE if is_namesake else MIN_IF_GONE if is_gone else MIN_SHARED
-    if count < max(2, min(least, size)):
+    if count < max(2, min(least, size, max(own, MIN_IF_GONE))):
         return False
     # Attachments that one program made have much in common.
     share = (0.5 if has_text(original.path) else 0.8) - 0.1 * is_namesake
@@ -137,10 +137,10 @@ def _holders(originals: list[Text], shown: Collection[Text]) -> dict[int, list[T
     for start in range(0, len(originals), _BATCH):
         wanted = set[int]().union(*(text.hashes for text in originals[start : start + _BATCH]))
         for text in shown:
-            overlap |= wanted.intersection(text.hashes)
+            overlap |= text.among(wanted)
     holders = defaultdict(list)
     for text in (*originals, *shown) if overlap else ():
-        for each in overlap.intersection(text.hashes):
+        for each in text.among(overlap):
             holders[each].append(text)
     return holders
 

@@ -27,8 +27,9 @@ _AS_WORDS = bytes(ord(c) if c.isalnum() or not c.isascii() else 32 for c in map(
 _AS_CHUNKS = bytes.maketrans(b"\x4a\x8a\xca", b"\n" * 3)
 _DECORATION = b" \t-*+#>\"'_=`~"
 _UNSPACED = re.compile("(?=[\u2e80-\U0010ffff])")  # scripts without spaces go by the character
-# What unrelated notes have in common: front matter, and lines of headings or tags.
-_FRAME = re.compile(rb"\A---\r?\n.*?\n---|(?:\A|\n)#[^\n]*+", re.DOTALL)
+_HEADER = re.compile(rb"\A---\r?\n.*?\n---", re.DOTALL)
+# What unrelated notes have in common. Every file is read for it, so no tree is built.
+_FRAME = re.compile(_HEADER.pattern + rb"|(?:\A|\n)#[^\n]*+", re.DOTALL)
 _MARK = re.compile(rb"visibility\W++secret")
 
 Hashed = TypeVar("Hashed")
@@ -47,17 +48,26 @@ class Text(NamedTuple):
 
     path: str
     packed: bytes  # the hashes in order, which take a tenth of the memory of a set
+    header: bytes = b""  # those of its front matter, if it has a body to be known by
 
     @classmethod
-    def of(cls, path: str, hashes: Iterable[int]) -> "Text":
-        return cls(path, array("I", sorted(hashes)).tobytes())
+    def of(cls, path: str, hashes: Iterable[int], header: Iterable[int] = ()) -> "Text":
+        return cls(path, array("I", sorted(hashes)).tobytes(), array("I", header).tobytes())
 
     @property
     def hashes(self) -> Sequence[int]:
+        """What another file must have to be its copy."""
         return memoryview(self.packed).cast("I")
 
+    @property
+    def everything(self) -> Sequence[int]:
+        return memoryview(self.packed + self.header).cast("I")
+
+    def among(self, hashes: set[int]) -> set[int]:
+        return hashes.intersection(self.everything)
+
     def has_half_of(self, hashes: Collection[int]) -> bool:
-        return 2 * len(set(hashes).intersection(self.hashes)) >= len(hashes)
+        return 2 * len(self.among(set(hashes))) >= len(hashes)
 
 
 def has_text(path: str) -> bool:
@@ -72,16 +82,21 @@ def read_or_empty(source: Source, path: str, limit: int) -> bytes:
 
 
 def fingerprint(path: str, data: bytes) -> Text:
-    data = _as_prose(path, data) if has_text(path) else data[:ATTACHMENT_BYTES]
+    """A note is known by its body or, if that has hardly any words, by all that it has."""
+    data, header = _as_prose(path, data) if has_text(path) else data[:ATTACHMENT_BYTES], []
     if has_text(path) or b"\0" not in data:
-        words = _words(data)
-        runs = list(map(b" ".join, zip(words, words[1:], words[2:], strict=False)))
-        data = b" ".join(words)
+        data = _normalised(data)
+        words = _words(_FRAME.sub(b"", data))
+        if len(words) < _MIN_BODY_WORDS:
+            words = _words(data)
+        elif opening := _HEADER.match(data):
+            header = _runs(_words(opening[0]) + words[: _MIN_BODY_WORDS - 1])
+        runs, data = _runs(words), b" ".join(words)
     else:
         runs = [each for each in data.translate(_AS_CHUNKS).split(b"\n") if len(each) >= _MIN_BYTES]
     if len(runs) < 2 and data:  # a single hash says little, unless it stands for enough bytes
-        runs += [data, data + b"\n"][: 1 + (len(data) >= _MIN_BYTES)]
-    return Text.of(path, set(map(crc32, runs)))
+        runs = (runs or [data]) + [data + b"\n"] * (len(data) >= _MIN_BYTES)
+    return Text.of(path, set(map(crc32, runs)), map(crc32, header))
 
 
 def phrases(path: str, data: bytes) -> set[int]:
@@ -127,11 +142,16 @@ def _as_prose(path: str, data: bytes) -> bytes:
     return "\n".join(cards).encode(errors="replace") or data
 
 
-def _words(data: bytes) -> list[bytes]:
-    """Returns the words of a note's body, or all of its words if the body has hardly any."""
+def _normalised(data: bytes) -> bytes:
     if not data.isascii():
         text = unicodedata.normalize("NFC", data.decode("utf-8-sig", "replace").lower())
         data = _UNSPACED.sub(" ", text).encode()
-    data = _MARK.sub(b"", data.lower())
-    body = _FRAME.sub(b"", data).translate(_AS_WORDS).split()
-    return body if len(body) >= _MIN_BODY_WORDS else data.translate(_AS_WORDS).split()
+    return _MARK.sub(b"", data.lower())
+
+
+def _words(data: bytes) -> list[bytes]:
+    return data.translate(_AS_WORDS).split()
+
+
+def _runs(words: list[bytes]) -> list[bytes]:
+    return list(map(b" ".join, zip(words, words[1:], words[2:], strict=False)))

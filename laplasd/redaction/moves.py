@@ -165,7 +165,7 @@ class MoveTracker:
 
     def may_know(self, text: Text) -> bool:
         """Tests quickly, by the samples alone, whether a file may be a copy of a withheld text."""
-        hashes = set(text.hashes)
+        hashes = set(text.everything)
         samples = (*self._state.seen.values(), *(sample for _, sample in self._state.lost))
         return any(4 * len(hashes.intersection(each)) >= len(each) > 0 for each in samples)
 
@@ -189,7 +189,7 @@ class MoveTracker:
         vanished = self._note_losses(texts)
         for path in (state.released & texts.keys()) - withheld:
             if upgraded is not None or path in state.seen:
-                state.cleared.update(texts[path].hashes)
+                state.cleared.update(texts[path].everything)
         pairs = upgraded or []
         if came_first:
             pairs += self._finder.find(self._sorted(texts, withheld), files.settings, came_first)
@@ -320,7 +320,7 @@ def _may_be_copy(path: str, withheld_kinds: Set[str]) -> bool:
 
 def _has_all(texts: Mapping[str, Text], original: str, copy: str) -> bool:
     both = original in texts and copy in texts
-    return both and set(texts[copy].hashes).issubset(texts[original].hashes)
+    return both and set(texts[copy].everything).issubset(texts[original].everything)
 
 
 def _folders_alike(old: str, new: str) -> list[tuple[str, str]]:

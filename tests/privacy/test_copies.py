@@ -151,6 +151,24 @@ def test_notes_that_began_from_one_form_are_no_copies(device, template, days):
     assert not device.discloses("gnu")
 
 
+def test_a_note_that_is_all_properties_is_known_by_them(device):
+    card = "---\ntype: person\nname: Gnu Smith\nphone: 555 0199\nborn: 1971-04-02\n---\n"
+    device.write("Private/Card.md", card)
+    device.write("Copy.md", f"{card}We met at the fair, in the rain.")
+    device.write("Bo.md", "---\ntype: person\nname: Bo Li\nphone: 555 0123\nborn: 1980\n---\n")
+    assert set(device.shown()) == {*OPEN, "Bo.md"}
+
+
+def test_an_unwritten_daily_note_is_no_copy_of_another(device):
+    blank = "## Notes\n\n![[Daily.base]]"
+    device.write("Templates/Daily.md", f"---\ntags: [daily]\n---\n{blank}")
+    for path in ("Private/Monday.md", "Tuesday.md"):
+        device.write(path, blank)
+    assert "Tuesday.md" in device.shown()
+    device.remove("Private/Monday.md")
+    assert "Tuesday.md" in device.shown()
+
+
 def test_a_shown_note_stays_shown_when_a_withheld_one_quotes_it(new_device):
     device = new_device("vault", f"== {SETTINGS}\nredact: {{folders: [Private]}}\n")
     device.write("Essay.md", DIARY)
