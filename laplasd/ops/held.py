@@ -49,6 +49,7 @@ def waiting(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
     if wanted and f"{kind}:" == SECRET and path in vault.committer.state_file.current.secrets():
         yield _guarded(vault, Item.unlisted(wanted), [path])  # it was rejected earlier
     elif wanted and kind in (redaction.REVIEW_ITEM, MOVED_ITEM):
+        vault.catch_up()
         yield _withheld(vault, Item.unlisted(wanted))
 
 

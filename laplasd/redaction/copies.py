@@ -117,8 +117,6 @@ def is_named_after(path: str, original: str) -> bool:
 def _is_copy(original: Text, text: Text, own: int, shared: Set[int], texts: Texts) -> bool:
     """`own` of the original's hashes count, and `text` has those in `shared`."""
     size, count = len(original.hashes), len(shared)
-    if not count or text.path == original.path:
-        return False
     is_gone, is_namesake = original in texts.gone, is_named_after(text.path, original.path)
     if text.packed == original.packed:
         return count > 1 or (count == size and (is_namesake or is_gone))  # a short word or two

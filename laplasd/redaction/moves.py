@@ -194,7 +194,13 @@ class MoveTracker:
         if came_first:
             pairs += self._finder.find(self._sorted(texts, withheld), files.settings, came_first)
         pairs += self._find_namesakes(files, vanished - {old for old, _ in pairs})
-        pairs = [(old, new) for old, new in pairs if new not in withheld]
+        # A note that the person has unmarked is no copy of its former self, or of its own copy.
+        pairs = [
+            (old, new)
+            for old, new in pairs
+            if new not in withheld
+            if new in self.departed or new != self.moved.get(old, WithheldMove(old)).origin
+        ]
         self.follow(rules, pairs, self._folder_test(files, folders, pairs))
         state.moved = {
             path: move
@@ -233,7 +239,7 @@ class MoveTracker:
         # A conflict copy is withheld or shown along with its original.
         own = {text for path, text in texts.items() if not paths.original_of_copy(path)}
         secret = {text for text in own if text.path in withheld}
-        gone = {Text.of(*each) for each in self._state.lost}
+        gone = {Text.of(*each) for each in self._state.lost if not paths.original_of_copy(each[0])}
         copies = {text for text in secret if text.path in self.moved}
         return Texts(own - secret, secret, gone, copies, self._state.cleared)
 
@@ -319,7 +325,7 @@ def _may_be_copy(path: str, withheld_kinds: Set[str]) -> bool:
 
 
 def _has_all(texts: Mapping[str, Text], original: str, copy: str) -> bool:
-    both = original in texts and copy in texts
+    both = original != copy and original in texts and copy in texts
     return both and set(texts[copy].everything).issubset(texts[original].everything)
 
 

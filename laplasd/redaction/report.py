@@ -40,7 +40,8 @@ def withheld(
         if (folder := lists.folder_of(place)) is not None:
             why = [Reason(1, reasons.listed_folder(folder or "this vault, in the one around it"))]
         elif move := next((moved[p] for p in _places(path) if p in moved), None):
-            rule = f"{'copied' if move.origin in present else 'moved'} from {move.origin}"
+            is_copy = move.origin in present and move.origin != path
+            rule = f"{'copied' if is_copy else 'moved'} from {move.origin}"
             if move.is_listed_folder and move.origin not in present:
                 rule = f"{reasons.listed_folder(move.origin)}, since renamed"
             why = [Reason(1, rule)]

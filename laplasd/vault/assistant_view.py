@@ -119,7 +119,7 @@ class AssistantView:
         with suppress(LaplasdError), self._lock, self._index.view() as view:
             if not self._may_withhold(view):
                 return NoteRedactor(view.settings)  # which still knows a note's own marks
-            return self._files_of(view).redactor if view.ready else None
+            return self._files_of(view).redactor
         return None
 
     def withheld(self) -> list[report.Withheld]:
@@ -205,6 +205,8 @@ class AssistantView:
         return self._redacted[1]
 
     def _surveyed_of(self, view: View, *, follow_history: bool) -> _Surveyed:
+        if not view.ready:  # the files that it lacks so far would count as deleted
+            raise LaplasdError("unavailable", "The vault is still being read. Try again.")
         if not self._surveyed or self._surveyed.revision != view.revision:
             self._neighbours.notice_files(view.files)
         lists, tracker = self._lists_in_force(), self._tracker

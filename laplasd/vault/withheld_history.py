@@ -10,6 +10,7 @@ from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import Change, Commit
 from laplasd.history.past.past import Past, read_blob
+from laplasd.history.past.renames import distinct_lines, share_kept
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.trees import Version, content, entry_at, tree_of
 from laplasd.redaction import NoteRedactor, Rules, settings_files
@@ -127,15 +128,18 @@ class WithheldHistory:
             was_withheld = is_covered or self._is_marked(path, before)
             if change.kind != "edited" and path not in reused:
                 tracker.note_removal(path, was_withheld=was_withheld)
-            if was_withheld and before:
-                text, after = fingerprint(path, before), self._after(change)
-                if change.from_path:
-                    is_lost = not self._is_marked(change.path, after)
-                else:
-                    is_kept = fingerprint(path, after).has_half_of(text.hashes)
-                    is_lost = not change.new or (len(text.hashes) >= MIN_LOST and not is_kept)
-                if is_lost:
-                    tracker.note_loss(text)
+            if was_withheld and before and self._is_lost(change, before):
+                tracker.note_loss(fingerprint(path, before))
+
+    def _is_lost(self, change: Change, before: bytes) -> bool:
+        """Tells whether a change left a withheld text without the file or the mark that hid it."""
+        after = self._after(change) if change.new else b""
+        if change.from_path or not change.new:
+            return not self._is_marked(change.path, after)
+        if share_kept(distinct_lines(before), distinct_lines(after)) > 0.5:
+            return False  # most edits, and far quicker to tell than by fingerprints
+        hashes = fingerprint(change.path, before).hashes
+        return len(hashes) >= MIN_LOST and not fingerprint(change.path, after).has_half_of(hashes)
 
     def _after(self, change: Change) -> bytes:
         if change.commit.sha:

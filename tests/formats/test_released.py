@@ -73,6 +73,32 @@ def test_what_the_release_stored_opens_whole(vault, new_vault, release, released
         assert each.json("show", "Plan")["card"]["fields"]["status"] == "agreed"
 
 
+@pytest.mark.parametrize("release", ["0.3.0"], indirect=True)
+def test_the_moves_that_a_release_followed_and_released_still_hold(vault, released):
+    texts = {
+        "Kept": "The walrus owes me a hundred crowns",
+        "Shared": "The walrus sang at the harbour fair",
+        "Later": "A walrus was asleep in my rowing boat",
+    }
+    vault.env = released
+    vault.fill(NOTES)
+    for name, text in texts.items():
+        vault.write(f"Diary/{name}.md", text)
+    vault.text("commit")
+    vault.write("Diary/Later.md", "Never committed: the walrus has left for good")
+    for name in ("Kept", "Shared"):
+        (vault / f"Diary/{name}.md").rename(vault / f"{name} note.md")
+    vault.start("--no-sync").ask("privacy")
+    vault.text("review", "moved:Shared note.md", "accept")
+    vault.stop()
+
+    vault.env = {}
+    (vault / "Diary/Later.md").rename(vault / "Moved since.md")
+    for _ in ("before the commit", "after it"):
+        assert labels(vault.json("find", "walrus", "--as-assistant")) == ["Shared note"]
+        vault.text("commit")
+
+
 @pytest.mark.parametrize("merging_device", ["old", "new"])
 def test_devices_on_both_releases_sync_and_settle_each_others_conflicts(
     new_vault, released, remote, merging_device

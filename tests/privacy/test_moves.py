@@ -78,6 +78,17 @@ def test_a_moved_note_stays_withheld_until_it_is_released(device, path, text):
     assert device.discloses("zebra")
 
 
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_moved_note_that_is_deleted_and_brought_back_stays_withheld(device, is_committed):
+    device.move("Private/Diary.md", "Thoughts.md")
+    for old, new in (("Thoughts.md", ".trash/Thoughts.md"), (".trash/Thoughts.md", "Thoughts.md")):
+        assert set(device.shown()) == OPEN
+        if is_committed:
+            device.commit()
+        device.move(old, new)
+    assert set(device.shown()) == OPEN
+
+
 def test_a_note_that_a_withheld_one_is_merged_into_is_withheld(device):
     device.write("Work/Plan.md", device.read("Work/Plan.md") + device.read("Private/Diary.md"))
     device.remove("Private/Diary.md")

@@ -16,19 +16,24 @@ CARRIED_OVER = 0.8  # the share of a note's text that a rename keeps
 MAX_PAIRS = 10_000  # of added and changed notes in one commit; past it, git's guess stands
 
 
+def distinct_lines(data: bytes) -> set[bytes]:
+    return set(map(bytes.strip, data.splitlines()))
+
+
+def share_kept(old: set[bytes], new: set[bytes]) -> float:
+    """Returns how much of the old text the new one has. An empty note resembles nothing."""
+    return sum(map(len, old & new)) / max(1, sum(map(len, old)))
+
+
 class Similarity:
     """Compares blobs by their lines. It keeps what it reads, so use one for each commit."""
 
     def __init__(self, read: Callable[[str], bytes]) -> None:
-        self._lines = cache(lambda blob: set(map(bytes.strip, read(blob).splitlines())))
-
-    def share_kept(self, old: str, new: str | None) -> float:
-        """Returns how much of the old text the new one has. An empty note resembles nothing."""
-        kept = self._lines(old) & self._lines(new) if new else ()
-        return sum(map(len, kept)) / max(1, sum(map(len, self._lines(old))))
+        self._lines = cache(lambda blob: distinct_lines(read(blob)))
 
     def are_related(self, one: str, other: str) -> bool:
-        return max(self.share_kept(one, other), self.share_kept(other, one)) >= RELATED
+        lines, others = self._lines(one), self._lines(other)
+        return max(share_kept(lines, others), share_kept(others, lines)) >= RELATED
 
     def with_renames(self, files: list[FileChange]) -> list[FileChange]:
         """Rewrites an added note as a rename if it has the text that another note just lost."""
@@ -49,7 +54,10 @@ class Similarity:
         for source in changed if len(added) * len(changed) <= MAX_PAIRS else ():
             (old,) = source.old
             if added and not (source.new and self.are_related(old, source.new)):
-                share, target = max((self.share_kept(old, e.new), e) for e in added.values())
+                lost = self._lines(old)
+                share, target = max(
+                    (share_kept(lost, self._lines(e.new)), e) for e in added.values()
+                )
                 if share >= CARRIED_OVER:
                     rename(source, target)
         return [each for each in by_path.values() if each.old or each.new]
