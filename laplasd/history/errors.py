@@ -6,8 +6,8 @@ from laplasd.errors import LaplasdError
 
 MAKE_ROOM = "The disk is full. Make room on it, and laplasd goes on by itself."
 MEND_HISTORY = (
-    "Check that the vault is mounted and its disk has room. `laplasd sync` fetches again whatever "
-    "the remote has, and `git fsck` names each file that is still damaged. The notes are untouched."
+    "Check that the vault is mounted and its disk has room. Sync fetches again whatever the remote "
+    "has, and `git fsck` names each file that is still damaged. The notes are untouched."
 )
 
 _DAMAGE = re.compile(

@@ -51,7 +51,7 @@ def test_other_files_move_while_the_held_one_is_edited_elsewhere(devices, new_ph
         )
     assert git(remote, "show", "main:Journal.md") + "\n" == f"{OLD}phone 0\nphone 1\n"
     assert (desk / "Journal.md").stat().st_size == size
-    assert "Another device has changed Journal.md" in desk.warnings()["Journal.md"]
+    assert "Another device has changed it" in desk.warnings()["Journal.md"]
     release()
     assert desk.sync()["conflicts"] == []
     assert desk.files() == phone.pull().files()

@@ -73,6 +73,19 @@ def test_committed_markers_become_an_ordinary_conflict(devices, new_phone, style
     assert phone.pull().files() == desk.files() == {"n.md": note("Friday", "boots")}
 
 
+def test_markers_that_a_second_merge_has_nested_lose_no_side(devices, new_phone):
+    (desk,) = devices("== n.md\nleave Monday\n", ["desk"])
+    phone = new_phone()
+    phone.fill("== n.md\nleave Sunday\n").git("commit", "-am", "vault backup")
+    for day in ("Friday", "Tuesday"):
+        desk.fill(f"== n.md\nleave {day}\n").sync()
+        phone.pull().git("commit", "-am", "vault backup")
+    phone.push()
+    assert len(desk.sync()["conflicts"]) == 1
+    kept = {line for text in desk.files().values() for line in text.splitlines()}
+    assert kept == {"leave Sunday", "leave Friday", "leave Tuesday"}
+
+
 def test_markers_that_are_only_quoted_stay(devices, new_phone):
     marked = "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n"
     desk, laptop = devices("== n.md\none\n")

@@ -37,12 +37,13 @@ _EXPLANATIONS = {
         "other devices wrote since{found}. `reject` takes them back, with {files}.",
     ),
     PUBLIC: (
-        "Anyone can read the remote, without a password, so nothing is pushed.",
+        "Anyone can read an address that the remote is pushed to, without a password. "
+        "Nothing is pushed.",
         "accept` publishes the whole vault and its history there; `reject` stops syncing with it. "
         "Making the repository private releases it too.",
     ),
     OVERWRITTEN: (
-        "An old version was saved over changes that had been made elsewhere.",
+        "An editor's old buffer, or a phone's old file, has undone newer changes to this note.",
         "reject` brings them back; `accept` lets them go.",
     ),
     SECRET: (
@@ -90,13 +91,11 @@ def kept_out(state: DeviceState) -> list[Notice]:
 def waiting_for_release(state: DeviceState, deferred: list[str]) -> list[Notice]:
     """Says which files lack an incoming change, unless an item names them already."""
     shown = set(state.held.get(INCOMING_DELETIONS, ()))
-    if not (paths := [path for path in deferred if path not in shown]):
-        return []
     reason = (
-        f"Another device has changed {named(paths)}. That is safe in history, and is merged into "
-        "the file once it is committed here and nobody is typing in it."
+        "Another device has changed it. That is safe in history, and is merged in once the file "
+        "is committed here and nobody is typing in it."
     )
-    return [Notice(paths[0], reason)]
+    return [Notice(path, reason) for path in deferred if path not in shown]
 
 
 def uncommitted_paths(state: DeviceState) -> set[str]:

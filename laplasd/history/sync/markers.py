@@ -11,6 +11,7 @@ from laplasd_indexer.paths import has_note_extension, original_of_copy
 from laplasd_indexer.tree import Tree, dialect_of
 
 _MARKER = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?(?:(<{7}|\|{7}|>{7})(?: .*)?|(={7}))\r?$")
+_END = re.compile(rb"(?:<{7}|>{7})(?<![^\n\xbf].{7})(?= |\r?$)", re.MULTILINE)
 
 
 def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
@@ -65,21 +66,23 @@ def _origins(session: RepoSession, head: str | None, tip: str, path: str) -> lis
             found.append(session.version(path, str(base)) if base else None)
             continue
         text = content(session.store, new).decode(errors="replace")
-        masked = Tree(text, dialect_of(path, "obsidian")).masked
-        if not has_note_extension(path) or any(line.startswith("<<<<<<<") for line in masked):
+        is_note = has_note_extension(path)
+        lines = Tree(text, dialect_of(path, "obsidian")).masked if is_note else text.splitlines()
+        if {"<" * 7, ">" * 7} <= {line[:7] for line in lines}:
             found.append(session.version(path, parents[0]) if parents else None)
     return found
 
 
 def _count(session: RepoSession, version: Version | None) -> int:
-    data = content(session.store, version)
-    markers = [each[1] for each in _MARKER.finditer(data)] if b"<<<<<<<" in data else []
-    return min(markers.count(b"<" * 7), markers.count(b">" * 7))
+    """Counts the markers that open or close a conflict. git can part them in a later merge."""
+    return len(_END.findall(content(session.store, version)))
 
 
 def _sides(data: bytes) -> tuple[bytes, bytes]:
     """Splits a marked file in two. Of nested conflicts, all but the first side go to the second."""
     mine, theirs, parts = [], [], list[bytes]()
+    ends = [each[:1] for each in _END.findall(data)]
+    is_whole = ends == [b"<", b">"] * (len(ends) // 2)  # then any other `=======` is a heading's
     for line in data.splitlines(keepends=True):
         marker = found[found.lastindex or 0][:1] if (found := _MARKER.match(line)) else b""
         if marker == b"<":
@@ -88,7 +91,7 @@ def _sides(data: bytes) -> tuple[bytes, bytes]:
             del parts[-1:]
         elif marker and parts and parts[-1] != b"=":
             parts[-1] = marker
-        elif b"|" not in parts:
+        elif b"|" not in parts and (is_whole or not marker):
             mine += [line] if b"=" not in parts else []
             theirs += [line] if b"=" in parts or not parts else []
     return b"".join(mine), b"".join(theirs)
