@@ -75,6 +75,9 @@ def note(text, mark="", newline="\n"):
         ("---|k: 1|---|A|", (1, 3), "---|j: 2|---|A|", "---|k: 1|j: 2|---|A|"),
         ("- a|  k:: 1|- b|", (2, 2), "- a|  k:: 2|- b|", "- a|  k:: 1|- b|"),
         ("- a|  k:: 1|- b|", (1, 2), "- other|  k:: 2|- b|", "- other|  k:: 2|- a|  k:: 1|- b|"),
+        ("# T|s:: 1||A|", (2, 2), "# T|s:: 2||A|", "# T|s:: 1||A|"),
+        ("## Bob|age:: 3|", (1, 2), "## Alice|age:: 5|", "## Alice|age:: 5|## Bob|age:: 3|"),
+        ("Bob|age:: 3|", (1, 2), "Alice|age:: 5|", "Alice|age:: 5||Bob|age:: 3|"),
         ("ate:: soup|ate:: rye|", (1, 1), "ate:: rye|Z|", "ate:: soup|ate:: rye|Z|"),
     ],
 )
@@ -104,6 +107,13 @@ def test_each_missing_block_is_listed_once():
     old = note(f"1|2|3|4||```|a||b|```||- c|  - d|- e|- moved||{HEAD}|¦ 1 ¦||Y|Z|")
     present = note("- moved||1|4||- e||Y|Z|")
     assert missing_blocks(old, present, "markdown") == [(2, 2), (3, 3), (6, 10), (12, 13), (17, 19)]
+
+
+def test_an_org_headline_returns_with_its_drawer_and_children():
+    old = note("* A|:PROPERTIES:|:k: 1|:END:|a|** B|b|* C|")
+    assert missing_blocks(old, note("* C|"), "org") == [(1, 7)]
+    assert reinsert(old, 1, 1, note("* C|"), "org") == (old, 1)
+    assert reinsert(old, 3, 3, old.replace(b"1", b"2"), "org") == (old, 3)
 
 
 def test_bytes_that_are_no_utf_8_return_as_they_were():

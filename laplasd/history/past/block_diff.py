@@ -10,7 +10,7 @@ from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property, partial
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from rapidfuzz import fuzz, process
 
@@ -19,6 +19,7 @@ from laplasd_indexer.tree import VERBATIM, Block, Dialect, Tree
 
 MIN_LIKENESS = 60  # out of 100, for a reworded line to stand for the old one
 MAX_DEPTH = 6
+MAX_FIELDS = 50  # in a row, that are looked past
 MAX_COMPARISONS = 250_000
 
 _WORD = re.compile(r"[^\W_]")
@@ -88,8 +89,9 @@ class BlockDiff:
 
     def _extent(self, line: int) -> range:
         """Returns the lines of the outermost block that is gone around a line, or else just it."""
-        gone = (block.lines for block in chain_at(self.old, line) if self.is_gone(block))
-        return next(gone, range(line, line + 1))
+        gone = takewhile(self.is_gone, self.old.leaf_at(line).outwards())
+        blocks = [b.lines for b in gone if b.kind not in ("note", "section") or b.in_outline]
+        return blocks[-1] if blocks else range(line, line + 1)
 
     def _paired(self, candidates: list[int]) -> dict[int, int]:
         """Pairs these old lines with present ones."""
@@ -210,11 +212,18 @@ def _anchor(tree: Tree, line: int) -> Block | None:
     if is_header or (parent.kind == "callout" and parent.first == line):
         return parent
     is_edge = leaf.kind == "rule" and parent.kind in ("front_matter", "enclosure")
-    if is_edge or leaf.kind == "property":
-        owners = (b for b in parent.outwards() if b.kind in ("item", "note") or b.in_outline)
-        owner = next(owners)
-        return None if owner.parent and owner.first == line else owner
-    return None
+    if not is_edge and leaf.kind != "property":
+        return None
+    if parent.kind == "front_matter":
+        return tree.root
+    owner = next(b for b in parent.outwards() if b.kind in ("item", "section", "note"))
+    if owner.kind != "item":  # a field is about the line above it, such as a heading or a link
+        above = (
+            tree.leaf_at(n) for n in range(line - 1, max(owner.first, line - MAX_FIELDS) - 1, -1)
+        )
+        subject = next((each for each in above if each.kind not in ("property", "rule")), None)
+        return subject if subject and subject.kind != "blank" else owner
+    return None if owner.first == line else owner
 
 
 def _may_be_reworded(tree: Tree, line: int) -> bool:
