@@ -8,7 +8,6 @@ import pygit2
 from laplasd.device import registry
 from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.repository import Config, Repository
-from laplasd.history.scratch import private_index, scratch_dir
 from laplasd.system import locations
 from laplasd_indexer.paths import is_within
 
@@ -102,10 +101,10 @@ class Author:
 
     def _run_commit_hooks(self, tree: str, message: str) -> str:
         """Lets the hooks see the tree as staged, and returns the message as they leave it."""
-        git, file = self._repository.git, f"{scratch_dir(self._repository)}/message"
+        git, file = self._repository.git, f"{self._repository.scratch_dir()}/message"
         with open(file, "w", encoding="utf-8", newline="\n") as text:
             text.write(message)
-        with private_index(self._repository, "hooks") as env:
+        with self._repository.private_index("hooks") as env:
             git("read-tree", "--reset", tree, env=env)
             for name, arguments in zip(HOOKS, ((), (file, "message"), (file,)), strict=False):
                 try:

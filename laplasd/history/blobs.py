@@ -9,7 +9,6 @@ from laplasd.history.contents import DURABLY, Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import as_records, records
 from laplasd.history.repository import as_history_error
-from laplasd.history.scratch import private_index
 from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
 from laplasd.history.worktree import MAX_NAMED_PATHS, WorktreeStatus
 from laplasd.system import filesystem
@@ -212,7 +211,7 @@ class BlobWriter:
         if not paths:
             return {}
         git = self._repository.git
-        with private_index(self._repository, "blobs") as env:
+        with self._repository.private_index("blobs") as env:
             for start in range(0, len(paths), _BATCH):
                 batch = as_records(paths[start : start + _BATCH])
                 options = ("--add", "--remove", "--replace", "-z", "--stdin")

@@ -8,7 +8,6 @@ from laplasd.history import deferred, message
 from laplasd.history.blobs import BlobWriter, FileChange
 from laplasd.history.change_tracker import ChangeTracker
 from laplasd.history.deferred import Deferred
-from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.errors import Paused
 from laplasd.history.guards import credentials, deletions, items, stale_buffers
 from laplasd.history.merge.files import merge_trees
@@ -30,12 +29,10 @@ class CommitWriter:
     def __init__(
         self,
         tracker: ChangeTracker,
-        state_file: DeviceStateFile,
         max_file_bytes: int,
         redactor: Callable[[], NoteRedactor | None],
     ) -> None:
         self._tracker = tracker
-        self._state_file = state_file
         self._max_file_bytes = max_file_bytes
         self._redactor = redactor
         self._entries_without_timestamps = 0
@@ -43,8 +40,8 @@ class CommitWriter:
     def dry_run(self, session: RepoSession) -> None:
         """Brings the tracker up to date, and writes nothing to the repository."""
         found = self._tracker.scan(session, exactly=True)
-        deletions.extend_hold(session, self._state_file, found)
-        waiting = items.uncommitted_paths(self._state_file.current)
+        deletions.extend_hold(session, found)
+        waiting = items.uncommitted_paths(session.state_file.current)
         held = {path for path in found.changed if session.vault_path(path) in waiting}
         self._tracker.record_scan(found, self._blob_writer(session).obstacles(found), held)
 
@@ -52,7 +49,7 @@ class CommitWriter:
         self, session: RepoSession, accepted_deletions: set[str], quiet_for: float
     ) -> None:
         """Commits every changed file that no guard holds, with a message that describes them."""
-        head, state_file = session.head, self._state_file
+        head, state_file = session.head, session.state_file
         session.ref_update.check_unlocked()
         stored = self._blob_writer(session).write(self._tracker.scan(session, exactly=False))
         if items.DELETIONS not in state_file.current.held and stored.postpone_possible_renames():
@@ -61,7 +58,7 @@ class CommitWriter:
         differences = [
             (p, each.old, each.new) for p, each in stored.changes.items() if p not in held
         ]
-        held |= deletions.hold_outgoing(session, state_file, differences, accepted_deletions)
+        held |= deletions.hold_outgoing(session, differences, accepted_deletions)
         self._tracker.record_stored(stored, held)
         changes = {path: each for path, each in stored.changes.items() if path not in held}
         text = ""

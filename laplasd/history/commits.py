@@ -41,7 +41,7 @@ def between(session: "RepoSession", tips: Iterable[str], hidden: str | None) -> 
 
 def changes(git: Git, tip: str | None, hidden: str | None) -> list[FileVersion]:
     """Lists, newest first, each version that those commits wrote and none of their parents had."""
-    if tip is None:
+    if tip is None or tip == hidden:
         return []
     span = (tip, f"^{hidden}") if hidden else (tip,)
     rows = list(filter(None, records(git("log", *_RAW, "--no-show-signature", *span, "--"))))

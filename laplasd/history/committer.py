@@ -58,9 +58,7 @@ class Committer:
         self.censor = censor
         self._trusts_synced_hooks = root in device.trust_hooks_in
         self._tracker = ChangeTracker()
-        self._writer = CommitWriter(
-            self._tracker, self.state_file, int(device.max_file_mb * 1e6), censor
-        )
+        self._writer = CommitWriter(self._tracker, int(device.max_file_mb * 1e6), censor)
         self._warnings = RepoWarnings()
         self._has_unmerged_late_save = False
 

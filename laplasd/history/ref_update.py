@@ -19,9 +19,15 @@ from laplasd.history.deferred import Deferred
 from laplasd.history.errors import ConcurrentUpdate, Paused
 from laplasd.history.git import as_records, records
 from laplasd.history.repository import Head, commit_of
-from laplasd.history.scratch import clear_scratch, index_entries, private_index, scratch_dir
 from laplasd.history.swap import SwapBatch, batch_folders
-from laplasd.history.trees import EMPTY_TREE, Version, differences, tree_of, version_at
+from laplasd.history.trees import (
+    EMPTY_TREE,
+    Version,
+    differences,
+    index_entries,
+    tree_of,
+    version_at,
+)
 from laplasd.system import filesystem, state_files
 from laplasd.system.file_names import git_can_index
 
@@ -113,7 +119,7 @@ class RefUpdate:
             if plan:
                 self._remove_branch_lock(plan)
             filesystem.remove(self._lock_file)
-            clear_scratch(self._repository)
+            filesystem.remove_tree(self._repository.scratch_dir())
         if not os.path.exists(self._repository.index_file):
             self._rebuild_index()
         if plan:
@@ -187,7 +193,7 @@ class RefUpdate:
     @contextmanager
     def _new_index(self) -> Iterator[dict[str, str]]:
         """Yields the environment for a private copy of the index, and then puts it in place."""
-        with private_index(self._repository, "next") as env:
+        with self._repository.private_index("next") as env:
             yield env
             if os.path.exists(file := env["GIT_INDEX_FILE"]):
                 filesystem.flush(file)
@@ -216,7 +222,7 @@ class RefUpdate:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """Takes `index.lock` with our mark in it, so that after a crash we know it from git's."""
-        mark_file = f"{scratch_dir(self._repository)}/lock"
+        mark_file = f"{self._repository.scratch_dir()}/lock"
         filesystem.remove(mark_file)
         with open(mark_file, "wb") as file:
             file.write(self._lock_mark)

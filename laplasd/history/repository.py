@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import shutil
 import time
 import weakref
 from collections.abc import Iterator
@@ -100,6 +101,29 @@ class Repository:
     def own_dir(self) -> str:
         """The folder for this vault's plan and scratch files. Vaults may share a repository."""
         return f"{self.git_dir}/laplasd/{locations.vault_key(self.prefix)}"
+
+    def scratch_dir(self) -> str:
+        os.makedirs(folder := f"{self.own_dir}/scratch", exist_ok=True)
+        return folder
+
+    @contextmanager
+    def private_index(self, purpose: str) -> Iterator[dict[str, str]]:
+        """Copies the index, and yields the environment that makes git use the copy.
+
+        A hard link is enough, since git replaces an index and never writes into one. The name holds
+        our pid, so a git that outlived a crash cannot touch its successor's.
+        """
+        file = f"{self.scratch_dir()}/index-{purpose}-{os.getpid()}"
+        filesystem.remove(file)
+        if os.path.exists(self.index_file):
+            try:
+                os.link(self.index_file, file)
+            except OSError:
+                shutil.copy2(self.index_file, file)  # this file system has no hard links
+        try:
+            yield {"GIT_INDEX_FILE": file}
+        finally:
+            filesystem.remove(file)
 
     def open(self) -> pygit2.Repository:
         """Returns a libgit2 handle, which only one thread may use."""

@@ -18,8 +18,7 @@ from laplasd.history.contents import Contents
 from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.git import as_records
 from laplasd.history.repository import Repository
-from laplasd.history.scratch import index_entries, private_index
-from laplasd.history.trees import SUBMODULE, SYMLINK, Difference, Version
+from laplasd.history.trees import SUBMODULE, SYMLINK, Difference, Version, index_entries
 from laplasd.system import filesystem, state_files
 from laplasd_indexer.paths import ancestors
 
@@ -241,7 +240,7 @@ class SwapBatch:
         os.makedirs(stage)
         wanted = {number: slot.path for number, slot in slots.items() if slot.new}
         drivers = self._contents.config.filter_sections()
-        with private_index(repository, "checkout") as env:
+        with repository.private_index("checkout") as env:
             entries = index_entries({slot.path: slot.new for slot in slots.values()})
             repository.git("update-index", "-z", "--index-info", stdin=entries, env=env)
             try:

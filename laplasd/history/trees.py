@@ -108,6 +108,13 @@ def differences(
         yield from differences(store, _as_folder(one), _as_folder(other), f"{path}/")
 
 
+def index_entries(versions: Mapping[str, Version | None]) -> bytes:
+    """Returns the input of `git update-index -z --index-info`."""
+    removed = [f"0 {'0' * 40}\t{path}\0" for path, version in versions.items() if not version]
+    added = [f"{v.mode:o} {v.blob}\t{path}\0" for path, v in versions.items() if v]
+    return os.fsencode("".join(removed + added))
+
+
 def _entries(store: pygit2.Repository, tree: str) -> list[bytes]:
     return [] if tree == EMPTY_TREE else _ENTRY.findall(store.odb.read(tree)[1])
 

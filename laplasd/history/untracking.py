@@ -10,7 +10,6 @@ from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 from laplasd.history import ignored
-from laplasd.history.scratch import scratch_dir
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import content, is_safe_path, tree_of, version_at, write_tree
 from laplasd.system import filesystem
@@ -98,7 +97,7 @@ def _ignored_by_tree(
     if not paths:
         return set()
     repository, tree = session.repository, tree_of(session.store, commit)
-    stage = f"{scratch_dir(repository)}/ignore-rules"
+    stage = f"{repository.scratch_dir()}/ignore-rules"
     filesystem.remove_tree(stage)
     for folder in {"", *(f"{folder}/" for path in paths for folder in ancestors(path))}:
         if (rules := version_at(session.store, tree, f"{folder}.gitignore")) or not folder:

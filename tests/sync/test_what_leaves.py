@@ -5,7 +5,7 @@ import json
 import pytest
 
 from laplasd.errors import LaplasdError
-from support import converge, everything_in, git, random_text, token
+from support import converge, everything_in, git, random_text, script, token
 
 
 def test_nothing_outside_the_vault_is_pushed(new_device, new_vault, new_phone, remote):
@@ -15,7 +15,7 @@ def test_nothing_outside_the_vault_is_pushed(new_device, new_vault, new_phone, r
     around.git("commit", "-m", "About my diary")
     team = new_device("all/Team")
     result = team.call("sync_setup", url=str(remote))
-    assert (result["state"], result["cause"], result["unpushed"]) == ("paused", "outside", 0)
+    assert (result["state"], result["cause"]) == ("paused", "outside")
     assert "Me/Diary.md" in result["reason"]
     phone = new_phone().push("== Team/Plan.md\nplan\nfrom the phone\n")
     team.fill("== Plan.md\nfrom the desk\nplan\n").call("sync")
@@ -64,6 +64,17 @@ def test_a_secret_that_was_committed_by_hand_stays_here(devices, remote, verdict
     head = desk.git("rev-parse", "HEAD")
     desk.sync()
     assert desk.git("rev-parse", "HEAD") == head
+
+
+def test_a_push_that_keeps_failing_adds_no_commits(devices, remote):
+    (desk,) = devices("== n.md\none\n", ["desk"])
+    hook = script(remote / "hooks/pre-receive", "exit 1")
+    desk.fill("== n.md\ntwo\n").git("commit", "-am", f"Try {token()}")
+    heads = {(desk.call("sync")["cause"], desk.git("rev-parse", "HEAD")) for _ in range(3)}
+    assert [cause for cause, _ in heads] == ["refused"]
+    hook.unlink()
+    desk.sync()
+    assert git(remote, "show", "main:n.md") == "two"
 
 
 def test_a_secret_in_a_message_stays_here(devices, remote):

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 
 import pygit2
 
-from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.git import records
 from laplasd.history.guards.items import DELETIONS, INCOMING_DELETIONS
 from laplasd.history.session import RepoSession
@@ -53,9 +52,9 @@ def is_mass_deletion(session: RepoSession, count: int, already_committed: int = 
     return count > SHARE * (len(files) + already_committed)
 
 
-def extend_hold(session: RepoSession, state_file: DeviceStateFile, found: WorktreeStatus) -> None:
+def extend_hold(session: RepoSession, found: WorktreeStatus) -> None:
     """Adds later deletions to a held one at once, so that a verdict is given on all of them."""
-    held = set(state_file.current.held.get(DELETIONS, ()))
+    held = set(session.state_file.current.held.get(DELETIONS, ()))
     if held and not held.issuperset(map(session.vault_path, found.missing)):
         files = {path: f"{session.repository.top}/{path}" for path in found.changed}
         now = {
@@ -64,7 +63,7 @@ def extend_hold(session: RepoSession, state_file: DeviceStateFile, found: Worktr
             if os.path.isfile(file)
         }
         lost = lost_paths([(path, old, now.get(path)) for path, old in found.changed.items()])
-        with state_file.edit() as state:
+        with session.state_file.edit() as state:
             state.held[DELETIONS] = sorted(held.union(map(session.vault_path, lost)))
 
 
@@ -94,17 +93,15 @@ def hold_incoming(
     return session.author.commit(tree, [commit], subject, is_merge=True)
 
 
-def hold_outgoing(
-    session: RepoSession, state_file: DeviceStateFile, changes: list[Difference], accepted: set[str]
-) -> set[str]:
+def hold_outgoing(session: RepoSession, changes: list[Difference], accepted: set[str]) -> set[str]:
     """Returns the deletions to leave out of this commit, and records them for review.
 
     Once some are held, later ones join them, until they are reviewed or the files come back.
     """
     lost = [path for path in lost_paths(changes) if session.vault_path(path) not in accepted]
-    if not lost and not accepted and DELETIONS not in state_file.current.held:
+    if not lost and not accepted and DELETIONS not in session.state_file.current.held:
         return set()
-    with state_file.edit() as state:
+    with session.state_file.edit() as state:
         now = time.time()
         recent = [each for each in state.deletions if abs(now - each[0]) < WINDOW and not accepted]
         names = sorted(map(session.vault_path, lost))

@@ -66,21 +66,21 @@ def stand_in(session: RepoSession, tip: str | None, withheld: Withheld) -> str |
     held = with_renames(session.contents, base, changes, held) if held else held
     if not (versions := {path: new for path, _, new in changes if path not in held}):
         return tip
+    tree, parents = write_tree(store, base, versions), [tip] if tip else []
+    latest = commits.read(store, head.commit)
+    for earlier in latest.parents[1:] if latest.message.startswith(_JOINED) else ():
+        if (str(earlier.tree_id), list(map(str, earlier.parent_ids))) == (tree, parents):
+            return str(earlier.id)  # its push has failed before
     untracked = untracking.announced(session, tip, head.commit) & versions.keys()
     commit = session.author.commit(
-        write_tree(store, base, versions),
-        [tip] if tip else [],
+        tree,
+        parents,
         f"Change {len(versions):,} file{'s' * (len(versions) != 1)}",
         untracking.trailers(untracked),
         is_merge=True,
     )
-    parents = [head.commit, commit]
-    joined = session.author.commit(tree_of(store, head.commit), parents, _JOINED, is_merge=True)
+    joined = session.author.commit(
+        tree_of(store, head.commit), [head.commit, commit], _JOINED, is_merge=True
+    )
     session.check_out(head, joined)
     return commit
-
-
-def is_stood_in_for(session: RepoSession, head: str, tip: str | None) -> bool:
-    """Whether nothing was committed since the stand-in `tip` was made."""
-    made = commits.read(session.store, head)
-    return made.message.startswith(_JOINED) and str(made.parent_ids[-1]) == tip

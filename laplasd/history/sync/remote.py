@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.git import Git
 from laplasd.history.repository import Config, commit_of
-from laplasd.history.scratch import scratch_dir
 from laplasd.history.session import RepoSession
 from laplasd.history.sync.diagnosis import diagnose, ssh_host
 
@@ -150,7 +149,7 @@ class Remote:
         else:
             return False
         # An empty home and no repository leave git without a helper, a header or a `.netrc`.
-        empty = scratch_dir(session.repository)
+        empty = session.repository.scratch_dir()
         env = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "GIT_DIR", "NETRC"), empty) | _NO_PROMPTS
         env |= {
             "GIT_CONFIG_NOSYSTEM": "1",

@@ -19,7 +19,6 @@ from laplasd.history.guards import items
 from laplasd.history.repository import as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import SyncStatus
-from laplasd.history.sync import outgoing
 from laplasd.history.sync.exchange import Exchange, Verdict
 from laplasd.history.sync.remote import Behind, Remote, remote_name, without_secrets
 
@@ -150,7 +149,9 @@ class Syncer:
                     raise Off("There is no history yet.", "Run `laplasd start`.")
                 session = self._committer.session()
                 remote = self.remote(session)
-                status.remote, status.unpushed = remote.url, _unpushed(session, remote)
+                head, tip = session.head.commit, commit_of(session.store, remote.tracking)
+                status.remote = remote.url
+                status.unpushed = len(commits.between(session, [head] if head else [], tip))
                 self._allowed_remote(session)
                 if state.is_paused:
                     raise PausedByPerson
@@ -263,11 +264,3 @@ class Syncer:
             with suppress(OSError), self._state_file.edit() as state:  # the disk may be full
                 state.failure = failure
             raise error from raised.__cause__
-
-
-def _unpushed(session: RepoSession, remote: Remote) -> int:
-    """Counts the commits to push. Those that stay here for good, behind a stand-in, are not."""
-    head, tip = session.head.commit, commit_of(session.store, remote.tracking)
-    if head is None or head == tip or outgoing.is_stood_in_for(session, head, tip):
-        return 0
-    return len(commits.between(session, [head], tip))
