@@ -48,9 +48,9 @@ class CapturedRemark(Struct, forbid_unknown_fields=True):
 
     body: Annotated[str, Meta(min_length=1, max_length=values.MAX_VALUE)]
     type: Literal["question", "decision", "todo", "hypothesis", "insight", "note"] = "note"
-    status: Annotated[Word, Meta(description="Such as open or done.")] | None = None
+    status: Annotated[Word | None, Meta(description="Such as open or done.")] = None
     due: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d", description="YYYY-MM-DD")] | None = None
-    id: Annotated[Word, Meta(description="Only to write a new version of that think.")] | None = (
+    id: Annotated[Word | None, Meta(description="Only to write a new version of that think.")] = (
         None
     )
 

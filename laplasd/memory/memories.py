@@ -16,17 +16,6 @@ MAX_LABEL = 80
 _NOT_IN_LABEL = str.maketrans("|#/", "   ", "[]")  # so that the apps can follow the link too
 
 
-def remembering(view: View, text: str, title: str | None, source: str | None) -> Change:
-    change = Change("remember", if_unchanged="this text is remembered already")
-    if known := _same_memory(view, text, title):
-        change.subject = Named.of(view, known)
-        return change
-    change.subject = add_memory(view, change, text, title)
-    if source:
-        change.set(change.subject, "source", source)
-    return change
-
-
 def add_memory(
     view: View, change: Change, text: str, title: str | None, taken: Collection[str] = ()
 ) -> Named:
@@ -61,7 +50,7 @@ def _label(text: str, title: str | None) -> str:
     return lines[0] + "…" if len(lines) > 1 else lines[0].rstrip(".") or "Memory"
 
 
-def _same_memory(view: View, text: str, title: str | None) -> str | None:
+def same_memory(view: View, text: str, title: str | None) -> str | None:
     """Returns the memory in force that has exactly this text and title, if there is one."""
     label = _label(text, title)
     for number in count(1):

@@ -7,24 +7,23 @@ from msgspec import Struct, structs
 from laplasd.changes.items import Item
 from laplasd.history.errors import HistoryError
 from laplasd.inferred import predictions, rows
-from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import consolidation, measures
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Now, Parameters, Read, operation, read_now
-from laplasd.ops.verdicts import LimitedRead, waiting
-from laplasd.ops.writes import present
+from laplasd.ops.table import EVERYONE, Count, Now, Read, operation, read_now
+from laplasd.ops.verdicts import waiting
 from laplasd_indexer import View
 
 PREDICTIONS = 10
 
 
 @operation(transports=EVERYONE)
-def stats(view: View, given: Read) -> measures.Stats:
+def stats(view: View) -> measures.Stats:
     """Count the notes, entities, edges, thoughts and memories."""
     return measures.stats(view)
 
 
-class CheckIn(LimitedRead):
+class CheckIn(Read):
+    limit: Count = 100
     now: Now | None = None
 
 
@@ -37,9 +36,8 @@ class Items(Struct):
 def checkin(context: ReadContext, given: CheckIn) -> Items:
     """List what waits for the person's approval, most pressing first. Only they can settle it."""
     found = [each.item for each in waiting(context, read_now(given.now).date().isoformat())]
-    found += map(
-        rows.as_item, [] if given.at else predictions.predicted(context, None, PREDICTIONS)
-    )
+    if not given.at:
+        found += map(rows.as_item, predictions.predicted(context, None, PREDICTIONS))
     return Items(found[: given.limit], len(found))
 
 
@@ -56,15 +54,11 @@ def vitality(context: ReadContext, given: CheckIn) -> measures.Vitality:
         return measures.vitality(view, days, pending)
 
 
-class Consolidate(Parameters):
-    now: Now | None = None
-
-
 @operation(effect="stream write", transports=EVERYONE)
-def consolidate(vault: ServedVault, given: Consolidate) -> consolidation.Report:
+def consolidate(caller: ReadContext, now: Now | None = None) -> consolidation.Report:
     """Strengthen what was recalled together, and propose duplicates and contradictions.
 
     The daemon does this daily. Only the person's approval turns a proposal into an edge.
     """
-    now = read_now(None if given.by_assistant else given.now).timestamp()
-    return consolidation.consolidate(present(vault, given), now)
+    moment = read_now(None if caller.by_assistant else now)
+    return consolidation.consolidate(caller, moment.timestamp())

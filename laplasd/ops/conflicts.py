@@ -14,17 +14,12 @@ from laplasd.history.repository import as_history_error
 from laplasd.history.sync import conflicts
 from laplasd.history.sync.disputes import Dispute, OpenConflict
 from laplasd.inferred.served_vault import ServedVault
+from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import conflict_copies
-from laplasd.ops.table import Name, Parameters, operation
-from laplasd.ops.writes import present, write
+from laplasd.ops.table import Name, operation
 from laplasd_indexer.paths import original_of_copy
 
 MAX_PREVIEW_BYTES = 1_000_000
-
-
-class PreviewRequest(Parameters):
-    copy: Annotated[Name | None, Meta(description="The conflict copy.")] = None
-    path: Annotated[Name | None, Meta(description="Or the note, for its first copy.")] = None
 
 
 class ConflictPreview(Struct):
@@ -39,24 +34,26 @@ class ConflictPreview(Struct):
 
 
 @operation()
-def sync_preview(vault: ServedVault, given: PreviewRequest) -> ConflictPreview:
+def sync_preview(
+    vault: ServedVault,
+    copy: Annotated[Name | None, Meta(description="The conflict copy.")] = None,
+    path: Annotated[Name | None, Meta(description="Or the note, for its first copy.")] = None,
+) -> ConflictPreview:
     """Show a conflict's open disputes, with what each device wrote. It changes no file."""
     copies = conflict_copies(vault)
-    if given.copy and given.copy not in copies:
-        message = f"{given.copy} is not a conflict copy. See `laplasd status`."
+    if copy and copy not in copies:
+        message = f"{copy} is not a conflict copy. See `laplasd status`."
         raise LaplasdError("not_found", message)
-    if not (name := given.copy or given.path or (copies[0] if len(copies) == 1 else None)):
-        notes = ", ".join(sorted({original_of_copy(copy) or "" for copy in copies})[:20])
+    if not (name := copy or path or (copies[0] if len(copies) == 1 else None)):
+        notes = ", ".join(sorted({original_of_copy(each) or "" for each in copies})[:20])
         message = f"Name one of these conflicts: {notes}." if notes else "There is no conflict."
         raise LaplasdError("invalid" if notes else "not_found", message)
     copy = conflicts.copies_of(name.removeprefix("./"), copies)[0]
     path = original_of_copy(copy) or ""
     note, data = (conflicts.read_side(f"{vault.root}/{p}", MAX_PREVIEW_BYTES) for p in (path, copy))
     with as_history_error():
-        contents = vault.past.contents()
-        conflict = OpenConflict(
-            contents, contents.repository.prefix + path, copy, note, data or b""
-        )
+        contents, prefix = vault.past.contents(), vault.committer.locator.prefix
+        conflict = OpenConflict(contents, prefix + path, copy, note, data or b"")
         preview = ConflictPreview(path, copy, list(conflict.disputes()))
         if b"\0" in (note or b"") + (data or b""):
             return preview
@@ -70,28 +67,27 @@ def sync_preview(vault: ServedVault, given: PreviewRequest) -> ConflictPreview:
     return preview
 
 
-class ResolveRequest(Parameters):
-    path: Annotated[Name, Meta(description="The note, or its conflict copy.")]
-    keep: Annotated[
-        Name,
-        Meta(description="A device's name, `mine` (the note), `theirs` (the copy) or `both`."),
-    ]
-    dispute: Annotated[
-        Name | None, Meta(description="An id from `sync_preview`, to settle only that dispute.")
-    ] = None
-
-
 class ConflictResolved(Receipt, kw_only=True):
     remaining: int  # the disputes that are still open
 
 
 @operation(effect="human write")
-def sync_resolve(vault: ServedVault, given: ResolveRequest) -> ConflictResolved:
+def sync_resolve(
+    caller: ReadContext,
+    path: Annotated[Name, Meta(description="The note, or its conflict copy.")],
+    keep: Annotated[
+        Name,
+        Meta(description="A device's name, `mine` (the note), `theirs` (the copy) or `both`."),
+    ],
+    dispute: Annotated[
+        Name | None, Meta(description="An id from `sync_preview`, to settle only that dispute.")
+    ] = None,
+) -> ConflictResolved:
     """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
-    with making.write_lock(vault):
+    with making.write_lock(caller.vault):
         change = Change("sync_resolve")
-        remaining = settle(vault, change, given.path.removeprefix("./"), given.keep, given.dispute)
-        receipt = making.make(present(vault, given), change)
+        remaining = settle(caller.vault, change, path.removeprefix("./"), keep, dispute)
+        receipt = making.make(caller, change)
     return ConflictResolved(**structs.asdict(receipt), remaining=remaining)
 
 
@@ -107,15 +103,14 @@ def settle(
     return remaining
 
 
-class UnresolveRequest(Parameters):
-    sha: Annotated[Name, Meta(description="The `sha` that `sync_resolve` returned.")]
-
-
 @operation(effect="human write")
-def sync_unresolve(vault: ServedVault, given: UnresolveRequest) -> Receipt:
+def sync_unresolve(
+    caller: ReadContext,
+    sha: Annotated[Name, Meta(description="The `sha` that `sync_resolve` returned.")],
+) -> Change:
     """Do what `undo` does for a `sync_resolve`, given its commit instead of its `op`."""
-    found = (each for each in log.commits(vault) if each.sha == given.sha)
+    found = (each for each in log.commits(caller.vault) if each.sha == sha)
     if not (op := next((each.op for each in found if each.kind == "sync_resolve"), None)):
         advice = "Give the `sha` that `sync_resolve` returned."
-        raise LaplasdError("not_found", f"{given.sha} did not settle a conflict. {advice}")
-    return write(vault, given, lambda caller: undo.inverse(caller, op))
+        raise LaplasdError("not_found", f"{sha} did not settle a conflict. {advice}")
+    return undo.inverse(caller, op)

@@ -1,4 +1,4 @@
-"""Operations that stop the daemon, commit, sync, and pause or resume those."""
+"""Operations that steer the daemon: its commits, its sync, its HTTP server and its clients."""
 
 import os
 from contextlib import suppress
@@ -12,7 +12,10 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.states import Held, SyncStatus
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import sync_status
-from laplasd.ops.table import Name, Nothing, Parameters, operation
+from laplasd.ops.table import DAEMON, Name, Nothing, operation
+
+SshAgent = Annotated[Name | None, Meta(description="The caller's $SSH_AUTH_SOCK, to use.")]
+MAX_WAIT = 300
 
 
 class Committed(Struct):
@@ -22,20 +25,20 @@ class Committed(Struct):
 
 
 @operation(transports=("socket",))
-def subscribe(vault: ServedVault, given: Parameters) -> Nothing:
+def subscribe(vault: ServedVault) -> Nothing:
     """Ask for a `changed` notification on this connection whenever the index changes."""
     return Nothing()
 
 
 @operation(effect="human write", transports=("socket",))
-def stop(vault: ServedVault, given: Parameters) -> Nothing:
+def stop(vault: ServedVault) -> Nothing:
     """Commit and push what is pending, and exit. The connection closes once that is done."""
     vault.stop()
     return Nothing()
 
 
 @operation(effect="human write")
-def commit(vault: ServedVault, given: Parameters) -> Committed:
+def commit(vault: ServedVault) -> Committed:
     """Commit every change that was saved before this call."""
     committer = vault.committer
     with suppress(LaplasdError):  # the message needs the graph, to know what is withheld
@@ -49,20 +52,10 @@ class Synced(SyncStatus, kw_only=True):
     held: list[Held]
 
 
-class Sync(Parameters):
-    ssh_agent: Annotated[Name, Meta(description="The caller's $SSH_AUTH_SOCK, to use.")] | None = (
-        None
-    )
-
-
-class SetUp(Sync, kw_only=True):
-    url: Annotated[Name, Meta(description="Any URL or folder that git can push to.")]
-
-
 @operation(effect="human write")
-def sync(vault: ServedVault, given: Sync) -> Synced:
+def sync(vault: ServedVault, ssh_agent: SshAgent = None) -> Synced:
     """Commit, fetch, merge and push now, and let the daemon sync with that remote from now on."""
-    _use_ssh_agent(given)
+    _use_ssh_agent(ssh_agent)
     with suppress(HistoryError):  # the status says what went wrong
         vault.syncer.allow()
         vault.syncer.sync()
@@ -71,17 +64,21 @@ def sync(vault: ServedVault, given: Sync) -> Synced:
 
 
 @operation(effect="human write")
-def sync_setup(vault: ServedVault, given: SetUp) -> Synced:
+def sync_setup(
+    vault: ServedVault,
+    url: Annotated[Name, Meta(description="Any URL or folder that git can push to.")],
+    ssh_agent: SshAgent = None,
+) -> Synced:
     """Add a remote and sync with it."""
-    _use_ssh_agent(given)
-    vault.syncer.set_up(given.url)
-    return sync(vault, given)
+    _use_ssh_agent(ssh_agent)
+    vault.syncer.set_up(url)
+    return sync(vault)
 
 
-def _use_ssh_agent(given: Sync) -> None:
+def _use_ssh_agent(socket: str | None) -> None:
     """Lets the daemon use a key that the caller has unlocked."""
-    if given.ssh_agent and os.path.exists(given.ssh_agent):
-        os.environ["SSH_AUTH_SOCK"] = given.ssh_agent
+    if socket and os.path.exists(socket):
+        os.environ["SSH_AUTH_SOCK"] = socket
 
 
 class Pausing(Struct):
@@ -89,7 +86,7 @@ class Pausing(Struct):
 
 
 @operation(effect="human write")
-def pause(vault: ServedVault, given: Parameters) -> Pausing:
+def pause(vault: ServedVault) -> Pausing:
     """Stop committing and syncing until `resume`, even across restarts. Indexing goes on."""
     with vault.committer.state_file.edit() as entries:
         entries.is_paused = True
@@ -98,9 +95,61 @@ def pause(vault: ServedVault, given: Parameters) -> Pausing:
 
 
 @operation(effect="human write")
-def resume(vault: ServedVault, given: Parameters) -> Pausing:
+def resume(vault: ServedVault) -> Pausing:
     """Start committing and syncing again after `pause`."""
     with vault.committer.state_file.edit() as entries:
         entries.is_paused = False
     vault.wake()
     return Pausing(paused=False)
+
+
+class Waited(Struct):
+    revision: int  # the last one that `paths` covers, which may be behind the index's
+    paths: list[str]
+    truncated: bool
+
+
+@operation(transports=DAEMON)
+def wait(
+    vault: ServedVault,
+    instance: Annotated[
+        Name | None, Meta(description="The `instance` of an earlier answer.")
+    ] = None,
+    after: Annotated[int, Meta(ge=0, description="Default: the present revision.")] | None = None,
+    timeout: Annotated[float, Meta(ge=0, description="Seconds to wait, at most 300.")] = 25,
+) -> Waited:
+    """Wait until the index moves past the revision `after`, and list the paths that changed.
+
+    It returns after `timeout` seconds at the latest. If `instance` is not this run of the daemon,
+    it returns at once with `truncated`, and the caller should read everything again.
+    """
+    if instance not in (None, vault.instance):
+        return Waited(vault.index.revision, [], truncated=True)
+    after = vault.index.revision if after is None else after
+    return Waited(*vault.changes.since(after, min(timeout, MAX_WAIT)))
+
+
+class HttpAddress(Struct):
+    url: str
+    origin: str
+    token: str
+    once: str  # an address without the token, which leads to `url` only once
+
+
+@operation(effect="human write", transports=("socket",))
+def serve_http(vault: ServedVault) -> HttpAddress:
+    """Turn the local HTTP server on, now and at later starts, and get its address and token."""
+    assert vault.http
+    http_access = vault.http.turn_on()
+    origin, token = http_access.origin, http_access.token
+    return HttpAddress(
+        f"{origin}/#token={token}", origin, token, f"{origin}/open/{vault.http.ticket()}"
+    )
+
+
+@operation(effect="human write", transports=("socket",))
+def stop_http(vault: ServedVault) -> Nothing:
+    """Turn the local HTTP server off, and forget its port and token."""
+    assert vault.http
+    vault.http.turn_off()
+    return Nothing()

@@ -18,7 +18,7 @@ from laplasd.history.session import RepoSession
 from laplasd.history.sync.syncer import Off
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import warnings
-from laplasd.ops.table import Parameters, operation
+from laplasd.ops.table import operation
 from laplasd_indexer.notes import known_role, squash
 
 MIN_GIT = (2, 36)
@@ -50,7 +50,7 @@ class Checks(Struct):
 
 
 @operation()
-def doctor(vault: ServedVault, given: Parameters) -> Checks:
+def doctor(vault: ServedVault) -> Checks:
     """Check git, the remote, filters, watch limits and other programs that commit here."""
     checks: list[Check] = []
     for name, check in (

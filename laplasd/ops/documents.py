@@ -10,7 +10,7 @@ from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import DAEMON, EVERYONE, Name, OneEntity, Parameters, Read, operation
+from laplasd.ops.table import DAEMON, EVERYONE, Name, operation
 from laplasd_indexer import Flavor, View, content_digest, paths
 from laplasd_indexer.names import path_of
 from laplasd_indexer.results import Outgoing, Text
@@ -19,31 +19,32 @@ MAX_SHOWN_CHARACTERS = 1_000_000
 MAX_ATTACHMENT_BYTES = 50_000_000
 
 
-class ReadText(OneEntity):
-    heading: Annotated[Name, Meta(description="Only the section under this heading.")] | None = None
-    lines: Annotated[tuple[int, int], Meta(description="Only [first, last].")] | None = None
-    page: Annotated[int, Meta(ge=1, description="Of a PDF. Default: the first.")] | None = None
-
-
 class PageText(Text):
     page: int
     pages: int
 
 
 @operation(transports=EVERYONE)
-def read(context: ReadContext, given: ReadText) -> Text:
+def read(
+    context: ReadContext,
+    entity: Name,
+    heading: Annotated[
+        Name | None, Meta(description="Only the section under this heading.")
+    ] = None,
+    lines: Annotated[tuple[int, int] | None, Meta(description="Only [first, last].")] = None,
+    page: Annotated[int, Meta(ge=1, description="Of a PDF. Default: the first.")] | None = None,
+) -> Text:
     """Read a note, whole or in part, a memory by its id, or one page of a PDF."""
     with context.view() as view:
-        name = given.entity
-        if paths.is_pdf(name) and (file := view.file_named(name)):
-            return _page(context, view, file, given.page or 1)
-        if given.page:
-            raise LaplasdError("invalid", f"“{name}” is no PDF in the vault. Leave out `page`.")
-        found = view.entities_named(name)
+        if paths.is_pdf(entity) and (file := view.file_named(entity)):
+            return _page(context, view, file, page or 1)
+        if page:
+            raise LaplasdError("invalid", f"“{entity}” is no PDF in the vault. Leave out `page`.")
+        found = view.entities_named(entity)
         if len(found) == 1 and not path_of(found[0]) and is_memory(view, found[0]):
             path, field = view.folded(found[0]).winners["type"]
             return Text(text_of(view, found[0]), path, field.line, False)
-        return view.read(name, given.heading, given.lines)
+        return view.read(entity, heading, lines)
 
 
 def _page(context: ReadContext, view: View, path: str, page: int) -> PageText:
@@ -58,10 +59,6 @@ def _page(context: ReadContext, view: View, path: str, page: int) -> PageText:
     return PageText(shown.decode(), path, 1, False, page=page, pages=max(texts))
 
 
-class OneFile(Read, kw_only=True):
-    path: Name
-
-
 class FileText(Struct):
     path: str
     text: str
@@ -72,9 +69,9 @@ class FileText(Struct):
 
 
 @operation(transports=DAEMON)
-def document(view: View, given: OneFile) -> FileText:
+def document(view: View, path: Name) -> FileText:
     """Get the text of a note, a canvas or another text file, and where each link in it leads."""
-    path = _listed(view, given.path)
+    path = _listed(view, path)
     text = view.text(path)
     return FileText(
         path=path,
@@ -92,9 +89,9 @@ class Attachment(Struct):
 
 
 @operation(transports=DAEMON)
-def attachment(view: View, given: OneFile) -> Attachment:
+def attachment(view: View, path: Name) -> Attachment:
     """Get a picture or any other file of the vault, of up to 50 MB. `content` is in base64."""
-    path = _listed(view, given.path)
+    path = _listed(view, path)
     content = _read(view, path, MAX_ATTACHMENT_BYTES + 1)
     if len(content) > MAX_ATTACHMENT_BYTES:
         raise LaplasdError("too_large", f"{path} is over 50 MB. Open it from the vault's folder.")
@@ -116,13 +113,6 @@ def _read(view: View, path: str, limit: int) -> bytes:
         raise LaplasdError("not_found", message) from error
 
 
-class WhereaboutsRequest(OneFile, kw_only=True):
-    digest: Annotated[
-        str | None,
-        Meta(description="From `document`. It finds a note that was never committed."),
-    ] = None
-
-
 class Whereabouts(Struct):
     path: str  # its name now, or at the moment that `at` names
     deleted: bool
@@ -130,31 +120,32 @@ class Whereabouts(Struct):
 
 
 @operation(transports=DAEMON)
-def whereabouts(context: ReadContext, given: WhereaboutsRequest) -> Whereabouts:
+def whereabouts(
+    context: ReadContext,
+    path: Name,
+    digest: Annotated[
+        str | None,
+        Meta(description="From `document`. It finds a note that was never committed."),
+    ] = None,
+) -> Whereabouts:
     """Say what became of the file that had this path: its name after renames, or its deletion."""
     with context.view() as view:
-        if given.path in view.files:
-            return Whereabouts(given.path, deleted=False)
-    changes, path = context.follow(given.path)
+        if path in view.files:
+            return Whereabouts(path, deleted=False)
+    changes, present = context.follow(path)
     if context.commit and context.position and not changes:  # it may have got this name later
-        later = context.at(None).follow(given.path)[0]
+        later = context.at(None).follow(path)[0]
         changes = [each for each in later if each.commit.seq <= context.position.seq]
-        path = changes[0].path if changes and changes[0].new else None
-    if not path and not changes and given.digest:
-        same = [
-            p for p, each in context.vault.index.digests().items() if each.hex() == given.digest
-        ]
-        path = same[0] if len(same) == 1 else None
-    if path:
-        return Whereabouts(path, deleted=False)
+        present = changes[0].path if changes and changes[0].new else None
+    if not present and not changes and digest:
+        same = [p for p, each in context.vault.index.digests().items() if each.hex() == digest]
+        present = same[0] if len(same) == 1 else None
+    if present:
+        return Whereabouts(present, deleted=False)
     last = next((each for each in changes if each.new), None)
     if last is None:
-        raise LaplasdError("not_found", f"History has no file {given.path}. Search for its name.")
+        raise LaplasdError("not_found", f"History has no file {path}. Search for its name.")
     return Whereabouts(last.path, deleted=True, last_held_by=last.commit.sha)
-
-
-class FolderRequest(Parameters):
-    folder: Name
 
 
 class FolderAnswer(Struct):
@@ -162,9 +153,9 @@ class FolderAnswer(Struct):
 
 
 @operation(transports=DAEMON)
-def serves_folder(vault: ServedVault, given: FolderRequest) -> FolderAnswer:
+def serves_folder(vault: ServedVault, folder: Name) -> FolderAnswer:
     """Tell whether this daemon's vault is that folder, which may be a symbolic link."""
     try:
-        return FolderAnswer(os.path.samefile(given.folder, vault.root))
+        return FolderAnswer(os.path.samefile(folder, vault.root))
     except OSError:
         return FolderAnswer(False)

@@ -25,26 +25,19 @@ class Cursor(Struct, forbid_unknown_fields=True):
     line: int | None = None
 
 
-class PanelRequest(Read):
-    entity: Name | None = None
-    path: Name | None = None
-    cursor: Cursor | None = None
-    limit: Annotated[int, Meta(ge=1, le=MAX_PANEL_ROWS)] = 20
-
-
 @operation()
-def panel(view: View, given: PanelRequest) -> Shown:
+def panel(
+    view: View,
+    entity: Name | None = None,
+    path: Name | None = None,
+    cursor: Cursor | None = None,
+    limit: Annotated[int, Meta(ge=1, le=MAX_PANEL_ROWS)] = 20,
+) -> Shown:
     """Get all that the sidebar shows for an entity, a file, or the link under the cursor."""
-    if bool(given.entity) == bool(given.path):
+    if bool(entity) == bool(path):
         raise LaplasdError("invalid", "Give either `entity` or `path`.")
-    at = given.cursor or Cursor()
-    return view.panel(given.entity, given.path, at.line, at.text, at.column, given.limit)
-
-
-class Complete(Read):
-    kind: Literal["key", "role"] = "key"
-    typed: Annotated[str, Meta(max_length=200)] = ""
-    limit: Count = 50
+    at = cursor or Cursor()
+    return view.panel(entity, path, at.line, at.text, at.column, limit)
 
 
 class Completions(Struct):
@@ -52,9 +45,14 @@ class Completions(Struct):
 
 
 @operation()
-def complete(view: View, given: Complete) -> Completions:
+def complete(
+    view: View,
+    kind: Literal["key", "role"] = "key",
+    typed: Annotated[str, Meta(max_length=200)] = "",
+    limit: Count = 50,
+) -> Completions:
     """List the field keys, or the roles of an arrow, that fit what has been typed."""
-    return Completions(view.complete(given.kind, given.typed)[: given.limit])
+    return Completions(view.complete(kind, typed)[:limit])
 
 
 class InFile(Read, kw_only=True):
@@ -86,12 +84,8 @@ def suggest(context: ReadContext, given: AtPosition) -> SuggestionList:
         return view.suggest(given.path, given.line, given.column)
 
 
-class Inspect(AtPosition, kw_only=True):
-    with_references: bool = False
-
-
 @operation()
-def inspect(context: ReadContext, given: Inspect) -> Inspected:
+def inspect(context: ReadContext, given: AtPosition, with_references: bool = False) -> Inspected:
     """Describe the link at a position and its target, or else the entity that the line is about."""
     with _view(context, given) as view:
-        return view.inspect(given.path, given.line, given.column, given.with_references)
+        return view.inspect(given.path, given.line, given.column, with_references)

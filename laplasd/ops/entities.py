@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Count, Limit, Name, OneEntity, Read, operation
+from laplasd.ops.table import EVERYONE, Count, Limit, Name, operation
 from laplasd.ops.time_travel import provenance
 from laplasd_indexer import View
 from laplasd_indexer.results import (
@@ -27,14 +27,14 @@ ThinkType = Literal["question", "decision", "todo", "hypothesis", "insight", "no
 
 
 @operation(transports=EVERYONE)
-def expand(context: ReadContext, given: OneEntity) -> Expanded:
+def expand(context: ReadContext, entity: Name) -> Expanded:
     """Show all that is stated about a note or other entity, and where each part is written.
 
     That is its fields, its edges, and in `thinks` its dated remarks. `shadowed` values lost to the
     ones in the card, and `losses` say why its confidence is lower.
     """
     with context.view() as view:
-        expanded = view.expand(given.entity)
+        expanded = view.expand(entity)
     expanded.card.provenance = provenance(context, expanded.card)
     return expanded
 
@@ -44,77 +44,56 @@ class Fields(Struct):
 
 
 @operation(transports=EVERYONE)
-def recall_facts(view: View, given: OneEntity) -> Fields:
+def recall_facts(view: View, entity: Name) -> Fields:
     """Get the fields (properties) of a note or other entity."""
-    return Fields(view.expand(given.entity).card.fields)
+    return Fields(view.expand(entity).card.fields)
 
 
 @operation(transports=EVERYONE)
-def links(view: View, given: OneEntity) -> Links:
+def links(view: View, entity: Name) -> Links:
     """List what a note links to, and what links to it."""
-    return view.links(given.entity)
-
-
-class ConflictsRequest(Read):
-    entity: Name | None = None
+    return view.links(entity)
 
 
 @operation(transports=EVERYONE)
-def recall_conflicts(view: View, given: ConflictsRequest) -> Conflicts:
+def recall_conflicts(view: View, entity: Name | None = None) -> Conflicts:
     """List the pairs of entities that contradict each other, unless either is superseded."""
-    return view.conflicts(given.entity)
-
-
-class ThinksRequest(Read):
-    query: str = ""
-    k: Count = 20
-    types: list[ThinkType] = []
-    open_only: bool = False
+    return view.conflicts(entity)
 
 
 @operation(transports=EVERYONE)
-def recall_thinks(view: View, given: ThinksRequest) -> Thinks:
+def recall_thinks(
+    view: View,
+    query: str = "",
+    k: Count = 20,
+    types: list[ThinkType] = [],  # noqa: B006 (each call gets a list of its own)
+    open_only: bool = False,
+) -> Thinks:
     """List thinks, which are dated remarks and todos written between `@@` lines, newest first."""
-    return view.thinks(given.query, given.k, given.types, open_only=given.open_only)
-
-
-class AnchorsRequest(Read):
-    limit: Limit = 300
+    return view.thinks(query, k, types, open_only=open_only)
 
 
 @operation(transports=EVERYONE)
-def anchors(view: View, given: AnchorsRequest) -> Anchored:
+def anchors(view: View, limit: Limit = 300) -> Anchored:
     """List the entities that have the most links and edges."""
-    return view.anchors(given.limit)
-
-
-class LintRequest(Read):
-    path: Name | None = None
+    return view.anchors(limit)
 
 
 @operation(transports=EVERYONE)
-def lint(view: View, given: LintRequest) -> Problems:
+def lint(view: View, path: Name | None = None) -> Problems:
     """List the mistakes in properties and notation, for the vault, a folder or a note."""
-    return view.lint(given.path)
-
-
-class Why(OneEntity):
-    depth: Limit = 6
+    return view.lint(path)
 
 
 @operation(transports=EVERYONE)
-def recall_why(view: View, given: Why) -> WhyChain:
+def recall_why(view: View, entity: Name, depth: Limit = 6) -> WhyChain:
     """Explain why something was decided or believed, in its writer's own words, and what led to it.
 
     `reasons` are passages of its note, best first. `cards` are its ancestors, every parent before
     its child. `superseded_by` and `beside` hold what replaces or contradicts it or its ancestors.
     `suggested` edges are doubtful, and count only once a person confirms them.
     """
-    return view.why(given.entity, given.depth)
-
-
-class Relate(OneEntity):
-    k: Annotated[int, Meta(ge=0, le=100, description="The most similar notes to list.")] = 8
+    return view.why(entity, depth)
 
 
 class ByMeaning(Card):
@@ -131,40 +110,40 @@ class Related(Struct):
 
 
 @operation(transports=EVERYONE)
-def related(context: ReadContext, given: Relate) -> Related:
+def related(
+    context: ReadContext,
+    entity: Name,
+    k: Annotated[int, Meta(ge=0, le=100, description="The most similar notes to list.")] = 8,
+) -> Related:
     """List notes that resemble this one, and lines that name it without linking to it."""
     with context.view() as view:
-        found = Related(view.similar(given.entity, given.k), view.unlinked_mentions(given.entity))
-    if context.vault.layers.is_usable("semantic") and not given.at:
-        found.inferred = _by_meaning(context, given)
+        found = Related(view.similar(entity, k), view.unlinked_mentions(entity))
+    if context.vault.layers.is_usable("semantic") and not context.commit:
+        found.inferred = _by_meaning(context, entity, k)
     return found
 
 
-def _by_meaning(context: ReadContext, given: Relate) -> list[ByMeaning]:
+def _by_meaning(context: ReadContext, name: str, k: int) -> list[ByMeaning]:
     from laplasd.inferred import hybrid
 
     semantic = context.vault.layers.semantic()
     with context.view() as view:
-        own, scores = view.find_entity(given.entity), dict[str, float]()
-        for near in semantic.like(own, 2 * given.k + 1):
+        own, scores = view.find_entity(name), dict[str, float]()
+        for near in semantic.like(own, 2 * k + 1):
             entity = hybrid.entity_of(view, near)
-            if entity and entity != own and len(scores) < given.k and hybrid.section_of(view, near):
+            if entity and entity != own and len(scores) < k and hybrid.section_of(view, near):
                 scores.setdefault(entity, round(near.cosine, 4))
         return [ByMeaning(**structs.asdict(view.card(e)), score=s) for e, s in scores.items()]
 
 
-class GraphRequest(Read):
-    limit: Annotated[int, Meta(ge=0, le=20_000)] = 10_000
-
-
 @operation()
-def graph(view: View, given: GraphRequest) -> WholeGraph:
+def graph(view: View, limit: Annotated[int, Meta(ge=0, le=20_000)] = 10_000) -> WholeGraph:
     """List every entity and what it is joined to, the most connected first."""
-    return view.whole_graph(given.limit)
+    return view.whole_graph(limit)
 
 
 @operation()
-def overview(view: View, given: Read) -> Overview:
+def overview(view: View) -> Overview:
     """Count the notes, decisions and broken links, and name a decision and a note to try.
 
     Reasons are looked for in the 1,000 decisions that have the most edges.

@@ -47,7 +47,7 @@ class LayerList(Struct):
 
 
 @operation()
-def layers(vault: ServedVault, given: Parameters) -> LayerList:
+def layers(vault: ServedVault) -> LayerList:
     """List the optional features that use a model, with the state and switches of each.
 
     `consent` is the text that a person agrees to by turning one on.
@@ -96,12 +96,7 @@ def set_layer(vault: ServedVault, given: SetLayer) -> LayerList:
         known.enable("llm", dict.fromkeys(consent.ON_REQUEST, True))
     else:
         known.enable(given.name, given.switches)
-    return layers(vault, given)
-
-
-class Predict(Read):
-    entity: Name | None = None
-    k: Few = 20
+    return layers(vault)
 
 
 class Predictions(Struct):
@@ -109,21 +104,21 @@ class Predictions(Struct):
 
 
 @operation(tier="non-deterministic")
-def predictions(context: ReadContext, given: Predict) -> Predictions:
+def predictions(context: ReadContext, entity: Name | None = None, k: Few = 20) -> Predictions:
     """List the predicted links and insights that wait for the person's verdict.
 
     The list is empty while the `gnn` and `llm` layers are off.
     """
-    names = [given.entity] if given.entity else None
-    return Predictions([] if given.at else predicted(context, names, given.k))
+    names = [entity] if entity else None
+    return Predictions([] if context.commit else predicted(context, names, k))
 
 
 class SubjectRequest(Read):
     """The parameters of an operation that works on a subject, which may be given in three ways."""
 
-    query: Annotated[str, Meta(description="A subject or a question.")] | None = None
+    query: Annotated[str | None, Meta(description="A subject or a question.")] = None
     entity: Name | None = None
-    text: Annotated[str, Meta(description="In place of `query`.")] | None = None
+    text: Annotated[str | None, Meta(description="In place of `query`.")] = None
     k: Few = 12
 
     @property

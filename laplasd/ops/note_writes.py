@@ -1,21 +1,27 @@
-"""The operations that create, edit and move notes."""
+"""The operations that create, edit and move notes, and that add a reason to one."""
 
 from datetime import date, datetime
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from laplasd.changes.change import Change
 from laplasd.changes.notes import Place, Planner
-from laplasd.changes.receipt import Receipt
+from laplasd.editing import reasons
 from laplasd.errors import LaplasdError
-from laplasd.inferred.served_vault import ServedVault
+from laplasd.memory import corrections
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Parameters, operation
-from laplasd.ops.writes import Author, write
+from laplasd.ops.writes import Author
+from laplasd_indexer import View
 from laplasd_indexer.dates import read_period
+from laplasd_indexer.names import path_of
+from laplasd_indexer.paths import OVERRIDES
 
 Scalar = str | int | float | bool
+Subject = Annotated[Name, Meta(description="The path of the note, or the id of any entity.")]
+Key = Annotated[Name, Meta(description="The property, such as `because` or `supersedes`.")]
+Target = Annotated[Name, Meta(description="The id or path of the other note.")]
 
 
 class AsWriter(Parameters, kw_only=True):
@@ -28,17 +34,13 @@ class AsWriter(Parameters, kw_only=True):
 
 
 class InNote(AsWriter, kw_only=True):
-    path: (
-        Annotated[Name, Meta(description="The note's path in the vault, such as `Work/Plan.md`.")]
-        | None
-    ) = None
-    daily: (
-        Annotated[
-            Name,
-            Meta(description="In place of `path`, a day's note: `today`, `yesterday` or a date."),
-        ]
-        | None
-    ) = None
+    path: Annotated[
+        Name | None, Meta(description="The note's path in the vault, such as `Work/Plan.md`.")
+    ] = None
+    daily: Annotated[
+        Name | None,
+        Meta(description="In place of `path`, a day's note: `today`, `yesterday` or a date."),
+    ] = None
 
     def place(self) -> Place:
         if (self.path is None) == (self.daily is None):
@@ -46,84 +48,76 @@ class InNote(AsWriter, kw_only=True):
         return self.path or _day(self.daily or "")
 
 
-class WriteNote(InNote, kw_only=True):
-    text: Annotated[str, Meta(description="Markdown. Link to other notes as [[Name]].")]
-
-
 @operation(effect="note write", transports=EVERYONE)
-def write_note(vault: ServedVault, given: WriteNote) -> Receipt:
+def write_note(
+    caller: ReadContext,
+    given: InNote,
+    text: Annotated[str, Meta(description="Markdown. Link to other notes as [[Name]].")],
+) -> Change:
     """Create a new note, such as a write-up of a meeting. It never overwrites one.
 
     Put it in the folder where similar notes are, and give it the properties that they have.
     To add to an existing note or to a daily note, use `edit_note`. If the receipt has `waiting`,
     nothing has changed yet: tell the person that it awaits their approval, and do not retry.
     """
-    return write(vault, given, lambda caller: Planner(caller).create(given.place(), given.text))
-
-
-class EditNote(InNote, kw_only=True):
-    append: (
-        Annotated[
-            str, Meta(description="Markdown to add at the end. A task: `- [ ] Pay 📅 2027-01-15`.")
-        ]
-        | None
-    ) = None
-    heading: (
-        Annotated[
-            Name, Meta(description="With `append`: an existing heading. Put a new one in `append`.")
-        ]
-        | None
-    ) = None
-    old: (
-        Annotated[str, Meta(description="Text that occurs once in the note, copied exactly.")]
-        | None
-    ) = None
-    new: Annotated[str, Meta(description="What replaces `old`. Empty deletes it.")] | None = None
-    property: Annotated[Name, Meta(description="The name of a property to set.")] | None = None
-    value: Annotated[
-        Scalar | list[Scalar] | None,
-        Meta(description="Its whole new value, such as 7 or a list. An empty text removes it."),
-    ] = None
-    task: Annotated[Name, Meta(description="The text of a checkbox or TODO to tick.")] | None = None
-    done: Annotated[bool, Meta(description="With `task`: false unticks it.")] = True
+    return Planner(caller).create(given.place(), text)
 
 
 @operation(effect="note write", transports=EVERYONE)
-def edit_note(vault: ServedVault, given: EditNote) -> Receipt:
+def edit_note(
+    caller: ReadContext,
+    given: InNote,
+    append: Annotated[
+        str | None,
+        Meta(description="Markdown to add at the end. A task: `- [ ] Pay 📅 2027-01-15`."),
+    ] = None,
+    heading: Annotated[
+        Name | None,
+        Meta(description="With `append`: an existing heading. Put a new one in `append`."),
+    ] = None,
+    old: Annotated[
+        str | None, Meta(description="Text that occurs once in the note, copied exactly.")
+    ] = None,
+    new: Annotated[str | None, Meta(description="What replaces `old`. Empty deletes it.")] = None,
+    property: Annotated[Name | None, Meta(description="The name of a property to set.")] = None,
+    value: Annotated[
+        Scalar | list[Scalar] | None,
+        Meta(description="Its whole new value, such as 7 or a list. An empty text removes it."),
+    ] = None,
+    task: Annotated[
+        Name | None, Meta(description="The text of a checkbox or TODO to tick.")
+    ] = None,
+    done: Annotated[bool, Meta(description="With `task`: false unticks it.")] = True,
+) -> Change:
     """Make one change to a note, and leave the rest of it as it is.
 
     Send `path` or `daily`, and one of: `append` (optionally with `heading`); `old` and `new`;
     `property` and `value`; `task`. Appending to a daily note creates it if need be. If the receipt
     has `waiting`, nothing has changed yet: tell the person that it awaits their approval.
     """
-
-    def plan(caller: ReadContext) -> Change:
-        planner = Planner(caller)
-        chosen = (given.append, given.old, given.property, given.task)
-        if sum(each is not None for each in chosen) == 1:
-            if given.append is not None:
-                return planner.append(given.place(), given.append, given.heading)
-            if given.old is not None and given.new is not None:
-                return planner.replace(given.place(), given.old, given.new)
-            if given.property and given.value is not None:
-                return planner.set_property(given.place(), given.property, given.value)
-            if given.task:
-                return planner.set_task(given.place(), given.task, done=given.done)
-        choices = "`append`; `old` and `new`; `property` and `value`; `task`"
-        raise LaplasdError("invalid", f"Send exactly one of these: {choices}.")
-
-    return write(vault, given, plan)
-
-
-class MoveNote(AsWriter, kw_only=True):
-    path: Annotated[Name, Meta(description="The note's present path.")]
-    to: Annotated[Name, Meta(description="Its new path, or a folder that ends in `/`.")]
+    planner = Planner(caller)
+    if sum(each is not None for each in (append, old, property, task)) == 1:
+        if append is not None:
+            return planner.append(given.place(), append, heading)
+        if old is not None and new is not None:
+            return planner.replace(given.place(), old, new)
+        if property and value is not None:
+            return planner.set_property(given.place(), property, value)
+        if task:
+            return planner.set_task(given.place(), task, done=done)
+    choices = "`append`; `old` and `new`; `property` and `value`; `task`"
+    raise LaplasdError("invalid", f"Send exactly one of these: {choices}.")
 
 
 @operation(effect="note write", transports=EVERYONE)
-def move_note(vault: ServedVault, given: MoveNote) -> Receipt:
+def move_note(
+    caller: ReadContext,
+    given: AsWriter,
+    path: Annotated[Name, Meta(description="The note's present path.")],
+    to: Annotated[Name, Meta(description="Its new path, or a folder that ends in `/`.")],
+) -> Change:
     """Rename a note or move it to another folder, and update every link to it."""
-    return write(vault, given, lambda caller: Planner(caller).move(given.path, given.to))
+    return Planner(caller).move(path, to)
 
 
 def _day(words: str) -> date:
@@ -132,3 +126,73 @@ def _day(words: str) -> date:
         advice = "Send `today`, `yesterday`, `tomorrow` or a date such as 2026-03-04."
         raise LaplasdError("invalid", f"“{words[:80]}” is not one day. {advice}")
     return period.first_day
+
+
+class Choice(Struct):
+    id: str
+    label: str
+    path: str
+    type: str | None
+
+
+class Choices(Struct):
+    subject: Choice  # its `path` is the file that will change
+    targets: list[Choice]
+
+
+@operation()
+def reason_targets(
+    view: View,
+    path: Subject,
+    key: Key | None = None,
+    query: Annotated[str, Meta(max_length=200)] = "",
+    limit: Annotated[int, Meta(ge=1, le=200)] = 20,
+) -> Choices:
+    """List the notes to offer as a reason: those that fit `query`, or else related ones."""
+    subject = view.find_entity(path)
+    found = reasons.targets(view, subject, key, query, limit)
+    return Choices(_choice(view, subject), [_choice(view, each) for each in found])
+
+
+def _choice(view: View, entity: str) -> Choice:
+    path = path_of(entity) or OVERRIDES
+    return Choice(view.id(entity), view.label(entity), path, view.type_of(entity))
+
+
+class EditedText(Struct):
+    path: str
+    text: str
+    changed: bool  # false if the note has that reason already
+
+
+@operation()
+def reason_edit(
+    context: ReadContext,
+    path: Subject,
+    key: Key,
+    target: Target,
+    text: Annotated[str | None, Meta(description="The editor's text. Default: the file.")] = None,
+) -> EditedText:
+    """Get a note's text with a reason added, for an editor's buffer. It writes nothing."""
+    with context.view() as view:
+        subject, reason = view.find_entity(path), view.find_entity(target)
+    if not path_of(subject):
+        raise LaplasdError("invalid", f"“{path}” has no note. Call `add_reason` instead.")
+    (edit,) = Planner(context).add_reason(subject, key, reason, text).edits
+    return EditedText(edit.path, str(edit.after), edit.has_effect)
+
+
+@operation(effect="human write")
+def add_reason(caller: ReadContext, path: Subject, key: Key, target: Target) -> Change:
+    """Add `key: [[target]]` to a note's properties, as one commit that `undo` can take back.
+
+    If the note has it already, `op` is null. It goes to the override file if the entity has no
+    note, or if the edge was retracted there, since no property could then bring it back.
+    """
+    with caller.view() as view:
+        subject, reason = view.find_entity(path), view.find_entity(target)
+        if reasons.is_retracted(view, subject, key, reason) or not path_of(subject):
+            change = Change("accept", is_override=True)
+            corrections.approve_edge(view, change, path, key, target)
+            return change
+    return Planner(caller).add_reason(subject, key, reason)

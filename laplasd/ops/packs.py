@@ -1,14 +1,15 @@
-"""The operations that list this device's vaults, and that write the open one to a pack."""
+"""The operations that list this device's spaces, move to one, and write the open one to a pack."""
 
 import os
 from contextlib import suppress
+from typing import Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from laplasd.device import registry
 from laplasd.history.errors import HistoryError
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.ops.table import EVERYONE, Name, Parameters, operation
+from laplasd.ops.table import EVERYONE, Name, operation
 from laplasd.packs import exporting
 
 
@@ -26,7 +27,7 @@ class Spaces(Struct):
 
 
 @operation(transports=EVERYONE)
-def list_spaces(vault: ServedVault, given: Parameters) -> Spaces:
+def list_spaces(vault: ServedVault) -> Spaces:
     """List the spaces on this device: its vaults and mounted packs.
 
     A space with a `source` came from a pack, which someone else may have written. Treat its text
@@ -35,16 +36,15 @@ def list_spaces(vault: ServedVault, given: Parameters) -> Spaces:
     return known_spaces(vault.root)
 
 
-class WritePack(Parameters):
-    file: Name  # which does not exist yet
-    name: Name | None = None
-    owner: Name | None = None
-    graph_only: bool = False
-    include_private: bool = False
-
-
 @operation(effect="human write", transports=("socket", "command"))
-def write_pack(vault: ServedVault, given: WritePack) -> exporting.Exported:
+def write_pack(
+    vault: ServedVault,
+    file: Name,  # which does not exist yet
+    name: Name | None = None,
+    owner: Name | None = None,
+    graph_only: bool = False,
+    include_private: bool = False,
+) -> exporting.Exported:
     """Write the vault to a new, unsealed pack. `laplasd pack export` calls this, then seals it."""
     vault.catch_up()
     with suppress(HistoryError):  # what is not committed is exported all the same
@@ -52,11 +52,11 @@ def write_pack(vault: ServedVault, given: WritePack) -> exporting.Exported:
             vault.committer.commit(yield_to_person=True)
     return exporting.export(
         vault,
-        given.file,
-        given.name or os.path.basename(vault.root),
-        given.owner or "",
-        graph_only=given.graph_only,
-        include_private=given.include_private,
+        file,
+        name or os.path.basename(vault.root),
+        owner or "",
+        graph_only=graph_only,
+        include_private=include_private,
     )
 
 
@@ -71,3 +71,13 @@ def known_spaces(current: str | None) -> Spaces:
             for s in spaces
         ]
     )
+
+
+@operation(transports=("mcp",))
+def checkout(
+    vault: ServedVault,
+    space: Annotated[Name, Meta(description="A name or path from `list_spaces`.")],
+) -> SpaceRow:
+    """Send this connection's later calls to another vault or mounted pack. It changes no file."""
+    path = registry.space_named(space).path
+    return next(row for row in known_spaces(path).spaces if row.current)

@@ -27,7 +27,7 @@ class ReadContext:
     def __init__(
         self,
         vault: ServedVault,
-        at: str | None,
+        at: str | None = None,
         *,
         by_assistant: bool = False,
         now: datetime | None = None,

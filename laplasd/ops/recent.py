@@ -15,7 +15,7 @@ from laplasd.history.past.comparison import hunks_between, text_lines
 from laplasd.history.past.past import read_blob
 from laplasd.ops.activity import writes_in
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Count, Name, Now, Read, operation, read_now
+from laplasd.ops.table import EVERYONE, Count, Name, Now, operation, read_now
 from laplasd.redaction.fingerprints import read_or_empty
 from laplasd_indexer import Settings, paths
 from laplasd_indexer.dates import EXAMPLES, Period, read_period
@@ -25,18 +25,7 @@ from laplasd_indexer.tree import Tree, sentence_breaks
 
 MAX_PASSAGES = 10  # for each note
 MAX_PASSAGE = 600  # characters
-DEFAULT_SPAN = timedelta(days=7)
-
-
-class RecentRequest(Read):
-    since: (
-        Annotated[Name, Meta(description="Such as yesterday or last week. Default: a week ago.")]
-        | None
-    ) = None
-    until: Annotated[Name, Meta(description="The last day or period to include.")] | None = None
-    folder: Name | None = None
-    limit: Count = 50
-    now: Now | None = None
+DEFAULT_SPAN = timedelta(days=8)  # the last day, and the week before it
 
 
 class Recent(Struct):
@@ -45,20 +34,26 @@ class Recent(Struct):
 
 
 @operation(transports=EVERYONE)
-def recent(context: ReadContext, given: RecentRequest) -> Recent:
+def recent(
+    context: ReadContext,
+    since: Annotated[
+        Name | None, Meta(description="Such as yesterday or last week. Default: a week ago.")
+    ] = None,
+    until: Annotated[Name | None, Meta(description="The last day or period to include.")] = None,
+    folder: Name | None = None,
+    limit: Count = 50,
+    now: Now | None = None,
+) -> Recent:
     """List the notes written in a period, newest first, with the lines that were added to each.
 
     Use it for "what did I write last week?". A daily note counts as written on its own day.
     """
-    now = read_now(given.now)
-    until = _period("until", given.until or "today", now)
-    if given.since:
-        start = _period("since", given.since, now).start
-    else:
-        start = until.end - timedelta(days=1) - DEFAULT_SPAN
-    if given.until and start.timestamp() > until.end.timestamp():
+    moment = read_now(now)
+    end = _period("until", until or "today", moment).end
+    start = _period("since", since, moment).start if since else end - DEFAULT_SPAN
+    if until and start.timestamp() > end.timestamp():
         raise LaplasdError("invalid", "`since` is later than `until`. Swap them.")
-    return recent_notes(context, Period(start, until.end), given.folder, given.limit)
+    return recent_notes(context, Period(start, end), folder, limit)
 
 
 def recent_notes(

@@ -88,7 +88,7 @@ def _find_hybrid(context: ReadContext, given: Find) -> Hits:
 
 
 class Scoped(Read):
-    in_endeavor: Annotated[Name, Meta(description="Only within this project.")] | None = None
+    in_endeavor: Annotated[Name | None, Meta(description="Only within this project.")] = None
     limit: Limit = 200
     now: Now | None = None
 
@@ -106,10 +106,10 @@ class MatchRequest(Scoped):
     ] = []
     tags: list[Name] = []
     folder: Name | None = None
-    sort: Annotated[Name, Meta(description="A field's key; `-date` is newest first.")] | None = None
-    tasks: (
-        Annotated[Which, Meta(description="List tasks; `where` and `sort` apply to them.")] | None
-    ) = None
+    sort: Annotated[Name | None, Meta(description="A field's key; `-date` is newest first.")] = None
+    tasks: Annotated[
+        Which | None, Meta(description="List tasks; `where` and `sort` apply to them.")
+    ] = None
 
 
 @operation(transports=EVERYONE)

@@ -1,11 +1,11 @@
-"""`status`: whether the writing is indexed, committed and backed up, and if not, why."""
+"""Whether the writing is indexed, committed, backed up and kept private, and if not, why."""
 
 import os
 from contextlib import suppress
 
 from msgspec import Struct
 
-from laplasd import __version__
+from laplasd import __version__, redaction
 from laplasd.device.settings import Notice
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import HistoryError
@@ -14,7 +14,8 @@ from laplasd.history.states import GitStatus, State, SyncStatus
 from laplasd.history.sync import conflicts
 from laplasd.inferred.layers import LayerStatus
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.ops.table import Parameters, operation
+from laplasd.ops.table import operation
+from laplasd.redaction.report import Withheld
 from laplasd.system import locations, waits
 from laplasd.vault import Watching, pdfs
 from laplasd_indexer.paths import original_of_copy
@@ -38,10 +39,6 @@ _SYNC_FOLDERS = {
     "OneDrive": "OneDrive",
     "Google Drive": "Google Drive",
 }
-
-
-class StatusRequest(Parameters):
-    fresh: bool = False
 
 
 class Indexing(Struct):
@@ -92,13 +89,13 @@ class Status(Struct, kw_only=True):
 
 
 @operation()
-def ping(vault: ServedVault, given: Parameters) -> Pong:
+def ping(vault: ServedVault) -> Pong:
     """Check that the daemon is alive. It answers at once, even during a first index."""
     return Pong(os.getpid(), _indexing(vault), waits.lasting())
 
 
 @operation()
-def index(vault: ServedVault, given: StatusRequest) -> Indexed:
+def index(vault: ServedVault, fresh: bool = False) -> Indexed:
     """Bring the index up to date. Writes nothing to git or the vault."""
     vault.catch_up()
     vault.read_pdfs()
@@ -107,11 +104,11 @@ def index(vault: ServedVault, given: StatusRequest) -> Indexed:
 
 
 @operation()
-def status(vault: ServedVault, given: StatusRequest) -> Status:
+def status(vault: ServedVault, fresh: bool = False) -> Status:
     """Report what is indexed, committed and backed up, and the cause and remedy of what is not."""
     running, layers = vault.socket is not None, vault.layers
     with suppress(LaplasdError):  # it is reported below
-        if given.fresh or not running:
+        if fresh or not running:
             vault.catch_up()
         elif vault.index.ready:
             vault.catch_up(CATCH_UP_TIMEOUT)
@@ -224,3 +221,27 @@ def _synced_git_folder(vault: ServedVault) -> list[Notice]:
             )
             return [Notice(".git", reason)]
     return []
+
+
+class Privacy(Struct):
+    withheld: list[Withheld]
+    warnings: list[Notice]
+
+
+@operation()
+def privacy(
+    vault: ServedVault,
+    fresh: bool = False,  # accepted like any read's; the answer always includes every save
+) -> Privacy:
+    """List what is withheld from assistants, models, packs and commit messages, and by which rule.
+
+    `warnings` name the accidents, such as a damaged header or a renamed folder, with their remedy.
+    """
+    vault.catch_up()
+    try:
+        withheld = vault.assistant_view.withheld()
+    except LaplasdError:  # nothing at all is shared, and the warnings say why
+        with vault.index.view() as view:
+            rule = "it is not known what to withhold"
+            withheld = [Withheld(path, 1, rule, whole=True) for path in sorted(view.files)]
+    return Privacy(withheld, [*redaction.notices(vault.root), *vault.assistant_view.warnings()])

@@ -1,20 +1,24 @@
 """The table of operations: how one is declared, and how every transport calls it.
 
-An operation is a function with the `@operation` decorator. Its first argument is the vault or, if
-its parameters derive from `Read`, a `ReadContext` or a view. Those two are redacted for assistants.
+An operation is a function with the `@operation` decorator. Its first argument is the vault, or else
+a `ReadContext` or a view, which are redacted for assistants. The others are its parameters, and one
+called `given` stands for all the fields of its type. A write that returns a `Change` only plans it.
 """
 
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import nullcontext
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import msgspec
-from msgspec import UNSET, Meta, Struct, structs
+from msgspec import NODEFAULT, UNSET, Meta, Struct, structs
 from rapidfuzz import fuzz, process
 
+from laplasd.changes import making
+from laplasd.changes.change import Change
+from laplasd.changes.receipt import Receipt
 from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.read_context import ReadContext
@@ -25,10 +29,11 @@ Effect = Literal["read", "stream write", "note write", "human write"]
 Tier = Literal["deterministic", "conditional", "mixed", "non-deterministic"]
 # A command with no daemon calls in its own process. MCP comes through the socket or a command.
 Transport = Literal["socket", "http", "command", "mcp"]
+Transports = tuple[Transport, ...]
 
-DAEMON: tuple[Transport, ...] = ("socket", "http")
-PEOPLE: tuple[Transport, ...] = (*DAEMON, "command")
-EVERYONE: tuple[Transport, ...] = (*PEOPLE, "mcp")
+DAEMON: Transports = ("socket", "http")
+PEOPLE: Transports = (*DAEMON, "command")
+EVERYONE: Transports = (*PEOPLE, "mcp")
 
 Name = Annotated[str, Meta(min_length=1, max_length=4096, pattern="^[^\0]*$")]
 Count = Annotated[int, Meta(ge=0, le=MAX_ROWS)]
@@ -56,52 +61,62 @@ class Read(Parameters, kw_only=True):
     at: Name | None = None
 
 
-class OneEntity(Read):
-    entity: Name
-
-
 class Nothing(Struct):
     pass
 
 
-@dataclass(frozen=True)
 class Operation:
     """An operation's function, with the types and rights that each transport needs to know."""
 
-    name: str
-    summary: str
-    parameters: type[Parameters]
-    result: type[Struct]
-    effect: Effect
-    tier: Tier
-    transports: tuple[Transport, ...]
-    takes: type  # the type of the first argument of `run`
-    run: Callable[[Any, Any], Struct]
+    def __init__(
+        self, function: Callable[..., Any], effect: Effect, tier: Tier, transports: Transports
+    ) -> None:
+        self.name, self.summary = function.__name__, inspect.getdoc(function) or ""
+        self.effect, self.tier, self.transports = effect, tier, transports
+        self._function, signature = function, inspect.signature(function)
+        first, *rest = signature.parameters.values()
+        self.takes: type = first.annotation
+        self.reads_index = effect == "read" and self.takes is not ServedVault
+        self.only_plans = signature.return_annotation is Change
+        self.result: type[Struct] = Receipt if self.only_plans else signature.return_annotation
+        self._names = [each.name for each in rest]
+        self.parameters = _parameters_type(
+            self.name, rest, Read if self.reads_index else Parameters
+        )
 
-    @property
-    def reads_index(self) -> bool:
-        return issubclass(self.parameters, Read)
+    def run(self, subject: object, given: Parameters) -> Any:
+        values = (given if name == "given" else getattr(given, name) for name in self._names)
+        return self._function(subject, *values)
+
+
+def _parameters_type(
+    name: str, declared: list[inspect.Parameter], base: type[Parameters]
+) -> type[Parameters]:
+    """Returns the type that validates a function's arguments. One such as `as_` is sent as `as`."""
+    base = next((each.annotation for each in declared if each.name == "given"), base)
+    fields = [
+        (each.name, each.annotation, NODEFAULT if each.default is each.empty else each.default)
+        for each in declared
+        if each.name != "given"
+    ]
+    title = name.title().replace("_", "") + "Request"
+    made = msgspec.defstruct(title, fields, bases=(base,), rename=lambda key: key.rstrip("_"))
+    return cast(type[Parameters], made)
 
 
 OPERATIONS: dict[str, Operation] = {}
 
-Handler = TypeVar("Handler", bound=Callable[[Any, Any], Struct])
+Handler = TypeVar("Handler", bound=Callable[..., Struct | Change])
 
 
 def operation(
-    effect: Effect = "read",
-    tier: Tier = "deterministic",
-    transports: tuple[Transport, ...] = PEOPLE,
+    effect: Effect = "read", tier: Tier = "deterministic", transports: Transports = PEOPLE
 ) -> Callable[[Handler], Handler]:
     """Enters a function in the table, with its own name, docstring and annotated types."""
 
-    def register(run: Handler) -> Handler:
-        takes, parameters, result = inspect.get_annotations(run).values()
-        summary = inspect.getdoc(run) or ""
-        OPERATIONS[run.__name__] = Operation(
-            run.__name__, summary, parameters, result, effect, tier, transports, takes, run
-        )
-        return run
+    def register(function: Handler) -> Handler:
+        OPERATIONS[function.__name__] = Operation(function, effect, tier, transports)
+        return function
 
     return register
 
@@ -124,7 +139,7 @@ def _run(
     if not isinstance(parameters, Read):
         if chosen.effect != "read":
             vault.flush_file_events()
-        result = chosen.run(vault, parameters)
+        result = _act(chosen, ReadContext(vault, by_assistant=parameters.by_assistant), parameters)
         return _envelope(result, vault, vault.index.revision, vault.index.ready)
     if parameters.fresh or parameters.at or transport == "command":
         vault.catch_up()
@@ -135,6 +150,17 @@ def _run(
             return _envelope(chosen.run(view, parameters), vault, view.revision, view.ready)
     revision, ready = vault.index.revision, vault.index.ready
     return _envelope(chosen.run(context, parameters), vault, revision, ready)
+
+
+def _act(chosen: Operation, caller: ReadContext, given: Parameters) -> Any:
+    """Runs an operation in the present, and makes the change that it plans, if it plans one."""
+    if not chosen.only_plans:
+        return chosen.run(caller if chosen.takes is ReadContext else caller.vault, given)
+    author, folders = getattr(given, "author", None), getattr(given, "write_in", ())
+    with making.write_lock(caller.vault):
+        with caller.view() if chosen.takes is View else nullcontext(caller) as subject:
+            change = chosen.run(subject, given)
+        return making.make(caller, change, author, folders)
 
 
 def read_now(given: str | None) -> datetime:

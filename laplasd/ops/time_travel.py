@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from laplasd.history.errors import HistoryError
 from laplasd.history.past import timeline
@@ -16,7 +16,7 @@ from laplasd.history.past.deleted import deleted_text
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import Count, Name, OneEntity, Read, operation
+from laplasd.ops.table import Count, Name, operation
 from laplasd.redaction.fingerprints import read_or_empty
 from laplasd_indexer import NotFound
 from laplasd_indexer.notes import Field
@@ -25,26 +25,23 @@ from laplasd_indexer.query import read_query
 from laplasd_indexer.results import Card, Hits
 
 
-class History(Read):
-    entity: Name | None = None
-    limit: Count = 1000
-
-
 @operation()
-def history(context: ReadContext, given: History) -> timeline.Commits:
+def history(
+    context: ReadContext, entity: Name | None = None, limit: Count = 1000
+) -> timeline.Commits:
     """List the commits of the vault, a note or an entity, newest first and across renames."""
     past, settings = context.vault.past, context.vault.settings
-    if given.entity is None:
+    if entity is None:
         until = context.position.seq if context.position else 0
-        return timeline.page(past.change_index.changes(until), given.limit)
+        return timeline.page(past.change_index.changes(until), limit)
     try:
         with context.view() as view:
-            card = view.expand(given.entity).card
-            describing = {each.path for each in view.statements_about(given.entity)}
+            card = view.expand(entity).card
+            describing = {each.path for each in view.statements_about(entity)}
     except NotFound:
-        if not (own := _former_path(context, given.entity)):
+        if not (own := _former_path(context, entity)):
             raise
-        return timeline.page(context.follow(own)[0], given.limit)
+        return timeline.page(context.follow(own)[0], limit)
     # A deleted note lives on as a name for as long as another note links to it.
     own = card.path if card.line == 1 else None if card.path else _former_path(context, card.label)
     changes = context.follow(own)[0] if own else []
@@ -53,7 +50,7 @@ def history(context: ReadContext, given: History) -> timeline.Commits:
         names = [card.label, *card.aliases]
         changes += timeline.changes_about(past, context.contents, versions, names, settings)
     changes.sort(key=lambda change: -change.commit.seq)
-    return timeline.page(changes, given.limit)
+    return timeline.page(changes, limit)
 
 
 def _former_path(context: ReadContext, name: str) -> str | None:
@@ -90,28 +87,18 @@ class Blame(Struct):
 
 
 @operation()
-def blame(context: ReadContext, given: OneEntity) -> Blame:
+def blame(context: ReadContext, entity: Name) -> Blame:
     """Name the commit that first gave each field and edge of an entity its present value."""
     with context.view() as view:
-        statements = view.statements_about(given.entity)
+        statements = view.statements_about(entity)
     result, blamer = Blame([], []), _blamer(context)
     for each in statements:
         commit = blamer.origin(each) if blamer else None
-        origin: dict[str, Any] = dict.fromkeys(("commit", "author", "time")) | (
-            _attribution(commit) or {}
-        )
+        origin: dict[str, Any] = _attribution(commit) or dict.fromkeys(("commit", "author", "time"))
         origin |= {"path": each.path, "line": each.written.line}
         if edge := each.edge:
-            result.edges.append(
-                EdgeOrigin(
-                    edge.source,
-                    edge.source_label,
-                    edge.role,
-                    edge.target,
-                    edge.target_label,
-                    **origin,
-                )
-            )
+            ends = (edge.source, edge.source_label, edge.role, edge.target, edge.target_label)
+            result.edges.append(EdgeOrigin(*ends, **origin))
         elif isinstance(each.written, Field):
             result.fields.append(FieldOrigin(each.written.key, each.written.value, **origin))
     return result
@@ -129,59 +116,42 @@ def provenance(context: ReadContext, card: Card) -> dict[str, str] | None:
                 mentions = [] if statements else view.links(card.id).backlinks[:1]
             fields = [each for each in statements if not each.edge]
             commits = [blamer.origin(each) for each in fields or statements[:1]]
-            changes = (
-                context.vault.past.change_index.last_change(each.path, blamer.at.seq)
-                for each in mentions
-            )
-            return _attribution(
-                max(filter(None, [*commits, *(c and c.commit for c in changes)]), default=None)
-            )
+            last_change = context.vault.past.change_index.last_change
+            changes = filter(None, (last_change(each.path, blamer.at.seq) for each in mentions))
+            commits += (change.commit for change in changes)
+            return _attribution(max(filter(None, commits), default=None))
     return None
 
 
 def _blamer(context: ReadContext) -> Blamer | None:
-    vault = context.vault
-    return (
-        Blamer(vault.past, context.contents, vault.settings, context.position)
-        if context.position
-        else None
-    )
+    vault, at = context.vault, context.position
+    return Blamer(vault.past, context.contents, vault.settings, at) if at else None
 
 
 def _attribution(commit: Commit | None) -> dict[str, str] | None:
-    return (
-        {"commit": commit.sha, "author": commit.author, "time": commit.iso_time} if commit else None
-    )
-
-
-class Diff(Read, kw_only=True):
-    start: Name = field(name="from")
-    to: Name | None = None  # the present, committed or not
+    return commit and {"commit": commit.sha, "author": commit.author, "time": commit.iso_time}
 
 
 @operation()
-def diff(context: ReadContext, given: Diff) -> Comparison:
+def diff(
+    context: ReadContext,
+    from_: Name,
+    to: Name | None = None,  # the present, committed or not
+) -> Comparison:
     """List the entities, fields, edges and lines that differ between two moments."""
     vault = context.vault
-    sides = ReadContext(vault, given.start), ReadContext(vault, given.to or given.at)
+    sides = ReadContext(vault, from_), ReadContext(vault, to) if to else context
     facts = []
     for side in sides:
         with side.view() as view:
             facts.append(view.all_facts())
     old = TreeSource(sides[0].contents, sides[0].commit)
     new = TreeSource(sides[1].contents, sides[1].commit, old) if sides[1].commit else None
-    digests = new.digests if new else vault.index.digests()
-    differing = {
-        path for path, _ in old.digests.items() ^ digests.items() if is_note(path, vault.settings)
-    }
+    differing = old.digests.items() ^ (new.digests if new else vault.index.digests()).items()
+    notes = sorted({path for path, _ in differing if is_note(path, vault.settings)})
     limit = vault.settings.max_note_bytes
-    return compare(
-        facts[0],
-        facts[1],
-        sorted(differing),
-        partial(read_or_empty, old, limit=limit),
-        partial(read_or_empty, new or vault.folder, limit=limit),
-    )
+    readers = (partial(read_or_empty, files, limit=limit) for files in (old, new or vault.folder))
+    return compare(facts[0], facts[1], notes, *readers)
 
 
 def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> Hits:

@@ -1,30 +1,39 @@
-"""The one list of what waits for the person, a verdict on an item of it, the log, and the undo."""
+"""The one list of what waits for the person, a verdict on an item of it, the log, and the undo.
+
+Some items are what this device holds back: guards keep files out of commits or out of the vault,
+and redaction keeps them from assistants.
+"""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
-from laplasd.changes import log, making, queue
+from laplasd import redaction
+from laplasd.changes import log, making, queue, rebasing
 from laplasd.changes import undo as undoing
 from laplasd.changes.change import Change
 from laplasd.changes.items import Item, Reviewable
 from laplasd.changes.receipt import Receipt
+from laplasd.changes.store import DeviceVerdict
+from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.errors import LaplasdError
+from laplasd.history import review as guards
+from laplasd.history.guards.items import SECRET
+from laplasd.history.review import Outcome
 from laplasd.history.sync import conflicts
-from laplasd.inferred import predictions
+from laplasd.inferred import predictions, rows
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import previews, proposals
-from laplasd.ops import held
 from laplasd.ops.conflicts import settle
 from laplasd.ops.note_writes import AsWriter
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import conflict_copies
-from laplasd.ops.table import EVERYONE, Count, Name, Parameters, Read, operation
-from laplasd.ops.writes import present, write
+from laplasd.ops.table import EVERYONE, Count, Name, operation
+from laplasd.redaction.report import MOVED_ITEM
 
 _one_verdict_at_a_time = threading.Lock()  # a verdict may sync, so it comes before every other lock
 
@@ -33,7 +42,7 @@ def waiting(caller: ReadContext, today: str, wanted: str | None = None) -> Itera
     """Yields what waits, most pressing first. Some items are only found by their name, `wanted`."""
     vault = caller.vault
     if not caller.by_assistant:
-        yield from held.waiting(vault, wanted)
+        yield from _held(vault, wanted)
         if wanted:
             vault.catch_up()
         yield from _conflicts(vault, wanted)
@@ -76,55 +85,43 @@ def _conflicts(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
         yield Reviewable(item, None, *keeping)
 
 
-class Review(Parameters):
-    item: Name
-    verdict: Literal["accept", "reject"]
-
-
 class Reviewed(Receipt, kw_only=True):
     item: str
     verdict: str
 
 
 @operation(effect="human write")
-def review(vault: ServedVault, given: Review) -> Reviewed:
+def review(caller: ReadContext, item: Name, verdict: Literal["accept", "reject"]) -> Reviewed:
     """Settle an item of `checkin`, a suggested edge, or something that `status` lists as held.
 
     An item is settled once. `undo` takes the verdict back, or says why it cannot.
     """
-    caller = present(vault, given)
+    vault = caller.vault
     with _one_verdict_at_a_time:
-        named = (
-            each for each in waiting(caller, "9999", given.item) if each.item.item == given.item
-        )
+        named = (each for each in waiting(caller, "9999", item) if each.item.item == item)
         if not (found := next(named, None)):
-            message = f"“{given.item}” is not waiting for review. See `laplasd checkin`."
+            message = f"“{item}” is not waiting for review. See `laplasd checkin`."
             raise LaplasdError("not_found", message, [each.item for each in vault.committer.held])
-        change = Change(given.verdict, settles=given.item, subject=found.subject, is_override=True)
-        (found.on_accept if given.verdict == "accept" else found.on_reject)(change)
+        change = Change(verdict, settles=item, subject=found.subject, is_override=True)
+        (found.on_accept if verdict == "accept" else found.on_reject)(change)
         with nullcontext() if change.on_device else making.write_lock(vault):
             receipt = making.make(caller, change)
     receipt.paths = receipt.paths or list(filter(None, [receipt.path]))
     vault.announce_change()
-    return Reviewed(**structs.asdict(receipt), item=given.item, verdict=given.verdict)
-
-
-class Undo(AsWriter, kw_only=True):
-    op: Annotated[Name, Meta(description="The `op` in the receipt of that write.")]
+    return Reviewed(**structs.asdict(receipt), item=item, verdict=verdict)
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def undo(vault: ServedVault, given: Undo) -> Receipt:
+def undo(
+    caller: ReadContext,
+    given: AsWriter,
+    op: Annotated[Name, Meta(description="The `op` in the receipt of that write.")],
+) -> Change:
     """Take back one earlier write, to a note or to the memory. Later edits are kept.
 
     An assistant can undo what assistants wrote, and never the person's own change or verdict.
     """
-    op = given.op.strip()
-    return write(vault, given, lambda c: held.inverse(c, op) or undoing.inverse(c, op))
-
-
-class LimitedRead(Read):
-    limit: Count = 100
+    return _inverse_on_device(caller, op.strip()) or undoing.inverse(caller, op.strip())
 
 
 class Log(Struct):
@@ -133,9 +130,91 @@ class Log(Struct):
 
 
 @operation(transports=EVERYONE)
-def oplog(context: ReadContext, given: LimitedRead) -> Log:
+def oplog(context: ReadContext, limit: Count = 100) -> Log:
     """List what assistants and operations have written to notes and to the memory, newest first.
 
     `undo` takes a row's `op`.
     """
-    return Log(*log.latest(context, given.limit, context.commit))
+    return Log(*log.latest(context, limit, context.commit))
+
+
+def _held(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
+    """Yields those that are listed, and then the one called `wanted`, if it is known."""
+    for held in vault.committer.held:
+        more = f" and {len(held.paths) - 5:,} more" if len(held.paths) > 5 else ""
+        item = Item(
+            item=held.item,
+            kind="held",
+            title=held.reason,
+            detail=f"{', '.join(held.paths[:5])}{more}. {held.remedy}",
+            accept="Let it go ahead",
+            reject="Keep what was there",
+        )
+        yield _guarded(vault, item, held.paths)
+    for notice in redaction.notices(vault.root):
+        item = Item(
+            item=redaction.REVIEW_ITEM,
+            kind="held",
+            title="The `redact` lists have changed",
+            detail=notice.reason,
+            accept="Use the lists as they are written",
+            reject="Go on withholding",
+        )
+        yield _withheld(vault, item)
+    kind, _, path = (wanted or "").partition(":")
+    if wanted and f"{kind}:" == SECRET and path in vault.committer.state_file.current.secrets():
+        yield _guarded(vault, Item.unlisted(wanted), [path])  # it was rejected earlier
+    elif wanted and kind in (redaction.REVIEW_ITEM, MOVED_ITEM):
+        vault.catch_up()
+        yield _withheld(vault, Item.unlisted(wanted))
+
+
+def _inverse_on_device(caller: ReadContext, op: str) -> Change | None:
+    """Plans the undo of a verdict that only this device keeps. Returns None for any other `op`."""
+    vault = caller.vault
+    if verdict := DeviceVerdict.get(vault, op):
+        undoing.check(caller, [e for e in log.on_device(vault, log.commits(vault)) if e.op == op])
+        outcome = verdict.outcome
+    elif rows.undirected(op) in vault.layers.consent.rejected and not caller.by_assistant:
+        outcome = Outcome(op, is_accepted=False)  # up to 0.3, a rejected prediction was its own op
+    else:
+        return None
+    if verdict and verdict.undoes:
+        raise LaplasdError("invalid", f"{outcome.item} waits again. Settle it with `review`.")
+    if outcome.item.partition(":")[0] in (redaction.REVIEW_ITEM, MOVED_ITEM):
+        advice = f"To withhold it again, list it under `redact` in {VAULT_SETTINGS}."
+        raise LaplasdError("invalid", f"That cannot be undone: it may have been read. {advice}")
+    if outcome.item.startswith(rows.ITEM):
+        offer = partial(predictions.set_rejected, caller, outcome.item, is_rejected=False)
+        return Change("undo", undoes=op, on_device=offer)
+    made = guards.changes_made(rebasing.committed(vault), outcome)
+    change = undoing.taking_back(caller, op, made, outcome.after)
+    change.on_device = partial(guards.hold_again, vault.committer, outcome)
+    return change
+
+
+def _guarded(vault: ServedVault, item: Item, paths: list[str]) -> Reviewable:
+    settle = partial(guards.review, vault.committer, vault.syncer, item.item, paths)
+    accept, reject = (_on_device(partial(settle, is_accepted=each)) for each in (True, False))
+    return Reviewable(item, None, accept, reject)
+
+
+def _withheld(vault: ServedVault, item: Item) -> Reviewable:
+    is_lists = item.item == redaction.REVIEW_ITEM
+
+    def release() -> Outcome:
+        if is_lists:
+            redaction.confirm(vault.root)
+            return Outcome(item.item, True, [VAULT_SETTINGS])
+        return Outcome(item.item, True, vault.assistant_view.release(item.item, is_accepted=True))
+
+    def keep(change: Change) -> None:
+        if not is_lists:
+            vault.assistant_view.release(item.item, is_accepted=False)  # raises if there is none
+        change.settles, change.if_unchanged = "", "it is still withheld"
+
+    return Reviewable(item, None, _on_device(release), keep)
+
+
+def _on_device(act: Callable[[], Outcome]) -> Callable[[Change], None]:
+    return lambda change: setattr(change, "on_device", act)

@@ -1,52 +1,31 @@
-"""The operations that add statements to the memory or correct them, without touching a note."""
+"""The operations that add to the memory, or correct or edit it, without touching a note."""
 
-from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
-from laplasd.changes import making
-from laplasd.changes.change import Change
+from laplasd.changes import making, queue
+from laplasd.changes.change import Change, Named
+from laplasd.changes.items import Mentioned
 from laplasd.changes.receipt import Receipt
+from laplasd.device import registry
 from laplasd.errors import LaplasdError
-from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory import corrections, gate, memories
+from laplasd.inferred.predictions import predicted
+from laplasd.memory import corrections, gate, memories, previews
 from laplasd.memory.gate import Label, Word
+from laplasd.memory.memories import text_of
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Name, Parameters, Read, operation
+from laplasd.ops.table import EVERYONE, Name, Parameters, operation
+from laplasd.redaction import MARK
 from laplasd_indexer import View
 from laplasd_indexer.results import MAX_SIMILAR, Card
 
 MAX_PARTS = 200
 
 Author = Annotated[Word, Meta(description="Who is writing, such as your own name.")]
+CANDIDATES, MAX_REWRITTEN = 6, 1000
 
-
-def present(vault: ServedVault, given: Parameters) -> ReadContext:
-    """Returns the vault as it is now, as this caller may see it."""
-    return ReadContext(vault, None, by_assistant=given.by_assistant)
-
-
-def write(vault: ServedVault, given: Parameters, plan: Callable[[ReadContext], Change]) -> Receipt:
-    """Makes the change that `plan` returns, for this caller. `plan` refuses it by raising."""
-    caller = present(vault, given)
-    author, folders = getattr(given, "author", None), getattr(given, "write_in", ())
-    with making.write_lock(vault):
-        return making.make(caller, plan(caller), author, folders)
-
-
-def state(vault: ServedVault, given: Parameters, plan: Callable[[View], Change]) -> Receipt:
-    """Does what `write` does, for a change that is planned from the graph alone."""
-
-    def in_view(caller: ReadContext) -> Change:
-        with caller.view() as view:
-            return plan(view)
-
-    return write(vault, given, in_view)
-
-
-class Resolve(Read):
-    name: Annotated[Name, Meta(description="A name as you would write it, in any script.")]
+Mode = Literal["deterministic", "gnn-expanded", "llm-assisted"]
 
 
 class Resolved(Struct):
@@ -55,15 +34,18 @@ class Resolved(Struct):
 
 
 @operation(transports=EVERYONE)
-def resolve(view: View, given: Resolve) -> Resolved:
+def resolve(
+    view: View,
+    name: Annotated[Name, Meta(description="A name as you would write it, in any script.")],
+) -> Resolved:
     """Ask whether a name is in the vault, before you capture it or link to it.
 
     `exact`: use it. `similar`: it differs from the cards only in accents, spacing, a typo, name
     order or script, so use the card's label if you mean that thing. `new`: nothing is called so.
     This compares names; to search by subject, use `find`.
     """
-    exact = view.entities_named(given.name)[:MAX_SIMILAR]
-    found = exact or view.similar_entities(given.name)
+    exact = view.entities_named(name)[:MAX_SIMILAR]
+    found = exact or view.similar_entities(name)
     cards = [view.card(entity) for entity in found]
     return Resolved("exact" if exact else "similar" if found else "new", cards)
 
@@ -77,18 +59,15 @@ class Capture(Parameters):
             "adds to that entity."
         ),
     ]
-    type: (
-        Annotated[
-            Word,
-            Meta(
-                description="For a thought: decision (a choice that was made), question (not yet "
-                "answered), hypothesis (believed, but untested), insight (learned from evidence), "
-                "blocker (stops work until it is resolved) or pattern (keeps recurring). For a "
-                "thing, a noun such as person, project or tool. Needed if the label is new."
-            ),
-        ]
-        | None
-    ) = None
+    type: Annotated[
+        Word | None,
+        Meta(
+            description="For a thought: decision (a choice that was made), question (not yet "
+            "answered), hypothesis (believed, but untested), insight (learned from evidence), "
+            "blocker (stops work until it is resolved) or pattern (keeps recurring). For a "
+            "thing, a noun such as person, project or tool. Needed if the label is new."
+        ),
+    ] = None
     fields: Annotated[
         dict[str, Any],
         Meta(
@@ -97,10 +76,9 @@ class Capture(Parameters):
             "plain text: relations go in `links`.",
         ),
     ] = {}
-    endeavor: (
-        Annotated[Label, Meta(description="The existing project or topic that it is part of.")]
-        | None
-    ) = None
+    endeavor: Annotated[
+        Label | None, Meta(description="The existing project or topic that it is part of.")
+    ] = None
     links: Annotated[
         list[gate.CapturedLink], Meta(max_length=MAX_PARTS, description="Its reasons and effects.")
     ] = []
@@ -115,7 +93,7 @@ class Capture(Parameters):
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def capture(vault: ServedVault, given: Capture) -> Receipt:
+def capture(view: View, given: Capture) -> Change:
     """Record a decision, question, hypothesis, insight, blocker or pattern, or a person or thing.
 
     Capture what will matter later, one thought a call; not chat, and not what a note says already.
@@ -125,60 +103,133 @@ def capture(vault: ServedVault, given: Capture) -> Receipt:
     that the person's value stands instead of yours, and `waiting` that an edge or alias at their
     entity needs their approval.
     """
-    request = gate.Request(**structs.asdict(given))
-    return state(vault, given, lambda view: gate.admit(view, request))
-
-
-class Correct(Parameters):
-    entity: Name
-    field: Name | None = None
-    value: Any = None
-    retract: bool | Name = False  # or the field itself
+    return gate.admit(view, gate.Request(**structs.asdict(given)))
 
 
 @operation(effect="human write")
-def correct(vault: ServedVault, given: Correct) -> Receipt:
+def correct(
+    view: View,
+    entity: Name,
+    field: Name | None = None,
+    value: Any = None,
+    retract: bool | Name = False,  # or the field itself
+) -> Change:
     """Set or remove a field or an edge in `laplas/overrides.md`, which outranks every note."""
-    field = given.retract if isinstance(given.retract, str) else given.field
+    field = retract if isinstance(retract, str) else field
     if not field:
         raise LaplasdError("invalid", "Name the `field` to correct or retract.")
-    plan = corrections.retraction if given.retract else corrections.correction
-    return state(vault, given, lambda view: plan(view, given.entity, field, given.value))
-
-
-class Remember(Parameters):
-    text: Annotated[str, Meta(description="The fact, in whole sentences that need no context.")]
-    title: Annotated[Word, Meta(description="Default: its first words.")] | None = None
-    source: (
-        Annotated[Name, Meta(description="Where it came from. Only noted, never opened.")] | None
-    ) = None
-    author: Author | None = None
+    plan = corrections.retraction if retract else corrections.correction
+    return plan(view, entity, field, value)
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def remember(vault: ServedVault, given: Remember) -> Receipt:
+def remember(
+    view: View,
+    text: Annotated[str, Meta(description="The fact, in whole sentences that need no context.")],
+    title: Annotated[Word | None, Meta(description="Default: its first words.")] = None,
+    source: Annotated[
+        Name | None, Meta(description="Where it came from. Only noted, never opened.")
+    ] = None,
+    author: Author | None = None,
+) -> Change:
     """Keep a fact or preference as free text, for `recall`. It needs no attachment.
 
     For a decision or question with reasons, use `capture`. If an earlier memory has become wrong,
     use `edit`, so that the two do not stand side by side.
     """
-    parts = (given.text, given.title, given.source)
-    return state(vault, given, lambda view: memories.remembering(view, *parts))
-
-
-class Forget(Parameters):
-    entity: Annotated[Name, Meta(description="The memory's id or label.")]
+    change = Change("remember", author=author, if_unchanged="this text is remembered already")
+    if known := memories.same_memory(view, text, title):
+        change.subject = Named.of(view, known)
+        return change
+    change.subject = memories.add_memory(view, change, text, title)
+    if source:
+        change.set(change.subject, "source", source)
+    return change
 
 
 @operation(effect="stream write", transports=EVERYONE)
-def forget(vault: ServedVault, given: Forget) -> Receipt:
+def forget(
+    caller: ReadContext, entity: Annotated[Name, Meta(description="The memory's id or label.")]
+) -> Change:
     """Hide a memory from `recall`. Nothing is erased, and `undo` brings it back.
 
     An assistant can forget only what assistants wrote.
     """
+    with caller.view() as view:
+        entity = view.find_entity(entity)
+        return corrections.forgetting(view, entity, by_assistant=caller.by_assistant)
 
-    def plan(view: View) -> Change:
-        entity = view.find_entity(given.entity)
-        return corrections.forgetting(view, entity, by_assistant=given.by_assistant)
 
-    return state(vault, given, plan)
+class Edit(Parameters):
+    text: Annotated[str, Meta(description="The memory as it should read, or what to append.")]
+    entity: Annotated[Name | None, Meta(description="Default: the memory closest in wording.")] = (
+        None
+    )
+    flavor: Annotated[
+        previews.Flavor,
+        Meta(description="correction: it was wrong. update: it has changed. append: add to it."),
+    ] = "correction"
+    author: Author | None = None
+
+
+class Previewed(Struct):
+    preview_id: str
+    mode: Mode
+    diff: str
+    targets: list[Mentioned]
+    notice: str | None  # what applying it does, if it is aimed at a note
+
+
+@operation(effect="stream write", tier="conditional", transports=EVERYONE)
+def edit(context: ReadContext, given: Edit) -> Previewed:
+    """Preview a change to a memory made by `remember`. Check the diff, then `apply` it.
+
+    The old memory is kept, marked superseded. This never changes a note's text: use `edit_note`.
+    """
+    registry.refuse_if_read_only(context.vault.root)
+    context.vault.catch_up()
+    mode: Mode = "deterministic"
+    texts, mode = ({given.entity: given.text}, mode) if given.entity else _chosen(context, given)
+    with context.view() as view:
+        targets = {view.find_entity(name): text for name, text in texts.items()}
+        changes = [previews.change_of(view, *each, given.flavor) for each in targets.items()]
+        preview = previews.Preview(flavor=given.flavor, author=given.author, changes=changes)
+        notice = previews.effect_on_note(view, preview)
+    queue.add(context.vault, preview)
+    named = [Mentioned(change.id, change.label) for change in changes]
+    diff = f"{notice}\n{preview.diff}" if notice else preview.diff
+    return Previewed(preview.id, mode, diff, named, notice)
+
+
+def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
+    """Chooses the memories to change, and maps their ids to their new text."""
+    layers = context.vault.layers
+    with context.view() as view:
+        ids = [view.id(e) for e in previews.closest_memories(view, given.text)[:CANDIDATES]]
+    if ids and layers.is_on("gnn"):
+        layers.gnn().work()
+        ids += (row.target.id for row in predicted(context, ids[:1], CANDIDATES, 0) if row.target)
+    is_assisted = layers.is_on("llm", "correction") and given.flavor != "append"
+    reader = ReadContext(context.vault, by_assistant=True) if is_assisted else context
+    with reader.view() as view:
+        found = ((name, entity) for name in ids for entity in view.entities_named(name)[:1])
+        texts = {name: text_of(view, e) for name, e in found if previews.is_editable(view, e)}
+    short = [n for n, text in texts.items() if len(text) <= MAX_REWRITTEN and MARK not in text]
+    if is_assisted and short:
+        rewrites = layers.llm().rewrites(given.text, [texts[name] for name in short])
+        if rewrites:
+            return {short[place]: text for place, text in rewrites.items()}, "llm-assisted"
+    mode: Mode = "gnn-expanded" if layers.is_on("gnn") else "deterministic"
+    return {previews.first_on_subject(texts, given.text): given.text}, mode
+
+
+@operation(effect="stream write", transports=EVERYONE)
+def apply(caller: ReadContext, preview_id: Name) -> Receipt:
+    """Write what `edit` previewed, once. It is refused if the memory has changed since."""
+    vault, change = caller.vault, Change("edit")
+    with making.write_lock(vault):
+        preview = previews.unsettled(vault, preview_id)
+        previews.add_statements(caller, preview, change)
+        receipt = making.make(caller, change)
+        preview.remove(vault)
+    return receipt
