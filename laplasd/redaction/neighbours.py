@@ -44,16 +44,21 @@ class Neighbours:
         for root, each in lists.items():
             rules |= each.with_folders(p for f in each.folders for p in self.local(root, f))
         for root in {self.root, *lists, *registry.registered()}:
-            for folder in settings.folders_as_written(root):
-                place = f"{root}/{folder}"
-                if (target := real_path(place)) != place:
-                    rules |= Rules().with_folders(self.local(target, ""))
-                elif root in lists and not os.path.lexists(place):
-                    # Perhaps the file lies in the wrong folder, and means this vault's names.
-                    rules |= Rules().with_folders(
-                        [folder] * os.path.lexists(f"{self.root}/{folder}")
-                    )
+            is_near = root == self.root or root in lists
+            for name in settings.folders_as_written(root, on_device=is_near):
+                places = self._places(root, name, may_guess=is_near)
+                rules |= Rules().with_folders(p for each in places for p in self.local(each, ""))
         return rules
+
+    def _places(self, root: str, name: str, *, may_guess: bool) -> list[str]:
+        """Returns what else a listed name leads to: a link's target, or what it may have meant."""
+        if os.path.lexists(place := f"{root}/{name}"):
+            return [target] if (target := real_path(place)) != place else []
+        # The file may lie in the wrong folder, or the name be a note's or a longer path.
+        starts = (self.root, os.path.dirname(root), "")
+        guesses = (f"{place}.md", os.path.expanduser(name), *(f"{s}/{name}" for s in starts))
+        found = (real_path(each) for each in guesses if os.path.isabs(each) and may_guess)
+        return [each for each in found if each.startswith(f"{self.root}/") and os.path.exists(each)]
 
     def moved(self) -> dict[str, WithheldMove]:
         """Returns what the other vaults withhold here, because of where its text came from."""

@@ -126,10 +126,17 @@ def written_lists(data: bytes) -> dict[str, set[str]]:
                 found[each].update(_names(names, each))
         elif key in _LISTS or fuzz.ratio(section, "redact") >= _MISSPELT_SIMILARITY:
             raise UnclearRules(f"`{key}` must be `redact`, or stand indented under it")
+        elif key != "roles" and _has_lists(value):
+            raise UnclearRules(f"its lists belong under `redact`, not under `{key}`")
     found["folders"] = set(map(_folder_name, found["folders"]))
     if any(folder in ("", ".") or "*" in folder for folder in found["folders"]):
         raise UnclearRules("`folders` takes the names of folders, with no pattern")
     return found
+
+
+def _has_lists(node: yaml.Node) -> bool:
+    entries = _entries(node, "") if isinstance(node, yaml.MappingNode) else []
+    return any(key in ("redact", *_LISTS) for key, _ in entries)
 
 
 def _folder_name(written: str) -> str:

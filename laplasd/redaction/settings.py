@@ -91,10 +91,10 @@ def device_rules() -> Rules:
     return _united(_device_files())
 
 
-def folders_as_written(root: str) -> set[str]:
-    """Returns the folders that the vault's settings list, in the person's spelling."""
+def folders_as_written(root: str, *, on_device: bool = False) -> set[str]:
+    """Returns the folders that the vault lists, and perhaps the device, as they are spelled."""
     found = set()
-    for file in _vault_files(root):
+    for file in _vault_files(root) + (_device_files() if on_device else []):
         with suppress(UnclearRules):
             found |= written_lists(file.data)["folders"] if file.rules.folders else set()
     return found

@@ -173,6 +173,17 @@ def test_the_devices_lists_under_a_wrong_name_apply(device, path):
     assert set(device.fill(NOTES) and device.shown()) == {"Team/Plan.md"}
 
 
+@pytest.mark.parametrize(
+    "name", ["ROOT/Private", "~/vault/Private/", "vault/Private", "Private/Diary"]
+)
+@pytest.mark.parametrize("on_device", [False, True])
+def test_a_listed_path_may_begin_further_up_or_lack_its_ending(new_device, name, on_device):
+    device = new_device("home/vault", NOTES)
+    lists = f"redact: {{folders: ['{name.replace('ROOT', str(device.root))}']}}"
+    device_settings(lists) if on_device else device.write(SETTINGS, lists)
+    assert set(device.shown()) == {"Team/HR/Pay.md", "Team/Plan.md"}
+
+
 def test_lists_in_another_language_share_nothing(device):
     device.fill(NOTES).write(".laplas/config.toml", '[redact]\nfolders = ["Private"]\n')
     with pytest.raises(LaplasdError, match=r"nothing is shared.*config\.yaml"):

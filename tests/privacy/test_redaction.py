@@ -163,6 +163,7 @@ def test_lists_are_read_as_people_type_them(vault, written):
         "redaction:\n  secret: [a]",
         "redact:\nsecret: [a]",
         "redact: [a]",
+        "privacy:\n  folders: [a]",
         "redact:\n  folders: ['*/Private']",
     ],
 )
