@@ -26,10 +26,11 @@ _AS_BREAKS = bytes.maketrans(b"\r.,;:!?()[]|", b"\n" * 12)
 _AS_WORDS = bytes(ord(c) if c.isalnum() or not c.isascii() else 32 for c in map(chr, range(256)))
 _AS_CHUNKS = bytes.maketrans(b"\x4a\x8a\xca", b"\n" * 3)
 _DECORATION = b" \t-*+#>\"'_=`~"
-_UNSPACED = re.compile("(?=[\u2e80-\U0010ffff])")  # scripts without spaces go by the character
-_HEADER = re.compile(rb"\A---\r?\n.*?\n---", re.DOTALL)
-# What unrelated notes have in common. Every file is read for it, so no tree is built.
-_FRAME = re.compile(_HEADER.pattern + rb"|(?:\A|\n)#[^\n]*+", re.DOTALL)
+# The first bytes of the characters of scripts without spaces, each of which counts as a word.
+_UNSPACED = [bytes([first]) for first in range(0xE3, 0xF1)]
+# What unrelated notes have in common. Every file is read for these, so no tree is built.
+_HEADER = re.compile(rb"(?:---\r?\n.*?\n---)?", re.DOTALL)
+_HEADING_OR_TAGS = re.compile(rb"\n#[^\n]*+")
 _MARK = re.compile(rb"visibility\W++secret")
 
 Hashed = TypeVar("Hashed")
@@ -86,11 +87,13 @@ def fingerprint(path: str, data: bytes) -> Text:
     data, header = _as_prose(path, data) if has_text(path) else data[:ATTACHMENT_BYTES], []
     if has_text(path) or b"\0" not in data:
         data = _normalised(data)
-        words = _words(_FRAME.sub(b"", data))
+        body = _HEADER.sub(b"\n", data, count=1)
+        words = _words(_HEADING_OR_TAGS.sub(b"", body))
         if len(words) < _MIN_BODY_WORDS:
             words = _words(data)
-        elif opening := _HEADER.match(data):
-            header = _runs(_words(opening[0]) + words[: _MIN_BODY_WORDS - 1])
+        else:
+            opening = _words(data[: len(data) - len(body) + 1])
+            header = _runs(opening + words[: _MIN_BODY_WORDS - 1]) if opening else []
         runs, data = _runs(words), b" ".join(words)
     else:
         runs = [each for each in data.translate(_AS_CHUNKS).split(b"\n") if len(each) >= _MIN_BYTES]
@@ -145,7 +148,9 @@ def _as_prose(path: str, data: bytes) -> bytes:
 def _normalised(data: bytes) -> bytes:
     if not data.isascii():
         text = unicodedata.normalize("NFC", data.decode("utf-8-sig", "replace").lower())
-        data = _UNSPACED.sub(" ", text).encode()
+        data = text.encode()
+        for first in _UNSPACED:
+            data = data.replace(first, b" " + first)
     return _MARK.sub(b"", data.lower())
 
 

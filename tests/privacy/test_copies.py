@@ -15,6 +15,7 @@ DIARY = (
     "The doctor wants to see me again in May, and I have told nobody.\n\n"
     "- Ask about the second scan\n- Write to the landlord about the damp\n"
 )
+CHINESE = "医生要我五月再去复查一次，这件事我还没有告诉任何人。"
 SCAN = b"\x89PNG\0" + random.Random(1).randbytes(9000)
 FORM = (
     "## Morning\nWhat am I grateful for today, and what would make this day a good one?\n{}\n"
@@ -30,6 +31,7 @@ def device(new_device, request):
     device.write("Private/Diary.md", DIARY)
     device.write("Private/Scan.png", SCAN)
     device.write("Private/Deep/Pin.md", "4711")
+    device.write("Private/Deep/Visit.md", CHINESE)
     device.write("Marked.md", f"{MARK}The okapi is buried under the third apple tree.\n")
     if request.param == "committed":
         device.commit()
@@ -71,6 +73,7 @@ def test_a_copied_folder_is_withheld_with_its_new_notes_until_it_is_released(dev
         ("Thoughts.md", "".join(reversed(DIARY.splitlines(keepends=True)))),
         ("Thoughts.md", "".join(f"Line {n} of the minutes\n" for n in range(200)) + DIARY),
         ("Thoughts.txt", DIARY),
+        ("Chinese.md", CHINESE.replace("五月", "六月")),
         ("Thoughts.canvas", json.dumps({"nodes": [{"id": "1", "text": DIARY}]})),
         ("Templates/Diary.md", DIARY),
         ("Work/Pin 1.md", "4711"),
