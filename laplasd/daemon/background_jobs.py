@@ -1,9 +1,10 @@
-"""Decides when the daemon commits, syncs and packs the repository, and when it retries."""
+"""Decides when the daemon commits, syncs and packs the repository, and what a failure leads to."""
 
 import logging
+import os
+import threading
 from contextlib import suppress
 
-from laplasd.daemon.backup_notifier import BackupNotifier
 from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.history import upkeep
 from laplasd.history.committer import QUIET_BEFORE_INCOMING
@@ -11,6 +12,7 @@ from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
 from laplasd.history.git import Git
 from laplasd.history.repository import as_history_error
 from laplasd.inferred.served_vault import ServedVault
+from laplasd.system import login_session, resources
 
 log = logging.getLogger(__name__)
 
@@ -22,28 +24,22 @@ MAX_BACK_OFF = 900.0
 LAST_PUSH_TIMEOUT = 15.0
 UPKEEP_AFTER_IDLE = 300.0
 
+_CHOSEN_CAUSES = ("off", "paused")  # the person knows of these
+_TRANSIENT_CAUSES = ("offline", "busy")
+
 
 class BackgroundJobs:
     """The commit, sync and upkeep jobs of one vault."""
 
-    def __init__(self, vault: ServedVault, *, syncs: bool) -> None:
+    def __init__(self, vault: ServedVault) -> None:
         self._vault = vault
         self._device = vault.device
-        self._syncs = syncs
         self._network_failures = 0
         self._notifier = BackupNotifier(vault.root, vault.device.notify_after)
         self._upkeep_git = Git(vault.root, upkeep.TIMEOUT)
         self._commit_job = ScheduledJob("commit", self._commit)
         self._sync_job = ScheduledJob("sync", self._sync)
         self._upkeep_job = ScheduledJob("upkeep", self._upkeep)
-        vault.committer.on_commit = self._on_commit
-
-    def start(self) -> None:
-        self._commit_job.start()
-        self._upkeep_job.start()
-        if self._syncs:
-            self._sync_job.start()
-        self.wake()
 
     def wake(self) -> None:
         """Looks for work to commit and sync, as at start-up."""
@@ -77,11 +73,12 @@ class BackgroundJobs:
         self._vault.flush_file_events()
         with suppress(HistoryError):
             self._vault.committer.commit()
+        is_automatic = self._vault.syncs_by_itself and self._device.push == "auto"
         with suppress(HistoryError, ConcurrentUpdate):
-            if self._syncs and self._device.push == "auto" and syncer.status().unpushed:
+            if is_automatic and syncer.status().unpushed:
                 syncer.sync()
 
-    def _on_commit(self) -> None:
+    def on_commit(self) -> None:
         if not self._network_failures:
             self._sync_job.run_within(PUSH_AFTER)
 
@@ -101,6 +98,8 @@ class BackgroundJobs:
         return RETRY_SKIPPED if committer.should_retry else None
 
     def _sync(self) -> float | None:
+        if not self._vault.syncs_by_itself:
+            return None
         self._vault.flush_file_events()
         try:
             self._vault.syncer.sync(in_background=True)
@@ -119,10 +118,7 @@ class BackgroundJobs:
             self._network_failures = 0
         if self._vault.committer.should_retry:
             self._commit_job.run_later(QUIET_BEFORE_INCOMING)
-        return self._next_sync_delay()
-
-    def _next_sync_delay(self) -> float:
-        """Doubles the usual interval for each network failure in a row after the first."""
+        # Each network failure in a row after the first doubles the usual interval.
         every, doublings = self._device.sync_every, min(max(self._network_failures - 1, 0), 20)
         return min(every * 2.0**doublings, max(every, MAX_BACK_OFF))
 
@@ -134,3 +130,29 @@ class BackgroundJobs:
                     self._vault.past.change_index.catch_up(repository)
         except HistoryError as error:
             log.warning("upkeep: %s", error)
+
+
+class BackupNotifier:
+    """Tells the desktop once of each outage. Being offline or busy counts after `grace_period`."""
+
+    def __init__(self, root: str, grace_period: float) -> None:
+        self._title = f"laplasd: {os.path.basename(root)} is not being backed up"
+        self._grace_period = grace_period
+        self._lock = threading.Lock()
+        self._failing_since: dict[str, float] = {}
+        self._has_notified = False
+
+    def report(self, job: str, error: HistoryError | None) -> None:
+        """Takes the outcome of a run of `job`. None means that it succeeded."""
+        with self._lock:
+            if error is None or error.cause in _CHOSEN_CAUSES:
+                self._failing_since.pop(job, None)
+                self._has_notified &= bool(self._failing_since)
+                return
+            lasted = resources.uptime() - self._failing_since.setdefault(job, resources.uptime())
+            if self._has_notified or (
+                error.cause in _TRANSIENT_CAUSES and lasted < self._grace_period
+            ):
+                return
+            self._has_notified = True
+        login_session.notify_desktop(self._title, str(error))

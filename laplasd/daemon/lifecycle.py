@@ -45,7 +45,7 @@ def run(
     server = SocketServer(vault)
 
     def check_folder_and_socket() -> float:
-        vault.folder_monitor.check()
+        vault.watcher.check_folder()
         server.ensure_listening()
         return device.poll_every
 
@@ -53,7 +53,6 @@ def run(
     try:
         http.resume()
         server.ensure_listening()
-        self_check.start()
         self_check.run_within(device.poll_every)
         log.info("running on %s (pid %d)", root, os.getpid())
         for notice in vault.notices:

@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import partial
 
 from laplasd.daemon.background_jobs import BackgroundJobs
-from laplasd.daemon.folder_monitor import FolderMonitor
 from laplasd.daemon.reconciler import Reconciler
 from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.daemon.watcher import Watcher
@@ -28,6 +27,7 @@ log = logging.getLogger(__name__)
 
 PDF_DELAY = 1.0  # a new PDF may still be being copied
 RETRY_CONSOLIDATION, RETRY_LAYER = 3600.0, 300.0
+LAYER_QUIET = {"semantic": 1.0, "gnn": 30.0, "llm": 1.0}  # seconds without a save before it works
 MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
 MANY_FILES = 100  # indexing more leaves enough free memory behind to be worth returning
 # A large vault is scanned less often, so that an idle daemon uses the same small share of a core.
@@ -51,33 +51,31 @@ class LiveVault(ServedVault):
         self.socket = locations.socket_link(root)
         self.stopping = threading.Event()
         self.syncs_by_itself = syncs
-        self.folder_monitor = FolderMonitor(root, lock, self._on_folder_switch, self._give_up)
         self._lock = lock
-        self._watcher = Watcher(root, device, self.watching, self._on_change)
+        self.watcher = Watcher(self, lock, self._on_change, self._give_up)
         self._reconciler = Reconciler(self._reconcile_dirty, self._poll_interval)
-        self._jobs = BackgroundJobs(self, syncs=syncs)
+        self._jobs = BackgroundJobs(self)
         self._rescan_job = ScheduledJob("rescan", self._rescan)
         self._pdf_job = ScheduledJob("pdf", self._read_pdfs_in_background)
         self._consolidation_job = ScheduledJob("consolidation", self._consolidate_if_due)
         self._layer_jobs = {
             name: ScheduledJob(name, partial(self._work_on_layer, name)) for name in SUMMARIES
         }
-        self._layer_quiet: dict[LayerName, float] = {}
         self.layers.on_switch = self._start_layers
         self._reading_pdfs = threading.Lock()
         self._must_announce = False
 
     def start(self, *, allows_remote: bool) -> None:
-        """Finds or creates the repository, and starts every thread."""
+        """Finds or creates the repository, and sets every job going."""
         with suppress(HistoryError):  # `status` shows it, and the commit job tries again
             self.committer.adopt()
             if allows_remote:
                 self.syncer.allow()
-        self._watcher.start()
-        self._reconciler.start()
-        self._jobs.start()
-        for job in (self._rescan_job, self._pdf_job, self._consolidation_job):
-            job.start()
+        self.watcher.start()
+        self._reconciler.run_within(0)
+        self.committer.note([""])  # a commit may have run before every folder was watched
+        self.committer.on_commit = self._jobs.on_commit
+        self._jobs.wake()
         self._consolidation_job.run_within(0)
         self._start_layers()
 
@@ -98,16 +96,16 @@ class LiveVault(ServedVault):
         self.layers.close()
         for job in self._layer_jobs.values():
             job.stop(wait=False)  # a model may be in the middle of a long answer
-        self.folder_monitor.check()
+        self.watcher.check_folder()
         self._jobs.close(commits=self._lock.is_held)
         self._reconciler.stop()
         self._rescan_job.stop()
         self._pdf_job.stop(wait=False)
-        self._watcher.close()
+        self.watcher.close()
         super().close()
 
     def catch_up(self, timeout: float | None = None) -> None:
-        self._reconciler.mark_dirty(self._followed_links() if self._flush_events() else [""])
+        self._reconciler.mark_dirty(self._followed_links() if self.watcher.flush() else [""])
         self._reconciler.wait(timeout)
 
     def read_pdfs(self) -> None:
@@ -119,7 +117,7 @@ class LiveVault(ServedVault):
                     break
 
     def flush_file_events(self) -> None:
-        if not self._flush_events():
+        if not self.watcher.flush():
             self.committer.note([""])
 
     def report_progress(self, done: int, total: int) -> None:
@@ -127,19 +125,11 @@ class LiveVault(ServedVault):
             raise LaplasdError("unavailable", "The daemon is stopping. Try again.")
         super().report_progress(done, total)
 
-    def _flush_events(self) -> bool:
-        """Returns whether every earlier save has been reported. If not, the caller must scan."""
-        self.folder_monitor.check()
-        return self._watcher.flush()
-
     def _on_change(self, path: str) -> None:
         self._reconciler.mark_dirty([path])
         if not ignored.is_layout(path):
             self.committer.note([path])
             self._jobs.on_save()
-
-    def _on_folder_switch(self) -> None:
-        self._watcher.invalidate("the vault's folder was replaced")
 
     def _give_up(self, message: str) -> None:
         if not self.stopping.is_set():
@@ -154,8 +144,8 @@ class LiveVault(ServedVault):
             revision = self.index.revision
             self._reconciler.mark_dirty([""])
             self._reconciler.wait(None)
-            if self.index.revision != revision and self._watcher.is_listening:
-                self._watcher.invalidate("the periodic scan found a change")
+            if self.index.revision != revision and self.watcher.is_listening:
+                self.watcher.invalidate("the periodic scan found a change")
         self.committer.note([""])
         self._jobs.commit_soon()
         gc.collect()  # only a full collection empties Python's lists of free objects
@@ -186,7 +176,6 @@ class LiveVault(ServedVault):
     def _start_layers(self) -> None:
         """Starts the job of each inferred layer that is on, or has just been turned on."""
         for name in self.layers.consent.on:
-            self._layer_jobs[name].start()
             self._layer_jobs[name].run_within(0)
 
     def _work_on_layer(self, name: LayerName) -> float | None:
@@ -194,19 +183,16 @@ class LiveVault(ServedVault):
             return None
         try:
             self.catch_up()
-            layer = self.layers.layer(name)
-            again = layer.work()
+            return self.layers.layer(name).work()
         except LaplasdError:  # `status` shows it
             return RETRY_LAYER
-        self._layer_quiet[name] = layer.quiet
-        return again
 
     def _followed_links(self) -> set[str]:
         """Returns the symbolic links that must be scanned, as no events come from behind them."""
         return set(self.folder.symlinks) if self.device.follow_symlinks else set()
 
     def _poll_interval(self) -> float | None:
-        must_poll = not self._watcher.is_listening or self.index_failure or self._followed_links()
+        must_poll = not self.watcher.is_listening or self.index_failure or self._followed_links()
         return self.device.poll_every if must_poll else None
 
     def _reconcile_dirty(self, paths: set[str]) -> None:
@@ -214,9 +200,9 @@ class LiveVault(ServedVault):
             self._must_announce = False
             self.index.bump_revision()
             self._notify_listeners([])
-        must_scan = not self._watcher.is_listening
+        must_scan = not self.watcher.is_listening
         if must_scan:
-            self._watcher.start()
+            self.watcher.start()
             # Hidden files are committed but not scanned, so only git can tell if they changed.
             self.committer.note([""])
             self._jobs.commit_eventually()
@@ -231,7 +217,7 @@ class LiveVault(ServedVault):
             raise LaplasdError("internal", self.index_failure) from error
         if changed:
             for name in self.layers.consent.on:
-                quiet = self._layer_quiet.get(name, 1.0)
+                quiet = LAYER_QUIET[name]
                 self._layer_jobs[name].run_after_quiet(quiet, at_most=quiet * MAX_QUIET_PERIODS)
             if must_scan:
                 self._jobs.on_save()

@@ -24,7 +24,6 @@ class Reconciler(ScheduledJob):
         self._requested = self._completed = 0
         self._is_busy = False
         self._failure: LaplasdError | None = None
-        self.run_within(0)
 
     def stop(self, *, wait: bool = True) -> None:
         super().stop(wait=wait)

@@ -22,19 +22,14 @@ class ScheduledJob:
         self._deadline = self._quiet_at = math.inf
         self._is_stopped = False
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
-
-    def start(self) -> None:
-        """Starts its thread, unless that has been done."""
-        with self._condition:
-            if self._thread.ident is None:
-                self._thread.start()
+        self._thread.start()
 
     def stop(self, *, wait: bool = True) -> None:
         """Cancels all later runs and, with `wait`, waits for a run that is under way."""
         with self._condition:
             self._is_stopped = True
             self._condition.notify()
-        if wait and self._thread.is_alive():
+        if wait:
             self._thread.join()
 
     def run_within(self, seconds: float) -> None:

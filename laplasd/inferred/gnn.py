@@ -32,9 +32,7 @@ class WordCounts(Struct, array_like=True, gc=False):
 
 
 class _Trained(NamedTuple):
-    revision: int
     entities: list[str]
-    numbers: dict[str, int]
     predictor: Predictor
     best: list[tuple[float, str, str]]
 
@@ -45,11 +43,11 @@ class Gnn(Layer[WordCounts]):
 
     def __init__(self, vault: Vault) -> None:
         super().__init__(vault, WordCounts)
-        self.quiet = 30.0
         self._trained: _Trained | None = None
+        self._revision: int | None = None  # of the index, as it was trained on
 
     def pending(self) -> int:
-        is_current = self._trained and self._trained.revision == self._vault.index.revision
+        is_current = self._revision == self._vault.index.revision
         return max(len(self._stale()), int(not is_current and self._vault.socket is not None))
 
     def rows(self, view: View, entity: str | None, k: int) -> Iterator[Row]:
@@ -57,8 +55,8 @@ class Gnn(Layer[WordCounts]):
         if (trained := self._trained) is None:
             return
         guesses = trained.best if entity is None else []
-        if entity in trained.numbers:
-            row = trained.predictor.confidences(np.array([trained.numbers[entity]]))[0]
+        if entity in trained.entities:
+            row = trained.predictor.confidences(np.array([trained.entities.index(entity)]))[0]
             best = np.argsort(-row, kind="stable")[:k]
             guesses = [(float(row[n]), entity, trained.entities[n]) for n in best if row[n] > 0]
         for confidence, one, other in guesses:
@@ -68,9 +66,8 @@ class Gnn(Layer[WordCounts]):
     def _work(self) -> None:
         index = self._vault.index
         with self._work_lock:
-            if self._trained and self._trained.revision == index.revision:
+            if self._revision == (revision := index.revision):
                 return
-            revision = index.revision
             changes = {}
             for path, digest in self._stale().items():
                 self._check_open()
@@ -84,9 +81,8 @@ class Gnn(Layer[WordCounts]):
                 entities, nodes, pairs = as_nodes(view, words)
                 thoughts = [n for n, e in enumerate(entities) if view.folded(e).is_knowing]
             with low_priority(1) as pool:
-                self._trained = pool.submit(
-                    _train, revision, entities, nodes, pairs, thoughts
-                ).result()
+                self._trained = pool.submit(_train, entities, nodes, pairs, thoughts).result()
+            self._revision = revision
 
 
 def words_in(text: str) -> dict[str, int]:
@@ -127,9 +123,7 @@ def _in_fields(view: View, entity: str) -> dict[str, int]:
     return words_in(" ".join(members(values)))
 
 
-def _train(
-    revision: int, entities: list[str], nodes: list[Node], pairs: Array, thoughts: list[int]
-) -> _Trained:
+def _train(entities: list[str], nodes: list[Node], pairs: Array, thoughts: list[int]) -> _Trained:
     if not nodes:
         nodes, entities = [Node((), {}, "")], [""]
     links = Links(len(nodes), pairs)
@@ -143,5 +137,4 @@ def _train(
             if row[target := int(row.argmax())] >= LIKELY:
                 guess = float(row[target]), entities[source], entities[target]
                 best[frozenset((source, target))] = guess
-    numbers = {entity: number for number, entity in enumerate(entities)}
-    return _Trained(revision, entities, numbers, predictor, sorted(best.values(), reverse=True))
+    return _Trained(entities, predictor, sorted(best.values(), reverse=True))

@@ -26,11 +26,9 @@ class Layer(ABC, Generic[Record]):
     def __init__(self, vault: Vault, kind: type[Record]) -> None:
         self.failure: str | None = None
         self.activity: str | None = None
-        self.quiet = 1.0  # seconds without a save after which it wants to work
         self._vault = vault
         self._overlay = Overlay(vault.root, self.name, kind)
         self._work_lock = threading.RLock()
-        self._is_closed = False
 
     @property
     @abstractmethod
@@ -59,11 +57,10 @@ class Layer(ABC, Generic[Record]):
 
     def close(self) -> None:
         """Work that is under way ends at its next step."""
-        self._is_closed = True
         self._overlay.close()
 
     def _check_open(self) -> None:
-        if self._is_closed:
+        if self._overlay.is_closed:
             raise LaplasdError(
                 "unavailable", f"The {self.name} layer has stopped. See `laplasd status`."
             )
@@ -81,7 +78,7 @@ class Layer(ABC, Generic[Record]):
             else:
                 log.exception("the %s layer failed", self.name)
                 failure = LaplasdError("internal", f"{error!r}. Please report this, with the log.")
-            if str(failure) != self.failure and not self._is_closed:
+            if str(failure) != self.failure and not self._overlay.is_closed:
                 log.warning("%s: %s", self.name, failure)
             self.failure = str(failure)
             raise failure from None

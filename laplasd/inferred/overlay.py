@@ -45,7 +45,7 @@ class Overlay(Generic[Record]):
         self._file = f"{self._folder}/records"
         self._decoder: msgpack.Decoder[tuple[bytes, Record]] = msgpack.Decoder(tuple[bytes, kind])  # type: ignore[valid-type]
         self._lock = threading.RLock()
-        self._is_closed = False
+        self.is_closed = False
         keys = _keys(_key_file(root, layer))
         self._cipher, self._naming_key = ChaCha20Poly1305(keys[:KEY_BYTES]), keys[KEY_BYTES:]
         self.records = self._load()  # replaced and never changed, so any thread may read it
@@ -63,7 +63,7 @@ class Overlay(Generic[Record]):
         """Writes the records, and deletes those that are None. Raises `OSError`."""
         try:
             with self._lock:
-                if records and not self._is_closed:
+                if records and not self.is_closed:
                     self._write(records)
                     changed: dict[str, Any] = {**self.records, **records}
                     for name in (name for name in records if records[name] is None):
@@ -75,7 +75,7 @@ class Overlay(Generic[Record]):
     def close(self) -> None:
         """Nothing is written after this returns."""
         with self._lock:
-            self._is_closed = True
+            self.is_closed = True
 
     def _write(self, records: Mapping[str, Record | None]) -> None:
         with self._database() as database:

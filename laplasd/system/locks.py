@@ -55,9 +55,12 @@ class VaultLock:
     def is_held(self) -> bool:
         return self._release is not None
 
-    def covers_root(self) -> bool:
-        """Returns whether it is held, and the vault's path still leads to the locked folder."""
-        return self._is_locked_folder(self._root)
+    def covers(self, path: str) -> bool:
+        """Returns whether it is held, and this path leads to the locked folder."""
+        try:
+            return self._folder is not None and os.path.samestat(self._folder, os.stat(path))
+        except OSError:
+            return False
 
     def moved_to(self) -> str | None:
         """Returns the locked folder's new path, if it was moved and the system can tell."""
@@ -70,16 +73,10 @@ class VaultLock:
 
                 found = fcntl.fcntl(self._descriptor, fcntl.F_GETPATH, bytes(1024))
                 path = os.fsdecode(found.partition(b"\0")[0])
-        return path if path != self._root and self._is_locked_folder(path) else None
+        return path if path != self._root and self.covers(path) else None
 
     def release(self) -> None:
         """Does nothing if it is not held."""
         if release := self._release:
             self._descriptor, self._folder, self._release = -1, None, None
             release()
-
-    def _is_locked_folder(self, path: str) -> bool:
-        try:
-            return self._folder is not None and os.path.samestat(self._folder, os.stat(path))
-        except OSError:
-            return False

@@ -1,7 +1,7 @@
 import queue
 
 from laplasd.daemon import scheduled_job
-from laplasd.daemon.backup_notifier import BackupNotifier
+from laplasd.daemon.background_jobs import BackupNotifier
 from laplasd.history.errors import HistoryError
 from laplasd.system import login_session, resources
 
@@ -19,7 +19,6 @@ def test_a_job_falls_due_on_waking_and_survives_a_fault(monkeypatch):
             raise RuntimeError("a fault")
 
     timed = scheduled_job.ScheduledJob("test", job)
-    timed.start()
     timed.run_within(3000)
     now[0] = 3600  # an hour asleep
     assert [runs.get(timeout=30), runs.get(timeout=30)] == [3600, 3601]

@@ -292,7 +292,7 @@ def test_a_vault_that_is_out_of_reach_loses_nothing(vault):
 
 def test_a_daemon_whose_vault_moves_lets_go_of_it(vault, tmp_path):
     device_settings("poll_every: 0.05")
-    hurry = "from laplasd.daemon import folder_monitor as m; m.WAIT_FOR_REPLACEMENT = 0"
+    hurry = "from laplasd.daemon import watcher as m; m.WAIT_FOR_REPLACEMENT = 0"
     head = vault.fill("== n.md\nwalrus").start(prelude=hurry).commit()
     log = Path(vault.status()["log"])
     vault.root = vault.root.rename(tmp_path / "moved")
