@@ -83,7 +83,7 @@ class Ours:
 
     def nearest(self, wording: str, count: int = RANKED) -> list[str]:
         near = self._vault.layers.semantic().nearest(wording, count)
-        return [Path(each.place.path).stem for each in near]
+        return [Path(each.path).stem for each in near]
 
     def dense(self, asked: Asked) -> list[str]:
         return _best(asked, self.nearest(asked.wording))

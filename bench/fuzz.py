@@ -118,7 +118,7 @@ def protocol(work: Path) -> Target:
         return ops.call(vault, name if name in reads else "nothing", given, "socket")
 
     def check(data: bytes) -> None:
-        assert b'"code":"internal"' not in ops.encode(rpc.answer(data, call))
+        assert b'"code":"internal"' not in rpc.answer(data, call)
 
     given = {"entity": "Take the ferry", "query": "ferry", "name": "x", "path": "Summer trip.md"}
     given |= {"now": "2026-03-04"}

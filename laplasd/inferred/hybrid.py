@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from laplasd.inferred.layer import text_of
 from laplasd.inferred.sections import Section, sections
+from laplasd.inferred.vectors import Near
 from laplasd_indexer import View, paths
 from laplasd_indexer.query import LOW_RANK, WIDTH, Words, conjuncts, read_query, sought_words
 from laplasd_indexer.results import Hit, Hits
-
-if TYPE_CHECKING:
-    from laplasd.inferred.vectors import Near
 
 DEPTH = 30  # candidates from each side
 MEANING = 0.5
@@ -27,7 +24,7 @@ def words_of(query: str) -> tuple[str, bool]:
     return (wanted.text, True) if is_plain else (words, False)
 
 
-def fused(view: View, query: str, near: "list[Near]", k: int, offset: int) -> Hits:
+def fused(view: View, query: str, near: list[Near], k: int, offset: int) -> Hits:
     """Ranks by both scores. With operators or quotes, meaning only reorders the lexical hits."""
     depth, is_plain = max(DEPTH, offset + k), words_of(query)[1]
     worded = view.find(query, depth, any_word=is_plain)
@@ -40,7 +37,7 @@ def fused(view: View, query: str, near: "list[Near]", k: int, offset: int) -> Hi
             meant.setdefault(view.id(entity), (entity, each))
     cosines = {name: each.cosine for name, (_, each) in meant.items()}
     for name, score in _scaled(cosines, MEANING, DEPTH).items():
-        is_low = paths.is_listed(meant[name][1].place.path, view.settings.rank_lower)
+        is_low = paths.is_listed(meant[name][1].path, view.settings.rank_lower)
         if is_plain or name in hits:
             scores[name] = scores.get(name, 0) + score * (LOW_RANK if is_low else 1)
 
@@ -52,16 +49,16 @@ def fused(view: View, query: str, near: "list[Near]", k: int, offset: int) -> Hi
     return Hits(list(islice(in_order(), offset, offset + k)), worded.notices)
 
 
-def entity_of(view: View, near: "Near") -> str | None:
-    path, subject = near.place
+def entity_of(view: View, near: Near) -> str | None:
+    path, subject = near.path, near.subject
     if not view.files.get(path) or paths.is_listed(path, view.settings.hide_from_search):
         return None
     return view.denote(subject, path) if subject else path
 
 
-def section_of(view: View, near: "Near") -> Section | None:
+def section_of(view: View, near: Near) -> Section | None:
     """Returns the matching section, or None if this view has other text or withholds it."""
-    path = near.place.path
+    path = near.path
     found = sections(path, text_of(view, path), view.settings)
     standing = (each for each in found if not view.is_undone(path, each.line))
     return next((each for each in standing if each.digest == near.section), None)
@@ -77,11 +74,11 @@ def _scaled(scores: dict[str, float], top: float, depth: int) -> dict[str, float
     }
 
 
-def _by_meaning(view: View, entity: str, near: "Near") -> Hit | None:
+def _by_meaning(view: View, entity: str, near: Near) -> Hit | None:
     section = section_of(view, near)
     if section is None:
         return None
-    path = near.place.path
+    path = near.path
     summary = structs.asdict(view.card(entity))
     summary["line"] = section.line if paths.is_note(path, view.settings) else 1
     return Hit(

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from msgspec import Struct, structs
@@ -56,7 +57,8 @@ class Layers:
                 raise LaplasdError("forbidden", message)
             if name not in self._open:
                 _check_installed(name)
-                self._open[name] = self._make(name)
+                module = import_module(f"laplasd.inferred.{name}")
+                self._open[name] = getattr(module, name.title())(self._vault)
             return self._open[name]
 
     def semantic(self) -> "Semantic":
@@ -128,19 +130,6 @@ class Layers:
             message = f"The choice cannot be saved: {error}. Check that the disk has room."
             raise LaplasdError("unavailable", message) from error
         self.consent = changed
-
-    def _make(self, name: LayerName) -> "Layer[Any]":
-        if name == "semantic":
-            from laplasd.inferred.semantic import Semantic
-
-            return Semantic(self._vault)
-        if name == "gnn":
-            from laplasd.inferred.gnn import Gnn
-
-            return Gnn(self._vault)
-        from laplasd.inferred.llm import Llm
-
-        return Llm(self._vault)
 
 
 def _check_installed(name: LayerName) -> None:

@@ -1,6 +1,7 @@
 """Prepares an embedding model once, from a folder or from Hugging Face, in laplasd's cache.
 
-A separate process does the work, so that it can be stopped and takes its memory with it.
+A separate process does the work, so that it can be stopped and takes its memory with it. Run
+as a module with a model's name, this prepares the model, or prints why it cannot.
 """
 
 import hashlib
@@ -37,16 +38,6 @@ def prepared_folder(name: str) -> Path:
     identity = (RECIPE, name, [each.stat().st_mtime_ns for each in files if each.exists()])
     key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
     return Path(locations.cache_folder("")).with_name("models") / key
-
-
-def discard(folder: Path) -> None:
-    """Removes a damaged model, so that it is prepared again."""
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def command(name: str) -> list[str]:
-    """Returns the command that prepares the model, or prints why it cannot."""
-    return [sys.executable, "-P", "-m", __name__, name]
 
 
 def _prepare(name: str) -> None:

@@ -1,7 +1,9 @@
 """The `semantic` layer: keeps a vector for every section, embedding only what has changed."""
 
 import os
+import shutil
 import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -9,7 +11,7 @@ from laplasd.errors import LaplasdError
 from laplasd.inferred import consent, models
 from laplasd.inferred.layer import Layer, low_priority, text_of
 from laplasd.inferred.sections import sections
-from laplasd.inferred.vectors import Embedded, EmbeddedNote, Encoder, Near, Vectors, packed
+from laplasd.inferred.vectors import Embedded, EmbeddedNote, Encoder, Near, Vectors
 from laplasd.system import resources, waits
 from laplasd.vault import Vault
 
@@ -54,8 +56,7 @@ class Semantic(Layer[EmbeddedNote]):
 
     def like(self, path: str, count: int) -> list[Near]:
         """Returns the notes that are closest in meaning to this note."""
-        centre = self.vectors().centre(path)
-        return self.vectors().nearest(centre, count) if centre else []
+        return self.vectors().like(path, count)
 
     def vectors(self) -> Vectors:
         if self._vectors.notes is not self._overlay.records:
@@ -118,7 +119,7 @@ class Semantic(Layer[EmbeddedNote]):
         )
 
     def _embed(self, text: str) -> tuple[bytes, ...]:
-        return tuple(packed(encoder.document(text)) for encoder in self._encoders)
+        return tuple(encoder.document(text) for encoder in self._encoders)
 
     def _load(self) -> None:
         with self._loading:
@@ -133,16 +134,17 @@ class Semantic(Layer[EmbeddedNote]):
             encoder = Encoder(folder)
             encoder.query("a first try")
         except Exception as error:  # neither library's errors have a common class
-            models.discard(folder)
+            shutil.rmtree(folder, ignore_errors=True)  # so that a damaged model is prepared again
             raise _unusable(name, str(error).partition("\n")[0]) from error
         return encoder
 
     def _prepare(self, name: str) -> None:
         self._check_open()
+        command = [sys.executable, "-P", "-m", models.__name__, name]
         before, self.activity = self.activity, f"Fetching {name}."
         try:
             self._preparing = subprocess.Popen(
-                models.command(name), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
+                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
             )
             with waits.Wait(f"the model {name} to be fetched"):
                 cause = self._preparing.communicate()[0].strip()

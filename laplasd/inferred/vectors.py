@@ -41,8 +41,10 @@ class Encoder:
     def query(self, text: str) -> Vector:
         return self._vector(self._recipe.query + text)
 
-    def document(self, text: str) -> Vector:
-        return self._vector(self._recipe.document + text)
+    def document(self, text: str) -> bytes:
+        """Returns the vector as it is stored, with a signed byte a dimension."""
+        vector = self._vector(self._recipe.document + text)
+        return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8))
 
     def _vector(self, text: str) -> Vector:
         """Embeds one text at a time, so that no vector depends on another text's padding."""
@@ -55,8 +57,11 @@ class Encoder:
         }
         states = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
         states = np.atleast_2d(states)  # some exports pool by themselves
-        pooled = states[0] if self._recipe.by_first_token else states.mean(axis=0)
-        return np.asarray(pooled / np.linalg.norm(pooled), np.float32)
+        return _unit(states[0] if self._recipe.by_first_token else states.mean(axis=0))
+
+
+def _unit(vector: Vector) -> Vector:
+    return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
 
 def _tokenizer(file: Path, max_tokens: int) -> Any:
@@ -71,7 +76,7 @@ def _tokenizer(file: Path, max_tokens: int) -> Any:
 
 
 class Embedded(Struct, array_like=True, gc=False):
-    """One embedded section. It has a vector for each model, with a signed byte a dimension."""
+    """One embedded section. It has a vector for each model."""
 
     subject: str
     digest: bytes
@@ -84,23 +89,13 @@ class EmbeddedNote(Struct, array_like=True, gc=False):
     sections: list[Embedded]
 
 
-class Place(NamedTuple):
-    """The part of a file that is about one entity."""
-
-    path: str
-    subject: str
-
-
 class Near(NamedTuple):
     """A section that is close in meaning to a query."""
 
-    place: Place
+    path: str
+    subject: str  # with `path`, it names the place: the part of a file that is about one entity
     section: bytes  # its digest
     cosine: float
-
-
-def packed(vector: Vector) -> bytes:
-    return bytes(np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8))
 
 
 class Vectors:
@@ -108,10 +103,10 @@ class Vectors:
 
     def __init__(self, notes: Mapping[str, EmbeddedNote]) -> None:
         self.notes = notes
-        grouped: dict[Place, list[Embedded]] = {}
+        grouped: dict[tuple[str, str], list[Embedded]] = {}
         for path in sorted(notes):
             for section in notes[path].sections:
-                grouped.setdefault(Place(path, section.subject), []).append(section)
+                grouped.setdefault((path, section.subject), []).append(section)
         self.places = list(grouped)
         self._sections = [section for group in grouped.values() for section in group]
         self._bounds = np.cumsum([0, *map(len, grouped.values())])
@@ -123,30 +118,28 @@ class Vectors:
             np.sqrt(np.einsum("ij,ij->i", each, each, dtype=np.float32)) for each in self._matrices
         ]
 
-    def cosines(self, question: list[Vector]) -> NDArray[np.float32]:
-        """Returns the query's similarity to every section, with a row for each model."""
-        models = zip(self._matrices, self._lengths, question, strict=True)
-        return np.array([np.einsum("ij,j->i", rows, own) / length for rows, length, own in models])
-
     def nearest(self, question: list[Vector], count: int) -> list[Near]:
         """Returns the closest places, each at its best section, by the mean over the models."""
         if not self.places:
             return []
-        cosines = self.cosines(question).mean(axis=0)
+        models = zip(self._matrices, self._lengths, question, strict=True)
+        by_model = [np.einsum("ij,j->i", rows, own) / length for rows, length, own in models]
+        cosines = np.mean(by_model, axis=0)
         best = np.maximum.reduceat(cosines, self._bounds[:-1])
         found = []
         for number in np.argsort(-best, kind="stable")[:count]:
             start, end = self._bounds[number : number + 2]
             section = self._sections[start + int(cosines[start:end].argmax())]
-            found.append(Near(self.places[number], section.digest, float(best[number])))
+            path, subject = self.places[number]
+            found.append(Near(path, subject, section.digest, float(best[number])))
         return found
 
-    def centre(self, path: str) -> list[Vector] | None:
-        """Returns the mean of a note's vectors, for each model."""
-        if (place := Place(path, "")) not in self.places:
-            return None
-        number = self.places.index(place)
+    def like(self, path: str, count: int) -> list[Near]:
+        """Returns the places that are closest to the mean of a note's vectors."""
+        if (path, "") not in self.places:
+            return []
+        number = self.places.index((path, ""))
         start, end = self._bounds[number : number + 2]
         models = zip(self._matrices, self._lengths, strict=True)
         sums = [(rows[start:end] / sizes[start:end, None]).sum(axis=0) for rows, sizes in models]
-        return [np.asarray(each / np.linalg.norm(each), np.float32) for each in sums]
+        return self.nearest(list(map(_unit, sums)), count)

@@ -21,7 +21,6 @@ from starlette.types import Receive, Scope, Send
 
 from laplasd import ops
 from laplasd.device.http_access import HttpAccess
-from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.serve import rpc
 from laplasd.system import locations
@@ -50,7 +49,7 @@ class HttpServer:
     def __init__(self, vault: ServedVault, listener: socket.socket, access: HttpAccess) -> None:
         self.access = access
         self.tickets: deque[str] = deque(maxlen=8)
-        self._vault = vault
+        self._call = lambda name, given: ops.call(vault, name, given, "http")
         self._threads = anyio.CapacityLimiter(rpc.MAX_CONNECTIONS)  # each `wait` holds one
         pages = StaticFiles(
             directory=locations.bundled("plugins/web/bundle"), html=True, check_dir=False
@@ -118,13 +117,9 @@ class HttpServer:
         except ClientDisconnect:
             return Response(status_code=400)
         reply = await anyio.to_thread.run_sync(
-            self._answer, bytes(body), limiter=self._threads, abandon_on_cancel=True
+            rpc.answer, bytes(body), self._call, limiter=self._threads, abandon_on_cancel=True
         )
         return Response(reply, 200 if reply else 204, media_type="application/json")
-
-    def _answer(self, body: bytes) -> bytes:
-        reply = rpc.answer(body, lambda name, given: ops.call(self._vault, name, given, "http"))
-        return b"" if reply is None else ops.encode(reply)
 
     async def _redeem_ticket(self, request: Request) -> Response:
         """Gives the token for a one-time ticket. Other users can read a browser's command line."""
@@ -152,5 +147,4 @@ def _is_same_secret(given: str, secret: str) -> bool:
 
 
 def _error_response(status: int, code: str, message: str) -> Response:
-    body = ops.encode(rpc.error_reply(LaplasdError(code, message)))
-    return Response(body, status, media_type="application/json")
+    return Response(rpc.refusal(code, message), status, media_type="application/json")

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from laplasd import ops
 from laplasd.errors import LaplasdError
 
 log = logging.getLogger(__name__)
@@ -19,45 +20,42 @@ PARSE_ERROR, INVALID_REQUEST, INTERNAL_ERROR = -32700, -32600, -32603
 Caller = Callable[[str, object], dict[str, Any]]
 
 
-def answer(line: bytes, call: Caller) -> object | None:
-    """Runs a request or a batch through `call`. Returns the reply, or None if none is due."""
+def answer(line: bytes, call: Caller) -> bytes:
+    """Runs a request or a batch through `call`. Returns the reply, or nothing if none is due."""
     try:
         request = msgspec.json.decode(line)
     except (ValueError, RecursionError) as error:
-        return error_reply(
-            LaplasdError(
-                "invalid", f"Not JSON ({error}). Send one request a line.", number=PARSE_ERROR
-            )
-        )
+        return refusal("invalid", f"Not JSON ({error}). Send one request a line.", PARSE_ERROR)
     if not isinstance(request, list) or not request:
-        return _answer_one(request, call)
-    if len(request) > MAX_BATCH:
-        return error_reply(
-            LaplasdError("too_large", f"A batch can hold {MAX_BATCH} requests. Split it.")
-        )
-    return [reply for each in request if (reply := _answer_one(each, call))] or None
+        reply: object = _answer_one(request, call)
+    elif len(request) > MAX_BATCH:
+        return refusal("too_large", f"A batch can hold {MAX_BATCH} requests. Split it.")
+    else:
+        reply = list(filter(None, (_answer_one(each, call) for each in request)))
+    return ops.encode(reply) if reply else b""
 
 
-def error_reply(failure: LaplasdError, request_id: object = None) -> dict[str, object]:
-    return {"jsonrpc": "2.0", "id": request_id, "error": failure.as_json_rpc()}
+def refusal(code: str, message: str, number: int | None = None) -> bytes:
+    """Returns the reply to something that cannot be taken as a request."""
+    error = LaplasdError(code, message, number=number).as_json_rpc()
+    return ops.encode({"jsonrpc": "2.0", "id": None, "error": error})
 
 
 def _answer_one(request: object, call: Caller) -> dict[str, object] | None:
-    if not isinstance(request, dict) or not isinstance(request.get("method"), str):
+    given = request if isinstance(request, dict) else {}
+    reply: dict[str, object] = {"jsonrpc": "2.0", "id": given.get("id")}
+    if not isinstance(method := given.get("method"), str):
         message = 'A request is an object such as {"jsonrpc": "2.0", "id": 1, "method": "ping"}.'
-        request_id = request.get("id") if isinstance(request, dict) else None
-        return error_reply(LaplasdError("invalid", message, number=INVALID_REQUEST), request_id)
+        reply["error"] = LaplasdError("invalid", message, number=INVALID_REQUEST).as_json_rpc()
+        return reply
     try:
-        result = call(request["method"], request.get("params"))
-        reply = {"jsonrpc": "2.0", "id": request.get("id"), "result": result}
+        reply["result"] = call(method, given.get("params"))
     except LaplasdError as failure:
-        reply = error_reply(failure, request.get("id"))
+        reply["error"] = failure.as_json_rpc()
     except Exception as error:
-        log.exception("%s failed", request["method"])
+        log.exception("%s failed", method)
         message = (
             f"laplasd failed ({error!r}). Please report this, with the log that `status` names."
         )
-        reply = error_reply(
-            LaplasdError("internal", message, number=INTERNAL_ERROR), request.get("id")
-        )
-    return reply if "id" in request else None
+        reply["error"] = LaplasdError("internal", message, number=INTERNAL_ERROR).as_json_rpc()
+    return reply if "id" in given else None

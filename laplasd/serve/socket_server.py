@@ -12,7 +12,6 @@ from contextlib import suppress
 from typing import Any
 
 from laplasd import ops
-from laplasd.errors import LaplasdError
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.serve import rpc
 from laplasd.serve.rpc import MAX_CONNECTIONS, MAX_REQUEST
@@ -60,7 +59,7 @@ class SocketServer:
         with connection, suppress(OSError):
             if not self._free_slots.acquire(blocking=False):
                 message = f"There are {MAX_CONNECTIONS} connections already. Close some."
-                connection.sendall(_too_large(message))
+                connection.sendall(rpc.refusal("too_large", message) + b"\n")
                 return
             try:
                 _ClientSession(self._vault, connection).run()
@@ -86,9 +85,11 @@ class _ClientSession:
                         line = requests.readline(MAX_REQUEST)
                     with self._writing:  # so no notification overtakes the reply to `subscribe`
                         if is_too_large:
-                            self._connection.sendall(_too_large(rpc.TOO_LARGE))
-                        elif line.strip() and (reply := rpc.answer(line, self._call)) is not None:
-                            self._connection.sendall(_line(reply))
+                            self._connection.sendall(
+                                rpc.refusal("too_large", rpc.TOO_LARGE) + b"\n"
+                            )
+                        elif line.strip() and (reply := rpc.answer(line, self._call)):
+                            self._connection.sendall(reply + b"\n")
         finally:
             self._vault.listeners.discard(self._on_change)
             self._notifications.put(None)
@@ -116,12 +117,4 @@ class _ClientSession:
         with suppress(OSError):
             while notification := self._notifications.get():
                 with self._writing:
-                    self._connection.sendall(_line(notification))
-
-
-def _too_large(message: str) -> bytes:
-    return _line(rpc.error_reply(LaplasdError("too_large", message)))
-
-
-def _line(message: object) -> bytes:
-    return ops.encode(message) + b"\n"
+                    self._connection.sendall(ops.encode(notification) + b"\n")

@@ -42,22 +42,17 @@ def within(budget: int, answer: Answer) -> Answer:
 def _cuttable(holder: Answer) -> Iterator[tuple[int, Answer, str]]:
     """Yields the lists, long strings and field tables in it, as (size, holder, key)."""
     for key, value in holder.items():
-        if key != "left_out":
-            yield from _cuttable_at(holder, key, value)
-
-
-def _cuttable_at(holder: Answer, key: str, value: object) -> Iterator[tuple[int, Answer, str]]:
-    if isinstance(value, str) and len(value) > _NEVER_CUT:
-        yield len(value), holder, key
-    elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
-        yield from _cuttable(value[0])
-    elif isinstance(value, list) and value:
-        yield len(as_text(value)), holder, key
-    elif isinstance(value, dict):
-        inside = list(_cuttable(value))
-        yield from inside
-        if key == "fields" and value:
-            yield len(as_text(value)) - sum(size for size, _, _ in inside), holder, key
+        if isinstance(value, str) and len(value) > _NEVER_CUT:
+            yield len(value), holder, key
+        elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
+            yield from _cuttable(value[0])
+        elif isinstance(value, list) and value:
+            yield len(as_text(value)), holder, key
+        elif isinstance(value, dict):
+            inside = list(_cuttable(value))
+            yield from inside
+            if key == "fields" and value:
+                yield len(as_text(value)) - sum(size for size, _, _ in inside), holder, key
 
 
 def _first(whole: Any, count: int) -> Any:

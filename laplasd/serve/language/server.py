@@ -104,12 +104,14 @@ class Bridge:
     async def _at(self, params: Any, name: str, **given: object) -> Json:
         """Calls an operation on a position, whose column it converts to code points."""
         uri, position = params.text_document.uri, params.position
-        text = self._line(uri, position.line)
-        codec = self._server.workspace.position_codec
-        column = codec.position_from_client_units([text], lsp.Position(0, position.character))
-        return await self._about(
-            uri, name, line=position.line + 1, column=column.character, **given
-        )
+        column = len(self._split(uri, position)[0])
+        return await self._about(uri, name, line=position.line + 1, column=column, **given)
+
+    def _split(self, uri: str, position: lsp.Position) -> tuple[str, str]:
+        """Returns the text of a line before a position, and after it."""
+        text, codec = self._line(uri, position.line), self._server.workspace.position_codec
+        found = codec.position_from_client_units([text], lsp.Position(0, position.character))
+        return text[: found.character], text[found.character :]
 
     def _line(self, uri: str, number: int) -> str:
         text = self._server.workspace.get_text_document(uri).source
@@ -159,16 +161,9 @@ class Bridge:
 
     async def _complete(self, params: lsp.CompletionParams) -> lsp.CompletionList:
         answer, end = await self._at(params, "suggest"), params.position
-        codec, text = (
-            self._server.workspace.position_codec,
-            self._line(params.text_document.uri, end.line),
-        )
-        start = lsp.Position(
-            end.line, end.character - codec.client_num_units(answer.get("typed", ""))
-        )
-        rest = text[
-            codec.position_from_client_units([text], lsp.Position(0, end.character)).character :
-        ]
+        typed = self._server.workspace.position_codec.client_num_units(answer.get("typed", ""))
+        start = lsp.Position(end.line, end.character - typed)
+        rest = self._split(params.text_document.uri, end)[1]
         items = []
         for place, each in enumerate(answer.get("items", ())):
             closer = "" if rest.startswith(each["closer"]) else each["closer"]
