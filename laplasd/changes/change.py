@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cache
 from typing import NamedTuple, Protocol
 
 from msgspec import Struct
@@ -35,6 +34,9 @@ class Caller(Protocol):
     @property
     def vault(self) -> Vault: ...
 
+    @property
+    def contents(self) -> Contents: ...
+
     def view(self) -> AbstractContextManager[View]: ...
 
     def may_see(self, path: str) -> bool: ...
@@ -62,25 +64,19 @@ class Edit(Struct, omit_defaults=True):
     def has_effect(self) -> bool:
         return self.before != self.after or self.old_path is not None
 
-    def data(
-        self, vault: Vault, contents: Callable[[], Contents] | None = None
-    ) -> tuple[bytes, bytes]:
-        """Returns the file's bytes before and after. A missing file has none.
-
-        `contents` lets many edits share one open repository, since opening it runs git.
-        """
-        contents = contents or cache(vault.past.contents)
+    def data(self, caller: Caller) -> tuple[bytes, bytes]:
+        """Returns the file's bytes before and after, unredacted. A missing file has none."""
 
         def read(path: str, content: Content) -> bytes:
             if isinstance(content, Version):
-                return contents().read(vault.committer.locator.prefix + path, content)
+                return caller.contents.read(caller.contents.repository.prefix + path, content)
             return (content or "").encode()
 
         return read(self.source, self.before), read(self.path, self.after)
 
-    def as_text(self, vault: Vault) -> "Edit":
+    def as_text(self, caller: Caller) -> "Edit":
         """Returns the same edit in a form that can be kept, since git drops uncommitted blobs."""
-        sides = zip((self.before, self.after), self.data(vault), strict=True)
+        sides = zip((self.before, self.after), self.data(caller), strict=True)
         before, after = (None if side is None else decoded(self.path, data) for side, data in sides)
         return Edit(self.path, before, after, self.old_path, self.is_new)
 

@@ -174,7 +174,7 @@ def _proposal_settled(caller: Caller, item: str, commit: Entry | None) -> str | 
             path = proposed.change.edits[0].source
             return path if path in view.files else None
     if proposed:
-        before, after = (data.splitlines() for data in proposed.change.edits[0].data(caller.vault))
+        before, after = (data.splitlines() for data in proposed.change.edits[0].data(caller))
         differing = sorted(set(after) - set(before) or set(before) - set(after), key=len)
         quote = b"".join(differing[-1:]).decode(errors="replace").strip()[:80]
         return proposed.change.headline + (f": “{quote}”" if quote else "")

@@ -59,13 +59,13 @@ def _edit(caller: Caller, change: Change, folders: Sequence[str]) -> Receipt:
     permissions.check_content(change, vault.settings.max_note_bytes)
     if not (why := caller.by_assistant and permissions.reason_to_wait(caller, change, folders)):
         try:
-            found.sha = _commit(vault, change)
+            found.sha = _commit(caller, change)
         except Paused:  # its message may name a withheld file, and `status` has it
             if not caller.by_assistant:
                 raise
             why = "It could not be committed at the time."
     if why:
-        write = Write(change.kind, [each.as_text(vault) for each in change.edits], change.undoes)
+        write = Write(change.kind, [each.as_text(caller) for each in change.edits], change.undoes)
         proposal = ProposedWrite(assistant=change.author or "", reason=why, write=write)
         found.waiting = [queue.add(vault, proposal).item]
         found.reason = f"Nothing changes until the person approves it in their check-in. {why}"
@@ -75,12 +75,12 @@ def _edit(caller: Caller, change: Change, folders: Sequence[str]) -> Receipt:
     return found
 
 
-def _commit(vault: Vault, change: Change) -> str | None:
+def _commit(caller: Caller, change: Change) -> str | None:
     """Commits the edits and swaps the files in, merged with any save that came at the last moment.
 
     Returns None if the files hold them already.
     """
-    subject = receipt.subject(vault, change) + (f", by {change.author}" if change.author else "")
+    subject = receipt.subject(caller, change) + (f", by {change.author}" if change.author else "")
     trailers = [*log.trailers(change), *change.trailers]
 
     def work(session: RepoSession) -> str | None:
@@ -94,8 +94,8 @@ def _commit(vault: Vault, change: Change) -> str | None:
             versions, message, trailers, change.author, even_if_empty=even_if_empty
         )
 
-    vault.flush_file_events()
-    return vault.committer.after_commit(work, yield_to_person=True)
+    caller.vault.flush_file_events()
+    return caller.vault.committer.after_commit(work, yield_to_person=True)
 
 
 def _append(caller: Caller, change: Change) -> Receipt:

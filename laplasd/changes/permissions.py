@@ -3,22 +3,25 @@
 import os
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from laplasd.changes import retiring
-from laplasd.changes.change import Caller, Change
+from laplasd.changes.change import Caller, Change, Edit
 from laplasd.errors import LaplasdError
 from laplasd.redaction.credentials import new_credentials
 from laplasd.system import locations
 from laplasd.system.file_names import NameRules
-from laplasd_indexer import paths
-from laplasd_indexer.names import normalize_name
+from laplasd_indexer import View, paths
+from laplasd_indexer.names import is_whole_note, normalize_name, noteless, path_of
 from laplasd_indexer.notes import Habits
 
 _RESERVED_FOLDERS = ("laplas", "logseq")
 _BREAKS_LINKS = re.compile(r"[\[\]|#^]")
 # DataviewJS, Templater and Logseq's evaluated blocks run when a note is opened or created.
 _SCRIPT = re.compile(r"(?:```|~~~)\s*+(?:dataviewjs|js-engine)|`\s*+\$=|<%|<script|:results", re.I)
+# The key of a Logseq block holds its line, which an edit can shift. Its file and label stay.
+_Name = tuple[str, str]
+
+_VERBS = {"supersedes": "supersede", "closes": "close", "contradicts": "contradict"}
 
 
 def checked_path(caller: Caller, path: str, habits: Habits) -> str:
@@ -63,12 +66,12 @@ def check_content(change: Change, max_bytes: int) -> None:
 
 def reason_to_wait(caller: Caller, change: Change, folders: Sequence[str]) -> str | None:
     """Says why an assistant's edits need the person's approval, or returns None."""
-    if retired := retiring.first_effect(caller, change.edits):
+    if retired := _first_effect(caller, change.edits):
         return retired
     for edit in change.edits:
         if edit.path.startswith("laplas/streams/"):
             continue  # a move records the old name there, and an assistant may add to a stream
-        before, after = edit.data(caller.vault)
+        before, after = edit.data(caller)
         if not (
             caller.may_see(edit.source)
             and caller.keeps_withheld(edit.path, before, after)
@@ -130,3 +133,51 @@ def _scripts(text: str) -> set[str]:
         position = end if end >= 0 else len(text)
         found.add(text[opening.start() : position])
     return found
+
+
+def _first_effect(caller: Caller, edits: list[Edit]) -> str | None:
+    """Says what of the person's the edits would supersede, close or contradict, if anything.
+
+    It compares the graph with the one that the write would give, so it does not matter whether the
+    effect comes from notation, a sentence, a status, an alias or a new name.
+    """
+    vault = caller.vault
+    contents = {each.path: each.data(caller)[1] for each in edits if each.after is not None}
+    gone = {each.source for each in edits} - contents.keys()
+    old_paths = {each.path: each.source for each in edits}
+    with vault.index.view() as before:
+        known = set(_effects(before, {}))
+        was_open = {_name(before, entity, {}) for entity in before.open_entities()}
+        with vault.unsaved_view.edited(contents, gone) as after:
+            gained = {(verb, name) for verb, name, _ in set(_effects(after, old_paths)) - known}
+            remaining = {_name(after, entity, old_paths) for entity in after.typed}
+            still_open = {_name(after, entity, old_paths) for entity in after.open_entities()}
+        gained |= {("close", name) for name in (was_open & remaining) - still_open}
+        labels = [
+            (verb, label or before.label(path))
+            for verb, (path, label) in sorted(gained)
+            if path in before.files or (not path and before.exists(noteless(label)))
+        ]
+    if not labels:
+        return None
+    verb, label = labels[0]
+    with caller.view() as shown:
+        return f"It would {verb} " + (f"“{label}”." if shown.knows(label) else "another note.")
+
+
+def _effects(view: View, old_paths: Mapping[str, str]) -> Iterator[tuple[str, _Name, _Name]]:
+    """Yields what supersedes, closes or contradicts what, as (verb, affected, cause)."""
+    for edge in view.edges():
+        if edge.role in _VERBS and not view.is_waiting(edge):
+            source, target = (_name(view, end, old_paths) for end in (edge.source, edge.target))
+            yield _VERBS[edge.role], target, source
+            if edge.role == "contradicts":
+                yield _VERBS[edge.role], source, target
+    for path, facts in view.files.items():
+        if facts and view.exists(path) and "superseded" in view.flags(path):
+            yield "supersede", _name(view, path, old_paths), ("", "")
+
+
+def _name(view: View, entity: str, old_paths: Mapping[str, str]) -> _Name:
+    path = path_of(entity) or ""
+    return old_paths.get(path, path), "" if is_whole_note(entity) else view.label(entity)

@@ -52,7 +52,7 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
             title=change.headline,
             detail=f"Proposed by {proposed.assistant}. {proposed.reason}",
             path=change.edits[0].source,
-            diff="\n".join(receipt.diff(each, *each.data(caller.vault)) for each in change.edits),
+            diff="\n".join(receipt.diff(each, *each.data(caller)) for each in change.edits),
             accept="Make this change",
             reject="Discard it",
         )
@@ -63,7 +63,7 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
 
 def _accept(caller: Caller, proposed: ProposedWrite, verdict: Change) -> None:
     write, session = proposed.write, rebasing.committed(caller.vault)
-    edits = rebasing.following_renames(caller.vault, write.changes)
+    edits = rebasing.following_renames(caller, write.changes)
     if write.kind == "move_note":  # more notes may link to it by now
         edits = Planner(caller).move(edits[0].source, edits[0].path).edits
     edits = rebasing.rebased(session, edits, is_undo=bool(write.undoes))
@@ -73,4 +73,4 @@ def _accept(caller: Caller, proposed: ProposedWrite, verdict: Change) -> None:
 
 
 def _reject(caller: Caller, rejected: Change, verdict: Change) -> None:
-    verdict.title = f"Reject {receipt.subject(caller.vault, rejected)}"
+    verdict.title = f"Reject {receipt.subject(caller, rejected)}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from laplasd.changes.change import Content, Edit
+from laplasd.changes.change import Caller, Content, Edit
 from laplasd.changes.permissions import is_blocked
 from laplasd.history.errors import HistoryError
 from laplasd.history.merge.disputes import Resolver
@@ -38,18 +38,18 @@ def committed(vault: Vault) -> RepoSession:
     return vault.committer.session()
 
 
-def paths_since(vault: Vault, commit: str | None) -> Callable[[str], str]:
+def paths_since(caller: Caller, commit: str | None) -> Callable[[str], str]:
     """Returns what gives the present path of the file that had a path in that commit, or last."""
-    past, contents = vault.past, vault.past.contents()
+    past, contents = caller.vault.past, caller.contents
     then, now = past.position(contents, commit), past.position(contents, None)
     return lambda path: (
         past.path_of(contents, past.note_at(contents, path, then) or 0, now, {}) or path
     )
 
 
-def following_renames(vault: Vault, edits: list[Edit], planned_at: str | None = None) -> list[Edit]:
-    """Aims edits at the present paths of their files. Every save must have been committed."""
-    present = paths_since(vault, planned_at)
+def following_renames(caller: Caller, edits: list[Edit], commit: str | None = None) -> list[Edit]:
+    """Aims edits that were planned at `commit` at the paths that their files have in the last."""
+    present = paths_since(caller, commit)
 
     def followed(edit: Edit) -> Edit:
         if edit.before is None or edit.is_new:

@@ -3,7 +3,6 @@
 import difflib
 import os
 from collections import Counter
-from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -11,7 +10,6 @@ from msgspec import Struct
 from laplasd.changes import items
 from laplasd.changes.change import Caller, Change, Edit
 from laplasd.editing.note_text import NoteText
-from laplasd.vault import Vault
 from laplasd_indexer import View, paths
 from laplasd_indexer.names import comparable, path_of
 from laplasd_indexer.notes import ALIAS_KEYS, Edge, Field, field_identity, is_name, parse
@@ -93,21 +91,16 @@ def of_edits(caller: Caller, change: Change) -> Receipt:
 
     Call it before they are made, since the redacted view knows withheld notes by their names.
     """
-    found, diffs, contents = empty(caller), list[str](), cache(caller.vault.past.contents)
+    found, diffs = empty(caller), list[str]()
     for edit in change.edits:
         if not edit.has_effect or edit.path.startswith("laplas/streams/"):
             continue
         if len(diffs) >= MAX_DIFFS and not caller.by_assistant:
             found.paths.append(edit.path)
             continue
-        before, after = map(
-            caller.redact, (edit.source, edit.path), edit.data(caller.vault, contents)
-        )
-        if (
-            before is None
-            or after is None
-            or (caller.by_assistant and before == after and not edit.old_path)
-        ):
+        before, after = map(caller.redact, (edit.source, edit.path), edit.data(caller))
+        seems_unchanged = caller.by_assistant and before == after and not edit.old_path
+        if before is None or after is None or seems_unchanged:
             continue
         found.paths.append(edit.path)
         diffs.append(diff(edit, before, after))
@@ -123,24 +116,21 @@ def of_edits(caller: Caller, change: Change) -> Receipt:
 def diff(edit: Edit, before: bytes, after: bytes) -> str:
     """Returns the unified diff of one file. That of a binary file only names it."""
     is_new = edit.is_new or edit.before is None
-    old, new = (
-        []
-        if b"\0" in before + after
-        else [line.decode(errors="replace") for line in data.splitlines()]
-        for data in (b"" if is_new else before, after)
-    )
-    names = (
-        "/dev/null" if is_new else edit.source,
-        "/dev/null" if edit.after is None else edit.path,
-    )
-    lines = list(difflib.unified_diff(old, new, lineterm="", n=2))
-    return "\n".join([f"--- {names[0]}", f"+++ {names[1]}", *lines[2:]])
+    lines = [
+        f"--- {'/dev/null' if is_new else edit.source}",
+        f"+++ {'/dev/null' if edit.after is None else edit.path}",
+    ]
+    if b"\0" not in before + after:
+        old, new = ([] if is_new else before.splitlines()), after.splitlines()
+        hunks = list(difflib.diff_bytes(difflib.unified_diff, old, new, n=2, lineterm=b""))[2:]
+        lines += (line.decode(errors="replace") for line in hunks)
+    return "\n".join(lines)
 
 
-def subject(vault: Vault, change: Change) -> str:
+def subject(caller: Caller, change: Change) -> str:
     """Returns a commit's subject. It names no withheld note, since messages travel with packs."""
-    redactor, first = vault.committer.censor(), change.edits[0]
-    sides = zip((first.source, first.path), first.data(vault), strict=True)
+    redactor, first = caller.vault.committer.censor(), change.edits[0]
+    sides = zip((first.source, first.path), first.data(caller), strict=True)
     if redactor and all(redactor.redact(path, data) is not None for path, data in sides):
         return " ".join((change.title or change.headline).split())
     return "Change a note"
@@ -172,7 +162,7 @@ def with_statements(found: Receipt, view: View) -> Receipt:
             if where != path and comparable(won.value) != comparable(field.value):
                 shadow(field.key, field.value, field, Winner(won.value, where, won.line))
     for edge in facts.edges:
-        source, target = (edge.subject, edge.target)[:: -1 if edge.inverse else 1]
+        source, target = _ends(edge)
         found.links.append(LinkRow(source, edge.role, target, ids.get(target)))
         ends = (ref for ref in (source, target) if not _is_defined(view, entities[ref]))
         found.unresolved += (ref for ref in ends if ref not in found.unresolved)
@@ -206,9 +196,7 @@ def _add_meaning(receipt: Receipt, view: View, path: str, texts: list[bytes]) ->
     old_edges = {(name(each.subject), each.role, each.target) for each in old.edges}
     edges = [e for e in new.edges if (name(e.subject), e.role, e.target) not in old_edges]
     for edge in edges:
-        source, target = (
-            (edge.target, edge.subject) if edge.inverse else (edge.subject, edge.target)
-        )
+        source, target = _ends(edge)
         receipt.links.append(LinkRow(name(source), edge.role, name(target), id_of(target or path)))
     old_links, new_links = (Counter(n.ref for n in f.outline().links if n.ref) for f in (old, new))
     for ref in new_links - old_links:
@@ -217,6 +205,10 @@ def _add_meaning(receipt: Receipt, view: View, path: str, texts: list[bytes]) ->
         elif all(edge.target != ref for edge in edges):
             receipt.links.append(LinkRow(new.label, PLAIN_LINK, ref, id_of(ref)))
     receipt.fields, receipt.edges = len(receipt.facts), len(edges)
+
+
+def _ends(edge: Edge) -> tuple[str, str]:
+    return (edge.target, edge.subject) if edge.inverse else (edge.subject, edge.target)
 
 
 def _is_defined(view: View, entity: str) -> bool:

@@ -9,6 +9,7 @@ from laplasd.changes.change import Caller, Change, Edit
 from laplasd.changes.notes import Planner
 from laplasd.errors import LaplasdError
 from laplasd.history.merge.files import copy_name
+from laplasd.history.session import RepoSession
 from laplasd.history.sync import conflicts
 from laplasd.history.trees import Difference
 from laplasd_indexer import paths
@@ -29,13 +30,12 @@ def inverse(caller: Caller, op: str) -> Change:
         return change
     session = rebasing.committed(caller.vault)
     copies, trailers = conflicts.reopening(session, sha)
-    change = taking_back(
-        caller, op, [e for e in session.changes_in(sha) if e[0] not in copies], sha
-    )
+    made = [each for each in session.changes_in(sha) if each[0] not in copies]
+    change = taking_back(caller, session, op, made, sha)
     for path, (mark, version) in copies.items():
         present, path = session.version(path), session.vault_path(path)
         if not present:  # it comes back beside its note, wherever that is now
-            note = rebasing.paths_since(caller.vault, sha)(paths.original_of_copy(path) or "")
+            note = rebasing.paths_since(caller, sha)(paths.original_of_copy(path) or "")
             path = copy_name(note, mark)
         change.edits.append(Edit(path, present, version))
     change.trailers = trailers
@@ -52,17 +52,19 @@ def check(caller: Caller, entries: list[log.Entry]) -> None:
         raise LaplasdError("invalid", f"{op} is undone already. {advice}")
 
 
-def taking_back(caller: Caller, op: str, made: list[Difference], commit: str | None) -> Change:
+def taking_back(
+    caller: Caller, session: RepoSession, op: str, made: list[Difference], commit: str | None
+) -> Change:
     """Plans to take back, in today's files, the differences that `op` made up to that commit."""
-    vault, prefix = caller.vault, caller.vault.committer.locator.prefix
+    prefix = session.repository.prefix
     edits = _with_move_first([Edit(p.removeprefix(prefix), new, old) for p, old, new in made])
-    edits = rebasing.following_renames(vault, edits, commit)
+    edits = rebasing.following_renames(caller, edits, commit)
     if not all(caller.may_see(each.source) for each in edits):
         raise LaplasdError("forbidden", "It concerns a withheld note. Ask the person to undo it.")
     if edits and edits[0].old_path:
-        edits = _with_later_links(caller, edits, commit)
+        edits = _with_later_links(caller, session, edits, commit)
     change = Change("undo", undoes=op, if_unchanged="its lines have been edited or removed since")
-    change.edits = rebasing.rebased(vault.committer.session(), edits, is_undo=True)
+    change.edits = rebasing.rebased(session, edits, is_undo=True)
     for whole, kept in zip(edits, change.edits, strict=True):
         if whole.before != kept.before and _size(caller, kept) < _size(caller, whole):
             change.remark = "Part of it had been changed since, and stays as it is now."
@@ -81,9 +83,10 @@ def _with_move_first(edits: list[Edit]) -> list[Edit]:
     return [move, *(each for each in edits if each not in going + coming)]
 
 
-def _with_later_links(caller: Caller, edits: list[Edit], commit: str | None) -> list[Edit]:
+def _with_later_links(
+    caller: Caller, session: RepoSession, edits: list[Edit], commit: str | None
+) -> list[Edit]:
     """Plans a move anew for the notes that were edited since, which may have new links to it."""
-    session = caller.vault.committer.session()
     edited = {session.vault_path(p) for p, *_ in session.changes(commit, session.head.commit or "")}
     planned = {each.source: each for each in edits}
     if posixpath.dirname(edits[0].source) == posixpath.dirname(edits[0].path):
@@ -98,7 +101,7 @@ def _with_later_links(caller: Caller, edits: list[Edit], commit: str | None) -> 
 
 def _size(caller: Caller, edit: Edit) -> int:
     """Counts the lines with text that an edit adds or removes."""
-    old, new = (Counter(filter(bytes.strip, d.splitlines())) for d in edit.data(caller.vault))
+    old, new = (Counter(filter(bytes.strip, d.splitlines())) for d in edit.data(caller))
     return (old - new).total() + (new - old).total()
 
 

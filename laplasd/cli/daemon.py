@@ -43,7 +43,7 @@ SCHEDULE = (
 )
 
 
-@command("start", *SCHEDULE)
+@command(*SCHEDULE)
 def start(call: Call, commit_after: float | None, sync_every: float | None, no_sync: bool) -> None:
     """Start watching a folder of notes in the background, and save each change to git."""
     seconds = {"--commit-after": commit_after, "--sync-every": sync_every}
@@ -149,7 +149,7 @@ def _commands(described: dict[str, str]) -> Lines:
     return (f"  laplasd {command:<18}{paint(text, DIM)}" for command, text in described.items())
 
 
-@command("run", *SCHEDULE, Option("--detached"))
+@command(*SCHEDULE, Option("--detached"))
 def run(
     call: Call, commit_after: float | None, sync_every: float | None, no_sync: bool, detached: bool
 ) -> None:
@@ -176,7 +176,7 @@ def run(
     )
 
 
-@command("stop")
+@command()
 def stop(call: Call) -> int:
     """Commit and push any last changes, and stop running in the background."""
     result: Result = {"running": False, "stopped": False, "sha": None, "skipped": [], "error": None}
@@ -217,7 +217,7 @@ def _unpushed(root: str) -> int:
     return 0 if sync.state == "off" else sync.unpushed
 
 
-@command("demo", Option("[DIR]", "A new or empty folder.", key="folder"), UNUSED_VAULT)
+@command(Option("[DIR]", "A new or empty folder.", key="folder"), UNUSED_VAULT)
 def demo(call: Call, folder: str | None) -> None:
     """Try laplasd on a small folder of sample notes."""
     root = locations.real_path(folder or call.vault or f"{locations.data_folder()}/demo")
@@ -248,7 +248,6 @@ def _write_demo(root: str) -> None:
 
 
 @command(
-    "ui",
     Option("--no-open", "Print the address, and open no browser."),
     Option("--off", "Turn the web server off, and discard its access token."),
 )
@@ -283,11 +282,10 @@ def serve_http(root: str) -> Result:
 
 
 @command(
-    "call",
     Option("OP", "The operation, such as find.", key="name"),
     Option("[JSON]", "Its parameters, or - for standard input.", key="given", default="{}"),
 )
-def call_any(call: Call, name: str, given: str) -> None:
+def call_(call: Call, name: str, given: str) -> None:
     """Call any operation of the daemon's protocol, and print its result as JSON."""
     from laplasd.ops import OPERATIONS
 

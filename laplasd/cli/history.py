@@ -12,11 +12,10 @@ LINES_SHOWN = 5  # of what was added to a note
 
 
 @shows(
-    "log",
-    "history",
     Option("[NAME...]", "A note, which may have been deleted.", key="entity"),
     Option("--limit", "The most commits to read."),
     Option("--each", "Give each commit its own row."),
+    operation="history",
 )
 def log(result: Result, each: bool) -> Lines:
     """List the earlier versions of one note, or of all of them, newest first.
@@ -65,8 +64,6 @@ def _is_same_stretch(later: Result, earlier: Result) -> bool:
 
 
 @shows(
-    "recent",
-    "recent",
     Option(
         "--since DATE",
         "The first day or period, such as yesterday or 'last week'. Default: a week ago.",
@@ -95,7 +92,7 @@ def recent(result: Result) -> Lines:
         yield "Nothing was written in that time. Try an earlier --since."
 
 
-@shows("blame", "blame", NAME)
+@shows(NAME)
 def blame(result: Result) -> Lines:
     """Show who set each property and relation of a note, and when."""
     for row in (*result["fields"], *result["edges"]):
@@ -114,8 +111,6 @@ def blame(result: Result) -> Lines:
 
 
 @shows(
-    "diff",
-    "diff",
     Option("A", "An id from `log`, a branch, or a date such as yesterday.", key="from"),
     Option("[B]", "The later moment. Default: the present.", key="to"),
 )
@@ -150,8 +145,6 @@ def _line_range(text: str) -> list[int]:
 
 
 @shows(
-    "restore",
-    "restore",
     Option("PATH", "A file's path, or a note's name."),
     Option("--at REV", "An id from `log`, or a date. Default: the version before the latest."),
     Option("--as COPY", "Write the old version to this new file instead."),

@@ -49,8 +49,8 @@ _NEXT_STEPS = {
 Command("install", "Set up an editor's sidebar, an assistant, or starting at login.")
 
 
-@command("install service")
-def service(call: Call) -> None:
+@command()
+def install_service(call: Call) -> None:
     """Start laplasd on this vault at every login."""
     name, (file, *_), start = login_service.install_service(call.root)
     registry.register(call.root)
@@ -63,8 +63,8 @@ def service(call: Call) -> None:
     call.show({"unit": name, "path": file}, filter(None, lines))
 
 
-@command("install obsidian")
-def obsidian(call: Call) -> None:
+@command()
+def install_obsidian(call: Call) -> None:
     """Install the sidebar plugin for Obsidian in this vault."""
     from laplasd.device import plugins
 
@@ -80,8 +80,8 @@ def obsidian(call: Call) -> None:
     call.show({"path": folder}, lines)
 
 
-@command("install logseq")
-def logseq(call: Call) -> None:
+@command()
+def install_logseq(call: Call) -> None:
     """Set up the sidebar plugin for Logseq. This starts the daemon and its web server."""
     from laplasd.device import plugins
 
@@ -97,7 +97,7 @@ def logseq(call: Call) -> None:
     call.show({"path": folder}, lines)
 
 
-@command("install mcp", *RIGHTS)
+@command(*RIGHTS)
 def install_mcp(call: Call, write_in: list[str], **switches: bool) -> None:
     """Print the configuration that connects an assistant to this vault."""
     program, *arguments = processes.laplasd_command("mcp", "--vault", call.root)
@@ -133,7 +133,6 @@ def _as_toml(server: dict[str, object]) -> Lines:
 
 
 @command(
-    "mcp",
     *RIGHTS,
     Option(
         "--budget CHARACTERS",
@@ -189,7 +188,7 @@ def _folders_in(root: str, given: list[str]) -> list[str]:
     return folders
 
 
-@command("lsp", Option("--stdio"))  # some editors add that option
+@command(Option("--stdio"))  # some editors add that option
 def lsp(call: Call, stdio: bool) -> None:
     """Run a language server, which gives an editor completion, links and reasons."""
     from laplasd.serve.language.server import Bridge
@@ -197,7 +196,7 @@ def lsp(call: Call, stdio: bool) -> None:
     Bridge(session.ask_for_server, call.vault or os.environ.get("LAPLASD_VAULT")).serve()
 
 
-@command("enable", *LAYER, operation="set_layer")
+@command(*LAYER, operation="set_layer")
 def enable(call: Call, uses: list[str], yes: bool) -> None:
     """Turn on an optional feature that uses a model, such as search by meaning.
 
@@ -213,7 +212,7 @@ def enable(call: Call, uses: list[str], yes: bool) -> None:
     _show_layer(call, call.ask(on=True, switches=dict.fromkeys(uses, True), consent=True))
 
 
-@command("disable", *LAYER, operation="set_layer")
+@command(*LAYER, operation="set_layer")
 def disable(call: Call, uses: list[str], yes: bool) -> None:
     """Turn an optional feature off, and discard what it computed.
 
@@ -236,7 +235,7 @@ def _show_layer(call: Call, result: Result) -> None:
     call.show(result, lines)
 
 
-@command("uninstall")
+@command()
 def uninstall(call: Call) -> None:
     """Remove laplasd from this vault, and keep your notes and their history.
 

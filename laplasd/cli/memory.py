@@ -14,7 +14,6 @@ _KEYS = {"a": "accept", "y": "accept", "r": "reject", "n": "reject"}
 
 
 @command(
-    "capture",
     Option("LABEL...", "A short statement, or a name."),
     Option("--type", "Its type, such as decision."),
     Option("--in --endeavor NAME", "The project that it is part of.", key="endeavor"),
@@ -32,8 +31,6 @@ def capture(call: Call, because: list[str], link: list[tuple[str, str]]) -> None
 
 
 @shows(
-    "correct",
-    "correct",
     Option("NAME", "A note's name, alias, id or path.", key="entity"),
     Option("FIELD", "A property such as status, or a relation such as because."),
     Option("[VALUE]", "The new value, or the related note."),
@@ -48,7 +45,6 @@ def correct(result: Result) -> Lines:
 
 
 @command(
-    "remember",
     Option("[TEXT...]", "The text, a file, a URL, or - for standard input.", default=""),
     Option("--file FILE", "A file to read: text, HTML, PDF or a saved conversation."),
     Option("--url URL", "A web page to fetch."),
@@ -77,7 +73,6 @@ def remember(call: Call, text: str, file: str | None, url: str | None, title: st
 
 
 @command(
-    "recall",
     Option("QUERY...", "A subject or a question."),
     Option("-k --limit", "The most notes and memories to list."),
     Option("--include-forgotten", "Include what `forget` has hidden."),
@@ -92,8 +87,6 @@ def recall(call: Call, deeper: bool) -> None:
 
 
 @shows(
-    "edit",
-    "edit",
     Option("TEXT...", "The memory as it should read."),
     Option("--of NAME", "The memory to change. Default: the closest in wording.", key="entity"),
     Option("--flavor", "Whether the memory was wrong, has changed, or is added to."),
@@ -108,13 +101,13 @@ def edit(result: Result) -> Lines:
     yield f"To apply it: laplasd review edit:{result['preview_id']} accept"
 
 
-@shows("forget", "forget", NAME)
+@shows(NAME)
 def forget(result: Result) -> Lines:
     """Hide a memory or a note from `recall`. Nothing is erased."""
     return receipt(result)
 
 
-@shows("undo", "undo", Option("OP", "The change's id, which `laplasd oplog` lists."))
+@shows(Option("OP", "The change's id, which `laplasd oplog` lists."))
 def undo(result: Result) -> Lines:
     """Take back a change that you or an assistant made through laplasd.
 
@@ -123,7 +116,7 @@ def undo(result: Result) -> Lines:
     return receipt(result)
 
 
-@shows("oplog", "oplog", Option("--limit", "The most changes to list.", default=50))
+@shows(Option("--limit", "The most changes to list.", default=50))
 def oplog(result: Result) -> Lines:
     """List the changes that you and assistants have made through laplasd, each with its id."""
     for row in result["ops"]:
@@ -135,7 +128,7 @@ def oplog(result: Result) -> Lines:
         yield "Nothing has been done yet."
 
 
-@shows("consolidate", "consolidate")
+@shows()
 def consolidate(result: Result) -> Lines:
     """Look for memories that repeat or contradict each other.
 
@@ -153,9 +146,7 @@ def consolidate(result: Result) -> Lines:
 
 
 @command(
-    "checkin",
-    Option("--list", "Only list the items, without asking.", key="only_list"),
-    operation="checkin",
+    Option("--list", "Only list the items, without asking.", key="only_list"), operation="checkin"
 )
 def checkin(call: Call, only_list: bool) -> None:
     """Approve or reject what waits for you, such as an assistant's changes."""
@@ -207,7 +198,7 @@ def _items(result: Result) -> Lines:
     )
 
 
-@shows("privacy", "privacy")
+@shows()
 def privacy(result: Result) -> Lines:
     """List what is kept private from assistants and shared packs, and by which rule."""
     whole = [f"{row['path']}: {row['rule']}" for row in result["withheld"] if row["whole"]]
@@ -228,12 +219,8 @@ def privacy(result: Result) -> Lines:
 Command("eval", "Measure how well bad captures are told from good ones.")
 
 
-@command(
-    "eval capture",
-    Option("[FILE]", "A file of examples. Default: the built-in ones."),
-    UNUSED_VAULT,
-)
-def evaluate_capture(call: Call, file: str | None) -> None:
+@command(Option("[FILE]", "A file of examples. Default: the built-in ones."), UNUSED_VAULT)
+def eval_capture(call: Call, file: str | None) -> None:
     """Run labelled examples through the checks on `capture`, and count those that are refused."""
     from laplasd.memory.evaluation import graded
 

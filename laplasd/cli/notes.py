@@ -10,7 +10,7 @@ ENDEAVOR = Option(
 )
 
 
-@shows("show", "expand", NAME)
+@shows(NAME, operation="expand")
 def show(result: Result) -> Lines:
     """Show a note's properties and relations, and where each is written."""
     card = result["card"]
@@ -40,7 +40,7 @@ def _edge_name(stub: Result) -> str:
     return f"{stub['rel']} {'→' if stub['outgoing'] else '←'}"
 
 
-@shows("links", "links", NAME)
+@shows(NAME)
 def links(result: Result) -> Lines:
     """List what a note links to, and what links to it."""
     yield paint(f"Outgoing ({len(result['outgoing']):,})", BOLD)
@@ -63,9 +63,8 @@ def links(result: Result) -> Lines:
 
 
 @shows(
-    "conflicts",
-    "recall_conflicts",
     Option("[NAME...]", "Only what contradicts this note.", key="entity"),
+    operation="recall_conflicts",
 )
 def conflicts(result: Result) -> Lines:
     """List the notes that are marked as contradicting each other.
@@ -79,7 +78,6 @@ def conflicts(result: Result) -> Lines:
 
 
 @command(
-    "lint",
     Option("[PATH]", "A note or folder. Default: the whole vault."),
     Option("--strict", "Exit with 1 if there is a problem."),
     operation="lint",
@@ -98,7 +96,6 @@ def _problems(result: Result) -> Lines:
 
 
 @command(
-    "match",
     Option("--type", "Only this type, such as decision."),
     Option("--layer", "knowing (decisions, questions and the like) or subject (all else)."),
     Option("--flag", "Only what is open, superseded or contradicted.", key="flags"),
@@ -140,8 +137,8 @@ def match(call: Call, columns: str | None, table: bool, csv: bool) -> None:
         output.say(notice)
 
 
-@shows("open", "recall_open", ENDEAVOR, Option("--limit", "The most tasks to list."))
-def open_questions(result: Result) -> Lines:
+@shows(ENDEAVOR, Option("--limit", "The most tasks to list."), operation="recall_open")
+def open_(result: Result) -> Lines:
     """List open tasks, questions and blockers, with what is overdue first."""
     tasks = result["tasks"]
     lines = [

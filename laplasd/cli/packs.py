@@ -20,7 +20,7 @@ _UNTRUSTED = "not proved: its authority is not among `timestamp_roots`"
 Command("pack", "Share or back up a whole vault as one signed file, a pack.")
 
 
-@command("verify", FILE, UNUSED_VAULT)
+@command(FILE, UNUSED_VAULT)
 def verify(call: Call, file: str) -> int:
     """Check who signed a pack, and that it has not changed since.
 
@@ -43,8 +43,8 @@ def verify(call: Call, file: str) -> int:
     return seal.EXIT_CODES[found["signature"] or ""]
 
 
-@command("id", UNUSED_VAULT)
-def own_id(call: Call) -> None:
+@command(UNUSED_VAULT)
+def id_(call: Call) -> None:
     """Print your public key, by which others know your packs."""
     from laplasd.packs import identity
 
@@ -52,7 +52,7 @@ def own_id(call: Call) -> None:
     call.show(result, [result["id"]])
 
 
-@command("spaces", UNUSED_VAULT)
+@command(UNUSED_VAULT)
 def spaces(call: Call) -> None:
     """List the vaults and mounted packs on this device. `--vault` takes their names too."""
     import msgspec
@@ -69,7 +69,6 @@ def spaces(call: Call) -> None:
 
 
 @command(
-    "pack export",
     FILE,
     Option("--graph-only", "Leave the notes out, and keep only what they state."),
     Option("--include-private", "Withhold nothing, as for a personal backup."),
@@ -78,7 +77,7 @@ def spaces(call: Call) -> None:
     Option("--owner", "The owner's name, to show to its readers."),
     operation="write_pack",
 )
-def export(call: Call, timestamp: bool) -> None:
+def pack_export(call: Call, timestamp: bool) -> None:
     """Write the vault's notes, their relations and the list of commits to one signed file."""
     from laplasd.packs import identity, writing
 
@@ -98,12 +97,11 @@ def export(call: Call, timestamp: bool) -> None:
 
 
 @command(
-    "pack mount",
     Option("FILE_OR_ADDRESS", "A pack's file, or its laplas:// address.", key="source"),
     Option("DIR", "A new or empty folder.", key="folder"),
     UNUSED_VAULT,
 )
-def mount(call: Call, source: str, folder: str) -> None:
+def pack_mount(call: Call, source: str, folder: str) -> None:
     """Verify a pack, and unpack it into a vault of its own."""
     from laplasd.packs import workflows
 
@@ -125,7 +123,6 @@ def mount(call: Call, source: str, folder: str) -> None:
 
 
 @command(
-    "pack merge",
     Option("A", "The first pack."),
     Option("B", "The second pack."),
     Option("-o --output FILE", "The new pack.", key="file"),
@@ -135,7 +132,7 @@ def mount(call: Call, source: str, folder: str) -> None:
     TIMESTAMP,
     UNUSED_VAULT,
 )
-def merge(
+def pack_merge(
     call: Call,
     a: str,
     b: str,
@@ -163,8 +160,8 @@ def merge(
     call.show({**result, "path": os.path.abspath(file)}, lines)
 
 
-@command("pack publish", FILE, Option("SLUG", "The pack's name on the hub."), UNUSED_VAULT)
-def publish(call: Call, file: str, slug: str) -> None:
+@command(FILE, Option("SLUG", "The pack's name on the hub."), UNUSED_VAULT)
+def pack_publish(call: Call, file: str, slug: str) -> None:
     """Push a pack that you signed to your hub, as the next version of SLUG.
 
     The hub is a git repository, which the setting `hub` names.
@@ -175,12 +172,8 @@ def publish(call: Call, file: str, slug: str) -> None:
     call.show({"address": str(address), "version": address.version}, [f"Published {address}"])
 
 
-@command(
-    "pack reader",
-    Option("[DIR]", "The folder to write them to.", key="folder", default="."),
-    UNUSED_VAULT,
-)
-def reader(call: Call, folder: str) -> None:
+@command(Option("[DIR]", "The folder to write them to.", key="folder", default="."), UNUSED_VAULT)
+def pack_reader(call: Call, folder: str) -> None:
     """Write a web page and a Node command that check packs without laplasd."""
     from laplasd.packs import workflows
 

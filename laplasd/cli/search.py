@@ -23,8 +23,6 @@ _LINK = r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\
 
 
 @shows(
-    "find",
-    "find",
     Option("QUERY...", "Words, a question, or operators such as tag:. Put `--` before -unwanted."),
     Option("-k --limit", "The most hits to list."),
     Option("--offset", "How many hits to skip."),
@@ -69,9 +67,8 @@ def deleted_hit(hit: Result) -> str:
 
 
 @shows(
-    "ask",
-    "route_recall",
     Option("QUESTION...", "A question, such as: what did I write last week?", key="query"),
+    operation="route_recall",
 )
 def ask(result: Result) -> Lines:
     """Ask in plain words, and get the lines of your notes that answer."""
@@ -97,7 +94,7 @@ def _page(path: str, row: Result) -> str:
     return paint(f"{path}, page {row['page']}", DIM)
 
 
-@shows("why", "recall_why", NAME, Option("--depth", "How many steps back to go."))
+@shows(NAME, Option("--depth", "How many steps back to go."), operation="recall_why")
 def why(result: Result) -> Lines:
     """Show why something was decided, and what led to it."""
     root, reasons = result["entity"], result["reasons"]

@@ -28,7 +28,7 @@ _MARKS = {
 }
 
 
-@command("status")
+@command()
 def status(call: Call) -> None:
     """Show whether your notes are searchable, committed and backed up."""
     result = call.ask("status")
@@ -63,7 +63,7 @@ def started(result: Result) -> Lines:
     yield from listing("Warnings", result["warnings"])
 
 
-@shows("index", "index")
+@shows()
 def index(result: Result) -> Lines:
     """Bring the search index up to date, and exit. This writes nothing to git or the notes."""
     yield f"{_counts(result)}; {result['indexing']['parsed']:,} parsed."
@@ -71,7 +71,7 @@ def index(result: Result) -> Lines:
     yield from listing("Warnings", result["warnings"])
 
 
-@shows("commit", "commit")
+@shows()
 def commit(result: Result) -> Lines:
     """Save every change to git now, without waiting for a pause in your writing."""
     yield f"Committed {result['sha'][:7]}." if result["sha"] else "Nothing was committed."
@@ -83,7 +83,7 @@ def left_out(result: Result) -> Lines:
     yield from listing("Not committed", result["skipped"])
 
 
-@command("doctor", operation="doctor")
+@command(operation="doctor")
 def doctor(call: Call) -> int:
     """Check that git, the remote and this computer are set up for backups to work."""
     result = call.ask()

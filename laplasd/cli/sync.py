@@ -15,21 +15,19 @@ from laplasd.system import locations
 URL = Option("URL", "The remote: any URL or folder that git can push to.")
 
 
-@command("sync")
+@command()
 def sync(call: Call) -> int:
     """Exchange changes with your git remote now, and automatically from then on."""
     return _show_exchange(call, _exchange(call.root))
 
 
-@command("sync setup", URL)
-def setup(call: Call, url: str) -> int:
+@command(URL)
+def sync_setup(call: Call, url: str) -> int:
     """Connect this vault to a git remote, and sync with it."""
     return _show_exchange(call, _exchange(call.root, url))
 
 
-@command(
-    "clone", URL, Option("DIR", "A new folder, or a copy of the vault.", key="folder"), UNUSED_VAULT
-)
+@command(URL, Option("DIR", "A new folder, or a copy of the vault.", key="folder"), UNUSED_VAULT)
 def clone(call: Call, url: str, folder: str) -> int:
     """Set this device up with the notes that another device has pushed."""
     from laplasd.device.settings import DeviceSettings
@@ -88,8 +86,8 @@ def _show_exchange(call: Call, result: Result) -> int:
     return 1
 
 
-@shows("sync preview", "sync_preview", Option("[PATH]", "The note, if several are disputed."))
-def preview(result: Result) -> Lines:
+@shows(Option("[PATH]", "The note, if several are disputed."))
+def sync_preview(result: Result) -> Lines:
     """Show each place in a note that two devices changed differently, with both versions."""
     for dispute in result["disputes"]:
         yield f"{result['path']}:{dispute['line']}  dispute {dispute['dispute']}"
@@ -105,7 +103,6 @@ def preview(result: Result) -> Lines:
 
 
 @command(
-    "sync resolve",
     Option("PATH", "The note, or the copy with the other version."),
     Option(
         "--keep DEVICE|mine|theirs|both",
@@ -114,7 +111,7 @@ def preview(result: Result) -> Lines:
     Option("--dispute ID", "Settle only this place, by its id from `sync preview`."),
     operation="sync_resolve",
 )
-def resolve(call: Call) -> None:
+def sync_resolve(call: Call) -> None:
     """Choose which device's words stay in a disputed note. Nothing else in the note changes."""
     result, path = call.ask(), call.parameters["path"]
     left = f"Settled that. {path} has {count(result['remaining'], 'dispute')} left."
@@ -122,8 +119,6 @@ def resolve(call: Call) -> None:
 
 
 @shows(
-    "review",
-    "review",
     Option("ITEM", "The item, as `status` or `checkin` names it."),
     Option("VERDICT", "Your answer."),
 )
@@ -133,13 +128,13 @@ def review(result: Result) -> Lines:
     return outcome(result, f"{result['verdict'].capitalize()}ed {result['item']} ({files}).")
 
 
-@shows("pause", "pause")
+@shows()
 def pause(result: Result) -> Lines:
     """Stop committing and syncing until you run `resume`. Search stays up to date."""
     yield "Paused. Nothing is committed or pushed until `laplasd resume`."
 
 
-@shows("resume", "resume")
+@shows()
 def resume(result: Result) -> Lines:
     """Start committing and syncing again after `pause`."""
     yield "Resumed."

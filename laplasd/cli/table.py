@@ -172,9 +172,9 @@ class Command:
         options: Sequence[Option] = (),
         operation: str = "",
     ) -> None:
-        self.name, self.help, self.run, self.operation = name, help or "", run, operation
-        self._declared = options
-        COMMANDS[name] = self
+        self.name = name.replace("_", " ").strip()  # the function `pack_merge` is `pack merge`
+        self.help, self.run, self.operation, self._declared = help or "", run, operation, options
+        COMMANDS[self.name] = self
 
     @cached_property
     def parameters(self) -> dict[str, Result]:
@@ -200,25 +200,28 @@ class Command:
         return self.run(call, **given)
 
 
-def command(name: str, *options: Option, operation: str = "") -> Callable[[Run], Run]:
+def command(*options: Option, operation: str = "") -> Callable[[Run], Run]:
     """Declares a function that does a command's work. Its docstring is the help."""
 
     def register(run: Run) -> Run:
-        Command(name, run.__doc__, run, options, operation)
+        Command(run.__name__, run.__doc__, run, options, operation)
         return run
 
     return register
 
 
-def shows(name: str, operation: str, *options: Option) -> Callable[[Render], Render]:
-    """Declares a command by the function that turns its operation's result into lines."""
+def shows(*options: Option, operation: str = "") -> Callable[[Render], Render]:
+    """Declares a command by the function that turns its operation's result into lines.
+
+    By default, the operation is the one of the same name.
+    """
 
     def register(render: Render) -> Render:
         def run(call: Call, **own: object) -> None:
             result = call.ask()
             call.show(result, render(result, **own))
 
-        Command(name, render.__doc__, run, options, operation)
+        Command(render.__name__, render.__doc__, run, options, operation or render.__name__)
         return render
 
     return register

@@ -10,8 +10,9 @@ from msgspec import Struct
 from laplasd.changes import making
 from laplasd.changes.change import Caller, Change, Named
 from laplasd.changes.items import Item, Mentioned, mentioned
-from laplasd.memory import proposals, recall_counts, weights
+from laplasd.memory import proposals, weights
 from laplasd.memory.recalling import unreinforced
+from laplasd.memory.weights import WeightRow
 from laplasd.system import locations
 from laplasd_indexer import View
 from laplasd_indexer.names import DECAYED, EPHEMERAL
@@ -51,24 +52,18 @@ def consolidate(caller: Caller, now: float) -> Report:
     with making.write_lock(vault):
         with vault.index.view() as view:
             known = weights.Weights(view)
-            reinforced = list(_reinforced(view, known, recall_counts.take(vault.root)))
-            moved = [
-                (old, renames[old])
-                for old in sorted(known.lost)
-                if view.exists(renames.get(old, ""))
-            ]
+            reinforced = list(_reinforced(view, known, weights.take_counts(vault.root)))
+            moved = [old for old in sorted(known.lost) if view.exists(renames.get(old, ""))]
             ages = _ages(view, now)
             for entity, days in ages.items():
                 change.set(Named.of(view, entity), DECAYED, str(days))
 
-        rows = [
-            weights.WeightRow(change.op, each.a.id, each.b.id, each.count) for each in reinforced
-        ]
-        rows += (weights.WeightRow(change.op, old, new) for old, new in moved)
-        change.appended = {weights.own_file(now): weights.as_lines(rows)} if rows else {}
+        rows = [WeightRow(change.op, each.a.id, each.b.id, each.count) for each in reinforced]
+        rows += (WeightRow(change.op, old, renames[old]) for old in moved)
+        change.appended = weights.appended(rows, now)
         made = making.make(caller, change)
         report = Report(reinforced, [], [], bool(made.op), made.sha, made.op, made.reason)
-        recall_counts.forget_taken(vault.root)
+        weights.forget_taken(vault.root)
     locations.make_private(locations.state_folder(vault.root))
     _last_run_file(vault.root).touch()
     with caller.view() as view:
@@ -122,5 +117,4 @@ def _ages(view: View, now: float) -> dict[str, int]:
 
 
 def _decayed(view: View, entity: str, days: int) -> Decayed:
-    level = view.confidence(entity)
-    return Decayed(view.id(entity), view.label(entity), days, level)
+    return Decayed(view.id(entity), view.label(entity), days, view.confidence(entity))

@@ -1,24 +1,26 @@
 """Checks a `capture` before it is written, and plans its statements.
 
 No name in it may be a near-duplicate of a known one, and a thought, such as a decision, must be
-linked to something that exists.
+linked to something that exists. Only an assistant's is also checked for the mistakes that a rule
+can find.
 """
 
 import os
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from rapidfuzz.distance import OSA
 
 from laplasd.changes.change import Change, Named, stamp
 from laplasd.changes.items import PROPOSED_ALIAS
 from laplasd.errors import LaplasdError
-from laplasd.memory import capture_checks, values
-from laplasd.memory.capture_checks import quoted
+from laplasd.memory import likeness, values
 from laplasd_indexer import View
 from laplasd_indexer.names import WIKILINK, listed, noteless, path_of
-from laplasd_indexer.notes import type_name, vocabulary
+from laplasd_indexer.notes import KNOWING_TYPES, Role, knowing_type, type_name, vocabulary
 from laplasd_indexer.paths import Rank, rank_of
 
 HOSTS_NAMED = 5
@@ -29,6 +31,15 @@ _ENDEAVORS = ("project", "endeavor", "endeavour", "goal", "area")
 
 Label = Annotated[str, Meta(min_length=1, max_length=900)]
 Word = Annotated[str, Meta(max_length=200)]
+_Links = Collection[tuple[Role, Named]]
+MAX_LABEL = 200
+MAX_CANDIDATES = 5
+
+_EMPTY_WORDS = frozenset(
+    {*KNOWING_TYPES, "a", "an", "the", "this", "that", "it", "our", "my", "new", "some", "open"}
+    | {"idea", "note", "notes", "thing", "things", "stuff", "thought", "issue", "problem", "misc"}
+    | {"update", "untitled", "important", "todo", "tbd", "memory", "item", "from", "today"}
+)
 
 
 class CapturedLink(Struct, forbid_unknown_fields=True):
@@ -74,7 +85,7 @@ def admit(view: View, given: Request) -> Change:
     subject = _resolved(view, given.label, given.confirm_new)
     fields = _fields(view, given.fields | ({"type": given.type} if given.type else {}))
     wanted = [*([CapturedLink("part_of", given.endeavor)] if given.endeavor else []), *given.links]
-    links: dict[tuple[vocabulary.Role, Named], str] = {}
+    links: dict[tuple[Role, Named], str] = {}
     for link in wanted:
         key, role = values.role_key(link.role, view.settings)
         target = _resolved(view, _unbracketed(link.target), given.confirm_new)
@@ -85,13 +96,15 @@ def admit(view: View, given: Request) -> Change:
         links.setdefault((role, target), key)
     kind = type_name(fields["type"], view.settings) if "type" in fields else None
     if given.by_assistant:
-        capture_checks.check(view, subject, kind, list(links))
+        advice = None if subject.entity else _fault_of_new_entity(view, subject.label, kind)
+        if advice := advice or _fault_of_links(view, links):
+            raise LaplasdError("invalid", advice)
     if given.by_assistant and not given.confirm_new:
-        capture_checks.check_targets_exist(view, list(links))
-    if kind and vocabulary.knowing_type(kind, view.settings):
+        _check_targets_exist(view, links)
+    if kind and knowing_type(kind, view.settings):
         if given.by_assistant and not (given.confirm_new or subject.entity):
-            capture_checks.check_not_restated(view, subject.label, list(links))
-        _check_attached(view, subject, kind, list(links))
+            _check_not_restated(view, subject.label, links)
+        _check_attached(view, subject, kind, links)
 
     change = Change("capture", subject=subject)
     _state_fields(view, change, subject, fields)
@@ -127,7 +140,7 @@ def _resolved(view: View, name: str, confirm_new: bool) -> Named:
         names = [view.unique_name(entity) for entity in similar]
         raise LaplasdError(
             "similar_exists",
-            f"“{name}” is like {quoted(names)}. If it is the same thing, send that name. "
+            f"“{name}” is like {_quoted(names)}. If it is the same thing, send that name. "
             "If it is another, send `confirm_new: true`.",
             names,
         )
@@ -148,9 +161,7 @@ def _fields(view: View, given: Mapping[str, Any]) -> dict[str, str]:
     return fields
 
 
-def _check_attached(
-    view: View, subject: Named, kind: str, links: list[tuple[vocabulary.Role, Named]]
-) -> None:
+def _check_attached(view: View, subject: Named, kind: str, links: _Links) -> None:
     if any(target.entity and role.name in _ATTACHING for role, target in links):
         return
     if subject.entity and (
@@ -163,9 +174,9 @@ def _check_attached(
     raise LaplasdError(
         "unattached",
         f"This {kind} would be attached to nothing"
-        + (f": nothing is called {quoted(unknown)}. " if unknown else ". ")
+        + (f": nothing is called {_quoted(unknown)}. " if unknown else ". ")
         + "Send `endeavor`, or a causal link such as `derived-from`, naming something that exists. "
-        + (f"Likely hosts: {quoted(hosts)}." if hosts else "Capture its project first."),
+        + (f"Likely hosts: {_quoted(hosts)}." if hosts else "Capture its project first."),
         hosts,
     )
 
@@ -219,3 +230,75 @@ def _state_think(
         "id": thought.id or f"t{os.urandom(4).hex()}",
     }
     change.think(host, thought.type, thought.body, attributes)
+
+
+def _check_targets_exist(view: View, links: _Links) -> None:
+    """Refuses to close or supersede a name that nothing has, which would make an empty entity."""
+    for role, target in links:
+        if target.entity or role.name not in ("closes", "supersedes"):
+            continue
+        hits = view.find(target.label, 4 * MAX_CANDIDATES, any_word=True).cards
+        names = [*view.nearest_names(target.label), *(hit.id for hit in hits)]
+        found = [entity for name in names for entity in view.entities_named(name)]
+        if role.name == "closes":  # what is open comes first, and is offered even if unlike
+            found += view.open_entities()
+            found.sort(key=lambda entity: "open" not in view.flags(entity))
+        names = [view.unique_name(each) for each in list(dict.fromkeys(found))[:MAX_CANDIDATES]]
+        raise LaplasdError(
+            "not_found",
+            f"Nothing is called “{target.label}”, so nothing can be linked with `{role.name}`. "
+            + (f"The nearest are {_quoted(names)}. " if names else "")
+            + "Send an existing name, or `confirm_new: true` to create that one.",
+            names,
+        )
+
+
+def _check_not_restated(view: View, label: str, links: _Links) -> None:
+    """Refuses a new thought that a note states already, unless the capture links to that note."""
+    hits = view.find(label, MAX_CANDIDATES, any_word=True).cards
+    texts = [(hit.id, hit.label) for hit in hits]
+    texts += ((each.path, each.text) for each in view.passages(label, MAX_CANDIDATES))
+    linked = {target.entity for role, target in links if role.name != "part_of"}
+    for name, text in texts:
+        for entity in view.entities_named(name):
+            if view.facts(entity) and entity not in linked and likeness.restates(label, text):
+                raise LaplasdError(
+                    "similar_exists",
+                    f"The note {entity} says that already. To add to it, send its name as "
+                    "`label`. To record a separate thought, send `confirm_new: true`.",
+                    [view.unique_name(entity)],
+                )
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return ", ".join(f"“{name}”" for name in names)
+
+
+def _fault_of_new_entity(view: View, label: str, kind: str | None) -> str | None:
+    """Says why a label or a type would be useless later."""
+    if kind is None:
+        return (
+            f"“{label}” is new, so it needs a `type`: one of {', '.join(KNOWING_TYPES)} "
+            "for a thought, or a noun such as person or project for a thing."
+        )
+    if len(label) > MAX_LABEL:
+        return f"A label can have {MAX_LABEL} characters. Send a short one, and the rest as fields."
+    if not knowing_type(kind, view.settings):
+        meant = (each for each in KNOWING_TYPES if OSA.distance(kind, each) == 1)
+        return next((f"`{kind}` is not a type of thought. Send `{each}`." for each in meant), None)
+    words = re.findall(r"\w+", label.casefold())
+    if words and len("".join(words)) > 1 and _EMPTY_WORDS.issuperset(words):
+        return f"“{label}” will mean nothing later. Send a label that states the {kind} itself."
+    if kind in ("decision", "insight", "pattern") and len(words) > 1 and label[-1] in "?？":
+        return f"“{label}” asks something. Send `type: question`, or a label that gives the answer."
+    return None
+
+
+def _fault_of_links(view: View, links: _Links) -> str | None:
+    for role, target in links:
+        kind = target.entity and view.type_of(target.entity)
+        if role == Role("closes") and kind == "decision":
+            return f"“{target.label}” is a decision, which nothing closes. Send `supersedes`."
+        if role == Role("supports") and (Role("contradicts"), target) in links:
+            return f"It cannot both support and contradict “{target.label}”. Send one of the two."
+    return None

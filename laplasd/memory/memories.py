@@ -1,8 +1,8 @@
 """Adds and reads memories: the free texts that `remember` keeps, each as an entity of its own."""
 
 import textwrap
-from collections.abc import Collection
-from itertools import count
+from collections.abc import Collection, Iterator
+from itertools import count, takewhile
 
 from laplasd.changes.change import Change, Named
 from laplasd.errors import LaplasdError
@@ -22,9 +22,8 @@ def add_memory(
     """Adds a memory to a change, under a name that no other entity has."""
     if not values.checked_text("A memory", text).strip():
         raise LaplasdError("invalid", "There is nothing to remember. Send some text.")
-    label = _label(text, title)
-    labels = (f"{label} ({number})" if number > 1 else label for number in count(1))
-    memory = Named(next(e for e in labels if e not in taken and not view.entities_named(e)))
+    free = (e for e in _labels(text, title) if e not in taken and not view.entities_named(e))
+    memory = Named(next(free))
     change.set(memory, "type", MEMORY)
     change.set(memory, "id", values.new_id())
     change.set(memory, "text", text)
@@ -41,6 +40,11 @@ def text_of(view: View, entity: str) -> str:
     return ", ".join(members(text)) or view.label(entity)
 
 
+def _labels(text: str, title: str | None) -> Iterator[str]:
+    label = _label(text, title)
+    return (f"{label} ({number})" if number > 1 else label for number in count(1))
+
+
 def _label(text: str, title: str | None) -> str:
     if title and title.strip():
         return title.strip()
@@ -52,12 +56,7 @@ def _label(text: str, title: str | None) -> str:
 
 def same_memory(view: View, text: str, title: str | None) -> str | None:
     """Returns the memory in force that has exactly this text and title, if there is one."""
-    label = _label(text, title)
-    for number in count(1):
-        name = f"{label} ({number})" if number > 1 else label
-        if not view.entities_named(name):
-            break
-        entity = noteless(name)
+    for entity in map(noteless, takewhile(view.entities_named, _labels(text, title))):
         stands = not view.is_forgotten(entity) and not view.flags(entity)
         if stands and is_memory(view, entity) and text_of(view, entity) == text:
             return entity

@@ -13,7 +13,7 @@ from laplasd.changes.change import Caller, Change, Named, stamp
 from laplasd.changes.items import Item, Mentioned, Reviewable
 from laplasd.changes.store import Stored
 from laplasd.errors import LaplasdError
-from laplasd.memory import likeness, values
+from laplasd.memory import values
 from laplasd.memory.corrections import is_streams_own
 from laplasd.memory.memories import add_memory, is_memory, text_of
 from laplasd.vault import Vault
@@ -53,15 +53,6 @@ def closest_memories(view: View, text: str) -> list[str]:
     return [entity for entity in found if is_editable(view, entity)]
 
 
-def first_on_subject(texts: dict[str, str], text: str) -> str:
-    """Returns the id of the first memory that is about the same thing as the new text."""
-    for name, memory in texts.items():
-        if likeness.has_same_subject(memory, text):
-            return name
-    message = "No memory is about that. Send `entity` to choose one, or `remember` it as new."
-    raise LaplasdError("not_found", message, list(texts))
-
-
 def is_editable(view: View, entity: str) -> bool:
     is_gone = view.is_forgotten(entity) or "superseded" in view.flags(entity)
     return is_memory(view, entity) and not is_gone
@@ -93,7 +84,20 @@ def waiting(caller: Caller) -> Iterator[Reviewable]:
     """Yields the check-in's item for each preview that waits."""
     for preview in queue.waiting(caller.vault, Preview):
         with caller.vault.index.view() as view:
-            item = _item(preview, effect_on_note(view, preview))
+            effect = effect_on_note(view, preview)
+        by = preview.author and f"By {preview.author}."
+        item = Item(
+            item=preview.item,
+            kind=preview.kind,
+            title=f"{preview.flavor.capitalize()}: {preview.changes[0].label}",
+            detail=" ".join(filter(None, (by, effect))) or None,
+            entities=[Mentioned(change.id, change.label) for change in preview.changes],
+            diff=preview.diff,
+            accept="Apply it",
+            reject="Discard it",
+        )
+        if effect and preview.flavor != "append":
+            item.accept = "Mark the note superseded, and keep its text"
         yield Reviewable(item, on_accept=partial(add_statements, caller, preview))
 
 
@@ -137,20 +141,6 @@ def add_statements(caller: Caller, preview: Preview, change: Change) -> None:
                 change.set(memory, EDITED, preview.flavor)
                 change.link(memory, "supersedes", target)
             change.subject = change.subject or target
-
-
-def _item(preview: Preview, effect: str | None) -> Item:
-    supersedes_note = effect and preview.flavor != "append"
-    return Item(
-        item=preview.item,
-        kind=preview.kind,
-        title=f"{preview.flavor.capitalize()}: {preview.changes[0].label}",
-        detail=" ".join(filter(None, (preview.author and f"By {preview.author}.", effect))) or None,
-        entities=[Mentioned(change.id, change.label) for change in preview.changes],
-        diff=preview.diff,
-        accept="Mark the note superseded, and keep its text" if supersedes_note else "Apply it",
-        reject="Discard it",
-    )
 
 
 def _state(view: View, entity: str) -> str:

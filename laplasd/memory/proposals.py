@@ -1,22 +1,23 @@
 """The check-in's items that follow from the files, and so are alike on all devices."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 from laplasd.changes import log
-from laplasd.changes.change import Caller, Change, Named
+from laplasd.changes.change import Caller, Change, Named, stamp
 from laplasd.changes.items import PROPOSED_ALIAS, Item, Reviewable, edge_item, item_id, mentioned
 from laplasd.changes.notes import Planner
 from laplasd.history.errors import HistoryError
-from laplasd.memory import reminders
 from laplasd.memory.likeness import Pair, alike_pairs
 from laplasd.memory.memories import is_memory, text_of
 from laplasd.vault import Vault
-from laplasd_indexer import View
-from laplasd_indexer.names import normalize_name, noteless
+from laplasd_indexer import View, dates
+from laplasd_indexer.names import FORGOTTEN, normalize_name, noteless, path_of
 from laplasd_indexer.notes import file_title, key_for
-from laplasd_indexer.results import EdgeKey
+from laplasd_indexer.results import EdgeKey, ThinkRow
 
 KINDS = (
     "edge",
@@ -28,15 +29,16 @@ KINDS = (
     "low_confidence",
     "orphan",
 )
+LOW_CONFIDENCE = 0.6
 
 
 def from_graph(view: View, renames: Mapping[str, str], today: str) -> list[Reviewable]:
     """Lists those that have no verdict, most pressing first."""
     found = chain(
         _by_assistants(view),
-        reminders.due_todos(view, today),
+        _due_todos(view, today),
         _by_consolidation(view, renames),
-        reminders.doubted_or_orphaned(view),
+        _doubted_or_orphaned(view),
     )
     settled = log.settled_items(view)
     unique = {each.item.item: each for each in found if each.item.item not in settled}
@@ -95,11 +97,8 @@ def _by_consolidation(view: View, renames: Mapping[str, str]) -> Iterator[Review
     for old, new in sorted(renames.items()):
         name = file_title(old, view.settings)
         old_name = noteless(name)
-        is_stated = (
-            old_name in view.stated_fields
-            or old_name in view.stated_thinks
-            or view.edges_at(old_name)
-        )
+        is_described = old_name in view.stated_fields or old_name in view.stated_thinks
+        is_stated = is_described or view.edges_at(old_name)
         if is_stated and view.exists(old_name) and view.exists(new):
             detail = "That note was renamed, and other statements still use its old name."
             yield _alias(view, "rename", new, name, detail)
@@ -178,3 +177,65 @@ def _paired(view: View, pair: Pair) -> Reviewable:
     )
     role = "supersedes" if is_duplicate else "contradicts"
     return Reviewable(item, newer, lambda change: change.link(newer, role, older))
+
+
+def _due_todos(view: View, today: str) -> Iterator[Reviewable]:
+    for host in view.by_label(view.stated_thinks):
+        for think in view.think_rows(host):
+            if think.type == "todo" and think.is_open and (day := _day(think.due)) and day <= today:
+                subject = Named.of(view, host)
+                item = Item(
+                    item=item_id("todo", think.host, think.id or think.body, day),
+                    kind="todo",
+                    title=think.body[:200],
+                    detail=f"Due on {day}.",
+                    entities=mentioned(view, host),
+                    path=think.path,
+                    line=think.line,
+                    accept="Mark it done",
+                    reject="Cancel it",
+                )
+                verdicts = (partial(_settle, subject, think, s) for s in ("done", "cancelled"))
+                yield Reviewable(item, subject, *verdicts)
+
+
+def _doubted_or_orphaned(view: View) -> Iterator[Reviewable]:
+    thoughts = (entity for entity in view.typed if view.folded(entity).is_knowing)
+    for entity in view.by_label(thoughts):
+        flags = view.flags(entity)
+        if "superseded" in flags or view.is_forgotten(entity):
+            continue
+        if (level := view.confidence(entity, flags)) < LOW_CONFIDENCE:
+            causes = "; ".join(f"{loss.cause}: {loss.by}" for loss in view.losses(entity)[:3])
+            yield _keep_or_forget(
+                view, entity, "low_confidence", f"Confidence is {level:.2f} ({causes})."
+            )
+        elif not view.edges_at(entity):
+            detail = f"This {view.type_of(entity)} has no reason, and is part of nothing."
+            yield _keep_or_forget(view, entity, "orphan", detail)
+
+
+def _keep_or_forget(view: View, entity: str, kind: str, detail: str) -> Reviewable:
+    subject = Named.of(view, entity)
+    item = Item(
+        item=item_id(kind, view.id(entity)),
+        kind=kind,
+        title=subject.label,
+        detail=detail,
+        entities=mentioned(view, entity),
+        path=path_of(entity),
+        accept="Keep it as it is",
+        reject="Hide it from recall",
+    )
+    return Reviewable(item, subject, on_reject=lambda e: e.set(subject, FORGOTTEN, "true"))
+
+
+def _day(written: str | None) -> str | None:
+    with suppress(dates.AmbiguousDate):
+        return dates.day_of(dates.leading_instant(written or ""))
+    return None
+
+
+def _settle(host: Named, think: ThinkRow, status: str, block: Change) -> None:
+    attributes = {"at": stamp(time.time()), "status": status, "due": think.due, "id": think.id}
+    block.think(host, think.type, think.body, {"by": think.by} | attributes)

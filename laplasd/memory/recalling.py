@@ -23,9 +23,9 @@ class Recalled(Card):
     """The card of a recalled entity, with how it was reached and a line about it."""
 
     score: float
-    hops: int
-    via: str | None  # the label of the entity that led to it
     gist: str
+    hops: int = 0
+    via: str | None = None  # the label of the entity that led to it
     stage: str = "recall"
     space: str | None = None
 
@@ -81,8 +81,6 @@ def by_file_name(view: View, query: str, k: int, known: Collection[str]) -> list
         Recalled(
             **structs.asdict(view.card(path)),
             score=round(shares[path], 4),
-            hops=0,
-            via=None,
             gist=path,
             stage="file names",
         )

@@ -1,24 +1,35 @@
 """The weights between entities, which grow when the two are recalled together.
 
-Each consolidation multiplies the gap between a weight and 1 by a factor. Since multiplication is
-commutative, the files of several devices can be read in any order.
+Each device counts its recalls until the next consolidation. That multiplies the gap between a
+weight and 1 by a factor. Since multiplication is commutative, the files of several devices can be
+read in any order.
 """
 
+import json
+import logging
 import math
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import combinations
 
 import msgspec
 from msgspec import Struct
 
 from laplasd.changes.change import stamp
 from laplasd.device import registry
+from laplasd.system import filesystem, locations
 from laplasd_indexer import View
 
 FOLDER = "laplas/weights/"
 STEP, FULL_COUNT = 0.1, 2
 MAX_FILE = 20_000_000
+log = logging.getLogger(__name__)
+
+CARDS_COUNTED = 5  # of a recall's best cards
+MAX_BYTES = 5_000_000
 
 
 class WeightRow(Struct, omit_defaults=True):
@@ -67,25 +78,18 @@ class Weights:
         names = [name]
         while names[-1] in self._renamed and self._renamed[names[-1]] not in names:
             names.append(self._renamed[names[-1]])
-        found = (_only(self._view, each) for each in (*names, names[-1].rpartition("/")[2]))
-        return next(filter(None, found), None)
+        found = map(self._view.entities_named, (*names, names[-1].rpartition("/")[2]))
+        return next((entities[0] for entities in found if len(entities) == 1), None)
 
 
 def share_left(count: int) -> float:
     return 1 - STEP * min(1, count / FULL_COUNT)
 
 
-def own_file(now: float) -> str:
-    return f"{FOLDER}laplas-{registry.device_id()}-{stamp(now)[:7]}.jsonl"
-
-
-def as_lines(rows: Iterable[WeightRow]) -> str:
-    return msgspec.json.Encoder().encode_lines(rows).decode()
-
-
-def _only(view: View, name: str) -> str | None:
-    found = view.entities_named(name)
-    return found[0] if len(found) == 1 else None
+def appended(rows: Sequence[WeightRow], now: float) -> dict[str, str]:
+    """Maps this device's file to the lines that record these rows."""
+    path = f"{FOLDER}laplas-{registry.device_id()}-{stamp(now)[:7]}.jsonl"
+    return {path: msgspec.json.Encoder().encode_lines(rows).decode()} if rows else {}
 
 
 def _rows(view: View) -> Iterator[WeightRow]:
@@ -106,3 +110,36 @@ def _parsed(data: bytes) -> list[WeightRow]:
         with suppress(ValueError):  # a damaged line costs one step of one weight
             rows.append(msgspec.json.decode(line, type=WeightRow))
     return rows
+
+
+def count_recall(root: str, ids: Sequence[str]) -> None:
+    """Notes that these entities were recalled together. The query is never stored."""
+    try:
+        locations.make_private(locations.state_folder(root))
+        with open(_counts_file(root), "a", encoding="ascii") as file:
+            if len(ids) > 1 and file.tell() < MAX_BYTES:
+                file.write(json.dumps(ids[:CARDS_COUNTED]) + "\n")
+    except OSError as error:  # the recall itself is unharmed
+        log.warning("cannot count a recall: %s", error)
+
+
+def take_counts(root: str) -> Counter[tuple[str, str]]:
+    """Returns the counts so far. Until `forget_taken` is called, it returns the same ones."""
+    taken = f"{_counts_file(root)}.taken"
+    pairs: Counter[tuple[str, str]] = Counter()
+    with suppress(FileNotFoundError):
+        if not os.path.exists(taken):
+            os.rename(_counts_file(root), taken)
+        with open(taken, "rb") as lines:
+            for line in lines:
+                with suppress(ValueError):
+                    pairs.update(combinations(sorted(json.loads(line)), 2))
+    return pairs
+
+
+def forget_taken(root: str) -> None:
+    filesystem.remove(f"{_counts_file(root)}.taken")
+
+
+def _counts_file(root: str) -> str:
+    return f"{locations.state_folder(root)}/recalled.jsonl"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import Git, records
@@ -35,14 +35,16 @@ _LIKELY_ROLES = {
     "evidence": "supported-by",
 }
 
+State = Literal["ok", "warning", "failing"]
+
 
 class Check(Struct):
     """One finding, with its remedy unless all is well."""
 
-    name: str
-    state: Literal["ok", "warning", "failing"]
+    state: State
     reason: str
     remedy: str | None = None
+    name: str = ""  # by default, that of the check which found it
 
 
 class Checks(Struct):
@@ -52,26 +54,18 @@ class Checks(Struct):
 @operation()
 def doctor(vault: ServedVault) -> Checks:
     """Check git, the remote, filters, watch limits and other programs that commit here."""
-    checks: list[Check] = []
-    for name, check in (
-        ("git", _git),
-        ("repository", _repository),
-        ("remote", _remote),
-        ("filters", _filters),
-        ("watching", _watching),
-        ("other committers", _other_committers),
-        ("roles", _roles),
-    ):
+    found: list[Check] = []
+    for check in (_git, _repository, _remote, _filters, _watching, _other_committers, _roles):
+        name = check.__name__.replace("_", " ").strip()
         try:
             with as_history_error():
-                checks += check(vault)
+                found += (structs.replace(each, name=each.name or name) for each in check(vault))
         except HistoryError as error:
-            state: Literal["warning", "failing"] = (
-                "warning" if isinstance(error, Off) else "failing"
-            )
-            if all(each.reason != error.reason for each in checks):
-                checks.append(Check(name, state, error.reason, error.remedy))
-    return Checks(checks + [Check(each.path, "warning", each.reason) for each in warnings(vault)])
+            if all(each.reason != error.reason for each in found):
+                state: State = "warning" if isinstance(error, Off) else "failing"
+                found.append(Check(state, error.reason, error.remedy, name))
+    found += (Check("warning", each.reason, name=each.path) for each in warnings(vault))
+    return Checks(found)
 
 
 def _session(vault: ServedVault) -> RepoSession:
@@ -84,7 +78,7 @@ def _git(vault: ServedVault) -> Iterator[Check]:
     version = Git(vault.root, vault.device.git_timeout)("version").decode().strip()
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < MIN_GIT:
         raise HistoryError(f"{version} is too old.", "Install git 2.36 or later.")
-    yield Check("git", "ok", f"{version}, at {shutil.which('git')}.")
+    yield Check("ok", f"{version}, at {shutil.which('git')}.")
 
 
 def _repository(vault: ServedVault) -> Iterator[Check]:
@@ -92,55 +86,42 @@ def _repository(vault: ServedVault) -> Iterator[Check]:
     if status.state in ("paused", "failing"):
         raise HistoryError(status.reason or "", status.remedy or "")
     yield Check(
-        "repository",
-        "ok",
-        f"{session.repository.git_dir}, on {session.head.branch.removeprefix('refs/heads/')}.",
+        "ok", f"{session.repository.git_dir}, on {session.head.branch.removeprefix('refs/heads/')}."
     )
 
 
 def _remote(vault: ServedVault) -> Iterator[Check]:
     remote = vault.syncer.remote(_session(vault))
     remote.branches()
-    yield Check("remote", "ok", f"{remote.url} answers.")
+    yield Check("ok", f"{remote.url} answers.")
     if remote.url not in vault.committer.state_file.current.public_remotes and remote.is_public():
         remedy = "Make the repository private. Nothing is pushed until you do, or agree to it."
-        yield Check("remote", "failing", f"Anyone can read {remote.url}.", remedy)
+        yield Check("failing", f"Anyone can read {remote.url}.", remedy)
     if (status := vault.syncer.status()).state != "ok":
-        yield Check("sync", "warning", status.reason or "", status.remedy)
+        yield Check("warning", status.reason or "", status.remedy, name="sync")
 
 
 def _filters(vault: ServedVault) -> Iterator[Check]:
     session = _session(vault)
-    paths = records(
-        session.repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    )
-    drivers = {
-        each["filter"] for each in session.contents.conversions(paths).values() if "filter" in each
-    }
+    files = session.repository.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    conversions = session.contents.conversions(records(files)).values()
+    drivers = {each["filter"] for each in conversions if "filter" in each}
     for driver in sorted(drivers):
         program = session.contents.program(driver)
         if program and shutil.which(program):
-            yield Check("filters", "ok", f"`{driver}` runs {shutil.which(program)}.")
+            yield Check("ok", f"`{driver}` runs {shutil.which(program)}.")
         else:
-            reason = (
-                f"`{driver}` needs {program}, which is not on the PATH."
-                if program
-                else f"`{driver}` is not set up."
-            )
-            yield Check(
-                "filters",
-                "failing",
-                reason,
-                "Its files are not backed up until you install or unlock it.",
-            )
+            cause = f"needs {program}, which is not on the PATH" if program else "is not set up"
+            remedy = "Its files are not backed up until you install or unlock it."
+            yield Check("failing", f"`{driver}` {cause}.", remedy)
     if not drivers:
-        yield Check("filters", "ok", "None are in use.")
+        yield Check("ok", "None are in use.")
 
 
 def _watching(vault: ServedVault) -> Iterator[Check]:
     watching = vault.watching
     if watching.mode == "polling":
-        yield Check("watching", "warning", f"By polling. {watching.reason}", watching.remedy)
+        yield Check("warning", f"By polling. {watching.reason}", watching.remedy)
         return
     with suppress(OSError), open("/proc/sys/fs/inotify/max_user_watches") as setting:
         limit = int(setting.read())
@@ -148,15 +129,14 @@ def _watching(vault: ServedVault) -> Iterator[Check]:
         folders = len({"", *(os.path.dirname(path) for path in vault.index.digests())})
         reason = f"This vault needs about {folders:,} of the {limit:,} watches that you may have."
         remedy = "Raise fs.inotify.max_user_watches with sysctl." if 2 * folders > limit else None
-        yield Check("watching", "warning" if remedy else "ok", reason, remedy)
+        yield Check("warning" if remedy else "ok", reason, remedy)
 
 
 def _other_committers(vault: ServedVault) -> Iterator[Check]:
     session, found = _session(vault), set()
     with suppress(OSError, ValueError, TypeError):
-        if "obsidian-git" in json.loads(
-            vault.folder.read(".obsidian/community-plugins.json", 1_000_000)
-        ):
+        plugins = json.loads(vault.folder.read(".obsidian/community-plugins.json", 1_000_000))
+        if "obsidian-git" in plugins:
             found.add("obsidian-git")
     if ".logseq/git/" in session.repository.git_dir:
         found.add("Logseq's auto-commit")
@@ -171,27 +151,21 @@ def _other_committers(vault: ServedVault) -> Iterator[Check]:
     )
     for tool in sorted(found):
         yield Check(
-            "other committers",
             "warning",
             f"{tool} commits here too.",
             "Turn it off on this device: its merges can put conflict markers into notes.",
         )
     if not found:
-        yield Check("other committers", "ok", "None were seen.")
+        yield Check("ok", "None were seen.")
 
 
 def _roles(vault: ServedVault) -> Iterator[Check]:
     """Suggests a role for each property whose links laplasd does not count as reasons."""
     vault.catch_up()
     with vault.index.view() as view:
-        counts = Counter(
-            fact.role
-            for fact in view.all_facts().values()
-            if fact.role and not known_role(fact.role)
-        )
+        roles = (fact.role for fact in view.all_facts().values())
+        counts = Counter(role for role in roles if role and not known_role(role))
     for key, count in counts.most_common():
         if role := _LIKELY_ROLES.get(squash(key)):
             remedy = f"To count them, put `roles: {{{key}: {role}}}` in .laplas/config.yaml."
-            yield Check(
-                "roles", "ok", f"`{key}` makes {count:,} link(s), which may mean {role}.", remedy
-            )
+            yield Check("ok", f"`{key}` makes {count:,} link(s), which may mean {role}.", remedy)

@@ -7,27 +7,13 @@ from msgspec import UNSET, Meta, Struct, UnsetType, structs
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Limit, Name, operation
 from laplasd.ops.time_travel import provenance
-from laplasd_indexer import View
-from laplasd_indexer.results import (
-    Anchored,
-    Card,
-    Conflicts,
-    Expanded,
-    Links,
-    Overview,
-    Problems,
-    Similar,
-    Thinks,
-    UnlinkedMention,
-    WholeGraph,
-    WhyChain,
-)
+from laplasd_indexer import View, results
 
 ThinkType = Literal["question", "decision", "todo", "hypothesis", "insight", "note"]
 
 
 @operation(transports=EVERYONE)
-def expand(context: ReadContext, entity: Name) -> Expanded:
+def expand(context: ReadContext, entity: Name) -> results.Expanded:
     """Show all that is stated about a note or other entity, and where each part is written.
 
     That is its fields, its edges, and in `thinks` its dated remarks. `shadowed` values lost to the
@@ -50,13 +36,13 @@ def recall_facts(view: View, entity: Name) -> Fields:
 
 
 @operation(transports=EVERYONE)
-def links(view: View, entity: Name) -> Links:
+def links(view: View, entity: Name) -> results.Links:
     """List what a note links to, and what links to it."""
     return view.links(entity)
 
 
 @operation(transports=EVERYONE)
-def recall_conflicts(view: View, entity: Name | None = None) -> Conflicts:
+def recall_conflicts(view: View, entity: Name | None = None) -> results.Conflicts:
     """List the pairs of entities that contradict each other, unless either is superseded."""
     return view.conflicts(entity)
 
@@ -68,25 +54,25 @@ def recall_thinks(
     k: Count = 20,
     types: list[ThinkType] = [],  # noqa: B006 (each call gets a list of its own)
     open_only: bool = False,
-) -> Thinks:
+) -> results.Thinks:
     """List thinks, which are dated remarks and todos written between `@@` lines, newest first."""
     return view.thinks(query, k, types, open_only=open_only)
 
 
 @operation(transports=EVERYONE)
-def anchors(view: View, limit: Limit = 300) -> Anchored:
+def anchors(view: View, limit: Limit = 300) -> results.Anchored:
     """List the entities that have the most links and edges."""
     return view.anchors(limit)
 
 
 @operation(transports=EVERYONE)
-def lint(view: View, path: Name | None = None) -> Problems:
+def lint(view: View, path: Name | None = None) -> results.Problems:
     """List the mistakes in properties and notation, for the vault, a folder or a note."""
     return view.lint(path)
 
 
 @operation(transports=EVERYONE)
-def recall_why(view: View, entity: Name, depth: Limit = 6) -> WhyChain:
+def recall_why(view: View, entity: Name, depth: Limit = 6) -> results.WhyChain:
     """Explain why something was decided or believed, in its writer's own words, and what led to it.
 
     `reasons` are passages of its note, best first. `cards` are its ancestors, every parent before
@@ -96,7 +82,7 @@ def recall_why(view: View, entity: Name, depth: Limit = 6) -> WhyChain:
     return view.why(entity, depth)
 
 
-class ByMeaning(Card):
+class ByMeaning(results.Card):
     """An entity that the semantic layer finds close in meaning. `score` is the cosine."""
 
     score: float
@@ -104,8 +90,8 @@ class ByMeaning(Card):
 
 
 class Related(Struct):
-    cards: list[Similar]
-    unlinked: list[UnlinkedMention]
+    cards: list[results.Similar]
+    unlinked: list[results.UnlinkedMention]
     inferred: list[ByMeaning] | UnsetType = UNSET  # only while the semantic layer is on
 
 
@@ -137,13 +123,13 @@ def _by_meaning(context: ReadContext, name: str, k: int) -> list[ByMeaning]:
 
 
 @operation()
-def graph(view: View, limit: Annotated[int, Meta(ge=0, le=20_000)] = 10_000) -> WholeGraph:
+def graph(view: View, limit: Annotated[int, Meta(ge=0, le=20_000)] = 10_000) -> results.WholeGraph:
     """List every entity and what it is joined to, the most connected first."""
     return view.whole_graph(limit)
 
 
 @operation()
-def overview(view: View) -> Overview:
+def overview(view: View) -> results.Overview:
     """Count the notes, decisions and broken links, and name a decision and a note to try.
 
     Reasons are looked for in the 1,000 decisions that have the most edges.

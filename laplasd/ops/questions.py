@@ -15,7 +15,7 @@ from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import is_predicting, predicted
 from laplasd.inferred.rows import Row, with_rows
-from laplasd.memory import briefing, recall_counts, recalling
+from laplasd.memory import briefing, recalling, weights
 from laplasd.memory.recalling import Recalled
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.recent import recent_notes
@@ -84,7 +84,7 @@ def recall(context: ReadContext, given: Recall) -> Recollection:
     """
     found = _recollection(context, given)
     if not given.at:
-        recall_counts.count(context.vault.root, [card.id for card in found.cards])
+        weights.count_recall(context.vault.root, [card.id for card in found.cards])
     return _with_inferred(context, given, found)
 
 

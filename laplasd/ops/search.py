@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, convert
 
 from laplasd.errors import LaplasdError
-from laplasd.ops.activity import file_times
 from laplasd.ops.read_context import ReadContext
+from laplasd.ops.recent import file_times
 from laplasd.ops.table import EVERYONE, Count, Limit, Name, Now, Read, operation, read_now
 from laplasd.ops.time_travel import find_deleted
 from laplasd_indexer import Criteria, View

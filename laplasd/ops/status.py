@@ -68,7 +68,7 @@ class Indexed(Struct):
     warnings: list[Notice]
 
 
-class Status(Struct, kw_only=True):
+class Status(Indexed, kw_only=True):
     running: bool
     version: str = __version__
     pid: int | None
@@ -76,13 +76,7 @@ class Status(Struct, kw_only=True):
     vault: str
     log: str
     flavor: str
-    notes: int
-    entities: int
-    edges: int
-    indexing: Indexing
     watching: Watching
-    unindexed: list[Unindexed]
-    warnings: list[Notice]
     layers: dict[str, LayerStatus]
     git: GitStatus
     sync: SyncStatus
@@ -121,22 +115,18 @@ def status(vault: ServedVault, fresh: bool = False) -> Status:
         for link in sorted(vault.folder.symlinks)
     )
     with vault.index.view() as view:
-        notes, entities, edges = view.counts()
-        flavor, unindexed = view.flavor, view.unindexed()
+        flavor, indexed = view.flavor, (*view.counts(), view.unindexed())
     return Status(
+        _indexing(vault),
+        *indexed,
+        warnings(vault),
         running=running,
         pid=os.getpid() if running else None,
         socket=vault.socket,
         vault=vault.root,
         log=locations.log_file(vault.root),
         flavor=flavor,
-        notes=notes,
-        entities=entities,
-        edges=edges,
-        indexing=_indexing(vault),
         watching=vault.watching,
-        unindexed=unindexed,
-        warnings=warnings(vault),
         layers={name: layers.status(name) for name in layers.consent.on},
         git=git,
         sync=_sync_in_status(vault),

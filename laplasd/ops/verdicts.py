@@ -32,8 +32,10 @@ from laplasd.ops.conflicts import settle
 from laplasd.ops.note_writes import AsWriter
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import conflict_copies
-from laplasd.ops.table import EVERYONE, Count, Name, operation
+from laplasd.ops.table import EVERYONE, Count, Name, Now, Read, operation, read_now
 from laplasd.redaction.report import MOVED_ITEM
+
+PREDICTIONS = 10
 
 _one_verdict_at_a_time = threading.Lock()  # a verdict may sync, so it comes before every other lock
 
@@ -83,6 +85,25 @@ def _conflicts(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
         )
         keeping = (partial(settle, vault, path=conflict.copy, keep=k) for k in ("both", "mine"))
         yield Reviewable(item, None, *keeping)
+
+
+class CheckIn(Read):
+    limit: Count = 100
+    now: Now | None = None
+
+
+class Items(Struct):
+    items: list[Item]
+    total: int
+
+
+@operation(transports=EVERYONE)
+def checkin(context: ReadContext, given: CheckIn) -> Items:
+    """List what waits for the person's approval, most pressing first. Only they can settle it."""
+    found = [each.item for each in waiting(context, read_now(given.now).date().isoformat())]
+    if not given.at:
+        found += map(rows.as_item, predictions.predicted(context, None, PREDICTIONS))
+    return Items(found[: given.limit], len(found))
 
 
 class Reviewed(Receipt, kw_only=True):
@@ -187,8 +208,8 @@ def _inverse_on_device(caller: ReadContext, op: str) -> Change | None:
     if outcome.item.startswith(rows.ITEM):
         offer = partial(predictions.set_rejected, caller, outcome.item, is_rejected=False)
         return Change("undo", undoes=op, on_device=offer)
-    made = guards.changes_made(rebasing.committed(vault), outcome)
-    change = undoing.taking_back(caller, op, made, outcome.after)
+    made = guards.changes_made(session := rebasing.committed(vault), outcome)
+    change = undoing.taking_back(caller, session, op, made, outcome.after)
     change.on_device = partial(guards.hold_again, vault.committer, outcome)
     return change
 

@@ -11,11 +11,11 @@ from laplasd.changes.receipt import Receipt
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import predicted
-from laplasd.memory import corrections, gate, memories, previews
+from laplasd.memory import consolidation, corrections, gate, likeness, memories, previews
 from laplasd.memory.gate import Label, Word
 from laplasd.memory.memories import text_of
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Name, Parameters, operation
+from laplasd.ops.table import EVERYONE, Name, Now, Parameters, operation, read_now
 from laplasd.redaction import MARK
 from laplasd_indexer import View
 from laplasd_indexer.results import MAX_SIMILAR, Card
@@ -220,7 +220,11 @@ def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
         if rewrites:
             return {short[place]: text for place, text in rewrites.items()}, "llm-assisted"
     mode: Mode = "gnn-expanded" if layers.is_on("gnn") else "deterministic"
-    return {previews.first_on_subject(texts, given.text): given.text}, mode
+    for name, text in texts.items():
+        if likeness.has_same_subject(text, given.text):
+            return {name: given.text}, mode
+    message = "No memory is about that. Send `entity` to choose one, or `remember` it as new."
+    raise LaplasdError("not_found", message, list(texts))
 
 
 @operation(effect="stream write", transports=EVERYONE)
@@ -233,3 +237,13 @@ def apply(caller: ReadContext, preview_id: Name) -> Receipt:
         receipt = making.make(caller, change)
         preview.remove(vault)
     return receipt
+
+
+@operation(effect="stream write", transports=EVERYONE)
+def consolidate(caller: ReadContext, now: Now | None = None) -> consolidation.Report:
+    """Strengthen what was recalled together, and propose duplicates and contradictions.
+
+    The daemon does this daily. Only the person's approval turns a proposal into an edge.
+    """
+    moment = read_now(None if caller.by_assistant else now)
+    return consolidation.consolidate(caller, moment.timestamp())

@@ -513,9 +513,9 @@ interface TaskRow {
 
 interface Recalled {
   score: number;
+  gist: string;
   hops: number;
   via: string | null;
-  gist: string;
   stage: string;
   space: string | null;
   id: string;
@@ -554,10 +554,10 @@ interface DoctorRequestInput {
 }
 
 interface Check {
-  name: string;
   state: "failing" | "ok" | "warning";
   reason: string;
   remedy: string | null;
+  name: string;
 }
 
 interface Checks {
@@ -1728,6 +1728,12 @@ interface SyncStatus {
 }
 
 interface Status {
+  indexing: Indexing;
+  notes: number;
+  entities: number;
+  edges: number;
+  unindexed: Unindexed[];
+  warnings: Notice[];
   running: boolean;
   version: string;
   pid: number | null;
@@ -1735,13 +1741,7 @@ interface Status {
   vault: string;
   log: string;
   flavor: string;
-  notes: number;
-  entities: number;
-  edges: number;
-  indexing: Indexing;
   watching: Watching;
-  unindexed: Unindexed[];
-  warnings: Notice[];
   layers: Record<string, LayerStatus>;
   git: GitStatus;
   sync: SyncStatus;
