@@ -36,10 +36,7 @@ class HttpControl(Protocol):
 
 def load(root: str) -> HttpAccess | None:
     """Returns the stored port and token, or None if HTTP is off."""
-    try:
-        return msgspec.json.decode(state_files.read(_file(root)), type=HttpAccess)
-    except FileNotFoundError:
-        return None
+    return state_files.load(_file(root), HttpAccess)
 
 
 def store(root: str, access: HttpAccess | None) -> None:

@@ -4,6 +4,7 @@ A faulty setting is reported and takes its default, so that it never stops the d
 """
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 import msgspec
@@ -112,15 +113,11 @@ def index_settings(
         own, problems = VaultSettings(), [_unreadable(error.strerror)]
     roles = {key: role or "none" for key, role in own.roles.items()}
     for key, role in roles.items():
-        if not known_role(role) and (meant := _nearest(role, list(CAUSAL_KEYS))):
-            problems.append(f"`roles: {key}: {role}` names no causal role. Did you mean `{meant}`?")
+        if not known_role(role) and (guess := _guess(role, CAUSAL_KEYS)):
+            problems.append(f"`roles: {key}: {role}` names no causal role. {guess}")
     added = {kind.lower().replace("-", "_"): each for kind, each in own.reasons.wordings.items()}
     for kind in sorted(added.keys() - WORDINGS.keys()):
-        advice = (
-            f"Did you mean `{meant}`?"
-            if (meant := _nearest(kind, list(WORDINGS)))
-            else "Remove it."
-        )
+        advice = _guess(kind, WORDINGS) or "Remove it."
         problems.append(f"`reasons: wordings: {kind}` is not a kind of wording. {advice}")
     flavor = None if own.flavor == "auto" else own.flavor
     settings, app_problems = app_settings(source, flavor, has_obsidian_folder=has_obsidian_folder)
@@ -189,13 +186,13 @@ def _unknown(name: str, kind: type[Struct]) -> str:
         return f"`{name}` belongs to the device. Move it to {locations.device_settings_file()}."
     if name in VaultSettings.__struct_fields__:
         return f"`{name}` belongs to a vault. Move it to {VAULT_SETTINGS} there."
-    meant = _nearest(name, kind.__struct_fields__)
-    return f"`{name}` is not a setting. " + (f"Did you mean `{meant}`?" if meant else "Remove it.")
+    return f"`{name}` is not a setting. {_guess(name, kind.__struct_fields__) or 'Remove it.'}"
 
 
-def _nearest(name: str, choices: list[str] | tuple[str, ...]) -> str | None:
-    match = process.extractOne(name, choices, scorer=fuzz.ratio, score_cutoff=75)
-    return match[0] if match else None
+def _guess(name: str, choices: Iterable[str]) -> str | None:
+    """Suggests the choice that `name` may be a misspelling of."""
+    match = process.extractOne(name, list(choices), scorer=fuzz.ratio, score_cutoff=75)
+    return f"Did you mean `{match[0]}`?" if match else None
 
 
 def _unreadable(cause: str | None) -> str:

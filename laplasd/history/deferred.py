@@ -31,10 +31,7 @@ class _Stored(msgspec.Struct):
 
 
 def read(repository: Repository, store: pygit2.Repository) -> dict[str, Deferred]:
-    try:
-        files = msgspec.json.decode(state_files.read(_file(repository)), type=_Stored).files
-    except FileNotFoundError:
-        return {}
+    files = (state_files.load(_file(repository), _Stored) or _Stored([])).files
     for each in files:
         if each.version and each.version.blob not in store:
             each.version = None  # it was purged, so the merge has no base and keeps both sides

@@ -87,9 +87,7 @@ class DeviceStateFile:
         self._lock = threading.RLock()
         self.current = DeviceState()
         try:
-            self.current = msgspec.json.decode(state_files.read(self._file), type=DeviceState)
-        except FileNotFoundError:
-            pass
+            self.current = state_files.load(self._file, DeviceState) or DeviceState()
         except msgspec.DecodeError as error:
             log.warning(
                 "%s is damaged (%s); run `laplasd sync` to allow syncing again", self._file, error

@@ -162,8 +162,8 @@ class RefUpdate:
 
     def _read_plan(self) -> Plan | None:
         try:
-            return msgspec.json.decode(state_files.read(self._plan_file), type=Plan)
-        except (FileNotFoundError, msgspec.DecodeError):
+            return state_files.load(self._plan_file, Plan)
+        except msgspec.DecodeError:
             return None
 
     def _staged(self, commit: str | None) -> set[str]:

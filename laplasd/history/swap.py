@@ -97,15 +97,10 @@ class SwapBatch:
     @classmethod
     def load(cls, contents: Contents, folder: str) -> "SwapBatch | None":
         """Returns None, and removes the folder, for a batch that was never begun or is over."""
-        try:
-            return cls(
-                contents,
-                folder,
-                msgspec.json.decode(state_files.read(f"{folder}/{_MANIFEST}"), type=Manifest),
-            )
-        except FileNotFoundError:
-            filesystem.remove_tree(folder)
-            return None
+        if manifest := state_files.load(f"{folder}/{_MANIFEST}", Manifest):
+            return cls(contents, folder, manifest)
+        filesystem.remove_tree(folder)
+        return None
 
     @property
     def has_begun(self) -> bool:

@@ -64,9 +64,7 @@ def file_of(root: str) -> str:
 
 def read(root: str) -> Consent:
     try:
-        return msgspec.json.decode(state_files.read(file_of(root)), type=Consent)
-    except FileNotFoundError:
-        return Consent()
+        return state_files.load(file_of(root), Consent) or Consent()
     except (OSError, msgspec.DecodeError) as error:
         log.warning("%s cannot be read (%s), so every inferred layer is off", file_of(root), error)
         return Consent()

@@ -164,9 +164,7 @@ def _state_file(root: str) -> str:
 
 def _load(root: str) -> _Remembered:
     try:
-        return msgspec.json.decode(state_files.read(_state_file(root)), type=_Remembered)
-    except FileNotFoundError:
-        return _Remembered()
+        return state_files.load(_state_file(root), _Remembered) or _Remembered()
     except (OSError, msgspec.DecodeError) as error:
         message = (
             f"{_state_file(root)} is damaged, so nothing is shared. "

@@ -4,6 +4,12 @@ import json
 
 from laplasd.errors import LaplasdError
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Stored = TypeVar("Stored")
+
 VERSION = 1
 
 
@@ -26,6 +32,16 @@ def read(file: str) -> bytes:
     if is_newer:
         raise NewerFormat(file)
     return data
+
+
+def load(file: str, kind: "type[Stored]") -> "Stored | None":
+    """Returns None if the file is missing. Raises as `read` does, or `msgspec.DecodeError`."""
+    import msgspec
+
+    try:
+        return msgspec.json.decode(read(file), type=kind)
+    except FileNotFoundError:
+        return None
 
 
 def write(file: str, data: bytes | None, *, private: bool = False) -> None:
