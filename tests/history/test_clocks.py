@@ -108,6 +108,11 @@ def test_a_wrong_clock_changes_the_time_of_no_other_commit(seed):
     assert times.items() <= real.items()
 
 
+def test_reading_history_with_a_clock_that_was_reset_changes_no_time():
+    claims = {f"c{n}": Claim(n * DAY, 60, [f"c{n - 1}"], "Desk", "") for n in (100, 101, 102)}
+    assert true_times(claims, {}) == {sha: claim.time for sha, claim in claims.items()}
+
+
 def test_nothing_of_a_purged_commit_is_served_or_cached(vault, commit):
     commit(-3, "giraffe")
     purged = commit(-2, "code:: zebra", path="Zebra.md")

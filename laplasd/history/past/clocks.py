@@ -53,7 +53,9 @@ def _doubted(
     parents: Mapping[str, list[str]],
     children: Mapping[str, list[str]],
 ) -> set[str]:
-    doubted = {sha for sha, claim in claims.items() if claim.time > claim.seen}
+    # If all of history lay in this device's future, then its own clock was the wrong one.
+    start = min(claim.time for claim in claims.values()) if len(claims) > 1 else 0
+    doubted = {sha for sha, claim in claims.items() if start <= claim.seen < claim.time}
     # One clock's commits come in a row, so each row counts once.
     rows = groupby(claim.author for claim in claims.values())
     usual = Counter(author for author, _ in rows).most_common(1)[0][0]
