@@ -103,10 +103,10 @@ def pack_export(call: Call, timestamp: bool) -> None:
 )
 def pack_mount(call: Call, source: str, folder: str) -> None:
     """Verify a pack, and unpack it into a vault of its own."""
-    from laplasd.packs import workflows
+    from laplasd.packs import mounting
 
     with waits.Wait("the pack to be unpacked"):
-        root, origin, sealed_by, read_only, entity = workflows.mount(source, folder)
+        root, origin, sealed_by, read_only, entity = mounting.mount(source, folder)
     result = session.ask(root, "commit", {}) | session.ask(root, "index", {})
     result |= {"path": root, "source": origin, "sealed_by": sealed_by, "read_only": read_only}
     lines = [
@@ -142,17 +142,17 @@ def pack_merge(
     **switches: bool,
 ) -> None:
     """Combine what two packs state in a new pack, which holds no notes."""
-    from laplasd.packs import workflows
+    from laplasd.packs import merging
 
     if draft:
-        proposed = workflows.propose_aliases(a, b, draft)
+        proposed = merging.propose_aliases(a, b, draft)
         said = f"Proposed {count(proposed, 'pair')}. Edit {draft}, then pass --aliases."
         call.show({"path": draft, "proposed": proposed}, [said])
         return
     if not file:
         raise LaplasdError("invalid", "Name the new pack with -o FILE.")
     with waits.Wait("the merge"):
-        result = workflows.merge(a, b, file, aliases, **switches)
+        result = merging.merge(a, b, file, aliases, **switches)
     lines = (
         f"Wrote {file}: {_sizes(result)}, and no notes. {result['unified']:,} were in both.",
         f"{count(result['conflicts'], 'value')} lost to a later one; see `_conflicts`.",
@@ -166,18 +166,18 @@ def pack_publish(call: Call, file: str, slug: str) -> None:
 
     The hub is a git repository, which the setting `hub` names.
     """
-    from laplasd.packs import workflows
+    from laplasd.packs import hub
 
-    address = workflows.publish(file, slug)
+    address = hub.publish(file, slug)
     call.show({"address": str(address), "version": address.version}, [f"Published {address}"])
 
 
 @command(Option("[DIR]", "The folder to write them to.", key="folder", default="."), UNUSED_VAULT)
 def pack_reader(call: Call, folder: str) -> None:
     """Write a web page and a Node command that check packs without laplasd."""
-    from laplasd.packs import workflows
+    from laplasd.device import plugins
 
-    page, program = workflows.copy_reader(folder)
+    page, program = plugins.copy_reader(folder)
     said = f"Open {page} in a browser, or run: node {quoted_argument(program)} FILE"
     call.show({"paths": [page, program]}, [said])
 

@@ -1,7 +1,8 @@
-"""Installs the built Obsidian and Logseq plugins where each app loads them."""
+"""Installs the built Obsidian and Logseq plugins, and the reader of packs."""
 
 import json
 import os
+import shutil
 from pathlib import Path
 
 from laplasd.device import http_access
@@ -39,6 +40,16 @@ def install_logseq() -> str:
     folder = _copy_bundle("logseq", http_access.logseq_plugin_folder())
     http_access.write_logseq_connections()
     return folder
+
+
+def copy_reader(folder: str) -> tuple[str, str]:
+    """Copies the web page and the Node command that check packs, and returns their paths."""
+    os.makedirs(folder, exist_ok=True)
+    page, command = (
+        shutil.copy(locations.bundled(f"plugins/reader/bundle/{name}"), folder)
+        for name in ("reader.html", "verify.cjs")
+    )
+    return page, command
 
 
 def _copy_bundle(app: str, folder: str) -> str:

@@ -22,15 +22,11 @@ class Space:
         self.read_only = bool(entry.get("read_only"))
 
 
-def register(root: str, *, demo: bool = False) -> None:
-    """Adds a vault to the known ones."""
-    if demo or root not in registered():
-        _write(root, demo=demo)
-
-
-def register_mounted(root: str, source: str, sealed_by: str | None, *, read_only: bool) -> None:
-    """Adds a vault that was made from a pack."""
-    _write(root, demo=False, source=source, sealed_by=sealed_by, read_only=read_only)
+def register(root: str, **entry: object) -> None:
+    """Adds a vault to the known ones. `entry` has what a `Space` reads, as for a mounted pack."""
+    if entry or root not in registered():
+        written = {"version": 1, "path": root, "demo": False, **entry}
+        state_files.write(file_of(root), json.dumps(written).encode())
 
 
 def registered() -> dict[str, bool]:
@@ -76,10 +72,6 @@ def refuse_if_read_only(root: str) -> None:
 def file_of(root: str) -> str:
     """Returns a vault's entry. Each has its own file, so two daemons never write the same one."""
     return f"{locations.data_folder()}/vaults/{locations.vault_key(root)}.json"
-
-
-def _write(root: str, **entry: object) -> None:
-    state_files.write(file_of(root), json.dumps({"version": 1, "path": root, **entry}).encode())
 
 
 def _known_spaces() -> list[Space]:

@@ -63,7 +63,7 @@ class Compiler:
         for label, entity in self._content.entities.items():
             name, fields = names[label], dict(self._fields(entity))
             lines += (f"[[{name}]]", *(f">>{key}: {value}" for key, value in fields.items()), "")
-            layer, stamp = "knowing" if entity.is_knowing else "subject", entity.stamp.cells
+            layer, stamp = "knowing" if entity.is_knowing else "subject", entity.stamp
             packed = json.dumps(fields, ensure_ascii=False)
             rows["entities"].append(
                 (
@@ -82,11 +82,11 @@ class Compiler:
             for think, its_stamp in entity.thinks:
                 text, row = self._think(name, think)
                 lines += (text, "")
-                rows["thinks"].append((*row, *its_stamp.cells))
+                rows["thinks"].append((*row, *its_stamp))
         for (source, role, target), its_stamp in self._content.edges.items():
             lines.append(f"[[{names[source]}]] →({_key(role)}) [[{names[target]}]]")
             kind = "knowing" if role in CAUSAL_ROLES else "subject"
-            rows["edges"].append((names[source], names[target], _key(role), kind, *its_stamp.cells))
+            rows["edges"].append((names[source], names[target], _key(role), kind, *its_stamp))
         kinds = {
             each.type: each.is_knowing for each in self._content.entities.values() if each.type
         }

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from msgspec import structs
@@ -13,15 +14,10 @@ from laplasd_indexer.notes import ALIAS_KEYS, LOCAL, STABLE_ID_PREFIX, Think
 
 
 class Stamp(NamedTuple):
-    """When something was last changed, and by which commit."""
+    """The last change to something, in the order of the columns `commit_sha` and `time`."""
 
-    time: str = ""  # in UTC, so that it sorts as text
     commit: str | None = None
-
-    @property
-    def cells(self) -> tuple[str | None, str]:
-        """The columns `commit_sha` and `time`, in the order that the tables have them."""
-        return self.commit, self.time
+    time: str = ""  # in UTC, so that it sorts as text
 
 
 @dataclass
@@ -60,12 +56,8 @@ def label_key(label: str) -> str:
 
 def claim_label(label: str, taken: set[str]) -> str:
     """Returns `label`, numbered if it is taken, and adds its key to `taken`."""
-    numbered = (f"{label} ({number})" for number in range(2, len(taken) + 3))
-    free = (
-        label
-        if label_key(label) not in taken
-        else next(n for n in numbered if label_key(n) not in taken)
-    )
+    numbered = (f"{label} ({number})" for number in count(2))
+    free = next(each for each in chain([label], numbered) if label_key(each) not in taken)
     taken.add(label_key(free))
     return free
 

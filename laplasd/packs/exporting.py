@@ -15,15 +15,25 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change
 from laplasd.history.past.past import read_blob
 from laplasd.history.repository import as_history_error
+from laplasd.history.trees import is_safe_path
 from laplasd.packs import writing
 from laplasd.packs.compiling import in_utc
-from laplasd.packs.content import Content, Stamp, content_of
+from laplasd.packs.content import Stamp, content_of
 from laplasd.packs.file import MAX_BYTES, check_size
-from laplasd.packs.mounting import is_allowed
 from laplasd.redaction.marks import may_be_marked
 from laplasd.redaction.rules import Rules, salvage_rules
 from laplasd.vault import Vault
 from laplasd_indexer import APP_FILES, MAX_SETTINGS_BYTES, content_digest, paths
+
+_SETTINGS = {VAULT_SETTINGS, *(path for path in APP_FILES if "/plugins/" not in path)}
+
+
+def is_allowed(path: str) -> bool:
+    """Tells whether a pack may hold a file: notes, weights and settings, but nothing that runs."""
+    is_weights = path.startswith("laplas/weights/") and path.endswith(".jsonl")
+    is_content = is_weights or paths.has_note_extension(path) or paths.is_canvas(path)
+    is_plain = "\0" not in path and ".." not in path.split("\\") and is_safe_path(path)
+    return path in _SETTINGS or (is_content and is_plain and not paths.is_invisible(path))
 
 
 class Exported(Struct):
@@ -45,7 +55,15 @@ def export(
     exporter.read_history()
     with vault.index.view() if include_private else vault.assistant_view.present() as view:
         content = content_of(view, exporter.stamps)
-    return exporter.write(content, file, name, owner, graph_only=graph_only)
+    commits, stamps = exporter.commits, exporter.stamps
+    files = {} if graph_only else exporter.files | dict(exporter.settings())
+    notes = ((path, *stamps.get(path, Stamp()), data) for path, data in files.items())
+    newest = Stamp(*commits[0][:2]) if commits else Stamp()
+    manifest = {"name": exporter.without_values(name), "owner": exporter.without_values(owner)}
+    writing.write(file, content, newest, manifest, {"commits": commits, writing.NOTES: notes})
+    count = sum(paths.is_note(path, vault.settings) for path in files)
+    sizes = len(content.entities), len(content.edges), len(commits)
+    return Exported(count, *sizes, exporter.left_out, exporter.cut, exporter.warnings)
 
 
 class _Exporter:
@@ -53,13 +71,13 @@ class _Exporter:
         self._vault = vault
         self._redacted = None if include_private else vault.assistant_view.files()
         self._withholds = bool(self._redacted and self._redacted.withholds)
-        self._files: dict[str, bytes] = {}
+        self.files: dict[str, bytes] = {}
         self._blobs: dict[str, str] = {}  # git's id for each file as it is on disk
         self.stamps: dict[str, Stamp] = {}
-        self._commits: list[tuple[str, str, str, str]] = []
-        self._left_out: list[str] = []
-        self._cut: list[str] = []
-        self._warnings: list[str] = []
+        self.commits: list[tuple[str, str, str, str]] = []
+        self.left_out: list[str] = []
+        self.cut: list[str] = []
+        self.warnings: list[str] = []
 
     def read_files(self) -> None:
         with self._vault.index.view() as view:
@@ -72,11 +90,11 @@ class _Exporter:
                 data = self._vault.folder.read(path, MAX_BYTES + 1)
                 shown = self._redacted.shown(path, data) if self._redacted else data
             except OSError:
-                self._left_out.append(path)
+                self.left_out.append(path)
                 continue
-            self._files[path], self._blobs[path] = shown, content_digest(data).hex()
+            self.files[path], self._blobs[path] = shown, content_digest(data).hex()
             if shown != data:
-                self._cut.append(path)
+                self.cut.append(path)
             check_size("The vault", size := size + len(shown))
 
     def read_history(self) -> None:
@@ -86,25 +104,13 @@ class _Exporter:
                 if self._vault.committer.locator.find():  # a vault may have no history yet
                     self._read_commits(self._vault.past.contents())
         except HistoryError as error:
-            self._warnings.append(f"The pack lacks commits, since history cannot be read. {error}")
-        for path in self._files.keys() - self.stamps.keys():
+            self.warnings.append(f"The pack lacks commits, since history cannot be read. {error}")
+        for path in self.files.keys() - self.stamps.keys():
             with suppress(OSError):
-                self.stamps[path] = Stamp(in_utc(os.stat(f"{self._vault.root}/{path}").st_mtime))
+                saved = os.stat(f"{self._vault.root}/{path}").st_mtime
+                self.stamps[path] = Stamp(None, in_utc(saved))
 
-    def write(
-        self, content: Content, file: str, name: str, owner: str, *, graph_only: bool
-    ) -> Exported:
-        files = {} if graph_only else self._files | dict(self._settings())
-        notes = ((p, *self.stamps.get(p, Stamp()).cells, data) for p, data in files.items())
-        newest = Stamp(self._commits[0][1], self._commits[0][0]) if self._commits else Stamp()
-        manifest = {"name": self._without_values(name), "owner": self._without_values(owner)}
-        tables: dict[str, writing.Table] = {"commits": self._commits, writing.NOTES: notes}
-        writing.write(file, content, newest, manifest, tables)
-        count = sum(paths.is_note(path, self._vault.settings) for path in files)
-        sizes = len(content.entities), len(content.edges), len(self._commits)
-        return Exported(count, *sizes, self._left_out, self._cut, self._warnings)
-
-    def _without_values(self, text: str) -> str:
+    def without_values(self, text: str) -> str:
         return self._redacted.redactor.values.cut(text) if self._redacted else text
 
     def _read_commits(self, contents: Contents) -> None:
@@ -114,10 +120,10 @@ class _Exporter:
         if head is None:
             return
         changes = list(past.change_index.changes(head.seq))
-        latest = {each.path: each for each in reversed(changes) if each.path in self._files}
+        latest = {each.path: each for each in reversed(changes) if each.path in self.files}
         for path, change in latest.items():
             if change.new == self._blobs[path]:
-                self.stamps[path] = Stamp(in_utc(change.commit.time), change.commit.sha)
+                self.stamps[path] = Stamp(change.commit.sha, in_utc(change.commit.time))
         notes = {change.note for change in latest.values() if change.new}
         listed = {change.commit.sha for change in latest.values() if change.new}
         for change in changes:
@@ -126,8 +132,8 @@ class _Exporter:
                 listed.add(change.commit.sha)
         for commit in past.change_index.commits():
             if commit.sha in listed or not commit.parents:
-                author, parents = self._without_values(commit.author), commit.parents.split()
-                self._commits.append((commit.sha, in_utc(commit.time), author, json.dumps(parents)))
+                author, parents = self.without_values(commit.author), commit.parents.split()
+                self.commits.append((commit.sha, in_utc(commit.time), author, json.dumps(parents)))
 
     def _was_withheld(self, contents: Contents, change: Change) -> bool:
         if not self._redacted:
@@ -137,7 +143,7 @@ class _Exporter:
             return True
         return may_be_marked(data) and redactor.examine(change.path, data).data is None
 
-    def _settings(self) -> Iterator[tuple[str, bytes]]:
+    def settings(self) -> Iterator[tuple[str, bytes]]:
         """Yields the settings that the graph depends on, without lists that name private things."""
         settings, found = self._vault.settings, {}
         for path in (*APP_FILES, VAULT_SETTINGS):
@@ -150,7 +156,7 @@ class _Exporter:
         with suppress(LaplasdError):  # the damaged settings then go as they are
             lists = lists if self._redacted else self._vault.assistant_view.files().redactor.rules
         if lists.covers(""):  # no name stands for the whole vault
-            lists = lists.with_folders(path.partition("/")[0] for path in self._files)
+            lists = lists.with_folders(path.partition("/")[0] for path in self.files)
         written = salvage_rules(found.get(VAULT_SETTINGS, b""))
         lists |= written
         # Templater keeps its settings among the plugins, which a pack may not hold.
@@ -170,4 +176,4 @@ class _Exporter:
             found[VAULT_SETTINGS] = yaml.safe_dump(own, allow_unicode=True).encode()
         for path in filter(is_allowed, found):
             text = found[path].decode(errors="surrogateescape")
-            yield path, self._without_values(text).encode(errors="surrogateescape")
+            yield path, self.without_values(text).encode(errors="surrogateescape")

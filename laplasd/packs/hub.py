@@ -9,17 +9,18 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from laplasd.device.settings import DeviceSettings
+from laplasd.device.settings import DeviceSettings, device_settings
 from laplasd.errors import LaplasdError
-from laplasd.history.errors import GitFailed
+from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.git import Git
+from laplasd.packs import identity, seal
 from laplasd.system import locations, state_files
 
 SCHEME = "laplas://"
@@ -61,8 +62,13 @@ class _Pins(Struct):
     seen: dict[str, str] = {}
 
 
-def publish(device: DeviceSettings, file: str, slug: str, key: str) -> Address:
-    """Pushes a pack as the next version of `slug`, and tries again if another push came first."""
+def publish(file: str, slug: str) -> Address:
+    """Pushes a pack that this user sealed as the next version of `slug`."""
+    device = device_settings()[0]
+    with seal.verified(file) as (_, sealed_by):
+        if sealed_by != identity.public_id():
+            message = f"{file} is not sealed by you. Mount it, and export that."
+            raise LaplasdError("forbidden", message)
     if not device.publisher:
         raise LaplasdError(
             "invalid", f"Give your name as `publisher` in {locations.device_settings_file()}."
@@ -70,10 +76,16 @@ def publish(device: DeviceSettings, file: str, slug: str, key: str) -> Address:
     address = Address.parse(f"{SCHEME}{device.publisher}/{slug}")
     if address.version or address.entity:
         raise LaplasdError("invalid", "The hub numbers the versions. Give only a slug.")
-    for _ in range(ATTEMPTS - 1):
-        with suppress(_PushRejected):
-            return _publish(device, file, address, key)
-    return _publish(device, file, address, key)
+    attempts = ATTEMPTS
+    while True:
+        with _clone(device) as git:
+            published = _commit(git, file, address, sealed_by)
+            try:
+                git("push", "origin", "HEAD")
+                return published
+            except GitFailed:  # another push may have come first
+                if not (attempts := attempts - 1):
+                    raise
 
 
 @contextmanager
@@ -107,44 +119,25 @@ def pin_key(device: DeviceSettings, address: Address, key: str | None) -> None:
     _pin(device, address.publisher, key, f"{address} is sealed by another key than before ({key}).")
 
 
-class _PushRejected(GitFailed):
-    pass
-
-
-def _publish(device: DeviceSettings, file: str, address: Address, key: str) -> Address:
-    with _clone(device) as git:
-        key_file = f"{address.publisher}/key"
-        if git("cat-file", "blob", f"HEAD:{key_file}", allow=(128,)).strip() not in (
-            b"",
-            key.encode(),
-        ):
-            message = (
-                f"On this hub, {address.publisher} has another key. Choose another `publisher`."
-            )
-            raise LaplasdError("forbidden", message)
-        address = address._replace(version=max(_versions(git, address), default=0) + 1)
-        os.makedirs(f"{git.folder}/{address.publisher}/{address.slug}")
-        copy = shutil.copyfile(file, f"{git.folder}/{address.stem}.laplaspack")
-        with open(copy, "rb") as stream:
-            listed = (
-                f"{hashlib.file_digest(stream, 'sha256').hexdigest()}  {os.path.basename(copy)}\n"
-            )
-        Path(git.folder, f"{address.stem}.sha256").write_bytes(listed.encode())
-        Path(git.folder, key_file).write_bytes(f"{key}\n".encode())
-        git("read-tree", "HEAD", allow=(128,))  # a new hub has no commit
-        git(
-            "add", "--force", "--", key_file, f"{address.stem}.laplaspack", f"{address.stem}.sha256"
-        )
-        author = {
-            "user.name": address.publisher,
-            "user.email": f"{address.publisher}@laplas.invalid",
-        }
-        git("commit", "--no-gpg-sign", "-m", f"Publish {address}", config=author)
-        try:
-            git("push", "origin", "HEAD")
-        except GitFailed as error:
-            raise _PushRejected("push", error.reason) from error
-        return address
+def _commit(git: Git, file: str, address: Address, key: str) -> Address:
+    """Commits a pack to a clone of the hub, and returns its address with the new version."""
+    key_file = f"{address.publisher}/key"
+    known_key = git("cat-file", "blob", f"HEAD:{key_file}", allow=(128,)).strip()
+    if known_key and known_key != key.encode():
+        message = f"On this hub, {address.publisher} has another key. Choose another `publisher`."
+        raise LaplasdError("forbidden", message)
+    address = address._replace(version=max(_versions(git, address), default=0) + 1)
+    os.makedirs(f"{git.folder}/{address.publisher}/{address.slug}")
+    copy = shutil.copyfile(file, f"{git.folder}/{address.stem}.laplaspack")
+    with open(copy, "rb") as stream:
+        listed = f"{hashlib.file_digest(stream, 'sha256').hexdigest()}  {os.path.basename(copy)}\n"
+    Path(git.folder, f"{address.stem}.sha256").write_bytes(listed.encode())
+    Path(git.folder, key_file).write_bytes(f"{key}\n".encode())
+    git("read-tree", "HEAD", allow=(128,))  # a new hub has no commit
+    git("add", "--force", "--", key_file, f"{address.stem}.laplaspack", f"{address.stem}.sha256")
+    author = {"user.name": address.publisher, "user.email": f"{address.publisher}@laplas.invalid"}
+    git("commit", "--no-gpg-sign", "-m", f"Publish {address}", config=author)
+    return address
 
 
 @contextmanager
@@ -157,8 +150,12 @@ def _clone(device: DeviceSettings) -> Iterator[Git]:
     with tempfile.TemporaryDirectory() as folder:
         git = Git(folder, device.sync_timeout)
         options = ("--no-checkout", "--depth=1", "--filter=blob:none")
-        git("clone", *options, "--", os.path.expanduser(device.hub), ".")
-        yield git
+        try:
+            git("clone", *options, "--", os.path.expanduser(device.hub), ".")
+            yield git
+        except HistoryError as error:
+            message = f"{error.reason} Check `hub`, and your access to it."
+            raise LaplasdError("unavailable", message) from error
 
 
 def _versions(git: Git, address: Address) -> list[int]:
@@ -169,16 +166,12 @@ def _versions(git: Git, address: Address) -> list[int]:
 
 def _pin(device: DeviceSettings, name: str, value: str, complaint: str) -> None:
     """Records `value` under `name`, or raises `complaint` if another value is recorded."""
-    file = Path(locations.data_folder(), "pins.json")
+    file = f"{locations.data_folder()}/pins.json"
     try:
-        pins = (
-            msgspec.json.decode(state_files.read(str(file)), type=_Pins)
-            if file.exists()
-            else _Pins()
-        )
+        pins = state_files.load(file, _Pins) or _Pins()
     except msgspec.DecodeError as error:
         raise LaplasdError("invalid", f"{file} is damaged. Restore it, or delete it.") from error
     if pins.seen.setdefault(f"{device.hub} {name}", value) != value:
         advice = f"If its publisher confirms that, delete the line for {name} from {file}."
         raise LaplasdError("forbidden", f"{complaint} {advice}")
-    state_files.write(str(file), msgspec.json.format(msgspec.json.encode(pins)))
+    state_files.write(file, msgspec.json.format(msgspec.json.encode(pins)))

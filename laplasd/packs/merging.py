@@ -16,11 +16,10 @@ import yaml
 from msgspec import Struct, structs
 
 from laplasd.errors import LaplasdError
-from laplasd.packs import reading, writing
+from laplasd.packs import reading, seal, writing
 from laplasd.packs.compiling import in_utc
 from laplasd.packs.content import Content, Entity, Stamp, claim_label, label_key
 from laplasd.packs.file import OWN_HASH, OWN_TABLES, Pack, quoted
-from laplasd.packs.seal import SEAL_KEYS
 from laplasd_indexer.names import comparable
 from laplasd_indexer.notes import field_identity
 
@@ -50,7 +49,29 @@ class PackSide:
         self.roots = {row[0] for row in self.commits if row[3] == "[]"}
 
 
-def read_aliases(file: str | None) -> Aliases:
+def merge(
+    first: str, second: str, target: str, aliases: str | None, *, siblings: bool, timestamp: bool
+) -> dict[str, int]:
+    """Writes the union of two packs' graphs to a new sealed pack, and returns its counts."""
+    with (
+        seal.verified(first) as (one, _),
+        seal.verified(second) as (other, _),
+        writing.sealed_into(target, timestamp=timestamp) as unsealed,
+    ):
+        sides = PackSide(one), PackSide(other)
+        return _merge(*sides, _read_aliases(aliases), unsealed, siblings=siblings)
+
+
+def propose_aliases(first: str, second: str, target: str) -> int:
+    """Drafts a map of the entities that two packs seem to share, and returns how many it pairs."""
+    with seal.verified(first) as (one, _), seal.verified(second) as (other, _):
+        same = _similar_labels(PackSide(one), PackSide(other))
+    with open(target, "x", encoding="utf-8") as stream:
+        stream.write(_PROPOSAL + yaml.safe_dump({"same": same}, allow_unicode=True) + "rename:\n")
+    return len(same)
+
+
+def _read_aliases(file: str | None) -> Aliases:
     try:
         written = yaml.load(Path(file).read_bytes(), yaml.BaseLoader) if file else None
         return msgspec.convert({k: v or None for k, v in dict(written or {}).items()}, Aliases)
@@ -59,8 +80,8 @@ def read_aliases(file: str | None) -> Aliases:
         raise LaplasdError("invalid", f"{file} is no alias map ({cause}). Correct it.") from error
 
 
-def proposed_aliases(one: PackSide, other: PackSide) -> tuple[str, int]:
-    """Returns the text of an alias map that pairs similar labels, and how many pairs it has."""
+def _similar_labels(one: PackSide, other: PackSide) -> dict[str, str]:
+    """Pairs the labels that are alike, among those that nothing else has paired."""
     declared = _known_pairs(one, other)
     by_name = {label_key(label): label for label in one.content.entities}
     free = one.content.entities.keys() - declared.values()
@@ -69,10 +90,10 @@ def proposed_aliases(one: PackSide, other: PackSide) -> tuple[str, int]:
         alike = (one.graph.label(entity) for entity in one.graph.similar_entities(label))
         if match := by_name.get(label_key(label)) or next((e for e in alike if e in free), None):
             same[label] = match
-    return _PROPOSAL + yaml.safe_dump({"same": same}, allow_unicode=True) + "rename:\n", len(same)
+    return same
 
 
-def merge(
+def _merge(
     one: PackSide, other: PackSide, aliases: Aliases, file: str, *, siblings: bool
 ) -> dict[str, int]:
     """Writes the merged pack, unless two entities have one name and nothing says they are one."""
@@ -184,13 +205,13 @@ def _copy_edges_and_thinks(content: Content, labels: dict[str, str], merged: Con
 
 def _write(one: PackSide, other: PackSide, merged: Content, file: str) -> None:
     heads = json.dumps([one.head, other.head])
-    stamp = Stamp(in_utc(time.time()), hashlib.sha256(heads.encode()).hexdigest())
+    sha, now = hashlib.sha256(heads.encode()).hexdigest(), in_utc(time.time())
     manifest = other.pack.manifest | one.pack.manifest | {"merged_from": heads}
-    for key in (*SEAL_KEYS, OWN_HASH, OWN_TABLES):
+    for key in (*seal.SEAL_KEYS, OWN_HASH, OWN_TABLES):
         manifest.pop(key, None)
     commits = {row[0]: row for row in (*one.commits, *other.commits)}
-    commits[stamp.commit or ""] = (stamp.commit or "", stamp.time, manifest.get("owner", ""), heads)
-    writing.write(file, merged, stamp, manifest, {"commits": commits.values()})
+    commits[sha] = (sha, now, manifest.get("owner", ""), heads)
+    writing.write(file, merged, Stamp(sha, now), manifest, {"commits": commits.values()})
     unknown = {
         table: side.pack
         for side in (other, one)

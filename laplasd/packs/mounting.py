@@ -1,28 +1,49 @@
-"""Extracts a pack's files into a new folder: all of them, or none."""
+"""Makes a vault of a pack: verifies it, and extracts all of its files or none."""
 
 import os
 import tempfile
-from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import NamedTuple
 
-from laplasd.device.settings import VAULT_SETTINGS
+from laplasd.device import registry
+from laplasd.device.settings import device_settings
 from laplasd.errors import LaplasdError
-from laplasd.history.trees import is_safe_path
+from laplasd.history.repository import create_repository
+from laplasd.packs import hub, reading, seal
+from laplasd.packs.exporting import is_allowed
+from laplasd.system import locations
 from laplasd.system.file_names import NameRules
-from laplasd_indexer import APP_FILES, paths
-
-_SETTINGS = {VAULT_SETTINGS, *(path for path in APP_FILES if "/plugins/" not in path)}
 
 
-def is_allowed(path: str) -> bool:
-    """Tells whether a pack may hold a file: notes, weights and settings, but nothing that runs."""
-    is_weights = path.startswith("laplas/weights/") and path.endswith(".jsonl")
-    is_content = is_weights or paths.has_note_extension(path) or paths.is_canvas(path)
-    is_plain = "\0" not in path and ".." not in path.split("\\") and is_safe_path(path)
-    return path in _SETTINGS or (is_content and is_plain and not paths.is_invisible(path))
+class Mounted(NamedTuple):
+    path: str
+    source: str  # the pack's address, or its file
+    sealed_by: str | None
+    read_only: bool
+    entity: str | None  # the id that the address points at
 
 
-def extract(files: Iterable[tuple[str, bytes]], folder: str) -> None:
-    files = list(files)
+def mount(source: str, folder: str) -> Mounted:
+    """Verifies the pack in a file or at an address, and makes a registered vault of it."""
+    root, device = locations.real_path(folder), device_settings()[0]
+    address, file = hub.Address.parse(source) if "://" in source else None, source
+    with ExitStack() as stack:
+        if address:
+            address, file = stack.enter_context(hub.fetched(device, address))
+        pack, sealed_by = stack.enter_context(seal.verified(file))
+        if address:
+            hub.pin_key(device, address, sealed_by)
+            if address.entity and (address.entity,) not in pack.texts("entities", "stable_id"):
+                message = f"{address} has no {address.entity}. Check the address."
+                raise LaplasdError("not_found", message)
+        extract(reading.files(pack), root)
+    create_repository(root, device.git_timeout)
+    origin = str(address or os.path.abspath(source))
+    registry.register(root, source=origin, sealed_by=sealed_by, read_only=bool(address))
+    return Mounted(root, origin, sealed_by, bool(address), address.entity if address else None)
+
+
+def extract(files: list[tuple[str, bytes]], folder: str) -> None:
     if refused := [path for path, _ in files if not is_allowed(path)]:
         message = f"The pack holds {refused[0][:200]!r}, which is no note inside its folder."
         raise LaplasdError("forbidden", f"{message} Do not trust this pack.")

@@ -35,20 +35,18 @@ def content(pack: Pack, its_graph: View) -> Content:
 
     Where no hash covers a row's own time, the time of the pack's latest commit is used.
     """
-    latest = latest_commit(pack)
+    latest = _latest_commit(pack)
     found = content_of(its_graph, dict.fromkeys(its_graph.files, latest))
     origins = {row[0]: row[1] for row in pack.texts("laplasd_origins", "id", "origin")}
-    times = {row[0]: row[1:] for row in pack.texts("entities", "id", "time", "commit_sha")}
+    times = pack.texts("entities", "id", "commit_sha", "time")
+    stamps = {key: Stamp(sha or None, time) if time else latest for key, sha, time in times}
     for entity in found.entities.values():
         entity.origin, entity.stamp = "", latest
     for key, label, fields in pack.texts("entities", "id", "label", "fields_json"):
         if held := found.entities.get(unescape(label) if pack.is_from_laplasd else label):
             held.conflicts = _object(_object(fields).get("_conflicts"))
-            if pack.is_from_laplasd and key in times:
-                held.origin = origins.get(key, "")
-                held.stamp = (
-                    Stamp(times[key][0], times[key][1] or None) if times[key][0] else latest
-                )
+            if pack.is_from_laplasd and key in stamps:
+                held.origin, held.stamp = origins.get(key, ""), stamps[key]
     return found
 
 
@@ -59,10 +57,10 @@ def head(pack: Pack) -> str:
     )
 
 
-def latest_commit(pack: Pack) -> Stamp:
+def _latest_commit(pack: Pack) -> Stamp:
     rows = pack.texts("commits", "time", "sha") or [(pack.manifest.get("created_at", ""), "")]
     time, sha = max((_utc(row[0]), row[1]) for row in rows)
-    return Stamp(time, sha or None)
+    return Stamp(sha or None, time)
 
 
 def _shards(pack: Pack) -> list[tuple[str, str]]:

@@ -1,12 +1,14 @@
 """Computes what a pack's signature covers, and checks that signature."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from laplasd.packs.file import OWN_HASH, Cell, Pack
+from laplasd.errors import LaplasdError
+from laplasd.packs.file import OWN_HASH, Cell, Pack, opened
 
 SEAL_KEYS = ("sig_alg", "sig_pubkey", "sig", "sig_digest_v")
 EXIT_CODES = {"valid": 0, "invalid": 1, "unsigned": 2}
@@ -56,6 +58,17 @@ def verdict(pack: Pack) -> Verdict:
 
         found |= timestamps.verdict(tokens[0], bytes.fromhex(manifest["sig"]))
     return found
+
+
+@contextmanager
+def verified(file: str) -> Iterator[tuple[Pack, str | None]]:
+    """Opens a pack unless its seal is broken. Yields it with the key that sealed it, if any."""
+    with opened(file) as pack:
+        found = verdict(pack)
+        if found["reason"]:
+            message = f"{file} has a broken seal. {found['reason']} Get a new copy."
+            raise LaplasdError("invalid", message)
+        yield pack, found["sealed_by"]
 
 
 def _fault(pack: Pack, signed: bytes) -> str | None:

@@ -59,7 +59,7 @@ def write(
         "created_at": in_utc(time.time()),
         "writer_version": f"laplasd/{__version__}",
     }
-    filled: dict[str, Table] = {**rows, **tables, "lmd_source": [(SHARD, source, *stamp.cells)]}
+    filled: dict[str, Table] = {**rows, **tables, "lmd_source": [(SHARD, source, *stamp)]}
     filled["manifest"] = [pair for pair in described.items() if pair[1]]
     os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o666))
     with editing(file) as database:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from laplasd.errors import LaplasdError
-from laplasd.packs import workflows
+from laplasd.packs import mounting
 from laplasd.system import locations
 from support import device_settings, labels
 
@@ -117,7 +117,7 @@ def test_a_mounted_backup_withholds_what_its_vault_did(outer, new_device, tmp_pa
     outer.write(".obsidian/plugins/templater-obsidian/data.json", "{}")
     backup = str(tmp_path / "backup.laplaspack")
     new_device(folder).text("pack", "export", backup, "--include-private")
-    workflows.mount(backup, str(tmp_path / "mounted"))
+    mounting.mount(backup, str(tmp_path / "mounted"))
     mounted = new_device("mounted")
     assert {os.path.basename(path) for path in mounted.shown()} <= {"Plan.md"}
     assert len(mounted.call("find", query="zebra OR okapi")["cards"]) >= 1
