@@ -25,7 +25,7 @@ with atheris.instrument_imports(include=["laplasd", "laplasd_indexer"]):
     from laplasd_indexer import Settings
     from laplasd_indexer.graph.cards import card
     from laplasd_indexer.graph.graph import GraphBuilder
-    from laplasd_indexer.graph.lint import diagnostics
+    from laplasd_indexer.questions.summary import diagnostics
     from laplasd_indexer.search.paragraphs import paragraphs
     from laplasd_indexer.syntax.canvas import NotCanvas
     from laplasd_indexer.syntax.parse import decode, parse

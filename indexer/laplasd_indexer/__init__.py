@@ -16,7 +16,7 @@ from laplasd_indexer.index.index import Index
 from laplasd_indexer.index.reading import READ_PDF as READ_PDF
 from laplasd_indexer.index.reading import content_digest as content_digest
 from laplasd_indexer.index.snapshot import Snapshot as Snapshot
-from laplasd_indexer.index.version_cache import VersionCache as VersionCache
+from laplasd_indexer.index.snapshot import VersionCache as VersionCache
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.settings import Flavor as Flavor
 from laplasd_indexer.settings import Settings

@@ -3,13 +3,19 @@
 from laplasd_indexer.folder import FileTimes, times_on_disk
 from laplasd_indexer.graph.matching import Flag
 from laplasd_indexer.questions.finding import LOW_RANK
-from laplasd_indexer.questions.lists import TIME_KEYS, TimesOf
-from laplasd_indexer.questions.tasks import Which
+from laplasd_indexer.questions.lists import TIME_KEYS, TimesOf, Which
 from laplasd_indexer.questions.wording import period_of_writing
 from laplasd_indexer.search.analysis import Phrase, terms, uncached_terms
-from laplasd_indexer.search.query import MAX_QUERY, ParsedQuery, Sort, read_query
+from laplasd_indexer.search.query import (
+    MAX_QUERY,
+    ParsedQuery,
+    Sort,
+    Words,
+    conjuncts,
+    read_query,
+    sought_words,
+)
 from laplasd_indexer.search.snippets import WIDTH, Snippet, snippet
-from laplasd_indexer.search.tree import Words, conjuncts, sought_words
 
 __all__ = [
     "LOW_RANK",

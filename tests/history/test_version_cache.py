@@ -10,8 +10,7 @@ from laplasd.history.past.read_ahead import ReadAhead
 from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import find_repository
 from laplasd_indexer import Settings
-from laplasd_indexer.index.snapshot import Snapshot
-from laplasd_indexer.index.version_cache import VersionCache
+from laplasd_indexer.index.snapshot import Snapshot, VersionCache
 from support import fields, index_of
 
 ROUNDS = range(3)

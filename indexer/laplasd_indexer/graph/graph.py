@@ -13,9 +13,8 @@ from laplasd_indexer.graph.fold import (
     unretracted_statements,
     without,
 )
-from laplasd_indexer.graph.mentions import Mentions
 from laplasd_indexer.graph.resolver import DeclaredNames, Resolver, declared_by
-from laplasd_indexer.graph.statements import StatedEdge, Statements, stated_in
+from laplasd_indexer.graph.statements import Mentions, StatedEdge, Statements, stated_in
 from laplasd_indexer.graph.tables import ByFile
 from laplasd_indexer.names import LOCAL, bare_name, normalize_name, noteless, path_of
 from laplasd_indexer.paths import OVERRIDES, is_canvas, is_entity

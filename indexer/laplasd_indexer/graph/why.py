@@ -1,16 +1,26 @@
-"""Walks the causal edges from an entity: up to what it came out of, or down to what followed."""
+"""Walks the causal edges from an entity: up to what it came out of, or down to what followed.
 
+An edge that a sentence may or may not state is only *suggested*, for a person to confirm or
+dismiss. Confirming one writes the edge as a property, and dismissing it writes a retraction in the
+override file. Either way it is no longer suggested.
+"""
+
+import hashlib
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.names import normalize_name
-from laplasd_indexer.results import EdgeKey, EdgeRow
+from laplasd_indexer.results import EdgeKey, EdgeRow, Suggested
+from laplasd_indexer.syntax.facts import Edge
 from laplasd_indexer.syntax.vocabulary import CAUSAL_ROLES
 
 MAX_ANCESTORS = 2000
+
+ITEM_PREFIX = "suggested:"
+MAX_SUGGESTED = 50
 
 
 class Neighbour(NamedTuple):
@@ -152,3 +162,43 @@ def _depth_first(root: str, below: dict[str, list[Neighbour]]) -> list[Neighbour
         if not step.is_repeat:
             waiting += below[step.entity][::-1]
     return steps
+
+
+def suggested(graph: Graph, entity: str) -> list[Suggested]:
+    """Returns the doubtful edges that touch an entity, or are written in its note."""
+    found = {key: (path, edge) for key, path, edge in _pending(graph, entity)}
+    return [_suggested(graph, key, *found[key]) for key in sorted(found)[:MAX_SUGGESTED]]
+
+
+def find_suggestion(graph: Graph, item: str) -> EdgeKey | None:
+    """Returns the edge that an item proposes, unless it is settled or its sentence is gone."""
+    entities = graph.statements.suggested if item.startswith(ITEM_PREFIX) else ()
+    pending = (key for each in entities for key, _, _ in _pending(graph, each))
+    return next((key for key in pending if _item(key) == item), None)
+
+
+def _pending(graph: Graph, entity: str) -> Iterator[tuple[EdgeKey, str, Edge]]:
+    for path, (key, stated) in graph.statements.suggested.rows(entity):
+        if not graph.stated(key) and graph.unretracted(key, [(path, stated)]):
+            yield key, path, stated.written
+
+
+def _item(key: EdgeKey) -> str:
+    return ITEM_PREFIX + hashlib.sha256("\n".join(key).encode(errors="replace")).hexdigest()[:12]
+
+
+def _suggested(graph: Graph, key: EdgeKey, path: str, edge: Edge) -> Suggested:
+    parent = key.parent or key.target
+    child = key.other_end(parent)
+    return Suggested(
+        item=_item(key),
+        parent=graph.id(parent),
+        parent_label=graph.label(parent),
+        child=graph.id(child),
+        child_label=graph.label(child),
+        role=key.role,
+        key=key.key_on(child),
+        path=path,
+        line=edge.line,
+        quote=edge.quote,
+    )

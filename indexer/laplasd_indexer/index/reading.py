@@ -1,16 +1,20 @@
-"""Reads one file into a cache entry and its searchable documents, whatever is wrong with it."""
+"""Reads one file into a cache entry and its searchable documents, whatever is wrong with it.
+
+Of files that are not notes, the names are searched, and the text of bases and drawings.
+"""
 
 import errno
 import hashlib
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+import msgspec
 from msgspec import structs
 
 from laplasd_indexer import paths
 from laplasd_indexer.cache import CachedFile
-from laplasd_indexer.search.attachments import TEXT_READERS, attachment_document
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax.canvas import NotCanvas
@@ -117,3 +121,30 @@ def read_pages(path: str, stamp: int | None, pages: list[str], problem: str) -> 
 def searchable(path: str, documents: list[Document], settings: Settings) -> list[Document]:
     """Returns the documents, or none if the settings hide the file from search."""
     return [] if paths.is_listed(path, settings.hide_from_search) else documents
+
+
+class _Element(msgspec.Struct, rename="camel"):
+    text: str | None = None
+    is_deleted: bool = False
+
+
+class _Drawing(msgspec.Struct):
+    elements: list[_Element] = []
+
+
+def _text_of_drawing(text: str) -> str:
+    """Returns the labels in an Excalidraw file, and none of the JSON around them."""
+    try:
+        drawing = msgspec.json.decode(text, type=_Drawing)
+    except (msgspec.DecodeError, RecursionError):
+        return ""
+    return "\n\n".join(each.text for each in drawing.elements if each.text and not each.is_deleted)
+
+
+# By extension, how to get the searchable text from the file's own.
+TEXT_READERS: dict[str, Callable[[str], str]] = {"base": str, "excalidraw": _text_of_drawing}
+
+
+def attachment_document(path: str, text: str = "") -> Document:
+    """Makes the document for such a file. It is found by its name with or without the extension."""
+    return Document(SELF, 1, paths.stem(path), text, aliases=path.rpartition("/")[2])

@@ -5,9 +5,8 @@ from functools import partial
 from typing import Self
 
 from laplasd_indexer.errors import NotFound, QueryError, TooLarge
-from laplasd_indexer.graph import cards, linking, lookup, matching, standing, suggestions
+from laplasd_indexer.graph import cards, linking, lookup, matching, standing, why
 from laplasd_indexer.graph.graph import Graph, GraphBuilder
-from laplasd_indexer.graph.likeness import directory
 from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.settings import Flavor, Settings
 from laplasd_indexer.source import NoFiles, Source
@@ -50,7 +49,7 @@ class BaseView(Graph):
     entities_named = lookup.entities_named
     knows = lookup.knows
     nearest_names = lookup.nearest_names
-    similar_entities = directory.similar_entities
+    similar_entities = lookup.similar_entities
     unique_name = lookup.unique_name
     by_label = cards.by_label
 
@@ -81,8 +80,8 @@ class BaseView(Graph):
     linked_with = linking.linked_with
     neighbours = linking.neighbours
     members_of = matching.members_of
-    suggested = suggestions.suggested
-    find_suggestion = suggestions.find_suggestion
+    suggested = why.suggested
+    find_suggestion = why.find_suggestion
 
     @property
     def corpus(self) -> Corpus:

@@ -1,23 +1,15 @@
 """Checks the conditions that the text index cannot: those on facts, on scopes and on regexes."""
 
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from laplasd_indexer.graph import standing
 from laplasd_indexer.graph.cards import date_of, value_of
 from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import has_tag, has_type
 from laplasd_indexer.names import comparable, members, normalize_name, unlink
-from laplasd_indexer.search.occurrences import (
-    RegexBudget,
-    Span,
-    WordFinder,
-    lower_case,
-    unusual_spellings,
-)
-from laplasd_indexer.search.ranking import Candidate
-from laplasd_indexer.search.scopes import spans_of
-from laplasd_indexer.search.stored import StoredDocument
-from laplasd_indexer.search.tree import (
+from laplasd_indexer.search.query import (
     ANYTHING,
     TEXT_SCOPES,
     Leaf,
@@ -29,8 +21,21 @@ from laplasd_indexer.search.tree import (
     holds,
     is_only_words,
 )
+from laplasd_indexer.search.ranking import Candidate
+from laplasd_indexer.search.record_log import StoredDocument
+from laplasd_indexer.search.snippets import (
+    RegexBudget,
+    Span,
+    WordFinder,
+    lower_case,
+    unusual_spellings,
+)
 from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, is_in
+from laplasd_indexer.syntax.tasks import tasks_in
 from laplasd_indexer.syntax.vocabulary import field_identity
+from laplasd_indexer.tree import Tree
+
+_TEXT = ("paragraph", "property")  # these are one block where no blank line parts them
 
 
 class Conditions:
@@ -149,3 +154,36 @@ def _is_of_facts(node: Node) -> bool:
     if isinstance(node, Within):
         return node.scope not in TEXT_SCOPES
     return all(map(_is_of_facts, node.nodes)) if hasattr(node, "nodes") else _is_of_facts(node.node)
+
+
+def spans_of(scope: str, document: StoredDocument, start: int, end: int) -> Iterator[Span]:
+    """Yields the parts between two offsets that a scope such as `line:` or `task:` looks at."""
+    if scope == "content":
+        yield max(start, document.body_start), end
+    elif scope.startswith("task"):
+        for task in tasks_in(document.text[start:end], document.dialect):
+            if scope == "task" or task.is_done == (scope == "task-done"):
+                yield start + task.start, start + task.end
+    else:
+        tree = document.tree
+        first, last = tree.line_at(start), tree.line_at(end)
+        if scope == "line":
+            lines: Iterable[int] = range(first + 1, last + 1)
+        elif scope == "section":  # the index has stored these, which spares building the tree
+            lines = (line - document.line for line in document.heading_lines)
+        else:
+            lines = _block_starts(tree)
+        cuts = [tree.plain_starts[line] for line in dict.fromkeys(lines) if first < line <= last]
+        yield from ((begin, stop - 1) for begin, stop in pairwise([start, *cuts, end + 1]))
+
+
+def _block_starts(tree: Tree) -> Iterator[int]:
+    """As in Obsidian, an item is a block without its children, and a table or a fence is one."""
+    above = "blank"
+    for block in tree.root.walk():
+        is_outermost = block.parent is not None and block.parent.kind in ("note", "section")
+        goes_on = above in _TEXT and block.kind in _TEXT
+        is_block = is_outermost and block.kind not in ("blank", "section") and not goes_on
+        if is_block or block.kind == "item":
+            yield block.first
+        above = block.kind if is_outermost else above

@@ -18,13 +18,17 @@ from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.questions.conditions import Conditions
 from laplasd_indexer.results import BriefHit, BriefHits, Hit, Hits
 from laplasd_indexer.search.attempts import Attempt, Matched, attempts
-from laplasd_indexer.search.occurrences import REGEX_SECONDS, RegexBudget, Span, finder_of
-from laplasd_indexer.search.plan import Plan
-from laplasd_indexer.search.query import Sort, read_query
-from laplasd_indexer.search.ranking import Candidate, Ranked, ranked, unranked
-from laplasd_indexer.search.snippets import Highlighter, Snippet
-from laplasd_indexer.search.stored import StoredDocument
-from laplasd_indexer.search.tree import ANYTHING, Words, asks_for_names, sought
+from laplasd_indexer.search.query import ANYTHING, Sort, Words, asks_for_names, read_query, sought
+from laplasd_indexer.search.ranking import Candidate, Plan, Ranked, ranked, unranked
+from laplasd_indexer.search.record_log import StoredDocument
+from laplasd_indexer.search.snippets import (
+    REGEX_SECONDS,
+    Highlighter,
+    RegexBudget,
+    Snippet,
+    Span,
+    finder_of,
+)
 
 LOW_RANK = 0.25  # the factor for templates, attachments and the folders in `rank_lower`
 GUESS_SCORE_SHARE = 0.5  # the most that a guess scores, as a share of the last hit before it

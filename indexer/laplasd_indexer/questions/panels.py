@@ -15,8 +15,8 @@ from laplasd_indexer.names import WIKILINK, members
 from laplasd_indexer.paths import rank_of
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.questions.entities import origin_of
+from laplasd_indexer.questions.lists import most_urgent_first, tasks_about
 from laplasd_indexer.questions.reasons import reasons_of
-from laplasd_indexer.questions.tasks import most_urgent_first, tasks_about
 from laplasd_indexer.results import (
     Backlinks,
     Card,

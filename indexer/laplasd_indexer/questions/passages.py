@@ -5,9 +5,12 @@ by their note's fit and date and, for a why-question, by how much they read like
 are joined with the neighbours that belong to them.
 """
 
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import islice
 from math import sqrt
 from typing import NamedTuple
@@ -17,11 +20,12 @@ from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.questions.finding import Match, Search, weight_of
 from laplasd_indexer.questions.reasons import MAX_PASSAGE, scored_reasons
 from laplasd_indexer.results import Passage
-from laplasd_indexer.search import timing
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
 from laplasd_indexer.search.passage_ranking import SplitNote, keywords, score_notes, search_words
 from laplasd_indexer.search.query import cleaned
 from laplasd_indexer.search.vocabulary import sign_of_answer
+from laplasd_indexer.syntax import dates
+from laplasd_indexer.syntax.periods import Period, find_period
 from laplasd_indexer.syntax.wordings import wordings
 
 MAX_NOTES = 40
@@ -42,6 +46,30 @@ REASON = 0.8  # the gain for a paragraph that is surely a reason
 RECORD = 1.8  # the most that a decision record's reason scores, against the best paragraph
 RECORD_FIT, RECORD_WORDS = 0.8, 0.25  # how much its note's fit counts, and its own words
 NEXT_REASON = 0.92  # each further reason of one record counts for this share of the one before
+
+DAYS_AFTER = 7  # a diary often tells of an event this much later
+SOON_AFTER, OTHER_YEAR = 0.5, 0.8
+
+_FIXES_YEAR = re.compile(r"\d{4}|last|this|next|since|before|after|until")
+
+
+class Timeframe(NamedTuple):
+    """The days that a question is about."""
+
+    period: Period
+    any_year: bool  # `in March` fits the March of any year, if a little less
+
+    def closeness(self, day: str | None) -> float:
+        """Returns 1 for a day in the period, less for one soon after it, and otherwise 0."""
+        if day is None:
+            return 0
+        written, last = date.fromisoformat(day), self.period.last_day
+        years = last.year - written.year if self.any_year else 0
+        with suppress(ValueError):  # 29 February
+            written = written.replace(year=written.year + years)
+        if written < self.period.first_day or (written - last).days > DAYS_AFTER:
+            return 0
+        return (1 if written <= last else SOON_AFTER) * (OTHER_YEAR if years else 1)
 
 
 class RankedPassage(NamedTuple):
@@ -85,7 +113,7 @@ def ranked_passages(
     """
     why_topic = wordings(view.settings).why_topic(question)
     asks_why = asks_why or why_topic is not None
-    topic, timeframe = timing.split_off_time(why_topic or question, now)
+    topic, timeframe = split_off_time(why_topic or question, now)
 
     def closeness(entity: str, day: str | None) -> float:
         return 1 if entity in written_then else timeframe.closeness(day) if timeframe else 0
@@ -129,7 +157,7 @@ def _matches(view: BaseView, topic: str, keep: Callable[[str], bool], k: int) ->
     return Search(view, search_words(topic), any_word=True, keep=keep).matches(k)
 
 
-def _dated(view: BaseView, timeframe: timing.Timeframe, keep: Callable[[str], bool]) -> list[Match]:
+def _dated(view: BaseView, timeframe: Timeframe, keep: Callable[[str], bool]) -> list[Match]:
     period = timeframe.period
     if period.end - period.start > SHORT_PERIOD:
         return []
@@ -149,7 +177,7 @@ def _sources(view: BaseView, matches: list[Match], topic: str) -> list[_Source]:
     for (entity, note), (fit, scores) in zip(notes.items(), scored, strict=True):
         weight = weight_of(view, note.document.path)
         scores = [score * weight * (1 - NOTE_FIT + NOTE_FIT * fit) for score in scores]
-        days = timing.days_of(note, view.date_of(entity))
+        days = days_of(note, view.date_of(entity))
         sources.append(_Source(entity, note, fit * weight, days, scores))
     return sources
 
@@ -248,3 +276,25 @@ def _extent(source: _Source, index: int, shown: set[int]) -> range:
         joined = max(good, key=scores.__getitem__)
         first, last = min(first, joined), max(last, joined)
     return range(first, last + 1)
+
+
+def split_off_time(question: str, now: datetime | None) -> tuple[str, Timeframe | None]:
+    """Returns a question without the period that it names, and that period."""
+    mention = find_period(question, now) if now else None
+    if mention is None:
+        return question, None
+    written = question[mention.start : mention.end].lower()
+    has_month = any(word in dates.MONTH_NUMBERS for word in written.split())
+    timeframe = Timeframe(mention.period, has_month and not _FIXES_YEAR.search(written))
+    return f"{question[: mention.start]} {question[mention.end :]}", timeframe
+
+
+def days_of(note: SplitNote, day_of_note: str | None) -> list[str | None]:
+    """Dates each paragraph by the last dated heading above it, or else by its note."""
+    lines, days = [0], [day_of_note]
+    for line, heading in note.document.headings():
+        with suppress(dates.AmbiguousDate):
+            if day := dates.day_of(dates.leading_instant(heading)):
+                lines.append(line)
+                days.append(day)
+    return [days[bisect_right(lines, each.line) - 1] for each in note.paragraphs]

@@ -11,18 +11,18 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from laplasd_indexer.search.analysis import Phrase, is_unspaced, split_humps, terms, uncached_terms
-from laplasd_indexer.search.compounds import MIN_LAST_PART
 from laplasd_indexer.search.corpus import Corpus
-from laplasd_indexer.search.query import ParsedQuery
-from laplasd_indexer.search.tree import (
+from laplasd_indexer.search.query import (
     All,
     Either,
     Node,
+    ParsedQuery,
     Words,
     conjuncts,
     respelled,
     sought_words,
 )
+from laplasd_indexer.search.text_index import MIN_LAST_PART
 from laplasd_indexer.search.vocabulary import stop_words
 
 Matched = Literal["exact", "prefix", "typo", "inside", "some"]

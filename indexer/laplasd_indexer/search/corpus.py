@@ -11,10 +11,14 @@ from functools import cached_property
 
 from tantivy import DocAddress, Occur, Query, Searcher
 
-from laplasd_indexer.search.compounds import Compounds
-from laplasd_indexer.search.record_log import RecordLog
-from laplasd_indexer.search.stored import StoredDocument, decode_stored
-from laplasd_indexer.search.text_index import SCHEMA, TextIndex, note_number, record_numbers
+from laplasd_indexer.search.record_log import RecordLog, StoredDocument, decode_stored
+from laplasd_indexer.search.text_index import (
+    SCHEMA,
+    Compounds,
+    TextIndex,
+    note_number,
+    record_numbers,
+)
 
 MAX_REMEMBERED = 20_000  # counts of terms
 # An average length a little below tantivy's own means that no hit gains by being scored again,

@@ -1,4 +1,4 @@
-"""An append-only file of numbered records, which holds the text of the indexed documents.
+"""Keeps each indexed document in an append-only file, so that a hit is shown without its note.
 
 tantivy's own store takes three times as long to load a document, keeps what it has read resident,
 and is rewritten by every merge.
@@ -10,14 +10,71 @@ import threading
 import weakref
 import zlib
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec import Struct, msgpack
+
+from laplasd_indexer.syntax.facts import Document
+from laplasd_indexer.tree import Dialect, Tree
+
 _HEADER = struct.Struct("<QII")  # the record's number, length and checksum
 _WRITE_SIZE = 1 << 18
+
+
+class StoredDocument(Struct, array_like=True, dict=True):
+    """The text stays in UTF-8, since a snippet needs only a few of its lines decoded."""
+
+    path: str
+    subject: str
+    line: int
+    page: int
+    body_start: int  # in `text`
+    body_start_in_data: int
+    names: str  # the title and the aliases, one a line
+    heading_lines: list[int]
+    heading_data: bytes  # one heading a line
+    data: bytes
+    dialect: Dialect
+
+    @classmethod
+    def of(cls, path: str, document: Document) -> "StoredDocument":
+        return cls(
+            path,
+            document.subject,
+            document.line,
+            document.page,
+            document.body_start,
+            len(document.text[: document.body_start].encode()),
+            "\n".join([document.title, *document.aliases.splitlines()]),
+            [heading.line for heading in document.headings],
+            "\n".join([heading.text for heading in document.headings]).encode(),
+            document.text.encode(),
+            document.dialect,
+        )
+
+    @cached_property
+    def text(self) -> str:
+        return self.data.decode()
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.text, self.dialect)
+
+    def headings(self) -> list[tuple[int, str]]:
+        """Returns each heading's line and text."""
+        return list(zip(self.heading_lines, self.heading_data.decode().split("\n"), strict=False))
+
+    def heading_above(self, line: int) -> str | None:
+        above = bisect_right(self.heading_lines, line)
+        return self.heading_data.split(b"\n", above)[above - 1].decode() if above else None
+
+
+decode_stored = msgpack.Decoder(StoredDocument).decode
 
 
 class RecordLog:

@@ -1,14 +1,122 @@
-"""The rules that decide whether two names are alike, by spelling or by sound."""
+"""Decides whether two names are likely to mean one thing, across spellings and scripts.
+
+A name is transliterated, and gets phonetic keys on which its usual spellings agree. Two names are
+alike by their spelling, or by those keys.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Postfix, Prefix
+from unidecode import unidecode
 
-from laplasd_indexer.graph.likeness import korean
-from laplasd_indexer.graph.likeness.sounds import consonants, skeleton, sound, spoken
+
+def romanised(name: str) -> str:
+    """Spells a name in lower-case Latin letters. This is the only use of Unidecode (GPL)."""
+    return (name if name.isascii() else unidecode(name)).lower().strip()
+
+
+def rewriter(rules: dict[str, str]) -> Callable[[str], str]:
+    """Returns a function that applies the first fitting rule at each place, in one pass."""
+    pattern = re.compile("|".join(f"({rule})" for rule in rules))
+    results = ["", *rules.values()]
+    return lambda text: pattern.sub(lambda found: results[found.lastindex or 0], text)
+
+
+# Where Unidecode's letter-by-letter reading is not how the language is spoken.
+_as_spoken = rewriter(
+    {"ου": "u", "αυ": "av", "ευ": "ev", "μπ": "b", "^ντ": "d", "γγ": "ng", "[ηυ]": "i", "β": "v"}
+    | {"[っッー]": "", "[ふフ](?![ァィェォ])": "fu", "[じジぢヂ]": "ji", "フ": "f", "ं": "n"}
+    | {"[عءאע]": "a", "ة": "a", "ج": "j", "[یى]": "i", "ک": "k", "[צץ]": "z", "ח": "h"}
+)
+_kana = rewriter({"(?<=[hj])iy": "", "iy(?=[auo])": "y", "ou": "o", "(?<=yo)u": ""})
+_consonants = rewriter(
+    {"s[hc]ch|t?s?ch|[ks]h|[cs]z": "h", "d?zh|dj": "i", "ph": "f", "(?<=[tgdb])h": ""}
+    | {"t[sz]": "z", "c(?=[eiy])": "s", "[cq]": "k", "x": "ks", "w": "v", "[yj]|ee": "i"}
+    | {"o[ou]|ue": "u", "[^a-z+#]": ""}
+)
+_DOUBLED = re.compile(r"(.)\1+")
+_GLIDE = re.compile("i(?=e)")
+_NO_VOWELS = str.maketrans("", "", "aeiou")
+_UNWRITTEN = str.maketrans("pbsgc", "fvzkk", "aeiouh")
+
+
+def spoken(word: str, script: str) -> str:
+    """Returns a word in Latin letters, as its language pronounces it."""
+    latin = word if word.isascii() else romanised(_as_spoken(word)).replace(" ", "")
+    return _kana(latin) if script in ("HIRAGANA", "KATAKANA") else latin
+
+
+def sound(latin: str) -> str:
+    """Returns a phonetic key, which is equal for `Tchaikovsky` and `Chaikovskii`."""
+    return _GLIDE.sub("", _DOUBLED.sub(r"\1", _consonants(latin)))
+
+
+def skeleton(its_sound: str) -> str:
+    """Returns a still coarser key, for scripts that omit vowels and write some as consonants."""
+    return _DOUBLED.sub(r"\1", its_sound.translate(_UNWRITTEN).replace("v", "")) or its_sound
+
+
+# Korean names are matched with their Latin spellings, which follow no single system.
+_KOREAN_FAMILIES = """
+    김 kim gim, 이 lee yi rhee ri li i, 박 park pak bak bahk, 최 choi choe,
+    정 jung jeong chung chong, 강 kang gang, 조 cho jo joe, 윤 yoon yun youn,
+    장 jang chang, 임 lim im yim rim, 한 han hahn, 오 oh o, 서 seo suh, 신 shin sin,
+    권 kwon gwon kweon, 황 hwang whang, 안 ahn an, 송 song, 전 jeon jun chun chon, 홍 hong,
+    유 yoo yu you, 류 ryu ryoo yoo yu, 고 ko go koh goh, 문 moon mun, 양 yang, 손 son sohn,
+    배 bae pae, 백 baek paik baik back, 허 heo hur huh, 남 nam, 심 shim sim,
+    노 noh no roh ro, 하 ha, 곽 kwak gwak, 성 sung seong, 차 cha, 주 joo ju chu choo,
+    우 woo u, 구 koo ku gu goo, 민 min, 진 jin chin, 나 na ra, 지 ji jee chi, 엄 um eom uhm,
+    채 chae, 원 won, 천 cheon chun, 방 bang pang, 공 kong gong, 현 hyun hyeon, 함 ham hahm,
+    변 byun byeon pyun, 염 yeom yum, 여 yeo yuh, 추 choo chu, 도 do doh, 소 so, 석 seok suk,
+    선 sun seon, 설 seol sul, 마 ma, 길 gil kil, 연 yeon, 위 wi wie, 표 pyo, 명 myung myeong,
+    기 ki gi, 반 ban, 왕 wang, 금 keum geum, 옥 ok, 육 yook yuk, 인 in, 맹 maeng, 제 je, 모 mo,
+    탁 tak, 국 kook guk, 봉 bong, 남궁 namkung namgung namkoong, 황보 hwangbo, 제갈 jegal,
+    선우 sunwoo seonu, 독고 dokgo dokko
+"""
+_SPELLINGS = {
+    family: spellings for family, *spellings in map(str.split, _KOREAN_FAMILIES.split(","))
+}
+_SPELLED = {
+    spelling: [family for family in _SPELLINGS if spelling in _SPELLINGS[family]]
+    for spellings in _SPELLINGS.values()
+    for spelling in spellings
+}
+MAX_KOREAN_WORDS = 3
+
+_loosened = rewriter(
+    {"ch?": "j", "sh": "s", "k": "g", "t": "d", "p": "b", "r": "l", "e?ui|yi|ee": "i", "ae|ai": "e"}
+    | {"eo(?=ng|[nlgkm](?![aeiou]))|w?oo|wu|eu|(?<=y)ou": "u", "uh$": "eo", "(?<=[ao])h$": ""}
+)
+_PAIR = re.compile(r"(.)\1")
+
+
+def _korean_key(words: tuple[str, ...]) -> str:
+    """Returns a key that is equal for all spellings, such as 철수, `Cheolsu` and `Chul-soo`."""
+    syllables = words if words[0].isascii() else map(romanised, "".join(words))
+    return _PAIR.sub(r"\1", "".join(map(_loosened, syllables)))
+
+
+def _korean_names(words: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Gives each way to read the words as a family name and a given one."""
+    splits = [(words[0], words[1:]), (words[-1], words[:-1])]
+    if words[0].isascii():
+        return [
+            (family, _korean_key(given))
+            for spelling, given in splits
+            for family in _SPELLED.get(spelling, ())
+            if given
+        ]
+    if len(words) == 1:
+        splits = [(words[0][:length], (words[0][length:],)) for length in (1, 2)]
+    return [
+        (family, _korean_key(given))
+        for family, given in splits
+        if family in _SPELLINGS and 0 < len("".join(given)) <= 2
+    ]
+
 
 MAX_REORDERED = 4  # more words are a sentence, whose order matters
 LATIN, HAN, HANGUL = "LATIN", "CJK", "HANGUL"
@@ -84,9 +192,9 @@ def match_keys(name: Name, its_sounds: list[str], *, sought: bool) -> Iterator[s
     side = counterpart if sought else own
     if name.script in (LATIN, *_WITHOUT_VOWELS):
         yield from (f"{side} skeleton {skeleton(each)}" for each in its_sounds if each)
-    if name.script in (LATIN, HANGUL) and 0 < len(name.words) <= korean.MAX_WORDS:
-        yield f"{side} korean {korean.loose(name.words)}"
-        for family, given in korean.full_names(name.words):
+    if name.script in (LATIN, HANGUL) and 0 < len(name.words) <= MAX_KOREAN_WORDS:
+        yield f"{side} korean {_korean_key(name.words)}"
+        for family, given in _korean_names(name.words):
             if name.script == LATIN or sought:
                 yield f"latin {family} {given}"
             if (name.script == LATIN) == sought:
@@ -147,6 +255,6 @@ def _sound_alike(one: Name, latin: tuple[str, ...], other: Name) -> bool:
     if (mine[-1] == "a") != (theirs[-1] == "a"):
         return False
     distance, length = OSA.distance(mine, theirs), max(len(mine), len(theirs))
-    if consonants(mine) == consonants(theirs):
+    if mine.translate(_NO_VOWELS) == theirs.translate(_NO_VOWELS):
         return length >= 5 and distance <= (1 if length < 8 else 2 if length < 14 else 3)
     return distance == 1 and length >= 9

@@ -1,1 +1,0 @@
-"""Decides whether two names are likely to mean one thing, across spellings and scripts."""
