@@ -1,5 +1,8 @@
 """Days and periods, as people write them and as the apps name their daily notes."""
 
+# ruff: noqa: F401  (every import is an export)
+# mypy: implicit-reexport
+
 from laplasd_indexer.syntax.dates import (
     JODA,
     MOMENT,
@@ -9,15 +12,3 @@ from laplasd_indexer.syntax.dates import (
     leading_instant,
 )
 from laplasd_indexer.syntax.periods import EXAMPLES, Period, read_period
-
-__all__ = [
-    "EXAMPLES",
-    "JODA",
-    "MOMENT",
-    "AmbiguousDate",
-    "Period",
-    "day_format",
-    "day_of",
-    "leading_instant",
-    "read_period",
-]

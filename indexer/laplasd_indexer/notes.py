@@ -1,5 +1,8 @@
 """What one note says and how it is written: its facts, its parser, and the words it knows."""
 
+# ruff: noqa: F401  (every import is an export)
+# mypy: implicit-reexport
+
 from laplasd_indexer.apps import Habits, read_habits
 from laplasd_indexer.graph.fold import type_name
 from laplasd_indexer.graph.linking import AnchorFinder
@@ -43,51 +46,3 @@ from laplasd_indexer.syntax.vocabulary import (
     squash,
 )
 from laplasd_indexer.syntax.wording_table import WORDINGS
-
-__all__ = [
-    "ALIAS_KEYS",
-    "CAUSAL",
-    "CAUSAL_KEYS",
-    "CAUSAL_ROLES",
-    "FIELD",
-    "KNOWING_TYPES",
-    "LOCAL",
-    "SELF",
-    "STABLE_ID_PREFIX",
-    "THINK_TYPES",
-    "UNNAMED_ROLE",
-    "WORDINGS",
-    "AnchorFinder",
-    "Document",
-    "Edge",
-    "Facts",
-    "Field",
-    "Habits",
-    "Heading",
-    "LinkFinder",
-    "Retraction",
-    "Role",
-    "Signature",
-    "Statement",
-    "Think",
-    "decode",
-    "field_identity",
-    "file_title",
-    "is_name",
-    "journal_day",
-    "key_for",
-    "knowing_type",
-    "known_role",
-    "nearly_causal",
-    "obsidian_target",
-    "parse",
-    "read_front_matter",
-    "read_habits",
-    "role_of",
-    "signature",
-    "spell",
-    "squash",
-    "tasks_in",
-    "type_name",
-    "vocabulary",
-]

@@ -1,5 +1,8 @@
 """The query language: what can be asked, and how text is cut into the terms that it matches."""
 
+# ruff: noqa: F401  (every import is an export)
+# mypy: implicit-reexport
+
 from laplasd_indexer.folder import FileTimes, times_on_disk
 from laplasd_indexer.graph.matching import Flag
 from laplasd_indexer.questions.finding import LOW_RANK
@@ -16,27 +19,3 @@ from laplasd_indexer.search.query import (
     sought_words,
 )
 from laplasd_indexer.search.snippets import WIDTH, Snippet, snippet
-
-__all__ = [
-    "LOW_RANK",
-    "MAX_QUERY",
-    "TIME_KEYS",
-    "WIDTH",
-    "FileTimes",
-    "Flag",
-    "ParsedQuery",
-    "Phrase",
-    "Snippet",
-    "Sort",
-    "TimesOf",
-    "Which",
-    "Words",
-    "conjuncts",
-    "period_of_writing",
-    "read_query",
-    "snippet",
-    "sought_words",
-    "terms",
-    "times_on_disk",
-    "uncached_terms",
-]

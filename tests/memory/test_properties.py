@@ -9,7 +9,7 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from laplasd.errors import LaplasdError
-from laplasd_indexer.graph.keys import bare_name
+from laplasd_indexer.names import bare_name
 from support import fields, view_of
 
 PIECES = [

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec import msgpack, structs
 
 from laplasd_indexer.graph.statements import Removal, StatedEdge
+from laplasd_indexer.graph.tables import ByFile
 from laplasd_indexer.names import comparable, listed, normalize_name, path_of
 from laplasd_indexer.paths import rank_of
 from laplasd_indexer.results import EdgeKey
@@ -130,28 +131,17 @@ def _types(value: Any, settings: Settings) -> tuple[str, ...]:
     return tuple(sorted(names, key=lambda name: knowing_type(name, settings) is None))
 
 
-def unretracted_statements(
-    key: EdgeKey,
-    stated: list[tuple[str, StatedEdge]],
-    removals: dict[str, list[tuple[str, Removal]]],
-) -> list[tuple[str, StatedEdge]]:
-    """Returns the statements of an edge that no retraction removes.
+def is_retracted(key: EdgeKey, path: str, edge: StatedEdge, removals: ByFile[str, Removal]) -> bool:
+    """Tells whether a retraction removes one statement of an edge.
 
     A retraction at either end may name the edge itself, or the field that made it.
     """
-    return [
-        (path, edge)
-        for path, edge in stated
-        if not any(
-            (
-                removal.edge == key
-                or (end == edge.subject and _names_field(removal, edge.written.key))
-            )
-            and _reaches(by, removal.written, path, edge.written)
-            for end, rows in removals.items()
-            for by, removal in rows
-        )
-    ]
+    return any(
+        (removal.edge == key or (end == edge.subject and _names_field(removal, edge.written.key)))
+        and _reaches(by, removal.written, path, edge.written)
+        for end in (key.source, key.target)
+        for by, removal in removals.rows(end)
+    )
 
 
 def fold_thinks(thinks: Iterable[tuple[str, Think]]) -> list[tuple[str, Think]]:

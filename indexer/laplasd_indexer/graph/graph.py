@@ -5,22 +5,14 @@ from itertools import chain, takewhile
 
 from msgspec import msgpack
 
-from laplasd_indexer.graph.fold import (
-    NOTHING,
-    Folded,
-    fold_fields,
-    undone_operations,
-    unretracted_statements,
-    without,
-)
+from laplasd_indexer.graph import fold
 from laplasd_indexer.graph.resolver import DeclaredNames, Resolver, declared_by
 from laplasd_indexer.graph.statements import Mentions, StatedEdge, Statements, stated_in
-from laplasd_indexer.graph.tables import ByFile
 from laplasd_indexer.names import LOCAL, bare_name, normalize_name, noteless, path_of
 from laplasd_indexer.paths import OVERRIDES, is_canvas, is_entity
 from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.facts import ORIGINS, Block, Facts, Field, Operation, Think
+from laplasd_indexer.syntax.facts import ORIGINS, Block, Facts, Operation
 
 
 class _Lineage:
@@ -40,6 +32,9 @@ class Graph:
         self.resolver = Resolver(settings)
         self.mentions = Mentions(self.resolver)
         self.statements = Statements(self.resolver)
+        self.typed: Collection[str] = self.statements.typed  # the entities that are given a type
+        self.stated_fields = self.statements.fields  # every value, whether it wins or not
+        self.stated_thinks = self.statements.thinks  # every version of each think
         self.note_count = 0
         self.lineage = _Lineage()
         self.version = 0  # rises with each `apply`
@@ -47,7 +42,7 @@ class Graph:
         self._with_operations: dict[str, Facts] = {}  # as written, before any undo
         self._undone: dict[str, list[Operation]] = {}
         self._in_notes: dict[str, Block | None] = {}  # notes and block entities
-        self._folded: dict[str, Folded] = {}
+        self._folded: dict[str, fold.Folded] = {}
         self._labels: dict[str, str] = {}
 
     def changed_since(self, version: int) -> list[str]:
@@ -108,29 +103,14 @@ class Graph:
         """The block that an entity is, or None for a note or a name without one."""
         return self._in_notes.get(entity)
 
-    @property
-    def typed(self) -> Collection[str]:
-        """The entities that a file gives a type."""
-        return self.statements.typed
-
-    @property
-    def stated_fields(self) -> ByFile[str, Field]:
-        """Every value that a file gives each entity, whether it wins or not."""
-        return self.statements.fields
-
-    @property
-    def stated_thinks(self) -> ByFile[str, Think]:
-        """Every version of each entity's thinks."""
-        return self.statements.thinks
-
-    def folded(self, entity: str) -> Folded:
+    def folded(self, entity: str) -> fold.Folded:
         """An entity's fields, with one winning value for each key."""
         if entity not in self.statements.fields:
-            return NOTHING
+            return fold.NOTHING
         if entity not in self._folded:
             fields = self.statements.fields.rows(entity)
             removals = self.statements.removals.rows(entity)
-            self._folded[entity] = fold_fields(entity, fields, removals, self.settings)
+            self._folded[entity] = fold.fold_fields(entity, fields, removals, self.settings)
         return self._folded[entity]
 
     def label(self, entity: str) -> str:
@@ -190,8 +170,9 @@ class Graph:
     ) -> list[tuple[str, StatedEdge]]:
         """Filters an edge's statements by the retractions at both of its ends."""
         removals = self.statements.removals
-        ends = {end: removals.rows(end) for end in (key.source, key.target) if end in removals}
-        return unretracted_statements(key, stated, ends) if ends else stated
+        if key.source not in removals and key.target not in removals:
+            return stated
+        return [row for row in stated if not fold.is_retracted(key, *row, removals)]
 
     def _is_in_force(self, key: EdgeKey) -> bool:
         removals = self.statements.removals
@@ -266,11 +247,11 @@ class GraphBuilder(Graph):
         if not added and not any(dropped):
             return written
         self._with_operations |= added
-        before, self._undone = self._undone, undone_operations(self._with_operations)
+        before, self._undone = self._undone, fold.undone_operations(self._with_operations)
         return {
             **written,
             **{
-                path: without(facts, self._undone[path]) if path in self._undone else facts
+                path: fold.without(facts, self._undone[path]) if path in self._undone else facts
                 for path, facts in self._with_operations.items()
                 if path in added or before.get(path) != self._undone.get(path)
             },

@@ -172,18 +172,15 @@ class _NameIndex:
     """
 
     def __init__(self) -> None:
-        self._unread: set[str] = set()
+        self.unread: set[str] = set()
         self._by_key: dict[str, set[str]] = {}
         self._by_sound: dict[str, set[str]] = {}
         self._sounds: dict[tuple[str, int], list[str]] = {}  # by first letter and length
 
-    def add(self, name: str) -> None:
-        self._unread.add(name)
-
     def like(self, wanted: Name) -> set[str]:
         """Returns the names that share a match key with this one, or sound and look like it."""
-        while self._unread:
-            self._read(self._unread.pop())
+        while self.unread:
+            self._read(self.unread.pop())
         sounds = wanted.sounds()
         sought = match_keys(wanted, sounds, sought=True)
         keyed = {name for key in sought for name in self._by_key.get(key, ())}
@@ -191,8 +188,9 @@ class _NameIndex:
         return keyed | {name for name in near if alike(wanted, read_name(name))}
 
     def _read(self, name: str) -> None:
-        its_sound, its_keys = _keys(name)
-        for key in its_keys:
+        read = read_name(name)
+        its_sound = sound("".join(read.latin))
+        for key in match_keys(read, [its_sound], sought=False):
             self._by_key.setdefault(key, set()).add(name)
         if its_sound not in self._by_sound:
             self._sounds.setdefault((its_sound[:1], len(its_sound)), []).append(its_sound)
@@ -225,7 +223,7 @@ class _Directory:
         for path in graph.changed_since(self._version):
             for name in _names_in(path, graph.files.get(path)) - self._names:
                 self._names.add(name)
-                self.by_numbers[numbers(name)].add(name)
+                self.by_numbers[numbers(name)].unread.add(name)
         self._version = graph.version
 
 
@@ -257,10 +255,3 @@ def similar_entities(graph: Graph, name: str) -> list[str]:
     )
     entities = (entity for each in names for entity in entities_named(graph, each))
     return list(dict.fromkeys(entities))[:MAX_SIMILAR]
-
-
-def _keys(name: str) -> tuple[str, list[str]]:
-    """Returns a name's phonetic key, and the match keys under which it is indexed."""
-    read = read_name(name)
-    its_sound = sound("".join(read.latin))
-    return its_sound, list(match_keys(read, [its_sound], sought=False))

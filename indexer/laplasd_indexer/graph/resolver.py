@@ -1,8 +1,8 @@
 """Decides which entity a ref denotes, by file name, title, block id, alias or record number."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from laplasd_indexer import paths
 from laplasd_indexer.graph.tables import ByFile
@@ -32,13 +32,13 @@ class FileIndex:
 
     def add(self, path: str) -> str:
         """Adds a file, and returns the bucket of the names that may now resolve differently."""
-        key = _bucket_of(path)
+        key = bucket(path.rpartition("/")[2])
         insort(self._by_bucket.setdefault(key, []), path)
         self._matches.pop(key, None)
         return key
 
     def remove(self, path: str) -> str:
-        key = _bucket_of(path)
+        key = bucket(path.rpartition("/")[2])
         self._by_bucket[key].remove(path)
         if not self._by_bucket[key]:
             del self._by_bucket[key]
@@ -70,10 +70,6 @@ class FileIndex:
         if ref not in known:
             known[ref] = _match(ref, self._by_bucket[key])
         return known[ref]
-
-
-def _bucket_of(path: str) -> str:
-    return bucket(path.rpartition("/")[2])
 
 
 def _match(ref: str, paths: list[str]) -> _Matches:
@@ -269,38 +265,34 @@ class Resolver:
         return ranked[0][1]
 
     def _add(self, path: str, declared: DeclaredNames) -> set[str]:
+        for table, key, row in self._rows(declared):
+            table.add(key, path, row)
         if declared.label is not None:
             self._notes.add(path)
-            self.labels.add(normalize_name(declared.label), path, None)
-        for alias, subject in declared.aliases:
-            self._claims.add(alias, path, subject)
-            if is_name(subject):
-                self._indirect_claims.add(alias)
-        for block in declared.blocks:
-            if block.uuid:
-                self.blocks.add(f"(({block.uuid}))", path, block)
         if declared.dropped_aliases:
             self._dropped[path] = declared.dropped_aliases
-        for title in _title_keys(declared):
-            self.titles.add(title, path, None)
-        for series, name in map(split_ref, declared.record_refs):
-            self._records.add(name, path, series)
+        self._indirect_claims.update(alias for alias, ref in declared.aliases if is_name(ref))
         return {self.files.add(path), *_buckets(declared)}
 
     def _remove(self, path: str, declared: DeclaredNames) -> set[str]:
-        if declared.label is not None:
-            self._notes.remove(path)
-            self.labels.remove(normalize_name(declared.label), path)
-        for alias, _ in declared.aliases:
-            self._claims.remove(alias, path)
-        for block in declared.blocks:
-            self.blocks.remove(f"(({block.uuid}))", path)
+        for table, key, _ in self._rows(declared):
+            table.remove(key, path)
+        self._notes.discard(path)
         self._dropped.pop(path, None)
-        for title in _title_keys(declared):
-            self.titles.remove(title, path)
-        for _, name in map(split_ref, declared.record_refs):
-            self._records.remove(name, path)
         return {self.files.remove(path), *_buckets(declared)}
+
+    def _rows(self, declared: DeclaredNames) -> Iterator[tuple[ByFile[str, Any], str, object]]:
+        """Yields each row that a file's names make, with its table and its key."""
+        if declared.label is not None:
+            yield self.labels, normalize_name(declared.label), None
+        yield from ((self._claims, alias, subject) for alias, subject in declared.aliases)
+        yield from ((self.blocks, f"(({b.uuid}))", b) for b in declared.blocks if b.uuid)
+        for series, name in map(split_ref, declared.record_refs):
+            yield self._records, name, series
+        # A record such as "12. Use NATS" also has a title without its number.
+        numbered = numbering(declared.title, frozenset()) if declared.record_refs else None
+        titles = filter(None, (declared.title, numbered and numbered[2]))
+        yield from ((self.titles, title, None) for title in set(map(normalize_name, titles)))
 
     def _resolve_aliases(self, aliases: set[str]) -> Iterable[str]:
         """Finds each alias's only owner, and yields the buckets of those whose owner changed."""
@@ -313,16 +305,6 @@ class Resolver:
                 self._indirect_claims.discard(alias)
             if before != self.alias_owner.get(alias):
                 yield bucket(alias)
-
-
-def _title_keys(declared: DeclaredNames) -> set[str]:
-    """Gives the keys of a title.
-
-    A record such as "12. Use NATS" also has one without its number.
-    """
-    numbered = numbering(declared.title, frozenset()) if declared.record_refs else None
-    titles = (declared.title, numbered[2] if numbered else "")
-    return {normalize_name(title) for title in titles if title}
 
 
 def _buckets(declared: DeclaredNames) -> list[str]:

@@ -8,6 +8,7 @@ override file. Either way it is no longer suggested.
 import hashlib
 import heapq
 from collections.abc import Iterable, Iterator
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from laplasd_indexer.graph import standing
@@ -60,8 +61,7 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
                 queue.append(parent)
             parents[child].append((parent, key))
 
-    ids = {member: graph.id(member) for member in queue}
-    order = _parents_first(entity, {child: [p for p, _ in parents[child]] for child in queue}, ids)
+    order = _parents_first(graph, entity, {each: [p for p, _ in parents[each]] for each in queue})
     beside = {
         key
         for member in queue
@@ -69,7 +69,7 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
         + standing.pointing_at(graph, member, "supersedes")
         if key.role == "contradicts" or key.source not in reached
     }
-    return Ancestry(order, reached, parents, sorted(beside), truncated)
+    return Ancestry(list(order), reached, parents, sorted(beside), truncated)
 
 
 def relation(graph: Graph, key: EdgeKey) -> EdgeRow:
@@ -100,23 +100,19 @@ def closing_edges(starts: list[str], parents: dict[str, list[str]]) -> set[tuple
     return closing
 
 
-def _parents_first(entity: str, parents: dict[str, list[str]], ids: dict[str, str]) -> list[str]:
+def _parents_first(graph: Graph, entity: str, parents: dict[str, list[str]]) -> Iterator[str]:
     """Sorts a chain topologically, with ties by id. Edges that close a cycle are ignored."""
     closing = closing_edges([entity], parents)
-    waiting = {child: {p for p in ps if (child, p) not in closing} for child, ps in parents.items()}
-    children: dict[str, list[str]] = {}
-    for child, its_parents in waiting.items():
-        for parent in its_parents:
-            children.setdefault(parent, []).append(child)
-    ready = sorted((ids[member], member) for member in waiting if not waiting[member])
-    order = []
-    while ready:
-        order.append(member := heapq.heappop(ready)[1])
-        for child in children.get(member, ()):
-            waiting[child].remove(member)
-            if not waiting[child]:
-                heapq.heappush(ready, (ids[child], child))
-    return order
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for child, its_parents in parents.items():
+        sorter.add(child, *(each for each in its_parents if (child, each) not in closing))
+    sorter.prepare()
+    ready: list[tuple[str, str]] = []
+    while sorter.is_active():
+        for member in sorter.get_ready():
+            heapq.heappush(ready, (graph.id(member), member))
+        yield (member := heapq.heappop(ready)[1])
+        sorter.done(member)
 
 
 def causal_tree(

@@ -7,7 +7,7 @@ files in batches, stores each batch in the cache, and then publishes it as a new
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -16,6 +16,7 @@ from laplasd_indexer.errors import DamagedCache
 from laplasd_indexer.graph.graph import GraphBuilder
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.reading import UNREAD_PDF, read_file, read_pages, searchable
+from laplasd_indexer.paths import ancestors
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.search.corpus import Corpus, Shard
 from laplasd_indexer.settings import Settings
@@ -61,9 +62,7 @@ class Revision:
     def copy(self) -> "Revision":
         """The copy shares the files' facts, which never change, and has a graph of its own."""
         graph = Revision.of(self.graph.settings, self.files).graph
-        return Revision(
-            graph, dict(self.files), dict(self.problems), self.corpus, self.number, self.ready
-        )
+        return replace(self, graph=graph, files=dict(self.files), problems=dict(self.problems))
 
     @property
     def reader_timeout(self) -> float:
@@ -185,7 +184,7 @@ class Index:
 
     def _reconcile(self, hints: set[str], progress: Progress | None) -> list[str]:
         files = self._revisions.latest.files
-        tops = {hint for hint in hints if not _has_ancestor_in(hint, hints)}
+        tops = {""} if "" in hints else {h for h in hints if hints.isdisjoint(ancestors(h))}
         listing = Listing()
         for top in sorted(tops):
             found = self._source.scan(top)
@@ -216,7 +215,11 @@ class Index:
             gone = removed if is_last else set()
             self._store(written, gone)
             with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
-                self._publish(revision, written, altered, gone)
+                revision.files |= written
+                self._track_pdfs(written, gone)
+                if altered or gone:
+                    revision.apply({path: written[path] for path in altered}, gone)
+                    self._publish_text(revision)
                 if is_last:
                     _record_skipped(revision, listing, tops)
                     revision.ready = True
@@ -256,20 +259,10 @@ class Index:
             self._cache.commit(written, removed)
         self._is_open = True
 
-    def _publish(
-        self,
-        revision: Revision,
-        written: dict[str, CachedFile],
-        altered: list[str],
-        removed: set[str],
-    ) -> None:
-        revision.files |= written
+    def _track_pdfs(self, written: dict[str, CachedFile], removed: set[str]) -> None:
         for path in (*written, *removed) if self._unread_pdfs else ():
             self._unread_pdfs.pop(path, None)
         self._unread_pdfs |= {p: e.stamp for p, e in written.items() if e.digest == UNREAD_PDF}
-        if altered or removed:
-            revision.apply({path: written[path] for path in altered}, removed)
-            self._publish_text(revision)
 
     def _publish_text(self, revision: Revision) -> None:
         revision.corpus = Corpus([Shard.of(self._cache.text)], revision.files)
@@ -287,13 +280,5 @@ def _record_skipped(revision: Revision, listing: Listing, tops: set[str]) -> Non
     revision.problems |= listing.skipped
 
 
-def _has_ancestor_in(path: str, folders: set[str]) -> bool:
-    while path:
-        path = path.rpartition("/")[0]
-        if path in folders:
-            return True
-    return False
-
-
 def _is_covered(path: str, tops: set[str]) -> bool:
-    return path in tops or _has_ancestor_in(path, tops)
+    return "" in tops or path in tops or not tops.isdisjoint(ancestors(path))

@@ -63,7 +63,9 @@ def read_file(
         return unless_known(CachedFile(stamp, NAME_ONLY), [])
     if not paths.is_parsed(path, settings):
         marker, text = _attachment_text(source, path, settings)
-        documents = [] if paths.holds_statements(path) else [attachment_document(path, text)]
+        # It is found by its name with or without the extension.
+        document = Document(SELF, 1, paths.stem(path), text, aliases=path.rpartition("/")[2])
+        documents = [] if paths.holds_statements(path) else [document]
         return unless_known(CachedFile(stamp, marker), documents)
     try:
         data = source.read(path, settings.max_note_bytes + 1)
@@ -101,7 +103,7 @@ def _attachment_text(source: Source, path: str, settings: Settings) -> tuple[byt
 
     The digest is never git's id for the file, so that no past or redacted view shares the text.
     """
-    if read_text := TEXT_READERS.get(paths.extension(path)):
+    if read_text := _TEXT_READERS.get(paths.extension(path)):
         with suppress(OSError, UnicodeDecodeError):  # it is then found by its name alone
             data = source.read(path, settings.max_note_bytes)
             return NAME_ONLY + content_digest(data), read_text(decode(data))
@@ -142,9 +144,4 @@ def _text_of_drawing(text: str) -> str:
 
 
 # By extension, how to get the searchable text from the file's own.
-TEXT_READERS: dict[str, Callable[[str], str]] = {"base": str, "excalidraw": _text_of_drawing}
-
-
-def attachment_document(path: str, text: str = "") -> Document:
-    """Makes the document for such a file. It is found by its name with or without the extension."""
-    return Document(SELF, 1, paths.stem(path), text, aliases=path.rpartition("/")[2])
+_TEXT_READERS: dict[str, Callable[[str], str]] = {"base": str, "excalidraw": _text_of_drawing}

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from laplasd_indexer.graph.why import relation
 from laplasd_indexer.names import normalize_name
 from laplasd_indexer.questions.base import BaseView
@@ -48,36 +50,27 @@ def statements_about(view: BaseView, name: str) -> list[Statement]:
 
 def all_facts(view: BaseView) -> dict[tuple[str, ...], Fact]:
     """Returns every entity, field and edge, each under a key that is the same in other versions."""
-    names = {entity: (view.id(entity), view.label(entity)) for entity in view.entities()}
     found: dict[tuple[str, ...], Fact] = {}
-    for entity, (own_id, label) in names.items():
-        found[(key := _stable_key(view, entity, own_id)),] = Fact(
-            kind="entity", entity=own_id, label=label
-        )
+    keys = {entity: _stable_key(view, entity) for entity in view.entities()}
+    for entity, key in keys.items():
+        own = found[key,] = Fact(kind="entity", entity=view.id(entity), label=view.label(entity))
         for identity, (_, field) in view.folded(entity).winners.items():
-            found[key, identity] = Fact(
-                kind="field", entity=own_id, label=label, field=field.key, value=field.value
-            )
+            found[key, identity] = replace(own, kind="field", field=field.key, value=field.value)
     for source, role, target in view.edges():
-        if source in names and target in names:
-            (own_id, label), (other_id, other) = names[source], names[target]
-            ends = _stable_key(view, source, own_id), role, _stable_key(view, target, other_id)
-            found[ends] = Fact(
+        if source in keys and target in keys:
+            found[keys[source], role, keys[target]] = Fact(
                 kind="edge",
-                entity=own_id,
-                label=label,
+                entity=view.id(source),
+                label=view.label(source),
                 role=role,
-                target=other_id,
-                target_label=other,
+                target=view.id(target),
+                target_label=view.label(target),
             )
     return found
 
 
-def _stable_key(view: BaseView, entity: str, own_id: str) -> str:
+def _stable_key(view: BaseView, entity: str) -> str:
     """Returns an entity's id or, for a block known only by a line that edits move, its label."""
-    block = view.block(entity)
-    return (
-        f"{own_id.rpartition('#')[0]}#{block.label}"
-        if block and not block.uuid and "#" in own_id
-        else own_id
-    )
+    own_id, block = view.id(entity), view.block(entity)
+    is_known_by_line = block and not block.uuid and "#" in own_id
+    return f"{own_id.rpartition('#')[0]}#{view.label(entity)}" if is_known_by_line else own_id

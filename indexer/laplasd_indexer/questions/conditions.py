@@ -4,11 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import date_of, value_of
-from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.graph.matching import has_tag, has_type
 from laplasd_indexer.names import comparable, members, normalize_name, unlink
+from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.search.query import (
     ANYTHING,
     TEXT_SCOPES,
@@ -41,8 +39,8 @@ _TEXT = ("paragraph", "property")  # these are one block where no blank line par
 class Conditions:
     """The parts of one query that are checked for each candidate."""
 
-    def __init__(self, graph: Graph, tree: Node, regex_budget: RegexBudget) -> None:
-        self._graph, self._regex_budget = graph, regex_budget
+    def __init__(self, view: BaseView, tree: Node, regex_budget: RegexBudget) -> None:
+        self._view, self._regex_budget = view, regex_budget
         undecided = [node for node in conjuncts(tree) if not is_only_words(node)]
         self._of_text = [node for node in undecided if not _is_of_facts(node)]
         self._of_facts = [node for node in undecided if _is_of_facts(node)]
@@ -95,8 +93,8 @@ class Conditions:
         return self._regex_budget.search(pattern, text, 0, len(text)) is not None
 
     def _is_fact(self, fact: Within, path: str, entity: str) -> bool:
-        graph, scope = self._graph, fact.scope
-        value = value_of(graph, entity, fact.key) if scope == "property" else None
+        view, scope = self._view, fact.scope
+        value = view.value_of(entity, fact.key) if scope == "property" else None
         if scope == "property" and value is None:
             return self._is_empty_property(fact, entity)
         if scope == "property" and fact.node == ANYTHING:
@@ -106,10 +104,10 @@ class Conditions:
             if scope in ("path", "file"):
                 return [path if scope == "path" else path.rpartition("/")[2]]
             if scope == "tag":
-                return list(facts.tags) if (facts := graph.facts(entity)) else []
+                return list(facts.tags) if (facts := view.facts(entity)) else []
             if scope == "is":
-                return standing.flags(graph, entity)
-            return list(graph.folded(entity).types) if scope == "type" else members(value)
+                return view.flags(entity)
+            return list(view.folded(entity).types) if scope == "type" else members(value)
 
         def test(leaf: Leaf) -> bool:
             if isinstance(leaf, Within):
@@ -117,11 +115,11 @@ class Conditions:
             if isinstance(leaf, Pattern):
                 return any(self._matches(leaf, text) for text in texts())
             if scope == "date":
-                return is_in(date_of(graph, entity), day_range(leaf.text))
+                return is_in(view.date_of(entity), day_range(leaf.text))
             if scope == "tag":
-                return has_tag(graph, entity, leaf.text)
+                return has_tag(view, entity, leaf.text)
             if scope == "type":
-                return has_type(graph, entity, leaf.text)
+                return has_type(view, entity, leaf.text)
             if scope == "property" and not leaf.is_quoted:
                 if leaf.text == "null":
                     return False
@@ -135,7 +133,7 @@ class Conditions:
 
     def _is_empty_property(self, fact: Within, entity: str) -> bool:
         """Tells whether an empty property fits the query, as it does `[key]` and `[key:null]`."""
-        facts, key = self._graph.facts(entity), field_identity(fact.key)
+        facts, key = self._view.facts(entity), field_identity(fact.key)
         values = [
             f.value for f in (facts.empty_fields if facts else ()) if field_identity(f.key) == key
         ]

@@ -3,16 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from functools import cached_property
+from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from msgspec import structs
 
 from laplasd_indexer import paths
-from laplasd_indexer.graph import standing
-from laplasd_indexer.graph.cards import card, date_of
-from laplasd_indexer.graph.graph import Graph
 from laplasd_indexer.names import normalize_name, path_of
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.questions.conditions import Conditions
@@ -21,14 +18,7 @@ from laplasd_indexer.search.attempts import Attempt, Matched, attempts
 from laplasd_indexer.search.query import ANYTHING, Sort, Words, asks_for_names, read_query, sought
 from laplasd_indexer.search.ranking import Candidate, Plan, Ranked, ranked, unranked
 from laplasd_indexer.search.record_log import StoredDocument
-from laplasd_indexer.search.snippets import (
-    REGEX_SECONDS,
-    Highlighter,
-    RegexBudget,
-    Snippet,
-    Span,
-    finder_of,
-)
+from laplasd_indexer.search.snippets import REGEX_SECONDS, Highlighter, RegexBudget, Snippet, Span
 
 LOW_RANK = 0.25  # the factor for templates, attachments and the folders in `rank_lower`
 GUESS_SCORE_SHARE = 0.5  # the most that a guess scores, as a share of the last hit before it
@@ -72,7 +62,8 @@ def find_briefly(
     now: datetime | None = None,
 ) -> BriefHits:
     """Does a `find` that builds only what a list of results shows."""
-    return Search(view, query, sort, any_word=any_word, now=now).brief_hits(k, offset)
+    search = Search(view, query, sort, any_word=any_word, now=now)
+    return BriefHits(*search.page(k, offset, partial(_brief_hit, view)))
 
 
 def in_file_names(view: BaseView, query: str) -> dict[str, float]:
@@ -103,21 +94,18 @@ class Search:
         now: datetime | None = None,
         keep: Callable[[str], bool] | None = None,
     ) -> None:
-        self._graph, self._corpus, self._any_word, self._keep = view, view.corpus, any_word, keep
+        self._view, self._corpus, self._any_word, self._keep = view, view.corpus, any_word, keep
         self._query = read_query(query, operators=not any_word, now=now)
         self._sort = self._query.sort or sort or "relevance"
         self._regex_budget = RegexBudget()
 
     def hits(self, k: int, offset: int = 0) -> Hits:
-        return Hits(*self._page(k, offset, self._hit))
-
-    def brief_hits(self, k: int, offset: int = 0) -> BriefHits:
-        return BriefHits(*self._page(k, offset, self._brief_hit))
+        return Hits(*self.page(k, offset, partial(_hit, self._view)))
 
     def matches(self, k: int) -> list[Match]:
-        return self._page(k, 0, lambda match: match)[0]
+        return self.page(k, 0, lambda match: match)[0]
 
-    def _page(
+    def page(
         self, k: int, offset: int, present: Callable[[Match], _Card]
     ) -> tuple[list[_Card], list[str]]:
         """Returns some hits, and the notices about the query."""
@@ -148,7 +136,7 @@ class Search:
             self._query, self._corpus, seen, any_word=self._any_word, is_ranked=is_ranked
         )
         for attempt in tried:
-            conditions = Conditions(self._graph, attempt.tree, self._regex_budget)
+            conditions = Conditions(self._view, attempt.tree, self._regex_budget)
             plan = Plan(self._corpus, attempt.tree, attempt.typed, self._query.text)
             highlighter, scale = None, None if seen else 1.0
             for score, candidate in self._ordered(plan, conditions, seen, expected - len(seen)):
@@ -169,19 +157,21 @@ class Search:
                 return
 
     def _ordered(self, plan: Plan, conditions: Conditions, seen: set[str], expected: int) -> Ranked:
-        graph, keep = self._graph, self._keep
+        view, keep = self._view, self._keep
+        # `-draft` or `sort:newest` alone asks for notes.
+        wants_attachments = not self._any_word and asks_for_names(self._query.tree)
 
         def weigh(candidate: Candidate) -> float:
             path, subject = candidate.path, candidate.subject
-            if path not in graph.files or graph.is_undone(path, candidate.line):
+            if path not in view.files or view.is_undone(path, candidate.line):
                 return 0
-            entity = graph.resolver.denote(subject, path) if subject else path
+            entity = view.denote(subject, path) if subject else path
             if entity is None or entity in seen or not conditions.facts_fit(candidate, entity):
                 return 0
             candidate.entity = entity
-            if _is_attachment(graph, path) and not self._wants_attachments:
+            if _is_attachment(view, path) and not wants_attachments:
                 return 0
-            return weight_of(graph, path) if not keep or keep(entity) else 0
+            return weight_of(view, path) if not keep or keep(entity) else 0
 
         if self._sort == "relevance" and plan.words:
             return ranked(self._corpus, plan, weigh, expected)
@@ -194,68 +184,64 @@ class Search:
         if self._sort in ("newest", "oldest"):
             undated = "" if self._sort == "newest" else "~"  # last, either way
             found.sort(
-                key=lambda each: date_of(graph, each.entity) or undated,
+                key=lambda each: view.date_of(each.entity) or undated,
                 reverse=self._sort == "newest",
             )
         return ((0, candidate) for candidate in found)
-
-    @cached_property
-    def _wants_attachments(self) -> bool:
-        """Tells whether attachments may be hits. `-draft` or `sort:newest` alone asks for notes."""
-        return not self._any_word and asks_for_names(self._query.tree)
 
     def _highlighter(self, attempt: Attempt, plan: Plan) -> Highlighter:
         rarest_first = sorted(
             dict.fromkeys(sought(attempt.tree)),
             key=lambda each: -plan.rarity(each) if isinstance(each, Words) else 0,
         )
-        finders = [finder_of(each, self._regex_budget) for each in rarest_first]
         has_many_terms = sum(len(words.spellings[0]) for words in attempt.typed) > 1
-        return Highlighter(finders, " ".join(w.text for w in attempt.typed) * has_many_terms)
-
-    def _snippet(self, match: Match) -> Snippet:
-        snippet = match.highlighter.snippet(match.document, match.scope)
-        if not paths.is_note(match.document.path, self._graph.settings):
-            snippet.line = 1
-        return snippet
-
-    def _brief_hit(self, match: Match) -> BriefHit:
-        graph, entity = self._graph, match.entity
-        snippet = self._snippet(match)
-        return BriefHit(
-            id=graph.id(entity),
-            label=graph.label(entity),
-            path=path_of(entity),
-            line=snippet.line,
-            score=round(match.score, 4),
-            snippet=snippet.text,
-            highlights=snippet.highlights,
-            flags=standing.flags(graph, entity),
-        )
-
-    def _hit(self, match: Match) -> Hit:
-        document = match.document
-        snippet = self._snippet(match)
-        summary = structs.asdict(card(self._graph, match.entity))
-        summary["line"] = snippet.line
-        return Hit(
-            **summary,
-            found_in=document.path,
-            score=round(match.score, 4),
-            snippet=snippet.text,
-            highlights=snippet.highlights,
-            heading=document.heading_above(snippet.line),
-            page=document.page or None,
-            matched=match.matched,
-        )
+        as_typed = " ".join(w.text for w in attempt.typed) * has_many_terms
+        return Highlighter(rarest_first, self._regex_budget, as_typed)
 
 
-def weight_of(graph: Graph, path: str) -> float:
+def _snippet(view: BaseView, match: Match) -> Snippet:
+    snippet = match.highlighter.snippet(match.document, match.scope)
+    if not paths.is_note(match.document.path, view.settings):
+        snippet.line = 1
+    return snippet
+
+
+def _brief_hit(view: BaseView, match: Match) -> BriefHit:
+    entity, snippet = match.entity, _snippet(view, match)
+    return BriefHit(
+        id=view.id(entity),
+        label=view.label(entity),
+        path=path_of(entity),
+        line=snippet.line,
+        score=round(match.score, 4),
+        snippet=snippet.text,
+        highlights=snippet.highlights,
+        flags=view.flags(entity),
+    )
+
+
+def _hit(view: BaseView, match: Match) -> Hit:
+    document, snippet = match.document, _snippet(view, match)
+    summary = structs.asdict(view.card(match.entity))
+    summary["line"] = snippet.line
+    return Hit(
+        **summary,
+        found_in=document.path,
+        score=round(match.score, 4),
+        snippet=snippet.text,
+        highlights=snippet.highlights,
+        heading=document.heading_above(snippet.line),
+        page=document.page or None,
+        matched=match.matched,
+    )
+
+
+def weight_of(view: BaseView, path: str) -> float:
     """Returns the factor for a file's scores."""
-    facts = graph.files[path]
-    is_aside = facts.is_template if facts else _is_attachment(graph, path)
-    return LOW_RANK if is_aside or paths.is_listed(path, graph.settings.rank_lower) else 1
+    facts = view.files[path]
+    is_aside = facts.is_template if facts else _is_attachment(view, path)
+    return LOW_RANK if is_aside or paths.is_listed(path, view.settings.rank_lower) else 1
 
 
-def _is_attachment(graph: Graph, path: str) -> bool:
-    return graph.files[path] is None and not paths.is_pdf(path)
+def _is_attachment(view: BaseView, path: str) -> bool:
+    return view.files[path] is None and not paths.is_pdf(path)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from functools import cache
 from itertools import groupby, islice
 
 from msgspec import structs
@@ -19,7 +20,6 @@ from laplasd_indexer.questions.lists import most_urgent_first, tasks_about
 from laplasd_indexer.questions.reasons import reasons_of
 from laplasd_indexer.results import (
     Backlinks,
-    Card,
     EdgeKey,
     FieldRow,
     LinkingNote,
@@ -102,7 +102,7 @@ class PanelMaker:
 
     def __init__(self, view: BaseView, limit: int) -> None:
         self._view, self._limit = view, limit
-        self._cards: dict[str, Card] = {}
+        self._card = cache(view.card)  # one with many edges is slow to build, and recurs
         self._edge_keys: dict[str, set[tuple[str, str]]] = {}
 
     def panel(self, entity: str) -> Panel:
@@ -174,9 +174,7 @@ class PanelMaker:
             yield PropertyLinks(rows, len(steps) > len(rows), role, incoming, len(steps))
 
     def _row(self, entity: str) -> PanelRow:
-        if entity not in self._cards:  # one with many edges is slow to build, and recurs
-            self._cards[entity] = self._view.card(entity)
-        summary = self._cards[entity]
+        summary = self._card(entity)
         shared = ("id", "label", "type", "path", "line", "date", "flags", "title", "status")
         return PanelRow(**{name: getattr(summary, name) for name in shared})
 

@@ -9,7 +9,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import islice
 from math import sqrt
@@ -21,7 +20,7 @@ from laplasd_indexer.questions.finding import Match, Search, weight_of
 from laplasd_indexer.questions.reasons import MAX_PASSAGE, scored_reasons
 from laplasd_indexer.results import Passage
 from laplasd_indexer.search.paragraphs import MAX_LENGTH
-from laplasd_indexer.search.passage_ranking import SplitNote, keywords, score_notes, search_words
+from laplasd_indexer.search.passage_ranking import SplitNote, score_notes, search_words
 from laplasd_indexer.search.query import cleaned
 from laplasd_indexer.search.vocabulary import sign_of_answer
 from laplasd_indexer.syntax import dates
@@ -78,17 +77,16 @@ class RankedPassage(NamedTuple):
     score: float
 
 
-@dataclass
-class _Source:
-    """A document that may hold the answer, with a date and a score for each paragraph."""
+class _Source(SplitNote):
+    """A document that may hold the answer, with the entity that it is about."""
 
-    entity: str
-    note: SplitNote
-    fit: float  # how well the whole note fits the question, as a share of the best one's fit
-    days: list[str | None]
-    scores: list[float]
-    joins: float = JOINS
-    max_length: int = MAX_LENGTH  # of a passage
+    joins = JOINS
+    max_length = MAX_LENGTH  # of a passage
+
+    def __init__(self, view: BaseView, match: Match) -> None:
+        super().__init__(match.document)
+        self.entity = match.entity
+        self.days = _days_of(self, view.date_of(match.entity))
 
 
 def passages(view: BaseView, words: str, k: int = 20, now: datetime | None = None) -> list[Passage]:
@@ -113,7 +111,7 @@ def ranked_passages(
     """
     why_topic = wordings(view.settings).why_topic(question)
     asks_why = asks_why or why_topic is not None
-    topic, timeframe = split_off_time(why_topic or question, now)
+    topic, timeframe = _split_off_time(why_topic or question, now)
 
     def closeness(entity: str, day: str | None) -> float:
         return 1 if entity in written_then else timeframe.closeness(day) if timeframe else 0
@@ -131,8 +129,8 @@ def ranked_passages(
     sources = _sources(view, as_typed + timely + wordless + others, topic)
     sign = sign_of_answer(question)
     for source in sources:
-        text = source.note.document.text
-        for index, paragraph in enumerate(source.note.paragraphs):
+        text = source.document.text
+        for index, paragraph in enumerate(source.paragraphs):
             near = closeness(source.entity, source.days[index])
             if wordless and near == 1 and paragraph.kind != "heading":
                 source.scores[index] += WORDLESS
@@ -166,19 +164,17 @@ def _dated(view: BaseView, timeframe: Timeframe, keep: Callable[[str], bool]) ->
 
 def _sources(view: BaseView, matches: list[Match], topic: str) -> list[_Source]:
     """Splits the matches' documents into paragraphs, and scores those by the topic's words."""
-    notes: dict[str, SplitNote] = {}
+    by_entity: dict[str, _Source] = {}
     room = MAX_TEXT
     for match in matches:
-        if room > 0 and match.entity not in notes:
-            notes[match.entity] = SplitNote(match.document)
+        if room > 0 and match.entity not in by_entity:
+            by_entity[match.entity] = _Source(view, match)
             room -= len(match.document.text)
-    scored = score_notes(list(notes.values()), keywords(topic, view.corpus), view.corpus)
-    sources = []
-    for (entity, note), (fit, scores) in zip(notes.items(), scored, strict=True):
-        weight = weight_of(view, note.document.path)
-        scores = [score * weight * (1 - NOTE_FIT + NOTE_FIT * fit) for score in scores]
-        days = days_of(note, view.date_of(entity))
-        sources.append(_Source(entity, note, fit * weight, days, scores))
+    score_notes(sources := list(by_entity.values()), topic, view.corpus)
+    for each in sources:
+        weight = weight_of(view, each.document.path)
+        each.scores = [s * weight * (1 - NOTE_FIT + NOTE_FIT * each.fit) for s in each.scores]
+        each.fit *= weight
     return sources
 
 
@@ -214,9 +210,9 @@ def _reason_scores(view: BaseView, source: _Source) -> list[float]:
     """Tells for each paragraph how much it reads like a reason, from 0 to 1."""
     by_line: dict[int, float] = {}
     for score, passage in scored_reasons(view, source.entity):
-        if passage.path == source.note.document.path:
+        if passage.path == source.document.path:
             by_line.setdefault(passage.line, score)
-    return [by_line.get(paragraph.line, 0) for paragraph in source.note.paragraphs]
+    return [by_line.get(paragraph.line, 0) for paragraph in source.paragraphs]
 
 
 def _best_paragraphs(sources: list[_Source], cutoff: float = CUTOFF) -> list[tuple[int, int]]:
@@ -239,10 +235,10 @@ def _passages(
     for number, index in chosen:
         if index in shown[number]:
             continue
-        source, document = sources[number], sources[number].note.document
+        source, document = sources[number], sources[number].document
         extent = _extent(source, index, shown[number])
         shown[number].update(extent)
-        first, last = source.note.paragraphs[extent[0]], source.note.paragraphs[extent[-1]]
+        first, last = source.paragraphs[extent[0]], source.paragraphs[extent[-1]]
         has_lines = paths.is_note(document.path, view.settings)
         passage = Passage(
             path=document.path,
@@ -258,7 +254,7 @@ def _passages(
 
 def _extent(source: _Source, index: int, shown: set[int]) -> range:
     """Extends a paragraph by the items that it introduces, then by neighbours nearly as good."""
-    paragraphs, scores = source.note.paragraphs, source.scores
+    paragraphs, scores = source.paragraphs, source.scores
     first = last = index
 
     def has_room_for(other: int) -> bool:
@@ -278,7 +274,7 @@ def _extent(source: _Source, index: int, shown: set[int]) -> range:
     return range(first, last + 1)
 
 
-def split_off_time(question: str, now: datetime | None) -> tuple[str, Timeframe | None]:
+def _split_off_time(question: str, now: datetime | None) -> tuple[str, Timeframe | None]:
     """Returns a question without the period that it names, and that period."""
     mention = find_period(question, now) if now else None
     if mention is None:
@@ -289,7 +285,7 @@ def split_off_time(question: str, now: datetime | None) -> tuple[str, Timeframe 
     return f"{question[: mention.start]} {question[mention.end :]}", timeframe
 
 
-def days_of(note: SplitNote, day_of_note: str | None) -> list[str | None]:
+def _days_of(note: SplitNote, day_of_note: str | None) -> list[str | None]:
     """Dates each paragraph by the last dated heading above it, or else by its note."""
     lines, days = [0], [day_of_note]
     for line, heading in note.document.headings():

@@ -12,6 +12,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from msgspec import structs
+
 from laplasd_indexer.names import WIKILINK, members, path_of
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.results import Passage
@@ -20,7 +22,9 @@ from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.sentences import sentence_breaks, sentences
 from laplasd_indexer.syntax.wording_table import SECTIONS
 from laplasd_indexer.syntax.wordings import Wordings, wordings
-from laplasd_indexer.tree import Dialect, Tree, dialect_of
+from laplasd_indexer.tree import Tree, dialect_of
+
+Scored = tuple[float, Passage]
 
 MAX_SEARCHED = 200_000  # characters of one note
 MAX_PASSAGE = 700
@@ -62,7 +66,7 @@ def reasons_of(view: BaseView, entity: str, limit: int = 3) -> list[Passage]:
     return chosen
 
 
-def scored_reasons(view: BaseView, entity: str) -> list[tuple[float, Passage]]:
+def scored_reasons(view: BaseView, entity: str) -> list[Scored]:
     """Every passage about an entity, best first, with how much it reads like a reason (0 to 1)."""
     words = wordings(view.settings)
     found = list(_in_fields(view, entity, words))
@@ -71,33 +75,20 @@ def scored_reasons(view: BaseView, entity: str) -> list[tuple[float, Passage]]:
         own_ref = entity.removeprefix(path)
         of_others = {field.line for field in facts.fields if field.subject != own_ref}
         note = view.text_or_nothing(path)[:MAX_SEARCHED]
-        found += (
-            (score, Passage(path=path, line=line, end_line=end_line, text=text))
-            for score, line, end_line, text in _candidates(
-                note, dialect_of(path, view.flavor), block and block.line, view.settings
-            )
-            if line not in of_others
-        )
+        in_note = _in_note(path, note, block and block.line, view.settings)
+        found += ((score, passage) for score, passage in in_note if passage.line not in of_others)
     date, flags = view.date_of(entity), view.flags(entity)
-    for _, passage in found:
-        passage.date, passage.flags = date, flags
-    return sorted(found, key=lambda each: -each[0])
+    found.sort(key=lambda each: -each[0])
+    return [(score, structs.replace(passage, date=date, flags=flags)) for score, passage in found]
 
 
-def _in_fields(view: BaseView, entity: str, words: Wordings) -> Iterator[tuple[float, Passage]]:
+def _in_fields(view: BaseView, entity: str, words: Wordings) -> Iterator[Scored]:
     """The `why` and `rationale` fields that other files give it. Its own note's are paragraphs."""
     for path, field in view.folded(entity).winners.values():
         if path != entity and words.label(field.key) == "rationale":
             text = ", ".join(members(field.value))[:MAX_PASSAGE]
             if _word_count(text):
                 yield 1, Passage(path=path, line=field.line, end_line=field.line, text=text)
-
-
-class _Candidate(NamedTuple):
-    score: float
-    line: int
-    end_line: int
-    text: str
 
 
 class _Label(NamedTuple):
@@ -109,23 +100,21 @@ class _Label(NamedTuple):
 
 
 @lru_cache(maxsize=64)  # a sidebar asks about the same notes at every move of the cursor
-def _candidates(
-    text: str, dialect: Dialect, block_line: int | None, settings: Settings
-) -> list[_Candidate]:
-    return list(_Note(text, dialect, settings).candidates(block_line))
+def _in_note(path: str, text: str, block_line: int | None, settings: Settings) -> list[Scored]:
+    return list(_Note(path, text, settings).candidates(block_line))
 
 
 class _Note:
     """Scores the paragraphs of one note, leaving out its code and comments."""
 
-    def __init__(self, text: str, dialect: Dialect, settings: Settings) -> None:
-        self._text, self._words = text, wordings(settings)
-        tree = Tree(text, dialect)
+    def __init__(self, path: str, text: str, settings: Settings) -> None:
+        self._path, self._text, self._words = path, text, wordings(settings)
+        tree = Tree(text, dialect_of(path, settings.flavor))
         self._prose = "\n".join(tree.lines[: tree.body_start] + tree.masked[tree.body_start :])
         self._paragraphs = paragraphs(tree, only_prose=True)
         self._labels = [self._label(paragraph) for paragraph in self._paragraphs]
 
-    def candidates(self, block_line: int | None) -> Iterator[_Candidate]:
+    def candidates(self, block_line: int | None) -> Iterator[Scored]:
         """With `block_line`, only that block and the blocks nested in it are looked at."""
         in_block: set[int | None] = set()
         for section, run in groupby(enumerate(self._sections()), key=itemgetter(1)):
@@ -188,7 +177,7 @@ class _Note:
             )
         return True
 
-    def _scored(self, index: int, section: str | None, position: int) -> Iterator[_Candidate]:
+    def _scored(self, index: int, section: str | None, position: int) -> Iterator[Scored]:
         first, last = self._paragraphs[index], self._end_of_list(index)
         prose, words = self._prose_of(first), self._words
         shown = self._prose[first.start : last.end]
@@ -209,7 +198,8 @@ class _Note:
             if section or cues:  # elsewhere, such words are too common to tell anything
                 score += self._argument_score(shown)
             score = min(0.99, score * (IN_TABLE if first.kind == "row" else 1))
-        yield _Candidate(score, first.line, last.end_line, self._text[first.start : last.end])
+        text = self._text[first.start : last.end]
+        yield score, Passage(path=self._path, line=first.line, end_line=last.end_line, text=text)
 
     def _end_of_list(self, index: int) -> Paragraph:
         """The last paragraph that is shown with this one: a lead-in brings its list."""

@@ -62,7 +62,11 @@ class Keyword(NamedTuple):
 
 
 class SplitNote:
-    """A document's paragraphs, each with its terms."""
+    """A document's paragraphs, each with its terms. `score_notes` fills in the rest."""
+
+    counts: list[dict[int, float]]  # for each keyword, how often each paragraph that has it does
+    fit: float  # how well the whole note fits the question, as a share of the best one's fit
+    scores: list[float]  # a paragraph that has every keyword once scores about 1
 
     def __init__(self, document: StoredDocument) -> None:
         self.document = document
@@ -85,7 +89,7 @@ def _split(text: str, dialect: Dialect, line: int) -> tuple[list[Paragraph], lis
 _split_again = lru_cache(maxsize=KEPT_NOTES)(_split)
 
 
-def keywords(question: str, corpus: Corpus) -> list[Keyword]:
+def _keywords(question: str, corpus: Corpus) -> list[Keyword]:
     """Returns the words that say what a question is about, or all of them if none does."""
     stems, words = _terms_of(question), _terms_of(question, stem=False)
     telling = [s for s, word in zip(stems, words, strict=True) if word not in question_words()]
@@ -102,26 +106,20 @@ def search_words(question: str) -> str:
     return " ".join([*words, *forms]) or question
 
 
-def score_notes(
-    notes: Sequence[SplitNote], wanted: Sequence[Keyword], corpus: Corpus
-) -> list[tuple[float, list[float]]]:
-    """Returns for each note its fit, which is 1 for the best, and a score for each paragraph.
-
-    A paragraph that has every keyword once scores about 1.
-    """
-    counts = [_counts(note, wanted) for note in notes]
+def score_notes(notes: Sequence[SplitNote], question: str, corpus: Corpus) -> None:
+    """Gives each note its fit, and a score for each paragraph."""
+    wanted = _keywords(question, corpus)
+    for note in notes:
+        note.counts = _counts(note, wanted)
     notes_with = [
-        max(sum(bool(its[number]) for its in counts), min(map(corpus.count, each.term.split())))
-        for number, each in enumerate(wanted)
+        max(sum(bool(note.counts[n]) for note in notes), min(map(corpus.count, each.term.split())))
+        for n, each in enumerate(wanted)
     ]
-    rarities = _paragraph_rarities(notes, counts, notes_with, corpus)
+    rarities = _paragraph_rarities(notes, notes_with, corpus)
     shares = [rarity / sum(rarities) for rarity in rarities]
-    pairs = list(zip(notes, counts, strict=True))
-    fits = [_fit(note, its, wanted, notes_with, corpus) for note, its in pairs]
-    return [
-        (fit / (max(fits) or 1), _scores(note, its, wanted, shares))
-        for fit, (note, its) in zip(fits, pairs, strict=True)
-    ]
+    fits = [_fit(note, wanted, notes_with, corpus) for note in notes]
+    for note, fit in zip(notes, fits, strict=True):
+        note.fit, note.scores = fit / (max(fits) or 1), _scores(note, wanted, shares)
 
 
 def _terms_of(text: str, *, stem: bool = True) -> list[str]:
@@ -146,12 +144,8 @@ def _related_forms(term: str, corpus: Corpus) -> dict[str, float]:
     return dict.fromkeys(filter(is_related, alike), RELATED_FORM)
 
 
-# For each keyword, how often it occurs in each paragraph that has it.
-_Counts = list[dict[int, float]]
-
-
-def _counts(note: SplitNote, wanted: Sequence[Keyword]) -> _Counts:
-    counts: _Counts = [{} for _ in wanted]
+def _counts(note: SplitNote, wanted: list[Keyword]) -> list[dict[int, float]]:
+    counts: list[dict[int, float]] = [{} for _ in wanted]
     sought = {form for keyword in wanted for form in keyword.forms}
     for index, its_terms in enumerate(note.terms):
         for term in sought.intersection(its_terms):
@@ -162,7 +156,7 @@ def _counts(note: SplitNote, wanted: Sequence[Keyword]) -> _Counts:
 
 
 def _paragraph_rarities(
-    notes: Sequence[SplitNote], counts: list[_Counts], notes_with: list[int], corpus: Corpus
+    notes: Sequence[SplitNote], notes_with: list[int], corpus: Corpus
 ) -> list[float]:
     """Estimates how rare each keyword is among all the vault's paragraphs, from these notes.
 
@@ -171,33 +165,25 @@ def _paragraph_rarities(
     per_note = sum(len(note.paragraphs) for note in notes) / (len(notes) or 1)
     rarities = []
     for number, holding in enumerate(notes_with):
-        spread = [len(its[number]) for its in counts if its[number]] or [1]
+        spread = [len(note.counts[number]) for note in notes if note.counts[number]] or [1]
         paragraphs_with = holding * sum(spread) / len(spread)
         rarities.append(max(0.01, idf(paragraphs_with, per_note * corpus.documents)))
     return rarities
 
 
-def _fit(
-    note: SplitNote,
-    counts: _Counts,
-    wanted: Sequence[Keyword],
-    notes_with: list[int],
-    corpus: Corpus,
-) -> float:
+def _fit(note: SplitNote, wanted: list[Keyword], notes_with: list[int], corpus: Corpus) -> float:
     """Scores a whole note by BM25. Unlike the text index, it counts a word's related forms."""
     length = 1 - NOTE_B + NOTE_B * sum(map(len, note.terms)) / corpus.average_length
     fit = 0.0
-    for keyword, its, holding in zip(wanted, counts, notes_with, strict=True):
+    for keyword, its, holding in zip(wanted, note.counts, notes_with, strict=True):
         times = sum(its.values()) / length + NOTE_NAME * keyword.weight_in(note.names)
         fit += idf(holding, corpus.documents) * times / (times + NOTE_K1)
     return fit
 
 
-def _scores(
-    note: SplitNote, counts: _Counts, wanted: Sequence[Keyword], shares: list[float]
-) -> list[float]:
+def _scores(note: SplitNote, wanted: list[Keyword], shares: list[float]) -> list[float]:
     scores = [0.0] * len(note.paragraphs)
-    for keyword, its, share in zip(wanted, counts, shares, strict=True):
+    for keyword, its, share in zip(wanted, note.counts, shares, strict=True):
         in_name = keyword.weight_in(note.names)
         everywhere = IN_NOTE * bool(its) + IN_NAME * in_name
         if everywhere:
@@ -206,7 +192,7 @@ def _scores(
                 scores[index] += share * (K1 + 1) * times / (times + K1)
     for first, second in pairwise(range(len(wanted))):
         pair = wanted[first].term, wanted[second].term
-        for index in counts[first].keys() & counts[second].keys():
+        for index in note.counts[first].keys() & note.counts[second].keys():
             if pair in pairwise(note.terms[index]):
                 scores[index] += ADJACENT * (shares[first] + shares[second])
     asked = {form for keyword in wanted for form in keyword.forms}

@@ -299,11 +299,8 @@ class _Reader:
         repeats = re.findall(r"(?<!\\)\{\s*(\d+)", source)
         try:
             if math.prod(int(count) or 1 for count in repeats) > MAX_REPEATS:
-                return self._miswritten(source, scope, "its counted repeats are too large")
+                raise ValueError("its counted repeats are too large")
             return Pattern(regex.compile(source, flags, cache_pattern=False))
         except Exception as error:  # the compiler raises errors of many kinds
-            return self._miswritten(source, scope, str(error))
-
-    def _miswritten(self, source: str, scope: str, fault: str) -> Node:
-        self.notices.append(f"/{source}/ was searched for as words, not as a regex: {fault}.")
+            self.notices.append(f"/{source}/ was searched for as words, not as a regex: {error}.")
         return Words(source, (terms(source),), True) if scope or terms(source) else Either(())

@@ -180,10 +180,6 @@ class WordFinder:
 Finder = WordFinder | PatternFinder
 
 
-def finder_of(sought: Words | Pattern, budget: RegexBudget) -> Finder:
-    return WordFinder(sought) if isinstance(sought, Words) else PatternFinder(sought, budget)
-
-
 def unusual_spellings(text: str) -> list[Spelled]:
     """Returns the words that a needle may miss, which are those with letters outside ASCII."""
     if text.isascii():
@@ -236,14 +232,19 @@ class _Window(Struct, gc=False):
 
 
 class Highlighter:
-    """Makes one query's snippets. `finders` go from its rarest word to its commonest.
+    """Makes one query's snippets. `sought` goes from its rarest word to its commonest.
 
     Likely lines are found in the document's bytes. Only those are decoded and looked at closely.
     `as_typed` is the query's words in their order. Where they stand so, no other place is tried.
     """
 
-    def __init__(self, finders: Sequence[Finder], as_typed: str = "") -> None:
-        self._finders = finders
+    def __init__(
+        self, sought: Iterable[Words | Pattern], budget: RegexBudget, as_typed: str = ""
+    ) -> None:
+        self._finders = finders = [
+            WordFinder(each) if isinstance(each, Words) else PatternFinder(each, budget)
+            for each in sought
+        ]
         self._as_typed, self._as_typed_encoded = lower_case(as_typed), as_typed.encode().lower()
         self._unseen = list(finders)  # no snippet has shown these, so their needles may be wrong
 
@@ -383,8 +384,8 @@ class Highlighter:
 
 def snippet(text: str, phrases: Sequence[Phrase]) -> Snippet:
     """Makes the snippet for a text that is not in the index."""
-    finders = [WordFinder(Words("", (phrase,))) for phrase in phrases]
-    return Highlighter(finders).snippet(StoredDocument.of("", Document(SELF, 1, "", text)))
+    highlighter = Highlighter([Words("", (phrase,)) for phrase in phrases], RegexBudget())
+    return highlighter.snippet(StoredDocument.of("", Document(SELF, 1, "", text)))
 
 
 def _line_end(data: bytes, at: int) -> int:
