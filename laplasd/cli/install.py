@@ -191,7 +191,7 @@ def _folders_in(root: str, given: list[str]) -> list[str]:
 @command(Option("--stdio"))  # some editors add that option
 def lsp(call: Call, stdio: bool) -> None:
     """Run a language server, which gives an editor completion, links and reasons."""
-    from laplasd.serve.language.server import Bridge
+    from laplasd.serve.language import Bridge
 
     Bridge(session.ask_for_server, call.vault or os.environ.get("LAPLASD_VAULT")).serve()
 

@@ -6,7 +6,7 @@ import pytest
 from msgspec import to_builtins
 
 from laplasd.cli.search import why as why_lines
-from laplasd.serve.language.hover import as_markdown
+from laplasd.serve.language import as_markdown
 from support import index_of, labels, view_of
 
 OTHERS = {"A.md": "", "B.md": ""}

@@ -1,8 +1,9 @@
 """Serves the Language Server Protocol on standard input and output, by calling the operations."""
 
 import asyncio
+import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types as lsp
@@ -13,7 +14,6 @@ from pygls.lsp.server import LanguageServer
 from laplasd import __version__
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
-from laplasd.serve.language.hover import as_markdown, has_reason
 from laplasd.system import waits
 from laplasd.system.locations import real_path
 
@@ -30,6 +30,13 @@ _KINDS = {
     "heading": lsp.CompletionItemKind.Text,
     "key": lsp.CompletionItemKind.Property,
     "role": lsp.CompletionItemKind.Keyword,
+}
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~&!$]")
+_HOVER_PARTS = {
+    "superseded_by": "This has been replaced",
+    "why": "Why",
+    "contradictions": "Contradictions",
+    "open": "Still open",
 }
 
 
@@ -191,7 +198,7 @@ class Bridge:
     async def _hover(self, params: lsp.HoverParams) -> lsp.Hover | None:
         answer = await self._at(params, "inspect")
         link, panel = answer.get("link"), answer.get("panel")
-        if not panel or not (link or has_reason(panel)):
+        if not panel or not (link or _has_reason(panel)):
             return None
         where = link and self._range(link["line"], link["before"], link["text"])
         return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, as_markdown(panel)), where)
@@ -236,3 +243,45 @@ def _as_feature(handler: Callable[[Any], Awaitable[object]]) -> Callable[[Any], 
 def _inside(root: str, uri: str) -> str | None:
     file = real_path(uris.to_fs_path(uri) or "/")
     return file.removeprefix(f"{root}/") if file.startswith(f"{root}/") else None
+
+
+def as_markdown(panel: Json) -> str:
+    """Renders a panel for a hover. Text from notes is escaped, so that it stays text."""
+    entity = panel["entity"]
+    about = ", ".join(
+        filter(
+            None,
+            dict.fromkeys((entity["type"], entity["status"], entity["date"], *entity["flags"])),
+        )
+    )
+    parts = [f"**{_text(entity['title'])}** {_text(about)}".strip()]
+    parts += (f"> {_passage(each)}" for each in panel["reasons"])
+    for key, title in _HOVER_PARTS.items():
+        if panel[key]["rows"]:
+            parts += (f"{title}:", "\n".join(_rows(panel[key])))
+    if not _has_reason(panel):
+        parts.append("No reason is recorded.")
+    return "\n\n".join(parts)
+
+
+def _has_reason(panel: Json) -> bool:
+    return bool(panel["why"]["rows"] or panel["reasons"])
+
+
+def _passage(passage: Json) -> str:
+    return _text(f"{passage['text']} ({passage['path']}:{passage['line']})")
+
+
+def _rows(listed: Json) -> Iterator[str]:
+    for row in listed["rows"]:
+        key = f"*{_text(row['key'])}* " if row["key"] else ""
+        flags = f" ({', '.join(row['flags'])})" if row["flags"] else ""
+        sentence = f": {_text(row['sentence']['text'])}" if row["sentence"] else ""
+        yield f"{'  ' * (row['depth'] - 1)}- {key}**{_text(row['label'])}**{flags}{sentence}"
+        yield from (f"{'  ' * row['depth']}> {_passage(each)}" for each in row["reasons"])
+    if listed["more"]:
+        yield "- …"
+
+
+def _text(words: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))

@@ -1,1 +1,0 @@
-"""The language server, which gives editors completion, links and diagnostics over LSP."""
