@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import structs
@@ -164,9 +165,13 @@ class _Draft:
         self._cut_remaining_facts()
 
     def reasons(self) -> list[Reason]:
-        """Returns one reason for each run of lines that one rule has changed."""
-        rules = self._rule_by_line
-        return [Reason(n, rules[n]) for n in sorted(rules) if rules.get(n - 1) != rules[n]]
+        """Returns one reason for each run of lines that one rule has changed, blank ones aside."""
+        rules, lines = self._rule_by_line, self._tree.lines
+        return [
+            Reason(line, rules[line])
+            for above, line in pairwise([0, *sorted(rules)])
+            if rules.get(above) != rules[line] or any(map(str.strip, lines[above : line - 1]))
+        ]
 
     def _replace(self, text: str, rule: str) -> None:
         if text != self.text:

@@ -13,6 +13,7 @@ NOTES = {  # what stands before the deleted text, that text, and what stands aft
     "item": ("- a\n\t- x\n", "- b\n\t- x\n\t\t- walrus\n", "- c\n\t- x\n"),
     "section": ("# A\n\nx\n\n", "Walrus\n======\n\nx\n\n", "# C\n\nx\n"),
     "callout": ("", "> [!tip]\n> a\n>\n> walrus\n\n", "> [!tip]\n> a\n"),
+    "quoted": ("```\n> [!tip] walrus\n```\n\n", "> [!tip] walrus\n\n", "End\n"),
     "lines": ("one\n", "two\nwalrus\n", "four"),
 }
 
@@ -39,6 +40,18 @@ def test_a_block_returns_whole(vault, mark, newline):
     for name in NOTES:
         bring_back(vault, f"walrus{name}")
     assert vault.files() == earlier
+    assert vault.ask("find", query="walrusquoted", deleted=True)["cards"] == []
+
+
+def test_neighbours_that_went_one_by_one_return_in_their_order(vault):
+    vault.git("init")
+    vault.start()
+    for text in ("A\n\nwalrus\n\nnarwhal\n\nZ\n", "A\n\nnarwhal\n\nZ\n", "A\n\nZ\n"):
+        vault.write("N.md", text)
+        vault.commit()
+    for word in ("walrus", "narwhal"):
+        bring_back(vault, word)
+    assert vault.read("N.md") == "A\n\nwalrus\n\nnarwhal\n\nZ\n"
 
 
 def test_an_old_value_replaces_the_new(vault):

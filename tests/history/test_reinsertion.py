@@ -150,3 +150,26 @@ def test_so_it_does_when_it_is_found_and_not_named(shared):
             diff = BlockDiff(old, present, tree.dialect)
             lines = diff.block_around(min(diff.missing))
             assert reinsert(old, lines.start + 1, lines.stop, present, tree.dialect)[0] == old
+
+
+def test_neighbours_deleted_one_by_one_return_in_any_order(shared):
+    rng = random.Random(1)
+    for path, text, settings in rng.sample(real_notes(shared), 200):
+        tree = Tree(text, dialect_of(path, settings.flavor))
+        siblings = max((block.children for block in tree.root.walk()), key=len)
+        start = rng.randrange(len(siblings) or 1)
+        blocks = [
+            each for each in siblings[start : start + 6] if each.kind not in ("blank", "rule")
+        ]
+        rng.shuffle(blocks)
+        left, versions, asked = list(range(len(tree.lines))), [text.encode()], []
+        for block in blocks:
+            first = left.index(block.first)
+            asked.append((versions[-1], first + 1, first + len(block.lines)))
+            has_gap = block.stop < tree.root.stop and not tree.lines[block.stop]
+            del left[first : first + len(block.lines) + has_gap]
+            versions.append("".join(tree.lines[n] + tree.endings[n] for n in left).encode())
+        present = versions[-1]
+        for each in rng.sample(asked, len(asked)):
+            present, _ = reinsert(*each, present, tree.dialect, versions[::-1])
+        assert present.decode() == text

@@ -105,3 +105,12 @@ def test_a_reason_without_a_causal_word_is_told_by_its_drawbacks():
 def test_a_question_in_chinese():
     files = {"a.md": "今天天气很好。\n\n备用钥匙放在门口的花盆下面。", "b.md": "明天去图书馆。"}
     assert "花盆" in texts(files, "备用钥匙在哪里？")[0]
+
+
+def test_an_org_headline_is_a_passage_with_its_body():
+    tree = Tree("* Bank\nopens at nine\n** Key\n* Other", "org")
+    assert [(p.kind, p.line, p.end_line, p.parent) for p in paragraphs(tree)] == [
+        ("item", 1, 2, None),
+        ("item", 3, 3, 0),
+        ("item", 4, 4, None),
+    ]

@@ -216,3 +216,9 @@ def test_a_typo_in_the_devices_settings_never_turns_pushing_on(text, push):
     device_settings(text)
     found, notices = settings.device_settings()
     assert (found.push, "only `laplasd sync` pushes" in notices[0].reason) == (push, push != "auto")
+
+
+def test_a_block_with_a_blank_line_is_withheld_for_one_reason():
+    text = b"- a\n- b\n  visibility:: secret\n  ```\n  c\n\n  # d\n  ```\n- e\n"
+    shown = NoteRedactor(Settings(flavor="logseq")).examine("a.md", text)
+    assert [each.line for each in shown.reasons] == [2]

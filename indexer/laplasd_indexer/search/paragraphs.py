@@ -46,8 +46,9 @@ def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> 
     openings: dict[Block | None, int] = {}  # the paragraph that opens each item and table
     lead_in: int | None = None
     leaves = [leaf for leaf in tree.leaves if not (only_prose and leaf.kind in VERBATIM)]
-    for kind, leaf, first, last in _runs(leaves, tree.lines):
-        if kind == "heading":
+    is_org = tree.dialect == "org"
+    for kind, leaf, first, last in _runs(leaves, tree.lines, is_org):
+        if leaf.kind == "heading":
             headings = [each for each in headings if each.level < leaf.level]
             titles = tuple(each.name for each in headings)
         holder = leaf.parent
@@ -63,18 +64,27 @@ def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> 
             line = first_line + (first if is_whole else tree.line_at(start))
             end_line = first_line + (last if is_whole else tree.line_at(end))
             found.append(Paragraph(line, end_line, start, end, kind, parent, titles))
-        if kind == "heading":
+        if leaf.kind == "heading":
             headings.append(leaf)
             titles += (leaf.name,)
-        if (block := leaf.parent) and block.kind in ("item", "table") and block.first == first:
+        if (
+            (block := leaf.parent)
+            and block.first == first
+            and (kind == "item" or block.kind in ("item", "table"))
+        ):
             openings[block] = len(found) - 1
         elif kind == "prose" and not holder and not written.rstrip("*_ ").endswith(_FULL_STOPS):
             lead_in = len(found) - 1
     return found
 
 
-def _runs(leaves: list[Block], lines: list[str]) -> list[tuple[Kind, Block, int, int]]:
-    """Returns each paragraph's kind, its first leaf, and its first and last line."""
+def _runs(
+    leaves: list[Block], lines: list[str], is_org: bool
+) -> list[tuple[Kind, Block, int, int]]:
+    """Returns each paragraph's kind, its first leaf, and its first and last line.
+
+    In Org, a headline is what a bullet is in Logseq's Markdown.
+    """
     runs: list[tuple[Kind, Block, int, int]] = []
     for leaf in leaves:
         holder = leaf.parent or leaf
@@ -85,7 +95,14 @@ def _runs(leaves: list[Block], lines: list[str]) -> list[tuple[Kind, Block, int,
             runs.append(("code", leaf, leaf.first, leaf.stop - 1))
         elif leaf.kind == "heading" or leaf.kind == "row":  # without the rule below it
             if _LETTER.search(lines[leaf.first]):
-                runs.append((leaf.kind, leaf, leaf.first, leaf.first))
+                runs.append(
+                    (
+                        "item" if is_org and leaf.kind == "heading" else leaf.kind,
+                        leaf,
+                        leaf.first,
+                        leaf.first,
+                    )
+                )
         elif leaf.kind != "blank":
             for n in leaf.lines:
                 if not _LETTER.search(line := lines[n]):

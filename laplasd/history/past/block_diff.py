@@ -8,7 +8,7 @@ say which block it belongs to, so it is paired last, and only if more of its blo
 import re
 from bisect import bisect, bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cache, cached_property, partial
 from itertools import groupby, pairwise, takewhile
 
@@ -34,7 +34,7 @@ class BlockDiff:
     """
 
     def __init__(
-        self, old: bytes, present: bytes, dialect: Dialect, deleted: range = range(0)
+        self, old: bytes, present: bytes, dialect: Dialect, deleted: Collection[int] = ()
     ) -> None:
         self.old, self.present = (
             Tree(data.decode(errors="surrogateescape"), dialect) for data in (old, present)

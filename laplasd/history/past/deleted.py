@@ -1,6 +1,7 @@
 """Searches history for text that was once written and is now gone."""
 
 from codecs import BOM_UTF8
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -44,23 +45,29 @@ def deleted_text(
         path = change.from_path or change.path
         if len(change.old) != 1 or change.old[0] == change.new or not _is_searched(path, settings):
             continue
-        blobs = filter(None, (change.old[0], change.new))
-        if max(contents.store.odb.read_header(b)[1] for b in blobs) > settings.max_note_bytes:
+        old = _read(contents, path, change.old[0], settings)
+        new = _read(contents, change.path, change.new, settings)
+        if old is None or new is None:
             notice = f"Versions of {path} that are larger than `max_note_mb` were not searched."
             notices += [notice] * (notice not in notices)
             continue
-        old = read_blob(contents, path, change.old[0])
-        new = read_blob(contents, change.path, change.new)
         title = file_title(path, settings)
         dialect = dialect_of(path, settings.flavor)
         for found, block in _blocks(old, new, "" if change.new else title, wanted, dialect):
             # A line that was moved, or was only half typed at that commit, is not gone.
             is_known = any(found.text.strip() in each for each in reported)
-            if found.highlights and (is_known or still_exists(found.text)):
+            latest = change_index.latest_of(change.note)
+            if found.highlights and is_known:
+                continue
+            line = _lines(old)[found.line - 1].strip() if found.highlights else None
+            if line and _counted(new)[line] and latest:  # a copy stayed, so only their number tells
+                today = _read(contents, latest.path, latest.new, settings) or b""
+                if _counted(today)[line] >= _counted(old)[line]:
+                    continue
+            elif line and still_exists(found.text):
                 continue
             reported.append(found.text)
             commit = change.commit
-            latest = change_index.latest_of(change.note)
             yield DeletedHit(
                 id=path,
                 label=title,
@@ -96,19 +103,36 @@ def _blocks(
     old: bytes, new: bytes, title: str, wanted: ParsedQuery, dialect: Dialect
 ) -> Iterator[tuple[Snippet, range]]:
     """Yields the matching deleted blocks, best first. A deleted note has a `title` and one hit."""
-    kept = set(map(bytes.strip, _lines(new)))
-    gone = [b"" if line.strip() in kept else line for line in _lines(old)]
+    lost = _counted(old) - _counted(new)
+    gone = [line if line.strip() in lost else b"" for line in _lines(old)]
     diff = None
     for _ in range(1 if title else MAX_BLOCKS if any(gone) else 0):
-        text = b"\n".join(gone).decode(errors="replace")
-        words = f" {' '.join(uncached_terms(f'{title} {text}'))} "
-        has = partial(_has, words)
-        if not all(map(has, wanted.phrases)) or any(map(has, wanted.excluded)):
+        if not _matches(title, gone, wanted):
             return
-        found = snippet(text, wanted.phrases)
-        diff = diff or BlockDiff(old, new, dialect)
+        if diff is None:  # it tells which of several equal lines went
+            diff = BlockDiff(old, new, dialect)
+            gone = [line if n in diff.missing else b"" for n, line in enumerate(gone)]
+        found = snippet(b"\n".join(gone).decode(errors="replace"), wanted.phrases)
+        if not title and not any(gone):
+            return
         yield found, (block := diff.block_around(found.line - 1))
         gone[block.start : block.stop] = [b""] * len(block)
+
+
+def _matches(title: str, lines: list[bytes], wanted: ParsedQuery) -> bool:
+    text = b"\n".join(lines).decode(errors="replace")
+    has = partial(_has, f" {' '.join(uncached_terms(f'{title} {text}'))} ")
+    return all(map(has, wanted.phrases)) and not any(map(has, wanted.excluded))
+
+
+def _read(contents: Contents, path: str, blob: str | None, settings: Settings) -> bytes | None:
+    """Returns None, without reading it, for a version that is too large."""
+    is_large = blob and contents.store.odb.read_header(blob)[1] > settings.max_note_bytes
+    return None if is_large else read_blob(contents, path, blob)
+
+
+def _counted(data: bytes) -> Counter[bytes]:
+    return Counter(filter(None, map(bytes.strip, _lines(data))))
 
 
 def _lines(data: bytes) -> list[bytes]:

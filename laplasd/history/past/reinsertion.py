@@ -5,7 +5,8 @@ a property's old value takes the place of its new one, since a key can stand onl
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
@@ -31,19 +32,32 @@ def missing_blocks(old: bytes, present: bytes, dialect: Dialect) -> list[tuple[i
 
 
 def reinsert(
-    old: bytes, first: int, last: int, present: bytes, dialect: Dialect
+    old: bytes,
+    first: int,
+    last: int,
+    present: bytes,
+    dialect: Dialect,
+    others: Iterable[bytes] = (),
 ) -> tuple[bytes, int | None]:
     """Returns the new text, and the line at which the restored text begins, if any was missing.
 
-    `first` and `last` count from 1 in the old version.
+    `first` and `last` count from 1 in the old version. `others` are the note's other versions,
+    which are read only where `old` leaves a doubt.
     """
     wanted = range(first - 1, last)
     diff = BlockDiff(old, present, dialect, wanted)
     lines = _with_whole_blocks(diff, [n for n in sorted(diff.missing) if n in wanted])
+    lines.intersection_update(diff.written)
+    asked = sorted(lines.union(n for n in diff.written if n in wanted))
+    if asked and (len(asked) > len(lines) or _has_new_neighbours(diff, lines)):
+        guide = _guide(diff, asked, others)
+        if guide and (there := _places_in(guide, old, asked, dialect)):
+            diff = BlockDiff(guide, present, dialect, there)
+            lines = there & diff.missing
     edits = list(_replaced_properties(diff, lines))
     lines.difference_update(*(edit.old for edit in edits))
     staying = [n for n in diff.paired if n not in lines]
-    for _, run in groupby(sorted(lines.intersection(diff.written)), partial(bisect_left, staying)):
+    for _, run in groupby(sorted(lines), partial(bisect_left, staying)):
         edits.append(_insertion(diff, list(run)))
     if not edits:
         return present, None
@@ -68,6 +82,48 @@ def _with_whole_blocks(diff: BlockDiff, wanted: list[int]) -> set[int]:
             if line == block.first and frames[block]:
                 lines.update(block.lines)
     return lines
+
+
+def _has_new_neighbours(diff: BlockDiff, lines: set[int]) -> bool:
+    """Tells whether text that the old version lacks stands where these lines belong."""
+    staying = [n for n in diff.paired if n not in diff.missing]
+    edges = [-1, *map(diff.became.__getitem__, staying), len(diff.present.lines)]
+    gaps = {bisect_left(staying, line) for line in lines}
+    between = (diff.present.lines[edges[gap] + 1 : edges[gap + 1]] for gap in gaps)
+    return any(line.strip() for gap in between for line in gap)
+
+
+def _guide(diff: BlockDiff, lines: list[int], others: Iterable[bytes]) -> bytes | None:
+    """Returns the version that has these lines and most of the present ones, unless the old does.
+
+    A neighbour that was deleted earlier, and is back, is unknown to the old version. Only one that
+    has both can say which of the two comes first, and which of their equal lines is whose.
+    """
+    present, wanted = _counted(diff.present.lines), _counted(diff.old.lines[n] for n in lines)
+    best, unknown = None, (present - _counted(diff.old.lines)).total()
+    for version in others if unknown else ():
+        its = _counted(Tree(version.decode(errors="surrogateescape"), diff.old.dialect).lines)
+        if its != present and wanted <= its and (left := (present - its).total()) < unknown:
+            best, unknown = version, left
+        if not unknown:
+            break
+    return best
+
+
+def _places_in(version: bytes, old: bytes, lines: list[int], dialect: Dialect) -> set[int]:
+    """Returns where old lines stand in another version, or nothing if it lacks any of them."""
+    diff = BlockDiff(old, version, dialect)
+    if any(n in diff.missing or n not in diff.became for n in lines):
+        return set()
+    run, its = diff.old.lines[lines[0] : lines[-1] + 1], diff.present.lines
+    for shift, _ in Counter(diff.became[n] - n for n in lines).most_common():
+        if its[lines[0] + shift : lines[-1] + shift + 1] == run:  # best in one piece
+            return {n + shift for n in lines}
+    return {diff.became[n] for n in lines}
+
+
+def _counted(lines: Iterable[str]) -> Counter[str]:
+    return Counter(filter(None, map(str.strip, lines)))
 
 
 def _frame(block: Block) -> set[int]:

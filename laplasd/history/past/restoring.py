@@ -14,6 +14,8 @@ from laplasd_indexer.paths import has_note_extension
 from laplasd_indexer.tree import Dialect
 
 MAX_LINES = 2000  # that can be put back at once
+# Other versions may tell where they go. So many are read, unless they are far larger, in bytes.
+MAX_VERSIONS, MAX_GROWTH = 200, 1_000_000
 _USE_A_COPY = "Add `--as NAME` to restore it as a new note."
 
 
@@ -48,7 +50,7 @@ class Restorer:
         present = self._present(target)
         version, line = old.version, None
         if lines:
-            version, line = self._with_lines(old, lines, target, present)
+            version, line = self._with_lines(old, lines, target, present, changes)
         elif self._driver(old.path) != self._driver(target):
             version = self._write(target, read_blob(self._contents, old.path, version.blob))
         return Restoration(target, present, version, old.commit, line)
@@ -109,7 +111,12 @@ class Restorer:
         return name or (self._path if self._present(changes[0].path) else changes[0].path)
 
     def _with_lines(
-        self, old: _OldVersion, lines: tuple[int, int], target: str, present: Version | None
+        self,
+        old: _OldVersion,
+        lines: tuple[int, int],
+        target: str,
+        present: Version | None,
+        changes: list[Change],
     ) -> tuple[Version, int | None]:
         (first, last), data = lines, read_blob(self._contents, old.path, old.version.blob)
         count = len(data.splitlines())
@@ -122,7 +129,13 @@ class Restorer:
                 cause="invalid",
             )
         today = read_blob(self._contents, target, present.blob if present else None)
-        text, line = reinsert(data, first, last, today, self._dialect)
+        limit = 2 * len(data) + MAX_GROWTH
+        others = (
+            read_blob(self._contents, each.path, each.new)
+            for each in changes[:MAX_VERSIONS]
+            if each.new and self._contents.store.odb.read_header(each.new)[1] <= limit
+        )
+        text, line = reinsert(data, first, last, today, self._dialect, others)
         written = self._write(target, text)
         return (written._replace(mode=present.mode) if present else written), line
 
