@@ -181,3 +181,9 @@ def test_so_is_a_damaged_real_note(shared):
 def test_a_search_for_a_block_goes_by_the_tree(text, is_one_block):
     view = view_of({"N.md": text.replace("¶", "\n")})
     assert bool(view.find("block:(kiwi plum)").cards) == is_one_block
+
+
+def test_an_org_headline_is_one_block_with_its_body():
+    page = "* kiwi\n:LOGBOOK:\n:END:\n\n#+BEGIN_SRC\nls\n#+END_SRC\nplum\n** fig"
+    view = view_of({"logseq/config.edn": "{}", "pages/N.org": page})
+    assert [len(view.find(f"block:(kiwi {word})").cards) for word in ("plum", "fig")] == [1, 0]

@@ -179,9 +179,10 @@ def _block_starts(tree: Tree) -> Iterator[int]:
     """As in Obsidian, an item is a block without its children, and a table or a fence is one."""
     above = "blank"
     for block in tree.root.walk():
-        is_outermost = block.parent is not None and block.parent.kind in ("note", "section")
+        parent = block.parent or block  # what stands under an Org headline is part of its block
+        is_outermost = parent.kind in ("note", "section") and not parent.in_outline
         goes_on = above in _TEXT and block.kind in _TEXT
-        is_block = is_outermost and block.kind not in ("blank", "section") and not goes_on
-        if is_block or block.kind == "item":
+        is_block = is_outermost and block.kind not in ("blank", "note", "section") and not goes_on
+        if is_block or block.in_outline or block.kind == "item":
             yield block.first
         above = block.kind if is_outermost else above
