@@ -67,6 +67,18 @@ _NAMED = re.compile(
     rb"""(?:(?:is|bearer|basic|token)[\s"'`:]{1,4})?"""
     rb"""|s["']?\s*[:=]\s*(?:\[[^\]{]*|\{[^{}]*(?<!id)["']\s*:\s*)["'])\Z""" % _NAME
 )
+_HINTS = (
+    b"token",
+    b"secret",
+    b"pass",
+    b"pwd",
+    b"credential",
+    b"bearer",
+    b"cookie",
+    b"auth",
+    b"pat",
+    b"key",
+)
 _IN_A_LINK = re.compile(rb"(?i)[?&;](?!access_|private_|api_?key)[\w.-]*=\Z")
 _VALUE = re.compile(rb"[\w+/~-][\w+/.~-]{19,}(?<!\.)={0,2}")
 # A program's own password field, or the one in an address, may be shorter and hold any sign.
@@ -138,14 +150,19 @@ def _by_prefix(data: bytes) -> Iterator[tuple[int, int, str]]:
 
 
 def _by_name(data: bytes) -> Iterator[tuple[int, int, str]]:
-    for line in _lines_with_long_runs(data):
+    lowered = data.lower()
+    is_hinted = any(hint in lowered for hint in _HINTS)
+    for line in _lines_with_long_runs(data) if is_hinted else ():
         for match in _VALUE.finditer(data, *line):
             start = match.start()
             before = data[max(0, start - _LOOK_BACK) : start]
-            is_value = before[-1:] in b" \t\n\"'`=:*|>" and not _IN_A_LINK.search(before[-40:])
-            if is_value and _is_random(match[0]) and _NAMED.search(before):
+            if before[-1:] not in b" \t\n\"'`=:*|>" or not any(map(before.lower().count, _HINTS)):
+                continue
+            if _is_random(match[0]) and _NAMED.search(before) and not _IN_A_LINK.search(before):
                 yield start, match.end(), "key or token"
-    for match in _PASSWORD.finditer(data) if b'"' in data or b"@" in data else ():
+    for match in (
+        _PASSWORD.finditer(data) if (b'"' in data and b"pass" in lowered) or b"@" in data else ()
+    ):
         value = match[group := match.lastindex or 0]
         if _is_random(value) and not re.match(rb"[$<{%*]", value):
             yield *match.span(group), "password"
@@ -153,9 +170,9 @@ def _by_name(data: bytes) -> Iterator[tuple[int, int, str]]:
 
 def _is_random(value: bytes) -> bool:
     """Tells a generated value from a name, a path or a date, most of which can be read out."""
-    signs = bytes(filter(lambda byte: chr(byte).isalnum(), value[:200]))
+    signs = value[:200].translate(None, string.punctuation.encode())
     words = (each for each in _SYLLABLES.findall(value[:200]) if not _UNSPEAKABLE.search(each))
-    is_varied = len(set(signs)) >= 8 and sum(byte > 64 for byte in signs) >= 3
+    is_varied = len(set(signs)) >= 8 and len(signs.translate(None, b"0123456789")) >= 3
     is_jumbled = len(_JUMBLE.findall(value[:200])) >= 3
     return is_varied and (is_jumbled or sum(map(len, words)) < 0.6 * len(signs))
 

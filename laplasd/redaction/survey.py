@@ -12,6 +12,9 @@ from laplasd.redaction.rules import Rules
 from laplasd_indexer import Settings, Source, View, paths
 from laplasd_indexer.names import members, unlink
 from laplasd_indexer.notes import Facts, decode
+from laplasd_indexer.tree import sentences
+
+MIN_SENTENCE = 30  # bytes
 
 
 class Findings(NamedTuple):
@@ -22,7 +25,7 @@ class Findings(NamedTuple):
     whole: Reason | None = None  # why all of it is withheld
     marked_parts: int = 0  # how many of its blocks and sections are marked as secret
     marked_subjects: tuple[str, ...] = ()  # as the note names them
-    values: frozenset[str] = frozenset()  # of its withheld keys
+    values: frozenset[str] = frozenset()  # of its withheld keys, and its marked parts' sentences
 
 
 class Survey:
@@ -72,7 +75,17 @@ def findings_of(
     shown, why = redactor.examine(path, data)
     parts = sum(each.rule == reasons.MARKED for each in why)
     whole = why[0] if shown is None else None
+    if shown and parts:
+        lines |= _sentences_cut(data, shown)
     return Findings(digest, bool(why or subjects or values), whole, parts, subjects, lines)
+
+
+def _sentences_cut(data: bytes, shown: bytes) -> set[str]:
+    """Returns the sentences of a note's marked parts that would not be written again by chance."""
+    pairs = zip(decode(data).split("\n"), decode(shown).split("\n"), strict=False)
+    texts = (line for line, left in pairs if not left.strip())
+    found = (text[a:b].lstrip(" \t>*+-#").strip() for text in texts for a, b in sentences(text))
+    return {each for each in found if len(each.encode()) >= MIN_SENTENCE and "::" not in each}
 
 
 def _is_sound(path: str, data: bytes, rules: Rules) -> bool:

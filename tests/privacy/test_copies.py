@@ -189,3 +189,18 @@ def test_a_copy_of_a_note_that_git_ignores_is_not_taken_for_the_first(new_device
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Begin"]):
         device.git(*arguments)
     assert device.shown() == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Day.md", "- Bread\n- Health\n  visibility:: secret\n\t- {} Ask again.\n- Plants\n"),
+        ("Day.org", "* Bread\n* Health\n:PROPERTIES:\n:visibility: secret\n:END:\n{}\n* Plants\n"),
+    ],
+)
+def test_a_sentence_from_a_marked_block_is_cut_where_it_is_repeated(new_device, path, text):
+    sentence = "The doctor wants a second look at the okapi."
+    device = new_device("vault", f"== logseq/config.edn\n{{}}\n== {path}\n{text.format(sentence)}")
+    device.write("Worries.md", f"A giraffe came by. {sentence}\n")
+    shown = device.told("read", {"entity": "Worries"})
+    assert ("giraffe" in str(shown), "okapi" in str(shown)) == (True, False)

@@ -3,7 +3,7 @@
 import pytest
 
 from laplasd.history.git import Git
-from support import converge
+from support import converge, script
 
 TEMPLATE = "## Who was there\n## What we decided\n## What comes next\n"
 
@@ -44,3 +44,18 @@ def test_many_renamed_notes_do_not_each_run_git(devices, monkeypatch, attributes
     assert len(commands) < len(notes)
     for n, text in notes.items():
         assert laptop.read(f"moved/{n}.md") == f"from the desk\n{text}from the laptop\n"
+
+
+def test_a_deleted_note_that_two_devices_bring_back_under_two_names_is_one(devices, remote):
+    text = "".join(f"the line with the number {n}\n" for n in range(5))
+    desk, laptop, third = devices(f"== a.md\n{text}== n.md\n", ["desk", "laptop", "third"])
+    (third / "a.md").unlink()
+    third.sync()
+    (desk / "a.md").rename(desk / "b.md")
+    laptop.write("a.md", f"{text}from the laptop\n")
+    hook = script(remote / "hooks/pre-receive", "exit 1")
+    for device in (desk, laptop):
+        device.call("sync")  # each merges the deletion, and neither can push
+    hook.unlink()
+    converge(desk, laptop)
+    assert desk.files() == {"b.md": f"{text}from the laptop\n", "n.md": ""}

@@ -23,6 +23,7 @@ from laplasd.history.trees import (
     Version,
     differences,
     tree_of,
+    version_at,
     write_tree,
 )
 
@@ -53,14 +54,17 @@ class TreeMerge:
 
 def merge_commits(contents: Contents, mine: str, theirs: str) -> TreeMerge:
     """Merges two commits, even if they have no common ancestor. It changes no file."""
-    store = contents.store
-    ancestor = store.merge_base(mine, theirs)
-    base = (
-        tree_of(store, str(ancestor))
-        if ancestor
-        else _shared_base(contents.repository, store, mine, theirs)
-    )
-    return merge_trees(contents, base, tree_of(store, mine), tree_of(store, theirs))
+    store, repository = contents.store, contents.repository
+    trees = tree_of(store, mine), tree_of(store, theirs)
+    if not (ancestor := store.merge_base(mine, theirs)):
+        return merge_trees(contents, _shared_base(repository, store, mine, theirs), *trees)
+    base = tree_of(store, str(ancestor))
+    if all(any(not old for _, old, _ in differences(store, base, tree)) for tree in trees):
+        # Both may have brought back a note that was deleted in between, one under a new name.
+        ours, others = (_begun_from(repository, side, str(ancestor)) for side in (mine, theirs))
+        gone = {p: ours[p] for p in ours.keys() & others.keys() if not version_at(store, base, p)}
+        base = write_tree(store, base, gone)
+    return merge_trees(contents, base, *trees)
 
 
 def merge_trees(contents: Contents, base: str, mine: str, theirs: str) -> TreeMerge:
@@ -213,6 +217,13 @@ class _TreeMerger:
         for path in folders & self._placed.keys():
             version = self._placed.pop(path)
             self._placed[copy_name(path, f"conflict {version.blob[:7]}")] = version
+
+
+def _begun_from(repository: Repository, side: str, ancestor: str) -> dict[str, Version]:
+    """Returns the versions, older than its own commits, that one side has changed."""
+    changes = commits.changes(repository.git, side, ancestor)
+    written = {(each.path, each.new) for each in changes}
+    return {e.path: old for e in changes for old in e.old if old and (e.path, old) not in written}
 
 
 def _shared_base(repository: Repository, store: pygit2.Repository, mine: str, theirs: str) -> str:

@@ -20,7 +20,7 @@ def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
     versions: dict[str, Version] = {}
     base = store.merge_base(head, tip) if head else None
     for path, old, new in session.changes(str(base) if base else None, tip):
-        is_file = new and new.mode in (FILE, EXECUTABLE) and not original_of_copy(path)
+        is_file = new and new.mode in (FILE, EXECUTABLE)
         if not (new and is_file and path.startswith(session.repository.prefix)):
             continue
         if not _count(session, new):
@@ -35,7 +35,9 @@ def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
         )
         versions[path] = mine
         if mine != theirs:
-            versions[copy_name(path, f"conflict {theirs.blob[:7]}")] = theirs
+            versions[copy_name(original_of_copy(path) or path, f"conflict {theirs.blob[:7]}")] = (
+                theirs
+            )
             sides = Conflict(origins[0], mine, theirs)
             if merge_file(session.contents, path, sides, Resolver()) == mine:
                 result.conflicts.append(sides)  # so that each dispute can be settled alone
