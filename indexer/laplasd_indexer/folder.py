@@ -80,7 +80,8 @@ class Folder:
                 if not path.isascii():
                     path.encode()
                 status = os.lstat(f"{self.root}/{path}")
-                if stat.S_ISLNK(status.st_mode) or (_IS_WINDOWS and _is_junction(status)):
+                is_junction = _IS_WINDOWS and getattr(status, "st_reparse_tag", 0) == _JUNCTION
+                if stat.S_ISLNK(status.st_mode) or is_junction:
                     if reason := self._link_refusal(path):
                         listing.skipped[path] = reason
                         continue
@@ -139,10 +140,6 @@ def is_offloaded(status: os.stat_result) -> bool:
 
 def _real_path(path: str | Path) -> str:
     return os.path.realpath(path).replace(os.sep, "/")
-
-
-def _is_junction(status: os.stat_result) -> bool:
-    return getattr(status, "st_reparse_tag", 0) == _JUNCTION
 
 
 def _stamp(status: os.stat_result, now: int) -> int | None:

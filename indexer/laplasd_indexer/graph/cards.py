@@ -24,7 +24,8 @@ def card(graph: Graph, entity: str, *, complete: bool = False) -> Card:
     fields = whole if complete else _brief(whole)
     edges = shown = graph.edges_at(entity)
     if edges:
-        shown = heapq.nsmallest(len(edges) if complete else SUMMARY_STUBS, edges, key=_causal_first)
+        most = len(edges) if complete else SUMMARY_STUBS
+        shown = heapq.nsmallest(most, edges, key=lambda key: (not key.is_causal, key))
     flags = standing.flags(graph, entity)
     return Card(
         id=graph.id(entity),
@@ -83,10 +84,6 @@ def think_rows(graph: Graph, entity: str) -> list[ThinkRow]:
         )
         for path, think in fold_thinks(graph.statements.thinks.rows(entity))
     ]
-
-
-def _causal_first(key: EdgeKey) -> tuple[bool, EdgeKey]:
-    return not key.is_causal, key
 
 
 def _stub(graph: Graph, entity: str, key: EdgeKey) -> Stub:

@@ -18,7 +18,7 @@ from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.reading import UNREAD_PDF, read_file, read_pages, searchable
 from laplasd_indexer.paths import ancestors
 from laplasd_indexer.questions.view import View
-from laplasd_indexer.search.corpus import Corpus, Shard
+from laplasd_indexer.search.text_index import Corpus
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Listing, Source
 
@@ -265,7 +265,7 @@ class Index:
         self._unread_pdfs |= {p: e.stamp for p, e in written.items() if e.digest == UNREAD_PDF}
 
     def _publish_text(self, revision: Revision) -> None:
-        revision.corpus = Corpus([Shard.of(self._cache.text)], revision.files)
+        revision.corpus = Corpus([self._cache.text.latest], revision.files)
         revision.number += 1
 
     def _remember_folders(self, paths: Iterable[str]) -> None:

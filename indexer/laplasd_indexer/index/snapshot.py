@@ -23,8 +23,7 @@ from laplasd_indexer.index.index import Index, Revision
 from laplasd_indexer.index.reading import NAME_ONLY, content_digest, read_file, searchable
 from laplasd_indexer.paths import is_parsed
 from laplasd_indexer.questions.view import View
-from laplasd_indexer.search.corpus import Corpus, Shard
-from laplasd_indexer.search.text_index import TextIndex
+from laplasd_indexer.search.text_index import Corpus, Shard, TextIndex
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Listing, Source
 from laplasd_indexer.syntax.facts import Facts
@@ -244,7 +243,7 @@ class Snapshot:
                 text.replace(path, searchable(path, documents or [], settings))
         self._indexed = wanted
         text.commit()
-        return Shard.of(text)
+        return text.latest
 
     def _move_to(self, source: Source, digests: Mapping[str, bytes]) -> None:
         before, shown = self._revisions.latest, self._digests

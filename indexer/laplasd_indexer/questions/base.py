@@ -7,7 +7,7 @@ from typing import Self
 from laplasd_indexer.errors import NotFound, QueryError, TooLarge
 from laplasd_indexer.graph import cards, linking, lookup, matching, standing, why
 from laplasd_indexer.graph.graph import Graph, GraphBuilder
-from laplasd_indexer.search.corpus import Corpus
+from laplasd_indexer.search.text_index import Corpus
 from laplasd_indexer.settings import Flavor, Settings
 from laplasd_indexer.source import NoFiles, Source
 from laplasd_indexer.syntax.facts import Facts

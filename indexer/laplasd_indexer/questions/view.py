@@ -3,7 +3,6 @@
 from laplasd_indexer.graph import linking
 from laplasd_indexer.questions import (
     asking,
-    comparing,
     editors,
     entities,
     finding,
@@ -38,7 +37,7 @@ class View(BaseView):
     why = entities.why
     similar = related.similar
     unlinked_mentions = related.unlinked_mentions
-    statements_about = comparing.statements_about
+    statements_about = entities.statements_about
 
     # Lists
     match = lists.match
@@ -54,7 +53,7 @@ class View(BaseView):
     overview = summary.overview
     anchors = linking.anchors
     whole_graph = linking.whole_graph
-    all_facts = comparing.all_facts
+    all_facts = entities.all_facts
 
     # For editors
     panel = panels.panel

@@ -55,7 +55,8 @@ _WORD_OR_GAP = bytes(ord("a" if byte > 127 or chr(byte).isalnum() else " ") for 
 _LENGTH_SAMPLE = 500
 
 
-def new_analyzer(*, stem: bool = True) -> TextAnalyzer:
+@cache
+def analyzer(*, stem: bool) -> TextAnalyzer:
     builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(MAX_TERM_BYTES))
     builder = builder.filter(Filter.lowercase()).filter(Filter.ascii_fold())
     return (builder.filter(Filter.stemmer("english")) if stem else builder).build()
@@ -68,7 +69,7 @@ def terms(text: str, *, stem: bool = True) -> Phrase:
 
 
 def uncached_terms(text: str, *, stem: bool = True) -> list[str]:
-    return _analyzer(stem).analyze(prepare(text))
+    return analyzer(stem=stem).analyze(prepare(text))
 
 
 def prepare(text: str) -> str:
@@ -138,8 +139,3 @@ def _blocks(text: str) -> bytes:
 def _plain_letter(character: str) -> str:
     base = unicodedata.normalize("NFD", character)[0]
     return "" if unicodedata.combining(base) else _SAME_LETTER.get(base, base)
-
-
-@cache
-def _analyzer(stem: bool) -> TextAnalyzer:
-    return new_analyzer(stem=stem)

@@ -11,7 +11,6 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from laplasd_indexer.search.analysis import Phrase, is_unspaced, split_humps, terms, uncached_terms
-from laplasd_indexer.search.corpus import Corpus
 from laplasd_indexer.search.query import (
     All,
     Either,
@@ -22,7 +21,7 @@ from laplasd_indexer.search.query import (
     respelled,
     sought_words,
 )
-from laplasd_indexer.search.text_index import MIN_LAST_PART
+from laplasd_indexer.search.text_index import MIN_LAST_PART, Corpus
 from laplasd_indexer.search.vocabulary import stop_words
 
 Matched = Literal["exact", "prefix", "typo", "inside", "some"]
@@ -93,7 +92,7 @@ def _sentence(tree: Node, free: list[Words], corpus: Corpus, *, is_being_typed: 
         ended = _compounded(begun, corpus)
         guessed[words] = _corrected(words, corpus) if ended == words else ended
         matched = "prefix" if begun != words else "inside" if ended != words else "typo"
-    return _some_of(_with_changes(tree, guessed), matched)
+    return _some_of(respelled(tree, guessed), matched)
 
 
 def _last_resorts(tree: Node, free: list[Words], corpus: Corpus) -> Iterator[Attempt]:
@@ -110,23 +109,15 @@ def _unknown(free: list[Words], corpus: Corpus) -> list[Words]:
     return [w for w in free if not all(map(corpus.count, w.spellings[0]))][:MAX_GUESSED_WORDS]
 
 
-def _with_changes(tree: Node, changes: dict[Words, Words]) -> Node:
-    return respelled(tree, lambda words: changes.get(words, words))
-
-
 def _changed(matched: Matched, tree: Node, changes: dict[Words, Words]) -> Iterator[Attempt]:
     """Yields the attempt with some words changed, unless they are all as they were."""
     if any(old != new for old, new in changes.items()):
-        tree = _with_changes(tree, changes)
+        tree = respelled(tree, changes)
         yield Attempt(matched, tree, sought_words(tree))
 
 
 def _word_count(words: Words) -> float:
     return max(1, sum(map(is_unspaced, words.spellings[0])) / 1.5)
-
-
-def _is_stop_word(words: Words) -> bool:
-    return stop_words().issuperset(words.spellings[0])
 
 
 def _some_of(tree: Node, matched: Matched = "exact") -> Attempt:
@@ -138,7 +129,7 @@ def _some_of(tree: Node, matched: Matched = "exact") -> Attempt:
             typed += _single_terms(node)
         else:
             others.append(node)
-    telling = [words for words in typed if not _is_stop_word(words)] or typed
+    telling = [words for words in typed if not stop_words().issuperset(words.spellings[0])] or typed
     return Attempt(matched, All((Either(tuple(telling)), *others)), typed, takes_some=True)
 
 

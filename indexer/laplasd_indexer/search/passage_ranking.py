@@ -14,9 +14,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Prefix
 
 from laplasd_indexer.search.analysis import is_unspaced, split_humps, terms, uncached_terms
-from laplasd_indexer.search.corpus import Corpus, idf
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs
 from laplasd_indexer.search.record_log import StoredDocument
+from laplasd_indexer.search.text_index import Corpus, idf
 from laplasd_indexer.search.vocabulary import other_forms, question_words
 from laplasd_indexer.tree import Dialect, Tree
 

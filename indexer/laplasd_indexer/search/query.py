@@ -135,13 +135,13 @@ def is_only_words(node: Node) -> bool:
     return is_only_words(node.node) if isinstance(node, Not) else isinstance(node, Words)
 
 
-def respelled(node: Node, change: Callable[[Words], Node]) -> Node:
-    """Returns the tree with `change` applied to each sought word that is not in quotes."""
+def respelled(node: Node, changes: dict[Words, Words]) -> Node:
+    """Returns the tree with these changes to its sought words that are not in quotes."""
     if isinstance(node, All | Either):
-        return type(node)(tuple(respelled(each, change) for each in node.nodes))
+        return type(node)(tuple(respelled(each, changes) for each in node.nodes))
     if isinstance(node, Within) and node.scope in TEXT_SCOPES:
-        return structs.replace(node, node=respelled(node.node, change))
-    return change(node) if isinstance(node, Words) and not node.is_quoted else node
+        return structs.replace(node, node=respelled(node.node, changes))
+    return changes.get(node, node) if isinstance(node, Words) and not node.is_quoted else node
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ nowhere but in a score's explanation, so that is where it is read.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import heappop, heappush, merge
-from itertools import count, islice, pairwise, product
+from itertools import count, groupby, islice, pairwise, product
+from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
@@ -18,7 +19,6 @@ from tantivy import DocAddress, Occur, Query
 
 from laplasd_indexer.names import normalize_name
 from laplasd_indexer.search.analysis import Phrase
-from laplasd_indexer.search.corpus import Corpus, Shard, any_of, idf, term_query
 from laplasd_indexer.search.query import (
     TEXT_SCOPES,
     All,
@@ -32,7 +32,18 @@ from laplasd_indexer.search.query import (
     sought_words,
 )
 from laplasd_indexer.search.record_log import StoredDocument
-from laplasd_indexer.search.text_index import ALIAS, AS_WRITTEN, SCHEMA, TITLE
+from laplasd_indexer.search.text_index import (
+    ALIAS,
+    AS_WRITTEN,
+    SCHEMA,
+    TITLE,
+    Corpus,
+    Found,
+    Shard,
+    any_of,
+    idf,
+    term_query,
+)
 from laplasd_indexer.syntax.facts import SELF
 
 # Bonuses, as multiples of the rarity of the words that earn them.
@@ -220,8 +231,7 @@ class Candidate:
 
 Weigh = Callable[[Candidate], float]  # a factor for the score: at most 1, and 0 to drop the hit
 Ranked = Iterator[tuple[float, Candidate]]
-_Hit = tuple[DocAddress, int]  # with the number of its record
-_Scored = tuple[list[_Hit], bool]  # hits with one score, and whether they have every word
+_Scored = tuple[list[Found], bool]  # hits with one score, and whether they have every word
 
 
 def ranked(corpus: Corpus, plan: Plan, weigh: Weigh, expected: int) -> Ranked:
@@ -232,9 +242,7 @@ def ranked(corpus: Corpus, plan: Plan, weigh: Weigh, expected: int) -> Ranked:
 
 def unranked(corpus: Corpus, plan: Plan) -> Iterator[Candidate]:
     for shard in corpus.shards:
-        found = shard.search(plan.filter, shard.searcher.num_docs)
-        hits = zip([address for _, address in found], shard.records_of(found), strict=True)
-        yield from _candidates(corpus, shard, list(hits))
+        yield from _candidates(corpus, shard, shard.search(plan.filter))
 
 
 class _Explanation(msgspec.Struct, gc=False):
@@ -279,7 +287,7 @@ class _ShardRanking:
             expected -= len(tie)
             # Two different documents may tie by chance, but more than two are copies.
             for alike in [tie] if len(tie) > 2 else [[each] for each in tie]:
-                score, has_every_word = self._score(rough, alike[0][0])
+                score, has_every_word = self._score(rough, alike[0][1])
                 heappush(waiting, (-score, next(self._serial), (alike, has_every_word)))
         yield from self._above(-1)
 
@@ -307,22 +315,19 @@ class _ShardRanking:
             for candidate in tied:
                 yield score, candidate
 
-    def _ties(self, limit: int) -> Iterator[tuple[float, list[_Hit]]]:
+    def _ties(self, limit: int) -> Iterator[tuple[float, list[Found]]]:
         """Yields tantivy's hits grouped by its own score, fetching more as they run out."""
         served = 0
         while True:
             found = self._shard.search(self._query, limit)[served:]
-            is_all, tie, last = served + len(found) < limit, list[_Hit](), 0.0
-            for (score, address), record in zip(found, self._shard.records_of(found), strict=True):
-                if tie and score != last:
-                    yield last, tie
-                    served, tie = served + len(tie), []
-                tie.append((address, record))
-                last = score
-            # The last tie may be cut short, but nothing unseen scores more.
-            yield last, tie if is_all else []
-            if is_all:
+            ties = [(score, list(tie)) for score, tie in groupby(found, key=itemgetter(0))]
+            if served + len(found) < limit:
+                yield from ties
                 return
+            # The last tie may be cut short, but nothing unseen scores more.
+            last, cut_short = ties.pop()
+            yield from (*ties, (last, []))
+            served += len(found) - len(cut_short)
             limit *= 8
 
     def _score(self, rough: float, address: DocAddress) -> tuple[float, bool]:
@@ -370,9 +375,9 @@ class _ShardRanking:
         return sum(idf(shard.searcher.doc_freq("text", term), documents) for term in phrase)
 
 
-def _candidates(corpus: Corpus, shard: Shard, hits: Sequence[_Hit]) -> Iterable[Candidate]:
+def _candidates(corpus: Corpus, shard: Shard, hits: Sequence[Found]) -> Iterable[Candidate]:
     if len(hits) < MANY:
-        return [Candidate(shard, record) for _, record in hits]
-    numbers = shard.searcher.fast_field_values("note", [address for address, _ in hits])
+        return [Candidate(shard, record) for _, _, record in hits]
+    numbers = shard.searcher.fast_field_values("note", [address for _, address, _ in hits])
     notes = (corpus.path_of_note.get(int(number or 0)) for number in numbers)
-    return (Candidate(shard, record, note) for (_, record), note in zip(hits, notes, strict=True))
+    return (Candidate(shard, hit[2], note) for hit, note in zip(hits, notes, strict=True))

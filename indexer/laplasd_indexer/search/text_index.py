@@ -1,27 +1,31 @@
-"""The tantivy index of the notes' text: its schema, what goes into each field, and its writer."""
+"""The tantivy index of the notes' text: its schema, its writer, and what a revision reads of it."""
 
 import hashlib
+import math
 import string
-from collections.abc import Iterable
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
 import tantivy
 from msgspec import msgpack
-from tantivy import Searcher
+from tantivy import DocAddress, Occur, Query, Searcher
 
 from laplasd_indexer.errors import DamagedCache
 from laplasd_indexer.names import normalize_name
 from laplasd_indexer.search.analysis import (
+    analyzer,
     camel_parts,
     estimated_length,
-    new_analyzer,
     prepare,
     uncached_terms,
 )
 from laplasd_indexer.search.integrity import verified_opstamp
-from laplasd_indexer.search.record_log import RecordLog, StoredDocument
+from laplasd_indexer.search.record_log import RecordLog, StoredDocument, decode_stored
 from laplasd_indexer.syntax.facts import SELF, Document
 
 MIN_FIRST_PART, MIN_LAST_PART = 3, 4  # letters
@@ -38,6 +42,13 @@ OPENING = 200  # the characters at the start of a note that count as much as a h
 
 # The `name` field holds whole names. Each begins with one of these marks, which says what it is.
 TITLE, ALIAS, AS_WRITTEN = "t", "a", "="
+
+MAX_REMEMBERED = 20_000  # counts of terms
+# An average length a little below tantivy's own means that no hit gains by being scored again,
+# so that few hits need to be.
+SHORTER = 0.95
+
+Found = tuple[float, DocAddress, int]  # a hit's score, its address, and the number of its record
 
 
 class Compounds:
@@ -96,8 +107,7 @@ SCHEMA = _schema()
 class TextIndex:
     """A tantivy index in `folder`, or in memory if that is None.
 
-    `searcher`, `records`, `compounds` and `opstamp`, which is tantivy's number for a commit, belong
-    to the last commit.
+    `latest` is the last commit, and `opstamp` is tantivy's number for it.
     """
 
     def __init__(self, folder: Path | None) -> None:
@@ -113,12 +123,12 @@ class TextIndex:
                 folder.mkdir(exist_ok=True)
                 self.opstamp = verified_opstamp(folder) if any(folder.iterdir()) else 0
             self._index = _configured(tantivy.Index(SCHEMA, str(folder) if folder else None))
-            self.searcher = self._index.searcher()
             self.records = RecordLog.in_folder(folder) if folder else RecordLog(None)
-            self._size_in_use = self.records.size_of(self._records_in_use())
+            searcher = self._index.searcher()
+            self.latest = Shard(searcher, self.records, Compounds(searcher))
+            self._size_in_use = self.records.size_of(self.latest.records(Query.all_query()))
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
-        self.compounds = Compounds(self.searcher)
 
     def replace(self, path: str, documents: list[Document], *, is_new: bool = False) -> None:
         """Makes these the file's documents, from the next commit on."""
@@ -153,15 +163,16 @@ class TextIndex:
                 self.close()
                 self._index = _configured(tantivy.Index.open(str(self._folder)))
             self._index.reload()
-            self.searcher = self._index.searcher()
+            searcher = self._index.searcher()
+            if is_time_to_reopen or self._new_length > MAX_COMPOUND_UPDATE:
+                compounds = Compounds(searcher)
+            else:
+                compounds = self.latest.compounds.updated(searcher, self._new_texts)
+            self.latest = Shard(searcher, self.records, compounds)
             if self.records.size > 2 * self._size_in_use + MIN_COMPACTION:
                 self._drop_old_records()
         except (OSError, ValueError) as error:
             raise DamagedCache(f"text index: {error}") from error
-        if is_time_to_reopen or self._new_length > MAX_COMPOUND_UPDATE:
-            self.compounds = Compounds(self.searcher)
-        else:
-            self.compounds = self.compounds.updated(self.searcher, self._new_texts)
         self._new_texts, self._new_length = [], 0
 
     def close(self) -> None:
@@ -172,20 +183,11 @@ class TextIndex:
                 writer.wait_merging_threads()
 
     def _drop_old_records(self) -> None:
-        in_use = self._records_in_use()
+        in_use = self.latest.records(Query.all_query())
         self._size_in_use = self.records.size_of(in_use)
         if self.records.size > 1.5 * self._size_in_use:
             self.records = self.records.compacted(in_use)
-
-    def _records_in_use(self) -> list[int]:
-        everything, limit = tantivy.Query.all_query(), self.searcher.num_docs + 1
-        hits = self.searcher.search(everything, limit, count=False).hits
-        return record_numbers(self.searcher, [address for _, address in hits])
-
-
-def record_numbers(searcher: tantivy.Searcher, addresses: list[tantivy.DocAddress]) -> list[int]:
-    """Returns the number of each document's record in the log."""
-    return cast(list[int], searcher.fast_field_values("record", addresses))
+            self.latest = Shard(self.latest.searcher, self.records, self.latest.compounds)
 
 
 def note_number(path: str) -> int:
@@ -194,7 +196,7 @@ def note_number(path: str) -> int:
 
 
 def _configured(index: tantivy.Index) -> tantivy.Index:
-    index.register_tokenizer("words", new_analyzer())
+    index.register_tokenizer("words", analyzer(stem=True))
     index.config_reader("manual")
     return index
 
@@ -225,3 +227,127 @@ def _fields_of(path: str, document: Document) -> tantivy.Document:
     is_whole_note = document.subject == SELF and not document.page
     indexed.add_unsigned("note", note_number(path) if is_whole_note else 0)
     return indexed
+
+
+def term_query(field: str, term: str, detail: str = "freq") -> Query:
+    return Query.term_query(SCHEMA, field, term, detail)
+
+
+def any_of(queries: Iterable[Query]) -> Query:
+    clauses = [(Occur.Should, query) for query in queries]
+    return clauses[0][1] if len(clauses) == 1 else Query.boolean_query(clauses)
+
+
+class Shard:
+    """One commit of one text index, without the files whose paths are in `masked`."""
+
+    def __init__(
+        self,
+        searcher: Searcher,
+        records: RecordLog,
+        compounds: Compounds,
+        masked: Collection[str] = frozenset(),
+    ) -> None:
+        self.searcher, self._records, self.compounds = searcher, records, compounds
+        self.masked = masked
+        self._counts: dict[tuple[str, str], int] = {}
+        # tantivy's own count of documents and their average length, once `ranking` has read them.
+        self.own_statistics: tuple[float, float] | None = None
+
+    def without(self, paths: Collection[str]) -> "Shard":
+        return Shard(self.searcher, self._records, self.compounds, {*self.masked, *paths})
+
+    def search(self, query: Query, limit: int = sys.maxsize) -> list[Found]:
+        limit = min(limit, self.searcher.num_docs + 1)
+        hits = self.searcher.search(self._unmasked(query), limit, count=False).hits
+        records = self.searcher.fast_field_values("record", [address for _, address in hits])
+        return [(*hit, record) for hit, record in zip(hits, cast(list[int], records), strict=True)]
+
+    def records(self, query: Query) -> list[int]:
+        return [record for _, _, record in self.search(query)]
+
+    def load(self, record: int) -> StoredDocument:
+        return decode_stored(self._records.read(record))
+
+    def count(self, term: str, field: str = "text") -> int:
+        """Counts the documents that have a term."""
+        if (count := self._counts.get((field, term))) is None:
+            if not self.searcher.doc_freq(field, term):
+                return 0
+            if len(self._counts) > MAX_REMEMBERED:
+                self._counts.clear()
+            # Scoring nothing makes the count several times quicker.
+            query = self._unmasked(Query.const_score_query(term_query(field, term, "basic"), 0))
+            count = self._counts[field, term] = self.searcher.search(query, 1).count  # type: ignore[attr-defined]
+        return count
+
+    def terms_from(self, field: str, start: str) -> list[tuple[str, int]]:
+        return self.searcher.terms_with_prefix(field, start, self._unmasked(Query.all_query()))
+
+    @cached_property
+    def size(self) -> tuple[int, float]:
+        """The number of documents, and the sum of their lengths."""
+        wanted = {"length": {"stats": {"field": "length"}}}
+        found = self.searcher.aggregate(self._unmasked(Query.all_query()), wanted)["length"]
+        return found["count"], found["sum"]
+
+    def _unmasked(self, query: Query) -> Query:
+        if not self.masked:
+            return query
+        return Query.boolean_query([(Occur.Must, query), (Occur.MustNot, self._mask)])
+
+    @cached_property
+    def _mask(self) -> Query:
+        return Query.term_set_query(SCHEMA, "path", list(self.masked))
+
+
+class Corpus:
+    """The searchable text of one revision: the shards that together hold the files at `paths`.
+
+    tantivy's own statistics cover one index, and count deleted documents until a merge removes
+    them. These count exactly the documents that exist.
+    """
+
+    def __init__(self, shards: Sequence[Shard], paths: Iterable[str]) -> None:
+        self.shards = [shard for shard in shards if shard.searcher.num_docs]
+        self._paths = paths
+
+    @cached_property
+    def documents(self) -> int:
+        return sum(shard.size[0] for shard in self.shards)
+
+    @cached_property
+    def average_length(self) -> float:
+        return max(1, SHORTER * sum(shard.size[1] for shard in self.shards) / (self.documents or 1))
+
+    @cached_property
+    def path_of_note(self) -> dict[int, str]:
+        """Maps each `note_number` to its path."""
+        return {note_number(path): path for path in self._paths}
+
+    def documents_of(self, path: str) -> list[StoredDocument]:
+        """Returns what the index holds of one file, such as the pages of a PDF, in order."""
+        query = term_query("path", path, "basic")
+        found = [shard.load(record) for shard in self.shards for record in shard.records(query)]
+        return sorted(found, key=lambda document: (document.page, document.line))
+
+    def count(self, term: str, field: str = "text") -> int:
+        """Counts the documents that have a term."""
+        return sum([shard.count(term, field) for shard in self.shards])
+
+    def terms_from(self, start: str, field: str = "text") -> Counter[str]:
+        """Returns the terms that begin with `start`, each with its count of documents."""
+        found: Counter[str] = Counter()
+        for shard in self.shards:
+            found.update(dict(shard.terms_from(field, start)))
+        return +found
+
+    def compounds_ending_in(self, term: str) -> Counter[str]:
+        """Returns the longer terms that end in this one, each with its count of documents."""
+        found = {each for shard in self.shards for each in shard.compounds.ending_in(term)}
+        return +Counter({each: self.count(each) for each in found})
+
+
+def idf(count: float, documents: float) -> float:
+    """Returns BM25's inverse document frequency: the rarer a term, the higher."""
+    return math.log(1 + (documents - count + 0.5) / (count + 0.5))
