@@ -21,7 +21,6 @@ from laplasd_indexer.search.vocabulary import other_forms, question_words
 from laplasd_indexer.tree import Dialect, Tree
 
 MAX_KEYWORDS = 40
-KEPT_NOTES, MAX_KEPT_LENGTH = 100, 20_000
 K1, B = 1.0, 0.3  # BM25's constants for a paragraph
 NOTE_K1, NOTE_B, NOTE_NAME = 3.0, 0.9, 2.0  # the same for a whole note, and its name's count
 USUAL_LENGTH = 25  # terms in a paragraph
@@ -73,7 +72,7 @@ class SplitNote:
         self.names = {*_terms_of(document.names), *_terms_of(split_humps(document.names))}
         is_only_a_name = document.subject and document.body_start
         text = "" if is_only_a_name else document.text
-        split = _split_again if len(text) <= MAX_KEPT_LENGTH else _split
+        split = next((cached for longest, cached in _CACHES if len(text) <= longest), _split)
         self.paragraphs, self.terms = split(text, document.dialect, document.line)
 
 
@@ -85,8 +84,9 @@ def _split(text: str, dialect: Dialect, line: int) -> tuple[list[Paragraph], lis
     return found, [list(map(shared.setdefault, its, its)) for its in its_terms]
 
 
-# Questions that follow each other are mostly answered from the same notes.
-_split_again = lru_cache(maxsize=KEPT_NOTES)(_split)
+# Questions that follow each other are mostly answered from the same notes. To bound the memory,
+# many short ones are kept and few long ones. Each cache is given with its longest, in characters.
+_CACHES = ((20_000, lru_cache(maxsize=100)(_split)), (250_000, lru_cache(maxsize=4)(_split)))
 
 
 def _keywords(question: str, corpus: Corpus) -> list[Keyword]:
