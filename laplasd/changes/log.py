@@ -56,18 +56,17 @@ def blocks(view: View, only_in: str | None = None) -> Iterator[Entry]:
         subjects = {link.line: link.ref for link in reversed(outline.links)}
         for operation in facts.operations:
             if found := _HEADING.search(heading := headings.get(operation.line, "")):
-                undoes = " ".join(operation.undoes) or None
                 yield Entry(
                     op=operation.id,
                     kind=found[1] or "write",
-                    about=subjects.get(operation.line + 1) or undoes,
+                    about=subjects.get(operation.line + 1),
                     time=_time(heading),
                     author=found[3] and unescape(found[3]),
                     path=path,
                     line=operation.line,
                     undone=view.is_undone(path, operation.line),
                     settles=found[2],
-                    undoes=undoes,
+                    undoes=" ".join(operation.undoes) or None,
                 )
 
 
@@ -122,13 +121,17 @@ def latest(caller: Caller, limit: int, head: str | None) -> tuple[list[Entry], i
     found = [each for each in committed if each.kind]
     found += [] if caller.by_assistant or head else on_device(vault, committed)
     with caller.view() as view:
-        found += (*reversed(list(blocks(view))), *_typed_by_hand(view))
+        written = list(blocks(view))
+        found += (*reversed(written), *_typed_by_hand(view))
+    subjects = {each.op: each.about for each in written}
+    for entry in written:
+        entry.about = subjects[entry.op] = entry.about or subjects.get(entry.undoes or "")
     found.sort(key=lambda each: each.time or "", reverse=True)
     by_op = {each.op: each for each in committed}
     session = cache(vault.committer.session)
     for entry in found[:limit]:
         if entry.sha:
-            _name_files(caller, session(), entry, entry.sha)
+            _name_files(caller, notes_in(session(), entry.sha), entry)
         elif entry.settles and not entry.about:
             entry.about = _proposal_settled(caller, entry.settles, by_op.get(entry.op))
         entry.sha = by_op[entry.op].sha if entry.op in by_op else None
@@ -152,16 +155,22 @@ def _marking_undone(entries: list[Entry]) -> list[Entry]:
     return entries
 
 
-def _name_files(caller: Caller, session: RepoSession, entry: Entry, sha: str) -> None:
-    """Names the file that a commit was about: of a move, the new path."""
-    changes = sorted(session.changes_in(sha), key=lambda each: (bool(each[1]), bool(each[2])))
-    paths = (session.vault_path(path) for path, *_ in changes)
-    notes = list(dict.fromkeys(original_of_copy(p) or p for p in paths if rank_of(p) == Rank.NOTE))
+def notes_in(session: RepoSession, sha: str) -> list[str]:
+    """Lists the notes that a commit changed. A moved one comes first, by its new path alone."""
+    every = ((session.vault_path(path), old, new) for path, old, new in session.changes_in(sha))
+    changes = [each for each in every if rank_of(each[0]) == Rank.NOTE]
+    changes.sort(key=lambda each: (bool(each[1]), bool(each[2])))
+    if [not old for _, old, new in changes if not (old and new)] == [True, False]:
+        del changes[1]
+    return list(dict.fromkeys(original_of_copy(path) or path for path, *_ in changes))
+
+
+def _name_files(caller: Caller, notes: list[str], entry: Entry) -> None:
     if caller.by_assistant:
         with caller.view() as view:  # a note that is gone may have been a withheld one
             notes, entry.about = [path for path in notes[:1] if path in view.files], None
     if notes:
-        is_many = len(notes) > 2 and entry.kind == "undo"  # a move has two paths
+        is_many = len(notes) > 1 and entry.kind == "undo"
         entry.path = notes[0]
         entry.about = f"{notes[0]} and {len(notes) - 1:,} more" if is_many else notes[0]
 

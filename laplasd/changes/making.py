@@ -109,7 +109,7 @@ def _append(caller: Caller, change: Change) -> Receipt:
         if not all(map(vault.committer.is_committed, paths)):
             vault.committer.commit(yield_to_person=True)
     found = receipt.empty(caller)
-    found.op, found.path, found.lmd = change.op, path, lmd
+    found.op, found.path, found.lmd, found.reason = change.op, path, lmd, change.remark
     found.line = streams.append_block(vault, path, lmd)
     for other, lines in change.appended.items():
         streams.append(f"{vault.root}/{other}", lines)

@@ -1,6 +1,8 @@
 """The changes that assistants proposed, which wait on this device for the person's verdict."""
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -10,6 +12,7 @@ from laplasd.changes.items import Item, Reviewable
 from laplasd.changes.notes import Planner
 from laplasd.changes.store import ProposedWrite, Stored
 from laplasd.errors import LaplasdError
+from laplasd.history.errors import HistoryError
 from laplasd.vault import Vault
 
 MAX_WAITING = 500
@@ -46,6 +49,9 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
     """Yields the check-in's item for each change to notes that waits."""
     for proposed in waiting(caller.vault, ProposedWrite):
         change = proposed.change
+        if not os.path.lexists(f"{caller.vault.root}/{change.edits[0].source}"):
+            with suppress(HistoryError):  # without a history, no rename is known
+                change.edits = rebasing.following_renames(caller, change.edits)
         item = Item(
             item=proposed.item,
             kind=proposed.kind,

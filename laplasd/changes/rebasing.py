@@ -34,8 +34,7 @@ class Unmergeable(HistoryError):
 def committed(vault: Vault) -> RepoSession:
     """Commits every save, and opens the repository, which then has the present text and names."""
     vault.flush_file_events()
-    vault.committer.commit(yield_to_person=True)
-    return vault.committer.session()
+    return vault.committer.committed(yield_to_person=True)
 
 
 def paths_since(caller: Caller, commit: str | None) -> Callable[[str], str]:

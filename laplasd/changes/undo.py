@@ -1,32 +1,41 @@
 """Plans the change that takes an earlier one back, and keeps what was written since."""
 
 import posixpath
+import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from laplasd.changes import log, rebasing
 from laplasd.changes.change import Caller, Change, Edit
 from laplasd.changes.notes import Planner
+from laplasd.editing import properties
+from laplasd.editing.note_text import NoteText, decoded
 from laplasd.errors import LaplasdError
 from laplasd.history.merge.files import copy_name
 from laplasd.history.session import RepoSession
 from laplasd.history.sync import conflicts
-from laplasd.history.trees import Difference
+from laplasd.history.trees import Difference, Version
 from laplasd_indexer import paths
+from laplasd_indexer.names import WIKILINK
+from laplasd_indexer.tree import Splice
+
+_BETWEEN_LINKS = re.compile(r"(?<=\]\]),\s*")
 
 
 def inverse(caller: Caller, op: str) -> Change:
     """The memory erases nothing, so the inverse of statements is one more: `>>undoes: OP`."""
     with caller.view() as view:
-        found = [each for each in log.blocks(view) if each.op == op]
-    found = found or [each for each in log.commits(caller.vault) if each.op == op and each.kind]
-    if not found:
-        raise LaplasdError("not_found", f"There is no operation {op}. `oplog` lists them.")
-    check(caller, found)
-    if not (sha := found[0].sha):
+        entries = list(log.blocks(view))
+    if all(each.op != op for each in entries):
+        entries = [each for each in log.commits(caller.vault) if each.kind]
+    entry = standing(caller, op, entries)
+    if not (sha := entry.sha):
         # A person's undo goes to the override file, where no assistant can undo it in turn.
         change = Change("undo", undoes=op, is_override=not caller.by_assistant)
         change.statements.append((f">>undoes: {op}",))
+        change.remark = _effect_of_undoing(entry)
         return change
     session = rebasing.committed(caller.vault)
     copies, trailers = conflicts.reopening(session, sha)
@@ -42,14 +51,23 @@ def inverse(caller: Caller, op: str) -> Change:
     return change
 
 
-def check(caller: Caller, entries: list[log.Entry]) -> None:
-    """Refuses to undo an operation twice, and lets an assistant undo only what assistants did."""
-    op = entries[0].op
-    if caller.by_assistant and not all(map(_is_an_assistants, entries)):
+def standing(caller: Caller, op: str, entries: list[log.Entry]) -> log.Entry:
+    """Finds an operation that is not undone yet. An assistant may undo only what assistants did."""
+    if not (own := [each for each in entries if each.op == op]):
+        raise LaplasdError("not_found", f"There is no operation {op}. `oplog` lists them.")
+    if caller.by_assistant and not all(map(_is_an_assistants, own)):
         raise LaplasdError("forbidden", f"{op} is the person's own. Only they can undo it.")
-    if all(each.undone for each in entries):
-        advice = "To bring it back, undo the operation that undid it."
+    if all(each.undone for each in own):
+        undoers = (each.op for each in entries if each.undoes == op and not each.undone)
+        advice = f"To bring it back, undo {next(undoers, 'the operation that undid it')}."
         raise LaplasdError("invalid", f"{op} is undone already. {advice}")
+    return own[0]
+
+
+def _effect_of_undoing(block: log.Entry) -> str | None:
+    if block.kind == "forget":
+        return f"“{block.about}” can be recalled again."
+    return "It waits in the check-in again." if block.kind in ("accept", "reject") else None
 
 
 def taking_back(
@@ -58,15 +76,23 @@ def taking_back(
     """Plans to take back, in today's files, the differences that `op` made up to that commit."""
     prefix = session.repository.prefix
     edits = _with_move_first([Edit(p.removeprefix(prefix), new, old) for p, old, new in made])
+    moved_to = edits[0].old_path if edits else None
     edits = rebasing.following_renames(caller, edits, commit)
     if not all(caller.may_see(each.source) for each in edits):
         raise LaplasdError("forbidden", "It concerns a withheld note. Ask the person to undo it.")
-    if edits and edits[0].old_path:
+    if moved_to:
+        _check_not_moved_on(caller, session, moved_to, edits[0].source)
         edits = _with_later_links(caller, session, edits, commit)
     change = Change("undo", undoes=op, if_unchanged="its lines have been edited or removed since")
-    change.edits = rebasing.rebased(session, edits, is_undo=True)
-    for whole, kept in zip(edits, change.edits, strict=True):
-        if whole.before != kept.before and _size(caller, kept) < _size(caller, whole):
+    for whole, kept in zip(edits, _merged(caller, session, edits), strict=True):
+        change.edits.append(kept)
+        if whole.before == kept.before:
+            continue
+        merged = kept.data(caller)[1]
+        text = _without_own_items(caller, whole, merged)
+        if text != merged and isinstance(kept.after, Version):
+            kept.after = kept.after._replace(blob=session.contents.write(prefix + kept.path, text))
+        elif _size(caller, kept) < _size(caller, whole):
             change.remark = "Part of it had been changed since, and stays as it is now."
     return change
 
@@ -83,6 +109,16 @@ def _with_move_first(edits: list[Edit]) -> list[Edit]:
     return [move, *(each for each in edits if each not in going + coming)]
 
 
+def _check_not_moved_on(caller: Caller, session: RepoSession, then: str, now: str) -> None:
+    """Refuses to take back a move if that would also take back a later one."""
+    if now == then:
+        return
+    moves = (e for e in log.commits(caller.vault) if e.kind in ("move_note", "undo") and e.sha)
+    later = (e.op for e in moves if log.notes_in(session, e.sha or "")[:1] == [now])
+    advice = f"Undo {op} first" if (op := next(later, None)) else "Move it by hand"
+    raise LaplasdError("stale_preview", f"{then} has been moved to {now} since. {advice}.")
+
+
 def _with_later_links(
     caller: Caller, session: RepoSession, edits: list[Edit], commit: str | None
 ) -> list[Edit]:
@@ -97,6 +133,54 @@ def _with_later_links(
             e.source: e for e in anew if e.source in edited and not paths.holds_statements(e.path)
         }
     return list(planned.values())
+
+
+def _merged(caller: Caller, session: RepoSession, edits: list[Edit]) -> list[Edit]:
+    try:
+        return rebasing.rebased(session, edits, is_undo=True)
+    except rebasing.Unmergeable:
+        made, earlier = edits[0].data(caller)
+        is_one_edit = len(edits) == 1 and not edits[0].old_path and made != earlier
+        if not is_one_edit or _without_own_items(caller, edits[0], made) != earlier:
+            raise
+        # It only added to a list, whose line has changed since. Its items are taken out afterwards.
+        return rebasing.rebased(session, [Edit(edits[0].path, edits[0].before, edits[0].before)])
+
+
+def _without_own_items(caller: Caller, undo: Edit, data: bytes) -> bytes:
+    """Takes the items that a change added to a note's lists out of a version of that note."""
+    settings, texts = caller.vault.settings, (*undo.data(caller), data)
+    if not paths.is_note(undo.path, settings):
+        return data
+    with suppress(LaplasdError):  # such as for a broken header
+        made, earlier, note = (NoteText(undo.path, decoded(undo.path, t), settings) for t in texts)
+        new, old = ({key: items for key, _, items in _lists(each)} for each in (made, earlier))
+        for key, line, items in reversed(list(_lists(note))):
+            had, got = old.get(key, []), new.get(key, [])
+            rest = [item for item in items if item in had or item not in got]
+            if rest != items and (rest or had) and all(item in got for item in had):
+                note = note.edited(_listing(note, key[1], line, rest))
+        return note.text.encode()
+    return data
+
+
+def _lists(note: NoteText) -> Iterator[tuple[tuple[str, str], int, list[Any]]]:
+    """Yields each list, or line of links, with its block's label and its key, and its line."""
+    labels = {block.ref: block.label for block in note.facts.blocks}
+    for field in note.facts.fields:
+        key, line = (labels.get(field.subject, field.subject), field.key), field.line - 1
+        if line < note.body_start:
+            yield key, line, field.value if isinstance(field.value, list) else [field.value]
+        elif (leaf := note.leaf_at(line)).kind == "property":
+            items = _BETWEEN_LINKS.split(note.value(leaf))
+            yield key, line, items if all(map(WIKILINK.fullmatch, items)) else []
+
+
+def _listing(note: NoteText, key: str, line: int, items: list[Any]) -> Splice:
+    if line < note.body_start:
+        return properties.set_property(note, key, items or "")
+    start = note.lines[line].rstrip().removesuffix(note.value(note.leaf_at(line)))
+    return Splice(line, line + 1, [start + ", ".join(items)] if items else [])
 
 
 def _size(caller: Caller, edit: Edit) -> int:

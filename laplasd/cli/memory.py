@@ -121,7 +121,9 @@ def oplog(result: Result) -> Lines:
     """List the changes that you and assistants have made through laplasd, each with its id."""
     for row in result["ops"]:
         when = (row["time"] or "")[:16].replace("T", " ")
-        notes = [row["author"] and f"by {row['author']}", row["undone"] and "undone"]
+        is_accepted = (row["settles"] or "").startswith("write:") and row["kind"] != "reject"
+        notes = [row["undoes"] and f"of {row['undoes']}", row["author"] and f"by {row['author']}"]
+        notes += is_accepted and "accepted", row["undone"] and "undone"
         about = " ".join(filter(None, (row["about"], *(paint(n, DIM) for n in notes))))
         yield f"{row['op'] or 'by hand':15}  {when:16}  {paint(row['kind'], CYAN)} {about}"
     if not result["ops"]:

@@ -59,14 +59,16 @@ def outcome(result: Result, done: str = "") -> Lines:
     """Ends the output of every write: says how to undo it, or that nothing changed."""
     if result["op"]:
         committed = f"Committed {result['sha'][:7]}." if result["sha"] else "Done."
-        yield f"{done or committed} To take it back: laplasd undo {result['op']}"
+        way_back = f"To take it back: laplasd undo {result['op']}"
+        yield f"{done or committed} {'That is final.' if result.get('is_final') else way_back}"
     if result["reason"]:
         yield result["reason"]
 
 
 def receipt(result: Result) -> Lines:
     """Shows what a write stated, and what of it is outranked or still needs approval."""
-    yield from (paint(line, DIM) for line in result["lmd"].split("\n")[1:-1] if len(line) < 300)
+    stated = (line for line in result["lmd"].split("\n")[1:-1] if not line.startswith(">>undoes"))
+    yield from (paint(line, DIM) for line in stated if len(line) < 300)
     yield from diff_lines(result["diff"]) if result["diff"] else ()
     where = f"Committed {result['sha'][:7]} in" if result["sha"] else "Written to"
     yield from outcome(result, f"{where} {result['path']}." if result["path"] else "")

@@ -124,8 +124,8 @@ def sync_resolve(call: Call) -> None:
 )
 def review(result: Result) -> Lines:
     """Accept or reject one thing that waits for you, as listed by `status` or `checkin`."""
-    files = count(len(result["paths"]), "file")
-    return outcome(result, f"{result['verdict'].capitalize()}ed {result['item']} ({files}).")
+    files = f" ({count(len(result['paths']), 'file')})" if result["paths"] else ""
+    return outcome(result, f"{result['verdict'].capitalize()}ed {result['item']}{files}.")
 
 
 @shows()

@@ -24,7 +24,7 @@ from laplasd.history.errors import (
 from laplasd.history.guards import items
 from laplasd.history.late_saves import merge_late_saves
 from laplasd.history.repo_warnings import RepoWarnings
-from laplasd.history.repository import RepoLocator, as_history_error, commit_of
+from laplasd.history.repository import Config, RepoLocator, as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import GitStatus, Held
 from laplasd.history.swap import batch_folders
@@ -61,6 +61,7 @@ class Committer:
         self._writer = CommitWriter(self._tracker, int(device.max_file_mb * 1e6), censor)
         self._warnings = RepoWarnings()
         self._has_unmerged_late_save = False
+        self._config: Config | None = None  # as the latest commit read it
 
     def note(self, paths: Iterable[str]) -> None:
         """Records that these files or folders may have changed. `""` is the whole vault."""
@@ -102,11 +103,14 @@ class Committer:
         """Whether something is waiting whose end no file event will announce."""
         return bool(self.error) or self._has_unmerged_late_save or self._tracker.has_temporary_skips
 
-    def session(self) -> RepoSession:
+    def session(self, config: Config | None = None) -> RepoSession:
         """Opens the repository, which must have been found or adopted already."""
         assert self.locator.repository
         session = RepoSession(
-            self.locator.repository, self.state_file, trusts_synced_hooks=self._trusts_synced_hooks
+            self.locator.repository,
+            self.state_file,
+            config,
+            trusts_synced_hooks=self._trusts_synced_hooks,
         )
         self._warnings.check_hooks(session)
         return session
@@ -142,9 +146,15 @@ class Committer:
                     if error.cause == "damaged" and self._mend():
                         continue
                     raise
-                self.error = None
+                self.error, self._config = None, session.config
                 return commit
             raise _contended()
+
+    def committed(self, *, yield_to_person: bool = False) -> RepoSession:
+        """Commits every save, and opens the repository without reading git's settings again."""
+        with self.lock:
+            self.commit(yield_to_person=yield_to_person)
+            return self.session(self._config)
 
     def commit_alone(self, paths: Collection[str], text: str, trailers: Sequence[str]) -> str:
         """Commits these files with this message, and leaves other saves to their quiet period."""
@@ -169,8 +179,7 @@ class Committer:
         tracker = self._tracker
         with self.lock, as_history_error():
             for attempt in range(ATTEMPTS):
-                self.commit(yield_to_person=yield_to_person)
-                session = self.session()
+                session = self.committed(yield_to_person=yield_to_person)
                 try:
                     result = work(session)
                 except ConcurrentUpdate as race:

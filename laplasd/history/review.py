@@ -67,13 +67,21 @@ def review(
     return outcome
 
 
+def is_final(item: str, *, is_accepted: bool) -> bool:
+    """Whether a verdict lets something out, or changes the remote, so that it cannot be undone."""
+    if item.startswith(items.SECRET):
+        return is_accepted
+    is_deletion = item in (items.DELETIONS, items.INCOMING_DELETIONS)
+    return not (is_deletion or item.startswith(items.OVERWRITTEN))
+
+
 def changes_made(session: RepoSession, outcome: Outcome) -> list[Difference]:
     """Lists what a verdict committed to its files. Raises if it cannot be taken back."""
     item, named, before, after = outcome.item, set(outcome.paths), outcome.before, outcome.after
     if item.startswith(items.SECRET) and outcome.is_accepted:
         remedy = "Revoke the secret, and remove it from history as docs/history.md shows."
         raise HistoryError("That cannot be undone: it is committed.", remedy, cause="invalid")
-    if not (outcome.lost or outcome.secrets or item in (items.DELETIONS, items.INCOMING_DELETIONS)):
+    if is_final(item, is_accepted=outcome.is_accepted):
         reason = "That cannot be undone: the remote has been synced with since."
         raise HistoryError(reason, "`laplasd restore` brings a note back.", cause="invalid")
     if not after or not session.contains(session.head.commit, after):

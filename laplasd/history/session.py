@@ -13,7 +13,7 @@ from laplasd.history.device_state import INCOMING_DELETIONS, DeviceStateFile
 from laplasd.history.errors import HistoryError
 from laplasd.history.merge.files import TreeMerge
 from laplasd.history.ref_update import RefUpdate
-from laplasd.history.repository import Head, Repository
+from laplasd.history.repository import Config, Head, Repository
 from laplasd.history.trees import (
     Difference,
     Version,
@@ -29,12 +29,18 @@ class RepoSession:
     """An open repository, with its config and author, for one commit or sync on one thread."""
 
     def __init__(
-        self, repository: Repository, state_file: DeviceStateFile, *, trusts_synced_hooks: bool
+        self,
+        repository: Repository,
+        state_file: DeviceStateFile,
+        config: Config | None = None,
+        *,
+        trusts_synced_hooks: bool,
     ) -> None:
         self.state_file = state_file
         self.repository = repository
         self.contents = Contents(repository, repository.open())
-        self.store, self.config = self.contents.store, self.contents.config
+        self.store = self.contents.store
+        self.config = self.contents.config = config or repository.config()
         self.ref_update = RefUpdate(self.contents)
         self.author = Author(
             repository, self.store, self.config, trusts_synced_hooks=trusts_synced_hooks

@@ -70,12 +70,12 @@ def is_streams_own(view: View, entity: str) -> bool:
     return not is_persons and view.writers(entity) == {Rank.STREAM}
 
 
-def forgetting(view: View, entity: str, *, by_assistant: bool) -> Change:
+def forgetting(view: View, entity: str, author: str | None, *, by_assistant: bool) -> Change:
     subject = Named.of(view, entity)
     if by_assistant and not is_streams_own(view, entity):
         advice = "Only they can forget it."
         raise LaplasdError("forbidden", f"“{subject.label}” is a person's. {advice}")
-    change = Change("forget", subject=subject, is_override=not by_assistant)
+    change = Change("forget", author=author, subject=subject, is_override=not by_assistant)
     if not _is_set(view, entity, FORGOTTEN, "true", None if by_assistant else OVERRIDES):
         change.set(subject, FORGOTTEN, "true")
     return change

@@ -109,6 +109,7 @@ def checkin(context: ReadContext, given: CheckIn) -> Items:
 class Reviewed(Receipt, kw_only=True):
     item: str
     verdict: str
+    is_final: bool  # `undo` cannot take it back
 
 
 @operation(effect="human write")
@@ -129,7 +130,9 @@ def review(caller: ReadContext, item: Name, verdict: Literal["accept", "reject"]
             receipt = making.make(caller, change)
     receipt.paths = receipt.paths or list(filter(None, [receipt.path]))
     vault.announce_change()
-    return Reviewed(**structs.asdict(receipt), item=item, verdict=verdict)
+    is_held = bool(change.on_device) and not item.startswith(rows.ITEM)
+    is_final = is_held and guards.is_final(item, is_accepted=verdict == "accept")
+    return Reviewed(**structs.asdict(receipt), item=item, verdict=verdict, is_final=is_final)
 
 
 @operation(effect="stream write", transports=EVERYONE)
@@ -194,7 +197,8 @@ def _inverse_on_device(caller: ReadContext, op: str) -> Change | None:
     """Plans the undo of a verdict that only this device keeps. Returns None for any other `op`."""
     vault = caller.vault
     if verdict := DeviceVerdict.get(vault, op):
-        undoing.check(caller, [e for e in log.on_device(vault, log.commits(vault)) if e.op == op])
+        committed = log.commits(vault)
+        undoing.standing(caller, op, log.on_device(vault, committed) + committed)
         outcome = verdict.outcome
     elif rows.undirected(op) in vault.layers.consent.rejected and not caller.by_assistant:
         outcome = Outcome(op, is_accepted=False)  # up to 0.3, a rejected prediction was its own op

@@ -149,15 +149,17 @@ def remember(
 
 @operation(effect="stream write", transports=EVERYONE)
 def forget(
-    caller: ReadContext, entity: Annotated[Name, Meta(description="The memory's id or label.")]
+    caller: ReadContext,
+    entity: Annotated[Name, Meta(description="The memory's id or label.")],
+    author: Author | None = None,
 ) -> Change:
     """Hide a memory from `recall`. Nothing is erased, and `undo` brings it back.
 
     An assistant can forget only what assistants wrote.
     """
     with caller.view() as view:
-        entity = view.find_entity(entity)
-        return corrections.forgetting(view, entity, by_assistant=caller.by_assistant)
+        found = view.find_entity(entity)
+        return corrections.forgetting(view, found, author, by_assistant=caller.by_assistant)
 
 
 class Edit(Parameters):

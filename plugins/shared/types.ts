@@ -715,6 +715,7 @@ interface Hits {
 
 interface ForgetRequestInput {
   entity: string;
+  author?: string | null;
   by_assistant?: boolean;
 }
 
@@ -1600,6 +1601,7 @@ interface Reviewed {
   facts: AddedFact[];
   item: string;
   verdict: string;
+  is_final: boolean;
 }
 
 interface RouteRecallRequestInput {

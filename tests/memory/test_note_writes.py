@@ -329,3 +329,54 @@ def test_the_manual_s_example_is_a_whole_kind_of_write(vault, call, monkeypatch)
     )
     call("undo", op=op)
     assert vault.read("Plan.md") == "Paint it.\n"
+
+
+@pytest.mark.parametrize("undone", range(3))
+@pytest.mark.parametrize(
+    ("notes", "path"),
+    [
+        ("== Go.md\nWe go.\n", "Go.md"),
+        ("== Go.md\n---\nrank: 1\n---\nWe go.\n", "Go.md"),
+        ("== logseq/config.edn\n{}\n== pages/Go.md\n- We go.\n", "pages/Go.md"),
+    ],
+)
+def test_undoing_one_of_several_reasons_keeps_the_others(vault, opened, notes, path, undone):
+    names = ["Cost", "Sun, sea", "Time"]
+    call = opened(vault.fill(notes + "".join(f"== {name}.md\n- text\n" for name in names)))
+    ops = [call("add_reason", path=path, key="because", target=name)["op"] for name in names]
+    receipt = call("undo", op=ops[undone])
+    assert receipt["op"] and receipt["reason"] is None
+    kept = [edge["parent"] for edge in call("recall_why", entity=path)["edges"]]
+    assert sorted(kept) == [f"{name}.md" for name in names if name != names[undone]]
+    for op in (*ops[:undone], *ops[undone + 1 :]):
+        assert call("undo", op=op)["op"]
+    assert "[[" not in vault.read(path)
+
+
+def test_undoing_a_move_names_the_later_move_and_leaves_it(vault, call):
+    first = call("move_note", path="Plan", to="Scheme")["op"]
+    second = call("move_note", path="Scheme", to="Design")["op"]
+    with pytest.raises(LaplasdError, match=f"moved to Design.md since. Undo {second} first"):
+        call("undo", op=first)
+    undo = call("undo", op=second)["op"]
+    with pytest.raises(LaplasdError, match=f"To bring it back, undo {undo}"):
+        call("undo", op=second)
+    call("undo", op=first)
+    assert vault.read("Plan.md") == "Paint it.\n"
+    row = call("oplog")["ops"][0]
+    assert (row["about"], row["undoes"]) == ("Plan.md and 2 more", first)
+
+
+def test_the_check_in_shows_a_waiting_write_at_its_note_s_present_path(call):
+    call("edit_note", path="Plan", append="In blue.", **NOWHERE)
+    call("move_note", path="Plan", to="Scheme")
+    (item,) = (each for each in call("checkin")["items"] if each["kind"] == "write")
+    assert (item["path"], item["title"]) == ("Scheme.md", "Edit Scheme.md")
+
+
+def test_the_log_and_the_undo_of_a_forget_name_the_memory_and_who_forgot_it(call):
+    memory = call("remember", text="The gate is green.", **NOWHERE)["id"]
+    op = call("forget", entity=memory, author="scribe", **NOWHERE)["op"]
+    assert call("undo", op=op)["reason"] == "“The gate is green” can be recalled again."
+    undo, forget, _ = call("oplog")["ops"]
+    assert (undo["about"], undo["undoes"], forget["author"]) == ("The gate is green", op, "scribe")

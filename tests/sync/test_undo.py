@@ -212,8 +212,10 @@ def test_a_rejected_secret_waits_again_and_a_committed_one_cannot(devices):
     (desk,) = devices("== n.md\none\n", ["desk"])
     desk.write("keys.md", "ghp_" + "aB3dE5gH7jK9mN1pQ2rS4tU6vW8xY0zC1dF3" + "\n")
     desk.commit()
-    desk.call("undo", op=desk.call("review", item="secret:keys.md", verdict="reject")["op"])
+    rejected = desk.call("review", item="secret:keys.md", verdict="reject")
+    desk.call("undo", op=rejected["op"])
     assert list(desk.held()) == ["secret:keys.md"]
-    op = desk.call("review", item="secret:keys.md", verdict="accept")["op"]
+    accepted = desk.call("review", item="secret:keys.md", verdict="accept")
+    assert (rejected["is_final"], accepted["is_final"]) == (False, True)
     with pytest.raises(LaplasdError, match="cannot be undone"):
-        desk.call("undo", op=op)
+        desk.call("undo", op=accepted["op"])
