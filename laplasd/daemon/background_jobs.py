@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from laplasd.daemon.scheduled_job import ScheduledJob
 from laplasd.history import upkeep
-from laplasd.history.committer import QUIET_BEFORE_INCOMING
+from laplasd.history.commit_writer import QUIET_BEFORE_INCOMING
 from laplasd.history.errors import ConcurrentUpdate, HistoryError, Paused
 from laplasd.history.git import Git
 from laplasd.history.repository import as_history_error

@@ -20,6 +20,7 @@ from laplasd_indexer.paths import ancestors
 
 log = logging.getLogger(__name__)
 
+QUIET_BEFORE_INCOMING = 5.0  # seconds without a save, after which a note may change on disk
 REFRESH_AFTER = 100  # index entries without timestamps
 
 
@@ -66,7 +67,7 @@ class CommitWriter:
             in_vault = {p.removeprefix(session.repository.prefix): c for p, c in changes.items()}
             text = message.describe(session.store, in_vault, self._redactor())
             stale_buffers.check_saves(session, [each for each in differences if each[0] in changes])
-        head = _commit(session, head, changes, text, quiet_for=quiet_for)
+        head, _ = _commit(session, head, changes, text, (), quiet_for)
         if changes:
             log.info("committed %.7s: %d file(s)", head.commit, len(changes))
         self._entries_without_timestamps += len(changes) + REFRESH_AFTER * stored.unchanged
@@ -97,12 +98,12 @@ class CommitWriter:
         credentials.refuse_unaccepted(session, changes)
         if any(change.is_filtered for change in changes.values()):
             text = "Add to the memory"  # the message would hold an encrypted file's plain text
-        head = _commit(session, head, changes, text, trailers)
+        head, own = _commit(session, head, changes, text, trailers, QUIET_BEFORE_INCOMING)
         if was_up_to_date:
             self._tracker.record_commit(session, head, wanted)
         session.author.run_post_commit_hook()
-        assert head.commit
-        return head.commit
+        assert own
+        return own
 
     def _blob_writer(self, session: RepoSession) -> BlobWriter:
         return BlobWriter(session.contents, self._max_file_bytes)
@@ -113,10 +114,13 @@ def _commit(
     head: Head,
     changes: Mapping[str, FileChange],
     text: str,
-    trailers: Sequence[str] = (),
-    quiet_for: float = 0,
-) -> Head:
-    """Commits the changes, if there are any, and lets the deferred files catch up."""
+    trailers: Sequence[str],
+    quiet_for: float,
+) -> tuple[Head, str | None]:
+    """Commits the changes, if there are any, and lets the deferred files catch up.
+
+    Returns the branch as it is then, and the commit of the changes, which a merge may follow.
+    """
     store, behind = session.store, deferred.read(session.repository, session.store)
     versions = {path: change.new for path, change in changes.items()}
     folders = {folder for path in versions for folder in ancestors(path)}
@@ -143,7 +147,7 @@ def _commit(
             head = Head(head.branch, commit)
         if behind and head.commit:
             session.take_in(head, head.commit, quiet_for)
-        return Head(head.branch, head.commit)
+        return head, head.commit
     assert head.commit
     base = write_tree(store, tree, {path: each.version for path, each in behind.items()})
     mine, theirs = write_tree(store, base, versions), write_tree(store, tree, undone)
@@ -159,4 +163,4 @@ def _commit(
         commit = session.commit_merge(merged, parents, "Merge a file that had to wait")
     saved = {path: Deferred(os.fsencode(path), versions[path], origin, commit) for path in versions}
     session.take_in(head, commit, quiet_for, saved)
-    return Head(head.branch, commit)
+    return Head(head.branch, commit), origin

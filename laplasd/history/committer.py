@@ -13,7 +13,7 @@ from laplasd.device.settings import DeviceSettings, Notice
 from laplasd.history import ignored, repair
 from laplasd.history.blobs import BEING_SAVED
 from laplasd.history.change_tracker import ChangeTracker
-from laplasd.history.commit_writer import CommitWriter
+from laplasd.history.commit_writer import QUIET_BEFORE_INCOMING, CommitWriter
 from laplasd.history.device_state import DeviceStateFile
 from laplasd.history.errors import (
     ConcurrentUpdate,
@@ -35,7 +35,6 @@ from laplasd.redaction import NoteRedactor
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 6
-QUIET_BEFORE_INCOMING = 5.0  # seconds without a save, after which a note may change on disk
 
 Result = TypeVar("Result")
 

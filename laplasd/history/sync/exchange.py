@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from laplasd.history import deferred, untracking
 from laplasd.history.checkout import Checkout
-from laplasd.history.committer import QUIET_BEFORE_INCOMING, Committer
+from laplasd.history.commit_writer import QUIET_BEFORE_INCOMING
+from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError, Paused, PausedByPerson
 from laplasd.history.guards import deletions, items, purged, stale_buffers
 from laplasd.history.merge.files import merge_commits
