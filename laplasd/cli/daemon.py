@@ -7,8 +7,8 @@ import sys
 import time
 
 from laplasd.cli import output, search, session
-from laplasd.cli.output import BOLD, DIM, Lines, Result, count, paint, quoted_argument
-from laplasd.cli.render import listing
+from laplasd.cli.output import BOLD, DIM, Lines, Result, paint
+from laplasd.cli.render import count, listing, quoted_argument
 from laplasd.cli.status import report, started
 from laplasd.cli.table import UNUSED_VAULT, Call, Option, between, command
 from laplasd.daemon import background

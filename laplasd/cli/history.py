@@ -2,8 +2,8 @@
 
 import re
 
-from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, Lines, Result, count, local_time, paint
-from laplasd.cli.render import outcome, place, shown_value
+from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, Lines, Result, paint
+from laplasd.cli.render import count, local_time, outcome, place, shown_value
 from laplasd.cli.table import NAME, Option, shows
 
 STRETCH_GAP = 1800  # seconds without a commit that end a stretch of writing

@@ -4,8 +4,8 @@ import os
 import sys
 
 from laplasd.cli import output, session
-from laplasd.cli.output import BOLD, CYAN, DIM, Lines, Result, count, paint
-from laplasd.cli.render import diff_lines, outcome, receipt
+from laplasd.cli.output import BOLD, CYAN, DIM, Lines, Result, paint
+from laplasd.cli.render import count, diff_lines, outcome, receipt
 from laplasd.cli.table import NAME, UNUSED_VAULT, Call, Command, Option, command, pair, shows
 from laplasd.errors import LaplasdError
 from laplasd.system import waits

@@ -1,8 +1,8 @@
 """The commands that look closer at one note, or list the notes and tasks that meet conditions."""
 
 from laplasd.cli import output
-from laplasd.cli.output import BOLD, CYAN, DIM, RED, YELLOW, Lines, Result, count, paint
-from laplasd.cli.render import place, relation_line, shown_value, think_line, title
+from laplasd.cli.output import BOLD, CYAN, DIM, RED, YELLOW, Lines, Result, paint
+from laplasd.cli.render import count, place, relation_line, shown_value, think_line, title
 from laplasd.cli.table import NAME, Call, Option, command, shows
 
 ENDEAVOR = Option(

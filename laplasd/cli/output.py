@@ -12,7 +12,6 @@ from laplasd.errors import LaplasdError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from datetime import datetime
     from typing import Any, NoReturn
 
 Result = dict[str, "Any"]
@@ -57,24 +56,6 @@ def fail(failure: LaplasdError, status: int = 1) -> NoReturn:
         print_json({"error": failure.as_json_rpc()})
     say(f"laplasd: {failure}")
     sys.exit(status)
-
-
-def quoted_argument(word: str) -> str:
-    """Quotes a word for a command that the reader may paste into their shell."""
-    from laplasd.system.processes import shell_quoted  # too slow to import for every command
-
-    return shell_quoted(word)
-
-
-def local_time(iso_time: str) -> datetime:
-    from datetime import datetime  # most commands show no time, and would wait for this import
-
-    return datetime.fromisoformat(iso_time).astimezone()
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """Returns a number with its noun, such as `1 note` or `1,200 notes`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def _write(line: str) -> None:

@@ -3,8 +3,8 @@
 import os
 
 from laplasd.cli import notes, session
-from laplasd.cli.output import BOLD, Result, count, paint, quoted_argument
-from laplasd.cli.render import listing
+from laplasd.cli.output import BOLD, Result, paint
+from laplasd.cli.render import count, listing, quoted_argument
 from laplasd.cli.table import UNUSED_VAULT, Call, Command, Option, command
 from laplasd.device import registry
 from laplasd.errors import LaplasdError

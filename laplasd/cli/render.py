@@ -1,10 +1,34 @@
 """The parts of a line, and the lines, that the output of several commands has in common."""
 
+from __future__ import annotations
+
 import json
 
-from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, YELLOW, Lines, Result, count, paint
+from laplasd.cli.output import BOLD, CYAN, DIM, GREEN, RED, YELLOW, Lines, Result, paint
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import datetime
 
 MAX_LISTED = 10
+
+
+def quoted_argument(word: str) -> str:
+    """Quotes a word for a command that the reader may paste into their shell."""
+    from laplasd.system.processes import shell_quoted  # too slow to import for every command
+
+    return shell_quoted(word)
+
+
+def local_time(iso_time: str) -> datetime:
+    from datetime import datetime  # most commands show no time, and would wait for this import
+
+    return datetime.fromisoformat(iso_time).astimezone()
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """Returns a number with its noun, such as `1 note` or `1,200 notes`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def place(row: Result, key: str = "path") -> str:

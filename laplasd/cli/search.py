@@ -2,18 +2,16 @@
 
 import re
 
-from laplasd.cli.output import (
-    CYAN,
-    DIM,
-    YELLOW,
-    Lines,
-    Result,
+from laplasd.cli.output import CYAN, DIM, YELLOW, Lines, Result, paint
+from laplasd.cli.render import (
     count,
     local_time,
-    paint,
+    place,
     quoted_argument,
+    relation_line,
+    think_line,
+    title,
 )
-from laplasd.cli.render import place, relation_line, think_line, title
 from laplasd.cli.table import NAME, Option, shows
 
 WIDTH = 88

@@ -2,19 +2,8 @@
 
 import time
 
-from laplasd.cli.output import (
-    BOLD,
-    DIM,
-    GREEN,
-    RED,
-    YELLOW,
-    Lines,
-    Result,
-    count,
-    local_time,
-    paint,
-)
-from laplasd.cli.render import MAX_LISTED, listing
+from laplasd.cli.output import BOLD, DIM, GREEN, RED, YELLOW, Lines, Result, paint
+from laplasd.cli.render import MAX_LISTED, count, listing, local_time
 from laplasd.cli.session import OUTDATED, is_outdated
 from laplasd.cli.table import Call, command, shows
 

@@ -4,8 +4,8 @@ import os
 import sys
 
 from laplasd.cli import output, session
-from laplasd.cli.output import Lines, Result, count, quoted_argument
-from laplasd.cli.render import outcome
+from laplasd.cli.output import Lines, Result
+from laplasd.cli.render import count, outcome, quoted_argument
 from laplasd.cli.status import disputed, left_out
 from laplasd.cli.table import UNUSED_VAULT, Call, Option, command, shows
 from laplasd.device import registry

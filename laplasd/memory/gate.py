@@ -24,6 +24,8 @@ from laplasd_indexer.notes import KNOWING_TYPES, Role, knowing_type, type_name, 
 from laplasd_indexer.paths import Rank, rank_of
 
 HOSTS_NAMED = 5
+MAX_LABEL = 200
+MAX_CANDIDATES = 5
 
 _CONTAINMENT = vocabulary.TARGET_CONTAINS | vocabulary.SOURCE_CONTAINS
 _ATTACHING = {*vocabulary.CAUSAL_ROLES, *_CONTAINMENT}
@@ -32,8 +34,6 @@ _ENDEAVORS = ("project", "endeavor", "endeavour", "goal", "area")
 Label = Annotated[str, Meta(min_length=1, max_length=900)]
 Word = Annotated[str, Meta(max_length=200)]
 _Links = Collection[tuple[Role, Named]]
-MAX_LABEL = 200
-MAX_CANDIDATES = 5
 
 _EMPTY_WORDS = frozenset(
     {*KNOWING_TYPES, "a", "an", "the", "this", "that", "it", "our", "my", "new", "some", "open"}

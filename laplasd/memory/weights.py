@@ -26,10 +26,10 @@ from laplasd_indexer import View
 FOLDER = "laplas/weights/"
 STEP, FULL_COUNT = 0.1, 2
 MAX_FILE = 20_000_000
-log = logging.getLogger(__name__)
-
 CARDS_COUNTED = 5  # of a recall's best cards
-MAX_BYTES = 5_000_000
+MAX_COUNTS_FILE = 5_000_000
+
+log = logging.getLogger(__name__)
 
 
 class WeightRow(Struct, omit_defaults=True):
@@ -117,7 +117,7 @@ def count_recall(root: str, ids: Sequence[str]) -> None:
     try:
         locations.make_private(locations.state_folder(root))
         with open(_counts_file(root), "a", encoding="ascii") as file:
-            if len(ids) > 1 and file.tell() < MAX_BYTES:
+            if len(ids) > 1 and file.tell() < MAX_COUNTS_FILE:
                 file.write(json.dumps(ids[:CARDS_COUNTED]) + "\n")
     except OSError as error:  # the recall itself is unharmed
         log.warning("cannot count a recall: %s", error)

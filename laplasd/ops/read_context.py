@@ -87,10 +87,14 @@ class ReadContext:
 
     def keeps_withheld(self, path: str, before: bytes, after: bytes) -> bool:
         """Tells whether an edit leaves every withheld line in the note, and still withheld."""
-        return self._withheld_lines(path, before) <= self._withheld_lines(path, after)
-
-    def _withheld_lines(self, path: str, data: bytes) -> Counter[bytes]:
-        return Counter(data.splitlines()) - Counter((self.redact(path, data) or b"").splitlines())
+        if not self.by_assistant:
+            return True
+        redact = self._redacted.redactor.redact
+        old, new = (
+            Counter(data.splitlines()) - Counter((redact(path, data) or b"").splitlines())
+            for data in (before, after)
+        )
+        return old <= new
 
     @property
     def _redacted(self) -> Redacted:

@@ -27,7 +27,7 @@ from laplasd.history.review import Outcome
 from laplasd.history.sync import conflicts
 from laplasd.inferred import predictions, rows
 from laplasd.inferred.served_vault import ServedVault
-from laplasd.memory import previews, proposals
+from laplasd.memory import memories, proposals
 from laplasd.ops.conflicts import settle
 from laplasd.ops.note_writes import AsWriter
 from laplasd.ops.read_context import ReadContext
@@ -48,7 +48,7 @@ def waiting(caller: ReadContext, today: str, wanted: str | None = None) -> Itera
         if wanted:
             vault.catch_up()
         yield from _conflicts(vault, wanted)
-    for each in (*queue.writes(caller), *previews.waiting(caller)):
+    for each in (*queue.writes(caller), *memories.waiting_edits(caller)):
         if not caller.by_assistant:
             yield each
         elif _is_about_shown(caller, each.item):  # its texts quote files unredacted

@@ -11,9 +11,8 @@ from laplasd.changes.receipt import Receipt
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
 from laplasd.inferred.predictions import predicted
-from laplasd.memory import consolidation, corrections, gate, likeness, memories, previews
+from laplasd.memory import consolidation, corrections, gate, likeness, memories
 from laplasd.memory.gate import Label, Word
-from laplasd.memory.memories import text_of
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Name, Now, Parameters, operation, read_now
 from laplasd.redaction import MARK
@@ -21,10 +20,9 @@ from laplasd_indexer import View
 from laplasd_indexer.results import MAX_SIMILAR, Card
 
 MAX_PARTS = 200
-
-Author = Annotated[Word, Meta(description="Who is writing, such as your own name.")]
 CANDIDATES, MAX_REWRITTEN = 6, 1000
 
+Author = Annotated[Word, Meta(description="Who is writing, such as your own name.")]
 Mode = Literal["deterministic", "gnn-expanded", "llm-assisted"]
 
 
@@ -168,7 +166,7 @@ class Edit(Parameters):
         None
     )
     flavor: Annotated[
-        previews.Flavor,
+        memories.Flavor,
         Meta(description="correction: it was wrong. update: it has changed. append: add to it."),
     ] = "correction"
     author: Author | None = None
@@ -194,9 +192,9 @@ def edit(context: ReadContext, given: Edit) -> Previewed:
     texts, mode = ({given.entity: given.text}, mode) if given.entity else _chosen(context, given)
     with context.view() as view:
         targets = {view.find_entity(name): text for name, text in texts.items()}
-        changes = [previews.change_of(view, *each, given.flavor) for each in targets.items()]
-        preview = previews.Preview(flavor=given.flavor, author=given.author, changes=changes)
-        notice = previews.effect_on_note(view, preview)
+        changes = [memories.change_of(view, *each, given.flavor) for each in targets.items()]
+        preview = memories.Preview(flavor=given.flavor, author=given.author, changes=changes)
+        notice = memories.effect_on_note(view, preview)
     queue.add(context.vault, preview)
     named = [Mentioned(change.id, change.label) for change in changes]
     diff = f"{notice}\n{preview.diff}" if notice else preview.diff
@@ -207,7 +205,7 @@ def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
     """Chooses the memories to change, and maps their ids to their new text."""
     layers = context.vault.layers
     with context.view() as view:
-        ids = [view.id(e) for e in previews.closest_memories(view, given.text)[:CANDIDATES]]
+        ids = [view.id(e) for e in memories.closest_memories(view, given.text)[:CANDIDATES]]
     if ids and layers.is_on("gnn"):
         layers.gnn().work()
         ids += (row.target.id for row in predicted(context, ids[:1], CANDIDATES, 0) if row.target)
@@ -215,7 +213,9 @@ def _chosen(context: ReadContext, given: Edit) -> tuple[dict[str, str], Mode]:
     reader = ReadContext(context.vault, by_assistant=True) if is_assisted else context
     with reader.view() as view:
         found = ((name, entity) for name in ids for entity in view.entities_named(name)[:1])
-        texts = {name: text_of(view, e) for name, e in found if previews.is_editable(view, e)}
+        texts = {
+            name: memories.text_of(view, e) for name, e in found if memories.is_editable(view, e)
+        }
     short = [n for n, text in texts.items() if len(text) <= MAX_REWRITTEN and MARK not in text]
     if is_assisted and short:
         rewrites = layers.llm().rewrites(given.text, [texts[name] for name in short])
@@ -234,8 +234,8 @@ def apply(caller: ReadContext, preview_id: Name) -> Receipt:
     """Write what `edit` previewed, once. It is refused if the memory has changed since."""
     vault, change = caller.vault, Change("edit")
     with making.write_lock(vault):
-        preview = previews.unsettled(vault, preview_id)
-        previews.add_statements(caller, preview, change)
+        preview = memories.unsettled(vault, preview_id)
+        memories.add_statements(caller, preview, change)
         receipt = making.make(caller, change)
         preview.remove(vault)
     return receipt
