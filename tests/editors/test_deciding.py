@@ -46,7 +46,7 @@ def test_a_verdict_acts_once_stays_in_place_and_can_be_undone(
     first.wait_for()
     place = first.bounding_box()
     propose(notes, "Open at nine", "What hours")
-    card(page, "What hours").wait_for()
+    card(page, "closes “What hours”").wait_for()  # for a moment, the question was an orphan
     page.get_by_label("Vitality").wait_for()
     assert first.bounding_box() == place
 
