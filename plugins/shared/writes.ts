@@ -3,7 +3,7 @@ import type { Params, Result } from "./api";
 import type { Host } from "./host";
 
 /** Without `op`, nothing changed, and `reason` says why. */
-export type Receipt = Pick<Result<"undo">, "op" | "reason">;
+export type Receipt = Pick<Result<"undo">, "op" | "reason"> & { is_final?: boolean };
 
 type Write = "add_reason" | "edit_note" | "restore" | "review" | "sync_resolve" | "undo";
 
@@ -16,6 +16,11 @@ export async function write<Name extends Write>(host: Host, name: Name, params: 
 /** Says what a write did: `outcome` if it changed something, and whatever its receipt adds. */
 export function report({ op, reason }: Receipt, outcome: string): string {
   return [op && outcome, reason].filter(Boolean).join(" ");
+}
+
+/** Returns what `undo` takes, unless the write cannot be taken back. */
+export function undoable(receipt?: Receipt): string | null {
+  return receipt && !receipt.is_final ? receipt.op : null;
 }
 
 /** Takes a write back, or throws the cause why that changed nothing. */

@@ -10,7 +10,7 @@ import { useRef, useState } from "preact/hooks";
 import { useStableList } from "../hooks";
 import { useHost } from "../host";
 import { asFailure, type Failure } from "../rpc";
-import { type Receipt, report, undo } from "../writes";
+import { type Receipt, report, undo, undoable } from "../writes";
 import { ActionButton, Problem, Section } from "./parts";
 
 export interface Choice {
@@ -74,7 +74,7 @@ export function useQuestions(questions: Question[], keepsAll: boolean): Question
         if (!isOpen() || isSettledElsewhere) return;
         await advance(id, async () => {
           const receipt = await act();
-          return { outcome: report(receipt, outcome), op: receipt.op };
+          return { outcome: report(receipt, outcome), op: undoable(receipt) };
         });
       },
       async takeBack() {

@@ -2,14 +2,14 @@
 import { useAction, useObserved } from "../hooks";
 import { useHost } from "../host";
 import { Observable } from "../observable";
-import { type Receipt, report, undo } from "../writes";
+import { type Receipt, report, undo, undoable } from "../writes";
 import { ActionButton, Problem } from "./parts";
 
 const latest = new Observable<{ text: string; op?: string | null } | null>(null);
 
 /** Without a receipt, the change was not laplasd's to make, or to undo. */
 export function announce(outcome: string, receipt?: Receipt): void {
-  latest.set({ text: receipt ? report(receipt, outcome) : outcome, op: receipt?.op });
+  latest.set({ text: receipt ? report(receipt, outcome) : outcome, op: undoable(receipt) });
 }
 
 export function dismissToast(): void {
