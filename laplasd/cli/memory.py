@@ -121,11 +121,15 @@ def oplog(result: Result) -> Lines:
     """List the changes that you and assistants have made through laplasd, each with its id."""
     for row in result["ops"]:
         when = (row["time"] or "")[:16].replace("T", " ")
-        is_accepted = (row["settles"] or "").startswith("write:") and row["kind"] != "reject"
-        notes = [row["undoes"] and f"of {row['undoes']}", row["author"] and f"by {row['author']}"]
-        notes += is_accepted and "accepted", row["undone"] and "undone"
-        about = " ".join(filter(None, (row["about"], *(paint(n, DIM) for n in notes))))
-        yield f"{row['op'] or 'by hand':15}  {when:16}  {paint(row['kind'], CYAN)} {about}"
+        notes = [
+            row["undoes"] and f"takes back {row['undoes']}",
+            row["author"] and f"by {row['author']}",
+            row["kind"] not in ("accept", "reject") and row["settles"] and "with your approval",
+            row["undone"] and "undone since",
+        ]
+        aside = ", ".join(each for each in notes if each)
+        words = paint(row["kind"].ljust(12), CYAN), row["about"], aside and paint(f"({aside})", DIM)
+        yield f"{row['op'] or 'by hand':15}  {when:16}  {'  '.join(filter(None, words))}"
     if not result["ops"]:
         yield "Nothing has been done yet."
 

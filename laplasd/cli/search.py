@@ -39,6 +39,9 @@ def find(result: Result) -> Lines:
     for hit in result["cards"]:
         heading = f" › {hit['heading']}" if hit["heading"] not in (None, hit["label"]) else ""
         where = _page(hit["found_in"], hit) if hit["page"] else None
+        if now := hit.get("current_path"):  # only the text is deleted, and not its note
+            hit = hit | {"flags": ["deleted text"]}
+            where = f"{place(hit)} (now {now})" if now != hit["path"] else None
         yield f"{title(hit)}{heading}  {where or place(hit, 'found_in')}"
         text = hit["snippet"]
         for start, end in reversed(hit["highlights"]):
