@@ -109,6 +109,7 @@ class Change:
     undoes: str | None = None  # the operation that it takes back
     if_unchanged: str = "it says so already"  # the cause to give if it changes nothing
     remark: str | None = None  # what the receipt should add if it does
+    effect: Callable[[], str | None] = lambda: None  # the same, read once its statements are made
     trailers: Sequence[str] = ()  # further ones for its commit, which is then made even if empty
     subject: Named | None = None
     statements: list[Sequence[str | Named]] = field(default_factory=list)

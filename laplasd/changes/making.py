@@ -119,6 +119,7 @@ def _append(caller: Caller, change: Change) -> Receipt:
     except HistoryError as error:
         found.reason = f"Kept, but not committed yet. {error}"
     _index(vault, paths)
+    found.reason = found.reason or change.effect()
     with caller.view() as view:
         return receipt.with_statements(found, view)
 

@@ -73,9 +73,11 @@ def _accept(caller: Caller, proposed: ProposedWrite, verdict: Change) -> None:
     if write.kind == "move_note":  # more notes may link to it by now
         edits = Planner(caller).move(edits[0].source, edits[0].path).edits
     edits = rebasing.rebased(session, edits, is_undo=bool(write.undoes))
-    if any(each.has_effect for each in edits):  # or else the notes say so already
+    if any(each.has_effect for each in edits):
         verdict.kind, verdict.edits, verdict.undoes = write.kind, edits, write.undoes
         verdict.author = proposed.assistant
+    else:
+        verdict.remark = f"{edits[0].path} did not change: it says so already."
 
 
 def _reject(caller: Caller, rejected: Change, verdict: Change) -> None:

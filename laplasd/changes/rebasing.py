@@ -91,14 +91,14 @@ def _rebased(session: RepoSession, edit: Edit, may_pass: bool, is_undo: bool) ->
         raise Unmergeable(f"{edit.source} {cause}.")
     if present and present not in (before, after):
         old, now, new = (contents.read(source, each) for each in (before, present, after))
-        if (data := _merged(edit.path, old, now, new if after else None, is_undo)) is None:
+        if (data := merged(edit.path, old, now, new if after else None, is_undo)) is None:
             raise Unmergeable(f"The same lines of {edit.source} have been changed since.")
         is_kept = after or data.strip()
         after = present._replace(blob=contents.write(path, data)) if is_kept else None
     return Edit(edit.path, present, after, edit.old_path if path != source else None)
 
 
-def _merged(
+def merged(
     path: str, before: bytes, present: bytes, after: bytes | None, is_undo: bool
 ) -> bytes | None:
     """Makes the change from `before` to `after` in a file that reads `present` by now.

@@ -164,7 +164,7 @@ def with_statements(found: Receipt, view: View) -> Receipt:
     for edge in facts.edges:
         source, target = _ends(edge)
         found.links.append(LinkRow(source, edge.role, target, ids.get(target)))
-        ends = (ref for ref in (source, target) if not _is_defined(view, entities[ref]))
+        ends = (ref for ref in (source, target) if not is_defined(view, entities[ref]))
         found.unresolved += (ref for ref in ends if ref not in found.unresolved)
         key = EdgeKey.of(entities[source], edge.role, entities[target], inverse=False)
         if source not in ids or target not in ids:
@@ -185,7 +185,7 @@ def _add_meaning(receipt: Receipt, view: View, path: str, texts: list[bytes]) ->
 
     def id_of(ref: str) -> str | None:
         entity = view.denote(ref, path) if is_name(ref) else path
-        if entity and _is_defined(view, entity):
+        if entity and is_defined(view, entity):
             return view.id(entity)
         return view.file_for(ref, path)
 
@@ -211,6 +211,6 @@ def _ends(edge: Edge) -> tuple[str, str]:
     return (edge.target, edge.subject) if edge.inverse else (edge.subject, edge.target)
 
 
-def _is_defined(view: View, entity: str) -> bool:
+def is_defined(view: View, entity: str) -> bool:
     """Tells whether an entity is more than a name that something links to."""
     return bool(path_of(entity)) or entity in view.stated_fields

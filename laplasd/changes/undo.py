@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from laplasd.editing import properties
 from laplasd.editing.note_text import NoteText, decoded
 from laplasd.errors import LaplasdError
 from laplasd.history.merge.files import copy_name
+from laplasd.history.past.past import read_blob
 from laplasd.history.session import RepoSession
 from laplasd.history.sync import conflicts
 from laplasd.history.trees import Difference, Version
@@ -21,6 +23,7 @@ from laplasd_indexer import paths
 from laplasd_indexer.names import WIKILINK
 from laplasd_indexer.tree import Splice
 
+_FRAME = re.compile(rb"-*|\S+:")
 _BETWEEN_LINKS = re.compile(r"(?<=\]\]),\s*")
 
 
@@ -35,18 +38,22 @@ def inverse(caller: Caller, op: str) -> Change:
         # A person's undo goes to the override file, where no assistant can undo it in turn.
         change = Change("undo", undoes=op, is_override=not caller.by_assistant)
         change.statements.append((f">>undoes: {op}",))
-        change.remark = _effect_of_undoing(entry)
         return change
     session = rebasing.committed(caller.vault)
-    copies, trailers = conflicts.reopening(session, sha)
-    made = [each for each in session.changes_in(sha) if each[0] not in copies]
+    copies, trailers = conflicts.reopening(session, sha, caller.vault.past)
+    marks = [f"({mark})" for mark, _ in copies.values()]  # a copy's name changes with its note's
+    made = [each for each in session.changes_in(sha) if not any(m in each[0] for m in marks)]
     change = taking_back(caller, session, op, made, sha)
+    if not (trailers or entry.undoes) and any(each.undoes for each in entries):
+        for edit in change.edits:
+            _drop_leftovers(caller, session, edit, entry, entries)
     for path, (mark, version) in copies.items():
         present, path = session.version(path), session.vault_path(path)
-        if not present:  # it comes back beside its note, wherever that is now
-            note = rebasing.paths_since(caller, sha)(paths.original_of_copy(path) or "")
-            path = copy_name(note, mark)
-        change.edits.append(Edit(path, present, version))
+        note = rebasing.paths_since(caller, sha)(paths.original_of_copy(path) or "")
+        beside = copy_name(conflicts.note_now(caller.vault.past, note), mark)
+        change.edits.append(
+            Edit(beside, present, version, path if present and path != beside else None)
+        )
     change.trailers = trailers
     return change
 
@@ -62,12 +69,6 @@ def standing(caller: Caller, op: str, entries: list[log.Entry]) -> log.Entry:
         advice = f"To bring it back, undo {next(undoers, 'the operation that undid it')}."
         raise LaplasdError("invalid", f"{op} is undone already. {advice}")
     return own[0]
-
-
-def _effect_of_undoing(block: log.Entry) -> str | None:
-    if block.kind == "forget":
-        return f"“{block.about}” can be recalled again."
-    return "It waits in the check-in again." if block.kind in ("accept", "reject") else None
 
 
 def taking_back(
@@ -95,6 +96,39 @@ def taking_back(
         elif _size(caller, kept) < _size(caller, whole):
             change.remark = "Part of it had been changed since, and stays as it is now."
     return change
+
+
+def _drop_leftovers(
+    caller: Caller, session: RepoSession, undo: Edit, entry: log.Entry, entries: list[log.Entry]
+) -> None:
+    """Also takes out what earlier undos had to leave for this change, such as a header's `---`.
+
+    It goes back to before all of them, and carries over only what was written between them.
+    """
+    past, path = caller.vault.past, session.repository.prefix + undo.path
+    by_commit, missing, steps = {each.sha: each for each in entries}, {entry.op}, []
+    for step in past.versions(caller.contents, undo.source, past.position(caller.contents, None)):
+        made = by_commit.get(step.commit.sha)
+        if missing and made and (made.op in missing or (made.undoes and not made.undone)):
+            missing = (missing | {None if made.undone else made.undoes}) - {made.op, None}
+            steps.append((next(iter(step.old), None), step.new))
+    if missing or len(steps) < 2 or not isinstance(undo.after, Version):
+        return
+    first, *later = (read_blob(session.contents, undo.path, b) for s in steps[::-1] for b in s)
+    (present, plain), text, is_new = undo.data(caller), first, not steps[-1][0]
+    for before, after in zip(later[::2], [*later[1::2], present], strict=True):
+        carried = text if before == after else rebasing.merged(undo.path, before, after, text, True)
+        if carried is None:
+            return
+        text = carried
+    if _words(text) <= _words(plain) | _words(first):  # or a merge has kept what was undone
+        is_gone = is_new and not text.strip() and not undo.old_path
+        blob = session.contents.write(path, text)
+        undo.after = None if is_gone else undo.after._replace(blob=blob)
+
+
+def _words(data: bytes) -> Counter[str]:
+    return Counter(re.findall(r"\w+", data.decode(errors="replace")))
 
 
 def _with_move_first(edits: list[Edit]) -> list[Edit]:
@@ -184,8 +218,9 @@ def _listing(note: NoteText, key: str, line: int, items: list[Any]) -> Splice:
 
 
 def _size(caller: Caller, edit: Edit) -> int:
-    """Counts the lines with text that an edit adds or removes."""
-    old, new = (Counter(filter(bytes.strip, d.splitlines())) for d in edit.data(caller))
+    """Counts the lines that an edit adds or removes, but no frame such as `---` or `tags:`."""
+    sides = (data.removeprefix(BOM_UTF8).splitlines() for data in edit.data(caller))
+    old, new = (Counter(n for n in lines if not _FRAME.fullmatch(n.strip())) for lines in sides)
     return (old - new).total() + (new - old).total()
 
 

@@ -17,7 +17,6 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import conflict_copies
 from laplasd.ops.table import Name, operation
-from laplasd_indexer.paths import original_of_copy
 
 MAX_PREVIEW_BYTES = 1_000_000
 
@@ -44,12 +43,12 @@ def sync_preview(
     if copy and copy not in copies:
         message = f"{copy} is not a conflict copy. See `laplasd status`."
         raise LaplasdError("not_found", message)
-    if not (name := copy or path or (copies[0] if len(copies) == 1 else None)):
-        notes = ", ".join(sorted({original_of_copy(each) or "" for each in copies})[:20])
+    if not (name := copy or path or (next(iter(copies)) if len(copies) == 1 else None)):
+        notes = ", ".join(sorted(set(copies.values()))[:20])
         message = f"Name one of these conflicts: {notes}." if notes else "There is no conflict."
         raise LaplasdError("invalid" if notes else "not_found", message)
     copy = conflicts.copies_of(name.removeprefix("./"), copies)[0]
-    path = original_of_copy(copy) or ""
+    path = copies[copy]
     note, data = (conflicts.read_side(f"{vault.root}/{p}", MAX_PREVIEW_BYTES) for p in (path, copy))
     with as_history_error():
         contents, prefix = vault.past.contents(), vault.committer.locator.prefix
@@ -96,7 +95,9 @@ def settle(
 ) -> int:
     """Makes a change settle a conflict, and returns how many disputes that leaves open."""
     session = rebasing.committed(vault)
-    versions, change.trailers, remaining = conflicts.settlement(session, path, keep, dispute)
+    versions, change.trailers, remaining = conflicts.settlement(
+        session, vault.past, path, keep, dispute
+    )
     change.edits = [Edit(session.vault_path(p), session.version(p), versions[p]) for p in versions]
     change.title = f"{conflicts.SUBJECT}, keeping {keep}"
     change.settles = ""  # the item's name holds a path, which may be withheld

@@ -141,14 +141,15 @@ def sync_status(vault: ServedVault) -> SyncStatus:
     return found
 
 
-def conflict_copies(vault: ServedVault) -> list[str]:
-    """Lists the conflict copies that are on disk, whether or not they are committed."""
+def conflict_copies(vault: ServedVault) -> dict[str, str]:
+    """Maps the conflict copies that are on disk, committed or not, to their notes."""
     with vault.index.view() as view:
         paths = {each.path for each in view.unindexed()}
     with suppress(HistoryError, OSError):  # the state of sync says why
         if repository := vault.committer.locator.repository or vault.committer.locator.find():
             paths.update(conflicts.committed_copies(repository))
-    return sorted(p for p in paths if original_of_copy(p) and os.path.lexists(f"{vault.root}/{p}"))
+    copies = (p for p in paths if original_of_copy(p) and os.path.lexists(f"{vault.root}/{p}"))
+    return conflicts.with_notes(vault.past, sorted(copies))
 
 
 def _sync_in_status(vault: ServedVault) -> SyncStatus:

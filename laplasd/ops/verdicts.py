@@ -17,7 +17,7 @@ from laplasd.changes import log, making, queue, rebasing
 from laplasd.changes import undo as undoing
 from laplasd.changes.change import Change
 from laplasd.changes.items import Item, Reviewable
-from laplasd.changes.receipt import Receipt
+from laplasd.changes.receipt import Receipt, is_defined
 from laplasd.changes.store import DeviceVerdict
 from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.errors import LaplasdError
@@ -69,7 +69,7 @@ def _is_about_shown(caller: ReadContext, item: Item) -> bool:
 
 
 def _conflicts(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
-    copies = [copy for copy in conflict_copies(vault) if wanted in (None, f"conflict:{copy}")]
+    copies = {c: n for c, n in conflict_copies(vault).items() if wanted in (None, f"conflict:{c}")}
     for conflict in conflicts.described(vault.root, vault.committer.locator.repository, copies):
         lines = [*(f"- {n}" for n in conflict.mine), *(f"+ {n}" for n in conflict.theirs)]
         item = Item(
@@ -145,7 +145,26 @@ def undo(
 
     An assistant can undo what assistants wrote, and never the person's own change or verdict.
     """
-    return _inverse_on_device(caller, op.strip()) or undoing.inverse(caller, op.strip())
+    change = _inverse_on_device(caller, op := op.strip()) or undoing.inverse(caller, op)
+    change.effect = partial(_effect_of_undoing, caller, op)
+    return change
+
+
+def _effect_of_undoing(caller: ReadContext, op: str) -> str | None:
+    """Says how things stand once a `forget` or a verdict is undone. Other changes have a say."""
+    with caller.view() as view:
+        block = next((each for each in log.blocks(view) if each.op == op), None)
+        if block and block.kind == "forget":
+            entity = view.denote(block.about or "", block.path)
+            if not (entity and is_defined(view, entity)):
+                return f"“{block.about}” still cannot be recalled: it was undone or deleted."
+            if view.is_forgotten(entity):
+                return f"“{block.about}” still cannot be recalled: another change forgets it too."
+            return f"“{block.about}” can be recalled again."
+    item = block and block.settles
+    if item and any(each.item.item == item for each in waiting(caller, "9999", item)):
+        return "It waits in the check-in again."
+    return None
 
 
 class Log(Struct):

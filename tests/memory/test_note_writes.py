@@ -380,3 +380,12 @@ def test_the_log_and_the_undo_of_a_forget_name_the_memory_and_who_forgot_it(call
     assert call("undo", op=op)["reason"] == "“The gate is green” can be recalled again."
     undo, forget, _ = call("oplog")["ops"]
     assert (undo["about"], undo["undoes"], forget["author"]) == ("The gate is green", op, "scribe")
+
+
+def test_the_undo_of_a_forget_says_what_still_keeps_the_memory_from_recall(call):
+    made = call("remember", text="The gate is green.", **NOWHERE)
+    first = call("forget", entity=made["id"], **NOWHERE)["op"]
+    second = call("forget", entity=made["id"], by_assistant=False)["op"]
+    assert "another change forgets it" in call("undo", op=first)["reason"]
+    call("undo", op=made["op"])
+    assert "undone or deleted" in call("undo", op=second, by_assistant=False)["reason"]

@@ -5,6 +5,7 @@ import random
 import re
 import tarfile
 from collections import Counter
+from contextlib import suppress
 
 import pytest
 
@@ -125,6 +126,84 @@ def test_on_generated_notes(vault, opened, seed):
     for path in ("Other.md", *paths):
         vault.write(path, generated(rng))
     check(opened(vault), vault, paths, seed)
+
+
+def several_changes(rng, call, path, text):
+    """Yields the receipts of changes that often build on each other."""
+    lines = body_lines(text)[1:] or ["none"]  # the first is for the person's edit
+    changes = [
+        *(("edit_note", {"property": key, "value": "calm"}) for key in ("status", "mood", "sky")),
+        ("edit_note", {"property": "tags", "value": ["a", "b"]}),
+        ("edit_note", {"property": "status", "value": ""}),
+        *(("add_reason", {"key": "because", "target": each}) for each in ("Other", "Second")),
+        ("edit_note", {"append": "## Log\n\n- first entry"}),
+        ("edit_note", {"append": "- second entry", "heading": "Log"}),
+        ("edit_note", {"append": "An added paragraph."}),
+        ("edit_note", {"append": "- an added item"}),
+        ("edit_note", {"old": "first entry", "new": "early entry"}),
+        ("edit_note", {"old": (line := rng.choice(lines)), "new": f"{line} Reworded."}),
+        ("edit_note", {"old": rng.choice(lines), "new": ""}),
+        ("edit_note", {"task": "paint"}),
+    ]
+    for n in sorted(rng.sample(range(len(changes)), rng.randint(3, 6))):
+        with suppress(LaplasdError):  # such as a heading that was not made
+            yield call(changes[n][0], path=path, **changes[n][1])
+
+
+@pytest.mark.parametrize("flavor", ["obsidian", "logseq"])
+def test_several_changes_undone_in_any_order_leave_no_trace(vault, opened, flavor):
+    texts = [generated(random.Random(n)) for n in range(ROUNDS // 3)]
+    if flavor == "logseq":
+        vault.write("logseq/config.edn", "{}")
+        texts = [f"- thing {n}\n\t- TODO paint\n- last" + "\n" * (n % 2) for n in range(len(texts))]
+    for name, text in (("Other", "x"), ("Second", "y"), *enumerate(texts)):
+        vault.write(f"{name}.md", text)
+    call, wrong = opened(vault), []
+    for n, text in enumerate(texts):
+        rng, file = random.Random(n), vault / f"{n}.md"
+        ops = [each["op"] for each in several_changes(rng, call, file.name, text) if each["op"]]
+        rng.shuffle(ops)
+        line, pause, seen = body_lines(text)[0], rng.randrange(len(ops)), []
+        for turn in range(len(ops) ** 2):  # one that a later change overwrote waits for that one
+            if turn == pause and rng.random() < 0.3:
+                file = file.rename(file.with_stem(f"Renamed {n}"))
+            elif turn == pause:
+                text = text.replace(line, f"{line} Mine.")
+                file.write_bytes(file.read_bytes().replace(line.encode(), f"{line} Mine.".encode()))
+            if ops:
+                seen.append(file.read_bytes().decode())
+                ops.append(ops.pop(0))
+                with suppress(LaplasdError):
+                    if call("undo", op=ops[-1])["op"]:
+                        ops.pop()
+        if (found := file.read_bytes().decode()) != text:
+            wrong.append((n, text, seen, found))
+    assert wrong == []
+
+
+def test_a_container_that_stays_for_another_change_is_not_reported(vault, opened):
+    vault.write("Plan.md", "\ufeffGo.\r\n")
+    call = opened(vault)
+    ops = [call("edit_note", path="Plan", property=key, value=1)["op"] for key in "abc"]
+    assert [call("undo", op=ops[n])["reason"] for n in (0, 2, 1)] == [None] * 3
+    assert (vault / "Plan.md").read_bytes().decode() == "\ufeffGo.\r\n"
+
+
+def test_a_change_whose_undo_was_undone_stays(vault, opened):
+    vault.write("Plan.md", "Go.\n")
+    call = opened(vault)
+    first, second = (call("edit_note", path="Plan", property=key, value=1)["op"] for key in "ab")
+    call("undo", op=call("undo", op=first)["op"])
+    call("undo", op=second)
+    assert (vault / "Plan.md").read_text() == "---\na: 1\n---\nGo.\n"
+
+
+def test_a_note_that_only_undone_changes_needed_goes(vault, opened):
+    call = opened(vault)
+    first = call("write_note", path="New.md", text="One.\n")["op"]
+    for op in (first, call("edit_note", path="New.md", append="Two.")["op"]):
+        call("undo", op=op)
+    assert not (vault / "New.md").exists()
 
 
 @pytest.mark.parametrize("folder", ["obsidian-help/en", "logseq-docs", "kepano-obsidian"])

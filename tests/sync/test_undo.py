@@ -115,6 +115,44 @@ def test_a_conflict_is_opened_again_where_its_note_is_now(devices):
     assert [side["text"] for side in dispute["sides"]] == ["Leave on Friday.", "Leave on Tuesday."]
 
 
+@pytest.mark.parametrize("renamed_at", range(4))
+def test_a_copy_follows_its_note_through_settling_and_undoing(devices, renamed_at):
+    desk, laptop = devices("== plan.md\n" + PLAN.format("Monday", 100))
+    laptop.write("plan.md", PLAN.format("Tuesday", 200))
+    desk.write("plan.md", PLAN.format("Friday", 300))
+    converge(laptop, desk)
+    path, ops = "plan.md", []
+    for step in range(4):
+        if step == renamed_at:
+            (desk / path).rename(desk / (path := "trip.md"))
+            desk.opened.reconcile({""})
+        if step < 2:
+            first = desk.call("sync_preview", path=path)["disputes"][0]["dispute"]
+            ops.append(desk.call("sync_resolve", path=path, keep="theirs", dispute=first)["op"])
+        else:
+            desk.call("undo", op=ops.pop(0))
+        if step == 1:
+            assert desk.files() == {path: PLAN.format("Tuesday", 200)}
+    assert len(desk.call("sync_preview", path=path)["disputes"]) == 2
+    assert [name[:4] for name in desk.files()] == ["trip", "trip"]
+    desk.call("sync_resolve", path=path, keep="mine")
+    assert desk.files() == {path: PLAN.format("Friday", 300)}
+
+
+def test_a_restored_field_takes_the_place_of_its_new_value(devices):
+    (desk,) = devices("== n.md\nText.\n\n>>status: open\n>>size: 1\n", ["desk"])
+    desk.write("n.md", "Text.\n\n>>status: finished at last\n>>size: 2\n")
+    desk.call("restore", path="n.md", at="HEAD", lines=[3, 3])
+    assert desk.read("n.md") == "Text.\n\n>>status: open\n>>size: 2\n"
+
+
+def test_accepting_what_was_done_by_hand_says_that_the_note_did_not_change(devices):
+    (desk,) = devices("== n.md\nred\n", ["desk"])
+    (item,) = desk.call("edit_note", path="n", old="red", new="blue", by_assistant=True)["waiting"]
+    desk.write("n.md", "blue\n")
+    assert "n.md did not change" in desk.call("review", item=item, verdict="accept")["reason"]
+
+
 @pytest.mark.parametrize("second", ["one dispute", "the rest"])
 def test_undoing_one_dispute_opens_it_alone_with_both_sides(devices, second):
     desk, laptop = devices("== plan.md\n" + PLAN.format("Monday", 100))

@@ -12,6 +12,7 @@ from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from laplasd.history.past.block_diff import BlockDiff, chain_at
+from laplasd_indexer.notes import FIELD
 from laplasd_indexer.tree import BOM, Block, Dialect, Tree
 
 
@@ -54,7 +55,7 @@ def reinsert(
         if guide and (there := _places_in(guide, old, asked, dialect)):
             diff = BlockDiff(guide, present, dialect, there)
             lines = there & diff.missing
-    edits = list(_replaced_properties(diff, lines))
+    edits = [*_replaced_properties(diff, lines), *_replaced_fields(diff, lines)]
     lines.difference_update(*(edit.old for edit in edits))
     staying = [n for n in diff.paired if n not in lines]
     for _, run in groupby(sorted(lines), partial(bisect_left, staying)):
@@ -157,6 +158,28 @@ def _replaced_properties(diff: BlockDiff, lines: set[int]) -> Iterator[_Edit]:
             wanted = [old.lines[n].strip() for n in leaf.lines if n in lines]
             if not all(line.startswith("- ") for line in wanted) or leaf.first in diff.missing:
                 yield _Edit(now.first, now.stop, leaf.lines)
+
+
+def _replaced_fields(diff: BlockDiff, lines: set[int]) -> Iterator[_Edit]:
+    """The same for a line of `>>key: value`, where a new line in its place has that key."""
+    staying = [n for n in diff.paired if n not in diff.missing]
+    edges = [-1, *map(diff.became.__getitem__, staying), diff.present.root.stop]
+    taken = set[int]()
+    for n in sorted(lines):
+        if key := _field_key(diff.old, n):
+            gap = bisect_left(staying, n)
+            near = range(edges[gap] + 1, edges[gap + 1])
+            same = (m for m in near if m not in taken and _field_key(diff.present, m) == key)
+            if (now := next(same, None)) is not None:
+                taken.add(now)
+                yield _Edit(now, now + 1, [n])
+
+
+def _field_key(tree: Tree, line: int) -> tuple[str, str] | None:
+    """Returns what stands before a line's one field, and its key. Links add up: no key."""
+    start, *field = FIELD.split(tree.lines[line])
+    is_field = len(field) == 2 and tree.leaf_at(line).kind == "paragraph" and "[[" not in field[1]
+    return (start.strip(), field[0].lower()) if is_field else None
 
 
 def _present_property(diff: BlockDiff, leaf: Block) -> Block | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -15,6 +15,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.git import records
 from laplasd.history.merge.disputes import Keep
 from laplasd.history.merge.files import copy_name
+from laplasd.history.past.past import Past
 from laplasd.history.repository import Repository, as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import ConflictCopy, Devices
@@ -44,11 +45,26 @@ def committed_copies(repository: Repository) -> list[str]:
     return [path for path in listed if original_of_copy(path)]
 
 
-def copies_of(path: str, copies: Iterable[str]) -> list[str]:
+def note_now(past: Past, path: str) -> str:
+    """Follows a note that is no longer at this path to its new name, if it has one."""
+    with suppress(HistoryError), as_history_error():
+        contents = past.contents()
+        if not os.path.lexists(f"{contents.repository.top}/{contents.repository.prefix}{path}"):
+            return past.follow(contents, path, None)[1] or path
+    return path
+
+
+def with_notes(past: Past, copies: Iterable[str]) -> dict[str, str]:
+    """Maps each copy to its note, which may have been renamed without it."""
+    return {copy: note_now(past, original_of_copy(copy) or "") for copy in copies}
+
+
+def copies_of(path: str, originals: Mapping[str, str]) -> list[str]:
     """Returns the copies that `path` names, as the note or as the copy. Raises if there is none."""
-    originals = {copy: original_of_copy(copy) or "" for copy in copies}
     chosen = [
-        copy for copy, note in originals.items() if path in (copy, note, note.removesuffix(".md"))
+        copy
+        for copy, note in originals.items()
+        if path in (copy, original_of_copy(copy), note, note.removesuffix(".md"))
     ]
     if not chosen:
         others = ", ".join(sorted(set(originals.values()))[:5])
@@ -58,12 +74,12 @@ def copies_of(path: str, copies: Iterable[str]) -> list[str]:
 
 
 def described(
-    root: str, repository: Repository | None, copies: Iterable[str]
+    root: str, repository: Repository | None, copies: Mapping[str, str]
 ) -> list[ConflictCopy]:
     """Describes each copy for `status`. Only the first few get their disputed texts."""
     found: list[ConflictCopy] = []
-    for copy in copies:
-        conflict = ConflictCopy(path := original_of_copy(copy) or "", copy, [], [])
+    for copy, path in copies.items():
+        conflict = ConflictCopy(path, copy, [], [])
         with suppress(HistoryError), as_history_error():  # the state of sync says why
             if repository and len(found) < COPIES_DESCRIBED:
                 note, data = (read_side(f"{root}/{p}", MAX_DESCRIBED_BYTES) for p in (path, copy))
@@ -98,13 +114,15 @@ def read_side(file: str, limit: int) -> bytes | None:
     return None
 
 
-def settlement(session: RepoSession, path: str, keep: str, dispute: str | None) -> Settlement:
+def settlement(
+    session: RepoSession, past: Past, path: str, keep: str, dispute: str | None
+) -> Settlement:
     """Plans to settle one dispute of a conflict, or all of them. The copy goes with the last one.
 
     `path` is the note or its copy, and `keep` is `mine`, `theirs`, `both` or a device's name.
     """
-    copies = copies_of(path, committed_copies(session.repository))
-    note = session.repository.prefix + (original_of_copy(copies[0]) or "")
+    copies = copies_of(path, notes := with_notes(past, committed_copies(session.repository)))
+    note = session.repository.prefix + notes[copies[0]]
     versions, trailers = {note: session.version(note)}, list[str]()
     for copy in (session.repository.prefix + each for each in copies):
         if not (version := session.version(copy)):
@@ -124,6 +142,11 @@ def settlement(session: RepoSession, path: str, keep: str, dispute: str | None) 
         trailers += map(conflict.record.trailer, choices) if conflict.record else ()
         others = [name for name in conflict.open_ids if name not in choices]
         if any(conflict.disputes(others)):
+            if conflict.record and original_of_copy(copy) != note:  # it joins its renamed note
+                versions |= {
+                    copy: None,
+                    copy_name(note, f"conflict {conflict.record.mark}"): version,
+                }
             return Settlement(versions, trailers, len(others))
         versions[copy] = None
         if dispute:
@@ -151,7 +174,7 @@ def _choices(conflict: OpenConflict, keep: str, names: list[str]) -> dict[str, K
 
 
 def reopening(
-    session: RepoSession, sha: str
+    session: RepoSession, sha: str, past: Past
 ) -> tuple[dict[str, tuple[str, Version | None]], list[str]]:
     """Plans the undo of a commit that settled or reopened disputes: marked copies, and trailers.
 
@@ -165,7 +188,8 @@ def reopening(
         if not (found := _last_copy(session, mark)):
             continue
         copy, version = found
-        note, read = original_of_copy(copy) or "", session.contents.read
+        (note,) = with_notes(past, [session.vault_path(copy)]).values()
+        note, read = session.repository.prefix + note, session.contents.read
         texts = read(note, session.version(note)), read(copy, version)
         others = set(OpenConflict(session.contents, note, copy, *texts).open_ids)
         others -= {name for *_, name in rows}
