@@ -120,6 +120,15 @@ def test_a_phone_that_brings_the_old_history_back_is_noticed(leaked, new_phone, 
     assert any("ring the bank" in text for text in desk.files().values())
 
 
+def test_markers_that_arrive_with_a_rewrite_become_a_conflict(leaked, new_phone):
+    (desk, _), phone = leaked, new_phone()
+    purge(phone)
+    phone.push("== n.md\n<<<<<<< HEAD\nMonday\n=======\nFriday\n>>>>>>> main\n", "--force")
+    desk.call("sync")
+    desk.review("rewritten-remote", "accept")
+    assert (desk.read("n.md"), len(desk.sync()["conflicts"])) == ("Monday\n", 1)
+
+
 def test_a_new_address_is_no_rewrite(leaked, tmp_path):
     desk, _ = leaked
     git(tmp_path, "clone", "--bare", "remote.git", "mirror.git")

@@ -15,6 +15,7 @@ from laplasd.history.deferred import Deferred
 from laplasd.history.guards import credentials, items, purged
 from laplasd.history.merge.files import copy_name, merge_trees
 from laplasd.history.session import RepoSession
+from laplasd.history.sync import markers
 from laplasd.history.sync.remote import Remote
 from laplasd.history.trees import Version, differences, tree_of, write_tree
 
@@ -70,9 +71,13 @@ def follow(session: RepoSession, rewrite: Rewrite) -> tuple[str, dict[str, Defer
     store, commit = session.store, rewrite.rewritten
     assert commit
     purged.record(session, rewrite.removed, commit)
-    start = _start(session, rewrite)
+    start, stale = _start(session, rewrite), rewrite.stale
+    if rewrite.item == items.REWRITTEN:
+        commit = markers.as_conflicts(session, stale, commit)
+    else:
+        stale = markers.as_conflicts(session, commit, stale)
     base = tree_of(store, start)
-    for step in _steps(session, start, rewrite.stale):
+    for step in _steps(session, start, stale):
         made, tree = commits.read(store, step), tree_of(store, commit)
         merged = merge_trees(session.contents, base, str(made.tree_id), tree)
         written = list(differences(store, tree, merged.tree))
@@ -93,7 +98,7 @@ def follow(session: RepoSession, rewrite: Rewrite) -> tuple[str, dict[str, Defer
             commit = session.author.commit(
                 merged.tree, [commit], subject, trailers, is_merge=True, original=made
             )
-    leftovers = differences(store, base, tree_of(store, rewrite.stale))
+    leftovers = differences(store, base, tree_of(store, stale))
     return commit, {p: Deferred(os.fsencode(p), old, None, commit) for p, old, _ in leftovers}
 
 
