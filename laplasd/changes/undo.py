@@ -44,13 +44,13 @@ def inverse(caller: Caller, op: str) -> Change:
     marks = [f"({mark})" for mark, _ in copies.values()]  # a copy's name changes with its note's
     made = [each for each in session.changes_in(sha) if not any(m in each[0] for m in marks)]
     change = taking_back(caller, session, op, made, sha)
-    if not (trailers or entry.undoes) and any(each.undoes for each in entries):
+    origins = _origins(entries)
+    if not (trailers or origins[sha].undone) and any(each.undoes for each in entries):
         for edit in change.edits:
-            _drop_leftovers(caller, session, edit, entry, entries)
+            _drop_leftovers(caller, session, edit, origins[sha].op, origins)
     for path, (mark, version) in copies.items():
         present, path = session.version(path), session.vault_path(path)
-        note = rebasing.paths_since(caller, sha)(paths.original_of_copy(path) or "")
-        beside = copy_name(conflicts.note_now(caller.vault.past, note), mark)
+        beside = copy_name(conflicts.note_of(caller.vault.past, path), mark)
         change.edits.append(
             Edit(beside, present, version, path if present and path != beside else None)
         )
@@ -98,19 +98,35 @@ def taking_back(
     return change
 
 
+def _origins(entries: list[log.Entry]) -> dict[str | None, log.Entry]:
+    """Maps each commit to the change that it makes, takes back or brings back."""
+    by_op: dict[str | None, log.Entry] = {}
+    for each in reversed(entries):
+        by_op[each.op] = by_op.get(each.undoes, each)
+    return {each.sha: by_op[each.op] for each in entries}
+
+
 def _drop_leftovers(
-    caller: Caller, session: RepoSession, undo: Edit, entry: log.Entry, entries: list[log.Entry]
+    caller: Caller,
+    session: RepoSession,
+    undo: Edit,
+    op: str | None,
+    origins: dict[str | None, log.Entry],
 ) -> None:
     """Also takes out what earlier undos had to leave for this change, such as a header's `---`.
 
     It goes back to before all of them, and carries over only what was written between them.
     """
     past, path = caller.vault.past, session.repository.prefix + undo.path
-    by_commit, missing, steps = {each.sha: each for each in entries}, {entry.op}, []
+    missing, steps = {op}, []
     for step in past.versions(caller.contents, undo.source, past.position(caller.contents, None)):
-        made = by_commit.get(step.commit.sha)
-        if missing and made and (made.op in missing or (made.undoes and not made.undone)):
-            missing = (missing | {None if made.undone else made.undoes}) - {made.op, None}
+        if (
+            missing
+            and (origin := origins.get(step.commit.sha))
+            and (origin.undone or origin.op == op)
+        ):
+            missing.add(origin.op)
+            missing.discard(origin.op if origin.sha == step.commit.sha else None)
             steps.append((next(iter(step.old), None), step.new))
     if missing or len(steps) < 2 or not isinstance(undo.after, Version):
         return
@@ -121,7 +137,10 @@ def _drop_leftovers(
         if carried is None:
             return
         text = carried
-    if _words(text) <= _words(plain) | _words(first):  # or a merge has kept what was undone
+    written = zip([first, *later[1::2]], later[::2], strict=True)
+    own = sum((_words(new) - _words(old) for old, new in written), Counter[str]())
+    # Or else a merge has lost another's words, or kept some that were undone.
+    if _words(plain) - own <= _words(text) <= _words(plain) | _words(first):
         is_gone = is_new and not text.strip() and not undo.old_path
         blob = session.contents.write(path, text)
         undo.after = None if is_gone else undo.after._replace(blob=blob)

@@ -149,7 +149,7 @@ def conflict_copies(vault: ServedVault) -> dict[str, str]:
         if repository := vault.committer.locator.repository or vault.committer.locator.find():
             paths.update(conflicts.committed_copies(repository))
     copies = (p for p in paths if original_of_copy(p) and os.path.lexists(f"{vault.root}/{p}"))
-    return conflicts.with_notes(vault.past, sorted(copies))
+    return {copy: conflicts.note_of(vault.past, copy) for copy in sorted(copies)}
 
 
 def _sync_in_status(vault: ServedVault) -> SyncStatus:

@@ -9,6 +9,7 @@ import { mount } from "../shared/host";
 import { coalesced } from "../shared/observable";
 import { Failure, type Transport } from "../shared/rpc";
 import { QuestionSection } from "../shared/views/Questions";
+import { undoable } from "../shared/writes";
 
 const CONNECTED: Change = { instance: "a", revision: 1, paths: [], truncated: true };
 
@@ -83,4 +84,9 @@ test("a question is answered once, keeps its place, and can be answered again af
   await click("button");
   client.close();
   assert.deepEqual(done, ["a", "undo a", "a"]);
+});
+
+test("a final verdict offers nothing to undo", () => {
+  assert.equal(undoable({ op: "a", reason: null, is_final: true }), null);
+  assert.equal(undoable({ op: "a", reason: null, is_final: false }), "a");
 });

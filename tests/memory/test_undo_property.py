@@ -1,4 +1,4 @@
-"""Any change, then any other edit, then the change's undo leaves just that other edit."""
+"""Any changes, then any other edit, then the changes' undos leave just that other edit."""
 
 import os
 import random
@@ -144,28 +144,38 @@ def several_changes(rng, call, path, text):
         ("edit_note", {"old": (line := rng.choice(lines)), "new": f"{line} Reworded."}),
         ("edit_note", {"old": rng.choice(lines), "new": ""}),
         ("edit_note", {"task": "paint"}),
+        ("restore", {"at": "HEAD~1"}),
+        ("move_note", {"to": f"Moved {path}"}),
     ]
-    for n in sorted(rng.sample(range(len(changes)), rng.randint(3, 6))):
+    for n in sorted(
+        rng.sample(range(len(changes)), rng.randint(3, 7)), key=lambda n: n + rng.gauss(0, 3)
+    ):
         with suppress(LaplasdError):  # such as a heading that was not made
-            yield call(changes[n][0], path=path, **changes[n][1])
+            receipt = call(changes[n][0], path=path, **changes[n][1])
+            path = receipt["path"] or path
+            yield receipt
 
 
-@pytest.mark.parametrize("flavor", ["obsidian", "logseq"])
+@pytest.mark.parametrize("flavor", ["obsidian", "logseq", "org"])
 def test_several_changes_undone_in_any_order_leave_no_trace(vault, opened, flavor):
     texts = [generated(random.Random(n)) for n in range(ROUNDS // 3)]
-    if flavor == "logseq":
+    ending = "org" if flavor == "org" else "md"
+    if flavor != "obsidian":
         vault.write("logseq/config.edn", "{}")
         texts = [f"- thing {n}\n\t- TODO paint\n- last" + "\n" * (n % 2) for n in range(len(texts))]
+    if flavor == "org":
+        texts = [text.replace("\t-", "**").replace("- ", "* ") for text in texts]
     for name, text in (("Other", "x"), ("Second", "y"), *enumerate(texts)):
-        vault.write(f"{name}.md", text)
+        vault.write(f"{name}.{ending}", text)
     call, wrong = opened(vault), []
     for n, text in enumerate(texts):
-        rng, file = random.Random(n), vault / f"{n}.md"
+        rng, file = random.Random(n), vault / f"{n}.{ending}"
         ops = [each["op"] for each in several_changes(rng, call, file.name, text) if each["op"]]
         rng.shuffle(ops)
         line, pause, seen = body_lines(text)[0], rng.randrange(len(ops)), []
         for turn in range(len(ops) ** 2):  # one that a later change overwrote waits for that one
-            if turn == pause and rng.random() < 0.3:
+            (file,) = (each for each in vault.root.iterdir() if each.stem.split()[-1] == str(n))
+            if turn == pause and rng.random() < 0.3 and "Moved" not in file.name:
                 file = file.rename(file.with_stem(f"Renamed {n}"))
             elif turn == pause:
                 text = text.replace(line, f"{line} Mine.")
@@ -174,11 +184,13 @@ def test_several_changes_undone_in_any_order_leave_no_trace(vault, opened, flavo
                 seen.append(file.read_bytes().decode())
                 ops.append(ops.pop(0))
                 with suppress(LaplasdError):
-                    if call("undo", op=ops[-1])["op"]:
+                    if undone := call("undo", op=ops[-1])["op"]:
                         ops.pop()
+                        if rng.random() < 0.15:  # it is brought back, and then that is undone
+                            ops.append(call("undo", op=undone)["op"])
         if (found := file.read_bytes().decode()) != text:
-            wrong.append((n, text, seen, found))
-    assert wrong == []
+            wrong.append((n, ops, text, seen, found))
+    assert not wrong, "\n".join(map(repr, wrong))
 
 
 def test_a_container_that_stays_for_another_change_is_not_reported(vault, opened):

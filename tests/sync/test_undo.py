@@ -139,6 +139,19 @@ def test_a_copy_follows_its_note_through_settling_and_undoing(devices, renamed_a
     assert desk.files() == {path: PLAN.format("Friday", 300)}
 
 
+def test_a_copy_is_not_settled_into_a_new_note_that_took_the_name(devices):
+    desk, laptop = devices("== plan.md\n" + PLAN.format("Monday", 100))
+    laptop.write("plan.md", PLAN.format("Tuesday", 100))
+    desk.write("plan.md", PLAN.format("Friday", 100))
+    converge(laptop, desk)
+    desk.call("move_note", path="plan", to="trip")
+    desk.write("plan.md", "Another.\n")
+    op = desk.call("sync_resolve", path="trip.md", keep="theirs")["op"]
+    assert desk.files() == {"trip.md": PLAN.format("Tuesday", 100), "plan.md": "Another.\n"}
+    desk.call("undo", op=op)
+    assert sorted(name[:4] for name in desk.files()) == ["plan", "trip", "trip"]
+
+
 def test_a_restored_field_takes_the_place_of_its_new_value(devices):
     (desk,) = devices("== n.md\nText.\n\n>>status: open\n>>size: 1\n", ["desk"])
     desk.write("n.md", "Text.\n\n>>status: finished at last\n>>size: 2\n")

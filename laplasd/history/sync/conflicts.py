@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -45,18 +45,18 @@ def committed_copies(repository: Repository) -> list[str]:
     return [path for path in listed if original_of_copy(path)]
 
 
-def note_now(past: Past, path: str) -> str:
-    """Follows a note that is no longer at this path to its new name, if it has one."""
+def note_of(past: Past, copy: str) -> str:
+    """Returns where a copy's note is now. It may have been renamed, and its name used again."""
+    path = original_of_copy(copy) or ""
     with suppress(HistoryError), as_history_error():
         contents = past.contents()
+        head = past.position(contents, None)
+        if made := [each for each in past.versions(contents, copy, head) if each.new]:
+            note = past.note_at(contents, path, made[0].commit) or 0
+            path = past.path_of(contents, note, head, {}) or path
         if not os.path.lexists(f"{contents.repository.top}/{contents.repository.prefix}{path}"):
-            return past.follow(contents, path, None)[1] or path
+            path = past.follow(contents, path, None)[1] or path  # that is not committed yet
     return path
-
-
-def with_notes(past: Past, copies: Iterable[str]) -> dict[str, str]:
-    """Maps each copy to its note, which may have been renamed without it."""
-    return {copy: note_now(past, original_of_copy(copy) or "") for copy in copies}
 
 
 def copies_of(path: str, originals: Mapping[str, str]) -> list[str]:
@@ -66,6 +66,7 @@ def copies_of(path: str, originals: Mapping[str, str]) -> list[str]:
         for copy, note in originals.items()
         if path in (copy, original_of_copy(copy), note, note.removesuffix(".md"))
     ]
+    chosen = [copy for copy in chosen if originals[copy] == originals[chosen[0]]]
     if not chosen:
         others = ", ".join(sorted(set(originals.values()))[:5])
         remedy = f"These have: {others}." if others else "Nothing has."
@@ -121,7 +122,8 @@ def settlement(
 
     `path` is the note or its copy, and `keep` is `mine`, `theirs`, `both` or a device's name.
     """
-    copies = copies_of(path, notes := with_notes(past, committed_copies(session.repository)))
+    notes = {copy: note_of(past, copy) for copy in committed_copies(session.repository)}
+    copies = copies_of(path, notes)
     note = session.repository.prefix + notes[copies[0]]
     versions, trailers = {note: session.version(note)}, list[str]()
     for copy in (session.repository.prefix + each for each in copies):
@@ -188,8 +190,8 @@ def reopening(
         if not (found := _last_copy(session, mark)):
             continue
         copy, version = found
-        (note,) = with_notes(past, [session.vault_path(copy)]).values()
-        note, read = session.repository.prefix + note, session.contents.read
+        note = session.repository.prefix + note_of(past, session.vault_path(copy))
+        read = session.contents.read
         texts = read(note, session.version(note)), read(copy, version)
         others = set(OpenConflict(session.contents, note, copy, *texts).open_ids)
         others -= {name for *_, name in rows}
