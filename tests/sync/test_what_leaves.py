@@ -31,6 +31,7 @@ def test_nothing_outside_the_vault_is_pushed(new_device, new_vault, new_phone, r
         (".obsidian/plugins/p/data.json", json.dumps({"apiKey": random_text(50)})),
         (".obsidian/plugins/p/data.json", json.dumps({"a": {"token": random_text(50)}}, indent=2)),
         ("Scripts/fetch.js", f"const auth = '{token()}';"),
+        ("Torn.md", f"one\0\0\n{token()}\n"),
         ("Drawing.svg", f"<text>{token()}</text>"),
         ("From Notepad.txt", f"{token()}\r\n".encode("utf-16")),
     ],

@@ -103,7 +103,9 @@ def _secrets(
 def _credentials(data: bytes) -> list[PastedCredential]:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", errors="replace").encode()
-    found = [] if b"\0" in data[:8000] else find_credentials(data)
+    start = data[:8000]  # a text may have stray NULs, as after a crash, but is UTF-8 otherwise
+    is_binary = b"\0" in start and "\ufffd" in start.decode(errors="replace")[:-1]
+    found = [] if is_binary else find_credentials(data)
     return [PastedCredential(each.kind, each.line, each.fingerprint) for each in found]
 
 
