@@ -37,6 +37,7 @@ class Entry(Struct, kw_only=True):
     sha: str | None = None
     settles: str | None = None
     undoes: str | None = None
+    approved: bool = False  # an assistant proposed it, and the person accepted it
 
 
 def trailers(change: Change) -> list[str]:
@@ -134,6 +135,8 @@ def latest(caller: Caller, limit: int, head: str | None) -> tuple[list[Entry], i
             _name_files(caller, notes_in(session(), entry.sha), entry)
         elif entry.settles and not entry.about:
             entry.about = _proposal_settled(caller, entry.settles, by_op.get(entry.op))
+        is_proposal = bool(entry.settles) and entry.kind not in ("accept", "reject")
+        entry.approved = is_proposal and rank_of(entry.path) != Rank.STREAM
         entry.sha = by_op[entry.op].sha if entry.op in by_op else None
     return found[:limit], len(found)
 

@@ -124,7 +124,7 @@ def oplog(result: Result) -> Lines:
         notes = [
             row["undoes"] and f"takes back {row['undoes']}",
             row["author"] and f"by {row['author']}",
-            row["kind"] not in ("accept", "reject") and row["settles"] and "with your approval",
+            row["approved"] and "with your approval",
             row["undone"] and "undone since",
         ]
         aside = ", ".join(each for each in notes if each)

@@ -157,10 +157,10 @@ def diff(
 def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> Hits:
     """Searches the text that commits have removed, newest first."""
 
-    def still_exists(line: str) -> bool:
+    def holders(line: str) -> list[str]:
         with context.view() as view:
             phrase = " ".join(line.translate(dict.fromkeys(map(ord, '"“”'), " ")).split())
-            return any(hit.highlights for hit in view.find(f'"{phrase}"', k=1).cards)
+            return [hit.found_in for hit in view.find(f'"{phrase}"', k=20).cards if hit.highlights]
 
     vault, until = context.vault, context.position.seq if context.position else 0
     found = Hits([])
@@ -170,7 +170,7 @@ def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> Hits:
         until,
         read_query(query),
         vault.settings,
-        still_exists,
+        holders,
         found.notices,
     )
     found.cards += islice(hits, offset, offset + k)

@@ -1082,6 +1082,7 @@ interface Entry {
   sha: string | null;
   settles: string | null;
   undoes: string | null;
+  approved: boolean;
 }
 
 interface Log {

@@ -87,3 +87,15 @@ def test_each_deleted_block_is_a_hit_of_its_own(vault):
         assert [hit["lines"] for hit in hits] == left
         vault.call("restore", path="N.md", at=hits[0]["at"], lines=left[0])
     assert vault.read("N.md") == earlier
+
+
+def test_a_line_that_other_notes_always_had_is_deleted_and_a_moved_one_is_not(vault):
+    line = "- renew the passport\n"
+    vault.fill(f"== A.md\n{line}a\n== B.md\n{line}b\n== C.md\n{line}c\n").text("commit")
+    for name, listed in (("A", ["A.md"]), ("B", ["B.md", "A.md"])):
+        vault.fill(f"== {name}.md\n{name.lower()}\n").text("commit")
+        assert [
+            hit["path"] for hit in vault.json("find", "--deleted", "passport")["cards"]
+        ] == listed
+    vault.fill(f"== C.md\nc\n== D.md\n{line}").text("commit")
+    assert "C.md" not in vault.text("find", "--deleted", "passport")

@@ -81,6 +81,7 @@ def test_an_edit_is_previewed_applied_once_and_refused_when_stale(call, vault):
         "- The gate code is 1234.\n+ The gate code is 5678.",
     )
     call("apply", preview_id=first["preview_id"], by_assistant=True)
+    assert [row["approved"] for row in call("oplog")["ops"]] == [False] * 3
     assert [loss["cause"] for loss in call("expand", entity=old)["losses"]] == ["edit"]
     assert labels(call("recall", query="gate code"))[0] == "The gate code is 5678"
     for preview in (first, second):

@@ -1,13 +1,13 @@
 """Searches history for text that was once written and is now gone."""
 
 from codecs import BOM_UTF8
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from laplasd.history.contents import Contents
 from laplasd.history.past.block_diff import BlockDiff
-from laplasd.history.past.change_index import ChangeIndex
+from laplasd.history.past.change_index import Change, ChangeIndex
 from laplasd.history.past.past import read_blob
 from laplasd_indexer import Settings, paths
 from laplasd_indexer.notes import file_title
@@ -33,14 +33,31 @@ def deleted_text(
     until: int,
     wanted: ParsedQuery,
     settings: Settings,
-    still_exists: Callable[[str], bool],
+    holders: Callable[[str], list[str]],
     notices: list[str],
 ) -> Iterator[DeletedHit]:
     """Yields hits newest first. Every word must be in what one commit took out of one note.
 
-    What it has to skip, it names in `notices`.
+    `holders` lists the notes that have a line today. What it has to skip, it names in `notices`.
     """
-    reported: list[str] = []
+    reported: dict[int, list[str]] = defaultdict(list)  # by note
+
+    def times(line: str, version: Change | None) -> int:
+        data = _read(contents, version.path, version.new, settings) if version else None
+        return _times(line, data or b"")
+
+    def is_gone(line: str, change: Change, old: bytes) -> bool:
+        """A line that was only half typed, came back, or was moved to another note is not."""
+        if times(line, change_index.latest_of(change.note)) >= _times(line, old):
+            return False
+        for now in filter(None, (change_index.last_change(p, until) for p in holders(line))):
+            then = change_index.changes_of(now.note, change.commit.seq - 1)[:1]
+            if now.note != change.note and times(line, now) > times(
+                line, then[0] if then else None
+            ):
+                return False
+        return True
+
     for change in change_index.changes(until) if wanted.phrases else ():
         path = change.from_path or change.path
         if len(change.old) != 1 or change.old[0] == change.new or not _is_searched(path, settings):
@@ -54,19 +71,12 @@ def deleted_text(
         title = file_title(path, settings)
         dialect = dialect_of(path, settings.flavor)
         for found, block in _blocks(old, new, "" if change.new else title, wanted, dialect):
-            # A line that was moved, or was only half typed at that commit, is not gone.
-            is_known = any(found.text.strip() in each for each in reported)
+            is_known = any(found.text.strip() in each for each in reported[change.note])
+            line = _lines(old)[found.line - 1].decode(errors="replace") if found.highlights else ""
+            if line and (is_known or not is_gone(line, change, old)):
+                continue
+            reported[change.note].append(found.text)
             latest = change_index.latest_of(change.note)
-            if found.highlights and is_known:
-                continue
-            line = _lines(old)[found.line - 1].strip() if found.highlights else None
-            if line and _counted(new)[line] and latest:  # a copy stayed, so only their number tells
-                today = _read(contents, latest.path, latest.new, settings) or b""
-                if _counted(today)[line] >= _counted(old)[line]:
-                    continue
-            elif line and still_exists(found.text):
-                continue
-            reported.append(found.text)
             commit = change.commit
             yield DeletedHit(
                 id=path,
@@ -129,6 +139,12 @@ def _read(contents: Contents, path: str, blob: str | None, settings: Settings) -
     """Returns None, without reading it, for a version that is too large."""
     is_large = blob and contents.store.odb.read_header(blob)[1] > settings.max_note_bytes
     return None if is_large else read_blob(contents, path, blob)
+
+
+def _times(line: str, data: bytes) -> int:
+    """Counts how often a text has the words of a line."""
+    phrase, words = ("  ".join(uncached_terms(t)) for t in (line, data.decode(errors="replace")))
+    return f" {words} ".count(f" {phrase} ")
 
 
 def _counted(data: bytes) -> Counter[bytes]:
