@@ -74,6 +74,8 @@ def _change_line(
     if existing := _properties(note, block_line, key):
         leaf = existing[-1]
         written, old = note.lines[leaf.first].rstrip(), note.value(leaf)
+        if old and change(old) == old:
+            return Splice.insert(0, [])
         line = f"{written.removesuffix(old).rstrip()} {change(old)}"
         return Splice(leaf.first, leaf.first + 1, [line] if change(old) else [])
     if not (value := change("")):

@@ -38,6 +38,8 @@ def has_key(note: NoteText, key: str) -> bool:
 def set_key(note: NoteText, key: str, value: Any) -> Splice:
     """Sets a key to a scalar or a list, or removes it if `value` is None."""
     if entry := _find(note, key):
+        if value is not None and repr(entry.value) == repr(value):  # to Python, 1 equals True
+            return Splice.insert(0, [])
         lines = _lines(note, entry.key_text, value, entry.comment)
         return Splice(entry.start, entry.end, lines)
     lines = _lines(note, f"{_scalar(key)}:", value)

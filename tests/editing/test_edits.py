@@ -105,3 +105,16 @@ def test_an_edit_that_is_unsure_is_refused(before, edit, arguments, code):
     with pytest.raises(LaplasdError) as refusal:
         edited(OBSIDIAN, before, edit, *arguments)
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "value"),
+    [
+        (OBSIDIAN, "---\nkey: [a, b]\n---\n", ["a", "b"]),
+        (OBSIDIAN, '---\nkey: "done"\n---\n', "done"),
+        (OBSIDIAN, "---\nkey: '[[Home]]'\n---\n", "[[Home]]"),
+        (LOGSEQ, "key::  done \n\n- a\n", "done"),
+    ],
+)
+def test_setting_a_property_to_its_value_changes_no_byte(kind, text, value):
+    assert edited(kind, text, properties.set_property, "key", value) == text

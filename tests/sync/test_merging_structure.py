@@ -403,3 +403,13 @@ def test_a_new_section_stays_whole_when_its_lines_resemble_deleted_ones():
     merged, has_conflict = merge_note(one + two, four + one + two, three + two + shortened)
     assert not has_conflict
     assert [merged.count(section) for section in (shortened, two, three, four)] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "comment",
+    ["<!--¶# Log¶{} hidden¶-->", "%%¶# Log¶¶{} hidden¶%%"],
+)
+def test_comments_that_both_sides_added_stay_whole(comment):
+    mine, theirs = (f"{side} text¶¶{comment.format(side)}¶" for side in ("alpha", "beta"))
+    text, disputes = merged("Intro¶", f"Intro¶¶{mine}", f"Intro¶¶{theirs}")
+    assert (text, disputes) == (f"Intro¶¶{theirs}¶{mine}", 0)

@@ -1,8 +1,8 @@
 """Cuts the tree of a note into the units that a merge pairs and places.
 
-A unit is a line, a fenced block, or a table's header with the rule below it. Its parent is the
-heading, list item, callout, table or footnote that it lies in. Blank lines are not units: each unit
-remembers those above it.
+A unit is a line, a fenced block or a comment, or a table's header with the rule below it. Its
+parent is the heading, list item, callout, table or footnote that it lies in. Blank lines are not
+units: each unit remembers those above it.
 """
 
 import re
@@ -15,6 +15,7 @@ from laplasd_indexer.tree import Block, Tree
 
 MAX_CAPTION = 40  # characters in a plain line that may introduce a list or a table
 
+_ENCLOSED = ("fence", "math", "comment", "think")  # a line means nothing outside its block
 _WORD = re.compile(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]")
 
 # Headings have depths below _BODY. Everything else is deeper, by its indentation.
@@ -110,7 +111,7 @@ def body_of(tree: Tree, lines: Lines, after_last: int) -> Body:
 def _pieces(tree: Tree, first: int) -> Iterator[tuple[Block, int, int]]:
     """Yields each unit's leaf and lines. Prose, and whatever is quoted, goes line by line."""
     for leaf in tree.leaves:
-        is_whole = leaf.kind in ("heading", "row", "fence", "math", "think")
+        is_whole = leaf.kind in ("heading", "row", *_ENCLOSED)
         if leaf.first < first:
             continue
         if is_whole and not any(block.kind in ("quote", "callout") for block in leaf.outwards()):
@@ -134,7 +135,7 @@ def _kind(leaf: Block, line: int, above: Unit | None) -> Kind:
         return Kind.PROPERTY
     if leaf.kind == "property" and holder.kind != "front_matter":
         return Kind.PROPERTY
-    return Kind.FENCE if leaf.kind in ("fence", "math", "think") else Kind.TEXT
+    return Kind.FENCE if leaf.kind in _ENCLOSED else Kind.TEXT
 
 
 def _key(leaf: Block, line: str) -> str:
