@@ -233,6 +233,17 @@ class Tree:
         """Returns what Logseq shows as blocks: its bullets and headings, or Org's headlines."""
         return [block for block in self.root.walk() if block.in_outline]
 
+    def section(self, heading: Block) -> range:
+        """Returns a heading's lines, up to the next heading that is not below it."""
+        later = self.leaves[self.leaves.index(heading) + 1 :]
+        ends = (e.first for e in later if e.kind == "heading" and e.level <= heading.level)
+        return range(heading.first, min(next(ends, len(self.lines)), self.outline_end(heading)))
+
+    def outline_end(self, heading: Block) -> int:
+        """Returns the line from which blocks are outside a heading by their place in an outline."""
+        end = self.dialect == "logseq" and structure.end_in_outline(self.masked, heading.first)
+        return end or len(self.lines)
+
     def indent(self, block: Block) -> str:
         """Returns the white space with which a block's first line begins."""
         line = self.lines[block.first]

@@ -78,6 +78,8 @@ class Planner:
             to = posixpath.join(posixpath.dirname(note.path), to)
         extension = paths.extension(note.path)
         new_path = self._new_path(to if _has_extension(to) else f"{to}.{extension}", note.path)
+        if new_path == note.path:
+            return Change("move_note", if_unchanged="it is there already")
         if paths.extension(new_path) != extension:
             raise LaplasdError(
                 "invalid", f"A move cannot change the format. End it in .{extension}."
@@ -156,7 +158,7 @@ class Planner:
         is_taken = (
             set(files) - {leaving} if files else os.path.lexists(f"{self._vault.root}/{path}")
         )
-        if is_taken or path == leaving:
+        if is_taken:
             advice = "Change it with `edit_note`, or choose another path."
             raise LaplasdError("exists", f"{path} exists already. {advice}")
         return path

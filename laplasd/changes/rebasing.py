@@ -27,7 +27,7 @@ class Unmergeable(HistoryError):
 
     def __init__(self, reason: str) -> None:
         super().__init__(
-            reason, "Nothing was written. Make the change by hand, or ask for it anew."
+            reason, "Nothing was written. Undo the later change first, or edit the note by hand."
         )
 
 

@@ -1,6 +1,8 @@
 import pytest
 
 from laplasd_indexer import Criteria
+from laplasd_indexer.search.paragraphs import paragraphs
+from laplasd_indexer.tree import Tree
 from support import fields, files_in, labels, problems, view_of
 
 UUID = "00000000-0000-4000-8000-000000000001"
@@ -196,3 +198,13 @@ def test_with_both_apps_logseqs_reading_comes_first():
         ("pages/a.md", 1),
         ("pages/a.md", 2),
     ]
+
+
+@pytest.mark.parametrize(("indent", "is_inside"), [("\t", False), ("", True)])
+def test_a_heading_stands_for_its_children_or_else_for_its_siblings(indent, is_inside):
+    text = f"- Open\n- ## Bank\n{indent}- child quoll\n- After emu\n"
+    view = view_of({"logseq/config.edn": "{}", "pages/T.md": text})
+    assert ("emu" in view.read("T", heading="Bank").text) is is_inside
+    assert bool(view.find("section:(quoll emu)").cards) is is_inside
+    assert view.find("emu").cards[0].heading == ("Bank" if is_inside else None)
+    assert paragraphs(Tree(text, "logseq"))[-1].headings == ("Bank",) * is_inside

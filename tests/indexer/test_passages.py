@@ -114,3 +114,10 @@ def test_an_org_headline_is_a_passage_with_its_body():
         ("item", 3, 3, 0),
         ("item", 4, 4, None),
     ]
+
+
+@pytest.mark.parametrize("block", ["<!--\n# Hidden\n-->", "$$\nx = y\n$$"])
+def test_a_comment_or_a_formula_is_a_paragraph_with_both_of_its_ends(block):
+    text = f"One.\n\n{block}\n\nTwo.\n"
+    found = paragraphs(Tree(text, "markdown"))
+    assert [text[each.start : each.end] for each in found] == ["One.", block, "Two."]

@@ -389,3 +389,10 @@ def test_the_undo_of_a_forget_says_what_still_keeps_the_memory_from_recall(call)
     assert "another change forgets it" in call("undo", op=first)["reason"]
     call("undo", op=made["op"])
     assert "undone or deleted" in call("undo", op=second, by_assistant=False)["reason"]
+
+
+def test_moving_a_note_to_where_it_is_changes_nothing(vault, opened):
+    receipt = opened(vault.fill("== pages/T.md\ntext\n"))(
+        "move_note", path="pages/T.md", to="pages/"
+    )
+    assert (receipt["op"], "there already" in receipt["reason"]) == (None, True)

@@ -70,11 +70,10 @@ def file_of(view: BaseView, name: str) -> str | None:
 
 
 def _section(tree: Tree, path: str, name: str) -> range:
-    """Returns a heading's lines, from 0, up to the next heading that is not below it."""
+    """Returns a heading's lines, counted from 0."""
     headings = [Heading(leaf.name, leaf.level, leaf.first + 1) for leaf in tree.find("heading")]
     if own := AnchorFinder(Outline([], headings, {})).heading(name):
-        ends = (h.line - 1 for h in headings if h.line > own.line and h.level <= own.level)
-        return range(own.line - 1, next(ends, len(tree.lines)))
+        return tree.section(tree.leaf_at(own.line - 1))
     names = [each.text for each in headings[:20]]
     raise NotFound(f"{path} has no heading “{name}”. It has: {'; '.join(names) or 'none'}.", names)
 

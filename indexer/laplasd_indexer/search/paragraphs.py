@@ -4,6 +4,7 @@ A paragraph here is a block of prose, a list item, a table row, a heading, a blo
 property. A long one is cut at the ends of lines or sentences.
 """
 
+import math
 import re
 from bisect import bisect
 from collections.abc import Iterator
@@ -41,16 +42,17 @@ def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> 
     """
     found: list[Paragraph] = []
     text, starts = tree.plain, tree.plain_starts
-    headings: list[Block] = []
+    headings: list[tuple[Block, int]] = []  # each with the line at which an outline leaves it
     titles: tuple[str, ...] = ()
     openings: dict[Block | None, int] = {}  # the paragraph that opens each item and table
     lead_in: int | None = None
     leaves = [leaf for leaf in tree.leaves if not (only_prose and leaf.kind in VERBATIM)]
     is_org = tree.dialect == "org"
     for kind, leaf, first, last in _runs(leaves, tree.lines, is_org):
-        if leaf.kind == "heading":
-            headings = [each for each in headings if each.level < leaf.level]
-            titles = tuple(each.name for each in headings)
+        if leaf.kind == "heading" or (headings and headings[-1][1] <= first):
+            level = leaf.level if leaf.kind == "heading" else math.inf
+            headings = [(each, end) for each, end in headings if each.level < level and first < end]
+            titles = tuple(each.name for each, _ in headings)
         holder = leaf.parent
         while holder and holder not in openings:
             holder = holder.parent
@@ -65,7 +67,7 @@ def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> 
             end_line = first_line + (last if is_whole else tree.line_at(end))
             found.append(Paragraph(line, end_line, start, end, kind, parent, titles))
         if leaf.kind == "heading":
-            headings.append(leaf)
+            headings.append((leaf, tree.outline_end(leaf)))
             titles += (leaf.name,)
         if (
             (block := leaf.parent)
@@ -93,6 +95,8 @@ def _runs(
                 runs.append(("property", leaf, leaf.first, leaf.stop - 1))
         elif leaf.kind == "fence":
             runs.append(("code", leaf, leaf.first, leaf.stop - 1))
+        elif leaf.kind in ("comment", "math") and len(leaf.lines) > 1:  # with both of its ends
+            runs.append(("prose", leaf, leaf.first, leaf.stop - 1))
         elif leaf.kind == "heading" or leaf.kind == "row":  # without the rule below it
             if _LETTER.search(lines[leaf.first]):
                 runs.append(

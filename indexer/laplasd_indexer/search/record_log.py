@@ -71,7 +71,7 @@ class StoredDocument(Struct, array_like=True, dict=True):
 
     def heading_above(self, line: int) -> str | None:
         above = bisect_right(self.heading_lines, line)
-        return self.heading_data.split(b"\n", above)[above - 1].decode() if above else None
+        return self.heading_data.split(b"\n", above)[above - 1].decode() or None if above else None
 
 
 decode_stored = msgpack.Decoder(StoredDocument).decode

@@ -5,7 +5,8 @@ from bisect import bisect_right
 
 from laplasd_indexer.names import members
 from laplasd_indexer.syntax.draft import Draft
-from laplasd_indexer.syntax.facts import SELF, Document
+from laplasd_indexer.syntax.facts import SELF, Document, Heading
+from laplasd_indexer.syntax.structure import end_in_outline
 from laplasd_indexer.syntax.vocabulary import ALIAS_KEYS, field_identity
 
 # What the Excalidraw plugin writes around a drawing's text: its warning, the ids of the text
@@ -33,6 +34,11 @@ def _whole_note(draft: Draft) -> Document:
         elif identity in ("description", "summary"):
             summary += members(field.value)
     text, headings = draft.text[1:-1], draft.headings
+    if headings and draft.dialect == "logseq":  # a nameless one marks where an outline leaves one
+        lines = draft.masked.split("\n")
+        ends = {end_in_outline(lines, each.line) for each in headings} - {h.line for h in headings}
+        nameless = (Heading("", 1, line) for line in ends if line)
+        headings = sorted([*headings, *nameless], key=lambda each: each.line)
     if draft.path.lower().endswith(".excalidraw.md") or "excalidraw-plugin" in draft.property_texts:
         text = _EXCALIDRAW_PARTS.sub(lambda part: "\n" * part[0].count("\n"), text)
         headings = []

@@ -54,6 +54,23 @@ def find_headings(text: str, masked: str, dialect: Dialect) -> Iterator[tuple[He
             yield Heading(title, len(found[1]), line), 1
 
 
+def end_in_outline(masked_lines: list[str], heading: int) -> int | None:
+    """Returns the line at which Logseq's outline leaves a heading that is a bullet, if it does.
+
+    Such a heading stands for its children or, if it has none, for its later siblings.
+    """
+    if not (own := LOGSEQ_BULLET.match(masked_lines[heading])) or own[1] is None:
+        return None
+    least = None  # the indentation of the bullets that belong to it
+    for line in range(heading + 1, len(masked_lines)):
+        if bullet := LOGSEQ_BULLET.match(masked_lines[line]):
+            width = len(bullet[1] or "")
+            least = len(own[1]) + (width > len(own[1])) if least is None else least
+            if width < least or not least:
+                return line if least else None
+    return None
+
+
 def _underlined(text: str, masked: str, end: int) -> str:
     """Returns the line that ends at `end`, if it is plain text that stands alone."""
     start = masked.rfind("\n", 0, end) + 1
