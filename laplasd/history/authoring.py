@@ -133,10 +133,7 @@ class Author:
         }
         arguments = ("-S", tree, *(part for parent in parents for part in ("-p", parent)))
         try:
-            durably = {"core.fsync": "loose-object"}
-            made = self._repository.git(
-                "commit-tree", *arguments, stdin=message.encode(), env=env, config=durably
-            )
+            made = self._repository.git("commit-tree", *arguments, stdin=message.encode(), env=env)
         except GitFailed as failure:
             remedy = (
                 "Unlock the signing key, or run `git config commit.gpgsign false` in the vault."

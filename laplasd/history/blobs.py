@@ -5,7 +5,7 @@ import stat
 import time
 from dataclasses import dataclass, field
 
-from laplasd.history.contents import DURABLY, Contents
+from laplasd.history.contents import STORING, Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import as_records, records
 from laplasd.history.repository import as_history_error
@@ -215,7 +215,7 @@ class BlobWriter:
             for start in range(0, len(paths), _BATCH):
                 batch = as_records(paths[start : start + _BATCH])
                 options = ("--add", "--remove", "--replace", "-z", "--stdin")
-                git("update-index", *options, stdin=batch, env=env, config=DURABLY)
+                git("update-index", *options, stdin=batch, env=env, config=STORING)
             scope = paths if len(paths) <= MAX_NAMED_PATHS else []
             listed = records(git("ls-files", "--stage", "-z", "--", *scope, env=env))
         entries = {path: entry for entry, _, path in (each.partition("\t") for each in listed)}

@@ -13,7 +13,7 @@ from laplasd.history.guards import credentials, deletions, items, stale_buffers
 from laplasd.history.merge.files import merge_trees
 from laplasd.history.repository import Head
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import tree_of, write_tree
+from laplasd.history.trees import Version, tree_of, write_tree
 from laplasd.history.worktree import add_deferred, ordinary_files, worktree_status
 from laplasd.redaction import NoteRedactor
 from laplasd_indexer.paths import ancestors
@@ -137,30 +137,36 @@ def _commit(
         and (incoming := session.version(path, each.target)) != session.version(path)
     }
     tree = tree_of(store, head.commit)
-    if not touched and not undone:
-        if changes:
-            parents = [head.commit] if head.commit else []
-            commit = session.author.commit(
-                write_tree(store, tree, versions), parents, text, trailers
-            )
-            session.ref_update.apply(head, commit, versions)
-            head = Head(head.branch, commit)
-        if behind and head.commit:
-            session.take_in(head, head.commit, quiet_for)
-        return head, head.commit
-    assert head.commit
-    base = write_tree(store, tree, {path: each.version for path, each in behind.items()})
-    mine, theirs = write_tree(store, base, versions), write_tree(store, tree, undone)
-    merged = merge_trees(session.contents, base, mine, theirs)
-    commit = origin = head.commit
-    if merged.tree != tree:
-        if touched and session.contains(head.commit, touched[0].origin):
-            origin = touched[0].origin or origin
-        if changes:
-            saved_tree = write_tree(store, tree_of(store, origin), versions)
-            origin = session.author.commit(saved_tree, [origin], text, trailers)
-        parents = list(dict.fromkeys([head.commit, origin]))
-        commit = session.commit_merge(merged, parents, "Merge a file that had to wait")
-    saved = {path: Deferred(os.fsencode(path), versions[path], origin, commit) for path in versions}
-    session.take_in(head, commit, quiet_for, saved)
-    return Head(head.branch, commit), origin
+    if head.commit and (touched or undone):
+        base = write_tree(store, tree, {path: each.version for path, each in behind.items()})
+        mine, theirs = write_tree(store, base, versions), write_tree(store, tree, undone)
+        merged = merge_trees(session.contents, base, mine, theirs)
+        commit = own = head.commit
+        if merged.tree != tree:
+            if touched and session.contains(head.commit, touched[0].origin):
+                own = touched[0].origin or own
+            if changes:
+                own = _commit_on(session, own, versions, text, trailers)
+            parents = list(dict.fromkeys([head.commit, own]))
+            commit = session.commit_merge(merged, parents, "Merge a file that had to wait")
+        saved = {p: Deferred(os.fsencode(p), versions[p], own, commit) for p in versions}
+        session.take_in(head, commit, quiet_for, saved)
+        return Head(head.branch, commit), own
+    if changes:
+        commit = _commit_on(session, head.commit, versions, text, trailers)
+        session.ref_update.apply(head, commit, versions)
+        head = Head(head.branch, commit)
+    if behind and head.commit:
+        session.take_in(head, head.commit, quiet_for)
+    return head, head.commit
+
+
+def _commit_on(
+    session: RepoSession,
+    parent: str | None,
+    versions: Mapping[str, Version | None],
+    text: str,
+    trailers: Sequence[str],
+) -> str:
+    tree = write_tree(session.store, tree_of(session.store, parent), versions)
+    return session.author.commit(tree, [parent] if parent else [], text, trailers)

@@ -10,7 +10,7 @@ from typing import TypeVar
 import pygit2
 
 from laplasd.device.settings import DeviceSettings, Notice
-from laplasd.history import ignored, repair
+from laplasd.history import commits, ignored, repair
 from laplasd.history.blobs import BEING_SAVED
 from laplasd.history.change_tracker import ChangeTracker
 from laplasd.history.commit_writer import QUIET_BEFORE_INCOMING, CommitWriter
@@ -221,7 +221,7 @@ class Committer:
         with suppress(HistoryError), as_history_error():  # the state says why
             store = self.locator.repository.open() if self.locator.repository else None
             if store and (head := commit_of(store, "HEAD")):
-                status.head, status.committed_at = head, store[head].peel(pygit2.Commit).commit_time
+                status.head, status.committed_at = head, commits.read(store, head).commit_time
         return status
 
     def _commit_with_late_saves(

@@ -12,7 +12,7 @@ from laplasd.history.git import as_records, records
 from laplasd.history.repository import Config, Repository
 from laplasd.history.trees import Version, content
 
-DURABLY = {"core.fsync": "loose-object", "core.fsyncMethod": "batch", "core.safecrlf": "false"}
+STORING = {"core.fsyncMethod": "batch", "core.safecrlf": "false"}
 
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
 
@@ -97,7 +97,7 @@ class Contents:
     def _filtered(self, path: str, *arguments: str, stdin: bytes = b"") -> bytes:
         """Runs git with the filter required, or git would store plain text when it fails."""
         driver = self.driver(path)
-        config = DURABLY | ({f"filter.{driver}.required": "true"} if driver else {})
+        config = STORING | ({f"filter.{driver}.required": "true"} if driver else {})
         try:
             return self.repository.git(*arguments, stdin=stdin, config=config, as_user=True)
         except GitFailed as failure:

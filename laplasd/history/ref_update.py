@@ -11,9 +11,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 import msgspec
-import pygit2
 
-from laplasd.history import deferred
+from laplasd.history import commits, deferred
 from laplasd.history.contents import Contents
 from laplasd.history.deferred import Deferred
 from laplasd.history.errors import ConcurrentUpdate, Paused
@@ -203,7 +202,7 @@ class RefUpdate:
                     self.known_index = self._repository.index_identity()
 
     def _move_branch(self, plan: Plan) -> None:
-        subject = self._store[plan.new].peel(pygit2.Commit).message.partition("\n")[0]
+        subject = commits.read(self._store, plan.new).message.partition("\n")[0]
         reference = self._store.references.get(plan.branch)
         if (reference and str(reference.target)) != plan.old:
             raise ConcurrentUpdate

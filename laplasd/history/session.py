@@ -3,8 +3,7 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 
-import pygit2
-
+from laplasd.history import commits
 from laplasd.history.authoring import Author
 from laplasd.history.checkout import Checkout
 from laplasd.history.contents import Contents
@@ -73,7 +72,7 @@ class RepoSession:
 
     def changes_in(self, commit: str) -> list[Difference]:
         """Lists the files that differ between a commit and its first parent."""
-        parents = self.store[commit].peel(pygit2.Commit).parent_ids
+        parents = commits.read(self.store, commit).parent_ids
         return self.changes(str(parents[0]) if parents else None, commit)
 
     def version(self, path: str, commit: str | None = None) -> Version | None:

@@ -8,8 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-import pygit2
-
+from laplasd.history import commits
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import records
@@ -183,7 +182,7 @@ def reopening(
     A copy is there while any of its disputes is open, whichever commit removed or restored it.
     """
     opposite = {SETTLED_TRAILER: REOPENED_TRAILER, REOPENED_TRAILER: SETTLED_TRAILER}
-    message = session.store[sha].peel(pygit2.Commit).message
+    message = commits.read(session.store, sha).message
     rows = re.findall(rf"^({'|'.join(opposite)}): (\w+) (\w+)", message, re.MULTILINE)
     copies = {}
     for verb, mark in {row[:2] for row in rows}:
