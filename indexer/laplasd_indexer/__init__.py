@@ -6,6 +6,7 @@ in `__all__` are public. The others are for laplasd itself, which also imports `
 """
 
 from laplasd_indexer.apps import APP_FILES as APP_FILES
+from laplasd_indexer.apps import CORE_FILES as CORE_FILES
 from laplasd_indexer.apps import MAX_SETTINGS_BYTES as MAX_SETTINGS_BYTES
 from laplasd_indexer.apps import app_settings as app_settings
 from laplasd_indexer.errors import Ambiguous, NotFound, QueryError, TooLarge

@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from msgspec import structs
 
-from laplasd_indexer.settings import Flavor, Settings, TasksPlugin
+from laplasd_indexer.settings import Flavor, Habits, PeriodicNotes, Plugin, Settings, TasksPlugin
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.syntax.vocabulary import field_identity
@@ -16,12 +15,28 @@ from laplasd_indexer.syntax.vocabulary import field_identity
 LOGSEQ_CONFIG = "logseq/config.edn"
 OBSIDIAN_APP = ".obsidian/app.json"
 OBSIDIAN_DAILY_NOTES = ".obsidian/daily-notes.json"
-_TEMPLATE_KEYS = {
-    ".obsidian/templates.json": "folder",
-    ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
+OBSIDIAN_TEMPLATES = ".obsidian/templates.json"
+_TYPES = ".obsidian/types.json"
+_ENABLED = ".obsidian/community-plugins.json"
+_PLUGIN_IDS: dict[Plugin, str] = {
+    "tasks": "obsidian-tasks-plugin",
+    "dataview": "dataview",
+    "kanban": "obsidian-kanban",
+    "periodic-notes": "periodic-notes",
+    "calendar": "calendar",
+    "templater": "templater-obsidian",
 }
-_TASKS_PLUGIN = ".obsidian/plugins/obsidian-tasks-plugin/data.json"
-APP_FILES = (LOGSEQ_CONFIG, OBSIDIAN_APP, OBSIDIAN_DAILY_NOTES, _TASKS_PLUGIN, *_TEMPLATE_KEYS)
+CORE_FILES = (LOGSEQ_CONFIG, OBSIDIAN_APP, OBSIDIAN_DAILY_NOTES, OBSIDIAN_TEMPLATES)
+APP_FILES = (
+    *CORE_FILES,
+    _TYPES,
+    _ENABLED,
+    *(
+        f".obsidian/plugins/{plugin}/{name}.json"
+        for plugin in _PLUGIN_IDS.values()
+        for name in ("data", "manifest")
+    ),
+)
 MAX_SETTINGS_BYTES = 1_000_000
 
 _LOGSEQ_INDENTS = {"two-spaces": 2, "four-spaces": 4, "eight-spaces": 8}
@@ -40,40 +55,6 @@ def app_settings(
             edn or {}, structs.replace(settings, obsidian_links_too=has_obsidian_folder)
         )
     return settings, reader.problems
-
-
-@dataclass(frozen=True, kw_only=True)
-class Habits:
-    """The settings of Obsidian or Logseq that new text and new notes should follow."""
-
-    uses_markdown_links: bool = False
-    link_format: str = "shortest"  # or `relative` or `absolute`
-    indent: str = "\t"
-    extension: str = "md"
-    pages_folder: str = ""  # for a new note that is given by its name alone
-    daily_folder: str = ""
-    daily_template: str = ""  # in Obsidian a file, in Logseq the name of a template block
-
-
-def read_habits(source: Source, settings: Settings) -> Habits:
-    """Where a file is missing or damaged, the defaults apply. `app_settings` reports it."""
-    reader = _Reader(source)
-    if settings.flavor == "logseq":
-        config = reader.load(LOGSEQ_CONFIG, read_edn) or {}
-        return Habits(
-            indent=" " * _LOGSEQ_INDENTS.get(_name(config, "export/bullet-indentation"), 0) or "\t",
-            extension="org" if _name(config, "preferred-format").lower() == "org" else "md",
-            pages_folder=_name(config, "pages-directory") or "pages",
-            daily_folder=_name(config, "journals-directory") or "journals",
-            daily_template=_name(config.get("default-templates"), "journals"),
-        )
-    app, daily = reader.load(OBSIDIAN_APP) or {}, reader.load(OBSIDIAN_DAILY_NOTES)
-    return Habits(
-        uses_markdown_links=app.get("useMarkdownLinks") is True,
-        link_format=_name(app, "newLinkFormat") or "shortest",
-        daily_folder=_name(daily, "folder"),
-        daily_template=_name(daily, "template"),
-    )
 
 
 class _Reader:
@@ -97,11 +78,46 @@ class _Reader:
             )
             return {}
 
+    def plugin(self, name: Plugin, file: str = "data") -> Mapping[str, Any] | None:
+        return self.load(f".obsidian/plugins/{_PLUGIN_IDS[name]}/{file}.json")
+
+
+def _plugins(reader: _Reader) -> dict[Plugin, Mapping[str, Any]]:
+    """Returns the settings of each plugin that is on. Without a list, any installed one is."""
+    enabled = reader.load(_ENABLED, lambda text: dict.fromkeys(json.loads(text)))
+    found: dict[Plugin, Mapping[str, Any]] = {}
+    for name, folder in _PLUGIN_IDS.items():
+        if enabled is None or _ENABLED in reader.problems:
+            if reader.plugin(name) is None and reader.plugin(name, "manifest") is None:
+                continue
+        elif folder not in enabled:
+            continue
+        found[name] = reader.plugin(name) or {}
+    return found
+
+
+def _periodic(plugin: Mapping[str, Any], unit: str, old_key: str) -> PeriodicNotes | None:
+    """Reads Periodic Notes, which keeps its settings in calendar sets from its version 1 on."""
+    sets = _list(plugin, "calendarSets")
+    active = [each for each in sets if _text(each, "id") == plugin.get("activeCalendarSet")]
+    section = _part((active or sets)[0], unit) if sets else _part(plugin, old_key)
+    return _notes(section) if section.get("enabled") else None
+
+
+def _notes(section: object) -> PeriodicNotes:
+    template = _name(section, "template") or _name(section, "templatePath")
+    written = _text(section, "format").strip()
+    return PeriodicNotes(folder=_name(section, "folder"), format=written, template=template)
+
 
 def _obsidian(reader: _Reader) -> Settings:
-    folders = (_name(reader.load(path), key) for path, key in _TEMPLATE_KEYS.items())
+    app, plugins = reader.load(OBSIDIAN_APP) or {}, _plugins(reader)
+    folders = (
+        _name(reader.load(OBSIDIAN_TEMPLATES), "folder"),
+        _name(reader.plugin("templater"), "templates_folder"),
+    )
     prefixes, patterns = [], []
-    for rule in _texts(reader.load(OBSIDIAN_APP), "userIgnoreFilters"):
+    for rule in _texts(app, "userIgnoreFilters"):
         if len(rule) > 2 and rule[0] == rule[-1] == "/":
             try:
                 patterns.append(re.compile(rule[1:-1]).pattern)
@@ -111,13 +127,28 @@ def _obsidian(reader: _Reader) -> Settings:
                 )
         else:
             prefixes.append(rule.lower())
-    daily, tasks = reader.load(OBSIDIAN_DAILY_NOTES), reader.load(_TASKS_PLUGIN) or {}
+    periodic, tasks = plugins.get("periodic-notes", {}), reader.plugin("tasks") or {}
+    daily = _periodic(periodic, "day", "daily") or _notes(reader.load(OBSIDIAN_DAILY_NOTES))
+    calendar = plugins.get("calendar", {}).items()
+    weekly = _periodic(periodic, "week", "weekly") or _notes(
+        {key.removeprefix("weeklyNote").lower(): value for key, value in calendar}
+    )
     templates = [f"{folder.lower()}/" for folder in folders if folder]
-    if daily_template := _name(daily, "template").lower():
-        templates.append(daily_template.removesuffix(".md") + ".md")
+    for template in filter(None, (daily.template, weekly.template)):
+        templates.append(template.lower().removesuffix(".md") + ".md")
+    types = _part(reader.load(_TYPES), "types")
+    habits = Habits(
+        uses_markdown_links=app.get("useMarkdownLinks") is True,
+        link_format=_name(app, "newLinkFormat") or "shortest",
+        daily=daily,
+        weekly=weekly,
+        property_types=tuple((key.lower(), _text(types, key)) for key in types),
+    )
     return Settings(
+        habits=habits,
+        plugins=tuple(plugins),
         template_folders=tuple(templates),
-        daily_note_format=_text(daily, "format") or Settings().daily_note_format,
+        daily_note_format=daily.format or Settings().daily_note_format,
         task_states=_task_statuses(tasks, "type"),
         tasks_plugin=_tasks_plugin(tasks),
         hidden_prefixes=tuple(prefixes),
@@ -153,9 +184,20 @@ def _task_statuses(plugin: Mapping[str, Any], key: str) -> tuple[tuple[str, str]
 def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
     hidden = (path.lower().removeprefix("/") for path in _texts(edn, "hidden"))
     title_format = _text(edn, "journal/page-title-format") or _text(edn, "date-formatter")
+    habits = Habits(
+        indent=" " * _LOGSEQ_INDENTS.get(_name(edn, "export/bullet-indentation"), 0) or "\t",
+        extension="org" if _name(edn, "preferred-format").lower() == "org" else "md",
+        pages_folder=_name(edn, "pages-directory") or "pages",
+        daily=PeriodicNotes(
+            folder=_name(edn, "journals-directory") or "journals",
+            template=_name(edn.get("default-templates"), "journals"),
+        ),
+        property_types=base.habits.property_types,
+    )
     return structs.replace(
         base,
         flavor="logseq",
+        habits=habits,
         hidden_prefixes=(*base.hidden_prefixes, *filter(None, hidden)),
         triple_lowbar=_text(edn, "file/name-format") == "triple-lowbar",
         journal_file_format=_text(edn, "journal/file-name-format") or base.journal_file_format,
@@ -190,6 +232,11 @@ def _text(settings: object, key: str) -> str:
 
 def _name(settings: object, key: str) -> str:
     return _text(settings, key).strip().strip("/")
+
+
+def _part(settings: object, key: str) -> Mapping[str, Any]:
+    value = settings.get(key) if isinstance(settings, Mapping) else None
+    return value if isinstance(value, Mapping) else {}
 
 
 def _list(settings: object, key: str) -> list[Any]:

@@ -119,7 +119,7 @@ def _text_folder(folder: Path, *, fresh: bool) -> Path:
 
 def fingerprint(settings: Settings) -> bytes:
     """Identifies all that decides a file's facts, besides its path and its bytes."""
-    return hashlib.sha256(_code_version() + msgpack.encode(settings)).digest()
+    return hashlib.sha256(_code_version() + msgpack.encode(settings.for_parsing())).digest()
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 # ruff: noqa: F401  (every import is an export)
 # mypy: implicit-reexport
 
-from laplasd_indexer.apps import Habits, read_habits
 from laplasd_indexer.graph.fold import type_name
 from laplasd_indexer.graph.linking import AnchorFinder
 from laplasd_indexer.names import LOCAL
 from laplasd_indexer.questions.entities import Signature, Statement, signature
+from laplasd_indexer.settings import Habits
 from laplasd_indexer.syntax import vocabulary
 from laplasd_indexer.syntax.facts import (
     SELF,

@@ -1,10 +1,11 @@
-"""The settings that decide what a file means, besides its path and its text."""
+"""The one description of a vault's conventions, which reading, querying and writing all use."""
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 Flavor = Literal["obsidian", "logseq"]
+Plugin = Literal["tasks", "dataview", "kanban", "periodic-notes", "calendar", "templater"]
 
 
 class TasksPlugin(Struct, frozen=True, kw_only=True):
@@ -19,8 +20,29 @@ class TasksPlugin(Struct, frozen=True, kw_only=True):
     scheduling_format: str = ""
 
 
+class PeriodicNotes(Struct, frozen=True, kw_only=True):
+    """Where the app keeps the note of each day, or of each week."""
+
+    folder: str = ""
+    format: str = ""  # empty where the settings are silent
+    template: str = ""  # in Obsidian a file, in Logseq the name of a template block
+
+
+class Habits(Struct, frozen=True, kw_only=True):
+    """What only queries and new text follow. The parser and the graph must not read these."""
+
+    uses_markdown_links: bool = False
+    link_format: str = "shortest"  # or `relative` or `absolute`
+    indent: str = "\t"
+    extension: str = "md"
+    pages_folder: str = ""  # for a new note that is given by its name alone
+    daily: PeriodicNotes = PeriodicNotes()
+    weekly: PeriodicNotes = PeriodicNotes()
+    property_types: tuple[tuple[str, str], ...] = ()  # a key in lower case -> Obsidian's type
+
+
 class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
-    """How a vault's notes are read. A change to any setting rebuilds the index."""
+    """A vault's conventions. A change to any but `habits` rebuilds the index."""
 
     flavor: Flavor = "obsidian"
     obsidian_links_too: bool = False  # a Logseq graph that Obsidian also opens
@@ -35,8 +57,10 @@ class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
     hidden_patterns: tuple[str, ...] = ()
     rank_lower: tuple[str, ...] = ()  # folders or files, as a person wrote them
     hide_from_search: tuple[str, ...] = ()
+    habits: Habits = Habits()
 
     # Obsidian
+    plugins: tuple[Plugin, ...] = ()  # those that are turned on
     template_folders: tuple[str, ...] = ()
     task_states: tuple[tuple[str, str], ...] = ()  # a checkbox's character -> its Tasks plugin type
     tasks_plugin: TasksPlugin = TasksPlugin()
@@ -50,3 +74,7 @@ class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
     unlinked_properties: tuple[str, ...] = ()
     property_pages: bool = True  # a property's key refers to the page of that name
     pageless_properties: tuple[str, ...] = ()
+
+    def for_parsing(self) -> "Settings":
+        """Returns the part that decides what a file means, besides its path and its text."""
+        return structs.replace(self, habits=Habits())

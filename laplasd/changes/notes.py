@@ -16,7 +16,6 @@ from laplasd.editing.note_text import NoteText, decoded, indent_of
 from laplasd.errors import LaplasdError
 from laplasd_indexer import paths
 from laplasd_indexer.names import bare_name, normalize_name, path_of
-from laplasd_indexer.notes import read_habits
 from laplasd_indexer.tree import Splice
 
 Place = str | date  # a note's path or name, or the day of a daily note
@@ -28,7 +27,7 @@ class Planner:
     def __init__(self, caller: Caller) -> None:
         self._caller, self._vault = caller, caller.vault
         self._settings = self._vault.settings
-        self.habits = read_habits(self._vault.folder, self._settings)
+        self.habits = self._settings.habits
 
     def create(self, place: Place, text: str) -> Change:
         path = self._new_path(place)

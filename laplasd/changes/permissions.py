@@ -108,7 +108,7 @@ def _refusal(caller: Caller, path: str, habits: Habits) -> str | None:
 
 def _is_template(caller: Caller, path: str, habits: Habits) -> bool:
     with caller.vault.index.view() as view:
-        daily = habits.daily_template and view.file_named(habits.daily_template)
+        daily = habits.daily.template and view.file_named(habits.daily.template)
         facts = view.facts(path)
     folders = (folder.strip("_ 0123456789-") for folder in normalize_name(path).split("/")[:-1])
     return (

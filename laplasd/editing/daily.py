@@ -28,20 +28,20 @@ def path_of(view: View, day: date, habits: Habits) -> str:
     settings = view.settings
     if settings.flavor == "obsidian":
         name = day_format(settings.daily_note_format, MOMENT).format(day)
-        return posixpath.join(habits.daily_folder, f"{name}.md")
+        return posixpath.join(habits.daily.folder, f"{name}.md")
     title = day_format(settings.journal_title_format, JODA).format(day)
     name = day_format(settings.journal_file_format, JODA).format(day)
     existing = view.file_for(title, "")
-    return existing or posixpath.join(habits.daily_folder, f"{name}.{habits.extension}")
+    return existing or posixpath.join(habits.daily.folder, f"{name}.{habits.extension}")
 
 
 def first_text(view: View, path: str, day: date, now: datetime, habits: Habits) -> str:
     """Returns the daily template with its variables filled in, or nothing if there is none."""
-    if not habits.daily_template:
+    if not habits.daily.template:
         return ""
     if view.flavor == "logseq":
-        return _from_logseq_template(view, day, now, habits.daily_template)
-    file = view.file_named(habits.daily_template)
+        return _from_logseq_template(view, day, now, habits.daily.template)
+    file = view.file_named(habits.daily.template)
 
     def value(variable: re.Match[str]) -> str:
         name = variable["name"].lower()

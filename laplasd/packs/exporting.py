@@ -23,9 +23,9 @@ from laplasd.packs.file import MAX_BYTES, check_size
 from laplasd.redaction.marks import may_be_marked
 from laplasd.redaction.rules import Rules, salvage_rules
 from laplasd.vault import Vault
-from laplasd_indexer import APP_FILES, MAX_SETTINGS_BYTES, content_digest, paths
+from laplasd_indexer import APP_FILES, CORE_FILES, MAX_SETTINGS_BYTES, content_digest, paths
 
-_SETTINGS = {VAULT_SETTINGS, *(path for path in APP_FILES if "/plugins/" not in path)}
+_SETTINGS = {VAULT_SETTINGS, *CORE_FILES}
 
 
 def is_allowed(path: str) -> bool:
@@ -160,7 +160,7 @@ class _Exporter:
         written = salvage_rules(found.get(VAULT_SETTINGS, b""))
         lists |= written
         # Templater keeps its settings among the plugins, which a pack may not hold.
-        if self._withholds or lists != written or not all(map(is_allowed, found)):
+        if self._withholds or lists != written or any("templater" in path for path in found):
             reasons = {"records": settings.read_records, "prose": settings.read_prose}
             own = {
                 "flavor": settings.flavor,

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from laplasd_indexer import Folder, Index, Settings
+from laplasd_indexer.notes import Habits
 from laplasd_indexer.search import text_index
 from support import labels
 
@@ -41,6 +42,18 @@ def test_new_settings_rebuild_the_cache_while_it_is_open(vault, cache):
         index.configure(settings := Settings(knowing_types=("risk",)))
         assert len(index.reconcile()) == 30
     del index
+    assert reopened(vault, cache, settings).parsed == 0
+
+
+def test_new_habits_apply_without_parsing_anything(vault, cache):
+    settings = Settings(habits=Habits(link_format="relative"))
+    with Index(Folder(vault.root), Settings(), cache) as index:
+        index.reconcile()
+        index.configure(settings)
+        assert index.reconcile() == []
+        with index.view() as view:
+            assert view.settings == settings
+    del index, view
     assert reopened(vault, cache, settings).parsed == 0
 
 

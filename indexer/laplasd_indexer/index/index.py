@@ -108,9 +108,14 @@ class Index:
         self._cache.close()
 
     def configure(self, settings: Settings) -> None:
-        """New settings take effect with the next `reconcile`, which reads every file again."""
-        if settings != self._settings:
-            self._settings, self._is_open = settings, False
+        """New habits apply at once. After other changes, `reconcile` reads every file again."""
+        if settings.for_parsing() != self._settings.for_parsing():
+            self._is_open = False
+        elif self._is_open and settings != self._settings:
+            with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
+                revision.graph.settings = settings
+                revision.number += 1
+        self._settings = settings
 
     @contextmanager
     def view(self) -> Iterator[View]:

@@ -30,8 +30,7 @@ def note_property(path: str, name: str) -> Value:
     """Returns a property, named in any case, as the type that the vault has assigned to it."""
     if (value := member(_properties(path), name)) is None or isinstance(value, list):
         return value
-    types = notes.app_file(".obsidian/types.json").get("types")
-    assigned = member(types, name) if isinstance(types, dict) else None
+    assigned = dict(current().view.settings.habits.property_types).get(name.lower())
     if assigned == "number" and isinstance(value, str) and NUMERAL.fullmatch(value):
         return float(value)
     return [value] if assigned in ("multitext", "aliases") and value != "" else value
