@@ -53,7 +53,7 @@ def sync_preview(
     with as_history_error():
         contents, prefix = vault.past.contents(), vault.committer.locator.prefix
         conflict = OpenConflict(contents, prefix + path, prefix + copy, note, data or b"")
-        preview = ConflictPreview(path, copy, list(conflict.disputes()))
+        preview = ConflictPreview(path, copy, sorted(conflict.disputes(), key=lambda d: d.line))
         if b"\0" in (note or b"") + (data or b""):
             return preview
 

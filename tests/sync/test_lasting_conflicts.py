@@ -320,3 +320,28 @@ def test_the_advice_works_where_one_device_wrote_both_sides(pair):
     laptop.call("sync_resolve", path="plan.md", keep=keep, dispute=dispute)
     laptop.call("sync_resolve", path="plan.md", keep="desk")
     assert laptop.files() == {"plan.md": PLAN.format("nine", 200)}
+
+
+@pytest.mark.parametrize("is_outer_first", [True, False])
+def test_new_files_follow_the_renames_of_a_folder_and_of_one_within_it(devices, is_outer_first):
+    desk, laptop = devices(FOLDER)
+    move(desk, "Work", "Job")
+    move(laptop, "Work/deep", "Work/low")
+    desk.write("Job/deep/C.md", "From the desk.\n")
+    laptop.write("Work/low/new/D.md", "From the laptop.\n")
+    converge(*((desk, laptop) if is_outer_first else (laptop, desk)))
+    assert sorted(desk.files()) == [f"Job/{n}.md" for n in ("A", "low/B", "low/C", "low/new/D")]
+
+
+def test_settling_changes_the_words_of_a_card_and_not_its_tick_or_lane(devices):
+    board = "## To do\n\n{}- [ ] Call the plumber\n\n## Done\n\n- [x] Pay rent\n{}"
+    desk, laptop = devices("== a.md\n" + board.format("- [ ] Order 6 chairs for the hall\n", ""))
+    edit(desk, "6", "8", "a.md")
+    edit(laptop, "6", "12", "a.md")
+    converge(desk, laptop)
+    desk.write("a.md", board.format("", "- [x] Order 12 chairs for the hall ✅ 2027-01-02\n"))
+    edit(laptop, "12", "14", "a.md")
+    converge(laptop, desk)
+    laptop.call("sync_resolve", path="a.md", keep="desk")
+    card = "- [x] Order 8 chairs for the hall ✅ 2027-01-02\n"
+    assert laptop.files() == {"a.md": board.format("", card)}

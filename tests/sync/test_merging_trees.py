@@ -167,3 +167,27 @@ def test_a_task_moved_into_an_emptied_section_follows_its_heading_closely(newlin
     one, other = week.format(wash, dust + ring), week.format(wash + ring, "")
     assert merged(base, one, other, newline=newline) == (expected, False)
     assert merged(base, other, one, newline=newline) == (expected, False)
+
+
+@pytest.mark.parametrize(
+    ("base", "one", "other", "expected"),
+    [
+        ("1. mix|", "1. mix|2. bake|", "1. mix|2. rest|", "1. mix|2. rest|3. bake|"),
+        ("1. mix|2. rest|", "1. rest|", "1. mix|2. rest|3. bake|", "1. rest|2. bake|"),
+        ("1. mix|", "1. mix|1. bake|", "1. mix|1. rest|", "1. mix|1. rest|1. bake|"),
+        (
+            "1. mix|\t1. flour|2. rest|",
+            "1. mix|\t1. flour|\t2. salt|2. rest|",
+            "1. mix|\t1. flour|\t2. milk|2. rest|",
+            "1. mix|\t1. flour|\t2. milk|\t3. salt|2. rest|",
+        ),
+    ],
+)
+def test_a_list_that_counted_through_still_does(base, one, other, expected):
+    assert merged(base, one, other) == (expected, False)
+
+
+@pytest.mark.parametrize("date", ["✅ 2027-01-02", "[completion:: 2027-01-02]"])
+def test_a_done_date_merges_with_new_words_as_the_tick_does(date):
+    sides = "- [ ] pay the rent|", f"- [x] pay the rent {date}|", "- [ ] pay the flat's rent|"
+    assert merged(*sides) == (f"- [x] pay the flat's rent {date}|", False)

@@ -13,7 +13,7 @@ from itertools import pairwise, product
 
 from rapidfuzz import fuzz
 
-from laplasd.history.merge.sentences import words_start
+from laplasd.history.merge.sentences import TRAILING_MARKS, words_start
 from laplasd.history.merge.sequences import common_pairs
 from laplasd.history.merge.units import Kind, Unit
 
@@ -323,6 +323,11 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.lower()))
 
 
+@lru_cache(maxsize=1024)
+def _compared(text: str) -> str:
+    return TRAILING_MARKS.sub("", text[:MAX_COMPARED])
+
+
 def _is_extended(old: Unit, new: Unit) -> bool:
     """Whether a line was only added to, or a list item only ticked."""
     if old.kind is new.kind is Kind.ITEM and (words := _entry(old.text)):
@@ -333,14 +338,14 @@ def _is_extended(old: Unit, new: Unit) -> bool:
 @lru_cache(maxsize=1024)
 def _entry(text: str) -> str:
     """Returns a list item's words, each with a space after it."""
-    return "".join(f"{word} " for word in text[words_start(text) :].split())
+    return "".join(f"{word} " for word in _compared(text)[words_start(text) :].split())
 
 
 def _is_clear_edit(old: Unit, new: Unit) -> bool:
     """Whether a unit can be told to be an edit of another, wherever it stands."""
     if old.kind is Kind.PROPERTY or old.text == new.text:
         return False
-    first, second = old.text[:MAX_COMPARED], new.text[:MAX_COMPARED]
+    first, second = _compared(old.text), _compared(new.text)
     is_long = len(first) >= MIN_MOVED_LENGTH
     is_alike = is_long and fuzz.ratio(first, second, score_cutoff=CLEARLY_ALIKE) > 0
     return is_alike or _is_extended(old, new)
@@ -350,7 +355,7 @@ def _likeness(old: Unit, new: Unit) -> float:
     """Returns, in percent, how likely `new` is to be an edit of `old`."""
     if not old.has_words or not _may_become(old, new):
         return 0
-    first, second = old.text[:MAX_COMPARED], new.text[:MAX_COMPARED]
+    first, second = _compared(old.text), _compared(new.text)
     ratio = fuzz.ratio(first, second)
     if ratio >= CLEARLY_ALIKE:
         return ratio

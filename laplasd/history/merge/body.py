@@ -7,6 +7,7 @@ from itertools import takewhile
 from laplasd.history.merge.alignment import Alignment
 from laplasd.history.merge.columns import with_fitted_rows
 from laplasd.history.merge.disputes import Lines, Resolver
+from laplasd.history.merge.numbering import renumbered
 from laplasd.history.merge.placement import NOTE, Placement
 from laplasd.history.merge.rewrites import Rewrite
 from laplasd.history.merge.sentences import merge_text
@@ -19,6 +20,7 @@ from laplasd.history.merge.units import Body, Unit
 
 def merge_bodies(base: Body, mine: Body, theirs: Body, resolver: Resolver) -> Lines:
     placed = _BodyMerge(base.units, mine.units, theirs.units, resolver).run()
+    placed = renumbered(placed, mine.units, theirs.units, resolver)
     return spaced_lines(placed, base, mine, theirs)
 
 

@@ -17,9 +17,13 @@ class Resolver:
 
     A dispute's id depends only on the base and on my side. So a merge can be repeated later with
     other choices, even after their side, which is the conflict copy, has been edited.
+    With `keeps_marks`, a tick or a block's id that I have added stays on their words too.
     """
 
-    def __init__(self, default: Keep = "mine", choices: Mapping[str, Keep] = {}) -> None:
+    def __init__(
+        self, default: Keep = "mine", choices: Mapping[str, Keep] = {}, *, keeps_marks: bool = False
+    ) -> None:
+        self.keeps_marks = keeps_marks
         self.disputes: list[str] = []
         self.exclusive = {WHOLE_FILE}  # the disputes whose sides cannot both be kept
         self.combined_lines: set[str] = set()  # lines that may live on only inside another line

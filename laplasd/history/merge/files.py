@@ -15,6 +15,7 @@ from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.renames import moved_with_folders, successors
 from laplasd.history.merge.sequences import three_way
+from laplasd.history.merge.templates import Templates
 from laplasd.history.repository import Repository
 from laplasd.history.trees import (
     EMPTY_TREE,
@@ -28,6 +29,7 @@ from laplasd.history.trees import (
     version_at,
     write_tree,
 )
+from laplasd_indexer.paths import ancestors
 
 MAX_NAME_BYTES = 255
 CONFLICT_TRAILER = "Laplas-Conflict"
@@ -173,9 +175,14 @@ class _TreeMerger:
                     if is_alone and not (mine[ends[0].path][0] or theirs[ends[1].path][0]):
                         names = {their_tree: ends[1].path, my_tree: ends[0].path}
                         self._merge_names(source, names, may_move)
+            for is_mine, side, tree in ((True, mine, their_tree), (False, theirs, my_tree)):
+                known = {file.path for file in counterparts if file.is_mine == is_mine}
+                new = [path for path, (old, _) in side.items() if not old and path not in known]
+                self._keep_company(new, known, tree, may_move)
+        templates = Templates(self._contents, base)
         for file in list(files):
             if file in files:
-                self._place(*self._join(file, files, counterparts))
+                self._place(*self._join(file, files, counterparts), templates)
         self._free_folder_names()
         changes = dict.fromkeys([*mine, *theirs]) | self._placed
         self._result.tree = write_tree(store, base, changes)
@@ -203,6 +210,23 @@ class _TreeMerger:
         ) or any(to == target and old not in names.values() for old, to in self._moves.items())
         if not is_taken and all(may_move(path, target) for path in names.values()):
             self._moves |= dict.fromkeys(names.values(), target)
+
+    def _keep_company(self, new: list[str], old: set[str], other: str, may_move: MayMove) -> None:
+        """Moves a side's new files with the old ones beside them, if all those go to one folder.
+
+        So they follow where both sides renamed a folder, or folders within one another.
+        """
+        places: dict[str, set[str]] = {}
+        for path in old:
+            place = posixpath.dirname(self._moves.get(path, path))
+            places.setdefault(posixpath.dirname(path), set()).add(place)
+        for path in new:
+            folder = max(places.keys() & set(ancestors(path)), key=len, default="")
+            if folder and len(places[folder]) == 1 and path not in self._moves:
+                target = posixpath.join(*places[folder], path[len(folder) + 1 :])
+                is_kept = any(entry_at(self._contents.store, other, p) for p in (folder, target))
+                if not is_kept and may_move(path, target):
+                    self._moves[path] = target
 
     def _join(
         self, first: _File, files: dict[_File, Version], counterparts: _Counterparts
@@ -239,12 +263,13 @@ class _TreeMerger:
             version = self._merged(name, Conflict(base, *sides))
         return name, version
 
-    def _place(self, path: str, version: Version) -> None:
-        """Puts a file into the result. Two that arrive at one name are merged with no base."""
-        present = self._placed.get(path)
-        self._placed[path] = (
-            self._merged(path, Conflict(None, present, version)) if present else version
-        )
+    def _place(self, path: str, version: Version, templates: Templates) -> None:
+        """Puts a file into the result. Two that arrive at one name have no base but a template."""
+        if (present := self._placed.get(path)) and present != version:
+            is_plain = present.mode == version.mode == FILE
+            base = templates.base_of(path, present, version) if is_plain else None
+            version = self._merged(path, Conflict(base, present, version))
+        self._placed[path] = version
 
     def _merged(self, path: str, sides: Conflict) -> Version:
         in_vault = path.removeprefix(self._contents.repository.prefix)

@@ -14,6 +14,7 @@ from laplasd.history.merge.sequences import (
     merge_like_git,
     three_way,
 )
+from laplasd.history.merge.templates import without_variables
 from laplasd.history.merge.units import body_of, has_words
 from laplasd.history.merge.yaml_text import merge_yaml
 from laplasd_indexer.tree import BOM, Dialect, Tree
@@ -62,6 +63,7 @@ def merge_note_text(
         del resolver.disputes[earlier:]
         return merge_like_git(old, ours, other)
 
+    base = without_variables(base, mine, theirs)
     return merge_as_lines(base, with_free_labels(base, mine, theirs, dialect), theirs, merge)
 
 

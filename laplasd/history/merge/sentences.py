@@ -25,7 +25,8 @@ from laplasd_indexer.tree import sentence_breaks, sentence_start
 
 SAME_SENTENCE = 65  # percent similarity at which two new sentences are versions of one
 
-_BLOCK_ID = re.compile(r"\s\^[\w-]+\Z")
+# What ticking a task or linking to a block puts after its words.
+TRAILING_MARKS = re.compile(r"(?:\s\^[\w-]+| +(?:[✅❌] ?|\[completion:: )[\d-]{10}\]?){1,2}\Z")
 _BOX = re.compile(r"\[.\] +|(?:TODO|LATER|NOW|DOING|DONE|WAITING|CANCELL?ED) +")
 _ADDRESS = re.compile(r"(?<=\]\()[^\s()]++(?=\))")
 _TOKEN = re.compile(rf"{_ADDRESS.pattern}|[\u3000-\u9fff]|\d+(?:[.,:/-]\d+)+|[^\W_]+|.", re.DOTALL)
@@ -66,6 +67,9 @@ def merge_text(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> L
         or all_differ(*(suffix.strip() for suffix in suffixes))
         or _doubles_a_sentence([s for part in combined for s in part or ()], ours, other)
     ):
+        if resolver.keeps_marks and (prefixes[2], suffixes[2]) == (prefixes[0], suffixes[0]):
+            resolver.note_combined(theirs)
+            theirs = tuple(f"{prefixes[1]}{bodies[2]}{suffixes[1]}".split("\n"))
         return resolver.choose_lines(base, mine, theirs)
     sentences: list[Sentence] = []
     for (was, one, two), merged in zip(parts, combined, strict=True):
@@ -96,12 +100,12 @@ def words_start(text: str) -> int:
 
 
 def _take_apart(lines: Lines) -> tuple[str, str, str]:
-    """Splits off the marker, the box and a final `^block-id`, which merge on their own."""
+    """Splits off the marker, the box, a done date and a `^block-id`, which merge on their own."""
     text = "\n".join(lines)
     start = words_start(text)
     body = text[start:].rstrip()
-    if block_id := _BLOCK_ID.search(body):
-        body = body[: block_id.start()]
+    if marks := TRAILING_MARKS.search(body):
+        body = body[: marks.start()]
     return text[:start], body, text[start + len(body) :]
 
 

@@ -103,7 +103,7 @@ def _partners(mine: list[_Block], theirs: list[_Block], is_new_note: bool) -> di
             taken.add(two)
 
     def form(unit: Unit) -> str:  # two fields that are both filled may be two entries
-        blank = _blank_form(unit)
+        blank = blank_form(unit.text)
         return blank if blank in texts or not _FIELD.match(blank) else unit.name
 
     texts = {block.unit.text for block in mine + theirs}
@@ -170,20 +170,19 @@ def _may_join(mine: _Block, theirs: _Block, is_new_note: bool) -> bool:
     return True
 
 
-def _blank_form(unit: Unit) -> str:
+def blank_form(line: str) -> str:
     """Returns a line as a template has it: a field with no value, or a task with an open box."""
-    if field := _FIELD.match(unit.text):
+    if field := _FIELD.match(line):
         return field[0]
-    return _TICK.sub(lambda tick: {"[": "[ ]", " ": ""}.get(tick[0][0], "TODO"), unit.text)
+    return _TICK.sub(lambda tick: {"[": "[ ]", " ": ""}.get(tick[0][0], "TODO"), line)
 
 
 def _join_heads(mine: Placed, theirs: Placed, resolver: Resolver) -> Placed:
     unit, other = mine.unit, theirs.unit
     if unit.text != other.text:
         resolver.note_combined(unit.lines, other.lines)
-        blanks = (
-            each for each in (unit, other) if each.text == _blank_form(unit) == _blank_form(other)
-        )
+        forms = {blank_form(unit.text), blank_form(other.text)}
+        blanks = (each for each in (unit, other) if forms == {each.text})
         unit = merge_unit(next(blanks, replace(unit, lines=("",))), unit, other, resolver)
     return Placed(unit, mine.mine, theirs.theirs)
 

@@ -11,7 +11,7 @@ from laplasd.history import commits
 from laplasd.history.contents import Contents
 from laplasd.history.git import records
 from laplasd.history.merge.files import CONFLICT_TRAILER, Conflict
-from laplasd.history.merge.sentences import words_start
+from laplasd.history.merge.sentences import TRAILING_MARKS, words_start
 from laplasd.history.trees import FILE, Version, differences, tree_of, version_at
 from laplasd_indexer.paths import original_of_copy
 
@@ -20,7 +20,6 @@ REOPENED_TRAILER = "Laplas-Reopened"  # the mark and the id, once that has been 
 
 _OUR_MARK = re.compile(r" \(conflict ([0-9a-f]{7})\)[^/]*\Z")
 _VERDICT = re.compile(rf"^({SETTLED_TRAILER}|{REOPENED_TRAILER}): (\w+) (\w+) ?(\w*)", re.MULTILINE)
-_TRAILING_MARKS = re.compile(r"(?: \^[\w-]+| ✅ ?\d{4}-\d\d-\d\d){1,2}\Z")  # an id, a date done
 _NAMES = "%(trailers:key=Laplas-Device,valueonly,separator=%x2C)%n%an"
 
 
@@ -93,7 +92,7 @@ def disputed_line(text: str, other: str) -> str:
 
 
 def _wording(line: str) -> str:
-    return _TRAILING_MARKS.sub("", line[words_start(line) :].strip())
+    return TRAILING_MARKS.sub("", line[words_start(line) :].strip())
 
 
 def writer(contents: Contents, tip: str, paths: list[str], line: str) -> str | None:

@@ -105,9 +105,8 @@ class OpenConflict:
         if not all(map(self._can_keep_both, both)):
             return None
         wanted = self._repeated(choices.get(WHOLE_FILE, "mine"), choices)[0]
-        return merge_content(
-            self.path, merged, note, wanted, Resolver("both" if both else "theirs")
-        )
+        resolver = Resolver("both") if both else Resolver("theirs", keeps_marks=True)
+        return merge_content(self.path, merged, note, wanted, resolver)
 
     def disputes(self, names: list[str] | None = None) -> Iterator[Dispute]:
         """Describes the open disputes, or with `names`, some of them.
