@@ -9,6 +9,7 @@ from msgspec import structs
 
 from laplasd_indexer.settings import Flavor, Habits, PeriodicNotes, Plugin, Settings, TasksPlugin
 from laplasd_indexer.source import Source
+from laplasd_indexer.syntax.cldr import APP_LANGUAGES, WEEKDAYS
 from laplasd_indexer.syntax.parse import decode
 from laplasd_indexer.syntax.vocabulary import field_identity
 
@@ -101,12 +102,13 @@ def _periodic(plugin: Mapping[str, Any], unit: str, old_key: str) -> PeriodicNot
     sets = _list(plugin, "calendarSets")
     active = [each for each in sets if _text(each, "id") == plugin.get("activeCalendarSet")]
     section = _part((active or sets)[0], unit) if sets else _part(plugin, old_key)
-    return _notes(section) if section.get("enabled") else None
+    return _notes(section, unit) if section.get("enabled") else None
 
 
-def _notes(section: object) -> PeriodicNotes:
+def _notes(section: object, unit: str) -> PeriodicNotes:
     template = _name(section, "template") or _name(section, "templatePath")
-    written = _text(section, "format").strip()
+    usual = "YYYY-MM-DD" if unit == "day" and section is not None else ""
+    written = _text(section, "format").strip() or usual
     return PeriodicNotes(folder=_name(section, "folder"), format=written, template=template)
 
 
@@ -128,10 +130,16 @@ def _obsidian(reader: _Reader) -> Settings:
         else:
             prefixes.append(rule.lower())
     periodic, tasks = plugins.get("periodic-notes", {}), reader.plugin("tasks") or {}
-    daily = _periodic(periodic, "day", "daily") or _notes(reader.load(OBSIDIAN_DAILY_NOTES))
-    calendar = plugins.get("calendar", {}).items()
+    daily = _periodic(periodic, "day", "daily") or _notes(reader.load(OBSIDIAN_DAILY_NOTES), "day")
+    calendar, templater = plugins.get("calendar", {}), plugins.get("templater", {})
     weekly = _periodic(periodic, "week", "weekly") or _notes(
-        {key.removeprefix("weeklyNote").lower(): value for key, value in calendar}
+        {key.removeprefix("weeklyNote").lower(): value for key, value in calendar.items()}, "week"
+    )
+    locale = _text({**calendar, **periodic}, "localeOverride").replace("zh-tw", "zh_Hant")
+    language = locale.partition("-")[0].replace("nb", "no")
+    first_day = _text({**calendar, **periodic}, "weekStart").title()
+    scripted = (
+        _list(templater, "folder_templates") if templater.get("trigger_on_file_creation") else []
     )
     templates = [f"{folder.lower()}/" for folder in folders if folder]
     for template in filter(None, (daily.template, weekly.template)):
@@ -142,6 +150,9 @@ def _obsidian(reader: _Reader) -> Settings:
         link_format=_name(app, "newLinkFormat") or "shortest",
         daily=daily,
         weekly=weekly,
+        language=language if language in APP_LANGUAGES else "",
+        first_day=WEEKDAYS.index(first_day) if first_day in WEEKDAYS else -1,
+        scripted_folders=tuple(_name(e, "folder") for e in scripted if _name(e, "template")),
         property_types=tuple((key.lower(), _text(types, key)) for key in types),
     )
     return Settings(

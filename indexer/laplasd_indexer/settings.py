@@ -24,7 +24,7 @@ class PeriodicNotes(Struct, frozen=True, kw_only=True):
     """Where the app keeps the note of each day, or of each week."""
 
     folder: str = ""
-    format: str = ""  # empty where the settings are silent
+    format: str = ""  # empty where there are no settings
     template: str = ""  # in Obsidian a file, in Logseq the name of a template block
 
 
@@ -38,6 +38,9 @@ class Habits(Struct, frozen=True, kw_only=True):
     pages_folder: str = ""  # for a new note that is given by its name alone
     daily: PeriodicNotes = PeriodicNotes()
     weekly: PeriodicNotes = PeriodicNotes()
+    language: str = ""  # of dates, where a plugin sets it
+    first_day: int = -1  # of the week, from Monday, where a plugin sets it
+    scripted_folders: tuple[str, ...] = ()  # Templater fills each new note in these
     property_types: tuple[tuple[str, str], ...] = ()  # a key in lower case -> Obsidian's type
 
 

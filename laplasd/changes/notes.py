@@ -13,6 +13,7 @@ from laplasd.changes.change import Caller, Change, Edit, as_name, as_text, stamp
 from laplasd.editing import body, daily, links, outline, properties, reasons
 from laplasd.editing.moving import Move
 from laplasd.editing.note_text import NoteText, decoded, indent_of
+from laplasd.editing.periodic import Series
 from laplasd.errors import LaplasdError
 from laplasd_indexer import paths
 from laplasd_indexer.names import bare_name, normalize_name, path_of
@@ -101,7 +102,7 @@ class Planner:
             raise LaplasdError("not_found", f"{path} does not exist. An `append` would create it.")
         if is_new and isinstance(place, date):
             with self._vault.index.view() as view:
-                text = daily.first_text(view, path, place, datetime.now(), self.habits)
+                text = daily.first_text(view, path, place, datetime.now())
             note = NoteText(path, text, self._settings)
             if note.format == "markdown" and note.lines[-1]:  # it gets a final newline
                 note = NoteText(path, text + note.newline, self._settings)
@@ -125,7 +126,7 @@ class Planner:
         """Returns the checked path of a day's note, or of a path that may lack its extension."""
         if isinstance(place, date):
             with self._vault.index.view() as view:
-                path = daily.path_of(view, place, self.habits)
+                path = Series(view, place).path()
         elif _has_extension(place):
             path = place
         else:

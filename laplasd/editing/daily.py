@@ -1,66 +1,87 @@
-"""Daily notes: where the app keeps the note of a day, and the text that a new one starts with."""
+"""The text that a new daily or weekly note starts with: its template, filled in as the app does."""
 
-import posixpath
 import re
 import textwrap
 from datetime import date, datetime, timedelta
 
 from laplasd.editing import outline
 from laplasd.editing.note_text import NoteText, decoded
-from laplasd_indexer import View
-from laplasd_indexer.dates import JODA, MOMENT, day_format
-from laplasd_indexer.notes import Habits
+from laplasd.editing.periodic import Series
+from laplasd.errors import LaplasdError
+from laplasd_indexer import View, paths
+from laplasd_indexer.dates import (
+    APP_LANGUAGES,
+    JODA,
+    MOMENT,
+    WEEKDAYS,
+    DayFormat,
+    Duration,
+    UnknownSpelling,
+    day_format,
+)
 
 _OBSIDIAN_VARIABLE = re.compile(
-    r"\{\{ *(?P<name>title|date|time|yesterday|tomorrow) *"
-    r"(?:(?P<days>[+-]\d{1,4})d)?(?::(?P<format>[^{}\n]++))?\}\}",
+    rf"\{{\{{ *(?P<name>title|date|time|yesterday|tomorrow|{'|'.join(WEEKDAYS)}) *"
+    r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))? *(?::(?P<format>[^{}\n]++))?\}\}",
     re.IGNORECASE,
 )
 _LOGSEQ_VARIABLE = re.compile(r"<% *(today|yesterday|tomorrow|time|current page) *%>", re.I)
-_CLOCK_TOKEN = re.compile(r"\[[^\]]*+\]|HH?|hh?|mm|ss|A")
+_STEPS = {"y": {"years": 1}, "q": {"months": 3}, "M": {"months": 1}, "w": {"weeks": 1}}
+_STEPS |= {"d": {"days": 1}, "h": {"hours": 1}, "m": {"minutes": 1}, "s": {"seconds": 1}}
 _TEMPLATE_KEYS = ("template", "template-including-parent", "id")
 _DAY_OFFSETS = {"yesterday": -1, "tomorrow": 1}
 _PAGES_SEARCHED = 50
 
 
-def path_of(view: View, day: date, habits: Habits) -> str:
-    """Returns the path of a day's note, which need not exist."""
-    settings = view.settings
-    if settings.flavor == "obsidian":
-        name = day_format(settings.daily_note_format, MOMENT).format(day)
-        return posixpath.join(habits.daily.folder, f"{name}.md")
-    title = day_format(settings.journal_title_format, JODA).format(day)
-    name = day_format(settings.journal_file_format, JODA).format(day)
-    existing = view.file_for(title, "")
-    return existing or posixpath.join(habits.daily.folder, f"{name}.{habits.extension}")
+def first_text(view: View, path: str, day: date, now: datetime) -> str:
+    """Returns the template with its variables filled in. Refuses one that only the app can fill."""
+    series, advice = Series(view, day), "Create the note in the app first."
+    try:
+        if view.flavor == "logseq":
+            text = _from_logseq_template(view, day, now, series.template) if series.template else ""
+        else:
+            text = _from_obsidian_template(view, path, now, series)
+    except UnknownSpelling as error:
+        raise LaplasdError(
+            "invalid", f"The template cannot be filled in: {error}. {advice}"
+        ) from error
+    is_scripted = any(paths.is_within(path, each) for each in view.settings.habits.scripted_folders)
+    if re.search(r"<%[\s\S]*%>", text) or (is_scripted and not text):
+        cause = f"{path} does not exist, and its template has a script that only the app can run."
+        raise LaplasdError("invalid", f"{cause} {advice}")
+    return text
 
 
-def first_text(view: View, path: str, day: date, now: datetime, habits: Habits) -> str:
-    """Returns the daily template with its variables filled in, or nothing if there is none."""
-    if not habits.daily.template:
-        return ""
-    if view.flavor == "logseq":
-        return _from_logseq_template(view, day, now, habits.daily.template)
-    file = view.file_named(habits.daily.template)
+def _from_obsidian_template(view: View, path: str, now: datetime, series: Series) -> str:
+    file = view.file_named(series.template) if series.template else None
 
     def value(variable: re.Match[str]) -> str:
-        name = variable["name"].lower()
+        name, unit = variable["name"].lower(), variable["unit"] or "d"
         if name == "title":
-            return posixpath.basename(path).removesuffix(".md")
-        usual = "HH:mm" if name == "time" else view.settings.daily_note_format
-        shifted = day + timedelta(_DAY_OFFSETS.get(name, 0) + int(variable["days"] or 0))
-        return _formatted(shifted, now, (variable["format"] or usual).strip())
+            return paths.stem(path)
+        day = series.day + timedelta(_DAY_OFFSETS.get(name, 0))
+        if name.title() in WEEKDAYS:
+            if not series.is_weekly:
+                return variable[0]
+            day += timedelta((WEEKDAYS.index(name.title()) - day.weekday()) % 7)
+        step = Duration.of(**_STEPS.get(unit) or _STEPS[unit.lower()]) * int(variable["count"] or 0)
+        written = (variable["format"] or ("HH:mm" if name == "time" else "")).strip()
+        form = spoken.respelled(written) if written else series.format
+        return form.format(step.after(datetime.combine(day, now.time())))
 
+    spoken = _language_of_text(view, series) if file else series.format
     return _OBSIDIAN_VARIABLE.sub(value, _note(view, file).text) if file else ""
 
 
-def _formatted(day: date, now: datetime, pattern: str) -> str:
-    """Formats a day and a time of day by a Moment.js pattern."""
-    hour = now.hour % 12 or 12
-    clock = {"HH": f"{now:%H}", "H": now.hour, "hh": f"{hour:02}", "h": hour}
-    clock |= {"mm": f"{now:%M}", "ss": f"{now:%S}", "A": "AM" if now.hour < 12 else "PM"}
-    pattern = _CLOCK_TOKEN.sub(lambda t: f"[{clock[t[0]]}]" if t[0] in clock else t[0], pattern)
-    return day_format(pattern, MOMENT).format(day)
+def _language_of_text(view: View, series: Series) -> DayFormat:
+    """Where the notes' names show no language, the weekday in the latest one's text may."""
+    if series.format.language == "en" and series.existing:
+        day = max(series.existing)
+        text = view.text_or_nothing(series.existing[day])[:500]
+        for language in ("en", *(each for each in view.languages() if each in APP_LANGUAGES)):
+            if day_format("dddd", MOMENT, language).format(day) in text:
+                return DayFormat("", MOMENT, language, view.settings.habits.first_day)
+    return series.format
 
 
 def _from_logseq_template(view: View, day: date, now: datetime, name: str) -> str:

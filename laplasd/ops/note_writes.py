@@ -1,5 +1,6 @@
 """The operations that create, edit and move notes, and that add a reason to one."""
 
+import re
 from datetime import date, datetime
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ from msgspec import Meta, Struct
 from laplasd.changes.change import Change, Named
 from laplasd.changes.notes import Place, Planner
 from laplasd.editing import reasons
+from laplasd.editing.periodic import Week
 from laplasd.errors import LaplasdError
 from laplasd.memory import corrections
 from laplasd.ops.entities import trail
@@ -39,7 +41,7 @@ class InNote(AsWriter, kw_only=True):
     path: Annotated[Name | None, Meta(description="In the vault, such as `Work/Plan.md`.")] = None
     daily: Annotated[
         Name | None,
-        Meta(description="Or a day's note: `today`, `yesterday` or a date."),
+        Meta(description="Or a day's note: `today`, `yesterday` or a date. Or `this week`."),
     ] = None
 
     def place(self) -> Place:
@@ -122,10 +124,20 @@ def move_note(
 
 
 def _day(words: str) -> date:
-    period = read_period(words, datetime.now().astimezone())
+    period = read_period(words, now := datetime.now().astimezone())
+    if period and (period.last_day - period.first_day).days == 6:
+        # The app's weeks may begin on another day, so `last week` is the one that has 7 days ago.
+        later = (
+            (now.weekday() - period.first_day.weekday()) % 7
+            if not re.search(r"\d{4}", words)
+            else 3
+        )
+        week = Week.fromordinal(period.first_day.toordinal() + later)
+        week.words = words.strip()
+        return week
     if period is None or period.first_day != period.last_day:
         advice = "Send `today`, `yesterday`, `tomorrow` or a date such as 2026-03-04."
-        raise LaplasdError("invalid", f"“{words[:80]}” is not one day. {advice}")
+        raise LaplasdError("invalid", f"“{words[:80]}” is not one day or week. {advice}")
     return period.first_day
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July"),
@@ -25,6 +25,18 @@ _LANGUAGES = """
     sr_Latn sl lt lv et ar he fa hi bn th
 """
 LANGUAGES = _LANGUAGES.split()
+# Those in which an app may have named a daily note.
+_RARER = "af be bs cy eo eu ga gl hy is ka kk km mk ml mr ms ne sq sw ta te ur uz"
+APP_LANGUAGES = [*LANGUAGES, *_RARER.split()]
+# Where the apps abbreviate in a way that cannot be told from CLDR's.
+_APP_NAMES = {
+    ("de", "months", "abbreviated"): "Jan. Feb. März Apr. Mai Juni Juli Aug. Sep. Okt. Nov. Dez.",
+    ("de", "days", "abbreviated"): "Mo. Di. Mi. Do. Fr. Sa. So.",
+    ("es", "months", "abbreviated"): "ene feb mar abr may jun jul ago sep oct nov dic",
+    ("pl", "days", "abbreviated"): "pon wt śr czw pt sob ndz",
+    ("pl", "days", "short"): "Pn Wt Śr Cz Pt So Nd",
+    ("pt", "days", "short"): "2ª 3ª 4ª 5ª 6ª sá do",
+}
 UNKNOWN, SHORT = "?", "of"  # what other words become. A short one is mostly a preposition.
 
 _UNITS = ("minute", "hour", "day", "week", "month", "quarter", "year")
@@ -84,6 +96,71 @@ def month_number(name: str, *, in_full: bool = False) -> int:
 def is_weekday(name: str) -> bool:
     english = (_lexicon(each, True).get(_tokens(name)[1], "") for each in LANGUAGES)
     return name.title() in WEEKDAYS or any(each.title() in WEEKDAYS for each in english)
+
+
+@cache
+def names(language: str, kind: str, context: str, width: str) -> list[str]:
+    """Lists the `months`, or the `days` from Monday on."""
+    if language == "en":
+        size = {"abbreviated": 3, "short": 2}.get(width)
+        return [name[:size] for name in (MONTHS if kind == "months" else WEEKDAYS)]
+    if own := _APP_NAMES.get((language, kind, width)):
+        return own.split()
+    listed = _calendar(language)[kind][context][width]
+    return [listed[number] for number in sorted(listed)]
+
+
+@lru_cache(maxsize=4096)
+def meanings(name: str, kind: str, language: str) -> list[int]:
+    """Returns the places in `names` of those that a name is, or is short for."""
+    key = _plain(name.rstrip("."))
+    spelled = [
+        (number, _plain(each.rstrip(".")))
+        for context in ("format", "stand-alone")
+        for width in ("wide", "abbreviated", "short")[: 2 + (kind == "days")]
+        for number, each in enumerate(names(language, kind, context, width))
+    ]
+    exact = [
+        number
+        for number, each in spelled
+        if key in (each, each.split()[-1], each.removeprefix("วัน"))
+    ]
+    return exact or [n for n, each in spelled if 0 < len(key) < 6 and each.startswith(key)]
+
+
+def date_pattern(language: str, length: str) -> str:
+    if language == "en":
+        return "M/d/y" if length == "short" else "MMMM d, y"
+    return str(_calendar(language)["date_formats"][length].pattern)
+
+
+def half_days(language: str) -> tuple[str, str]:
+    """Most languages that write the Latin script have no words of their own for AM and PM."""
+    if language not in ("zh", "zh_Hant", "ja", "ko"):
+        return "AM", "PM"
+    halves = _calendar(language)["day_periods"]["format"]["wide"]
+    return halves["am"], halves["pm"]
+
+
+@cache
+def _calendar(language: str) -> dict[str, Any]:
+    from babel import localedata
+
+    loaded = _unmerged("root")
+    localedata.merge(loaded, _unmerged(language))
+    keys = ("months", "days", "day_periods", "date_formats")
+    kept: Any = {key: loaded[key] for key in keys}
+    return cast(dict[str, Any], localedata.LocaleDataDict(kept))
+
+
+def _unmerged(language: str) -> dict[str, Any]:
+    """Babel's own loader would keep all of each locale in memory."""
+    from babel import localedata
+
+    if not localedata.exists(language):
+        return {}
+    with open(localedata.resolve_locale_filename(language), "rb") as file:
+        return dict(pickle.load(file))
 
 
 def in_english(text: str, language: str, *, is_spoken: bool) -> list[Word]:
@@ -167,13 +244,8 @@ def _inflections(name: str, language: str) -> list[str]:
 
 @cache
 def _entries(language: str) -> list[_Entry]:
-    from babel import localedata
-
-    if not localedata.exists(language):
+    if not (data := _unmerged(language)):
         return []
-    # Babel's own loader would keep all of each locale in memory.
-    with open(localedata.resolve_locale_filename(language), "rb") as file:
-        data = pickle.load(file)
     fields = data.get("date_fields", {})
     unlisted = (_Entry(each, key) for key, words in _UNLISTED.items() for each in words.split())
     names = list(_names(data))

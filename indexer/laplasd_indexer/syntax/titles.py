@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from laplasd_indexer import paths
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.dates import JODA, MOMENT, day_format
+from laplasd_indexer.syntax.day_formats import JODA, MOMENT, day_format
 
 _LOGSEQ_DAY_FORMATS = ("MMM do, yyyy", "yyyy-MM-dd", "yyyy_MM_dd")
 

@@ -40,8 +40,6 @@ from laplasd_indexer.questions.queries.operations import (
 from laplasd_indexer.questions.queries.patterns import Pattern
 from laplasd_indexer.questions.queries.run import current, spend, tick
 from laplasd_indexer.questions.queries.values import (
-    UNITS,
-    Duration,
     Link,
     Value,
     cell,
@@ -50,6 +48,8 @@ from laplasd_indexer.questions.queries.values import (
     midnight,
     order,
 )
+from laplasd_indexer.syntax.day_formats import day_format
+from laplasd_indexer.syntax.durations import UNITS, Duration
 
 _DAYS = {"years": 365.2425, "months": 365.2425 / 12}
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
@@ -181,7 +181,7 @@ _METHODS: dict[str, dict[str, Function]] = {
     "date": {
         "date": midnight,
         "time": lambda date: f"{date:%H:%M:%S}",
-        "format": lambda date, pattern: date_formats.format_as_moment(date, string(pattern)[:1000]),
+        "format": lambda date, pattern: day_format(string(pattern)[:1000]).format(date),
         "relative": _relative,
     },
     "list": {

@@ -13,7 +13,8 @@ from laplasd_indexer.questions.queries import notes, operations, values
 from laplasd_indexer.questions.queries.date_formats import humanized
 from laplasd_indexer.questions.queries.operations import ARITHMETIC, ORDERS, WRITERS
 from laplasd_indexer.questions.queries.run import current, spend
-from laplasd_indexer.questions.queries.values import SPELLED_UNITS, UNITS, Duration, Link, Value
+from laplasd_indexer.questions.queries.values import Link, Value
+from laplasd_indexer.syntax.durations import SPELLED_UNITS, UNITS, Duration
 
 NUMERAL = re.compile(r"\s*[-+]?(?:\d++\.?\d*+|\.\d+)(?:[eE][-+]?\d+)?\s*", re.ASCII)
 WIKILINK = re.compile(r"\[\[([^\[\]]+)\]\]")

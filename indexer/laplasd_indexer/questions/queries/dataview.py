@@ -26,6 +26,7 @@ from laplasd_indexer.questions.queries.expressions import (
 from laplasd_indexer.questions.queries.run import current, tick
 from laplasd_indexer.questions.queries.values import Link, Value, cell, kind
 from laplasd_indexer.results import Query, QueryResult, QueryRow
+from laplasd_indexer.syntax.durations import DURATION
 
 _RULES = grammar.expression_rules("BOOLEAN", "COMPARISON", "SIGN", "FACTOR")
 _RULES += r"""
@@ -56,7 +57,7 @@ _TERMINALS = {
     **{f"{name}.2": rf"(?i:{word})(?![\w-])" for name, word in _WORDS.items()},
     "_SORT.2": r"(?i:SORT(?=\s+(?!FROM\s|WHERE\s|AS\s)[^\s,]))",  # also a function, or a field
     "DATE.2": rf"date\(\s*(?:{DAY_WORDS}|{literals.DATE})\s*\)",
-    "DURATION.2": rf"dur\(\s*{literals.DURATION}\s*\)",
+    "DURATION.2": rf"dur\(\s*{DURATION}\s*\)",
     "PARAMETERS.2": rf"\(\s*(?:{_NAME}\s*(?:,\s*{_NAME}\s*)*)?\)\s*=>",
     "LINK.2": literals.LINK,
     "COMMENT.2": r"//[^\n]*",

@@ -9,12 +9,7 @@ from functools import partial, reduce
 import regex
 
 from laplasd_indexer.questions.queries import date_formats
-from laplasd_indexer.questions.queries.dataview_literals import (
-    NUMBER,
-    read_date,
-    read_duration,
-    read_link,
-)
+from laplasd_indexer.questions.queries.dataview_literals import NUMBER, read_date, read_link
 from laplasd_indexer.questions.queries.dataview_operators import (
     OPERATORS,
     index,
@@ -34,6 +29,7 @@ from laplasd_indexer.questions.queries.values import (
     midnight,
     order,
 )
+from laplasd_indexer.syntax.durations import read_duration
 from laplasd_indexer.syntax.periods import read_period
 
 _PERIODS = ("week", "month", "year")

@@ -9,7 +9,8 @@ import regex
 
 from laplasd_indexer.questions.queries import notes
 from laplasd_indexer.questions.queries.grammar import unquoted
-from laplasd_indexer.questions.queries.values import SPELLED_UNITS, Duration, Link, Value
+from laplasd_indexer.questions.queries.values import Link, Value
+from laplasd_indexer.syntax.durations import DURATION, Duration, read_duration
 
 EMOJI = r"\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\u200d\ufe0f"
 NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
@@ -20,15 +21,8 @@ DATE = (
     r"([0-9]{4})-(\d\d)(?:-(\d\d)(?:T(\d\d)(?::(\d\d)(?::(\d\d)(?:\.(\d{3}))?"
     r"(Z|[+-]\d\d?(?::\d\d)?|\[[\w+/-]+\])?)?)?)?)?"
 )
-_UNITS = {name: unit for name, unit in SPELLED_UNITS.items() if unit != "milliseconds"}
-_SHORT = {"yr": "years", "mo": "months", "wk": "weeks", "hr": "hours", "min": "minutes"}
-_SHORT |= {"sec": "seconds"}
-_UNITS |= {name + plural: unit for name, unit in _SHORT.items() for plural in ("", "s")}
-_UNITS |= {unit[0]: unit for unit in ("weeks", "days", "hours", "minutes", "seconds")}
-_PART = rf"{NUMBER}\s*(?:{'|'.join(sorted(_UNITS, key=len, reverse=True))})"
-DURATION = rf"{_PART}(?:\s*(?:,\s*)?{_PART})*"
 
-_DATE, _DURATION, _LINK = map(regex.compile, (DATE, DURATION, LINK))
+_DATE, _LINK = map(regex.compile, (DATE, LINK))
 _ATOM = regex.compile(
     rf"(?>(?P<date>{DATE})|(?P<duration>{DURATION})|(?P<string>{STRING})|(?P<tag>{TAG})"
     rf"|(?P<link>{LINK})|(?P<word>[tT]rue|[fF]alse|null)|(?P<number>{NUMBER}))(?:\s*,\s*|$)"
@@ -51,11 +45,6 @@ def read_date(text: str) -> datetime | None:
             return datetime.fromisoformat(moment.isoformat() + offset)
         return moment
     return None
-
-
-def read_duration(text: str) -> Duration | None:
-    is_duration = len(text) <= 200 and _DURATION.fullmatch(text)
-    return Duration.read(text, _UNITS.get) if is_duration else None
 
 
 def read_link(written: str, source: str, *, as_written: bool = False) -> Link:

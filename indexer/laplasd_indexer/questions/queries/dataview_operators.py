@@ -19,17 +19,8 @@ from laplasd_indexer.questions.queries.operations import (
     repeated,
 )
 from laplasd_indexer.questions.queries.run import current, spend
-from laplasd_indexer.questions.queries.values import (
-    UNITS,
-    Duration,
-    Link,
-    Value,
-    equal,
-    is_true,
-    kind,
-    local,
-    order,
-)
+from laplasd_indexer.questions.queries.values import Link, Value, equal, is_true, kind, local, order
+from laplasd_indexer.syntax.durations import UNITS, Duration
 
 _SETTINGS = {"renderNullAs": "\\-", "tableIdColumnName": "File"}
 _SETTINGS |= {"defaultDateFormat": "MMMM dd, yyyy"}

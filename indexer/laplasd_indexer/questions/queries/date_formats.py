@@ -1,7 +1,4 @@
-"""Writes and reads dates and durations, in English.
-
-The formats are those of luxon, which Dataview uses. Bases has Moment.js's, which are translated.
-"""
+"""Writes and reads dates and durations in English, in the formats of luxon, which Dataview uses."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,9 +6,9 @@ from datetime import date, datetime, timedelta
 
 from laplasd_indexer.errors import Unsupported
 from laplasd_indexer.questions.queries.patterns import Pattern
-from laplasd_indexer.questions.queries.values import UNITS, Duration, local
+from laplasd_indexer.questions.queries.values import local
 from laplasd_indexer.syntax.cldr import MONTHS, WEEKDAYS
-from laplasd_indexer.syntax.dates import MOMENT, day_format
+from laplasd_indexer.syntax.durations import UNITS, Duration
 
 _TOKEN = re.compile(r"'([^']*)'?|(.)\2*", re.DOTALL)
 _MACROS = {"D": "M/d/y", "DD": "MMM d, y", "DDD": "MMMM d, y", "DDDD": "EEEE, MMMM d, y"}
@@ -38,11 +35,6 @@ _NUMBERS: dict[str, tuple[Callable[[datetime], float], tuple[int, ...]]] = {
     "X": (lambda d: d.timestamp() // 1, (1,)),
     "x": (lambda d: round(d.timestamp() * 1000), (1,)),
 }
-_MOMENT_TOKEN = re.compile(r"\[[^\]]*\]|LTS?|L{1,4}|l{1,4}|[DMQWwd]o|([A-Za-z])\1{0,3}")
-_AS_LUXON = {"LT": "t", "LTS": "tt", "L": "MM/dd/y", "LL": "DDD", "LLL": "DDD t", "LLLL": "DDDD t"}
-_AS_LUXON |= {"l": "D", "ll": "DD", "lll": "DD t", "llll": "EEE, DD t", "Y": "y", "GG": "kk"}
-_AS_LUXON |= {"A": "a", "DDD": "o", "DDDD": "ooo", "S": "uuu", "SS": "uu", "Z": "ZZ", "ZZ": "ZZZ"}
-_AS_LUXON |= {t: t for t in (*"yEHhmsXx", "HH", "hh", "mm", "ss", "SSS", "yyyy")}
 # Each unit, its seconds, and the count from which the next one is used.
 _STEPS = [("minute", 60, 45), ("hour", 3600, 22), ("day", 86400, 26), ("month", 2629746, 11)]
 _STEPS += [("year", 31556952, 0)]
@@ -150,25 +142,6 @@ def duration_in_words(duration: Duration) -> str:
         for unit, amount in zip(UNITS, duration.shifted().amounts, strict=True)
         if amount
     )
-
-
-def format_as_moment(moment: datetime, pattern: str) -> str:
-    return _MOMENT_TOKEN.sub(lambda token: _as_moment(moment, token[0]), pattern)
-
-
-def _as_moment(moment: datetime, token: str) -> str:
-    if token in _AS_LUXON:
-        return format_date(moment, _AS_LUXON[token])
-    if not token.isalpha() or token in dict(MOMENT):
-        return day_format(token, MOMENT).format(moment.date())
-    if token[1:] == "o":
-        n = int(_as_moment(moment, token[0]))
-        return f"{n}{'th' if 10 < n < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')}"
-    weekday, hour = str(moment.isoweekday() % 7), moment.hour or 24
-    own = {"d": weekday, "e": weekday, "dd": _as_moment(moment, "ddd")[:2], "k": str(hour)}
-    own |= {"kk": f"{hour:02}", "a": format_date(moment, "a").lower()}
-    own |= {"gg": _as_moment(moment, "gggg")[2:]}
-    return own.get(token, token)
 
 
 def humanized(seconds: float) -> str:

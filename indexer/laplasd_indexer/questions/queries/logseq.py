@@ -26,9 +26,10 @@ from laplasd_indexer.questions.queries.logseq_pages import (
 from laplasd_indexer.questions.queries.pipeline import Filter, combined
 from laplasd_indexer.questions.queries.run import current
 from laplasd_indexer.questions.queries.task_dates import read_days
-from laplasd_indexer.questions.queries.values import Duration, Value, padded
+from laplasd_indexer.questions.queries.values import Value, padded
 from laplasd_indexer.results import Query, QueryResult, QueryRow
 from laplasd_indexer.syntax import titles
+from laplasd_indexer.syntax.durations import Duration
 
 Form = Tree[Token] | Token
 Test = Callable[[PageBlock], object]

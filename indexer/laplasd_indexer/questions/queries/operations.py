@@ -8,7 +8,8 @@ from datetime import datetime
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 from laplasd_indexer.questions.queries.run import spend
-from laplasd_indexer.questions.queries.values import Duration, Value, cell, kind, number_text
+from laplasd_indexer.questions.queries.values import Value, cell, kind, number_text
+from laplasd_indexer.syntax.durations import Duration
 
 Function = Callable[..., Value]
 

@@ -17,7 +17,7 @@ from laplasd_indexer.questions.queries import notes
 from laplasd_indexer.questions.queries.run import current
 from laplasd_indexer.settings import TasksPlugin
 from laplasd_indexer.syntax.cldr import MONTHS, WEEKDAYS
-from laplasd_indexer.syntax.dates import MOMENT, day_format
+from laplasd_indexer.syntax.day_formats import MOMENT, day_format
 from laplasd_indexer.syntax.tasks import EMOJI_DATES, EMOJI_PRIORITIES, MAX_TASK_LENGTH, PRIORITIES
 
 INVALID = date.min  # stands for a date that is not in the calendar, and sorts first
