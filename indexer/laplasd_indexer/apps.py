@@ -7,7 +7,15 @@ from typing import Any
 
 from msgspec import structs
 
-from laplasd_indexer.settings import Flavor, Habits, PeriodicNotes, Plugin, Settings, TasksPlugin
+from laplasd_indexer.settings import (
+    Flavor,
+    Habits,
+    PeriodicNotes,
+    Plugin,
+    Settings,
+    Status,
+    TasksPlugin,
+)
 from laplasd_indexer.source import Source
 from laplasd_indexer.syntax.cldr import APP_LANGUAGES, WEEKDAYS
 from laplasd_indexer.syntax.parse import decode
@@ -40,6 +48,7 @@ APP_FILES = (
 )
 MAX_SETTINGS_BYTES = 1_000_000
 
+_STATUS_KEYS = ("symbol", "name", "type", "nextStatusSymbol")
 _LOGSEQ_INDENTS = {"two-spaces": 2, "four-spaces": 4, "eight-spaces": 8}
 
 
@@ -145,6 +154,7 @@ def _obsidian(reader: _Reader) -> Settings:
     for template in filter(None, (daily.template, weekly.template)):
         templates.append(template.lower().removesuffix(".md") + ".md")
     types = _part(reader.load(_TYPES), "types")
+    kanban, dataview = plugins.get("kanban", {}), plugins.get("dataview", {})
     habits = Habits(
         uses_markdown_links=app.get("useMarkdownLinks") is True,
         link_format=_name(app, "newLinkFormat") or "shortest",
@@ -153,6 +163,9 @@ def _obsidian(reader: _Reader) -> Settings:
         language=language if language in APP_LANGUAGES else "",
         first_day=WEEKDAYS.index(first_day) if first_day in WEEKDAYS else -1,
         scripted_folders=tuple(_name(e, "folder") for e in scripted if _name(e, "template")),
+        kanban=tuple((key, value) for key in kanban if (value := _text(kanban, key))),
+        completion_key=_completion_key(dataview),
+        completion_format=_text(dataview, "taskCompletionDateFormat") or "yyyy-MM-dd",
         property_types=tuple((key.lower(), _text(types, key)) for key in types),
     )
     return Settings(
@@ -160,7 +173,6 @@ def _obsidian(reader: _Reader) -> Settings:
         plugins=tuple(plugins),
         template_folders=tuple(templates),
         daily_note_format=daily.format or Settings().daily_note_format,
-        task_states=_task_statuses(tasks, "type"),
         tasks_plugin=_tasks_plugin(tasks),
         hidden_prefixes=tuple(prefixes),
         hidden_patterns=tuple(patterns),
@@ -175,21 +187,31 @@ def _tasks_plugin(plugin: Mapping[str, Any]) -> TasksPlugin:
         global_filter=_text(plugin, "globalFilter"),
         global_query=_text(plugin, "globalQuery"),
         presets=tuple((name, _text(presets, name)) for name in names),
-        status_names=_task_statuses(plugin, "name"),
+        statuses=_task_statuses(plugin) or TasksPlugin().statuses,
         uses_dataview_format=plugin.get("taskFormat") == "dataview",
         scheduling_folders=folders if plugin.get("useFilenameAsScheduledDate") else (),
         scheduling_format=_text(plugin, "filenameAsScheduledDateFormat"),
+        sets_done_date=plugin.get("setDoneDate") is not False,
+        sets_cancelled_date=plugin.get("setCancelledDate") is not False,
+        sets_created_date=plugin.get("setCreatedDate") is True,
+        recurs_below=plugin.get("recurrenceOnNextLine") is True,
+        drops_scheduled_date=plugin.get("removeScheduledDateOnRecurrence") is True,
     )
 
 
-def _task_statuses(plugin: Mapping[str, Any], key: str) -> tuple[tuple[str, str], ...]:
-    """Pairs each checkbox character that the Tasks plugin knows with its `type` or its `name`."""
+def _task_statuses(plugin: Mapping[str, Any]) -> tuple[Status, ...]:
     section = plugin.get("statusSettings")
-    values: dict[str, str] = {}
-    for status in (*_list(section, "coreStatuses"), *_list(section, "customStatuses")):
-        if isinstance(status, dict):
-            values.setdefault(_text(status, "symbol"), _text(status, key))
-    return tuple(values.items())
+    core, custom = (
+        [Status(*(_text(each, key) for key in _STATUS_KEYS)) for each in _list(section, name)]
+        for name in ("coreStatuses", "customStatuses")
+    )
+    return (*(core or TasksPlugin().statuses[:2]), *custom) if section else ()
+
+
+def _completion_key(dataview: Mapping[str, Any]) -> str:
+    key = _text(dataview, "taskCompletionText") or "completion"
+    key = "✅" if dataview.get("taskCompletionUseEmojiShorthand") else key
+    return key if dataview.get("taskCompletionTracking") else ""
 
 
 def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
@@ -203,6 +225,7 @@ def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
             folder=_name(edn, "journals-directory") or "journals",
             template=_name(edn.get("default-templates"), "journals"),
         ),
+        open_marker="LATER" if "now" in _name(edn, "preferred-workflow").lower() else "TODO",
         property_types=base.habits.property_types,
     )
     return structs.replace(

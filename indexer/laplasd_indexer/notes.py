@@ -25,7 +25,6 @@ from laplasd_indexer.syntax.links import LinkFinder, obsidian_target
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.spelling import spell
 from laplasd_indexer.syntax.statements import FIELD
-from laplasd_indexer.syntax.tasks import tasks_in
 from laplasd_indexer.syntax.titles import file_title, journal_day
 from laplasd_indexer.syntax.vocabulary import (
     ALIAS_KEYS,

@@ -281,7 +281,7 @@ class TaskRow(Struct):
     note: str  # the note's label
     text: str
     status: str  # the checkbox's character, or Logseq's marker
-    done: bool  # true if it is cancelled, too
+    done: bool  # false if it is cancelled
     due: str | None
     state: State
     scheduled: str | None
@@ -688,6 +688,7 @@ class QueryRow(Struct):
     text: str | None = None  # of a task or a block, in Markdown
     status: str | None = None  # what a task's checkbox holds
     depth: int = 0  # how many of the rows above it are its ancestors
+    closed: bool | None = None  # in a Tasks query: whether its status is done or cancelled
 
 
 class QueryResult(Struct):

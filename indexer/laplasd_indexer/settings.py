@@ -1,6 +1,6 @@
 """The one description of a vault's conventions, which reading, querying and writing all use."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct, structs
 
@@ -8,16 +8,38 @@ Flavor = Literal["obsidian", "logseq"]
 Plugin = Literal["tasks", "dataview", "kanban", "periodic-notes", "calendar", "templater"]
 
 
+class Status(NamedTuple):
+    """What a checkbox's character means to the Tasks plugin."""
+
+    symbol: str
+    name: str = "Unknown"
+    type: str = "TODO"
+    next: str = "x"  # the character after a click
+
+
 class TasksPlugin(Struct, frozen=True, kw_only=True):
-    """The settings of Obsidian's Tasks plugin that decide what its queries find."""
+    """The settings of Obsidian's Tasks plugin that decide what it finds, and how it ticks."""
 
     global_filter: str = ""  # only a task that has this text counts
     global_query: str = ""
     presets: tuple[tuple[str, str], ...] = ()
-    status_names: tuple[tuple[str, str], ...] = ()  # by a checkbox's character
+    statuses: tuple[Status, ...] = (
+        Status(" ", "Todo"),
+        Status("x", "Done", "DONE", " "),
+        Status("/", "In Progress", "IN_PROGRESS"),
+        Status("-", "Cancelled", "CANCELLED", " "),
+    )
     uses_dataview_format: bool = False  # `[due:: 2026-03-04]` and not emoji
     scheduling_folders: tuple[str, ...] = ()  # where a date in a note's name schedules its tasks
     scheduling_format: str = ""
+    sets_done_date: bool = True
+    sets_cancelled_date: bool = True
+    sets_created_date: bool = False
+    recurs_below: bool = False  # where the next task of a series goes
+    drops_scheduled_date: bool = False  # from that task
+
+    def status(self, symbol: str) -> Status:
+        return next((each for each in self.statuses if each.symbol == symbol), Status(symbol))
 
 
 class PeriodicNotes(Struct, frozen=True, kw_only=True):
@@ -41,6 +63,10 @@ class Habits(Struct, frozen=True, kw_only=True):
     language: str = ""  # of dates, where a plugin sets it
     first_day: int = -1  # of the week, from Monday, where a plugin sets it
     scripted_folders: tuple[str, ...] = ()  # Templater fills each new note in these
+    kanban: tuple[tuple[str, str], ...] = ()  # that plugin's settings for all boards
+    completion_key: str = ""  # the field or the emoji with which Dataview dates a tick, if it does
+    completion_format: str = ""
+    open_marker: str = "TODO"  # of a block that is unticked in Logseq
     property_types: tuple[tuple[str, str], ...] = ()  # a key in lower case -> Obsidian's type
 
 
@@ -65,7 +91,6 @@ class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
     # Obsidian
     plugins: tuple[Plugin, ...] = ()  # those that are turned on
     template_folders: tuple[str, ...] = ()
-    task_states: tuple[tuple[str, str], ...] = ()  # a checkbox's character -> its Tasks plugin type
     tasks_plugin: TasksPlugin = TasksPlugin()
     daily_note_format: str = "YYYY-MM-DD"
 

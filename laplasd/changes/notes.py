@@ -10,7 +10,7 @@ from typing import Any
 
 from laplasd.changes import permissions, streams
 from laplasd.changes.change import Caller, Change, Edit, as_name, as_text, stamp
-from laplasd.editing import body, daily, links, outline, properties, reasons
+from laplasd.editing import body, daily, links, outline, properties, reasons, ticking
 from laplasd.editing.moving import Move
 from laplasd.editing.note_text import NoteText, decoded, indent_of
 from laplasd.editing.periodic import Series
@@ -56,8 +56,17 @@ class Planner:
     def set_property(self, place: Place, key: str, value: Any) -> Change:
         return self._edit(place, lambda n: properties.set_property(n, key, value), may_create=True)
 
-    def set_task(self, place: Place, text: str, line: int | None, *, done: bool) -> Change:
-        return self._edit(place, lambda note: body.set_task(note, text, line, done=done))
+    def set_task(
+        self, place: Place, text: str, line: int | None, done: bool, now: datetime
+    ) -> Change:
+        change = self._edit(place, lambda n: ticking.set_task(n, text, line, done=done, now=now))
+        (edit,) = change.edits
+        sides = (
+            NoteText(edit.path, str(side), self._settings) for side in (edit.before, edit.after)
+        )
+        if done and edit.has_effect and len({*map(ticking.count_done, sides)}) == 1:
+            change.remark = "As in the app, the task got its next date or status, or was removed."
+        return change
 
     def add_reason(self, subject: str, key: str, target: str, text: str | None = None) -> Change:
         """Plans an edge between two entity keys.

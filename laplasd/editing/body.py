@@ -1,20 +1,17 @@
-"""Edits of a note's body: adding text, replacing an exact text, and ticking a task."""
+"""Edits of a note's body: adding text, and replacing an exact text."""
 
-import re
 import textwrap
 from collections.abc import Sequence
 
-from laplasd.editing import outline
+from laplasd.editing import cards, outline
 from laplasd.editing.note_text import NoteText, indent_of
 from laplasd.errors import LaplasdError
 from laplasd_indexer.names import normalize_name, unlink
-from laplasd_indexer.notes import AnchorFinder, tasks_in
+from laplasd_indexer.notes import AnchorFinder
+from laplasd_indexer.tasks import board_of
 from laplasd_indexer.tree import Block, Splice, Tree, split_lines
 
 MAX_CANDIDATES = 20
-
-_TASK_STATE = re.compile(r"(?:\[(?P<box>.)\]|(?P<marker>[A-Z][A-Z-]++))(?=[ \t]*+$)")
-_TASK_PREFIX = re.compile(r"\s*+(?:(?:[-*+]++|\d++[.)])\s++)?(?:\[.\]\s++|(?:TODO|DONE) )?")
 
 
 def append(note: NoteText, text: str, heading: str | None, default_indent: str) -> Splice:
@@ -26,6 +23,8 @@ def append(note: NoteText, text: str, heading: str | None, default_indent: str) 
     if note.format != "markdown":
         parent = _block_named(note, heading) if heading else None
         return outline.append(note, draft, unit or default_indent, parent)
+    if board := board_of(note, note.settings):
+        return cards.append(note, board, draft, heading, unit or default_indent)
     section = _section(note, heading) if heading else note.root
     written = [leaf for leaf in section.walk() if leaf.parent and not leaf.children]
     written = [leaf for leaf in written if leaf.kind != "blank"]
@@ -63,38 +62,6 @@ def replace(note: NoteText, old: str, new: str) -> Splice:
     return Splice(first, len(before) - kept, after[first : len(after) - kept])
 
 
-def set_task(note: NoteText, text: str, number: int | None = None, *, done: bool) -> Splice:
-    """Ticks or unticks the task that has this text, or else the only one that contains it.
-
-    The task on line `number` goes first, if it holds the text: the note may have changed since.
-    """
-    wanted, plain = normalize_name(_TASK_PREFIX.sub("", text, count=1)), note.plain
-    tasks = {
-        task: plain[task.start : task.end]
-        for task in tasks_in(plain, note.dialect, note.settings.task_states)
-    }
-    placed = [task for task in tasks if number and plain.count("\n", 0, task.start) + 1 == number]
-    found = [task for task in placed if number and wanted in normalize_name(note.lines[number - 1])]
-    if wanted and not found:
-        holding = [task for task in tasks if wanted in normalize_name(tasks[task])]
-        found = [task for task in holding if normalize_name(tasks[task]) == wanted] or holding
-    found = [task for task in found if task.is_done != done] or found[:1]
-    if len(found) != 1:
-        code, problem = ("ambiguous", "Several tasks") if found else ("not_found", "No tasks")
-        names = [tasks[task] for task in (found or tasks)][:MAX_CANDIDATES]
-        fit = "have that text" if text else f"are on line {number}"
-        message = f"{problem} in {note.path} {fit}. Choose from: {_listed(names)}."
-        raise LaplasdError(code, message, names)
-    (task,) = found
-    number = plain.count("\n", 0, task.start)
-    line = note.lines[number]
-    state = _TASK_STATE.search(line, 0, task.start - plain.rfind("\n", 0, task.start) - 1)
-    if state and (task.is_done != done or (done and task in placed)):  # a query takes [>] for open
-        word = ("[x]" if done else "[ ]") if state["box"] else ("DONE" if done else "TODO")
-        line = line[: state.start()] + word + line[state.end() :]
-    return Splice(number, number + 1, [line])
-
-
 def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
     differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
@@ -124,13 +91,13 @@ def _no_heading(note: NoteText, name: str) -> LaplasdError:
     names = [each.name for each in note.find("heading")[:MAX_CANDIDATES]]
     return LaplasdError(
         "not_found",
-        f"{note.path} has no heading “{name}”. It has: {_listed(names)}. "
+        f"{note.path} has no heading “{name}”. It has: {listed(names)}. "
         "To add a section, leave out `heading` and begin `append` with the new heading.",
         names,
     )
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return "; ".join(names) or "none"
 
 

@@ -72,7 +72,7 @@ def _is_heading(block: Block) -> bool:
     return block.children[0].kind == "heading"
 
 
-def _as_blocks(draft: Tree) -> list[_NewBlock]:
+def as_blocks(draft: Tree) -> list[_NewBlock]:
     """Makes a block of each list item, heading and paragraph of ordinary Markdown."""
     found: list[_NewBlock] = []
     margin, end = "", -1  # of the latest block
@@ -85,7 +85,6 @@ def _as_blocks(draft: Tree) -> list[_NewBlock]:
         if items and (item := items[-1]).first == leaf.first:
             margin = draft.indent(item) + "  "
             text = first[item.column + (item.name in "-*+") :].lstrip()
-            text = _TASK_MARKERS.get(text[:4], text[:4]) + text[4:]
             found.append(_NewBlock(depth + len(items) - 1, [text]))
         elif leaf.kind == "heading" and not items:
             margin, rest = "", []
@@ -106,8 +105,8 @@ def _as_blocks(draft: Tree) -> list[_NewBlock]:
 
 def _spelled(draft: Tree, indent: str, unit: str, is_org: bool) -> list[str]:
     lines: list[str] = []
-    for depth, (first, *rest), heading in _as_blocks(draft):
-        margin = indent + unit * depth
+    for depth, (first, *rest), heading in as_blocks(draft):
+        margin, first = indent + unit * depth, _TASK_MARKERS.get(first[:4], first[:4]) + first[4:]
         if is_org:
             lines += (f"{margin} {heading or first}", *rest)
         else:

@@ -14,7 +14,7 @@ from laplasd.errors import LaplasdError
 from laplasd.memory import corrections
 from laplasd.ops.entities import trail
 from laplasd.ops.read_context import ReadContext
-from laplasd.ops.table import EVERYONE, Name, Parameters, operation
+from laplasd.ops.table import EVERYONE, Name, Now, Parameters, operation, read_now
 from laplasd.ops.writes import Author
 from laplasd_indexer import View
 from laplasd_indexer.dates import read_period
@@ -71,26 +71,23 @@ def edit_note(
     given: InNote,
     append: Annotated[
         str | None,
-        Meta(description="Markdown to add at the end. A task: `- [ ] Pay 📅 2027-01-15`."),
+        Meta(description="Markdown to add. A task: `- [ ] Pay 📅 2027-01-15`."),
     ] = None,
     heading: Annotated[
         Name | None,
-        Meta(description="With `append`: an existing heading. Put a new one in `append`."),
+        Meta(description="An existing heading to `append` under."),
     ] = None,
-    old: Annotated[
-        str | None, Meta(description="Text that occurs once in the note, copied exactly.")
-    ] = None,
+    old: Annotated[str | None, Meta(description="Exact text that occurs once.")] = None,
     new: Annotated[str | None, Meta(description="What replaces `old`. Empty deletes it.")] = None,
     property: Annotated[Name | None, Meta(description="A property to set.")] = None,
     value: Annotated[
         Scalar | list[Scalar] | None,
-        Meta(description="Its whole new value, such as 7 or a list. An empty text removes it."),
+        Meta(description="Its whole new value. An empty text removes it."),
     ] = None,
-    task: Annotated[Name | None, Meta(description="The text of a task to tick.")] = None,
-    line: Annotated[
-        int | None, Meta(description="The task's line, with or without `task`.")
-    ] = None,
+    task: Annotated[Name | None, Meta(description="A task's text, to tick it.")] = None,
+    line: Annotated[int | None, Meta(description="Or its line.")] = None,
     done: Annotated[bool, Meta(description="False unticks it.")] = True,
+    now: Now | None = None,
 ) -> Change:
     """Make one change to a note, and leave the rest of it as it is.
 
@@ -107,7 +104,7 @@ def edit_note(
         if property and value is not None:
             return planner.set_property(given.place(), property, value)
         if task or line:
-            return planner.set_task(given.place(), task or "", line, done=done)
+            return planner.set_task(given.place(), task or "", line, done, read_now(now))
     choices = "`append`; `old` and `new`; `property` and `value`; `task`"
     raise LaplasdError("invalid", f"Send exactly one of these: {choices}.")
 

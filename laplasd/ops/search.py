@@ -9,7 +9,7 @@ from laplasd.ops.read_context import ReadContext
 from laplasd.ops.recent import file_times
 from laplasd.ops.table import EVERYONE, Count, Limit, Name, Now, Read, operation, read_now
 from laplasd.ops.time_travel import find_deleted
-from laplasd_indexer import Criteria, View
+from laplasd_indexer import Criteria
 from laplasd_indexer.query import TIME_KEYS, Flag, Sort, Which
 from laplasd_indexer.results import BriefHits, Hits, MatchResult, OpenThings
 
@@ -130,6 +130,8 @@ def match(context: ReadContext, given: MatchRequest) -> MatchResult:
 
 
 @operation(transports=EVERYONE)
-def recall_open(view: View, given: Scoped) -> OpenThings:
+def recall_open(context: ReadContext, given: Scoped) -> OpenThings:
     """List what is unsettled: open questions, blockers and todos, and tasks with overdue first."""
-    return view.open_questions(given.in_endeavor, limit=given.limit, now=read_now(given.now))
+    now, times_of = read_now(given.now), file_times(context)
+    with context.view() as view:
+        return view.open_questions(given.in_endeavor, limit=given.limit, now=now, times_of=times_of)

@@ -642,6 +642,7 @@ interface QueryRow {
   text: string | null;
   status: string | null;
   depth: number;
+  closed: boolean | null;
 }
 
 interface QueryResult {
@@ -688,6 +689,7 @@ interface EditNoteRequestInput {
   task?: string | null;
   line?: number | null;
   done?: boolean;
+  now?: string | null;
   by_assistant?: boolean;
   write_in?: string[];
   author?: string | null;

@@ -1,7 +1,5 @@
 """Each edit gives exactly the expected text, in each format."""
 
-from functools import partial
-
 import pytest
 
 from laplasd.editing import body, outline, properties
@@ -67,29 +65,6 @@ def test_a_property_is_set_in_the_form_of_the_note(kind, before, value, after):
     assert edited(kind, before, properties.set_property, "k", value) == after
 
 
-@pytest.mark.parametrize(
-    ("kind", "before", "task", "done", "after"),
-    [
-        (OBSIDIAN, "- [ ] Pay\n- [ ] Pay tax", "- [ ] pay", True, "- [x] Pay\n- [ ] Pay tax"),
-        (OBSIDIAN, "- [x] Pay\n1. [ ] Pay", "Pay", True, "- [x] Pay\n1. [x] Pay"),
-        (OBSIDIAN, "> - [X] Pay 📅 2026-01-02", "Pay", False, "> - [ ] Pay 📅 2026-01-02"),
-        (LOGSEQ, "- a\n\t- LATER [#A] Pay", "Pay", True, "- a\n\t- DONE [#A] Pay"),
-        (ORG, "** DONE Pay", "Pay", False, "** TODO Pay"),
-    ],
-)
-def test_a_task_is_ticked(kind, before, task, done, after):
-    assert edited(kind, before, body.set_task, task, done=done) == after
-
-
-@pytest.mark.parametrize(
-    ("task", "line", "ticked"), [("", 2, 2), ("Pay", 3, 3), ("Pay", 2, 2), ("Call", 1, 4)]
-)
-def test_a_line_chooses_the_task_unless_its_text_has_moved(task, line, ticked):
-    before = "- [ ] Pay\n- [>] Pay\n- [ ] Pay tax\n- [ ] Call"
-    after = edited(OBSIDIAN, before, body.set_task, task, line, done=True).split("\n")
-    assert [number for number, each in enumerate(after, 1) if "[x]" in each] == [ticked]
-
-
 def test_a_replacement_keeps_each_line_s_ending():
     assert edited(OBSIDIAN, "a\r\nb\nc\rd", body.replace, "a\nb\nc", "a\nB\nc") == "a\r\nB\nc\rd"
 
@@ -103,7 +78,6 @@ def test_a_new_page_becomes_an_outline_below_its_properties():
 @pytest.mark.parametrize(
     ("before", "edit", "arguments", "code"),
     [
-        ("- [ ] a\nb", partial(body.set_task, done=True), ("", 2), "not_found"),
         ("aaa", body.replace, ("aa", "b"), "ambiguous"),
         ("a", body.replace, ("b", "c"), "not_found"),
         ("a", body.replace, ("", "c"), "not_found"),

@@ -86,14 +86,35 @@ def test_a_tick_is_one_change_that_can_be_undone(notes, page, visit):
     expect(boxes.first).to_be_disabled()
     visit(notes, "note", id="Chores")
     expect(boxes.last).to_be_enabled()
-    boxes.last.click()
-    expect(page.get_by_text("This task repeats")).to_be_visible()
     boxes.nth(1).dblclick()
     expect(boxes).to_have_count(2)
     assert notes.read("Chores.md").startswith("- [ ] Sweep\n- [x] Sweep\n- [ ] Water")
     page.get_by_role("button", name="Undo").click()
     expect(boxes).to_have_count(3)
     assert notes.read("Chores.md") == before
+
+
+def test_a_tick_makes_the_next_task_of_a_series(vault, page, visit):
+    vault.write(".obsidian/community-plugins.json", '["obsidian-tasks-plugin"]')
+    vault.write("Rent.md", "- [ ] Pay 🔁 every month 📅 2026-01-31\n\n```tasks\nnot done\n```\n")
+    visit(vault.start("--no-sync"), "note", id="Rent")
+    page.locator(".query").get_by_role("checkbox").click()
+    expect(page.locator(".query")).to_contain_text("2026-02-28")
+    assert "\n- [x] Pay 🔁 every month 📅 2026-01-31 ✅ " in vault.read("Rent.md")
+
+
+def test_a_list_ticks_a_twin_by_its_line_and_shows_a_repeater_open_again(vault, page, visit):
+    vault.write("logseq/config.edn", "{}")
+    water = "- TODO Water\n  SCHEDULED: <2026-03-02 Mon +1w>\n"
+    vault.write("pages/Home.md", f"- TODO Sweep\n- TODO Sweep\n{water}")
+    visit(vault.start("--no-sync"), "open")
+    page.get_by_role("checkbox", name="Sweep").first.click()
+    expect(page.locator(".lp-done")).to_have_count(1)
+    page.get_by_role("checkbox", name="Water").click()
+    expect(page.get_by_text("due 2026-03-09")).to_be_visible()
+    expect(page.get_by_role("checkbox", name="Water")).not_to_be_checked()
+    expect(page.get_by_role("checkbox", name="Sweep").last).to_be_enabled()
+    assert vault.read("pages/Home.md").startswith("- DONE Sweep\n- TODO Sweep\n- TODO Water")
 
 
 def test_logseq_s_blocks_are_listed_and_ticked(vault, page, visit):

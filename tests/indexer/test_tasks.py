@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from laplasd_indexer import Criteria, Folder, Index, QueryError, Settings
+from laplasd_indexer.results import Query
 from support import files_in, index_of, labels, view_of
 
 NOW = datetime(2026, 3, 11, 15, 30)  # a Wednesday
@@ -29,6 +30,61 @@ def test_a_box_that_is_empty_or_half_done_is_open():
     assert (words(found.tasks), found.tasks_total) == (["paint", "ring"], 2)
     states = [task.state for task in view.tasks(Criteria(), "all").tasks]
     assert states == ["todo", "in_progress", "cancelled", "done", "done"]
+
+
+def test_open_and_done_are_the_same_in_lists_searches_and_queries():
+    view = view_of(
+        '== .obsidian/community-plugins.json\n["obsidian-tasks-plugin"]\n'
+        '== .obsidian/plugins/obsidian-tasks-plugin/data.json\n{"globalFilter": "#task"}\n'
+        "== Day.md\n- [>] later #task\n- [-] sell #task\n- [x] post #task\n- [ ] milk\n"
+    )
+    assert (selected(view), selected(view, which="done")) == (["later"], ["post"])
+    assert [task.done for task in view.tasks(Criteria(), "all").tasks] == [False, False, True]
+    for scope, right in (("task-todo", ["later"]), ("task-done", ["post"])):
+        assert [w for w in ("later", "sell", "post") if view.find(f"{scope}:{w}").cards] == right
+    assert words(view.run_query(Query("tasks", "not done")).rows) == ["later"]
+
+
+def test_a_plugin_that_is_turned_off_has_no_say():
+    view = view_of(
+        "== .obsidian/community-plugins.json\n[]\n"
+        '== .obsidian/plugins/obsidian-tasks-plugin/data.json\n{"globalFilter": "#task"}\n'
+        "== Day.md\n- [>] later #task\n- [ ] milk\n"
+    )
+    assert selected(view) == ["milk"]
+
+
+def test_what_matters_now_comes_before_old_boxes_and_those_of_a_template():
+    days = ["2019-01-01", "2019-01-02", "2026-03-08", "2026-03-09", "2026-03-10"]
+    view = view_of(
+        "".join(f"== {day}.md\n- [ ] stretch 📅 {day}\n- [ ] read\n" for day in days)
+        + "== 2020-05-05.md\n- [ ] ancient ⏫\n- [ ] late 📅 2026-03-01\n- [ ] soon 📅 2026-03-12\n"
+        + "== 2026-03-05.md\n- [ ] fresh\n"
+    )
+    found = words(view.open_questions(now=NOW).tasks)
+    assert found[:6] == ["late", "stretch", "soon", "read", "fresh", "ancient"]
+    assert len(found) == 14
+
+
+@pytest.mark.parametrize(
+    ("own", "plugin", "card", "due"),
+    [
+        ({}, {}, "@{2026-03-02} @@{10.30}", "2026-03-02"),
+        ({}, {}, "@[[2026-03-02]]", "2026-03-02"),
+        ({}, {}, "with @[[Ann]]", None),
+        ({}, {"date-format": "DD/MM/YYYY"}, "@{02/03/2026}", "2026-03-02"),
+        ({"date-format": "MM/DD/YY"}, {"date-format": "DD/MM/YY"}, "@{03/02/26}", "2026-03-02"),
+        ({"date-trigger": "!"}, {}, "!{2026-03-02} @{2026-01-01}", "2026-03-02"),
+    ],
+)
+def test_a_card_is_due_on_its_date_and_the_archive_is_not_open(own, plugin, card, due):
+    view = view_of(
+        f"== .obsidian/plugins/obsidian-kanban/data.json\n{json.dumps(plugin)}\n"
+        f"== Board.md\n---\nkanban-plugin: board\n---\n## Doing\n- [ ] paint {card}\n\n"
+        f"***\n\n## Archive\n- [ ] old\n\n%% kanban:settings\n```\n{json.dumps(own)}\n```\n%%\n"
+    )
+    found = view.open_questions()
+    assert ([task.due for task in found.tasks], found.notices) == ([due], [])
 
 
 def test_the_tasks_plugin_names_more_statuses():

@@ -28,6 +28,7 @@ from laplasd_indexer.search.snippets import (
     lower_case,
     unusual_spellings,
 )
+from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, is_in
 from laplasd_indexer.syntax.tasks import tasks_in
 from laplasd_indexer.syntax.vocabulary import field_identity
@@ -66,7 +67,8 @@ class Conditions:
             if leaf.scope not in TEXT_SCOPES:
                 return self._is_fact(leaf, candidate.path, entity)
             document = candidate.document
-            for scope in spans_of(leaf.scope, document, *(span or (0, len(document.text)))):
+            whole = span or (0, len(document.text))
+            for scope in spans_of(leaf.scope, document, self._view.settings, *whole):
                 if self._holds(leaf.node, candidate, entity, scope):
                     self._scope = self._scope or scope
                     return True
@@ -154,13 +156,15 @@ def _is_of_facts(node: Node) -> bool:
     return all(map(_is_of_facts, node.nodes)) if hasattr(node, "nodes") else _is_of_facts(node.node)
 
 
-def spans_of(scope: str, document: StoredDocument, start: int, end: int) -> Iterator[Span]:
+def spans_of(
+    scope: str, document: StoredDocument, settings: Settings, start: int, end: int
+) -> Iterator[Span]:
     """Yields the parts between two offsets that a scope such as `line:` or `task:` looks at."""
     if scope == "content":
         yield max(start, document.body_start), end
     elif scope.startswith("task"):
-        for task in tasks_in(document.text[start:end], document.dialect):
-            if scope == "task" or task.is_done == (scope == "task-done"):
+        for task in tasks_in(document.text[start:end], document.dialect, settings):
+            if scope in ("task", "task-todo" if task.is_open else f"task-{task.state}"):
                 yield start + task.start, start + task.end
     else:
         tree = document.tree

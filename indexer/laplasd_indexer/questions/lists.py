@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date, datetime
-from functools import partial
+from datetime import date, datetime, timedelta
+from functools import cache, partial
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
@@ -19,6 +20,8 @@ from laplasd_indexer.graph.matching import Criteria, matching
 from laplasd_indexer.graph.why import relation
 from laplasd_indexer.names import comparable, members, path_of
 from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.questions.boards import board_of
+from laplasd_indexer.questions.dating import days_of_lines
 from laplasd_indexer.results import (
     MAX_ROWS,
     Card,
@@ -35,6 +38,7 @@ from laplasd_indexer.syntax.comparisons import compares, day_range, ordered
 from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.periods import EXAMPLES, read_period
 from laplasd_indexer.syntax.tasks import (
+    OPEN,
     PRIORITIES,
     UNREADABLE_DATE,
     State,
@@ -50,6 +54,8 @@ Which = Literal["open", "done", "all"]
 
 MAX_TEXT = 500
 MAX_NOTICES = 5
+LATELY = timedelta(days=14)
+MIN_COPIES = 4  # so many days' notes with the same open box have it from a template
 
 # Where the app's settings name no folder of templates, one with such a name is taken for it.
 _TEMPLATE_FOLDER = re.compile(
@@ -89,11 +95,11 @@ class NoteTask(NamedTuple):
     text: str
     status: str
     state: State
-    is_done: bool
     fields: dict[str, str]
+    written: str | None  # the ISO day, if its note tells it
 
     def is_overdue(self, today: date) -> bool:
-        return not self.is_done and self.fields.get("due", "~") < today.isoformat()
+        return self.state in OPEN and self.fields.get("due", "~") < today.isoformat()
 
     def row(self, view: BaseView, today: date) -> TaskRow:
         field = self.fields.get
@@ -103,7 +109,7 @@ class NoteTask(NamedTuple):
             note=view.label(self.path),
             text=self.text,
             status=self.status,
-            done=self.is_done,
+            done=self.state == "done",
             due=field("due"),
             state=self.state,
             scheduled=field("scheduled"),
@@ -120,16 +126,17 @@ _caches: WeakKeyDictionary[object, dict[str, tuple[Facts, list[NoteTask]]]] = We
 
 def tasks_of(view: BaseView, notes: Iterable[str], which: Which) -> list[NoteTask]:
     """Returns these notes' tasks in order, kept until a note changes. A template has none."""
-    cache = _caches.setdefault(view.lineage, {})
-    if len(cache) > len(view.files):  # it holds notes that are gone
-        cache = _caches[view.lineage] = {}
+    kept = _caches.setdefault(view.lineage, {})
+    if len(kept) > len(view.files):  # it holds notes that are gone
+        kept = _caches[view.lineage] = {}
     found: list[NoteTask] = []
     for path in notes:
         if facts := view.facts(path):
-            if path not in cache or cache[path][0] is not facts:
-                cache[path] = facts, list(_read_tasks(view, path))
-            found += cache[path][1]
-    return [task for task in found if which == "all" or task.is_done == (which == "done")]
+            if path not in kept or kept[path][0] is not facts:
+                kept[path] = facts, list(_read_tasks(view, path))
+            found += kept[path][1]
+    states = OPEN if which == "open" else (which,)
+    return [task for task in found if which == "all" or task.state in states]
 
 
 def tasks_about(view: BaseView, entity: str, which: Which) -> list[NoteTask]:
@@ -142,16 +149,38 @@ def tasks_about(view: BaseView, entity: str, which: Which) -> list[NoteTask]:
     return [task for task in found if task.path in own or (task.path, task.line) in linking]
 
 
-def most_urgent_first(tasks: Iterable[NoteTask], today: date) -> list[NoteTask]:
-    """Puts overdue tasks first, then orders by date, priority, and whether work has begun."""
+def most_urgent_first(
+    view: BaseView, tasks: Sequence[NoteTask], today: date, times_of: TimesOf | None = None
+) -> list[NoteTask]:
+    """Puts overdue tasks first, then those with a date, and then what was written lately.
 
-    def urgency(task: NoteTask) -> tuple[bool, str, int, bool]:
+    Of a box that a template has left in many days' notes, all but the latest copy come last.
+    """
+    times_of = times_of or partial(times_on_disk, view.source)
+    copies, lately = defaultdict[str, set[str]](set), str(today - LATELY)
+    for task in tasks:
+        if task.written and task.fields.get("due", task.written) == task.written <= str(today):
+            copies[task.text.replace(task.written, "")].add(task.written)
+    stale = {text: days - {max(days)} for text, days in copies.items() if len(days) >= MIN_COPIES}
+
+    @cache
+    def modified(path: str) -> str:
+        return (
+            str(datetime.fromtimestamp(times.modified).date()) if (times := times_of(path)) else ""
+        )
+
+    def written(task: NoteTask) -> str:
+        return min(task.written or modified(task.path), str(today))
+
+    def urgency(task: NoteTask) -> tuple[bool, bool, str, bool, int, bool]:
         day = task.fields.get("due") or task.fields.get("scheduled") or "~"
         priority = task.fields.get("priority", "none")
         rank = PRIORITIES.index(priority if priority in PRIORITIES else "none")
-        return not task.is_overdue(today), day, rank, task.state != "in_progress"
+        is_copy = task.written in stale.get(task.text.replace(task.written or "", ""), ())
+        is_old = day == "~" and written(task) < lately
+        return is_copy, not task.is_overdue(today), day, is_old, rank, task.state != "in_progress"
 
-    return sorted(tasks, key=urgency)
+    return sorted(sorted(tasks, key=written, reverse=True), key=urgency)
 
 
 def date_notices(tasks: Iterable[NoteTask]) -> list[str]:
@@ -179,10 +208,21 @@ def _read_tasks(view: BaseView, path: str) -> Iterator[NoteTask]:
     may_have_templates = settings.flavor == "logseq" and "template:" in text.lower()
     blocks = tree.outline() if may_have_templates else []
     templates = {n for block in blocks if "template" in tree.properties(block) for n in block.lines}
-    for task in tasks_in(text, tree.dialect, settings.task_states):
-        line, words = tree.line_at(task.start) + 1, text[task.start : task.end].strip()[:MAX_TEXT]
-        if words and line - 1 not in templates:
-            yield NoteTask(path, line, words, task.status, task.state, task.is_done, task.fields())
+    found = [task for task in tasks_in(tree.plain, tree.dialect, settings) if task.counts]
+    if not found:
+        return
+    board, day_of = board_of(tree, settings), days_of_lines(view, path)
+    for task in found:
+        index, words = (
+            tree.line_at(task.start),
+            tree.plain[task.start : task.end].strip()[:MAX_TEXT],
+        )
+        is_shelved = board and index > board.stop and task.is_open
+        if task.state and words and index not in templates and not is_shelved:
+            fields = task.fields(board.due(task.source) if board else None)
+            yield NoteTask(
+                path, index + 1, words, task.status, task.state, fields, day_of(index + 1)
+            )
 
 
 def match(
@@ -235,7 +275,12 @@ def tasks(
 
 
 def open_questions(
-    view: BaseView, in_endeavor: str | None = None, *, limit: int = 200, now: datetime | None = None
+    view: BaseView,
+    in_endeavor: str | None = None,
+    *,
+    limit: int = 200,
+    now: datetime | None = None,
+    times_of: TimesOf | None = None,
 ) -> OpenThings:
     """Lists open questions, blockers and todos, and at most `limit` unticked tasks."""
     today = (now or datetime.now()).date()
@@ -248,9 +293,8 @@ def open_questions(
     else:
         held = tasks_of(view, sorted(filter(view.exists, view.files)), "open")
     todos = [row for host in view.by_label(hosts) for row in view.think_rows(host) if row.is_open]
-    rows = [
-        task.row(view, today) for task in most_urgent_first(held, today)[: min(limit, MAX_ROWS)]
-    ]
+    shown = most_urgent_first(view, held, today, times_of)[: min(limit, MAX_ROWS)]
+    rows = [task.row(view, today) for task in shown]
     cards = _cards(view, found)
     return OpenThings(cards, len(found), todos[:MAX_ROWS], rows, len(held), date_notices(held))
 

@@ -121,8 +121,7 @@ class Operators:
         if is_done:
             where = [f"completed = {mention.period.condition()}"] if mention else []
             criteria = Criteria(in_endeavor=scope, where=where)
-            tasks = lists.tasks(view, criteria, "done", MAX_ROWS, now=self._now).tasks
-            cards, tasks = [], [task for task in tasks if task.state == "done"]
+            cards, tasks = [], lists.tasks(view, criteria, "done", MAX_ROWS, now=self._now).tasks
         elif re.search(wording.OVERDUE, intent.question):
             cards, tasks = [], [task for task in tasks if task.overdue]
         elif mention:

@@ -111,7 +111,7 @@ class PanelMaker:
         results, more_results = causal_tree(view, entity, limit, upward=False)
         chain = list(dict.fromkeys([entity, *(step.entity for step in reasons)]))
         backlinks = list(islice(self._backlinks(entity), limit + 1))
-        tasks = most_urgent_first(tasks_about(view, entity, "open"), today)
+        tasks = most_urgent_first(view, tasks_about(view, entity, "open"), today)
         superseding, contradicting = (
             self._rows(in_order(view, entity, edges), with_reasons=True)
             for edges in (

@@ -4,16 +4,18 @@ A task's dates and priority may be written as the Tasks plugin, Dataview, Logseq
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import dates, masking
 from laplasd_indexer.syntax.facts import Dialect
 from laplasd_indexer.syntax.vocabulary import field_identity
 
 State = Literal["todo", "in_progress", "done", "cancelled"]
 
+OPEN = ("todo", "in_progress")
 PRIORITIES = ("highest", "high", "medium", "none", "low", "lowest")  # in the Tasks plugin's order
 DATE_FIELDS = ("due", "scheduled", "start", "completed", "created", "cancelled")
 UNREADABLE_DATE = "\0"  # the key under which `Task.fields` keeps a date that it could not read
@@ -26,7 +28,6 @@ _STATES: dict[str, State] = {
     "DONE": "done",
 }
 _PLUGIN_STATES: dict[str, State | None] = {
-    **dict.fromkeys(("TODO", "ON_HOLD"), "todo"),
     "IN_PROGRESS": "in_progress",
     "DONE": "done",
     "CANCELLED": "cancelled",
@@ -69,18 +70,21 @@ class Task(NamedTuple):
     start: int
     end: int
     status: str  # the checkbox's character, or the marker
-    state: State
+    state: State | None  # None for a status that the Tasks plugin calls no task
+    counts: bool  # false for that status too, and without the plugin's global filter
     source: str  # its words and further lines, with code and comments blanked out
 
     @property
-    def is_done(self) -> bool:
-        return self.state in ("done", "cancelled")
+    def is_open(self) -> bool:
+        return self.state in OPEN
 
-    def fields(self) -> dict[str, str]:
-        """Returns its dates as ISO days, its priority by name, and other fields as written."""
+    def fields(self, due: str | None = None) -> dict[str, str]:
+        """Returns its dates as ISO days, its priority by name, and other fields as written.
+
+        `due` is its date as a card on a board.
+        """
         found: dict[str, str] = {}
-        for detail in _DETAIL.finditer(self.source):
-            key, value = _key_and_value(detail)
+        for key, value in (*map(_key_and_value, _DETAIL.finditer(self.source)), ("due", due or "")):
             if key in DATE_FIELDS:
                 if not (day := _day(value)) and (digits := _LIKE_A_DATE.match(value)):
                     found[UNREADABLE_DATE] = digits[0]
@@ -94,26 +98,27 @@ class Task(NamedTuple):
         return found
 
 
-def tasks_in(
-    text: str, dialect: Dialect, own_states: Iterable[tuple[str, str]] = ()
-) -> Iterator[Task]:
-    """Yields the tasks outside code and comments.
+def tasks_in(text: str, dialect: Dialect, settings: Settings) -> Iterator[Task]:
+    """Yields the checkboxes and markers outside code and comments.
 
-    As in Obsidian, an unknown character in the box means done, unless `own_states`, from the
-    Tasks plugin's settings, says otherwise.
+    An unknown character in the box means done to Obsidian, and open to its Tasks plugin.
     """
     text = f"\n{text}\n"
     if not _TASK.search(text):
         return
     masked = masking.mask(text, dialect)
-    own = dict(own_states)
+    plugin = settings.tasks_plugin if "tasks" in settings.plugins else None
     for found in _TASK.finditer(masked):
         status, start = found["box"] or found["marker"], found.start("text")
-        if state := _PLUGIN_STATES.get(own.get(status, ""), _STATES.get(status, "done")):
-            limit = start + MAX_TASK_LENGTH
-            following = _TASK_END.search(masked, start, limit)
-            source = masked[start : following.start() if following else limit]
-            yield Task(start - 1, found.end() - 1, status, state, source)
+        state: State | None = _STATES.get(status, "done")
+        counts = True
+        if plugin and found["box"]:
+            counts = plugin.global_filter in text[found.end("box") : found.end()]
+            state = _PLUGIN_STATES.get(plugin.status(status).type, "todo") if counts else state
+        limit = start + MAX_TASK_LENGTH
+        following = _TASK_END.search(masked, start, limit)
+        source = masked[start : following.start() if following else limit]
+        yield Task(start - 1, found.end() - 1, status, state, counts and bool(state), source)
 
 
 def priority_name(written: str) -> str:

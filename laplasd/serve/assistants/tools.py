@@ -31,7 +31,8 @@ USUAL = {
     "expand": ("entity", "part"),
     "write_note": ("text", "path", "daily"),
     "edit_note": (
-        *("path", "daily", "append", "heading", "old", "new", "property", "value", "task", "done"),
+        *("path", "daily", "append", "heading", "old", "new", "property", "value"),
+        *("task", "line", "done"),
     ),
     "move_note": ("path", "to"),
     "undo": ("op",),

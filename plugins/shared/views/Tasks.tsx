@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { Task } from "../api";
 import { useAction, useStableList } from "../hooks";
@@ -8,6 +8,8 @@ import { undo, write } from "../writes";
 import { Link, Problem, Prose, Section } from "./parts";
 
 const DUE_DATE = /📅\s*[\d-]{10}/u; // The row shows it on a line of its own.
+
+const nameOf = ({ path, text }: Task) => `${path}\n${text}`;
 
 interface Props {
   tasks: Task[];
@@ -20,9 +22,13 @@ interface Props {
 export function Tasks({ tasks, isReadOnly, onMore }: Props) {
   const touched = useRef(new Set<string>()).current;
   const [isHovered, setHovered] = useState(false);
+  // Tasks with the same words are told apart by their lines, also once one of them has gone.
+  const twins = useRef(new Set<string>()).current;
+  const names = new Set<string>();
+  for (const name of tasks.map(nameOf)) (names.has(name) ? twins : names).add(name);
   const rows = useStableList(
     tasks,
-    ({ path, text }) => `${path}\n${text}`,
+    (task) => (twins.has(nameOf(task)) ? `${nameOf(task)}\n${task.line}` : nameOf(task)),
     (id) => isHovered || touched.has(id),
   ).map(({ id, item, isGone }) => (
     <TaskRow
@@ -47,12 +53,20 @@ function TaskRow({
   const host = useHost();
   const action = useAction();
   const [ticked, setTicked] = useState<{ op: string | null }>();
-  const { path, line, text, due, overdue, note } = task;
+  const { path, line, text, due, overdue, note, status } = task;
+  // A tick may only move a task on to its next date or status. It is then open again.
+  const stage = useRef("");
+  stage.current = `${status} ${due}`;
+  useEffect(() => setTicked(undefined), [stage.current]);
 
   async function toggle() {
     onTouch();
-    const tick = (done: boolean) => write(host, "edit_note", { path, task: text, done });
-    if (!ticked) return setTicked(await tick(true));
+    const tick = (done: boolean) => write(host, "edit_note", { path, line, task: text, done });
+    if (!ticked) {
+      const before = stage.current;
+      const receipt = await tick(true);
+      return setTicked(stage.current === before ? receipt : undefined);
+    }
     // Without `op`, it had been ticked somewhere else already.
     await (ticked.op ? undo(host, ticked.op) : tick(false));
     setTicked(undefined);

@@ -16,7 +16,6 @@ import { write } from "../../shared/writes";
 import { type Linked, noteOf } from "../library";
 
 const FIRST_ROWS = 100;
-const REPEATS = /🔁|[[(]repeat::|<[^<>]* [.+]?\+\d+[hdwmy]>/u; // A plain tick would end the series.
 
 type Answer = Result<"draw_query">;
 type Row = Answer["result"]["rows"][number];
@@ -204,10 +203,11 @@ function Source({ row: { path, line }, label }: { row: Row; label?: string | fal
 }
 
 /** The box shows what the daemon says, and so changes only once the note has. */
-function Checkbox({ row: { path, line, text, status }, isPast }: { row: Row; isPast: boolean }) {
+function Checkbox({ row, isPast }: { row: Row; isPast: boolean }) {
+  const { path, line, text, status, closed } = row;
   const host = useHost();
   const action = useAction();
-  const done = !/[xX-]/.test(status ?? "");
+  const done = !(closed ?? /[xX-]/.test(status ?? ""));
   const task = text?.split("\n")[0];
   const tick = async () =>
     announce(
@@ -216,9 +216,7 @@ function Checkbox({ row: { path, line, text, status }, isPast }: { row: Row; isP
     );
   function onClick(event: MouseEvent) {
     event.preventDefault();
-    if (done && REPEATS.test(text ?? ""))
-      announce("This task repeats. Tick it in its app, which makes the next one.");
-    else if (event.detail <= 1) void action.run(tick);
+    if (event.detail <= 1) void action.run(tick);
   }
   return (
     <>

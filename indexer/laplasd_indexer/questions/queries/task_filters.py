@@ -16,11 +16,11 @@ from laplasd_indexer.questions.queries.run import current, per_run
 from laplasd_indexer.questions.queries.task_dates import read_days
 from laplasd_indexer.questions.queries.task_lines import (
     DATES,
-    INVALID,
     STATUS_TYPES,
     PluginTask,
     tasks_of,
 )
+from laplasd_indexer.syntax.task_fields import INVALID
 from laplasd_indexer.syntax.tasks import PRIORITIES
 
 Test = Callable[[PluginTask], object]

@@ -19,10 +19,11 @@ from laplasd_indexer.questions.queries.task_filters import (
     read_filter,
     text_of,
 )
-from laplasd_indexer.questions.queries.task_lines import DATES, INVALID, STATUS_TYPES, PluginTask
+from laplasd_indexer.questions.queries.task_lines import DATES, STATUS_TYPES, PluginTask
 from laplasd_indexer.questions.queries.values import Value, cell, collation_key, member, padded
 from laplasd_indexer.results import Query, QueryResult, QueryRow
 from laplasd_indexer.syntax.cldr import WEEKDAYS
+from laplasd_indexer.syntax.task_fields import INVALID
 from laplasd_indexer.syntax.tasks import PRIORITIES
 
 MAX_INSTRUCTIONS = 1000
@@ -77,7 +78,12 @@ def run(query: Query) -> QueryResult:
 
     def show(task: PluginTask) -> QueryRow:
         return QueryRow(
-            task.path, task.line, groups=headings[task], text=task.text, status=task.symbol
+            task.path,
+            task.line,
+            groups=headings[task],
+            text=task.text,
+            status=task.symbol,
+            closed=task.status_type in ("DONE", "CANCELLED"),
         )
 
     return pipeline.result(list(headings), show, shape="tasks")
