@@ -21,7 +21,7 @@ from laplasd_indexer.syntax.facts import (
     is_name,
 )
 from laplasd_indexer.syntax.front_matter import read_front_matter
-from laplasd_indexer.syntax.links import LinkFinder, obsidian_target
+from laplasd_indexer.syntax.links import LinkFinder, obsidian_tag_spans, obsidian_target
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.spelling import spell
 from laplasd_indexer.syntax.statements import FIELD

@@ -76,6 +76,8 @@ class Edit(Struct, omit_defaults=True):
 
     def as_text(self, caller: Caller) -> "Edit":
         """Returns the same edit in a form that can be kept, since git drops uncommitted blobs."""
+        if self.before == self.after:  # it only moves, and may be no text
+            return self
         sides = zip((self.before, self.after), self.data(caller), strict=True)
         before, after = (None if side is None else decoded(self.path, data) for side, data in sides)
         return Edit(self.path, before, after, self.old_path, self.is_new)
@@ -107,6 +109,7 @@ class Change:
     title: str = ""  # the commit's subject, if the usual one says too little
     settles: str = ""  # the item that it gives a verdict on
     undoes: str | None = None  # the operation that it takes back
+    request: tuple[str, str] | None = None  # the old and the new name, to plan a move again
     if_unchanged: str = "it says so already"  # the cause to give if it changes nothing
     remark: str | None = None  # what the receipt should add if it does
     effect: Callable[[], str | None] = lambda: None  # the same, read once its statements are made
@@ -123,6 +126,8 @@ class Change:
         first = self.edits[0]
         if self.undoes:
             return f"Undo a change to {first.path}"
+        if self.request and self.request[0].startswith("#") and not first.old_path:
+            return "Rename {} to {}".format(*self.request)
         if first.old_path:
             return f"Move {first.old_path} to {first.path}"
         return f"{'Create' if first.before is None or first.is_new else 'Edit'} {first.path}"

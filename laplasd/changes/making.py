@@ -65,7 +65,8 @@ def _edit(caller: Caller, change: Change, folders: Sequence[str]) -> Receipt:
                 raise
             why = "It could not be committed at the time."
     if why:
-        write = Write(change.kind, [each.as_text(caller) for each in change.edits], change.undoes)
+        edits = [each.as_text(caller) for each in change.edits]
+        write = Write(change.kind, edits, change.undoes, change.request)
         proposal = ProposedWrite(assistant=change.author or "", reason=why, write=write)
         found.waiting = [queue.add(vault, proposal).item]
         found.reason = f"Nothing changes until the person approves it in their check-in. {why}"

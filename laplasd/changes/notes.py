@@ -2,21 +2,20 @@
 
 import os
 import posixpath
-import time
 from collections.abc import Callable
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
-from laplasd.changes import permissions, streams
-from laplasd.changes.change import Caller, Change, Edit, as_name, as_text, stamp
+from laplasd.changes import permissions
+from laplasd.changes.change import Caller, Change, Edit
 from laplasd.editing import body, daily, links, outline, properties, reasons, ticking
-from laplasd.editing.moving import Move
 from laplasd.editing.note_text import NoteText, decoded, indent_of
 from laplasd.editing.periodic import Series
 from laplasd.errors import LaplasdError
 from laplasd_indexer import paths
-from laplasd_indexer.names import bare_name, normalize_name, path_of
+from laplasd_indexer.names import normalize_name, path_of
+from laplasd_indexer.notes import file_title
 from laplasd_indexer.tree import Splice
 
 Place = str | date  # a note's path or name, or the day of a daily note
@@ -31,14 +30,19 @@ class Planner:
         self.habits = self._settings.habits
 
     def create(self, place: Place, text: str) -> Change:
-        path = self._new_path(place)
+        is_page = isinstance(place, str) and self._is_page_name(place)
+        page = str(place).strip("/ ") if is_page else ""
+        path = self._new_path(self._page_path(page) if is_page else place)
         if isinstance(place, date):
             return Change("write_note", self.append(place, text, None).edits)
         if not text.strip():
             raise LaplasdError("invalid", "`text` is empty. Send the note's text.")
         note = NoteText(path, self._styled(path, text), self._settings)
         lines = note.lines if note.format == "markdown" else outline.page(note, self.habits.indent)
-        return Change("write_note", [Edit(path, None, self._newline(path).join(lines))])
+        note = NoteText(path, "\n".join(lines), self._settings)
+        if page and page != file_title(path, self._settings) == note.facts.label:
+            note = note.edited(properties.set_property(note, "title", page))
+        return Change("write_note", [Edit(path, None, self._newline(path).join(note.lines))])
 
     def append(self, place: Place, text: str, heading: str | None) -> Change:
         def edit(note: NoteText) -> Splice:
@@ -79,29 +83,6 @@ class Planner:
             edited = reasons.with_reason(view, note, subject, key, target, self.habits)
         return Change("add_reason", [Edit(path, note.text, edited.text)])
 
-    def move(self, name: str, to: str) -> Change:
-        note = self._read(self._existing_path(name))
-        if to.endswith("/") or (to in self._folders and to != "."):
-            to = posixpath.join(to, posixpath.basename(note.path))
-        elif "/" not in to and not _has_extension(to):
-            to = posixpath.join(posixpath.dirname(note.path), to)
-        extension = paths.extension(note.path)
-        new_path = self._new_path(to if _has_extension(to) else f"{to}.{extension}", note.path)
-        if new_path == note.path:
-            return Change("move_note", if_unchanged="it is there already")
-        if paths.extension(new_path) != extension:
-            raise LaplasdError(
-                "invalid", f"A move cannot change the format. End it in .{extension}."
-            )
-        with self._vault.index.view() as view:
-            move = Move(view, note, new_path)
-            linking = move.linking_files()
-        edits = [Edit(new_path, note.text, move.moved_text(), old_path=note.path)]
-        for other in map(self._read, (p for p in linking if not p.startswith("laplas/"))):
-            if (text := move.relinked_text(other)) != other.text:
-                edits.append(Edit(other.path, other.text, text))
-        return Change("move_note", edits + self._old_names_as_aliases(move, linking))
-
     def _edit(
         self, place: Place, edit: Callable[[NoteText], Splice], *, may_create: bool = False
     ) -> Change:
@@ -131,17 +112,30 @@ class Planner:
             raise LaplasdError("forbidden", f"{message} Ask the person to make this change.")
         return Change("edit_note", [Edit(path, note.text, edited.text, is_new=is_new)])
 
-    def _path(self, place: Place) -> str:
+    def _path(self, place: Place, *, is_note: bool = True) -> str:
         """Returns the checked path of a day's note, or of a path that may lack its extension."""
         if isinstance(place, date):
             with self._vault.index.view() as view:
                 path = Series(view, place).path()
-        elif _has_extension(place):
+        elif has_extension(place) or not is_note:
             path = place
         else:
             folder = "" if "/" in place else self.habits.pages_folder
             path = posixpath.join(folder, f"{place}.{self.habits.extension}")
-        return permissions.checked_path(self._caller, path, self.habits)
+        return permissions.checked_path(self._caller, path, self.habits, is_note=is_note)
+
+    def _is_page_name(self, name: str) -> bool:
+        """Tells a Logseq page's name, such as `Projects/Alpha`, from the path of a file."""
+        folders = (self.habits.pages_folder, self.habits.daily.folder, "", ".", "..", "~")
+        is_path = paths.has_note_extension(name) or name.startswith(tuple(f"{f}/" for f in folders))
+        return self._settings.flavor == "logseq" and not is_path
+
+    def _page_path(self, page: str) -> str:
+        """Returns the file that a Logseq page has, under whatever name, or else would get."""
+        with self._caller.view() as view:
+            existing = view.file_for(page, "") if page else None
+        name = f"{links.page_file(page, self._settings)}.{self.habits.extension}"
+        return existing or posixpath.join(self.habits.pages_folder, name)
 
     def _existing_path(self, name: str) -> str:
         with self._caller.view() as view:
@@ -155,13 +149,17 @@ class Planner:
             raise LaplasdError("not_found", message, nearest)
         return path
 
-    def _new_path(self, place: Place, leaving: str | None = None) -> str:
+    def _new_path(self, place: Place, leaving: str | None = None, *, is_note: bool = True) -> str:
         """Checks that a path is free in any letter case, since many devices ignore case."""
-        path = self._path(place)
+        path = self._path(place, is_note=is_note)
         permissions.check_new_name(path)
-        folder, name = posixpath.split(path)
-        spelled = {normalize_name(each): each for each in self._folders}
-        path = self._path(posixpath.join(spelled.get(normalize_name(folder), folder), name))
+        spelled = {normalize_name(each): each for each in self._folders if each != leaving}
+        folder = next(
+            (each for each in paths.ancestors(path) if normalize_name(each) in spelled), ""
+        )
+        path = self._path(
+            spelled.get(normalize_name(folder), "") + path[len(folder) :], is_note=is_note
+        )
         with self._vault.index.view() as view:
             files = view.files_named(f"/{path}")
         is_taken = (
@@ -197,26 +195,8 @@ class Planner:
         has_crlf = [b"\r\n" in self._vault.folder.read(each, 4096) for each in nearest]
         return "\r\n" if 2 * sum(has_crlf) > len(has_crlf) else "\n"
 
-    def _old_names_as_aliases(self, move: Move, linking: list[str]) -> list[Edit]:
-        """Keeps a moved note's old names as aliases, since `laplas/` is never rewritten."""
-        with self._vault.index.view() as view:
-            names = {
-                bare_name(ref)
-                for path in linking
-                if path.startswith("laplas/") and (facts := view.files.get(path))
-                for ref in facts.refs
-                if view.denote(ref, path) == move.old_path and not move.keeps(ref, path)
-            }
-        if not names:
-            return []
-        path = streams.stream_path(self._vault.root)
-        before = self._read(path).text if os.path.exists(f"{self._vault.root}/{path}") else None
-        lines = [f"[[{as_name(move.new_name)}]] >>alias: {as_text(each)}" for each in sorted(names)]
-        block = "\n".join([f"## {stamp(time.time())} move", *lines, ""])
-        return [Edit(path, before, f"{before}\n{block}" if before else block)]
 
-
-def _has_extension(path: str) -> bool:
+def has_extension(path: str) -> bool:
     """Tells `a.md` and `run.sh` from a note's name that has a dot in it, such as `Release 1.2`."""
     extension = paths.extension(path)
     is_extension = extension.isascii() and extension.isalnum() and extension[:1].isalpha()

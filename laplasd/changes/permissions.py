@@ -24,10 +24,10 @@ _Name = tuple[str, str]
 _VERBS = {"supersedes": "supersede", "closes": "close", "contradicts": "contradict"}
 
 
-def checked_path(caller: Caller, path: str, habits: Habits) -> str:
+def checked_path(caller: Caller, path: str, habits: Habits, *, is_note: bool = True) -> str:
     """Returns the path in its normal form, or raises `forbidden` if no note may go there."""
     path = posixpath.normpath(path.replace("\\", "/"))
-    if cause := _refusal(caller, path, habits):
+    if cause := _refusal(caller, path, habits, is_note):
         raise LaplasdError("forbidden", f"{path} cannot be written: {cause}. Choose another path.")
     return path
 
@@ -87,7 +87,7 @@ def reason_to_wait(caller: Caller, change: Change, folders: Sequence[str]) -> st
     return None
 
 
-def _refusal(caller: Caller, path: str, habits: Habits) -> str | None:
+def _refusal(caller: Caller, path: str, habits: Habits, is_note: bool) -> str | None:
     root, settings = caller.vault.root, caller.vault.settings
     if path.startswith(("/", "../", "~")) or path == ".." or os.path.splitdrive(path)[0]:
         return "it is not a path inside the vault"
@@ -95,7 +95,7 @@ def _refusal(caller: Caller, path: str, habits: Habits) -> str | None:
         return "it is hidden"
     if normalize_name(path).partition("/")[0] in _RESERVED_FOLDERS:
         return "that folder belongs to a program"
-    if not paths.is_note(path, settings) or not paths.is_entity(path):
+    if is_note and not (paths.is_note(path, settings) and paths.is_entity(path)):
         return "it is not a note, whose path ends in .md"
     if locations.real_path(f"{root}/{path}") != f"{root}/{path}":
         return "it lies behind a symbolic link"

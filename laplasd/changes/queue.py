@@ -9,7 +9,7 @@ from typing import TypeVar
 from laplasd.changes import log, rebasing, receipt
 from laplasd.changes.change import Caller, Change
 from laplasd.changes.items import Item, Reviewable
-from laplasd.changes.notes import Planner
+from laplasd.changes.renaming import Renamer
 from laplasd.changes.store import ProposedWrite, Stored
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import HistoryError
@@ -71,7 +71,11 @@ def _accept(caller: Caller, proposed: ProposedWrite, verdict: Change) -> None:
     write, session = proposed.write, rebasing.committed(caller.vault)
     edits = rebasing.following_renames(caller, write.changes)
     if write.kind == "move_note":  # more notes may link to it by now
-        edits = Planner(caller).move(edits[0].source, edits[0].path).edits
+        is_one_file = [bool(each.old_path) for each in edits[:2]] in ([True], [True, False])
+        has_moved = is_one_file and edits[0].source != write.changes[0].source
+        request = not has_moved and write.request
+        anew = Renamer(caller).rename(*request or (edits[0].source, edits[0].path))
+        edits, verdict.title, verdict.remark = anew.edits or edits, anew.title, anew.remark
     edits = rebasing.rebased(session, edits, is_undo=bool(write.undoes))
     if any(each.has_effect for each in edits):
         verdict.kind, verdict.edits, verdict.undoes = write.kind, edits, write.undoes

@@ -64,8 +64,10 @@ def rebased(session: RepoSession, edits: list[Edit], *, is_undo: bool = False) -
 
     An undo of several files passes over one that has been deleted or made anew since.
     """
-    may_pass = is_undo and len(edits) > 1
-    return [_rebased(session, edit, may_pass and not edit.old_path, is_undo) for edit in edits]
+    may_pass, moves = is_undo and len(edits) > 1, sum(bool(each.old_path) for each in edits)
+    return [
+        _rebased(session, e, may_pass and (moves > 1 or not e.old_path), is_undo) for e in edits
+    ]
 
 
 def _rebased(session: RepoSession, edit: Edit, may_pass: bool, is_undo: bool) -> Edit:
@@ -82,7 +84,7 @@ def _rebased(session: RepoSession, edit: Edit, may_pass: bool, is_undo: bool) ->
     is_made_anew = not before and present not in (None, after)
     is_deleted = not present and before and after and not edit.is_new
     if may_pass and (is_made_anew or is_deleted):
-        return Edit(edit.path, present, present)
+        return Edit(edit.source, present, present)
     is_taken = is_made_anew or (path != source and session.version(path))
     if is_taken or (after and is_blocked(f"{root}/{path}")):
         raise Unmergeable(f"{edit.path} has been created since, or something is in its way.")

@@ -67,6 +67,7 @@ class Write(Struct, omit_defaults=True):
     kind: str
     changes: list[Edit]
     undoes: str | None = None
+    request: tuple[str, str] | None = None
 
 
 class ProposedWrite(Stored, kw_only=True):
@@ -79,7 +80,8 @@ class ProposedWrite(Stored, kw_only=True):
 
     @property
     def change(self) -> Change:
-        return Change(self.write.kind, self.write.changes, undoes=self.write.undoes)
+        write = self.write
+        return Change(write.kind, write.changes, undoes=write.undoes, request=write.request)
 
 
 class DeviceVerdict(Stored, kw_only=True):

@@ -1,6 +1,5 @@
 """Plans the change that takes an earlier one back, and keeps what was written since."""
 
-import posixpath
 import re
 from codecs import BOM_UTF8
 from collections import Counter
@@ -9,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from laplasd.changes import log, rebasing
-from laplasd.changes.change import Caller, Change, Edit
-from laplasd.changes.notes import Planner
+from laplasd.changes.change import Caller, Change, Content, Edit
+from laplasd.changes.renaming import Renamer
 from laplasd.editing import properties
 from laplasd.editing.note_text import NoteText, decoded
 from laplasd.errors import LaplasdError
@@ -20,7 +19,7 @@ from laplasd.history.session import RepoSession
 from laplasd.history.sync import conflicts
 from laplasd.history.trees import Difference, Version
 from laplasd_indexer import paths
-from laplasd_indexer.names import WIKILINK
+from laplasd_indexer.names import WIKILINK, normalize_name
 from laplasd_indexer.tree import Splice
 
 _FRAME = re.compile(rb"-*|\S+:")
@@ -76,13 +75,15 @@ def taking_back(
 ) -> Change:
     """Plans to take back, in today's files, the differences that `op` made up to that commit."""
     prefix = session.repository.prefix
-    edits = _with_move_first([Edit(p.removeprefix(prefix), new, old) for p, old, new in made])
-    moved_to = edits[0].old_path if edits else None
+    edits = [Edit(path.removeprefix(prefix), new, old) for path, old, new in made]
+    edits = _with_moves_first(caller, edits)
+    moved_to = [each.old_path for each in edits if each.old_path]
     edits = rebasing.following_renames(caller, edits, commit)
     if not all(caller.may_see(each.source) for each in edits):
         raise LaplasdError("forbidden", "It concerns a withheld note. Ask the person to undo it.")
     if moved_to:
-        _check_not_moved_on(caller, session, moved_to, edits[0].source)
+        for then, edit in zip(moved_to, edits, strict=False):
+            _check_not_moved_on(caller, session, then, edit.source)
         edits = _with_later_links(caller, session, edits, commit)
     change = Change("undo", undoes=op, if_unchanged="its lines have been edited or removed since")
     for whole, kept in zip(edits, _merged(caller, session, edits), strict=True):
@@ -150,16 +151,23 @@ def _words(data: bytes) -> Counter[str]:
     return Counter(re.findall(r"\w+", data.decode(errors="replace")))
 
 
-def _with_move_first(edits: list[Edit]) -> list[Edit]:
-    """Joins one note that goes and one that comes into a move. Notes come before statements."""
+def _with_moves_first(caller: Caller, edits: list[Edit]) -> list[Edit]:
+    """Joins the files that go and those that come into moves. Notes come before statements."""
     edits.sort(key=lambda each: paths.holds_statements(each.path))
     own = [e for e in edits if not paths.holds_statements(e.path)]
     going = [e for e in own if not e.after and not paths.original_of_copy(e.path)]
     coming = [e for e in own if not e.before and not paths.original_of_copy(e.path)]
-    if not len(going) == len(coming) == 1:
+    if len(going) != len(coming):
         return edits
-    move = Edit(coming[0].path, going[0].before, coming[0].after, old_path=going[0].path)
-    return [move, *(each for each in edits if each not in going + coming)]
+
+    def order(edit: Edit) -> tuple[str, str]:
+        """What is renamed together gets another start of its name, and so keeps its order."""
+        return normalize_name(_page(caller, edit.path, edit.before or edit.after)), edit.path
+
+    in_order = (sorted(each, key=order) for each in (going, coming))
+    moves = [Edit(b.path, a.before, b.after, a.path) for a, b in zip(*in_order, strict=True)]
+    paired = {each.path for each in going + coming}
+    return [*moves, *(each for each in edits if each.path not in paired)]
 
 
 def _check_not_moved_on(caller: Caller, session: RepoSession, then: str, now: str) -> None:
@@ -177,15 +185,37 @@ def _with_later_links(
 ) -> list[Edit]:
     """Plans a move anew for the notes that were edited since, which may have new links to it."""
     edited = {session.vault_path(p) for p, *_ in session.changes(commit, session.head.commit or "")}
-    planned = {each.source: each for each in edits}
-    if posixpath.dirname(edits[0].source) == posixpath.dirname(edits[0].path):
-        edited.discard(edits[0].source)  # its own links lead where they did
+    planned, prefix = {each.source: each for each in edits}, session.repository.prefix
+    moves = [each for each in edits if each.old_path and edited]
     with suppress(LaplasdError):  # if the old name is taken, `rebased` says so
-        anew = Planner(caller).move(edits[0].source, edits[0].path).edits if edited else []
-        planned |= {
-            e.source: e for e in anew if e.source in edited and not paths.holds_statements(e.path)
-        }
+        names = {_page(caller, e.source, e.before): _page(caller, e.path, e.after) for e in moves}
+        names = {old: new for old, new in names.items() if old != new}
+        files = {e.source: e.path for e in moves if session.version(prefix + e.source)}
+        for anew in Renamer(caller).edits(files, names) if edited else ():
+            if anew.source in edited and not paths.holds_statements(anew.path):
+                planned[anew.source] = _with_old_lines(caller, anew, planned.get(anew.source))
     return list(planned.values())
+
+
+def _page(caller: Caller, path: str, content: Content) -> str:
+    """Returns the name of the Logseq page that a file holds, or nothing for any other file."""
+    settings = caller.vault.settings
+    if settings.flavor != "logseq" or not paths.is_note(path, settings):
+        return ""
+    text = Edit(path, content, None).data(caller)[0].decode(errors="replace")
+    return NoteText(path, text, settings).facts.label
+
+
+def _with_old_lines(caller: Caller, anew: Edit, inverse: Edit | None) -> Edit:
+    """Gives each line that has not been edited since a move the very bytes that it had before."""
+    if inverse and isinstance(anew.after, str):
+        then, old, now, new = (
+            data.splitlines(keepends=True) for e in (inverse, anew) for data in e.data(caller)
+        )
+        if len(then) == len(old) and len(now) == len(new):
+            lines = map(dict(zip(then, old, strict=True)).get, now, new)
+            anew.after = decoded(anew.path, b"".join(lines))
+    return anew
 
 
 def _merged(caller: Caller, session: RepoSession, edits: list[Edit]) -> list[Edit]:

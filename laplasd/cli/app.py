@@ -57,6 +57,7 @@ EXAMPLES: dict[str, dict[str, str]] = {
         "query": "'TABLE type, file.mtime FROM \"Decisions\"'",
         "show": '"Summer trip"',
         "links": '"Summer trip"',
+        "rename": "Work/Plans Work/Ideas",
         "blame": '"Summer trip"',
         "conflicts": "",
         "lint": "",

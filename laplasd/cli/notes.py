@@ -1,10 +1,20 @@
-"""The commands that look closer at one note, or list the notes and tasks that meet conditions."""
+"""The commands that look closer at one note, rename it, or list the notes and tasks."""
 
 from laplasd.cli import output
 from laplasd.cli.output import BOLD, CYAN, DIM, RED, YELLOW, Lines, Result, paint
-from laplasd.cli.render import count, place, relation_line, shown_value, think_line, title
+from laplasd.cli.render import (
+    count,
+    outcome,
+    place,
+    receipt,
+    relation_line,
+    shown_value,
+    think_line,
+    title,
+)
 from laplasd.cli.table import NAME, Call, Option, command, shows
 
+MAX_DIFFS = 10  # files, past which `rename` only counts them
 ENDEAVOR = Option(
     "--in --in-endeavor NAME", "List only what is part of this project.", key="in_endeavor"
 )
@@ -60,6 +70,18 @@ def links(result: Result) -> Lines:
         yield f"  {link['line']:>4}  {link['target']} → {target}{also}"
     yield paint(f"Backlinks ({len(result['backlinks']):,})", BOLD)
     yield from (f"  {link['path']}:{link['line']}" for link in result["backlinks"])
+
+
+@shows(
+    Option("OLD", "A note, a folder, an attachment or a '#tag'.", key="path"),
+    Option("NEW", "Its new name or path, or a folder that ends in / to move it into.", key="to"),
+    operation="move_note",
+)
+def rename(result: Result) -> Lines:
+    """Rename or move a note, a folder, an attachment or a tag, with every link to it."""
+    if len(files := result["paths"]) > MAX_DIFFS:
+        return outcome(result, f"Changed {count(len(files), 'file')}.")
+    return receipt(result)
 
 
 @shows(

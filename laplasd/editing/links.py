@@ -6,10 +6,17 @@ from collections.abc import Iterator
 
 from laplasd.editing.note_text import NoteText
 from laplasd.errors import LaplasdError
-from laplasd_indexer import View
+from laplasd_indexer import Settings, View
 from laplasd_indexer.names import WIKILINK, is_whole_note
 from laplasd_indexer.notes import Habits, LinkFinder, obsidian_target
 from laplasd_indexer.tree import Splice
+
+# What Logseq encodes in a page's file name, and writes for a slash, by `triple_lowbar`.
+_RESERVED = {
+    True: re.compile(r'[:*?"<>|#\\]|^\.|%(?=[0-9A-Fa-f]{2})|___|_(?=/)|(?<=/)_'),
+    False: re.compile(r'[:*?"<>|#\\%]|^\.'),
+}
+_SLASH = {True: "___", False: "%2F"}
 
 
 def wikilink(view: View, source: str, entity: str, habits: Habits) -> str:
@@ -53,7 +60,20 @@ def relative_path(source: str, target: str, *, explicit: bool = False) -> str:
 
 def url_encoded(path: str) -> str:
     """Encodes only what would end a Markdown link, so that other scripts stay readable."""
-    return re.sub(r"[ %()#<>\[\]]", lambda found: f"%{ord(found[0]):02X}", path)
+    return re.sub(r"[ %()#<>\[\]]", _percent_encoded, path)
+
+
+def page_file(page: str, settings: Settings) -> str:
+    """Returns the name, without an extension, of the file in which Logseq keeps a page."""
+    if not page or not page.isprintable() or "[[" in page or "]]" in page:
+        raise LaplasdError("invalid", f"{page[:80]!r} cannot be a page's name. Choose another.")
+    name = _RESERVED[settings.triple_lowbar].sub(_percent_encoded, page)
+    is_refused_on_windows = re.fullmatch(r"CON|PRN|AUX|NUL|(?:COM|LPT)\d|.*\.", name)
+    return (name + "/" * bool(is_refused_on_windows)).replace("/", _SLASH[settings.triple_lowbar])
+
+
+def _percent_encoded(found: re.Match[str]) -> str:
+    return "".join(f"%{ord(character):02X}" for character in found[0])
 
 
 def in_vault_style(view: View, path: str, text: str, habits: Habits) -> str:

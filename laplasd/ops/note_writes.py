@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from laplasd.changes.change import Change, Named
 from laplasd.changes.notes import Place, Planner
+from laplasd.changes.renaming import Renamer
 from laplasd.editing import reasons
 from laplasd.editing.periodic import Week
 from laplasd.errors import LaplasdError
@@ -113,11 +114,13 @@ def edit_note(
 def move_note(
     caller: ReadContext,
     given: AsWriter,
-    path: Annotated[Name, Meta(description="Its present path.")],
+    path: Annotated[Name, Meta(description="Its present path, or a `#tag`.")],
     to: Annotated[Name, Meta(description="Its new path, or a folder that ends in `/`.")],
 ) -> Change:
-    """Rename a note or move it to another folder, and update every link to it."""
-    return Planner(caller).move(path, to)
+    """Rename or move a note, folder, attachment or tag, and update every link."""
+    change = Renamer(caller).rename(path, to)
+    change.request = (path, to)
+    return change
 
 
 def _day(words: str) -> date:

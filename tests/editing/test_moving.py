@@ -3,15 +3,13 @@
 import pytest
 
 from laplasd.editing.moving import Move
-from laplasd.editing.note_text import NoteText
 from support import view_of
 
 
-def moved(files, old, new):
-    view = view_of(files)
-    move = Move(view, NoteText(old, files[old], view.settings), new)
-    notes = (NoteText(path, files[path], view.settings) for path in move.linking_files())
-    return files | {n.path: move.relinked_text(n) for n in notes} | {new: move.moved_text()}
+def moved(files, old=None, new=None, /, **names):
+    move = Move(view_of(files), paths := {old: new} if old else {}, names)
+    notes = (path for path in files if path.endswith((".md", ".canvas")))
+    return {paths.get(path, path): move.text_after(path, files[path]) for path in notes}
 
 
 @pytest.mark.parametrize(
@@ -25,6 +23,7 @@ def moved(files, old, new):
         ('---\r\nup: "[[Old plan]]"\r\n---\r\n', '---\r\nup: "[[New plan]]"\r\n---\r\n'),
         ('@@note on="Old plan"\na\n@@', '@@note on="New plan"\na\n@@'),
         ("`[[Old plan]]`\n```\n[[Old plan]]\n```\n[[Old plan B]] Old plan", None),
+        ("%% [[Old plan]] %% [a](/W/Old%20plan.md)", "%% [[New plan]] %% [a](/Z/New%20plan.md)"),
         ("`[[Old plan]]` [[Old plan]]", "`[[Old plan]]` [[New plan]]"),
     ],
 )
@@ -47,7 +46,9 @@ def test_a_link_is_renamed_only_where_the_index_reads_one():
     files = moved({"A [1] b.md": "", "N.md": "[[A [1] b]]"}, "A [1] b.md", "B.md")
     assert files["N.md"] == "[[B]]"
     files = {"logseq/config.edn": "{}", "old.md": "", "N.md": "- #old [on #old](https://a.example)"}
-    assert moved(files, "old.md", "new.md")["N.md"] == "- #new [on #old](https://a.example)"
+    assert (
+        moved(files, "old.md", "new.md", old="new")["N.md"] == "- #new [on #old](https://a.example)"
+    )
 
 
 def test_a_canvas_follows():
@@ -58,6 +59,40 @@ def test_a_canvas_follows():
 def test_in_logseq_tags_and_the_title_follow():
     text = "tags:: x, {0}\n\n- [[{0}]] {1} #[[{0}]] [a]([[{0}]]) `[[old]]`"
     files = {"logseq/config.edn": "{}", "old.md": "title:: old", "N.md": text.format("old", "#old")}
-    files = moved(files, "old.md", "new one.md")
+    files = moved(files, "old.md", "new one.md", old="new one")
     assert files["N.md"] == text.format("new one", "#[[new one]]")
     assert files["new one.md"] == "title:: new one"
+
+
+@pytest.mark.parametrize(
+    ("style", "link"), [("shortest", "New"), ("absolute", "Z/New"), ("relative", "../Z/New")]
+)
+def test_a_link_that_must_change_takes_the_vault_s_format(style, link):
+    files = {".obsidian/app.json": f'{{"newLinkFormat": "{style}"}}', "Old.md": "", "B.md": ""}
+    after = moved(files | {"X/N.md": "[[Old]] [[B]]"}, "Old.md", "Z/New.md")
+    assert after["X/N.md"] == f"[[{link}]] [[B]]"
+
+
+def test_a_new_name_is_escaped_as_yaml_and_json_need():
+    files = {"A.md": "", "N.md": "---\nup: '[[A]]'\nby: \"[[A]]\"\n---\n"}
+    files["M.canvas"] = '{"nodes":[{"text":"\\"[[A]]\\"\\n`[[A]]`"}]}'
+    after = moved(files, "A.md", "Bo's.md")
+    assert after["N.md"] == "---\nup: '[[Bo''s]]'\nby: \"[[Bo's]]\"\n---\n"
+    assert after["M.canvas"] == files["M.canvas"].replace("[[A]]", "[[Bo's]]", 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("#old #Old/Sub, #older #a/old\n# On #OLD", "#new #new/Sub, #older #a/old\n# On #new"),
+        ("`#old` https://a.example/#old [[N#old]] [a](#old) [[N| #old]]\n```\n#old\n```", None),
+        ("---\ntags: [a, old] # old\nb: old\n---\n", "---\ntags: [a, new] # old\nb: old\n---\n"),
+        ('---\nTags:\n- "#old/a"\n- OLD\n---\n', '---\nTags:\n- "#new/a"\n- new\n---\n'),
+        ("\ufeff---\r\ntag: a old,b\r\n---\r\nold", "\ufeff---\r\ntag: a new,b\r\n---\r\nold"),
+        ("---\ntags:\n  - old\n  - a\n  - new\n---\n", "---\ntags:\n  - new\n  - a\n---\n"),
+        ("---\ntags: [new, old]\n---\n", "---\ntags:\n  - new\n---\n"),
+        ("---\naliases: [old]\ncolor: '#old'\n---\n", None),
+    ],
+)
+def test_a_tag_is_renamed_wherever_it_is_one(before, after):
+    assert moved({"N.md": before}, old="new")["N.md"] == (after or before)

@@ -71,10 +71,14 @@ def obsidian_target(inside: str) -> tuple[str, str]:
 
 def obsidian_tags(masked: str) -> list[str]:
     """Returns the tags in a note's body. A link's label and an HTML tag's attributes hold none."""
-    tags = _OBSIDIAN_TAG.findall(masked)
-    if tags:
-        tags = _OBSIDIAN_TAG.findall(blank_matches(_LINK_OR_HTML, masked))
-    return [tag for tag in tags if not tag.isdigit()]
+    return [masked[start:end] for start, end in obsidian_tag_spans(masked)]
+
+
+def obsidian_tag_spans(masked: str) -> list[tuple[int, int]]:
+    if not _OBSIDIAN_TAG.search(masked):
+        return []
+    tags = _OBSIDIAN_TAG.finditer(blank_matches(_LINK_OR_HTML, masked))
+    return [tag.span(1) for tag in tags if not tag[1].isdigit()]
 
 
 class LinkFinder:
@@ -123,6 +127,11 @@ class LinkFinder:
         return (
             self._from_root(name) if name.startswith(("./", "../")) and not self._literal else name
         )
+
+    def file_ref(self, name: str) -> str:
+        """Returns the ref for the path in a Markdown link, once that is decoded."""
+        is_relative = name.startswith(("./", "../")) or (self._logseq and name[:7] == "assets/")
+        return self._from_root(name) if is_relative else name.strip()
 
     def _from_root(self, relative: str) -> str:
         """Resolves `../assets/` as Logseq does: in the graph's own folder, wherever the page is."""
@@ -182,11 +191,9 @@ class LinkFinder:
 
     def _link_to(self, destination: str, masked: str, start: int, end: int) -> Found:
         name, _, anchor = (unquote(p).replace("\0", "\ufffd") for p in destination.partition("#"))
-        is_relative = name.startswith(("./", "../")) or (self._logseq and name[:7] == "assets/")
-        ref = self._from_root(name) if is_relative else name.strip()
         written = f"{name}#{anchor}" if anchor else name
         kind = "embed" if masked[start - 1 : start] == "!" else "link"
-        return Found(start, end, ref or SELF, written, anchor, kind)
+        return Found(start, end, self.file_ref(name) or SELF, written, anchor, kind)
 
     def _nested_links(self, text: str, masked: str) -> Iterator[Found]:
         """Finds Logseq's page links, which may lie inside each other."""

@@ -1,7 +1,7 @@
 """Recognises a mass deletion, and keeps it out of commits or, if it came in, off the disk."""
 
 import os
-import posixpath
+import re
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -28,18 +28,23 @@ def lost_paths(changes: Sequence[Difference]) -> list[str]:
         (path, new) for path, old, new in changes if new and not old and new.blob != EMPTY_BLOB
     ]
     blobs = Counter(new.blob for _, new in added)
-    names = Counter(posixpath.basename(path) for path, _ in added)
+    names = Counter(_own_name(path) for path, _ in added)
     lost = []
     for path, old, new in changes:
         if not old or old.blob == EMPTY_BLOB or (new and new.blob != EMPTY_BLOB):
             continue
-        name = posixpath.basename(path)
+        name = _own_name(path)
         if not new and (blobs[old.blob] > 0 or names[name] > 0):
             blobs[old.blob] -= 1
             names[name] -= 1
         else:
             lost.append(path)
     return lost
+
+
+def _own_name(path: str) -> str:
+    """Returns a file's name without its folder, or the Logseq namespace that it begins with."""
+    return re.split(r"/|___|%2F|\.(?=.*\.(?:md|org)$)", path)[-1]
 
 
 def is_mass_deletion(session: RepoSession, count: int, already_committed: int = 0) -> bool:
