@@ -14,7 +14,7 @@ from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.sequences import MAX_LINES, common_pairs, three_way
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import FILE, Version
+from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd.vault import Vault
 from laplasd_indexer import paths
 from laplasd_indexer.tree import Tree
@@ -64,16 +64,22 @@ def rebased(session: RepoSession, edits: list[Edit], *, is_undo: bool = False) -
 
     An undo of several files passes over one that has been deleted or made anew since.
     """
+    texts = ((session.repository.prefix + each.path, each.after) for each in edits)
+    session.contents.write_together(
+        {p: text.encode() for p, text in texts if isinstance(text, str)}
+    )
+    tree = tree_of(session.store, session.head.commit)
     may_pass, moves = is_undo and len(edits) > 1, sum(bool(each.old_path) for each in edits)
     return [
-        _rebased(session, e, may_pass and (moves > 1 or not e.old_path), is_undo) for e in edits
+        _rebased(session, tree, e, may_pass and (moves > 1 or not e.old_path), is_undo)
+        for e in edits
     ]
 
 
-def _rebased(session: RepoSession, edit: Edit, may_pass: bool, is_undo: bool) -> Edit:
+def _rebased(session: RepoSession, tree: str, edit: Edit, may_pass: bool, is_undo: bool) -> Edit:
     contents, prefix, root = session.contents, session.repository.prefix, session.repository.top
     source, path = prefix + edit.source, prefix + edit.path
-    present = session.version(source)
+    present = version_at(session.store, tree, source)
 
     def stored(at: str, content: Content) -> Version | None:
         if not isinstance(content, str):

@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+from collections.abc import Mapping
 from functools import cached_property
 
 import pygit2
@@ -14,6 +15,7 @@ from laplasd.history.trees import Version, content
 
 STORING = {"core.fsyncMethod": "batch", "core.safecrlf": "false"}
 
+MIN_PACKED = 100  # files
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
 
 
@@ -68,9 +70,23 @@ class Contents:
             return self._filtered(path, "cat-file", "--filters", f"--path={path}", version.blob)
         return content(self.store, version)
 
+    def may_convert(self, path: str, data: bytes) -> bool:
+        """Tells whether git might store other bytes than these, such as other line endings."""
+        if self.conversions([path]):
+            return True
+        return b"\r" in data and ("core.autocrlf" in self.config or self._has_attributes([path]))
+
+    def write_together(self, files: Mapping[str, bytes]) -> None:
+        """Stores many files in one pack, which is far faster. `write` then finds them there."""
+        self.conversions(list(files))
+        plain = [data for path, data in files.items() if not self.may_convert(path, data)]
+        if len(plain) >= MIN_PACKED:
+            blobs = b"".join(b"blob\ndata %d\n%b\n" % (len(data), data) for data in plain)
+            self.repository.git("fast-import", "--quiet", "--depth=0", stdin=blobs)
+
     def write(self, path: str, data: bytes) -> str:
         """Stores the bytes as the content of `path`, and returns the blob's id."""
-        if b"\r" in data or self.conversions([path]):
+        if self.may_convert(path, data):
             return (
                 self._filtered(path, "hash-object", "-w", "--stdin", f"--path={path}", stdin=data)
                 .decode()

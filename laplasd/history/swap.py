@@ -177,7 +177,10 @@ class SwapBatch:
             data = read_entry(file)
         except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
             return False
-        return str(pygit2.hash(data)) in blobs or self._contents.write(slot.path, data) in blobs
+        if str(pygit2.hash(data)) in blobs:
+            return True
+        contents = self._contents
+        return contents.may_convert(slot.path, data) and contents.write(slot.path, data) in blobs
 
     def discard(self) -> None:
         filesystem.remove(f"{self.folder}/{_MANIFEST}")
