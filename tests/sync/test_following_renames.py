@@ -74,3 +74,13 @@ def test_an_edit_that_brings_a_note_back_follows_its_text_into_another_note(devi
     hook.unlink()
     converge(desk, laptop)
     assert desk.files() == {"n.md": f"{text}from the laptop\n"}
+
+
+def test_an_edit_follows_a_short_note_that_was_moved_and_edited_throughout(devices):
+    desk, laptop = devices("== Inbox/Trip.md\n- [ ] book the train\n- [ ] pack the tent\n")
+    (desk / "Inbox/Trip.md").unlink()
+    desk.write("Done/Trip.md", "- [x] book the train\n- [x] pack the tent\n")
+    laptop.write("Inbox/Trip.md", "- [ ] book the train\n- [ ] pack the tent\n- [ ] buy gas\n")
+    converge(desk, laptop)
+    text = "- [x] book the train\n- [x] pack the tent\n- [ ] buy gas\n"
+    assert desk.files() == {"Done/Trip.md": text}

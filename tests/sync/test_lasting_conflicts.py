@@ -345,3 +345,32 @@ def test_settling_changes_the_words_of_a_card_and_not_its_tick_or_lane(devices):
     laptop.call("sync_resolve", path="a.md", keep="desk")
     card = "- [x] Order 8 chairs for the hall ✅ 2027-01-02\n"
     assert laptop.files() == {"a.md": board.format("", card)}
+
+
+def test_an_edit_to_another_cell_of_a_disputed_row_changes_no_credit(devices):
+    table = "| Item | Small | Large |\n|---|---|---|\n| Size | {} MB | {} MB |\n"
+    desk, laptop = devices("== a.md\n" + table.format(5, 200))
+    desk.write("a.md", table.format(20, 200))
+    laptop.write("a.md", table.format(10, 200))
+    converge(desk, laptop)
+    edit(desk, "200", "500", "a.md")
+    converge(desk, laptop)
+    laptop.call("sync_resolve", path="a.md", keep="desk")
+    assert laptop.files() == {"a.md": table.format(20, 500)}
+
+
+@pytest.mark.parametrize("is_settler_first", [True, False])
+@pytest.mark.parametrize("keep", ["desk", "laptop"])
+@pytest.mark.parametrize("tent", ["tent", "tent and the stove"])
+def test_one_device_settles_while_another_renames_the_folder(devices, is_settler_first, keep, tent):
+    text = "Leave on {} morning.\n\nPack the {}.\n"
+    desk, laptop = devices("== P/N.md\n" + text.format("Monday", "tent"))
+    days = {"desk": "Tuesday", "laptop": "Friday"}
+    edit(desk, "Monday", days["desk"], "P/N.md")
+    edit(laptop, "Monday", days["laptop"], "P/N.md")
+    converge(desk, laptop)
+    laptop.call("sync_resolve", path="P/N.md", keep=keep)
+    move(desk, "P", "Q")
+    edit(desk, "tent", tent, "Q/N.md")
+    converge(*((laptop, desk) if is_settler_first else (desk, laptop)))
+    assert desk.files() == {"Q/N.md": text.format(days[keep], tent)}

@@ -191,3 +191,27 @@ def test_a_list_that_counted_through_still_does(base, one, other, expected):
 def test_a_done_date_merges_with_new_words_as_the_tick_does(date):
     sides = "- [ ] pay the rent|", f"- [x] pay the rent {date}|", "- [ ] pay the flat's rent|"
     assert merged(*sides) == (f"- [x] pay the flat's rent {date}|", False)
+
+
+def test_an_item_that_another_day_repeats_is_followed_through_a_move():
+    week = "## Mon|{}- [ ] Email||## Tue|- [ ] Dentist|{}|## Wed|- [ ] Gym|"
+    gym, packed = "- [ ] Gym|", "- [ ] Gym|\t- towel|"
+    sides = week.format(gym, ""), week.format("", gym), week.format(packed, "")
+    assert merged(*sides) == (week.format("", packed), False)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("Rice | 4 | 1", "Rice | 1 | 9", "Rice | 4 | 9"),
+        ("Brown Rice | 1 | 1", "Rice | 1 | 9", "Brown Rice | 1 | 9"),
+        ("Beans | 1 | 1", "Rice | 1 | 9", None),
+        ("Rice | 4 | 1", "Rice | 5 | 1", None),
+    ],
+)
+def test_the_cells_of_a_row_merge_on_their_own(one, other, expected):
+    table = "| Food | Bags | Price |\n|---|---|---|\n| {} |\n"
+    text, has_conflict = merge_note(
+        *(table.format(r).encode() for r in ("Rice | 1 | 1", one, other))
+    )
+    assert (text.decode(), has_conflict) == (table.format(expected or one), not expected)

@@ -168,6 +168,7 @@ class Alignment:
         self._pair_in_gaps(CLEARLY_ALIKE)
         self._unpair_frames_of_other_blocks()
         self._pair_by_children()
+        self._pair_repeated_items()
         self._pair_moved_and_edited()
         self._pair_in_gaps(ALIKE)
         for gone, come in list(self.gaps()):  # a line that stands alone in another's place
@@ -236,6 +237,25 @@ class Alignment:
                 continue
             if 2 * count > sizes[old] and self.base[old].kind is self.units[new].kind:
                 self._pair(old, new)
+
+    def _pair_repeated_items(self) -> None:
+        """Follows an item that others repeat, if it alone left one old parent for another."""
+        gone, come = self._unpaired()
+        olds = _grouped(
+            [n for n in gone if self.base[n].parent in self.became], lambda n: self.base[n].text
+        )
+        news = _grouped(
+            [n for n in come if self.units[n].parent in self.origin], lambda n: self.units[n].text
+        )
+        for text in olds.keys() & news.keys():
+            unit = self.base[olds[text][0]]
+            if (
+                len(olds[text]) == len(news[text]) == 1
+                and unit.kind is Kind.ITEM
+                and unit.has_words
+            ):
+                self._pair(olds[text][0], news[text][0])
+        self._pair_siblings(only_unique=True)
 
     def _may_be_reworded(self, old: int, new: int) -> bool:
         """Whether two units that have no words in common could still be one."""

@@ -1,15 +1,12 @@
 """Fits the rows that one side put into a table to the columns that the other side gave it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from laplasd.history.merge.alignment import Alignment
 from laplasd.history.merge.disputes import Lines, Resolver
 from laplasd.history.merge.unit_merge import Placed
-from laplasd.history.merge.units import Kind, Unit
-
-_BORDER = re.compile(r"(?<!\\)\|")
+from laplasd.history.merge.units import CELL_BORDER, Kind, Unit
 
 
 def with_fitted_rows(
@@ -61,5 +58,5 @@ def _fitted(row: Unit, old: list[str], new: list[str]) -> Lines | None:
 
 
 def _cells(unit: Unit) -> list[str]:
-    cells = [cell.strip() for cell in _BORDER.split(unit.lines[0].strip().removeprefix("|"))]
+    cells = [cell.strip() for cell in CELL_BORDER.split(unit.lines[0].strip().removeprefix("|"))]
     return cells if cells[-1] else cells[:-1]

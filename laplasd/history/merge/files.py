@@ -29,7 +29,7 @@ from laplasd.history.trees import (
     version_at,
     write_tree,
 )
-from laplasd_indexer.paths import ancestors
+from laplasd_indexer.paths import ancestors, original_of_copy
 
 MAX_NAME_BYTES = 255
 CONFLICT_TRAILER = "Laplas-Conflict"
@@ -164,6 +164,10 @@ class _TreeMerger:
                 ends = _File(True, my_names[source]), _File(False, their_names[source])
                 for one, other in (ends, ends[::-1]):
                     counterparts.setdefault(one, []).append(_Counterpart(other, source, old))
+        for source in filter(original_of_copy, sources):  # one that is settled stays so, if moved
+            ends = _File(True, my_names.get(source, "")), _File(False, their_names.get(source, ""))
+            if not all(end.path for end in ends):
+                files = {f: v for f, v in files.items() if f not in ends or v != mine[source][0]}
         if may_move := self._may_move:
             for tree, side, others in ((my_tree, mine, theirs), (their_tree, theirs, mine)):
                 moves = moved_with_folders(self._contents, base, tree, side, others)
@@ -255,10 +259,8 @@ class _TreeMerger:
             shared = [each for each in counterparts[file] if each.other in group[:position]]
             base = shared[0].old
             if len(shared) > 1:
-                text = b"\n".join(
-                    self._contents.read(each.source, each.old).rstrip(b"\n") for each in shared
-                )
-                base = base._replace(blob=self._contents.write(name, text + b"\n"))
+                texts = [self._contents.read(each.source, each.old) for each in shared]
+                base = base._replace(blob=self._contents.write(name, _joined(texts)))
             sides = (files.pop(file), version) if file.is_mine else (version, files.pop(file))
             version = self._merged(name, Conflict(base, *sides))
         return name, version
@@ -289,6 +291,18 @@ class _TreeMerger:
         for path in folders & self._placed.keys():
             version = self._placed.pop(path)
             self._placed[copy_name(path, f"conflict {version.blob[:7]}")] = version
+
+
+def _joined(texts: list[bytes]) -> bytes:
+    """Makes one base of notes that both sides have joined. What they share stands in it once.
+
+    Otherwise each side could seem to have deleted another of the two.
+    """
+    lines: list[bytes] = []
+    for text in texts:
+        known = set(filter(bytes.strip, lines))
+        lines += [line for line in text.rstrip(b"\n").split(b"\n") if line not in known]
+    return b"\n".join([*lines, b""])
 
 
 def _begun_from(repository: Repository, side: str, ancestor: str) -> dict[str, Version]:

@@ -4,6 +4,8 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
+from rapidfuzz import fuzz
+
 from laplasd.history.contents import Contents
 from laplasd.history.trees import (
     EMPTY_TREE,
@@ -21,6 +23,7 @@ from laplasd_indexer.paths import NOTE_FORMATS, ancestors, extension, original_o
 Changes = Mapping[str, tuple[Version | None, Version | None]]
 
 MIN_SHARE = 0.15  # of the source's own text
+MAX_SHORT, MIN_LIKENESS = 2000, 70  # bytes; percent
 MIN_LINE = 8  # a shorter line says nothing of where it came from
 
 _NOTES = (*NOTE_FORMATS, "txt")
@@ -32,26 +35,36 @@ def successors(
     """Maps each source in the tree `base` to the path that holds its text now, if any does."""
     if sources:
         contents.conversions(list(changes))  # so that git is asked once, and not for each file
-    targets = {
-        path: new for path, (_, new) in changes.items() if new and not original_of_copy(path)
-    }
-    twins: dict[str, list[str]] = {}
+    targets = {path: new for path, (_, new) in changes.items() if new}
+    # A note and its conflict copy share their text, yet neither becomes the other.
+    twins: dict[tuple[str, bool], list[str]] = {}
     for path, version in targets.items():
-        twins.setdefault(version.blob, []).append(path)
+        twins.setdefault((version.blob, bool(original_of_copy(path))), []).append(path)
     found = {source: source for source in sources if changes[source][1]}
     departed: dict[str, set[bytes]] = {}
     for source in sources:
         old, new = changes[source]
-        if old and not new and (same := twins.get(old.blob)):
+        is_copy = bool(original_of_copy(source))
+        if old and not new and (same := twins.get((old.blob, is_copy))):
             name = posixpath.basename(source)
             found[source] = max(same, key=lambda path: posixpath.basename(path) == name)
             same.remove(found[source])
-        elif any(path != source for path in targets):
-            before, after = _lines(contents, source, old), _lines(contents, source, new)
-            if _size(before - after) > _size(before & after):
-                departed[source] = before
+        elif not is_copy and any(path != source for path in targets):
+            had, has = _lines(contents, source, old), _lines(contents, source, new)
+            if _size(had - has) > _size(had & has):
+                departed[source] = had
     if departed:
         found |= _new_holders(contents, base, changes, departed)
+    # A short note that went to another folder may have had every line edited.
+    taken, namesakes = set(found.values()), defaultdict(list)
+    for path in (path for path in targets if not changes[path][0] and path not in taken):
+        namesakes[posixpath.basename(path)].append(path)
+    for source in departed.keys() - found.keys():
+        if len(paths := namesakes[posixpath.basename(source)]) == 1:
+            before = contents.read(source, changes[source][0])
+            after = contents.read(paths[0], targets[paths[0]])
+            if 0 < len(before) < MAX_SHORT and fuzz.ratio(before, after) >= MIN_LIKENESS:
+                found[source] = paths[0]
     return found
 
 

@@ -4,11 +4,13 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from laplasd.history.merge.disputes import Lines, Resolver
-from laplasd.history.merge.sentences import merge_text
+from laplasd.history.merge.sentences import SAME_SENTENCE, merge_text
 from laplasd.history.merge.sequences import all_differ, merge_like_git, merge_sets, three_way
 from laplasd.history.merge.stamps import settled_stamp_line
-from laplasd.history.merge.units import Kind, Unit
+from laplasd.history.merge.units import CELL_BORDER, Kind, Unit
 
 _NAME_LIST = re.compile(r"(\s*(?:tags|alias)::\s*)(.*)", re.IGNORECASE)
 _LINK_LIST = re.compile(r"(\s*[^\s:]+::\s*)((?:\[\[[^\]]*\]\], *)+\[\[[^\]]*\]\])\s*")
@@ -39,6 +41,10 @@ def merge_unit(base: Unit, mine: Unit, theirs: Unit, resolver: Resolver) -> Unit
         lines = _merge_property(old, ours, other, resolver)
     elif max(map(len, (old, ours, other))) > 1:
         lines = merge_block(old, ours, other, resolver)
+    elif mine.kind is theirs.kind is Kind.ROW and (rows := _merge_cells(*old, *ours, *other)):
+        resolver.note_combined(ours, other)
+        keep = "mine" if rows[0] == rows[1] else resolver.decide(old, ours)
+        lines = {"mine": rows[:1], "theirs": rows[1:], "both": rows}[keep]
     elif stamp := settled_stamp_line(ours[0], other[0]):
         resolver.note_combined(ours, other)
         lines = (stamp,)
@@ -55,6 +61,29 @@ def merge_block(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> 
     """Merges code whole or not at all, since half of an edit may not work."""
     merged = merge_like_git(base, mine, theirs)
     return resolver.choose_lines(base, mine, theirs) if merged is None else merged
+
+
+def _merge_cells(*rows: str) -> Lines:
+    """Returns a table's row twice: with my cell wherever both changed one, and with theirs.
+
+    It returns nothing if a side has moved cells, or has made the row one about something else.
+    """
+    old, ours, other = cells = [CELL_BORDER.split(row) for row in rows]
+    if not all(row.startswith("|") for row in rows) or not len(old) == len(ours) == len(other):
+        return ()
+    was, one, two = ([cell.strip() for cell in side] for side in cells)
+    are_moved = (side != was and sorted(side) == sorted(was) for side in (one, two))
+    is_another = one[1] != two[1] and fuzz.token_set_ratio(one[1], two[1]) < SAME_SENTENCE
+    if is_another or any(are_moved):
+        return ()
+    mine, theirs = list(ours), list(ours)
+    for n in range(len(old)):
+        if all_differ(was[n], one[n], two[n]):
+            sides = (old[n],), (ours[n],), (other[n],)
+            mine[n], theirs[n] = (merge_text(*sides, Resolver(k))[0] for k in ("mine", "theirs"))
+        elif was[n] != two[n]:
+            mine[n] = theirs[n] = other[n]
+    return "|".join(mine), "|".join(theirs)
 
 
 def _merge_property(base: Lines, mine: Lines, theirs: Lines, resolver: Resolver) -> Lines:

@@ -15,6 +15,8 @@ from laplasd_indexer.tree import Block, Tree
 
 MAX_CAPTION = 40  # characters in a plain line that may introduce a list or a table
 
+CELL_BORDER = re.compile(r"(?<!\\)\|")
+
 _ENCLOSED = ("fence", "math", "comment", "think")  # a line means nothing outside its block
 _WORD = re.compile(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f]")
 

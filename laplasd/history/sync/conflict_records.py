@@ -12,6 +12,7 @@ from laplasd.history.contents import Contents
 from laplasd.history.git import records
 from laplasd.history.merge.files import CONFLICT_TRAILER, Conflict
 from laplasd.history.merge.sentences import TRAILING_MARKS, words_start
+from laplasd.history.merge.units import CELL_BORDER
 from laplasd.history.trees import FILE, Version, differences, tree_of, version_at
 from laplasd_indexer.paths import original_of_copy
 
@@ -81,9 +82,10 @@ def last_copy(contents: Contents, mark: str, tip: str = "HEAD") -> tuple[str, Ve
 def disputed_line(text: str, other: str) -> str:
     """Returns the longest line of a side that the other lacks, with its marks only if they differ.
 
-    So to tick, indent or link to a line is not to type its words.
+    So to tick, indent or link to a line is not to type its words. Of a table's row, it is a cell.
     """
-    ours, others = (side.replace("\0", "").split("\n") for side in (text, other))
+    borders = CELL_BORDER if text.startswith("|") and "\n" not in text + other else "\n"
+    ours, others = (re.split(borders, side.replace("\0", "")) for side in (text, other))
     for form in (_wording, str.strip):
         known = {"", *map(form, others)}
         if own := [line for line in map(form, ours) if line not in known]:
@@ -103,8 +105,8 @@ def writer(contents: Contents, tip: str, paths: list[str], line: str) -> str | N
     if not line:
         return None
     # "seven" was typed anew where "half past seven" stood.
-    end = r"\s*$" if line[-1].isalnum() and len(line) < 200 else ""
-    whole = re.compile(rf"(?m)(?:^|[.!?。！？]\S*)[^\S\n]*{re.escape(line)}{end}")
+    end = r"\s*(?:$|(?=\|))" if line[-1].isalnum() and len(line) < 200 else ""
+    whole = re.compile(rf"(?m)(?:^|\||[.!?。！？]\S*)[^\S\n]*{re.escape(line)}{end}")
 
     def count(blob: str) -> int:
         text = contents.read(paths[0], Version(FILE, blob)).decode("utf-8-sig", "replace")
