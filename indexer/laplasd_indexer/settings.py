@@ -66,7 +66,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     kanban: tuple[tuple[str, str], ...] = ()  # that plugin's settings for all boards
     completion_key: str = ""  # the field or the emoji with which Dataview dates a tick, if it does
     completion_format: str = ""
-    open_marker: str = "TODO"  # of a block that is unticked in Logseq
+    open_marker: str = "TODO"  # of a new or unticked task in Logseq
     property_types: tuple[tuple[str, str], ...] = ()  # a key in lower case -> Obsidian's type
 
 

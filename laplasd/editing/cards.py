@@ -9,7 +9,7 @@ from laplasd_indexer.names import normalize_name, unlink
 from laplasd_indexer.tasks import Board, completes_cards
 from laplasd_indexer.tree import Splice, Tree
 
-_BOX = re.compile(r"(?:\[(.)\] )?(.*)")
+_BOX = re.compile(r"(?:(?:\d++[.)] )?\[(.)\] )?(.*)")
 _LIMIT = re.compile(r"\s*+\(\d++\)$")  # of the cards in a lane
 
 

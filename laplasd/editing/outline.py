@@ -3,9 +3,8 @@
 from itertools import takewhile
 from typing import NamedTuple
 
+from laplasd.editing.note_text import NoteText
 from laplasd_indexer.tree import Block, Splice, Tree
-
-_TASK_MARKERS = {"[ ] ": "TODO ", "[x] ": "DONE ", "[X] ": "DONE "}
 
 
 class _NewBlock(NamedTuple):
@@ -21,7 +20,7 @@ def children(note: Tree, block: Block) -> list[Block]:
     return list(takewhile(lambda child: len(_indent(note, child)) > depth, nested))
 
 
-def append(note: Tree, draft: Tree, indent_unit: str, parent: Block | None) -> Splice:
+def append(note: NoteText, draft: Tree, indent_unit: str, parent: Block | None) -> Splice:
     """Adds a draft as blocks at the end of the page, or as the last children of `parent`."""
     is_org = note.dialect == "org"
     unit = "*" if is_org else indent_unit
@@ -33,10 +32,10 @@ def append(note: Tree, draft: Tree, indent_unit: str, parent: Block | None) -> S
     end = next((n + 1 for n in reversed(range(last.stop)) if note.lines[n].strip()), 0)
     # The app keeps one empty block for the cursor, which the new text fills.
     is_placeholder = end > 0 and note.lines[end - 1].rstrip() == indent + "-" * (not is_org)
-    return Splice(end - is_placeholder, end, _spelled(draft, indent, unit, is_org))
+    return Splice(end - is_placeholder, end, _spelled(draft, indent, unit, note))
 
 
-def page(draft: Tree, indent_unit: str) -> list[str]:
+def page(draft: NoteText, indent_unit: str) -> list[str]:
     """Returns the lines of a new page: the draft's properties, then its text as blocks."""
     is_org, lines = draft.dialect == "org", draft.lines
     if is_org and draft.outline():
@@ -44,7 +43,7 @@ def page(draft: Tree, indent_unit: str) -> list[str]:
     written = (block.first for block in draft.root.children if not _is_header(draft, block))
     start = next(written, len(lines))
     indent, unit = ("*", "*") if is_org else ("", indent_unit)
-    blocks = _spelled(Tree("\n".join(lines[start:]), "markdown"), indent, unit, is_org)
+    blocks = _spelled(Tree("\n".join(lines[start:]), "markdown"), indent, unit, draft)
     return [*lines[:start], *blocks, *[""] * (start < len(lines) and not lines[-1])]
 
 
@@ -103,11 +102,12 @@ def as_blocks(draft: Tree) -> list[_NewBlock]:
     return found
 
 
-def _spelled(draft: Tree, indent: str, unit: str, is_org: bool) -> list[str]:
+def _spelled(draft: Tree, indent: str, unit: str, note: NoteText) -> list[str]:
+    markers = {"[ ] ": f"{note.settings.habits.open_marker} ", "[x] ": "DONE ", "[X] ": "DONE "}
     lines: list[str] = []
     for depth, (first, *rest), heading in as_blocks(draft):
-        margin, first = indent + unit * depth, _TASK_MARKERS.get(first[:4], first[:4]) + first[4:]
-        if is_org:
+        margin, first = indent + unit * depth, markers.get(first[:4], first[:4]) + first[4:]
+        if note.dialect == "org":
             lines += (f"{margin} {heading or first}", *rest)
         else:
             lines += (f"{margin}- {first}".rstrip(), *(f"{margin}  {line}" for line in rest))

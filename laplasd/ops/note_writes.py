@@ -90,7 +90,7 @@ def edit_note(
     done: Annotated[bool, Meta(description="False unticks it.")] = True,
     now: Now | None = None,
 ) -> Change:
-    """Make one change to a note, and leave the rest of it as it is.
+    """Make one change to a note, and keep the rest.
 
     Send `path` or `daily`, and one of: `append` (optionally with `heading`); `old` and `new`;
     `property` and `value`; `task`. Appending to a daily note creates it if need be. If the receipt

@@ -131,7 +131,7 @@ def match(context: ReadContext, given: MatchRequest) -> MatchResult:
 
 @operation(transports=EVERYONE)
 def recall_open(context: ReadContext, given: Scoped) -> OpenThings:
-    """List what is unsettled: open questions, blockers and todos, and tasks with overdue first."""
+    """List what is unsettled: open questions, blockers, todos, and tasks by urgency."""
     now, times_of = read_now(given.now), file_times(context)
     with context.view() as view:
         return view.open_questions(given.in_endeavor, limit=given.limit, now=now, times_of=times_of)

@@ -1,6 +1,7 @@
 """A tick, or a new card, leaves the note as the app and its plugins would have made it."""
 
 import json
+import random
 from datetime import datetime
 
 import pytest
@@ -212,9 +213,11 @@ def test_a_repeater_keeps_one_logbook(path):
 
 
 @pytest.mark.parametrize(("workflow", "marker"), [("now", "LATER"), ("todo", "TODO")])
-def test_unticking_follows_the_workflow(workflow, marker):
+def test_open_tasks_follow_the_workflow(workflow, marker):
     settings = logseq(f"{{:preferred-workflow :{workflow}}}")
     assert ticked(settings, "** DONE Pay", done=False, path="a.org") == f"** {marker} Pay"
+    note = NoteText("a.md", "- a", settings)
+    assert note.edited(body.append(note, "- [ ] b", None, "\t")).text == f"- a\n- {marker} b"
 
 
 def test_each_card_of_a_series_has_the_further_lines():
@@ -245,3 +248,27 @@ def test_the_archive_is_no_lane():
     note = NoteText("Board.md", f"{BOARD}## A\n\n***\n\n## Archive\n{FOOTER}", obsidian())
     with pytest.raises(LaplasdError, match=r"It has: A\."):
         body.append(note, "c", "Archive", "\t")
+
+
+def test_any_tick_keeps_the_other_words_and_the_line_endings():
+    chance = random.Random(1)
+    starts = ["- [ ] ", "\t- [x] ", "> 1. [/] ", "- - [ ] ", "* TODO ", "  - NOW ", "## ", "  ", ""]
+    ends = ["", " 🔁 every day", " ^id", "\n  DEADLINE: <2026-03-02 Mon .+1d>", "\n", "\n:LOGBOOK:"]
+    vaults = [obsidian(), obsidian("dataview", taskCompletionTracking=True), logseq()]
+    changed = 0
+    for _ in range(600):
+        lines = [f"{chance.choice(starts)}word{n}{chance.choice(ends)}" for n in range(5)]
+        text = chance.choice(["", BOARD]) + "\n".join(lines) + chance.choice(["", FOOTER])
+        settings, word = chance.choice(vaults), f"word{chance.randrange(5)}"
+        given = {"done": chance.random() < 0.7, "path": chance.choice(["a.md", "a.org"])}
+        try:
+            after = ticked(settings, text, word, None, **given)
+        except LaplasdError as error:
+            assert error.code == "not_found"
+            continue
+        changed += after != text
+        assert all(f"word{n}" in after for n in range(5))
+        assert after.count("kanban") == text.count("kanban")
+        with_crlf = ticked(settings, text.replace("\n", "\r\n"), word, None, **given)
+        assert with_crlf == after.replace("\n", "\r\n")
+    assert changed > 100

@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from laplasd_indexer import Criteria, Folder, Index, QueryError, Settings
+from laplasd_indexer.folder import FileTimes
 from laplasd_indexer.results import Query
 from support import files_in, index_of, labels, view_of
 
@@ -287,3 +288,10 @@ def test_a_journals_title_may_hold_its_week(title_format, title):
     )
     assert view.expand("journals/2027_01_01.md").card.label == title
     assert {link.path for link in view.links("p").outgoing} == {"journals/2027_01_01.md"}
+
+
+def test_a_file_s_time_tells_what_is_new_where_its_note_does_not():
+    view = view_of("== A.md\n- [ ] old\n== B.md\n- [ ] copied\n== 2026-03-09.md\n- [ ] noted\n")
+    stamps = {"A.md": datetime(2020, 1, 1).timestamp(), "B.md": NOW.timestamp()}
+    found = view.open_questions(now=NOW, times_of=lambda path: FileTimes(*[stamps[path]] * 3))
+    assert words(found.tasks) == ["noted", "copied", "old"]

@@ -396,3 +396,21 @@ def test_moving_a_note_to_where_it_is_changes_nothing(vault, opened):
         "move_note", path="pages/T.md", to="pages/"
     )
     assert (receipt["op"], "there already" in receipt["reason"]) == (None, True)
+
+
+def test_an_assistant_ticks_and_adds_cards_on_a_board(vault, opened):
+    footer = '\n\n%% kanban:settings\n```\n{"date-format":"DD/MM/YYYY"}\n```\n%%'
+    head = "---\nkanban-plugin: board\n---\n## Doing\n\n"
+    vault.write(".obsidian/community-plugins.json", '["obsidian-tasks-plugin"]')
+    vault.write("Board.md", f"{head}- [ ] Pay\n- [ ] Pay\n{footer}")
+    vault.write("List.md", "- [ ] Shred 🏁 delete\n- [ ] Keep\n")
+    call = opened(vault)
+    tick = call("edit_note", path="Board", line=7, now="2026-03-11", **ANYWHERE)
+    call("edit_note", path="Board", append="Paint @{02/03/2026}", **ANYWHERE)
+    cards = "- [ ] Pay\n- [x] Pay ✅ 2026-03-11\n- [ ] Paint @{02/03/2026}\n"
+    assert (vault.read("Board.md"), tick["reason"]) == (head + cards + footer, None)
+    assert call("recall_open", by_assistant=True)["tasks"][0]["due"] == "2026-03-02"
+    call("undo", op=tick["op"])
+    assert "✅" not in vault.read("Board.md")
+    assert "removed" in call("edit_note", path="List", task="Shred", **ANYWHERE)["reason"]
+    assert vault.read("List.md") == "- [ ] Keep\n"

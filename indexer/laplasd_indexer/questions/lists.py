@@ -172,13 +172,14 @@ def most_urgent_first(
     def written(task: NoteTask) -> str:
         return min(task.written or modified(task.path), str(today))
 
-    def urgency(task: NoteTask) -> tuple[bool, bool, str, bool, int, bool]:
+    def urgency(task: NoteTask) -> tuple[bool, bool, str, int, int, bool]:
         day = task.fields.get("due") or task.fields.get("scheduled") or "~"
         priority = task.fields.get("priority", "none")
         rank = PRIORITIES.index(priority if priority in PRIORITIES else "none")
         is_copy = task.written in stale.get(task.text.replace(task.written or "", ""), ())
-        is_old = day == "~" and written(task) < lately
-        return is_copy, not task.is_overdue(today), day, is_old, rank, task.state != "in_progress"
+        # A note's own date is surer than its file's, which makes all of a copied vault look new.
+        age = 0 if day != "~" else 2 if written(task) < lately else int(not task.written)
+        return is_copy, not task.is_overdue(today), day, age, rank, task.state != "in_progress"
 
     return sorted(sorted(tasks, key=written, reverse=True), key=urgency)
 
