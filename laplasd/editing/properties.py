@@ -8,11 +8,13 @@ from typing import Any
 from laplasd.editing import yaml_header
 from laplasd.editing.note_text import NoteText
 from laplasd.errors import LaplasdError
+from laplasd_indexer.dates import ambiguity, day_of, is_only_date, leading_instant, number
 from laplasd_indexer.names import members
 from laplasd_indexer.notes import field_identity
 from laplasd_indexer.tree import PLANNING_KEYS, VERBATIM, Block, Splice
 
 _VALID_KEY = re.compile(r"\w[\w ./-]{0,99}")
+_OWN_TYPES = {"tags": "tags", "aliases": "aliases", "cssclasses": "multitext"}
 
 
 def set_property(note: NoteText, key: str, value: Any) -> Splice:
@@ -22,7 +24,7 @@ def set_property(note: NoteText, key: str, value: Any) -> Splice:
         raise LaplasdError("invalid", "A property holds a text, a number or a list of those.")
     is_inline = any(_properties(note, None, key)) and not yaml_header.has_key(note, key)
     if _uses_yaml(note) and not is_inline:
-        splice = yaml_header.set_key(note, key, None if value == "" else value)
+        splice = yaml_header.set_key(note, key, None if value == "" else _typed(note, key, value))
     else:
         text = " ".join(", ".join(members(value)).split())
         splice = _change_line(note, None, key, lambda _: text)
@@ -39,6 +41,28 @@ def add_to_property(note: NoteText, key: str, item: str, block_line: int | None 
             note, block_line, key, lambda old: f"{old.removesuffix(',')}, {item}" if old else item
         )
     return _checked(note, key, splice)
+
+
+def _typed(note: NoteText, key: str, value: Any) -> Any:
+    """Converts a value to the type that Obsidian has for the key, so that its editor accepts it."""
+    assigned = dict(note.settings.habits.property_types).get(key.lower())
+    kind = _OWN_TYPES.get(key.lower(), assigned)
+    held = (each.value for each in note.front_matter.properties if each.key.lower() == key.lower())
+    if note.format != "markdown" or isinstance(value, list):
+        return value
+    if kind == "tags":
+        return re.findall(r"[^\s,#]+", str(value))
+    if kind in ("multitext", "aliases") or (not kind and isinstance(next(held, None), list)):
+        return [value]
+    if not isinstance(value, str) or kind not in ("number", "checkbox", "date", "datetime"):
+        return value
+    if doubt := ambiguity(text := value.strip()):
+        raise LaplasdError("invalid", doubt[1])
+    if kind == "number" and (size := number(text)) is not None:
+        return int(size) if size.is_integer() and size < 2**53 else size
+    if kind == "date" and ":" not in text and is_only_date(text):
+        return day_of(leading_instant(text)) or value
+    return {"true": True, "false": False}.get(text.lower(), value) if kind == "checkbox" else value
 
 
 def _uses_yaml(note: NoteText) -> bool:

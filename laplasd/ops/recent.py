@@ -232,14 +232,16 @@ def _writes_in(context: ReadContext, period: Period) -> dict[str, list[Change]]:
     """
     start, end, zone = period.start.timestamp(), period.end.timestamp(), period.start.tzinfo
     by_note = _by_note(_changes_since(context, start), end)
-    imported = _crowded(by_note)  # by their commit
+    with context.view() as view:
+        note_count = view.note_count
+    imported = _crowded(by_note, note_count)  # by their commit
     for own in by_note:
         times = _on_disk(context, own[-1].path) if own[-1].kind in ("added", "edited") else None
         if times and times.mtime < own[-1].commit.time + 1:
             own[-1] = _dated(own[-1], times.mtime)
             if len(own) == 1:
                 imported.discard(own[0].note)
-    imported |= _crowded(by_note)  # by their stamps
+    imported |= _crowded(by_note, note_count)  # by their stamps
     with context.view() as view:
         added = (own for own in by_note if own[0].kind == "added")
         days = {own[0].note: own_day(view, own[-1].path) for own in added}
@@ -289,23 +291,23 @@ def _by_note(changes: Iterable[Change], end: float) -> list[list[Change]]:
     return list(by_note.values())
 
 
-def _crowded(by_note: list[list[Change]]) -> set[int]:
-    """Returns the notes that came within seconds of many others.
+def _crowded(by_note: list[list[Change]], note_count: int) -> set[int]:
+    """Returns the notes that came in a run of many, each within seconds of the one before.
 
-    Nobody writes that fast, so their time is that of a first commit, an import or a copy. Later in
-    history it takes more of them, since some people commit only once a week.
+    Nobody writes that fast, so their time is that of a first commit, an import or a copy. Unless
+    they are most of the vault it takes more of them, since some people commit only once a week.
     """
-    added = [own[0] for own in by_note if own[0].kind == "added"]
+    runs: list[list[Change]] = []
+    for each in sorted((own[0] for own in by_note), key=lambda each: each.commit.time):
+        if each.kind == "added":
+            if not runs or each.commit.time - runs[-1][-1].commit.time > IMPORT_SECONDS:
+                runs.append([])
+            runs[-1].append(each)
     crowded: set[int] = set()
-    for least, changes in (
-        (MIN_FIRST_IMPORT, [c for c in added if not c.commit.parent]),
-        (MIN_IMPORT, added),
-    ):
-        times = sorted((each.commit.time, each.note) for each in changes)
-        runs = (times[start : start + least] for start in range(len(times) - least + 1))
-        crowded.update(
-            n for run in runs if run[-1][0] - run[0][0] <= IMPORT_SECONDS for _, n in run
-        )
+    for run in runs:
+        first = run if 2 * len(run) > note_count else [c for c in run if not c.commit.parent]
+        copied = run if len(run) >= MIN_IMPORT else first if len(first) >= MIN_FIRST_IMPORT else []
+        crowded.update(each.note for each in copied)
     return crowded
 
 

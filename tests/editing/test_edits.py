@@ -6,6 +6,7 @@ from laplasd.editing import body, outline, properties
 from laplasd.editing.note_text import NoteText
 from laplasd.errors import LaplasdError
 from laplasd_indexer import Settings
+from laplasd_indexer.notes import Habits
 
 OBSIDIAN = ("Note.md", Settings())
 LOGSEQ = ("pages/Note.md", Settings(flavor="logseq"))
@@ -104,3 +105,23 @@ def test_an_edit_that_is_unsure_is_refused(before, edit, arguments, code):
 )
 def test_setting_a_property_to_its_value_changes_no_byte(kind, text, value):
     assert edited(kind, text, properties.set_property, "key", value) == text
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "written"),
+    [
+        ("tags", "#home, work", "tags:\n  - home\n  - work"),
+        ("aliases", "Doe, Jane", 'aliases:\n  - "Doe, Jane"'),
+        ("Authors", "Ada", "Authors:\n  - Ada"),
+        ("rating", "7,5", "rating: 7.5"),
+        ("read", "4. März 2026", "read: 2026-03-04"),
+        ("other", "7,5", 'other: "7,5"'),
+    ],
+)
+def test_a_property_gets_the_type_that_obsidian_has_for_it(key, value, written):
+    types = (("authors", "multitext"), ("rating", "number"), ("read", "date"))
+    note = NoteText("Note.md", "Text\n", Settings(habits=Habits(property_types=types)))
+    assert (
+        note.edited(properties.set_property(note, key, value)).text
+        == f"---\n{written}\n---\nText\n"
+    )

@@ -146,6 +146,15 @@ def test_a_freshly_copied_vault_was_not_written_today(vault):
     assert recent(vault, now=None) == [("New.md", "added", ["New."])]
 
 
+def test_nor_was_one_that_came_slowly_after_history_began(vault):
+    vault.write("Hello.md", "Hi.\n")
+    vault.start().commit()
+    for number in range(12):
+        vault.write(f"{number}.md", f"Old {number}.\n")
+        os.utime(vault / f"{number}.md", (datetime.now().timestamp() - 600 + number,) * 2)
+    assert recent(vault, now=None) == [("Hello.md", "added", ["Hi."])]
+
+
 def test_it_goes_by_the_notes_own_dates_and_leaves_out_templates(vault):
     for day in range(1, 10):
         vault.write(f"2026-03-0{day}.md", f"## Mood\nHow was it?\n## Log\nRow {'I' * day}.\n")

@@ -121,7 +121,7 @@ def _time(graph: Graph, entity: str) -> float | None:
     folded = graph.folded(entity)
     for key in filter(folded.winners.__contains__, vocabulary.DATE_KEYS):
         try:
-            time = dates.leading_instant(" ".join(members(folded.value(key))))
+            time = dates.leading_instant(" ".join(members(folded.value(key))), None)
         except dates.AmbiguousDate:
             continue
         if time is not None:

@@ -14,6 +14,7 @@ from laplasd_indexer.graph.lookup import find_entity
 from laplasd_indexer.names import comparable, listed, normalize_name, path_of
 from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.syntax import vocabulary
+from laplasd_indexer.syntax.comparisons import is_same
 
 Flag = Literal["open", "superseded", "contradicted"]
 
@@ -118,7 +119,7 @@ def _has_value(graph: Graph, entity: str, key: str, wanted: Any) -> bool:
     if value is None or wanted in (None, ""):
         return value is None and wanted in (None, "")
     held = comparable(value) + (comparable(listed(value)) if identity in _LIST_KEYS else [])
-    return not set(held).isdisjoint(comparable(wanted))
+    return any(each in held or is_same(value, each) for each in comparable(wanted))
 
 
 def _is_outgoing(graph: Graph, entity: str, key: EdgeKey, wanted: str | None) -> bool:

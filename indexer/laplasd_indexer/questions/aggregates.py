@@ -21,7 +21,7 @@ from laplasd_indexer.results import Answer, Passage
 from laplasd_indexer.search.languages import language_of
 from laplasd_indexer.search.vocabulary import subject_words
 from laplasd_indexer.syntax import dates
-from laplasd_indexer.syntax.comparisons import amount, is_date, ordered
+from laplasd_indexer.syntax.comparisons import amount, in_order, is_date
 from laplasd_indexer.syntax.periods import Period, Unreadable
 
 MAX_WORDS = 8
@@ -222,7 +222,7 @@ class _Reading:
 
     def _values(self, key: str) -> list[Value]:
         """Returns the members' numbers or dates under a key. Without one, their own dates."""
-        found = []
+        found, held = [], list[tuple[str, str, Place | None]]()
         for entity in self._members:
             stated = self._catalogue.stated(entity, key)
             texts: list[tuple[str, Place | None]] = [
@@ -233,11 +233,11 @@ class _Reading:
             ]
             if key in ("", "date") and not texts:
                 texts = [(self._catalogue.day(entity), None)]
-            for text, place in texts:
-                if is_date(rank := ordered("".join(comparable(text)))):
-                    found.append(Value(entity, rank[1], "date", text, place))
-                elif measured := amount(text):
-                    found.append(Value(entity, *measured, text, place))
+            held += ((entity, text, place) for text, place in texts)
+        ranks = in_order(["".join(comparable(text)) for _, text, _ in held])
+        for (entity, text, place), rank in zip(held, ranks, strict=True):
+            if measured := (rank[1], "date") if is_date(rank) else amount(text):
+                found.append(Value(entity, measured[0], measured[1], text, place))
         return found
 
     def _first_with_values(
@@ -295,8 +295,10 @@ class _Reading:
         key, values, notice = self._measured(dated=False)
         if not values:
             return None
-        total = f"{sum(value.number for value in values):,.2f}".removesuffix(".00")
         unit = next((f" {value.unit}" for value in values if value.unit), "")
+        in_days = unit == " min" and all(value.number % 1440 == 0 for value in values)
+        size, unit = (1440, " days") if in_days else (1, unit)
+        total = f"{sum(value.number for value in values) / size:,.2f}".removesuffix(".00")
         total = total.removesuffix("0") if "." in total and unit[-1:] not in (*"$€£",) else total
         notes = self._notes(len({value.entity for value in values}))
         return self._answer(

@@ -29,11 +29,12 @@ from laplasd_indexer.search.snippets import (
     unusual_spellings,
 )
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, is_in
+from laplasd_indexer.syntax.comparisons import compares, conditions, day_range, is_in, is_same
 from laplasd_indexer.syntax.tasks import tasks_in
 from laplasd_indexer.syntax.vocabulary import field_identity
 from laplasd_indexer.tree import Tree
 
+MAX_NAMED = 5
 _TEXT = ("paragraph", "property")  # these are one block where no blank line parts them
 
 
@@ -127,6 +128,8 @@ class Conditions:
                     return False
                 if asked := conditions(leaf.text):
                     return any(all(compares(v, *c) for c in asked) for v in comparable(value))
+                if is_same(value, leaf.text):
+                    return True
             return any(
                 normalize_name(unlink(leaf.text)) in normalize_name(text) for text in texts()
             )
@@ -145,6 +148,32 @@ class Conditions:
             return is_null and None in values
 
         return bool(values) and holds(fact.node, test)
+
+
+def compared_keys(node: Node) -> Iterator[str]:
+    """Yields the properties that a query asks about."""
+    if isinstance(node, Within):
+        yield from [node.key] if node.scope == "property" else ()
+    elif not isinstance(node, Words | Pattern):
+        for each in node.nodes if hasattr(node, "nodes") else [node.node]:
+            yield from compared_keys(each)
+
+
+def ambiguous_values(
+    view: BaseView, keys: Iterable[str], notes: Iterable[str] | None = None
+) -> list[str]:
+    """Names the first values of these keys that can be read in two ways."""
+    wanted = set(map(field_identity, keys))
+    found = sorted(
+        (path, problem.line, problem.message)
+        for path in (view.files if notes is None else notes)
+        if (facts := view.files.get(path))
+        for problem in facts.problems
+        if problem.code in ("ambiguous-date", "ambiguous-number")
+        and any(f.line == problem.line and field_identity(f.key) in wanted for f in facts.fields)
+    )
+    more = [f"`lint` lists {len(found) - MAX_NAMED:,} more such values."] * (len(found) > MAX_NAMED)
+    return [f"{path}:{line}: {message}" for path, line, message in found[:MAX_NAMED]] + more
 
 
 def _is_of_facts(node: Node) -> bool:

@@ -12,7 +12,7 @@ from msgspec import structs
 from laplasd_indexer import paths
 from laplasd_indexer.names import normalize_name, path_of
 from laplasd_indexer.questions.base import BaseView
-from laplasd_indexer.questions.conditions import Conditions
+from laplasd_indexer.questions.conditions import Conditions, ambiguous_values, compared_keys
 from laplasd_indexer.results import BriefHit, BriefHits, Hit, Hits
 from laplasd_indexer.search.attempts import Attempt, Matched, attempts
 from laplasd_indexer.search.query import ANYTHING, Sort, Words, asks_for_names, read_query, sought
@@ -112,6 +112,8 @@ class Search:
         matches: list[Match] = []
         cards: list[_Card] = []
         notices = list(self._query.notices)
+        if keys := list(compared_keys(self._query.tree)):
+            notices += ambiguous_values(self._view, keys)
         if self._query.tree == ANYTHING and self._sort == "relevance":
             return cards, notices
         # One step for all hits, then the next, keeps each step's code in the processor's cache.

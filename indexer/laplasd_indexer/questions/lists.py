@@ -21,6 +21,7 @@ from laplasd_indexer.graph.why import relation
 from laplasd_indexer.names import comparable, members, path_of
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.questions.boards import board_of
+from laplasd_indexer.questions.conditions import ambiguous_values
 from laplasd_indexer.questions.dating import days_of_lines
 from laplasd_indexer.results import (
     MAX_ROWS,
@@ -34,7 +35,7 @@ from laplasd_indexer.results import (
 )
 from laplasd_indexer.search.analysis import uncached_terms
 from laplasd_indexer.search.query import read_query
-from laplasd_indexer.syntax.comparisons import compares, day_range, ordered
+from laplasd_indexer.syntax.comparisons import ambiguity, compares, day_range, in_order
 from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.periods import EXAMPLES, read_period
 from laplasd_indexer.syntax.tasks import (
@@ -410,22 +411,29 @@ def _select(
     """
     from laplasd_indexer.questions.queries import pipeline, run  # a first index need not load it
 
-    notices, unhurried = [], run.Run(view, Query("laplas", ""), now, MAX_ROWS, deadline=math.inf)
+    unhurried = run.Run(view, Query("laplas", ""), now, MAX_ROWS, deadline=math.inf)
+    keys = [key for key, *_ in conditions] + ([order.strip().lstrip("-")] if order else [])
+    notes = {getattr(item, "path", None) or path_of(str(item)) or "" for item in items if keys}
+    notices = ambiguous_values(view, keys, notes)
+    notices += (found[1] for each in conditions if (found := ambiguity(each[2])))
+    # A fixed offset would be wrong for the other half of the year.
+    zone = None if now.utcoffset() == now.astimezone().utcoffset() else now.tzinfo
     with run.running(unhurried):
         for key, *test in conditions:
-            rows: list[Any] = [(item, value_of(item, key), *test) for item in items]
+            rows: list[Any] = [(item, value_of(item, key), *test, zone) for item in items]
             items = [row[0] for row in pipeline.where(rows, lambda row: compares(*row[1:]))]
             if rows and all(row[1] is None for row in rows):
                 notices.append(f"Nothing here has “{key}”, so it cannot be compared.")
-            elif rows and not items and not any(_is_comparable(*row[1:]) for row in rows):
+            elif rows and not items and not any(_is_comparable(*row[1:5]) for row in rows):
                 notices.append(
                     f"No “{key}” can be compared with “{test[1]}”. Numbers compare with "
                     f"numbers, and dates with dates such as {EXAMPLES}."
                 )
         if order and items:
             key, descending = order.strip().removeprefix("-"), order.strip().startswith("-")
-            values = ((item, comparable(value_of(item, key))) for item in items)
-            rows = [(item, *(ordered(held[0]) if held else _MISSING)) for item, held in values]
+            held = [(item, comparable(value_of(item, key))) for item in items]
+            ranks = iter(in_order([texts[0] for _, texts in held if texts], zone))
+            rows = [(item, *(next(ranks) if texts else _MISSING)) for item, texts in held]
             rows = pipeline.sort(rows, [(itemgetter(1), False), (itemgetter(2), descending)])
             items = [row[0] for row in rows]
             if rows[0][2] is None:

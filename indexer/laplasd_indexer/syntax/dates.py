@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 
 from laplasd_indexer.syntax import cldr
@@ -22,7 +22,7 @@ _CLOCK = (
     r"(?!\d)(?:(?:T|,?\s+(?:at\s+)?)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d(?:\.\d+)?))?(?:\s?(?P<half>[ap])m\b)?"
     # `10:00-11:00` is a span of time, so a bare negative offset needs the `T` or seconds.
-    r"(?P<zone>\s?\+\d\d(?::?\d\d)?|(?:(?<=:\d\d:\d\d)|(?<=T\d\d:\d\d)|(?<=\d\d\d))-\d\d(?::?\d\d)?)?)?"
+    r"(?P<zone>\s?(?:Z|UTC|GMT)\b(?![-+])|\s?\+\d\d(?::?\d\d)?|(?:(?<=:\d\d:\d\d)|(?<=T\d\d:\d\d)|(?<=\d\d\d))-\d\d(?::?\d\d)?)?)?"
 )
 _SHAPES = (
     rf"{_YEAR}[-/._](?P<month>\d\d?)[-/._]{_DAY}",
@@ -37,7 +37,9 @@ _SHAPES = (
 _SPELLINGS = [re.compile(rf"(?<!\d){shape}{_CLOCK}", re.IGNORECASE) for shape in _SHAPES]
 _OPENING = re.compile(rf"[\s\[*_]*(?:{_WORD}+(?:[ -]{_WORD}+)?\.?,\s+(?:den )?)?")
 _BARE_WEEKDAY = re.compile(rf"[\s\[*_]*({_WORD}{{3,}})\s+(?:den )?(?=\d\d?(?:er|\.)? {_WORD})")
-_COMPACT = re.compile(r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?![^\W_])")
+COMPACT = re.compile(
+    r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?)?(?![^\W_Z])", re.IGNORECASE
+)
 _TIME_OF_DAY = re.compile(r"[T\s]\d\d?:")
 _HAS_YEAR = re.compile(r"\d\d\d\d")
 
@@ -46,20 +48,37 @@ class AmbiguousDate(ValueError):
     """The day and the month could be read in either order, as in 03/04/2026."""
 
 
-def leading_instant(text: str) -> float | None:
+def leading_instant(text: str, zone: tzinfo | None = UTC) -> float | None:
     """Returns the date or time that `text` begins with, in seconds since 1970.
 
-    A time without a zone is taken as UTC.
+    They are counted on a clock in `zone`, where None is this device's. A time that names no zone
+    of its own is that of the clock.
     """
+    found = _leading(text)
+    instant = found and _instant(found)
+    if found and instant and found["zone"] and zone is not UTC:
+        with suppress(ValueError, OverflowError, OSError):
+            return datetime.fromtimestamp(instant, zone).replace(tzinfo=UTC).timestamp()
+    return instant
+
+
+def is_only_date(text: str) -> bool:
+    return bool((found := _leading(text)) and not found.string[found.end() :].strip())
+
+
+def _leading(text: str) -> re.Match[str] | None:
     text = text[:80]
     if not _HAS_YEAR.search(text):
         return None
+    if compact := COMPACT.match(text):
+        day, clock = "-".join(compact.groups()[:3]), ":".join(filter(None, compact.groups()[3:]))
+        text = f"{day}{'T' * bool(clock)}{clock}{text[compact.end() :]}"
     opening = _BARE_WEEKDAY.match(text) or _OPENING.match(text)
     assert opening  # it matches the empty string
     found = next(filter(None, (each.match(text, opening.end()) for each in _SPELLINGS)), None)
     if found is None or (opening.lastindex and not cldr.is_weekday(opening[1])):
         return None
-    return _instant(found)
+    return found
 
 
 @lru_cache(maxsize=4096)
@@ -67,7 +86,7 @@ def day_within(name: str) -> str | None:
     """Returns the ISO day that stands anywhere in a file's name or a heading, if it is clear."""
     if not _HAS_YEAR.search(name := name[:200]):
         return None
-    name = _COMPACT.sub(r"\1-\2-\3", name)
+    name = COMPACT.sub(r"\1-\2-\3", name)
     for found in (found for each in _SPELLINGS for found in each.finditer(name)):
         month = found["month"].lower()
         if "/" in name[found.end() :] or not 1900 < int(found["year"]) < 2200:
@@ -110,7 +129,7 @@ def _month_number(written: str) -> int:
 
 
 def _offset(zone: str | None) -> int:
-    if not zone:
+    if not zone or zone[-1].isalpha():
         return 0
     zone = zone.strip().replace(":", "")
     seconds = int(zone[1:3]) * 3600 + int(zone[3:] or 0) * 60

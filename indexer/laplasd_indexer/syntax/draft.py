@@ -14,6 +14,7 @@ from laplasd_indexer import paths
 from laplasd_indexer.names import members, unescape
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import dates, titles
+from laplasd_indexer.syntax.comparisons import ambiguity
 from laplasd_indexer.syntax.facts import (
     SELF,
     Block,
@@ -41,6 +42,7 @@ _YEAR = re.compile(r"\d\d\d\d")
 _LINE = attrgetter("line")
 _START = attrgetter("start")
 _LINK_IN_COMMENT = re.compile(r"%%(?=[^\n%]*+%%)[^\n%#\[]*+[#\[]")
+_MAY_BE_AMBIGUOUS = re.compile(r"-?\d{1,3},\d{3}|\d\d?[/_-]\d\d?[/_-]\d{4}")
 _DIGIT = re.compile(r"\d")
 _OPERATION_ID = re.compile(r"\bop_[\w-]+")
 
@@ -148,10 +150,15 @@ class Draft:
         """Returns the time that a text begins with, or reports a date that reads two ways."""
         try:
             return dates.leading_instant(text)
-        except dates.AmbiguousDate as written:
-            message = f"{written} could be day or month first, so it dates nothing. Use YYYY-MM-DD."
-            self.report(line, "ambiguous-date", message)
+        except dates.AmbiguousDate:
+            self._report_ambiguity(text, line)
             return None
+
+    def _report_ambiguity(self, text: str, line: int) -> None:
+        if (found := ambiguity(text)) and Problem(line, *found) not in self.problems[
+            -MAX_PROBLEMS:
+        ]:
+            self.report(line, *found)
 
     def date_note(self, properties: Iterable[tuple[str, Any, int]]) -> None:
         """Takes the note's time from its `date` or `created`, given (key, value, line) rows."""
@@ -200,6 +207,8 @@ class Draft:
             return
         if not self.has_subject(subject, line):
             return
+        for text in filter(_MAY_BE_AMBIGUOUS.match, members(value)):
+            self._report_ambiguity(text, line)
         if identity == "retract":
             self._retract(subject, " ".join(members(value)), line, targets)
             return

@@ -3,6 +3,7 @@
 Notes and their rows are kept from run to run, so they hold no view. They ask `current()` for it.
 """
 
+import re
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 from laplasd_indexer.errors import NotFound, QueryError, TooLarge, Unsupported
 from laplasd_indexer.folder import FileTimes, times_on_disk
 from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.questions.conditions import ambiguous_values
 from laplasd_indexer.results import MAX_ROWS, Query, QueryResult
 
 MAX_SECONDS = 5  # of processor time, without the first reading of each note
@@ -100,6 +102,8 @@ def run_query(
     excludes = view.settings.hidden_prefixes or view.settings.hidden_patterns
     if excludes and query.language in ("dataview", "tasks") and not query.inline:
         run.notices.append("The plugin would also list Obsidian's excluded files.")
+    if not query.inline:
+        run.notices += ambiguous_values(view, re.findall(r"[\w-]+", query.text))
     try:
         with running(run):
             return front_end.run(query)  # type: ignore[no-any-return]
