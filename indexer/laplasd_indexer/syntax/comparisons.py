@@ -18,7 +18,7 @@ Ordered = tuple[int, Any]  # a sort key: the kind of value, and the value
 DayRange = tuple[str, str]  # ISO days from the first up to the second, compared as text
 
 _NUMBER, _DURATION, _DISTANCE, _DATE, _TEXT = range(5)
-_KINDS = {"min": _DURATION, "km": _DISTANCE} | dict.fromkeys(("", *"$€£¥%"), _NUMBER)
+_KINDS = {"min": _DURATION, "km": _DISTANCE} | dict.fromkeys(("", *"$€£¥%", "/5", "/10"), _NUMBER)
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
     "<=": operator.le,

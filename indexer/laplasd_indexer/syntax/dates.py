@@ -22,7 +22,8 @@ _CLOCK = (
     r"(?!\d)(?:(?:T|,?\s+(?:at\s+)?)(?P<hour>\d{1,2}):(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d(?:\.\d+)?))?(?:\s?(?P<half>[ap])m\b)?"
     # `10:00-11:00` is a span of time, so a bare negative offset needs the `T` or seconds.
-    r"(?P<zone>\s?(?:Z|UTC|GMT)\b(?![-+])|\s?\+\d\d(?::?\d\d)?|(?:(?<=:\d\d:\d\d)|(?<=T\d\d:\d\d)|(?<=\d\d\d))-\d\d(?::?\d\d)?)?)?"
+    r"(?P<zone>\s?(?:Z|UTC|GMT)\b(?![-+])|\s?\+\d\d(?::?\d\d)?|\s-(?:0\d|1[0-2]):?[03]0"
+    r"|(?:(?<=:\d\d:\d\d)|(?<=T\d\d:\d\d)|(?<=\d\d\d))-\d\d(?::?\d\d)?)?)?"
 )
 _SHAPES = (
     rf"{_YEAR}[-/._](?P<month>\d\d?)[-/._]{_DAY}",
