@@ -145,7 +145,7 @@ def _obsidian(reader: _Reader) -> Settings:
         {key.removeprefix("weeklyNote").lower(): value for key, value in calendar.items()}, "week"
     )
     locale = _text({**calendar, **periodic}, "localeOverride").replace("zh-tw", "zh_Hant")
-    language = locale.partition("-")[0].replace("nb", "no")
+    language = locale.replace("en-gb", "en_GB").partition("-")[0].replace("nb", "no")
     first_day = _text({**calendar, **periodic}, "weekStart").title()
     scripted = (
         _list(templater, "folder_templates") if templater.get("trigger_on_file_creation") else []

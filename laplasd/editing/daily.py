@@ -10,11 +10,8 @@ from laplasd.editing.periodic import Series
 from laplasd.errors import LaplasdError
 from laplasd_indexer import View, paths
 from laplasd_indexer.dates import (
-    APP_LANGUAGES,
     JODA,
-    MOMENT,
     WEEKDAYS,
-    DayFormat,
     Duration,
     UnknownSpelling,
     day_format,
@@ -66,22 +63,10 @@ def _from_obsidian_template(view: View, path: str, now: datetime, series: Series
             day += timedelta((WEEKDAYS.index(name.title()) - day.weekday()) % 7)
         step = Duration.of(**_STEPS.get(unit) or _STEPS[unit.lower()]) * int(variable["count"] or 0)
         written = (variable["format"] or ("HH:mm" if name == "time" else "")).strip()
-        form = spoken.respelled(written) if written else series.format
+        form = series.spoken.respelled(written) if written else series.format
         return form.format(step.after(datetime.combine(day, now.time())))
 
-    spoken = _language_of_text(view, series) if file else series.format
     return _OBSIDIAN_VARIABLE.sub(value, _note(view, file).text) if file else ""
-
-
-def _language_of_text(view: View, series: Series) -> DayFormat:
-    """Where the notes' names show no language, the weekday in the latest one's text may."""
-    if series.format.language == "en" and series.existing:
-        day = max(series.existing)
-        text = view.text_or_nothing(series.existing[day])[:500]
-        for language in ("en", *(each for each in view.languages() if each in APP_LANGUAGES)):
-            if day_format("dddd", MOMENT, language).format(day) in text:
-                return DayFormat("", MOMENT, language, view.settings.habits.first_day)
-    return series.format
 
 
 def _from_logseq_template(view: View, day: date, now: datetime, name: str) -> str:

@@ -8,7 +8,15 @@ from functools import cached_property
 
 from laplasd.errors import LaplasdError
 from laplasd_indexer import View, paths
-from laplasd_indexer.dates import JODA, MOMENT, DayFormat, UnknownSpelling, day_format, day_within
+from laplasd_indexer.dates import (
+    APP_LANGUAGES,
+    JODA,
+    MOMENT,
+    DayFormat,
+    UnknownSpelling,
+    day_format,
+    day_within,
+)
 from laplasd_indexer.notes import journal_day
 
 _WEEKLY = "gggg-[W]ww"
@@ -41,7 +49,9 @@ class Series:
             self._folder, written = self._usual_week() if self.is_weekly else self._usual_day()
         self._unlearned = DayFormat(written, MOMENT, habits.language or "en", habits.first_day)
         self.day = date(day.year, day.month, day.day)
-        if isinstance(day, Week):  # the app's week 10 need not be ISO's
+        if isinstance(day, Week):
+            self._unlearned = Series(view, self.day).spoken.respelled(written)
+            # The app's week 10 need not be ISO's.
             label = _WEEKLY.upper() if self.format.has_iso_weeks else _WEEKLY
             self.day = self.format.start_of_week(
                 self.format.respelled(label).parse(day.words) or day
@@ -53,6 +63,17 @@ class Series:
         names = [name for path in self._notes if (name := self._name(path))]
         names.sort(key=lambda name: self._unlearned.parse(name) or date.min, reverse=True)
         return self._unlearned.like(names, self._view.languages())
+
+    @cached_property
+    def spoken(self) -> DayFormat:
+        """A format in the app's language. Where no name shows it, the latest note's text may."""
+        if self.format.language == "en" and self.existing and not self.format.has_words:
+            day = max(self.existing)
+            text = self._view.text_or_nothing(self.existing[day])[:500]
+            for each in ("en", *(each for each in self._view.languages() if each in APP_LANGUAGES)):
+                if day_format("dddd", MOMENT, each).format(day) in text:
+                    return DayFormat("", MOMENT, each, self._view.settings.habits.first_day)
+        return self.format
 
     @cached_property
     def existing(self) -> dict[date, str]:

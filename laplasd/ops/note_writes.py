@@ -125,14 +125,10 @@ def move_note(
 
 def _day(words: str) -> date:
     period = read_period(words, now := datetime.now().astimezone())
-    if period and (period.last_day - period.first_day).days == 6:
-        # The app's weeks may begin on another day, so `last week` is the one that has 7 days ago.
-        later = (
-            (now.weekday() - period.first_day.weekday()) % 7
-            if not re.search(r"\d{4}", words)
-            else 3
-        )
-        week = Week.fromordinal(period.first_day.toordinal() + later)
+    if period and (period.first_day.weekday(), (period.last_day - period.first_day).days) == (0, 6):
+        # The app's weeks may begin on Sunday, so `last week` is the one that has 7 days ago.
+        weekday = 3 if re.search(r"\d{4}", words) else now.weekday()
+        week = Week.fromordinal(period.first_day.toordinal() + weekday)
         week.words = words.strip()
         return week
     if period is None or period.first_day != period.last_day:

@@ -145,6 +145,14 @@ def test_a_script_is_left_to_the_app():
         text_of("<% tp.date.now() %>")
 
 
+def test_weeks_are_counted_as_the_daily_notes_show():
+    german = {CORE: {"format": "YYYY-MM-DD dddd"}}
+    assert path_of(Week(2027, 1, 2), "2027-01-01 Freitag.md", **german) == "2026-W53.md"
+    assert path_of(Week(2027, 1, 2), "2027-01-01 Friday.md", **german) == "2027-W01.md"
+    british = {CORE: {"format": "ww/YYYY-MM-DD ddd"}}
+    assert path_of(date(2027, 1, 4), "53/2027-01-01 Fri.md", **british) == "01/2027-01-04 Mon.md"
+
+
 def test_a_weekly_note():
     weekly = {"enabled": True, "folder": "Weeks", "template": "W"}
     files = {PERIODIC: {"weekly": weekly}, "W.md": "{{sunday:D}} to {{saturday:D}}"}

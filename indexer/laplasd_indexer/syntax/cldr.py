@@ -27,7 +27,7 @@ _LANGUAGES = """
 LANGUAGES = _LANGUAGES.split()
 # Those in which an app may have named a daily note.
 _RARER = "af be bs cy eo eu ga gl hy is ka kk km mk ml mr ms ne sq sw ta te ur uz"
-APP_LANGUAGES = [*LANGUAGES, *_RARER.split()]
+APP_LANGUAGES = ["en", "en_GB", *LANGUAGES[1:], *_RARER.split()]
 # Where the apps abbreviate in a way that cannot be told from CLDR's.
 _APP_NAMES = {
     ("de", "months", "abbreviated"): "Jan. Feb. März Apr. Mai Juni Juli Aug. Sep. Okt. Nov. Dez.",
@@ -101,7 +101,7 @@ def is_weekday(name: str) -> bool:
 @cache
 def names(language: str, kind: str, context: str, width: str) -> list[str]:
     """Lists the `months`, or the `days` from Monday on."""
-    if language == "en":
+    if language.startswith("en"):
         size = {"abbreviated": 3, "short": 2}.get(width)
         return [name[:size] for name in (MONTHS if kind == "months" else WEEKDAYS)]
     if own := _APP_NAMES.get((language, kind, width)):
@@ -131,6 +131,8 @@ def meanings(name: str, kind: str, language: str) -> list[int]:
 def date_pattern(language: str, length: str) -> str:
     if language == "en":
         return "M/d/y" if length == "short" else "MMMM d, y"
+    if language == "en_GB":
+        return "d/M/y" if length == "short" else "d MMMM y"
     return str(_calendar(language)["date_formats"][length].pattern)
 
 

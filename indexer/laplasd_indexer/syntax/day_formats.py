@@ -42,6 +42,7 @@ _ORDINALS |= dict.fromkeys(("es", "pt", "it"), ("º", "º"))
 _ORDINALS |= dict.fromkeys(("vi", "id", "ro", "he", "th", "ar", "hi", "bn"), ("", ""))
 _ORDINALS |= {"zh": ("日", "周"), "zh_Hant": ("日", "週"), "ja": ("日", ""), "ko": ("일", "주")}
 _ORDINALS |= {"ru": ("-го", "-я"), "uk": ("-го", "-й"), "el": ("η", "η")}
+_OTHER, _SAME_WORDS, _EXACT = range(3)
 _STYLES: tuple[Callable[[str], str], ...] = (str, str.lower, str.capitalize)
 
 
@@ -71,6 +72,7 @@ class DayFormat:
         self._week = usual if first_day < 0 else (first_day, usual[1])
         self._seen: dict[str, dict[int, str]] = {}  # by token, the names that the app wrote
         self._zero, self._is_foreign = "0", False
+        self.has_words = any(token in _NAMES or token[-1] == "o" for token in self._tokens)
         self.has_iso_weeks = any(token[0] == "W" for token in self._tokens)
 
     def parse(self, text: str) -> date | None:
@@ -103,17 +105,18 @@ class DayFormat:
     def like(self, names: Sequence[str], likely: Iterable[str] = ()) -> "DayFormat":
         """Returns this format in the language and the spelling of these names, newest first."""
         names = [name for name in names if self._has_macros or self._parts(name)]
-        best, most = self, list[bool]()
+        likely = filter(cldr.APP_LANGUAGES.__contains__, likely)
+        best, most, has_weeks = self, list[int](), {"w", "ww"} & {*self._tokens}
         for language in dict.fromkeys([self.language, *likely, *cldr.APP_LANGUAGES]):
-            if language not in cldr.APP_LANGUAGES:
-                continue
             taught = DayFormat(self.written, MOMENT, language, self._first_day)
             fits = [taught._learn(name) for name in reversed(names)][::-1]
             if fits > most:
                 best, most = taught, fits
-            if all(fits) or not (self._has_macros or any(map(_is_of_language, self._tokens))):
+            if all(fit == _EXACT for fit in fits) or not (
+                self._has_macros or self.has_words or has_weeks
+            ):
                 break
-        best._is_foreign = len(most) > 1 and not any(most)
+        best._is_foreign = self.has_words and len(most) > 1 and not any(most)
         return best
 
     def respelled(self, written: str) -> "DayFormat":
@@ -122,22 +125,22 @@ class DayFormat:
         other._seen = {t: seen for t, seen in self._seen.items() if t[0] == "d"}
         return other
 
-    def _learn(self, name: str) -> bool:
-        """Takes the spelling of a name, if it is in this language."""
-        if not (parts := self._parts(name)) or not (day := self._read(parts)):
-            return False
+    def _learn(self, name: str) -> int:
+        """Takes a name's spelling if it is in this language, and tells how well it fits that."""
+        if not (day := self._read(parts := self._parts(name))):
+            return _OTHER
         named = {token: _index(token, day) for token in parts.keys() & _NAMES}
-        if not all(
-            n in cldr.meanings(parts[t], _NAMES[t][0], self.language) for t, n in named.items()
-        ):
-            return False
+        for token, index in named.items():
+            if index not in cldr.meanings(parts[token], _NAMES[token][0], self.language):
+                return _OTHER
         for token, index in named.items():
             self._seen.setdefault(token, {})[index] = parts[token]
         self._zero = next((chr(ord(c) - int(c)) for c in name if c.isdecimal()), "0")
+        at = datetime(day.year, day.month, day.day)
         with suppress(UnknownSpelling):
-            at = datetime(day.year, day.month, day.day)
-            return all(self._written(t, at) == parts[t] for t in parts if t[-1] == "o")
-        return False
+            wrong = [t for t in parts if t[-1] in "ow" and self._written(t, at) != parts[t]]
+            return _OTHER if "Do" in wrong else _SAME_WORDS if wrong else _EXACT
+        return _OTHER
 
     def _parts(self, text: str) -> dict[str, str]:
         found = self._pattern.fullmatch(text) if len(text) < 300 else None
@@ -229,10 +232,6 @@ def _pattern(token: str) -> str:
     return rf"\+?\d{{{digits.get(token, len(token) if token[1:] else '1,2')}}}"
 
 
-def _is_of_language(token: str) -> bool:
-    return token in _NAMES or token[-1] == "o"
-
-
 def _index(token: str, day: date) -> int:
     return day.month - 1 if token[0] == "M" else day.weekday()
 
@@ -260,6 +259,7 @@ def _ordinal(number: int, letter: str, language: str) -> str:
         "nl": "ste" if number in (1, 8) or number >= 20 else "de",
         "sv": ":a" if last in (1, 2) else ":e",
     }
+    language = language.removesuffix("_GB")
     if language in _ORDINALS:
         return f"{number}{_ORDINALS[language][letter in 'Ww']}"
     if language not in irregular:
