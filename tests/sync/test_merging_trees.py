@@ -215,3 +215,19 @@ def test_the_cells_of_a_row_merge_on_their_own(one, other, expected):
         *(table.format(r).encode() for r in ("Rice | 1 | 1", one, other))
     )
     assert (text.decode(), has_conflict) == (table.format(expected or one), not expected)
+
+
+def test_empty_lanes_that_were_renamed_together_keep_their_order():
+    board = "## To do|{}|## {}||## {}|{}|## Done|"
+    card = "- [ ] paint|"
+    base, moved = (
+        board.format(card, "Doing", "Review", ""),
+        board.format("", "Doing", "Review", card),
+    )
+    renamed = board.format(card, "Active", "To check", "")
+    assert merged(base, renamed, moved) == (board.format("", "Active", "To check", card), False)
+
+
+def test_a_tick_holds_for_a_task_that_keeps_its_label():
+    sides = "- [ ] Icons: Tela Circle|", "- [x] Icons: Tela Circle|", "- [ ] Icons: Adwaita|"
+    assert merged(*sides) == ("- [x] Icons: Adwaita|", False)

@@ -171,9 +171,12 @@ class Alignment:
         self._pair_repeated_items()
         self._pair_moved_and_edited()
         self._pair_in_gaps(ALIKE)
-        for gone, come in list(self.gaps()):  # a line that stands alone in another's place
-            if len(gone) == len(come) == 1 and self._may_be_reworded(gone[0], come[0]):
-                self._pair(gone[0], come[0])
+        for gone, come in list(self.gaps()):  # one line, or empty sections, in the place of others
+            are_headings = all(self.base[old].kind is Kind.HEADING for old in gone)
+            if len(gone) == len(come) and (len(gone) == 1 or are_headings):
+                for old, new in zip(gone, come, strict=True):
+                    if self._may_be_reworded(old, new):
+                        self._pair(old, new)
         self._pair_siblings(only_unique=False)
         self._unpair_headings_moved_alone()
 

@@ -74,7 +74,8 @@ def merge_commits(contents: Contents, mine: str, theirs: str, may_move: MayMove)
         gone = {}
         for path, old in (others | ours).items():
             now = [version_at(store, tree, path) for tree in trees]
-            if (path in ours and path in others) or (None in now and old not in now):
+            is_back = None in now and old not in now and any(now)
+            if is_back or (path in ours and path in others and any(now)):
                 gone[path] = version_at(store, base, path) or old
         base = write_tree(store, base, gone)
     return _TreeMerger(contents, may_move).merge(base, *trees)

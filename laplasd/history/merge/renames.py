@@ -150,19 +150,17 @@ def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]
     for path, _, version in differences(store, EMPTY_TREE, vault):
         is_note = extension(path) in _NOTES and not original_of_copy(path)
         if is_note and version and version.mode != SUBMODULE:
-            counts.update(
-                lines.intersection(map(bytes.strip, content(store, version).splitlines()))
-            )
+            counts.update(lines.intersection(_unticked(content(store, version))))
     return {line for line, notes in counts.items() if notes > 1}
 
 
 def _lines(contents: Contents, path: str, version: Version | None) -> set[bytes]:
     data = contents.read(path, version) if extension(path) in _NOTES else b""
-    return {
-        line
-        for line in map(bytes.strip, data.splitlines())
-        if len(line) >= MIN_LINE and b"\0" not in line
-    }
+    return {line for line in _unticked(data) if len(line) >= MIN_LINE and b"\0" not in line}
+
+
+def _unticked(data: bytes) -> Iterable[bytes]:
+    return map(bytes.strip, data.replace(b" [x] ", b" [ ] ").splitlines())
 
 
 def _size(lines: Iterable[bytes]) -> int:

@@ -152,6 +152,13 @@ def _combine_words(*sides: Sentence) -> list[Sentence] | None:
     return [Sentence(three_way(*(each.separator for each in sides)), "".join(tokens))]
 
 
+def have_one_subject(one: str, other: str) -> bool:
+    """Whether two entries have most of their words in common, or the label before a colon."""
+    label, colon, _ = one.partition(": ")
+    is_labelled = bool(colon) and other.startswith(label + colon)
+    return is_labelled or one == other or fuzz.token_set_ratio(one, other) >= SAME_SENTENCE
+
+
 def _mixes_up_marker(prefixes: tuple[str, ...], *sides: list[Sentence]) -> bool:
     """Whether a side's new marker would stand before other words than that side put after it.
 
@@ -159,7 +166,7 @@ def _mixes_up_marker(prefixes: tuple[str, ...], *sides: list[Sentence]) -> bool:
     """
     old, ours, other = (side[0].words if side else "" for side in sides)
     boxes = [_BOX.findall(prefix) for prefix in prefixes]
-    if boxes[1] != boxes[2] and fuzz.token_set_ratio(ours, other) < SAME_SENTENCE:
+    if boxes[1] != boxes[2] and not have_one_subject(ours, other):
         return True
     return prefixes[1] != prefixes[2] and all_differ(old, ours, other)
 

@@ -25,7 +25,7 @@ def without_variables(base: str, *sides: str) -> str:
 
 
 class Templates:
-    """The templates of one tree: notes that the settings name, or that have a template's variable.
+    """The templates of one tree: notes in a template folder, or that have a template's variable.
 
     An earlier note will not do, though it shares their form. A task that one side has carried over
     from it would look as if the other had deleted it.
@@ -58,7 +58,7 @@ class Templates:
         for path, _, version in differences(store, EMPTY_TREE, vault):
             if version and version.mode == FILE and has_note_extension(path):
                 text = content(store, version).decode(errors="replace")
-                is_named = is_template(path, settings)
+                is_named = is_template(path, settings) or "templates/" in path.lower()
                 if (is_named or _HAS_VARIABLE.search(text)) and not original_of_copy(path):
                     found[version] = _lines(without_variables(text)), is_named
         return found

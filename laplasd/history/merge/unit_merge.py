@@ -4,10 +4,8 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
-
 from laplasd.history.merge.disputes import Lines, Resolver
-from laplasd.history.merge.sentences import SAME_SENTENCE, merge_text
+from laplasd.history.merge.sentences import have_one_subject, merge_text
 from laplasd.history.merge.sequences import all_differ, merge_like_git, merge_sets, three_way
 from laplasd.history.merge.stamps import settled_stamp_line
 from laplasd.history.merge.units import CELL_BORDER, Kind, Unit
@@ -73,8 +71,7 @@ def _merge_cells(*rows: str) -> Lines:
         return ()
     was, one, two = ([cell.strip() for cell in side] for side in cells)
     are_moved = (side != was and sorted(side) == sorted(was) for side in (one, two))
-    is_another = one[1] != two[1] and fuzz.token_set_ratio(one[1], two[1]) < SAME_SENTENCE
-    if is_another or any(are_moved):
+    if any(are_moved) or not have_one_subject(one[1], two[1]):
         return ()
     mine, theirs = list(ours), list(ours)
     for n in range(len(old)):

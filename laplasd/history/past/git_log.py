@@ -9,7 +9,18 @@ from laplasd.history.repository import Repository
 
 _DEVICE = "%(trailers:key=Laplas-Device,valueonly,separator=%x2C)"
 _FORMAT = f"%x01%H%x00%P%x00%at%x00%ct%x00%aN%x00{_DEVICE}%x00%s"
-_OPTIONS = ("--stdin", "--always", "--root", "-r", "-c", "-M", "--raw", "-z", "--encoding=UTF-8")
+_OPTIONS: tuple[str, ...] = (
+    "--stdin",
+    "--always",
+    "--root",
+    "-r",
+    "-c",
+    "-M",
+    "--raw",
+    "-z",
+    "--encoding=UTF-8",
+)
+_OPTIONS += ("--combined-all-paths",)
 _COMMITS_PER_CALL = 5000
 
 
@@ -56,7 +67,9 @@ def _parse(output: bytes, prefix: str) -> list[LoggedCommit]:
         elif token.startswith(":"):
             *columns, letters = token.lstrip(":").split()
             *old, new = (blob if blob.strip("0") else None for blob in columns[len(columns) // 2 :])
-            from_path = next(tokens) if len(old) == 1 and letters[0] == "R" else ""
+            names = list(islice(tokens, len(old) if len(old) > 1 else letters[0] == "R"))
+            # A merge renames a file if it puts it where none of its parents has it.
+            from_path = names[letters.index("R")] if "R" in letters and "M" not in letters else ""
             source, path = _in_vault(from_path, prefix), _in_vault(next(tokens), prefix)
             blobs = list(filter(None, old))
             if path:
