@@ -20,6 +20,7 @@ def fill(vault: Path, backlinks: int) -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(NOTE.format(number, (number + 1) % backlinks))
     (vault / "Hub.md").write_text("Everything leads here.\n")
+    os.sync()
 
 
 def cpu_seconds(checkout: Path, backlinks: int) -> float:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import pygit2
 from msgspec import structs
 
 from laplasd.changes.change import Caller, Content, Edit
@@ -84,6 +85,8 @@ def _rebased(session: RepoSession, tree: str, edit: Edit, may_pass: bool, is_und
     def stored(at: str, content: Content) -> Version | None:
         if not isinstance(content, str):
             return content
+        if present and at == source and str(pygit2.hash(content.encode())) == present.blob:
+            return present
         return Version(present.mode if present else FILE, contents.write(at, content.encode()))
 
     before, after = stored(source, edit.before), stored(path, edit.after)

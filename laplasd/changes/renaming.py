@@ -18,6 +18,8 @@ from laplasd.editing.links import page_file
 from laplasd.editing.moving import Move, renamed
 from laplasd.errors import LaplasdError
 from laplasd.history import ignored
+from laplasd.history.errors import HistoryError
+from laplasd.history.trees import tree_of, version_at
 from laplasd.redaction.marks import find_marks
 from laplasd_indexer import paths
 from laplasd_indexer.names import bare_name, normalize_name
@@ -73,6 +75,15 @@ class Renamer(Planner):
         found = [each for each in edits if each.has_effect]
         if unread := [each for each in found if each.before is None]:
             self._as_committed(unread)
+        with suppress(HistoryError):  # making the change reports it
+            session = rebasing.committed(self._vault)
+            tree, prefix = tree_of(session.store, session.head.commit), session.repository.prefix
+            kept_out = {
+                e.path for e in found if not version_at(session.store, tree, prefix + e.path)
+            }
+            kept_out -= set(files.values())
+            self._left.update(filter(self._caller.may_see, kept_out))
+            found = [each for each in found if each.path not in kept_out]
         return found + self._as_aliases(lost)
 
     def _file(self, path: str, to: str, *, is_beside: bool = False) -> Change:
@@ -115,7 +126,7 @@ class Renamer(Planner):
         for at, folders, names in os.walk(f"{root}/{old}"):
             for name in (*names, *(each for each in folders if os.path.islink(f"{at}/{each}"))):
                 inside = os.path.relpath(f"{at}/{name}", f"{root}/{old}").replace(os.sep, "/")
-                if not ignored.is_noise(path := f"{old}/{inside}"):
+                if not ignored.is_layout(path := f"{old}/{inside}"):
                     files[path] = f"{new}/{inside}"
         if any(
             paths.is_hidden(a, settings) > paths.is_hidden(b, settings) for a, b in files.items()
@@ -201,7 +212,7 @@ class Renamer(Planner):
             if not version:
                 cause = "git ignores it, or `laplasd status` says why it is left out"
                 message = f"{name} is not in history ({cause}), so the move could not be undone."
-                raise LaplasdError("invalid", f"{message} Move that file by hand first.")
+                raise LaplasdError("invalid", f"{message} Move that file out by hand.")
             if driver(prefix + edit.source) != driver(prefix + edit.path):
                 message = f"{name} would no longer be stored or encrypted in the same way."
                 raise LaplasdError("invalid", f"{message} Add the new path to .gitattributes.")

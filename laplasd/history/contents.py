@@ -26,6 +26,7 @@ class Contents:
         self.repository = repository
         self.store = store
         self._known: dict[str, dict[str, str]] = {}
+        self._packed: set[pygit2.Oid] = set()
 
     @cached_property
     def config(self) -> Config:
@@ -83,6 +84,7 @@ class Contents:
         if len(plain) >= MIN_PACKED:
             blobs = b"".join(b"blob\ndata %d\n%b\n" % (len(data), data) for data in plain)
             self.repository.git("fast-import", "--quiet", "--depth=0", stdin=blobs)
+            self._packed.update(map(pygit2.hash, plain))
 
     def write(self, path: str, data: bytes) -> str:
         """Stores the bytes as the content of `path`, and returns the blob's id."""
@@ -92,7 +94,8 @@ class Contents:
                 .decode()
                 .strip()
             )
-        return str(self.store.create_blob(data))
+        blob = pygit2.hash(data)
+        return str(blob if blob in self._packed else self.store.create_blob(data))
 
     def blob_on_disk(self, path: str) -> str | None:
         """Returns the id that the file would have as a blob, or None if it is no readable file."""

@@ -152,14 +152,8 @@ class SwapBatch:
 
     def vanished(self) -> list[int]:
         """Returns the slots whose note had been moved or deleted just before its swap."""
-        displaced = self.displaced()
-        return [
-            number
-            for number, slot in enumerate(self.manifest.slots)
-            if slot.old
-            and number not in displaced
-            and not os.path.lexists(f"{self.folder}/{number}")
-        ]
+        taken = {name.partition("-")[0] for name in os.listdir(self.folder)}
+        return [n for n, slot in enumerate(self.manifest.slots) if slot.old and str(n) not in taken]
 
     def written_twice(self) -> list[int]:
         """Returns the slots whose new version was in the vault before a crash, and was put again.
@@ -257,10 +251,9 @@ class SwapBatch:
                 raise HistoryError(
                     f"Incoming files cannot be written: {failure.said}.", remedy
                 ) from failure
-        for number, path in wanted.items():
-            if not os.path.islink(file := f"{stage}/{path}"):
-                filesystem.flush(file)
-            yield number, file
+        files = {number: f"{stage}/{path}" for number, path in wanted.items()}
+        filesystem.flush_all([files[n] for n in files if not os.path.islink(files[n])])
+        yield from files.items()
 
 
 def read_entry(file: str) -> bytes:

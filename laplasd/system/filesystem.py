@@ -9,8 +9,10 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 HELD_FILE_TIMEOUT = 3.0
+MANY_FILES = 1000
 
 # Windows refuses to move or delete a file that an editor or a virus scanner has open.
 _HELD_FILE_ERRORS = (5, 32, 33)  # access denied, sharing violation, lock violation
@@ -47,6 +49,16 @@ def flush(path: str) -> None:
             raise
     finally:
         os.close(descriptor)
+
+
+def flush_all(files: list[str]) -> None:
+    """Makes files on one disk durable. For thousands, Linux does that far faster in one call."""
+    if len(files) >= MANY_FILES and (syncfs := getattr(_libc(), "syncfs", None)):
+        with open(files[0], "rb") as file:
+            # On some file systems only an fsync empties the disk's own cache, so one follows.
+            files = files[:1] if syncfs(file.fileno()) == 0 else files
+    for path in files:
+        flush(path)
 
 
 def replace(source: str, target: str) -> None:
@@ -167,9 +179,14 @@ def _if_supported(operation: Callable[..., object], *arguments: object) -> bool:
     return True
 
 
+@cache
+def _libc() -> ctypes.CDLL | None:
+    return None if sys.platform == "win32" else ctypes.CDLL(None, use_errno=True)
+
+
 def _rename(source: str, target: str, flag: int) -> None:
     """Calls `renameat2` on Linux and `renamex_np` on macOS, which Python does not offer."""
-    libc = None if sys.platform == "win32" else ctypes.CDLL(None, use_errno=True)
+    libc = _libc()
     old, new = os.fsencode(source), os.fsencode(target)
     if renameat2 := getattr(libc, "renameat2", None):
         has_failed = renameat2(_AT_FDCWD, old, _AT_FDCWD, new, flag)

@@ -96,6 +96,7 @@ def test_every_link_leads_to_the_same_file_and_undo_gives_the_same_bytes(vault, 
         ("Work", "a|b", "invalid"),
         ("Work/p.png", "Home/P.png", "exists"),
         ("p.png", "p.md", "invalid"),
+        ("Home", "House", "invalid"),
         ("#a", "#b c", "invalid"),
         ("#a", "#12", "invalid"),
         ("#none", "#b", "not_found"),
@@ -104,6 +105,7 @@ def test_every_link_leads_to_the_same_file_and_undo_gives_the_same_bytes(vault, 
 )
 def test_what_cannot_be_renamed_is_refused(vault, opened, old, new, code):
     files = {"Work/A.md": "#a", "Work/p.png": PICTURE, "Home/p.png": PICTURE}
+    files |= {".gitignore": "*.log", "Home/a.log": "in no commit"}
     call = filled(vault, opened, files | {"B.md": "visibility:: #secret"})
     before = contents(vault)
     with pytest.raises(LaplasdError) as failure:
@@ -121,8 +123,9 @@ def test_the_result_names_the_settings_and_queries_that_were_left_alone(vault, o
 
 def test_notes_that_the_index_leaves_out_follow_or_are_named(vault, opened):
     files = {".obsidian/app.json": '{"userIgnoreFilters": ["Old/"]}', "A.md": ""}
+    files |= {".gitignore": "Draft.md", "Draft.md": "[[A]]"}
     call = filled(vault, opened, files | {"Old/N.md": "[[A]]", "Latin.md": b"\xe9 [[A]]"})
-    assert "Latin.md" in call("move_note", path="A", to="B")["reason"]
+    assert "Draft.md, Latin.md" in call("move_note", path="A", to="B")["reason"]
     assert vault.read("Old/N.md") == "[[B]]"
 
 
@@ -210,3 +213,13 @@ def test_an_assistant_s_move_of_withheld_notes_waits_and_names_none(vault, opene
         assert call("review", item=receipt["waiting"][0], verdict="accept")["op"]
     assert contents(vault)["J/p.png"] == PICTURE
     assert vault.read("J/Walrus.md").endswith("#b #hush")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_change_to_many_notes_is_stored_whole(vault, opened, monkeypatch, newline):
+    monkeypatch.setattr("laplasd.history.contents.MIN_PACKED", 2)
+    monkeypatch.setattr("laplasd.system.filesystem.MANY_FILES", 2)
+    call = filled(vault, opened, {f"{n}.md": f"{n}{newline}[[0]]" for n in range(4)})
+    call("move_note", path="0", to="Hub")
+    assert contents(vault)["3.md"] == f"3{newline}[[Hub]]".encode()
+    assert (vault.git("status", "--porcelain"), vault.git("fsck", "--no-dangling")) == ("", "")

@@ -1,6 +1,5 @@
 """Swaps and file names on every kind of disk."""
 
-import ctypes
 import errno
 import itertools
 import os
@@ -85,7 +84,7 @@ def test_half_a_copy_is_never_taken_for_a_save(swap, no_links_or_exchange, monke
 def test_macos_is_asked_for_rename_swap(swap, monkeypatch):
     calls = []
     libc = SimpleNamespace(renamex_np=lambda old, new, flags: calls.append((new, flags)))
-    monkeypatch.setattr(ctypes, "CDLL", lambda *_, **__: libc)
+    monkeypatch.setattr(filesystem, "_libc", lambda: libc)
     swap.run()
     assert calls == [(bytes(swap.note), 2)]
 

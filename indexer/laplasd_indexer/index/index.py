@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 FIRST_BATCH = 500  # so that a first index soon has something to answer from
 BATCH_GROWTH, BATCH = 4, 10_000
 LIVE_BATCH = 100  # once the index is ready, so that no query waits long for a batch
+MAX_LIVE_BATCHES = 20  # since each costs a commit of the text index
 
 Progress = Callable[[int, int], None]
 MIN_READER_TIMEOUT = 0.05
@@ -215,7 +216,7 @@ class Index:
         stale.sort(key=lambda path: -listing.modified.get(path, 0))
 
         changed: list[str] = []
-        usual = LIVE_BATCH if self.ready else BATCH
+        usual = max(LIVE_BATCH, len(stale) // MAX_LIVE_BATCHES) if self.ready else BATCH
         done, size = 0, usual if files else FIRST_BATCH
         while True:
             batch = stale[done : done + size]
