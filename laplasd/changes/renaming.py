@@ -19,6 +19,7 @@ from laplasd.editing.moving import Move, renamed
 from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
+from laplasd.history.past.renames import CARRIED_OVER, distinct_lines, share_kept
 from laplasd.history.trees import tree_of, version_at
 from laplasd.redaction.marks import find_marks
 from laplasd_indexer import paths
@@ -52,11 +53,14 @@ class Renamer(Planner):
             change, old = self._folder(folder, new), folder
         elif file and not paths.is_note(file, self._settings):
             change = self._file(file, new, is_beside=old != file)
+        elif not file and paths.looks_like_attachment(old):
+            raise LaplasdError("not_found", f"There is no file {old}. `find` gives paths.")
         elif is_page or (is_logseq and not file and self._is_only_a_name(old)):
             change = self._page(old, new, {})
         else:
             change = self._file(self._existing_path(old), new)
         if change.edits:
+            self._check_still_withheld(change.edits)
             left = sorted({*self._left, *self._still_naming(old)})
             more = f" and {len(left) - MAX_NAMED:,} more" if len(left) > MAX_NAMED else ""
             names = f"{', '.join(left[:MAX_NAMED])}{more}"
@@ -116,8 +120,9 @@ class Renamer(Planner):
         is_respelled = normalize_name(new) == normalize_name(old)
         if paths.is_within(normalize_name(new), normalize_name(old)) and not is_respelled:
             raise LaplasdError("invalid", f"{old} cannot be moved into itself.")
-        taken = {normalize_name(each) for each in self._folders - {old}}
-        if normalize_name(new) in taken or (os.path.isfile(f"{root}/{new}")):
+        with self._caller.view() as view:
+            taken = {".", *map(normalize_name, (self._folders - {old}).union(view.files))}
+        if normalize_name(new) in taken:
             raise LaplasdError("exists", f"{new} exists already. To move into it, send {new}/.")
         # A file inside stands for the folder, since the rules are about where a file may be.
         permissions.checked_path(self._caller, f"{old}/_", self.habits, is_note=False)
@@ -148,8 +153,11 @@ class Renamer(Planner):
         names, new = {normalize_name(old): new.strip("/ ")}, new.strip("/ ")
         with self._vault.index.view() as view:
             labels = {path: view.label(path) for path in sorted(view.files) if view.exists(path)}
+            owner = view.denote(new, "") if new else None  # also of an alias
         moving = {p: each for p, each in labels.items() if renamed(each, names) != each}
         staying = {normalize_name(each) for path, each in labels.items() if path not in moving}
+        if owner in labels.keys() - moving.keys():
+            staying.add(normalize_name(new))
         page_file(new, self._settings)  # refuses what cannot be a page's name
         for path, label in sorted(moving.items(), key=lambda each: each[1]):
             if journal_day(path, self._settings) and path not in files:
@@ -218,6 +226,18 @@ class Renamer(Planner):
                 raise LaplasdError("invalid", f"{message} Add the new path to .gitattributes.")
             if edit.before is None:
                 edit.before = edit.after = version
+
+    def _check_still_withheld(self, edits: list[Edit]) -> None:
+        """Other devices know a withheld note by its name or its text, so it must keep one."""
+        moves = (e for e in edits if posixpath.basename(e.source) != posixpath.basename(e.path))
+        for edit in (each for each in moves if each.before != each.after):
+            (old, new), censor = edit.data(self._caller), self._vault.committer.censor()
+            is_changed = share_kept(distinct_lines(old), distinct_lines(new)) < CARRIED_OVER
+            was_withheld = censor and censor.redact(edit.source, old) is None
+            if is_changed and was_withheld and censor and censor.redact(edit.path, new) is not None:
+                cause = "A withheld note would change its name and much of its text, and be shown."
+                advice = "List its new path under `redact.folders` first."
+                raise LaplasdError("forbidden", f"{cause} {advice}")
 
     def _still_naming(self, old: str) -> Iterator[str]:
         """Yields the settings files, and the notes with a query, that have the old name."""

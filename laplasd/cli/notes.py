@@ -4,9 +4,9 @@ from laplasd.cli import output
 from laplasd.cli.output import BOLD, CYAN, DIM, RED, YELLOW, Lines, Result, paint
 from laplasd.cli.render import (
     count,
+    diff_lines,
     outcome,
     place,
-    receipt,
     relation_line,
     shown_value,
     think_line,
@@ -79,9 +79,9 @@ def links(result: Result) -> Lines:
 )
 def rename(result: Result) -> Lines:
     """Rename or move a note, a folder, an attachment or a tag, with every link to it."""
-    if len(files := result["paths"]) > MAX_DIFFS:
-        return outcome(result, f"Changed {count(len(files), 'file')}.")
-    return receipt(result)
+    files = result["paths"]
+    yield from diff_lines(result["diff"]) if 0 < len(files) <= MAX_DIFFS else ()
+    yield from outcome(result, f"Changed {count(len(files), 'file')}.")
 
 
 @shows(

@@ -91,6 +91,10 @@ def test_every_link_leads_to_the_same_file_and_undo_gives_the_same_bytes(vault, 
     [
         ("Work", "Work/Old", "invalid"),
         ("Work", "home", "exists"),
+        ("Work", "b.md", "exists"),
+        ("Work", ".", "exists"),
+        ("none.png", "a.png", "not_found"),
+        ("Solo", "Duo", "forbidden"),
         ("Work", "../Work", "forbidden"),
         ("Work", ".hidden", "forbidden"),
         ("Work", "a|b", "invalid"),
@@ -106,6 +110,7 @@ def test_every_link_leads_to_the_same_file_and_undo_gives_the_same_bytes(vault, 
 def test_what_cannot_be_renamed_is_refused(vault, opened, old, new, code):
     files = {"Work/A.md": "#a", "Work/p.png": PICTURE, "Home/p.png": PICTURE}
     files |= {".gitignore": "*.log", "Home/a.log": "in no commit"}
+    files |= {".laplas/config.yaml": "redact: {folders: [Solo.md]}", "Solo.md": "[[Solo]] walrus"}
     call = filled(vault, opened, files | {"B.md": "visibility:: #secret"})
     before = contents(vault)
     with pytest.raises(LaplasdError) as failure:
@@ -183,6 +188,14 @@ def test_in_logseq_a_new_note_is_the_page_of_that_name(vault, opened, config, pa
     assert call("expand", entity=f"pages/{file}.md")["card"]["label"] == page
     with pytest.raises(LaplasdError, match="exists"):
         call("write_note", path=page.lower(), text="Again")
+
+
+def test_a_page_cannot_take_another_s_name_or_alias(vault, opened):
+    files = {"logseq/config.edn": "{}", "pages/a.md": "- a", "pages/b.md": "title:: c\nalias:: d"}
+    call = filled(vault, opened, files)
+    for name in ("C", "d"):
+        with pytest.raises(LaplasdError, match="exists"):
+            call("move_note", path="a", to=name)
 
 
 def test_a_renamed_namespace_is_no_deletion():
