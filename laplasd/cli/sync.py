@@ -13,6 +13,11 @@ from laplasd.errors import LaplasdError
 from laplasd.system import locations
 
 URL = Option("URL", "The remote: any URL or folder that git can push to.")
+KEY_FILE = Option(
+    "--key-file FILE",
+    "The file with an encrypted remote's key. `--encrypt` writes a new key there.",
+    read=locations.real_path,
+)
 
 
 @command()
@@ -21,14 +26,24 @@ def sync(call: Call) -> int:
     return _show_exchange(call, _exchange(call.root))
 
 
-@command(URL)
-def sync_setup(call: Call, url: str) -> int:
+@command(
+    URL,
+    Option("--encrypt", "Make an empty remote one that its host cannot read."),
+    KEY_FILE,
+    Option("--folder FOLDER", "Exchange only this folder of the vault with that remote."),
+)
+def sync_setup(call: Call, url: str, **options: object) -> int:
     """Connect this vault to a git remote, and sync with it."""
-    return _show_exchange(call, _exchange(call.root, url))
+    return _show_exchange(call, _exchange(call.root, url, **options))
 
 
-@command(URL, Option("DIR", "A new folder, or a copy of the vault.", key="folder"), UNUSED_VAULT)
-def clone(call: Call, url: str, folder: str) -> int:
+@command(
+    URL,
+    Option("DIR", "A new folder, or a copy of the vault.", key="folder"),
+    KEY_FILE,
+    UNUSED_VAULT,
+)
+def clone(call: Call, url: str, folder: str, key_file: str | None) -> int:
     """Set this device up with the notes that another device has pushed."""
     from laplasd.device.settings import DeviceSettings
     from laplasd.history.repository import create_repository
@@ -40,7 +55,7 @@ def clone(call: Call, url: str, folder: str) -> int:
     try:
         if not os.path.lexists(f"{root}/.git"):  # its own, whatever repository is around it
             create_repository(root, DeviceSettings().git_timeout)
-        result = _exchange(root, url)
+        result = _exchange(root, url, key_file=key_file)
     except LaplasdError:
         if is_new and os.listdir(root) in ([], [".git"]):
             filesystem.remove_tree(root)
@@ -52,12 +67,12 @@ def clone(call: Call, url: str, folder: str) -> int:
     return status
 
 
-def _exchange(root: str, url: str | None = None) -> Result:
+def _exchange(root: str, url: str | None = None, **options: object) -> Result:
     """Syncs, first setting `url` up. On a terminal, git may ask for a name and a token once."""
     from laplasd.history.sync import login
 
     # The daemon has its own environment and working folder.
-    given: dict[str, object] = {"ssh_agent": os.environ.get("SSH_AUTH_SOCK") or None}
+    given = options | {"ssh_agent": os.environ.get("SSH_AUTH_SOCK") or None}
     given |= {"url": os.path.abspath(url) if os.path.exists(url) else url} if url else {}
     name, can_ask = "sync_setup" if url else "sync", sys.stdin.isatty()
     try:

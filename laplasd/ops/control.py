@@ -10,6 +10,7 @@ from laplasd.device.settings import Notice
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import HistoryError
 from laplasd.history.states import Held, SyncStatus
+from laplasd.history.sync.connecting import Address
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.status import sync_status
 from laplasd.ops.table import DAEMON, Name, Nothing, operation
@@ -68,10 +69,17 @@ def sync_setup(
     vault: ServedVault,
     url: Annotated[Name, Meta(description="Any URL or folder that git can push to.")],
     ssh_agent: SshAgent = None,
+    encrypt: Annotated[bool, Meta(description="Encrypt the remote, if it is empty.")] = False,
+    key_file: Annotated[
+        Name | None, Meta(description="The file with its key, or for a new one. A full path.")
+    ] = None,
+    folder: Annotated[Name | None, Meta(description="Exchange only this folder with it.")] = None,
 ) -> Synced:
     """Add a remote and sync with it."""
     _use_ssh_agent(ssh_agent)
-    vault.syncer.set_up(url)
+    if folder is not None:
+        raise LaplasdError("invalid", "A folder cannot have a remote of its own.")
+    vault.syncer.set_up(Address(url, encrypt, key_file))
     return sync(vault)
 
 

@@ -2045,6 +2045,9 @@ interface ConflictResolved {
 interface SyncSetupRequestInput {
   url: string;
   ssh_agent?: string | null;
+  encrypt?: boolean;
+  key_file?: string | null;
+  folder?: string | null;
   by_assistant?: boolean;
 }
 

@@ -52,16 +52,19 @@ def remote_name(config: Config, branch: str) -> str | None:
 
 
 class Remote:
-    """The branch of a remote that the current branch is synced with."""
+    """The branch of a remote that a local ref is synced with, by default the current branch.
 
-    def __init__(self, session: RepoSession, name: str, git: Git) -> None:
-        self._session, self._git = session, git
-        self._local = session.branch.removeprefix("refs/heads/")
+    A ref that is no branch is synced with `main`, until it follows another.
+    """
+
+    def __init__(self, session: RepoSession, name: str, git: Git, local: str = "") -> None:
+        self._session, self._git, local = session, git, local or session.branch
+        self._local = local.removeprefix("refs/heads/")
         is_upstream = session.config.get(f"branch.{self._local}.remote") == name
         self.name = name
-        self.branch = (
-            is_upstream and session.config.get(f"branch.{self._local}.merge")
-        ) or session.branch
+        self.branch = (is_upstream and session.config.get(f"branch.{self._local}.merge")) or (
+            local if local.startswith("refs/heads/") else "refs/heads/main"
+        )
         self.url = without_secrets(
             session.config.get(f"remote.{name}.pushurl") or session.config[f"remote.{name}.url"]
         )
@@ -97,7 +100,7 @@ class Remote:
         }
 
     def follow(self, branch: str) -> None:
-        """Makes this the branch that the current one is synced with."""
+        """Makes this the branch that the local ref is synced with."""
         git, self.branch = self._session.repository.git, branch
         git("config", f"branch.{self._local}.remote", self.name)
         git("config", f"branch.{self._local}.merge", branch)

@@ -19,6 +19,7 @@ from laplasd.history.guards import items
 from laplasd.history.repository import as_history_error, commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.states import SyncStatus
+from laplasd.history.sync.connecting import Address, connect, name_for, open_remote
 from laplasd.history.sync.exchange import Exchange, Verdict
 from laplasd.history.sync.remote import Behind, Remote, remote_name, without_secrets
 
@@ -52,33 +53,19 @@ class Syncer:
         interrupted, self._git = self._git, Git(self._git.folder, min(timeout, self._git.timeout))
         interrupted.abort()
 
-    def set_up(self, url: str) -> None:
+    def set_up(self, address: Address) -> None:
         """Adds the remote, and makes the current branch follow its main one."""
-        if without_secrets(url) != url:
-            remedy = f"Run `laplasd sync setup {without_secrets(url)}`, and git asks for it once."
-            raise HistoryError("That address holds a secret.", remedy)
         with self._lock, as_history_error():
             session = self._committer.adopt()
             git, head = session.repository.git, session.head
-            urls = session.config.remote_urls()
-            name = next(
-                (name for name in urls if urls[name] == url),
-                "laplasd" if "origin" in urls else "origin",
-            )
-            git("remote", "set-url" if name in urls else "add", "--", name, url)
-            try:
-                branches = Remote(self._committer.adopt(), name, self._git).branches()
-            except HistoryError:
-                git(
-                    "remote",
-                    *(("set-url", "--", name, urls[name]) if name in urls else ("remove", name)),
-                )
-                raise
+            is_taken = "origin" in session.config.remote_urls()
+            name = name_for(session, address.url) or ("laplasd" if is_taken else "origin")
+            branches = connect(session, name, address, self._git)
             is_there = not branches or (head.commit and head.branch in branches)
             branch = head.branch if is_there else branches[0]
             if head.commit is None:
                 git("symbolic-ref", "HEAD", branch)
-            Remote(self._committer.adopt(), name, self._git).follow(branch)
+            open_remote(self._committer.adopt(), name, self._git).follow(branch)
 
     def allow(self) -> None:
         """Records a person's consent to push to the present remote from this device."""
@@ -93,7 +80,7 @@ class Syncer:
             raise Off(
                 "History is on this disk only.", "Add a remote with `laplasd sync setup URL`."
             )
-        return Remote(session, name, self._git)
+        return open_remote(session, name, self._git)
 
     def sync(self, *, in_background: bool = False, verdict: Verdict | None = None) -> None:
         """Brings both branches to the same commit, or raises `HistoryError`.
