@@ -22,6 +22,11 @@ _OBSIDIAN_VARIABLE = re.compile(
     r"(?:(?P<count>[+-]\d{1,3})(?P<unit>[yqmwdhs]))? *(?::(?P<format>[^{}\n]++))?\}\}",
     re.IGNORECASE,
 )
+_TEMPLATER_COMMAND = re.compile(
+    r"""<% *tp\.(?:file\.title|(?P<call>date\.(?:now|yesterday|tomorrow)|file\.creation_date)\("""
+    r"""(?:(["'])(?P<format>[^"'\\\n]++)\2(?:, *(?P<days>[+-]?\d{1,4})"""
+    r"""(?P<of_title>, *tp\.file\.title, *(["'])(?P<read_as>[^"'\\\n]++)\6)?)?)?\)) *%>"""
+)
 _LOGSEQ_VARIABLE = re.compile(r"<% *(today|yesterday|tomorrow|time|current page) *%>", re.I)
 _STEPS = {"y": {"years": 1}, "q": {"months": 3}, "M": {"months": 1}, "w": {"weeks": 1}}
 _STEPS |= {"d": {"days": 1}, "h": {"hours": 1}, "m": {"minutes": 1}, "s": {"seconds": 1}}
@@ -66,7 +71,21 @@ def _from_obsidian_template(view: View, path: str, now: datetime, series: Series
         form = series.spoken.respelled(written) if written else series.format
         return form.format(step.after(datetime.combine(day, now.time())))
 
-    return _OBSIDIAN_VARIABLE.sub(value, _note(view, file).text) if file else ""
+    def result(command: re.Match[str]) -> str:
+        """Templater's dates count from now, unless they are told to read the note's name."""
+        if not (call := command["call"]):
+            return paths.stem(path)
+        moment = now
+        if command["of_title"]:
+            if not (day := series.spoken.respelled(command["read_as"]).parse(paths.stem(path))):
+                return command[0]
+            moment = datetime.combine(day, datetime.min.time())
+        days = _DAY_OFFSETS.get(call.removeprefix("date."), int(command["days"] or 0))
+        usual = "YYYY-MM-DD HH:mm" if call.startswith("file") else "YYYY-MM-DD"
+        return series.spoken.respelled(command["format"] or usual).format(moment + timedelta(days))
+
+    text = _OBSIDIAN_VARIABLE.sub(value, _note(view, file).text) if file else ""
+    return _TEMPLATER_COMMAND.sub(result, text)
 
 
 def _from_logseq_template(view: View, day: date, now: datetime, name: str) -> str:

@@ -142,7 +142,7 @@ def test_a_template_is_in_the_language_of_the_last_note():
 
 def test_a_script_is_left_to_the_app():
     with pytest.raises(LaplasdError, match="only the app can run"):
-        text_of("<% tp.date.now() %>")
+        text_of("<% tp.web.daily_quote() %>")
 
 
 def test_weeks_are_counted_as_the_daily_notes_show():
@@ -159,3 +159,9 @@ def test_a_weekly_note():
     assert path_of(Week(2026, 3, 3), **files) == "Weeks/2026-W10.md"
     assert path_of(Week(2026, 3, 1), "Weeks/Old/2026-W10.md", **files) == "Weeks/Old/2026-W10.md"
     assert text_of("", Week(2026, 3, 3), **files) == "1 to 7"
+
+
+def test_templaters_dates_and_title_are_filled_in():
+    template = """<% tp.file.title %> <% tp.date.now("ddd D", -1, tp.file.title, "YYYY-MM-DD") %>"""
+    assert text_of(template) == text_of("{{title}} {{date-1d:ddd D}}")
+    assert text_of("<% tp.date.tomorrow() %>") == text_of("<%tp.date.now('YYYY-MM-DD', 1)%>") != ""
