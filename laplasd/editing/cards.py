@@ -9,7 +9,7 @@ from laplasd_indexer.names import normalize_name, unlink
 from laplasd_indexer.tasks import Board, completes_cards
 from laplasd_indexer.tree import Splice, Tree
 
-_BOX = re.compile(r"(?:(?:\d++[.)] )?\[(.)\] )?(.*)")
+_BOX = re.compile(r"(?:\d++[.)] )?(?:\[(.)\] )?(.*)")
 _LIMIT = re.compile(r"\s*+\(\d++\)$")  # of the cards in a lane
 
 
@@ -26,7 +26,8 @@ def append(note: NoteText, board: Board, draft: Tree, heading: str | None, unit:
         cause = f"{note.path} is a board with no such lane. It has: {'; '.join(names) or 'none'}."
         raise LaplasdError("not_found", f"{cause} To add one, begin `append` with `## `.", names)
     start = named[0 if heading else -1].first if named else max(note.body_start - 1, 0)
-    stop = next((each.first for each in lanes if each.first > start), board.stop)
+    settings = (n for n, line in enumerate(note.lines) if line.startswith("%% kanban:settings"))
+    stop = min(n for n in (*(each.first for each in lanes), *settings, board.stop) if n > start)
     position = max(n for n in range(start, stop) if note.lines[n].strip()) + 1
     items = [each for each in note.find("item") if start < each.first < stop and not each.column]
     for item in items if not blocks[0].heading else ():  # up to the end of the first list

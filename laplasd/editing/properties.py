@@ -54,11 +54,14 @@ def _typed(note: NoteText, key: str, value: Any) -> Any:
         return re.findall(r"[^\s,#]+", str(value))
     if kind in ("multitext", "aliases") or (not kind and isinstance(next(held, None), list)):
         return [value]
+    if kind == "text" and isinstance(value, int | float):
+        return str(value).lower()
     if not isinstance(value, str) or kind not in ("number", "checkbox", "date", "datetime"):
         return value
     if doubt := ambiguity(text := value.strip()):
         raise LaplasdError("invalid", doubt[1])
-    if kind == "number" and (size := number(text)) is not None:
+    is_code = re.match(r"0\d", text)  # as a number, it would lose its zeros
+    if kind == "number" and not is_code and (size := number(text)) is not None:
         return int(size) if size.is_integer() and size < 2**53 else size
     if kind == "date" and ":" not in text and is_only_date(text):
         return day_of(leading_instant(text)) or value

@@ -414,3 +414,22 @@ def test_an_assistant_ticks_and_adds_cards_on_a_board(vault, opened):
     assert "✅" not in vault.read("Board.md")
     assert "removed" in call("edit_note", path="List", task="Shred", **ANYWHERE)["reason"]
     assert vault.read("List.md") == "- [ ] Keep\n"
+
+
+def test_a_board_may_have_its_settings_above_its_lanes(vault, opened):
+    head = "---\nkanban-plugin: board\n---\n# Work\n\n%% kanban:settings\n{}\n%%\n\n## Doing\n"
+    vault.write("Board.md", f"{head}- [ ] Pay\n")
+    call = opened(vault)
+    call("edit_note", path="Board", append="1. Paint", **ANYWHERE)
+    assert vault.read("Board.md") == f"{head}- [ ] Pay\n- [ ] Paint\n"
+    assert len(call("recall_open")["tasks"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "written"), [("code", 836, "836"), ("isbn", "0201", "0201")]
+)
+def test_digits_stay_text_where_they_are_no_number(vault, opened, key, value, written):
+    vault.write(".obsidian/types.json", '{"types": {"code": "text", "isbn": "number"}}')
+    vault.write("Book.md", "Read it.\n")
+    opened(vault)("edit_note", path="Book", property=key, value=value, **ANYWHERE)
+    assert vault.read("Book.md") == f'---\n{key}: "{written}"\n---\nRead it.\n'

@@ -41,7 +41,8 @@ def board_of(note: Tree, settings: Settings) -> Board | None:
         return None
     options, stop = dict(settings.habits.kanban), len(note.lines)
     if footer := _FOOTER.search(note.plain):
-        stop = note.line_at(footer.start())
+        line = note.line_at(footer.start())
+        stop = stop if any(each.first > line for each in note.find("heading")) else line
         with suppress(ValueError, TypeError, RecursionError):  # the plugin reports that itself
             options.update(json.loads(footer[1]))
     written = [leaf for leaf in note.leaves if leaf.kind != "blank"]
