@@ -61,6 +61,9 @@ class Renamer(Planner):
             change = self._file(self._existing_path(old), new)
         if change.edits:
             self._check_still_withheld(change.edits)
+            if file and change.edits[0].old_path == file:  # a query names it as a link would
+                stem = paths.stem(file)
+                old = old if stem == paths.stem(change.edits[0].path) or is_logseq else stem
             left = sorted({*self._left, *self._still_naming(old)})
             more = f" and {len(left) - MAX_NAMED:,} more" if len(left) > MAX_NAMED else ""
             names = f"{', '.join(left[:MAX_NAMED])}{more}"

@@ -4,9 +4,8 @@ import textwrap
 from collections.abc import Sequence
 
 from laplasd.editing import cards, outline
-from laplasd.editing.note_text import NoteText, indent_of
+from laplasd.editing.note_text import NoteText, as_shown, indent_of
 from laplasd.errors import LaplasdError
-from laplasd_indexer.names import normalize_name, unlink
 from laplasd_indexer.notes import AnchorFinder
 from laplasd_indexer.tasks import board_of
 from laplasd_indexer.tree import Block, Splice, Tree, split_lines
@@ -70,6 +69,9 @@ def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
 def _section(note: NoteText, name: str) -> Block:
     heading = AnchorFinder(note.facts.outline()).heading(name.lstrip("# "))
     if heading is None:
+        alike = [each for each in note.find("heading") if as_shown(each.name) == as_shown(name)]
+        if len(alike) == 1 and as_shown(name):
+            return alike[0].parent or note.root
         raise _no_heading(note, name)
     return note.leaf_at(heading.line - 1).parent or note.root
 
@@ -78,7 +80,7 @@ def _block_named(note: NoteText, name: str) -> Block:
     """Finds the outline block that serves as a heading, such as `- Meetings` or `- [[Tasks]]`."""
 
     def plain(text: str) -> str:
-        return normalize_name(unlink(text).strip("#*:- \t\xa0"))
+        return as_shown(text) or text.strip("#*:- \t\xa0")
 
     if found := [each for each in note.outline() if plain(note.lines[each.first]) == plain(name)]:
         return min(

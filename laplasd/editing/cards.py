@@ -3,9 +3,8 @@
 import re
 
 from laplasd.editing import outline
-from laplasd.editing.note_text import NoteText
+from laplasd.editing.note_text import NoteText, as_shown
 from laplasd.errors import LaplasdError
-from laplasd_indexer.names import normalize_name, unlink
 from laplasd_indexer.tasks import Board, completes_cards
 from laplasd_indexer.tree import Splice, Tree
 
@@ -51,4 +50,4 @@ def append(note: NoteText, board: Board, draft: Tree, heading: str | None, unit:
 
 
 def _plain(name: str) -> str:
-    return normalize_name(unlink(_LIMIT.sub("", name)).strip("#* "))
+    return as_shown(_LIMIT.sub("", name)) or name.strip("#* ")

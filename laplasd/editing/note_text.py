@@ -1,5 +1,6 @@
 """One version of a note that is being edited."""
 
+import re
 from functools import cached_property
 
 from laplasd.errors import LaplasdError
@@ -25,6 +26,12 @@ class NoteText(Tree):
 
     def edited(self, *splices: Splice) -> "NoteText":
         return NoteText(self.path, self.spliced(*splices), self.settings)
+
+
+def as_shown(text: str) -> str:
+    """Returns the words that a reader sees, without marks, emoji, letter case or links' targets."""
+    text = re.sub(r"\[\[[^\[\]|]*+\||\]\([^()]*+\)", " ", text)
+    return " ".join(re.findall(r"[^\W_]+[+#]*", text.casefold()))
 
 
 def indent_of(line: str) -> str:

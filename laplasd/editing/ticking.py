@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from laplasd.editing import markers
 from laplasd.editing.body import MAX_CANDIDATES, listed
-from laplasd.editing.note_text import NoteText
+from laplasd.editing.note_text import NoteText, as_shown
 from laplasd.errors import LaplasdError
 from laplasd_indexer import tasks
 from laplasd_indexer.names import normalize_name
@@ -74,6 +74,8 @@ def _chosen(note: NoteText, text: str, number: int | None, done: bool) -> Task:
     found = [task for task in found if wanted in normalize_name(note.lines[lines[task] - 1])]
     if wanted and not found:
         holding = [task for task in every if wanted in normalize_name(words[task])]
+        if not holding and (shown := as_shown(wanted)):
+            holding = [task for task in every if f" {shown} " in f" {as_shown(words[task])} "]
         found = [task for task in holding if normalize_name(words[task]) == wanted] or holding
     found = [task for task in found if task.is_open == done] or found[:1]
     if len(found) == 1:

@@ -45,10 +45,10 @@ class InNote(AsWriter, kw_only=True):
         Meta(description="Or a day's note: `today`, `yesterday` or a date. Or `this week`."),
     ] = None
 
-    def place(self) -> Place:
+    def place(self, now: str | None = None) -> Place:
         if (self.path is None) == (self.daily is None):
             raise LaplasdError("invalid", "Send either `path` or `daily`.")
-        return self.path or _day(self.daily or "")
+        return self.path or _day(self.daily or "", read_now(now).astimezone())
 
 
 @operation(effect="note write", transports=EVERYONE)
@@ -99,13 +99,13 @@ def edit_note(
     planner = Planner(caller)
     if sum(each is not None for each in (append, old, property, task or line)) == 1:
         if append is not None:
-            return planner.append(given.place(), append, heading)
+            return planner.append(given.place(now), append, heading)
         if old is not None and new is not None:
-            return planner.replace(given.place(), old, new)
+            return planner.replace(given.place(now), old, new)
         if property and value is not None:
-            return planner.set_property(given.place(), property, value)
+            return planner.set_property(given.place(now), property, value)
         if task or line:
-            return planner.set_task(given.place(), task or "", line, done, read_now(now))
+            return planner.set_task(given.place(now), task or "", line, done, read_now(now))
     choices = "`append`; `old` and `new`; `property` and `value`; `task`"
     raise LaplasdError("invalid", f"Send exactly one of these: {choices}.")
 
@@ -123,8 +123,8 @@ def move_note(
     return change
 
 
-def _day(words: str) -> date:
-    period = read_period(words, now := datetime.now().astimezone())
+def _day(words: str, now: datetime) -> date:
+    period = read_period(words, now)
     if period and (period.first_day.weekday(), (period.last_day - period.first_day).days) == (0, 6):
         # The app's weeks may begin on Sunday, so `last week` is the one that has 7 days ago.
         weekday = 3 if re.search(r"\d{4}", words) else now.weekday()

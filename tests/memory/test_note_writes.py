@@ -433,3 +433,25 @@ def test_digits_stay_text_where_they_are_no_number(vault, opened, key, value, wr
     vault.write("Book.md", "Read it.\n")
     opened(vault)("edit_note", path="Book", property=key, value=value, **ANYWHERE)
     assert vault.read("Book.md") == f'---\n{key}: "{written}"\n---\nRead it.\n'
+
+
+def test_a_day_counts_from_now(vault, opened):
+    opened(vault)("edit_note", daily="yesterday", now="2026-03-04T10:00", append="x", **ANYWHERE)
+    assert vault.read("2026-03-03.md") == "x\n"
+
+
+def test_a_task_and_a_heading_are_named_by_the_words_that_are_shown(vault, opened):
+    vault.write(
+        "Day.md", "## ⌛️ [[Working hours]]\n- [ ] Call [[Ann Smith|Ann]] **today**\n## End\n"
+    )
+    call = opened(vault)
+    call("edit_note", path="Day", task="Call Ann today", **ANYWHERE)
+    call("edit_note", path="Day", heading="Working hours", append="- nine", **ANYWHERE)
+    assert "- [x] Call [[Ann Smith|Ann]] **today**\n- nine\n" in vault.read("Day.md")
+
+
+def test_a_rename_by_path_names_the_base_that_has_the_old_name(vault, opened):
+    vault.write("Kinds/Books.md", "To read.\n")
+    vault.write("Shelf.base", 'filters: kinds.contains(link("Books"))\n')
+    receipt = opened(vault)("move_note", path="Kinds/Books.md", to="Kinds/Reading.md")
+    assert "Shelf.base" in receipt["reason"]
