@@ -147,9 +147,10 @@ def _obsidian(reader: _Reader) -> Settings:
     locale = _text({**calendar, **periodic}, "localeOverride").replace("zh-tw", "zh_Hant")
     language = locale.replace("en-gb", "en_GB").partition("-")[0].replace("nb", "no")
     first_day = _text({**calendar, **periodic}, "weekStart").title()
-    scripted = (
-        _list(templater, "folder_templates") if templater.get("trigger_on_file_creation") else []
+    is_on = templater.get("trigger_on_file_creation") and templater.get(
+        "enable_folder_templates", 1
     )
+    by_folder = _list(templater, "folder_templates") if is_on else []
     templates = [f"{folder.lower()}/" for folder in folders if folder]
     for template in filter(None, (daily.template, weekly.template)):
         templates.append(template.lower().removesuffix(".md") + ".md")
@@ -162,7 +163,7 @@ def _obsidian(reader: _Reader) -> Settings:
         weekly=weekly,
         language=language if language in APP_LANGUAGES else "",
         first_day=WEEKDAYS.index(first_day) if first_day in WEEKDAYS else -1,
-        scripted_folders=tuple(_name(e, "folder") for e in scripted if _name(e, "template")),
+        folder_templates=tuple((_name(e, "folder"), _name(e, "template")) for e in by_folder),
         kanban=tuple((key, value) for key in kanban if (value := _text(kanban, key))),
         completion_key=_completion_key(dataview),
         completion_format=_text(dataview, "taskCompletionDateFormat") or "yyyy-MM-dd",

@@ -62,7 +62,7 @@ class Habits(Struct, frozen=True, kw_only=True):
     weekly: PeriodicNotes = PeriodicNotes()
     language: str = ""  # of dates, where a plugin sets it
     first_day: int = -1  # of the week, from Monday, where a plugin sets it
-    scripted_folders: tuple[str, ...] = ()  # Templater fills each new note in these
+    folder_templates: tuple[tuple[str, str], ...] = ()  # Templater's, for new notes that are empty
     kanban: tuple[tuple[str, str], ...] = ()  # that plugin's settings for all boards
     completion_key: str = ""  # the field or the emoji with which Dataview dates a tick, if it does
     completion_format: str = ""

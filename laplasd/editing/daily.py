@@ -47,15 +47,16 @@ def first_text(view: View, path: str, day: date, now: datetime) -> str:
         raise LaplasdError(
             "invalid", f"The template cannot be filled in: {error}. {advice}"
         ) from error
-    is_scripted = any(paths.is_within(path, each) for each in view.settings.habits.scripted_folders)
-    if re.search(r"<%[\s\S]*%>", text) or (is_scripted and not text):
+    if re.search(r"<%[\s\S]*%>", text):
         cause = f"{path} does not exist, and its template has a script that only the app can run."
         raise LaplasdError("invalid", f"{cause} {advice}")
     return text
 
 
 def _from_obsidian_template(view: View, path: str, now: datetime, series: Series) -> str:
-    file = view.file_named(series.template) if series.template else None
+    by_folder = (e for e in view.settings.habits.folder_templates if paths.is_within(path, e[0]))
+    template = series.template or max(by_folder, default=("", ""))[1]  # the innermost folder's
+    file = view.file_named(template) if template else None
 
     def value(variable: re.Match[str]) -> str:
         name, unit = variable["name"].lower(), variable["unit"] or "d"

@@ -165,3 +165,10 @@ def test_templaters_dates_and_title_are_filled_in():
     template = """<% tp.file.title %> <% tp.date.now("ddd D", -1, tp.file.title, "YYYY-MM-DD") %>"""
     assert text_of(template) == text_of("{{title}} {{date-1d:ddd D}}")
     assert text_of("<% tp.date.tomorrow() %>") == text_of("<%tp.date.now('YYYY-MM-DD', 1)%>") != ""
+
+
+def test_templaters_template_for_the_innermost_folder_applies():
+    pairs = [{"folder": "/", "template": "Any.md"}, {"folder": "Daily", "template": "T.md"}]
+    templater = {"trigger_on_file_creation": True, "folder_templates": pairs}
+    files = {CORE: {"folder": "Daily"}, ".obsidian/plugins/templater-obsidian/data.json": templater}
+    assert text_of("<% tp.file.title %>", **files, **{"Any.md": "other"}) == "2026-03-03"
