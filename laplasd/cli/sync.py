@@ -2,8 +2,11 @@
 
 import os
 import sys
+from contextlib import ExitStack
+from functools import partial
 
 from laplasd.cli import output, session
+from laplasd.cli.encryption import set_up
 from laplasd.cli.output import Lines, Result
 from laplasd.cli.render import count, outcome, quoted_argument
 from laplasd.cli.status import disputed, left_out
@@ -16,7 +19,7 @@ URL = Option("URL", "The remote: any URL or folder that git can push to.")
 KEY_FILE = Option(
     "--key-file FILE",
     "The file with an encrypted remote's key. `--encrypt` writes a new key there.",
-    read=locations.real_path,
+    read=lambda file: os.path.abspath(os.path.expanduser(file)),
 )
 
 
@@ -68,23 +71,29 @@ def clone(call: Call, url: str, folder: str, key_file: str | None) -> int:
 
 
 def _exchange(root: str, url: str | None = None, **options: object) -> Result:
-    """Syncs, first setting `url` up. On a terminal, git may ask for a name and a token once."""
+    """Syncs, first setting `url` up. On a terminal, it asks once for each thing that is missing."""
     from laplasd.history.sync import login
 
     # The daemon has its own environment and working folder.
     given = options | {"ssh_agent": os.environ.get("SSH_AUTH_SOCK") or None}
     given |= {"url": os.path.abspath(url) if os.path.exists(url) else url} if url else {}
-    name, can_ask = "sync_setup" if url else "sync", sys.stdin.isatty()
-    try:
-        result = session.ask(root, name, given)
-        if result["cause"] != "credentials" or not can_ask:
-            return result
-        url = result["remote"]
-    except LaplasdError as error:
-        if not (can_ask and url and login.ADVICE.format(url=url) in str(error)):
-            raise
-    kept = login.log_in(root, url) if url and url.startswith("http") else None
-    result = session.ask(root, name, given)
+    can_ask = sys.stdin.isatty()
+    with ExitStack() as cleanup:
+        ask = (
+            partial(set_up, root, given, cleanup)
+            if url
+            else partial(session.ask, root, "sync", given)
+        )
+        try:
+            result = ask()
+            if result["cause"] != "credentials" or not can_ask:
+                return result
+            url = result["remote"]
+        except LaplasdError as error:
+            if not (can_ask and url and login.ADVICE.format(url=url) in str(error)):
+                raise
+        kept = login.log_in(root, url) if url and url.startswith("http") else None
+        result = ask()
     if kept and result["cause"] != "credentials":
         output.say(kept)
     return result

@@ -60,7 +60,8 @@ class Git:
     def __call__(
         self,
         *arguments: str,
-        stdin: bytes = b"",
+        stdin: bytes | IO[bytes] = b"",
+        stdout: IO[bytes] | None = None,
         config: Mapping[str, str] = {},
         env: Mapping[str, str] = {},
         as_user: bool = False,
@@ -69,15 +70,17 @@ class Git:
         """Returns the command's output, or raises `GitFailed`.
 
         `as_user` leaves the person's hooks on, and lets paths be patterns. `allow` lists the exit
-        codes that are no failure.
+        codes that are no failure. What is too large for memory goes through files.
         """
         settings = _ALWAYS | dict(config)
         options = [part for pair in settings.items() for part in ("-c", "=".join(pair))]
-        process = self._start([*(() if as_user else _PLUMBING_OPTIONS), *options, *arguments], env)
+        command = [*(() if as_user else _PLUMBING_OPTIONS), *options, *arguments]
+        data, source = (stdin, None) if isinstance(stdin, bytes) else (b"", stdin)
+        process = self._start(command, env, source, stdout)
         self._running.add(process)
         try:
             with waits.Wait(f"git {arguments[0]}"):
-                output, errors = self._wait(process, stdin)
+                output, errors = self._wait(process, data)
         except subprocess.TimeoutExpired:
             processes.end_with_children(process)
             if self._is_aborted:
@@ -88,20 +91,26 @@ class Git:
         if process.returncode and self._is_aborted:
             raise Interrupted
         if process.returncode and process.returncode not in allow:
-            said = (errors or output).decode(errors="replace").replace("\r", "\n")
+            said = (errors or output or b"").decode(errors="replace").replace("\r", "\n")
             said = _PROGRESS_LINE.sub("", said) or f"exit code {process.returncode}"
             raise GitFailed(arguments[0], said)
         return output
 
-    def _start(self, arguments: list[str], env: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    def _start(
+        self,
+        arguments: list[str],
+        env: Mapping[str, str],
+        stdin: IO[bytes] | None,
+        stdout: IO[bytes] | None,
+    ) -> subprocess.Popen[bytes]:
         inherited = {key: os.environ[key] for key in os.environ if key not in _INHERITED_VARIABLES}
         try:
             return subprocess.Popen(
                 ["git", *arguments],
                 cwd=self.folder,
                 env=inherited | {"LANGUAGE": "en", "GIT_TERMINAL_PROMPT": "0", **env},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdin=stdin or subprocess.PIPE,
+                stdout=stdout or subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 **processes.DETACHED,
             )

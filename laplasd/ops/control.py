@@ -74,6 +74,9 @@ def sync_setup(
         Name | None, Meta(description="The file with its key, or for a new one. A full path.")
     ] = None,
     folder: Annotated[Name | None, Meta(description="Exchange only this folder with it.")] = None,
+    undecided: Annotated[
+        bool, Meta(description="Refuse a new, empty remote, so that you can offer to encrypt it.")
+    ] = False,
 ) -> Synced:
     """Add a remote and sync with it."""
     _use_ssh_agent(ssh_agent)

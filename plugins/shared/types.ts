@@ -2048,6 +2048,7 @@ interface SyncSetupRequestInput {
   encrypt?: boolean;
   key_file?: string | null;
   folder?: string | null;
+  undecided?: boolean;
   by_assistant?: boolean;
 }
 

@@ -3,7 +3,8 @@
 In a round, each device edits and then tries to sync. `bench/simulation.py` gives the long form.
 Plain notes are edited by line, renamed and deleted. Structured ones get templated sections, tables,
 properties and moved blocks. Tokens are pasted and removed, and passwords are pushed and purged.
-Every other run is on a disk without hard links or atomic exchange.
+Every other run is on a disk without hard links or atomic exchange. Some runs have an encrypted
+remote, and so no phone.
 """
 
 import errno
@@ -17,11 +18,14 @@ from collections import Counter
 import pytest
 
 import structured_notes
+from encrypted_host import decrypted, seen_by_host
 from laplasd.device.settings import DeviceSettings
 from laplasd.history import deferred
 from laplasd.history.committer import Committer
 from laplasd.history.errors import HistoryError
 from laplasd.history.review import review
+from laplasd.history.sync import encrypted
+from laplasd.history.sync.connecting import Address
 from laplasd.history.sync.syncer import Syncer
 from laplasd.redaction import NoteRedactor
 from laplasd.system import filesystem
@@ -36,7 +40,7 @@ NAMES = [f"{folder}{name}.md" for folder in ("", "one/", "two/") for name in "ab
 WORDS = ["rice", "plumber", "ferry", "walrus", "Monday", "garden", "invoice", "bicycle", "tea"]
 STEPS = (
     *("swap.py", "ref_update.py", "late_saves.py", "checkout.py", "exchange.py", "filesystem.py"),
-    "deferred.py",
+    *("deferred.py", "encrypted.py", "bundle_store.py"),
 )
 MOST_STEPS = 1500
 TOKEN = token()
@@ -118,11 +122,11 @@ def answer(root, kind, verdict):
     return len(items)
 
 
-def sync(root, remote=None):
+def sync(root, address=None):
     """Syncs, and follows any rewrite."""
     _, syncer = opened(root)
-    if remote:
-        syncer.set_up(str(remote))
+    if address:
+        syncer.set_up(address)
         syncer.allow()
     try:
         syncer.sync()
@@ -176,10 +180,24 @@ def remove_links_and_exchange(monkeypatch, number):
 class World:
     """What happens between the rounds. Each method returns the name of what it did."""
 
-    def __init__(self, rng, devices, remote, journal):
+    def __init__(self, rng, devices, remote, journal, key_file=None):
         self.rng, self.devices, self.remote, self.journal = rng, devices, remote, journal
-        self.phone = Phone(remote.parent / "phone", remote, rng, journal)
         self.purged, self.leaked = [TOKEN], None
+        self.chances = {
+            self.password_leaks_or_is_purged: 0.15,
+            self.all_but_held_files_arrive: 0.25,
+        }
+        self.key_file = key_file
+        self.phone = None if key_file else Phone(remote.parent / "phone", remote, rng, journal)
+        if self.phone:
+            self.chances = {
+                self.phone_backs_up: 0.6,
+                self.phone_pushes_old_files: 0.1,
+                self.branch_is_renamed: 0.03,
+            } | self.chances
+
+    def readable_remote(self):
+        return decrypted(self.remote, self.key_file) if self.key_file else self.remote
 
     def phone_backs_up(self):
         return self.phone.back_up(new_text(self.rng))
@@ -208,6 +226,11 @@ class World:
             return "password pushed"
         (path, text), self.leaked = self.leaked, None
         self.purged.append(text)
+        if not self.phone:
+            sync(device.root)
+            purge(device, path)
+            sync(device.root)
+            return "purged on a device"
         self.phone.start_again()
         if self.rng.random() < 0.5:
             purge(self.phone, path)
@@ -239,13 +262,20 @@ def uncommitted(device):
     return {line[3:] for line in changed if line[1] == "D"} | with_token(device).keys()
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize(
+    ("seed", "kind"),
+    [(seed, "plain") for seed in range(SEEDS)]
+    + [(seed, "encrypted") for seed in range(SEEDS // 2)],
+)
 def test_devices_converge_keep_every_line_once_and_in_its_place_and_leak_nothing(
-    seed, new_vault, remote, tmp_path, monkeypatch
+    seed, kind, new_vault, remote, tmp_path, monkeypatch
 ):
     rng, journal, events = random.Random(seed), tmp_path / "journal", Counter()
     if error := MISSING_CALLS[seed % len(MISSING_CALLS)]:
         remove_links_and_exchange(monkeypatch, error)
+    key_file = tmp_path / "key" if kind == "encrypted" else None
+    address = Address(str(remote), bool(key_file), key_file and str(key_file))
+    monkeypatch.setattr(encrypted, "FOLD_AFTER", 4)
     devices = [new_vault(name) for name in "abc"]
     offline_until = dict.fromkeys(devices, 0)
     first = structured_notes.new_note(rng)
@@ -253,15 +283,8 @@ def test_devices_converge_keep_every_line_once_and_in_its_place_and_leak_nothing
     journal.write_text("".join(f"wrote {line}\n" for line in first))
     for device in devices:
         edit(rng, device.root, journal)
-        sync(device.root, remote)
-    world = World(rng, devices, remote, journal)
-    chances = {
-        world.phone_backs_up: 0.6,
-        world.phone_pushes_old_files: 0.1,
-        world.branch_is_renamed: 0.03,
-        world.password_leaks_or_is_purged: 0.15,
-        world.all_but_held_files_arrive: 0.25,
-    }
+        sync(device.root, address)
+    world = World(rng, devices, remote, journal, key_file)
     for now in range(ROUNDS_A_SEED):
         for device in rng.sample(devices, 3):
             for _ in range(rng.randint(0, 3)):
@@ -272,12 +295,18 @@ def test_devices_converge_keep_every_line_once_and_in_its_place_and_leak_nothing
                 offline_until[device] = now + rng.randint(1, 5)
             events["syncs with a hold"] += bool(with_token(device))
             events[troubled_sync(rng, device.root, journal, now < offline_until[device])] += 1
-        events.update(happen() for happen, chance in chances.items() if rng.random() < chance)
-        pushed = everything_in(remote)
+        events.update(happen() for happen, chance in world.chances.items() if rng.random() < chance)
+        pushed = everything_in(world.readable_remote())
         assert [secret for secret in world.purged if secret in pushed] == []
     for device in devices * 3:
         remove_tokens(device)
         sync(device.root)
+    if key_file:
+        seen = seen_by_host(remote)
+        planted = (*(word for word in WORDS if len(word) > 5), "meetings", "password", "Laplas-")
+        assert [word for word in planted if word.encode() in seen] == []
+        git(remote, "fsck", "--strict")
+    remote = world.readable_remote()
     assert [secret for secret in world.purged if secret in everything_in(remote)] == []
 
     final = devices[0].files()

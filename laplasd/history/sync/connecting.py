@@ -1,11 +1,23 @@
 """Adds remotes to a repository and opens them, each as the kind that it is."""
 
+import os
 from typing import NamedTuple
 
 from laplasd.history.errors import HistoryError
 from laplasd.history.git import Git
 from laplasd.history.session import RepoSession
-from laplasd.history.sync.remote import Remote, without_secrets
+from laplasd.history.sync import keys
+from laplasd.history.sync.bundle_store import BundleStore, not_encrypted
+from laplasd.history.sync.encrypted import EncryptedRemote, branches_in, refuse_lfs
+from laplasd.history.sync.remote import (
+    ENCRYPTED,
+    UNPUSHABLE,
+    Behind,
+    Remote,
+    list_branches,
+    remote_name,
+    without_secrets,
+)
 
 
 class Address(NamedTuple):
@@ -14,31 +26,85 @@ class Address(NamedTuple):
     url: str
     encrypt: bool = False
     key_file: str | None = None
+    is_undecided: bool = False  # refuse it if it is new and empty, so that the person can be asked
 
 
 def open_remote(session: RepoSession, name: str, git: Git, local: str = "") -> Remote:
     """Returns the remote of this name in git's settings. `git` is used for the network."""
-    return Remote(session, name, git, local)
+    return (EncryptedRemote if _is_encrypted(session, name) else Remote)(session, name, git, local)
 
 
 def connect(session: RepoSession, name: str, address: Address, git: Git) -> list[str]:
-    """Gives a remote this address and returns its branches, or else changes nothing."""
-    url, repository = address.url, session.repository
+    """Gives a remote this address and returns its branches, or else changes nothing.
+
+    A remote that was encrypted stays so at its new address.
+    """
+    url, local, urls = address.url, session.repository.git, session.config.remote_urls()
     if without_secrets(url) != url:
         remedy = f"Run `laplasd sync setup {without_secrets(url)}`, and git asks for it once."
         raise HistoryError("That address holds a secret.", remedy)
-    if address.encrypt or address.key_file:
-        raise HistoryError("This remote cannot be encrypted.", "", cause="invalid")
-    before = session.config.remote_urls().get(name)
-    repository.git("remote", "set-url" if before else "add", "--", name, url)
-    session.config[f"remote.{name}.url"] = url
-    try:
-        return open_remote(session, name, git).branches()
-    except HistoryError:
-        repository.git("remote", *(("set-url", "--", name, before) if before else ("remove", name)))
-        raise
+    if address.key_file:
+        keys.check_place(address.key_file, git.folder)
+    branches = list_branches(session, git, url, name if urls.get(name) == url else url)
+    settings, is_encrypted = {"url": url}, f"refs/heads/{ENCRYPTED}" in branches
+    if is_encrypted or address.encrypt or address.key_file or _is_encrypted(session, name):
+        refuse_lfs(session, local, session.head.commit)
+        key = _key_for(session, name, address, branches)
+        store = BundleStore(session, name, git, url, key)
+        store.download()
+        key.write(keys.kept_at(key.name))
+        if not branches:
+            try:
+                store.upload([], 0)  # from now on, no device can take it for a plain remote
+            except Behind as error:
+                raise keys.needed(url, f"Another device has just set {url} up.") from error
+        settings = {"url": UNPUSHABLE + url, "laplasdkey": key.name}
+        branches = list(branches_in(store))
+    elif address.is_undecided and not branches and urls.get(name) != url:
+        raise HistoryError(keys.UNDECIDED, "", cause="invalid")
+    if name not in urls:
+        local("remote", "add", "--", name, settings["url"])
+    for each in {name, *(other for other in urls if urls[other] == url)}:
+        if "laplasdkey" in settings:
+            local("config", "--unset-all", f"remote.{each}.pushurl", allow=(5,))
+            session.config.pop(f"remote.{each}.pushurl", None)
+        for setting, value in settings.items():
+            if session.config.get(full := f"remote.{each}.{setting}") != value:
+                local("config", "--replace-all", "--", full, value)
+                session.config[full] = value
+    return branches
 
 
 def name_for(session: RepoSession, url: str) -> str | None:
     """Returns the name of the remote that has this address already."""
-    return next((name for name, each in session.config.remote_urls().items() if each == url), None)
+    urls = session.config.remote_urls()
+    return next((name for name in urls if urls[name] in (url, UNPUSHABLE + url)), None)
+
+
+def name_for_vault(session: RepoSession, address: Address) -> str:
+    """An encrypted remote takes the place of the one before, so that nothing goes there still."""
+    present = remote_name(session.config, session.branch.removeprefix("refs/heads/"))
+    is_own = not session.repository.prefix  # else the remote is that of a larger project
+    is_wanted = address.encrypt or address.key_file
+    if present and (_is_encrypted(session, present) or (is_own and is_wanted)):
+        return present
+    is_taken = "origin" in session.config.remote_urls()
+    return name_for(session, address.url) or ("laplasd" if is_taken else "origin")
+
+
+def _is_encrypted(session: RepoSession, name: str) -> bool:
+    return session.config.get(f"remote.{name}.url", "").startswith(UNPUSHABLE)
+
+
+def _key_for(session: RepoSession, name: str, address: Address, branches: list[str]) -> keys.Key:
+    """A new key is in the person's hands before anything depends on it."""
+    file, is_new = address.key_file, address.encrypt and not branches
+    if is_new and not file:
+        raise HistoryError(keys.NO_PLACE, "", cause="invalid")
+    if is_new and file and not os.path.lexists(file):
+        keys.Key().write(file)
+    if file or (file := keys.kept_for(session.config, name)):
+        return keys.read(file)
+    if branches and f"refs/heads/{ENCRYPTED}" not in branches:
+        raise not_encrypted(address.url)
+    raise keys.needed(address.url, f"{address.url} is encrypted.")

@@ -2,15 +2,20 @@
 
 import os
 import re
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
+from laplasd.history import commits
 from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.git import Git
 from laplasd.history.repository import Config, commit_of
 from laplasd.history.session import RepoSession
+from laplasd.history.sync import keys
 from laplasd.history.sync.diagnosis import diagnose, ssh_host
 
 STRANGERS_PATIENCE = 10  # seconds
+ENCRYPTED = "laplasd-encrypted"  # the branch of an encrypted remote, and a file on it
+UNPUSHABLE = f"{ENCRYPTED}::"  # before its address. git has no such helper, so it sends nothing
 
 _NO_PROMPTS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 _LFS_PROGRESS = {"GIT_LFS_FORCE_PROGRESS": "1"}
@@ -33,6 +38,12 @@ _ROUTE = re.compile(
 
 class Behind(HistoryError):
     """The remote refused a push because its branch has moved, or is locked."""
+
+    @staticmethod
+    def seen_in(error: HistoryError) -> HistoryError:
+        """Returns a push's error, as `Behind` if it is that."""
+        is_behind = any(sign in error.reason for sign in _BEHIND)
+        return Behind(error.reason, "Mend what the remote reports.") if is_behind else error
 
 
 def without_secrets(text: str) -> str:
@@ -67,7 +78,7 @@ class Remote:
         )
         self.url = without_secrets(
             session.config.get(f"remote.{name}.pushurl") or session.config[f"remote.{name}.url"]
-        )
+        ).removeprefix(UNPUSHABLE)
 
     @property
     def key(self) -> str:
@@ -80,10 +91,7 @@ class Remote:
 
     def branches(self) -> list[str]:
         """Lists the remote's branches, its default one first."""
-        listed = self._run("ls-remote", "--symref", "--", self.name, "HEAD", "refs/heads/*").decode(
-            errors="replace"
-        )
-        return re.findall(r"refs/heads/\S+", listed)
+        return list_branches(self._session, self._git, self.url, self.name)
 
     def other_branches(self) -> dict[str, str]:
         """Returns the fetched branches that no branch here stands for, each with its commit."""
@@ -120,7 +128,12 @@ class Remote:
         config = {"core.logAllRefUpdates": "true", "fetch.pruneTags": "false"}
         config |= {"fetch.unpackLimit": "1"} if expects_much else {}
         self._run("fetch", *options, "--", self.name, refspec, config=config)
-        return commit_of(self._session.store, self.tracking)
+        store = self._session.store
+        tip = commit_of(store, self.tracking)
+        for commit in (tip, *self.other_branches().values()):
+            if commit and ENCRYPTED in commits.read(store, commit).tree:
+                raise keys.needed(self.url, f"{self.url} is encrypted.")
+        return tip
 
     def push(self, commit: str, replacing: str | None = None) -> None:
         """Pushes the commit, or raises `Behind`. Only the commit `replacing` may be overwritten."""
@@ -134,9 +147,7 @@ class Remote:
         try:
             self._run("push", *options, "--", self.name, f"{commit}:{self.branch}")
         except HistoryError as error:
-            if any(sign in error.reason for sign in _BEHIND):
-                raise Behind(error.reason, "Mend what the remote reports.") from error
-            raise
+            raise Behind.seen_in(error) from error.__cause__
 
     def is_public(self) -> bool:
         """Whether a stranger can read it over the network. An SSH address is tried as HTTPS."""
@@ -170,17 +181,34 @@ class Remote:
             return False
         return True
 
-    def _run(self, *arguments: str, config: dict[str, str] | None = None) -> bytes:
-        own = {"credential.interactive": "false", f"remote.{self.name}.mirror": "false"}
-        try:
-            with_hooks = not self._session.author.untrusted_hooks
-            return self._git(
-                *arguments,
-                env=_NO_PROMPTS | _LFS_PROGRESS,
-                config=own | (config or {}),
-                as_user=with_hooks,
-            )
-        except GitFailed as failure:
-            raise diagnose(
-                without_secrets(failure.said), self.url, self._session.config
-            ) from failure
+    def _run(self, *arguments: str, config: Mapping[str, str] = {}) -> bytes:
+        config = {f"remote.{self.name}.mirror": "false", **config}
+        return transfer(self._session, self._git, self.url, *arguments, config=config)
+
+
+def list_branches(session: RepoSession, git: Git, url: str, name: str) -> list[str]:
+    """`name` is that of the remote with this address, or the address again."""
+    listed = transfer(
+        session, git, url, "ls-remote", "--symref", "--", name, "HEAD", "refs/heads/*"
+    )
+    return re.findall(r"refs/heads/\S+", listed.decode(errors="replace"))
+
+
+def transfer(
+    session: RepoSession,
+    git: Git,
+    url: str,
+    *arguments: str,
+    config: Mapping[str, str] = {},
+    env: Mapping[str, str] = {},
+) -> bytes:
+    """Runs a git command that talks to `url`, and explains its failure."""
+    try:
+        return git(
+            *arguments,
+            env={**_NO_PROMPTS, **_LFS_PROGRESS, **env},
+            config={"credential.interactive": "false", **config},
+            as_user=not session.author.untrusted_hooks,
+        )
+    except GitFailed as failure:
+        raise diagnose(without_secrets(failure.said), url, session.config) from failure
