@@ -14,7 +14,7 @@ from laplasd_indexer.folder import Folder
 from laplasd_indexer.folder import is_offloaded as is_offloaded
 from laplasd_indexer.graph.matching import Criteria
 from laplasd_indexer.index.index import Index
-from laplasd_indexer.index.reading import READ_PDF as READ_PDF
+from laplasd_indexer.index.reading import Extracted as Extracted
 from laplasd_indexer.index.reading import content_digest as content_digest
 from laplasd_indexer.index.snapshot import Snapshot as Snapshot
 from laplasd_indexer.index.snapshot import VersionCache as VersionCache

@@ -20,6 +20,18 @@ NOTE_FORMATS: dict[str, Flavor | None] = {
 # The endings that a link to a note may leave out. An `.lmd` file is no entity, so it has no links.
 LINK_ENDINGS = tuple(f".{name}" for name in NOTE_FORMATS if name != "lmd")
 
+# The attachments whose text is read. Each kind has its extensions.
+_KINDS = {
+    "pdf": "pdf",
+    "document": "doc docx docm odt rtf epub",
+    "sheets": "xls xlsx xlsm ods",
+    "slides": "ppt pptx ppsx odp",
+    "text": "txt csv tsv",
+    "html": "html htm",
+    "picture": "png jpg jpeg webp tif tiff bmp avif",
+}
+_KIND_OF = {ending: kind for kind, endings in _KINDS.items() for ending in endings.split()}
+
 # Folders that the apps and their neighbours fill by themselves.
 _SCRATCH_FOLDERS = ("logseq/bak/", "logseq/version-files/")
 _ATTACHMENT = re.compile(
@@ -87,8 +99,22 @@ def is_canvas(path: str) -> bool:
     return path[-7:].lower() == ".canvas"
 
 
-def is_pdf(path: str) -> bool:
-    return path[-4:].lower() == ".pdf"
+def attachment_kind(path: str) -> str | None:
+    """Returns how the text of a file is read, or None for a note or a file that has no text."""
+    return _KIND_OF.get(extension(path))
+
+
+def is_picture(path: str) -> bool:
+    return attachment_kind(path) == "picture"
+
+
+def may_need_ocr(path: str) -> bool:
+    return attachment_kind(path) in ("pdf", "picture")
+
+
+def is_plain(path: str) -> bool:
+    """Tells whether the file is of a kind that programs write by the thousand."""
+    return attachment_kind(path) in ("text", "html")
 
 
 def is_parsed(path: str, settings: Settings) -> bool:

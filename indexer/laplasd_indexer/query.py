@@ -11,7 +11,7 @@ from laplasd_indexer.questions.lists import TIME_KEYS, TimesOf, Which
 from laplasd_indexer.questions.meaning import Close
 from laplasd_indexer.questions.wording import period_of_writing
 from laplasd_indexer.questions.writing import Writing, is_listable, with_passages
-from laplasd_indexer.search.analysis import Phrase, terms, uncached_terms
+from laplasd_indexer.search.analysis import INVISIBLE, Phrase, terms, uncached_terms
 from laplasd_indexer.search.chunks import Near
 from laplasd_indexer.search.query import (
     MAX_QUERY,

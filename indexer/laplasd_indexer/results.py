@@ -209,7 +209,8 @@ class Hit(Card):
     snippet: str
     highlights: list[tuple[int, int]]
     heading: str | None  # the one above the hit
-    page: int | None  # of a PDF
+    page: int | None  # of an attachment, as `read` takes it
+    part: str | None  # its name, such as `page 2`, `slide 3` or `sheet Costs`
     matched: str  # exact, prefix, typo, inside, some (of the words) or meaning
 
 
@@ -245,7 +246,8 @@ class Passage(Struct, kw_only=True):
     text: str
     date: str | None = None
     flags: list[str] = []  # those of its note, such as `superseded`
-    page: int | None = None  # in a PDF, where `line` is always 1
+    page: int | None = None  # in an attachment, where `line` is always 1
+    part: str | None = None  # its name, such as `page 2`, `slide 3` or `sheet Costs`
 
     def repeats(self, other: "Passage") -> bool:
         """Tells whether one of the two holds the other."""

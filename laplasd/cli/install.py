@@ -30,7 +30,9 @@ RIGHTS = (
 )
 LAYER = (
     Option(
-        "NAME", "semantic (search by meaning), gnn (predicted links) or llm (a language model)."
+        "NAME",
+        "semantic (search by meaning), ocr (the words in pictures and scans), "
+        "gnn (predicted links) or llm (a language model).",
     ),
     Option(
         "--with SWITCH...",
@@ -42,6 +44,7 @@ LAYER = (
 
 _NEXT_STEPS = {
     "semantic": "`laplasd ask` uses it, and `laplasd status` shows its progress.",
+    "ocr": "The daemon or `laplasd index` reads them, and `laplasd status` shows the progress.",
     "gnn": "Its predictions show in `laplasd checkin`, the sidebar and the web view.",
     "llm": """Try it: laplasd call llm_query '{"query": "…"}'""",
 }
@@ -230,7 +233,7 @@ def _show_layer(call: Call, result: Result) -> None:
         f"  {'on ' if s['on'] else 'off'}  {s['name']:11}{s['summary']}" for s in row["switches"]
     )
     lines = [f"{name} is on. {_NEXT_STEPS[name]}", *uses] if row["on"] else [f"{name} is off."]
-    call.show(result, lines)
+    call.show(result, [*lines, row["remedy"]] if row["on"] and row["remedy"] else lines)
 
 
 @command()

@@ -46,7 +46,7 @@ def correct(result: Result) -> Lines:
 
 @command(
     Option("[TEXT...]", "The text, a file, a URL, or - for standard input.", default=""),
-    Option("--file FILE", "A file to read: text, HTML, PDF or a saved conversation."),
+    Option("--file FILE", "A file to read: a document, text, HTML or a saved conversation."),
     Option("--url URL", "A web page to fetch."),
     Option("--title TITLE", "The memory's title. Default: its first words."),
 )

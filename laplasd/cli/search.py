@@ -102,7 +102,7 @@ def ask(result: Result) -> Lines:
 
 
 def _page(path: str, row: Result) -> str:
-    return paint(f"{path}, page {row['page']}", DIM)
+    return paint(", ".join(filter(None, (path, row.get("part")))), DIM)
 
 
 @shows(

@@ -33,9 +33,10 @@ def report(result: Result) -> Lines:
     yield _row("Committed", *_committed(result["git"]))
     yield _row("Backed up", *_backed_up(result["sync"], result["git"]))
     for name, layer in result["layers"].items():
-        yield _row(name.capitalize(), *_layer(layer))
-    if result["indexing"]["pdfs_unread"]:
-        yield _row("PDFs", "busy", f"{result['indexing']['pdfs_unread']:,} not read yet")
+        yield _row("OCR" if name == "ocr" else name.capitalize(), *_layer(layer))
+    if unread := result["indexing"]["pdfs_unread"]:
+        advice = "" if result["running"] else " `laplasd index` reads them."
+        yield _row("Files", "busy", f"{count(unread, 'attachment')} not read yet.{advice}")
     if result["watching"]["mode"] == "polling":
         yield _row("Watching", "paused", f"By polling. {_explained(result['watching'])}")
     yield from _held(result["git"]["held"])

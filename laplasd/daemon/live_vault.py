@@ -21,11 +21,11 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import consolidation
 from laplasd.ops.read_context import ReadContext
 from laplasd.system import locations, locks, login_session, resources
-from laplasd.vault import pdfs
+from laplasd_indexer.paths import attachment_kind
 
 log = logging.getLogger(__name__)
 
-PDF_DELAY = 1.0  # a new PDF may still be being copied
+ATTACHMENT_DELAY = 1.0  # a new one may still be being copied
 RETRY_CONSOLIDATION, RETRY_LAYER = 3600.0, 300.0
 LAYER_QUIET = {"semantic": 1.0, "gnn": 30.0, "llm": 1.0}  # seconds without a save before it works
 MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
@@ -56,13 +56,12 @@ class LiveVault(ServedVault):
         self._reconciler = Reconciler(self._reconcile_dirty, self._poll_interval)
         self._jobs = BackgroundJobs(self)
         self._rescan_job = ScheduledJob("rescan", self._rescan)
-        self._pdf_job = ScheduledJob("pdf", self._read_pdfs_in_background)
+        self._attachment_job = ScheduledJob("attachments", self._read_attachments_in_background)
         self._consolidation_job = ScheduledJob("consolidation", self._consolidate_if_due)
         self._layer_jobs = {
             name: ScheduledJob(name, partial(self._work_on_layer, name)) for name in SUMMARIES
         }
         self.layers.on_switch = self._start_layers
-        self._reading_pdfs = threading.Lock()
         self._must_announce = False
 
     def start(self, *, allows_remote: bool) -> None:
@@ -100,7 +99,7 @@ class LiveVault(ServedVault):
         self._jobs.close(commits=self._lock.is_held)
         self._reconciler.stop()
         self._rescan_job.stop()
-        self._pdf_job.stop(wait=False)
+        self._attachment_job.stop(wait=False)
         self.watcher.close()
         super().close()
 
@@ -108,13 +107,12 @@ class LiveVault(ServedVault):
         self._reconciler.mark_dirty(self._followed_links() if self.watcher.flush() else [""])
         self._reconciler.wait(timeout)
 
-    def read_pdfs(self) -> None:
-        with self._reading_pdfs:
-            for path in pdfs.supply(self.index, self.root):
-                self._reconciler.mark_dirty([path])
-                self._reconciler.wait(None)
-                if self.stopping.is_set():
-                    break
+    def read_attachments(self, seconds: float | None = None) -> None:
+        def reconcile(paths: list[str]) -> None:
+            self._reconciler.mark_dirty(paths)
+            self._reconciler.wait(None)
+
+        self.attachments.read(reconcile, seconds)
 
     def flush_file_events(self) -> None:
         if not self.watcher.flush():
@@ -156,10 +154,10 @@ class LiveVault(ServedVault):
         interval = len(self.index.digests()) * RESCAN_SECONDS_PER_FILE
         return min(max(interval, MIN_RESCAN_INTERVAL), MAX_RESCAN_INTERVAL)
 
-    def _read_pdfs_in_background(self) -> None:
+    def _read_attachments_in_background(self) -> None:
         with suppress(LaplasdError):  # `status` says why indexing has stopped
             self.catch_up()
-            self.read_pdfs()
+            self.read_attachments()
 
     def _consolidate_if_due(self) -> float | None:
         """Consolidates the memory once a day. It leaves a read-only vault alone."""
@@ -175,6 +173,7 @@ class LiveVault(ServedVault):
 
     def _start_layers(self) -> None:
         """Starts the job of each inferred layer that is on, or has just been turned on."""
+        self._attachment_job.run_within(ATTACHMENT_DELAY)
         for name in self.layers.consent.on:
             self._layer_jobs[name].run_within(0)
 
@@ -226,5 +225,5 @@ class LiveVault(ServedVault):
             self._rescan_job.run_within(self._rescan_interval())
         if not was_ready or len(changed) > MANY_FILES:
             resources.release_free_memory()
-        if self.index.pdfs_unread and pdfs.can_be_read():
-            self._pdf_job.run_within(PDF_DELAY)
+        if self.attachments.unread or any(map(attachment_kind, changed)):
+            self._attachment_job.run_within(ATTACHMENT_DELAY)

@@ -18,13 +18,14 @@ from laplasd.system import locations, processes, state_files
 
 log = logging.getLogger(__name__)
 
-LayerName = Literal["semantic", "gnn", "llm"]
+LayerName = Literal["semantic", "gnn", "llm", "ocr"]
 Switch = Literal["recall", "correction", "distill", "insights", "edges"]
 
 SUMMARIES: dict[LayerName, str] = {
     "semantic": "Finds notes and answers by meaning, even when they use other words.",
     "gnn": "Predicts missing links from this vault's own links and text.",
     "llm": "Lets a language model on your own server answer, plan and suggest.",
+    "ocr": "Reads the words in pictures and scans.",
 }
 SWITCHES: dict[Switch, str] = {
     "recall": "Rewords each recall, and lists what that finds besides.",
@@ -35,11 +36,6 @@ SWITCHES: dict[Switch, str] = {
 }
 ON_REQUEST: tuple[Switch, ...] = ("correction", "distill", "insights")  # the others act unasked
 
-_MODULES: dict[LayerName, tuple[str, ...]] = {
-    "semantic": (),
-    "gnn": ("scipy",),
-    "llm": (),
-}
 _KEPT = "What it works out is kept encrypted outside the vault, and deleted when you turn it off."
 
 
@@ -48,6 +44,7 @@ class Consent(Struct, kw_only=True, frozen=True):
     on: tuple[LayerName, ...] = ()
     switches: tuple[Switch, ...] = ()  # those of `llm` that are on
     tier: str | None = None  # the models of `semantic`, which stay until it is enabled again
+    ocr: str = ""  # Tesseract's languages, such as `deu+eng`, if that is on
     declined: frozenset[LayerName] = frozenset()  # ever turned off or refused, so never offered
     rejected: frozenset[str] = frozenset()  # the items of predictions
 
@@ -76,6 +73,11 @@ def consent_text(name: LayerName, device: DeviceSettings, tier: str) -> str:
             f"This reads every note with {' and '.join(models)}, on this device and at low "
             f"priority. {_download(models)} No text of yours is sent. {_KEPT}"
         )
+    if name == "ocr":
+        return (
+            "This reads every picture and scan with Tesseract, on this device and at low priority. "
+            "Nothing is sent. Their words are searched like any others, by assistants too."
+        )
     if name == "gnn":
         return f"This trains a small model on your notes, on this device. Nothing is sent. {_KEPT}"
     return f"This sends your questions and parts of your notes to {device.llm_url}. {_KEPT}"
@@ -91,9 +93,10 @@ def _download(models: list[str]) -> str:
 
 def what_to_install(name: LayerName) -> str | None:
     """Says how to install the layer's libraries, or returns None if they are there."""
-    if all(map(find_spec, _MODULES[name])):
+    if name != "gnn" or find_spec("scipy"):
         return None
-    return (
-        f"Install the [{name}] extra: in laplasd's source folder, run "
-        f'`{processes.shell_quoted(sys.executable)} -m pip install ".[{name}]"`.'
-    )
+    python = processes.shell_quoted(sys.executable)
+    if os.path.exists(f"{sys.prefix}/pipx_metadata.json"):
+        return "Run `pipx inject laplasd scipy`."
+    pip = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    return f"Run `{pip} scipy`."

@@ -82,6 +82,7 @@ def _hit(view: View, close: Close) -> Hit:
         snippet=chunk.text.rpartition("\n")[2][:WIDTH],
         highlights=[],
         heading=document.heading_above(chunk.line),
-        page=None,
+        page=document.page or None,
+        part=document.part,
         matched="meaning",
     )

@@ -38,14 +38,15 @@ class Layer(ABC, Generic[Record]):
         """Counts the notes that the layer has yet to read."""
         return len(self._stale())
 
-    def _stale(self) -> dict[str, bytes]:
+    def _stale(self, attachments: bool = False) -> dict[str, bytes]:
         """Returns the digest of each note whose record is missing, or has another `digest`."""
         digests, notes = self._vault.index.digests(), cast(dict[str, Any], self._overlay.records)
+        digests |= self._vault.index.extracted() if attachments else {}
         return {p: d for p, d in digests.items() if p not in notes or notes[p].digest != d}
 
     def _forget_deleted(self) -> None:
         gone = self._overlay.records.keys() - self._vault.index.digests().keys()
-        self._overlay.store(dict.fromkeys(gone))
+        self._overlay.store(dict.fromkeys(gone - self._vault.index.extracted().keys()))
 
     @abstractmethod
     def _work(self) -> float | None: ...

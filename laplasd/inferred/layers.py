@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from laplasd.errors import LaplasdError
 from laplasd.history.states import State
-from laplasd.inferred import catalog, consent
+from laplasd.inferred import catalog, consent, ocr
 from laplasd.inferred.consent import LayerName, Switch
 from laplasd.inferred.rows import undirected
 from laplasd.vault import Vault
@@ -38,11 +38,15 @@ class Layers:
         self.consent = consent.read(vault.root)
         self.on_switch: Callable[[], None] = lambda: None
         self._vault = vault
+        vault.attachments.ocr = self.consent.ocr
         self._open: dict[LayerName, Layer[Any]] = {}
         self._lock = threading.RLock()
 
+    def enabled(self) -> tuple[LayerName, ...]:
+        return (*self.consent.on, "ocr") if self.consent.ocr else self.consent.on
+
     def is_on(self, name: LayerName, switch: Switch | None = None) -> bool:
-        return name in self.consent.on and switch in (None, *self.consent.switches)
+        return name in self.enabled() and switch in (None, *self.consent.switches)
 
     def is_usable(self, name: LayerName) -> bool:
         """Whether the layer is on and its libraries are still installed."""
@@ -87,6 +91,12 @@ class Layers:
         return self._models(self.suitable_tier()) != self._models(self.consent.tier)
 
     def enable(self, name: LayerName, switches: Mapping[Switch, bool]) -> None:
+        if name == "ocr":
+            wanted, installed = self._ocr_languages(), ocr.installed()
+            if not (languages := "+".join(each for each in wanted if each in installed)):
+                raise LaplasdError("unavailable", ocr.what_to_install(wanted) or "")
+            self._record(ocr=languages)
+            return
         _check_installed(name)
         tier = self.suitable_tier() if name == "semantic" else self.consent.tier
         with self._lock:
@@ -106,6 +116,7 @@ class Layers:
             self._record(
                 on=tuple(each for each in now.on if each != name),
                 switches=() if name == "llm" else now.switches,
+                ocr="" if name == "ocr" else now.ocr,
                 declined=now.declined | {name},
             )
             if layer := self._open.pop(name, None):
@@ -122,6 +133,8 @@ class Layers:
             self._record(rejected=rejected | pair if is_rejected else rejected - pair)
 
     def status(self, name: LayerName) -> LayerStatus:
+        if name == "ocr":
+            return self._ocr_status()
         if not self.is_usable(name):
             remedy = consent.what_to_install(name)
             reason = remedy and "Its libraries are not installed."
@@ -143,6 +156,18 @@ class Layers:
             model=layer.model,
         )
         return self._with_models(status) if name == "semantic" else status
+
+    def _ocr_languages(self) -> list[str]:
+        with self._vault.index.view() as view:
+            return ocr.languages(view.languages())
+
+    def _ocr_status(self) -> LayerStatus:
+        if not self.consent.ocr:
+            return LayerStatus(state="off")
+        lost = ocr.what_to_install(self.consent.ocr.split("+"))
+        remedy = lost or ocr.what_to_install(self._ocr_languages())
+        model = f"Tesseract, {self.consent.ocr}"
+        return LayerStatus(state="failing" if lost else "ok", remedy=remedy, model=model)
 
     def _with_models(self, status: LayerStatus) -> LayerStatus:
         """Adds what the models of `semantic` are waiting for, or that better ones can be had."""
@@ -173,6 +198,10 @@ class Layers:
             message = f"The choice cannot be saved: {error}. Check that the disk has room."
             raise LaplasdError("unavailable", message) from error
         self.consent = changed
+        if changed.ocr != self._vault.attachments.ocr:
+            self._vault.attachments.ocr = changed.ocr
+            self._vault.attachments.look()
+            self.on_switch()
 
 
 def _check_installed(name: LayerName) -> None:

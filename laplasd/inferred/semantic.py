@@ -38,7 +38,8 @@ class Semantic(Layer[EmbeddedNote]):
         """Embeds what is pending, unless that takes a download or a daemon has a long backlog."""
         is_brief = self._vault.socket is None or self.pending() <= WORTH_WAITING
         if is_brief and not catalog.to_download(self.models.names):
-            self.work()
+            with self.reporting():
+                self._work(attachments=self._vault.socket is None)
 
     def catch_up_briefly(self) -> None:
         """Embeds the latest saves, if that is all that is pending. A failure is only recorded."""
@@ -69,17 +70,17 @@ class Semantic(Layer[EmbeddedNote]):
         super().close()
         self.models.close()
 
-    def _work(self) -> None:
+    def _work(self, attachments: bool = True) -> None:
         self.models.prepare()
         wait = Wait("the model")  # in a daemon nobody waits, and `status` tells of it
         with nullcontext() if self._vault.socket else wait:
-            self._embed_stale(wait)
+            self._embed_stale(wait, attachments)
         with self._work_lock:
             self._forget_deleted()
         self.activity = None
 
-    def _embed_stale(self, wait: Wait) -> None:
-        while stale := self._stale():
+    def _embed_stale(self, wait: Wait, attachments: bool) -> None:
+        while stale := self._stale() or self._stale(attachments):  # notes come first
             known = {d: v for n in self._overlay.records.values() for d, v in n.chunks.items()}
             revision, newest_first = self._vault.index.revision, sorted(stale, key=self._age)
             for done in range(0, len(stale), BATCH):
@@ -98,7 +99,7 @@ class Semantic(Layer[EmbeddedNote]):
     def _embed_notes(self, paths: list[str], known: dict[bytes, tuple[bytes, ...]]) -> None:
         """Embeds and stores these notes. `known` has the vectors of chunks seen before."""
         self._check_open()
-        stale = self._stale()  # first, so that a note which changes meanwhile is read again
+        stale = self._stale(True)  # first, so that a file which changes meanwhile is read again
         with self._vault.index.view() as view:
             found = {p: [chunk for _, chunk in view.chunks_of(p)] for p in paths if p in stale}
         new = {c.digest: c.text for each in found.values() for c in each if c.digest not in known}

@@ -16,14 +16,14 @@ LIST_GOES_ON = "… The list goes on. Ask with larger `characters`."
 
 _STATEMENT = re.compile(rf"{WIKILINK.pattern} (?:>>)?(?P<rest>.*)")
 
-_Source = tuple[str, int | None, str | None, tuple[str, ...]]  # path, page, date and flags
+_Source = tuple[str, str | None, str | None, tuple[str, ...]]  # path, page, date and flags
 
 
 def in_full(found: Answer) -> str:
     """Writes each passage on one line, after its place, its date and its note's flags."""
     quoted = []
     for each in () if found.tasks else found.passages:  # the rows show the tasks
-        place = f"{each.path}, page {each.page}" if each.page else f"{each.path}:{each.line}"
+        place = f"{each.path}, {each.part}" if each.part else f"{each.path}:{each.line}"
         quoted.append(f"{place}{_about(_source(each), ())}: {' '.join(each.text.split())}")
     return "\n".join(_in_order(found, quoted))
 
@@ -75,12 +75,12 @@ def _in_order(found: Answer, quoted: list[str]) -> list[str]:
 
 
 def _source(passage: Passage) -> _Source:
-    return passage.path, passage.page, passage.date, tuple(passage.flags)
+    return passage.path, passage.part, passage.date, tuple(passage.flags)
 
 
 def _heading(source: _Source) -> str:
-    path, page, *_ = source
-    return f"# {path}{_about(source, [f'page {page}'] if page else ())}"
+    path, part, *_ = source
+    return f"# {path}{_about(source, [part] if part else ())}"
 
 
 def _about(source: _Source, first: Sequence[str]) -> str:

@@ -1,14 +1,18 @@
 """Reads the text of a file, a saved conversation or a web page, for `laplasd remember`."""
 
 import json
+import mimetypes
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from laplasd.errors import LaplasdError
 from laplasd.memory.values import MAX_VALUE
-from laplasd.vault import pdfs
+from laplasd.vault.attachments import Reader
+from laplasd_indexer.paths import attachment_kind
 
 MAX_BYTES = 50_000_000
 TIMEOUT = 30
@@ -21,24 +25,20 @@ class SourceText(NamedTuple):
 
 def from_file(file: str) -> list[SourceText]:
     name, ending = os.path.splitext(os.path.basename(file))
-    if ending.lower() == ".pdf":
-        if not pdfs.can_be_read():
-            raise LaplasdError("unavailable", "To read a PDF, install `laplasd[pdf]`.")
-        pages, problem = pdfs.extract_pages(file)
-        if problem:
-            raise LaplasdError("invalid", problem)
-        return [SourceText(name, "\n\n".join(pages))]
-    if os.path.getsize(file) > MAX_BYTES:
-        raise _too_large(file)
-    text = _read(file, file)
-    if ending.lower() in (".html", ".htm"):
-        return [_page(text, name)]
+    title, text = _read(file, file)
     is_json = ending.lower() in (".json", ".jsonl")
-    return (is_json and list(_conversations(text, name))) or [SourceText(name, text)]
+    return (is_json and list(_conversations(text, name))) or [SourceText(title or name, text)]
 
 
 def piped() -> str:
-    return _read(sys.stdin.fileno(), "The input").rstrip("\n")
+    try:
+        with open(sys.stdin.fileno(), encoding="utf-8-sig") as stream:
+            text = stream.read(MAX_BYTES + 1)
+    except UnicodeDecodeError:
+        raise LaplasdError("invalid", "The input is not UTF-8 text. Give it as --file.") from None
+    if len(text) > MAX_BYTES:
+        raise _too_large("The input")
+    return text.rstrip("\n")
 
 
 def from_url(url: str) -> list[SourceText]:
@@ -47,18 +47,24 @@ def from_url(url: str) -> list[SourceText]:
     try:
         with httpx2.stream("GET", url, follow_redirects=True, timeout=TIMEOUT) as response:
             kind = response.raise_for_status().headers.get("content-type", "text/html")
-            if not kind.startswith("text/") and "html" not in kind:
-                raise LaplasdError("invalid", f"{url} is {kind}. Save it, and remember the file.")
-            text = ""
-            for piece in response.iter_text():
-                if len(text := text + piece) > MAX_BYTES:
+            ending = ".html" if "html" in kind else mimetypes.guess_extension(kind.split(";")[0])
+            data = bytearray()
+            for piece in response.iter_bytes():
+                data += piece
+                if len(data) > MAX_BYTES:
                     raise _too_large(url)
     except (httpx2.HTTPError, httpx2.InvalidURL) as error:
         cause = str(error).partition("\n")[0]
         raise LaplasdError(
             "unavailable", f"{url} cannot be fetched ({cause}). Check it."
         ) from error
-    return [_page(text, None) if "html" in kind else SourceText(None, text)]
+    is_text = kind.startswith("text/") and response.charset_encoding
+    with tempfile.TemporaryDirectory() as folder:
+        with open(file := f"{folder}/page{ending or ''}", "wb") as saved:
+            saved.write(
+                data.decode(response.encoding or "", "replace").encode() if is_text else data
+            )
+        return [_read(file, url)]
 
 
 def in_parts(document: SourceText) -> Iterator[SourceText]:
@@ -77,15 +83,15 @@ def in_parts(document: SourceText) -> Iterator[SourceText]:
             yield SourceText(title and f"{title}, part {number}", part)
 
 
-def _read(file: str | int, name: str) -> str:
-    try:
-        with open(file, encoding="utf-8-sig") as stream:
-            text = stream.read(MAX_BYTES + 1)
-    except UnicodeDecodeError:
-        raise LaplasdError("invalid", f"{name} is not UTF-8 text. Save it as that.") from None
-    if len(text) > MAX_BYTES:
+def _read(file: str, name: str) -> SourceText:
+    if os.path.getsize(file) > MAX_BYTES:
         raise _too_large(name)
-    return text
+    with closing(Reader()) as reader:
+        found = reader.read(file, MAX_BYTES)
+    if found.problem:
+        raise LaplasdError("invalid", f"{name}: {found.problem}")
+    gap = "" if attachment_kind(file) in (None, "text", "html", "document") else "\n\n"
+    return SourceText(found.title, gap.join(found.pages).strip())
 
 
 def _too_large(name: str) -> LaplasdError:
@@ -94,23 +100,8 @@ def _too_large(name: str) -> LaplasdError:
     )
 
 
-def _page(html: str, name: str | None) -> SourceText:
-    from bs4 import BeautifulSoup
-    from markdownify import MarkdownConverter
-
-    page = BeautifulSoup(html, "html.parser")
-    title = page.title.get_text().strip() if page.title else name
-    for element in page(["head", "title", "script", "style", "nav", "footer", "img", "form"]):
-        element.extract()
-    try:
-        text = MarkdownConverter(heading_style="ATX").convert_soup(page.main or page)
-    except RecursionError:
-        text = page.get_text("\n")
-    return SourceText(title or None, text.strip())
-
-
 def _conversations(text: str, name: str) -> Iterator[SourceText]:
-    """Reads ChatGPT's and Claude's exports, and JSON messages with `role` and `content`."""
+    """Reads the exports of ChatGPT, Claude and Gemini, and JSON messages that have a `role`."""
     try:
         try:
             saved = json.loads(text)
@@ -122,27 +113,43 @@ def _conversations(text: str, name: str) -> Iterator[SourceText]:
         for chat in [row for row in rows if _messages(row)] or [{"messages": rows}]:
             if said := "\n\n".join(filter(None, map(_turn, _messages(chat)))):
                 yield SourceText(str(chat.get("title") or chat.get("name") or name), said)
-    except (ValueError, AttributeError, TypeError, RecursionError):
+    except (ValueError, AttributeError, TypeError, IndexError, RecursionError):
         return  # it is remembered as plain text
 
 
 def _messages(chat: dict[str, Any]) -> list[Any]:
-    if nodes := chat.get("mapping"):
-        messages = [node["message"] for node in nodes.values() if node.get("message")]
-        return sorted(messages, key=lambda message: message.get("create_time") or 0)
-    return chat.get("chat_messages") or chat.get("messages") or []
+    """Returns the messages that the person kept: those on the way to the last that they saw."""
+    chat = chat.get("chunkedPrompt") or chat
+    lists = ("chat_messages", "messages", "contents", "chunks", "history", "conversations")
+    listed: list[Any] = next(filter(None, map(chat.get, lists)), [])
+    nodes = dict(chat.get("mapping") or {each.get("uuid"): each for each in listed})
+    parents = {key: n.get("parent") or n.get("parent_message_uuid") for key, n in nodes.items()}
+    if not any(parents.values()):
+        return list(listed or nodes.values())
+    last = chat.get("current_node") or chat.get("current_leaf_message_uuid")
+    answered = set(parents.values())
+    last = last if last in nodes else [key for key in nodes if key not in answered][-1]
+    kept = []
+    while last in nodes:
+        kept.append(nodes.pop(last))
+        last = parents[last]
+    return kept[::-1]
 
 
 def _turn(message: dict[str, Any]) -> str | None:
     message = message.get("message") or message
-    role = message.get("role") or message.get("sender") or message.get("author", {}).get("role")
-    text = _words(message.get("text") or message.get("content")).strip()
-    return f"{role}: {text}" if text and role in ("user", "human", "assistant") else None
+    author = next(filter(None, map(message.get, ("role", "sender", "author", "from"))), "system")
+    role = author.get("role") if isinstance(author, dict) else author
+    text = _words(message).strip()
+    is_said = str(role).lower() not in ("system", "developer", "tool", "function")
+    return f"{role}: {text}" if text and is_said else None
 
 
 def _words(content: object) -> str:
     if isinstance(content, dict):
-        return _words(content.get("parts") or content.get("text"))
+        is_aside = content.get("thought") or content.get("isThought") or "tool_use_id" in content
+        said = filter(None, map(content.get, ("parts", "text", "content", "value")))
+        return "" if is_aside else _words(next(said, ""))
     if isinstance(content, list):
         return "\n".join(filter(None, map(_words, content)))
     return content if isinstance(content, str) else ""

@@ -1,4 +1,4 @@
-"""Operations that find and read whole files: notes, memories, PDFs and attachments."""
+"""Operations that find and read whole files: notes, memories, and attachments."""
 
 import mimetypes
 import os
@@ -38,17 +38,20 @@ def read(
         Name | None, Meta(description="Only the section under this heading.")
     ] = None,
     lines: Annotated[tuple[int, int] | None, Meta(description="Only [first, last].")] = None,
-    page: Annotated[int, Meta(ge=1, description="Of a PDF. Default: the first.")] | None = None,
+    page: Annotated[int, Meta(ge=1, description="Or slide or sheet. Default: 1.")] | None = None,
 ) -> Text:
-    """Read a note, whole or in part, a memory by its id, or one page of a PDF.
+    """Read a note, whole or in part, a memory by its id, or one page of an attachment.
 
     An assistant also gets the first rows of the note's queries, in `queries`.
     """
     with context.view() as view:
-        if paths.is_pdf(entity) and (file := view.file_named(entity)):
+        file = view.file_named(entity) if paths.attachment_kind(entity) else None
+        if file and paths.attachment_kind(file):
             return _page(context, view, file, page or 1)
         if page:
-            raise LaplasdError("invalid", f"“{entity}” is no PDF in the vault. Leave out `page`.")
+            raise LaplasdError(
+                "invalid", f"“{entity}” is no attachment in the vault. Leave out `page`."
+            )
         found = view.entities_named(entity)
         if len(found) == 1 and not path_of(found[0]) and is_memory(view, found[0]):
             path, field = view.folded(found[0]).winners["type"]
@@ -69,15 +72,14 @@ def _with_queries(context: ReadContext, view: View, text: Text) -> Text:
 
 
 def _page(context: ReadContext, view: View, path: str, page: int) -> PageText:
-    """Returns the text of a PDF's page from the index, which holds the pages that have any."""
+    """Returns a page of an attachment from the index, which holds the pages that have text."""
     texts = {each.page: each.text for each in view.corpus.documents_of(path) if each.page}
-    if not texts or not context.may_see(path):
-        cause = "It holds only images, has not been read yet, or PDF support is not installed."
+    if not "".join(texts.values()).strip() or not context.may_see(path):
+        cause = "It has none, or has not been read: see `laplasd status`."
         raise LaplasdError("not_found", f"No text is known of {path}. {cause}")
     if page > max(texts):
         raise LaplasdError("not_found", f"{path} has text on pages 1 to {max(texts)} only.")
-    shown = context.redact(path, texts.get(page, "").encode()) or b""
-    return PageText(shown.decode(), path, 1, False, page=page, pages=max(texts))
+    return PageText(texts.get(page, ""), path, 1, False, page=page, pages=max(texts))
 
 
 class FileText(Struct):

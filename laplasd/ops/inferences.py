@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, structs
 
 from laplasd.changes.items import Mentioned
 from laplasd.errors import LaplasdError
-from laplasd.inferred import consent, prompts
+from laplasd.inferred import consent, ocr, prompts
 from laplasd.inferred.consent import LayerName, Switch
 from laplasd.inferred.layers import LayerStatus
 from laplasd.inferred.predictions import predicted
@@ -73,7 +73,9 @@ def _listed(vault: ServedVault) -> LayerList:
                 on=known.is_on(name),
                 summary=summary,
                 consent=consent.consent_text(name, vault.device, tier),
-                installed=not consent.what_to_install(name),
+                installed=bool(ocr.installed())
+                if name == "ocr"
+                else not consent.what_to_install(name),
                 switches=switches if name == "llm" else [],
             )
             for name, summary in consent.SUMMARIES.items()
@@ -95,7 +97,7 @@ def set_layer(vault: ServedVault, given: SetLayer) -> LayerList:
     Turning anything on needs `consent`.
     """
     known, wants_meaning = vault.layers, given.on and given.name == "semantic"
-    if wants_meaning:
+    if wants_meaning or given.name == "ocr":
         _learn_languages(vault)
     if given.switches and given.name != "llm":
         raise LaplasdError("invalid", "Only the llm layer has switches. Leave them out.")

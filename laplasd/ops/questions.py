@@ -61,8 +61,10 @@ def _answer(context: ReadContext, given: Question | Recall, k: int, **options: b
     semantic = layers.semantic() if layers.is_usable("semantic") else None
     if semantic and (given.fresh or context.vault.socket is None):
         semantic.catch_up_briefly()
+    unread = context.unread_attachments(given.fresh)
     with context.view_with_meaning() as view:
         found = view.ask(given.query, k, now=now, written=written, **options)
+    found.notices += unread
     if semantic and found.ranked_by == "words" and (hindrance := semantic.hindrance()):
         found.notices.append(f"Only words were compared. {hindrance}")
     return found
@@ -82,7 +84,7 @@ def route_recall(context: ReadContext, given: Question) -> Routed:
 
 @operation(tier="conditional", transports=EVERYONE)
 def recall(context: ReadContext, given: Recall) -> Recollection:
-    """Get the passages of notes, memories and PDFs that bear on a question or subject, best first.
+    """Get the passages of notes, memories and files that bear on a question or subject, best first.
 
     Start here. Each passage has its file, line number and date, and a question may name a time,
     such as "in March". It also lists reasons, open tasks or what was written, if asked for those.

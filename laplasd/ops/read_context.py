@@ -19,6 +19,8 @@ from laplasd.redaction import Redacted
 from laplasd.redaction.rules import MARK
 from laplasd_indexer import Source, View
 
+WORTH_WAITING, WAIT_SECONDS = 20, 2.0  # for attachments
+
 
 class ReadContext:
     """One caller's access to the vault, in the present or at an earlier moment.
@@ -86,6 +88,19 @@ class ReadContext:
             if (layers := self.vault.layers).is_usable("semantic"):
                 view.meaning = layers.semantic().meaning
             yield view
+
+    def unread_attachments(self, fresh: bool) -> list[str]:
+        """Returns a notice if some are unread. With `fresh`, it waits a moment for a few."""
+        vault = self.vault
+        if self.commit or not vault.attachments.unread:
+            return []
+        if fresh and vault.socket and len(vault.attachments.unread) <= WORTH_WAITING:
+            vault.read_attachments(WAIT_SECONDS)
+        count = len(vault.attachments.unread)
+        if self.by_assistant:
+            count = len(self._redacted.digests.keys() & vault.attachments.unread)
+        notice = f"Attachments not read yet: {count:,}. `laplasd index` waits for them."
+        return [notice] if count else []
 
     def files(self) -> Source:
         """Returns the files' bytes. A withheld file is missing, and lines keep their numbers."""

@@ -41,7 +41,7 @@ class Find(Read):
 
 @operation(tier="conditional", transports=EVERYONE)
 def find(context: ReadContext, given: Find) -> Hits:
-    """Search the titles, properties and text of notes, canvases and PDFs, and files' names.
+    """Search the titles, properties and text of notes, canvases and attachments, and file names.
 
     Each hit has its line and a snippet; `read` gives the rest. It ranks by wording, so for all
     things of a kind use `match`, and for reasons `recall_why`.
@@ -50,6 +50,7 @@ def find(context: ReadContext, given: Find) -> Hits:
         raise LaplasdError(
             "forbidden", "Only the person can search what they deleted. Ask them to."
         )
+    unread = context.unread_attachments(given.fresh)
     if given.deleted or given.mode == "hybrid":
         found = (
             find_deleted(context, given.query, given.k, given.offset)
@@ -60,9 +61,10 @@ def find(context: ReadContext, given: Find) -> Hits:
     else:
         now = read_now(given.now) if given.now else None
         with context.view() as view:
-            if not given.brief:
-                return view.find(given.query, given.k, given.offset, sort=given.sort, now=now)
-            brief = view.find_briefly(given.query, given.k, given.offset, sort=given.sort, now=now)
+            search = view.find_briefly if given.brief else view.find
+            found = cast(Hits, search(given.query, given.k, given.offset, sort=given.sort, now=now))
+        brief = None
+    (brief or found).notices.extend(unread)
     # An operation declares one result, and a brief hit's keys are some of a full one's.
     return cast(Hits, brief) if brief else found
 

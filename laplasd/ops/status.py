@@ -17,7 +17,7 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.table import operation
 from laplasd.redaction.report import Withheld
 from laplasd.system import locations, waits
-from laplasd.vault import Watching, pdfs
+from laplasd.vault import Watching
 from laplasd_indexer.paths import original_of_copy
 from laplasd_indexer.results import Unindexed
 
@@ -49,7 +49,7 @@ class Indexing(Struct):
     done: int
     total: int
     parsed: int  # notes that this process has parsed
-    pdfs_unread: int
+    pdfs_unread: int  # attachments of every kind
 
 
 class Pong(Struct):
@@ -92,7 +92,7 @@ def ping(vault: ServedVault) -> Pong:
 def index(vault: ServedVault, fresh: bool = False) -> Indexed:
     """Bring the index up to date. Writes nothing to git or the vault."""
     vault.catch_up()
-    vault.read_pdfs()
+    vault.read_attachments()
     with vault.index.view() as view:
         return Indexed(_indexing(vault), *view.counts(), view.unindexed(), vault.notices)
 
@@ -127,7 +127,7 @@ def status(vault: ServedVault, fresh: bool = False) -> Status:
         log=locations.log_file(vault.root),
         flavor=flavor,
         watching=vault.watching,
-        layers={name: layers.status(name) for name in layers.consent.on},
+        layers={name: layers.status(name) for name in layers.enabled()},
         git=git,
         sync=_sync_in_status(vault),
     )
@@ -165,7 +165,6 @@ def warnings(vault: ServedVault) -> list[Notice]:
         vault.notices
         + vault.syncer.notices
         + _synced_git_folder(vault)
-        + _unsearched_pdfs(vault)
         + _database_graph(vault)
         + vault.assistant_view.warnings()
     )
@@ -183,15 +182,9 @@ def _database_graph(vault: ServedVault) -> list[Notice]:
     return [Notice(LOGSEQ_DATABASE, reason)]
 
 
-def _unsearched_pdfs(vault: ServedVault) -> list[Notice]:
-    if not vault.index.pdfs_unread or pdfs.can_be_read():
-        return []
-    return [Notice("*.pdf", "PDFs are not searched. To search them, install `laplasd[pdf]`.")]
-
-
 def _indexing(vault: ServedVault) -> Indexing:
     failure = vault.index_failure
-    counts = *vault.progress, vault.index.parsed, vault.index.pdfs_unread
+    counts = *vault.progress, vault.index.parsed, len(vault.attachments.unread)
     return Indexing("failing" if failure else "ok", failure, *counts)
 
 

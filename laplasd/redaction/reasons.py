@@ -11,6 +11,7 @@ UNREADABLE = "cannot be read, so it cannot be cleared"
 CONFLICT = "a conflicting version is withheld"
 CREDENTIAL = "private key or access token"
 MENTION = "links to or speaks of something withheld"
+ATTACHED = "attached only to what is withheld"
 REPEATED_VALUE = "repeats a withheld value"
 
 # Where a note is withheld only because of a doubt, the person is told how to remove the doubt.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from laplasd.redaction import reasons
@@ -11,8 +12,9 @@ from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules
 from laplasd.redaction.survey import Findings, read_note
-from laplasd_indexer import READ_PDF, Listing, Source, View, content_digest, paths
+from laplasd_indexer import Listing, Source, View, content_digest, paths
 from laplasd_indexer.names import WIKILINK, is_whole_note, path_of
+from laplasd_indexer.notes import parse
 from laplasd_indexer.paths import is_within
 
 
@@ -26,11 +28,12 @@ class Redacted:
     entities: frozenset[str] = frozenset()  # the keys of those that are withheld
     cut: Mapping[str, bytes] = field(default_factory=dict)  # what is left of each note that changes
     reasons: Mapping[str, list[Reason]] = field(default_factory=dict)  # by path; none for folders
+    pages: Mapping[str, list[str]] = field(default_factory=dict)  # as `cut`, for attachments
 
     @property
     def withholds(self) -> bool:
         """Tells whether anything is withheld. If not, the original index can be shown as it is."""
-        return not self.redactor.is_idle or bool(self.cut)
+        return not self.redactor.is_idle or bool(self.cut or self.pages)
 
     def scan(self, path: str) -> Listing:
         return Listing({each: None for each in self.digests if is_within(each, path)})
@@ -73,6 +76,7 @@ class Redactor:
     def __init__(self) -> None:
         self._basis: object = None
         self._cuts: dict[str, _Cut] = {}
+        self._pages: dict[tuple[str, bytes], list[str] | None] = {}  # by path and digest
 
     def redact(
         self,
@@ -104,6 +108,7 @@ class Redactor:
             if not refused:
                 changed = self._redact_notes(view, source, findings, redactor, secret, former)
                 refused = {p: each.reasons for p, each in changed.items() if each.data is None}
+                refused = refused or _attached_to_secrets(view, redactor, changed)
             if not refused:
                 break
             secret.update(refused)
@@ -113,10 +118,22 @@ class Redactor:
             return Redacted(source, redactor, digests)
         left = {path: digest for path, digest in digests.items() if not redactor.hides(path)}
         left |= {path: content_digest(data) for path, data in cut.items()}
-        if not redactor.values:  # else a PDF may repeat one, and its pages cannot be cut
-            left |= dict.fromkeys(filter(paths.is_pdf, left), READ_PDF)
         why |= {path: each.reasons for path, each in changed.items()}
         return Redacted(source, redactor, left, frozenset(secret), cut, why)
+
+    def with_attachments(
+        self, view: View, redacted: Redacted, extracted: Mapping[str, bytes]
+    ) -> Redacted:
+        """Adds the text of attachments to the last result of `redact`, cut as a note's is."""
+        shown = {path: digest for path, digest in extracted.items() if path in redacted.digests}
+        known = self._pages
+        self._pages = {
+            key: known[key] if key in known else _cut_pages(view, redacted.redactor, key[0])
+            for key in shown.items()
+        }
+        cut = {path: pages for (path, _), pages in self._pages.items() if pages}
+        shown |= {path: content_digest("\f".join(pages).encode()) for path, pages in cut.items()}
+        return replace(redacted, digests={**redacted.digests, **shown}, pages=cut)
 
     def _redact_notes(
         self,
@@ -136,7 +153,7 @@ class Redactor:
             redactor.values.texts,
         )
         if basis != self._basis:
-            self._basis, self._cuts = basis, {}
+            self._basis, self._cuts, self._pages = basis, {}, {}
         is_secret = partial(_denotes_secret, view, secret, former)
         may_concern_any = bool(redactor.names or redactor.values)
         changed = {}
@@ -157,6 +174,47 @@ class Redactor:
             if result := self._cuts[path].result:
                 changed[path] = result
         return changed
+
+
+def _cut_pages(view: View, redactor: NoteRedactor, path: str) -> list[str] | None:
+    """Returns what is left of each page of an attachment, or None if they stay as they are."""
+    texts = {each.page: each.text for each in view.corpus.documents_of(path)}
+    pages = [texts.get(number + 1, "") for number in range(max(texts, default=0))]
+    data = "\n".join(pages).encode()  # as one text, since a private key may span two pages
+    if not (redactor.may_concern(data) or _may_repeat(redactor, data)):
+        return None
+    left = redactor.examine(f"{path}.md", data).data
+    lines = iter((left or b"").decode().split("\n"))
+    return None if left == data else ["\n".join(islice(lines, e.count("\n") + 1)) for e in pages]
+
+
+def _attached_to_secrets(
+    view: View, redactor: NoteRedactor, changed: Mapping[str, RedactedNote]
+) -> dict[str, list[Reason]]:
+    """Returns the attachments with text to which only withheld notes and blocks link."""
+
+    def linked_in(note: str) -> set[str | None]:
+        facts = view.files.get(note)
+        if note in changed and (data := changed[note].data) is not None:
+            facts = parse(note, data.decode(errors="replace"), redactor.parser_settings)[0]
+        return {view.file_for(ref, note) for ref in facts.refs} if facts else set()
+
+    refs = (
+        (ref, note)
+        for note in {*redactor.left_out, *changed}
+        if (facts := view.files.get(note))
+        for ref in facts.refs
+    )
+    files = {view.file_for(ref, note) for ref, note in refs if paths.attachment_kind(ref)}
+    return {
+        path: [Reason(1, reasons.ATTACHED)]
+        for path in files
+        if path and paths.attachment_kind(path) and not redactor.hides(path)
+        if all(
+            redactor.hides(note) or (note in changed and path not in linked_in(note))
+            for note in view.mentions.of_file(path)
+        )
+    }
 
 
 def names_of(view: View, entity: str) -> list[str]:

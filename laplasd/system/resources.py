@@ -44,6 +44,15 @@ def lower_process_priority() -> None:
         os.nice(10)
 
 
+def limit_memory(most: int) -> None:
+    """Makes allocations past `most` bytes fail, here and in each child. Only Linux enforces it."""
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
 def uptime() -> float:
     """Returns the seconds on a clock that never jumps, and that counts time spent asleep."""
     if sys.platform == "win32":

@@ -201,6 +201,9 @@ class AssistantView:
         if not self._redacted or self._redacted[0] != (found.revision, secrets):
             source, digests = self._folder, found.disk.digests
             redacted = self._redactor.redact(view, source, digests, found.findings, secrets)
+            extracted = self._index.extracted()
+            if self._index.revision == view.revision:  # else they may be of texts that it lacks
+                redacted = self._redactor.with_attachments(view, redacted, extracted)
             self._redacted = (found.revision, secrets), redacted
         return self._redacted[1]
 

@@ -16,16 +16,17 @@ from laplasd.history.committer import Committer
 from laplasd.history.past.past import Past
 from laplasd.history.sync.syncer import Syncer
 from laplasd.system import locations, login_session
-from laplasd.vault import pdfs
 from laplasd.vault.assistant_view import AssistantView
+from laplasd.vault.attachments import Attachments
 from laplasd.vault.change_feed import ChangeFeed
 from laplasd_indexer import APP_FILES, Folder, Index, Settings, Snapshot
-from laplasd_indexer.paths import is_within
+from laplasd_indexer.paths import attachment_kind, is_within
 
 log = logging.getLogger(__name__)
 
 Listener = Callable[[int, list[str]], None]
 
+READING_SECONDS = 3.0  # what a command with no daemon spends on attachments
 _SETTINGS_FILES = (VAULT_SETTINGS, *APP_FILES)
 
 
@@ -58,6 +59,7 @@ class Vault:
         self.settings, self._settings_notices = self._read_settings()
         cache = locations.cache_folder(root)
         self.index = Index(self.folder, self.settings, Path(cache, "index"))
+        self.attachments = Attachments(self.index, root)
         self.committer = Committer(root, device, lambda: self.assistant_view.for_commit())
         self.syncer = Syncer(self.committer, device)
         self.past = Past(self.committer.locator, self.index, self.folder, cache)
@@ -80,12 +82,11 @@ class Vault:
         """Returns once every earlier save is indexed, or after `timeout` seconds."""
         if not self.index.ready:
             self.reconcile({""})
-            self.read_pdfs()
+            self.read_attachments(READING_SECONDS)
 
-    def read_pdfs(self) -> None:
-        """Indexes the text of the PDFs that have not been read yet."""
-        for path in pdfs.supply(self.index, self.root):
-            self.reconcile([path])
+    def read_attachments(self, seconds: float | None = None) -> None:
+        """Indexes the text of those that are unread, or of as many as it can in `seconds`."""
+        self.attachments.read(self.reconcile, seconds)
 
     def flush_file_events(self) -> None:
         """Returns once the committer has been told of every earlier save."""
@@ -121,6 +122,8 @@ class Vault:
         finally:
             self.progress = (0, 0)
         self.index_failure = None
+        if not was_ready or any(map(attachment_kind, changed)):
+            self.attachments.look()
         if changed or not was_ready:  # a client may have asked before the cache was read
             self._notify_listeners(changed)
         return changed
@@ -130,6 +133,7 @@ class Vault:
         self.progress = (done, total)
 
     def close(self) -> None:
+        self.attachments.close()
         self.index.close()
         self.past.close()
         self.assistant_view.close()

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import pypdfium2 as pdfium
 import pytest
 
 pytestmark = pytest.mark.asyncio
@@ -140,7 +141,6 @@ async def test_without_a_folder_a_write_waits_for_the_person(home_vault, connect
 
 
 async def test_with_no_flag_it_only_reads_and_reads_little(vault, connected):
-    pdfium = pytest.importorskip("pypdfium2")
     for number in range(60):
         vault.write(f"Day {number}.md", f"The garden, {number}. " + "We dug and dug. " * 20)
     page = "%d 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 99]/Contents %d 0 R>>endobj\n"

@@ -26,7 +26,7 @@ def test_pdf_text_is_found_with_its_page(vault):
         2,
         "The walrus has tusks",
     )
-    assert "cannot be read" in vault.unindexed()["broken.pdf"]
+    assert "Damaged" in vault.unindexed()["broken.pdf"]
 
     with vault.client() as client:  # this time nobody asks for it to be read
         client.call("subscribe")

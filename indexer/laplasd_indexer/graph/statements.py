@@ -183,6 +183,11 @@ class Mentions:
             for ref, files in self._by_bucket.get(bucket, {}).items():
                 yield from ((p, ref) for p in files if self._resolver.denote(ref, p) == entity)
 
+    def of_file(self, path: str) -> set[str]:
+        """Returns the files that link to an attachment, or embed it."""
+        refs, file_for = self._by_bucket.get(paths.bucket(path), {}), self._resolver.file_for
+        return {each for ref in refs for each in refs[ref] if file_for(ref, each) == path}
+
     def noteless(self) -> Iterator[str]:
         """Yields the entities that have no note, and exist only because something names them."""
         with self._refreshing:

@@ -15,8 +15,16 @@ from laplasd_indexer.cache import Cache, CachedFile
 from laplasd_indexer.errors import DamagedCache
 from laplasd_indexer.graph.graph import GraphBuilder
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
-from laplasd_indexer.index.reading import UNREAD_PDF, read_file, read_pages, searchable
-from laplasd_indexer.paths import ancestors
+from laplasd_indexer.index.reading import (
+    EXTRACTED,
+    NAME_ONLY,
+    UNREAD,
+    Extracted,
+    read_file,
+    read_pages,
+    searchable,
+)
+from laplasd_indexer.paths import ancestors, is_hidden, is_picture, may_need_ocr
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.search.text_index import Corpus
 from laplasd_indexer.settings import Settings
@@ -87,8 +95,7 @@ class Index:
         self._is_open = False
         self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)
         self._folders = {""}
-        self._unread_pdfs: dict[str, int | None] = {}  # each with its stamp
-        self._pages: dict[str, tuple[int | None, list[str], str]] = {}
+        self._pages: dict[str, tuple[int | None, Extracted, str]] = {}
 
     @property
     def revision(self) -> int:
@@ -140,19 +147,31 @@ class Index:
         file = self._revisions.latest.files.get(path)
         return file.digest if file else None
 
-    @property
-    def pdfs_unread(self) -> int:
-        return len(self._unread_pdfs)
+    def extracted(self) -> dict[str, bytes]:
+        """Maps each attachment that has been read to a digest of its text."""
+        files = self._revisions.latest.files.copy()
+        return {p: file.digest for p, file in files.items() if file.digest.startswith(EXTRACTED)}
 
-    def unread_pdfs(self) -> dict[str, int | None]:
-        """Returns each unread PDF's stamp. Reading one is slow, so that is left to the caller."""
-        return self._unread_pdfs.copy()
+    def unread_attachments(self, ocr: str = "") -> dict[str, int | None]:
+        """Returns the stamp of each that is unread, or was read with other languages of `ocr`.
 
-    def supply_pages(
-        self, path: str, stamp: int | None, pages: list[str], problem: str = ""
-    ) -> None:
-        """Gives a PDF's text to the next `reconcile` of its path, which drops it if it is stale."""
-        self._pages[path] = stamp, pages, problem
+        Reading one is slow, so that is left to the caller.
+        """
+        current = EXTRACTED + f"{ocr}:".encode()
+
+        def is_unread(path: str, file: CachedFile) -> bool:
+            if file.digest.startswith(EXTRACTED):
+                return not file.digest.startswith(current) and may_need_ocr(path)
+            if ocr and file.digest == NAME_ONLY and not file.problem and is_picture(path):
+                return not is_hidden(path, self._settings)
+            return file.digest == UNREAD
+
+        files = self._revisions.latest.files.copy()
+        return {p: file.stamp for p, file in files.items() if not file.facts and is_unread(p, file)}
+
+    def supply_text(self, path: str, stamp: int | None, found: Extracted, ocr: str = "") -> None:
+        """Gives a text to the next `reconcile` of its path, which drops it if it is stale."""
+        self._pages[path] = stamp, found, ocr
 
     def reconcile(
         self, paths: Iterable[str] = ("",), progress: Progress | None = None
@@ -186,7 +205,6 @@ class Index:
         loaded = Revision.of(self._settings, entries)
         loaded.number = self.revision
         self._cache = cache
-        self._unread_pdfs = {p: e.stamp for p, e in entries.items() if e.digest == UNREAD_PDF}
         self._publish_text(loaded)
         self._revisions.replace(loaded)
         self._remember_folders(entries)
@@ -226,7 +244,6 @@ class Index:
             self._store(written, gone)
             with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
                 revision.files |= written
-                self._track_pdfs(written, gone)
                 if altered or gone:
                     revision.apply({path: written[path] for path in altered}, gone)
                     self._publish_text(revision)
@@ -268,11 +285,6 @@ class Index:
         if written or removed:
             self._cache.commit(written, removed)
         self._is_open = True
-
-    def _track_pdfs(self, written: dict[str, CachedFile], removed: set[str]) -> None:
-        for path in (*written, *removed) if self._unread_pdfs else ():
-            self._unread_pdfs.pop(path, None)
-        self._unread_pdfs |= {p: e.stamp for p, e in written.items() if e.digest == UNREAD_PDF}
 
     def _publish_text(self, revision: Revision) -> None:
         revision.corpus = Corpus([self._cache.text.latest], revision.files)

@@ -25,7 +25,17 @@ from laplasd_indexer.syntax.titles import file_title
 log = logging.getLogger(__name__)
 
 # These stand in for the digest of a file whose bytes are not read.
-UNREAD_PDF, READ_PDF, NAME_ONLY = b"unread", b"pages", b"file"
+UNREAD, NAME_ONLY = b"unread", b"file"
+EXTRACTED = b"text:"  # the languages of OCR follow, and then a colon and the text's key
+
+
+class Extracted(msgspec.Struct):
+    """The text of an attachment, which the application reads. Equal texts have one `key`."""
+
+    pages: list[str] = []  # or slides, sheets or parts. A sheet's first line is its name
+    problem: str = ""
+    key: str = ""
+    title: str | None = None
 
 
 class Reading(NamedTuple):
@@ -107,17 +117,20 @@ def _attachment_text(source: Source, path: str, settings: Settings) -> tuple[byt
         with suppress(OSError, UnicodeDecodeError):  # it is then found by its name alone
             data = source.read(path, settings.max_note_bytes)
             return NAME_ONLY + content_digest(data), read_text(decode(data))
-    return UNREAD_PDF if paths.is_pdf(path) else NAME_ONLY, ""
+    return NAME_ONLY if paths.attachment_kind(path) in (None, "picture") else UNREAD, ""
 
 
-def read_pages(path: str, stamp: int | None, pages: list[str], problem: str) -> Reading:
-    """Makes a document of each page of a PDF. The first also holds the file's name."""
+def read_pages(path: str, stamp: int | None, found: Extracted, ocr: str = "") -> Reading:
+    """Makes a document of each page of an attachment. The first also holds the file's name."""
     documents = [
-        Document(SELF, 1, paths.stem(path) if number == 1 else "", text, page=number)
-        for number, text in enumerate(pages or [""], 1)
+        Document(SELF, 1, "", text, page=number)
+        for number, text in enumerate(found.pages, 1)
         if text.strip() or number == 1
-    ]
-    return Reading(CachedFile(stamp, READ_PDF, None, problem), documents)
+    ] or [Document(SELF, 1, "", "")]
+    documents[0].title, documents[0].aliases = paths.stem(path), path.rpartition("/")[2]
+    digest = EXTRACTED + f"{ocr}:{found.key}".encode()
+    digest = digest if ocr or not paths.is_picture(path) else NAME_ONLY
+    return Reading(CachedFile(stamp, digest, None, found.problem), documents)
 
 
 def searchable(path: str, documents: list[Document], settings: Settings) -> list[Document]:

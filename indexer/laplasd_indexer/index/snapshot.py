@@ -20,8 +20,15 @@ from laplasd_indexer.cache import CachedFile, fingerprint
 from laplasd_indexer.graph.graph import GraphBuilder
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.index import Index, Revision
-from laplasd_indexer.index.reading import NAME_ONLY, content_digest, read_file, searchable
-from laplasd_indexer.paths import is_parsed
+from laplasd_indexer.index.reading import (
+    NAME_ONLY,
+    Extracted,
+    content_digest,
+    read_file,
+    read_pages,
+    searchable,
+)
+from laplasd_indexer.paths import attachment_kind, is_parsed
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.search.text_index import Corpus, Shard, TextIndex
 from laplasd_indexer.settings import Settings
@@ -202,6 +209,7 @@ class Snapshot:
         edited = {path: content_digest(data) for path, data in contents.items()}
         with self._index.view() as live:
             saved = dict.fromkeys(live.files, NAME_ONLY) | self._index.digests()
+            saved |= self._index.extracted()
             if edited.items() <= saved.items() and not gone:
                 yield live
                 return
@@ -226,7 +234,11 @@ class Snapshot:
                     return self._searched[2]
                 own = {path for path, digest in digests.items() if not _shared(live, path, digest)}
                 masked = {path for path in live.files if path in own or path not in digests}
-            wanted = {path: digests[path] for path in own if is_parsed(path, settings)}
+            wanted = {
+                path: digests[path]
+                for path in own
+                if is_parsed(path, settings) or attachment_kind(path)
+            }
             own_text = self._index_text(source, wanted, settings)
             corpus = Corpus([*(each.without(masked) for each in shards), own_text], digests)
             self._searched = number, digests, corpus
@@ -241,7 +253,11 @@ class Snapshot:
             text.replace(path, [])
         for path, digest in wanted.items():
             if self._indexed.get(path) != digest:
-                documents = read_file(source, path, None, None, settings).documents
+                # A source may have its own text of an attachment, as a redacted one does.
+                if pages := getattr(source, "pages", {}).get(path):
+                    documents = read_pages(path, None, Extracted(pages)).documents
+                else:
+                    documents = read_file(source, path, None, None, settings).documents
                 text.replace(path, searchable(path, documents or [], settings))
         self._indexed = wanted
         text.commit()

@@ -20,9 +20,10 @@ from laplasd_indexer.search.ranking import Candidate, Plan, Ranked, ranked, unra
 from laplasd_indexer.search.record_log import StoredDocument
 from laplasd_indexer.search.snippets import REGEX_SECONDS, Highlighter, RegexBudget, Snippet, Span
 
-LOW_RANK = 0.25  # the factor for templates, attachments and the folders in `rank_lower`
+LOW_RANK = 0.25  # the factor for templates, file names, plain files and the folders in `rank_lower`
 GUESS_SCORE_SHARE = 0.5  # the most that a guess scores, as a share of the last hit before it
 
+_DOCUMENTS = ("pdf", "document", "sheets", "slides")  # these rank as notes do
 _Card = TypeVar("_Card")
 
 
@@ -98,11 +99,13 @@ class Search:
         self._query = read_query(query, operators=not any_word, now=now)
         self._sort = self._query.sort or sort or "relevance"
         self._regex_budget = RegexBudget()
+        self._finds_embedders = True
 
     def hits(self, k: int, offset: int = 0) -> Hits:
         return Hits(*self.page(k, offset, partial(_hit, self._view)))
 
     def matches(self, k: int) -> list[Match]:
+        self._finds_embedders = False  # they would repeat the picture's text
         return self.page(k, 0, lambda match: match)[0]
 
     def page(
@@ -153,10 +156,25 @@ class Search:
                     last = score * scale
                     is_partial = attempt.takes_some and not candidate.has_every_word
                     matched = "some" if is_partial else attempt.matched
-                    yield Match(entity, last, candidate.document, scope, matched, highlighter)
+                    for each in (*self._embedders(candidate, conditions, seen), entity):
+                        seen.add(each)
+                        yield Match(each, last, candidate.document, scope, matched, highlighter)
                 candidate.forget_text()
             if seen and not is_ranked:
                 return
+
+    def _embedders(self, picture: Candidate, conditions: Conditions, seen: set[str]) -> list[str]:
+        """Returns the notes that are found by the words of a picture, since they show it."""
+        if not (self._finds_embedders and picture.page and paths.is_picture(picture.path)):
+            return []
+        view = self._view
+        return [
+            note
+            for note in sorted(view.mentions.of_file(picture.path) - seen)
+            if view.exists(note) and (not self._keep or self._keep(note))
+            if not paths.is_listed(note, view.settings.hide_from_search)
+            if conditions.facts_fit(picture, note)
+        ]
 
     def _ordered(self, plan: Plan, conditions: Conditions, seen: set[str], expected: int) -> Ranked:
         view, keep = self._view, self._keep
@@ -171,7 +189,8 @@ class Search:
             if entity is None or entity in seen or not conditions.facts_fit(candidate, entity):
                 return 0
             candidate.entity = entity
-            if _is_attachment(view, path) and not wants_attachments:
+            has_text = self._any_word and candidate.page
+            if view.files[path] is None and not (wants_attachments or has_text):
                 return 0
             return weight_of(view, path) if not keep or keep(entity) else 0
 
@@ -234,6 +253,7 @@ def _hit(view: BaseView, match: Match) -> Hit:
         highlights=snippet.highlights,
         heading=document.heading_above(snippet.line),
         page=document.page or None,
+        part=document.part,
         matched=match.matched,
     )
 
@@ -241,9 +261,5 @@ def _hit(view: BaseView, match: Match) -> Hit:
 def weight_of(view: BaseView, path: str) -> float:
     """Returns the factor for a file's scores."""
     facts = view.files[path]
-    is_aside = facts.is_template if facts else _is_attachment(view, path)
+    is_aside = facts.is_template if facts else paths.attachment_kind(path) not in _DOCUMENTS
     return LOW_RANK if is_aside or paths.is_listed(path, view.settings.rank_lower) else 1
-
-
-def _is_attachment(view: BaseView, path: str) -> bool:
-    return view.files[path] is None and not paths.is_pdf(path)

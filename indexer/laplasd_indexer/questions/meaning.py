@@ -5,12 +5,15 @@ vectors serves the present, the past and a redacted view, and withheld text find
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from laplasd_indexer import paths
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.search.chunks import Chunk, Near, chunks
 from laplasd_indexer.search.record_log import StoredDocument
+
+MAX_ATTACHMENT_CHUNKS, MAX_PLAIN_CHUNKS = 200, 20  # words find the rest
 
 
 class Close(NamedTuple):
@@ -25,8 +28,10 @@ class Close(NamedTuple):
 def chunks_of(view: BaseView, path: str) -> list[tuple[StoredDocument, Chunk]]:
     """Returns what a model reads of a file. Of a template, that is nothing."""
     facts = view.files.get(path)
-    documents = view.corpus.documents_of(path) if facts and not facts.is_template else []
-    return [(document, chunk) for document in documents for chunk in chunks(document)]
+    documents = [] if facts and facts.is_template else view.corpus.documents_of(path)
+    found = ((each, chunk) for each in documents if facts or each.page for chunk in chunks(each))
+    most = MAX_PLAIN_CHUNKS if paths.is_plain(path) else MAX_ATTACHMENT_CHUNKS
+    return list(islice(found, None if facts else most))
 
 
 def closest(view: BaseView, nearest: Iterable[Near]) -> Iterator[Close]:

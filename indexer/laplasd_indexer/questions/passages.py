@@ -319,6 +319,7 @@ def _passages(
             date=source.days[extent[0]],
             flags=view.flags(source.entity),
             page=document.page or None,
+            part=document.part,
         )
         return RankedPassage(source.entity, found, score, max(source.words[n] for n in extent))
 

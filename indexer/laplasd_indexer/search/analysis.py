@@ -24,6 +24,8 @@ MARKS = (
     "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"
 )
+# Characters that show as nothing, such as the soft hyphen, and that split no word.
+INVISIBLE = "\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
 # Where a new part of a camelCase name begins, as in `get|User` and `HTTP|Server`.
 HUMP = "(?:(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z][a-z]))"
 # The signs that belong to a name such as C++ or F#. Each pattern begins with its sign, for speed.
@@ -33,6 +35,8 @@ SHARP = r"#(?<=[A-Za-z]#)(?<!\w..)(?![^\W\d]|[#^])"
 Phrase = tuple[str, ...]
 
 _HUMP, _PLUS_PLUS, _SHARP = map(re.compile, (HUMP, PLUS_PLUS, SHARP))
+# In Persian, the non-joiner does end a word.
+_INVISIBLE = re.compile(f"[{INVISIBLE}](?<![\u0600-\u06ff]\u200c)")
 _UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 _OTHER_WIDTH = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc\uff10-\uff19\uff21-\uff5a\uff66-\uff9f]+")
 # The letters and marks that tantivy's ASCII folding leaves alone.
@@ -80,7 +84,7 @@ def prepare(text: str) -> str:
         text = _SHARP.sub("sharp ", text)
     if text.isascii():
         return text
-    text = text.replace("ё", "е").replace("Ё", "Е").replace("İ", "I")
+    text = _INVISIBLE.sub("", text).replace("ё", "е").replace("Ё", "Е").replace("İ", "I")
     if not (blocks := _blocks(text)):
         return text
     if any(map(blocks.__contains__, _BLOCKS_OF_OTHER_WIDTH)):

@@ -19,6 +19,7 @@ from typing import BinaryIO
 
 from msgspec import Struct, msgpack
 
+from laplasd_indexer.paths import attachment_kind
 from laplasd_indexer.syntax.facts import Document
 from laplasd_indexer.tree import Dialect, Tree
 
@@ -64,6 +65,16 @@ class StoredDocument(Struct, array_like=True, dict=True):
     @cached_property
     def tree(self) -> Tree:
         return Tree(self.text, self.dialect)
+
+    @property
+    def part(self) -> str | None:
+        """Names the page, slide or sheet that this is, such as `slide 3`."""
+        kind = attachment_kind(self.path) if self.page else None
+        if kind == "sheets":
+            return "sheet " + self.text.partition("\n")[0][:80]
+        if kind == "pdf" or (kind == "slides" and self.path[-4:].lower() != ".ppt"):
+            return f"{'page' if kind == 'pdf' else 'slide'} {self.page}"
+        return f"part {self.page}" if self.page > 1 else None
 
     def headings(self) -> list[tuple[int, str]]:
         """Returns each heading's line and text."""

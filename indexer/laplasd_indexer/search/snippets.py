@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from laplasd_indexer.search.analysis import (
     HUMP,
+    INVISIBLE,
     MARKS,
     PLUS_PLUS,
     SHARP,
@@ -35,9 +36,11 @@ _SEPARATOR = "0q0q0q"  # a term that no text is likely to have
 _HALF_WIDTH = "\uff66-\uff9f"
 _LETTER = rf"[^\W_{UNSPACED}{_HALF_WIDTH}]"
 _MARK = rf"[{MARKS}\u0900-\u0dff]"
+_JOINT = rf"(?<=[^\W\u0600-\u06ff])[{INVISIBLE}]++(?=\w)"
 _VOICING = r"[\u3099\u309a\uff9e\uff9f]"
 _WORD = re.compile(
-    rf"(?:{_LETTER}++|{_MARK})++(?:{PLUS_PLUS}|{SHARP})?|[{UNSPACED}{_HALF_WIDTH}]{_VOICING}?"
+    rf"(?:{_LETTER}++|{_MARK}|{_JOINT})++(?:{PLUS_PLUS}|{SHARP})?"
+    rf"|[{UNSPACED}{_HALF_WIDTH}]{_VOICING}?"
 )
 _WHOLE_WORD = re.compile(rf"(?!(?<={_LETTER}){_LETTER})(?:{_WORD.pattern})")
 _WORD_GOES_ON = re.compile(rf"(?<={_LETTER}){_LETTER}|{_MARK}|{_VOICING}|[+#]")

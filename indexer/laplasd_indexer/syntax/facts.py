@@ -175,7 +175,7 @@ class Document(Struct, gc=False):
     properties: str = ""
     headings: list[Heading] = []
     tags: list[str] = []
-    page: int = 0  # of a PDF
+    page: int = 0  # of an attachment
     summary: str = ""  # its `description` or `summary` property
     dialect: Dialect = "markdown"
 

@@ -101,6 +101,7 @@ def deleted_text(
                 highlights=found.highlights,
                 heading=None,
                 page=None,
+                part=None,
                 matched="exact",
                 at=commit.parent,
                 deleted_by={"commit": commit.sha, "author": commit.author, "time": commit.iso_time},

@@ -75,9 +75,7 @@ function targetOf(hit: Hit & { at?: string; lines?: number[] }): Target {
 
 function hitRow(hit: Hit) {
   const name = displayName(hit);
-  const within = hit.page
-    ? `page ${hit.page}`
-    : ![name, hit.label].includes(hit.heading ?? name) && hit.heading;
+  const within = hit.part ?? (![name, hit.label].includes(hit.heading ?? name) && hit.heading);
   return (
     <>
       <span class="lp-label" dir="auto">

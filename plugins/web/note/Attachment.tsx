@@ -38,8 +38,8 @@ export function Attachment({ path, at }: Props) {
   );
 }
 
-/** Shows the text that the daemon has read from one page of a PDF. */
-export function Pdf({ path, at, page }: Props & { page: number }) {
+/** Shows the text that the daemon has read from one page, slide or sheet of a file. */
+export function Pages({ path, at, page }: Props & { page: number }) {
   const query = useQuery("read", { entity: path, page, at });
   const turnTo = (number: number) => () => replaceRoute({ sheet: `${number}` });
   return (

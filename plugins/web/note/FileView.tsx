@@ -10,7 +10,7 @@ import { noteOf, vaultLibrary } from "../library";
 import { Loaded } from "../parts";
 import { replaceRoute, type Route } from "../route";
 import { keepInView } from "../scrolling";
-import { Attachment, Pdf } from "./Attachment";
+import { Attachment, Pages } from "./Attachment";
 
 /** Which file was shown, and with what content. */
 export interface Seen {
@@ -30,8 +30,8 @@ export function FileView(props: Props) {
   const { path, at, sheet } = props;
   const kind = kindOf(path);
   if (kind === "note" || kind === "canvas" || kind === "base") return <TextFile {...props} />;
-  return kind === "pdf" ? (
-    <Pdf path={path} at={at} page={Number(sheet) || 1} />
+  return kind === "document" ? (
+    <Pages path={path} at={at} page={Number(sheet) || 1} />
   ) : (
     <Attachment path={path} at={at} />
   );
