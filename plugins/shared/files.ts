@@ -5,7 +5,10 @@ const EXTENSIONS = {
   note: NOTE_EXTENSIONS,
   canvas: ["canvas"],
   base: ["base"],
-  document: "pdf doc docx docm odt rtf epub xls xlsx xlsm ods ppt pptx ppsx odp txt csv tsv html htm".split(" "),
+  document:
+    "pdf doc docx docm odt rtf epub xls xlsx xlsm ods ppt pptx ppsx odp txt csv tsv html htm".split(
+      " ",
+    ),
   img: ["avif", "bmp", "gif", "ico", "jpeg", "jpg", "png", "svg", "webp"],
   audio: ["3gp", "flac", "m4a", "mp3", "ogg", "opus", "wav"],
   video: ["mkv", "mov", "mp4", "ogv", "webm"],

@@ -500,6 +500,7 @@ interface Passage {
   date: string | null;
   flags: string[];
   page: number | null;
+  part: string | null;
 }
 
 interface TaskRow {
@@ -763,6 +764,7 @@ interface Hit {
   highlights: [number, number][];
   heading: string | null;
   page: number | null;
+  part: string | null;
   matched: string;
   id: string;
   label: string;
@@ -1471,6 +1473,7 @@ interface TrailStep {
   date: string | null;
   flags: string[];
   page: number | null;
+  part: string | null;
   key: string;
   role: "decision" | "later" | "option" | "problem" | "reason" | null;
   stated: boolean;
@@ -1594,6 +1597,7 @@ interface Decided {
   date: string | null;
   flags: string[];
   page: number | null;
+  part: string | null;
   key: string;
   role: "decision" | "later" | "option" | "problem" | "reason" | null;
   stated: boolean;
@@ -1822,7 +1826,7 @@ interface FolderAnswer {
 }
 
 interface SetLayerRequestInput {
-  name: "gnn" | "llm" | "semantic";
+  name: "gnn" | "llm" | "ocr" | "semantic";
   on: boolean;
   switches?: Record<string, boolean>;
   consent?: boolean;
