@@ -32,6 +32,7 @@ def report(result: Result) -> Lines:
     yield _row("Indexed", *_indexed(result))
     yield _row("Committed", *_committed(result["git"]))
     yield _row("Backed up", *_backed_up(result["sync"], result["git"]))
+    yield from shared(result["sync"])
     for name, layer in result["layers"].items():
         yield _row("OCR" if name == "ocr" else name.capitalize(), *_layer(layer))
     if unread := result["indexing"]["pdfs_unread"]:
@@ -66,6 +67,18 @@ def commit(result: Result) -> Lines:
     """Save every change to git now, without waiting for a pause in your writing."""
     yield f"Committed {result['sha'][:7]}." if result["sha"] else "Nothing was committed."
     yield from left_out(result)
+
+
+def shared(sync: Result) -> Lines:
+    for each in sync.get("folders", ()):  # an older daemon has none
+        state, text = each["state"], f"{each['folder']}, with {each['remote']}. {_explained(each)}"
+        if each["withheld"]:
+            text += f" Withheld, whole or in part: {count(len(each['withheld']), 'file')}."
+        yield _row(
+            "Shared",
+            "busy" if state == "ok" and each["unpushed"] else state,
+            " ".join(text.split()),
+        )
 
 
 def left_out(result: Result) -> Lines:

@@ -9,7 +9,7 @@ from laplasd.cli import output, session
 from laplasd.cli.encryption import set_up
 from laplasd.cli.output import Lines, Result
 from laplasd.cli.render import count, outcome, quoted_argument
-from laplasd.cli.status import disputed, left_out
+from laplasd.cli.status import disputed, left_out, shared
 from laplasd.cli.table import UNUSED_VAULT, Call, Option, command, shows
 from laplasd.device import registry
 from laplasd.errors import LaplasdError
@@ -103,7 +103,9 @@ def _show_exchange(call: Call, result: Result) -> int:
     if result["state"] == "ok":
         but = ", except for what follows" if result["held"] or result["skipped"] else ""
         said = f"In sync with {result['remote']}{but}."
-        call.show(result, [said, *left_out(result), *disputed(result["conflicts"])])
+        call.show(
+            result, [said, *shared(result), *left_out(result), *disputed(result["conflicts"])]
+        )
         return 0
     call.show(result, [])
     output.say(f"laplasd: {result['reason']} {result['remedy']}")

@@ -75,7 +75,8 @@ class BackgroundJobs:
             self._vault.committer.commit()
         is_automatic = self._vault.syncs_by_itself and self._device.push == "auto"
         with suppress(HistoryError, ConcurrentUpdate):
-            if is_automatic and syncer.status().unpushed:
+            status = syncer.status()
+            if is_automatic and any(each.unpushed for each in (status, *status.folders)):
                 syncer.sync()
 
     def on_commit(self) -> None:

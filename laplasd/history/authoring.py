@@ -1,6 +1,7 @@
 """Makes commits as the person's own git would: their name, their hooks, their signature."""
 
 import os
+import re
 from collections.abc import Sequence
 
 import pygit2
@@ -19,6 +20,7 @@ HOOKS = (
     "pre-push",
     "reference-transaction",
 )
+_DEVICE = re.compile(rb"(?m)^Laplas-Device: (.+)")
 
 
 class Author:
@@ -64,21 +66,25 @@ class Author:
         is_merge: bool = False,
         author: str | None = None,
         original: pygit2.Commit | None = None,
+        written_as: pygit2.Commit | None = None,
     ) -> str:
         """Writes a commit that names this device, and moves no ref.
 
         As in git, a merge does not run the commit hooks. `author` replaces the author's name, while
         the person stays the committer. A commit that is made again keeps the `original`'s author
-        and times.
+        and times. One that is `written_as` a commit of another history takes its author and device.
         """
         device = registry.device_id()
-        message = "\n".join([message, "", *trailers, f"Laplas-Device: {device}", ""])
+        devices = _DEVICE.findall(written_as.raw_message)[-1:] if written_as else [device.encode()]
+        named = (f"Laplas-Device: {each.decode(errors='replace')}" for each in devices)
+        message = "\n".join([message, "", *trailers, *named, ""])
         if self._hooks & set(HOOKS[:3]) and not is_merge:
             message = self._run_commit_hooks(tree, message)
         name = self._identity("name") or "laplasd"
         email = self._identity("email") or f"laplasd@{device}"
         committer = pygit2.Signature(name, email)
         writer = pygit2.Signature(_as_identity(author or "") or name, email)
+        writer = written_as.author if written_as else writer
         if original:
             writer, committer = original.author, original.committer
         if self._config.is_true("commit.gpgsign"):

@@ -42,6 +42,17 @@ class PastedCredential(Struct):
     fingerprint: str
 
 
+class Share(Struct):
+    """A folder that this device may exchange with a remote, and how that last went."""
+
+    folder: str
+    url: str
+    last_success: float | None = None
+    failure: tuple[str, str, str, str] | None = None
+    sent: str | None = None  # the vault's commit at that success
+    withheld: list[str] = []  # the files that the remote lacks, whole or in part
+
+
 class DeviceState(Struct, kw_only=True):
     """The content of the state file. Paths are relative to the vault."""
 
@@ -62,6 +73,7 @@ class DeviceState(Struct, kw_only=True):
     kept_by_rewrite: list[str] = []  # the files written since a rewrite that is held
     public_remotes: list[str] = []  # anyone can read these, and the person has agreed
     found_private: dict[str, float] = {}  # by URL, when a remote last refused a stranger
+    shares: dict[str, Share] = {}  # by the key that the vault's offer has
 
     def secrets(self) -> dict[str, list[PastedCredential]]:
         """Returns, by path, the secrets that keep a file uncommitted or a commit unpushed."""

@@ -87,10 +87,10 @@ def write_rules(exclude_file: str, prefix: str) -> None:
         filesystem.write_durably(exclude_file, os.fsencode(block + others))
 
 
-def add_paths(exclude_file: str, paths: list[str]) -> None:
+def add_paths(exclude_file: str, paths: list[str], why: str) -> None:
     """Makes git ignore exactly these repository paths, on this device only."""
     rules = "".join(f"{_literal_rule(path)}\n" for path in paths)
-    text = f"{_read(exclude_file)}\n# Another device stopped tracking these.\n{rules}"
+    text = f"{_read(exclude_file)}\n# {why}\n{rules}"
     filesystem.write_durably(exclude_file, os.fsencode(text))
 
 

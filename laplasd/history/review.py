@@ -57,8 +57,8 @@ def review(
             committer.after_commit(lambda session: stale_buffers.redo(session, paths[0], lost))
         with committer.state_file.edit() as edited:
             edited.overwritten.pop(paths[0], None)
-    elif item == items.PUBLIC:
-        syncer.settle_public(is_accepted=is_accepted)
+    elif item.startswith(items.PUBLIC):
+        syncer.settle_public(item, is_accepted=is_accepted)
         if is_accepted:
             syncer.sync()
     else:

@@ -3,11 +3,13 @@
 from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from laplasd.device.settings import Notice
 from laplasd.history.errors import HistoryError, Paused
 
 State = Literal["ok", "off", "paused", "failing"]
+_URGENCY = ("failing", "paused", "ok", "off")
 
 
 class Held(Struct):
@@ -61,12 +63,32 @@ class ConflictCopy(Struct):
     devices: Devices = field(default_factory=Devices)
 
 
-class SyncStatus(Explained, kw_only=True):
-    """Whether every commit has reached the remote, and the conflicts that are still open."""
+class RemoteStatus(Explained, kw_only=True):
+    """Whether every commit has reached a remote."""
 
     cause: str | None = None  # a stable word, such as `offline` or `locked_key`
     remote: str | None = None
     unpushed: int = 0
     last_success: str | None = None
     error: str | None = None
+
+
+class FolderStatus(RemoteStatus, kw_only=True):
+    """A shared folder. It is `off` while it is only offered to this device."""
+
+    folder: str
+    withheld: list[str] = []  # the files that the remote lacks, whole or in part
+
+
+class SyncStatus(RemoteStatus, kw_only=True):
+    """The state of the vault's own remote, its shared folders, and the open conflicts."""
+
     conflicts: list[ConflictCopy] = []
+    folders: list[FolderStatus] = []
+
+    def overall(self) -> "SyncStatus":
+        """Gives the state of the first remote in trouble. It is off only if all are."""
+        worst = min([self, *self.folders], key=lambda each: _URGENCY.index(each.state))
+        return replace(
+            self, **{name: getattr(worst, name) for name in RemoteStatus.__struct_fields__}
+        )

@@ -62,7 +62,8 @@ def keep_on_disk(session: RepoSession, head: str | None, commit: str) -> set[str
     """
     untracked = _untracked(session, head, commit, _deleted(session, head, commit))
     if uncovered := untracked - _ignored_by_tree(session, commit, untracked):
-        ignored.add_paths(session.repository.exclude_file, sorted(uncovered))
+        why = "Another device stopped tracking these."
+        ignored.add_paths(session.repository.exclude_file, sorted(uncovered), why)
     return untracked
 
 

@@ -17,7 +17,10 @@ MAX_NAMED_PATHS = 200  # beyond this, asking about the whole vault is as cheap
 
 STAGED = "Staged by hand, so left alone. Commit it, or unstage it with `git restore --staged`."
 LITTER = "An app's trash, backup or temporary file, which is never committed."
-_NESTED = "A repository of its own, so not backed up with the vault. Commit inside it."
+_NESTED = (
+    "A repository of its own, so not backed up with the vault. Commit inside it, or have it "
+    "backed up and synced by `laplasd sync setup URL --folder FOLDER`."
+)
 _IGNORED = "Ignored by git, so not backed up. `git check-ignore -v` shows the rule."
 _LIVE_DATABASE = "A live database, which cannot be copied safely, so not backed up."
 _ASSUMED_UNCHANGED = (

@@ -61,7 +61,9 @@ def sync(vault: ServedVault, ssh_agent: SshAgent = None) -> Synced:
         vault.syncer.allow()
         vault.syncer.sync()
     git = vault.committer.status()  # first, as it finds the files that came without their filter
-    return Synced(**structs.asdict(sync_status(vault)), skipped=git.skipped, held=git.held)
+    return Synced(
+        **structs.asdict(sync_status(vault).overall()), skipped=git.skipped, held=git.held
+    )
 
 
 @operation(effect="human write")
@@ -80,9 +82,7 @@ def sync_setup(
 ) -> Synced:
     """Add a remote and sync with it."""
     _use_ssh_agent(ssh_agent)
-    if folder is not None:
-        raise LaplasdError("invalid", "A folder cannot have a remote of its own.")
-    vault.syncer.set_up(Address(url, encrypt, key_file))
+    vault.syncer.set_up(Address(url, encrypt, key_file, undecided), folder)
     return sync(vault)
 
 

@@ -153,9 +153,10 @@ def open_conflicts(vault: ServedVault, only: str | None = None) -> list[Conflict
 
 def _sync_in_status(vault: ServedVault) -> SyncStatus:
     found = sync_status(vault)
-    if found.state == "ok" and not vault.syncs_by_itself:
-        reason = "It was started with --no-sync." if vault.socket else "The daemon is not running."
-        found.turn_off(reason, "Run `laplasd sync` to sync now.")
+    reason = "It was started with --no-sync." if vault.socket else "The daemon is not running."
+    for each in (found, *found.folders):
+        if each.state == "ok" and not vault.syncs_by_itself:
+            each.turn_off(reason, "Run `laplasd sync` to sync now.")
     return found
 
 

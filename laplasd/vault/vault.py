@@ -61,7 +61,7 @@ class Vault:
         self.index = Index(self.folder, self.settings, Path(cache, "index"))
         self.attachments = Attachments(self.index, root)
         self.committer = Committer(root, device, lambda: self.assistant_view.for_commit())
-        self.syncer = Syncer(self.committer, device)
+        self.syncer = Syncer(self.committer, device, self._shown)
         self.past = Past(self.committer.locator, self.index, self.folder, cache)
         self.assistant_view = AssistantView(self.index, self.folder, self.past, device)
         self.unsaved_view = Snapshot(self.index)  # with the text that an editor has not saved
@@ -137,6 +137,14 @@ class Vault:
         self.index.close()
         self.past.close()
         self.assistant_view.close()
+
+    def _shown(self) -> redaction.Redacted:
+        """Returns the vault without what is withheld, after all that a sync has brought in."""
+        if self.socket:
+            self.catch_up()
+        else:
+            self.reconcile({""})
+        return self.assistant_view.files()
 
     def _notify_listeners(self, changed: list[str]) -> None:
         for listener in list(self.listeners):

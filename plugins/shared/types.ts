@@ -1898,6 +1898,19 @@ interface ConflictCopy {
   devices: Devices;
 }
 
+interface FolderStatus {
+  state: "failing" | "off" | "ok" | "paused";
+  reason: string | null;
+  remedy: string | null;
+  cause: string | null;
+  remote: string | null;
+  unpushed: number;
+  last_success: string | null;
+  error: string | null;
+  folder: string;
+  withheld: string[];
+}
+
 interface SyncStatus {
   state: "failing" | "off" | "ok" | "paused";
   reason: string | null;
@@ -1908,6 +1921,7 @@ interface SyncStatus {
   last_success: string | null;
   error: string | null;
   conflicts: ConflictCopy[];
+  folders: FolderStatus[];
 }
 
 interface Status {
@@ -1982,6 +1996,7 @@ interface Synced {
   last_success: string | null;
   error: string | null;
   conflicts: ConflictCopy[];
+  folders: FolderStatus[];
   skipped: Notice[];
   held: Held[];
 }

@@ -110,7 +110,7 @@ def remove_tokens(device):
 
 def opened(root):
     committer = Committer(str(root), DeviceSettings(), lambda: NoteRedactor(Settings()))
-    return committer, Syncer(committer, DeviceSettings())
+    return committer, Syncer(committer, DeviceSettings(), pytest.fail)
 
 
 def answer(root, kind, verdict):

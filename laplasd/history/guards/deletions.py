@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import pygit2
 
@@ -13,6 +13,7 @@ from laplasd.history.guards.items import DELETIONS, INCOMING_DELETIONS
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import EMPTY_BLOB, FILE, Difference, Version, tree_of, write_tree
 from laplasd.history.worktree import WorktreeStatus
+from laplasd_indexer.paths import is_within
 
 # A mass deletion is MANY files, or more than FEW that are also over SHARE of the vault.
 FEW, MANY, SHARE = 20, 200, 0.25
@@ -47,13 +48,21 @@ def _own_name(path: str) -> str:
     return re.split(r"/|___|%2F|\.(?=.*\.(?:md|org)$)", path)[-1]
 
 
-def is_mass_deletion(session: RepoSession, count: int, already_committed: int = 0) -> bool:
-    count += already_committed
+def is_mass_deletion(
+    session: RepoSession, lost: Collection[str], already_committed: int = 0
+) -> bool:
+    """A shared folder is someone's whole vault, so its own share counts too."""
+    count = len(lost) + already_committed
     if count <= FEW or count >= MANY:
         return count >= MANY
     files = records(
         session.repository.git("ls-files", "-z", "--", session.repository.prefix or ".")
     )
+    for share in session.state_file.current.shares.values():
+        inside = sum(is_within(path, share.folder) for path in lost)
+        total = sum(is_within(session.vault_path(path), share.folder) for path in files)
+        if inside > max(FEW, SHARE * total):
+            return True
     return count > SHARE * (len(files) + already_committed)
 
 
@@ -88,7 +97,7 @@ def hold_incoming(
     reviewed = lost.intersection(shown if item == INCOMING_DELETIONS else ())
     with session.state_file.edit() as state:
         waiting, was_held = lost - reviewed, state.held.pop(INCOMING_DELETIONS, ())
-        if not waiting.isdisjoint(was_held) or is_mass_deletion(session, len(waiting)):
+        if not waiting.isdisjoint(was_held) or is_mass_deletion(session, waiting):
             state.held[INCOMING_DELETIONS] = sorted(waiting)
     if not reviewed or is_accepted:
         return commit
@@ -112,7 +121,7 @@ def hold_outgoing(session: RepoSession, changes: list[Difference], accepted: set
         names = sorted(map(session.vault_path, lost))
         was_held = not set(state.held.pop(DELETIONS, ())).isdisjoint(names)
         committed = sum(count for _, count in recent)
-        if lost and (was_held or is_mass_deletion(session, len(lost), committed)):
+        if lost and (was_held or is_mass_deletion(session, names, committed)):
             state.held[DELETIONS], state.deletions = names, recent
             return set(lost)
         state.deletions = [*recent, (now, len(lost))] if lost else recent

@@ -42,6 +42,16 @@ _EXPLANATIONS = {
         "accept` publishes the whole vault and its history there; `reject` stops syncing with it. "
         "Making the repository private releases it too.",
     ),
+    f"{REWRITTEN}:": (
+        "The history of this shared folder's remote was rewritten.",
+        "accept` follows it, and drops from the folder what was removed there; `reject` sends that "
+        "again.",
+    ),
+    f"{PUBLIC}:": (
+        "Anyone can read this shared folder's remote, without a password. Nothing is pushed.",
+        "accept` publishes the folder there; `reject` stops sharing it from this device. Making "
+        "the repository private releases it too.",
+    ),
     OVERWRITTEN: (
         "An editor's old buffer, or a phone's old file, has undone newer changes to this note.",
         "reject` brings them back; `accept` lets them go.",
@@ -57,7 +67,8 @@ _IN_HISTORY = " The commits that hold the secret stay here, and the remote gets 
 def held_items(state: DeviceState) -> list[Held]:
     """Lists everything that waits for a verdict on this device."""
     kept = f" ({named(state.kept_by_rewrite)})" if state.kept_by_rewrite else ""
-    found = [_held(kind, "", paths, kept) for kind, paths in state.held.items()]
+    split = ((item.partition(":"), paths) for item, paths in state.held.items())
+    found = [_held(kind + colon, folder, paths, kept) for (kind, colon, folder), paths in split]
     found += (_held(OVERWRITTEN, path, [path]) for path in state.overwritten)
     for path, pasted in state.secrets().items():
         if not _is_rejected(state, pasted):

@@ -57,10 +57,17 @@ class TreeMerge:
     trailers: list[str] = field(default_factory=list)
 
 
-def merge_commits(contents: Contents, mine: str, theirs: str, may_move: MayMove) -> TreeMerge:
+def merge_commits(
+    contents: Contents,
+    mine: str,
+    theirs: str,
+    may_move: MayMove,
+    completed: Callable[[str], str] = str,
+) -> TreeMerge:
     """Merges two commits, even if they have no common ancestor. It changes no file.
 
     A new file follows its folder to the name that the other side gave it, where `may_move` allows.
+    `completed` adds to the base's tree what both sides have had by another way.
     """
     store, repository = contents.store, contents.repository
     trees = tree_of(store, mine), tree_of(store, theirs)
@@ -78,7 +85,7 @@ def merge_commits(contents: Contents, mine: str, theirs: str, may_move: MayMove)
             if is_back or (path in ours and path in others and any(now)):
                 gone[path] = version_at(store, base, path) or old
         base = write_tree(store, base, gone)
-    return _TreeMerger(contents, may_move).merge(base, *trees)
+    return _TreeMerger(contents, may_move).merge(completed(base), *trees)
 
 
 def merge_trees(contents: Contents, base: str, mine: str, theirs: str) -> TreeMerge:

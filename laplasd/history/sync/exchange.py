@@ -2,7 +2,7 @@
 
 import logging
 import time
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from laplasd.history import deferred, untracking
@@ -17,6 +17,7 @@ from laplasd.history.session import RepoSession
 from laplasd.history.sync import markers, outgoing, rewrites
 from laplasd.history.sync.reconciling import reconciled
 from laplasd.history.sync.remote import Remote
+from laplasd.history.sync.shared_history import SharedHistory
 from laplasd.redaction.rules import salvage_rules
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,8 @@ class Exchange:
         self._committer, self._state_file = committer, committer.state_file
         self._remote, self._verdict, self._in_background = remote, verdict, in_background
         self._rewrite: rewrites.Rewrite | None = None
+        self._public_item = items.PUBLIC
+        self.shared: list[SharedHistory] = []  # through which two devices may have met already
         state = self._state_file.current
         self._known = state.remote_tips.get(remote.key)
         urls = {key.rpartition(" ")[0] for key in state.remote_tips}
@@ -59,6 +62,9 @@ class Exchange:
         """Merges `tip` into the branch. Returns False if it replaced the remote's instead."""
         with self._committer.lock:
             session = self._committer.adopt()
+            if not self._known and any(each.is_related(self.tip) for each in self.shared):
+                reason = f"{self._remote.url} is a shared folder's remote."
+                raise HistoryError(reason, "Give the vault its own, with `laplasd sync setup URL`.")
             rewrite = self._rewrite = self._reviewed_rewrite(session)
             if not (rewrite and rewrite.item == items.REWRITTEN_HERE and self._verdict.is_accepted):
                 is_news = self.tip and not session.contains(session.head.commit, self.tip)
@@ -116,7 +122,17 @@ class Exchange:
         return rewrite
 
     def _merge(self, session: RepoSession) -> None:
-        head, tip, rewrite = session.head, self.tip, self._rewrite
+        if (commit := self._merge_in(session, self.tip, self._remote.name)) is None:
+            return
+        if self._rewrite and not self._verdict.is_accepted:
+            purged.forget(session, commit)
+        elif self._known and not self._rewrite and not session.contains(commit, self._known):
+            purged.record(session, self._known, commit)  # both sides were rewritten by hand
+        self._remember(self.tip)
+
+    def _merge_in(self, session: RepoSession, tip: str | None, source: str) -> str | None:
+        """Merges a commit into the branch and the files, and returns the branch's commit."""
+        head, rewrite = session.head, self._rewrite
         commit, saved, untracked = head.commit, dict[str, deferred.Deferred](), set[str]()
         is_following = rewrite and self._verdict.is_accepted
         if rewrite and head.commit and is_following:
@@ -125,9 +141,11 @@ class Exchange:
             commit = markers.as_conflicts(session, head.commit, tip)
             if head.commit and not session.contains(commit, head.commit):
                 sides, may_move = (head.commit, commit), self._may_move(session, commit)
-                merged = merge_commits(session.contents, *sides, may_move)
+                merged = merge_commits(
+                    session.contents, *sides, may_move, partial(self._completed, *sides)
+                )
                 merged.tree = untracking.without_untracked(session, merged.tree, head.commit, tip)
-                subject = f"Merge from {self._remote.name}"
+                subject = f"Merge from {source}"
                 commit = reconciled(
                     session, session.commit_merge(merged, [*sides], subject), *sides
                 )
@@ -135,19 +153,19 @@ class Exchange:
                 stale_buffers.check_incoming(session, head.commit, tip)
             untracked = untracking.keep_on_disk(session, head.commit, commit)
             log.info("merging %s", tip[:7])
-        if commit is None:
-            return
-        if commit != head.commit or items.INCOMING_DELETIONS in self._state_file.current.held:
+        is_held = items.INCOMING_DELETIONS in self._state_file.current.held
+        if commit and (commit != head.commit or is_held):
             if not is_following:  # its item has named the files
                 changes = Checkout(session.contents, head, commit, untracked=untracked).changes
                 commit = deletions.hold_incoming(session, changes, commit, *self._verdict)
             quiet_for = QUIET_BEFORE_INCOMING if self._in_background else 0
             session.take_in(head, commit, quiet_for, saved, untracked)
-        if rewrite and not is_following:
-            purged.forget(session, commit)
-        elif self._known and not rewrite and not session.contains(commit, self._known):
-            purged.record(session, self._known, commit)  # both sides were rewritten by hand
-        self._remember(tip)
+        return commit
+
+    def _completed(self, mine: str, theirs: str, base: str) -> str:
+        for history in self.shared:
+            base = history.common_base(base, mine, theirs)
+        return base
 
     def _may_move(self, session: RepoSession, incoming: str) -> MayMove:
         """A merge moves no file out of the vault, or into or out of a withheld folder."""
@@ -169,10 +187,10 @@ class Exchange:
         is_due = abs(time.time() - state.found_private.get(url, 0)) > PRIVATE_FOR
         if is_due and url not in state.public_remotes:
             if self._remote.is_public():
-                raise items.hold(self._state_file, items.PUBLIC, [])
+                raise items.hold(self._state_file, self._public_item, [])
             with self._state_file.edit() as state:
-                state.held.pop(items.PUBLIC, None)
-                state.found_private = {url: time.time()}
+                state.held.pop(self._public_item, None)
+                state.found_private[url] = time.time()
         if self._state_file.current.is_paused:
             raise PausedByPerson
         self._remote.push(commit, replacing)

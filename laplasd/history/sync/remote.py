@@ -16,6 +16,7 @@ from laplasd.history.sync.diagnosis import diagnose, ssh_host
 STRANGERS_PATIENCE = 10  # seconds
 ENCRYPTED = "laplasd-encrypted"  # the branch of an encrypted remote, and a file on it
 UNPUSHABLE = f"{ENCRYPTED}::"  # before its address. git has no such helper, so it sends nothing
+FOLDER_REMOTE = "laplasd-folder-"  # how the name of a shared folder's remote begins
 
 _NO_PROMPTS = {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never"}
 _LFS_PROGRESS = {"GIT_LFS_FORCE_PROGRESS": "1"}
@@ -53,7 +54,7 @@ def without_secrets(text: str) -> str:
 
 def remote_name(config: Config, branch: str) -> str | None:
     """Returns the branch's own remote, else `origin`, else the only one."""
-    names = list(config.remote_urls())
+    names = [name for name in config.remote_urls() if not name.startswith(FOLDER_REMOTE)]
     choices = (
         config.get(f"branch.{branch}.remote"),
         "origin",

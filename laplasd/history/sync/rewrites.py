@@ -77,7 +77,7 @@ def follow(session: RepoSession, rewrite: Rewrite) -> tuple[str, dict[str, Defer
     else:
         stale = markers.as_conflicts(session, commit, stale)
     base = tree_of(store, start)
-    for step in _steps(session, start, stale):
+    for step in steps(session, start, stale):
         made, tree = commits.read(store, step), tree_of(store, commit)
         merged = merge_trees(session.contents, base, str(made.tree_id), tree)
         written = list(differences(store, tree, merged.tree))
@@ -130,14 +130,14 @@ def _start(session: RepoSession, rewrite: Rewrite) -> str:
     return str(shared) if has_merged else rewrite.removed
 
 
-def _steps(session: RepoSession, start: str, end: str) -> list[str]:
-    """Returns one line of commits that leads from `start` to `end`, oldest first."""
-    steps = []
-    while end != start:
-        steps.append(end)
+def steps(session: RepoSession, start: str | None, end: str) -> list[str]:
+    """Returns one line of commits that leads from `start`, or a root, to `end`, oldest first."""
+    found = []
+    while end and end != start:
+        found.append(end)
         parents = map(str, commits.read(session.store, end).parent_ids)
-        end = next(parent for parent in parents if session.contains(parent, start))
-    return steps[::-1]
+        end = next((each for each in parents if not start or session.contains(each, start)), "")
+    return found[::-1]
 
 
 def _made_again(session: RepoSession, own: list[str], others: list[str]) -> list[str]:

@@ -4,30 +4,38 @@ The committer's lock is never held while waiting for the network.
 """
 
 import logging
+import shlex
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 
 from laplasd.device.settings import DeviceSettings, Notice
 from laplasd.history import commits, repair
 from laplasd.history.committer import Committer
+from laplasd.history.device_state import DeviceState, Share
 from laplasd.history.errors import HistoryError, Interrupted, Paused, PausedByPerson
 from laplasd.history.git import Git
 from laplasd.history.guards import items
 from laplasd.history.repository import as_history_error, commit_of
 from laplasd.history.session import RepoSession
-from laplasd.history.states import SyncStatus
-from laplasd.history.sync.connecting import Address, connect, name_for, open_remote
+from laplasd.history.states import FolderStatus, RemoteStatus, SyncStatus
+from laplasd.history.sync import shares
+from laplasd.history.sync.connecting import Address, connect, name_for_vault, open_remote
 from laplasd.history.sync.exchange import Exchange, Verdict
+from laplasd.history.sync.folder_exchange import FolderExchange
 from laplasd.history.sync.remote import Behind, Remote, remote_name, without_secrets
+from laplasd.history.sync.shared_history import SharedHistory
+from laplasd.redaction import Redacted
+from laplasd_indexer.paths import is_within
 
 log = logging.getLogger(__name__)
 
 ROUNDS = 8
 
 _MAIN_BRANCHES = {"main", "master", "trunk"}
+_UNREACHABLE = ("offline", "timeout")
 
 
 class Off(HistoryError):
@@ -39,10 +47,13 @@ class Off(HistoryError):
 class Syncer:
     """Runs one sync at a time, and records its outcome for `status`."""
 
-    def __init__(self, committer: Committer, device: DeviceSettings) -> None:
-        self._committer = committer
+    def __init__(
+        self, committer: Committer, device: DeviceSettings, shown: Callable[[], Redacted]
+    ) -> None:
+        """`shown` returns the vault without what is withheld, for its shared folders."""
+        self._committer, self._shown = committer, shown
         self._state_file = committer.state_file
-        self._device = device
+        self._device, self._root = device, committer.locator.root
         self._lock = threading.RLock()
         self._has_fetched_anew = False
         self.notices: list[Notice] = []
@@ -53,13 +64,16 @@ class Syncer:
         interrupted, self._git = self._git, Git(self._git.folder, min(timeout, self._git.timeout))
         interrupted.abort()
 
-    def set_up(self, address: Address) -> None:
-        """Adds the remote, and makes the current branch follow its main one."""
+    def set_up(self, address: Address, folder: str | None = None) -> None:
+        """Adds the remote, and makes the current branch, or a folder, follow its main branch."""
         with self._lock, as_history_error():
+            if folder is not None:
+                shares.set_up(self._committer, address, folder, self._git)
+                return
             session = self._committer.adopt()
+            shares.check_unshared(self._committer, address.url)
             git, head = session.repository.git, session.head
-            is_taken = "origin" in session.config.remote_urls()
-            name = name_for(session, address.url) or ("laplasd" if is_taken else "origin")
+            name = name_for_vault(session, address)
             branches = connect(session, name, address, self._git)
             is_there = not branches or (head.commit and head.branch in branches)
             branch = head.branch if is_there else branches[0]
@@ -69,7 +83,7 @@ class Syncer:
 
     def allow(self) -> None:
         """Records a person's consent to push to the present remote from this device."""
-        with self._recording_failure():
+        with self._recording_failure(), suppress(Off):  # a folder may have the only remote
             url = self.remote(self._committer.adopt()).url
             with self._state_file.edit() as state:
                 state.allowed_remotes = sorted({*map(without_secrets, state.allowed_remotes), url})
@@ -89,16 +103,94 @@ class Syncer:
         saves to their quiet period if nothing is coming in.
         """
         verdict = verdict or Verdict()
-        with self._lock, self._recording_failure():
+        with self._lock:
+            for _ in range(ROUNDS):
+                outcomes = self._sync_all(in_background, verdict)
+                if not any(isinstance(error, Behind) for key, error in outcomes.items() if key):
+                    break
+        works = None in outcomes.values()
+        for error in sorted(filter(None, outcomes.values()), key=lambda each: each.cause == "off"):
+            if works and error.cause in _UNREACHABLE:
+                raise Paused(error.reason, error.remedy)  # the others must not be tried less often
+            if not (works and isinstance(error, Off)):
+                raise error
+
+    def _sync_all(self, in_background: bool, verdict: Verdict) -> dict[str, HistoryError | None]:
+        """Returns how it went with each remote, by its folder's key, and as `""` the vault's own.
+
+        The vault's remote gets a commit before a folder's does, and is read after it. So another
+        device knows a commit by the time that it sees the folder's copy of it.
+        """
+        if self._state_file.current.is_paused:
+            raise PausedByPerson
+        outcomes: dict[str, HistoryError | None] = {"": None}
+        exchanges, shared = list[FolderExchange](), list[SharedHistory]()
+
+        @contextmanager
+        def step(key: str) -> Iterator[None]:
+            try:
+                with self._recording_failure(key) if key else nullcontext():
+                    yield
+                outcomes[key] = None
+            except HistoryError as error:
+                outcomes[key] = error
+
+        for key, share in self._state_file.current.shares.items():
+            with step(key):
+                session = self._committer.adopt()
+                if not in_background and key not in shares.offers(self._root):
+                    self._end_sharing(share.folder)  # until now, `status` has said so
+                remote = self._allowed_folder(session, key)
+                tip = commit_of(session.store, remote.tracking)
+                shared.append(SharedHistory(session, key, share.folder, tip))  # if the fetch fails
+                each = FolderExchange(self._committer, remote, verdict, key, in_background)
+                exchanges.append(each)
+                shared[-1] = each.history
+        with step(""):
+            self._sync_vault(in_background, verdict, shared)
+        held = self._state_file.current.held
+        if not exchanges or items.REWRITTEN in held or items.REWRITTEN_HERE in held:
+            return outcomes  # until the verdict, it is not known which commits count
+        before = self._head()
+        for each in exchanges:
+            with step(each.key):
+                self._allowed_folder(self._committer.session(), each.key)  # that may have changed
+                each.take_in()
+        head, failure = self._head(), outcomes[""]
+        if head != before and not (failure and failure.cause in _UNREACHABLE):
+            with step(""):
+                self._sync_vault(in_background, Verdict(), shared)
+        is_held_back = in_background and self._device.push == "manual"
+        for each in (each for each in exchanges if not outcomes[each.key]):
+            with step(each.key):
+                withheld = each.send(head, self._shown) if head and not is_held_back else None
+                with self._state_file.edit() as state:
+                    share = state.shares[each.key]
+                    share.failure = None
+                    if withheld is not None:
+                        share.last_success, share.sent, share.withheld = time.time(), head, withheld
+                paths = state.held.get(items.INCOMING_DELETIONS, [])
+                if any(is_within(path, share.folder) for path in paths):
+                    raise items.hold(self._state_file, items.INCOMING_DELETIONS, paths)
+        return outcomes
+
+    def _head(self) -> str | None:
+        with as_history_error():
+            return commit_of(self._committer.adopt().store, "HEAD")
+
+    def _sync_vault(
+        self, in_background: bool, verdict: Verdict, shared: list[SharedHistory]
+    ) -> None:
+        with self._recording_failure():
             try:
                 with as_history_error():
-                    self._exchange(in_background, verdict)
+                    self._exchange(in_background, verdict, shared)
             except HistoryError as error:
                 if error.cause != "damaged" or not self._repair(in_background):
                     raise
-                self._exchange(in_background, verdict)
+                self._exchange(in_background, verdict, shared)
 
-    def _exchange(self, in_background: bool, verdict: Verdict) -> None:
+    def _exchange(self, in_background: bool, verdict: Verdict, shared: list[SharedHistory]) -> None:
         refused: tuple[str | None, Behind] | None = None
         for _ in range(ROUNDS):
             if self._state_file.current.is_paused:
@@ -109,6 +201,7 @@ class Syncer:
                 self._committer.commit()  # whatever the network does
             remote = self._allowed_remote(self._committer.adopt())
             exchange = Exchange(self._committer, remote, verdict, in_background=in_background)
+            exchange.shared = shared
             if refused and refused[0] == exchange.tip:
                 raise refused[1]  # nobody pushed first, so the remote's branch is locked
             is_held_back = in_background and self._device.push == "manual"
@@ -124,26 +217,43 @@ class Syncer:
         raise Paused("Other devices keep pushing first.", "It is tried again.")
 
     def status(self) -> SyncStatus:
-        """Reports the outcome of the last sync, without contacting the remote."""
+        """Reports the outcome of the last sync, without contacting a remote."""
         state, status = self._state_file.current, SyncStatus()
-        if state.last_success:
-            status.last_success = datetime.fromtimestamp(state.last_success, UTC).isoformat(
-                timespec="seconds"
-            )
+        with self._reporting(status, state):
+            session = self._found_session()
+            remote = self.remote(session)
+            head, tip = session.head.commit, commit_of(session.store, remote.tracking)
+            status.remote = remote.url
+            status.unpushed = len(commits.between(session, [head] if head else [], tip))
+            self._allowed_remote(session)
+        offered: dict[str, shares.Offer] = {}
+        with suppress(HistoryError):  # the folders of this device say so
+            offered = shares.offers(self._root)
+        for key in offered | state.shares:
+            share = state.shares.get(key) or Share(offered[key].folder, offered[key].url)
+            folder = FolderStatus(folder=share.folder, remote=share.url, withheld=share.withheld)
+            status.folders.append(folder)
+            with self._reporting(folder, share):
+                self._allowed_folder(session := self._found_session(), key)
+                head = session.head.commit
+                span = f"{share.sent}..{head}" if session.contains(head, share.sent) else "HEAD"
+                count = ("--count", span, "--", session.repository.prefix + share.folder)
+                folder.unpushed = int(session.repository.git("rev-list", *count)) if head else 0
+        return status
+
+    @contextmanager
+    def _reporting(self, status: RemoteStatus, last: DeviceState | Share) -> Iterator[None]:
+        """Gives a remote's status the error that is raised, or else that of its last sync."""
+        if last.last_success:
+            moment = datetime.fromtimestamp(last.last_success, UTC)
+            status.last_success = moment.isoformat(timespec="seconds")
         try:
             with as_history_error():
-                if not self._committer.locator.repository:
-                    raise Off("There is no history yet.", "Run `laplasd start`.")
-                session = self._committer.session()
-                remote = self.remote(session)
-                head, tip = session.head.commit, commit_of(session.store, remote.tracking)
-                status.remote = remote.url
-                status.unpushed = len(commits.between(session, [head] if head else [], tip))
-                self._allowed_remote(session)
-                if state.is_paused:
+                yield
+                if self._state_file.current.is_paused:
                     raise PausedByPerson
-                if state.failure:
-                    kind, cause, reason, remedy = state.failure
+                if last.failure:
+                    kind, cause, reason, remedy = last.failure
                     raise (Paused if kind == "paused" else HistoryError)(
                         reason, remedy, cause=cause
                     )
@@ -156,7 +266,22 @@ class Syncer:
             status.cause, status.error = error.cause, error.reason
         if status.state == "ok" and status.unpushed and self._device.push == "manual":
             status.report(Paused("Pushing is set to manual.", "Run `laplasd sync` to push."))
-        return status
+
+    def _found_session(self) -> RepoSession:
+        if not self._committer.locator.repository:
+            raise Off("There is no history yet.", "Run `laplasd start`.")
+        return self._committer.session()
+
+    def _allowed_folder(self, session: RepoSession, key: str) -> Remote:
+        offer, share = shares.offers(self._root).get(key), self._state_file.current.shares.get(key)
+        if not offer:
+            raise Off(f"It is no longer listed in {shares.OFFERS}, so it is not shared.", "")
+        if share and share.folder == offer.folder:
+            remote = shares.remote_of(session, key, self._git)
+            if remote.url == share.url:
+                return remote
+        command = shlex.join(["laplasd", "sync", "setup", offer.url, "--folder", offer.folder])
+        raise Off("This device does not share it yet.", f"To do so, run `{command}`.")
 
     def _allowed_remote(self, session: RepoSession) -> Remote:
         remote = self.remote(session)
@@ -191,14 +316,27 @@ class Syncer:
         self._has_fetched_anew = True
         return True
 
-    def settle_public(self, *, is_accepted: bool) -> None:
-        """Records whether the present remote may be pushed to though anyone can read it."""
-        url = self.remote(self._committer.adopt()).url
+    def settle_public(self, item: str, *, is_accepted: bool) -> None:
+        """Records whether the item's remote may be pushed to though anyone can read it."""
+        folder, agreed = item.partition(":")[2], self._state_file.current.shares
+        urls = [share.url for share in agreed.values() if share.folder == folder]
+        urls = urls if folder else [self.remote(self._committer.adopt()).url]
         with self._lock, self._state_file.edit() as state:
-            state.held.pop(items.PUBLIC, None)
-            state.failure = None
-            state.public_remotes += [url] if is_accepted else []
-            state.allowed_remotes = [e for e in state.allowed_remotes if is_accepted or e != url]
+            state.held.pop(item, None)
+            state.failure = state.failure if folder else None
+            state.public_remotes += urls if is_accepted else []
+            state.allowed_remotes = [
+                e for e in state.allowed_remotes if is_accepted or e not in urls
+            ]
+        if not is_accepted:
+            self._end_sharing(folder)
+
+    def _end_sharing(self, folder: str) -> None:
+        with self._lock, self._state_file.edit() as state:
+            state.shares = {key: e for key, e in state.shares.items() if e.folder != folder}
+            state.held = {
+                k: paths for k, paths in state.held.items() if not k.endswith(f":{folder}")
+            }
 
     def _finish(self, remote: Remote, outside: list[str], *, is_held_back: bool) -> None:
         """Records the success, and raises `Paused` for whatever the exchange had to leave out."""
@@ -231,8 +369,8 @@ class Syncer:
             state.failure = None
 
     @contextmanager
-    def _recording_failure(self) -> Iterator[None]:
-        """Stores a failure for `status`, and logs it once."""
+    def _recording_failure(self, key: str = "") -> Iterator[None]:
+        """Stores a failure for `status`, and logs it once. `key` is a shared folder's."""
         try:
             with as_history_error():
                 yield
@@ -246,8 +384,9 @@ class Syncer:
                 error.reason.encode(errors="replace").decode(),
                 error.remedy.encode(errors="replace").decode(),
             )
-            if failure != self._state_file.current.failure:
-                log.info("sync: %s", error)
             with suppress(OSError), self._state_file.edit() as state:  # the disk may be full
-                state.failure = failure
+                last = state.shares[key] if key else state
+                if failure != last.failure:
+                    log.info("sync: %s", error)
+                last.failure = failure
             raise error from raised.__cause__
