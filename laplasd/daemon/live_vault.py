@@ -21,11 +21,12 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.memory import consolidation
 from laplasd.ops.read_context import ReadContext
 from laplasd.system import locations, locks, login_session, resources
-from laplasd_indexer.paths import attachment_kind
+from laplasd_indexer.paths import attachment_kind, has_note_extension
 
 log = logging.getLogger(__name__)
 
 ATTACHMENT_DELAY = 1.0  # a new one may still be being copied
+PAUSE, MAX_PAUSES = 0.5, 10  # how a batch of attachments gives way to saves
 RETRY_CONSOLIDATION, RETRY_LAYER = 3600.0, 300.0
 LAYER_QUIET = {"semantic": 1.0, "gnn": 30.0, "llm": 1.0}  # seconds without a save before it works
 MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
@@ -63,6 +64,7 @@ class LiveVault(ServedVault):
         }
         self.layers.on_switch = self._start_layers
         self._must_announce = False
+        self._saved_at = 0.0
 
     def start(self, *, allows_remote: bool) -> None:
         """Finds or creates the repository, and sets every job going."""
@@ -109,6 +111,9 @@ class LiveVault(ServedVault):
 
     def read_attachments(self, seconds: float | None = None) -> None:
         def reconcile(paths: list[str]) -> None:
+            for _ in range(0 if seconds else MAX_PAUSES):  # saves come first
+                if time.monotonic() - self._saved_at > PAUSE or self.stopping.wait(PAUSE):
+                    break
             self._reconciler.mark_dirty(paths)
             self._reconciler.wait(None)
 
@@ -125,6 +130,8 @@ class LiveVault(ServedVault):
 
     def _on_change(self, path: str) -> None:
         self._reconciler.mark_dirty([path])
+        if has_note_extension(path):
+            self._saved_at = time.monotonic()
         if not ignored.is_layout(path):
             self.committer.note([path])
             self._jobs.on_save()

@@ -119,6 +119,11 @@ def _conversations(text: str, name: str) -> Iterator[SourceText]:
 
 def _messages(chat: dict[str, Any]) -> list[Any]:
     """Returns the messages that the person kept: those on the way to the last that they saw."""
+    if replies := chat.get("safeHtmlItem"):  # Google Takeout has one exchange a row
+        from bs4 import BeautifulSoup
+
+        reply = BeautifulSoup(replies[0].get("html", ""), "html.parser").get_text()
+        return [{"role": "user", "text": chat.get("title")}, {"role": "model", "text": reply}]
     chat = chat.get("chunkedPrompt") or chat
     lists = ("chat_messages", "messages", "contents", "chunks", "history", "conversations")
     listed: list[Any] = next(filter(None, map(chat.get, lists)), [])

@@ -91,10 +91,16 @@ class ReadContext:
 
     def unread_attachments(self, fresh: bool) -> list[str]:
         """Returns a notice if some are unread. With `fresh`, it waits a moment for a few."""
-        vault = self.vault
-        if self.commit or not vault.attachments.unread:
+        vault, unread = self.vault, self.vault.attachments.unread.items()
+        if self.commit or not unread:
             return []
-        if fresh and vault.socket and len(vault.attachments.unread) <= WORTH_WAITING:
+        if (
+            fresh
+            and vault.socket
+            and len(unread) <= WORTH_WAITING
+            and unread - vault.attachments.awaited
+        ):
+            vault.attachments.awaited = set(unread)
             vault.read_attachments(WAIT_SECONDS)
         count = len(vault.attachments.unread)
         if self.by_assistant:

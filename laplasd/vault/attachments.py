@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -69,6 +70,7 @@ class Attachments:
     def __init__(self, index: Index, root: str) -> None:
         self.ocr = ""  # Tesseract's languages, if the person has enabled it
         self.unread: dict[str, int | None] = {}  # each with its stamp
+        self.awaited: set[tuple[str, int | None]] = set()  # a question waits once for each
         self._index, self._root = index, root
         self._cache = f"{locations.cache_folder(root)}/attachments"
         self._reader, self._lock = Reader(), threading.Lock()
@@ -111,6 +113,8 @@ class Attachments:
             locations.make_private(self._cache)
             limit = MAX_PLAIN_CHARACTERS if paths.is_plain(path) else MAX_CHARACTERS
             languages, found = ocr * paths.may_need_ocr(path), Extracted()
+            if languages and not shutil.which("tesseract"):
+                continue  # `status` says so, and the file stays unread
             if ocr or not paths.is_picture(path):  # else what OCR read of it is dropped
                 found = self._reader.read(f"{self._root}/{path}", limit, languages)
             if self._reader.is_closed:

@@ -11,6 +11,7 @@ import os
 import re
 import subprocess
 import sys
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -63,14 +64,15 @@ def extract(file: str, kind: str, limit: int, ocr: str, cache: str | None) -> di
     found: dict[str, Any] = {"key": key, "pages": []}
     try:
         for page in _pages(data, kind, ocr, found) if data else ():
-            found["pages"].append(re.sub("\r\n?|\f", "\n", page[:limit]).replace("\0", ""))
+            text = re.sub("\r\n?|\f", "\n", page[:limit]).replace("\0", "")
+            found["pages"].append(unicodedata.normalize("NFC", text))
             if (limit := limit - len(page)) < 0:
                 raise Unreadable("Too long: only its beginning is read. Split it.")
     except (MemoryError, anydoc.ResourceLimitError):
         found["problem"] = TOO_LARGE
     except Unreadable as error:
         found["problem"] = str(error)
-    except subprocess.SubprocessError:
+    except (subprocess.SubprocessError, FileNotFoundError):
         return {"problem": "Tesseract failed on it. `laplasd status` says if a part is missing."}
     except Exception as error:  # each library has errors of its own
         found["problem"] = LOCKED if re.search("password|encrypted", str(error)) else DAMAGED
@@ -112,6 +114,8 @@ def _web_page(html: str) -> tuple[str | None, str]:
     title = page.title and page.title.get_text().strip()
     for element in page(["head", "title", "script", "style", "nav", "footer", "img", "button"]):
         element.extract()
+    for element in page(["b", "strong", "i", "em"]):  # their marks would hide a withheld value
+        element.name = "span"
     plain = MarkdownConverter(heading_style="ATX", escape_underscores=False, escape_asterisks=False)
     try:
         text = plain.convert_soup(page.main or page)
@@ -140,6 +144,7 @@ def _picture(data: bytes, ocr: str) -> Iterator[str]:
 
     Image.MAX_IMAGE_PIXELS = None  # the limit on memory refuses it, with the true cause
     picture = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "WEBP", "TIFF", "BMP", "AVIF"])
+    picture.draft("L", (OCR_PIXELS // 2,) * 2)  # a large photo is decoded smaller
     for frame in ImageSequence.Iterator(picture) if picture.format == "TIFF" else [picture]:
         upright = ImageOps.exif_transpose(frame).convert("LA")
         flat = Image.new("L", upright.size, "white")

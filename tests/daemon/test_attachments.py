@@ -263,6 +263,12 @@ def test_a_chat_keeps_every_speaker_and_one_branch(tmp_path, chat, text):
     assert sources.from_file(str(file)) == [("chat", text)]
 
 
+def test_a_takeout_of_gemini_gives_each_exchange(tmp_path):
+    rows = [{"title": "Prompted Q", "safeHtmlItem": [{"html": "<p>An <b>A</b></p>"}]}]
+    (file := tmp_path / "MyActivity.json").write_text(json.dumps(rows))
+    assert sources.from_file(str(file)) == [("Prompted Q", "user: Prompted Q\n\nmodel: An A")]
+
+
 def test_remember_reads_what_search_reads(vault, tmp_path):
     for name, data in (
         ("page.html", b"<form><p>The walrus sleeps.</p></form>"),
