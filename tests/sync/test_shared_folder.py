@@ -349,6 +349,40 @@ def test_the_folders_remote_may_be_encrypted(devices, new_device, host, tmp_path
     assert "stove" in plain and "walrus" not in plain
 
 
+@pytest.mark.parametrize("place", ["Own/Plan.md", "Team/HR/Plan.md", "Team/Plan.md"])
+def test_a_colleagues_rename_does_not_fetch_a_note_that_became_private(team, host, place):
+    desk, colleague = team()
+    text = desk.read("Team/Plan.md")
+    (desk / "Team/Plan.md").unlink()
+    desk.write(".laplas/config.yaml", "redact: {folders: [Team/HR, Team/Plan.md]}\n")
+    desk.write(place, text + "- A quince.\n")
+    desk.write("Team/Other.md", "Other.\n")
+    colleague.write("Done/Trip.md", text)
+    (colleague / "Plan.md").unlink()
+    sync(colleague, desk, desk)
+    assert "quince" in "".join(notes(desk).values()) and "quince" not in objects_in(host)
+
+
+def test_an_empty_remote_gets_the_branch_that_a_plain_clone_expects(new_device, share, host):
+    git(host, "symbolic-ref", "HEAD", "refs/heads/trunk")
+    share(new_device("desk").fill(NOTES))
+    assert "tent" in git(host, "show", "HEAD:Plan.md")
+
+
+def test_the_vaults_filter_applies_to_what_comes_and_not_to_what_goes(new_device, share, host):
+    desk = new_device("desk").fill("== .gitattributes\n*.md filter=turn\n")
+    desk.call("commit")
+    for step in ("clean", "smudge"):
+        desk.git("config", f"filter.turn.{step}", "tr a-z n-za-m")
+    share(desk.fill(NOTES))
+    (colleague := new_device("colleague")).call("sync_setup", url=str(host))
+    replace(colleague, "Plan.md", "ferry", "bus")
+    replace(desk, "Team/Plan.md", "tent", "stove")
+    sync(colleague, desk, colleague)
+    assert notes(desk, "Team/") == notes(colleague) and "stove" in colleague.read("Plan.md")
+    assert "bus" not in desk.git("log", "--patch", "--format=")
+
+
 def test_a_folder_or_remote_that_would_share_too_much_is_refused(team, remote, tmp_path, host):
     desk, _ = team()
     (desk / "Link").symlink_to(".")

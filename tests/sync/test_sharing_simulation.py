@@ -1,6 +1,7 @@
 """An owner's two devices and a colleague edit a shared folder, sync at random, and are killed.
 
-Either remote may be away. `SHARED_SEEDS=50` runs it for longer.
+Either remote may be away, and the folder's may be encrypted.
+`SHARED_SEEDS=50` runs it for longer.
 """
 
 import os
@@ -11,6 +12,7 @@ from collections import Counter
 
 import pytest
 
+from encrypted_host import decrypted
 from laplasd_indexer.paths import original_of_copy
 from shared_folders import bare, notes, objects_in
 from support import git
@@ -85,8 +87,10 @@ def test_all_converge_with_every_line_once_and_nothing_private_on_the_host(
         desk.write("Team/a.md", text)
         assert apart(desk, None, "sync_setup", url=str(remote)) == "synced"
     assert apart(laptop, None, "sync_setup", url=str(remote)) == "synced"
+    key = tmp_path / "key" if seed % 4 in (1, 2) else None
+    where = {"url": str(host), "key_file": key and str(key), "encrypt": bool(key)}
     for device, folder in folders.items():
-        assert apart(device, None, "sync_setup", url=str(host), folder=folder or None) == "synced"
+        assert apart(device, None, "sync_setup", folder=folder or None, **where) == "synced"
 
     for _ in range(ROUNDS):
         for device in rng.sample(list(folders), 3):
@@ -101,13 +105,13 @@ def test_all_converge_with_every_line_once_and_nothing_private_on_the_host(
                 away.rename(missing)
     for device in [*folders] * 2:
         assert apart(device, None) == "synced"
-    tips = [git(each, "rev-parse", "HEAD") for each in (remote, host)]
+    tips = [git(each, "for-each-ref") for each in (remote, host)]
     for device in folders:
         assert apart(device, None) == "synced"
-    assert [git(each, "rev-parse", "HEAD") for each in (remote, host)] == tips
+    assert [git(each, "for-each-ref") for each in (remote, host)] == tips
     print("\ncounts:", dict(events))
 
-    assert PLANTED not in objects_in(host)
+    assert PLANTED not in objects_in(decrypted(host, key) if key else host)
     final = notes(desk)
     assert notes(laptop) == final
     lines = [(path, line) for path, text in final.items() for line in text.splitlines() if line]

@@ -63,11 +63,13 @@ def merge_commits(
     theirs: str,
     may_move: MayMove,
     completed: Callable[[str], str] = str,
+    shared: tuple[str, ...] = (),
 ) -> TreeMerge:
     """Merges two commits, even if they have no common ancestor. It changes no file.
 
     A new file follows its folder to the name that the other side gave it, where `may_move` allows.
-    `completed` adds to the base's tree what both sides have had by another way.
+    `completed` adds to the base's tree what both sides have had by another way. A file that one
+    side moved out of the `shared` folders stays out, since it may have gained private text.
     """
     store, repository = contents.store, contents.repository
     trees = tree_of(store, mine), tree_of(store, theirs)
@@ -85,11 +87,11 @@ def merge_commits(
             if is_back or (path in ours and path in others and any(now)):
                 gone[path] = version_at(store, base, path) or old
         base = write_tree(store, base, gone)
-    return _TreeMerger(contents, may_move).merge(completed(base), *trees)
+    return _TreeMerger(contents, may_move, shared).merge(completed(base), *trees)
 
 
 def merge_trees(contents: Contents, base: str, mine: str, theirs: str) -> TreeMerge:
-    return _TreeMerger(contents, None).merge(base, mine, theirs)
+    return _TreeMerger(contents, None, ()).merge(base, mine, theirs)
 
 
 def merge_file(contents: Contents, path: str, sides: Conflict, resolver: Resolver) -> Version:
@@ -137,8 +139,10 @@ _Counterparts = dict[_File, list[_Counterpart]]
 class _TreeMerger:
     """Makes one merge of trees."""
 
-    def __init__(self, contents: Contents, may_move: MayMove | None) -> None:
-        self._contents, self._may_move = contents, may_move
+    def __init__(
+        self, contents: Contents, may_move: MayMove | None, shared: tuple[str, ...]
+    ) -> None:
+        self._contents, self._may_move, self._shared = contents, may_move, shared
         self._moves: dict[str, str] = {}
         self._placed: dict[str, Version] = {}
         self._result = TreeMerge()
@@ -260,7 +264,7 @@ class _TreeMerger:
             for file in group
             if any(each.source != file.path for each in counterparts.get(file, ()))
         )
-        name = min(renamed, default=first).path
+        name = min(renamed, key=lambda f: (f.path.startswith(self._shared), f), default=first).path
         name = self._moves.get(name, name)
         version = files.pop(first)
         for position, file in enumerate(group[1:], 1):

@@ -14,7 +14,7 @@ from laplasd.history.guards import deletions, items, purged, stale_buffers
 from laplasd.history.merge.files import MayMove, merge_commits
 from laplasd.history.repository import commit_of
 from laplasd.history.session import RepoSession
-from laplasd.history.sync import markers, outgoing, rewrites
+from laplasd.history.sync import markers, outgoing, rewrites, shares
 from laplasd.history.sync.reconciling import reconciled
 from laplasd.history.sync.remote import Remote
 from laplasd.history.sync.shared_history import SharedHistory
@@ -140,10 +140,9 @@ class Exchange:
         elif tip and not session.contains(head.commit, tip):
             commit = markers.as_conflicts(session, head.commit, tip)
             if head.commit and not session.contains(commit, head.commit):
-                sides, may_move = (head.commit, commit), self._may_move(session, commit)
-                merged = merge_commits(
-                    session.contents, *sides, may_move, partial(self._completed, *sides)
-                )
+                sides, shared = (head.commit, commit), shares.prefixes(self._committer)
+                rules = self._may_move(session, commit, shared), partial(self._completed, *sides)
+                merged = merge_commits(session.contents, *sides, *rules, shared)
                 merged.tree = untracking.without_untracked(session, merged.tree, head.commit, tip)
                 subject = f"Merge from {source}"
                 commit = reconciled(
@@ -167,8 +166,8 @@ class Exchange:
             base = history.common_base(base, mine, theirs)
         return base
 
-    def _may_move(self, session: RepoSession, incoming: str) -> MayMove:
-        """A merge moves no file out of the vault, or into or out of a withheld folder."""
+    def _may_move(self, session: RepoSession, incoming: str, shared: tuple[str, ...]) -> MayMove:
+        """A merge moves no file out of the vault, or into or out of a withheld or shared folder."""
         prefix, censor = session.repository.prefix, cache(self._committer.censor)
         settings = f"{prefix}.laplas/config.yaml"
 
@@ -177,7 +176,8 @@ class Exchange:
                 return False
             listed = session.contents.read(settings, session.version(settings, incoming))
             rules = redactor.rules | salvage_rules(listed)
-            return len({rules.covers(session.vault_path(end)) for end in ends}) == 1
+            kinds = {(rules.covers(session.vault_path(e)), e.startswith(shared)) for e in ends}
+            return len(kinds) == 1
 
         return may_move
 

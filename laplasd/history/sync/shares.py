@@ -4,6 +4,7 @@ import hashlib
 import os
 import posixpath
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 import msgspec
@@ -17,7 +18,7 @@ from laplasd.history.merge.files import TreeMerge
 from laplasd.history.repository import commit_of
 from laplasd.history.session import RepoSession
 from laplasd.history.sync.connecting import Address, connect, open_remote
-from laplasd.history.sync.remote import FOLDER_REMOTE, Remote
+from laplasd.history.sync.remote import FOLDER_REMOTE, Remote, transfer
 from laplasd.history.sync.shared_history import SharedHistory
 from laplasd.history.trees import FILE, Version, is_safe_path, tree_of, write_tree
 from laplasd.system import filesystem, locations
@@ -47,6 +48,14 @@ def offers(root: str) -> dict[str, Offer]:
     except (OSError, ValueError) as error:
         remedy = "Mend it, or upgrade laplasd if a newer one wrote it."
         raise HistoryError(f"{OFFERS} cannot be read ({error}).", remedy) from error
+
+
+def prefixes(committer: Committer) -> tuple[str, ...]:
+    """Returns the repository paths, each with a final slash, of the folders that are shared."""
+    folders = [each.folder for each in committer.state_file.current.shares.values()]
+    with suppress(HistoryError):  # `status` reports it
+        folders += (each.folder for each in offers(committer.locator.root).values())
+    return tuple(f"{committer.locator.prefix}{each}/" for each in folders)
 
 
 def remote_of(session: RepoSession, key: str, git: Git) -> Remote:
@@ -106,8 +115,7 @@ def set_up(committer: Committer, address: Address, name: str, git: Git) -> None:
     # If it is the only remote, a plain `git push` would send the whole vault there.
     session.repository.git("config", f"remote.{FOLDER_REMOTE}{key}.push", "refs/laplasd/nothing")
     remote = remote_of(committer.adopt(), key, git)
-    usual = session.branch if session.branch == "refs/heads/master" else "refs/heads/main"
-    remote.follow(branches[0] if branches else usual)
+    remote.follow(branches[0] if branches else _unborn_branch(session, remote.url, git))
     is_nested = os.path.lexists(f"{root}/{folder}/.git")
     if is_nested and not SharedHistory(session, key, folder, None).files(head):
         _adopt_nested(committer, key, folder, remote.fetch(expects_much=True))
@@ -119,6 +127,15 @@ def set_up(committer: Committer, address: Address, name: str, git: Git) -> None:
             state.remote_tips.pop(remote.key, None)
         state.shares = {each: share for each, share in state.shares.items() if each in listed}
         state.shares[key] = Share(folder, remote.url)
+
+
+def _unborn_branch(session: RepoSession, url: str, git: Git) -> str:
+    """Returns the branch that a plain clone of an empty remote expects. Only a clone tells."""
+    with suppress(HistoryError), TemporaryDirectory(dir=session.repository.scratch_dir()) as clone:
+        transfer(session, git, url, "clone", "--bare", "--template=", "--", url, clone)
+        if not git("--git-dir", clone, "for-each-ref"):  # else it is encrypted
+            return git("--git-dir", clone, "symbolic-ref", "HEAD").decode().strip()
+    return "refs/heads/main"
 
 
 def _adopt_nested(committer: Committer, key: str, folder: str, tip: str | None) -> None:
