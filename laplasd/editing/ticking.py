@@ -74,8 +74,8 @@ def _chosen(note: NoteText, text: str, number: int | None, done: bool) -> Task:
     found = [task for task in found if wanted in normalize_name(note.lines[lines[task] - 1])]
     if wanted and not found:
         holding = [task for task in every if wanted in normalize_name(words[task])]
-        if not holding and (shown := as_shown(wanted)):
-            holding = [task for task in every if f" {shown} " in f" {as_shown(words[task])} "]
+        if not holding and (seen := as_shown(wanted)):
+            holding = [task for task in every if f" {seen} " in f" {as_shown(words[task])} "]
         found = [task for task in holding if normalize_name(words[task]) == wanted] or holding
     found = [task for task in found if task.is_open == done] or found[:1]
     if len(found) == 1:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from laplasd.history.git import records
 from laplasd.history.repository import Repository
+from laplasd_indexer.paths import original_of_copy
 
 _DEVICE = "%(trailers:key=Laplas-Device,valueonly,separator=%x2C)"
 _FORMAT = f"%x01%H%x00%P%x00%at%x00%ct%x00%aN%x00{_DEVICE}%x00%s"
@@ -71,6 +72,8 @@ def _parse(output: bytes, prefix: str) -> list[LoggedCommit]:
             # A merge renames a file if it puts it where none of its parents has it.
             from_path = names[letters.index("R")] if "R" in letters and "M" not in letters else ""
             source, path = _in_vault(from_path, prefix), _in_vault(next(tokens), prefix)
+            if len(old) > 1 and original_of_copy(path or ""):
+                source = None  # the file gave way to a folder
             blobs = list(filter(None, old))
             if path:
                 is_moved_in = from_path and not source
