@@ -116,7 +116,8 @@ def test_a_first_setup_asks_once_and_the_daemon_can_push(
         if not child:
             os.execv(LAPLASD[0], [*LAPLASD, "sync", "setup", url, "--vault", str(vault.root)])
         shown = b""
-        for prompt, reply in ((b"Username", b"me\n"), (b"Password", b"word\n"), (b"In sync", b"")):
+        login, offer = [(b"Username", b"me\n"), (b"Password", b"word\n")], (b"Encrypt it?", b"n\n")
+        for prompt, reply in (*login, *([] if public else [offer]), (b"In sync", b"")):
             while prompt not in shown:
                 shown += os.read(terminal, 1000)
             os.write(terminal, reply)
