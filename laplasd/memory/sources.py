@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from laplasd.errors import LaplasdError
 from laplasd.memory.values import MAX_VALUE
 from laplasd.vault.attachments import Reader
-from laplasd_indexer.paths import attachment_kind
+from laplasd_indexer.paths import attachment_kind, is_picture
 
 MAX_BYTES = 50_000_000
 TIMEOUT = 30
@@ -86,12 +86,14 @@ def in_parts(document: SourceText) -> Iterator[SourceText]:
 def _read(file: str, name: str) -> SourceText:
     if os.path.getsize(file) > MAX_BYTES:
         raise _too_large(name)
+    if is_picture(file):
+        raise LaplasdError("invalid", f"{name} is a picture. Put it in the vault, and enable ocr.")
     with closing(Reader()) as reader:
         found = reader.read(file, MAX_BYTES)
     if found.problem:
         raise LaplasdError("invalid", f"{name}: {found.problem}")
     gap = "" if attachment_kind(file) in (None, "text", "html", "document") else "\n\n"
-    return SourceText(found.title, gap.join(found.pages).strip())
+    return SourceText(found.title, gap.join(found.pages))
 
 
 def _too_large(name: str) -> LaplasdError:

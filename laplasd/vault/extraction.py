@@ -121,7 +121,7 @@ def _web_page(html: str) -> tuple[str | None, str]:
         text = plain.convert_soup(page.main or page)
     except RecursionError:
         text = page.get_text("\n")
-    return title or None, text
+    return title or None, text.strip()
 
 
 def _pdf(data: bytes, ocr: str) -> Iterator[str]:

@@ -87,7 +87,7 @@ def test_a_line_is_read_as_other_programs_read_theirs(line, values):
         ("find x -k", "-k needs a value."),
         ("find x -k three", "Invalid -k: 'three' is not a whole number."),
         ("find x --deleted=no", "--deleted takes no value."),
-        ("enable magic", "Invalid NAME: 'magic' is not one of gnn, llm, semantic."),
+        ("enable magic", "Invalid NAME: 'magic' is not one of gnn, llm, ocr, semantic."),
         ("start --sync-every nan", "Invalid --sync-every: nan is not between 0.05 and"),
         ("status now", "Unexpected argument 'now'."),
         ("sync resolve Note", "Missing --keep."),
