@@ -393,3 +393,15 @@ def test_a_folder_or_remote_that_would_share_too_much_is_refused(team, remote, t
             desk.call("sync_setup", url=str(url), folder=folder)
         assert refusal.value.code == "invalid", folder
     assert objects_in(free) == ""
+
+
+def test_a_conflict_copy_that_has_withheld_text_stays_here_with_its_name(team, host):
+    desk, colleague = team(NOTES + "    - The door\n      code:: 4711\n      visibility:: secret\n")
+    replace(desk, "Team/Plan.md", "Monday", "Friday")
+    replace(colleague, "Plan.md", "Monday", "Sunday")
+    sync(colleague, desk, colleague)
+    assert list(notes(colleague)) == ["Plan.md"]
+    desk.call("sync_resolve", path="Team/Plan.md", keep="colleague")
+    sync(desk, colleague)
+    assert "Sunday" in colleague.read("Plan.md")
+    assert "4711" not in colleague.read("Plan.md")

@@ -188,3 +188,18 @@ def test_ssh_and_a_locked_key(new_vault, remote, tmp_path, monkeypatch):
                 assert a.text("sync").startswith("In sync")
             finally:
                 agent.terminate()
+
+
+@pytest.mark.parametrize("verdict", ["accept", "reject"])
+def test_a_folders_remote_that_anyone_can_read_waits(
+    new_device, remote, tmp_path, monkeypatch, verdict
+):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "home/.netrc").write_text("machine 127.0.0.1 login me password word\n")
+    desk = new_device("desk").fill("== Team/plan.md\nours")
+    with git_host(tmp_path, [remote.name]) as port:
+        desk.call("sync_setup", url=f"http://me@127.0.0.1:{port}/{remote.name}", folder="Team")
+        assert (list(desk.held()), git(remote, "for-each-ref")) == (["public-remote:Team"], "")
+        desk.review("public-remote:Team", verdict)
+        assert desk.call("sync")["state"] == {"accept": "ok", "reject": "off"}[verdict]
+    assert bool(git(remote, "for-each-ref")) is (verdict == "accept")

@@ -101,7 +101,9 @@ class FolderExchange(Exchange):
         if data == there or (is_whole and not redactor.may_concern(data)):
             return data
         shown = redactor.redact(in_vault, data)
-        return shown and _without_gaps(data, shown, there)
+        shown = shown and _without_gaps(data, shown, there)
+        # A copy's name has a hash of all its text, against which guesses could be tested.
+        return None if shown != data and original_of_copy(path) else shown
 
     def _merge(self, session: RepoSession) -> None:
         head, tip, history = session.head.commit, self.tip, self.history
