@@ -396,7 +396,9 @@ def test_a_folder_or_remote_that_would_share_too_much_is_refused(team, remote, t
 
 
 def test_a_conflict_copy_that_has_withheld_text_stays_here_with_its_name(team, host):
-    desk, colleague = team(NOTES + "    - The door\n      code:: 4711\n      visibility:: secret\n")
+    desk, colleague = team(
+        f"{NOTES}    pin:: 4711\n    == .laplas/config.yaml\n    redact: {{secret: [pin]}}\n"
+    )
     replace(desk, "Team/Plan.md", "Monday", "Friday")
     replace(colleague, "Plan.md", "Monday", "Sunday")
     sync(colleague, desk, colleague)
