@@ -101,7 +101,7 @@ def is_canvas(path: str) -> bool:
 
 def attachment_kind(path: str) -> str | None:
     """Returns how the text of a file is read, or None for a note or a file that has no text."""
-    return _KIND_OF.get(extension(path))
+    return None if "/~$" in f"/{path}" else _KIND_OF.get(extension(path))  # Office's lock file
 
 
 def is_picture(path: str) -> bool:

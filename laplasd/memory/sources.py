@@ -3,6 +3,7 @@
 import json
 import mimetypes
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -147,7 +148,7 @@ def _turn(message: dict[str, Any]) -> str | None:
     message = message.get("message") or message
     author = next(filter(None, map(message.get, ("role", "sender", "author", "from"))), "system")
     role = author.get("role") if isinstance(author, dict) else author
-    text = _words(message).strip()
+    text = re.sub("\ue200[^\ue201]*\ue201", "", _words(message)).strip()  # ChatGPT's citations
     is_said = str(role).lower() not in ("system", "developer", "tool", "function")
     return f"{role}: {text}" if text and is_said else None
 

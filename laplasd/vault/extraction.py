@@ -3,6 +3,7 @@
 It is run as a script, and answers each line of JSON with another.
 """
 
+import ctypes
 import faulthandler
 import hashlib
 import io
@@ -28,6 +29,7 @@ VERSION = 1  # raise it when a file would be read differently, so that the cache
 MAX_SECONDS = 120  # for a file, and again for each page that OCR reads
 MAX_MEMORY, MAX_BYTES, MAX_UNPACKED = 500_000_000, 200_000_000, 1_000_000_000
 PART = 50_000  # characters, of a file that has no pages
+MAX_STAMP = 300  # characters that a scanner or a signature may add to a scanned page
 OCR_PIXELS = 3300  # the longer side of a page at 300 dpi
 
 DAMAGED = "Damaged, or not what its name says, so it cannot be read. Save a new copy."
@@ -91,8 +93,13 @@ def _pages(data: bytes, kind: str, ocr: str, found: dict[str, Any]) -> Iterator[
         return _pdf(data, ocr)
     if kind == "picture":
         return _picture(data, ocr)
+    if data.startswith(b"\xd0\xcf") and "EncryptedPackage".encode("utf-16-le") in data:
+        raise Unreadable(LOCKED)
     if kind not in ("text", "html"):
-        return _office(data, kind)
+        if data.startswith((b"PK", b"\xd0\xcf", b"{\\rtf")):
+            return _office(data, kind)
+        # A bank's export is often a web page or plain text under one of Office's endings.
+        kind = "html" if re.search(rb"(?i)<(?:html|table)", data[:5000]) else "text"
     detected = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True
     )
@@ -116,6 +123,8 @@ def _web_page(html: str) -> tuple[str | None, str]:
         element.extract()
     for element in page(["b", "strong", "i", "em"]):  # their marks would hide a withheld value
         element.name = "span"
+    for element in page(["summary", "label", "legend", "option", "textarea", "address", "aside"]):
+        element.append("\n")
     plain = MarkdownConverter(heading_style="ATX", escape_underscores=False, escape_asterisks=False)
     try:
         text = plain.convert_soup(page.main or page)
@@ -129,14 +138,32 @@ def _pdf(data: bytes, ocr: str) -> Iterator[str]:
 
     has_text = False
     for page in pypdfium2.PdfDocument(data):
-        text = page.get_textpage().get_text_bounded().replace("\x02", "").replace("\ufffe", "")
-        if ocr and len(text.strip()) < 50:  # a scanner may stamp a date or its name on the page
+        # PDFium marks a hyphen that ends a line.
+        text = re.sub("[\x02\ufffe]", "\xad", page.get_textpage().get_text_bounded())
+        text = "\n".join([text, *_annotations(page)])
+        pictures = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+        if ocr and len(text.strip()) < MAX_STAMP and (len(text) < 50 or any(pictures)):
             scan = page.render(OCR_PIXELS / max(page.get_size()), grayscale=True).to_pil()
             text = max(text, _recognized(scan, ocr), key=len)
         has_text |= bool(text.strip())
         yield text
     if not has_text:
         raise Unreadable("OCR finds no text in it." if ocr else NO_TEXT)
+
+
+def _annotations(page: Any) -> Iterator[str]:
+    """Yields what was typed into a page: comments, text boxes and the fields of a form."""
+    from pypdfium2 import raw
+
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        for key in (b"Contents", b"V"):
+            size = raw.FPDFAnnot_GetStringValue(annotation, key, None, 0)
+            value = (ctypes.c_ushort * (size // 2))()
+            raw.FPDFAnnot_GetStringValue(annotation, key, value, size)
+            if (text := bytes(value)[:-2].decode("utf-16-le", "replace")) not in ("", "Off"):
+                yield text
+        raw.FPDFPage_CloseAnnot(annotation)
 
 
 def _picture(data: bytes, ocr: str) -> Iterator[str]:
@@ -157,7 +184,7 @@ def _recognized(picture: Any, languages: str) -> str:
     faulthandler.dump_traceback_later(MAX_SECONDS + 5, exit=True)
     picture.save(data := io.BytesIO(), "PPM")
     return subprocess.check_output(
-        ["tesseract", "stdin", "stdout", "-l", languages],
+        ["tesseract", "stdin", "stdout", "-l", languages, "--psm", "1"],  # it turns a page upright
         input=data.getvalue(),
         timeout=MAX_SECONDS,
         env=os.environ | {"OMP_THREAD_LIMIT": "1"},

@@ -279,3 +279,41 @@ def test_remember_reads_what_search_reads(vault, tmp_path):
         vault.text("remember", "--file", str(tmp_path / name))
     vault.start()
     assert all(vault.found(each) for each in ("walrus", "narwhal", '"Assistant: The harp seal"'))
+
+
+def test_a_withheld_value_is_cut_however_a_program_sets_it(vault):
+    vault.write(".laplas/config.yaml", "redact: {secret: [code], masked: [salary]}")
+    vault.write("Me.md", "---\ncode: Blue-Heron-Lodge\nsalary: 87500\n---\n")
+    vault.write("a.txt", "Blue-Heron\xadLodge, Blue-\nHeron-Lod-\nge, 87,500 or 87 500.00 walrus")
+    vault.start().call("index")
+    text = vault.ask("read", entity="a.txt", by_assistant=True)["text"]
+    assert "walrus" in text
+    assert not any(part in text for part in ("Heron", "87", "500"))
+
+
+def test_an_assistants_link_uncovers_no_attachment(vault):
+    vault.write("Me.md", "---\nvisibility: secret\n---\n![[passport.txt]]")
+    vault.write("passport.txt", "walrus")
+    vault.start().call("index")
+    options = {"by_assistant": True, "write_in": ["Inbox"]}
+    vault.call("write_note", path="Inbox/Try.md", text="![[passport.txt]]", **options)
+    assert hits(vault, "walrus", by_assistant=True) == []
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xls"])
+def test_an_answer_is_the_row_that_has_it(vault, name):
+    rows = [f"thing{n},Ikea,May 2027" for n in range(300)]
+    rows[0], rows[200] = "Item,Shop,Warranty ends", "dishwasher,Saturn,June 2029"
+    vault.write(name, "\r\n".join(rows).replace(",", "\t" if name == "a.xls" else ","))
+    assert "June 2029" in vault.text("ask", "when does the dishwasher warranty end")[:400]
+
+
+@needs_tesseract
+def test_a_scan_is_read_whichever_way_up_it_lies(tmp_path):
+    page = Image.new("RGB", (1400, 900), "white")
+    lines = "The giraffe is the tallest animal that lives on the plains of Africa.\n" * 12
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 32)
+    ImageDraw.Draw(page).text((60, 60), lines, "black", font, spacing=20)
+    (tmp_path / "a.pdf").write_bytes(saved(page.rotate(180), "PDF"))
+    with closing(Reader()) as reader:
+        assert "giraffe" in reader.read(str(tmp_path / "a.pdf"), 9000, "eng").pages[0]

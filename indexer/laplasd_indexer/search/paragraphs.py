@@ -22,6 +22,7 @@ Kind = Literal["prose", "item", "row", "code", "property", "heading"]
 _LABEL = re.compile(
     r"[*_\[]{0,2}(?:\d\d?:\d\d\b|[^\W\d][\w.'-]*+(?: [\w.'-]++){0,2}[*_\]]{0,2}::?[*_]{0,2} )"
 )
+_CELLS = re.compile(r"\s*+[^\t]++\t+\S|[^,;]*+(?:[,;](?! )[^,;]*+){2,}+$")  # as in TSV and CSV
 _FULL_STOPS = (".", "!", "。")  # any other paragraph introduces the list that follows it
 _LETTER = re.compile(r"[^\W_]")
 _WEAKER_BREAKS = [re.compile(pattern) for pattern in (r"\n\s*+", r"[;,:] ", r" ")]
@@ -77,8 +78,10 @@ def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> 
             and (kind == "item" or block.kind in ("item", "table"))
         ):
             openings[block] = len(found) - 1
-        elif kind == "prose" and not holder and not written.rstrip("*_ ").endswith(_FULL_STOPS):
-            lead_in = len(found) - 1
+        elif not holder:
+            is_header = kind == "row" and (lead_in is None or found[lead_in].kind != "row")
+            if is_header or (kind == "prose" and not written.rstrip("*_ ").endswith(_FULL_STOPS)):
+                lead_in = len(found) - 1
     return found
 
 
@@ -131,6 +134,8 @@ def _runs(
                     continue
                 if holder.first == n and holder.kind == "item":
                     runs.append(("item", leaf, n, n))
+                elif _CELLS.match(line):
+                    runs.append(("row", leaf, n, n))
                 elif (
                     runs
                     and runs[-1][3] == n - 1
