@@ -44,7 +44,10 @@ _SLIDE_ENDS = {
     "</draw:page>": f"<draw:frame><draw:text-box><text:p>{_MARK}</text:p></draw:text-box>"
     "</draw:frame>",
 }
-_SHEET = re.compile(rb'<(?:sheet|table:table)\b(?![^>]*state="(?:h|veryH)idden)[^>]*name="([^"]*)')
+_SHEET = re.compile(rb'<(?:sheet|table:table)\b(?![^>]*state="\w*[hH]idden)[^>]*[ :]name="([^"]*)')
+# The parts that anydoc leaves out: comments, and the headers and footers of pages.
+_MARGINS = re.compile(r"word/(?:header|footer|comments)\d*\.xml|xl/comments[^.]*\.xml|content\.xml")
+_REMARK = re.compile(r"(?s)<(w:p|comment|office:annotation)[ >].*?</\1>")
 
 
 class Unreadable(Exception):
@@ -95,18 +98,22 @@ def _pages(data: bytes, kind: str, ocr: str, found: dict[str, Any]) -> Iterator[
         return _picture(data, ocr)
     if data.startswith(b"\xd0\xcf") and "EncryptedPackage".encode("utf-16-le") in data:
         raise Unreadable(LOCKED)
+    name = ""  # a sheet's first line
     if kind not in ("text", "html"):
         if data.startswith((b"PK", b"\xd0\xcf", b"{\\rtf")):
             return _office(data, kind)
         # A bank's export is often a web page or plain text under one of Office's endings.
-        kind = "html" if re.search(rb"(?i)<(?:html|table)", data[:5000]) else "text"
+        name, kind = (
+            "1\n" * (kind == "sheets"),
+            "html" if re.search(rb"(?i)<(?:html|table)", data[:5000]) else "text",
+        )
     detected = chardet.detect(
         data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data), prefer_superset=True
     )
     text = data.decode(detected["encoding"] or "utf-8")
     if kind == "html":
         found["title"], text = _web_page(text)
-    return _parts(text)
+    return (name + each for each in _parts(text))
 
 
 def _parts(text: str) -> Iterator[str]:
@@ -193,11 +200,14 @@ def _recognized(picture: Any, languages: str) -> str:
 
 def _office(data: bytes, kind: str) -> Iterator[str]:
     """Yields each slide, each sheet with its name as the first line, or the parts of a text."""
-    sheet = None
+    sheet, margins = None, ""
     if data.startswith(b"PK"):
         archive = zipfile.ZipFile(io.BytesIO(data))
         if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED:
             raise Unreadable(f"Too large: it unpacks to over {MAX_UNPACKED // 10**9} GB. Split it.")
+        if {"META-INF/rights.xml", "META-INF/sinf.xml"}.intersection(archive.namelist()):
+            raise Unreadable("Copy-protected, so only its shop's app can read it.")
+        margins = "\n".join(_margins(archive))
         data = _with_slides_marked(archive) if kind == "slides" else data
         listing = {"xl/workbook.xml", "content.xml"}.intersection(archive.namelist())
         sheet = kind == "sheets" and _SHEET.search(b"".join(map(archive.read, listing)))
@@ -214,7 +224,15 @@ def _office(data: bytes, kind: str) -> Iterator[str]:
     if kind == "sheets" and document.blocks and document.blocks[0].kind != "heading":
         name = unescape(sheet[1].decode()) if sheet else "1"  # an only sheet comes without it
         pages[0] = f"{name}\n{pages[0]}"
-    return _parts(pages[0]) if kind == "document" else iter(pages)
+    pages += [f"comments\n{margins}"] if margins and kind == "sheets" else []
+    return _parts(pages[0] + margins) if kind == "document" else iter(pages)
+
+
+def _margins(archive: zipfile.ZipFile) -> Iterator[str]:
+    for name in filter(_MARGINS.fullmatch, archive.namelist()):
+        for remark in _REMARK.finditer(archive.read(name).decode()):
+            spaced = re.sub(r"</(?:text:p|dc:\w+)>|<w:(?:tab|br)/>", " ", remark[0])
+            yield unescape(re.sub("<[^>]*>", "", spaced))
 
 
 def _with_slides_marked(archive: zipfile.ZipFile) -> bytes:

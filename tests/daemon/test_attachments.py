@@ -317,3 +317,18 @@ def test_a_scan_is_read_whichever_way_up_it_lies(tmp_path):
     (tmp_path / "a.pdf").write_bytes(saved(page.rotate(180), "PDF"))
     with closing(Reader()) as reader:
         assert "giraffe" in reader.read(str(tmp_path / "a.pdf"), 9000, "eng").pages[0]
+
+
+def test_comments_and_a_pages_footer_are_read(tmp_path):
+    book, document = openpyxl.Workbook(), docx.Document()
+    book.active["A1"] = "Rent"
+    book.active["A1"].comment = openpyxl.comments.Comment("Agreed & signed", "me")
+    document.sections[0].footer.paragraphs[0].text = "Wombat Ltd"
+    with closing(Reader()) as reader:
+        for name, data, last in (
+            ("a.xlsx", saved(book), "comments\nAgreed & signed"),
+            ("a.docx", saved(document), "Wombat Ltd"),
+            ("a.xls", b"Rent\t900", "1\nRent\t900"),
+        ):
+            (tmp_path / name).write_bytes(data)
+            assert reader.read(str(tmp_path / name), 1000).pages[-1].strip() == last
