@@ -115,8 +115,10 @@ def test_all_converge_with_every_line_once_and_nothing_private_on_the_host(
     final = notes(desk)
     assert notes(laptop) == final
     lines = [(path, line) for path, text in final.items() for line in text.splitlines() if line]
-    public = {(p[5:], line) for p, line in lines if PLANTED not in line}
     theirs = notes(colleague, folders[colleague]).items()
+    at_home = {p for p in final if original_of_copy(p) and PLANTED in final[p]}
+    at_home -= {f"Team/{p}" for p, _ in theirs}
+    public = {(p[5:], line) for p, line in lines if PLANTED not in line and p not in at_home}
     assert public == {(p, line) for p, text in theirs for line in text.splitlines() if line}
     anywhere = {line for _, line in lines}
     assert (wrote - deleted - anywhere, anywhere - wrote) == (set(), set())

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 
 from laplasd.history import deferred
 from laplasd.history.committer import Committer
@@ -31,9 +32,16 @@ class FolderExchange(Exchange):
         self._public_item = f"{items.PUBLIC}:{self._folder}"
         session = committer.session()
         self.history = SharedHistory(session, key, self._folder, self.tip)
+        self.history.censor = cache(committer.censor)
         if not self._known and self.history.is_related(session.head.commit):
             reason = f"{remote.url} holds this vault's own history."
             raise HistoryError(reason, "Give the folder another remote.", cause="invalid")
+
+    def look(self, shown: Callable[[], Redacted]) -> None:
+        """Learns what is withheld now, if there is news. That cannot wait under the lock."""
+        if self.tip != self._known:
+            redactor = shown().redactor
+            self.history.censor = lambda: redactor
 
     def take_in(self) -> bool:
         with self._committer.lock:

@@ -7,7 +7,8 @@ device finds the base of the next merge in history, whenever it or another was s
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,10 +17,11 @@ from pygit2.enums import SortMode
 
 from laplasd.device import registry
 from laplasd.history import commits, ignored
-from laplasd.history.merge.files import Conflict, TreeMerge, merge_trees
+from laplasd.history.merge.files import Conflict, TreeMerge, copy_name, merge_trees
 from laplasd.history.session import RepoSession
 from laplasd.history.sync import rewrites
-from laplasd.history.sync.conflict_records import find_record, log, verdicts
+from laplasd.history.sync.conflict_records import find_record, last_copy, log, verdicts
+from laplasd.history.sync.restoring import Files, restore
 from laplasd.history.trees import (
     EMPTY_TREE,
     EXECUTABLE,
@@ -34,7 +36,9 @@ from laplasd.history.trees import (
     version_at,
     write_tree,
 )
-from laplasd.redaction import settings_files
+from laplasd.redaction import NoteRedactor, settings_files
+from laplasd.redaction.fingerprints import has_text
+from laplasd.redaction.repeats import WithheldValues
 from laplasd_indexer.paths import is_invisible, original_of_copy
 
 MAX_REPLAYED = 200  # commits in one sync; the first of them stands for any before it
@@ -54,6 +58,7 @@ class SharedHistory:
     def __init__(self, session: RepoSession, key: str, folder: str, tip: str | None) -> None:
         self._session, self._store, self._key, self.tip = session, session.store, key, tip
         self.prefix = f"{session.repository.prefix}{folder}/"
+        self.censor: Callable[[], NoteRedactor | None] = lambda: None  # needed only to merge
 
     def sent_trailer(self, own: str) -> str:
         return f"Laplas-Source: 1 {self._digest(own)}"
@@ -94,12 +99,58 @@ class SharedHistory:
     def advanced(self, tree: str, old: str | None, new: str) -> TreeMerge:
         """Merges the changes between two shared commits into a vault's tree.
 
-        What is withheld counts as an edit that the other side lacks, and so it stays.
+        What was cut from a line is put back first. Withheld lines and files count as additions
+        that the other side lacks, and so they stay.
         """
-        base, theirs = (
-            write_tree(self._store, tree, self.placed(tree, each)) for each in (old, new)
-        )
-        return merge_trees(self._session.contents, base, tree, theirs)
+        store, contents = self._store, self._session.contents
+        base, theirs = (write_tree(store, tree, self.placed(tree, each)) for each in (old, new))
+        changes = list(differences(store, base, theirs))
+        head = tree_of(store, self._session.head.commit)
+        before, after = dict[str, Version | None](), dict[str, Version | None]()
+        for path, was, now in changes:
+            own = version_at(store, tree, path)
+            if original_of_copy(path) and own and not now:  # settled, whatever it gained here
+                before[path] = own
+            elif self._is_namesake(tree, path, own or version_at(store, head, path), was, now):
+                for side, each in ((before, was), (after, now)):
+                    side[path] = own
+                    side |= {copy_name(path, f"conflict {each.blob[:7]}"): each} if each else {}
+        changed = {p for p, *_ in changes if p not in before and has_text(p)}
+        cut = {p for p, *both in differences(store, base, tree) if all(both) and has_text(p)}
+        if changed and (cut := cut - before.keys()):
+            texts = self._lines(base, cut), self._lines(theirs, changed)
+            restore(self._lines(tree, cut), *texts, self._redacted)
+            for side, root, files in zip((before, after), (base, theirs), texts, strict=True):
+                for path in changed & files.keys():
+                    if each := version_at(store, root, path):
+                        side[path] = each._replace(
+                            blob=contents.write(path, b"\n".join(files[path]))
+                        )
+        base, theirs = write_tree(store, base, before), write_tree(store, theirs, after)
+        return merge_trees(contents, base, tree, theirs)
+
+    def _is_namesake(
+        self, tree: str, path: str, own: Version | None, was: Version | None, now: Version | None
+    ) -> bool:
+        """Whether a shared file only has the name of a withheld one. It is kept as its copy."""
+        contents = self._session.contents
+        if not own or own in (was, now) or self._shown(path, contents.read(path, own)) is not None:
+            return False
+        copy = was and version_at(self._store, tree, copy_name(path, f"conflict {was.blob[:7]}"))
+        return bool(not was or copy or last_copy(contents, was.blob[:7]))
+
+    def _lines(self, tree: str, paths: set[str]) -> Files:
+        read = self._session.contents.read
+        return {p: read(p, version_at(self._store, tree, p)).split(b"\n") for p in sorted(paths)}
+
+    def _shown(self, path: str, data: bytes, repeats: bool = True) -> bytes | None:
+        if (redactor := self.censor()) and not repeats:
+            redactor = replace(redactor, values=WithheldValues())
+        return redactor.redact(self._session.vault_path(path), data) if redactor else data
+
+    def _redacted(self, path: str, lines: list[bytes], repeats: bool) -> list[bytes]:
+        shown = (self._shown(path, b"\n".join(lines), repeats) or b"").split(b"\n")
+        return shown if len(shown) == len(lines) else [b""] * len(lines)
 
     def placed(self, tree: str, shared: str | None) -> dict[str, Version | None]:
         """Returns the changes that put a shared commit's files in the folder, through filters."""
@@ -144,11 +195,12 @@ class SharedHistory:
         for copy, version in added:
             note = version_at(self._store, tree, original_of_copy(copy) or copy)
             record = original_of_copy(copy) and find_record(contents, copy, until)
-            if record and note and version and version.blob == record.sides.theirs.blob:
+            is_same = record and version and version.blob == record.sides.theirs.blob
+            if record and note and (is_same or until in self.ages):  # one that comes is filled in
                 # Only shared versions are named, and the merged note stands in for its side.
                 base, search = record.sides.base, ("-1", "-m", "--no-patch", self.tip or "")
                 if not base or (self.tip and log(contents, f"--find-object={base.blob}", *search)):
-                    trailers.append(Conflict(base, note, version).trailer(note))
+                    trailers.append(Conflict(base, note, record.sides.theirs).trailer(note))
         span = ("--reverse", "--format=%B", "--grep=^Laplas-Settled", "--grep=^Laplas-Reopened")
         said = log(contents, *span, f"{since}..{until}", "--") if since else ""
         rows = verdicts(said)

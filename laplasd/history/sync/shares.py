@@ -3,6 +3,8 @@
 import hashlib
 import os
 import posixpath
+import re
+import shlex
 from contextlib import suppress
 from tempfile import TemporaryDirectory
 from typing import Literal
@@ -63,6 +65,15 @@ def remote_of(session: RepoSession, key: str, git: Git) -> Remote:
         remedy = "Run `laplasd sync setup URL --folder FOLDER` again."
         raise HistoryError("The folder's remote is missing from git's settings.", remedy)
     return open_remote(session, FOLDER_REMOTE + key, git, f"refs/laplasd/{key}")
+
+
+def about_folder(error: HistoryError, folder: str) -> HistoryError:
+    """Adds `--folder` to a suggested command, which would otherwise send the whole vault there."""
+    command = r"`laplasd sync setup (?:(?!--folder)[^`])+(?=`)"
+    remedy = re.sub(command, lambda m: f"{m[0]} --folder {shlex.quote(folder)}", error.remedy)
+    return (
+        error if remedy == error.remedy else HistoryError(error.reason, remedy, cause=error.cause)
+    )
 
 
 def _same_address(one: str, other: str) -> bool:

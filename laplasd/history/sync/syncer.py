@@ -68,7 +68,10 @@ class Syncer:
         """Adds the remote, and makes the current branch, or a folder, follow its main branch."""
         with self._lock, as_history_error():
             if folder is not None:
-                shares.set_up(self._committer, address, folder, self._git)
+                try:
+                    shares.set_up(self._committer, address, folder, self._git)
+                except HistoryError as error:
+                    raise shares.about_folder(error, folder) from error.__cause__
                 return
             session = self._committer.adopt()
             shares.check_unshared(self._committer, address.url)
@@ -155,6 +158,7 @@ class Syncer:
         for each in exchanges:
             with step(each.key):
                 self._allowed_folder(self._committer.session(), each.key)  # that may have changed
+                each.look(self._shown)
                 each.take_in()
         head, failure = self._head(), outcomes[""]
         if head != before and not (failure and failure.cause in _UNREACHABLE):
@@ -378,6 +382,8 @@ class Syncer:
             raise
         except HistoryError as raised:
             error = self._committer.explained(raised)
+            if share := self._state_file.current.shares.get(key):
+                error = shares.about_folder(error, share.folder)
             failure = (
                 error.state,
                 error.cause,
