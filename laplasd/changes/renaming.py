@@ -132,6 +132,9 @@ class Renamer(Planner):
         new = posixpath.dirname(self._new_path(f"{new}/_", old, is_note=False))
         permissions.check_new_name(new)
         for at, folders, names in os.walk(f"{root}/{old}"):
+            if ".git" in (*folders, *names):
+                cause = f"{old} holds a git repository of its own, whose move could not be undone."
+                raise LaplasdError("invalid", f"{cause} Rename the folder in the app.")
             for name in (*names, *(each for each in folders if os.path.islink(f"{at}/{each}"))):
                 inside = os.path.relpath(f"{at}/{name}", f"{root}/{old}").replace(os.sep, "/")
                 if not ignored.is_layout(path := f"{old}/{inside}"):

@@ -407,3 +407,33 @@ def test_a_conflict_copy_that_has_withheld_text_stays_here_with_its_name(team, h
     sync(desk, colleague)
     assert "Sunday" in colleague.read("Plan.md")
     assert "4711" not in colleague.read("Plan.md")
+
+
+def test_a_colleagues_words_do_not_follow_a_note_to_another_shared_folder(team, tmp_path):
+    desk, colleague = team(NOTES + "    == Team/Other.md\n    Stays.\n")
+    desk.write("Client/Hello.md", "Welcome.\n")
+    desk.call("sync_setup", url=str(client := bare(tmp_path / "client.git")), folder="Client")
+    (desk / "Team/Plan.md").rename(desk / "Client/Plan.md")
+    replace(colleague, "Plan.md", "the tent", "the medlar")
+    sync(colleague, desk, desk)
+    assert "medlar" in desk.read("Team/Plan.md")
+    assert "ferry" in objects_in(client) and "medlar" not in objects_in(client)
+
+
+def test_a_nested_repository_on_another_branch_is_refused(team, new_device, share, host):
+    team()
+    (other := new_device("other").fill("== Own.md\nA sloe.\n")).call("commit")
+    other.git("clone", str(host), "Trip")
+    git(other / "Trip", "switch", "-c", "draft")
+    other.write("Trip/Draft.md", "A rowan.\n")
+    with pytest.raises(LaplasdError, match="git switch"):
+        share(other, "Trip")
+    other.call("sync")
+    assert "rowan" not in objects_in(host)
+
+
+def test_a_folder_cannot_have_the_key_of_the_whole_vault(new_device, host, tmp_path):
+    desk, key = new_device("desk").fill(NOTES), {"encrypt": True, "key_file": str(tmp_path / "key")}
+    desk.call("sync_setup", url=str(bare(tmp_path / "own.git")), **key)
+    with pytest.raises(LaplasdError, match="opens another"):
+        desk.call("sync_setup", url=str(host), folder="Team", **key)

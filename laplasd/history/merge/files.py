@@ -164,6 +164,11 @@ class _TreeMerger:
         sources = sorted(path for path in contested if mine[path][0])
         my_names = successors(self._contents, base, mine, sources)
         their_names = successors(self._contents, base, theirs, sources)
+        for source in my_names.keys() & their_names.keys():
+            # What was written for the readers of one shared folder must not go to another's.
+            paths = my_names[source], their_names[source]
+            if sum(any(p.startswith(folder) for p in paths) for folder in self._shared) > 1:
+                del my_names[source]
         files = {
             _File(is_mine, path): new
             for is_mine, side in ((True, mine), (False, theirs))

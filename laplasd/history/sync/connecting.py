@@ -11,6 +11,7 @@ from laplasd.history.sync.bundle_store import BundleStore, not_encrypted
 from laplasd.history.sync.encrypted import EncryptedRemote, branches_in, refuse_lfs
 from laplasd.history.sync.remote import (
     ENCRYPTED,
+    FOLDER_REMOTE,
     UNPUSHABLE,
     Behind,
     Remote,
@@ -50,6 +51,10 @@ def connect(session: RepoSession, name: str, address: Address, git: Git) -> list
     if is_encrypted or address.encrypt or address.key_file or _is_encrypted(session, name):
         refuse_lfs(session, local, session.head.commit)
         key = _key_for(session, name, address, branches)
+        users = [n for n in urls if session.config.get(f"remote.{n}.laplasdkey") == key.name]
+        if not branches and any(n != name and FOLDER_REMOTE in n + name for n in users):
+            reason = "That key opens another of this vault's remotes, also for whoever gets it."
+            raise HistoryError(reason, "Name a new file for this one's key.", cause="invalid")
         store = BundleStore(session, name, git, url, key)
         store.download()
         key.write(keys.kept_at(key.name))

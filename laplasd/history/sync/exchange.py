@@ -176,7 +176,9 @@ class Exchange:
                 return False
             listed = session.contents.read(settings, session.version(settings, incoming))
             rules = redactor.rules | salvage_rules(listed)
-            kinds = {(rules.covers(session.vault_path(e)), e.startswith(shared)) for e in ends}
+            kinds = {
+                (rules.covers(session.vault_path(e)), *map(e.startswith, shared)) for e in ends
+            }
             return len(kinds) == 1
 
         return may_move

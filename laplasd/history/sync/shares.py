@@ -57,7 +57,7 @@ def prefixes(committer: Committer) -> tuple[str, ...]:
     folders = [each.folder for each in committer.state_file.current.shares.values()]
     with suppress(HistoryError):  # `status` reports it
         folders += (each.folder for each in offers(committer.locator.root).values())
-    return tuple(f"{committer.locator.prefix}{each}/" for each in folders)
+    return tuple({f"{committer.locator.prefix}{each}/" for each in folders})
 
 
 def remote_of(session: RepoSession, key: str, git: Git) -> Remote:
@@ -129,6 +129,11 @@ def set_up(committer: Committer, address: Address, name: str, git: Git) -> None:
     remote.follow(branches[0] if branches else _unborn_branch(session, remote.url, git))
     is_nested = os.path.lexists(f"{root}/{folder}/.git")
     if is_nested and not SharedHistory(session, key, folder, None).files(head):
+        own = git("-C", folder, "branch", "--show-current").decode().strip()
+        if branches and remote.branch != f"refs/heads/{own}":
+            wanted = remote.branch.removeprefix("refs/heads/")
+            reason = f"{folder} is not on {wanted}, so another branch's work would be pushed to it."
+            raise _refusal(reason, f"Run `git switch {wanted}` there first.")
         _adopt_nested(committer, key, folder, remote.fetch(expects_much=True))
     text = msgspec.json.encode(_Offers(1, listed | {key: Offer(folder, remote.url)}))
     filesystem.write_durably(f"{root}/{OFFERS}", msgspec.json.format(text) + b"\n")
