@@ -458,6 +458,7 @@ class GraphNode(Struct, array_like=True):
     type: str | None
     folder: str | None  # the topmost; empty at the root, and null without a note
     degree: int
+    title: str | None = None  # if it is not the label
 
 
 class WholeGraph(Struct):

@@ -12,6 +12,7 @@ from laplasd.memory.memories import is_memory, text_of
 from laplasd.ops.note_queries import QueryOutcome, outcomes
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import DAEMON, EVERYONE, Name, operation
+from laplasd.ops.time_travel import former_path
 from laplasd_indexer import Flavor, View, content_digest, paths
 from laplasd_indexer.names import path_of
 from laplasd_indexer.results import Outgoing, Query, Text
@@ -158,6 +159,9 @@ def whereabouts(
         if path in view.files:
             return Whereabouts(path, deleted=False)
     changes, present = context.follow(path)
+    if not changes and (named := former_path(context, path)):  # as a link names it
+        changes, present = context.follow(named)
+        changes, present = ([], None) if present else (changes, None)
     if context.commit and context.position and not changes:  # it may have got this name later
         later = context.at(None).follow(path)[0]
         changes = [each for each in later if each.commit.seq <= context.position.seq]

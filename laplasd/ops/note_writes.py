@@ -147,6 +147,7 @@ class Choice(Struct):
 class Choices(Struct):
     subject: Choice  # its `path` is the file that will change
     targets: list[Choice]
+    notice: str | None = None  # why the note that `query` names is not among them
 
 
 @operation()
@@ -160,7 +161,8 @@ def reason_targets(
     """List the notes to offer as a reason: those that fit `query`, or else related ones."""
     subject = view.find_entity(path)
     found = reasons.targets(view, subject, key, query, limit)
-    return Choices(_choice(view, subject), [_choice(view, each) for each in found])
+    notice = reasons.why_left_out(view, subject, query, found)
+    return Choices(_choice(view, subject), [_choice(view, each) for each in found], notice)
 
 
 def _choice(view: View, entity: str) -> Choice:

@@ -39,11 +39,11 @@ def history(
             card = view.expand(entity).card
             describing = {each.path for each in view.statements_about(entity)}
     except NotFound:
-        if not (own := _former_path(context, entity)):
+        if not (own := former_path(context, entity)):
             raise
         return timeline.page(context.follow(own)[0], limit)
     # A deleted note lives on as a name for as long as another note links to it.
-    own = card.path if card.line == 1 else None if card.path else _former_path(context, card.label)
+    own = card.path if card.line == 1 else None if card.path else former_path(context, card.label)
     changes = context.follow(own)[0] if own else []
     for path in sorted(describing - {own}):
         versions = past.versions(context.contents, path, context.position)
@@ -53,7 +53,7 @@ def history(
     return timeline.page(changes, limit)
 
 
-def _former_path(context: ReadContext, name: str) -> str | None:
+def former_path(context: ReadContext, name: str) -> str | None:
     vault = context.vault
     return context.position and timeline.former_path(vault.past.change_index, name, vault.settings)
 
@@ -155,7 +155,7 @@ def diff(
 
 
 def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> Hits:
-    """Searches the text that commits have removed, newest first."""
+    """Searches the text that was removed, newest first. If none has the words, it allows slips."""
 
     def holders(line: str) -> list[str]:
         with context.view() as view:
@@ -164,17 +164,11 @@ def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> Hits:
 
     vault, until = context.vault, context.position.seq if context.position else 0
     found = Hits([])
-    hits = deleted_text(
-        context.contents,
-        vault.past.change_index,
-        until,
-        read_query(query),
-        vault.settings,
-        holders,
-        found.notices,
-    )
-    found.cards += islice(hits, offset, offset + k)
-    vault.flush_file_events()
-    if context.commit is None and vault.committer.status().pending:
-        found.notices.append("Your latest edits are not searched until you run `laplasd commit`.")
+    vault.catch_up()
+    pending = [] if context.commit else vault.past.uncommitted(context.contents)
+    on_disk = partial(read_or_empty, vault.folder, limit=vault.settings.max_note_bytes)
+    sought = (context.contents, vault.past.change_index, until, read_query(query), vault.settings)
+    search = partial(deleted_text, *sought, holders, found.notices, pending, on_disk)
+    hits = list(islice(search(False), offset + k)) or islice(search(True), offset + k)
+    found.cards += islice(hits, offset, None)
     return found

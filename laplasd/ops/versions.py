@@ -12,10 +12,10 @@ from laplasd.changes.change import Change, Edit
 from laplasd.changes.receipt import Receipt
 from laplasd.errors import LaplasdError
 from laplasd.history.past import timeline
-from laplasd.history.past.comparison import Line, changed_lines
+from laplasd.history.past.comparison import Line, changed_lines, text_lines
 from laplasd.history.past.past import read_blob
-from laplasd.history.past.reinsertion import missing_blocks
-from laplasd.history.past.restoring import Restorer
+from laplasd.history.past.reinsertion import missing_blocks, reinsert
+from laplasd.history.past.restoring import MAX_VERSIONS, Restorer
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, operation
 from laplasd_indexer import NotFound
@@ -52,6 +52,7 @@ class Lines(Struct):
     lines: list[NumberedLine]
     truncated: bool
     blocks: list[tuple[int, int]]  # what the version removed, each as `lines` for `restore`
+    texts: list[str]  # of those blocks
 
 
 @operation()
@@ -60,25 +61,33 @@ def version_diff(
     path: Name,
     commit: Annotated[Name, Meta(description="The `sha` of one of the file's `versions`.")],
     to_restore: Annotated[bool, Meta(description="Compare it with the present text.")] = False,
+    lines: Annotated[tuple[int, int] | None, Meta(description="As for `restore`.")] = None,
 ) -> Lines:
     """Show what one of a file's `versions` changed, or what restoring it would change."""
     vault, limit = context.vault, context.vault.settings.max_note_bytes
     changes, present = context.follow(path)
     change = next((each for each in changes if each.commit.sha == commit), None)
+    if to_restore and not change and (then := context.at(commit).position):
+        change = next((each for each in changes if each.commit.seq <= then.seq), None)
     if change is None:
         raise LaplasdError("not_found", f"That is no version of {path}. `versions` lists them.")
+    dialect = dialect_of(change.path, vault.settings.flavor)
     before = read_blob(context.contents, change.from_path or change.path, (*change.old, None)[0])
     after = read_blob(context.contents, change.path, change.new)
     if to_restore:
         after = after if change.new else before  # restoring a deletion brings the text back
         exists = present in vault.index.digests()
         before = vault.folder.read(present, limit) if present and exists else b""
-    lines = changed_lines(before[:limit], after[:limit])
+        if lines:
+            others = (read_blob(context.contents, c.path, c.new) for c in changes[:MAX_VERSIONS])
+            after = reinsert(after, *lines, before, dialect, filter(None, others))[0]
+    found = changed_lines(before[:limit], after[:limit])
     blocks = []
     if has_note_extension(change.path) and change.new and not to_restore:
-        dialect = dialect_of(change.path, vault.settings.flavor)
         blocks = missing_blocks(before[:limit], after[:limit], dialect)
-    return Lines(list(_numbered(lines[:MAX_DIFF_LINES])), len(lines) > MAX_DIFF_LINES, blocks)
+    old, shown = text_lines(before[:limit]), list(_numbered(found[:MAX_DIFF_LINES]))
+    texts = ["\n".join(old[first - 1 : last]) for first, last in blocks]
+    return Lines(shown, len(found) > MAX_DIFF_LINES, blocks, texts)
 
 
 def _numbered(lines: list[Line]) -> Iterator[NumberedLine]:

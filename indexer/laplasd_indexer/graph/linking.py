@@ -189,4 +189,6 @@ def whole_graph(graph: Graph, limit: int) -> WholeGraph:
 def _node(graph: Graph, entity: str, degree: int) -> GraphNode:
     path = path_of(entity)
     folder = path and (path.partition("/")[0] if "/" in path else "")
-    return GraphNode(graph.id(entity), graph.label(entity), type_of(graph, entity), folder, degree)
+    label, facts = graph.label(entity), graph.facts(entity)
+    title = facts.title if facts and facts.title != label else None
+    return GraphNode(graph.id(entity), label, type_of(graph, entity), folder, degree, title)

@@ -69,6 +69,11 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
         + standing.pointing_at(graph, member, "supersedes")
         if key.role == "contradicts" or key.source not in reached
     }
+    later = [key.source for key in beside if key.role == "supersedes"]
+    for successor in later:  # on to the one in force
+        newer = set(standing.pointing_at(graph, successor, "supersedes")) - beside
+        later += (key.source for key in newer if key.source not in reached)
+        beside |= {key for key in newer if key.source not in reached}
     return Ancestry(list(order), reached, parents, sorted(beside), truncated)
 
 

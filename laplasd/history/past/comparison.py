@@ -8,6 +8,8 @@ from typing import Literal
 from msgspec import Struct, structs
 from rapidfuzz.distance import Indel, Levenshtein
 
+from laplasd_indexer.names import normalize_name
+from laplasd_indexer.paths import has_note_extension
 from laplasd_indexer.results import Fact
 
 MAX_ROWS = 5000
@@ -54,6 +56,7 @@ def compare(
     before: FactsByKey, after: FactsByKey, paths: Iterable[str], old: Reader, new: Reader
 ) -> Comparison:
     """Compares all facts, and the text at `paths`, which `old` and `new` read."""
+    before, after = _without_stand_ins(before, after), _without_stand_ins(after, before)
     added = [after[key] for key in sorted(after.keys() - before.keys())]
     removed = [before[key] for key in sorted(before.keys() - after.keys())]
     altered = sorted(
@@ -72,6 +75,26 @@ def compare(
     return Comparison(
         added[:MAX_ROWS], removed[:MAX_ROWS], changed[:MAX_ROWS], hunks[:MAX_ROWS], truncated
     )
+
+
+def _without_stand_ins(facts: FactsByKey, other: FactsByKey) -> FactsByKey:
+    """Takes a name that is only linked to for the note that has it in the other version."""
+    notes = {
+        normalize_name(other[key].label): key[0]
+        for key in other.keys() - facts.keys()
+        if len(key) == 1 and has_note_extension(key[0])
+    }
+    names = {
+        key[0]: note
+        for key in facts.keys() - other.keys()
+        if len(key) == 1 and not has_note_extension(key[0])
+        if (note := notes.get(normalize_name(facts[key].label)))
+    }
+    return {
+        tuple(part if at == 1 else names.get(part, part) for at, part in enumerate(key)): fact
+        for key, fact in facts.items()
+        if len(key) > 1 or key[0] not in names
+    }
 
 
 def text_lines(data: bytes) -> list[str]:

@@ -1,9 +1,14 @@
 """Searches history for text that was once written and is now gone."""
 
+import re
 from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from laplasd.history.contents import Contents
 from laplasd.history.past.block_diff import BlockDiff
@@ -16,6 +21,9 @@ from laplasd_indexer.results import Hit
 from laplasd_indexer.tree import Dialect, dialect_of
 
 MAX_BLOCKS = 10  # hits in what one commit took out of one note
+LETTERS_A_SLIP, MAX_SLIPS = 4, 2  # in a word
+
+Phrases = tuple[Phrase, ...]
 
 
 class DeletedHit(Hit):
@@ -35,22 +43,32 @@ def deleted_text(
     settings: Settings,
     holders: Callable[[str], list[str]],
     notices: list[str],
+    pending: list[Change],
+    on_disk: Callable[[str], bytes],
+    has_slips: bool,
 ) -> Iterator[DeletedHit]:
     """Yields hits newest first. Every word must be in what one commit took out of one note.
 
     `holders` lists the notes that have a line today. What it has to skip, it names in `notices`.
+    `pending` are the changes that await their commit, whose text is `on_disk`.
     """
     reported: dict[int, list[str]] = defaultdict(list)  # by note
+    by_note, by_path = {c.note: c for c in pending}, {c.path: c for c in pending}
+
+    def text(version: Change) -> bytes | None:
+        if version.new and not version.commit.sha:
+            return on_disk(version.path)
+        return _read(contents, version.path, version.new, settings)
 
     def times(line: str, version: Change | None) -> int:
-        data = _read(contents, version.path, version.new, settings) if version else None
-        return _times(line, data or b"")
+        return _times(line, (version and text(version)) or b"")
 
-    def is_gone(line: str, change: Change, old: bytes) -> bool:
+    def is_gone(line: str, change: Change, old: bytes, latest: Change | None) -> bool:
         """A line that was only half typed, came back, or was moved to another note is not."""
-        if times(line, change_index.latest_of(change.note)) >= _times(line, old):
+        if times(line, latest) >= _times(line, old):
             return False
-        for now in filter(None, (change_index.last_change(p, until) for p in holders(line))):
+        held = (by_path.get(p) or change_index.last_change(p, until) for p in holders(line))
+        for now in filter(None, held):
             then = change_index.changes_of(now.note, change.commit.seq - 1)[:1]
             if now.note != change.note and times(line, now) > times(
                 line, then[0] if then else None
@@ -58,25 +76,26 @@ def deleted_text(
                 return False
         return True
 
-    for change in change_index.changes(until) if wanted.phrases else ():
+    for change in chain(pending, change_index.changes(until)) if wanted.phrases else ():
         path = change.from_path or change.path
         if len(change.old) != 1 or change.old[0] == change.new or not _is_searched(path, settings):
             continue
         old = _read(contents, path, change.old[0], settings)
-        new = _read(contents, change.path, change.new, settings)
+        new = text(change)
         if old is None or new is None:
             notice = f"Versions of {path} that are larger than `max_note_mb` were not searched."
             notices += [notice] * (notice not in notices)
             continue
         title = file_title(path, settings)
         dialect = dialect_of(path, settings.flavor)
-        for found, block in _blocks(old, new, "" if change.new else title, wanted, dialect):
+        blocks = _blocks(old, new, "" if change.new else title, wanted, dialect, has_slips)
+        for found, block in blocks:
+            latest = by_note.get(change.note) or change_index.latest_of(change.note)
             is_known = any(found.text.strip() in each for each in reported[change.note])
             line = _lines(old)[found.line - 1].decode(errors="replace") if found.highlights else ""
-            if line and (is_known or not is_gone(line, change, old)):
+            if line and (is_known or not is_gone(line, change, old, latest)):
                 continue
             reported[change.note].append(found.text)
-            latest = change_index.latest_of(change.note)
             commit = change.commit
             yield DeletedHit(
                 id=path,
@@ -102,7 +121,7 @@ def deleted_text(
                 heading=None,
                 page=None,
                 part=None,
-                matched="exact",
+                matched="typo" if has_slips else "exact",
                 at=commit.parent,
                 deleted_by={"commit": commit.sha, "author": commit.author, "time": commit.iso_time},
                 lines=(block.start + 1, block.stop),
@@ -111,29 +130,43 @@ def deleted_text(
 
 
 def _blocks(
-    old: bytes, new: bytes, title: str, wanted: ParsedQuery, dialect: Dialect
+    old: bytes, new: bytes, title: str, wanted: ParsedQuery, dialect: Dialect, has_slips: bool
 ) -> Iterator[tuple[Snippet, range]]:
     """Yields the matching deleted blocks, best first. A deleted note has a `title` and one hit."""
     lost = _counted(old) - _counted(new)
     gone = [line if line.strip() in lost else b"" for line in _lines(old)]
-    diff = None
+    diff, phrases = None, wanted.phrases
+    if has_slips:
+        phrases = _corrected(phrases, f"{title} {b' '.join(gone).decode(errors='replace')}")
     for _ in range(1 if title else MAX_BLOCKS if any(gone) else 0):
-        if not _matches(title, gone, wanted):
+        if not _matches(title, gone, phrases, wanted):
             return
         if diff is None:  # it tells which of several equal lines went
             diff = BlockDiff(old, new, dialect)
             gone = [line if n in diff.missing else b"" for n, line in enumerate(gone)]
-        found = snippet(b"\n".join(gone).decode(errors="replace"), wanted.phrases)
+        found = snippet(b"\n".join(gone).decode(errors="replace"), phrases)
         if not title and not any(gone):
             return
         yield found, (block := diff.block_around(found.line - 1))
         gone[block.start : block.stop] = [b""] * len(block)
 
 
-def _matches(title: str, lines: list[bytes], wanted: ParsedQuery) -> bool:
+def _corrected(phrases: Phrases, text: str) -> Phrases:
+    """Swaps each single word for the one in the text that is a slip or two away, if any is."""
+    words = sorted({*re.findall(r"\w+", text.casefold()), *uncached_terms(text)})
+
+    def nearest(word: str) -> Phrase:
+        slips = min(len(word) // LETTERS_A_SLIP, MAX_SLIPS) * word.isalpha()
+        found = process.extractOne(word, words, scorer=OSA.distance, score_cutoff=slips)
+        return tuple(uncached_terms(found[0])) if found and found[1] else (word,)
+
+    return tuple(nearest(each[0]) if len(each) == 1 else each for each in phrases)
+
+
+def _matches(title: str, lines: list[bytes], phrases: Phrases, wanted: ParsedQuery) -> bool:
     text = b"\n".join(lines).decode(errors="replace")
     has = partial(_has, f" {' '.join(uncached_terms(f'{title} {text}'))} ")
-    return all(map(has, wanted.phrases)) and not any(map(has, wanted.excluded))
+    return all(map(has, phrases)) and not any(map(has, wanted.excluded))
 
 
 def _read(contents: Contents, path: str, blob: str | None, settings: Settings) -> bytes | None:
