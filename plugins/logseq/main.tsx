@@ -8,6 +8,7 @@ import { type Host, mount } from "../shared/host";
 import { asFailure } from "../shared/rpc";
 import { Sidebar, SidebarState, underCursor } from "../shared/views/Sidebar";
 import { currentPage, open } from "./pages";
+import { saver } from "./saving";
 import { GraphTransport } from "./transport";
 
 const FOLLOW_MS = 1000; // Logseq sends no event when another block is edited, so this polls.
@@ -33,7 +34,11 @@ function show(tab: "Note" | "Search") {
 /** Esc first leaves the picker for a reason, and then closes the sidebar. */
 function onEscape() {
   if (typeof sidebar.tab.value === "string") hide();
-  else sidebar.tab.set("Note");
+  else closePicker();
+}
+
+function closePicker() {
+  if (typeof sidebar.tab.value !== "string") sidebar.tab.set("Note");
 }
 
 function hide() {
@@ -50,6 +55,7 @@ async function follow() {
   // A click in the sidebar ends editing, which must not change what it shows. Among the journals,
   // Logseq then names no page.
   if (!entity || (!cursor && entity === followed.entity)) return;
+  if (entity !== followed.entity) closePicker();
   const { start, end } = selection;
   const isSelected =
     [start, end].includes(cursor?.pos ?? NaN) && text?.slice(start, end) === selection.text;
@@ -87,7 +93,7 @@ function main() {
             logseq.UI.showMsg(asFailure(error).message, "error"),
           ),
     pickReason: (entity) => sidebar.tab.set(entity),
-    save: () => logseq.Editor.exitEditingMode(),
+    save: saver(client, () => followed.entity),
   };
   mount(
     document.body,
@@ -113,7 +119,7 @@ function main() {
   logseq.App.onRouteChanged(follow);
   logseq.Editor.onInputSelectionEnd((selected) => ((selection = selected), follow()));
   logseq.App.onCurrentGraphChanged(
-    () => ((followed = {}), sidebar.follow(null), transport.leaveGraph()),
+    () => ((followed = {}), closePicker(), sidebar.follow(null), transport.leaveGraph()),
   );
   logseq.App.onThemeModeChanged(({ mode }) => adoptTheme(mode));
   void logseq.App.getUserConfigs().then(({ preferredThemeMode }) => adoptTheme(preferredThemeMode));

@@ -33,6 +33,6 @@ async function blockAt(client: Client, page: string, path: string, line: number)
   return blocks[begun - 1];
 }
 
-function flattened(blocks: BlockEntity[]): BlockEntity[] {
+export function flattened(blocks: BlockEntity[]): BlockEntity[] {
   return blocks.flatMap((block) => [block, ...flattened((block.children ?? []) as BlockEntity[])]);
 }

@@ -3,10 +3,10 @@ import {
   debounce,
   type FileSystemAdapter,
   Keymap,
-  MarkdownView,
   Notice,
   parseYaml,
   Plugin,
+  TextFileView,
   type TFile,
 } from "obsidian";
 
@@ -20,6 +20,7 @@ import { LiveBlock } from "../shared/views/LiveBlock";
 import { Problem } from "../shared/views/parts";
 import { StandaloneSearch } from "../shared/views/Search";
 import { Sidebar, SidebarState, underCursor } from "../shared/views/Sidebar";
+import { write } from "../shared/writes";
 import { KeySuggest } from "./completion";
 import { CodeBlockView, Dialog, ICON, SidebarView, VIEW_TYPE } from "./containers";
 import { DaemonTransport, start } from "./daemon";
@@ -31,6 +32,7 @@ const CURSOR_REST_MS = 150;
 export default class Laplasd extends Plugin {
   private readonly sidebar = new SidebarState();
   private host!: Host;
+  private picker?: Dialog;
 
   override onload() {
     const vault = (this.app.vault.adapter as FileSystemAdapter).getBasePath();
@@ -42,7 +44,7 @@ export default class Laplasd extends Plugin {
       writeReason: async (reason, path) => {
         const file = this.file(path);
         if (file) return writeReason(this.app, client, reason, file);
-        return Boolean((await client.call("add_reason", reason)).op);
+        return Boolean((await write(this.host, "add_reason", reason)).op);
       },
       startDaemon: () => start(vault),
       save: () => this.saveAll(),
@@ -103,6 +105,7 @@ export default class Laplasd extends Plugin {
       });
     };
     this.registerEvent(workspace.on("file-open", follow));
+    this.registerEvent(workspace.on("file-open", () => this.picker?.close()));
     this.registerEvent(vault.on("rename", follow));
     // Each pop-out window has a document of its own.
     this.registerEvent(workspace.on("window-open", ({ doc }) => watchCursorIn(doc)));
@@ -150,7 +153,10 @@ export default class Laplasd extends Plugin {
   }
 
   private pickReason(entity: Entity) {
-    new Dialog(this.app, this.host, (close) => <AddReason entity={entity} onDone={close} />).open();
+    this.picker = new Dialog(this.app, this.host, (close) => (
+      <AddReason entity={entity} onDone={close} />
+    ));
+    this.picker.open();
   }
 
   private async pickReasonForOpenNote() {
@@ -164,11 +170,13 @@ export default class Laplasd extends Plugin {
     }
   }
 
+  /** A canvas and a Kanban board hold unsaved text as a note's editor does. */
   private async saveAll() {
-    const views = this.app.workspace.getLeavesOfType("markdown").map((leaf) => leaf.view);
-    await Promise.all(
-      views.filter((view) => view instanceof MarkdownView).map((view) => view.save()),
-    );
+    const saves: Promise<void>[] = [];
+    this.app.workspace.iterateAllLeaves(({ view }) => {
+      if (view instanceof TextFileView) saves.push(view.save());
+    });
+    await Promise.all(saves);
   }
 
   private async sync() {

@@ -1,7 +1,7 @@
 // Loads the installed plugin in a mock Obsidian. Each input line is an async function's body,
 // and its result is printed as JSON.
 const { createRequire } = require("node:module");
-const { readFileSync } = require("node:fs");
+const { readFileSync, writeFileSync } = require("node:fs");
 const { createInterface } = require("node:readline");
 
 const [vault, folder] = process.argv.slice(2);
@@ -65,8 +65,10 @@ async function main() {
         file: { value: file },
         editor: { value: editor },
         getMode: { value: () => "source" },
+        save: { value: async () => writeFileSync(`${vault}/${file.path}`, editor.getValue()) },
       });
       app.workspace.getLeavesOfType = () => [{ view }];
+      app.workspace.iterateAllLeaves = (visit) => visit({ view });
       return editor;
     },
     type(input, text) {

@@ -210,6 +210,53 @@ def test_selected_words_and_the_link_under_the_cursor_have_their_trails(
     expect(frame.locator(".lp-lead")).to_contain_text("for a NAS")
 
 
+def test_a_reason_waits_for_the_text_that_logseq_has_yet_to_write(plugin, vault, page):
+    frame = plugin(GRAPH, "Tides")
+    frame.get_by_text("Add a reason").click()
+    frame.get_by_role("option").filter(has_text="supported-by").click()
+    page.evaluate("answers.getEditingBlockContent = 'Typed'")
+    page.evaluate("answers.getPageBlocksTree = [{ content: 'Low at noon.' }, { content: 'Typed' }]")
+    frame.get_by_role("option").filter(has_text="Train").click()
+    page.wait_for_function("calls.filter(([name]) => name === 'getPageBlocksTree').length > 1")
+    assert vault.read("pages/Tides.md") == "- Low at noon.\n"
+    vault.write("pages/Tides.md", "- Low at noon.\n- Typed\n")
+    frame.get_by_text("Added “supported by Train”").wait_for()
+    assert vault.read("pages/Tides.md") == "supported-by:: [[Train]]\n\n- Low at noon.\n- Typed\n"
+
+
+def test_the_picker_writes_no_other_note_and_closes_and_pages_need_no_file(
+    plugin, vault, page, photograph
+):
+    more = (
+        "== pages/Tides table.md\n- See [[Sea/North]].\n== pages/Why row%3F.md\n- Rowing is calm.\n"
+    )
+    frame = plugin(f"{GRAPH}{more}  id:: 60ab3eb7-c1e8-47ad-8a18-770896a10c5c\n", "Train")
+    before, picker = vault.read("pages/Train.md"), frame.locator(".lp-add-reason")
+    frame.get_by_text("Add a reason").click()
+    frame.get_by_role("option").filter(has_text="because").click()
+    frame.get_by_placeholder("because").fill("tides")
+    page.keyboard.press("Enter")
+    expect(picker).to_contain_text("“Tides” is already linked")
+    expect(frame.get_by_role("option", name="Tides table")).to_have_attribute(
+        "aria-selected", "false"
+    )
+    photograph("sidebar-picker")
+    frame.get_by_role("button", name="Cancel").click()
+    frame.get_by_text("Add a reason").click()
+    picker.wait_for()
+    for name, section in (("Sea/North", "Backlinks"), ("Sea", "Mentioned in")):
+        page.evaluate("originalName => answers.getCurrentPage = { originalName }", name)
+        expect(frame.get_by_label(section)).to_contain_text("Tides table")
+    photograph("sidebar-no-file")
+    assert vault.read("pages/Train.md") == before
+
+    frame.get_by_role("button", name="Search").click()
+    page.keyboard.type("Is rowing calm?")
+    expect(frame.get_by_label("Answer").get_by_role("listitem")).to_have_text(
+        "Rowing is calm.Why row?"
+    )
+
+
 def test_a_chain_of_200(plugin, photograph):
     frame = plugin(chain(201), "Step 201")
     for _ in range(2):

@@ -99,6 +99,19 @@ def test_a_reason_goes_through_the_app_and_keeps_the_header(host, vault, is_bein
     assert sorted(labels(parents)) == ["Load test", "Mina"]
 
 
+def test_a_tick_keeps_what_the_editor_has_not_saved(host, vault):
+    vault.write("Rota.md", "- [ ] Sweep\n- [ ] Lock up\n")
+    vault.start().ask("status")
+    host("""
+        await show('Rota.md');
+        (await edit(await file('Rota.md'))).setValue('- [ ] Typed\\n- [ ] Sweep\\n- [ ] Lock up\\n');
+        (await shown('.lp-task', 'Lock up')).querySelector('input').click();
+        await shown('.lp-task', 'Typed');
+        await shown('.lp-done', 'Lock up');
+    """)
+    assert vault.read("Rota.md") == "- [ ] Typed\n- [ ] Sweep\n- [x] Lock up\n"
+
+
 def test_it_follows_the_cursor_in_a_pop_out_window(host, vault):
     vault.start().ask("status")
     host(f"""
