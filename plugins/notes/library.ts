@@ -26,6 +26,8 @@ export interface Library {
   note(path: string): Promise<Note>;
   /** Gives a file's content as a `data:` URL. */
   attachment(path: string): Promise<string>;
+  /** Gives a Mermaid diagram as SVG. Without it, a diagram shows as its source. */
+  diagram?(source: string, isDark: boolean): Promise<string>;
   /** Gives the URL of the page that shows a destination. */
   address(destination: Destination): string;
   /** Gives the URL of the page that lists a tag's notes, if there is such a page. */

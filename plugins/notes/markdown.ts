@@ -62,7 +62,9 @@ function newParser(): MarkdownIt {
   });
   md.renderer.rules.fence = (tokens, index, _options, _env, renderer) => {
     const token = tokens[index];
-    const code = codeHtml(token?.content ?? "", token?.info.trim().split(/\s/)[0] ?? "");
+    const language = token?.info.trim().split(/\s/)[0]?.toLowerCase() ?? "";
+    const code = codeHtml(token?.content ?? "", language);
+    if (language === "mermaid") token?.attrSet("data-diagram", "");
     return `<pre${token ? renderer.renderAttrs(token) : ""}><code>${code}</code></pre>`;
   };
   return md;

@@ -29,6 +29,7 @@ export async function renderNote(
   );
   if (heading && heading.textContent.trim() === title) heading.hidden = true;
   await new Linker(library).link(root, note, 0);
+  for (const fence of all(root, "pre[data-diagram]")) await drawDiagram(fence, library);
   return root;
 }
 
@@ -49,6 +50,26 @@ export async function loadMedia(root: HTMLElement, library: Library): Promise<vo
       (url) => media.setAttribute("src", url),
       (error: Error) => media.replaceWith(missing(error.message)),
     );
+  }
+}
+
+/** A diagram shows as a picture, in which a browser runs no script and loads nothing. */
+async function drawDiagram(fence: HTMLElement, library: Library): Promise<void> {
+  if (!library.diagram) return;
+  const { theme } = document.documentElement.dataset;
+  const isDark =
+    theme === "dark" || (theme !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
+  const alt = fence.textContent;
+  try {
+    const svg = await library.diagram(alt, isDark);
+    const picture = element("img", { alt, src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
+    await picture.decode();
+    picture.style.width = /viewBox="\S+ \S+ ([\d.]+)/.exec(svg)?.[1]?.concat("px") ?? "";
+    fence.dataset.diagram = isDark ? "dark" : "light";
+    fence.replaceChildren(picture);
+  } catch (error) {
+    const [cause] = (error as Error).message.split("\n");
+    fence.before(element("p", { className: "refused" }, `This diagram is not drawn. ${cause}`));
   }
 }
 

@@ -28,5 +28,12 @@ export function kindOf(path: string): FileKind {
 /** Gives a file's name without its folder and, for a note, without its extension. */
 export function nameOf(path: string): string {
   const name = path.slice(path.lastIndexOf("/") + 1);
-  return kindOf(name) === "note" ? name.slice(0, name.lastIndexOf(".")) : name;
+  return kindOf(name) === "note" ? pageName(name.slice(0, name.lastIndexOf("."))) : name;
+}
+
+/** Logseq spells a slash as `___` in a file's name, and escapes what a disk may not hold. */
+function pageName(stem: string): string {
+  return stem
+    .replace(/(?<=[^_])___(?=[^_])/g, "/")
+    .replace(/%(?:2[235AEF]|3[ACEF]|[57]C)/g, decodeURIComponent);
 }

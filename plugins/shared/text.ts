@@ -1,5 +1,5 @@
 /** Formats numbers, times, names and short quotes for display. */
-import type { Entity, Span } from "./api";
+import type { Span } from "./api";
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString()} ${count === 1 ? noun : plural}`;
@@ -28,14 +28,22 @@ export function formatKey(key: string): string {
   return key.replace(/[-_]/g, " ");
 }
 
-const NUMBERED_FILE_NAME = /^(?:[a-z]+[-_ ]?)?\d+(?:[-_][a-z]|$)/i;
+const RECORD_NAME = /^(?:(?:adr|rfc|[a-z]{1,2}ep)[-_ ]?\d|0\d{2,}(?:[-_][a-z]|$))/i;
+const SLUG = /^\S*[-_]\S*$/;
 
 /**
  * Chooses what to call an entity. Most notes go by their file's name. A record such as
  * `0004-use-postgres` goes by its heading, since its file's name is made for sorting.
  */
-export function displayName({ label, title, status }: Pick<Entity, "label" | "title" | "status">) {
-  return title && (status || NUMBERED_FILE_NAME.test(label)) ? title : label;
+export function displayName(entity: {
+  label: string;
+  title?: string | null;
+  type?: string | null;
+}) {
+  const { label, title, type } = entity;
+  return title && (RECORD_NAME.test(label) || (type === "decision" && SLUG.test(label)))
+    ? title
+    : label;
 }
 
 export interface Piece {
@@ -47,8 +55,13 @@ export interface Piece {
 const TOGGLE = "\ue000"; // A private-use character, which stands where a highlight begins or ends.
 // Each pattern of Markdown, and what remains of it in a quote.
 const MARKUP: [RegExp, string][] = [
-  [/^@@.*$|^[ \t|:-]*---[ \t|:-]*$/gm, ""], // A think's fence, or a rule.
-  [/\n[ \t]*(?:```.*|(?:id|collapsed):: .*)/g, ""], // A code fence, or Logseq's bookkeeping.
+  [/^[ \t]*@@.*$|^[ \t|:-]*---[ \t|:-]*$/gm, ""], // A think's fence, or a rule.
+  [/\s*:(?:LOGBOOK|PROPERTIES):[^]*?(?::END:|$)/g, ""], // Logseq's drawers, and its bookkeeping.
+  [/(?:^|\s+)(?:-\s+)?(?:id|collapsed|heading|logseq\.[\w.-]+|card-[\w-]+):: \S*/g, ""],
+  [/\n[ \t]*```.*/g, ""], // A code fence.
+  [/(?<=\S) +>>(?=[\p{L}\ue000][^\s:]*:)/gu, " · "], // A field within a line.
+  [/(?<=[\p{L}\ue000])::(?= )/gu, ":"],
+  [/(?:SCHEDULED|DEADLINE): <([^<>]*)>/g, "$1"],
   [/\n[ \t>]*[-*+] +/g, "\n• "],
   [/^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(?:\[.\] +|#{1,6} +|\[![^\]\n]*\][+-]? *|\| )?/gm, ""],
   [/ \|$/gm, "."], // The end of a table's row.
@@ -74,6 +87,13 @@ export function plainPieces(markdown: string, highlights: Span[] = []): Piece[] 
     });
     return pieces.filter(({ text }) => text);
   });
+}
+
+/** Gives what two quotes of the same words have in common. */
+export function lettersOf(quote: string): string {
+  return plainPieces(quote)
+    .map(({ text }) => text.replace(/[^\p{L}\p{N}]/gu, ""))
+    .join("");
 }
 
 function withoutMarkup(run: string, beginsLine: boolean): string {

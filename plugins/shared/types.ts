@@ -90,7 +90,7 @@ export interface Operations {
   vitality: [given: VitalityRequestInput, result: Vitality];
   wait: [given: WaitRequestInput, result: Waited];
   whereabouts: [given: WhereaboutsRequestInput, result: Whereabouts];
-  why_chain: [given: WhyChainRequestInput, result: WhyChain];
+  why_chain: [given: WhyChainRequestInput, result: DrawnChain];
   write_note: [given: WriteNoteRequestInput, result: Receipt];
   write_pack: [given: WritePackRequestInput, result: Exported];
 }
@@ -814,7 +814,7 @@ interface GraphRequestInput {
 }
 
 interface WholeGraph {
-  nodes: ([id: string, label: string, type: string | null, folder: string | null, degree: number])[];
+  nodes: ([id: string, label: string, type: string | null, folder: string | null, degree: number, title: string | null])[];
   links: number[];
   causal: number[];
   total: number;
@@ -1376,6 +1376,7 @@ interface Choice {
 interface Choices {
   subject: Choice;
   targets: Choice[];
+  notice: string | null;
 }
 
 interface RecallRequestInput {
@@ -2102,6 +2103,7 @@ interface VersionDiffRequestInput {
   path: string;
   commit: string;
   to_restore?: boolean;
+  lines?: [number, number] | null;
   by_assistant?: boolean;
   fresh?: boolean;
   at?: string | null;
@@ -2119,6 +2121,7 @@ interface Lines {
   lines: NumberedLine[];
   truncated: boolean;
   blocks: [number, number][];
+  texts: string[];
 }
 
 interface VersionsRequestInput {
@@ -2189,6 +2192,24 @@ interface WhyChainRequestInput {
   by_assistant?: boolean;
   fresh?: boolean;
   at?: string | null;
+}
+
+interface DrawnChain {
+  subject: string;
+  trail: TrailStep[];
+  stands: string | null;
+  reversed: string[];
+  notices: string[];
+  entity: Card | null;
+  reasons: Passage[];
+  superseded_by: Successor[];
+  cards: Ancestor[];
+  edges: Step[];
+  beside: EdgeRow[];
+  suggested: Suggested[];
+  thinks: ThinkRow[];
+  truncated: boolean;
+  others: Card[];
 }
 
 interface WriteNoteRequestInput {

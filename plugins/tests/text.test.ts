@@ -25,13 +25,13 @@ test("highlights count code points, and survive the markup around them", () => {
 });
 
 test("a numbered record goes by its heading, and another note by its name", () => {
-  const name = (label: string) => displayName({ label, title: "Heading", status: null });
-  assert.deepEqual(["0004-use-postgres", "ADR-7", "Callouts", "2026-03-06"].map(name), [
-    "Heading",
-    "Heading",
-    "Callouts",
-    "2026-03-06",
-  ]);
+  const isRecord = (label: string) => displayName({ label, title: "Heading" }) === "Heading";
+  assert.ok(["0004-use-postgres", "ADR-7", "adr 012 Queues"].every(isRecord));
+  assert.ok(!["Callouts", "2026-03-06", "Week 12", "week-12", "2026-W12", "1984"].some(isRecord));
+  assert.equal(
+    displayName({ label: "Go by rail", title: "Context", type: "decision" }),
+    "Go by rail",
+  );
 });
 
 test("a pack's keys get their letters back", () => {

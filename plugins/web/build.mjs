@@ -13,8 +13,9 @@ await build({
   entryPoints: { app: "web/main.tsx", index: "web/index.html", icon: "shared/icon.svg" },
   loader: { ".html": "copy", ".svg": "copy" },
   splitting: true,
+  external: ["./diagrams.js"],
 });
 await build({
   ...options,
-  entryPoints: ["web/chain/layout.worker.ts", "web/graph/forces.worker.ts"],
+  entryPoints: ["web/chain/layout.worker.ts", "web/graph/forces.worker.ts", "web/diagrams.ts"],
 });

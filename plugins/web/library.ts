@@ -14,6 +14,7 @@ export function vaultLibrary(client: Client, at?: string): Library {
       const { media_type, content } = await client.call("attachment", { path, at });
       return `data:${media_type};base64,${content}`;
     },
+    diagram: async (source, isDark) => (await import("./diagrams.js")).diagramSvg(source, isDark),
     address: addressOf,
     tagAddress: (tag) => address({ page: "search", query: `tag:${tag}` }),
     drawQueries: (within, flavor) => h(Queries, { within, library, at, flavor }),

@@ -26,6 +26,7 @@ export function AddReason({ entity, onDone }: { entity: Entity; onDone(): void }
       ) : (
         <RolePicker onPick={setKey} />
       )}
+      <button onClick={onDone}>Cancel</button>
     </div>
   );
 }
@@ -83,6 +84,7 @@ function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }
       onText={setQuery}
       choices={answer?.targets ?? []}
       isStale={isLoading}
+      startsUnselected={Boolean(answer?.notice)}
       onPick={(target) => action.run(() => add(target))}
       show={(target) => (
         <>
@@ -93,7 +95,8 @@ function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }
       )}
     >
       <Problem failure={failure ?? action.failure} />
-      {answer?.targets.length === 0 && (
+      {answer?.notice && <p role="status">{answer.notice}</p>}
+      {answer?.targets.length === 0 && !answer.notice && (
         <p class="lp-muted">{query ? "No note fits." : "Type a note’s name."}</p>
       )}
     </Picker>

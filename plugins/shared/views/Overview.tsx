@@ -58,11 +58,18 @@ function Decisions({ at }: { at?: string }) {
         {name}
       </Link>
       <Badges entity={{ ...rest, type: null }} />
+      {"key" in rest && <Reversal subject={subject} step={rest.key} at={at} />}
       {path && line && <Quote of={{ path, line, text: gist }} />}
     </li>
   ));
   if (told.failure) rows.push(<li class="lp-notice">{told.failure.message}</li>);
   return <Section title="Latest decisions" rows={rows} onMore={all.length > limit && showMore} />;
+}
+
+/** Only a subject's whole trail tells whether a decision still stands. */
+function Reversal({ subject, step, at }: { subject: string; step: string; at?: string }) {
+  const { answer } = useQuery("trail", { subject, at }, { perCommit: true });
+  return answer?.reversed.includes(step) ? <span class="lp-notice">reversed</span> : null;
 }
 
 /** Many decision records have no date, but their names are numbered in order. */

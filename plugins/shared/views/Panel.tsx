@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Panel as PanelData, Subject } from "../api";
 import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
-import { displayName, plainPieces } from "../text";
+import { displayName, lettersOf } from "../text";
 import { NoteDisputes } from "./Disputes";
 import { Badges, Link, moveFocusByArrows, Problem, Prose, Quote, Section } from "./parts";
 import { Related } from "./Related";
@@ -40,6 +40,7 @@ export function Panel({ subject, at, isBesideNote }: Props) {
   const isPartial = useStatus()?.ready === false;
   const panel = answer?.panel;
   if (widened.level && panel?.entity.id !== widened.id) widen({ level: 0 });
+  if (failure?.code === "not_found" && subject.entity) return <Unwritten name={subject.entity} />;
   if (!answer) return <Problem failure={failure} />;
   if (!panel) return <p class="lp-empty">{answer.reason}</p>;
 
@@ -58,6 +59,23 @@ export function Panel({ subject, at, isBesideNote }: Props) {
       {!at && <Predictions entity={entity.id} />}
       <Related entity={entity.id} at={at} />
       {entity.path && <Versions path={entity.path} at={at} />}
+    </div>
+  );
+}
+
+/** Logseq has pages that no file or link makes, such as a namespace, a property or a new day. */
+function Unwritten({ name }: { name: string }) {
+  const { answer } = useQuery("find", { query: `"${name.replaceAll('"', " ")}"`, k: 20 });
+  const rows = (answer?.cards ?? []).map(({ found_in: path, label, line, snippet, highlights }) => (
+    <li>
+      <span class="lp-label">{label}</span>
+      <Quote of={{ path, line: line ?? 1, text: snippet, highlights }} />
+    </li>
+  ));
+  return (
+    <div class="lp-panel">
+      <p class="lp-empty">“{name}” has no file yet.</p>
+      <Section title="Mentioned in" rows={rows} />
     </div>
   );
 }
@@ -137,12 +155,6 @@ function Reasons({ panel, onMore, at }: { panel: PanelData; onMore: OnMore; at?:
       />
     </>
   );
-}
-
-function lettersOf(quote: string): string {
-  return plainPieces(quote)
-    .map(({ text }) => text.replace(/[^\p{L}\p{N}]/gu, ""))
-    .join("");
 }
 
 /** Lists each field's value, followed by the values that lost to it. */

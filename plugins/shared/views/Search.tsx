@@ -47,7 +47,9 @@ export function Search({ state: { query, pages }, onChange, scope }: Props) {
       {answer?.notices.map((notice) => (
         <p class="lp-muted">{notice}</p>
       ))}
-      {answer && !hits.length && <p class="lp-muted">No note has these words.</p>}
+      {answer && !hits.length && (
+        <p class="lp-muted">No {scope?.deleted ? "deleted text" : "note"} has these words.</p>
+      )}
     </Picker>
   );
 }

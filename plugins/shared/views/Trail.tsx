@@ -2,7 +2,7 @@
 import type { Panel, Result, Span } from "../api";
 import { type Query, useAction } from "../hooks";
 import { useHost } from "../host";
-import { formatKey } from "../text";
+import { formatKey, lettersOf } from "../text";
 import { write } from "../writes";
 import { ActionButton, Link, Message, Problem, Quote, Section } from "./parts";
 import { announce } from "./Toast";
@@ -70,6 +70,9 @@ function TrailStep(props: Props & { step: Step; told: Told }) {
   const edge = [panel?.why, panel?.consequences, panel?.superseded_by]
     .flatMap((chain) => chain?.rows ?? [])
     .find((row) => row.depth === 1 && row.path === path && row.origin === "stated");
+  const said = props.isFull ? inFull(step) : { text: step.gist };
+  const isHeadingNew =
+    heading !== label && !lettersOf(said.text).startsWith(lettersOf(heading ?? ""));
   const give = (verdict: "accept" | "reject", outcome: string) => () =>
     action.run(async () => {
       announce(outcome, await write(host, "review_step", { subject, key, verdict }));
@@ -99,10 +102,7 @@ function TrailStep(props: Props & { step: Step; told: Told }) {
           </ActionButton>
         </span>
       </div>
-      <Quote
-        of={{ ...step, ...(props.isFull ? inFull(step) : { text: step.gist }) }}
-        class="lp-said"
-      />
+      <Quote of={{ ...step, ...said }} class="lp-said" />
       <div class="lp-source">
         {edge?.key && edge.written && (
           <Link to={edge.written} class="lp-relation">
@@ -110,9 +110,7 @@ function TrailStep(props: Props & { step: Step; told: Told }) {
           </Link>
         )}{" "}
         <Link to={{ path, line, page }}>
-          {[(edge || label !== date) && label, heading !== label && heading]
-            .filter(Boolean)
-            .join(" › ")}
+          {[(edge || label !== date) && label, isHeadingNew && heading].filter(Boolean).join(" › ")}
         </Link>
       </div>
       <Problem failure={action.failure} />

@@ -2,7 +2,8 @@
 import { useMemo, useState } from "preact/hooks";
 
 import type { Commit, Result } from "../api";
-import { useQuery } from "../hooks";
+import { useAction, useQuery } from "../hooks";
+import { useHost } from "../host";
 import { formatTime } from "../text";
 import { Highlighted, Problem, Section } from "./parts";
 import { RestoreButton } from "./RestoreButton";
@@ -67,38 +68,20 @@ function Difference({ path, commit }: { path: string; commit: Commit }) {
   const [isConfirming, setConfirming] = useState(false);
   const params = { path, commit: commit.sha, to_restore: isConfirming };
   const { answer, failure, isLoading } = useQuery("version_diff", params);
+  const [host, saving] = [useHost(), useAction()];
+  // What the editor still holds would be replaced too, so the preview has to show it.
+  const toggle = () => saving.run(async () => (await host.save?.(), setConfirming(!isConfirming)));
   const offersLines = !isConfirming && !isLoading;
   return (
     <>
       {isConfirming && (
         <p class="lp-muted">Restoring changes this. The present text stays in history.</p>
       )}
-      <div class="lp-diff" tabIndex={0}>
-        {(answer ? runsOf(answer) : []).map(({ lines, block }) => (
-          <div class={`lp-${lines[0]?.kind}`}>
-            {lines.map((line) => (
-              <div dir="auto">
-                <Highlighted {...line} />
-              </div>
-            ))}
-            {block && offersLines && (
-              <RestoreButton
-                params={{ path, at: `${commit.sha}^`, lines: block }}
-                label="Put this back"
-                outcome="Put it back where it stood."
-              />
-            )}
-          </div>
-        ))}
-        {answer?.truncated && <div>…</div>}
-        {answer?.lines.length === 0 && <div class="lp-muted">No line differs.</div>}
-      </div>
-      <Problem failure={failure} />
+      {answer && <DiffLines diff={answer} from={offersLines && { path, at: `${commit.sha}^` }} />}
+      <Problem failure={failure ?? saving.failure} />
       <div class="lp-actions">
         {commit.change !== "deleted" && (
-          <button onClick={() => setConfirming(!isConfirming)}>
-            {isConfirming ? "Cancel" : "Go back to this version"}
-          </button>
+          <button onClick={toggle}>{isConfirming ? "Cancel" : "Go back to this version"}</button>
         )}
         {isConfirming && (
           <RestoreButton
@@ -114,19 +97,51 @@ function Difference({ path, commit }: { path: string; commit: Commit }) {
   );
 }
 
-/** Groups the lines of a diff, so that each block that can be put back has one run with a button. */
-function runsOf({ lines, blocks }: Diff): Run[] {
+/** Shows a diff. With `from`, each block that it removed can be put back from that version. */
+export function DiffLines({
+  diff,
+  from,
+}: {
+  diff: Diff;
+  from?: { path: string; at: string } | false;
+}) {
+  return (
+    <div class="lp-diff" tabIndex={0}>
+      {runsOf(diff).map(({ lines, block }) => (
+        <div class={`lp-${lines[0]?.kind}`}>
+          {lines.map((line) => (
+            <div dir="auto">
+              <Highlighted {...line} />
+            </div>
+          ))}
+          {block && from && (
+            <RestoreButton
+              params={{ ...from, lines: block }}
+              label="Put this back"
+              outcome="Put it back where it stood."
+            />
+          )}
+        </div>
+      ))}
+      {diff.truncated && <div>…</div>}
+      {!diff.lines.length && <div class="lp-muted">No line differs.</div>}
+    </div>
+  );
+}
+
+/** Groups the lines of a diff. A block that can be put back is one run, and shows whole. */
+function runsOf({ lines, blocks, texts }: Diff): Run[] {
   const runs: Run[] = [];
   for (const line of lines) {
     const number = line.old_line ?? 0;
-    const block = blocks.find(([first, last]) => first <= number && number <= last);
-    const run = runs.at(-1);
-    if (run?.lines[0]?.kind === line.kind && run.block === block) run.lines.push(line);
-    else {
-      // The diff may take a line of the block for unchanged, such as a fence's, and so split it.
-      const earlier = block && runs.find((each) => each.block === block);
-      if (earlier) delete earlier.block;
-      runs.push({ lines: [line], block });
+    const index = blocks.findIndex(([first, last]) => first <= number && number <= last);
+    const [block, run] = [blocks[index], runs.at(-1)];
+    if (!block && !run?.block && run?.lines[0]?.kind === line.kind) run.lines.push(line);
+    else if (!block || block[0] === block[1]) runs.push({ lines: [line], block });
+    // The diff may take a line of the block for unchanged, such as a fence's.
+    else if (!runs.some((each) => each.block === block)) {
+      const whole = texts[index]?.split("\n") ?? [];
+      runs.push({ lines: whole.map((text) => ({ ...line, text, highlights: [] })), block });
     }
   }
   return runs;

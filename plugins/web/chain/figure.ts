@@ -37,9 +37,11 @@ export function figureOf(chain: WhyChain, predicted: Prediction[]): Figure {
   const { entity } = chain;
   const boxes = new Map<string, Box>([entity, ...chain.cards].map((card) => [card.id, card]));
   const arrows = new Map<string, Arrow>();
+  const known = new Map(chain.others.map((card) => [card.id, card]));
 
   function join(from: Box, to: Box, kind: string, caption: string, place?: Place) {
-    for (const box of [from, to]) if (!boxes.has(box.id)) boxes.set(box.id, box);
+    for (const box of [from, to])
+      if (!boxes.has(box.id)) boxes.set(box.id, known.get(box.id) ?? box);
     const key = JSON.stringify([from.id, to.id, caption]);
     if (!arrows.has(key)) arrows.set(key, { from: from.id, to: to.id, kind, caption, place });
   }

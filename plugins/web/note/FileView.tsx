@@ -6,6 +6,7 @@ import { kindOf } from "../../shared/files";
 import { useQuery } from "../../shared/hooks";
 import { useHost } from "../../shared/host";
 import { RestoreButton } from "../../shared/views/RestoreButton";
+import { DiffLines } from "../../shared/views/Versions";
 import { noteOf, vaultLibrary } from "../library";
 import { Loaded } from "../parts";
 import { replaceRoute, type Route } from "../route";
@@ -77,10 +78,17 @@ function TextFile({ path, at, line, lost, words, title, hidesBanner, onSeen }: P
 /** Says that an old version is on show, and offers to bring back all of it or the highlighted part. */
 function PastBanner({ path, at, lines }: { path: string; at: string; lines?: Lines }) {
   const toPresent = () => replaceRoute({ at: undefined, line: undefined, lost: undefined });
+  const now = useQuery("whereabouts", { path }).answer;
+  // A part of a deleted note would come back as a note of its own, so only the whole is offered.
+  const part = now && !now.deleted && lines;
+  const preview = useQuery(
+    "version_diff",
+    part ? { path, commit: at, to_restore: true, lines } : null,
+  ).answer;
   return (
     <div class="banner">
-      <span>This is an earlier version.</span>
-      {lines && (
+      <span>{now?.deleted ? "This note was deleted." : "This is an earlier version."}</span>
+      {part && (
         <RestoreButton
           params={{ path, at, lines }}
           label="Restore this paragraph"
@@ -94,6 +102,7 @@ function PastBanner({ path, at, lines }: { path: string; at: string; lines?: Lin
         outcome="Restored that version. The text that it replaced stays in history."
         onRestored={toPresent}
       />
+      {preview && <DiffLines diff={preview} />}
     </div>
   );
 }

@@ -1,4 +1,5 @@
 /** The page of whatever `id` names: a note, an entity without one, another file, or a lost file. */
+import type { RenderableProps } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Result, WhyChain } from "../../shared/api";
@@ -35,7 +36,17 @@ function Subject(route: Route & { id: string }) {
   }, [movedTo, file.isLoading]);
 
   const onSeen = (now: Seen) => (seen.current = now);
-  if (file.answer) return <FilePage route={route} file={file.answer} onSeen={onSeen} />;
+  if (file.answer) {
+    const page = <FilePage route={route} file={file.answer} onSeen={onSeen} />;
+    // A deleted note lives on as a name, with the links to it.
+    return chain && !why.failure ? (
+      <WithPanel entity={chain.entity.id} at={at}>
+        {page}
+      </WithPanel>
+    ) : (
+      page
+    );
+  }
   if (file.isLoading || (!chain && !mayBeFile))
     return (
       <Page title="">
@@ -47,7 +58,7 @@ function Subject(route: Route & { id: string }) {
   const { entity } = chain;
   const title = displayName(entity);
   return (
-    <div class="with-panel">
+    <WithPanel entity={entity.id} at={at}>
       <article>
         <Page
           title={title}
@@ -73,8 +84,16 @@ function Subject(route: Route & { id: string }) {
           )}
         </Page>
       </article>
+    </WithPanel>
+  );
+}
+
+function WithPanel({ entity, at, children }: RenderableProps<{ entity: string; at?: string }>) {
+  return (
+    <div class="with-panel">
+      {children}
       <aside aria-label="Details">
-        <Panel subject={{ entity: entity.id }} at={at} isBesideNote />
+        <Panel subject={{ entity }} at={at} isBesideNote />
       </aside>
     </div>
   );

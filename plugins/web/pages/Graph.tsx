@@ -3,7 +3,7 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { useQuery } from "../../shared/hooks";
 import { onKeys, useKeys } from "../keys";
-import { counted } from "../../shared/text";
+import { counted, displayName } from "../../shared/text";
 import { Loaded, Empty, PageLink } from "../parts";
 import { addressOf, replaceRoute, type Route } from "../route";
 import {
@@ -59,6 +59,21 @@ function useScene(listener: Listener) {
   };
 }
 
+/** Finds nodes by name, title or path: exact matches, then beginnings, then all words anywhere. */
+function matching(nodes: WholeGraph["nodes"], search: string): number[] {
+  const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const wanted = folded(search.trim());
+  const names = nodes.map(([id, label, , , , title]) => [label, title ?? label, id].map(folded));
+  const tests = [
+    ([label]: string[]) => label === wanted,
+    (own: string[]) => own.includes(wanted),
+    (own: string[]) => own.slice(0, 2).some((name) => name.startsWith(wanted)),
+    ([label, title]: string[]) =>
+      wanted.split(" ").every((word) => `${label} ${title}`.includes(word)),
+  ];
+  return [...new Set(tests.flatMap((test) => names.flatMap((own, n) => (test(own) ? [n] : []))))];
+}
+
 function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: boolean }) {
   const { nodes, links, causal } = graph;
   const [isSettled, setSettled] = useState(false);
@@ -70,6 +85,10 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
   const inferred = useQuery("predictions", isPast ? null : { k: 200 }).answer?.inferred;
 
   const place = useMemo(() => new Map(nodes.map(([id], node) => [id, node])), [graph]);
+  const names = useMemo(
+    () => nodes.map(([, label, type, , , title]) => displayName({ label, type, title })),
+    [graph],
+  );
   const groups = useMemo(() => groupsOf(graph, grouping), [graph, grouping]);
   const selected = place.get(id ?? "") ?? null;
   const predicted = useMemo(
@@ -81,9 +100,7 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
     [inferred, place],
   );
   const lit = useMemo(() => {
-    const wanted = search.trim().toLowerCase();
-    if (wanted)
-      return [...nodes.keys()].filter((n) => nodes[n]?.[1].toLowerCase().includes(wanted));
+    if (search.trim()) return matching(nodes, search);
     if (selected !== null) return [selected, ...neighboursOf(graph, selected)];
     return groups.find(({ name }) => name === groupName)?.nodes ?? null;
   }, [groups, search, selected, groupName]);
@@ -100,7 +117,7 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
   });
 
   useEffect(() => {
-    const figure = nodes.map(([id, label, , , degree]) => ({ id, label, degree }));
+    const figure = nodes.map(([id, , , , degree], n) => ({ id, label: names[n] ?? id, degree }));
     scene?.show({ nodes: figure, links, causal });
   }, [scene, graph]);
   useEffect(() => {
@@ -149,12 +166,12 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
         />
         {selected !== null && !search && (
           <h3>
-            <PageLink to={{ id, label: nodes[selected]?.[1] }} /> <kbd>o</kbd>
+            <PageLink to={{ id, label: names[selected] }} /> <kbd>o</kbd>
           </h3>
         )}
         {listed.slice(0, LISTED).map((node) => (
           <button class="quiet" title={nodes[node]?.[0]} onClick={() => select(node)}>
-            <span dir="auto">{nodes[node]?.[1]}</span> <span class="aside">{nodes[node]?.[3]}</span>
+            <span dir="auto">{names[node]}</span> <span class="aside">{nodes[node]?.[3]}</span>
           </button>
         ))}
         {(search || selected !== null) && (

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Commit, Result } from "../../shared/api";
 import { useQuery, useStatus } from "../../shared/hooks";
-import { formatTime } from "../../shared/text";
+import { formatTime, formatValue } from "../../shared/text";
 import { Loaded, Empty, PageLink, Page, Rows } from "../parts";
 import { address, type Route } from "../route";
 import { useCommits } from "../TimeBar";
@@ -88,7 +88,7 @@ function Changes({ commit, isFirst }: { commit: Commit; isFirst: boolean }) {
 }
 
 function Differences({ added, removed, changed, hunks, truncated }: Comparison) {
-  const facts = Object.entries({ added, removed, changed }).flatMap(([how, all]) =>
+  const facts = Object.entries({ removed, added, changed }).flatMap(([how, all]) =>
     all.map((fact) => ({ how, fact })),
   );
   const byPath = new Map<string, Hunk[]>();
@@ -110,7 +110,7 @@ function Differences({ added, removed, changed, hunks, truncated }: Comparison) 
           <>
             <span class={`kind ${how}`}>{how}</span>
             <PageLink to={{ id: fact.entity, label: fact.label }} />
-            <span dir="auto">{describe(fact)}</span>
+            <span dir="auto">{describe(fact, how)}</span>
           </>
         )}
       </Rows>
@@ -143,9 +143,8 @@ function Differences({ added, removed, changed, hunks, truncated }: Comparison) 
   );
 }
 
-function describe({ kind, field, value, before, role, target_label }: Fact): string {
-  const written = (any: unknown) => (typeof any === "string" ? any : JSON.stringify(any ?? null));
+function describe({ kind, field, value, before, role, target_label }: Fact, how: string): string {
   if (kind === "edge") return `${role} → ${target_label}`;
   if (kind === "entity") return "";
-  return `${field}: ${before === null ? "" : `${written(before)} → `}${written(value)}`;
+  return `${field}: ${how === "changed" ? `${formatValue(before)} → ` : ""}${formatValue(value)}`;
 }

@@ -1,0 +1,124 @@
+"""What the web view shows of names, records, diagrams and deletions, in Chromium."""
+
+from playwright.sync_api import expect
+
+
+def record(number, title, status):
+    name = f"adr/000{number}-{title.lower().replace(' ', '-')}.md"
+    return (
+        f"== {name}\n# {number}. {title} now\n\n## Status\n\n{status}\n\n## Decision\n\nSo be it.\n"
+    )
+
+
+NOTES = f"""
+{record(1, "Use files", "Superseded by [2](0002-use-sqlite.md)")}
+{record(2, "Use SQLite", "Superseded by [3](0003-use-postgres.md)")}
+{record(3, "Use Postgres", "Accepted")}
+== Week 12.md
+# Monday
+
+See [[Week 12 plans]] and [[Kyoto]].
+== Week 12 plans.md
+For [[Week 12]], [[Drawn]] and [[Kyoto]].
+== Kyoto.md
+---
+rating: 7
+---
+Temples in the rain.
+
+Noodles at the station.
+== Drawn.md
+```mermaid
+%%{{init: {{"securityLevel": "loose", "themeCSS": "* {{ fill: url(https://example.com/a) }}"}}}}%%
+flowchart LR
+  A["Pack <img src='https://example.com/a.png' onerror='window.ran=1'>"] --> B{{Rain?}} --> C[Go]
+  click A "javascript:window.ran=1"
+```
+
+```mermaid
+sequenceDiagram
+  Mina->>Ola: Tickets?
+```
+
+```mermaid
+no such diagram
+```
+"""
+
+
+def test_a_note_goes_by_its_name_and_a_record_leads_to_the_one_in_force(
+    notes, page, visit, photograph
+):
+    visit(notes, "note", id="Week 12")
+    expect(page.locator("article").get_by_role("heading")).to_have_text(["Week 12", "Monday"])
+    visit(notes, "note", id="adr/0001-use-files.md")
+    for title, status in (("SQLite now", "superseded"), ("Postgres now", "accepted")):
+        expect(page.locator(".box", has_text=title)).to_contain_text(status)
+    photograph("web-successors")
+
+    visit(notes, "graph")
+    for typed, first in (("week 12", "Week 12"), ("postgres now", "3. Use Postgres now")):
+        page.get_by_label("Find in the graph").fill(typed)
+        page.keyboard.press("Enter")
+        expect(page.locator(".finder h3 a")).to_have_text(first)
+
+
+def test_diagrams_are_pictures_whose_code_loads_only_where_there_is_one(
+    notes, page, visit, serious_problems, photograph
+):
+    loaded = []
+    page.on("request", lambda each: "diagrams" in each.url and loaded.append(each.url))
+    visit(notes, "note", id="Week 12 plans")
+    link = page.locator(".rendered").get_by_role("link", name="Drawn")
+    link.wait_for()
+    assert loaded == []
+    link.click()
+    expect(page.locator(".rendered pre img")).to_have_count(2)
+    expect(page.locator(".refused + pre")).to_have_text("no such diagram")
+    page.locator(".rendered pre img").first.click()
+    assert (len(loaded), page.evaluate("window.ran")) == (1, None)
+    assert serious_problems() == []
+    photograph("web-diagrams")
+
+
+def test_text_is_found_just_after_its_deletion_and_previewed_whole(notes, page, visit, photograph):
+    kept, lost = "Before.\n", "\n```\na cassowary\n\nits last line\n```\n"
+    notes.write("Birds.md", kept + lost)
+    notes.commit()
+    notes.write("Birds.md", kept)
+    notes.ask("status")
+    for query in ("cassowary", "casowary"):
+        visit(notes, query=query, scope="Deleted text")
+        expect(page.get_by_role("option").locator("mark")).to_have_text("cassowary")
+    page.get_by_role("option").click()
+    expect(page.locator(".banner .lp-added")).to_contain_text("its last line")
+    photograph("web-preview")
+    page.get_by_role("button", name="Restore this paragraph").click()
+    page.get_by_role("button", name="Undo").wait_for()
+    assert notes.read("Birds.md") == kept + lost
+
+
+def test_a_deleted_note_is_told_as_removed_and_comes_back_whole(
+    notes, page, visit, serious_problems, photograph
+):
+    before = notes.read("Kyoto.md")
+    notes.commit()
+    (notes / "Kyoto.md").unlink()
+    notes.commit()
+    visit(notes, "history")
+    rows = page.get_by_label("In the graph").get_by_role("listitem")
+    expect(rows).to_have_text(["removedKyoto", "removedKyotorating: 7"])
+
+    visit(notes, query="noodles", scope="Deleted text")
+    page.get_by_role("option").click()
+    expect(page.locator(".banner")).to_have_text("This note was deleted.Restore the whole note")
+
+    visit(notes, "note", id="Week 12")
+    page.locator(".rendered").get_by_role("link", name="Kyoto").click()
+    expect(page.locator(".rendered")).to_contain_text("Temples")
+    expect(page.get_by_label("Backlinks")).to_contain_text("Week 12 plans")
+    assert serious_problems() == []
+    photograph("web-deleted-note")
+    page.get_by_role("button", name="Restore it").click()
+    page.get_by_text("Show in the graph").wait_for()
+    assert notes.read("Kyoto.md") == before
