@@ -104,7 +104,8 @@ def test_a_tick_keeps_what_the_editor_has_not_saved(host, vault):
     vault.start().ask("status")
     host("""
         await show('Rota.md');
-        (await edit(await file('Rota.md'))).setValue('- [ ] Typed\\n- [ ] Sweep\\n- [ ] Lock up\\n');
+        const editor = await edit(await file('Rota.md'));
+        editor.setValue('- [ ] Typed\\n- [ ] Sweep\\n- [ ] Lock up\\n');
         (await shown('.lp-task', 'Lock up')).querySelector('input').click();
         await shown('.lp-task', 'Typed');
         await shown('.lp-done', 'Lock up');
