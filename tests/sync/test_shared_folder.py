@@ -403,9 +403,10 @@ def test_a_conflict_copy_that_has_withheld_text_stays_here_with_its_name(team, h
     replace(colleague, "Plan.md", "Monday", "Sunday")
     sync(colleague, desk, colleague)
     assert list(notes(colleague)) == ["Plan.md"]
-    desk.call("sync_resolve", path="Team/Plan.md", keep="colleague")
-    sync(desk, colleague)
     assert "Sunday" in colleague.read("Plan.md")
+    desk.call("sync_resolve", path="Team/Plan.md", keep="desk")
+    sync(desk, colleague)
+    assert "Friday" in colleague.read("Plan.md")
     assert "4711" not in colleague.read("Plan.md")
 
 
@@ -437,3 +438,33 @@ def test_a_folder_cannot_have_the_key_of_the_whole_vault(new_device, host, tmp_p
     desk.call("sync_setup", url=str(bare(tmp_path / "own.git")), **key)
     with pytest.raises(LaplasdError, match="opens another"):
         desk.call("sync_setup", url=str(host), folder="Team", **key)
+
+
+def test_a_repository_that_is_nested_on_two_devices_is_adopted_on_each(
+    devices, share, host, tmp_path
+):
+    git(tmp_path, "clone", str(host), "first")
+    (tmp_path / "first/Plan.md").write_text("Meet on Monday.\n\nBudget is 100.\n")
+    for command in (["add", "-A"], ["commit", "-m", "Plan"], ["push", "origin", "HEAD"]):
+        git(tmp_path / "first", *command)
+    desk, laptop = devices("== Own.md\nA sloe.\n")
+    for device in (desk, laptop):
+        device.git("clone", str(host), "Team")
+    laptop.fill("== Team/.git/info/exclude\nMine.md\n== Team/Mine.md\nA rowan.\n")
+    replace(laptop, "Team/Plan.md", "100", "200")
+    share(desk)
+    assert "--folder Team" in laptop.call("sync")["remedy"]
+    share(laptop)
+    sync(laptop, desk)
+    assert notes(desk, "Team/") == {"Plan.md": "Meet on Monday.\n\nBudget is 200.\n"}
+    assert "rowan" not in objects_in(host)
+
+
+def test_an_encrypted_remote_stays_so_when_git_changes_its_address(new_device, host, tmp_path):
+    desk, key = new_device("desk").fill(NOTES), {"encrypt": True, "key_file": str(tmp_path / "key")}
+    desk.call("sync_setup", url=str(bare(tmp_path / "own.git")), **key)
+    desk.git("remote", "set-url", "origin", str(host))
+    assert desk.call("sync")["cause"] == "not_encrypted"
+    assert desk.call("sync_setup", url=str(host))["state"] == "ok"
+    assert "walrus" not in objects_in(host)
+    assert "walrus" in objects_in(decrypted(host, tmp_path / "key"))

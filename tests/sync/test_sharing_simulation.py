@@ -118,8 +118,10 @@ def test_all_converge_with_every_line_once_and_nothing_private_on_the_host(
     theirs = notes(colleague, folders[colleague]).items()
     at_home = {p for p in final if original_of_copy(p) and PLANTED in final[p]}
     at_home -= {f"Team/{p}" for p, _ in theirs}
+    at_home |= set(map(original_of_copy, at_home))  # its note waits until it is settled
     public = {(p[5:], line) for p, line in lines if PLANTED not in line and p not in at_home}
-    assert public == {(p, line) for p, text in theirs for line in text.splitlines() if line}
+    there = {(p, line) for p, text in theirs for line in text.splitlines() if line}
+    assert public == {(p, line) for p, line in there if f"Team/{p}" not in at_home}
     anywhere = {line for _, line in lines}
     assert (wrote - deleted - anywhere, anywhere - wrote) == (set(), set())
     begun = Counter(tuple(line.split()[:4]) for path, line in lines if not original_of_copy(path))

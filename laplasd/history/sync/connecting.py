@@ -32,6 +32,11 @@ class Address(NamedTuple):
 
 def open_remote(session: RepoSession, name: str, git: Git, local: str = "") -> Remote:
     """Returns the remote of this name in git's settings. `git` is used for the network."""
+    url = session.config.get(f"remote.{name}.url", "")
+    if _is_encrypted(session, name) and not url.startswith(UNPUSHABLE):
+        reason = "The address of an encrypted remote was changed by hand."
+        remedy = f"Run `laplasd sync setup {without_secrets(url)}` to go on encrypted there."
+        raise HistoryError(reason, remedy, cause="not_encrypted")
     return (EncryptedRemote if _is_encrypted(session, name) else Remote)(session, name, git, local)
 
 
@@ -98,7 +103,8 @@ def name_for_vault(session: RepoSession, address: Address) -> str:
 
 
 def _is_encrypted(session: RepoSession, name: str) -> bool:
-    return session.config.get(f"remote.{name}.url", "").startswith(UNPUSHABLE)
+    has_key = f"remote.{name}.laplasdkey" in session.config
+    return has_key or session.config.get(f"remote.{name}.url", "").startswith(UNPUSHABLE)
 
 
 def _key_for(session: RepoSession, name: str, address: Address, branches: list[str]) -> keys.Key:

@@ -138,6 +138,7 @@ class Exchange:
         if rewrite and head.commit and is_following:
             commit, saved = rewrites.follow(session, rewrite._replace(stale=head.commit))
         elif tip and not session.contains(head.commit, tip):
+            shares.check_adopted(session, tip)
             commit = markers.as_conflicts(session, head.commit, tip)
             if head.commit and not session.contains(commit, head.commit):
                 sides, shared = (head.commit, commit), shares.prefixes(self._committer)

@@ -74,6 +74,9 @@ class FolderExchange(Exchange):
                 new = old if public is None else new._replace(blob=str(store.create_blob(public)))
             if new != old:
                 versions[path] = new
+        for path, old, new in changes:  # the colleague's words stay while their copy cannot go
+            if new and not old and path not in versions and (note := original_of_copy(path)):
+                versions.pop(note, None)
         before = (old for _, old, _ in changes)
         for path, _ in credentials.gained(session, versions.items(), before):
             withheld.append(f"{self._folder}/{path}")

@@ -14,7 +14,7 @@ import msgspec
 from laplasd.history import ignored
 from laplasd.history.committer import Committer
 from laplasd.history.device_state import Share
-from laplasd.history.errors import GitFailed, HistoryError
+from laplasd.history.errors import GitFailed, HistoryError, Paused
 from laplasd.history.git import Git, records
 from laplasd.history.merge.files import TreeMerge
 from laplasd.history.repository import commit_of
@@ -58,6 +58,22 @@ def prefixes(committer: Committer) -> tuple[str, ...]:
     with suppress(HistoryError):  # `status` reports it
         folders += (each.folder for each in offers(committer.locator.root).values())
     return tuple({f"{committer.locator.prefix}{each}/" for each in folders})
+
+
+def check_adopted(session: RepoSession, incoming: str) -> None:
+    """Keeps files out of a nested repository until its base and its ignores are known."""
+    top, prefix = session.repository.top, session.repository.prefix
+    text = session.contents.read(OFFERS, session.version(prefix + OFFERS, incoming))
+    with suppress(ValueError):  # there is none, or `status` reports it
+        for key, each in msgspec.json.decode(text, type=_Offers).folders.items():
+            files = SharedHistory(session, key, each.folder, None).files
+            is_nested = os.path.lexists(f"{top}/{prefix}{each.folder}/.git")
+            if is_nested and not files(session.head.commit) and files(incoming):
+                reason = f"Another device shares {each.folder}, which is a repository here."
+                command = shlex.join(
+                    ["laplasd", "sync", "setup", each.url, "--folder", each.folder]
+                )
+                raise Paused(reason, f"Run `{command}` here too, or move it out of the vault.")
 
 
 def remote_of(session: RepoSession, key: str, git: Git) -> Remote:
