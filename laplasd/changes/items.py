@@ -1,8 +1,8 @@
 """An item of the check-in, the list of what waits for the person to accept or reject."""
 
 import hashlib
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -11,6 +11,8 @@ from laplasd_indexer import View
 from laplasd_indexer.results import EdgeKey
 
 PROPOSED_ALIAS = "proposed-alias"
+
+Verdict = Literal["accept", "reject", "newer", "older"]
 
 
 class Mentioned(Struct):
@@ -28,14 +30,17 @@ class Item(Struct, kw_only=True):
     entities: list[Mentioned] = []
     path: str | None = None
     line: int | None = None
+    paths: list[str] = []  # every file that a verdict on something held is about
     diff: str | None = None
     accept: str  # like `reject`, the words for a button that say what the verdict does
     reject: str = "Do not ask again"
+    others: dict[Verdict, str] = {}  # further verdicts, with their words
+    final: list[Verdict] = []  # those that cannot be taken back
 
     @classmethod
-    def unlisted(cls, item: str, kind: str = "") -> "Item":
+    def unlisted(cls, item: str, kind: str = "", title: str = "") -> "Item":
         """Returns an item that has only a name, for one that is not to be shown."""
-        return cls(item=item, kind=kind, title=kind, accept="", reject="")
+        return cls(item=item, kind=kind, title=title or kind, accept="", reject="")
 
 
 class Reviewable(NamedTuple):
@@ -48,6 +53,7 @@ class Reviewable(NamedTuple):
     subject: Named | None = None
     on_accept: Callable[[Change], object] = lambda _: None
     on_reject: Callable[[Change], object] = lambda _: None
+    on_others: Mapping[Verdict, Callable[[Change], object]] = {}
 
 
 def mentioned(view: View, *entities: str) -> list[Mentioned]:

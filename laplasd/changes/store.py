@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Struct, field
 
 from laplasd.changes.change import Change, Edit
+from laplasd.changes.items import Mentioned
 from laplasd.history.review import Outcome
 from laplasd.system import locations, state_files
 from laplasd.vault import Vault
@@ -90,3 +91,15 @@ class DeviceVerdict(Stored, kw_only=True):
     folder, kind = "verdicts", "verdict"
     outcome: Outcome
     undoes: str | None = None
+
+
+class Answer(Stored, kw_only=True):
+    """What the person was asked and what they chose, in words. `id` is the verdict's operation."""
+
+    folder, kind = "answers", "answer"
+    item_kind: str
+    title: str
+    choice: str
+    entities: list[Mentioned] = []
+    path: str | None = None
+    is_final: bool = False

@@ -188,6 +188,8 @@ def _item(row: Result) -> Lines:
     yield f"{paint(row['kind'].replace('_', ' '), CYAN)}  {paint(row['title'], BOLD)}"
     if row["detail"]:
         yield f"  {row['detail']}"
+    if len(paths := row["paths"]) > 1:
+        yield f"  {count(len(paths), 'file')}: {', '.join(paths[:5])}{', …' * (len(paths) > 5)}"
     yield from (f"  {line}" for line in diff_lines(row["diff"])) if row["diff"] else ()
 
 
@@ -195,6 +197,7 @@ def _items(result: Result) -> Lines:
     for row in result["items"]:
         yield from _item(row)
         yield paint(f"  {row['item']}   accept: {row['accept']}.  reject: {row['reject']}.", DIM)
+        yield from (paint(f"  {key}: {words}.", DIM) for key, words in row["others"].items())
     if more := result["total"] - len(result["items"]):
         yield f"… and {more:,} more."
     yield (

@@ -151,7 +151,8 @@ def sync_resolve(call: Call) -> None:
 def review(result: Result) -> Lines:
     """Accept or reject one thing that waits for you, as listed by `status` or `checkin`."""
     files = f" ({count(len(result['paths']), 'file')})" if result["paths"] else ""
-    return outcome(result, f"{result['verdict'].capitalize()}ed {result['item']}{files}.")
+    done = {"accept": "Accepted", "reject": "Rejected"}.get(result["verdict"], "Settled")
+    return outcome(result, f"{done} {result['item']}{files}.")
 
 
 @shows()

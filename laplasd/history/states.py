@@ -19,6 +19,9 @@ class Held(Struct):
     paths: list[str]
     reason: str
     remedy: str
+    accept: str  # like `reject`, what that verdict does, in words for a button
+    reject: str
+    detail: str  # what else to know before choosing
 
 
 class Explained(Struct, kw_only=True):

@@ -15,6 +15,7 @@ from laplasd.vault import Vault
 from laplasd_indexer import View
 from laplasd_indexer.names import WIKILINK, members, path_of
 from laplasd_indexer.notes import UNNAMED_ROLE
+from laplasd_indexer.paths import OVERRIDES
 from laplasd_indexer.query import terms
 
 MAX_WORDS, MAX_TEXT = 150, 50_000  # of a note
@@ -76,6 +77,9 @@ class Gnn(Layer[WordCounts]):
                 changes[path] = WordCounts(digest, words_in(text))
             self._overlay.store(changes)
             self._forget_deleted()
+            if self._trained and changes.keys() == {OVERRIDES}:
+                self._revision = revision  # a verdict on one guess leaves the others as they were
+                return
             with index.view() as view:
                 words = {path: note.words for path, note in self._overlay.records.items()}
                 entities, nodes, pairs = as_nodes(view, words)

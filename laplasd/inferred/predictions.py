@@ -7,7 +7,7 @@ from functools import partial
 from typing import Protocol
 
 from laplasd.changes.change import Caller, Change, Named, stamp
-from laplasd.changes.items import Item, Reviewable
+from laplasd.changes.items import Reviewable
 from laplasd.changes.log import settled_items
 from laplasd.errors import LaplasdError
 from laplasd.history.review import Outcome
@@ -80,6 +80,9 @@ def named(caller: LayerCaller, item: str) -> Iterator[Reviewable]:
         is_known = row or (len(ends) == 2 and layers.is_on("gnn"))
         if not is_known or rows.undirected(item) in _settled_pairs(view) | layers.consent.rejected:
             return
+        if not row:
+            source, target = map(view.find_entity, ends)
+            shown = rows.edge_row(view, (source, target), UNNAMED_ROLE, LIKELY, "gnn")
 
     def accept(change: Change) -> None:
         with caller.view() as view:
@@ -93,7 +96,7 @@ def named(caller: LayerCaller, item: str) -> Iterator[Reviewable]:
     def reject(change: Change) -> None:
         change.on_device = partial(set_rejected, caller, item, is_rejected=True)
 
-    yield Reviewable(Item.unlisted(item), None, accept, reject)
+    yield Reviewable(rows.as_item(row or shown), None, accept, reject)
 
 
 def set_rejected(caller: LayerCaller, item: str, *, is_rejected: bool) -> Outcome:

@@ -68,9 +68,9 @@ def as_item(row: Row) -> Item:
     return Item(
         item=row.item or "",
         kind="prediction",
-        title=row.text,
-        detail=f"{row.layer}, {row.confidence:.0%}. {row.reason}".strip(),
+        title=row.text.replace(f"→({row.role})", f"→ {row.role} →"),
+        detail=f"A guess, {row.confidence:.0%} likely. {row.reason}".strip(),
         entities=list(filter(None, (row.source, row.target))),
-        accept="Write it to the override file",
+        accept="Record this link" if row.target else "Record this insight",
         reject="Do not suggest it again",
     )

@@ -1,5 +1,6 @@
 """Compares statements by their words, to find those that repeat or contradict each other."""
 
+import calendar
 import math
 import re
 from collections import Counter
@@ -11,7 +12,7 @@ from laplasd_indexer.query import terms
 from laplasd_indexer.tree import sentences
 
 MIN_SHARED_WORDS = 0.75  # the share of their words that two alike statements have in common
-MAX_TEXT, MAX_QUOTE = 2000, 300
+MAX_TEXT = 2000
 MAX_COMPARED, MAX_PAIRS = 200, 2  # for each statement
 
 _NEGATION = re.compile(
@@ -34,6 +35,7 @@ _OPPOSITES = (
     "good bad, better worse, fast slow, faster slower, high low, higher lower, win lose, "
     "pass fail, succeed fail, buy sell, public private, required optional, early late"
 )
+_WEEKDAYS = terms(" ".join(calendar.day_name))
 _OPPOSITE_PAIRS = [frozenset(terms(pair)) for pair in _OPPOSITES.split(",")]
 
 
@@ -44,7 +46,7 @@ class Pair(NamedTuple):
     one: str
     other: str
     cause: str
-    quotes: tuple[str, str]  # whole sentences of each
+    quote: str  # the sentence of the later one in which they differ
 
 
 class _Wording(NamedTuple):
@@ -121,11 +123,11 @@ def _pair(one: str, first: _Wording, other: str, second: _Wording) -> Pair:
     compared = [
         (a, b) for a in own if a not in others for b in others if b not in own and _are_alike(a, b)
     ]
+    differing = next((each for each in others if each not in own), others[0])
     for a, b in (*compared, (first, second)):
         if cause := _disagreement(a, b):
-            return Pair("contradiction", one, other, cause, (_quote(a.text), _quote(b.text)))
-    quotes = (_quote(first.text), _quote(second.text))
-    return Pair("duplicate", one, other, "They say nearly the same.", quotes)
+            return Pair("contradiction", one, other, cause, (differing if b is second else b).text)
+    return Pair("duplicate", one, other, "They say nearly the same.", differing.text)
 
 
 def _disagreement(one: _Wording, other: _Wording) -> str | None:
@@ -138,6 +140,8 @@ def _disagreement(one: _Wording, other: _Wording) -> str | None:
     swapped = ((a, b) for a in one.words - other.words for b in other.words - one.words)
     if any(_are_opposites(a, b) or _are_opposites(b, a) for a, b in swapped):
         return "One uses the opposite of a word in the other."
+    if _names(one) - other.words and _names(other) - one.words:
+        return "They name different days, people or things in like words."
     if one.words == other.words and sum(map(str.__ne__, one.in_order, other.in_order)) == 2:
         places = [n for n, word in enumerate(one.in_order) if (word,) != other.in_order[n : n + 1]]
         if places[1] - places[0] > 1:
@@ -149,11 +153,7 @@ def _are_opposites(word: str, other: str) -> bool:
     return {word, other} in _OPPOSITE_PAIRS or any(p + word == other for p in _NEGATING_PREFIXES)
 
 
-def _quote(text: str) -> str:
-    """Returns the first sentence, and as many of the next as fit."""
-    quote = ""
-    for sentence in _sentences(text):
-        if quote and len(quote) + len(sentence.text) > MAX_QUOTE:
-            break
-        quote = f"{quote} {sentence.text}".lstrip()
-    return quote
+def _names(wording: _Wording) -> frozenset[str]:
+    """Returns the weekdays and the words that are written with a capital."""
+    capitalized = " ".join(word for word in re.findall(r"\w+", wording.text) if word[0].isupper())
+    return wording.words & {*terms(capitalized), *_WEEKDAYS}

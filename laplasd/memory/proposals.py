@@ -69,7 +69,7 @@ def suggested(caller: Caller, item: str) -> Iterator[Reviewable]:
         change.kind, change.edits = added.kind, added.edits
 
     yield Reviewable(
-        Item.unlisted(item),
+        Item.unlisted(item, "edge", f"“{source.label}” {edge.role} “{target.label}”"),
         source,
         accept,
         lambda change: change.retract(source, edge.role, target),
@@ -166,17 +166,29 @@ def _paired(view: View, pair: Pair) -> Reviewable:
     older, newer = Named.of(view, pair.one), Named.of(view, pair.other)
     is_duplicate = pair.kind == "duplicate"
     verb = "repeat" if is_duplicate else "contradict"
+    texts = ("-", text_of(view, pair.one)), ("+", text_of(view, pair.other))
     item = Item(
         item=item_id(pair.kind, *sorted(map(view.id, (pair.one, pair.other)))),
         kind=pair.kind,
-        title=f"“{pair.quotes[1]}” may {verb} “{pair.quotes[0]}”",
-        detail=pair.cause,
-        entities=mentioned(view, pair.other, pair.one),
-        diff=f"- {pair.quotes[0]}\n+ {pair.quotes[1]}",
+        title=f"“{pair.quote}” may {verb} an older statement",
+        detail=f"{pair.cause} The older is marked -, and the newer +.",
+        entities=mentioned(view, pair.one, pair.other),
+        diff="\n".join(f"{sign} {line}" for sign, text in texts for line in text.split("\n")),
         accept="Let the newer replace the older" if is_duplicate else "Mark them as contradicting",
+        others={"older": "The older is right", "newer": "The newer is right"},
     )
+    if is_duplicate:
+        item.others = {"older": "Let the older replace the newer"}
     role = "supersedes" if is_duplicate else "contradicts"
-    return Reviewable(item, newer, lambda change: change.link(newer, role, older))
+    return Reviewable(
+        item,
+        newer,
+        lambda change: change.link(newer, role, older),
+        on_others={
+            "older": lambda change: change.link(older, "supersedes", newer),
+            "newer": lambda change: change.link(newer, "supersedes", older),
+        },
+    )
 
 
 def _due_todos(view: View, today: str) -> Iterator[Reviewable]:
@@ -195,8 +207,8 @@ def _due_todos(view: View, today: str) -> Iterator[Reviewable]:
                     accept="Mark it done",
                     reject="Cancel it",
                 )
-                verdicts = (partial(_settle, subject, think, s) for s in ("done", "cancelled"))
-                yield Reviewable(item, subject, *verdicts)
+                done, cancel = (partial(_settle, subject, think, s) for s in ("done", "cancelled"))
+                yield Reviewable(item, subject, done, cancel)
 
 
 def _doubted_or_orphaned(view: View) -> Iterator[Reviewable]:

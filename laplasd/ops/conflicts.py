@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, structs
 from laplasd.changes import log, making, rebasing, undo
 from laplasd.changes.change import Change, Edit
 from laplasd.changes.receipt import Receipt
+from laplasd.changes.store import Answer
 from laplasd.errors import LaplasdError
 from laplasd.history.merge.disputes import Keep
 from laplasd.history.past.comparison import Hunk, hunks_between
@@ -17,8 +18,10 @@ from laplasd.inferred.served_vault import ServedVault
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.status import open_conflicts
 from laplasd.ops.table import Name, operation
+from laplasd_indexer.paths import original_of_copy
 
 MAX_PREVIEW_BYTES = 1_000_000
+_KEPT = {"mine": "what the note had", "theirs": "what the copy had", "both": "both"}
 
 
 class ConflictPreview(Struct):
@@ -54,6 +57,10 @@ def sync_preview(
         contents, prefix = vault.past.contents(), vault.committer.locator.prefix
         conflict = OpenConflict(contents, prefix + path, prefix + copy, note, data or b"")
         preview = ConflictPreview(path, copy, sorted(conflict.disputes(), key=lambda d: d.line))
+        with vault.index.view() as view:
+            headings = facts.outline().headings if (facts := view.facts(path)) else []
+        for each in preview.disputes:
+            each.heading = next((h.text for h in reversed(headings) if h.line <= each.line), None)
         if b"\0" in (note or b"") + (data or b""):
             return preview
 
@@ -87,6 +94,11 @@ def sync_resolve(
         change = Change("sync_resolve")
         remaining = settle(caller.vault, change, path.removeprefix("./"), keep, dispute)
         receipt = making.make(caller, change)
+    if receipt.op:
+        note, kept = original_of_copy(path) or path, _KEPT.get(keep, f"the words from {keep}")
+        title, choice = f"Two versions of {note}", f"Keep {kept}"
+        answer = Answer(id=receipt.op, item_kind="conflict", title=title, choice=choice, path=note)
+        answer.save(caller.vault)
     return ConflictResolved(**structs.asdict(receipt), remaining=remaining)
 
 

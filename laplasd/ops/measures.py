@@ -12,7 +12,7 @@ from laplasd.memory.consolidation import DAY
 from laplasd.memory.memories import MEMORY
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, operation, read_now
-from laplasd.ops.verdicts import CheckIn, checkin
+from laplasd.ops.verdicts import CheckIn, CheckInKinds, checkin
 from laplasd_indexer import View
 
 RECENT_DAYS, ACTIVE_DAYS = 14, 7
@@ -71,8 +71,8 @@ def stats(view: View) -> Stats:
 def vitality(context: ReadContext, given: CheckIn) -> Vitality:
     """Score the memory's health from 0 to 100, and give the terms that make up the score."""
     now, days = read_now(given.now).timestamp(), 0
-    waiting = checkin(context, structs.replace(given, limit=10**9)).items
-    pending = sum(item.kind != "prediction" for item in waiting)
+    waiting = checkin(context, CheckInKinds(**structs.asdict(given)))
+    pending = waiting.total - waiting.counts.get("prediction", 0)
     with suppress(HistoryError):
         start = now - RECENT_DAYS * DAY
         days = context.vault.past.change_index.days_written(start, now) if context.position else 0

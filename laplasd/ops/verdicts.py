@@ -4,11 +4,13 @@ Some items are what this device holds back: guards keep files out of commits or 
 and redaction keeps them from assistants.
 """
 
+import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct, structs
 
@@ -16,9 +18,9 @@ from laplasd import redaction
 from laplasd.changes import log, making, queue, rebasing
 from laplasd.changes import undo as undoing
 from laplasd.changes.change import Change
-from laplasd.changes.items import Item, Reviewable
+from laplasd.changes.items import Item, Reviewable, Verdict
 from laplasd.changes.receipt import Receipt, is_defined
-from laplasd.changes.store import DeviceVerdict
+from laplasd.changes.store import Answer, DeviceVerdict
 from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.errors import LaplasdError
 from laplasd.history import review as guards
@@ -34,7 +36,8 @@ from laplasd.ops.status import open_conflicts
 from laplasd.ops.table import EVERYONE, Count, Name, Now, Read, operation, read_now
 from laplasd.redaction.report import MOVED_ITEM
 
-PREDICTIONS = 10
+PREDICTIONS, PREDICTIONS_ALONE = 10, 100
+_ADVICE_TO_RUN = re.compile(r" ?[^.]*run `laplasd review .*")  # a button takes its place
 
 _one_verdict_at_a_time = threading.Lock()  # a verdict may sync, so it comes before every other lock
 
@@ -81,8 +84,8 @@ def _conflicts(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
             accept="Keep the lines of both",
             reject="Keep the note as it is, and leave the copy to history",
         )
-        keeping = (partial(settle, vault, path=conflict.copy, keep=k) for k in ("both", "mine"))
-        yield Reviewable(item, None, *keeping)
+        keeping = partial(settle, vault, path=conflict.copy)
+        yield Reviewable(item, None, partial(keeping, keep="both"), partial(keeping, keep="mine"))
 
 
 class CheckIn(Read):
@@ -90,18 +93,25 @@ class CheckIn(Read):
     now: Now | None = None
 
 
+class CheckInKinds(CheckIn):
+    kinds: Annotated[list[str], Meta(description="List only the items of these kinds.")] = []
+
+
 class Items(Struct):
     items: list[Item]
     total: int
+    counts: dict[str, int]  # of each kind, listed or not
 
 
 @operation(transports=EVERYONE)
-def checkin(context: ReadContext, given: CheckIn) -> Items:
+def checkin(context: ReadContext, given: CheckInKinds) -> Items:
     """List what waits for the person's approval, most pressing first. Only they can settle it."""
     found = [each.item for each in waiting(context, read_now(given.now).date().isoformat())]
     if not given.at:
-        found += map(rows.as_item, predictions.predicted(context, None, PREDICTIONS))
-    return Items(found[: given.limit], len(found))
+        most = PREDICTIONS_ALONE if given.kinds == ["prediction"] else PREDICTIONS
+        found += map(rows.as_item, predictions.predicted(context, None, most))
+    listed = [each for each in found if not given.kinds or each.kind in given.kinds]
+    return Items(listed[: given.limit], len(listed), Counter(each.kind for each in found))
 
 
 class Reviewed(Receipt, kw_only=True):
@@ -111,10 +121,11 @@ class Reviewed(Receipt, kw_only=True):
 
 
 @operation(effect="human write")
-def review(caller: ReadContext, item: Name, verdict: Literal["accept", "reject"]) -> Reviewed:
+def review(caller: ReadContext, item: Name, verdict: Verdict) -> Reviewed:
     """Settle an item of `checkin`, a suggested edge, or something that `status` lists as held.
 
-    An item is settled once. `undo` takes the verdict back, or says why it cannot.
+    An item is settled once. `undo` takes the verdict back, or says why it cannot. `newer` and
+    `older` say which of two alike statements is right, where the item's `others` offers that.
     """
     vault = caller.vault
     with _one_verdict_at_a_time:
@@ -122,15 +133,39 @@ def review(caller: ReadContext, item: Name, verdict: Literal["accept", "reject"]
         if not (found := next(named, None)):
             message = f"“{item}” is not waiting for review. See `laplasd checkin`."
             raise LaplasdError("not_found", message, [each.item for each in vault.committer.held])
-        change = Change(verdict, settles=item, subject=found.subject, is_override=True)
-        (found.on_accept if verdict == "accept" else found.on_reject)(change)
+        asked = found.item
+        words = {"accept": asked.accept, "reject": asked.reject, **asked.others}
+        if verdict not in words:
+            raise LaplasdError("invalid", f"“{item}” takes one of: {', '.join(words)}.")
+        kind = "reject" if verdict == "reject" else "accept"
+        change = Change(kind, settles=item, subject=found.subject, is_override=True)
+        {"accept": found.on_accept, "reject": found.on_reject, **found.on_others}[verdict](change)
         with nullcontext() if change.on_device else making.write_lock(vault):
             receipt = making.make(caller, change)
     receipt.paths = receipt.paths or list(filter(None, [receipt.path]))
+    is_final = verdict in asked.final
+    choice = words[verdict] or verdict.capitalize()
+    answer = Answer(id=change.op, item_kind=asked.kind, title=asked.title, choice=choice)
+    answer.entities, answer.path, answer.is_final = asked.entities, asked.path, is_final
+    answer.save(vault)
     vault.announce_change()
-    is_held = bool(change.on_device) and not item.startswith(rows.ITEM)
-    is_final = is_held and guards.is_final(item, is_accepted=verdict == "accept")
     return Reviewed(**structs.asdict(receipt), item=item, verdict=verdict, is_final=is_final)
+
+
+class Verdicts(Struct):
+    verdicts: list[Answer]
+
+
+@operation()
+def verdicts(context: ReadContext, limit: Count = 20) -> Verdicts:
+    """List this device's verdicts that the log shows to stand, newest first. `undo` takes `id`."""
+    if not (answers := Answer.all(vault := context.vault)):
+        return Verdicts([])
+    committed = log.commits(vault, since=answers[0].time - queue.CLOCK_SLACK)
+    with context.view() as view:  # a block's own entry comes last, since it overrules its commit's
+        entries = (*committed, *log.on_device(vault, committed), *log.blocks(view))
+    stands = {each.op: not each.undone for each in entries}
+    return Verdicts([each for each in reversed(answers) if stands.get(each.id)][:limit])
 
 
 @operation(effect="stream write", transports=EVERYONE)
@@ -182,32 +217,46 @@ def oplog(context: ReadContext, limit: Count = 100) -> Log:
 def _held(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
     """Yields those that are listed, and then the one called `wanted`, if it is known."""
     for held in vault.committer.held:
-        more = f" and {len(held.paths) - 5:,} more" if len(held.paths) > 5 else ""
+        place = held.item.partition(":")[2]  # a file, or a shared folder
         item = Item(
             item=held.item,
             kind="held",
-            title=held.reason,
-            detail=f"{', '.join(held.paths[:5])}{more}. {held.remedy}",
-            accept="Let it go ahead",
-            reject="Keep what was there",
+            title=f"{place}: {held.reason}" if place else held.reason,
+            detail=held.detail,
+            path=place if place in held.paths else None,
+            paths=held.paths,
+            accept=held.accept,
+            reject=held.reject,
         )
         yield _guarded(vault, item, held.paths)
-    for notice in redaction.notices(vault.root):
+    if notices := redaction.notices(vault.root):
         item = Item(
             item=redaction.REVIEW_ITEM,
             kind="held",
-            title="The `redact` lists have changed",
-            detail=notice.reason,
+            title="The lists of what is withheld from assistants have changed",
+            detail=" ".join(_ADVICE_TO_RUN.sub("", each.reason) for each in notices),
             accept="Use the lists as they are written",
             reject="Go on withholding",
         )
         yield _withheld(vault, item)
+    for notice in vault.assistant_view.warnings():
+        if f"{MOVED_ITEM}:{notice.path}" in notice.reason:
+            item = Item(
+                item=f"{MOVED_ITEM}:{notice.path}",
+                kind="held",
+                title=f"{notice.path} is withheld from assistants",
+                detail=_ADVICE_TO_RUN.sub("", notice.reason),
+                accept="Let assistants and packs have it",
+                reject="Go on withholding",
+            )
+            if not any((a.title, a.choice) == (item.title, item.reject) for a in Answer.all(vault)):
+                yield _withheld(vault, item)
     kind, _, path = (wanted or "").partition(":")
     if wanted and f"{kind}:" == SECRET and path in vault.committer.state_file.current.secrets():
-        yield _guarded(vault, Item.unlisted(wanted), [path])  # it was rejected earlier
+        yield _guarded(vault, Item.unlisted(wanted, "held", path), [path])  # rejected earlier
     elif wanted and kind in (redaction.REVIEW_ITEM, MOVED_ITEM):
         vault.catch_up()
-        yield _withheld(vault, Item.unlisted(wanted))
+        yield _withheld(vault, Item.unlisted(wanted, "held", wanted))
 
 
 def _inverse_on_device(caller: ReadContext, op: str) -> Change | None:
@@ -236,13 +285,15 @@ def _inverse_on_device(caller: ReadContext, op: str) -> Change | None:
 
 
 def _guarded(vault: ServedVault, item: Item, paths: list[str]) -> Reviewable:
+    both: list[Verdict] = ["accept", "reject"]
+    item.final = [each for each in both if guards.is_final(item.item, is_accepted=each == "accept")]
     settle = partial(guards.review, vault.committer, vault.syncer, item.item, paths)
     accept, reject = (_on_device(partial(settle, is_accepted=each)) for each in (True, False))
     return Reviewable(item, None, accept, reject)
 
 
 def _withheld(vault: ServedVault, item: Item) -> Reviewable:
-    is_lists = item.item == redaction.REVIEW_ITEM
+    is_lists, item.final = item.item == redaction.REVIEW_ITEM, ["accept"]
 
     def release() -> Outcome:
         if is_lists:

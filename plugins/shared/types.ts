@@ -85,6 +85,7 @@ export interface Operations {
   sync_unresolve: [given: SyncUnresolveRequestInput, result: Receipt];
   trail: [given: TrailRequestInput, result: Trail];
   undo: [given: UndoRequestInput, result: Receipt];
+  verdicts: [given: VerdictsRequestInput, result: Verdicts];
   version_diff: [given: VersionDiffRequestInput, result: Lines];
   versions: [given: VersionsRequestInput, result: FileVersions];
   vitality: [given: VitalityRequestInput, result: Vitality];
@@ -274,6 +275,7 @@ interface CaptureRequestInput {
 interface CheckinRequestInput {
   limit?: number;
   now?: string | null;
+  kinds?: string[];
   by_assistant?: boolean;
   fresh?: boolean;
   at?: string | null;
@@ -292,14 +294,18 @@ interface Item {
   entities: Mentioned[];
   path: string | null;
   line: number | null;
+  paths: string[];
   diff: string | null;
   accept: string;
   reject: string;
+  others: Record<string, string>;
+  final: ("accept" | "newer" | "older" | "reject")[];
 }
 
 interface Items {
   items: Item[];
   total: number;
+  counts: Record<string, number>;
 }
 
 interface CheckoutRequestInput {
@@ -330,6 +336,9 @@ interface Held {
   paths: string[];
   reason: string;
   remedy: string;
+  accept: string;
+  reject: string;
+  detail: string;
 }
 
 interface Committed {
@@ -1747,7 +1756,7 @@ interface ResumeRequestInput {
 
 interface ReviewRequestInput {
   item: string;
-  verdict: "accept" | "reject";
+  verdict: "accept" | "newer" | "older" | "reject";
   by_assistant?: boolean;
 }
 
@@ -2021,6 +2030,7 @@ interface Dispute {
   line: number;
   sides: Side[];
   can_keep_both: boolean;
+  heading: string | null;
 }
 
 interface ConflictPreview {
@@ -2097,6 +2107,29 @@ interface UndoRequestInput {
   by_assistant?: boolean;
   write_in?: string[];
   author?: string | null;
+}
+
+interface VerdictsRequestInput {
+  limit?: number;
+  by_assistant?: boolean;
+  fresh?: boolean;
+  at?: string | null;
+}
+
+interface Answer {
+  version: number;
+  id: string;
+  time: number;
+  item_kind: string;
+  title: string;
+  choice: string;
+  entities: Mentioned[];
+  path: string | null;
+  is_final: boolean;
+}
+
+interface Verdicts {
+  verdicts: Answer[];
 }
 
 interface VersionDiffRequestInput {

@@ -244,6 +244,7 @@ def test_a_verdict_on_a_conflict_can_be_undone(vault, call):
         ("We will use X.", "We will not use X.", "contradiction"),
         ("We will use X, not Y.", "We will use Y, not X.", "contradiction"),
         ("We will enable X.", "We will disable X.", "contradiction"),
+        ("We will use X on Monday.", "We will use X on Friday.", "contradiction"),
         ("We will use X.", "We use X now.", "duplicate"),
     ],
 )

@@ -16,49 +16,55 @@ PUBLIC = "public-remote"
 OVERWRITTEN = "overwritten:"  # followed by a path, as is the next
 SECRET = "secret:"
 
-# For each kind of item, what happened, and what the two verdicts do.
+# For each kind of item: what happened, what accepting and rejecting do, and what else to know.
 _EXPLANATIONS = {
     DELETIONS: (
         "Many files were deleted or emptied at once.",
-        "accept` commits that; `reject` brings them back.",
+        ("Commit the deletions", "Bring the files back"),
+        "",
     ),
     INCOMING_DELETIONS: (
         "Another device deleted many files at once.",
-        "accept` deletes them here too; `reject` keeps them everywhere.",
+        ("Delete them here too", "Keep them everywhere"),
+        "",
     ),
     REWRITTEN: (
         "The remote's history was rewritten.",
-        "accept` follows it: that drops what was removed from {files}, and keeps what was written "
-        "here since{found}. `reject` puts the removed commits back on the remote, with {files}.",
+        ("Follow the new history", "Put the removed commits back on the remote"),
+        "Following drops what was removed from {files}, and keeps what was written here "
+        "since{found}.",
     ),
     REWRITTEN_HERE: (
         "The remote has commits that were removed from history here.",
-        "accept` removes them there too: that drops what was removed from {files}, and keeps what "
-        "other devices wrote since{found}. `reject` takes them back, with {files}.",
+        ("Remove them there too", "Take them back"),
+        "Removing them drops what was removed from {files}, and keeps what other devices wrote "
+        "since{found}.",
     ),
     PUBLIC: (
         "Anyone can read an address that the remote is pushed to, without a password. "
         "Nothing is pushed.",
-        "accept` publishes the whole vault and its history there; `reject` stops syncing with it. "
+        ("Publish the whole vault and its history there", "Stop syncing with it"),
         "Making the repository private releases it too.",
     ),
     f"{REWRITTEN}:": (
         "The history of this shared folder's remote was rewritten.",
-        "accept` follows it, and drops from the folder what was removed there; `reject` sends that "
-        "again.",
+        ("Drop from the folder what was removed there", "Send what was removed again"),
+        "",
     ),
     f"{PUBLIC}:": (
         "Anyone can read this shared folder's remote, without a password. Nothing is pushed.",
-        "accept` publishes the folder there; `reject` stops sharing it from this device. Making "
-        "the repository private releases it too.",
+        ("Publish the folder there", "Stop sharing it from this device"),
+        "Making the repository private releases it too.",
     ),
     OVERWRITTEN: (
         "An editor's old buffer, or a phone's old file, has undone newer changes to this note.",
-        "reject` brings them back; `accept` lets them go.",
+        ("Let the newer changes go", "Bring the newer changes back"),
+        "",
     ),
     SECRET: (
         "It is not {step}, because it seems to hold a secret: {found}.",
-        "accept` backs it up as it is; `reject` keeps it out. Removing the secret releases it too.",
+        ("Back it up with the secret", "Keep it out of the backup"),
+        "Removing the secret releases it too.",
     ),
 }
 _IN_HISTORY = " The commits that hold the secret stay here, and the remote gets the rest."
@@ -73,8 +79,8 @@ def held_items(state: DeviceState) -> list[Held]:
     for path, pasted in state.secrets().items():
         if not _is_rejected(state, pasted):
             step = "committed" if path in state.credentials else "pushed"
-            found.append(_held(SECRET, path, [path], _described(pasted), step))
-            found[-1].remedy += _IN_HISTORY * (path in state.unpushed_credentials)
+            more = _IN_HISTORY * (path in state.unpushed_credentials)
+            found.append(_held(SECRET, path, [path], _described(pasted), step, more))
     return found
 
 
@@ -119,12 +125,15 @@ def named(paths: Sequence[str]) -> str:
     return ", ".join(paths[:3]) + more or "no file"
 
 
-def _held(kind: str, path: str, paths: list[str], found: str = "", step: str = "") -> Held:
-    reason, verdicts = (
-        text.format(found=found, files=named(paths), step=step) for text in _EXPLANATIONS[kind]
-    )
-    argument = f'"{kind}{path}"' if path else kind
-    return Held(kind + path, paths, reason, f"`laplasd review {argument} {verdicts}")
+def _held(
+    kind: str, path: str, paths: list[str], found: str = "", step: str = "", more: str = ""
+) -> Held:
+    what, (accept, reject), note = _EXPLANATIONS[kind]
+    reason, detail = (t.format(found=found, files=named(paths), step=step) for t in (what, note))
+    argument, detail = f'"{kind}{path}"' if path else kind, detail + more
+    remedy = f"Run `laplasd review {argument} accept` to {accept.lower()}, or `reject` to "
+    remedy += f"{reject.lower()}. {detail}"
+    return Held(kind + path, paths, reason, remedy.strip(), accept, reject, detail)
 
 
 def _is_rejected(state: DeviceState, pasted: list[PastedCredential]) -> bool:

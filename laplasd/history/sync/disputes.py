@@ -46,6 +46,7 @@ class Dispute(Struct):
     line: int
     sides: list[Side]
     can_keep_both: bool
+    heading: str | None = None  # the one that it stands under
 
 
 class _Excerpts(NamedTuple):
