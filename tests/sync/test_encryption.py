@@ -214,7 +214,7 @@ def test_without_the_right_key_nothing_is_set_up_or_pushed(two, new_device, remo
     assert "is encrypted" in refusal(other, remote)
     assert "is encrypted" in refusal(other, remote, encrypt=True)
     assert "the wrong one" in refusal(other, remote, key_file=wrong)
-    assert "cannot be used" in refusal(other, remote, encrypt=True, key_file=f"{wrong}.typo")
+    assert "a new key" in refusal(other, remote, encrypt=True, key_file=f"{wrong}.typo")
     assert (other.git("remote"), os.path.exists(f"{wrong}.typo")) == ("", False)
     other.git("remote", "add", "origin", str(remote))
     assert (other.call("sync")["cause"], list(other.files())) == ("key", ["mine.md"])

@@ -468,3 +468,27 @@ def test_an_encrypted_remote_stays_so_when_git_changes_its_address(new_device, h
     assert desk.call("sync_setup", url=str(host))["state"] == "ok"
     assert "walrus" not in objects_in(host)
     assert "walrus" in objects_in(decrypted(host, tmp_path / "key"))
+
+
+def test_a_colleague_who_forgets_the_folder_does_not_publish_their_vault(
+    team, new_device, share, host
+):
+    team()
+    other = new_device("other").fill("== Own.md\nA sloe.\n")
+    with pytest.raises(LaplasdError, match="Own"):
+        other.call("sync_setup", url=str(host))
+    other.call("sync")
+    assert share(other, "Trip")["reason"] is None
+    assert "sloe" not in objects_in(host)
+
+
+def test_an_encrypted_folder_is_not_moved_in_the_clear_by_another_device(devices, host, tmp_path):
+    desk, laptop = devices(NOTES)
+    desk.call(
+        "sync_setup", url=str(host), folder="Team", encrypt=True, key_file=str(tmp_path / "k")
+    )
+    sync(desk)
+    laptop.call("sync")
+    with pytest.raises(LaplasdError, match="key"):
+        laptop.call("sync_setup", url=str(moved := bare(tmp_path / "moved.git")), folder="Team")
+    assert "ferry" not in objects_in(moved)

@@ -33,11 +33,11 @@ class Address(NamedTuple):
 def open_remote(session: RepoSession, name: str, git: Git, local: str = "") -> Remote:
     """Returns the remote of this name in git's settings. `git` is used for the network."""
     url = session.config.get(f"remote.{name}.url", "")
-    if _is_encrypted(session, name) and not url.startswith(UNPUSHABLE):
+    if is_encrypted(session, name) and not url.startswith(UNPUSHABLE):
         reason = "The address of an encrypted remote was changed by hand."
         remedy = f"Run `laplasd sync setup {without_secrets(url)}` to go on encrypted there."
         raise HistoryError(reason, remedy, cause="not_encrypted")
-    return (EncryptedRemote if _is_encrypted(session, name) else Remote)(session, name, git, local)
+    return (EncryptedRemote if is_encrypted(session, name) else Remote)(session, name, git, local)
 
 
 def connect(session: RepoSession, name: str, address: Address, git: Git) -> list[str]:
@@ -52,8 +52,8 @@ def connect(session: RepoSession, name: str, address: Address, git: Git) -> list
     if address.key_file:
         keys.check_place(address.key_file, git.folder)
     branches = list_branches(session, git, url, name if urls.get(name) == url else url)
-    settings, is_encrypted = {"url": url}, f"refs/heads/{ENCRYPTED}" in branches
-    if is_encrypted or address.encrypt or address.key_file or _is_encrypted(session, name):
+    settings, has_bundles = {"url": url}, f"refs/heads/{ENCRYPTED}" in branches
+    if has_bundles or address.encrypt or address.key_file or is_encrypted(session, name):
         refuse_lfs(session, local, session.head.commit)
         key = _key_for(session, name, address, branches)
         users = [n for n in urls if session.config.get(f"remote.{n}.laplasdkey") == key.name]
@@ -96,13 +96,13 @@ def name_for_vault(session: RepoSession, address: Address) -> str:
     present = remote_name(session.config, session.branch.removeprefix("refs/heads/"))
     is_own = not session.repository.prefix  # else the remote is that of a larger project
     is_wanted = address.encrypt or address.key_file
-    if present and (_is_encrypted(session, present) or (is_own and is_wanted)):
+    if present and (is_encrypted(session, present) or (is_own and is_wanted)):
         return present
     is_taken = "origin" in session.config.remote_urls()
     return name_for(session, address.url) or ("laplasd" if is_taken else "origin")
 
 
-def _is_encrypted(session: RepoSession, name: str) -> bool:
+def is_encrypted(session: RepoSession, name: str) -> bool:
     has_key = f"remote.{name}.laplasdkey" in session.config
     return has_key or session.config.get(f"remote.{name}.url", "").startswith(UNPUSHABLE)
 
@@ -112,6 +112,9 @@ def _key_for(session: RepoSession, name: str, address: Address, branches: list[s
     file, is_new = address.key_file, address.encrypt and not branches
     if is_new and not file:
         raise HistoryError(keys.NO_PLACE, "", cause="invalid")
+    if address.encrypt and branches and file and not os.path.lexists(file):
+        reason = f"{address.url} is not empty, so it cannot get a new key."
+        raise HistoryError(reason, "Name the file with its key, or an empty remote.", cause="key")
     if is_new and file and not os.path.lexists(file):
         keys.Key().write(file)
     if file or (file := keys.kept_for(session.config, name)):

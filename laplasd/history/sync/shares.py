@@ -16,13 +16,15 @@ from laplasd.history.committer import Committer
 from laplasd.history.device_state import Share
 from laplasd.history.errors import GitFailed, HistoryError, Paused
 from laplasd.history.git import Git, records
+from laplasd.history.guards import items
 from laplasd.history.merge.files import TreeMerge
 from laplasd.history.repository import commit_of
 from laplasd.history.session import RepoSession
-from laplasd.history.sync.connecting import Address, connect, open_remote
+from laplasd.history.sync.conflict_records import log
+from laplasd.history.sync.connecting import Address, connect, is_encrypted, open_remote
 from laplasd.history.sync.remote import FOLDER_REMOTE, Remote, transfer
 from laplasd.history.sync.shared_history import SharedHistory
-from laplasd.history.trees import FILE, Version, is_safe_path, tree_of, write_tree
+from laplasd.history.trees import FILE, Version, entry_at, is_safe_path, tree_of, write_tree
 from laplasd.system import filesystem, locations
 from laplasd_indexer.names import normalize_name
 from laplasd_indexer.paths import is_invisible, is_within
@@ -33,6 +35,7 @@ OFFERS = ".laplas/sharing/folders.json"  # one level up, it would pass for misna
 class Offer(msgspec.Struct):
     folder: str
     url: str
+    is_encrypted: bool = False
 
 
 class _Offers(msgspec.Struct):
@@ -106,6 +109,20 @@ def check_unshared(committer: Committer, url: str) -> None:
         raise _refusal("That is a shared folder's remote.", "Add `--folder`, or name another.")
 
 
+def check_joinable(session: RepoSession, remote: Remote) -> None:
+    """Refuses to join a vault with notes of its own to a folder that someone has shared."""
+    root, head = session.repository.top, session.head.commit
+    names = os.listdir(f"{root}/{session.repository.prefix}")
+    own = sorted(name for name in names if not (is_invisible(name) or ignored.is_noise(name)))
+    if not own or not (tip := remote.fetch(expects_much=True)):
+        return
+    own = [name for name in own if not entry_at(session.store, tree_of(session.store, tip), name)]
+    is_related = head and session.store.merge_base(head, tip)
+    if own and not is_related and log(session.contents, "-1", "--grep=^Laplas-Source: ", tip, "--"):
+        reason = f"That is a shared folder, and all its readers would get {items.named(own)}."
+        raise _refusal(reason, "Add `--folder NAME`, or use `laplasd clone` with a new folder.")
+
+
 def set_up(committer: Committer, address: Address, name: str, git: Git) -> None:
     """Gives a folder a remote on this device, and offers it to the vault's other devices."""
     root, session = committer.locator.root, committer.committed()
@@ -130,6 +147,8 @@ def set_up(committer: Committer, address: Address, name: str, git: Git) -> None:
         has_files = SharedHistory(session, each, other.folder, None).files(head)
         if other.folder == folder or (is_same and (not has_files or is_gone(each, other.folder))):
             del listed[each]
+            if other.is_encrypted and not is_encrypted(session, FOLDER_REMOTE + each):
+                address = address._replace(encrypt=True)  # as it is on the device that set it up
             key = "" if is_gone(each, folder) else each
         elif is_same or is_within(names[1], names[0]):
             remedy = f"Choose another folder and remote, or take it out of {OFFERS} first."
@@ -151,7 +170,8 @@ def set_up(committer: Committer, address: Address, name: str, git: Git) -> None:
             reason = f"{folder} is not on {wanted}, so another branch's work would be pushed to it."
             raise _refusal(reason, f"Run `git switch {wanted}` there first.")
         _adopt_nested(committer, key, folder, remote.fetch(expects_much=True))
-    text = msgspec.json.encode(_Offers(1, listed | {key: Offer(folder, remote.url)}))
+    offer = Offer(folder, remote.url, is_encrypted(committer.adopt(), remote.name))
+    text = msgspec.json.encode(_Offers(1, listed | {key: offer}))
     filesystem.write_durably(f"{root}/{OFFERS}", msgspec.json.format(text) + b"\n")
     committer.note([""])
     with committer.state_file.edit() as state:

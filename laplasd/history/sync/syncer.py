@@ -77,7 +77,17 @@ class Syncer:
             shares.check_unshared(self._committer, address.url)
             git, head = session.repository.git, session.head
             name = name_for_vault(session, address)
+            is_new = name not in session.config.remote_urls()
             branches = connect(session, name, address, self._git)
+            if branches and is_new:
+                (remote := open_remote(self._committer.adopt(), name, self._git)).branch = branches[
+                    0
+                ]
+                try:
+                    shares.check_joinable(session, remote)
+                except HistoryError:
+                    git("remote", "remove", name)
+                    raise
             is_there = not branches or (head.commit and head.branch in branches)
             branch = head.branch if is_there else branches[0]
             if head.commit is None:
