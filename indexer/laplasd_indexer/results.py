@@ -66,6 +66,8 @@ class EdgeRow(Struct):
     target_label: str
     path: str
     line: int
+    source_title: str | None = None
+    source_status: str | None = None  # of a decision
 
 
 class Stub(Struct):

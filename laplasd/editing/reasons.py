@@ -67,18 +67,6 @@ def targets(view: View, subject: str, key: str | None, query: str, limit: int) -
     return found
 
 
-def why_left_out(view: View, subject: str, name: str, offered: list[str]) -> str | None:
-    """Says why the entity of exactly this name is not offered, so that no other is taken for it."""
-    named = view.entities_named(name)
-    if not named or set(named) & set(offered):
-        return None
-    if subject in named:
-        return "A note cannot be its own reason."
-    if (facts := view.facts(path_of(named[0]) or "")) and not facts.is_template:
-        return f"“{view.label(named[0])}” is already linked in this way."
-    return f"“{view.label(named[0])}” has no note, or is a template."
-
-
 def _matching(view: View, query: str, limit: int) -> Iterator[str]:
     """Yields notes by their name, since it may be half typed, and then by their text."""
     typed = normalize_name(query)

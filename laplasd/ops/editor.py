@@ -6,21 +6,13 @@ The latter see an editor's unsaved text as if it were saved.
 from contextlib import AbstractContextManager
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from laplasd.errors import LaplasdError
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Limit, Name, Read, operation
 from laplasd_indexer import View
-from laplasd_indexer.results import (
-    Card,
-    Completion,
-    Inspected,
-    Outlined,
-    Shown,
-    SuggestionList,
-    WhyChain,
-)
+from laplasd_indexer.results import Completion, Inspected, Outlined, Shown, SuggestionList, WhyChain
 
 MAX_PANEL_ROWS = 1000
 
@@ -48,18 +40,10 @@ def panel(
     return view.panel(entity, path, at.line, at.text, at.column, limit)
 
 
-class DrawnChain(WhyChain, kw_only=True):
-    others: list[Card]  # the ends of `beside`, and what came of the entity
-
-
 @operation()
-def why_chain(view: View, entity: Name, depth: Limit = 6) -> DrawnChain:
+def why_chain(view: View, entity: Name, depth: Limit = 6) -> WhyChain:
     """Do what `recall_why` does for an entity, but leave the trail empty, which is quicker."""
-    chain = view.why(entity, depth)
-    ids = {end for edge in chain.beside for end in (edge.source, edge.target)}
-    ids.update(stub.target_id for stub in (chain.entity.stubs if chain.entity else ()))
-    others = [view.card(each) for one in sorted(ids) for each in view.entities_named(one)]
-    return DrawnChain(**structs.asdict(chain), others=others)
+    return view.why(entity, depth)
 
 
 class Completions(Struct):

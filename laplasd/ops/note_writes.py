@@ -147,7 +147,7 @@ class Choice(Struct):
 class Choices(Struct):
     subject: Choice  # its `path` is the file that will change
     targets: list[Choice]
-    notice: str | None = None  # why the note that `query` names is not among them
+    left_out: bool  # `query` is the very name of something that is not among them
 
 
 @operation()
@@ -161,8 +161,8 @@ def reason_targets(
     """List the notes to offer as a reason: those that fit `query`, or else related ones."""
     subject = view.find_entity(path)
     found = reasons.targets(view, subject, key, query, limit)
-    notice = reasons.why_left_out(view, subject, query, found)
-    return Choices(_choice(view, subject), [_choice(view, each) for each in found], notice)
+    left_out = bool(named := view.entities_named(query)) and set(named).isdisjoint(found)
+    return Choices(_choice(view, subject), [_choice(view, each) for each in found], left_out)
 
 
 def _choice(view: View, entity: str) -> Choice:

@@ -16,10 +16,12 @@ import { logseqSyntax } from "./logseq";
 import { obsidianSyntax } from "./obsidian";
 import { orgAsMarkdown } from "./org";
 import { FRONT_MATTER, propertiesHtml } from "./properties";
-import { addBlock, escape, pushProperty } from "./rules";
+import { addBlock, addInline, escape, pushProperty } from "./rules";
 
 const MIN_WRAPPED_LINE = 50;
 const LMD_FIELD = /^>>(\p{L}[^\s:>]*):(.*)/u;
+const INLINE_FIELD = /(?<=\s)>>(\p{L}[^\s:>]*):/uy;
+const THINK = /^@@(?:(\p{L}+)(\s+\w+=.*)?)?\s*$/u;
 
 const PARSERS: Record<Flavor, MarkdownIt> = {
   obsidian: newParser().use(obsidianSyntax),
@@ -46,6 +48,12 @@ function newParser(): MarkdownIt {
   addBlock(md, "field", LMD_FIELD, (state, [, key = "", value = ""], line) =>
     pushProperty(state, key, value, line),
   );
+  addInline(md, "field", INLINE_FIELD, ([, key = ""]) => `<span class="key">${escape(key)}</span>`);
+  addBlock(md, "think", THINK, (state, [, type, written = ""], line) => {
+    const about = [...written.matchAll(/\b(on|due|status|by)=(?:"([^"]*)"|(\S+))/g)];
+    const words = about.map(([, key, quoted, bare]) => `${key} ${quoted ?? bare}`);
+    return type ? pushProperty(state, type, words.join(" · "), line) : line + 1;
+  });
   md.core.ruler.push("line numbers", ({ tokens }) => {
     for (const token of tokens) {
       if (!token.map || token.type === "inline") continue;

@@ -64,7 +64,7 @@ async function drawDiagram(fence: HTMLElement, library: Library): Promise<void> 
     const svg = await library.diagram(alt, isDark);
     const picture = element("img", { alt, src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
     await picture.decode();
-    picture.style.width = /viewBox="\S+ \S+ ([\d.]+)/.exec(svg)?.[1]?.concat("px") ?? "";
+    picture.style.setProperty("--width", `${/viewBox="\S+ \S+ ([\d.]+)/.exec(svg)?.[1]}px`);
     fence.dataset.diagram = isDark ? "dark" : "light";
     fence.replaceChildren(picture);
   } catch (error) {

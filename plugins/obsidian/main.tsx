@@ -32,7 +32,6 @@ const CURSOR_REST_MS = 150;
 export default class Laplasd extends Plugin {
   private readonly sidebar = new SidebarState();
   private host!: Host;
-  private picker?: Dialog;
 
   override onload() {
     const vault = (this.app.vault.adapter as FileSystemAdapter).getBasePath();
@@ -105,7 +104,6 @@ export default class Laplasd extends Plugin {
       });
     };
     this.registerEvent(workspace.on("file-open", follow));
-    this.registerEvent(workspace.on("file-open", () => this.picker?.close()));
     this.registerEvent(vault.on("rename", follow));
     // Each pop-out window has a document of its own.
     this.registerEvent(workspace.on("window-open", ({ doc }) => watchCursorIn(doc)));
@@ -153,10 +151,7 @@ export default class Laplasd extends Plugin {
   }
 
   private pickReason(entity: Entity) {
-    this.picker = new Dialog(this.app, this.host, (close) => (
-      <AddReason entity={entity} onDone={close} />
-    ));
-    this.picker.open();
+    new Dialog(this.app, this.host, (close) => <AddReason entity={entity} onDone={close} />).open();
   }
 
   private async pickReasonForOpenNote() {

@@ -1,5 +1,5 @@
 /** Formats numbers, times, names and short quotes for display. */
-import type { Span } from "./api";
+import type { Entity, Span } from "./api";
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString()} ${count === 1 ? noun : plural}`;
@@ -29,21 +29,14 @@ export function formatKey(key: string): string {
 }
 
 const RECORD_NAME = /^(?:(?:adr|rfc|[a-z]{1,2}ep)[-_ ]?\d|0\d{2,}(?:[-_][a-z]|$))/i;
-const SLUG = /^\S*[-_]\S*$/;
 
 /**
  * Chooses what to call an entity. Most notes go by their file's name. A record such as
  * `0004-use-postgres` goes by its heading, since its file's name is made for sorting.
  */
-export function displayName(entity: {
-  label: string;
-  title?: string | null;
-  type?: string | null;
-}) {
-  const { label, title, type } = entity;
-  return title && (RECORD_NAME.test(label) || (type === "decision" && SLUG.test(label)))
-    ? title
-    : label;
+export function displayName({ label, title, type }: Pick<Entity, "label" | "title" | "type">) {
+  const isRecord = RECORD_NAME.test(label) || (type === "decision" && /^\S*[-_]\S*$/.test(label));
+  return title && isRecord ? title : label;
 }
 
 export interface Piece {
@@ -58,7 +51,7 @@ const MARKUP: [RegExp, string][] = [
   [/^[ \t]*@@.*$|^[ \t|:-]*---[ \t|:-]*$/gm, ""], // A think's fence, or a rule.
   [/\s*:(?:LOGBOOK|PROPERTIES):[^]*?(?::END:|$)/g, ""], // Logseq's drawers, and its bookkeeping.
   [/(?:^|\s+)(?:-\s+)?(?:id|collapsed|heading|logseq\.[\w.-]+|card-[\w-]+):: \S*/g, ""],
-  [/\n[ \t]*```.*/g, ""], // A code fence.
+  [/^[ \t>]*```.*\n?/gm, ""], // A code fence.
   [/(?<=\S) +>>(?=[\p{L}\ue000][^\s:]*:)/gu, " · "], // A field within a line.
   [/(?<=[\p{L}\ue000])::(?= )/gu, ":"],
   [/(?:SCHEDULED|DEADLINE): <([^<>]*)>/g, "$1"],

@@ -143,6 +143,9 @@ def test_the_sidebar_fits_takes_the_theme_and_works_by_keyboard(plugin, page, ph
     for title in ("Why", "Contradictions", "Still open", "Fields", "owner →", "Versions"):
         frame.get_by_label(title, exact=True).wait_for()
     photograph("sidebar-dark")
+    page.frames[1].evaluate((PLUGINS / "node_modules/axe-core/axe.min.js").read_text())
+    faults = page.frames[1].evaluate("axe.run().then((result) => result.violations)")
+    assert [each["id"] for each in faults if each["impact"] in ("serious", "critical")] == []
     expect(frame.locator("body")).to_have_css("background-color", "rgb(22, 23, 29)")
     assert not overflows(frame)
     frame.get_by_label("Why", exact=True).locator("summary").focus()
@@ -236,7 +239,7 @@ def test_the_picker_writes_no_other_note_and_closes_and_pages_need_no_file(
     frame.get_by_role("option").filter(has_text="because").click()
     frame.get_by_placeholder("because").fill("tides")
     page.keyboard.press("Enter")
-    expect(picker).to_contain_text("“Tides” is already linked")
+    expect(picker).to_contain_text("That is linked already")
     expect(frame.get_by_role("option", name="Tides table")).to_have_attribute(
         "aria-selected", "false"
     )

@@ -1,5 +1,7 @@
 """What the web view shows of names, records, diagrams and deletions, in Chromium."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -18,6 +20,12 @@ NOTES = f"""
 # Monday
 
 See [[Week 12 plans]] and [[Kyoto]].
+
+- [[Tickets]] >>type: question
+
+@@todo on="Tickets" at=2026-03-09 due=2026-04-01 id=t1
+Book berths.
+@@
 == Week 12 plans.md
 For [[Week 12]], [[Drawn]] and [[Kyoto]].
 == Kyoto.md
@@ -27,6 +35,10 @@ rating: 7
 Temples in the rain.
 
 Noodles at the station.
+== Osaka.md
+---
+rating: 8
+---
 == Drawn.md
 ```mermaid
 %%{{init: {{"securityLevel": "loose", "themeCSS": "* {{ fill: url(https://example.com/a) }}"}}}}%%
@@ -51,6 +63,10 @@ def test_a_note_goes_by_its_name_and_a_record_leads_to_the_one_in_force(
 ):
     visit(notes, "note", id="Week 12")
     expect(page.locator("article").get_by_role("heading")).to_have_text(["Week 12", "Monday"])
+    expect(page.locator(".rendered")).to_contain_text(
+        "Tickets type question todo on Tickets · due 2026-04-01 Book berths.", use_inner_text=True
+    )
+    assert "@@" not in page.locator(".rendered").inner_text()
     visit(notes, "note", id="adr/0001-use-files.md")
     for title, status in (("SQLite now", "superseded"), ("Postgres now", "accepted")):
         expect(page.locator(".box", has_text=title)).to_contain_text(status)
@@ -108,6 +124,12 @@ def test_a_deleted_note_is_told_as_removed_and_comes_back_whole(
     visit(notes, "history")
     rows = page.get_by_label("In the graph").get_by_role("listitem")
     expect(rows).to_have_text(["removedKyoto", "removedKyotorating: 7"])
+    notes.write("Osaka.md", "---\nrating: 8\nbest_season: May\n---\n")
+    notes.commit()
+    visit(notes)
+    expect(page.get_by_label("Changed lately")).to_contain_text(
+        re.compile("changed: .*best season")
+    )
 
     visit(notes, query="noodles", scope="Deleted text")
     page.get_by_role("option").click()
@@ -120,5 +142,5 @@ def test_a_deleted_note_is_told_as_removed_and_comes_back_whole(
     assert serious_problems() == []
     photograph("web-deleted-note")
     page.get_by_role("button", name="Restore it").click()
-    page.get_by_text("Show in the graph").wait_for()
+    page.get_by_role("button", name="Undo").wait_for()
     assert notes.read("Kyoto.md") == before

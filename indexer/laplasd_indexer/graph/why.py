@@ -71,9 +71,10 @@ def ancestry(graph: Graph, entity: str, max_depth: int) -> Ancestry:
     }
     later = [key.source for key in beside if key.role == "supersedes"]
     for successor in later:  # on to the one in force
-        newer = set(standing.pointing_at(graph, successor, "supersedes")) - beside
-        later += (key.source for key in newer if key.source not in reached)
-        beside |= {key for key in newer if key.source not in reached}
+        for key in standing.pointing_at(graph, successor, "supersedes"):
+            if key not in beside and key.source not in reached:
+                later.append(key.source)
+                beside.add(key)
     return Ancestry(list(order), reached, parents, sorted(beside), truncated)
 
 
@@ -84,7 +85,8 @@ def relation(graph: Graph, key: EdgeKey) -> EdgeRow:
     if key.role == "contradicts":
         source, target = stated.subject, key.other_end(stated.subject)
     ends = (graph.id(source), graph.label(source), key.role, graph.id(target), graph.label(target))
-    return EdgeRow(*ends, path, stated.written.line)
+    title = facts.title if (facts := graph.facts(source)) else None
+    return EdgeRow(*ends, path, stated.written.line, title, standing.status(graph, source))
 
 
 def closing_edges(starts: list[str], parents: dict[str, list[str]]) -> set[tuple[str, str]]:

@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct, structs
 from rapidfuzz.distance import Indel, Levenshtein
 
-from laplasd_indexer.names import normalize_name
 from laplasd_indexer.paths import has_note_extension
 from laplasd_indexer.results import Fact
 
@@ -56,9 +55,11 @@ def compare(
     before: FactsByKey, after: FactsByKey, paths: Iterable[str], old: Reader, new: Reader
 ) -> Comparison:
     """Compares all facts, and the text at `paths`, which `old` and `new` read."""
-    before, after = _without_stand_ins(before, after), _without_stand_ins(after, before)
     added = [after[key] for key in sorted(after.keys() - before.keys())]
     removed = [before[key] for key in sorted(before.keys() - after.keys())]
+    # Links keep a name alive without its note, so neither it nor they come or go with the note.
+    echoes = set(map(_by_name, added)) & set(map(_by_name, removed))
+    added, removed = ([f for f in facts if _is_news(f, echoes)] for facts in (added, removed))
     altered = sorted(
         key
         for key in before.keys() & after.keys()
@@ -77,24 +78,15 @@ def compare(
     )
 
 
-def _without_stand_ins(facts: FactsByKey, other: FactsByKey) -> FactsByKey:
-    """Takes a name that is only linked to for the note that has it in the other version."""
-    notes = {
-        normalize_name(other[key].label): key[0]
-        for key in other.keys() - facts.keys()
-        if len(key) == 1 and has_note_extension(key[0])
-    }
-    names = {
-        key[0]: note
-        for key in facts.keys() - other.keys()
-        if len(key) == 1 and not has_note_extension(key[0])
-        if (note := notes.get(normalize_name(facts[key].label)))
-    }
-    return {
-        tuple(part if at == 1 else names.get(part, part) for at, part in enumerate(key)): fact
-        for key, fact in facts.items()
-        if len(key) > 1 or key[0] not in names
-    }
+def _by_name(fact: Fact) -> tuple[str, ...]:
+    parts = fact.kind, fact.label, fact.role or "", fact.target_label or ""
+    return tuple(each.rpartition("/")[2].casefold() for each in parts)  # a link may name a folder
+
+
+def _is_news(fact: Fact, echoes: set[tuple[str, ...]]) -> bool:
+    if fact.kind == "edge":
+        return not {_by_name(fact), ("entity", _by_name(fact)[-1], "", "")} <= echoes
+    return fact.kind == "field" or _by_name(fact) not in echoes or has_note_extension(fact.entity)
 
 
 def text_lines(data: bytes) -> list[str]:

@@ -21,7 +21,7 @@ from laplasd_indexer.results import Hit
 from laplasd_indexer.tree import Dialect, dialect_of
 
 MAX_BLOCKS = 10  # hits in what one commit took out of one note
-LETTERS_A_SLIP, MAX_SLIPS = 4, 2  # in a word
+LETTERS_A_SLIP, MAX_SLIPS = 4, 2  # in a word, whose stem may be a letter short
 
 Phrases = tuple[Phrase, ...]
 
@@ -156,7 +156,7 @@ def _corrected(phrases: Phrases, text: str) -> Phrases:
     words = sorted({*re.findall(r"\w+", text.casefold()), *uncached_terms(text)})
 
     def nearest(word: str) -> Phrase:
-        slips = min(len(word) // LETTERS_A_SLIP, MAX_SLIPS) * word.isalpha()
+        slips = min((len(word) + 1) // LETTERS_A_SLIP, MAX_SLIPS) * word.isalpha()
         found = process.extractOne(word, words, scorer=OSA.distance, score_cutoff=slips)
         return tuple(uncached_terms(found[0])) if found and found[1] else (word,)
 

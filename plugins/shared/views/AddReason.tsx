@@ -84,7 +84,7 @@ function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }
       onText={setQuery}
       choices={answer?.targets ?? []}
       isStale={isLoading}
-      startsUnselected={Boolean(answer?.notice)}
+      startsUnselected={answer?.left_out}
       onPick={(target) => action.run(() => add(target))}
       show={(target) => (
         <>
@@ -95,8 +95,8 @@ function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }
       )}
     >
       <Problem failure={failure ?? action.failure} />
-      {answer?.notice && <p role="status">{answer.notice}</p>}
-      {answer?.targets.length === 0 && !answer.notice && (
+      {answer?.left_out && <p role="status">That is linked already, or cannot be a reason.</p>}
+      {answer?.targets.length === 0 && !answer.left_out && (
         <p class="lp-muted">{query ? "No note fits." : "Type a note’s name."}</p>
       )}
     </Picker>

@@ -55,7 +55,7 @@ export function Answer({ query, at }: { query: string; at?: string }) {
   // A first row that names no entity sums the answer up, as a count does.
   const [first = ""] = answer.rows;
   const isList =
-    isSearch ||
+    ["find", "recall_why"].includes(answer.operator) ||
     answer.tasks.length ||
     answer.cards.some(({ label }) => first.startsWith(`${label} `));
   const sum = !isList && first && <li dir="auto">{first}</li>;

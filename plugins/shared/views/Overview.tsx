@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 
 import type { Card, Result } from "../api";
 import { useQuery } from "../hooks";
-import { counted, displayName, formatTimeBriefly } from "../text";
+import { counted, displayName, formatKey, formatTimeBriefly } from "../text";
 import { Badges, EntityLink, Link, Problem, Quote, Section } from "./parts";
 import { RestoreButton } from "./RestoreButton";
 import { Tasks } from "./Tasks";
@@ -58,18 +58,11 @@ function Decisions({ at }: { at?: string }) {
         {name}
       </Link>
       <Badges entity={{ ...rest, type: null }} />
-      {"key" in rest && <Reversal subject={subject} step={rest.key} at={at} />}
       {path && line && <Quote of={{ path, line, text: gist }} />}
     </li>
   ));
   if (told.failure) rows.push(<li class="lp-notice">{told.failure.message}</li>);
   return <Section title="Latest decisions" rows={rows} onMore={all.length > limit && showMore} />;
-}
-
-/** Only a subject's whole trail tells whether a decision still stands. */
-function Reversal({ subject, step, at }: { subject: string; step: string; at?: string }) {
-  const { answer } = useQuery("trail", { subject, at }, { perCommit: true });
-  return answer?.reversed.includes(step) ? <span class="lp-notice">reversed</span> : null;
 }
 
 /** Many decision records have no date, but their names are numbered in order. */
@@ -88,6 +81,7 @@ function RecentWriting({ at }: { at?: string }) {
 
 function RecentNote({ note }: { note: Result<"recent">["notes"][number] }) {
   const { path, label, time, change, passages, at } = note;
+  const [first] = passages;
   return (
     <li>
       <span class="lp-muted lp-aside">{formatTimeBriefly(time)}</span>
@@ -98,9 +92,17 @@ function RecentNote({ note }: { note: Result<"recent">["notes"][number] }) {
       {change === "deleted" && (
         <RestoreButton params={{ path, at }} label="Restore" outcome={`Restored ${path}.`} />
       )}
-      {passages[0] && <Quote of={at ? { ...passages[0], line: 1 } : passages[0]} />}
+      {first && <Quote of={{ ...first, text: inWords(first.text), ...(at && { line: 1 }) }} />}
     </li>
   );
+}
+
+/** Where only properties have changed, it names them. */
+function inWords(text: string): string {
+  const isHeader =
+    /^(?:---|[\p{Ll}_][^\s:]*::?(?: |$))/u.test(text) && !/^(?!---|\s|[^\s:]+:)./m.test(text);
+  const keys = text.match(/^[^\s:]+(?=:)/gm)?.map(formatKey);
+  return isHeader && keys ? `Its properties changed: ${keys.join(", ")}` : text;
 }
 
 function MostConnected({ at }: { at?: string }) {

@@ -160,7 +160,9 @@ function BoxesAndArrows({ figure, layout }: LaidOut) {
       {figure.boxes.map((box, index) => (
         <a
           key={box.id}
-          class={["box", ...(box.flags ?? []), box.isPredicted ? "predicted" : ""].join(" ")}
+          class={["box", ...(box.flags ?? [box.status]), box.isPredicted ? "predicted" : ""].join(
+            " ",
+          )}
           style={{ ...at(layout.centres[index]), ...pixels(BOX) }}
           href={addressOf({ id: box.id })}
           title={displayName(box)}

@@ -37,11 +37,9 @@ export function figureOf(chain: WhyChain, predicted: Prediction[]): Figure {
   const { entity } = chain;
   const boxes = new Map<string, Box>([entity, ...chain.cards].map((card) => [card.id, card]));
   const arrows = new Map<string, Arrow>();
-  const known = new Map(chain.others.map((card) => [card.id, card]));
 
   function join(from: Box, to: Box, kind: string, caption: string, place?: Place) {
-    for (const box of [from, to])
-      if (!boxes.has(box.id)) boxes.set(box.id, known.get(box.id) ?? box);
+    for (const box of [from, to]) boxes.set(box.id, { ...box, ...boxes.get(box.id) });
     const key = JSON.stringify([from.id, to.id, caption]);
     if (!arrows.has(key)) arrows.set(key, { from: from.id, to: to.id, kind, caption, place });
   }
@@ -57,7 +55,8 @@ export function figureOf(chain: WhyChain, predicted: Prediction[]): Figure {
 
   for (const edge of chain.edges) cause(named(edge.parent), named(edge.child), edge.role, edge);
   for (const edge of chain.beside) {
-    const source = named(edge.source, edge.source_label);
+    const { source_label: label, source_title: title, source_status: status } = edge;
+    const source = { id: edge.source, label, title: title ?? label, status };
     const target = named(edge.target, edge.target_label);
     if (edge.role === "supersedes") cause(target, source, edge.role, edge);
     else cause(source, target, edge.role, edge);

@@ -1,5 +1,4 @@
 /** The page of whatever `id` names: a note, an entity without one, another file, or a lost file. */
-import type { RenderableProps } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Result, WhyChain } from "../../shared/api";
@@ -36,17 +35,7 @@ function Subject(route: Route & { id: string }) {
   }, [movedTo, file.isLoading]);
 
   const onSeen = (now: Seen) => (seen.current = now);
-  if (file.answer) {
-    const page = <FilePage route={route} file={file.answer} onSeen={onSeen} />;
-    // A deleted note lives on as a name, with the links to it.
-    return chain && !why.failure ? (
-      <WithPanel entity={chain.entity.id} at={at}>
-        {page}
-      </WithPanel>
-    ) : (
-      page
-    );
-  }
+  if (file.answer && !chain) return <FilePage route={route} file={file.answer} onSeen={onSeen} />;
   if (file.isLoading || (!chain && !mayBeFile))
     return (
       <Page title="">
@@ -58,13 +47,14 @@ function Subject(route: Route & { id: string }) {
   const { entity } = chain;
   const title = displayName(entity);
   return (
-    <WithPanel entity={entity.id} at={at}>
+    <div class="with-panel">
       <article>
         <Page
           title={title}
           about={
             <>
-              <Badges entity={entity} /> {entity.path ?? "No note has this name yet."} ·{" "}
+              <Badges entity={entity} />{" "}
+              {entity.path ?? file.answer?.path ?? "No note has this name yet."} ·{" "}
               <a href={address({ page: "graph", id: entity.id })}>Show in the graph</a> ·{" "}
               <PageLink to={{ trailOf: entity.id }}>Show its trail</PageLink>
             </>
@@ -79,47 +69,47 @@ function Subject(route: Route & { id: string }) {
               title={title}
               onSeen={onSeen}
             />
+          ) : file.answer ? (
+            <LastText route={route} file={file.answer} onSeen={onSeen} />
           ) : (
             <Definition entity={entity.id} at={at} />
           )}
         </Page>
       </article>
-    </WithPanel>
-  );
-}
-
-function WithPanel({ entity, at, children }: RenderableProps<{ entity: string; at?: string }>) {
-  return (
-    <div class="with-panel">
-      {children}
       <aside aria-label="Details">
-        <Panel subject={{ entity }} at={at} isBesideNote />
+        <Panel subject={{ entity: entity.id }} at={at} isBesideNote />
       </aside>
     </div>
   );
 }
 
+type FileProps = { route: Route; file: Result<"whereabouts">; onSeen(seen: Seen): void };
+
 /** Shows a file that is no entity, such as a canvas or a PDF, or the last text of a deleted one. */
-function FilePage(props: { route: Route; file: Result<"whereabouts">; onSeen(seen: Seen): void }) {
-  const { route, onSeen } = props;
-  const { path, deleted, last_held_by } = props.file;
-  const at = last_held_by ?? route.at;
+function FilePage(props: FileProps) {
+  const { path } = props.file;
+  const isWide = ["canvas", "base"].includes(kindOf(path));
   return (
     <article>
-      <Page
-        title={nameOf(path)}
-        about={path !== nameOf(path) && path}
-        wide={["canvas", "base"].includes(kindOf(path))}
-      >
-        {deleted && (
-          <div class="banner">
-            <span>This file was deleted. Below is its last version.</span>
-            <RestoreButton params={{ path, at }} label="Restore it" outcome={`Restored ${path}.`} />
-          </div>
-        )}
-        <FileView {...route} path={path} at={at} hidesBanner={deleted} onSeen={onSeen} />
+      <Page title={nameOf(path)} about={path !== nameOf(path) && path} wide={isWide}>
+        <LastText {...props} />
       </Page>
     </article>
+  );
+}
+
+function LastText({ route, file: { path, deleted, last_held_by }, onSeen }: FileProps) {
+  const at = last_held_by ?? route.at;
+  return (
+    <>
+      {deleted && (
+        <div class="banner">
+          <span>This file was deleted. Below is its last version.</span>
+          <RestoreButton params={{ path, at }} label="Restore it" outcome={`Restored ${path}.`} />
+        </div>
+      )}
+      <FileView {...route} path={path} at={at} hidesBanner={deleted} onSeen={onSeen} />
+    </>
   );
 }
 

@@ -59,19 +59,14 @@ function useScene(listener: Listener) {
   };
 }
 
-/** Finds nodes by name, title or path: exact matches, then beginnings, then all words anywhere. */
+/** Finds nodes by name or title. An exact match is first, and the rest are in the graph's order. */
 function matching(nodes: WholeGraph["nodes"], search: string): number[] {
   const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
   const wanted = folded(search.trim());
-  const names = nodes.map(([id, label, , , , title]) => [label, title ?? label, id].map(folded));
-  const tests = [
-    ([label]: string[]) => label === wanted,
-    (own: string[]) => own.includes(wanted),
-    (own: string[]) => own.slice(0, 2).some((name) => name.startsWith(wanted)),
-    ([label, title]: string[]) =>
-      wanted.split(" ").every((word) => `${label} ${title}`.includes(word)),
-  ];
-  return [...new Set(tests.flatMap((test) => names.flatMap((own, n) => (test(own) ? [n] : []))))];
+  const names = nodes.map(([, label, , , , title]) => [label, title ?? label].map(folded));
+  const rank = (n: number) => (names[n]?.[0] === wanted ? 2 : Number(names[n]?.[1] === wanted));
+  const found = [...names.keys()].filter((n) => names[n]?.some((name) => name.includes(wanted)));
+  return found.sort((one, other) => rank(other) - rank(one));
 }
 
 function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: boolean }) {
@@ -86,7 +81,10 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
 
   const place = useMemo(() => new Map(nodes.map(([id], node) => [id, node])), [graph]);
   const names = useMemo(
-    () => nodes.map(([, label, type, , , title]) => displayName({ label, type, title })),
+    () =>
+      nodes.map(([, label, type, , , title]) =>
+        displayName({ label, type, title: title ?? label }),
+      ),
     [graph],
   );
   const groups = useMemo(() => groupsOf(graph, grouping), [graph, grouping]);
