@@ -91,7 +91,7 @@ export interface Operations {
   vitality: [given: VitalityRequestInput, result: Vitality];
   wait: [given: WaitRequestInput, result: Waited];
   whereabouts: [given: WhereaboutsRequestInput, result: Whereabouts];
-  why_chain: [given: WhyChainRequestInput, result: DrawnChain];
+  why_chain: [given: WhyChainRequestInput, result: WhyChain];
   write_note: [given: WriteNoteRequestInput, result: Receipt];
   write_pack: [given: WritePackRequestInput, result: Exported];
 }
@@ -1385,7 +1385,7 @@ interface Choice {
 interface Choices {
   subject: Choice;
   targets: Choice[];
-  notice: string | null;
+  left_out: boolean;
 }
 
 interface RecallRequestInput {
@@ -1414,6 +1414,8 @@ interface EdgeRow {
   target_label: string;
   path: string;
   line: number;
+  source_title: string | null;
+  source_status: string | null;
 }
 
 interface Conflicts {
@@ -2225,24 +2227,6 @@ interface WhyChainRequestInput {
   by_assistant?: boolean;
   fresh?: boolean;
   at?: string | null;
-}
-
-interface DrawnChain {
-  subject: string;
-  trail: TrailStep[];
-  stands: string | null;
-  reversed: string[];
-  notices: string[];
-  entity: Card | null;
-  reasons: Passage[];
-  superseded_by: Successor[];
-  cards: Ancestor[];
-  edges: Step[];
-  beside: EdgeRow[];
-  suggested: Suggested[];
-  thinks: ThinkRow[];
-  truncated: boolean;
-  others: Card[];
 }
 
 interface WriteNoteRequestInput {
