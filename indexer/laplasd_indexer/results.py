@@ -460,13 +460,13 @@ class GraphNode(Struct, array_like=True):
     type: str | None
     folder: str | None  # the topmost; empty at the root, and null without a note
     degree: int
-    title: str | None = None  # if it is not the label
 
 
 class WholeGraph(Struct):
     """A graph to draw. `links` and `causal` are flat lists of pairs of positions in `nodes`."""
 
     nodes: list[GraphNode]
+    titles: list[str | None]  # of the nodes' notes
     links: list[int]
     causal: list[int]
     total: int

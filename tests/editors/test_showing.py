@@ -71,6 +71,10 @@ def test_a_note_goes_by_its_name_and_a_record_leads_to_the_one_in_force(
     for title, status in (("SQLite now", "superseded"), ("Postgres now", "accepted")):
         expect(page.locator(".box", has_text=title)).to_contain_text(status)
     photograph("web-successors")
+    page.get_by_role("button", name="Add a reason").click()
+    page.get_by_role("dialog").get_by_role("option").first.wait_for()
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
     visit(notes, "graph")
     for typed, first in (("week 12", "Week 12"), ("postgres now", "3. Use Postgres now")):

@@ -179,6 +179,7 @@ def whole_graph(graph: Graph, limit: int) -> WholeGraph:
     )
     return WholeGraph(
         nodes=[_node(graph, entity, len(joined[entity])) for entity in shown],
+        titles=[facts.title if facts else None for facts in map(graph.facts, shown)],
         links=links,
         causal=list(chain.from_iterable(causal)),
         total=len(joined),
@@ -189,6 +190,4 @@ def whole_graph(graph: Graph, limit: int) -> WholeGraph:
 def _node(graph: Graph, entity: str, degree: int) -> GraphNode:
     path = path_of(entity)
     folder = path and (path.partition("/")[0] if "/" in path else "")
-    label, facts = graph.label(entity), graph.facts(entity)
-    title = facts.title if facts and facts.title != label else None
-    return GraphNode(graph.id(entity), label, type_of(graph, entity), folder, degree, title)
+    return GraphNode(graph.id(entity), graph.label(entity), type_of(graph, entity), folder, degree)

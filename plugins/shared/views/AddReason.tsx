@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import type { Entity, Result } from "../api";
 import { useAction, useQuery } from "../hooks";
@@ -14,6 +14,10 @@ type Candidate = Result<"reason_targets">["targets"][number];
 /** Adds a reason to an entity in two picks: first the role, then the other note. */
 export function AddReason({ entity, onDone }: { entity: Entity; onDone(): void }) {
   const [key, setKey] = useState<string>();
+  useEffect(() => {
+    window.addEventListener("popstate", onDone); // A browser's Back works even behind a dialog.
+    return () => window.removeEventListener("popstate", onDone);
+  }, [onDone]);
   return (
     <div class="lp-add-reason">
       <p>

@@ -20,9 +20,9 @@ const LISTED = 12;
 
 export function Graph({ at, id }: Route) {
   const query = useQuery("graph", { at });
-  const { nodes, links, causal } = query.answer ?? {};
+  const { nodes, titles, links, causal } = query.answer ?? {};
   // Most saves change no link, and must not start the layout again.
-  const shape = useMemo(() => JSON.stringify([nodes, links, causal]), [query.answer]);
+  const shape = useMemo(() => JSON.stringify([nodes, titles, links, causal]), [query.answer]);
   const graph = useMemo(() => query.answer, [shape]);
   return (
     <Loaded query={{ ...query, answer: graph }}>
@@ -60,17 +60,17 @@ function useScene(listener: Listener) {
 }
 
 /** Finds nodes by name or title. An exact match is first, and the rest are in the graph's order. */
-function matching(nodes: WholeGraph["nodes"], search: string): number[] {
+function matching({ nodes, titles }: WholeGraph, search: string): number[] {
   const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
   const wanted = folded(search.trim());
-  const names = nodes.map(([, label, , , , title]) => [label, title ?? label].map(folded));
+  const names = nodes.map(([, label], n) => [label, titles[n] ?? label].map(folded));
   const rank = (n: number) => (names[n]?.[0] === wanted ? 2 : Number(names[n]?.[1] === wanted));
   const found = [...names.keys()].filter((n) => names[n]?.some((name) => name.includes(wanted)));
   return found.sort((one, other) => rank(other) - rank(one));
 }
 
 function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: boolean }) {
-  const { nodes, links, causal } = graph;
+  const { nodes, titles, links, causal } = graph;
   const [isSettled, setSettled] = useState(false);
   const [search, setSearch] = useState("");
   const [grouping, setGrouping] = useState<Grouping>("folder");
@@ -81,10 +81,7 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
 
   const place = useMemo(() => new Map(nodes.map(([id], node) => [id, node])), [graph]);
   const names = useMemo(
-    () =>
-      nodes.map(([, label, type, , , title]) =>
-        displayName({ label, type, title: title ?? label }),
-      ),
+    () => nodes.map(([, label, type], n) => displayName({ label, type, title: titles[n] ?? "" })),
     [graph],
   );
   const groups = useMemo(() => groupsOf(graph, grouping), [graph, grouping]);
@@ -98,7 +95,7 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
     [inferred, place],
   );
   const lit = useMemo(() => {
-    if (search.trim()) return matching(nodes, search);
+    if (search.trim()) return matching(graph, search);
     if (selected !== null) return [selected, ...neighboursOf(graph, selected)];
     return groups.find(({ name }) => name === groupName)?.nodes ?? null;
   }, [groups, search, selected, groupName]);
