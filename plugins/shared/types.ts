@@ -823,7 +823,8 @@ interface GraphRequestInput {
 }
 
 interface WholeGraph {
-  nodes: ([id: string, label: string, type: string | null, folder: string | null, degree: number, title: string | null])[];
+  nodes: ([id: string, label: string, type: string | null, folder: string | null, degree: number])[];
+  titles: (string | null)[];
   links: number[];
   causal: number[];
   total: number;
