@@ -6,6 +6,7 @@ writes what the commands take from that table, to `laplasd/cli/operations.json`.
 
 import inspect
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,8 @@ MARKER = "<!-- The rest of this page is written by docs/write_reference.py. -->\
 # These are explained once, at the top of each page.
 COMMON_OPTIONS = {"--vault", "--json", "--at", "--as-assistant"}
 COMMON_PARAMETERS = {"by_assistant", "fresh", "at"}
+EXPLAINED_PARAMETERS = {"now", "author", "write_in"}
+USUAL_TRANSPORTS = {"socket", "http", "command"}
 
 SCALARS: dict[type, str] = {
     types.StrType: "string",
@@ -38,7 +41,7 @@ SCALARS: dict[type, str] = {
 def command_reference() -> Iterator[str]:
     top: Any = typer.main.get_command(described())
     for title, group in EXAMPLES.items():
-        yield f"\n## {title}"
+        yield f"\n## {title}\n"
         for name in group:
             yield from _command(name, top.commands[name], example_of(name))
 
@@ -46,16 +49,16 @@ def command_reference() -> Iterator[str]:
 def _command(name: str, command: Any, example: str | None = None) -> Iterator[str]:
     arguments = [each for each in command.params if each.param_type_name == "argument"]
     usage = " ".join([name, *(_usage(each) for each in arguments)])
-    yield f"\n### `{usage}`\n\n{inspect.cleandoc(command.help or '')}"
-    if example:
-        yield f"\n```sh\n{example}\n```"
-    options = [each for each in command.params if each not in arguments and not each.hidden]
-    rows = [
-        f"- `{'`, `'.join([*each.opts, *each.secondary_opts])}`: {each.help}"
-        for each in options
-        if COMMON_OPTIONS.isdisjoint(each.opts) and each.help
+    options = [
+        f"`{'`/`'.join([*each.opts, *each.secondary_opts])}`"
+        for each in command.params
+        if each not in arguments and not each.hidden and COMMON_OPTIONS.isdisjoint(each.opts)
     ]
-    yield from ["", *rows] if rows else []
+    yield f"- **`{usage}`**: {' '.join(inspect.cleandoc(command.help or '').split())}"
+    if example and example != f"laplasd {name}":
+        yield f"  Example: `{example}`."
+    if options:
+        yield f"  Options: {', '.join(options)}."
     for word, below in getattr(command, "commands", {}).items():
         yield from _command(f"{name} {word}", below)
 
@@ -70,6 +73,8 @@ class OperationReference:
     def __init__(self) -> None:
         self._names: dict[Any, str] = {}
         self._undescribed: list[types.StructType] = []
+        self._results = Counter(each.result for each in OPERATIONS.values())
+        self._first_to_take: dict[tuple[str, ...], str] = {}
 
     def lines(self) -> Iterator[str]:
         for name in sorted(OPERATIONS):
@@ -82,23 +87,25 @@ class OperationReference:
 
     def _operation(self, operation: Operation) -> Iterator[str]:
         takes, gives = (_struct(each) for each in (operation.parameters, operation.result))
-        yield f"\n## `{operation.name}`\n\n{operation.summary}\n"
-        for field in takes.fields:
-            if field.encode_name not in COMMON_PARAMETERS or not operation.reads_index:
-                yield from [self._parameter(field)] if field.name != "by_assistant" else []
-        yield f"- **Result**: {self._keys(gives) or 'nothing more'}"
-        yield (
-            f"- **Effect**: {operation.effect}, {operation.tier}. "
-            f"**Over**: {', '.join(operation.transports)}."
-            + (" It takes `fresh` and `at`." if operation.reads_index else "")
-        )
+        yield f"\n## `{operation.name}`\n\n{operation.summary}{_traits(operation)}\n"
+        common = COMMON_PARAMETERS if operation.reads_index else {"by_assistant"}
+        rows = tuple(self._parameter(each) for each in takes.fields if each.name not in common)
+        first = self._first_to_take.setdefault(rows, operation.name)
+        if first != operation.name and len(rows) > 2:
+            yield f"- The parameters of [`{first}`](#{first})"
+        else:
+            yield from rows
+        is_shared = self._results[operation.result] > 1 and len(gives.fields) > 2
+        yield f"- **Result**: {self._name(gives) if is_shared else self._keys(gives) or 'empty'}"
 
     def _parameter(self, field: types.Field) -> str:
         has_default = field.default is not NODEFAULT and field.default not in (None, False, "")
-        details = [self._type(field.type).removesuffix(" or null")]
+        kind = self._type(field.type).removesuffix(" or null")
+        details = [] if kind == "string" else [kind]
         details += ["required"] if field.required else []
         details += [f"default {json.dumps(field.default)}"] if has_default else []
-        return f"- `{field.encode_name}` ({', '.join(details)}){_description(field.type)}"
+        row = f"- `{field.encode_name}`" + (f" ({', '.join(details)})" if details else "")
+        return row if field.name in EXPLAINED_PARAMETERS else row + _description(field.type)
 
     def _keys(self, struct: types.StructType) -> str:
         def key(field: types.Field) -> str:
@@ -106,7 +113,14 @@ class OperationReference:
             is_plain = kind.removesuffix(" or null") in (*SCALARS.values(), "any")
             return f"`{field.encode_name}`" + ("" if is_plain else f" ({kind})")
 
-        return ", ".join(map(key, struct.fields))
+        keys = list(map(key, struct.fields))
+        for base in struct.cls.__mro__[1:]:
+            if issubclass(base, msgspec.Struct) and len(base.__struct_fields__) > 3:
+                inherited = list(map(key, _struct(base).fields))
+                if set(inherited) <= set(keys):
+                    own = [each for each in keys if each not in inherited]
+                    return ", ".join([f"all of {self._name(_struct(base))}", *own])
+        return ", ".join(keys)
 
     def _type(self, kind: Any) -> str:
         match kind:
@@ -115,9 +129,10 @@ class OperationReference:
             case types.UnionType():
                 return " or ".join(map(self._type, kind.types))
             case types.LiteralType():
-                return " or ".join(f"`{value}`" for value in kind.values)
+                return ", ".join(f"`{value}`" for value in kind.values)
             case types.CollectionType():
-                return f"list of {self._type(kind.item_type)}"
+                item = self._type(kind.item_type)
+                return f"list of {item}" if " " in item else f"{item}[]"
             case types.TupleType():
                 return f"[{', '.join(map(self._type, kind.item_types))}]"
             case types.DictType():
@@ -134,6 +149,19 @@ class OperationReference:
             self._names[struct.cls] = name
             self._undescribed.append(struct)
         return self._names[struct.cls]
+
+
+def _traits(operation: Operation) -> str:
+    """Says how an operation differs from the usual one, which the top of the page describes."""
+    traits = [] if operation.effect == "read" else [str(operation.effect)]
+    traits += [] if operation.tier == "deterministic" else [str(operation.tier)]
+    if not USUAL_TRANSPORTS.issubset(operation.transports):
+        traits.append(f"only over {' and '.join(operation.transports)}")
+    elif "mcp" in operation.transports:
+        traits.append("also MCP")
+    if operation.reads_index != (operation.effect == "read"):
+        traits.append("takes `fresh` and `at`" if operation.reads_index else "live")
+    return f" *({'; '.join(traits)})*" if traits else ""
 
 
 def _struct(cls: type) -> types.StructType:
