@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import tantivy
 from msgspec import msgpack
@@ -50,6 +50,15 @@ MAX_REMEMBERED = 20_000  # counts of terms
 SHORTER = 0.95
 
 Found = tuple[float, DocAddress, int]  # a hit's score, its address, and the number of its record
+
+
+class Analysed(NamedTuple):
+    """A document as the index takes it: its fields, and its record for the log."""
+
+    texts: dict[str, list[str]]
+    length: int
+    note: int
+    record: bytes
 
 
 class Compounds:
@@ -131,7 +140,9 @@ class TextIndex:
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
-    def replace(self, path: str, documents: list[Document], *, is_new: bool = False) -> None:
+    def replace(
+        self, path: str, documents: Sequence[Document | Analysed], *, is_new: bool = False
+    ) -> None:
         """Makes these the file's documents, from the next commit on."""
         if is_new and not documents:
             return
@@ -142,13 +153,18 @@ class TextIndex:
             if not is_new:
                 self._writer.delete_documents_by_term("path", path)
             for document in documents:
-                fields = _fields_of(path, document)
-                stored = msgpack.encode(StoredDocument.of(path, document))
-                fields.add_unsigned("record", self.records.append(stored))
+                its = document if isinstance(document, Analysed) else analyse(path, document)
+                fields = tantivy.Document()
+                for field, texts in its.texts.items():
+                    for text in texts:
+                        fields.add_text(field, text)
+                fields.add_unsigned("length", its.length)
+                fields.add_unsigned("note", its.note)
+                fields.add_unsigned("record", self.records.append(its.record))
                 self._writer.add_document(fields)
-                self._new_length += len(document.text) + len(document.title)
+                self._new_length += sum(map(len, its.texts["text"]))
                 if self._new_length <= MAX_COMPOUND_UPDATE:
-                    self._new_texts += (document.title, document.text)
+                    self._new_texts += its.texts["text"]
         except (OSError, ValueError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
@@ -202,34 +218,29 @@ def _configured(index: tantivy.Index) -> tantivy.Index:
     return index
 
 
-def _fields_of(path: str, document: Document) -> tantivy.Document:
-    indexed = tantivy.Document()
-    add = indexed.add_text
-    add("path", path)
+def analyse(path: str, document: Document) -> Analysed:
+    """Does all the work on a document that needs no index, so that any process can."""
     names = [document.title, *document.aliases.splitlines()]
+    all_names, written = "\n".join(names), document.text[document.body_start :]
+    titles, body = [prepare(name) for name in names if name], prepare(written)
+    topics = [*(heading.text for heading in document.headings), *document.tags, document.summary]
+    opening = body if len(body) <= OPENING else body[:OPENING].rpartition(" ")[0]
+    parts = camel_parts(f"{all_names}\n{document.properties}\n{body}")
+    texts = {
+        "path": [path],
+        "name": [],
+        "language": [language] if (language := language_of(written)) else [],
+        "title": titles + camel_parts(all_names),
+        "text": [*titles, prepare(document.properties), body, *parts],
+        "headings": [prepare("\n".join(topics)), opening],
+    }
     for number, name in enumerate(names):
         if name:
-            add("name", (ALIAS if number else TITLE) + " ".join(uncached_terms(name)))
-            add("name", AS_WRITTEN + normalize_name(name))
-            add("title", prepared := prepare(name))
-            add("text", prepared)
-    add("text", prepare(document.properties))
-    add("text", body := prepare(document.text[document.body_start :]))
-    if language := language_of(document.text[document.body_start :]):
-        add("language", language)
-    topics = [*(heading.text for heading in document.headings), *document.tags, document.summary]
-    add("headings", prepare("\n".join(topics)))
-    add("headings", body if len(body) <= OPENING else body[:OPENING].rpartition(" ")[0])
-    all_names = "\n".join(names)
-    for parts in camel_parts(all_names):
-        add("title", parts)
-    for parts in camel_parts(f"{all_names}\n{document.properties}\n{body}"):
-        add("text", parts)
+            stemmed = (ALIAS if number else TITLE) + " ".join(uncached_terms(name))
+            texts["name"] += (stemmed, AS_WRITTEN + normalize_name(name))
     length = estimated_length(body) + estimated_length(f"{all_names} {document.properties}")
-    indexed.add_unsigned("length", length)
-    is_whole_note = document.subject == SELF and not document.page
-    indexed.add_unsigned("note", note_number(path) if is_whole_note else 0)
-    return indexed
+    note = note_number(path) if document.subject == SELF and not document.page else 0
+    return Analysed(texts, length, note, msgpack.encode(StoredDocument.of(path, document)))
 
 
 def term_query(field: str, term: str, detail: str = "freq") -> Query:
