@@ -43,9 +43,16 @@ WITHHELD = "redact:\n  folders: [Private]\n  masked: [salary]\n"
 
 # A required parameter has this value, unless a sample gives another. `§` is a new number each time.
 USUAL: Given = dict.fromkeys(("entity", "subject", "name"), "Use SQLite") | {
-    **{"path": NOTE, "query": "internal links", "text": "Thought number §", "label": "Thing §"},
-    **{"line": 3, "column": 14, "from": "HEAD~20", "commit": "HEAD", "folder": "."},
-    **{"key": "because", "target": "Saved"},
+    "path": NOTE,
+    "query": "internal links",
+    "text": "Thought number §",
+    "label": "Thing §",
+    "line": 3,
+    "column": 14,
+    "from": "HEAD~20",
+    "folder": ".",
+    "key": "because",
+    "target": "Saved",
 }
 QUERIES = (
     'LIST WHERE contains(file.name, "Sync")',
@@ -91,15 +98,25 @@ def _proposed(client: Client, number: int) -> str:
     return str(client.call("edit", given)["preview_id"])
 
 
+def _waiting(client: Client, number: int) -> str:
+    client.call(
+        "write_note", {"path": f"Asked {number}.md", "text": "May I?", "by_assistant": True}
+    )
+    return str(client.call("checkin")["items"][0]["id"])
+
+
 # These act on something that another call has to make first.
 PREPARED: dict[str, Callable[[Client, int], Given]] = {
     "move_note": lambda c, n: {"path": _written(c, n)["path"], "to": f"Bench/Moved {n}.md"},
     "add_reason": lambda c, n: {"path": _written(c, n)["path"]},
+    "version_diff": lambda c, _: {
+        "commit": c.call("history", {"entity": NOTE})["commits"][0]["sha"]
+    },
     "undo": lambda c, n: {"op": _written(c, n)["op"]},
     "forget": lambda c, n: {"entity": _remembered(c, n)},
     "edit": lambda c, n: {"entity": _remembered(c, n)},
     "apply": lambda c, n: {"preview_id": _proposed(c, n)},
-    "review": lambda c, n: {"item": _proposed(c, n), "verdict": "reject"},
+    "review": lambda c, n: {"item": _waiting(c, n), "verdict": "reject"},
 }
 EXCUSED = {
     "steers the daemon or a session": "stop pause resume subscribe serve_http stop_http checkout",
@@ -116,7 +133,7 @@ COMMAND_LINES = (
     *("open", "recent", "status", "doctor", "checkin", "log", "diff HEAD~20", "commit", "lint"),
     *("match --type decision", "match --sort=-modified", f"query '{NOTE}'", "conflicts"),
     *("privacy", "oplog", "spaces", "index", "consolidate", "remember Thought §"),
-    *("correct Use SQLite --field round --value §", f"restore {SAVED} --at HEAD"),
+    *("correct Use SQLite round §", f"restore {SAVED} --at HEAD"),
 )
 
 
@@ -138,15 +155,15 @@ def build(notes: Path, vault: Path, size: str, withheld: bool) -> Path:
     stream = []
     for number in range(1, COMMITS + 1):
         file = vault / NOTE if number % 5 == 0 else rng.choice(files)
-        text = file.read_bytes() + b"\nLine %d.\n" % number
-        file.write_bytes(text)
-        text += b"A walrus came by on day %d.\n" % number if number % 10 == 5 else b""
+        data = file.read_bytes() + b"\nLine %d.\n" % number
+        file.write_bytes(data)
+        data += b"A walrus came by on day %d.\n" % number if number % 10 == 5 else b""
         stream += [
             b"commit refs/heads/main\ncommitter B <b@example.invalid> %d +0000\ndata 4\nEdit\n"
             % (began + 600 * number),
             b"from refs/heads/main^0\n" if number == 1 else b"",
             b"M 100644 inline %b\ndata %d\n%b\n"
-            % (bytes(file.relative_to(vault)), len(text), text),
+            % (bytes(file.relative_to(vault)), len(data), data),
         ]
     subprocess.run(["git", "fast-import", "--quiet"], input=b"".join(stream), cwd=vault, check=True)
     git("reset", "--quiet")
@@ -245,12 +262,12 @@ def measure(vault: Path, client: Client, way: str, given: argparse.Namespace) ->
         for title, target, prepare in cases(client, way, call):
             if not given.only or title.split()[0] in given.only:
                 try:
-                    first, *later = (timed(prepare) for _ in range(1 + given.runs))
+                    first, *others = (timed(prepare) for _ in range(1 + given.runs))
                 except (LaplasdError, subprocess.CalledProcessError) as error:
                     print(f"FAILED {title}: {getattr(error, 'stderr', error)}")
                     given.has_failed = True
                     continue
-                rows.append((statistics.median(later), first, target, title))
+                rows.append((statistics.median(others), first, target, title))
                 scans.append(scan())
     unit = statistics.median(scans)
     print(f"  first  later  in scans of {unit * 1000:.0f} ms")

@@ -62,6 +62,8 @@ def unlink(text: str) -> str:
 
 def comparable(value: Any) -> list[str]:
     """Returns a value's members as they are compared: without brackets, link labels or case."""
+    if isinstance(value, str) and "[" not in value:
+        return [normalize_name(value)]
     texts = [part for text in members(value) for part in _split_links(text)]
     return [normalize_name(unlink(text)) for text in texts]
 

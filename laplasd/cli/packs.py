@@ -55,12 +55,9 @@ def id_(call: Call) -> None:
 @command(UNUSED_VAULT)
 def spaces(call: Call) -> None:
     """List the vaults and mounted packs on this device. `--vault` takes their names too."""
-    import msgspec
-
-    from laplasd.ops.packs import known_spaces
-
     current = call.root if call.vault else registry.vault_around(os.getcwd())
-    result, lines = msgspec.to_builtins(known_spaces(current)), []
+    result: Result = {"spaces": registry.described(current)}
+    lines = []
     for row in result["spaces"]:
         about = (row["source"] and f"from {row['source']}", row["read_only"] and "read-only")
         lines.append("  ".join(filter(None, (paint(row["name"], BOLD), row["path"], *about))))

@@ -74,6 +74,14 @@ def file_of(root: str) -> str:
     return f"{locations.data_folder()}/vaults/{locations.vault_key(root)}.json"
 
 
+def described(current: str | None) -> list[dict[str, object]]:
+    """Lists the spaces, and the vault at `current` even if it is not registered."""
+    found, keys = spaces(), ("name", "path", "source", "sealed_by", "read_only")
+    if current and all(space.path != current for space in found):
+        found.insert(0, Space({"path": current}))
+    return [{key: getattr(s, key) for key in keys} | {"current": s.path == current} for s in found]
+
+
 def _known_spaces() -> list[Space]:
     folder = f"{locations.data_folder()}/vaults"
     names = sorted(os.listdir(folder)) if os.path.isdir(folder) else ()

@@ -163,7 +163,7 @@ def _roles(vault: ServedVault) -> Iterator[Check]:
     """Suggests a role for each property whose links laplasd does not count as reasons."""
     vault.catch_up()
     with vault.index.view() as view:
-        roles = (fact.role for fact in view.all_facts().values())
+        roles = (fact.role for fact in view.all_facts(but=view.files).values())
         counts = Counter(role for role in roles if role and not known_role(role))
     for key, count in counts.most_common():
         if role := _LIKELY_ROLES.get(squash(key)):

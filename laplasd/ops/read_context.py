@@ -13,7 +13,6 @@ from functools import cached_property
 from laplasd.errors import LaplasdError
 from laplasd.history.contents import Contents
 from laplasd.history.past.change_index import Change, Commit
-from laplasd.history.past.tree_source import TreeSource
 from laplasd.inferred.served_vault import ServedVault
 from laplasd.redaction import Redacted
 from laplasd.redaction.rules import MARK
@@ -112,7 +111,8 @@ class ReadContext:
         """Returns the files' bytes. A withheld file is missing, and lines keep their numbers."""
         if self.by_assistant:
             return self._redacted
-        return TreeSource(self.contents, self.commit) if self.commit else self.vault.folder
+        vault = self.vault
+        return vault.past.files(self.contents, self.commit) if self.commit else vault.folder
 
     def may_see(self, path: str) -> bool:
         """Tells whether the caller may know of a file at this path, which need not exist."""

@@ -13,7 +13,6 @@ from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
 from itertools import chain
 from typing import Annotated, NamedTuple
-from weakref import WeakKeyDictionary
 
 from msgspec import Meta, Struct
 
@@ -23,7 +22,6 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change, Commit
 from laplasd.history.past.comparison import hunks_between, text_lines
 from laplasd.history.past.past import read_blob
-from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import EVERYONE, Count, Name, Now, operation, read_now
@@ -193,28 +191,20 @@ def _period(name: str, text: str, now: datetime) -> Period:
     raise LaplasdError("invalid", why_unreadable(text, now) or advice)
 
 
-# By a vault's past: a commit, with its files' lifetimes and digests.
-_last_read: WeakKeyDictionary[object, tuple[Commit, dict[str, tuple[int, int]], dict[str, bytes]]]
-_last_read = WeakKeyDictionary()
-
-
 def file_times(context: ReadContext) -> TimesOf:
-    """Reads history once for a commit, and returns a function from a path to its times."""
-    lifetimes: dict[str, tuple[int, int]] = {}
+    """Returns a function from a path to its times."""
+    lifetimes: dict[str, tuple[int, int, int]] = {}
     committed: dict[str, bytes] = {}
     with suppress(HistoryError), as_history_error():  # a vault may have no history yet
         if position := context.position:
-            past = context.vault.past
-            if not (known := _last_read.get(past)) or known[0] != position:
-                digests = TreeSource(context.contents, position.sha).digests
-                known = position, past.change_index.lifetimes(position.seq), digests
-            _, lifetimes, committed = _last_read[past] = known
+            lifetimes = context.vault.past.change_index.lifetimes(position.seq)
+            committed = context.vault.past.files(context.contents, position.sha).digests
 
     def times_of(path: str) -> FileTimes | None:
         on_disk = _on_disk(context, path)
         if path not in lifetimes or path not in committed:
             return on_disk
-        first, last = lifetimes[path]
+        first, last, _ = lifetimes[path]
         if on_disk is None:
             return FileTimes(first, last, last)
         is_committed = context.vault.index.digest(path) == committed[path]
@@ -243,15 +233,16 @@ def _writes_in(context: ReadContext, period: Period) -> dict[str, list[Change]]:
                 imported.discard(own[0].note)
     imported |= _crowded(by_note, note_count)  # by their stamps
     with context.view() as view:
-        added = (own for own in by_note if own[0].kind == "added")
+        added = (own for own in by_note if own[0].kind == "added" and own[0].note not in imported)
         days = {own[0].note: own_day(view, own[-1].path) for own in added}
     found = {}
     # Where a new note has taken a deleted one's name, the new one comes later and wins.
-    for first, *later in sorted(by_note, key=lambda own: bool(own[-1].new)):
+    for own in sorted(by_note, key=lambda own: bool(own[-1].new)):
+        first = own[0]
         day = days.get(first.note)
         is_late = day and datetime.fromtimestamp(first.commit.time, zone).date().isoformat() > day
-        own = later if first.note in imported or is_late else [first, *later]
-        found[(first, *later)[-1].path] = [each for each in own if start <= each.commit.time < end]
+        written = own[1:] if first.note in imported or is_late else own
+        found[own[-1].path] = written and [c for c in written if start <= c.commit.time < end]
     return {path: own for path, own in found.items() if own}
 
 
@@ -284,8 +275,8 @@ def _by_note(changes: Iterable[Change], end: float) -> list[list[Change]]:
     by_note: dict[int, list[Change]] = {}
     for change in changes:
         own = by_note.setdefault(change.note, [])
-        run = {(each.kind, each.commit.time < end) for each in own[-3:]}
-        if len(own) >= 3 and len(run) == 1 and own[-1].kind == "edited":
+        is_run = len(own) >= 3 and all(each.kind == "edited" for each in own[-3:])
+        if is_run and len({each.commit.time < end for each in own[-3:]}) == 1:
             del own[-2]
         own.append(change)
     return list(by_note.values())
@@ -317,7 +308,8 @@ def _written_at(commit_time: int, stamp: float) -> float:
 
 
 def _dated(change: Change, when: float) -> Change:
-    return change._replace(commit=change.commit._replace(time=int(when)))
+    seq, sha, parents, _, *described = change.commit  # `_replace` is slow for a whole import
+    return Change(Commit(seq, sha, parents, int(when), *described), *change[1:])
 
 
 def _midnight(day: str, zone: tzinfo | None) -> float:

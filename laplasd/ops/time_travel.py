@@ -13,7 +13,6 @@ from laplasd.history.past.blame import Blamer
 from laplasd.history.past.change_index import Commit
 from laplasd.history.past.comparison import Comparison, compare
 from laplasd.history.past.deleted import deleted_text
-from laplasd.history.past.tree_source import TreeSource
 from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, operation
@@ -141,17 +140,20 @@ def diff(
     """List the entities, fields, edges and lines that differ between two moments."""
     vault = context.vault
     sides = ReadContext(vault, from_), ReadContext(vault, to) if to else context
-    facts = []
-    for side in sides:
-        with side.view() as view:
-            facts.append(view.all_facts())
-    old = TreeSource(sides[0].contents, sides[0].commit)
-    new = TreeSource(sides[1].contents, sides[1].commit, old) if sides[1].commit else None
+    with sides[0].view() as view:
+        before = view.field_digests()
+    with sides[1].view() as view:
+        same = {path for path, _ in before & view.field_digests()}
+        later = view.all_facts(but=same)
+    new = vault.past.files(sides[1].contents, sides[1].commit) if sides[1].commit else None
+    with sides[0].view() as view:
+        earlier = view.all_facts(but=same)
+    old = vault.past.files(sides[0].contents, sides[0].commit)
     differing = old.digests.items() ^ (new.digests if new else vault.index.digests()).items()
     notes = sorted({path for path, _ in differing if is_note(path, vault.settings)})
     limit = vault.settings.max_note_bytes
     readers = (partial(read_or_empty, files, limit=limit) for files in (old, new or vault.folder))
-    return compare(facts[0], facts[1], notes, *readers)
+    return compare(earlier, later, notes, *readers)
 
 
 def find_deleted(context: ReadContext, query: str, k: int, offset: int) -> Hits:

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from laplasd.errors import LaplasdError
+from laplasd.history.past.change_index import ChangeIndex
 from laplasd.history.past.clocks import Claim, true_times
+from laplasd.history.repository import find_repository
 from laplasd.system import locations
 from support import labels
 
@@ -30,6 +32,23 @@ def commit(vault, monkeypatch):
         return vault.git("rev-parse", "HEAD")
 
     return commit
+
+
+def test_times_that_follow_each_commit_equal_those_read_at_once(vault, commit, tmp_path):
+    rng, names = random.Random(0), ["A.md", "B.md", "C.md", "D.md"]
+    following = ChangeIndex(str(tmp_path / "changes.db"), lambda: None)
+    for number in range(1, 26):
+        one, other = (vault / name for name in rng.sample(names, 2))
+        if one.exists() and rng.random() < 0.5:
+            one.unlink() if other.exists() else one.rename(other)
+        days = -900 if number == 12 else number - 30
+        commit(days, f"{rng.random()}\n", path=rng.choice(names))
+        fresh = ChangeIndex(str(tmp_path / "changes.db"), lambda: None)
+        for each in (following, fresh):
+            each.catch_up(find_repository(str(vault.root), 60))
+        assert following.lifetimes(number) == fresh.lifetimes(number) != {}
+        fresh.close()
+    following.close()
 
 
 def text_at(vault, at):

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from laplasd_indexer import Criteria, Folder, Index, Settings
+from laplasd_indexer.query import own_day
 from laplasd_indexer.syntax.parse import parse
 from support import index_of
 
@@ -34,6 +35,8 @@ FILES = [
     "b.md",
     "c.md",
     "2026_01_02.md",
+    "03-04-2026.md",
+    "13-04-2026.md",
     "s.lmd",
     "s.md",
     "pic.png",
@@ -45,6 +48,8 @@ LINES = [
     "[[{name}]] walrus",
     "[[{name}]]",
     ">>k: {n}",
+    "[[{name}]] >>date: 2026-02-0{n}",
+    "- [ ] task {n}",
     "[[{name}]] >>k: {n} >>type: question",
     "[[{name}]] >>{role}: [[{other}]]",
     "[[{name}]] ->({role}) [[{other}]]",
@@ -128,6 +133,9 @@ def everything(index):
             "lists": (
                 view.lint(),
                 view.anchors(),
+                view.overview(),
+                view.field_digests(),
+                [own_day(view, path) for path in sorted(view.files)],
                 view.open_questions(),
                 view.conflicts(),
                 view.unindexed(),

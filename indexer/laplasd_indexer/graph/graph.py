@@ -1,7 +1,8 @@
 """The graph of one vault, which takes files' facts and answers what holds of an entity."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import chain, takewhile
+from typing import Any, Self, TypeVar
 
 from msgspec import msgpack
 
@@ -13,6 +14,8 @@ from laplasd_indexer.paths import OVERRIDES, is_canvas, is_entity
 from laplasd_indexer.results import EdgeKey
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.facts import ORIGINS, Block, Facts, Operation
+
+T = TypeVar("T")
 
 
 class _Lineage:
@@ -44,6 +47,21 @@ class Graph:
         self._in_notes: dict[str, Block | None] = {}  # notes and block entities
         self._folded: dict[str, fold.Folded] = {}
         self._labels: dict[str, str] = {}
+        self._kept: dict[object, dict[str, Any]] = {}
+
+    def kept(self, read: Callable[[Self, str], T], path: str, most: int = 1_000_000) -> T:
+        """Returns `read(self, path)`, which is kept for `most` files. Do not change the result.
+
+        It is read again once the file is written, a link in it may lead elsewhere, or another file
+        speaks of it. So it must depend on nothing else.
+        """
+        known: dict[str, T] = self._kept.get(read) or self._kept.setdefault(read, {})
+        try:
+            return known[path]
+        except KeyError:
+            if len(known) >= most:
+                known.clear()
+            return known.setdefault(path, read(self, path))
 
     def changed_since(self, version: int) -> list[str]:
         """The files written or removed after a version, so that other indexes can catch up."""
@@ -226,8 +244,15 @@ class GraphBuilder(Graph):
             touched |= self.statements.replace(path, self.files.get(path))
         for entity in touched:
             self._folded.pop(entity, None)
+        for known in self._kept.values():
+            for path in chain(written, removed, restated, touched):
+                known.pop(path, None)
         self._labels.clear()
         return touched
+
+    def change_habits(self, settings: Settings) -> None:
+        """Takes settings under which every file has the same facts."""
+        self.settings, self._kept = settings, {}
 
     def _declared(self, path: str) -> DeclaredNames | None:
         return declared_by(path, self.files[path]) if path in self.files else None

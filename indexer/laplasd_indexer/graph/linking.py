@@ -1,7 +1,6 @@
 """Resolves plain links: those out of a note, those into an entity, and who is linked with whom."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain, islice
 
 from msgspec.structs import asdict
@@ -99,18 +98,22 @@ def linked_with(graph: Graph, entity: str) -> list[str]:
 def neighbours(graph: Graph) -> dict[str, set[str]]:
     """Returns, for each entity, the others that a link or an edge joins it to."""
     joined: dict[str, set[str]] = {entity: set() for entity in graph.entities()}
-    for one, other in _joined_pairs(graph):
-        if one != other and one in joined and other in joined:
-            joined[one].add(other)
-            joined[other].add(one)
+    targets = chain(
+        ((key.source, (key.target,)) for key in graph.edges()),
+        ((path, graph.kept(_linked_from, path)) for path in graph.files),
+    )
+    for one, others in targets:
+        for other in others if one in joined else ():
+            if one != other and other in joined:
+                joined[one].add(other)
+                joined[other].add(one)
     return joined
 
 
-def _joined_pairs(graph: Graph) -> Iterator[tuple[str, str | None]]:
-    yield from ((key.source, key.target) for key in graph.edges())
-    for path, facts in graph.files.items():
-        if facts and not facts.is_template:
-            yield from ((path, graph.resolver.denote(ref, path)) for ref in facts.refs)
+def _linked_from(graph: Graph, path: str) -> tuple[str, ...]:
+    facts = graph.files[path]
+    refs = facts.refs if facts and not facts.is_template else ()
+    return tuple(filter(None, {graph.resolver.denote(ref, path) for ref in refs}))
 
 
 def _names(graph: Graph, entity: str) -> list[str]:

@@ -122,7 +122,7 @@ class Index:
             self._is_open = False
         elif self._is_open and settings != self._settings:
             with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
-                revision.graph.settings = settings
+                revision.graph.change_habits(settings)
                 revision.number += 1
         self._settings = settings
 

@@ -6,7 +6,7 @@ a template's if many of the notes next to it in the order of paths have it too.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from laplasd_indexer.questions.base import BaseView
@@ -15,6 +15,7 @@ from laplasd_indexer.tree import Block, Tree
 NEIGHBOURS = 12
 SHARED_BY = 4  # of the neighbours, or by all if there are only two or three
 MAX_TEMPLATES = 50
+MAX_KEPT = 1000  # notes whose shapes stay in memory
 MAX_NAVIGATION = 20  # letters beside the links, such as those of `previous` and `next`
 
 _MARKS = re.compile(r"^[\s>#*+-]*(?:\d+[.)] )?(?:\[.?\] )?")
@@ -31,31 +32,36 @@ _ASIDE = re.compile(r"\([^()]*\)|<?@[\w-]+>?|https?://\S+")
 
 
 class Boilerplate:
-    """Judges the lines of one view's notes, and remembers the notes that it has compared."""
+    """Judges the lines of one view's notes."""
 
     def __init__(self, view: BaseView) -> None:
         self._view = view
-        self._shapes: dict[str, set[str]] = {}
 
-    def own_lines(self, path: str, tree: Tree | None = None) -> set[int]:
+    def own_lines(
+        self, path: str, tree: Tree | None = None, among: Collection[int] | None = None
+    ) -> set[int]:
         """Returns the lines of a note, or of another version of it, that are writing, from 1 on.
 
         Left out are headings, front matter, comments, queries, navigation, lines that many notes
-        share, and the lists of names that those are mostly in.
+        share, and the lists of names that those are mostly in. Only the lines `among` are sure to
+        be judged.
         """
         tree = tree or self._view.tree(path)
         # "Ill" is the whole entry on each day of a week, and no template's.
         is_brief = len(tree.lines) < 5 and sum(map(_has_words, tree.lines)) == 1
-        near = [] if is_brief else [self._shapes_of(each) for each in self._neighbours(path)]
+        beside = [] if is_brief else self._neighbours(path)
+        near = [self._view.kept(_shapes_in, each, MAX_KEPT) for each in beside]
         needed = max(2, min(SHARED_BY, len(near)))
 
         def is_shared(number: int) -> bool:
             shape = _shape(tree.lines[number])
             is_filled_in = bool(self._in_templates.fullmatch(shape))
-            return is_filled_in or sum(shape in each for each in near) >= needed
+            return is_filled_in or sum(hash(shape) in each for each in near) >= needed
 
         own: set[int] = set()
         for leaf in _text_leaves(tree):
+            if among is not None and not any(number + 1 in among for number in leaf.lines):
+                continue
             lines = [n for n in leaf.lines if _has_words(tree.lines[n])]
             shared = set(filter(is_shared, lines))
             if leaf.kind in ("fence", "math"):  # all or nothing
@@ -87,10 +93,9 @@ class Boilerplate:
         start = max(0, min(middle - NEIGHBOURS // 2, len(self._notes) - NEIGHBOURS - 1))
         return [each for each in self._notes[start : start + NEIGHBOURS + 1] if each != path]
 
-    def _shapes_of(self, path: str) -> set[str]:
-        if path not in self._shapes:
-            self._shapes[path] = set(map(_shape, set(self._view.tree(path).lines)))
-        return self._shapes[path]
+
+def _shapes_in(view: BaseView, path: str) -> frozenset[int]:
+    return frozenset(hash(_shape(line)) for line in set(view.tree(path).lines))
 
 
 def _text_leaves(tree: Tree) -> Iterator[Block]:

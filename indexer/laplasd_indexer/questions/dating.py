@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 
 from laplasd_indexer.names import members
@@ -17,15 +17,27 @@ _EITHER_ORDER = re.compile(r"(.*?)(?<!\d)(\d\d?)([-_])(\d\d?)(\3(\d{4})[^/]*)")
 # Keys whose date is not that of the writing.
 _OTHER_DATE = re.compile(r"due|deadline|schedul|start|end|birth|born|publish|releas|expir|review")
 
+Stretches = Sequence[tuple[int, str | None]]
+_UNDATED: Stretches = ((1, None),)
 
-def dated_stretches(view: BaseView, path: str) -> list[tuple[int, str | None]]:
+
+def dated_stretches(view: BaseView, path: str) -> Stretches:
     """Returns each line at which the note's date changes, with the ISO day from there on.
 
     A daily note is all of its day. In another, a heading with a date dates its section.
     """
+    return view.kept(_stretches_alone, path) or _stretches(view, path)
+
+
+def _stretches_alone(view: BaseView, path: str) -> Stretches | None:
+    """Returns None for a note whose date may depend on the names of others."""
+    return None if _EITHER_ORDER.fullmatch(path) else _stretches(view, path)
+
+
+def _stretches(view: BaseView, path: str) -> Stretches:
     facts = view.files.get(path)
     if facts is None:
-        return [(1, None)]
+        return _UNDATED
     own, headings = view.date_of(path), facts.outline().headings
     days = [day_within(each.text) for each in headings]
     if own is None:
@@ -40,7 +52,7 @@ def dated_stretches(view: BaseView, path: str) -> list[tuple[int, str | None]]:
             above.append((heading.level, day or above[-1][1]))
             if above[-1][1] != stretches[-1][1]:
                 stretches.append((heading.line, above[-1][1]))
-    return stretches
+    return stretches if own or len(stretches) > 1 else _UNDATED
 
 
 def own_day(view: BaseView, path: str) -> str | None:

@@ -3,6 +3,7 @@
 For `blame` and `diff`, facts get identities that stay equal between versions of the vault.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec import structs
@@ -187,17 +188,31 @@ def statements_about(view: BaseView, name: str) -> list[Statement]:
     ]
 
 
-def all_facts(view: BaseView) -> dict[tuple[str, ...], Fact]:
-    """Returns every entity, field and edge, each under a key that is the same in other versions."""
+def field_digests(view: BaseView) -> set[tuple[str, int]]:
+    """Returns each note that is known by its path, with a number that changes with its fields."""
+    notes = filter(view.facts, view.files.keys() - set(view.statements.with_stable_id))
+    return {(path, view.kept(_field_digest, path)) for path in notes}
+
+
+def _field_digest(view: BaseView, path: str) -> int:
+    winners = view.folded(path).winners
+    return hash(repr([(identity, field.value) for identity, (_, field) in winners.items()]))
+
+
+def all_facts(view: BaseView, but: Collection[str] = ()) -> dict[tuple[str, ...], Fact]:
+    """Returns every entity, field and edge, each under a key that is the same in other versions.
+
+    Of the entities in `but`, it gives only the edges.
+    """
     found: dict[tuple[str, ...], Fact] = {}
-    keys = {entity: _stable_key(view, entity) for entity in view.entities()}
+    keys = {entity: _stable_key(view, entity) for entity in view.entities() if entity not in but}
     for entity, key in keys.items():
         own = found[key,] = Fact(kind="entity", entity=view.id(entity), label=view.label(entity))
         for identity, (_, field) in view.folded(entity).winners.items():
             found[key, identity] = replace(own, kind="field", field=field.key, value=field.value)
     for source, role, target in view.edges():
-        if source in keys and target in keys:
-            found[keys[source], role, keys[target]] = Fact(
+        if view.exists(source) and view.exists(target):
+            found[_stable_key(view, source), role, _stable_key(view, target)] = Fact(
                 kind="edge",
                 entity=view.id(source),
                 label=view.label(source),

@@ -8,7 +8,6 @@ from datetime import date, datetime, timedelta
 from functools import cache, partial
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
@@ -36,7 +35,6 @@ from laplasd_indexer.results import (
 from laplasd_indexer.search.analysis import uncached_terms
 from laplasd_indexer.search.query import read_query
 from laplasd_indexer.syntax.comparisons import ambiguity, compares, day_range, in_order
-from laplasd_indexer.syntax.facts import Facts
 from laplasd_indexer.syntax.periods import EXAMPLES, read_period
 from laplasd_indexer.syntax.tasks import (
     OPEN,
@@ -121,21 +119,9 @@ class NoteTask(NamedTuple):
         )
 
 
-# Each graph has a cache of its own, so an assistant's redacted graph shares nothing with another.
-_caches: WeakKeyDictionary[object, dict[str, tuple[Facts, list[NoteTask]]]] = WeakKeyDictionary()
-
-
 def tasks_of(view: BaseView, notes: Iterable[str], which: Which) -> list[NoteTask]:
     """Returns these notes' tasks in order, kept until a note changes. A template has none."""
-    kept = _caches.setdefault(view.lineage, {})
-    if len(kept) > len(view.files):  # it holds notes that are gone
-        kept = _caches[view.lineage] = {}
-    found: list[NoteTask] = []
-    for path in notes:
-        if facts := view.facts(path):
-            if path not in kept or kept[path][0] is not facts:
-                kept[path] = facts, list(_read_tasks(view, path))
-            found += kept[path][1]
+    found = (task for path in notes if view.facts(path) for task in view.kept(_tasks_in, path))
     states = OPEN if which == "open" else (which,)
     return [task for task in found if which == "all" or task.state in states]
 
@@ -199,6 +185,10 @@ def is_template(view: BaseView, path: str) -> bool:
     names_a_folder = any(each.endswith("/") for each in view.settings.template_folders)
     is_in_one = not names_a_folder and _TEMPLATE_FOLDER.search(path)
     return paths.is_template(path, view.settings) or bool(is_in_one)
+
+
+def _tasks_in(view: BaseView, path: str) -> tuple[NoteTask, ...]:
+    return tuple(_read_tasks(view, path))
 
 
 def _read_tasks(view: BaseView, path: str) -> Iterator[NoteTask]:

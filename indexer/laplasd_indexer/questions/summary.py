@@ -61,15 +61,16 @@ def overview(view: BaseView) -> Overview:
         decisions=len(decisions),
         decisions_with_reasons=len(explained),
         superseded=len(superseded),
-        broken_links=sum(_broken_links(view, *note) for note in notes.items()),
+        broken_links=sum(view.kept(_broken_links, path) for path in notes),
         example_decision=in_force and view.unique_name(in_force),
         example_note=busiest and view.unique_name(busiest),
     )
 
 
-def _broken_links(view: BaseView, path: str, facts: Facts) -> int:
+def _broken_links(view: BaseView, path: str) -> int:
     """Counts the links that lead nowhere. A Logseq page needs no file, so only block refs can."""
-    refs = (link.ref for link in facts.outline().links if link.kind == "link" and is_name(link.ref))
+    links = facts.outline().links if (facts := view.files[path]) else ()
+    refs = (link.ref for link in links if link.kind == "link" and is_name(link.ref))
     fallible = (ref for ref in refs if view.flavor != "logseq" or ref.startswith("(("))
     return sum(view.file_for(ref, path) is None for ref in fallible)
 

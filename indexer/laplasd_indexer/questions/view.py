@@ -69,6 +69,7 @@ class View(BaseView):
     anchors = linking.anchors
     whole_graph = linking.whole_graph
     all_facts = entities.all_facts
+    field_digests = entities.field_digests
 
     # For editors
     panel = panels.panel

@@ -30,13 +30,12 @@ class Writing:
 
     def dated(self) -> dict[str, list[str]]:
         """Maps each note that has lines dated in the period to those lines' days, in order."""
-        view, found = self._view, {}
+        view, found = self._view, dict[str, set[str]]()
         for path, facts in view.files.items():
-            if facts and not facts.is_template and is_listable(path, view.settings):
-                days = {day for _, day in dated_stretches(view, path) if day and self._has(day)}
-                if days:
-                    found[path] = sorted(days)
-        return found
+            for _, day in dated_stretches(view, path) if facts and not facts.is_template else ():
+                if day and self._has(day) and is_listable(path, view.settings):
+                    found.setdefault(path, set()).add(day)
+        return {path: sorted(days) for path, days in found.items()}
 
     def dated_note(self, path: str, when: datetime) -> RecentNote:
         """Lists one of the `dated` notes."""
@@ -63,7 +62,7 @@ class Writing:
         Front matter is left out unless nothing else is new.
         """
         is_only_header = all(number <= tree.body_start for number in added)
-        own = set(added) if is_only_header else self._boilerplate.own_lines(path, tree)
+        own = set(added) if is_only_header else self._boilerplate.own_lines(path, tree, added)
         return self._passages(path, tree, own, added, day, MAX_PASSAGE)
 
     def _passages(

@@ -5,7 +5,7 @@ import operator
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -46,6 +46,7 @@ _UNITS: dict[str, tuple[float, str]] = {
 }
 MOST_MINUTES = 200  # `30m` is a time, and `800m` a distance
 _PERIOD = re.compile(r"(\d{4})(?:[-/._](0?[1-9]|1[0-2]))?", re.ASCII)
+_FILE_TIME = re.compile(r"[12]\d{3}-\d\d-\d\dt\d\d:\d\d:[0-5]\d(?:\.\d{6})?", re.ASCII)
 _SIGNED = re.compile(r"(<=|>=|<|>|=|)\s*(.*)", re.DOTALL)
 
 
@@ -54,6 +55,10 @@ def ordered(text: str, zone: tzinfo | None = None) -> Ordered:
 
     A time is that of the clock in `zone`, or on this device.
     """
+    if _FILE_TIME.fullmatch(text):  # every note has one, so it is spared the other readings
+        with suppress(ValueError):
+            minute = datetime.fromisoformat(f"{text[:16]}Z")
+            return _DATE, minute.timestamp() + float(text[17:])
     if (plain := number(text)) is not None:
         return _NUMBER, plain
     if (duration := read_duration(text)) is not None:
@@ -147,10 +152,8 @@ def compares(
     """
     if comparison == "!=":
         return not compares(value, "=", wanted, days, zone)
-    wanted = "".join(comparable(wanted))
-    kind, bound = ordered(wanted, zone)
-    is_time = ":" in wanted or (len(wanted) > 8 and _compact_date(wanted))
-    days = days or (None if is_time else day_range(comparison + wanted))
+    wanted, (kind, bound), its_days = _wanted(comparison, wanted, zone)
+    days = days or its_days
     for text in comparable(value):
         its_kind, member = ordered(text, zone)
         if its_kind == _NUMBER and (kind != _NUMBER or (days and comparison == "=")):
@@ -164,6 +167,16 @@ def compares(
         elif its_kind == kind and _ORDERS[comparison](member, bound):
             return True
     return False
+
+
+@lru_cache(maxsize=256)
+def _wanted(
+    comparison: str, written: str, zone: tzinfo | None
+) -> tuple[str, Ordered, DayRange | None]:
+    """Reads the side of a comparison that is the same for every row."""
+    text = "".join(comparable(written))
+    is_time = ":" in text or (len(text) > 8 and _compact_date(text))
+    return text, ordered(text, zone), None if is_time else day_range(comparison + text)
 
 
 def is_same(value: Any, wanted: str) -> bool:

@@ -93,6 +93,7 @@ class ChangeIndex:
         self._file, self._on_rewrite = file, on_rewrite
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
+        self._lifetimes: tuple[int, dict[str, tuple[int, int, int]]] = 0, {}  # up to a `seq`
 
     def catch_up(self, repository: Repository) -> None:
         """Adds the commits that are new, or starts again if history or the cache was changed."""
@@ -107,7 +108,7 @@ class ChangeIndex:
         with self._lock:
             if self._db:
                 self._db.close()
-            self._db = None
+            self._db, self._lifetimes = None, (0, {})
 
     def commit(self, sha: str) -> Commit | None:
         return self._commit("WHERE sha = ?", sha)
@@ -122,18 +123,20 @@ class ChangeIndex:
     def changes(self, until: int) -> Iterator[Change]:
         """Yields every change, newest first."""
         for top in range(until, 0, -_PAGE):
-            yield from self._changes(
-                "WHERE seq <= ? AND seq > ? ORDER BY seq DESC, path", top, top - _PAGE
-            )
+            query = f"{_CHANGES} WHERE seq <= ? AND seq > ? ORDER BY seq DESC, path"
+            yield from map(_change_in, self._rows(query, top, top - _PAGE))
 
     def changes_since(self, start: float, until: int) -> Iterator[Change]:
         """Yields the changes made at the time `start` or later, oldest first.
 
         Other threads wait until the last one has been taken.
         """
-        query = f"{_CHANGES} WHERE time >= ? AND seq <= ? ORDER BY seq"
+        commits = f"SELECT {_COMMIT} FROM commits WHERE time >= ? AND seq <= ? ORDER BY seq"
+        query = "SELECT note, path, from_path, old, new FROM changes WHERE seq = ?"
         with self._lock:
-            yield from map(_change_in, self._db.execute(query, (start, until)) if self._db else ())
+            for commit in map(Commit._make, self._rows(commits, start, until)):
+                for note, path, from_path, old, new in self._rows(query, commit.seq):
+                    yield Change(commit, note, path, from_path, old.split(), new)
 
     def last_change(self, path: str, until: int, blob: str | None = None) -> Change | None:
         """Returns the latest change at a path, or the latest that wrote `blob` there if one did.
@@ -152,15 +155,27 @@ class ChangeIndex:
         """Returns the change that says where a note is now, or that it was deleted."""
         return self._change(f"WHERE note = ? {_LATEST}", note)
 
-    def lifetimes(self, until: int) -> dict[str, tuple[int, int]]:
-        """Maps each path to the times at which its note was first and last written."""
+    def lifetimes(self, until: int) -> dict[str, tuple[int, int, int]]:
+        """Maps each path to when its note was first and last written, and to its last `seq`.
+
+        Only the notes that have changed since the last call are looked up.
+        """
         query = """
             SELECT path, first, last, max(seq) FROM changes JOIN (
                 SELECT note, min(time) AS first, max(time) AS last
-                FROM changes JOIN commits USING (seq) WHERE seq <= ?1 AND old != new GROUP BY note
-            ) USING (note) WHERE seq <= ?1 GROUP BY path
+                FROM changes JOIN commits USING (seq) WHERE +seq <= ?1 AND old != new
+                AND note IN (SELECT note FROM changes WHERE seq > ?2) GROUP BY note
+            ) USING (note) WHERE +seq <= ?1 GROUP BY path
         """
-        return {path: (first, last) for path, first, last, _ in self._rows(query, until)}
+        with self._lock:
+            since, known = self._lifetimes if self._lifetimes[0] <= until else (0, {})
+            if since < until:
+                known = dict(known)  # other threads may be reading it
+                for path, first, last, seq in self._rows(query, until, since):
+                    if path not in known or known[path][2] <= seq:  # or another note has its name
+                        known[path] = first, last, seq
+                self._lifetimes = until, known
+            return known
 
     def renames(self) -> dict[str, str]:
         """Maps each path that a note was renamed from to the latest path of that note."""
@@ -261,6 +276,7 @@ class ChangeIndex:
             arrivals = {str(each.oid_new): each.committer.time for each in store.head.log()}
         update = "UPDATE commits SET time = ?2 WHERE sha = ?1 AND time != ?2"
         db.executemany(update, true_times(claims, arrivals).items())
+        self._lifetimes = 0, {}
 
     def _note_continued_by(self, file: FileChange, seq: int, similarity: Similarity) -> int | None:
         """Returns the number of the note that a change belongs to, or None if it begins one."""

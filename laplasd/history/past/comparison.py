@@ -1,6 +1,7 @@
 """Compares two versions of the vault or of a note: as facts, as lines and word by word."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Mapping
 from itertools import accumulate, islice, zip_longest
 from typing import Literal
@@ -91,7 +92,7 @@ def _is_news(fact: Fact, echoes: set[tuple[str, ...]]) -> bool:
 
 def text_lines(data: bytes) -> list[str]:
     """Splits a file into lines where the parser does, and so only at CR and LF."""
-    return [line.decode("utf-8-sig", errors="replace") for line in data.splitlines()]
+    return [line.removeprefix(BOM_UTF8).decode(errors="replace") for line in data.splitlines()]
 
 
 def hunks_between(path: str, old: bytes, new: bytes) -> list[Hunk]:

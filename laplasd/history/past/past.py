@@ -136,14 +136,22 @@ class Past:
         held = (path for path in names if committed_version(contents, at and at.sha, path))
         return next((path for path in held if self.note_at(contents, path, at) == note), None)
 
+    def files(self, contents: Contents, commit: str | None) -> TreeSource:
+        """Returns a commit's files, for the cost of what differs from the last that were listed."""
+        if commit == commit_of(contents.store, "HEAD"):
+            source = self._head = TreeSource(contents, commit, self._head or self._last)
+        else:
+            source = self._last = TreeSource(contents, commit, self._last or self._head)
+        return source
+
     def uncommitted(self, contents: Contents | None) -> list[Change]:
         """Returns what a commit of the indexed files would change. That commit's `sha` is empty.
 
         The index does not read attachments, so only those that come or go are among the changes.
         """
         head = self.position(contents, None) if contents else None
-        tree = TreeSource(contents, head.sha, self._head) if contents and head else None
-        self._head, committed = tree, tree.digests if tree else {}
+        tree = self.files(contents, head.sha) if contents and head else None
+        committed = tree.digests if tree else {}
         notes = self._index.digests()
         with self._index.view() as view:
             limit = view.settings.max_note_bytes
@@ -168,7 +176,7 @@ class Past:
     def view(self, contents: Contents, commit: str) -> Iterator[View]:
         """Opens the graph and the text index as they were at a commit."""
         with self._lock:
-            source = self._last = TreeSource(contents, commit, self._last)
+            source = self.files(contents, commit)
             parsed = self._facts.parsed
             with self._snapshot.view(source, source.digests) as view:
                 if self._facts.parsed - parsed >= READ_AHEAD_AFTER:
