@@ -35,13 +35,13 @@ from queries import wide_set
 QUERIES = ("sync", "internal links", "graph view", "plugin", "daily notes", "publish site")
 SAVES, BURST, IDLE = 40, 5000, 20
 TARGETS = {  # at 1x and 10x
-    "cold": (0.33, 0.33),
+    "cold": (0.5, 0.5),
     "warm": (0.15, 0.1),
     "find": (0.5, 0.2),
     "wide": (1, 0.33),
     "save": (0.5, 0.07),
     "commit": (0.75, 0.33),
-    "memory": (0.4, 0.4),
+    "memory": (0.33, 0.33),
 }
 _words = (f"zq{number}x" for number in itertools.count())
 

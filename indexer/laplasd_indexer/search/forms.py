@@ -109,9 +109,11 @@ def stems_of(word: str, language: str | None) -> Phrase:
 def _with_stem(found: Iterable[str], stems: set[str], stemmer: Stemmer) -> Iterator[str]:
     """Yields the terms that may stand for a word with one of these stems."""
     for term in found:
-        words = [term + ending for ending in _LOST_ENDINGS]
-        for word, stem in zip(words, stemmer.stemWords(words), strict=True):
-            is_alike = not stems.isdisjoint([stem] if stem.isascii() else terms(stem, stem=False))
-            if term in stems or (is_alike and (word == term or terms(word) == (term,))):
+        # Stemming as English leaves a word in another script as it is.
+        for ending in _LOST_ENDINGS if term[0] < "\u0370" else ("",):
+            stem = stemmer.stemWord(word := term + ending)
+            is_plain = stem.isascii() or term.startswith(stem)
+            is_alike = stem in stems if is_plain else not stems.isdisjoint(terms(stem, stem=False))
+            if term in stems or (is_alike and (not ending or terms(word) == (term,))):
                 yield term
                 break

@@ -347,6 +347,8 @@ class _ShardRanking:
         for spellings in self._words:
             theirs = ours = 0.0
             for _, query, weight in spellings:
+                if weight <= ours and weight <= theirs:  # however often it occurs, it scores less
+                    break
                 if bm25 := self._explain(query, address):
                     saturation = bm25.details[2]
                     times, length = saturation.details[0].value, saturation.details[3].value
