@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import threading
 import time
 from contextlib import suppress
@@ -29,6 +30,7 @@ ATTACHMENT_DELAY = 1.0  # a new one may still be being copied
 PAUSE, MAX_PAUSES = 0.5, 10  # how a batch of attachments gives way to saves
 RETRY_CONSOLIDATION, RETRY_LAYER = 3600.0, 300.0
 LAYER_QUIET = {"semantic": 1.0, "gnn": 30.0, "llm": 1.0}  # seconds without a save before it works
+REDACTION_QUIET = 1.0  # the same, before the view for assistants is brought up to date
 MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
 MANY_FILES = 100  # indexing more leaves enough free memory behind to be worth returning
 # A large vault is scanned less often, so that an idle daemon uses the same small share of a core.
@@ -58,6 +60,7 @@ class LiveVault(ServedVault):
         self._jobs = BackgroundJobs(self)
         self._rescan_job = ScheduledJob("rescan", self._rescan)
         self._attachment_job = ScheduledJob("attachments", self._read_attachments_in_background)
+        self._redaction_job = ScheduledJob("redaction", self.assistant_view.prepare)
         self._consolidation_job = ScheduledJob("consolidation", self._consolidate_if_due)
         self._layer_jobs = {
             name: ScheduledJob(name, partial(self._work_on_layer, name)) for name in SUMMARIES
@@ -102,6 +105,7 @@ class LiveVault(ServedVault):
         self._reconciler.stop()
         self._rescan_job.stop()
         self._attachment_job.stop(wait=False)
+        self._redaction_job.stop(wait=False)
         self.watcher.close()
         super().close()
 
@@ -227,6 +231,8 @@ class LiveVault(ServedVault):
                 self._layer_jobs[name].run_after_quiet(quiet, at_most=quiet * MAX_QUIET_PERIODS)
             if must_scan:
                 self._jobs.on_save()
+        if changed or not was_ready:
+            self._redaction_job.run_after_quiet(REDACTION_QUIET, at_most=math.inf)
         if not was_ready:
             gc.freeze()  # or each full collection would hold up queries while it walks the graph
             self._rescan_job.run_within(self._rescan_interval())

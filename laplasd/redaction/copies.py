@@ -49,11 +49,14 @@ class CopyFinder:
     ) -> list[tuple[str, str]]:
         """Pairs the paths of withheld texts with the shown files that have them."""
         originals, new_shown = texts.withheld | texts.gone, texts.shown - self._shown
+        # Less is enough to be the copy of a text that is gone, so such a text is always news.
         earlier = {text.path: text for text in self._originals - originals}
         new_originals = {
             text
             for text in originals - self._originals
-            if text.path not in earlier or not earlier[text.path].has_half_of(text.hashes)
+            if text in texts.gone
+            or text.path not in earlier
+            or not earlier[text.path].has_half_of(text.hashes)
         }
         is_due = max(len(new_shown), len(new_originals)) > _MAX_NEWS or not self._shown
         is_due = is_due or any(

@@ -1,19 +1,21 @@
 """Takes what is withheld out of a whole vault, and offers the rest as a source of files."""
 
+import threading
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from laplasd.redaction import reasons
-from laplasd.redaction.note import LINK_IN_QUERY, NoteRedactor, RedactedNote
+from laplasd.redaction.cuts import Cut, NoteCuts, attached, may_repeat
+from laplasd.redaction.note import NoteRedactor
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules
-from laplasd.redaction.survey import Findings, read_note
+from laplasd.redaction.survey import Findings
 from laplasd_indexer import Listing, Source, View, content_digest, paths
-from laplasd_indexer.names import WIKILINK, is_whole_note, path_of
+from laplasd_indexer.names import is_whole_note, path_of
 from laplasd_indexer.notes import parse
 from laplasd_indexer.paths import is_within
 
@@ -65,18 +67,15 @@ class Secrets(NamedTuple):
     former_paths: Iterable[str] = ()  # of withheld notes, which stale links may still name
 
 
-class _Cut(NamedTuple):
-    basis: tuple[bytes, list[str]]  # the note's digest, and its names for what is withheld
-    result: RedactedNote | None  # None if the note stays as it is
-
-
 class Redactor:
     """Redacts a vault. It remembers each note's result, so a call costs only what has changed."""
 
     def __init__(self) -> None:
-        self._basis: object = None
-        self._cuts: dict[str, _Cut] = {}
+        self._lock = threading.Lock()
+        self._rounds: list[NoteCuts] = []  # one for each redactor that the last call tried
+        self._latest: NoteCuts | None = None
         self._pages: dict[tuple[str, bytes], list[str] | None] = {}  # by path and digest
+        self._pages_by: NoteRedactor | None = None
 
     def redact(
         self,
@@ -101,79 +100,47 @@ class Redactor:
             for name in names_of(view, entity)
             if " " in name or not is_whole_note(entity)
         )
-        while True:  # a note that has to go whole takes the links to it along
-            redactor = _note_redactor(view, secrets.rules, secret, former, values)
-            named_by_value = (p for p in digests.keys() - secret if redactor.values.cut(p) != p)
-            refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
-            if not refused:
-                changed = self._redact_notes(view, source, findings, redactor, secret, former)
-                refused = {p: each.reasons for p, each in changed.items() if each.data is None}
-                refused = refused or _attached_to_secrets(view, redactor, changed)
-            if not refused:
-                break
-            secret.update(refused)
-            why |= refused
+        with self._lock:
+            rounds = []
+            while True:  # a note that has to go whole takes the links to it along
+                redactor = _note_redactor(view, secrets.rules, secret, former, values)
+                known = (each for each in self._rounds if each.redactor == redactor)
+                rounds.append(cuts := next(known, None) or NoteCuts(redactor))
+                named_by_value = set(filter(cuts.has_value, digests)) - secret
+                refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
+                if not refused:
+                    is_secret = partial(_denotes_secret, view, secret, former)
+                    changed = cuts.update(view, source, findings, is_secret, self._latest or cuts)
+                    self._latest = cuts
+                    refused = {p: each.reasons for p, each in changed.items() if each.data is None}
+                    refused = refused or _attached_to_secrets(view, cuts, changed)
+                if not refused:
+                    break
+                secret.update(refused)
+                why |= refused
+            self._rounds, redactor = rounds, cuts.redactor
         cut = {path: each.data for path, each in changed.items() if each.data is not None}
         if redactor.is_idle and not cut:
             return Redacted(source, redactor, digests)
-        left = {path: digest for path, digest in digests.items() if not redactor.hides(path)}
-        left |= {path: content_digest(data) for path, data in cut.items()}
+        left = {path: digests[path] for path in filterfalse(cuts.hides, digests)}
+        left |= {path: each.digest for path, each in changed.items()}
         why |= {path: each.reasons for path, each in changed.items()}
         return Redacted(source, redactor, left, frozenset(secret), cut, why)
 
     def with_attachments(
         self, view: View, redacted: Redacted, extracted: Mapping[str, bytes]
     ) -> Redacted:
-        """Adds the text of attachments to the last result of `redact`, cut as a note's is."""
+        """Adds the text of attachments to a result of `redact`, cut as a note's is."""
         shown = {path: digest for path, digest in extracted.items() if path in redacted.digests}
-        known = self._pages
+        known = self._pages if self._pages_by == redacted.redactor else {}
         self._pages = {
             key: known[key] if key in known else _cut_pages(view, redacted.redactor, key[0])
             for key in shown.items()
         }
+        self._pages_by = redacted.redactor
         cut = {path: pages for (path, _), pages in self._pages.items() if pages}
         shown |= {path: content_digest("\f".join(pages).encode()) for path, pages in cut.items()}
         return replace(redacted, digests={**redacted.digests, **shown}, pages=cut)
-
-    def _redact_notes(
-        self,
-        view: View,
-        source: Source,
-        findings: Mapping[str, Findings],
-        redactor: NoteRedactor,
-        secret: Set[str],
-        former: Set[str],
-    ) -> dict[str, RedactedNote]:
-        """Returns the notes that redaction changes."""
-        basis = (
-            redactor.settings,
-            redactor.rules,
-            redactor.left_out,
-            redactor.names,
-            redactor.values.texts,
-        )
-        if basis != self._basis:
-            self._basis, self._cuts, self._pages = basis, {}, {}
-        is_secret = partial(_denotes_secret, view, secret, former)
-        may_concern_any = bool(redactor.names or redactor.values)
-        changed = {}
-        for path, each in findings.items():
-            if not (may_concern_any or each.is_affected) or redactor.hides(path):
-                continue
-            facts = view.files.get(path)
-            refs = facts.refs if facts and redactor.names else ()
-            named = [r for r in refs if paths.bucket(r) in redactor.names and is_secret(path, r)]
-            if path not in self._cuts or self._cuts[path].basis != (each.digest, named):
-                data, result = read_note(source, path, redactor.settings), None
-                if named or each.is_affected or _may_repeat(redactor, data):
-                    result = redactor.examine(path, data, partial(is_secret, path))
-                    # The indexed version may differ from the disk's, and must not be shown either.
-                    if not result.reasons and (not facts or content_digest(data) == each.digest):
-                        result = None
-                self._cuts[path] = _Cut((each.digest, named), result)
-            if result := self._cuts[path].result:
-                changed[path] = result
-        return changed
 
 
 def _cut_pages(view: View, redactor: NoteRedactor, path: str) -> list[str] | None:
@@ -181,7 +148,7 @@ def _cut_pages(view: View, redactor: NoteRedactor, path: str) -> list[str] | Non
     texts = {each.page: each.text for each in view.corpus.documents_of(path)}
     pages = [texts.get(number + 1, "") for number in range(max(texts, default=0))]
     data = "\n".join(pages).encode()  # as one text, since a private key may span two pages
-    if not (redactor.may_concern(data) or _may_repeat(redactor, data)):
+    if not (redactor.may_concern(data) or may_repeat(redactor, data)):
         return None
     left = redactor.examine(f"{path}.md", data).data
     lines = iter((left or b"").decode().split("\n"))
@@ -189,44 +156,31 @@ def _cut_pages(view: View, redactor: NoteRedactor, path: str) -> list[str] | Non
 
 
 def _attached_to_secrets(
-    view: View, redactor: NoteRedactor, changed: Mapping[str, RedactedNote]
+    view: View, cuts: NoteCuts, changed: Mapping[str, Cut]
 ) -> dict[str, list[Reason]]:
     """Returns the attachments with text to which only withheld notes and blocks link."""
 
-    def linked_in(note: str) -> set[str | None]:
-        facts = view.files.get(note)
-        if note in changed and (data := changed[note].data) is not None:
-            facts = parse(note, data.decode(errors="replace"), redactor.parser_settings)[0]
-        return {view.file_for(ref, note) for ref in facts.refs} if facts else set()
+    def has_lost(note: str, path: str) -> bool:
+        if not (cut := changed.get(note)):
+            return False
+        if cut.refs_left is None:
+            text = (cut.data or b"").decode(errors="replace")
+            cut.refs_left = parse(note, text, cuts.redactor.parser_settings)[0].refs
+        return all(view.file_for(ref, note) != path for ref in cut.refs_left)
 
-    refs = (
-        (ref, note)
-        for note in {*redactor.left_out, *changed}
-        if (facts := view.files.get(note))
-        for ref in facts.refs
-    )
-    files = {view.file_for(ref, note) for ref, note in refs if paths.attachment_kind(ref)}
+    refs = {note: each.attached for note, each in changed.items() if each.attached}
+    refs |= {note: attached(view.files.get(note)) for note in cuts.redactor.left_out}
+    files = {view.file_for(ref, note) for note, each in refs.items() for ref in each}
     return {
         path: [Reason(1, reasons.ATTACHED)]
         for path in files
-        if path and paths.attachment_kind(path) and not redactor.hides(path)
-        if all(
-            redactor.hides(note) or (note in changed and path not in linked_in(note))
-            for note in view.mentions.of_file(path)
-        )
+        if path and paths.attachment_kind(path) and not cuts.hides(path)
+        if all(cuts.hides(note) or has_lost(note, path) for note in view.mentions.of_file(path))
     }
 
 
 def names_of(view: View, entity: str) -> list[str]:
     return [view.label(entity), *view.folded(entity).aliases] if view.exists(entity) else []
-
-
-def _may_repeat(redactor: NoteRedactor, data: bytes) -> bool:
-    """Tells whether a text has a withheld value, or a link that the parser skips, as in code."""
-    text = data.decode(errors="replace")
-    targets = WIKILINK.findall(text) + LINK_IN_QUERY.findall(text) if redactor.names else []
-    is_linked = not redactor.names.isdisjoint(map(paths.bucket, targets))
-    return is_linked or redactor.values.cut(text) != text
 
 
 def _denotes_secret(view: View, secret: Set[str], former: Set[str], path: str, ref: str) -> bool:
@@ -253,4 +207,4 @@ def _note_redactor(
         for path in view.notes_labelled(value)
         if not redactor.hides(path) and not paths.holds_statements(path)
     }
-    return replace(redactor, values=WithheldValues(values - shown))
+    return replace(redactor, values=WithheldValues(frozenset(values - shown)))

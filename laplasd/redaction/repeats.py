@@ -1,7 +1,9 @@
 """Cuts withheld values wherever they are repeated, in prose or under another key."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from laplasd.redaction.rules import MARK
 from laplasd_indexer.query import INVISIBLE
@@ -16,24 +18,30 @@ _SEPARATOR = "[,.' \xa0\u202f]"
 _GROUPING = re.compile(rf"{_SEPARATOR}(?<=\d.)(?=\d{{3}}(?!\d))")
 
 
+@dataclass(frozen=True)
 class WithheldValues:
     """A set of values, which are matched as whole words in any letter case or wrapping.
 
     A number is matched however its thousands are set apart.
     """
 
-    def __init__(self, values: Iterable[str] = ()) -> None:
-        self.texts = frozenset(
-            value
-            for value in values
-            if len(_plain(value)) >= MIN_LENGTH and value.lower() not in _EVERYDAY
-        )
-        # Each is filed under its longest word, so that a note is searched only for likely ones.
-        self._by_word: dict[bytes, list[str]] = {}
+    given: frozenset[str] = frozenset()
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        long = (value for value in self.given if len(_plain(value)) >= MIN_LENGTH)
+        return frozenset(value for value in long if value.lower() not in _EVERYDAY)
+
+    @cached_property
+    def _by_part(self) -> dict[str | bytes, list[tuple[str, set[str]]]]:
+        """Files each under a word or a letter, so that a note is searched only for likely ones."""
+        found: dict[str | bytes, list[tuple[str, set[str]]]] = {}
         for value in self.texts:
             for form in {_plain(value), _GROUPING.sub("", _plain(value))}:
-                word = max(_words(form), key=len, default=b"")
-                self._by_word.setdefault(word, []).append(form)
+                inner = form.lower().split()[1:-1]  # the outer words may run on in a text
+                parts: Sequence[str | bytes] = inner or _words(form) or [max(form.lower())]
+                found.setdefault(max(parts, key=len), []).append((form, set(inner)))
+        return found
 
     def __bool__(self) -> bool:
         return bool(self.texts)
@@ -43,11 +51,13 @@ class WithheldValues:
             return text
         readings = {text, _BROKEN.sub("", text), _BROKEN.sub("-", text), _GROUPING.sub("", text)}
         lowered = "\n".join(map(_plain, readings)).lower()
+        words = set(lowered.split())
+        letters = " ".join(words)
         present = [
             value
-            for word in self._by_word.keys() & {b"", *_words(lowered)}
-            for value in self._by_word[word]
-            if value.lower() in lowered
+            for part in self._by_part.keys() & words.union(letters, _words(letters))
+            for value, inner in self._by_part[part]
+            if inner <= words and value.lower() in lowered
         ]
         if not present:
             return text

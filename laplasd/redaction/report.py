@@ -32,14 +32,15 @@ def withheld(
 ) -> list[Withheld]:
     """Lists each withheld file, and each run of lines that is cut from the others."""
     rows: list[Withheld] = []
-    present = folders_of(files).union(files)
-    for path in sorted(files):
+    present = folders_of(files).union(files) if moved else set()
+    for path in sorted(p for p in files if p in redacted.reasons or p not in redacted.digests):
         is_whole = path not in redacted.digests
         place = paths.original_of_copy(path) or path
         why = redacted.reasons.get(path, [])
-        if (folder := lists.folder_of(place)) is not None:
+        if lists.covers(place):
+            folder = lists.folder_of(place)
             why = [Reason(1, reasons.listed_folder(folder or "this vault, in the one around it"))]
-        elif move := next((moved[p] for p in _places(path) if p in moved), None):
+        elif moved and (move := next((moved[p] for p in _places(path) if p in moved), None)):
             is_copy = move.origin in present and move.origin != path
             rule = f"{'copied' if is_copy else 'moved'} from {move.origin}"
             if move.is_listed_folder and move.origin not in present:

@@ -5,7 +5,7 @@ whatever cannot be understood raises instead.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 import yaml
@@ -19,6 +19,7 @@ MARK = "(withheld)"
 
 _LISTS = ("masked", "secret", "folders")
 _MISSPELT_SIMILARITY = 75
+_MAX_PATHS = 200_000
 
 
 class UnclearRules(ValueError):
@@ -49,8 +50,10 @@ class Rules(Struct, frozen=True):
     def lists(self, folder: str) -> bool:
         return normalize_name(folder) in self.folders
 
-    def covers(self, path: str) -> bool:
-        return bool(self.folders) and self.folder_of(path) is not None
+    @property
+    def covers(self) -> Callable[[str], bool]:
+        """The test of whether a path is in a listed folder. Each save asks it of every file."""
+        return _remembered_test(self.folders)
 
     def folder_of(self, path: str) -> str | None:
         """Returns the listed folder that holds `path`, spelled as it is in `path`."""
@@ -73,6 +76,12 @@ class Rules(Struct, frozen=True):
         text = normalize_name(data.replace(b"\0", b"").decode(errors="replace"))
         has_escapes = "&#" in text
         return has_escapes or any(key.partition("-")[0] in text for key in self.keys)
+
+
+@lru_cache(maxsize=8)
+def _remembered_test(folders: frozenset[str]) -> Callable[[str], bool]:
+    folder_of = Rules(folders=folders).folder_of
+    return lru_cache(_MAX_PATHS if folders else 0)(lambda path: folder_of(path) is not None)
 
 
 def key_identity(key: str) -> str:

@@ -32,8 +32,7 @@ class Survey:
     """Keeps the findings of each note until the note or the lists of keys change."""
 
     def __init__(self) -> None:
-        self._basis: object = None
-        self._findings: dict[str, Findings] = {}
+        self._known: tuple[object, dict[str, Findings]] = None, {}  # any thread may replace it
 
     def of(
         self, view: View, source: Source, digests: Mapping[str, bytes], rules: Rules
@@ -41,7 +40,8 @@ class Survey:
         """Returns the findings of every file that has text, whether or not it is indexed."""
         redactor = NoteRedactor(view.settings, rules.with_folders())
         basis = view.settings, redactor.rules
-        known = self._findings if basis == self._basis else {}
+        earlier, known = self._known
+        known = known if basis == earlier else {}
         found = {}
         for path, digest in digests.items():
             # The index gives a conflict copy no digest of its content.
@@ -50,7 +50,7 @@ class Survey:
             elif has_text(path):
                 data = read_note(source, path, view.settings)
                 found[path] = findings_of(redactor, path, data, digest, view.files.get(path))
-        self._basis, self._findings = basis, found
+        self._known = basis, found
         return found
 
 

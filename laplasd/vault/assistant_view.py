@@ -89,6 +89,27 @@ class AssistantView:
         with self._present_snapshot.view(redacted, redacted.digests) as view:
             yield view
 
+    def prepare(self) -> None:
+        """Brings the view up to date ahead of a question, if anything is withheld. Never raises.
+
+        The long steps run without the lock, for which each save waits.
+        """
+        with suppress(LaplasdError):
+            with self._lock, self._index.view() as view:
+                if not view.ready or not self._may_withhold(view):
+                    return
+                lists = self._lists
+            with self._index.view() as view:
+                self._survey.of(view, self._folder, self._disk(view).digests, lists)
+            with ExitStack() as stack:
+                with self._lock:
+                    view = stack.enter_context(self._index.view())
+                    found, secrets = self._secrets_of(view)
+                digests = found.disk.digests
+                self._redactor.redact(view, self._folder, digests, found.findings, secrets)
+            with self.present() as view:
+                _ = view.corpus.languages
+
     def files(self) -> Redacted:
         """Returns the redacted files: the same object, until a note or a rule changes."""
         with self._lock, self._index.view() as view:
@@ -186,7 +207,7 @@ class AssistantView:
         for each in self._enclosing.values():
             each.close()
 
-    def _files_of(self, view: View) -> Redacted:
+    def _secrets_of(self, view: View) -> tuple[_Surveyed, Secrets]:
         found = self._surveyed_of(view, follow_history=True)
         entities, values, former = dict(found.entities), set[str](), set(self._tracker.departed)
         for root, outer in self._ask_around().items():
@@ -195,9 +216,11 @@ class AssistantView:
                     entities.setdefault(local, outer.reasons[path][0])
             values |= outer.redactor.values.texts
             former |= outer.redactor.names
-        secrets = Secrets(
-            found.lists | Rules().with_folders(self._moved()), entities, values, former
-        )
+        rules = found.lists | Rules().with_folders(self._moved())
+        return found, Secrets(rules, entities, values, former)
+
+    def _files_of(self, view: View) -> Redacted:
+        found, secrets = self._secrets_of(view)
         if not self._redacted or self._redacted[0] != (found.revision, secrets):
             source, digests = self._folder, found.disk.digests
             redacted = self._redactor.redact(view, source, digests, found.findings, secrets)
