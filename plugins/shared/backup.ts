@@ -6,6 +6,8 @@ export interface BackupSummary {
   level: "ok" | "busy" | "off" | "failing";
   text: string;
   detail?: string;
+  /** What waits for a verdict, without the commands that `detail` may have. */
+  waiting?: string;
 }
 
 /** Says in a few words whether the person's writing is safe. The worst news comes first. */
@@ -17,12 +19,17 @@ export function summarizeBackup(connection: Connection, status: Status | null): 
   if (git.state !== "ok")
     return failing(git.state === "paused" ? "Commits paused" : "Not committing", explain(git));
   if (indexing.state !== "ok") return failing("Not indexing", indexing.reason ?? "");
-  if (held) return failing("Waiting for you", explain(held));
-  if (sync.state === "failing" || sync.state === "paused")
-    return failing("Not backed up", explain(sync));
+  if (held) {
+    const waiting = held.paths.length === 1 ? `${held.paths[0]}: ${held.reason}` : held.reason;
+    return { ...failing("Waiting for you", `${waiting} ${held.remedy}`), waiting };
+  }
+  const stuck = sync.folders.find(isStuck);
+  if (isStuck(sync)) return failing("Not backed up", explain(sync));
+  if (stuck) return failing(`${stuck.folder} is not synced`, explain(stuck));
   if (conflict) {
-    const detail = `${conflict.path} has two versions. Open it to choose between them.`;
-    return failing(counted(sync.conflicts.length, "conflict"), detail);
+    const waiting = `${conflict.path} has two versions.`;
+    const detail = `${waiting} Open it to choose between them.`;
+    return { ...failing(counted(sync.conflicts.length, "conflict"), detail), waiting };
   }
   if (git.pending) return { level: "busy", text: `${counted(git.pending, "file")} to commit` };
   if (skipped) {
@@ -33,6 +40,20 @@ export function summarizeBackup(connection: Connection, status: Status | null): 
     return { level: "off", text: "Committed, not backed up", detail: explain(sync) };
   if (sync.unpushed) return { level: "busy", text: `${counted(sync.unpushed, "commit")} to push` };
   return { level: "ok", text: "Committed and backed up" };
+}
+
+/** Gives a line for each remote, once there is more than the vault's own. */
+export function remoteLines({ sync }: Status): string[] {
+  return (sync.folders.length ? [{ ...sync, folder: "Whole vault" }, ...sync.folders] : []).map(
+    (each) => {
+      const news = each.unpushed ? `${counted(each.unpushed, "commit")} to push` : "synced";
+      return `${each.folder}: ${each.state === "ok" ? news : (each.reason ?? each.state)}`;
+    },
+  );
+}
+
+function isStuck({ state }: { state: string }): boolean {
+  return state === "failing" || state === "paused";
 }
 
 function failing(text: string, detail: string): BackupSummary {

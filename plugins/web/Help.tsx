@@ -2,7 +2,7 @@ import { Dialog } from "./parts";
 
 const KEYS: Record<string, [keys: string, does: string][]> = {
   Anywhere: [
-    ["1 … 8", "Go to a page"],
+    ["1 … 5", "Go to a page"],
     ["/", "Search"],
     ["Esc", "Close a dialog or a search, or leave a text box"],
     ["[ ]", "One commit back or forward in time"],
@@ -14,17 +14,13 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
     ["f", "Find in the graph"],
     ["Enter o", "Open the chosen box, or node"],
   ],
-  "Check-in, consolidation and predictions": [
-    ["j k", "Next, previous"],
-    ["a r", "Approve, reject"],
+  Review: [
+    ["j k", "Next card, previous card"],
+    ["a r", "Accept or reject the outlined card"],
+    ["m t b", "In a conflict, keep this device’s words, the other’s, or both"],
     ["u", "Undo the last verdict"],
     ["o", "Open the note"],
-    ["c", "Consolidate now"],
-  ],
-  "Sync conflicts": [
-    ["j k", "Next, previous"],
-    ["m t b", "Keep this device’s words, the other’s, or both"],
-    ["u", "Undo"],
+    ["c", "Consolidate now, under Consolidation"],
   ],
 };
 

@@ -1,66 +1,121 @@
+/** Cards that ask for a verdict, and the keys that answer them. A key acts only on what is in view. */
 import type { ComponentChildren } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import { Choices, type Question, type QuestionRow, useQuestions } from "../shared/views/Questions";
-import { type Keys, useKeys } from "./keys";
+import { ActionButton } from "../shared/views/parts";
+import { type Choice, Choices, type Question } from "../shared/views/Questions";
+import { useKeys } from "./keys";
+import { Dialog } from "./parts";
 
-/** Questions as cards, with a cursor for answering them by key. `children` shows if there are none. */
-export function Queue({
-  questions,
-  children,
-}: {
-  questions: Question[];
-  children?: ComponentChildren;
-}) {
-  const rows = useQuestions(questions, true);
-  const [cursor, setCursor] = useState(0);
-  const answeredByKey = useRef<number[]>([]).current;
+type Asking = { label: string; reply(isSure: boolean): void };
+
+export function Queue({ children }: { children: ComponentChildren }) {
   const list = useRef<HTMLOListElement>(null);
-  const current = rows[cursor];
+  const place = useRef(0);
+  const cards = () => [...(list.current?.children ?? [])];
+  const marked = useRef<Element | undefined>(undefined);
 
-  function moveTo(index: number) {
-    if (!(index in rows)) return;
-    setCursor(index);
-    list.current?.children[index]?.scrollIntoView({ block: "nearest" });
+  /** Marks the card that keys act on: the wanted one, or else the first that is in view. */
+  function mark(wanted = marked.current) {
+    if (document.querySelector("dialog[open]")) return; // which covers every card
+    const all = cards();
+    const card = [wanted, ...all].find((each) => each && isInView(each));
+    for (const each of all) each.ariaCurrent = `${each === card}`;
+    if (card) place.current = all.indexOf(card);
+    return (marked.current = card);
   }
-  function undo() {
-    // After an answer by key, the cursor has already moved on from the row to be undone.
-    const index = current?.op ? cursor : answeredByKey.findLast((each) => rows[each]?.op);
-    void rows[index ?? -1]?.takeBack();
-    moveTo(index ?? cursor);
+  useLayoutEffect(() => {
+    const again = () => void mark();
+    // When the marked card leaves, the one that takes its place is next.
+    const changes = new MutationObserver(() =>
+      marked.current?.isConnected === false ? move(0) : again(),
+    );
+    changes.observe(document.body, { childList: true, subtree: true });
+    addEventListener("scroll", again);
+    again();
+    return () => (changes.disconnect(), removeEventListener("scroll", again));
+  }, []);
+
+  function move(step: number) {
+    const next = cards().find((each) => each.getBoundingClientRect().bottom > 0);
+    const card = marked.current ? cards()[place.current + step] : next;
+    for (const part of [card, card?.lastElementChild]) part?.scrollIntoView({ block: "nearest" });
+    mark(card);
   }
-  const keys: Keys = {
-    j: () => moveTo(cursor + 1),
-    k: () => moveTo(cursor - 1),
+  function answer({ key, repeat }: KeyboardEvent) {
+    const card = marked.current;
+    if (repeat) return; // A key that is held down must not answer the whole queue.
+    if (card && card === mark()) card.querySelector<HTMLElement>(`[data-key=${key}]`)?.click();
+    else move(0);
+  }
+  function undo({ repeat }: KeyboardEvent) {
+    const button = document.querySelector<HTMLElement>(".recent li:first-child button");
+    if (button && !repeat && isShown(button)) button.click();
+    else button?.scrollIntoView({ block: "center" });
+  }
+  useKeys({
+    ...Object.fromEntries([..."armtb"].map((key) => [key, answer])),
+    j: () => move(1),
+    k: () => move(-1),
+    o: () => mark()?.querySelector("a")?.click(),
     u: undo,
-    o: () => list.current?.children[cursor]?.querySelector("a")?.click(),
-  };
-  for (const choice of current?.isOpen ? current.choices : []) {
-    keys[choice.shortcut ?? ""] = (event) => {
-      if (event.repeat) return; // A key that is held down must not answer the whole queue.
-      void current?.choose(choice);
-      answeredByKey.push(cursor);
-      moveTo(rows.findIndex((row, index) => index > cursor && row.isOpen));
-    };
-  }
-  useKeys(keys);
+  });
+  const follow = ({ target }: Event) => mark((target as Element).closest(".card") ?? undefined);
+  return (
+    <ol ref={list} onClick={follow} onFocusIn={follow}>
+      {children}
+    </ol>
+  );
+}
 
-  const card = (row: QuestionRow, index: number) => (
-    <li
-      key={row.id}
-      class={row.outcome ? "card answered" : "card"}
-      aria-current={index === cursor}
-      onClick={() => setCursor(index)}
-      onFocusIn={() => setCursor(index)}
-    >
-      {row.body}
-      <Choices row={row} showsKeys />
+/** Whether the middle of an element is on the screen, with nothing on top of it. */
+function isShown(element: Element | null): boolean {
+  if (!element) return false;
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+}
+
+/** A card is in view when its heading and its buttons are. A very tall one cannot show both. */
+function isInView(card: Element): boolean {
+  const isTall = card.clientHeight > 0.7 * innerHeight;
+  return isShown(card.lastElementChild) && (isTall || isShown(card.firstElementChild));
+}
+
+/** One question. A choice that cannot be taken back says so, and asks once more. */
+export function Card(props: Omit<Question, "id"> & { title: ComponentChildren }) {
+  const [asked, ask] = useState<Asking>();
+  async function askFirst({ label, act }: Choice) {
+    const isSure = await new Promise((reply) => ask({ label, reply }));
+    ask(undefined);
+    return isSure ? act() : null;
+  }
+  const guarded = (each: Choice) => (each.isFinal ? { ...each, act: () => askFirst(each) } : each);
+  return (
+    <li class="card">
+      <h3 dir="auto">{props.title}</h3>
+      {props.body}
+      {asked && (
+        <Confirm title={`${asked.label}?`} {...asked}>
+          <p dir="auto">{props.title}</p>
+          <p class="failing">This cannot be undone.</p>
+        </Confirm>
+      )}
+      <Choices choices={props.choices.map(guarded)} />
     </li>
   );
+}
+
+/** A dialog that asks before acting. Cancel comes first, so that Enter alone agrees to nothing. */
+export function Confirm(props: Asking & { title: string; children: ComponentChildren }) {
   return (
-    <div class="review">
-      <ol ref={list}>{rows.map(card)}</ol>
-      {!questions.length && children}
-    </div>
+    <Dialog title={props.title} onClose={() => props.reply(false)}>
+      {props.children}
+      <div class="actions">
+        <button onClick={() => props.reply(false)}>Cancel</button>
+        <ActionButton class="primary" onAct={() => props.reply(true)}>
+          {props.label}
+        </ActionButton>
+      </div>
+    </Dialog>
   );
 }

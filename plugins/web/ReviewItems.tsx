@@ -1,64 +1,96 @@
-import type { ComponentChildren } from "preact";
+/** What the cards of the Review page say: all that a verdict on an item will change. */
+import { diffArrays } from "diff";
 
-import type { Result } from "../shared/api";
+import type { Params, Result } from "../shared/api";
 import { useHost } from "../shared/host";
-import { formatKey } from "../shared/text";
+import { counted, formatKey } from "../shared/text";
+import { useDisputes } from "../shared/views/Disputes";
+import { Message } from "../shared/views/parts";
 import { write } from "../shared/writes";
 import { PageLink } from "./parts";
-import { Queue } from "./Queue";
-import { address } from "./route";
+import { Card } from "./Queue";
 
 type Item = Result<"checkin">["items"][number];
+type Verdict = Params<"review">["verdict"];
 
+const SHORTCUTS: Record<string, string> = { accept: "a", reject: "r" };
 const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "fold" };
+// The names of a file, or removed lines with those that replace them, or any one line.
+const DIFF_PART = /(--- .*\n\+\+\+ .*\n)|((?:-.*\n)+)((?:\+.*\n)+)|[^\n]*\n/g;
+const MAX_CHANGED_WORDS = 500; // beyond which a passage is simply another one
+const WORDS = new Intl.Segmenter([], { granularity: "word" });
+const wordsOf = (text: string) => Array.from(WORDS.segment(text), (each) => each.segment);
 
-/** Shows the check-in's items, each with what approving and rejecting it will do. */
-export function ReviewItems({ items, children }: { items: Item[]; children: ComponentChildren }) {
+/** Gives an item's card. A conflict has one for each of its disputes. */
+export function ItemCards({ item }: { item: Item }) {
   const host = useHost();
-  const questions = items.map((item) => ({
-    id: item.item,
-    body: <ItemBody item={item} />,
-    choices: [
-      {
-        label: "Approve",
-        shortcut: "a",
-        effect: item.accept,
-        outcome: `Approved: ${item.accept}`,
-        act: () => write(host, "review", { item: item.item, verdict: "accept" }),
-      },
-      {
-        label: "Reject",
-        shortcut: "r",
-        effect: item.reject,
-        outcome: `Rejected: ${item.reject}`,
-        act: () => write(host, "review", { item: item.item, verdict: "reject" }),
-      },
-    ],
-  }));
-  return <Queue questions={questions}>{children}</Queue>;
-}
+  const { kind, detail, diff, paths } = item;
+  const copy = kind === "conflict" ? item.item.slice("conflict:".length) : undefined;
+  const { questions, failure } = useDisputes(copy);
+  const title = [<Kind kind={kind} />, " ", item.title];
+  if (copy && !failure)
+    return questions.map((each) => <Card key={each.id} title={title} {...each} />);
 
-function ItemBody({ item: { kind, title, detail, entities, path, line, diff } }: { item: Item }) {
-  return (
+  const words = { accept: item.accept, ...item.others, reject: item.reject };
+  const choices = (Object.entries(words) as [Verdict, string][]).map(([verdict, label]) => ({
+    label,
+    shortcut: SHORTCUTS[verdict],
+    isFinal: item.final.includes(verdict),
+    act: () => write(host, "review", { item: item.item, verdict }),
+  }));
+  const body = (
     <>
-      <h3 dir="auto">
-        <span class={`kind ${kind}`}>{formatKey(kind)}</span> {title}
-      </h3>
-      {detail && <p dir="auto">{detail}</p>}
-      {diff && (
-        <pre class="lines" tabIndex={0}>
-          {diff.split("\n").map((text) => (
-            <div class={LINE_CLASSES[text.charAt(0)]}>{text}</div>
-          ))}
+      <p dir="auto">
+        <Message text={detail ?? ""} />
+      </p>
+      {diff && <Diff text={diff} />}
+      {paths.length > 0 && !item.path && (
+        <pre class="lines files" tabIndex={0}>
+          <div class="fold">{counted(paths.length, "file")}</div>
+          <div>{paths.join("\n")}</div>
         </pre>
       )}
-      <p class="links">
-        {kind === "conflict" && <a href={address({ page: "conflicts" })}>Compare side by side</a>}
-        {entities.map((entity) => (
-          <PageLink to={entity} />
-        ))}
-        {path && !entities.length && <PageLink to={{ path, line }}>{path}</PageLink>}
-      </p>
+      <Links {...item} />
     </>
   );
+  return <Card title={title} body={body} choices={choices} />;
+}
+
+export function Kind({ kind }: { kind: string }) {
+  return <span class={`kind ${kind}`}>{formatKey(kind)}</span>;
+}
+
+export function Links({
+  entities,
+  path,
+  line,
+}: Pick<Item, "entities" | "path"> & { line?: Item["line"] }) {
+  const targets = path && !entities.length ? [{ path, line, label: path }] : entities;
+  return (
+    <p class="links">
+      {targets.map((each) => (
+        <PageLink to={each} />
+      ))}
+    </p>
+  );
+}
+
+/** Shows a diff, and marks the words in which replaced lines differ. */
+function Diff({ text }: { text: string }) {
+  const parts = [...`${text}\n`.matchAll(DIFF_PART)].map(([line, names, before, after]) => {
+    if (!before || !after)
+      return <div class={names ? "fold" : LINE_CLASSES[line.charAt(0)]}>{line}</div>;
+    const words = diffArrays(wordsOf(before), wordsOf(after), { maxEditLength: MAX_CHANGED_WORDS });
+    const side = (own: "added" | "removed", whole: string) => (
+      <div class={own}>
+        {words?.map(({ value, ...is }) => {
+          const text = value.join("");
+          if (is[own]) return /^[+-]$/.test(text) ? text : <mark>{text}</mark>;
+          return is.added || is.removed ? "" : text;
+        }) ?? whole}
+      </div>
+    );
+    return [side("removed", before), side("added", after)];
+  });
+  return <pre class="lines">{parts}</pre>;
 }

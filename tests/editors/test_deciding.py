@@ -1,9 +1,12 @@
 """Verdicts and added reasons in the web view, in Chromium against a real daemon."""
 
+import base64
+
 import pytest
 from playwright.sync_api import expect
 
 from shop import SHOP
+from support import everything_in, git, token
 
 NOTES = f"""{SHOP}
     == Plans/Rota.md
@@ -18,6 +21,7 @@ NOTES = f"""{SHOP}
     == Lease.pdf
     %PDF
 """
+GIF = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs=")
 
 
 def propose(notes, label, question):
@@ -33,62 +37,119 @@ def waiting(notes):
     return " ".join(item["title"] for item in notes.ask("checkin")["items"])
 
 
-def card(page, text):
-    return page.locator(".review li").filter(has_text=text)
+def card(page, text=""):
+    return page.locator(".review ol > li").filter(has_text=text)
 
 
-def test_a_verdict_acts_once_stays_in_place_and_can_be_undone(
-    notes, page, visit, serious_problems, photograph
-):
+def recent(page, text=""):
+    return page.locator(".recent li").filter(has_text=text)
+
+
+def test_a_verdict_acts_once_and_is_listed_with_its_undo(notes, page, visit, serious_problems):
     propose(notes, "Paint it red", "Which colour")
-    visit(notes, "checkin")
-    first = card(page, "Which colour")
-    first.wait_for()
-    place = first.bounding_box()
     propose(notes, "Open at nine", "What hours")
-    card(page, "closes “What hours”").wait_for()  # for a moment, the question was an orphan
-    page.get_by_label("Vitality").wait_for()
-    assert first.bounding_box() == place
-
-    first.get_by_role("button", name="Approve").dblclick(delay=150)
-    first.get_by_text("Approved:").wait_for()
+    visit(notes, "review")
+    first = card(page, "closes “What hours”")
+    first.get_by_role("button", name="Let it count").dblclick(delay=150)
+    recent(page, "What hours").get_by_role("link", name="Open at nine").click()
+    page.get_by_role("heading", name="Open at nine").first.wait_for()
+    page.go_back()
+    page.reload()
+    expect(recent(page, "What hours")).to_be_in_viewport()
+    assert ("Which colour" in waiting(notes), "What hours" in waiting(notes)) == (True, False)
     assert serious_problems() == []
-    photograph("web-checkin")
-    assert ("Which colour" in waiting(notes), "What hours" in waiting(notes)) == (False, True)
-    assert first.bounding_box() == place
     page.keyboard.press("u")
-    first.get_by_role("button", name="Approve").wait_for()
-    assert "Which colour" in waiting(notes)
-    page.keyboard.press("r")
-    first.get_by_text("Rejected:").wait_for()
+    expect(first).to_be_visible()
+    expect(recent(page, "What hours")).to_have_count(0)
+    assert "What hours" in waiting(notes)
 
 
-@pytest.mark.parametrize("verdict", ["Approve", "Reject"])
+@pytest.mark.parametrize("verdict", ["Mark the note superseded", "Discard it"])
 def test_an_edit_says_what_it_will_do_and_its_verdict_is_undone(notes, page, visit, verdict):
-    name = f"Till to {verdict.lower()}"
+    name = f"Till {len(verdict)}"
     notes.write(f"{name}.md", "The till is by the door.\n")
     visit(notes, "checkin")
-    page.get_by_label("Vitality").wait_for()
     preview = notes.call("edit", text="It is at the back.", entity=name, by_assistant=True)
     row = card(page, name).first
-    expect(row).to_contain_text("superseded")
+    expect(row).to_contain_text("It is at the back.")
     row.get_by_role("button", name=verdict).click()
-    row.get_by_role("button", name="Undo").click()
-    row.get_by_role("button", name=verdict).wait_for()
+    recent(page, name).get_by_role("button", name="Undo").click()
+    expect(recent(page, name)).to_have_count(0)
+    expect(row).to_be_visible()
     assert notes.ask("expand", entity=name)["card"]["flags"] == []
     assert any(preview["preview_id"] in each["item"] for each in notes.ask("checkin")["items"])
 
 
-def test_consolidation_offers_opposites_as_a_contradiction(notes, page, visit):
-    sentences = [
-        f"For the new tills we will {word}use the blue card reader." for word in ("", "not ")
-    ]
-    for sentence in sentences:
-        notes.call("remember", text=sentence)
+def test_the_person_says_which_of_two_statements_is_right(notes, page, visit, photograph):
+    start = " ".join(f"Shelf {name} holds {name}s." for name in ["spoon", "kettle", "jar"] * 6)
+    older, newer = (
+        notes.call("remember", text=f"{start} The card reader is fitted on {day}.")["id"]
+        for day in ("Monday", "Friday")
+    )
     visit(notes, "consolidation")
     page.get_by_role("button", name="Consolidate now").click()
-    for text in ("contradiction", *sentences):
-        expect(card(page, "card reader")).to_contain_text(text)
+    row = card(page, "card reader")
+    expect(row.locator(".kind")).to_have_text("contradiction")
+    expect(row.locator("mark")).to_have_text(["Monday", "Friday"])
+    photograph("web-contradiction")
+    row.get_by_role("button", name="The older is right").click()
+    expect(row).to_have_count(0)
+    flags = [notes.ask("expand", entity=each)["card"]["flags"] for each in (older, newer)]
+    assert flags == [[], ["superseded"]]
+
+
+def test_a_key_acts_only_in_view_and_a_secret_asks_first(
+    vault, remote, page, visit, serious_problems, photograph
+):
+    for number in range(12):
+        vault.write(f"Idea {number}.md", "---\ntype: question\n---\n")
+    vault.start("--no-sync").call("sync_setup", url=str(remote))
+    vault.write("Keys.md", token())
+    vault.commit()
+    visit(vault)
+    page.get_by_role("link", name="Waiting for you").click()
+    secret = card(page, "Keys.md")
+    expect(secret).to_have_attribute("aria-current", "true")
+    expect(secret.get_by_role("link")).to_have_text("Keys.md")
+    assert not any(word in page.inner_text("body") for word in ("`", "laplasd review"))
+    page.mouse.move(600, 400)
+    page.mouse.wheel(0, 900)
+    expect(secret).not_to_be_in_viewport()
+    page.keyboard.press("a")
+    expect(recent(page)).to_contain_text(["Keep it as it is"])
+
+    page.mouse.wheel(0, -5000)
+    expect(secret).to_have_attribute("aria-current", "true")
+    photograph("web-held")
+    page.keyboard.type("aa")
+    expect(page.get_by_role("dialog")).to_contain_text("cannot be undone")
+    assert serious_problems() == []
+    page.keyboard.press("Enter")  # which cancels
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    vault.sync()
+    assert list(vault.held()) == ["secret:Keys.md"] and token() not in str(everything_in(remote))
+
+    page.keyboard.press("a")
+    page.get_by_role("dialog").get_by_role("button", name="Back it up").click()
+    expect(recent(page, "Keys.md")).to_contain_text("This cannot be undone")
+    assert "Keys.md" in vault.committed()
+
+
+def test_a_second_mass_deletion_is_a_new_card(vault, page, visit, photograph):
+    for number in range(100):
+        vault.write(f"{number}.md", f"Note {number}.")
+    vault.start("--no-sync").commit()
+    visit(vault, "review")
+    for numbers in (range(50), range(50, 100)):
+        for number in numbers:
+            (vault / f"{number}.md").unlink()
+        vault.commit()
+        expect(card(page, "50 files")).to_contain_text(f"{numbers[-1]}.md")
+        photograph("web-deletions")
+        card(page).get_by_role("button", name="Bring the files back").click()
+        expect(card(page)).to_have_count(0)
+        assert len(vault.files()) == 100
+    expect(recent(page)).to_have_count(2)
 
 
 def test_a_reason_is_added_once_beside_the_one_that_is_there(
@@ -125,8 +186,19 @@ def test_a_prediction_needs_consent_and_is_written_as_shown(vault, page, visit, 
     page.get_by_text("Nothing is sent").wait_for()
     assert vault.status()["layers"] == {}
     page.get_by_role("button", name="Turn on").click()
-    page.locator(".review li").first.wait_for()
+    card(page).first.wait_for()
     photograph("web-foresight")
+    first, *others = card(page).locator("h3").all_inner_texts()
+    details = [each["detail"] for each in vault.ask("checkin", kinds=["prediction"])["items"]]
+    card(page).first.get_by_role("button", name="Record this link").click()
+    recent(page).wait_for()
+    vault.ask("gnn_neighbors", entity="Tills")  # which waits for the layer's work
+    guesses = vault.ask("checkin", kinds=["prediction"])["items"]
+    assert [f"prediction {each['title']}" for each in guesses] == others
+    assert [each["detail"] for each in guesses] == details[1:]
+    expect(card(page).locator("h3")).to_have_text(others)
+    recent(page).get_by_role("button", name="Undo").click()
+    expect(card(page).locator("h3")).to_have_text([first, *others])
 
     visit(vault, "note", id="Tills")
     page.locator(".box.predicted").first.wait_for()
@@ -134,47 +206,94 @@ def test_a_prediction_needs_consent_and_is_written_as_shown(vault, page, visit, 
     row.wait_for()
     source, target = row.locator(".lp-label").all_inner_texts()
     row.get_by_role("button", name="Accept").click()
-    row.get_by_text("Accepted.").wait_for()
+    page.get_by_text("Done: Accept.").wait_for()
     stubs = vault.ask("expand", entity=source)["card"]["stubs"]
     assert [each["outgoing"] for each in stubs if each["target_label"] == target] == [True]
 
+    visit(vault, "foresight")
+    card(page).first.wait_for()
+    page.get_by_role("switch", name="Link prediction").click()
+    page.get_by_role("button", name="Turn off").click()
+    page.get_by_text("Nothing waits for you").wait_for()
+    assert (card(page).count(), vault.status()["layers"]) == (0, {})
 
-def test_disputes_name_their_devices_on_both_and_settle_singly(
+
+def test_each_dispute_has_a_card_that_tells_it_from_the_others(
     new_vault, remote, page, visit, serious_problems, photograph
 ):
-    def plan(day, middle, place):
-        return (
-            f"We leave on {day}.\n\nA fixed line.\n\n{middle}\n\nAnother.\n\nWe sleep in {place}.\n"
-        )
+    towns = ["Oslo", "Bergen", "Molde", "Narvik", "Alta"]
+
+    def plan(*days):
+        stops = zip(towns, days, strict=True)
+        return "".join(f"# {town}\n\nSee {town}.\n\nWe leave on {day}.\n\n" for town, day in stops)
+
+    def write(device, day, colour):
+        device.write("Plan.md", plan(*[day] * 5))
+        (device / "Map.gif").write_bytes(GIF[:13] + colour + GIF[16:])
 
     one, two = new_vault("desk"), new_vault("laptop")
-    one.write("Plan.md", plan("Monday", "Undisputed.", "a hotel"))
+    write(one, "Monday", b"\0\0\0")
     for device in (one, two):
         device.env = {"XDG_DATA_HOME": f"{device.root}-data"}  # which holds the device's id
         device.start("--no-sync").call("sync_setup", url=str(remote))
-    one.write("Plan.md", plan("Tuesday", "Undisputed, and edited.", "a tent"))
-    two.write("Plan.md", plan("Friday", "Undisputed.", "a barn"))
+    write(one, "Tuesday", b"\xff\0\0")
+    write(two, "Friday", b"\0\0\xff")
     for device in (one, two, one):
         device.sync()
+    disputes = card(page, "Plan.md")
     for device, own in ((two, "Friday"), (one, "Tuesday")):
         visit(device, "conflicts")
-        expect(page.locator(".review li")).to_have_count(2)
-        expect(page.locator(".lp-side").filter(has_text="this device").first).to_contain_text(own)
-        assert "Undisputed" not in page.locator("main").text_content()
+        expect(disputes.get_by_role("link")).to_contain_text(towns)
+        expect(disputes.locator(".lp-own mark")).to_have_text([own] * 5)
+    pictures = card(page, "Map.gif").get_by_role("img")
+    expect(pictures).to_have_count(2)
+    assert len(set(pictures.evaluate_all("all => all.map((each) => each.src)"))) == 2
     assert serious_problems() == []
     photograph("web-conflict")
 
-    disputed = one.files()
-    page.keyboard.press("m")
-    page.get_by_text("Kept the words from").wait_for()
-    page.keyboard.press("u")
-    expect(page.locator(".review .answered")).to_have_count(0)
-    assert one.files() == disputed
-    page.keyboard.press("m")
-    page.get_by_text("Kept the words from").wait_for()
-    page.keyboard.press("t")
-    page.get_by_text("No conflicts").wait_for()
-    assert one.files() == {"Plan.md": plan("Tuesday", "Undisputed, and edited.", "a barn")}
+    disputed = one.read("Plan.md")
+    page.keyboard.type("jjt")
+    expect(disputes).to_have_count(4)
+    assert "See Bergen.\n\nWe leave on Friday" in one.read("Plan.md")
+    recent(page).get_by_role("button", name="Undo").click()
+    expect(disputes).to_have_count(5)
+    assert one.read("Plan.md") == disputed
+    disputes.first.get_by_role("heading").click()
+    for done, key in enumerate("mtmmt", 1):
+        page.keyboard.press(key)
+        expect(recent(page)).to_have_count(done)
+        expect(disputes).to_have_count(5 - done)
+    assert one.read("Plan.md") == plan("Tuesday", "Friday", "Tuesday", "Tuesday", "Friday")
+
+
+def test_what_is_withheld_or_shared_is_named(vault, remote, page, visit, photograph):
+    diary = "The okapi ate all of my tulips on the first warm morning, and I told nobody."
+    vault.fill(f"== .laplas/config.yaml\nredact:\n  folders: [Diary]\n== Diary/May.md\n{diary}\n")
+    vault.write("Team/Rota.md", "Who works when.")
+    vault.start("--no-sync").call("sync_setup", url=str(remote), folder="Team")
+    (vault / "Diary/May.md").rename(vault / "May.md")
+    vault.write("Copy.md", diary)
+    visit(vault, "review")
+    card(page, "Copy.md").get_by_role("button", name="Go on withholding").click()
+    expect(card(page, "Copy.md")).to_have_count(0)
+    expect(page.locator(".lp-backup")).to_contain_text("Team: ")
+    card(page, "May.md is withheld").get_by_role("button", name="Let assistants").click()
+    photograph("web-moved")
+    assert [each["path"] for each in vault.call("privacy")["withheld"]] == ["Copy.md", "May.md"]
+    page.get_by_role("dialog").get_by_role("button", name="Let assistants").click()
+    expect(recent(page)).to_contain_text("cannot be undone")
+    assert [each["path"] for each in vault.call("privacy")["withheld"]] == ["Copy.md"]
+
+    vault.write("Team/Slip.md", "A slip.")
+    vault.sync()
+    git(remote, "update-ref", "HEAD", "HEAD^")
+    vault.call("sync")
+    page.reload()
+    rewritten = card(page, "Team: The history of this shared folder")
+    rewritten.get_by_role("button", name="Drop from the folder").click()
+    page.get_by_role("dialog").get_by_role("button", name="Drop from the folder").click()
+    expect(rewritten).to_have_count(0)
+    assert "Team/Slip.md" not in vault.files()
 
 
 def test_a_suggested_link_is_accepted_with_one_click(notes, page, visit, photograph):
@@ -188,7 +307,7 @@ def test_a_suggested_link_is_accepted_with_one_click(notes, page, visit, photogr
     row.get_by_role("button", name="Accept").click()
     page.locator(".box").get_by_text("Parasol").wait_for()
     photograph("web-suggested")
-    row.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Undo").click()
     row.get_by_role("button", name="Accept").wait_for()
     assert notes.ask("recall_why", entity="Awning")["suggested"] == [suggested]
 

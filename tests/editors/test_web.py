@@ -28,9 +28,8 @@ PAGES = [
     ("open", {}, ".lp-task"),
     ("graph", {}, ".graph[aria-busy=false]"),
     ("history", {}, ".rows, .lines"),
-    ("checkin", {}, ".vitality"),
-    ("consolidation", {}, ".review"),
-    ("conflicts", {}, ".empty"),
+    ("review", {}, ".vitality"),
+    ("consolidation", {}, ".review .primary"),
     ("foresight", {}, ".layer"),
 ]
 

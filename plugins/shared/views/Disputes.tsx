@@ -1,10 +1,11 @@
 /** The places where two devices changed the same words of a note, to be settled one at a time. */
 import type { Params, Result } from "../api";
+import { kindOf } from "../files";
 import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
 import type { Failure } from "../rpc";
 import { write } from "../writes";
-import { Highlighted, Problem } from "./parts";
+import { Highlighted, Link, Problem } from "./parts";
 import { type Choice, type Question, QuestionSection } from "./Questions";
 
 type Dispute = Result<"sync_preview">["disputes"][number];
@@ -24,40 +25,54 @@ export function useDisputes(copy: string | undefined): {
   function choicesFor({ dispute, sides, can_keep_both }: Dispute): Choice[] {
     const ownSide = sides.find((side) => side.is_this_device) ?? sides[0];
     const choices = sides.map((side) => ({
-      label: `Keep ${side.device}`,
+      label: `Keep ${side.device}’s`,
       shortcut: side === ownSide ? "m" : "t",
-      outcome: `Kept the words from ${side.device}.`,
       act: keeping(side.keep, dispute),
     }));
-    const effect = can_keep_both ? undefined : "Each stays in a file of its own";
-    const both = { label: "Keep both", shortcut: "b", effect, outcome: "Kept both." };
-    return [...choices, { ...both, act: keeping("both", dispute) }];
+    const label = can_keep_both ? "Keep both" : "Keep both, each in a file of its own";
+    return [...choices, { label, shortcut: "b", act: keeping("both", dispute) }];
   }
 
+  const path = answer?.path ?? "";
   const questions: Question[] = (answer?.disputes ?? []).map((dispute) => ({
     id: dispute.dispute,
-    body: <div class="lp-sides">{dispute.sides.map(sideOf)}</div>,
+    body: (
+      <>
+        <Link to={{ path, line: dispute.line }} class="lp-muted">
+          {dispute.heading ?? path}
+          {answer?.lines && `, line ${dispute.line}`}
+        </Link>
+        <div class="lp-sides">
+          {dispute.sides.map((side) => (
+            <SideView {...side} file={side.keep === "mine" ? path : (copy ?? "")} />
+          ))}
+        </div>
+      </>
+    ),
     choices: choicesFor(dispute),
   }));
   if (answer?.disputes.length === 0) {
     questions.push({
       id: "copy",
       body: <div>Nothing is in dispute any more, but the note’s second copy is still there.</div>,
-      choices: [{ label: "Remove the copy", outcome: "Removed the copy.", act: keeping("mine") }],
+      choices: [{ label: "Remove the copy", act: keeping("mine") }],
     });
   }
   // The copy goes away with its last dispute, which is no failure.
   return { questions, failure: failure?.code === "not_found" ? undefined : failure };
 }
 
-function sideOf({ device, is_this_device, text, highlights }: Side) {
+function SideView({ device, is_this_device, text, highlights, file }: Side & { file: string }) {
+  const picture = useQuery("attachment", kindOf(file) === "img" ? { path: file } : null).answer;
+  const source = picture && `data:${picture.media_type};base64,${picture.content}`;
   return (
     <div class={is_this_device ? "lp-side lp-own" : "lp-side"}>
       <div class="lp-label">
         {device} {is_this_device && <span class="lp-muted">(this device)</span>}
       </div>
       <div dir="auto">
-        {text ? <Highlighted text={text} highlights={highlights} /> : <i>No text to show</i>}
+        {source && <img src={source} alt={`The picture from ${device}`} />}
+        {!source && (text ? <Highlighted text={text} highlights={highlights} /> : <i>No text</i>)}
       </div>
     </div>
   );

@@ -47,7 +47,7 @@ export function Predictions({ entity }: { entity: string }) {
   );
 }
 
-export function PredictionText({ prediction }: { prediction: Prediction }) {
+function PredictionText({ prediction }: { prediction: Prediction }) {
   const { source, role, target, text, layer, confidence, reason } = prediction;
   return (
     <>
@@ -73,19 +73,9 @@ function Statement({ source, role, target }: { source: string; role: string; tar
   );
 }
 
-export function acceptOrReject(host: Host, item: string): Choice[] {
+function acceptOrReject(host: Host, item: string): Choice[] {
   return [
-    {
-      label: "Accept",
-      shortcut: "a",
-      outcome: "Accepted.",
-      act: () => write(host, "review", { item, verdict: "accept" }),
-    },
-    {
-      label: "Reject",
-      shortcut: "r",
-      outcome: "Rejected.",
-      act: () => write(host, "review", { item, verdict: "reject" }),
-    },
+    { label: "Accept", act: () => write(host, "review", { item, verdict: "accept" }) },
+    { label: "Reject", act: () => write(host, "review", { item, verdict: "reject" }) },
   ];
 }

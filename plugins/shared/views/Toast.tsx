@@ -30,7 +30,7 @@ export function Toast() {
 }
 
 /** Each write gets one of its own, so that a failure goes away with the next message. */
-function UndoButton({ op }: { op: string }) {
+export function UndoButton({ op }: { op: string }) {
   const host = useHost();
   const action = useAction();
   const takeBack = () =>

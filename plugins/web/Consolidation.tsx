@@ -1,20 +1,16 @@
 import { useState } from "preact/hooks";
 
-import type { Result } from "../../shared/api";
-import { useAction } from "../../shared/hooks";
-import { useHost } from "../../shared/host";
-import { Problem } from "../../shared/views/parts";
-import { useKeys } from "../keys";
-import { counted } from "../../shared/text";
-import { Loaded, Empty, PageLink, Page, Rows } from "../parts";
-import { ReviewItems } from "../ReviewItems";
-import { useCheckIn } from "./CheckIn";
+import type { Result } from "../shared/api";
+import { useAction } from "../shared/hooks";
+import { useHost } from "../shared/host";
+import { counted } from "../shared/text";
+import { Problem } from "../shared/views/parts";
+import { useKeys } from "./keys";
+import { PageLink, Rows } from "./parts";
 
 type Report = Result<"consolidate">;
 
-const PROPOSALS = ["contradiction", "duplicate", "rename"];
-
-/** The page that looks for duplicates and contradictions, and lists those that it found. */
+/** The button that looks for duplicates and contradictions now, and what else that did. */
 export function Consolidation() {
   const { client } = useHost();
   const [report, setReport] = useState<Report>();
@@ -26,10 +22,7 @@ export function Consolidation() {
     });
   useKeys({ c: run });
   return (
-    <Page
-      title="Consolidation"
-      about="Once a day, laplasd strengthens what is recalled together and looks for duplicates and contradictions. Only your approval writes a link."
-    >
+    <>
       <div class="actions">
         <button class="primary" disabled={action.isBusy} onClick={run}>
           Consolidate now <kbd>c</kbd>
@@ -39,13 +32,6 @@ export function Consolidation() {
         </span>
       </div>
       <Problem failure={action.failure} />
-      <Loaded query={useCheckIn(1000)}>
-        {({ items }) => (
-          <ReviewItems items={items.filter(({ kind }) => PROPOSALS.includes(kind))}>
-            <Empty title="No proposals">No likely duplicate or contradiction waits for you.</Empty>
-          </ReviewItems>
-        )}
-      </Loaded>
       <Rows title="Strengthened" rows={report?.reinforced ?? []}>
         {({ a, b, before, after }) => (
           <>
@@ -66,7 +52,7 @@ export function Consolidation() {
           </>
         )}
       </Rows>
-    </Page>
+    </>
   );
 }
 
