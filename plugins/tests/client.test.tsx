@@ -41,13 +41,9 @@ test("the client says once that the daemon is down, and reconnects", async () =>
   assert.deepEqual(states, ["down", "up"]);
 });
 
-test("a question is answered once, keeps its place, and can be answered again after an undo", async () => {
+test("a question is answered once, and is shown only while the daemon lists it", async () => {
   const done: string[] = [];
-  const call = async (name: string, params: { op?: string }) => {
-    if (name !== "undo") throw new Failure("down", "No answer.");
-    done.push(`undo ${params.op}`);
-    return { op: "undoing", reason: null };
-  };
+  const call = () => Promise.reject(new Failure("down", "No answer."));
   const client = new Client({ ...transport(), call } as Transport);
   const root = document.createElement("div");
   const question = (id: string) => {
@@ -55,7 +51,7 @@ test("a question is answered once, keeps its place, and can be answered again af
     return {
       id,
       body: id,
-      choices: [{ label: "Yes", outcome: "Done.", act }],
+      choices: [{ label: "Yes", act }],
     };
   };
   const show = (...ids: string[]) =>
@@ -74,16 +70,15 @@ test("a question is answered once, keeps its place, and can be answered again af
 
   await show("a", "b");
   await click("button", 2);
-  await show("c", "b", "gone again");
   await show("c", "b");
   assert.deepEqual(
     [...root.querySelectorAll("li")].map((row) => row.firstChild?.textContent),
-    ["a", "b", "c"],
+    ["c", "b"],
   );
-  await click(".lp-outcome button");
+  await show("a");
   await click("button");
   client.close();
-  assert.deepEqual(done, ["a", "undo a", "a"]);
+  assert.deepEqual(done, ["a", "a"]);
 });
 
 test("a final verdict offers nothing to undo", () => {

@@ -3,7 +3,7 @@ import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Entity } from "../shared/api";
-import { useObserved, useStatus } from "../shared/hooks";
+import { useObserved, useQuery, useStatus } from "../shared/hooks";
 import { useHost } from "../shared/host";
 import { Observable } from "../shared/observable";
 import type { Failure } from "../shared/rpc";
@@ -14,14 +14,11 @@ import { dismissToast, Toast } from "../shared/views/Toast";
 import { Help } from "./Help";
 import { useKeys } from "./keys";
 import { NotePage } from "./note/NotePage";
-import { CheckIn, useCheckIn } from "./pages/CheckIn";
-import { Conflicts } from "./pages/Conflicts";
-import { Consolidation } from "./pages/Consolidation";
-import { Foresight } from "./pages/Foresight";
 import { Graph } from "./pages/Graph";
 import { History } from "./pages/History";
 import { Home } from "./pages/Home";
 import { Open } from "./pages/Open";
+import { FILTERS, Review } from "./pages/Review";
 import { Why } from "./pages/Why";
 import { Dialog, Empty } from "./parts";
 import { address, type Route, useRoute } from "./route";
@@ -39,14 +36,12 @@ const MENU: Record<string, Page> = {
   open: { title: "Open questions", view: Open, showsPast: true },
   graph: { title: "Graph", view: Graph, showsPast: true },
   history: { title: "History", view: History, showsPast: true },
-  checkin: { title: "Check-in", view: CheckIn },
-  consolidation: { title: "Consolidation", view: Consolidation },
-  conflicts: { title: "Sync conflicts", view: Conflicts },
-  foresight: { title: "Foresight", view: Foresight },
+  review: { title: "Review", view: Review },
 };
 const PAGES = new Map(
   Object.entries({
     ...MENU,
+    ...Object.fromEntries(FILTERS.map(({ page, title }) => [page, { title, view: Review }])),
     note: { title: "Note", view: NotePage, showsPast: true },
     why: { title: "Why", view: Why, showsPast: true },
   }),
@@ -90,10 +85,10 @@ export function App() {
         <h1 title={status?.vault}>
           <img src="icon.svg" alt="" /> <span>{vault}</span>
         </h1>
-        <Menu current={route.page} />
+        <Menu current={page.view === Review ? "review" : route.page} />
         <footer>
           <div class="backup">
-            <Backup />
+            <Backup review={address({ page: "review" })} />
           </div>
           <Theme />
           <button class="quiet help" onClick={() => setHelping(true)}>
@@ -129,11 +124,7 @@ function visit(page: string) {
 }
 
 function Menu({ current }: { current: string }) {
-  const status = useStatus();
-  const waiting: Record<string, number | undefined> = {
-    checkin: useCheckIn(0).answer?.total,
-    conflicts: status?.sync.conflicts.length,
-  };
+  const waiting = useQuery("checkin", { limit: 0 }, { perCommit: true }).answer?.total ?? 0;
   const list = useRef<HTMLUListElement>(null);
   useLayoutEffect(() => {
     // On a phone the menu is one row that scrolls sideways.
@@ -146,7 +137,7 @@ function Menu({ current }: { current: string }) {
         <li>
           <a href={address({ page })} aria-current={page === current && "page"}>
             {title}
-            {Boolean(waiting[page]) && <span class="count">{waiting[page]}</span>}
+            {page === "review" && waiting > 0 && <span class="count">{waiting}</span>}
             <kbd aria-hidden="true">{index + 1}</kbd>
           </a>
         </li>
