@@ -75,7 +75,7 @@ SAMPLES: dict[str, list[Given]] = {
     "wait": [{"timeout": 0}],
     "develop": [{"entity": "Use SQLite"}],
     "predict": [{"entity": "Use SQLite"}],
-    "capture": [{"confirm_new": True}],
+    "capture": [{"type": "person", "confirm_new": True}],
     "correct": [{"field": "round", "value": "§"}],
     "write_note": [{"path": "Bench/New §.md"}],
     "edit_note": [{"path": NOTE, "append": "Line §"}],
@@ -85,7 +85,8 @@ SAMPLES: dict[str, list[Given]] = {
 
 def _written(client: Client, number: int) -> Given:
     path = f"Bench/Draft {number}.md"
-    return client.call("write_note", {"path": path, "text": "A draft."}) | {"path": path}
+    given = {"path": path, "text": "A draft.", "by_assistant": True, "write_in": ["."]}
+    return client.call("write_note", given) | {"path": path}
 
 
 def _remembered(client: Client, number: int) -> str:
@@ -102,7 +103,7 @@ def _waiting(client: Client, number: int) -> str:
     client.call(
         "write_note", {"path": f"Asked {number}.md", "text": "May I?", "by_assistant": True}
     )
-    return str(client.call("checkin")["items"][0]["id"])
+    return str(client.call("checkin")["items"][0]["item"])
 
 
 # These act on something that another call has to make first.
