@@ -32,7 +32,7 @@ def history(
     past, settings = context.vault.past, context.vault.settings
     if entity is None:
         until = context.position.seq if context.position else 0
-        return timeline.page(past.change_index.changes(until), limit)
+        return timeline.page(past.change_index.changes(until, timeline.MAX_PATHS), limit)
     try:
         with context.view() as view:
             card = view.expand(entity).card

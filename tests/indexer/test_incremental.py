@@ -125,6 +125,8 @@ def everything(index):
         ids = [card.id for card in view.match(Criteria(), limit=1000).cards]
         assert len(set(ids)) == len(ids) == view.counts()[1]
         assert all(stub.target_id in ids for each in ids for stub in view.expand(each).card.stubs)
+        for path in view.files:
+            assert view.lint(path).problems == [p for p in view.lint().problems if p.path == path]
         return {
             "counts": view.counts(),
             "entities": repr(

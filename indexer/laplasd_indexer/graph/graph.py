@@ -39,6 +39,7 @@ class Graph:
         self.stated_fields = self.statements.fields  # every value, whether it wins or not
         self.stated_thinks = self.statements.thinks  # every version of each think
         self.note_count = 0
+        self.with_problems: set[str] = set()  # the files in which the parser found any
         self.lineage = _Lineage()
         self.version = 0  # rises with each `apply`
         self._changed_in: dict[str, int] = {}  # by path, oldest first
@@ -230,6 +231,7 @@ class GraphBuilder(Graph):
         for path, (_, old) in before.items():
             new = self.files.get(path)
             self._in_notes.update(self._own_entities(path))
+            (self.with_problems.add if new and new.problems else self.with_problems.discard)(path)
             self.note_count += 0 if is_canvas(path) else (new is not None) - (old is not None)
             self.mentions.update(path, old.refs if old else (), new.refs if new else ())
             if old is None or stated_in(old) != stated_in(new):

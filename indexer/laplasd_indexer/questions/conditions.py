@@ -166,7 +166,9 @@ def ambiguous_values(
     wanted = set(map(field_identity, keys))
     found = sorted(
         (path, problem.line, problem.message)
-        for path in (view.files if notes is None else notes)
+        for path in (
+            view.with_problems if notes is None else view.with_problems.intersection(notes)
+        )
         if (facts := view.files.get(path))
         for problem in facts.problems
         if problem.code in ("ambiguous-date", "ambiguous-number")

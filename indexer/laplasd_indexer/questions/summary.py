@@ -3,7 +3,7 @@
 Its problems are those that the parser found, and those that only the graph shows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from laplasd_indexer import paths
 from laplasd_indexer.graph.graph import Graph
@@ -32,12 +32,14 @@ def unindexed(view: BaseView) -> list[Unindexed]:
 
 def lint(view: BaseView, path: str | None = None) -> Problems:
     """Lists the problems of the vault, of a folder or of a note."""
-    found = diagnostics(view)
+    within = (path or "").removeprefix("./").strip("/")
+    is_file = within in view.files
+    known = () if is_file else (*view.files, *view.problems)
+    if within and not (is_file or any(paths.is_within(each, within) for each in known)):
+        within = file_of(view, within) or LOCAL  # which holds no file
+    found = diagnostics(view, within if is_file else None)
     found += (Diagnostic(file, 1, "unindexed", reason) for file, reason in view.problems.items())
-    if within := (path or "").removeprefix("./").strip("/"):
-        if not any(paths.is_within(each, within) for each in (*view.files, *view.problems)):
-            within = file_of(view, within) or LOCAL  # which holds no file
-        found = [each for each in found if paths.is_within(each.path, within)]
+    found = [each for each in found if not within or paths.is_within(each.path, within)]
     return Problems(sorted(found)[:MAX_ROWS], len(found))
 
 
@@ -75,10 +77,14 @@ def _broken_links(view: BaseView, path: str) -> int:
     return sum(view.file_for(ref, path) is None for ref in fallible)
 
 
-def diagnostics(graph: Graph) -> list[Diagnostic]:
-    found = [*_cycles(graph), *_dangling_links(graph), *_reused_ids(graph), *_shadowed(graph)]
-    for path, facts in graph.files.items():
-        if facts:
+def diagnostics(graph: Graph, only: str | None = None) -> list[Diagnostic]:
+    """Lists the problems. Given `only` one file, it may leave out those of the others."""
+    own = graph.files[only] if only else None
+    given = {graph.denote(field.subject, only) for field in own.fields} if only and own else ()
+    found = [*_cycles(graph), *_dangling_links(graph), *_reused_ids(graph)]
+    found += _shadowed(graph, filter(None, given) if only else graph.statements.fields)
+    for path in [only] if only else graph.files:
+        if facts := graph.files[path]:
             found += _in_file(graph, path, facts)
     return sorted(set(found))
 
@@ -177,9 +183,9 @@ def _reused_ids(graph: Graph) -> Iterator[Diagnostic]:
             yield Diagnostic(path, block.line, "reused-id", message)
 
 
-def _shadowed(graph: Graph) -> Iterator[Diagnostic]:
+def _shadowed(graph: Graph, entities: Iterable[str]) -> Iterator[Diagnostic]:
     """Reports each value that loses to another value of the same field."""
-    for entity in graph.statements.fields:
+    for entity in entities:
         folded = graph.folded(entity)
         for path, field in folded.shadowed:
             role = vocabulary.role_of(field.key, graph.settings)

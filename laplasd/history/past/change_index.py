@@ -42,9 +42,8 @@ CREATE INDEX IF NOT EXISTS by_commit ON changes (seq);
 CREATE INDEX IF NOT EXISTS by_time ON commits (time, seq, claimed);
 """
 _COMMIT = "seq, sha, parents, time, author, device, subject"
-_CHANGES = (
-    f"SELECT {_COMMIT}, note, path, from_path, old, new FROM changes JOIN commits USING (seq)"
-)
+_CHANGE = "note, path, from_path, old, new"
+_CHANGES = f"SELECT {_COMMIT}, {_CHANGE} FROM changes JOIN commits USING (seq)"
 _LATEST = "ORDER BY seq DESC LIMIT 1"
 _MAX_COMPARED_BYTES = 8_000_000
 _PAGE = 100  # commits
@@ -120,11 +119,14 @@ class ChangeIndex:
     def last_commit_before(self, moment: float) -> Commit | None:
         return self._commit("WHERE time < ? ORDER BY time DESC, seq DESC LIMIT 1", moment)
 
-    def changes(self, until: int) -> Iterator[Change]:
-        """Yields every change, newest first."""
+    def changes(self, until: int, most: int = -1, *, added: bool = True) -> Iterator[Change]:
+        """Yields the changes, newest first, and of each commit at `most` so many."""
+        commits = f"SELECT {_COMMIT} FROM commits WHERE seq <= ? AND seq > ? ORDER BY seq DESC"
         for top in range(until, 0, -_PAGE):
-            query = f"{_CHANGES} WHERE seq <= ? AND seq > ? ORDER BY seq DESC, path"
-            yield from map(_change_in, self._rows(query, top, top - _PAGE))
+            for row in self._rows(commits, top, top - _PAGE):
+                yield from self._made_by(
+                    row, "AND (? OR old != '') ORDER BY path LIMIT ?", added, most
+                )
 
     def changes_since(self, start: float, until: int) -> Iterator[Change]:
         """Yields the changes made at the time `start` or later, oldest first.
@@ -132,11 +134,9 @@ class ChangeIndex:
         Other threads wait until the last one has been taken.
         """
         commits = f"SELECT {_COMMIT} FROM commits WHERE time >= ? AND seq <= ? ORDER BY seq"
-        query = "SELECT note, path, from_path, old, new FROM changes WHERE seq = ?"
         with self._lock:
-            for commit in map(Commit._make, self._rows(commits, start, until)):
-                for note, path, from_path, old, new in self._rows(query, commit.seq):
-                    yield Change(commit, note, path, from_path, old.split(), new)
+            for row in self._rows(commits, start, until):
+                yield from self._made_by(row, "")
 
     def last_change(self, path: str, until: int, blob: str | None = None) -> Change | None:
         """Returns the latest change at a path, or the latest that wrote `blob` there if one did.
@@ -211,6 +211,11 @@ class ChangeIndex:
 
     def _changes(self, condition: str, *values: object) -> list[Change]:
         return list(map(_change_in, self._rows(f"{_CHANGES} {condition}", *values)))
+
+    def _made_by(self, row: tuple[Any, ...], condition: str, *values: object) -> Iterator[Change]:
+        commit, query = Commit(*row), f"SELECT {_CHANGE} FROM changes WHERE seq = ? {condition}"
+        for note, path, from_path, old, new in self._rows(query, commit.seq, *values):
+            yield Change(commit, note, path, from_path, old.split(), new)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:

@@ -76,7 +76,9 @@ def deleted_text(
                 return False
         return True
 
-    for change in chain(pending, change_index.changes(until)) if wanted.phrases else ():
+    for change in (
+        chain(pending, change_index.changes(until, added=False)) if wanted.phrases else ()
+    ):
         path = change.from_path or change.path
         if len(change.old) != 1 or change.old[0] == change.new or not _is_searched(path, settings):
             continue
