@@ -2,6 +2,8 @@
 import "@logseq/libs";
 import "./styles.css";
 
+import { effect } from "@preact/signals";
+
 import { summarizeBackup } from "../shared/backup";
 import { Client } from "../shared/client";
 import { type Host, mount } from "../shared/host";
@@ -125,8 +127,7 @@ function main() {
   void logseq.App.getUserConfigs().then(({ preferredThemeMode }) => adoptTheme(preferredThemeMode));
   addEventListener("keydown", (event) => event.key === "Escape" && onEscape());
   setInterval(follow, FOLLOW_MS);
-  client.status.listen(() => showStatus(client));
-  showStatus(client);
+  effect(() => showStatus(client));
 }
 
 void logseq.ready(main);

@@ -184,7 +184,7 @@ export default class Laplasd extends Plugin {
     } catch (error) {
       new Notice(asFailure(error).message);
     }
-    await client.refreshStatus();
+    await client.refresh();
   }
 }
 

@@ -1,11 +1,12 @@
+import { signal } from "@preact/signals";
+import { type Query, QueryClient, QueryObserver } from "@tanstack/preact-query";
+
 import type { Change, Operation, Params, Result, Status } from "./api";
-import { coalesced, Observable } from "./observable";
-import { asFailure, changeToEverything, type Failure, type Transport } from "./rpc";
+import { asFailure, type Failure, type Transport } from "./rpc";
 
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 2000;
 // Commits and syncs send no notice, so the status is polled, and often while one of them is due.
-const STATUS_AFTER_CHANGE_MS = 300;
 const BUSY_POLL_MS = 3000;
 const IDLE_POLL_MS = 20_000;
 
@@ -13,15 +14,29 @@ export type Connection = { state: "connecting" | "up" } | { state: "down"; failu
 
 /** The client of one vault's daemon. It connects at once, and reconnects until it is closed. */
 export class Client {
-  readonly connection = new Observable<Connection>({ state: "connecting" });
-  /** The latest change. Every new connection counts as a change to everything. */
-  readonly change = new Observable<Change | null>(null);
-  readonly status = new Observable<Status | null>(null);
+  readonly connection = signal<Connection>({ state: "connecting" });
+  /** The latest status, which stays while the daemon is down. */
+  readonly status = signal<Status | null>(null);
+  /** The answers on show. The daemon is local, so they need no network and are not retried. */
+  readonly answers = new QueryClient({
+    defaultOptions: { queries: { networkMode: "always", retry: false } },
+  });
   private readonly closing = new AbortController();
   private stopWaiting = () => {};
-  private poll?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly transport: Transport) {
+    const poll = new QueryObserver(this.answers, {
+      queryKey: ["status"],
+      queryFn: () => this.call("status", {}),
+      refetchInterval: ({ state }) => (isBusy(state.data) ? BUSY_POLL_MS : IDLE_POLL_MS),
+      refetchIntervalInBackground: true,
+    });
+    const stop = poll.subscribe(({ data = null }) => {
+      const before = this.status.peek();
+      this.status.value = data;
+      if (before && data && unannounced(before) !== unannounced(data)) void this.refresh();
+    });
+    this.closing.signal.addEventListener("abort", stop);
     void this.stayConnected();
   }
 
@@ -35,51 +50,38 @@ export class Client {
     this.stopWaiting();
   }
 
-  readonly refreshStatus = coalesced(async () => {
-    const status = await this.call("status", {}).catch(() => null);
-    if (this.closing.signal.aborted || this.connection.value.state !== "up") return;
-    if (status?.ready && this.status.value?.ready === false)
-      this.change.set(changeToEverything(status));
-    if (status) this.status.set(status);
-    const isDue = status?.git.pending || (status?.sync.state === "ok" && status.sync.unpushed);
-    this.pollIn(isDue || !status?.ready ? BUSY_POLL_MS : IDLE_POLL_MS);
-  });
-
-  /** Makes every view ask again. It is for after a write, which may change no indexed file. */
-  async refresh(): Promise<void> {
-    if (this.change.value) this.change.set(changeToEverything(this.change.value));
-    await this.refreshStatus();
+  /**
+   * Makes the views ask again, and waits for all but the costly answers. Answers that are not on
+   * show are dropped, so that no page opens with an outdated one.
+   */
+  async refresh(change?: Change): Promise<void> {
+    const isSave = change?.paths.length && !change.truncated;
+    this.answers.removeQueries({ type: "inactive" });
+    const shown = this.answers.getQueryCache().getAll();
+    if (!isSave) shown.filter(({ meta }) => meta?.perCommit).forEach(askAgain);
+    await Promise.all(shown.filter(({ meta }) => !meta?.perCommit).map(askAgain));
   }
 
   close(): void {
     this.closing.abort();
     this.stopWaiting();
-    clearTimeout(this.poll);
-  }
-
-  private pollIn(delay: number): void {
-    clearTimeout(this.poll);
-    this.poll = setTimeout(this.refreshStatus, delay);
+    this.answers.clear();
   }
 
   private async stayConnected(): Promise<void> {
     const { signal } = this.closing;
     let delay = FIRST_RETRY_MS;
     const report = (change: Change) => {
-      const isNew = this.connection.value.state !== "up";
-      if (isNew) this.connection.set({ state: "up" });
+      if (this.connection.peek().state !== "up") this.connection.value = { state: "up" };
       delay = FIRST_RETRY_MS;
-      this.change.set(change);
-      this.pollIn(isNew ? 0 : STATUS_AFTER_CHANGE_MS);
+      void this.refresh(change);
     };
     while (!signal.aborted) {
       const failure = asFailure(await this.transport.watch(report, signal).catch((error) => error));
       if (signal.aborted) return;
-      const before = this.connection.value;
-      if (before.state !== "down" || before.failure.message !== failure.message) {
-        this.connection.set({ state: "down", failure });
-        this.status.set(null);
-      }
+      const before = this.connection.peek();
+      if (before.state !== "down" || before.failure.message !== failure.message)
+        this.connection.value = { state: "down", failure };
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, delay);
         this.stopWaiting = () => (clearTimeout(timer), resolve());
@@ -87,4 +89,20 @@ export class Client {
       delay = Math.min(2 * delay, LAST_RETRY_MS);
     }
   }
+}
+
+/** An answer that is on its way may predate the change. All who wait for it share one more call. */
+async function askAgain(query: Query): Promise<void> {
+  if (query.state.fetchStatus === "fetching") await query.fetch().catch(() => {});
+  if (query.isActive()) await query.fetch().catch(() => {});
+}
+
+function isBusy(status?: Status): boolean {
+  if (!status?.ready) return true;
+  return Boolean(status.git.pending || (status.sync.state === "ok" && status.sync.unpushed));
+}
+
+/** Gives the part of a status that changes answers without a notice. */
+function unannounced({ ready, git, sync, layers }: Status): string {
+  return JSON.stringify([ready, git.head, git.held, sync.conflicts, layers]);
 }

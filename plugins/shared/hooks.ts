@@ -1,22 +1,18 @@
 /** Preact hooks for reading from the daemon and for acting on it. */
+import { useSignal } from "@preact/signals";
+import { keepPreviousData, useQuery as useCached } from "@tanstack/preact-query";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Operation, Params, Result, Status } from "./api";
 import { useHost } from "./host";
-import { coalesced, type Observable } from "./observable";
 import { asFailure, type Failure } from "./rpc";
 
-export function useObserved<Value>(observable: Observable<Value>): Value {
-  const [, setSeen] = useState(observable.value);
-  useLayoutEffect(() => {
-    setSeen(() => observable.value);
-    return observable.listen((value) => setSeen(() => value));
-  }, [observable]);
-  return observable.value;
+export function useObserved<Value>(signal: { value: Value }): Value {
+  return signal.value;
 }
 
 export function useStatus(): Status | null {
-  return useObserved(useHost().client.status);
+  return useHost().client.status.value;
 }
 
 export interface Query<Answer> {
@@ -40,35 +36,31 @@ export function useQuery<Name extends Operation>(
   { perCommit, version }: QueryOptions = {},
 ): Query<Result<Name>> {
   const { client } = useHost();
-  const head = useStatus()?.git.head;
-  const question = JSON.stringify([name, params]);
-  const [last, setLast] = useState<{ question?: string; answer?: Result<Name>; failure?: Failure }>(
-    {},
+  const ask = (): Promise<Partial<Query<Result<Name>>>> =>
+    client.call(name, params as Params<Name>).then(
+      (answer) => ({ answer }),
+      // A refusal is an answer too. Without any, the last one stays until the daemon is back.
+      (failure: Failure) => (failure.code === "down" ? Promise.reject(failure) : { failure }),
+    );
+  const { data, isPlaceholderData } = useCached(
+    {
+      queryKey: [name, params, version],
+      queryFn: ask,
+      enabled: Boolean(params),
+      placeholderData: keepPreviousData,
+      meta: { perCommit },
+    },
+    client.answers,
   );
+  return params ? { ...data, isLoading: !data || isPlaceholderData } : { isLoading: false };
+}
 
-  useLayoutEffect(() => {
-    if (!params) return;
-    let isCurrent = true;
-    const ask = coalesced(async () => {
-      if (!isCurrent) return;
-      const outcome = await client.call(name, params).then(
-        (answer) => ({ answer }),
-        (error) => ({ failure: asFailure(error) }),
-      );
-      if (isCurrent) setLast({ question, ...outcome });
-    });
-    void ask();
-    const stop = client.change.listen((change) => {
-      if (!perCommit || change?.truncated || !change?.paths.length) void ask();
-    });
-    return () => {
-      isCurrent = false;
-      stop();
-    };
-  }, [client, question, version, perCommit && head]);
-
-  if (!params) return { isLoading: false };
-  return { answer: last.answer, failure: last.failure, isLoading: last.question !== question };
+/** Is `useState`, but Back finds the value as it was left, in a host that has a Back button. */
+export function useKept<Value>(name: string, initial: Value): [Value, (value: Value) => void] {
+  const own = useSignal<Record<string, unknown>>({});
+  const kept = useHost().kept?.() ?? own;
+  const set = (value: Value) => (kept.value = { ...kept.peek(), [name]: value });
+  return [(kept.value[name] as Value | undefined) ?? initial, set];
 }
 
 export interface Action {

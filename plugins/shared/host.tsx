@@ -1,4 +1,5 @@
 /** The link between the shared views and the app that shows them. */
+import type { Signal } from "@preact/signals";
 import { type ComponentChildren, createContext, render } from "preact";
 import { useContext } from "preact/hooks";
 
@@ -28,6 +29,8 @@ export interface Host {
   open(target: Target, event?: MouseEvent | KeyboardEvent): void;
   /** Gives a target's URL, in a host whose targets are web pages. */
   address?(target: Target): string;
+  /** Gives what `useKept` holds for the current step of the browser's history. */
+  kept?(): Signal<Record<string, unknown>>;
   /** Shows the picker that adds a reason to an entity. */
   pickReason(entity: Entity): void;
   /** Writes a reason through the app's editor, not the daemon, and tells whether it was new. */

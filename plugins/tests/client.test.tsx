@@ -5,8 +5,8 @@ import { act } from "preact/test-utils";
 
 import type { Change } from "../shared/api";
 import { Client } from "../shared/client";
+import { useQuery } from "../shared/hooks";
 import { mount } from "../shared/host";
-import { coalesced } from "../shared/observable";
 import { Failure, type Transport } from "../shared/rpc";
 import { QuestionSection } from "../shared/views/Questions";
 import { undoable } from "../shared/writes";
@@ -25,20 +25,34 @@ function transport(refusals = 0): Transport {
   };
 }
 
-test("calls made while a job runs cause one further run", async () => {
-  let runs = 0;
-  const job = coalesced(async () => void runs++);
-  await Promise.all([job(), job(), job()]);
-  assert.equal(runs, 2);
+test("changes that come while an answer is on its way cause one further call", async () => {
+  const replies: ((answer: unknown) => void)[] = [];
+  const call = (name: string) =>
+    name === "ping" ? new Promise((reply) => replies.push(reply)) : transport().call(name, {});
+  const client = new Client({ ...transport(), call });
+  const root = document.createElement("div");
+  const Revision = () => <>{useQuery("ping", {}).answer?.revision}</>;
+  await act(() => mount(root, { client, open() {}, pickReason() {} }, <Revision />));
+  const refreshed = Promise.all([client.refresh(), client.refresh(), client.refresh()]);
+  for (const revision of [1, 2]) {
+    replies[revision - 1]?.({ revision });
+    await act(() => new Promise((turn) => setTimeout(turn)));
+  }
+  await act(() => refreshed.then(() => new Promise((turn) => setTimeout(turn))));
+  client.close();
+  assert.deepEqual([replies.length, root.textContent], [2, "2"]);
 });
 
 test("the client says once that the daemon is down, and reconnects", async () => {
   const client = new Client(transport(2));
   const states: string[] = [];
-  client.connection.listen(({ state }) => states.push(state));
-  await new Promise((connected) => client.change.listen(connected));
+  await new Promise((connected) =>
+    client.connection.subscribe(
+      ({ state }) => states.push(state) && state === "up" && connected(0),
+    ),
+  );
   client.close();
-  assert.deepEqual(states, ["down", "up"]);
+  assert.deepEqual(states, ["connecting", "down", "up"]);
 });
 
 test("a question is answered once, and is shown only while the daemon lists it", async () => {

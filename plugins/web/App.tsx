@@ -21,7 +21,8 @@ import { Open } from "./pages/Open";
 import { FILTERS, Review } from "./pages/Review";
 import { Why } from "./pages/Why";
 import { Dialog, Empty } from "./parts";
-import { address, type Route, useRoute } from "./route";
+import { address, type Route, route as currentRoute } from "./route";
+import { aimAt } from "./scrolling";
 import { TimeBar } from "./TimeBar";
 
 interface Page {
@@ -56,8 +57,8 @@ export const reasonSubject = new Observable<Entity | null>(null);
 
 export function App() {
   const { client } = useHost();
-  const route = useRoute();
-  const connection = useObserved(client.connection);
+  const route = currentRoute.value;
+  const connection = client.connection.value;
   const status = useStatus();
   const [isHelping, setHelping] = useState(false);
   const main = useRef<HTMLElement>(null);
@@ -71,6 +72,11 @@ export function App() {
     if (!main.current?.contains(document.activeElement))
       main.current?.focus({ preventScroll: true });
   }, [route.page, route.id]);
+  // A daemon that starts again gives partial answers at first, and the page may shrink.
+  useLayoutEffect(
+    () => void (status && connection.state === "down" && aimAt(scrollY)),
+    [connection],
+  );
   useKeys({
     ...Object.fromEntries(Object.keys(MENU).map((name, index) => [index + 1, () => visit(name)])),
     "/": () =>
@@ -97,10 +103,10 @@ export function App() {
         </footer>
       </nav>
       <main ref={main} tabIndex={-1}>
+        {status && <page.view {...route} />}
         {connection.state === "down" && <Unreachable failure={connection.failure} />}
-        {connection.state === "up" && <page.view {...route} />}
       </main>
-      {connection.state === "up" && page.showsPast && <TimeBar at={route.at} />}
+      {status && page.showsPast && <TimeBar at={route.at} />}
       <Toast />
       <ReasonDialog />
       {isHelping && <Help onClose={() => setHelping(false)} />}
@@ -164,15 +170,15 @@ function Theme() {
 }
 
 function Unreachable({ failure }: { failure: Failure }) {
-  if (failure.code !== "forbidden")
-    return (
-      <div class="page">
-        <Offline />
-      </div>
-    );
   return (
-    <Empty title="This browser has no key to the vault">
-      Run <code>laplasd ui</code> in the vault’s folder, and open the address that it prints.
-    </Empty>
+    <div class="unreachable">
+      {failure.code === "forbidden" ? (
+        <Empty title="This browser has no key to the vault">
+          Run <code>laplasd ui</code> in the vault’s folder, and open the address that it prints.
+        </Empty>
+      ) : (
+        <Offline />
+      )}
+    </div>
   );
 }

@@ -1,30 +1,32 @@
 /** The web view's entry point. */
 import "./styles/app.css";
 
+import { type Signal, signal } from "@preact/signals";
+
 import { Client } from "../shared/client";
 import { type Host, mount } from "../shared/host";
 import { App, reasonSubject } from "./App";
-import { addressOf, replaceRoute } from "./route";
+import { addressOf, step } from "./route";
 import { manageScrolling } from "./scrolling";
 import { TabTransport } from "./transport";
 
 /** `laplasd ui` puts the token in the address. This moves it to storage, out of the history. */
-function takeToken(): boolean {
+function takeToken(): void {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token) {
-    localStorage.setItem("token", token);
-    replaceRoute({ page: "search" });
-  }
-  return Boolean(token);
+  if (!token) return;
+  localStorage.setItem("token", token);
+  history.replaceState(history.state, "", "#/search");
 }
 
 takeToken();
-addEventListener("hashchange", () => takeToken() && location.reload());
+addEventListener("popstate", () => location.hash.startsWith("#token=") && location.reload());
 manageScrolling();
 
+const kept: Record<string, Signal<Record<string, unknown>>> = {};
 const host: Host = {
   client: new Client(new TabTransport(location.origin, localStorage.getItem("token") ?? "")),
   address: addressOf,
+  kept: () => (kept[step.value] ??= signal({})),
   open(target, event) {
     if (event?.ctrlKey || event?.metaKey) open(addressOf(target));
     else location.assign(addressOf(target));

@@ -1,8 +1,9 @@
 /** The address bar, which holds all that is on show: `#/note?id=Trip.md&line=4&at=1a2b3c`. */
-import { useObserved } from "../shared/hooks";
-import type { Target } from "../shared/host";
+import { computed, signal } from "@preact/signals";
+import { createHashHistory } from "@tanstack/history";
+
 import { kindOf } from "../shared/files";
-import { Observable } from "../shared/observable";
+import type { Target } from "../shared/host";
 
 export interface Route {
   page: string;
@@ -21,20 +22,28 @@ export interface Route {
   pages?: string;
 }
 
-const current = new Observable(readRoute());
-addEventListener("hashchange", () => current.set(readRoute()));
-
-function readRoute(): Route {
-  const [, page, search] = /^#\/([^?]*)\??(.*)/.exec(location.hash) ?? [];
-  return { ...Object.fromEntries(new URLSearchParams(search)), page: page || "search" };
+declare module "@tanstack/history" {
+  interface HistoryState {
+    /** Names a step of the history, and stays when its address is replaced. */
+    step?: string;
+  }
 }
 
-export function useRoute(): Route {
-  return useObserved(current);
-}
+const history = createHashHistory();
+const place = signal(history.location);
+history.subscribe(() => (place.value = history.location));
+// A step that a plain link has made has no name yet.
+place.subscribe(({ href, state }) => state.step || history.replace(href, { step: state.key }));
 
-export function address(route: Route): string {
-  const { page, ...rest } = { at: current.value.at, ...route };
+export const step = computed(() => place.value.state.step ?? place.value.state.key ?? "");
+
+export const route = computed<Route>(() => ({
+  ...Object.fromEntries(new URLSearchParams(place.value.search)),
+  page: place.value.pathname.slice(1) || "search",
+}));
+
+export function address(wanted: Route): string {
+  const { page, ...rest } = { at: route.peek().at, ...wanted };
   const search = new URLSearchParams(
     Object.entries(rest).filter((pair): pair is [string, string] => Boolean(pair[1])),
   );
@@ -58,6 +67,5 @@ export function addressOf({ trailOf, id, path, line, page, words, at, lines }: T
 
 /** Changes part of the address without adding a step for the Back button. */
 export function replaceRoute(changes: Partial<Route>): void {
-  history.replaceState(history.state, "", address({ ...current.value, ...changes }));
-  current.set(readRoute());
+  history.replace(address({ ...route.peek(), ...changes }).slice(1), { step: step.peek() });
 }

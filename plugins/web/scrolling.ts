@@ -1,57 +1,50 @@
 /**
- * Scrolls a page to where it belongs: back to where it was, or to the line that was asked for.
+ * Scrolls a page to where it belongs: back to where it was, or to the block that was asked for.
  *
- * The browser cannot do that by itself, since a page gets its content after it is opened. So the
- * scroll is repeated each time that the page grows, until the person scrolls or acts.
+ * Browsers and routers do that once, but a page gets its content after it is opened. So the scroll
+ * is repeated each time that the page grows, until the person scrolls or acts.
  */
+import { step } from "./route";
 
-let entry = "";
-/** A saved position, or an element to show. It is null once the person has taken over. */
-let goal: number | Element | null = null;
+/** A saved position, or the highlighted block. It is null once the person has taken over. */
+let goal: number | "highlight" | null = null;
 let lastApplied = 0;
 
 export function manageScrolling(): void {
   history.scrollRestoration = "manual";
-  addEventListener("hashchange", enter);
   addEventListener("scroll", save, { passive: true });
   // A link may be followed before the last scroll event has come.
   addEventListener("click", save, { capture: true });
   for (const name of ["wheel", "pointerdown", "keydown"])
     addEventListener(name, () => aimAt(null), { passive: true });
-  new ResizeObserver(apply).observe(document.body);
-  enter();
+  new ResizeObserver(keepInView).observe(document.body);
+  step.subscribe((name) => {
+    const saved = sessionStorage.getItem(name);
+    scrollTo(0, (lastApplied = 0));
+    aimAt(saved === null ? "highlight" : Number(saved));
+  });
 }
 
-/** Scrolls to an element, unless Back has come to this page with a position of its own. */
-export function keepInView(element: Element): void {
-  if (typeof goal !== "number") aimAt(element);
-}
-
-function enter(): void {
-  if (!history.state) history.replaceState(`scroll-${Math.random()}`, "");
-  entry = history.state as string;
-  const saved = sessionStorage.getItem(entry);
-  if (saved === null) scrollTo(0, 0);
-  aimAt(saved === null ? null : Number(saved));
-}
-
-function aimAt(wanted: typeof goal): void {
+/** Sets the position to return to, whatever happens to the page's height. */
+export function aimAt(wanted: typeof goal): void {
   goal = wanted;
   // Scroll anchoring would move the page as content arrives, and that would look like the person.
   document.body.style.overflowAnchor = goal === null ? "" : "none";
-  apply();
+  requestAnimationFrame(keepInView);
 }
 
-function apply(): void {
+export function keepInView(): void {
   if (typeof goal === "number") scrollTo(0, goal);
-  else goal?.scrollIntoView({ block: "center", inline: "center" });
+  else if (goal)
+    document
+      .querySelector(".rendered [aria-current]")
+      ?.scrollIntoView({ block: "center", inline: "center" });
   lastApplied = scrollY;
 }
 
 function save(): void {
-  if (history.state !== entry) return;
   const isAtEnd = scrollY >= document.documentElement.scrollHeight - innerHeight - 1;
-  if (goal !== null && (scrollY === lastApplied || isAtEnd)) return;
-  aimAt(null);
-  sessionStorage.setItem(entry, `${scrollY}`);
+  const isCutShort = typeof goal === "number" && (scrollY === lastApplied || isAtEnd);
+  if (scrollY !== lastApplied && !isAtEnd) aimAt(null);
+  if (!isCutShort) sessionStorage.setItem(step.peek(), `${scrollY}`);
 }

@@ -47,9 +47,9 @@ function TextFile({ path, at, line, lost, words, title, hidesBanner, onSeen }: P
   const lostLines = lost?.split("-").map(Number) as Lines | undefined;
   if (query.answer && !at) onSeen({ path: query.answer.path, digest: query.answer.digest });
 
-  function onHighlight(block: HTMLElement, lines: Lines) {
+  function onHighlight(_: HTMLElement, lines: Lines) {
     setHighlighted(lines);
-    keepInView(block);
+    keepInView();
   }
   return (
     <Loaded query={query}>
