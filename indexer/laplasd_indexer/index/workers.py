@@ -24,7 +24,7 @@ from laplasd_indexer.source import Source
 
 MIN_NOTES = 1000  # for each worker, whose start costs as much as reading 400
 MAX_WORKERS = 3  # more would only wait for the text index
-CHUNK, MAX_CHUNKS = 1 << 18, 64  # in bytes, and how many a worker may be ahead
+CHUNK, MAX_CHUNKS = 1 << 20, 16  # in bytes, and how many a worker may be ahead
 
 # The job is read before the slow imports, so that sending it holds nobody up.
 _PROGRAM = f"""import pickle, sys
@@ -54,6 +54,7 @@ class Workers:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.DEVNULL,
+                    pipesize=CHUNK,  # or on a busy machine, each side keeps waiting for the other
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
                 self._running.append(worker)
