@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from laplasd.redaction.note import LINK_IN_QUERY, IsSecret, NoteRedactor
+from laplasd.redaction.note import LINK_IN_QUERY, NoteRedactor
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.survey import Findings, read_note
@@ -50,6 +50,9 @@ class NoteCuts:
         def holds(path: str, answers: Mapping[str, bool]) -> bool:
             return all(is_secret(path, ref) == answer for ref, answer in answers.items())
 
+        def ask(path: str, answers: dict[str, bool], ref: str) -> bool:
+            return answers.setdefault(ref, is_secret(path, ref))
+
         redactor, names = self.redactor, self.redactor.names
         due = {path for path, each in findings.items() if self._seen.get(path) is not each}
         due.update(p for p, each in self._watched.items() if p in findings and not holds(p, each))
@@ -60,13 +63,15 @@ class NoteCuts:
         for path in due:
             found, facts = findings[path], view.files.get(path)
             if (names or redactor.values or found.is_affected) and not self.hides(path):
-                data, ask = read_note(source, path, redactor.settings), partial(is_secret, path)
-                answers = {r: ask(r) for r in (facts.refs if facts else ()) if bucket(r) in names}
+                data = read_note(source, path, redactor.settings)
+                refs = facts.refs if facts else ()
+                answers = {ref: is_secret(path, ref) for ref in refs if bucket(ref) in names}
                 cut = other._changed.get(path) if other._seen.get(path) is found else None
                 if cut and _is_clear_of(news, path, data, cut) and holds(path, cut.answers):
                     answers |= cut.answers
                 elif any(answers.values()) or found.is_affected or may_repeat(redactor, data):
-                    cut = _examined(redactor, path, data, facts, answers, ask)
+                    left, why = redactor.examine(path, data, partial(ask, path, answers))
+                    cut = Cut(left, why, content_digest(left or b""), answers, attached(facts))
                     # The indexed version may differ from the disk's, and must not be shown either.
                     if not cut.reasons and (not facts or cut.digest == found.digest):
                         cut = None
@@ -89,18 +94,6 @@ def may_repeat(redactor: NoteRedactor, data: bytes) -> bool:
     text = data.decode(errors="replace")
     targets = WIKILINK.findall(text) + LINK_IN_QUERY.findall(text) if redactor.names else []
     return not redactor.names.isdisjoint(map(bucket, targets)) or redactor.values.cut(text) != text
-
-
-def _examined(
-    redactor: NoteRedactor,
-    path: str,
-    data: bytes,
-    facts: Facts | None,
-    answers: dict[str, bool],
-    ask: IsSecret,
-) -> Cut:
-    left, why = redactor.examine(path, data, lambda ref: answers.setdefault(ref, ask(ref)))
-    return Cut(left, why, content_digest(left or b""), answers, attached(facts))
 
 
 def _difference(old: NoteRedactor, new: NoteRedactor) -> NoteRedactor | None:

@@ -10,7 +10,6 @@ import os
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
-from functools import lru_cache
 from itertools import filterfalse, islice
 from zlib import crc32
 
@@ -184,8 +183,8 @@ class MoveTracker:
         withheld = {*marked, *filter(self.extend(rules).covers, files.digests)}
         wanted = withheld.union(self.seen, state.released)
         if came_first:
-            kinds = frozenset(map(paths.extension, wanted.union(dict(state.lost))))
-            wanted.update(_possible_copies(tuple(files.digests), kinds))
+            kinds = set(map(paths.extension, wanted.union(dict(state.lost))))
+            wanted.update(path for path in files.digests if _may_be_copy(path, kinds))
         texts = self._texts.of(files, wanted & files.digests.keys())
         vanished = self._note_losses(texts)
         for path in (state.released & texts.keys()) - withheld:
@@ -285,7 +284,9 @@ class MoveTracker:
         lost = dict.fromkeys((path, tuple(sample(hashes))) for path, hashes in state.lost)
         state.lost = [(p, list(each)) for p, each in lost if 4 * len(set(each) - kept) > len(each)]
         del state.lost[:-MAX_DEPARTED]
-        state.namesakes = _namesakes(tuple(files.digests), frozenset(state.seen))
+        names = set(map(posixpath.basename, state.seen))
+        shown = files.digests.keys() - state.seen.keys()
+        state.namesakes = {path for path in shown if posixpath.basename(path) in names}
         state.released = {p for p in state.released if p in files.digests and not rules.covers(p)}
         state.departed = dict(list(state.departed.items())[-MAX_DEPARTED:])
 
@@ -317,17 +318,10 @@ class MoveTracker:
         ]
 
 
-@lru_cache(maxsize=1)  # most saves leave the paths as they are
-def _possible_copies(files: tuple[str, ...], withheld_kinds: frozenset[str]) -> list[str]:
+def _may_be_copy(path: str, withheld_kinds: Set[str]) -> bool:
     """Leaves pictures, recordings and the like unread, unless one of their kind is withheld."""
-    unread = (p for p in files if not has_text(p) and paths.looks_like_attachment(p))
-    return list(set(files) - {p for p in unread if paths.extension(p) not in withheld_kinds})
-
-
-@lru_cache(maxsize=1)
-def _namesakes(files: tuple[str, ...], withheld: frozenset[str]) -> set[str]:
-    names = set(map(posixpath.basename, withheld))
-    return {path for path in files if posixpath.basename(path) in names} - withheld
+    is_plain = has_text(path) or not paths.looks_like_attachment(path)
+    return is_plain or paths.extension(path) in withheld_kinds
 
 
 def _has_all(texts: Mapping[str, Text], original: str, copy: str) -> bool:
@@ -343,10 +337,5 @@ def _folders_alike(old: str, new: str) -> list[tuple[str, str]]:
 
 def folders_of(files: Iterable[str]) -> set[str]:
     """Returns every folder that holds one of these files, at any depth."""
-    return _folders_of(tuple(files))
-
-
-@lru_cache(maxsize=1)
-def _folders_of(files: tuple[str, ...]) -> set[str]:
     parents = {path.rpartition("/")[0] for path in files}
     return {folder for parent in parents for folder in paths.ancestors(f"{parent}/")}

@@ -118,6 +118,7 @@ def salvage_rules(data: bytes) -> Rules:
         )
 
 
+@lru_cache(maxsize=32)
 def written_lists(data: bytes) -> dict[str, set[str]]:
     """Returns each list's names as the person spelled them. Raises `UnclearRules`."""
     try:
