@@ -134,7 +134,7 @@ COMMAND_LINES = (
     *("open", "recent", "status", "doctor", "checkin", "log", "diff HEAD~20", "commit", "lint"),
     *("match --type decision", "match --sort=-modified", f"query '{NOTE}'", "conflicts"),
     *("privacy", "oplog", "spaces", "index", "consolidate", "remember Thought §"),
-    *("correct Use SQLite round §", f"restore {SAVED} --at HEAD"),
+    *("correct 'Use SQLite' round §", f"restore {SAVED} --at HEAD"),
 )
 
 
