@@ -28,7 +28,7 @@ let followed: { entity?: string; place?: string } = {};
 
 function show(tab: "Note" | "Search") {
   followed = {};
-  sidebar.tab.set(tab);
+  sidebar.tab.value = tab;
   logseq.showMainUI({ autoFocus: true });
   void follow();
 }
@@ -40,7 +40,7 @@ function onEscape() {
 }
 
 function closePicker() {
-  if (typeof sidebar.tab.value !== "string") sidebar.tab.set("Note");
+  if (typeof sidebar.tab.value !== "string") sidebar.tab.value = "Note";
 }
 
 function hide() {
@@ -94,7 +94,7 @@ function main() {
         : void open(client, target).catch((error) =>
             logseq.UI.showMsg(asFailure(error).message, "error"),
           ),
-    pickReason: (entity) => sidebar.tab.set(entity),
+    pickReason: (entity) => (sidebar.tab.value = entity),
     save: saver(client, () => followed.entity),
   };
   mount(

@@ -16,7 +16,7 @@ interface Props {
   /** In a canvas, which has no lines, the card with the most of these words is highlighted. */
   words?: string;
   /** Called with the highlighted block, whenever another place is asked for. */
-  onHighlight?(block: HTMLElement, lines: Lines): void;
+  onHighlight?(lines: Lines, block: HTMLElement): void;
 }
 
 /** Shows a note or a canvas as its app would. */
@@ -57,7 +57,7 @@ export function NoteView({ note, library, title, line, words, onHighlight }: Pro
     const place = `${line} ${words}`;
     const first = Number(block.dataset.line);
     if (place !== shownPlace.current)
-      onHighlight?.(block, [first, Number(block.dataset.lastLine ?? first)]);
+      onHighlight?.([first, Number(block.dataset.lastLine ?? first)], block);
     shownPlace.current = place;
     return () => block.removeAttribute("aria-current");
   }, [content, line, words]);

@@ -52,7 +52,9 @@ function makeCheckbox(item: HTMLElement): void {
   const state = cut(holder.firstChild, CHECKBOX)?.[1];
   if (!state) return;
   item.classList.add("task");
-  holder.prepend(checkbox(state !== " "));
+  const marker = { "/": "in progress", "-": "cancelled" }[state] ?? state;
+  if (!" xX".includes(state)) holder.prepend(element("span", { className: "marker" }, marker), " ");
+  holder.prepend(checkbox("xX-".includes(state)));
 }
 
 function makeTask(opening: HTMLElement): void {

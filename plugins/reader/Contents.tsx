@@ -68,7 +68,7 @@ export function Contents({ entities, library }: Props) {
             library={library}
             title={title}
             line={Number(place.get("line")) || undefined}
-            onHighlight={(block) => block.scrollIntoView({ block: "center" })}
+            onHighlight={(_, block) => block.scrollIntoView({ block: "center" })}
           />
         )}
         <Section title="Fields" rows={entity?.fields.map(fieldRow) ?? []} />

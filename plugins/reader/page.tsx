@@ -40,8 +40,11 @@ async function open(file: File): Promise<Opened> {
 function Reader() {
   const [opened, setOpened] = useState<Opened>();
   const latest = useRef<File>(undefined);
+  const chooser = useRef<HTMLInputElement>(null);
   async function take(file?: File) {
     if (!file) return;
+    // A browser says nothing when the file that the box holds is chosen again, changed or not.
+    if (chooser.current) chooser.current.value = "";
     // The previous pack goes at once, so that its verdict is never shown beside another file.
     latest.current = file;
     setOpened(undefined);
@@ -58,7 +61,11 @@ function Reader() {
       <h1>{name ?? "Pack reader"}</h1>
       <label>
         Choose or drop a .laplaspack. It stays on this device.{" "}
-        <input type="file" onChange={(event) => take(event.currentTarget.files?.[0])} />
+        <input
+          ref={chooser}
+          type="file"
+          onChange={(event) => take(event.currentTarget.files?.[0])}
+        />
       </label>
       {opened && (
         <div

@@ -7,7 +7,7 @@ import { asFailure, type Failure, type Transport } from "./rpc";
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 2000;
 // Commits and syncs send no notice, so the status is polled, and often while one of them is due.
-const BUSY_POLL_MS = 3000;
+export const BUSY_POLL_MS = 3000;
 const IDLE_POLL_MS = 20_000;
 
 export type Connection = { state: "connecting" | "up" } | { state: "down"; failure: Failure };
@@ -104,5 +104,6 @@ function isBusy(status?: Status): boolean {
 
 /** Gives the part of a status that changes answers without a notice. */
 function unannounced({ ready, git, sync, layers }: Status): string {
-  return JSON.stringify([ready, git.head, git.held, sync.conflicts, layers]);
+  const states = Object.values(layers).map(({ state, pending }) => [state, !pending]);
+  return JSON.stringify([ready, git.head, git.held, sync.conflicts, states]);
 }

@@ -1,15 +1,11 @@
 /** Preact hooks for reading from the daemon and for acting on it. */
-import { useSignal } from "@preact/signals";
+import { signal, useSignal } from "@preact/signals";
 import { keepPreviousData, useQuery as useCached } from "@tanstack/preact-query";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Operation, Params, Result, Status } from "./api";
 import { useHost } from "./host";
 import { asFailure, type Failure } from "./rpc";
-
-export function useObserved<Value>(signal: { value: Value }): Value {
-  return signal.value;
-}
 
 export function useStatus(): Status | null {
   return useHost().client.status.value;
@@ -70,19 +66,26 @@ export interface Action {
   failure?: Failure;
 }
 
+/** A failure shows until the person does the next thing, there or anywhere else. */
+const lastFailure = signal<{ of: unknown; failure: Failure } | null>(null);
+
 /** Tracks something that a button starts. */
 export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, "run">>({ isBusy: false });
+  const [isBusy, setBusy] = useState(false);
   const isRunning = useRef(false); // State would change only at the next render, which is too late.
   async function run(job: () => Promise<unknown>) {
     if (isRunning.current) return;
     isRunning.current = true;
-    setState({ isBusy: true });
-    const failure = await job().then(() => undefined, asFailure);
+    setBusy(true);
+    lastFailure.value = null;
+    await job().catch(
+      (error) => (lastFailure.value = { of: isRunning, failure: asFailure(error) }),
+    );
     isRunning.current = false;
-    setState({ isBusy: false, failure });
+    setBusy(false);
   }
-  return { ...state, run };
+  const last = lastFailure.value;
+  return { run, isBusy, failure: last?.of === isRunning ? last.failure : undefined };
 }
 
 /** Gives a value only once it has stayed the same for a while. */

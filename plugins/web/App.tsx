@@ -1,11 +1,11 @@
 /** The frame around every page: the menu, the time bar, and the dialogs that any page can open. */
+import { signal } from "@preact/signals";
 import type { FunctionComponent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Entity } from "../shared/api";
-import { useObserved, useQuery, useStatus } from "../shared/hooks";
+import { useQuery, useStatus } from "../shared/hooks";
 import { useHost } from "../shared/host";
-import { Observable } from "../shared/observable";
 import type { Failure } from "../shared/rpc";
 import { AddReason } from "../shared/views/AddReason";
 import { Backup } from "../shared/views/Backup";
@@ -53,7 +53,7 @@ const NO_PAGE: Page = {
 };
 
 /** The entity to which the person is adding a reason, while that dialog is open. */
-export const reasonSubject = new Observable<Entity | null>(null);
+export const reasonSubject = signal<Entity | null>(null);
 
 export function App() {
   const { client } = useHost();
@@ -115,8 +115,8 @@ export function App() {
 }
 
 function ReasonDialog() {
-  const entity = useObserved(reasonSubject);
-  const close = () => reasonSubject.set(null);
+  const entity = reasonSubject.value;
+  const close = () => (reasonSubject.value = null);
   if (!entity) return null;
   return (
     <Dialog title="Add a reason" onClose={close}>

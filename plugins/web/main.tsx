@@ -31,7 +31,7 @@ const host: Host = {
     if (event?.ctrlKey || event?.metaKey) open(addressOf(target));
     else location.assign(addressOf(target));
   },
-  pickReason: (entity) => reasonSubject.set(entity),
+  pickReason: (entity) => (reasonSubject.value = entity),
 };
 
 mount(document.body, host, <App />);

@@ -1,8 +1,8 @@
 /** The components that several pages of the web view use. */
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
-import type { Query } from "../shared/hooks";
+import { type Query, useKept } from "../shared/hooks";
 import type { Target } from "../shared/host";
 import { Problem } from "../shared/views/parts";
 import { addressOf } from "./route";
@@ -89,7 +89,7 @@ export function Rows<Row>(props: {
   rows: Row[];
   children(row: Row): ComponentChildren;
 }) {
-  const [shown, setShown] = useState(FIRST_ROWS);
+  const [shown, setShown] = useKept(props.title, FIRST_ROWS);
   const { title, rows } = props;
   if (!rows.length) return null;
   return (

@@ -15,6 +15,10 @@ export function manageScrolling(): void {
   addEventListener("scroll", save, { passive: true });
   // A link may be followed before the last scroll event has come.
   addEventListener("click", save, { capture: true });
+  // A link to the address that is already on show makes no step.
+  addEventListener("click", ({ target }) => {
+    if ((target as Element).closest("a")?.href === location.href) aimAt("highlight");
+  });
   for (const name of ["wheel", "pointerdown", "keydown"])
     addEventListener(name, () => aimAt(null), { passive: true });
   new ResizeObserver(keepInView).observe(document.body);

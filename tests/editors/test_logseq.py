@@ -95,7 +95,9 @@ def plugin(vault, page):
 
 
 def overflows(frame):
-    return frame.locator("main").evaluate("main => main.scrollWidth > main.clientWidth")
+    return frame.locator("main, .lp-pane").evaluate_all(
+        "boxes => boxes.some(box => box.scrollWidth > box.clientWidth)"
+    )
 
 
 def called(page, method):
@@ -291,3 +293,23 @@ def test_from_disk_and_through_a_symbolic_link_it_reaches_the_daemon(plugin, vau
     (tmp_path / "link").symlink_to(vault.root)
     frame = plugin(GRAPH, "Train", from_disk=True, graph=tmp_path / "link")
     frame.get_by_text("Tides").first.wait_for()
+
+
+def test_each_tab_keeps_its_place_also_over_a_restart(plugin, vault, page):
+    walks = "".join(f"== pages/Walk {number}.md\n- A heron.\n" for number in range(30))
+    frame = plugin(GRAPH + walks, "Train")
+    frame.get_by_role("button", name="Search", exact=True).click()
+    frame.get_by_role("combobox").fill("heron")
+    last = frame.get_by_role("option").nth(29)
+    last.wait_for()
+    for _ in range(29):
+        page.keyboard.press("ArrowDown")
+    frame.get_by_role("button", name="Today").click()
+    expect(last).to_be_hidden()
+    vault.stop()
+    frame.get_by_role("heading", name="laplasd is not running").wait_for()
+    vault.start("--no-sync")
+    frame.get_by_role("button", name="Search", exact=True).click()
+    expect(last).to_be_in_viewport()
+    expect(last).to_have_attribute("aria-selected", "true")
+    expect(frame.get_by_role("combobox")).to_have_value("heron")

@@ -39,3 +39,15 @@ def test_it_shows_notes_and_forgets_a_pack_when_another_file_is_opened(
         expect(page.get_by_role("status")).to_contain_text("cannot be read")
         assert "valid" not in page.locator("main").inner_text()
         assert page.locator("article").count() == 0
+
+
+def test_a_pack_that_is_chosen_again_is_read_again(vault, page, tmp_path):
+    pack = tmp_path / "trip.laplaspack"
+    vault.fill(NOTES).text("pack", "export", str(pack))
+    page.goto((PLUGINS / "reader/bundle/reader.html").as_uri())
+    page.locator("input[type=file]").set_input_files(pack)
+    expect(page.get_by_role("status")).to_contain_text("The seal is valid")
+    pack.write_bytes(pack.read_bytes().replace(b"Low water", b"Big water"))
+    page.locator("input[type=file]").set_input_files(pack)
+    expect(page.get_by_role("status")).to_contain_text("The seal is broken")
+    assert page.locator("article").count() == 0

@@ -1,5 +1,5 @@
 import { remoteLines, summarizeBackup } from "../backup";
-import { useObserved, useStatus } from "../hooks";
+import { useStatus } from "../hooks";
 import { useHost } from "../host";
 import { Message } from "./parts";
 
@@ -8,7 +8,7 @@ import { Message } from "./parts";
  * `review` is the address at which to decide on what waits.
  */
 export function Backup({ isBrief, review }: { isBrief?: boolean; review?: string }) {
-  const connection = useObserved(useHost().client.connection);
+  const connection = useHost().client.connection.value;
   const status = useStatus();
   const { level, text, detail, waiting } = summarizeBackup(connection, status);
   const told = (review && waiting) || detail;

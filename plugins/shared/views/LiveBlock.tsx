@@ -1,6 +1,6 @@
 /** The live answer that a `laplas` code block shows inside a note. */
 import type { Card, Params, Task } from "../api";
-import { useObserved, useQuery } from "../hooks";
+import { useQuery } from "../hooks";
 import { useHost } from "../host";
 import { displayName, formatValue } from "../text";
 import { Link, Problem, Prose, Section } from "./parts";
@@ -12,7 +12,7 @@ const LIST_PARAMETERS = ["where", "tags", "flags"];
 
 /** `options` is the block's YAML: either `why: NAME`, or the parameters of `match` and `columns`. */
 export function LiveBlock({ options, path }: { options: Record<string, unknown>; path: string }) {
-  const connection = useObserved(useHost().client.connection);
+  const connection = useHost().client.connection.value;
   if (connection.state === "down") return <Problem failure={connection.failure} />;
   if (!("why" in options)) return <Table options={options} />;
   return <Why subject={options.why ? formatValue(options.why) : path} />;

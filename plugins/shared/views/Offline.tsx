@@ -1,11 +1,11 @@
-import { useAction, useObserved } from "../hooks";
+import { useAction } from "../hooks";
 import { useHost } from "../host";
 import { Problem } from "./parts";
 
 /** Says why the daemon cannot be reached, and offers to start it where the host can. */
 export function Offline() {
   const { client, startDaemon } = useHost();
-  const connection = useObserved(client.connection);
+  const connection = client.connection.value;
   const action = useAction();
   if (connection.state === "down" && connection.failure.code !== "down")
     return <Problem failure={connection.failure} />;

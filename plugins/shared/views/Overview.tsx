@@ -1,8 +1,6 @@
 /** What is going on in the vault: open tasks, the latest decisions, and recent writing. */
-import { useState } from "preact/hooks";
-
 import type { Card, Result } from "../api";
-import { useQuery } from "../hooks";
+import { useKept, useQuery } from "../hooks";
 import { counted, displayName, formatKey, formatTimeBriefly } from "../text";
 import { Badges, EntityLink, Link, Problem, Quote, Section } from "./parts";
 import { RestoreButton } from "./RestoreButton";
@@ -25,13 +23,13 @@ export function Overview({ at }: { at?: string }) {
 }
 
 /** Gives the number of rows to show, and a function that raises it. */
-function useRowLimit(): [number, () => void] {
-  const [limit, setLimit] = useState(FIRST_ROWS);
+function useRowLimit(list: string): [number, () => void] {
+  const [limit, setLimit] = useKept(list, FIRST_ROWS);
   return [limit, () => setLimit(Math.min(5 * limit, MAX_ROWS))];
 }
 
 function OpenTasks({ at }: { at?: string }) {
-  const [limit, showMore] = useRowLimit();
+  const [limit, showMore] = useRowLimit("tasks");
   const { answer, failure } = useQuery("recall_open", { at, limit });
   if (!answer) return <Problem failure={failure} />;
   const onMore = answer.tasks_total > limit && showMore;
@@ -40,7 +38,7 @@ function OpenTasks({ at }: { at?: string }) {
 
 /** Lists decision records with their status, and the decisions that other notes tell of. */
 function Decisions({ at }: { at?: string }) {
-  const [limit, showMore] = useRowLimit();
+  const [limit, showMore] = useRowLimit("decisions");
   const records = useQuery("match", { at, type: "decision", sort: "-date", limit: MAX_RECORDS });
   const told = useQuery("recent_decisions", { at, k: MAX_TOLD }, { perCommit: true });
   if (!records.answer) return <Problem failure={records.failure} />;
@@ -72,7 +70,7 @@ function newestFirst<Row extends Pick<Card, "date" | "label">>(one: Row, other: 
 }
 
 function RecentWriting({ at }: { at?: string }) {
-  const [limit, showMore] = useRowLimit();
+  const [limit, showMore] = useRowLimit("writing");
   const { answer, failure } = useQuery("recent", { at, limit }, { perCommit: true });
   if (!answer) return <Problem failure={failure} />;
   const rows = answer.notes.map((note) => <RecentNote key={note.path} note={note} />);

@@ -1,12 +1,10 @@
 /** Everything about one entity, as the sidebars and the web view's note page show it. */
-import { useState } from "preact/hooks";
-
 import type { Panel as PanelData, Subject } from "../api";
-import { useQuery, useStatus } from "../hooks";
+import { useKept, useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
 import { displayName, lettersOf } from "../text";
 import { NoteDisputes } from "./Disputes";
-import { Badges, Link, moveFocusByArrows, Problem, Prose, Quote, Section } from "./parts";
+import { Badges, Due, Link, moveFocusByArrows, Problem, Prose, Quote, Section } from "./parts";
 import { Related } from "./Related";
 import { Step } from "./Step";
 import { Predictions, SuggestedLinks } from "./Suggestions";
@@ -31,7 +29,7 @@ interface Props {
 }
 
 export function Panel({ subject, at, isBesideNote }: Props) {
-  const [widened, widen] = useState<{ id?: string; level: number }>({ level: 0 });
+  const [widened, widen] = useKept<{ id?: string; level: number }>("panel", { level: 0 });
   const { answer, failure } = useQuery("panel", {
     ...subject,
     at,
@@ -39,7 +37,7 @@ export function Panel({ subject, at, isBesideNote }: Props) {
   });
   const isPartial = useStatus()?.ready === false;
   const panel = answer?.panel;
-  if (widened.level && panel?.entity.id !== widened.id) widen({ level: 0 });
+  if (widened.level && answer && panel?.entity.id !== widened.id) widen({ level: 0 });
   if (failure?.code === "not_found" && subject.entity) return <Unwritten name={subject.entity} />;
   if (!answer) return <Problem failure={failure} />;
   if (!panel) return <p class="lp-empty">{answer.reason}</p>;
@@ -145,7 +143,8 @@ function Reasons({ panel, onMore, at }: { panel: PanelData; onMore: OnMore; at?:
         rows={panel.thinks.map(({ path, line, type, body, status, due, by }) => (
           <li>
             <span class="lp-role">
-              {[type, status, due && `due ${due}`, by].filter(Boolean).join(" · ")}
+              <Due date={due} isOverdue={(status ?? "open") === "open" && undefined} />
+              {[type, status, by].filter(Boolean).join(" · ")}
             </span>
             <Link to={{ path, line }}>
               <Prose text={body} />

@@ -10,6 +10,8 @@ interface Props<Choice> {
   isStale: boolean;
   /** No choice is selected until an arrow key is pressed, so Enter alone picks nothing. */
   startsUnselected?: boolean;
+  /** The selected row and its setter, for a caller that keeps them. */
+  selection?: [number | undefined, (index: number | undefined) => void];
   show(choice: Choice): ComponentChildren;
   onPick(choice: Choice, event: MouseEvent | KeyboardEvent): void;
   /** Asks for more choices, if there are more. */
@@ -21,7 +23,8 @@ interface Props<Choice> {
 /** A text box above a list of choices, which the arrow keys and Enter pick from. */
 export function Picker<Choice>(props: Props<Choice>) {
   const { label, text, choices, isStale, onPick, onMore } = props;
-  const [movedTo, moveTo] = useState<number>();
+  const own = useState<number>();
+  const [movedTo, moveTo] = props.selection ?? own;
   const input = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLUListElement>(null);
   const pendingEnter = useRef<KeyboardEvent | null>(null);
@@ -73,7 +76,7 @@ export function Picker<Choice>(props: Props<Choice>) {
             role="option"
             aria-selected={at === index}
             // The second click of a double click may land on another list, and must pick nothing.
-            onClick={(event) => event.detail > 1 || onPick(choice, event)}
+            onClick={(event) => event.detail > 1 || (moveTo(at), onPick(choice, event))}
           >
             {props.show(choice)}
           </li>

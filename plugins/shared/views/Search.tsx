@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 
 import type { Hit, Params } from "../api";
-import { useQuery } from "../hooks";
+import { useKept, useQuery } from "../hooks";
 import { type Target, useHost } from "../host";
 import { displayName, splitAt } from "../text";
 import { Answer, isQuestion } from "./Answer";
@@ -28,6 +28,7 @@ export function Search({ state: { query, pages }, onChange, scope }: Props) {
   const wanted = pages * PAGE_SIZE;
   const params = query.trim() ? { query, k: wanted + 1, ...scope } : null;
   const { answer, failure, isLoading } = useQuery("find", params);
+  const selection = useKept<number | undefined>("hit", undefined);
   const hits = answer?.cards ?? [];
   return (
     <Picker
@@ -37,6 +38,7 @@ export function Search({ state: { query, pages }, onChange, scope }: Props) {
       choices={hits.slice(0, wanted)}
       isStale={isLoading}
       startsUnselected={isQuestion(query)}
+      selection={selection}
       show={hitRow}
       onPick={(hit, event) => open(targetOf(hit), event)}
       onMore={hits.length > wanted && (() => onChange({ query, pages: pages + 1 }))}

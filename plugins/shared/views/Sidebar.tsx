@@ -1,8 +1,11 @@
 /** The sidebar of both editors, with a tab each for the open note, for search and for the vault. */
+import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
 import type { Entity, Subject } from "../api";
-import { useObserved, useQuery } from "../hooks";
+import { useQuery } from "../hooks";
 import { useHost } from "../host";
-import { Observable } from "../observable";
 import { AddReason } from "./AddReason";
 import { Backup } from "./Backup";
 import { Offline } from "./Offline";
@@ -29,32 +32,39 @@ export function underCursor(selected: string, text = "", offset = 0, line?: numb
 
 /** What the sidebar shows. The editor sets it as the person moves about. */
 export class SidebarState {
-  readonly subject = new Observable<Subject | null>(null);
+  readonly subject = signal<Subject | null>(null);
   /** An entity here means that the picker for adding a reason to it is on show. */
-  readonly tab = new Observable<(typeof TABS)[number] | Entity>("Note");
+  readonly tab = signal<(typeof TABS)[number] | Entity>("Note");
 
   follow(subject: Subject | null): void {
-    if (JSON.stringify(subject) !== JSON.stringify(this.subject.value)) this.subject.set(subject);
+    if (JSON.stringify(subject) !== JSON.stringify(this.subject.value))
+      this.subject.value = subject;
   }
 
   showTrail(words: string): void {
     this.follow({ words });
-    this.tab.set("Note");
+    this.tab.value = "Note";
   }
 }
 
 export function Sidebar({ state, onClose }: { state: SidebarState; onClose?(): void }) {
-  const connection = useObserved(useHost().client.connection);
-  const tab = useObserved(state.tab);
+  const connection = useHost().client.connection.value;
+  const tab = state.tab.value;
   const chosen = typeof tab === "string" ? tab : undefined;
+  const shown = connection.state === "up" && tab;
+  const root = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (tab === "Search")
+      root.current?.querySelector<HTMLElement>("[role=combobox]")?.focus({ preventScroll: true });
+  }, [tab]);
   return (
-    <div class="lp-sidebar">
+    <div class="lp-sidebar" ref={root}>
       <header>
         <Tabs
           label="Sidebar"
           names={TABS}
           chosen={chosen}
-          onChoose={(name) => state.tab.set(name)}
+          onChoose={(name) => (state.tab.value = name)}
         />
         {onClose && (
           <button aria-label="Close" onClick={onClose}>
@@ -63,7 +73,20 @@ export function Sidebar({ state, onClose }: { state: SidebarState; onClose?(): v
         )}
       </header>
       {connection.state === "down" && <Offline />}
-      {connection.state === "up" && <TabContent state={state} />}
+      <Pane isShown={shown === "Note"}>
+        <NoteTab subject={state.subject.value} />
+      </Pane>
+      <Pane isShown={shown === "Search"}>
+        <StandaloneSearch />
+      </Pane>
+      <Pane isShown={shown === "Today"}>
+        <Overview />
+      </Pane>
+      {typeof tab !== "string" && (
+        <Pane isShown={shown === tab}>
+          <AddReason entity={tab} onDone={() => (state.tab.value = "Note")} />
+        </Pane>
+      )}
       <Toast />
       {connection.state !== "down" && (
         <footer>
@@ -74,12 +97,18 @@ export function Sidebar({ state, onClose }: { state: SidebarState; onClose?(): v
   );
 }
 
-function TabContent({ state }: { state: SidebarState }) {
-  const tab = useObserved(state.tab);
-  const subject = useObserved(state.subject);
-  if (tab === "Search") return <StandaloneSearch />;
-  if (tab === "Today") return <Overview />;
-  if (tab !== "Note") return <AddReason entity={tab} onDone={() => state.tab.set("Note")} />;
+/** Once it has been shown, a tab is only hidden, and so keeps its place and what was typed in it. */
+function Pane({ isShown, children }: { isShown: boolean; children: ComponentChildren }) {
+  const pane = useRef<HTMLDivElement>(null);
+  if (!isShown && !pane.current) return null;
+  return (
+    <div ref={pane} class="lp-pane" hidden={!isShown}>
+      {children}
+    </div>
+  );
+}
+
+function NoteTab({ subject }: { subject: Subject | null }) {
   if (!subject) return <p class="lp-empty">Open a note to see where it came from.</p>;
   return subject.words ? (
     <Words key={subject.words} subject={subject.words} />

@@ -1,11 +1,11 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 import type { Task } from "../api";
 import { useAction, useStableList } from "../hooks";
 import { useHost } from "../host";
 import { plainPieces } from "../text";
 import { undo, write } from "../writes";
-import { Link, Problem, Prose, Section } from "./parts";
+import { Due, Link, Problem, Prose, Section } from "./parts";
 
 const DUE_DATE = /📅\s*[\d-]{10}/u; // The row shows it on a line of its own.
 
@@ -34,6 +34,7 @@ export function Tasks({ tasks, isReadOnly, onMore }: Props) {
     <TaskRow
       key={id}
       task={item}
+      isTicked={isGone && touched.has(id)}
       isDisabled={isReadOnly || (isGone && !touched.has(id))}
       onTouch={() => touched.add(id)}
     />
@@ -41,35 +42,25 @@ export function Tasks({ tasks, isReadOnly, onMore }: Props) {
   return <Section title="Tasks" rows={rows} onMore={onMore} onHover={setHovered} />;
 }
 
-function TaskRow({
-  task,
-  isDisabled,
-  onTouch,
-}: {
-  task: Task;
-  isDisabled: boolean;
-  onTouch(): void;
-}) {
+type RowProps = { task: Task; isTicked: boolean; isDisabled: boolean; onTouch(): void };
+
+/** A tick may only move a task on to its next date or status, so the daemon's list has the say. */
+function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
   const host = useHost();
   const action = useAction();
-  const [ticked, setTicked] = useState<{ op: string | null }>();
-  const { path, line, text, due, overdue, note, status } = task;
-  // A tick may only move a task on to its next date or status. It is then open again.
-  const stage = useRef("");
-  stage.current = `${status} ${due}`;
-  useEffect(() => setTicked(undefined), [stage.current]);
+  const { path, line, text, due, overdue, note, state } = task;
+  // The write that ticked it, unless that was done somewhere else.
+  const op = useRef<string | null>(null);
+  const wanted = useRef(false);
+  if (!isTicked && !action.isBusy) op.current = null;
 
   async function toggle() {
     onTouch();
-    const tick = (done: boolean) => write(host, "edit_note", { path, line, task: text, done });
-    if (!ticked) {
-      const before = stage.current;
-      const receipt = await tick(true);
-      return setTicked(stage.current === before ? receipt : undefined);
-    }
-    // Without `op`, it had been ticked somewhere else already.
-    await (ticked.op ? undo(host, ticked.op) : tick(false));
-    setTicked(undefined);
+    wanted.current = !isTicked;
+    if (isTicked && op.current) await undo(host, op.current);
+    else
+      op.current = (await write(host, "edit_note", { path, line, task: text, done: !isTicked })).op;
+    await host.client.refresh();
   }
   function onClick(event: MouseEvent) {
     if (event.detail > 1 || action.isBusy) event.preventDefault();
@@ -77,13 +68,13 @@ function TaskRow({
   }
 
   return (
-    <li class={ticked ? "lp-task lp-done" : "lp-task"}>
+    <li class={isTicked ? "lp-task lp-done" : "lp-task"}>
       <input
         type="checkbox"
         aria-label={plainPieces(text)
           .map((piece) => piece.text)
           .join("")}
-        checked={Boolean(ticked) !== action.isBusy}
+        checked={action.isBusy ? wanted.current : isTicked}
         disabled={isDisabled}
         onClick={onClick}
       />
@@ -92,7 +83,8 @@ function TaskRow({
           <Prose text={due ? text.replace(DUE_DATE, "") : text} />
         </Link>
         <div class="lp-muted">
-          {due && <span class={overdue ? "lp-overdue" : undefined}>due {due} · </span>}
+          {state === "in_progress" && "in progress · "}
+          <Due date={due} isOverdue={overdue} />
           {note}
         </div>
         <Problem failure={action.failure} />

@@ -34,6 +34,17 @@ export function Badges({ entity }: { entity: Pick<Entity, "type" | "status" | "f
   );
 }
 
+/** Begins a row's details with the day by which something that is still open should be done. */
+export function Due({ date, isOverdue }: { date: string | null; isOverdue?: boolean }) {
+  if (!date) return null;
+  const isLate = isOverdue ?? new Date(`${date.slice(0, 10)}T24:00`) <= new Date();
+  return (
+    <span
+      class={isLate ? "lp-overdue" : undefined}
+    >{`${isLate ? "overdue since" : "due"} ${date} · `}</span>
+  );
+}
+
 /** Shows a text exactly as it is written, with some spans highlighted. */
 export function Highlighted({ text, highlights }: { text: string; highlights: Span[] }) {
   return <>{splitAt(text, highlights).map((part, n) => (n % 2 ? <mark>{part}</mark> : part))}</>;

@@ -47,7 +47,7 @@ function TextFile({ path, at, line, lost, words, title, hidesBanner, onSeen }: P
   const lostLines = lost?.split("-").map(Number) as Lines | undefined;
   if (query.answer && !at) onSeen({ path: query.answer.path, digest: query.answer.digest });
 
-  function onHighlight(_: HTMLElement, lines: Lines) {
+  function onHighlight(lines: Lines) {
     setHighlighted(lines);
     keepInView();
   }

@@ -1,9 +1,9 @@
 /** The page of whatever `id` names: a note, an entity without one, another file, or a lost file. */
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Result, WhyChain } from "../../shared/api";
 import { kindOf, nameOf } from "../../shared/files";
-import { useQuery } from "../../shared/hooks";
+import { useKept, useQuery } from "../../shared/hooks";
 import type { Failure } from "../../shared/rpc";
 import { displayName } from "../../shared/text";
 import { Panel } from "../../shared/views/Panel";
@@ -21,7 +21,7 @@ export function NotePage(route: Route) {
 
 function Subject(route: Route & { id: string }) {
   const { id, at } = route;
-  const [depth, setDepth] = useState(DEFAULT_DEPTH);
+  const [depth, setDepth] = useKept("depth", DEFAULT_DEPTH);
   // The file that was last on show, by which it is found again after a rename.
   const seen = useRef<Seen>({ path: id });
   const why = useQuery("why_chain", { entity: id, at, depth });

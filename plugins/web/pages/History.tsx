@@ -1,8 +1,8 @@
 /** The page that lists the commits, and shows what the chosen one changed. */
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Commit, Result } from "../../shared/api";
-import { useQuery, useStatus } from "../../shared/hooks";
+import { useKept, useQuery, useStatus } from "../../shared/hooks";
 import { formatTime, formatValue } from "../../shared/text";
 import { Loaded, Empty, PageLink, Page, Rows } from "../parts";
 import { address, type Route } from "../route";
@@ -19,7 +19,7 @@ const LINES_SHOWN = 2000;
 export function History({ at }: Route) {
   const status = useStatus();
   const [shown, before] = useCommits(2, at).answer?.commits ?? [];
-  const [limit, setLimit] = useState(FIRST_COMMITS);
+  const [limit, setLimit] = useKept("commits", FIRST_COMMITS);
   const latest = useCommits(limit).answer;
   const isOlder = shown && latest && !latest.commits.some(({ sha }) => sha === shown.sha);
   const earlier = useCommits(isOlder ? limit : 0, at).answer;

@@ -1,8 +1,6 @@
-import { useState } from "preact/hooks";
-
-import { useQuery } from "../../shared/hooks";
+import { useKept, useQuery } from "../../shared/hooks";
 import { displayName } from "../../shared/text";
-import { Badges, Prose } from "../../shared/views/parts";
+import { Badges, Due, Prose } from "../../shared/views/parts";
 import { Tasks } from "../../shared/views/Tasks";
 import { Empty, Loaded, Page, PageLink, Rows } from "../parts";
 import type { Route } from "../route";
@@ -12,7 +10,7 @@ const FIRST_TASKS = 200;
 /** The page that lists open questions, tasks and contradictions. */
 export function Open({ at }: Route) {
   const contradictions = useQuery("recall_conflicts", { at }).answer?.edges ?? [];
-  const [taskLimit, setTaskLimit] = useState(FIRST_TASKS);
+  const [taskLimit, setTaskLimit] = useKept("tasks", FIRST_TASKS);
   const open = useQuery("recall_open", { at, limit: taskLimit });
   return (
     <Page title="Open questions" about="What nothing has closed yet, and what is in dispute.">
@@ -35,7 +33,10 @@ export function Open({ at }: Route) {
                   <PageLink to={{ path, line }}>
                     <Prose text={body} />
                   </PageLink>
-                  <span class="aside">{due ? `${host_label} · due ${due}` : host_label}</span>
+                  <span class="aside">
+                    <Due date={due} />
+                    {host_label}
+                  </span>
                 </>
               )}
             </Rows>

@@ -1,5 +1,9 @@
 /** The one page for all that waits for the person's verdict, and for their recent verdicts. */
+import { useEffect } from "preact/hooks";
+
+import { BUSY_POLL_MS } from "../../shared/client";
 import { useQuery } from "../../shared/hooks";
+import { useHost } from "../../shared/host";
 import { counted, formatTimeBriefly } from "../../shared/text";
 import { UndoButton } from "../../shared/views/Toast";
 import { Consolidation } from "../Consolidation";
@@ -26,6 +30,15 @@ export const FILTERS = [
 export function Review({ page }: Route) {
   const filter = FILTERS.find((each) => each.page === page) ?? EVERYTHING;
   const query = useQuery("checkin", { kinds: filter.kinds });
+  const { answers } = useHost().client;
+  // A hold that changes no file sends no notice, and shows only in the status.
+  useEffect(() => {
+    const timer = setInterval(
+      () => answers.refetchQueries({ queryKey: ["status"] }, { cancelRefetch: false }),
+      BUSY_POLL_MS,
+    );
+    return () => clearInterval(timer);
+  }, []);
   const countOf = (kinds: string[]) =>
     Object.entries(query.answer?.counts ?? {})
       .filter(([kind]) => !kinds.length || kinds.includes(kind))

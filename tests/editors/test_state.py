@@ -1,0 +1,128 @@
+"""The web view shows what the daemon knows now, and keeps the person's place, in Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support import token
+
+FILLER = "".join(f"Paragraph {number}.\n\n" for number in range(80))
+HITS = "".join(f"== Walks/Walk {number}.md\nA heron.\n" for number in range(45))
+NOTES = f"""
+== Long.md
+[[#Far|to a heading]] [[#^end|to a block]] [by Markdown](#Far)
+
+{FILLER}## Far
+
+{FILLER}The last word. ^end
+
+{FILLER}
+== Chores.md
+- [ ] Sweep
+- [/] Paint
+- [x] Shop
+
+@@todo on="Chores" at=2020-03-09 status=open due=2020-04-01 id=t1
+Book berths.
+@@
+{HITS}
+"""
+
+
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [("to a heading", "Far"), ("to a block", "The last word."), ("by Markdown", "Far")],
+)
+def test_a_link_within_a_note_shows_its_target_each_time(notes, page, visit, link, target):
+    visit(notes, "note", id="Long")
+    note = page.locator(".rendered")
+    for _ in range(2):
+        note.get_by_role("link", name=link).click()
+        expect(note.get_by_text(target, exact=True)).to_be_in_viewport()
+        page.mouse.wheel(0, -50_000)
+        expect(page.get_by_role("heading", name="Long").first).to_be_in_viewport()
+
+
+def test_back_finds_the_query_the_selection_and_the_place(notes, page, visit):
+    visit(notes, query="heron")
+    page.get_by_role("button", name="Show more").click()
+    hit = page.get_by_role("option").nth(40)
+    hit.scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    hit.click()
+    page.locator(".rendered").wait_for()
+    page.go_back()
+    expect(hit).to_have_attribute("aria-selected", "true")
+    expect(hit).to_be_in_viewport()
+    expect(page.get_by_role("combobox")).to_have_value("heron")
+    assert page.evaluate("scrollY") == place > 1000
+
+
+def test_a_restart_keeps_the_place(vault, page, visit):
+    visit(vault.fill(f"== Long.md\n{FILLER}").start("--no-sync"), "note", id="Long")
+    middle = page.locator(".rendered").get_by_text("Paragraph 50.")
+    middle.click()
+    vault.stop()
+    page.get_by_role("heading", name="laplasd is not running").wait_for()
+    vault.write("Long.md", f"{FILLER}Written meanwhile.")
+    vault.start("--no-sync")
+    page.locator(".rendered").get_by_text("Written meanwhile.").wait_for()
+    expect(middle).to_be_in_viewport()
+
+
+def test_a_task_has_its_true_state_on_every_page(notes, page, visit):
+    before = notes.read("Chores.md")
+    visit(notes, "open")
+    sweep = page.get_by_role("checkbox", name="Sweep")
+    for is_unticked_on_disk in (True, False):
+        sweep.click()
+        expect(page.locator(".lp-done")).to_contain_text("Sweep")
+        expect(sweep).to_be_checked()
+        assert "- [x] Sweep" in notes.read("Chores.md")
+        if is_unticked_on_disk:
+            notes.write("Chores.md", before)
+        else:
+            sweep.click()
+        expect(page.locator(".lp-done")).to_have_count(0)
+        expect(sweep).not_to_be_checked()
+        assert notes.read("Chores.md") == before
+    expect(page.locator(".lp-task", has_text="Paint")).to_contain_text("in progress")
+    expect(page.locator(".lp-overdue")).to_contain_text("overdue since 2020-04-01")
+
+    visit(notes, "note", id="Chores")
+    expect(page.locator(".rendered .task:has(:checked)")).to_have_text(["Shop"])
+    expect(page.locator(".rendered .task").nth(1)).to_have_text("in progress Paint")
+    expect(page.get_by_label("Thoughts").locator(".lp-overdue")).to_be_visible()
+
+
+def test_a_failed_undo_is_readable_and_clears_with_the_next_action(notes, page, visit):
+    notes.write("Shed.md", "Old words.\n")
+    old = notes.commit()
+    notes.write("Shed.md", "New words.\n")
+    notes.commit()
+    page.set_viewport_size({"width": 320, "height": 700})
+    visit(notes, "note", id="Shed.md", at=old)
+    page.get_by_role("button", name="Restore the whole note").click()
+    toast = page.locator(".lp-toast")
+    toast.get_by_role("button", name="Undo").wait_for()
+    notes.write("Shed.md", "Other words.\n- [ ] Oil the hinge\n")
+    page.locator(".rendered").get_by_text("Other words").wait_for()
+    toast.get_by_role("button", name="Undo").click()
+    assert toast.get_by_role("alert").bounding_box()["width"] > 200
+    assert notes.read("Shed.md").startswith("Other words.")
+    page.get_by_role("link", name="Open questions").click()
+    page.get_by_role("checkbox", name="Oil the hinge").press("Space")
+    page.locator(".lp-done").wait_for()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert "[x] Oil" in notes.read("Shed.md")
+
+
+def test_a_hold_that_changes_no_file_shows_without_a_reload(vault, remote, page, visit):
+    vault.fill("== Plain.md\nWords.").start("--no-sync")
+    vault.call("sync_setup", url=str(remote))
+    vault.write("Keys.md", token())
+    visit(vault, "review")
+    page.get_by_text("Nothing waits for you").wait_for()
+    vault.commit()  # which holds the file back, and so changes neither it nor the history
+    assert list(vault.held()) == ["secret:Keys.md"]
+    expect(page.locator(".review ol > li")).to_contain_text("Keys.md", timeout=15_000)
+    expect(page.locator(".menu .count")).to_have_text("1")
