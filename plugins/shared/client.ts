@@ -17,9 +17,9 @@ export class Client {
   readonly connection = signal<Connection>({ state: "connecting" });
   /** The latest status, which stays while the daemon is down. */
   readonly status = signal<Status | null>(null);
-  /** The answers on show. The daemon is local, so they need no network and are not retried. */
+  /** Only the answers on show, so no page opens with an old one. The daemon needs no network. */
   readonly answers = new QueryClient({
-    defaultOptions: { queries: { networkMode: "always", retry: false } },
+    defaultOptions: { queries: { networkMode: "always", retry: false, gcTime: 0 } },
   });
   private readonly closing = new AbortController();
   private stopWaiting = () => {};
@@ -50,13 +50,9 @@ export class Client {
     this.stopWaiting();
   }
 
-  /**
-   * Makes the views ask again, and waits for all but the costly answers. Answers that are not on
-   * show are dropped, so that no page opens with an outdated one.
-   */
+  /** Makes the views ask again, and waits for all but the costly answers. */
   async refresh(change?: Change): Promise<void> {
     const isSave = change?.paths.length && !change.truncated;
-    this.answers.removeQueries({ type: "inactive" });
     const shown = this.answers.getQueryCache().getAll();
     if (!isSave) shown.filter(({ meta }) => meta?.perCommit).forEach(askAgain);
     await Promise.all(shown.filter(({ meta }) => !meta?.perCommit).map(askAgain));

@@ -86,7 +86,7 @@ def test_a_task_has_its_true_state_on_every_page(notes, page, visit):
         expect(sweep).not_to_be_checked()
         assert notes.read("Chores.md") == before
     expect(page.locator(".lp-task", has_text="Paint")).to_contain_text("in progress")
-    expect(page.locator(".lp-overdue")).to_contain_text("overdue since 2020-04-01")
+    expect(page.locator(".lp-overdue")).to_contain_text("due 2020-04-01, overdue")
 
     visit(notes, "note", id="Chores")
     expect(page.locator(".rendered .task:has(:checked)")).to_have_text(["Shop"])

@@ -63,7 +63,8 @@ def test_a_notes_page_does_not_wait_for_its_trail(notes, page, visit):
         "**/rpc",
         lambda r: held.append(r) if asks_for_a_trail.search(r.request.post_data) else r.fallback(),
     )
-    visit(notes, "note", id="Canoe")
+    with page.expect_request(lambda each: bool(asks_for_a_trail.search(each.post_data or ""))):
+        visit(notes, "note", id="Canoe")
     expect(page.locator("article")).to_contain_text("two seats")
     expect(page.get_by_label("Backlinks")).to_be_visible()
     assert held

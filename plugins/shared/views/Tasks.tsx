@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { Task } from "../api";
 import { useAction, useStableList } from "../hooks";
@@ -52,7 +52,7 @@ function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
   // The write that ticked it, unless that was done somewhere else.
   const op = useRef<string | null>(null);
   const wanted = useRef(false);
-  if (!isTicked && !action.isBusy) op.current = null;
+  useEffect(() => void (isTicked || (op.current = null)), [isTicked]);
 
   async function toggle() {
     onTouch();

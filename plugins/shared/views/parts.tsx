@@ -41,7 +41,7 @@ export function Due({ date, isOverdue }: { date: string | null; isOverdue?: bool
   return (
     <span
       class={isLate ? "lp-overdue" : undefined}
-    >{`${isLate ? "overdue since" : "due"} ${date} · `}</span>
+    >{`due ${date}${isLate ? ", overdue" : ""} · `}</span>
   );
 }
 
