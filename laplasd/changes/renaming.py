@@ -71,13 +71,16 @@ class Renamer(Planner):
         change.if_unchanged = "it is there already"
         return change
 
-    def edits(self, files: Mapping[str, str], names: Mapping[str, str]) -> list[Edit]:
+    def edits(
+        self, files: Mapping[str, str], names: Mapping[str, str], folder: str = ""
+    ) -> list[Edit]:
         """Returns the edits that move these files and rename these tags or pages, moves first."""
         self._left, self._queries = set[str](), dict[str, str]()
         with self._vault.index.view() as view:
-            move, others = Move(view, files, names), sorted(view.files.keys() - files.keys())
+            move = Move(view, files, names)
+            others = sorted(move.concerned(folder) - files.keys())
             edits = [self._moved(move, path, files.get(path, path)) for path in (*files, *others)]
-            memory = (path for path in others if path.startswith("laplas/"))
+            memory = (path for path in view.files if path.startswith("laplas/"))
             lost = sorted({each for path in memory for each in move.lost_names(path)})
         found = [each for each in edits if each.has_effect]
         if unread := [each for each in found if each.before is None]:
@@ -144,7 +147,7 @@ class Renamer(Planner):
         ):
             cause = f"The app's settings hide a part of {old} by its path, and it would be shown."
             raise LaplasdError("forbidden", f"{cause} Add the new path to them first.")
-        edits = self.edits(dict(sorted(files.items())), {})
+        edits = self.edits(dict(sorted(files.items())), {}, old)
         self._as_committed([each for each in edits if each.old_path])
         return Change("move_note", edits, title=f"Move {old} to {new}")
 

@@ -3,7 +3,8 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Set
 from functools import cache
 from typing import Literal
 from urllib.parse import unquote
@@ -16,16 +17,20 @@ from laplasd.editing.note_text import NoteText
 from laplasd_indexer import View, paths
 from laplasd_indexer.names import listed, normalize_name
 from laplasd_indexer.notes import (
+    Facts,
     LinkFinder,
     field_identity,
     obsidian_tag_spans,
     obsidian_target,
 )
 from laplasd_indexer.paths import bucket
+from laplasd_indexer.query import terms
 from laplasd_indexer.tree import Splice
 
 # A `word` is a tag of Obsidian's or in a header, a `tag` is Logseq's, and an `item` is in its list.
 _Form = Literal["name", "word", "tag", "item", "url", "url with spaces"]
+
+_MAX_SOUGHT = 50  # names; for more, every note is read
 
 # The ways to name a note besides wikilinks and tags, with the name as the group `name`.
 _LIST_KEY = re.compile(r"\s*+(?:- )?([\w-]++)::")
@@ -65,16 +70,46 @@ class Move:
                 self._buckets.update(map(bucket, (facts.label, label)))
                 facts = structs.replace(facts, label=label)
             self._after[new] = facts
-        self._resolver = view.resolver_for(self._after)
+        # A link can lead only to a file of its name, so most of the vault need not be resolved.
+        alike = defaultdict[str, dict[str, Facts | None]](dict)
+        for path, facts in self._after.items():
+            for name in (path, facts.label) if facts and self._is_logseq else (path,):
+                alike[bucket(name)][path] = facts
+        self._resolver_for = cache(lambda key: view.resolver_for(alike[key]))
+        self._whole_resolver = cache(lambda: view.resolver_for(self._after))
         self._new_name = cache(self._name_after)
+
+    def concerned(self, folder: str = "") -> Set[str]:
+        """Returns the files that may name what moves, be it in a link, a comment or a query."""
+        view, hidden = self._view, self._settings.hide_from_search
+        moved = {*self._files, *self._files.values()}
+        names = {*map(paths.stem, moved), *map(url_encoded, map(paths.stem, moved)), folder} - {""}
+        if self._is_logseq or self._names or len(names) > _MAX_SOUGHT or not all(map(terms, names)):
+            return view.files.keys()
+        namesakes = (each for path in moved for each in view.files_named(posixpath.basename(path)))
+        unsearched = (
+            path
+            for path, facts in view.files.items()
+            if not facts
+            or facts.problems
+            or facts.links_in_comments
+            or facts.is_template
+            or paths.is_canvas(path)
+            or paths.is_listed(path, hidden)
+        )
+        linking = map(view.mentions.of_file, namesakes)
+        naming = map(view.corpus.paths_with, map(terms, names))
+        return set(unsearched).union(view.files.keys() & view.problems, *linking, *naming)
 
     def lost_names(self, source: str) -> Iterator[tuple[str, str]]:
         """Yields each name in a file that would lose its note, and one that leads there."""
         for ref in facts.refs if (facts := self._view.files.get(source)) else ():
             new = self._files.get(self._view.denote(ref, source) or "")
-            if new and (moved := self._after[new]) and self._resolver.denote(ref, source) != new:
-                is_unique = self._resolver.candidates(moved.label) == [new]
-                yield ref, moved.label if is_unique else f"/{new}"
+            if new and (moved := self._after[new]):
+                resolver = self._whole_resolver()
+                if resolver.denote(ref, source) != new:
+                    is_unique = resolver.candidates(moved.label) == [new]
+                    yield ref, moved.label if is_unique else f"/{new}"
 
     def text_after(self, path: str, text: str) -> str:
         """Returns the new text of the note or canvas that is at `path` before the move."""
@@ -200,8 +235,10 @@ class Move:
         is_respelled = target != old_target and target.casefold() == old_target.casefold()
         if not is_respelled and (self._is_logseq or not (is_url and is_relative)):
             choices.insert(0, name)
-        resolve = self._resolver.file_for
-        return next((each for each in choices if resolve(ref(after, each), folder) == target), name)
+        return next((e for e in choices if self._file_after(ref(after, e), folder) == target), name)
+
+    def _file_after(self, ref: str, folder: str) -> str | None:
+        return self._resolver_for(bucket(ref)).file_for(ref, folder)
 
 
 def _paths_like(name: str, folder: str, target: str, style: str, is_relative: bool) -> list[str]:

@@ -45,6 +45,7 @@ OPENING = 200  # the characters at the start of a note that count as much as a h
 TITLE, ALIAS, AS_WRITTEN = "t", "a", "="
 
 MAX_REMEMBERED = 20_000  # counts of terms
+HITS_PER_PATH, HITS_PER_QUERY = 4, 60  # what a masked path and a query cost, in hits fetched
 # An average length a little below tantivy's own means that no hit gains by being scored again,
 # so that few hits need to be.
 SHORTER = 0.95
@@ -272,10 +273,10 @@ class Shard:
         return Shard(self.searcher, self._records, self.compounds, {*self.masked, *paths})
 
     def search(self, query: Query, limit: int = sys.maxsize) -> list[Found]:
-        limit = min(limit, self.searcher.num_docs + 1)
-        hits = self.searcher.search(self._unmasked(query), limit, count=False).hits
-        records = self.searcher.fast_field_values("record", [address for _, address in hits])
-        return [(*hit, record) for hit, record in zip(hits, cast(list[int], records), strict=True)]
+        """Passes over masked hits here, since tantivy would look up each path for each query."""
+        masked = self._masked_records
+        found = self._hits(query, limit + len(masked))
+        return [each for each in found if each[2] not in masked][:limit] if masked else found
 
     def records(self, query: Query) -> list[int]:
         return [record for _, _, record in self.search(query)]
@@ -291,12 +292,21 @@ class Shard:
             if len(self._counts) > MAX_REMEMBERED:
                 self._counts.clear()
             # Scoring nothing makes the count several times quicker.
-            query = self._unmasked(Query.const_score_query(term_query(field, term, "basic"), 0))
-            count = self._counts[field, term] = self.searcher.search(query, 1).count  # type: ignore[attr-defined]
+            query = Query.const_score_query(term_query(field, term, "basic"), 0)
+            if self.searcher.doc_freq(field, term) < HITS_PER_PATH * len(self.masked):
+                count = len(self.search(query))
+            else:
+                count = self.searcher.search(self._unmasked(query), 1).count  # type: ignore[attr-defined]
+            self._counts[field, term] = count
         return count
 
     def terms_from(self, field: str, start: str, among: Query) -> list[tuple[str, int]]:
-        return self.searcher.terms_with_prefix(field, start, self._unmasked(among))
+        found = self.searcher.terms_with_prefix(field, start, among)
+        if sum(HITS_PER_QUERY + count for _, count in found) > HITS_PER_PATH * len(self.masked):
+            masked = self._unmasked(among)
+            return self.searcher.terms_with_prefix(field, start, masked) if self.masked else found
+        queries = ((t, among.and_must_match(term_query(field, t, "basic"))) for t, _ in found)
+        return [(term, count) for term, query in queries if (count := len(self.search(query)))]
 
     @cached_property
     def size(self) -> tuple[int, float]:
@@ -304,6 +314,15 @@ class Shard:
         wanted = {"length": {"stats": {"field": "length"}}}
         found = self.searcher.aggregate(self._unmasked(Query.all_query()), wanted)["length"]
         return found["count"], found["sum"]
+
+    def _hits(self, query: Query, limit: int) -> list[Found]:
+        hits = self.searcher.search(query, min(limit, self.searcher.num_docs + 1), count=False).hits
+        records = self.searcher.fast_field_values("record", [address for _, address in hits])
+        return [(*hit, record) for hit, record in zip(hits, cast(list[int], records), strict=True)]
+
+    @cached_property
+    def _masked_records(self) -> set[int]:
+        return {hit[2] for hit in self._hits(self._mask, sys.maxsize)} if self.masked else set()
 
     def _unmasked(self, query: Query) -> Query:
         if not self.masked:
@@ -352,6 +371,11 @@ class Corpus:
         query = term_query("path", path, "basic")
         found = [shard.load(record) for shard in self.shards for record in shard.records(query)]
         return sorted(found, key=lambda document: (document.page, document.line))
+
+    def paths_with(self, terms: Iterable[str]) -> set[str]:
+        """Returns the files that have all of these terms."""
+        query = Query.boolean_query([(Occur.Must, term_query("text", t, "basic")) for t in terms])
+        return {shard.load(record).path for shard in self.shards for record in shard.records(query)}
 
     def count(self, term: str, field: str = "text") -> int:
         """Counts the documents that have a term."""
