@@ -85,10 +85,7 @@ export class Drawing extends Group {
     this.causal = this.lines(causal);
     this.picked = new LineSegments(this.pickedGeometry([]), new LineBasicMaterial());
     this.add(this.links, this.causal, this.picked, this.dashes, this.dots);
-    this.children.forEach((part, order) => {
-      part.frustumCulled = false;
-      part.renderOrder = order;
-    });
+    for (const part of this.children) part.frustumCulled = false;
     for (const { material } of [this.links, this.causal, this.picked, this.dashes]) {
       material.depthTest = material.depthWrite = false;
     }

@@ -55,6 +55,8 @@ export class GraphScene {
   ) {
     // Antialiasing is costly, and dense screens do not need it. `alpha` avoids a black first frame.
     this.renderer = new WebGLRenderer({ canvas, antialias: false, alpha: true });
+    // Parts are drawn in the order of adding. Sorting would measure nodes that have no place yet.
+    this.renderer.sortObjects = false;
     this.labels = new Labels(labelLayer, this.camera, this.size);
     this.camera.position.z = 400;
     this.controls = new OrbitControls(this.camera, canvas);
