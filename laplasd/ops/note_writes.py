@@ -42,7 +42,7 @@ class InNote(AsWriter, kw_only=True):
     path: Annotated[Name | None, Meta(description="In the vault, such as `Work/Plan.md`.")] = None
     daily: Annotated[
         Name | None,
-        Meta(description="Or a day's note: `today`, `yesterday` or a date. Or `this week`."),
+        Meta(description="Or a periodic note: `today`, a date or `this week`."),
     ] = None
 
     def place(self, now: str | None = None) -> Place:
