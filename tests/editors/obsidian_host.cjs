@@ -19,7 +19,7 @@ function until(test) {
   return new Promise((resolve) => {
     const check = () => test() && (observer.disconnect(), resolve(test()));
     const observer = new MutationObserver(check);
-    observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+    observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
     check();
   });
 }

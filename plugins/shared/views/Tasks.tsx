@@ -67,8 +67,10 @@ function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
     else void action.run(toggle);
   }
 
+  // A click is ignored during a write, so the row must not look finished before that.
+  const isDone = action.isBusy ? !wanted.current : isTicked;
   return (
-    <li class={isTicked ? "lp-task lp-done" : "lp-task"}>
+    <li class={isDone ? "lp-task lp-done" : "lp-task"}>
       <input
         type="checkbox"
         aria-label={plainPieces(text)
