@@ -19,3 +19,14 @@ def bare(path):
 def notes(device, folder=""):
     found = device.files().items()
     return {p.removeprefix(folder): t for p, t in found if p.startswith(folder) and p[-3:] == ".md"}
+
+
+def sync(*devices):
+    for device in devices:
+        result = device.call("sync")
+        assert result["state"] == "ok", result
+
+
+def replace(device, path, old, new):
+    assert old in device.read(path)
+    device.write(path, device.read(path).replace(old, new))

@@ -8,7 +8,7 @@ import pytest
 from encrypted_host import decrypted
 from laplasd.errors import LaplasdError
 from plain_git import purge
-from shared_folders import bare, notes, objects_in
+from shared_folders import bare, notes, objects_in, replace, sync
 from support import git, token
 
 NOTES = """
@@ -19,17 +19,6 @@ NOTES = """
     - Pack the tent.
     - Book the ferry.
 """
-
-
-def sync(*devices):
-    for device in devices:
-        result = device.call("sync")
-        assert result["state"] == "ok", result
-
-
-def replace(device, path, old, new):
-    assert old in device.read(path)
-    device.write(path, device.read(path).replace(old, new))
 
 
 @pytest.fixture

@@ -7,22 +7,11 @@ import pytest
 
 from laplasd.errors import LaplasdError
 from laplasd_indexer.paths import original_of_copy
-from shared_folders import bare, notes, objects_in
+from shared_folders import bare, notes, objects_in, replace, sync
 from support import token
 
 SECRET = "---\nvisibility: secret\n---\nA medlar.\n"
 CALL = "Call about [[Wombat lawsuit]] on Monday\n"
-
-
-def sync(*devices):
-    for device in devices:
-        result = device.call("sync")
-        assert result["state"] == "ok", result
-
-
-def replace(device, path, old, new):
-    assert old in device.read(path)
-    device.write(path, device.read(path).replace(old, new))
 
 
 @pytest.fixture

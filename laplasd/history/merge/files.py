@@ -83,8 +83,8 @@ def merge_commits(
         gone = {}
         for path, old in (others | ours).items():
             now = [version_at(store, tree, path) for tree in trees]
-            is_back = None in now and old not in now and any(now)
-            if is_back or (path in ours and path in others and any(now)):
+            is_back = None in now and old not in now
+            if any(now) and (is_back or (path in ours and path in others)):
                 gone[path] = version_at(store, base, path) or old
         base = write_tree(store, base, gone)
     return _TreeMerger(contents, may_move, shared).merge(completed(base), *trees)
