@@ -6,6 +6,7 @@ import sys
 from laplasd.cli import output, session
 from laplasd.cli.output import BOLD, CYAN, DIM, Lines, Result, paint
 from laplasd.cli.render import count, diff_lines, outcome, receipt
+from laplasd.cli.sync import sync_preview
 from laplasd.cli.table import NAME, UNUSED_VAULT, Call, Command, Option, command, pair, shows
 from laplasd.errors import LaplasdError
 from laplasd.system import waits
@@ -159,12 +160,12 @@ def checkin(call: Call, only_list: bool) -> None:
     result = call.ask()
     only_list |= call.as_json or call.parameters["by_assistant"] or bool(call.parameters["at"])
     if only_list or not (result["items"] and sys.stdin.isatty() and sys.stdout.isatty()):
-        call.show(result, _items(result))
+        call.show(result, _items(call, result))
         return
     import typer
 
     for item in result["items"]:
-        output.write(_item(item))
+        output.write(_item(call, item))
         output.say(f"  [a] {item['accept']}  [r] {item['reject']}  [s] Skip  [q] Quit")
         while (key := typer.getchar().lower()) not in (*_KEYS, "s", "q"):
             pass
@@ -183,19 +184,27 @@ def _settle(root: str, item: str, verdict: str) -> None:
         output.write(f"  {line}" for line in outcome(done, f"{verdict.capitalize()}ed."))
 
 
-def _item(row: Result) -> Lines:
+def _item(call: Call, row: Result) -> Lines:
     """Shows one item of the check-in, which is the list of what waits for approval."""
     yield f"{paint(row['kind'].replace('_', ' '), CYAN)}  {paint(row['title'], BOLD)}"
+    if row["kind"] == "conflict":
+        try:
+            preview = call.ask("sync_preview", copy=row["item"].removeprefix("conflict:"))
+            yield from (f"  {line}" for line in sync_preview(preview))
+        except LaplasdError as failure:
+            yield f"  {failure}"
+        return
     if row["detail"]:
         yield f"  {row['detail']}"
     if len(paths := row["paths"]) > 1:
-        yield f"  {count(len(paths), 'file')}: {', '.join(paths[:5])}{', …' * (len(paths) > 5)}"
+        rest = ", … (--json lists all)" * (len(paths) > 5)
+        yield f"  {count(len(paths), 'file')}: {', '.join(paths[:5])}{rest}"
     yield from (f"  {line}" for line in diff_lines(row["diff"])) if row["diff"] else ()
 
 
-def _items(result: Result) -> Lines:
+def _items(call: Call, result: Result) -> Lines:
     for row in result["items"]:
-        yield from _item(row)
+        yield from _item(call, row)
         yield paint(f"  {row['item']}   accept: {row['accept']}.  reject: {row['reject']}.", DIM)
         yield from (paint(f"  {key}: {words}.", DIM) for key, words in row["others"].items())
     if more := result["total"] - len(result["items"]):

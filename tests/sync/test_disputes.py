@@ -40,6 +40,18 @@ def test_both_devices_see_only_the_disputed_sentences_by_device(in_conflict):
         assert conflict["devices"] == {"mine": "desk", "theirs": "laptop"}
 
 
+def test_the_check_in_shows_every_dispute_that_its_verdict_settles(devices):
+    def plan(day):
+        return "".join(f"# Stop {n}\n\nLeave stop {n} on {day}.\n\n" for n in range(5))
+
+    desk, laptop = devices("== plan.md\n" + plan("Monday"))
+    laptop.write("plan.md", plan("Tuesday"))
+    desk.write("plan.md", plan("Friday"))
+    converge(laptop, desk)
+    shown = desk.text("checkin")
+    assert (shown.count("on Tuesday."), shown.count("on Friday.")) == (5, 5)
+
+
 def test_disputes_are_settled_separately_on_any_device_and_can_be_reopened(in_conflict):
     desk, laptop = in_conflict
     day, budget = (each["dispute"] for each in desk.call("sync_preview", path="plan")["disputes"])
