@@ -11,7 +11,7 @@ import { asFailure } from "../shared/rpc";
 import { Sidebar, SidebarState, underCursor } from "../shared/views/Sidebar";
 import { currentPage, open } from "./pages";
 import { saver } from "./saving";
-import { GraphTransport } from "./transport";
+import { connect } from "./transport";
 
 const FOLLOW_MS = 1000; // Logseq sends no event when another block is edited, so this polls.
 const DOTS = { ok: "#3fa564", busy: "#999", off: "#d9922e", failing: "#e0484f" };
@@ -84,8 +84,7 @@ function showStatus(client: Client) {
 }
 
 function main() {
-  const transport = new GraphTransport();
-  const client = new Client(transport);
+  const client = new Client(connect);
   const host: Host = {
     client,
     open: (target) =>
@@ -121,7 +120,7 @@ function main() {
   logseq.App.onRouteChanged(follow);
   logseq.Editor.onInputSelectionEnd((selected) => ((selection = selected), follow()));
   logseq.App.onCurrentGraphChanged(
-    () => ((followed = {}), closePicker(), sidebar.follow(null), transport.leaveGraph()),
+    () => ((followed = {}), closePicker(), sidebar.follow(null), client.reconnect()),
   );
   logseq.App.onThemeModeChanged(({ mode }) => adoptTheme(mode));
   void logseq.App.getUserConfigs().then(({ preferredThemeMode }) => adoptTheme(preferredThemeMode));

@@ -2,12 +2,10 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { createConnection } from "node:net";
 import { homedir } from "node:os";
 
-import type { Change } from "../shared/api";
-import { HttpTransport } from "../shared/http";
-import { notRunning, type Transport } from "../shared/rpc";
-import { SocketTransport } from "../shared/socket";
+import { jsonRpc, notRunning, overHttp, type Transport } from "../shared/rpc";
 
 const { env } = process;
 const isWindows = process.platform === "win32";
@@ -21,31 +19,34 @@ const SANDBOXED =
   "In a terminal, run `laplasd install obsidian` and `laplasd install service`.";
 
 /** Uses the socket where this app can see it, and otherwise loopback HTTP with the token. */
-export class DaemonTransport implements Transport {
-  private readonly socket = new SocketTransport(() => sockets(this.vault));
-
-  constructor(private readonly vault: string) {}
-
-  async call(method: string, params: object): Promise<unknown> {
-    return this.choose().call(method, params);
+export async function connect(vault: string): Promise<Transport> {
+  for (const path of sockets(vault)) {
+    const transport = overSocket(path);
+    if (await transport("ping", {}).catch(() => null)) return transport;
   }
+  // A Flatpak or Snap has a runtime folder of its own, but shares the network.
+  const [file] = keys(vault).flatMap((key) => deviceFiles("data", `http/${key}.json`));
+  if (!file) throw notRunning();
+  const { port, token } = JSON.parse(readFileSync(file, "utf8")) as Record<string, string>;
+  return overHttp(`http://127.0.0.1:${port}`, token ?? "");
+}
 
-  async watch(report: (change: Change) => void, signal: AbortSignal): Promise<void> {
-    return this.choose().watch(report, signal);
-  }
-
-  /** A Flatpak or Snap has a runtime folder of its own, but shares the network. */
-  private choose(): Transport {
-    if (sockets(this.vault).length) return this.socket;
-    const [file] = keys(this.vault).flatMap((key) => deviceFiles("data", `http/${key}.json`));
-    if (!file) throw notRunning();
-    const { port, token } = JSON.parse(readFileSync(file, "utf8")) as Record<string, string>;
-    return new HttpTransport(`http://127.0.0.1:${port}`, token ?? "");
-  }
+/** Gives each call its own connection, as the daemon answers a connection in order. */
+function overSocket(path: string): Transport {
+  return jsonRpc(async (body, signal) => {
+    const socket = createConnection({ path, signal }).setEncoding("utf8");
+    socket.write(`${body}\n`);
+    let line = "";
+    for await (const chunk of socket as AsyncIterable<string>) {
+      line += chunk;
+      if (chunk.endsWith("\n")) break;
+    }
+    return JSON.parse(line) as object;
+  });
 }
 
 /** Lists the addresses at which the daemon may listen: Unix sockets, or a Windows named pipe. */
-export function sockets(vault: string): string[] {
+function sockets(vault: string): string[] {
   return keys(vault).flatMap((key) => {
     const links = deviceFiles("state", `${key}/socket`);
     if (isWindows) return links.map((link) => readFileSync(link, "utf8"));

@@ -23,7 +23,7 @@ import { Sidebar, SidebarState, underCursor } from "../shared/views/Sidebar";
 import { write } from "../shared/writes";
 import { KeySuggest } from "./completion";
 import { CodeBlockView, Dialog, ICON, SidebarView, VIEW_TYPE } from "./containers";
-import { DaemonTransport, start } from "./daemon";
+import { connect, start } from "./daemon";
 import { showFields } from "./reading";
 import { writeReason } from "./reasons";
 
@@ -35,7 +35,7 @@ export default class Laplasd extends Plugin {
 
   override onload() {
     const vault = (this.app.vault.adapter as FileSystemAdapter).getBasePath();
-    const client = new Client(new DaemonTransport(vault));
+    const client = new Client(() => connect(vault));
     const host = (this.host = {
       client,
       open: (target, event) => void this.open(target, event),

@@ -2,7 +2,7 @@
 import type { Operations } from "./types";
 
 /** What every result carries. */
-export interface Envelope {
+interface Envelope {
   instance: string;
   revision: number;
   ready: boolean;
@@ -11,9 +11,6 @@ export interface Envelope {
 export type Operation = keyof Operations;
 export type Params<Name extends Operation> = Operations[Name][0];
 export type Result<Name extends Operation> = Operations[Name][1] & Envelope;
-
-/** A notice that files have changed. If it is `truncated`, more have changed than it lists. */
-export type Change = Omit<Result<"wait">, "ready">;
 
 export type Status = Result<"status">;
 export type Card = Result<"expand">["card"];

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { type Query, QueryClient, QueryObserver } from "@tanstack/preact-query";
 
-import type { Change, Operation, Params, Result, Status } from "./api";
+import type { Operation, Params, Result, Status } from "./api";
 import { asFailure, type Failure, type Transport } from "./rpc";
 
 const FIRST_RETRY_MS = 100;
@@ -21,68 +21,81 @@ export class Client {
   readonly answers = new QueryClient({
     defaultOptions: { queries: { networkMode: "always", retry: false, gcTime: 0 } },
   });
-  private readonly closing = new AbortController();
-  private stopWaiting = () => {};
+  private readonly poll = new QueryObserver(this.answers, {
+    queryKey: ["status"],
+    queryFn: () => this.call("status", {}),
+    refetchInterval: ({ state }) => (isBusy(state.data) ? BUSY_POLL_MS : IDLE_POLL_MS),
+    refetchIntervalInBackground: true,
+  });
+  private transport!: Promise<Transport>;
+  /** Ends the present connection, or else the pause before the next. */
+  private interrupt = () => {};
+  private isClosed = false;
 
-  constructor(private readonly transport: Transport) {
-    const poll = new QueryObserver(this.answers, {
-      queryKey: ["status"],
-      queryFn: () => this.call("status", {}),
-      refetchInterval: ({ state }) => (isBusy(state.data) ? BUSY_POLL_MS : IDLE_POLL_MS),
-      refetchIntervalInBackground: true,
-    });
-    const stop = poll.subscribe(({ data = null }) => {
+  /** `connect` finds the daemon, anew for each connection. */
+  constructor(private readonly connect: () => Promise<Transport>) {
+    void this.stayConnected();
+    this.poll.subscribe(({ data = null }) => {
       const before = this.status.peek();
       this.status.value = data;
       if (before && data && unannounced(before) !== unannounced(data)) void this.refresh();
     });
-    this.closing.signal.addEventListener("abort", stop);
-    void this.stayConnected();
   }
 
   /** Calls an operation. The promise rejects with a `Failure`. */
-  call<Name extends Operation>(name: Name, params: Params<Name>): Promise<Result<Name>> {
-    return this.transport.call(name, params) as Promise<Result<Name>>;
+  async call<Name extends Operation>(name: Name, params: Params<Name>): Promise<Result<Name>> {
+    return (await this.transport)(name, params) as Promise<Result<Name>>;
   }
 
-  /** Tries to connect now, without waiting for the next retry. */
-  retry(): void {
-    this.stopWaiting();
+  /** Looks for the daemon again, without waiting for the next retry. */
+  reconnect(): void {
+    this.interrupt();
   }
 
-  /** Makes the views ask again, and waits for all but the costly answers. */
-  async refresh(change?: Change): Promise<void> {
-    const isSave = change?.paths.length && !change.truncated;
+  /** Makes the views ask again, and waits for all but the costly answers, which a save spares. */
+  async refresh(isSave = false): Promise<void> {
     const shown = this.answers.getQueryCache().getAll();
     if (!isSave) shown.filter(({ meta }) => meta?.perCommit).forEach(askAgain);
     await Promise.all(shown.filter(({ meta }) => !meta?.perCommit).map(askAgain));
   }
 
   close(): void {
-    this.closing.abort();
-    this.stopWaiting();
+    this.isClosed = true;
+    this.interrupt();
+    this.poll.destroy();
     this.answers.clear();
   }
 
   private async stayConnected(): Promise<void> {
-    const { signal } = this.closing;
-    let delay = FIRST_RETRY_MS;
-    const report = (change: Change) => {
-      if (this.connection.peek().state !== "up") this.connection.value = { state: "up" };
-      delay = FIRST_RETRY_MS;
-      void this.refresh(change);
-    };
-    while (!signal.aborted) {
-      const failure = asFailure(await this.transport.watch(report, signal).catch((error) => error));
-      if (signal.aborted) return;
+    for (let delay = FIRST_RETRY_MS; !this.isClosed; delay = Math.min(2 * delay, LAST_RETRY_MS)) {
+      const attempt = new AbortController();
+      this.interrupt = () => attempt.abort();
+      const failure = await this.watch(attempt.signal).catch(asFailure);
       const before = this.connection.peek();
+      if (before.state === "up") delay = FIRST_RETRY_MS;
+      if (attempt.signal.aborted) continue;
       if (before.state !== "down" || before.failure.message !== failure.message)
         this.connection.value = { state: "down", failure };
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, delay);
-        this.stopWaiting = () => (clearTimeout(timer), resolve());
-      });
-      delay = Math.min(2 * delay, LAST_RETRY_MS);
+      await new Promise<void>((resolve) => setTimeout((this.interrupt = resolve), delay));
+    }
+  }
+
+  /** Refreshes the views on connecting and at each change, until the connection fails. */
+  private async watch(signal: AbortSignal): Promise<never> {
+    this.transport = this.connect();
+    const transport = await this.transport;
+    let { instance, revision } = (await transport("ping", {}, signal)) as Result<"ping">;
+    this.connection.value = { state: "up" };
+    void this.refresh();
+    for (;;) {
+      const next = (await transport(
+        "wait",
+        { instance, after: revision },
+        signal,
+      )) as Result<"wait">;
+      if (next.truncated || next.revision !== revision)
+        void this.refresh(next.paths.length > 0 && !next.truncated);
+      ({ instance, revision } = next);
     }
   }
 }

@@ -1,5 +1,4 @@
-/** JSON-RPC messages and errors, as both transports use them. */
-import type { Change } from "./api";
+/** JSON-RPC calls and their errors, whatever carries them to the daemon. */
 
 /** A failed call. `code` is the daemon's error code, or `down` if no daemon answered. */
 export class Failure extends Error {
@@ -12,38 +11,39 @@ export class Failure extends Error {
   }
 }
 
-export interface Transport {
-  /** Calls an operation. The promise rejects with a `Failure`. */
-  call(method: string, params: object): Promise<unknown>;
-  /** Reports a change to everything on connecting, then each real one. Rejects on disconnecting. */
-  watch(report: (change: Change) => void, signal: AbortSignal): Promise<void>;
-}
+/** Calls an operation. The promise rejects with a `Failure`. */
+export type Transport = (method: string, params: object, signal?: AbortSignal) => Promise<unknown>;
 
-export interface Reply {
+interface Reply {
   result?: unknown;
   error?: { message: string; data?: { code: string; candidates?: string[] } };
 }
 
+/** Makes a transport from a function that sends one message and gives the reply. */
+export function jsonRpc(send: (body: string, signal?: AbortSignal) => Promise<Reply>): Transport {
+  return async (method, params, signal) => {
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
+    const { result, error } = await send(body, signal).catch((error) => {
+      throw error instanceof Failure ? error : notRunning();
+    });
+    if (error)
+      throw new Failure(error.data?.code ?? "internal", error.message, error.data?.candidates);
+    return result;
+  };
+}
+
+export function overHttp(origin: string, token: string): Transport {
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  return jsonRpc(async (body, signal) => {
+    const response = await fetch(`${origin}/rpc`, { method: "POST", headers, body, signal });
+    if (response.headers.get("Content-Type")?.includes("json")) return response.json() as object;
+    const said = (await response.text()).slice(0, 200);
+    throw new Failure("forbidden", `${origin} answered ${response.status}: ${said}`);
+  });
+}
+
 export function notRunning(): Failure {
   return new Failure("down", "laplasd is not running on this vault.");
-}
-
-export function request(method: string, params: object): string {
-  return JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
-}
-
-export function resultOf({ result, error }: Reply): unknown {
-  if (error)
-    throw new Failure(error.data?.code ?? "internal", error.message, error.data?.candidates);
-  return result;
-}
-
-/** Makes a notice which says that any file may have changed. */
-export function changeToEverything({
-  instance,
-  revision,
-}: Pick<Change, "instance" | "revision">): Change {
-  return { instance, revision, paths: [], truncated: true };
 }
 
 export function asFailure(error: unknown): Failure {

@@ -3,7 +3,6 @@ import { test } from "node:test";
 
 import { act } from "preact/test-utils";
 
-import type { Change } from "../shared/api";
 import { Client } from "../shared/client";
 import { useQuery } from "../shared/hooks";
 import { mount } from "../shared/host";
@@ -11,28 +10,28 @@ import { Failure, type Transport } from "../shared/rpc";
 import { QuestionSection } from "../shared/views/Questions";
 import { undoable } from "../shared/writes";
 
-const CONNECTED: Change = { instance: "a", revision: 1, paths: [], truncated: true };
-
-/** A transport that refuses some connections, and then stays connected. */
-function transport(refusals = 0): Transport {
-  return {
-    call: () => Promise.reject(new Failure("down", "No answer.")),
-    watch: (report) => {
-      if (refusals-- > 0) return Promise.reject(new Failure("down", "Not running."));
-      report(CONNECTED);
-      return new Promise(() => {});
-    },
+/** Refuses some connections, and then stays connected. Only `stats` can have an answer. */
+function connector(refusals = 0, stats?: () => Promise<unknown>) {
+  const transport: Transport = async (name) => {
+    if (name === "ping") return { instance: "a", revision: 1 };
+    if (name === "wait") return new Promise(() => {});
+    if (name === "stats" && stats) return stats();
+    throw new Failure("down", "No answer.");
+  };
+  return async () => {
+    if (refusals-- > 0) throw new Failure("down", "Not running.");
+    return transport;
   };
 }
 
 test("changes that come while an answer is on its way cause one further call", async () => {
   const replies: ((answer: unknown) => void)[] = [];
-  const call = (name: string) =>
-    name === "ping" ? new Promise((reply) => replies.push(reply)) : transport().call(name, {});
-  const client = new Client({ ...transport(), call });
+  const client = new Client(connector(0, () => new Promise((reply) => replies.push(reply))));
+  await new Promise(setImmediate);
   const root = document.createElement("div");
-  const Revision = () => <>{useQuery("ping", {}).answer?.revision}</>;
+  const Revision = () => <>{useQuery("stats", {}).answer?.revision}</>;
   await act(() => mount(root, { client, open() {}, pickReason() {} }, <Revision />));
+  await new Promise(setImmediate);
   const refreshed = Promise.all([client.refresh(), client.refresh(), client.refresh()]);
   for (const revision of [1, 2]) {
     replies[revision - 1]?.({ revision });
@@ -44,7 +43,7 @@ test("changes that come while an answer is on its way cause one further call", a
 });
 
 test("the client says once that the daemon is down, and reconnects", async () => {
-  const client = new Client(transport(2));
+  const client = new Client(connector(2));
   const states: string[] = [];
   await new Promise((connected) =>
     client.connection.subscribe(
@@ -57,8 +56,7 @@ test("the client says once that the daemon is down, and reconnects", async () =>
 
 test("a question is answered once, and is shown only while the daemon lists it", async () => {
   const done: string[] = [];
-  const call = () => Promise.reject(new Failure("down", "No answer."));
-  const client = new Client({ ...transport(), call } as Transport);
+  const client = new Client(connector());
   const root = document.createElement("div");
   const question = (id: string) => {
     const act = async () => (done.push(id), { op: id, reason: null });

@@ -8,7 +8,7 @@ import { type Host, mount } from "../shared/host";
 import { App, reasonSubject } from "./App";
 import { addressOf, step } from "./route";
 import { manageScrolling } from "./scrolling";
-import { TabTransport } from "./transport";
+import { tabTransport } from "./transport";
 
 /** `laplasd ui` puts the token in the address. This moves it to storage, out of the history. */
 function takeToken(): void {
@@ -24,7 +24,7 @@ manageScrolling();
 
 const kept: Record<string, Signal<Record<string, unknown>>> = {};
 const host: Host = {
-  client: new Client(new TabTransport(location.origin, localStorage.getItem("token") ?? "")),
+  client: new Client(async () => tabTransport),
   address: addressOf,
   kept: () => (kept[step.value] ??= signal({})),
   open(target, event) {

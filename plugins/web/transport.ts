@@ -1,14 +1,12 @@
-import { HttpTransport } from "../shared/http";
+import { overHttp, type Transport } from "../shared/rpc";
 
 /**
  * A browser opens six connections to a host, and each tab's `wait` holds one. So a hidden tab
  * does not wait, and catches up when it is shown again.
  */
-export class TabTransport extends HttpTransport {
-  override async call(method: string, params: object, signal?: AbortSignal): Promise<unknown> {
-    while (method === "wait" && document.hidden) {
-      await new Promise((shown) => addEventListener("visibilitychange", shown, { once: true }));
-    }
-    return super.call(method, params, signal);
+export const tabTransport: Transport = async (method, params, signal) => {
+  while (method === "wait" && document.hidden) {
+    await new Promise((shown) => addEventListener("visibilitychange", shown, { once: true }));
   }
-}
+  return overHttp(location.origin, localStorage.getItem("token") ?? "")(method, params, signal);
+};

@@ -16,7 +16,7 @@ export function Offline() {
       {startDaemon ? (
         <button
           disabled={action.isBusy}
-          onClick={() => action.run(() => startDaemon().then(() => client.retry()))}
+          onClick={() => action.run(() => startDaemon().then(() => client.reconnect()))}
         >
           {action.isBusy ? "Starting…" : "Start laplasd"}
         </button>
