@@ -5,6 +5,7 @@ language its note was taken for. The other languages' endings are dealt with her
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from rapidfuzz.distance import Prefix
 from Stemmer import Stemmer
@@ -18,6 +19,7 @@ MIN_STEM, MIN_PART, MAX_COMPOUND = 3, 4, 40  # letters
 MAIN_LANGUAGE = 0.1  # from this share of the notes on, a language may turn up in any note
 # A word that this many notes have is in their commonest language, or in a few that come near it.
 MIN_NOTES, MAX_LANGUAGES, USUAL = 3, 3, 0.25
+FEW = 8  # terms, which are stemmed sooner than the index tells which of them a language has
 
 _STEMMED = "ar ca cs da de el es et eu fa fi fr hi hu hy id it lt nl no pl pt ro ru sv ta tr"
 # A language without a stemmer borrows that of a close relative.
@@ -37,28 +39,33 @@ def forms_of(word: str, corpus: Corpus) -> list[str]:
     if (forms := known.get(word)) is None:
         if len(known) > MAX_REMEMBERED:
             known.clear()
-        found = set(_forms(word, corpus)).difference(terms(word))
-        forms = known[word] = sorted(found, key=lambda term: (-corpus.count(term), term))
+        counts = {term: corpus.count(term) for term in _forms(word, corpus)}
+        forms = known[word] = sorted(filter(counts.get, counts), key=lambda t: (-counts[t], t))
     return forms
 
 
-def _forms(word: str, corpus: Corpus) -> Iterator[str]:
+def _forms(word: str, corpus: Corpus) -> set[str]:
     plain, is_english = terms(word, stem=False), _STEMMERS.keys().isdisjoint(corpus.languages)
     if len(plain) != 1 or not plain[0].isalpha() or is_unspaced(word):
-        return
+        return set()
     if is_english and plain[0].isascii():
-        return
+        return set()
+    own, *_ = terms(word)
+    found, terms_from = {own}, cache(corpus.vocabulary)
     for language, is_likely in _languages_of(word, corpus).items():
         if language in _STEMMERS:
             stemmer = Stemmer(_STEMMERS[language], 0)  # one thread's own
             stems = set(terms(" ".join(stemmer.stemWords([word, *plain])), stem=False))
-            shared = min((Prefix.similarity(terms(word)[0], stem) for stem in stems), default=0)
+            shared = min((Prefix.similarity(own, stem) for stem in stems), default=0)
             if shared >= MIN_STEM - (not plain[0].isascii()):  # as `Оля` has `Олей`
                 start = plain[0][: shared - (shared > MIN_PART)]  # as `cheval` has `chevaux`
-                alike = corpus.terms_from(start, language="" if is_likely else language)
+                alike = terms_from(start) - found
+                if not is_likely and (len(alike) > FEW or any(_with_stem(alike, stems, stemmer))):
+                    alike &= corpus.terms_from(start, language=language).keys()
                 for term in _with_stem(alike, stems, stemmer):
                     if not (is_stop_word(term, "en") or is_stop_word(term, language)):
-                        yield term
+                        found.add(term)
+    return found - {own}
 
 
 def _languages_of(word: str, corpus: Corpus) -> dict[str, bool]:

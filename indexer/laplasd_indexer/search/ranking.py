@@ -10,12 +10,13 @@ nowhere but in a score's explanation, so that is where it is read.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import heappop, heappush, merge
-from itertools import count, groupby, islice, pairwise, product
+from itertools import chain, count, groupby, islice, pairwise, product
 from math import prod
 from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 from tantivy import DocAddress, Occur, Query
 
 from laplasd_indexer.names import normalize_name
@@ -85,6 +86,7 @@ class Plan:
         self._corpus, self._tree, self._typed, self._text = corpus, tree, typed, text
         self._sought = list({(w.spellings, w.start): w for w in sought_words(tree)}.values())
         self._rarities: dict[tuple[Phrase, ...], float] = {}
+        self._titled: dict[Words, Words] = {}
         self.needs_all = bool(self._sought) and all(
             isinstance(node, Words) and not node.start and not node.inside
             for node in conjuncts(tree)
@@ -114,9 +116,11 @@ class Plan:
         is_sentence = any(isinstance(node, Either) for node in conjuncts(self._tree))
         share = 1 / len(self._sought) ** 0.5 if is_sentence and self._sought else 1
         for words in self._sought:
-            yield _words_query("title", words), IN_TITLE * share * self._rarity_in("title", words)
+            if (titled := self._in_titles(words)).spellings or words.start or words.inside:
+                rarity = self._rarity_in("title", words)
+                yield _words_query("title", titled), IN_TITLE * share * rarity
             yield _words_query("headings", words), IN_HEADING * share * self.rarity(words)
-        if names := _spelled_out(self._typed):
+        if names := self._spelled_out(self._typed):
             rarity = 1 + sum(map(self.rarity, self._sought))
             yield any_of(_named(TITLE + name) for name in names), IS_TITLE * rarity
             yield any_of(_named(ALIAS + name) for name in names), IS_ALIAS * rarity
@@ -136,9 +140,22 @@ class Plan:
         for length in range(1, min(MAX_NAME_WORDS + 1, len(self._typed))):
             for start in range(len(self._typed) - length + 1):
                 run = self._typed[start : start + length]
-                if rarity := sum(self.rarity(w) for w in run if w.spellings in counted):
-                    names = (_named(k + name) for name in _spelled_out(run) for k in (TITLE, ALIAS))
-                    yield any_of(names), NAMES_A_NOTE * rarity
+                rarity = sum(self.rarity(w) for w in run if w.spellings in counted)
+                if rarity and (names := self._spelled_out(run)):
+                    named = (_named(kind + name) for name in names for kind in (TITLE, ALIAS))
+                    yield any_of(named), NAMES_A_NOTE * rarity
+
+    def _spelled_out(self, run: list[Words]) -> list[str]:
+        """Returns the names that a run of words may spell, as the `name` field holds them."""
+        choices = product(*[self._in_titles(words).spellings for words in run]) if run else ()
+        return [" ".join(chain(*choice)) for choice in islice(choices, MAX_NAMES)]
+
+    def _in_titles(self, words: Words) -> Words:
+        """Leaves out the spellings that no name has, since each would cost a query."""
+        if words not in self._titled:
+            kept = [p for p in words.spellings if all(self._corpus.count(t, "title") for t in p)]
+            self._titled[words] = replace(words, spellings=tuple(kept))
+        return self._titled[words]
 
     def rarity(self, words: Words) -> float:
         if words.spellings not in self._rarities:
@@ -164,12 +181,6 @@ def phrase_query(field: str, phrase: Phrase) -> Query:
 
 def _named(name: str) -> Query:
     return term_query("name", name, "basic")
-
-
-def _spelled_out(run: list[Words]) -> list[str]:
-    """Returns the names that a run of words may spell, as the `name` field holds them."""
-    choices = islice(product(*(words.spellings for words in run)), MAX_NAMES) if run else ()
-    return [" ".join(term for phrase in choice for term in phrase) for choice in choices]
 
 
 def _words_query(field: str, words: Words) -> Query:

@@ -386,6 +386,10 @@ class Corpus:
         among = term_query("language", language, "basic") if language else Query.all_query()
         return self._terms_among(among, field, start)
 
+    def vocabulary(self, start: str) -> set[str]:
+        """Returns the terms that begin with `start`, and quickly, since some may be in no note."""
+        return {t for s in self.shards for t, _ in s.searcher.terms_with_prefix("text", start)}
+
     def languages_with(self, term: str) -> Counter[str]:
         """Counts the documents that have a term, by their language."""
         return self._terms_among(term_query("text", term, "basic"), "language", "")
