@@ -4,12 +4,12 @@ import hashlib
 import math
 import string
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import tantivy
 from msgspec import msgpack
@@ -29,7 +29,7 @@ from laplasd_indexer.search.languages import language_of
 from laplasd_indexer.search.record_log import RecordLog, StoredDocument, decode_stored
 from laplasd_indexer.syntax.facts import SELF, Document
 
-MIN_FIRST_PART, MIN_LAST_PART = 3, 4  # letters
+MIN_FIRST_PART, MIN_LAST_PART, FILED_BY = 3, 4, 2  # letters of a compound
 
 # Parsing has the other core, and a small heap leaves little to write out after the last note.
 WRITER_HEAP = 20_000_000
@@ -53,15 +53,6 @@ SHORTER = 0.95
 Found = tuple[float, DocAddress, int]  # a hit's score, its address, and the number of its record
 
 
-class Analysed(NamedTuple):
-    """A document as the index takes it: its fields, and its record for the log."""
-
-    texts: dict[str, list[str]]
-    length: int
-    note: int
-    record: bytes
-
-
 class Compounds:
     """Finds the compound words that end in a given word, such as `Stromrechnung` for `Rechnung`.
 
@@ -81,24 +72,27 @@ class Compounds:
                 rows = self._searcher.terms_with_prefix("text", letter)
                 _add(by_ending, (each for each, _ in rows))
             self._by_ending = by_ending
-        alike = self._by_ending.get(term[-MIN_LAST_PART:], "").split()
-        return [each for each in alike if each.endswith(term, MIN_FIRST_PART)]
+        *before, _ = self._by_ending.get(term[-FILED_BY:], "").split(f"{term} ")
+        starts = (each.rpartition(" ")[2] for each in before)
+        return [start + term for start in starts if len(start) >= MIN_FIRST_PART]
 
     def updated(self, searcher: Searcher, new_texts: Iterable[str]) -> "Compounds":
         """Returns the compounds of a later commit, which added these texts."""
         later = Compounds(searcher)
         if (known := self._by_ending) is not None:
             terms = set(uncached_terms("\n".join(new_texts)))
-            _add(known, [t for t in terms if f" {t} " not in known.get(t[-MIN_LAST_PART:], "")])
+            _add(known, [t for t in terms if f" {t} " not in known.get(t[-FILED_BY:], "")])
             later._by_ending = known  # to earlier commits, the new terms are merely absent ones
         return later
 
 
 def _add(by_ending: dict[str, str], terms: Iterable[str]) -> None:
+    new = defaultdict(list)
     for term in terms:
         if len(term) >= MIN_FIRST_PART + MIN_LAST_PART and term.isascii() and term.isalpha():
-            ending = term[-MIN_LAST_PART:]
-            by_ending[ending] = f"{by_ending.get(ending, ' ')}{term} "
+            new[term[-FILED_BY:]].append(term)
+    for ending, alike in new.items():
+        by_ending[ending] = f"{by_ending.get(ending, ' ')}{' '.join(alike)} "
 
 
 def _schema() -> tantivy.Schema:
@@ -141,9 +135,7 @@ class TextIndex:
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
-    def replace(
-        self, path: str, documents: Sequence[Document | Analysed], *, is_new: bool = False
-    ) -> None:
+    def replace(self, path: str, documents: Sequence[Document], *, is_new: bool = False) -> None:
         """Makes these the file's documents, from the next commit on."""
         if is_new and not documents:
             return
@@ -154,18 +146,13 @@ class TextIndex:
             if not is_new:
                 self._writer.delete_documents_by_term("path", path)
             for document in documents:
-                its = document if isinstance(document, Analysed) else analyse(path, document)
-                fields = tantivy.Document()
-                for field, texts in its.texts.items():
-                    for text in texts:
-                        fields.add_text(field, text)
-                fields.add_unsigned("length", its.length)
-                fields.add_unsigned("note", its.note)
-                fields.add_unsigned("record", self.records.append(its.record))
+                fields, texts = _fields(path, document)
+                record = msgpack.encode(StoredDocument.of(path, document))
+                fields.add_unsigned("record", self.records.append(record))
                 self._writer.add_document(fields)
-                self._new_length += sum(map(len, its.texts["text"]))
+                self._new_length += sum(map(len, texts))
                 if self._new_length <= MAX_COMPOUND_UPDATE:
-                    self._new_texts += its.texts["text"]
+                    self._new_texts += texts
         except (OSError, ValueError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
@@ -219,8 +206,8 @@ def _configured(index: tantivy.Index) -> tantivy.Index:
     return index
 
 
-def analyse(path: str, document: Document) -> Analysed:
-    """Does all the work on a document that needs no index, so that any process can."""
+def _fields(path: str, document: Document) -> tuple[tantivy.Document, list[str]]:
+    """Returns a document as the index takes it, and the texts that hold all of its words."""
     names = [document.title, *document.aliases.splitlines()]
     all_names, written = "\n".join(names), document.text[document.body_start :]
     titles, body = [prepare(name) for name in names if name], prepare(written)
@@ -241,7 +228,13 @@ def analyse(path: str, document: Document) -> Analysed:
             texts["name"] += (stemmed, AS_WRITTEN + normalize_name(name))
     length = estimated_length(body) + estimated_length(f"{all_names} {document.properties}")
     note = note_number(path) if document.subject == SELF and not document.page else 0
-    return Analysed(texts, length, note, msgpack.encode(StoredDocument.of(path, document)))
+    fields = tantivy.Document()
+    for field, values in texts.items():
+        for text in values:
+            fields.add_text(field, text)
+    fields.add_unsigned("length", length)
+    fields.add_unsigned("note", note)
+    return fields, texts["text"]
 
 
 def term_query(field: str, term: str, detail: str = "freq") -> Query:
