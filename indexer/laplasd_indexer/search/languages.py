@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
-import stopwordsiso
+from msgspec import Raw, json
 
 SAMPLE = 400  # characters
 MIN_EVIDENCE = 1.0  # as much as one word that only this language has
@@ -68,7 +70,16 @@ def language_of(text: str, likely: Mapping[str, float] | None = None) -> str | N
 @cache
 def common_words(language: str | None) -> frozenset[str]:
     """Returns some hundreds of a language's commonest words, among them nouns such as `year`."""
-    return frozenset(stopwordsiso.stopwords(language or ""))
+    return frozenset(json.decode(_word_lists().get(language or "", b"[]")))
+
+
+@cache
+def _word_lists() -> dict[str, Raw]:
+    """Reads stopwordsiso's data, since importing it takes 20 ms and keeps 5 MB."""
+    package = find_spec("stopwordsiso")
+    assert package and package.origin
+    file = Path(package.origin).with_name("stopwords-iso.json")
+    return json.decode(file.read_bytes(), type=dict[str, Raw])
 
 
 def _plain_words(question: str) -> list[str]:
@@ -94,7 +105,7 @@ def _users_of_words() -> dict[str, tuple[str, ...]]:
     users: dict[str, tuple[str, ...]] = {}
     for language in f"{_LATIN} ru uk bg ar fa ur hi mr".split():
         alone = (language,)  # shared by all the words that have no other
-        words = set(filter(str.isalpha, stopwordsiso.stopwords(language)))
+        words = set(filter(str.isalpha, json.decode(_word_lists().get(language, b"[]"))))
         if language == "en":  # its list has every letter and every country's code
             words = {word for word in words if len(word) > 2}.union(_SHORT_ENGLISH.split())
         for word in words:

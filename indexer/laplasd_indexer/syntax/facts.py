@@ -5,6 +5,7 @@ link's target, a block's `((uuid))`, a record's number, `SELF` for the note itse
 followed by the id of one of the file's own blocks.
 """
 
+from sys import intern
 from typing import Any, Literal
 
 from msgspec import Struct, msgpack
@@ -154,6 +155,12 @@ class Facts(CompactStruct):
     suggested: tuple[Edge, ...] = ()  # doubtful edges, which count only once they are confirmed
     empty_fields: tuple[Field, ...] = ()  # the note's keys that have no value, for `[key]` searches
     links_in_comments: bool = False  # or tags; the graph leaves them out, but Obsidian does not
+
+    def __post_init__(self) -> None:
+        """Notes use the same names and keys over and over, so they share one copy of each."""
+        self.refs = tuple(map(intern, self.refs))
+        for field in self.fields:
+            field.key = intern(field.key)
 
     @property
     def is_record(self) -> bool:
