@@ -45,6 +45,7 @@ _SAME_LETTER = {"ς": "σ", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك", "ة"
 
 # The high bytes of a text's UTF-16 show which scripts it has, far more cheaply than a regex does.
 _PLAIN_BLOCKS = bytes((0x00, 0x01, 0x02, 0x04, 0x1E, *range(0x20, 0x28)))  # Latin, Cyrillic, signs
+_BLOCKS_WITH_INVISIBLES = (0x03, 0x20, 0xFE)
 _BLOCKS_WITH_MARKS = (0x03, 0x05, 0x06, 0x1F)
 _BLOCKS_OF_OTHER_WIDTH = (0xFB, 0xFC, 0xFD, 0xFE, 0xFF)
 _SPACED_BLOCKS = bytes(
@@ -55,6 +56,7 @@ _LETTER_CASES = bytes(
     ord("a" if each in string.ascii_lowercase else "A" if each in string.ascii_uppercase else " ")
     for each in map(chr, range(256))
 )
+_FROM_HUMP = re.compile(rb"A(?:(?<=aA)|Aaa)[Aa]*+")  # in a text's letter cases
 _WORD_OR_GAP = bytes(ord("a" if byte > 127 or chr(byte).isalnum() else " ") for byte in range(256))
 _LENGTH_SAMPLE = 500
 
@@ -78,14 +80,17 @@ def uncached_terms(text: str, *, stem: bool = True) -> list[str]:
 
 def prepare(text: str) -> str:
     """Gives each letter one spelling, spells out `++` and `#`, and spaces out unspaced scripts."""
-    if "++" in text:
+    if "+" in text:
         text = _PLUS_PLUS.sub("plusplus ", text)
     if "#" in text:
         text = _SHARP.sub("sharp ", text)
     if text.isascii():
         return text
-    text = _INVISIBLE.sub("", text).replace("ё", "е").replace("Ё", "Е").replace("İ", "I")
-    if not (blocks := _blocks(text)):
+    text = text.replace("ё", "е").replace("Ё", "Е").replace("İ", "I")
+    blocks = _blocks(text)
+    if "\u00ad" in text or any(map(blocks.__contains__, _BLOCKS_WITH_INVISIBLES)):
+        text = _INVISIBLE.sub("", text)
+    if not blocks.translate(None, _PLAIN_BLOCKS):
         return text
     if any(map(blocks.__contains__, _BLOCKS_OF_OTHER_WIDTH)):
         text = _OTHER_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
@@ -108,13 +113,11 @@ def is_unspaced(term: str) -> bool:
 def camel_parts(text: str) -> list[str]:
     """Returns each camelCase name in a text once, with spaces between its parts."""
     data = text.encode()
-    cases = data.translate(_LETTER_CASES) + b" "
+    cases = data.translate(_LETTER_CASES)
     names: dict[bytes, None] = {}
-    for hump in (b"aA", b"AAaa"):
-        end = 0
-        while (at := cases.find(hump, end)) >= 0:
-            start, end = cases.rfind(b" ", 0, at) + 1, cases.index(b" ", at)
-            names[data[start:end]] = None
+    for rest in _FROM_HUMP.finditer(cases):
+        at, end = rest.span()
+        names[data[cases.rfind(b" ", 0, at) + 1 : end]] = None
     return [_split_name(name) for name in names if len(name) < MAX_TERM_BYTES]
 
 
@@ -136,7 +139,7 @@ def _split_name(name: bytes) -> str:
 
 
 def _blocks(text: str) -> bytes:
-    return text.encode("utf-16-le")[1::2].translate(None, _PLAIN_BLOCKS)
+    return text.encode("utf-16-le")[1::2]
 
 
 @cache
