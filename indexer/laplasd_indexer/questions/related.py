@@ -10,6 +10,7 @@ from msgspec import structs
 
 from laplasd_indexer import paths
 from laplasd_indexer.names import WIKILINK
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.questions.finding import Search
 from laplasd_indexer.results import Similar, UnlinkedMention
@@ -26,9 +27,9 @@ MAX_MENTIONS = 50
 MENTION_CONTEXT = 100  # characters on each side of a mention
 
 _FUSION = 10  # reciprocal rank fusion's constant
-_WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W\d_{UNSPACED}]{{3,30}})")
-_ADDRESS = re.compile(r"\]\([^()\n]*\)|\b[a-z]{2,10}://\S+")
-_LINK = re.compile(rf"{WIKILINK.pattern}|\[[^\[\]\n]*(?=\]\()|(?<!\S)#[^\s#]+|{_ADDRESS.pattern}")
+_WORD = lazy_pattern(rf"(?=([{UNSPACED}]{{2}}))|([^\W\d_{UNSPACED}]{{3,30}})")
+_ADDRESS = lazy_pattern(r"\]\([^()\n]*\)|\b[a-z]{2,10}://\S+")
+_LINK = lazy_pattern(rf"{WIKILINK.pattern}|\[[^\[\]\n]*(?=\]\()|(?<!\S)#[^\s#]+|{_ADDRESS.pattern}")
 _SPACED_LETTER = rf"[^\W{UNSPACED}]"
 
 

@@ -5,7 +5,6 @@ it: its neighbours, its lead-in, its headings and its note's name. An answer sel
 word of the question, but the lines around it often supply the rest.
 """
 
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.search.analysis import (
     UNSPACED,
     is_unspaced,
@@ -53,10 +53,10 @@ NO_ANSWER = 0.01  # a heading or a lone embed is shown only for a note that has 
 
 MIN_SHARED_LETTERS = 4
 
-_LABEL = re.compile(r"[-*_\[\s\d:]{0,12}+([^:\n]{1,40}+):")
-_EMBED = re.compile(r"[-\s]*+!\[[^\n\]]*+\](?:\]|\([^()]*+\))")
-_PIECE = re.compile(f"[{UNSPACED}]++|[^-/{UNSPACED}]++")
-_ADDRESS = re.compile(r"\]\([^()\s]*+\)")
+_LABEL = lazy_pattern(r"[-*_\[\s\d:]{0,12}+([^:\n]{1,40}+):")
+_EMBED = lazy_pattern(r"[-\s]*+!\[[^\n\]]*+\](?:\]|\([^()]*+\))")
+_PIECE = lazy_pattern(f"[{UNSPACED}]++|[^-/{UNSPACED}]++")
+_ADDRESS = lazy_pattern(r"\]\([^()\s]*+\)")
 
 
 class Keyword(NamedTuple):

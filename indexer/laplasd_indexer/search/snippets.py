@@ -13,6 +13,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.search.analysis import (
     HUMP,
     INVISIBLE,
@@ -38,14 +39,14 @@ _LETTER = rf"[^\W_{UNSPACED}{_HALF_WIDTH}]"
 _MARK = rf"[{MARKS}\u0900-\u0dff]"
 _JOINT = rf"(?<=[^\W\u0600-\u06ff])[{INVISIBLE}]++(?=\w)"
 _VOICING = r"[\u3099\u309a\uff9e\uff9f]"
-_WORD = re.compile(
+_WORD = lazy_pattern(
     rf"(?:{_LETTER}++|{_MARK}|{_JOINT})++(?:{PLUS_PLUS}|{SHARP})?"
     rf"|[{UNSPACED}{_HALF_WIDTH}]{_VOICING}?"
 )
-_WHOLE_WORD = re.compile(rf"(?!(?<={_LETTER}){_LETTER})(?:{_WORD.pattern})")
-_WORD_GOES_ON = re.compile(rf"(?<={_LETTER}){_LETTER}|{_MARK}|{_VOICING}|[+#]")
-_STARTS_CAMEL_PART = re.compile(rf"{HUMP}|(?<!{_LETTER})[A-Za-z]+?{HUMP}")
-_CAMEL_PART = re.compile(f"[A-Za-z](?:(?!{HUMP})[A-Za-z])*")
+_WHOLE_WORD = lazy_pattern(rf"(?!(?<={_LETTER}){_LETTER})(?:{_WORD.pattern})")
+_WORD_GOES_ON = lazy_pattern(rf"(?<={_LETTER}){_LETTER}|{_MARK}|{_VOICING}|[+#]")
+_STARTS_CAMEL_PART = lazy_pattern(rf"{HUMP}|(?<!{_LETTER})[A-Za-z]+?{HUMP}")
+_CAMEL_PART = lazy_pattern(f"[A-Za-z](?:(?!{HUMP})[A-Za-z])*")
 
 Span = tuple[int, int]
 Spelled = tuple[str, str]  # a word as it is written, and its first term

@@ -6,6 +6,7 @@ from functools import cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.search.analysis import terms
 from laplasd_indexer.search.languages import common_words, language_of
 
@@ -39,20 +40,20 @@ _SNOWBALL_LISTS = {
     "sv": "swedish",
 }
 _PUNCTUATION = '¿?¡!.,;:"“”„«»()'
-_GAP = re.compile(r"[\s、。，？！「」『』（）]+|(?<=[A-Za-z])(?=[ァ-鿿])")
-_ELISION = re.compile(r"(?<=\w)['’](?=\w)|-(?=(?:t|ce|je|tu|ils?|elles?|on|[nv]ous)\b)")
+_GAP = lazy_pattern(r"[\s、。，？！「」『』（）]+|(?<=[A-Za-z])(?=[ァ-鿿])")
+_ELISION = lazy_pattern(r"(?<=\w)['’](?=\w)|-(?=(?:t|ce|je|tu|ils?|elles?|on|[nv]ous)\b)")
 # Question words that the lists lack, or have in only some of their forms.
 _UNLISTED = {
     "de": r"(?:wo|da)(?:r(?:an|auf|aus|in|um|über)|mit|von|zu|für|bei|durch|ss)",
     "fr": r"est-ce|est|a|jusqu",
     "ru": r"как(?:ая|ую|о(?:й|е|го|му?)|и(?:е|х|ми?))",
 }
-_GERMAN_DETERMINER = re.compile(r"(?i)(?:e[mnrs]?|das|ein|[aiou]m|zur|[ai]ns)$")
-_HIRAGANA, _KANJI = re.compile("[ぁ-ゖ]+|何(?:時|故)?|[私僕]"), re.compile("[一-鿿]")
-_JAPANESE_NOUN = re.compile(
+_GERMAN_DETERMINER = lazy_pattern(r"(?i)(?:e[mnrs]?|das|ein|[aiou]m|zur|[ai]ns)$")
+_HIRAGANA, _KANJI = lazy_pattern("[ぁ-ゖ]+|何(?:時|故)?|[私僕]"), lazy_pattern("[一-鿿]")
+_JAPANESE_NOUN = lazy_pattern(
     "(?!ど[うこれのん]|なぜ|なん|いつ|いく|何)(.{2,}?)[がでとにのはへもを ]+"
 )
-_CHINESE_PARTICLES = re.compile(
+_CHINESE_PARTICLES = lazy_pattern(
     "[为為]?[什甚][么麼](?:时候|時候)?|怎[么麼]?[样樣]?|如何|哪[里裡儿个個些]?|多少|是否|有[没沒]有"
     "|[我你][们們]?|[的了吗嗎呢吧是谁誰]"
 )

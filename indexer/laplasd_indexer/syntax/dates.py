@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.syntax import cldr
 from laplasd_indexer.syntax.cldr import MONTHS
 
@@ -35,14 +36,14 @@ _SHAPES = (
     rf"{_YEAR}(?:\. | m\. |[/_-]){_MONTH}[ /_-]{_DAY}",
     rf"{_DAY} (?:tháng|thg) (?P<month>\d\d?),? (?:năm )?{_YEAR}",
 )
-_SPELLINGS = [re.compile(rf"(?<!\d){shape}{_CLOCK}", re.IGNORECASE) for shape in _SHAPES]
-_OPENING = re.compile(rf"[\s\[*_]*(?:{_WORD}+(?:[ -]{_WORD}+)?\.?,\s+(?:den )?)?")
-_BARE_WEEKDAY = re.compile(rf"[\s\[*_]*({_WORD}{{3,}})\s+(?:den )?(?=\d\d?(?:er|\.)? {_WORD})")
-COMPACT = re.compile(
+_SPELLINGS = [lazy_pattern(rf"(?<!\d){shape}{_CLOCK}", re.IGNORECASE) for shape in _SHAPES]
+_OPENING = lazy_pattern(rf"[\s\[*_]*(?:{_WORD}+(?:[ -]{_WORD}+)?\.?,\s+(?:den )?)?")
+_BARE_WEEKDAY = lazy_pattern(rf"[\s\[*_]*({_WORD}{{3,}})\s+(?:den )?(?=\d\d?(?:er|\.)? {_WORD})")
+COMPACT = lazy_pattern(
     r"(?<![^\W_])((?:19|20)\d\d)(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)?)?(?![^\W_Z])", re.IGNORECASE
 )
-_TIME_OF_DAY = re.compile(r"[T\s]\d\d?:")
-_HAS_YEAR = re.compile(r"\d\d\d\d")
+_TIME_OF_DAY = lazy_pattern(r"[T\s]\d\d?:")
+_HAS_YEAR = lazy_pattern(r"\d\d\d\d")
 
 
 class AmbiguousDate(ValueError):

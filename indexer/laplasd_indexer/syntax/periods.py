@@ -14,6 +14,7 @@ from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import NamedTuple
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.syntax import cldr
 from laplasd_indexer.syntax.cldr import WEEKDAYS
 from laplasd_indexer.syntax.dates import MONTH_NUMBERS, AmbiguousDate, leading_day
@@ -252,7 +253,7 @@ def _vague(_parts: _Parts, _on: _Reference) -> Period:
 
 
 def _pattern(written: str) -> re.Pattern[str]:
-    return re.compile(written, re.IGNORECASE | re.ASCII)
+    return lazy_pattern(written, re.IGNORECASE | re.ASCII)
 
 
 _OF_YEAR, _YEAR_FIRST = rf"(?:{_OF} {_YEAR})?", rf"{_YEAR}{_OF}"
@@ -318,14 +319,14 @@ _ON_CALENDAR = _pattern(rf"\d|\b(?:{_any_of(*cldr.MONTHS)})\b(?!\.)")
 _HAS_WEEKS = _pattern(rf"(?:the )?(?:{_WEEKDAY},? )?(?:\d|{_MONTH}|month|\w+ (?:month|year))")
 _HAS_YEAR = _pattern(r"\d{4}|year|ago")
 _MARKS_AFTER = _pattern(rf"(?: of| year| day)*(?: {_WEEKDAY})?")  # such as a short `year`
-_POSSESSIVE = re.compile(r"(?:['’]s\b)?")
+_POSSESSIVE = lazy_pattern(r"(?:['’]s\b)?")
 # Alone, these are as often ordinary words or numbers: "may I", "Sunday roast", "port 2019".
 _NEEDS_PREPOSITION = _pattern(
     rf"(?:the )?(?:{_MONTH}|\d{{4}}|{_WEEKDAY}|weekend|q\d|week \d+|{_VAGUE})"
 )
 # A translation's `of` may be any short word, which is too little for these.
 _DOUBTFUL = _pattern(r"(?:of |hence )+(?:[a-z]+\.|(?P<if_foreign>[a-z]+|\d{4}))")
-_NOT_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
+_NOT_LATIN = lazy_pattern(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 
 
 def read_period(text: str, now: datetime, *, ahead: bool = False) -> Period | None:

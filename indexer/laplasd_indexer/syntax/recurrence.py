@@ -5,6 +5,7 @@ from datetime import date, datetime, time
 from functools import lru_cache
 from typing import NamedTuple
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.syntax.cldr import MONTHS, WEEKDAYS
 
 _UNITS = ("year", "month", "week", "day", "weekday", "hour", "minute")  # rrule's first four
@@ -23,7 +24,7 @@ _DAY, _MONTH = "|".join(WEEKDAYS), "|".join(MONTHS)
 _NTH = r"[1-9]\d?(?:st|nd|rd|th)(?: last)?|last"
 _ITEM = rf"(?:(?:{_NTH})(?: (?:{_DAY}|day))?|{_DAY}|weekday|{_MONTH})\b"
 _ON = rf"(?: (?:on the|on|the) {_ITEM}(?:(?: ,)+ {_ITEM})*)?"
-_RULE = re.compile(
+_RULE = lazy_pattern(
     rf"every (?:(?P<interval>[1-9]\d{{0,3}}) )?(?P<body>(?:year|month|week)\b{_ON}"
     rf"|(?:day|weekday|hour|minute)\b|(?:{_DAY})(?:(?: ,)+ (?:{_DAY}))*"
     rf"|(?:{_MONTH})(?:(?: ,)+ (?:{_MONTH}))*{_ON})(?P<rest>.*)"

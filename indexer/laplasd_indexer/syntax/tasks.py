@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax import dates, masking
 from laplasd_indexer.syntax.facts import Dialect
@@ -34,13 +35,13 @@ _PLUGIN_STATES: dict[str, State | None] = {
     "NON_TASK": None,
 }
 MARKERS = "|".join(name for name in _STATES if len(name) > 1)
-_TASK = re.compile(
+_TASK = lazy_pattern(
     rf"\n[ \t>]*+(?:(?:{masking.BULLET}[ \t]++){{1,3}}\[(?P<box>[^\]\n])\]"
     rf"|(?:-|\*++)[ \t]++(?:#++ )?(?P<marker>{MARKERS}))"
     r"(?![^ \t\n])[ \t]*+(?P<text>[^\n]*+)"
 )
 # A task's own lines end at a blank line, a list item or a heading.
-_TASK_END = re.compile(rf"\n[ \t>]*+(?:\n|(?:{masking.BULLET}|#++|\*++)(?:[ \t]|\n))")
+_TASK_END = lazy_pattern(rf"\n[ \t>]*+(?:\n|(?:{masking.BULLET}|#++|\*++)(?:[ \t]|\n))")
 
 EMOJI_DATES = {
     **dict.fromkeys("📅📆🗓", "due"),
@@ -54,14 +55,14 @@ EMOJI_PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": 
 _PRIORITY_NAMES = {"a": "high", "b": "medium", "c": "low", "normal": "none"}
 _FIELD_NAMES = {"deadline": "due", "completion": "completed", "closed": "completed"}
 _VALUE = r"(?:\[\[[^\[\]\n]*+\]\]|[^\[\]()\n])*+"
-_DETAIL = re.compile(
+_DETAIL = lazy_pattern(
     rf"(?P<emoji>[{''.join(EMOJI_DATES)}])\ufe0f?\s*+(?=(?P<day>.{{1,40}}))"
     rf"|(?P<urgency>[{''.join(EMOJI_PRIORITIES)}])|\[#(?P<letter>[ABC])\]"
     rf"|[\[(](?P<key>[^\[\]()\n:]{{1,100}})::(?P<value>{_VALUE})[\])]"
     r"|\b(?P<word>DEADLINE|SCHEDULED|CLOSED|(?i:due)):{1,2}+\s*+<?(?=(?P<stamp>.{1,40}))"
     r"|\n[ \t]*+(?P<property>[^\s:]{1,100}):: (?P<rest>[^\n]*+)"
 )
-_LIKE_A_DATE = re.compile(r"\d+[-/.]\d+(?:[-/.]\d+)?")
+_LIKE_A_DATE = lazy_pattern(r"\d+[-/.]\d+(?:[-/.]\d+)?")
 
 
 class Task(NamedTuple):

@@ -1,10 +1,10 @@
 """Reads in a paragraph the signs of its role: a label, a tick, and words of deciding or doubt."""
 
-import re
 from collections.abc import Iterator, KeysView
 from functools import lru_cache
 from typing import NamedTuple
 
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.search.analysis import UNSPACED, is_unspaced
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.syntax.sentences import sentences
@@ -29,17 +29,17 @@ _QUALIFIERS = ("negation", "hedge", "describes", "drop", "move", "from", "from_a
 _KINDS = (*SURENESS, *CAUSES, *LEFT_OPEN, *_QUALIFIERS, "weighs", "trouble")
 _LABELS = (*ENDINGS, *ASIDES, "rationale", "context", "options", "consequences")
 
-ADDRESS = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
-_NOT_PROSE = re.compile(rf"{ADDRESS.pattern}|(?<!\S)@[\w-]++|~~[^~\n]*+~~")
-_WORD = re.compile(rf"[^\W_{UNSPACED}]++(?:'[a-z]++)?|[{UNSPACED}]++")
-_START = re.compile(rf"[{UNSPACED}]|(?<![^ ])[^ ].")
-_NEAR = re.compile(rf" ?(?:[{UNSPACED}]{{1,2}}|[^ {UNSPACED}]+)")
-_KANA = re.compile("[\u3040-\u309f]")
-_DRAWER = re.compile(r"\n[ \t]*+(?:[\w-]++::|:[A-Z]++:|CLOCK:|SCHEDULED:|DEADLINE:).*")
-_LABEL = re.compile(r"[\W\d_]*+([^\W\d_][^:：\n*|]{0,30}+)(?:[*_]*+\s*+[:：]|\W*+\Z)")
-_LOWER = re.compile(r"(?<!\w)[^\W\d_A-ZÀ-ÞА-Я]")
-_TICKED = re.compile(r"[\W\d]*?(?:\[[xX]\]|DONE\b|[✅✔☑])")
-_OPEN_TASK = re.compile(r"[\W\d]*?(?:\[ \]|(?:TODO|LATER|DOING|NOW|WAITING)\b)")
+ADDRESS = lazy_pattern(r"\]\([^()\s]*+\)|https?://\S++")
+_NOT_PROSE = lazy_pattern(rf"{ADDRESS.pattern}|(?<!\S)@[\w-]++|~~[^~\n]*+~~")
+_WORD = lazy_pattern(rf"[^\W_{UNSPACED}]++(?:'[a-z]++)?|[{UNSPACED}]++")
+_START = lazy_pattern(rf"[{UNSPACED}]|(?<![^ ])[^ ].")
+_NEAR = lazy_pattern(rf" ?(?:[{UNSPACED}]{{1,2}}|[^ {UNSPACED}]+)")
+_KANA = lazy_pattern("[\u3040-\u309f]")
+_DRAWER = lazy_pattern(r"\n[ \t]*+(?:[\w-]++::|:[A-Z]++:|CLOCK:|SCHEDULED:|DEADLINE:).*")
+_LABEL = lazy_pattern(r"[\W\d_]*+([^\W\d_][^:：\n*|]{0,30}+)(?:[*_]*+\s*+[:：]|\W*+\Z)")
+_LOWER = lazy_pattern(r"(?<!\w)[^\W\d_A-ZÀ-ÞА-Я]")
+_TICKED = lazy_pattern(r"[\W\d]*?(?:\[[xX]\]|DONE\b|[✅✔☑])")
+_OPEN_TASK = lazy_pattern(r"[\W\d]*?(?:\[ \]|(?:TODO|LATER|DOING|NOW|WAITING)\b)")
 
 
 class Signs(NamedTuple):

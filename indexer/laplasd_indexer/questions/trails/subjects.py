@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 
 from laplasd_indexer import paths
 from laplasd_indexer.names import path_of
+from laplasd_indexer.patterns import lazy_pattern
 from laplasd_indexer.questions.base import BaseView
 from laplasd_indexer.questions.finding import Match, Search
 from laplasd_indexer.questions.trails.signs import ADDRESS, Phrases, phrases
@@ -37,9 +38,9 @@ MISSPELT = 85  # how alike two names are, in percent
 LINKED = -1  # a link to the subject counts as every word of every name
 
 _KATAKANA = "[\u30a0-\u30ff]"
-_PIECE = re.compile(rf"{_KATAKANA}+|(?:(?!{_KATAKANA})[{UNSPACED}])+|[^\s{UNSPACED}]+")
-_WHOLE = re.compile(rf"{_KATAKANA}+|[^\W_]+(?:[._][^\W_]+)+")  # one word, though of several terms
-_RECORD_NUMBER = re.compile(r"^(?:[A-Za-z]{2,4}\W?)?\d+\W+")
+_PIECE = lazy_pattern(rf"{_KATAKANA}+|(?:(?!{_KATAKANA})[{UNSPACED}])+|[^\s{UNSPACED}]+")
+_WHOLE = lazy_pattern(rf"{_KATAKANA}+|[^\W_]+(?:[._][^\W_]+)+")  # one word, though of several terms
+_RECORD_NUMBER = lazy_pattern(r"^(?:[A-Za-z]{2,4}\W?)?\d+\W+")
 
 
 class Word(NamedTuple):
