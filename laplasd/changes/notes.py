@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable
 from datetime import date, datetime
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from laplasd.changes import permissions
@@ -13,11 +14,13 @@ from laplasd.editing import body, daily, links, outline, properties, reasons, ti
 from laplasd.editing.note_text import NoteText, decoded, indent_of
 from laplasd.editing.periodic import Series
 from laplasd.errors import LaplasdError
+from laplasd.redaction.moves import folders_of
 from laplasd_indexer import paths
 from laplasd_indexer.names import normalize_name, path_of
 from laplasd_indexer.notes import file_title
 from laplasd_indexer.tree import Splice
 
+NEIGHBOURS = 9  # notes, whose line endings a new one follows
 Place = str | date  # a note's path or name, or the day of a daily note
 
 
@@ -173,7 +176,7 @@ class Planner:
     @cached_property
     def _folders(self) -> set[str]:
         with self._caller.view() as view:
-            return {folder for path in view.files for folder in paths.ancestors(path)}
+            return folders_of(view.files)
 
     def _read(self, path: str) -> NoteText:
         limit = self._settings.max_note_bytes
@@ -188,10 +191,13 @@ class Planner:
 
     def _newline(self, path: str) -> str:
         """Returns the line ending for a new note: that of most of its nearest neighbours."""
-        folder = posixpath.dirname(path)
+        folder = path[: path.rfind("/") + 1]
         with self._vault.index.view() as view:
-            notes = [each for each in view.files if view.exists(each)]
-        nearest = sorted(notes, key=lambda each: (posixpath.dirname(each) != folder, each))[:9]
+            below = (each for each in view.files if each.startswith(folder))
+            beside = sorted(each for each in below if "/" not in each[len(folder) :])
+            nearest = list(islice(filter(view.exists, beside), NEIGHBOURS))
+            others = sorted(view.files.keys() - beside) if len(nearest) < NEIGHBOURS else ()
+            nearest += islice(filter(view.exists, others), NEIGHBOURS - len(nearest))
         has_crlf = [b"\r\n" in self._vault.folder.read(each, 4096) for each in nearest]
         return "\r\n" if 2 * sum(has_crlf) > len(has_crlf) else "\n"
 

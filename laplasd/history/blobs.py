@@ -10,7 +10,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.git import as_records, records
 from laplasd.history.repository import as_history_error
 from laplasd.history.trees import EXECUTABLE, FILE, Version, is_safe_path
-from laplasd.history.worktree import MAX_NAMED_PATHS, WorktreeStatus
+from laplasd.history.worktree import IN_PROCESS_BYTES, MAX_NAMED_PATHS, WorktreeStatus
 from laplasd.system import filesystem
 from laplasd_indexer import is_offloaded
 from laplasd_indexer.paths import ancestors, extension, placeholder_for
@@ -19,9 +19,7 @@ BEING_SAVED = "Still being saved. It is committed when that ends."
 _OFFLOADED = "Unavailable: it is not on this disk. Its last version stays in history."
 SAVE_TIMEOUT = 60  # seconds after which a file that is kept open counts as saved
 
-# pygit2 holds the GIL and syncs each blob, so larger jobs go to git.
-_IN_PROCESS_FILES = 32
-_IN_PROCESS_BYTES = 1_000_000
+_IN_PROCESS_FILES = 32  # pygit2 syncs each blob, so more go to git
 _BATCH = 2000
 
 
@@ -187,7 +185,7 @@ class BlobWriter:
 
     def _in_process(self, path: str, status: os.stat_result, old: Version | None) -> Version | None:
         """Stores the file through libgit2, or returns None if git might convert its content."""
-        if status.st_size > _IN_PROCESS_BYTES or stat.S_ISLNK(status.st_mode):
+        if status.st_size > IN_PROCESS_BYTES or stat.S_ISLNK(status.st_mode):
             return None
         with open(f"{self._repository.top}/{path}", "rb") as file:
             data = file.read()

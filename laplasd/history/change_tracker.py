@@ -13,7 +13,6 @@ from laplasd.history.worktree import (
     STAGED,
     WorktreeStatus,
     add_deferred,
-    ordinary_files,
     worktree_status,
 )
 
@@ -75,11 +74,9 @@ class ChangeTracker:
             or len(paths) > MAX_NAMED_PATHS
             # Or half of its rename might be committed.
             or not all(os.path.lexists(f"{session.repository.top}/{p}") for p in self.deferred)
-            or any(path.endswith((".gitignore", ".gitattributes")) for path in hints)
+            or _has_rules(hints)
         )
-        edits = {} if is_whole or exactly else ordinary_files(session.contents, head.commit, paths)
-        found = worktree_status(session.contents, None if is_whole else paths - edits.keys())
-        found.changed |= edits
+        found = worktree_status(session.contents, None if is_whole else paths, exactly=exactly)
         add_deferred(session.contents, found)
         self.listing_version += bool(is_whole or found.missing or None in found.changed.values())
         self.pending, self.skipped = set(found.changed), found.skipped
@@ -104,7 +101,23 @@ class ChangeTracker:
         self.deferred = set(deferred.read(session.repository, session.store))
         self._last_seen = (head, session.ref_update.known_index)
 
+    def follow_checkout(self, session: RepoSession) -> bool:
+        """Goes on from the commit that the session put on disk, unless its files need a scan."""
+        head = session.head
+        paths = [path for path, *_ in session.changes(self.last_commit, head.commit or "")]
+        if self.held or self.deferred or len(paths) > MAX_NAMED_PATHS or _has_rules(paths):
+            return False
+        if worktree_status(session.contents, paths) != WorktreeStatus():
+            return False
+        self.listing_version += 1
+        self.record_commit(session, head, paths)
+        return True
+
     @property
     def last_commit(self) -> str | None:
         """The commit that the three groups were worked out against."""
         return self._last_seen[0].commit if self._last_seen else None
+
+
+def _has_rules(paths: Iterable[str]) -> bool:
+    return any(path.endswith((".gitignore", ".gitattributes")) for path in paths)

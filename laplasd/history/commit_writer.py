@@ -14,7 +14,7 @@ from laplasd.history.merge.files import merge_trees
 from laplasd.history.repository import Head
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import Version, tree_of, write_tree
-from laplasd.history.worktree import add_deferred, ordinary_files, worktree_status
+from laplasd.history.worktree import add_deferred, worktree_status
 from laplasd.redaction import NoteRedactor
 from laplasd_indexer.paths import ancestors
 
@@ -86,9 +86,7 @@ class CommitWriter:
         session.ref_update.check_unlocked()
         was_up_to_date = self._tracker.is_up_to_date(session)
         wanted = {session.repository.prefix + path for path in vault_paths}
-        edits = ordinary_files(session.contents, head.commit, wanted)
-        found = worktree_status(session.contents, wanted - edits.keys())
-        found.changed |= edits
+        found = worktree_status(session.contents, wanted, exactly=False)
         add_deferred(session.contents, found)
         stored = self._blob_writer(session).write(found)
         if left_out := sorted(wanted - stored.changes.keys()):

@@ -22,7 +22,7 @@ from laplasd.history.errors import (
     PausedByPerson,
 )
 from laplasd.history.guards import items
-from laplasd.history.late_saves import merge_late_saves
+from laplasd.history.late_saves import discard_uneventful, merge_late_saves
 from laplasd.history.repo_warnings import RepoWarnings
 from laplasd.history.repository import Config, RepoLocator, as_history_error, commit_of
 from laplasd.history.session import RepoSession
@@ -179,6 +179,7 @@ class Committer:
         with self.lock, as_history_error():
             for attempt in range(ATTEMPTS):
                 session = self.committed(yield_to_person=yield_to_person)
+                was_up_to_date = tracker.is_up_to_date(session)
                 try:
                     result = work(session)
                 except ConcurrentUpdate as race:
@@ -188,7 +189,9 @@ class Committer:
                         break
                     continue
                 if commit_of(session.store, "HEAD") != tracker.last_commit:
-                    self.commit(yield_to_person=yield_to_person)  # which merges late saves
+                    is_quiet = was_up_to_date and discard_uneventful(session)
+                    if not (is_quiet and tracker.follow_checkout(session)):
+                        self.commit(yield_to_person=yield_to_person)  # which merges late saves
                     self.on_commit()
                 return result
             remedy = tracker.skipped.get(blocked) or "See `laplasd status`, and try again."

@@ -62,13 +62,15 @@ def is_noise(path: str) -> bool:
     )
 
 
-def by_git(git: Git, paths: Collection[str], env: Mapping[str, str] = {}) -> set[str]:
+def by_git(
+    git: Git, paths: Collection[str], env: Mapping[str, str] = {}, allow: tuple[int, ...] = (1, 128)
+) -> set[str]:
     """Returns the paths that an ignore rule names, even if they are tracked."""
     if not paths:
         return set()
     asked = as_records(f"./{path}" for path in paths)  # so that no name is read as pathspec magic
     options = ("--no-index", "-z", "--stdin")
-    found = git("check-ignore", *options, stdin=asked, env=env, as_user=True, allow=(1, 128))
+    found = git("check-ignore", *options, stdin=asked, env=env, as_user=True, allow=allow)
     return {path.removeprefix("./") for path in records(found)}
 
 

@@ -8,6 +8,7 @@ work. Its file is deleted only then, and only once no program can still write to
 import os
 import time
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from laplasd.history.guards import credentials
 from laplasd.history.merge.files import copy_name, merge_trees
 from laplasd.history.merge.renames import successors
 from laplasd.history.session import RepoSession
-from laplasd.history.swap import SwapBatch, read_entry
+from laplasd.history.swap import SwapBatch, batch_folders, read_entry
 from laplasd.history.trees import (
     EXECUTABLE,
     FILE,
@@ -52,6 +53,28 @@ def merge_late_saves(session: RepoSession, folder: str, *, is_saving: bool) -> b
     return is_done
 
 
+def discard_uneventful(session: RepoSession) -> bool:
+    """Ends the batches during which nobody touched a file. Returns whether that was all of them."""
+    for folder in batch_folders(session.repository):
+        if batch := SwapBatch.load(session.contents, folder):
+            if batch.vanished() or batch.written_twice() or any(_touched(session, batch)):
+                return False
+            batch.discard()
+    return True
+
+
+def _touched(session: RepoSession, batch: SwapBatch) -> Iterator[tuple[int, str, bool, bool]]:
+    """Yields each displaced file that may hold a save: slot, file, is it the first, is it open."""
+    for number, files in batch.displaced().items():
+        slot = batch.manifest.slots[number]
+        versions = [each for each in (slot.old, slot.new) if each]
+        for file in files:
+            if _is_the_note(file, f"{session.repository.top}/{slot.path}"):
+                continue
+            if (is_open := _may_be_written(file)) or not batch.matches(file, slot, versions):
+                yield number, file, file == files[0], is_open
+
+
 class _BatchMerge:
     """Merges the edits and renames that a person made to the files of one batch."""
 
@@ -66,16 +89,11 @@ class _BatchMerge:
 
     def run(self, *, is_saving: bool) -> bool:
         is_done = True
-        for number, files in self._batch.displaced().items():
-            slot = self._slots[number]
-            versions = [each for each in (slot.old, slot.new) if each]
-            for file in files:
-                if _is_the_note(file, f"{self._session.repository.top}/{slot.path}"):
-                    continue
-                if _may_be_written(file):
-                    is_done = False
-                elif not self._batch.matches(file, slot, versions):
-                    self._merge_save(number, file, is_first=file == files[0])
+        for number, file, is_first, is_open in _touched(self._session, self._batch):
+            if is_open:
+                is_done = False
+            else:
+                self._merge_save(number, file, is_first=is_first)
         vanished = self._batch.vanished()
         if is_saving and (vanished or self._written_twice):
             return False  # the file that is being written may be a note under its new name

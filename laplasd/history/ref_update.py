@@ -16,11 +16,10 @@ from laplasd.history import commits, deferred
 from laplasd.history.contents import Contents
 from laplasd.history.deferred import Deferred
 from laplasd.history.errors import ConcurrentUpdate, Paused
-from laplasd.history.git import as_records, records
+from laplasd.history.git import as_records
 from laplasd.history.repository import Head, commit_of
 from laplasd.history.swap import SwapBatch, batch_folders
 from laplasd.history.trees import (
-    EMPTY_TREE,
     Version,
     differences,
     index_entries,
@@ -76,10 +75,8 @@ class RefUpdate:
         with self._locked():
             if repository.head(self._store) != head:
                 raise ConcurrentUpdate
-            if (
-                repository.index_identity() != self.known_index
-                and self._staged(head.commit) & versions.keys()
-            ):
+            index = repository.index_state(head.commit)
+            if index.identity != self.known_index and not index.staged.isdisjoint(versions):
                 raise ConcurrentUpdate
             batch_name = os.path.basename(batch.folder) if batch else None
             plan = Plan(head.branch, head.commit, commit, batch_name, waiting=waiting)
@@ -95,6 +92,9 @@ class RefUpdate:
             self._update_index(versions, left_out)
             self._move_branch(plan)
             filesystem.remove(self._plan_file)
+            if not (left_out or index.staged) and versions.keys().isdisjoint(index.flagged):
+                identity = repository.index_identity()  # nothing else has changed in it
+                repository.last_index_state = index._replace(commit=commit, identity=identity)
 
     def refresh_index(self) -> None:
         """Records the files' timestamps, or every later `git status` has to read them again."""
@@ -147,7 +147,10 @@ class RefUpdate:
         planned = differences(
             self._store, tree_of(self._store, plan.old), tree_of(self._store, plan.new)
         )
-        by_hand = self._staged(plan.old) & self._staged(plan.new)
+        by_hand = (
+            self._repository.index_state(plan.old).staged
+            & self._repository.index_state(plan.new).staged
+        )
         self._update_index(
             {
                 path: version_at(self._store, goal, path)
@@ -164,12 +167,6 @@ class RefUpdate:
             return state_files.load(self._plan_file, Plan)
         except msgspec.DecodeError:
             return None
-
-    def _staged(self, commit: str | None) -> set[str]:
-        base = commit or EMPTY_TREE
-        return set(
-            records(self._repository.git("diff-index", "--cached", "--name-only", "-z", base))
-        )
 
     def _rebuild_index(self) -> None:
         """Makes a missing index again, since without one every file would look deleted."""

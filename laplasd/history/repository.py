@@ -26,6 +26,7 @@ from laplasd.history.errors import (
     says_disk_is_full,
 )
 from laplasd.history.git import Git, records
+from laplasd.history.trees import EMPTY_TREE
 from laplasd.system import filesystem, locations
 
 log = logging.getLogger(__name__)
@@ -75,6 +76,15 @@ class Config(dict[str, str]):
         }
 
 
+class IndexState(NamedTuple):
+    """The entries by which git's index differs from a commit. Nearly always there are none."""
+
+    commit: str | None
+    identity: tuple[int, ...] | None
+    staged: frozenset[str]
+    flagged: dict[str, str]  # git's letter for each that is skip-worktree or assume-unchanged
+
+
 @dataclass(eq=False)
 class Repository:
     """Where a repository lies, with a way to run git in it. Threads may share one."""
@@ -83,6 +93,7 @@ class Repository:
     git_dir: str
     common_dir: str
     prefix: str  # the vault inside the work tree: empty, or ending in `/`
+    last_index_state: IndexState | None = None
 
     @property
     def top(self) -> str:
@@ -107,7 +118,7 @@ class Repository:
         return folder
 
     @contextmanager
-    def private_index(self, purpose: str) -> Iterator[dict[str, str]]:
+    def private_index(self, purpose: str, *, is_empty: bool = False) -> Iterator[dict[str, str]]:
         """Copies the index, and yields the environment that makes git use the copy.
 
         A hard link is enough, since git replaces an index and never writes into one. The name holds
@@ -115,7 +126,7 @@ class Repository:
         """
         file = f"{self.scratch_dir()}/index-{purpose}-{os.getpid()}"
         filesystem.remove(file)
-        if os.path.exists(self.index_file):
+        if not is_empty and os.path.exists(self.index_file):
             try:
                 os.link(self.index_file, file)
             except OSError:
@@ -152,6 +163,17 @@ class Repository:
         except FileNotFoundError:
             return None
         return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def index_state(self, commit: str | None) -> IndexState:
+        """Compares the index with a commit, unless the answer is known. That reads all of it."""
+        state, identity = self.last_index_state, self.index_identity()
+        if not state or (state.commit, state.identity) != (commit, identity):
+            staged = self.git("diff-index", "--cached", "--name-only", "-z", commit or EMPTY_TREE)
+            entries = records(self.git("ls-files", "-z", "-v"))
+            flagged = {each[2:]: each[0] for each in entries if each[0] not in "HM"}
+            state = IndexState(commit, identity, frozenset(records(staged)), flagged)
+            self.last_index_state = state
+        return state
 
     def head(self, store: pygit2.Repository) -> Head:
         """Returns the current branch. Raises `HistoryError` unless a commit may be made on it."""

@@ -18,7 +18,15 @@ from laplasd.history.contents import Contents
 from laplasd.history.errors import GitFailed, HistoryError
 from laplasd.history.git import as_records
 from laplasd.history.repository import Repository
-from laplasd.history.trees import SUBMODULE, SYMLINK, Difference, Version, index_entries
+from laplasd.history.trees import (
+    SUBMODULE,
+    SYMLINK,
+    Difference,
+    Version,
+    index_entries,
+    tree_of,
+    version_at,
+)
 from laplasd.system import filesystem, state_files
 from laplasd_indexer.paths import ancestors
 
@@ -232,9 +240,17 @@ class SwapBatch:
         os.makedirs(stage)
         wanted = {number: slot.path for number, slot in slots.items() if slot.new}
         drivers = self._contents.config.filter_sections()
-        with repository.private_index("checkout") as env:
-            entries = index_entries({slot.path: slot.new for slot in slots.values()})
-            repository.git("update-index", "-z", "--index-info", stdin=entries, env=env)
+        # An index of these files and their attributes alone, since the vault's may be large.
+        store = self._contents.store
+        tree, versions = tree_of(store, self.manifest.new), {s.path: s.new for s in slots.values()}
+        folders = {"", *(f"{folder}/" for path in wanted.values() for folder in ancestors(path))}
+        for path in (f"{folder}.gitattributes" for folder in folders):
+            versions.setdefault(path, version_at(store, tree, path))
+        with repository.private_index("checkout", is_empty=True) as env:
+            entries, config = index_entries(versions), {"core.splitIndex": "false"}
+            repository.git(
+                "update-index", "-z", "--index-info", stdin=entries, env=env, config=config
+            )
             try:
                 repository.git.at(stage)(
                     *("checkout-index", "-z", "--stdin"),

@@ -9,6 +9,7 @@ import os
 
 from laplasd.history.contents import Contents
 from laplasd.history.git import records
+from laplasd.history.repository import commit_of
 from laplasd.history.swap import swap_root
 from laplasd.history.trees import Difference, tree_of, version_at
 from laplasd.system.file_names import NameRules, git_can_index
@@ -38,8 +39,9 @@ def for_this_disk(
 
     A file that was left out earlier counts as new, so that it gets another chance.
     """
-    entries = records(contents.repository.git("ls-files", "-z", "-v"))
-    absent = {each[2:] for each in entries if each[0] in "Ss" and is_left_out(contents, each[2:])}
+    repository = contents.repository
+    flagged = repository.index_state(commit_of(contents.store, "HEAD")).flagged
+    absent = {path for path in flagged if flagged[path] in "Ss" and is_left_out(contents, path)}
     tree = tree_of(contents.store, commit)
     wanted = [change for change in changes if change[0] not in absent and git_can_index(change[0])]
     wanted += (
@@ -50,8 +52,9 @@ def for_this_disk(
     if not (arriving := [path for path, old, _ in wanted if not old]):
         return wanted, []
     gone = absent.union(path for path, _, new in changes if not new)
-    os.makedirs(folder := swap_root(contents.repository), exist_ok=True)
-    refused = NameRules.probe(folder).unstorable(
-        arriving, (each[2:] for each in entries if each[2:] not in gone)
-    )
+    os.makedirs(folder := swap_root(repository), exist_ok=True)
+    rules = NameRules.probe(folder)
+    has_twins = rules.ignores_case or rules.ignores_unicode_form
+    tracked = records(repository.git("ls-files", "-z")) if has_twins else []
+    refused = rules.unstorable(arriving, (path for path in tracked if path not in gone))
     return [change for change in wanted if change[0] not in refused], sorted(refused)

@@ -1,19 +1,26 @@
-"""Asks git which files differ between the disk and the last commit."""
+"""Finds out which files differ between the disk and the last commit."""
 
 import os
+import stat
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+
+import pygit2
 
 from laplasd.history import deferred, ignored, unstorable
 from laplasd.history.contents import Contents
 from laplasd.history.errors import Paused
 from laplasd.history.git import records
-from laplasd.history.repository import Repository
-from laplasd.history.trees import EXECUTABLE, FILE, Version, tree_of, version_at
+from laplasd.history.repository import IndexState, Repository, commit_of
+from laplasd.history.trees import EXECUTABLE, FILE, Version, entry_at, tree_of, version_at
 from laplasd.system.file_names import git_can_index
-from laplasd_indexer.paths import is_invisible
+from laplasd_indexer import is_offloaded
+from laplasd_indexer.paths import ancestors, is_invisible
 
 MAX_NAMED_PATHS = 200  # beyond this, asking about the whole vault is as cheap
+IN_PROCESS_BYTES = 1_000_000  # pygit2 holds the GIL, so larger files go to git
 
 STAGED = "Staged by hand, so left alone. Commit it, or unstage it with `git restore --staged`."
 LITTER = "An app's trash, backup or temporary file, which is never committed."
@@ -28,6 +35,7 @@ _ASSUMED_UNCHANGED = (
     "Run `git update-index --no-{flag}` on it."
 )
 _SUBMODULE_MODE = "160000"
+_FOLDING_NAMES = ("core.ignorecase", "core.precomposeunicode")
 
 
 @dataclass
@@ -43,13 +51,20 @@ class WorktreeStatus:
     skipped: dict[str, str] = field(default_factory=dict)
 
 
-def worktree_status(contents: Contents, paths: Collection[str] | None) -> WorktreeStatus:
-    """Runs `git status` on the paths and all below them, or with None, on the whole vault."""
+def worktree_status(
+    contents: Contents, paths: Collection[str] | None, *, exactly: bool = True
+) -> WorktreeStatus:
+    """Looks at the paths and all below them, or with None, at the whole vault.
+
+    Unless `exactly` is set, the result may list files that turn out to be unchanged.
+    """
     repository, prefix = contents.repository, contents.repository.prefix
+    index = repository.index_state(commit_of(contents.store, "HEAD"))
     found = WorktreeStatus()
     scope = [prefix or "."]
     if paths is not None and all(map(git_can_index, paths)):
-        scope = sorted({_nested_root(repository, path) for path in paths})
+        for_git = _add_ordinary(contents, index, found, paths, exactly)
+        scope = sorted({_nested_root(repository, path) for path in for_git})
     if not scope:
         return found
     unmerged = []
@@ -76,7 +91,7 @@ def worktree_status(contents: Contents, paths: Collection[str] | None) -> Worktr
     if unmerged:
         reason = f"git has an unresolved conflict in {', '.join(unmerged[:5])}."
         raise Paused(reason, "Resolve it and `git add` the file.")
-    found.skipped |= _overlooked_by_git(contents, scope)
+    found.skipped |= _overlooked_by_git(contents, scope) if index.flagged else {}
     # Another device may have put such a name into history, and what has it here stays private.
     litter = [
         path
@@ -104,29 +119,73 @@ def add_deferred(contents: Contents, found: WorktreeStatus) -> None:
             del found.changed[path]
 
 
-def ordinary_files(
-    contents: Contents, head: str | None, paths: Collection[str]
-) -> dict[str, Version]:
-    """Returns the committed versions of those paths that are tracked, unstaged, regular files.
+def _add_ordinary(
+    contents: Contents,
+    index: IndexState,
+    found: WorktreeStatus,
+    paths: Collection[str],
+    exactly: bool,
+) -> set[str]:
+    """Adds the plain files that were edited, made or deleted, and returns the other paths.
 
-    They may be unchanged. Asking the index alone is far cheaper than `git status` in a large vault.
+    Those need `git status`, whose cost grows with the vault however few they are.
     """
-    repository, tree = contents.repository, tree_of(contents.store, head)
-    committed = {
-        path: version
-        for path in paths
-        if (version := version_at(contents.store, tree, path))
-        and version.mode in (FILE, EXECUTABLE)
-        and os.path.isfile(f"{repository.top}/{path}")
-        and not ignored.is_noise(in_vault := path.removeprefix(repository.prefix))
-        and not ignored.is_live_database(in_vault)
-    }
-    entries = set(_index_entries(repository, committed)) if committed else ()
-    return {
-        path: old
-        for path, old in committed.items()
-        if f"H {old.mode:o} {old.blob} 0\t{path}" in entries
-    }
+    repository, store, config = contents.repository, contents.store, contents.config
+    tree, others, new = tree_of(store, index.commit), set[str](), []
+    # Or else only git knows whether it has the name already, and which ignore rules it has.
+    may_add = not (index.flagged or any(map(config.is_true, _FOLDING_NAMES)))
+    for path in paths:
+        file, old = f"{repository.top}/{path}", entry_at(store, tree, path)
+        try:
+            status = os.lstat(file)
+        except OSError as error:
+            status = None
+            if not isinstance(error, FileNotFoundError):
+                others.add(path)
+        if path in others or not (
+            (not old or old.mode in (FILE, EXECUTABLE))
+            and (not status or stat.S_ISREG(status.st_mode))
+            and _is_ordinary(contents, index, tree, path)
+        ):
+            others.add(path)
+        elif not status:
+            if old:
+                found.changed[path] = old
+                found.missing.add(path)
+        elif not old:
+            new.append(path)
+        elif not exactly:
+            found.changed[path] = old
+        elif not _holds(file, status, old):
+            others.add(path)
+    others.update(ignored.by_git(repository.git, new, allow=(1,)) if may_add else new)
+    found.changed |= {path: None for path in new if path not in others}
+    return others
+
+
+def _is_ordinary(contents: Contents, index: IndexState, tree: str, path: str) -> bool:
+    """Whether no rule of ours or git's is about this path, and plain folders lead to it."""
+    top, in_vault = contents.repository.top, path.removeprefix(contents.repository.prefix)
+    return not (
+        path in index.staged
+        or path in index.flagged
+        or ignored.is_noise(in_vault)
+        or ignored.is_live_database(in_vault)
+        or _nested_root(contents.repository, path) != path
+        or any(
+            os.path.islink(f"{top}/{folder}") or version_at(contents.store, tree, folder)
+            for folder in ancestors(path)
+        )
+    )
+
+
+def _holds(file: str, status: os.stat_result, version: Version) -> bool:
+    """Whether a file is small, and has the very bytes and mode of this version."""
+    mode = EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
+    with suppress(OSError):
+        if status.st_size <= IN_PROCESS_BYTES and not is_offloaded(status):
+            return version == (mode, str(pygit2.hash(Path(file).read_bytes())))
+    return False
 
 
 def _status_records(contents: Contents, scope: list[str]) -> list[str]:
@@ -140,14 +199,10 @@ def _status_records(contents: Contents, scope: list[str]) -> list[str]:
     return records(contents.repository.git("status", *options, "--", *scope, config=no_filters))
 
 
-def _index_entries(repository: Repository, scope: Collection[str]) -> list[str]:
-    return records(repository.git("ls-files", "-z", "-v", "--stage", "--", *scope))
-
-
 def _overlooked_by_git(contents: Contents, scope: list[str]) -> dict[str, str]:
     """Explains the files that `git status` passes over, because of a flag in the index."""
     repository, reasons = contents.repository, {}
-    for entry in _index_entries(repository, scope):
+    for entry in records(repository.git("ls-files", "-z", "-v", "--stage", "--", *scope)):
         if entry[0] in "HM":
             continue
         details, _, path = entry.partition("\t")
