@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cache
 from typing import Literal
 from urllib.parse import unquote
@@ -62,21 +62,21 @@ class Move:
         self._view, self._settings, self._files = view, view.settings, files
         self._names = {normalize_name(old): new for old, new in names.items()}
         self._is_logseq = view.flavor == "logseq"
-        self._after = {path: facts for path, facts in view.files.items() if path not in files}
+        self._after: dict[str, Facts | None] = {}  # the files that move, by their new paths
+        self._arriving = defaultdict[str, list[str]](list)  # the same paths, by bucket
         self._buckets = set(map(bucket, (*files, *files.values())))
         for old, new in files.items():
             if facts := view.files.get(old):
                 label = renamed(facts.label, self._names) if self._is_logseq else paths.stem(new)
                 self._buckets.update(map(bucket, (facts.label, label)))
+                self._arriving[bucket(label)].append(new)
                 facts = structs.replace(facts, label=label)
             self._after[new] = facts
-        # A link can lead only to a file of its name, so most of the vault need not be resolved.
-        alike = defaultdict[str, dict[str, Facts | None]](dict)
-        for path, facts in self._after.items():
-            for name in (path, facts.label) if facts and self._is_logseq else (path,):
-                alike[bucket(name)][path] = facts
-        self._resolver_for = cache(lambda key: view.resolver_for(alike[key]))
-        self._whole_resolver = cache(lambda: view.resolver_for(self._after))
+            self._arriving[bucket(posixpath.basename(new))].append(new)
+        self._resolver_for = cache(lambda *name: view.resolver_for(self._alike(*name)))
+        self._whole_resolver = cache(
+            lambda: view.resolver_for(self._staying(view.files) | self._after)
+        )
         self._new_name = cache(self._name_after)
 
     def concerned(self, folder: str = "") -> Set[str]:
@@ -238,7 +238,15 @@ class Move:
         return next((e for e in choices if self._file_after(ref(after, e), folder) == target), name)
 
     def _file_after(self, ref: str, folder: str) -> str | None:
-        return self._resolver_for(bucket(ref)).file_for(ref, folder)
+        return self._resolver_for(bucket(ref), ref if self._is_logseq else "").file_for(ref, folder)
+
+    def _alike(self, key: str, page: str) -> dict[str, Facts | None]:
+        """A link can lead only to a file of its name, so most of the vault need not be resolved."""
+        known = (*self._view.resolver.files.in_bucket(key), *self._view.notes_labelled(page))
+        return self._staying(known) | {path: self._after[path] for path in self._arriving[key]}
+
+    def _staying(self, files: Iterable[str]) -> dict[str, Facts | None]:
+        return {path: self._view.files[path] for path in files if path not in self._files}
 
 
 def _paths_like(name: str, folder: str, target: str, style: str, is_relative: bool) -> list[str]:

@@ -104,12 +104,13 @@ class ChangeTracker:
     def follow_checkout(self, session: RepoSession) -> bool:
         """Goes on from the commit that the session put on disk, unless its files need a scan."""
         head = session.head
-        paths = [path for path, *_ in session.changes(self.last_commit, head.commit or "")]
+        changes = session.changes(self.last_commit, head.commit or "")
+        paths = [path for path, *_ in changes]
         if self.held or self.deferred or len(paths) > MAX_NAMED_PATHS or _has_rules(paths):
             return False
         if worktree_status(session.contents, paths) != WorktreeStatus():
             return False
-        self.listing_version += 1
+        self.listing_version += any(None in each for each in changes)
         self.record_commit(session, head, paths)
         return True
 

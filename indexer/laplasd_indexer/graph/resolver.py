@@ -45,6 +45,9 @@ class FileIndex:
         self._matches.pop(key, None)
         return key
 
+    def in_bucket(self, key: str) -> list[str]:
+        return self._by_bucket.get(key, [])
+
     def candidates(self, ref: str) -> list[str]:
         """Returns every file whose path ends with the link's target."""
         return self._matching(ref).paths
