@@ -394,6 +394,13 @@ def test_an_addition_stays_in_its_section_when_another_section_gains_that_subhea
     assert merge_note(base, mine, theirs) == (expected, False)
 
 
+def test_a_deleted_section_returns_with_its_headings_though_a_new_one_resembles_them():
+    kept, gone = b"## One\n- Ann\n", b"## Two\n### Actions\n- ring\n"
+    costs, added = b"### Costs\n\n| Tea | 1 |\n", b"\t- on Monday\n"
+    merged, has_conflict = merge_note(kept + gone, kept + gone + added, kept + costs)
+    assert (merged, has_conflict) == (kept + costs + b"\n" + gone + added, False)
+
+
 def test_a_new_section_stays_whole_when_its_lines_resemble_deleted_ones():
     one = b"## One\n### Present\n- Ann\n### Actions\n- ring the plumber on Monday\n"
     two = b"## Two\n### Present\n- Bob\n- Eve\n### Actions\n- pay the invoice\n- buy tea\n"

@@ -278,7 +278,8 @@ class Alignment:
         )
         is_entry = {one.kind, other.kind} <= {Kind.ITEM, Kind.ROW}
         changes_rank = (one.kind is Kind.HEADING) != (other.kind is Kind.HEADING)
-        is_doubtful = changes_rank or (is_entry and partner != parent)
+        is_orphan = one.kind is Kind.HEADING and partner is None  # its section is gone
+        is_doubtful = changes_rank or ((is_entry or is_orphan) and partner != parent)
         return 0 if is_doubtful and likeness < CLEARLY_ALIKE else likeness
 
     def _pair_in_gaps(self, threshold: float) -> None:
