@@ -1,20 +1,19 @@
-"""Reads the text of a file, a saved conversation or a web page, for `laplasd remember`."""
+"""Reads the text of a file, a saved conversation or a web page, for `laplasd remember`.
+
+The command imports this for every plain text too, so the readers are imported only when used.
+"""
 
 import json
-import mimetypes
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
 from laplasd.errors import LaplasdError
-from laplasd.memory.values import MAX_VALUE
-from laplasd.vault.attachments import Reader
-from laplasd_indexer.paths import attachment_kind, is_picture
 
+MAX_VALUE = 200_000  # characters in one memory
 MAX_BYTES = 50_000_000
 TIMEOUT = 30
 
@@ -43,6 +42,9 @@ def piped() -> str:
 
 
 def from_url(url: str) -> list[SourceText]:
+    import mimetypes
+    import tempfile
+
     import httpx2
 
     try:
@@ -85,6 +87,9 @@ def in_parts(document: SourceText) -> Iterator[SourceText]:
 
 
 def _read(file: str, name: str) -> SourceText:
+    from laplasd.vault.attachments import Reader
+    from laplasd_indexer.paths import attachment_kind, is_picture
+
     if os.path.getsize(file) > MAX_BYTES:
         raise _too_large(name)
     if is_picture(file):

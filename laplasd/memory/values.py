@@ -6,6 +6,7 @@ from typing import Any
 
 from laplasd.changes.items import PROPOSED_ALIAS
 from laplasd.errors import LaplasdError
+from laplasd.memory.sources import MAX_VALUE
 from laplasd_indexer import Settings
 from laplasd_indexer.names import DECAYED, FORGOTTEN, members
 from laplasd_indexer.notes import (
@@ -16,8 +17,6 @@ from laplasd_indexer.notes import (
     nearly_causal,
     role_of,
 )
-
-MAX_VALUE = 200_000
 
 _KEY = re.compile(r"[^\W\d_][^\s:>\[\]()&@`|\x00-\x1f\x7f]{0,99}")
 _ROLE = re.compile(r"[^\W\d_][\w-]{0,99}")
