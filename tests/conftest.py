@@ -76,16 +76,30 @@ def vault(new_vault):
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
+def playwright():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def browser(playwright, tmp_path_factory):
     """Chromium from the PATH, with software WebGL."""
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
     flags = ["--disable-quic", "--enable-unsafe-swiftshader", "--use-angle=swiftshader"]
     env = os.environ | {"HOME": str(tmp_path_factory.mktemp("browser"))}
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=flags, env=env)
+    return playwright.chromium.launch(executable_path=chromium, args=flags, env=env)
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright, tmp_path_factory):
+    """Firefox from the PATH. The channel drives an unpatched build, over WebDriver BiDi."""
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("Firefox is not installed")
+    env = os.environ | {"HOME": str(tmp_path_factory.mktemp("firefox"))}
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=program, env=env)
 
 
 @pytest.fixture

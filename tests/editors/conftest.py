@@ -15,9 +15,21 @@ from support import PLUGINS, Vault
 LOCAL = ("http://127.0.0.1:", "http://localhost:", "file:", "data:", "blob:")
 
 
+def pytest_generate_tests(metafunc):
+    """A test that is marked `firefox` runs in both browsers. With $FIREFOX, so does every other."""
+    is_marked = metafunc.definition.get_closest_marker
+    is_wanted = is_marked("firefox") or (
+        os.environ.get("FIREFOX") and not is_marked("chromium_only")
+    )
+    if is_wanted and "page" in metafunc.fixturenames:
+        fixtures, names = ["browser", "firefox"], ["chromium", "firefox"]
+        metafunc.parametrize("page", fixtures, indirect=True, ids=names)
+
+
 @pytest.fixture
-def page(browser):
+def page(request):
     """A page that fails the test on a script error, or on a request that leaves this machine."""
+    browser = request.getfixturevalue(getattr(request, "param", "browser"))
     context = browser.new_context(viewport={"width": 1280, "height": 860})
     context.set_default_timeout(30_000)
     expect.set_options(timeout=30_000)
@@ -37,11 +49,13 @@ def page(browser):
 
 @pytest.fixture
 def photograph(page):
-    """Takes a screenshot, if $SCREENSHOTS names a folder to keep it in."""
+    """Takes a dark and a light screenshot, if $SCREENSHOTS names a folder to keep them in."""
 
     def take(name):
         if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{name}.png"))
+            for scheme in ("dark", "light"):
+                page.emulate_media(color_scheme=scheme)
+                page.screenshot(path=Path(folder, f"{name}-{scheme}.png"))
 
     return take
 
