@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 from laplasd.changes import log, rebasing, receipt
-from laplasd.changes.change import Caller, Change
+from laplasd.changes.change import Caller, Change, Edit
 from laplasd.changes.items import Item, Reviewable
 from laplasd.changes.renaming import Renamer
 from laplasd.changes.store import ProposedWrite, Stored
@@ -52,11 +53,12 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
         if not os.path.lexists(f"{caller.vault.root}/{change.edits[0].source}"):
             with suppress(HistoryError):  # without a history, no rename is known
                 change.edits = rebasing.following_renames(caller, change.edits)
+        remark = _obstacle(caller, change.edits[0]) or proposed.reason
         item = Item(
             item=proposed.item,
             kind=proposed.kind,
             title=change.headline,
-            detail=f"Proposed by {proposed.assistant}. {proposed.reason}",
+            detail=f"Proposed by {proposed.assistant}. {remark}",
             path=change.edits[0].source,
             diff="\n".join(receipt.diff(each, *each.data(caller)) for each in change.edits),
             accept="Make this change",
@@ -65,6 +67,18 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
         yield Reviewable(
             item, None, partial(_accept, caller, proposed), partial(_reject, caller, change)
         )
+
+
+def _obstacle(caller: Caller, edit: Edit) -> str | None:
+    """Says why a proposed change to a note's text can no longer be made."""
+    if not (edit.before and edit.after) or edit.is_new or edit.old_path:
+        return None
+    try:
+        now, (old, new) = Path(caller.vault.root, edit.path).read_bytes(), edit.data(caller)
+    except OSError:
+        return "It no longer applies: the note is gone."
+    fits = now in (old, new) or rebasing.merged(edit.path, old, now, new, is_undo=False) is not None
+    return None if fits else "It no longer applies: the same lines have been changed since."
 
 
 def _accept(caller: Caller, proposed: ProposedWrite, verdict: Change) -> None:

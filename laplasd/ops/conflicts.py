@@ -1,5 +1,6 @@
 """Operations that show a sync conflict, settle it, and undo that."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta, Struct, structs
@@ -90,16 +91,28 @@ def sync_resolve(
     ] = None,
 ) -> ConflictResolved:
     """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
+    path = path.removeprefix("./")
     with making.write_lock(caller.vault):
         change = Change("sync_resolve")
-        remaining = settle(caller.vault, change, path.removeprefix("./"), keep, dispute)
+        remaining = settle(caller.vault, change, path, keep, dispute)
+        title, choice = _in_words(caller.vault, path, keep, dispute)
         receipt = making.make(caller, change)
     if receipt.op:
-        note, kept = original_of_copy(path) or path, _KEPT.get(keep, f"the words from {keep}")
-        title, choice = f"Two versions of {note}", f"Keep {kept}"
+        note = original_of_copy(path) or path
         answer = Answer(id=receipt.op, item_kind="conflict", title=title, choice=choice, path=note)
         answer.save(caller.vault)
     return ConflictResolved(**structs.asdict(receipt), remaining=remaining)
+
+
+def _in_words(vault: ServedVault, path: str, keep: str, dispute: str | None) -> tuple[str, str]:
+    """Says which place is being settled and whose words are kept, as its card does."""
+    title, kept = f"Two versions of {original_of_copy(path) or path}", dict(_KEPT)
+    with suppress(LaplasdError):  # the note's other copies may hold the dispute
+        for each in sync_preview(vault, path=path).disputes:
+            if each.dispute == dispute:
+                title += f", line {each.line}" + (f", under {each.heading}" if each.heading else "")
+                kept.update((side.keep, f"{side.device}’s") for side in each.sides)
+    return title, f"Keep {kept.get(keep, f'{keep}’s')}"
 
 
 def settle(
