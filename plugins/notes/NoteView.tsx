@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { all, blockAtLine } from "./dom";
 import type { Library, Note } from "./library";
@@ -21,39 +21,15 @@ interface Props {
 
 /** Shows a note or a canvas as its app would. */
 export function NoteView({ note, library, title, line, words, onHighlight }: Props) {
-  const frame = useRef<HTMLDivElement>(null);
-  const shownHtml = useRef("");
   const shownPlace = useRef("");
-  const [content, setContent] = useState<HTMLElement>();
-  const [problem, setProblem] = useState("");
-
-  useEffect(() => {
-    let isCurrent = true;
-    renderNote(note, library, title).then(
-      (rendered) => {
-        // Most saves are of other notes, and must not reload pictures or fold callouts again.
-        if (!isCurrent || rendered.outerHTML === shownHtml.current) return;
-        shownHtml.current = rendered.outerHTML;
-        frame.current?.replaceChildren(rendered);
-        setContent(rendered);
-        setProblem("");
-        void loadMedia(rendered, library);
-      },
-      (error: Error) => isCurrent && setProblem(`${note.path} cannot be shown: ${error.message}`),
-    );
-    return () => void (isCurrent = false);
-  }, [note, library, title]);
+  const render = useCallback(() => renderNote(note, library, title), [note, library, title]);
+  const { frame, content, problem } = useRendered(render, library);
 
   useLayoutEffect(() => {
     const block = content && (cardWith(content, words) ?? blockAtLine(content, line ?? 0));
     if (!block || block.hidden) return;
     block.setAttribute("aria-current", "true");
-    for (
-      let fold = block.closest("details");
-      fold;
-      fold = fold.parentElement?.closest("details") ?? null
-    )
-      fold.open = true;
+    for (const fold of content.querySelectorAll("details")) fold.open ||= fold.contains(block);
     const place = `${line} ${words}`;
     const first = Number(block.dataset.line);
     if (place !== shownPlace.current)
@@ -62,17 +38,62 @@ export function NoteView({ note, library, title, line, words, onHighlight }: Pro
     return () => block.removeAttribute("aria-current");
   }, [content, line, words]);
 
+  function onClick(event: MouseEvent) {
+    const tick = (event.target as HTMLElement).closest("input")?.dataset.tick;
+    if (!tick) return followFootnote(event);
+    event.preventDefault(); // The box changes only once the note has.
+    if (event.detail <= 1) library.tick?.(JSON.parse(tick));
+  }
   return (
     <>
       {problem && (
         <p class="lp-problem" role="alert">
-          {problem}
+          {note.path} cannot be shown: {problem}
         </p>
       )}
-      <div class="rendered" ref={frame} aria-busy={!content && !problem} onClick={followFootnote} />
+      <div class="rendered" ref={frame} aria-busy={!content && !problem} onClick={onClick} />
       {content && library.drawQueries?.(content, note.flavor)}
     </>
   );
+}
+
+/** Fills `frame` with what `render` makes, and again whenever that is another function. */
+export function useRendered(render: () => Promise<HTMLElement>, library: Library) {
+  const frame = useRef<HTMLDivElement>(null);
+  const shownHtml = useRef("");
+  const [shown, setShown] = useState<{ content?: HTMLElement; problem?: string }>({});
+  useLayoutEffect(() => {
+    let isCurrent = true;
+    render().then(
+      (content) => {
+        // Most saves are of other notes, and must not reload pictures or fold callouts again.
+        if (!isCurrent || content.outerHTML === shownHtml.current) return;
+        shownHtml.current = content.outerHTML;
+        if (frame.current) replaceContent(frame.current, content);
+        setShown({ content });
+        void loadMedia(content, library);
+      },
+      ({ message }: Error) => {
+        if (!isCurrent) return;
+        shownHtml.current = "";
+        setShown((before) => ({ ...before, problem: message }));
+      },
+    );
+    return () => void (isCurrent = false);
+  }, [render]);
+  return { frame, ...shown };
+}
+
+/** While a note has the same folds and boxes, those that are open and the focus stay as they are. */
+function replaceContent(frame: HTMLElement, content: HTMLElement): void {
+  const [before = [], after = []] = [frame, content].map((root) =>
+    all(root, ":is(details, [data-tick]):not([data-query] *)"),
+  );
+  const focused = before.indexOf(document.activeElement as HTMLElement);
+  frame.replaceChildren(content);
+  if (before.length !== after.length) return;
+  before.forEach((old, n) => after[n]?.toggleAttribute("open", old.hasAttribute("open")));
+  after[focused]?.focus({ preventScroll: true });
 }
 
 function cardWith(content: HTMLElement, words = ""): HTMLElement | undefined {

@@ -1,33 +1,10 @@
 /** Draws an Obsidian canvas (jsoncanvas.org): its cards in their places, and the lines between. */
-import { element } from "./dom";
+import type { CanvasData, CanvasNodeData as Card } from "obsidian/canvas";
+
+import { element, pixels } from "./dom";
 import { embedHtml, escape } from "./rules";
 
-interface Card {
-  id?: string;
-  type?: string;
-  x?: number;
-  y?: number;
-  width?: number;
-  height?: number;
-  text?: string;
-  file?: string;
-  subpath?: string;
-  url?: string;
-  label?: string;
-}
-
-interface Edge {
-  fromNode?: string;
-  toNode?: string;
-  label?: string;
-}
-
-interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
+type Box = Record<"left" | "top" | "width" | "height", number>;
 
 const MARGIN = 40;
 
@@ -37,15 +14,12 @@ export function drawCanvas(
   toHtml: (markdown: string) => string,
   fromHtml: (html: string) => Node,
 ): HTMLElement {
-  const { nodes = [], edges = [] } = JSON.parse(json.trim() || "{}") as {
-    nodes?: Card[];
-    edges?: Edge[];
-  };
+  const { nodes = [], edges = [] } = JSON.parse(json.trim() || "{}") as Partial<CanvasData>;
   const left = Math.min(...nodes.map((card) => Number(card.x) || 0)) - MARGIN;
   const top = Math.min(...nodes.map((card) => Number(card.y) || 0)) - MARGIN;
   const boxOf = ({ x, y, width, height }: Card): Box => ({
-    x: (Number(x) || 0) - left,
-    y: (Number(y) || 0) - top,
+    left: (Number(x) || 0) - left,
+    top: (Number(y) || 0) - top,
     width: Number(width) || 250,
     height: Number(height) || 60,
   });
@@ -62,8 +36,8 @@ export function drawCanvas(
     board.append(placed(drawn, boxOf(card)));
   }
   const extent = (far: (box: Box) => number) => Math.max(0, ...nodes.map(boxOf).map(far)) + MARGIN;
-  board.style.width = `${extent((box) => box.x + box.width)}px`;
-  board.style.height = `${extent((box) => box.y + box.height)}px`;
+  board.style.width = `${extent((box) => box.left + box.width)}px`;
+  board.style.height = `${extent((box) => box.top + box.height)}px`;
   return element("div", { className: "canvas", tabIndex: 0 }, board);
 }
 
@@ -72,20 +46,19 @@ function cardHtml({ text, file, subpath, url, label }: Card, toHtml: (text: stri
   return text ? toHtml(text) : url ? embedHtml(url) : escape(label ?? "");
 }
 
-function placed(drawn: HTMLElement, { x, y, width, height }: Box): HTMLElement {
-  const pixels = { left: x, top: y, width, height };
-  for (const [name, value] of Object.entries(pixels)) drawn.style.setProperty(name, `${value}px`);
+function placed(drawn: HTMLElement, box: Box): HTMLElement {
+  Object.assign(drawn.style, pixels(box));
   return drawn;
 }
 
 /** The line runs from centre to centre, and the cards cover its ends. */
 function lineBetween(from: Box, to: Box, label: string): HTMLElement {
-  const [x, y] = [from.x + from.width / 2, from.y + from.height / 2];
-  const [across, down] = [to.x + to.width / 2 - x, to.y + to.height / 2 - y];
+  const [x, y] = [from.left + from.width / 2, from.top + from.height / 2];
+  const [across, down] = [to.left + to.width / 2 - x, to.top + to.height / 2 - y];
   const angle = Math.atan2(down, across);
   const caption = element("span", {}, label);
   caption.style.rotate = `${-angle}rad`;
   const line = element("div", { className: "canvas-line" }, caption);
   line.style.rotate = `${angle}rad`;
-  return placed(line, { x, y, width: Math.hypot(across, down), height: 0 });
+  return placed(line, { left: x, top: y, width: Math.hypot(across, down), height: 0 });
 }

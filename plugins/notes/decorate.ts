@@ -6,16 +6,12 @@ const CALLOUT = /^\[!([^\]\s|]+)[^\]]*\]([+-]?)[ \t]*/;
 const CHECKBOX = /^\[(.)\](?: |$)/;
 const TASK_MARKER = /^(TODO|DOING|NOW|LATER|WAITING|WAIT|IN-PROGRESS|DONE|CANCELL?ED)(?: |$)/;
 const BLOCK_ID = /(?:^|\s)\^([A-Za-z\d-]+)\s*$/;
-const BLOCK_REFERENCE = /(\(\([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\)\))/i;
 
 export function decorate(note: DocumentFragment, flavor: Flavor): void {
   all(note, "blockquote").forEach(makeCallout);
   all(note, "li").forEach(makeCheckbox);
   if (flavor === "obsidian") all(note, "p, li").forEach(takeBlockId);
-  else {
-    all(note, ".block > :first-child:not(pre)").forEach(makeTask);
-    markBlockReferences(note);
-  }
+  else all(note, ".block > :first-child:not(pre)").forEach(makeTask);
   for (const block of all(note, "p, li, h1, h2, h3, h4, h5, h6, td")) block.dir = "auto";
   // These scroll sideways, which a keyboard can do only to something that takes the focus.
   for (const wide of all(note, "pre, table, math[display=block]")) wide.tabIndex = 0;
@@ -54,7 +50,7 @@ function makeCheckbox(item: HTMLElement): void {
   item.classList.add("task");
   const marker = { "/": "in progress", "-": "cancelled" }[state] ?? state;
   if (!" xX".includes(state)) holder.prepend(element("span", { className: "marker" }, marker), " ");
-  holder.prepend(checkbox("xX-".includes(state)));
+  holder.prepend(checkbox("xX-".includes(state), holder));
 }
 
 function makeTask(opening: HTMLElement): void {
@@ -63,12 +59,12 @@ function makeTask(opening: HTMLElement): void {
   const isClosed = marker === "DONE" || marker.startsWith("CANCEL");
   opening.classList.toggle("closed", isClosed);
   if (marker !== "DONE") opening.prepend(element("span", { className: "marker" }, marker), " ");
-  opening.prepend(checkbox(marker === "DONE"));
+  opening.prepend(checkbox(marker === "DONE", opening));
 }
 
-function checkbox(checked: boolean): HTMLElement {
-  const ariaLabel = checked ? "Done" : "Not done";
-  return element("input", { type: "checkbox", defaultChecked: checked, disabled: true, ariaLabel });
+function checkbox(defaultChecked: boolean, task: Element): HTMLElement {
+  const ariaLabel = task.textContent.trim().split("\n")[0] || "Task";
+  return element("input", { type: "checkbox", defaultChecked, disabled: true, ariaLabel });
 }
 
 /** Hides a `^id`, and records it on the block that it names. */
@@ -81,21 +77,4 @@ function takeBlockId(block: HTMLElement): void {
   const named = isAlone ? block.previousElementSibling : block;
   if (named instanceof HTMLElement) named.dataset.block = id.toLowerCase();
   if (isAlone) block.remove();
-}
-
-/** Turns each `((uuid))` outside code into an empty link, which embeds.ts gives the block's text. */
-function markBlockReferences(note: DocumentFragment): void {
-  const walker = document.createTreeWalker(note, NodeFilter.SHOW_TEXT);
-  const texts: Text[] = [];
-  while (walker.nextNode()) texts.push(walker.currentNode as Text);
-  for (const text of texts) {
-    if (!BLOCK_REFERENCE.test(text.data) || text.parentElement?.closest("code, pre, a")) continue;
-    const pieces = text.data.split(BLOCK_REFERENCE).map((piece, index) => {
-      if (index % 2 === 0) return piece;
-      const link = element("a", { className: "block-reference" });
-      link.dataset.target = piece;
-      return link;
-    });
-    text.replaceWith(...pieces);
-  }
 }

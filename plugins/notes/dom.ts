@@ -15,6 +15,11 @@ export function all(root: ParentNode, selector: string): HTMLElement[] {
   return [...root.querySelectorAll<HTMLElement>(selector)];
 }
 
+/** Gives the style that has each of some lengths in pixels. */
+export function pixels(lengths: Record<string, number>): Record<string, string> {
+  return Object.fromEntries(Object.entries(lengths).map(([name, each]) => [name, `${each}px`]));
+}
+
 /** Removes what `pattern` matches from a text node, and returns the match. */
 export function cut(node: Node | null | undefined, pattern: RegExp): RegExpExecArray | null {
   if (!(node instanceof Text)) return null;

@@ -4,6 +4,7 @@ import type { ComponentChildren } from "preact";
 import type { Params } from "../shared/api";
 
 export type Query = Params<"draw_query">["query"];
+export type Tick = Pick<Params<"edit_note">, "path" | "line" | "task" | "done">;
 export type Flavor = "obsidian" | "logseq";
 
 /** Where a link leads. `path` is null if no file has that name. */
@@ -27,11 +28,13 @@ export interface Library {
   /** Gives a file's content as a `data:` URL. */
   attachment(path: string): Promise<string>;
   /** Gives a Mermaid diagram as SVG. Without it, a diagram shows as its source. */
-  diagram?(source: string, isDark: boolean): Promise<string>;
+  diagram?(source: string): Promise<string>;
   /** Gives the URL of the page that shows a destination. */
   address(destination: Destination): string;
   /** Gives the URL of the page that lists a tag's notes, if there is such a page. */
   tagAddress?(tag: string): string;
+  /** Ticks or unticks a task in its note. Without it, no box can be clicked. */
+  tick?(task: Tick): unknown;
   /** Fills each `[data-query]` of a rendered note. Without it, a query shows as its source. */
   drawQueries?(content: HTMLElement, flavor: Flavor): ComponentChildren;
 }

@@ -15,6 +15,7 @@ const IMAGE = /!\[([^[\]\n]*)\]\(((?:[^()\n"]|\([^()\n]*\))+)\)(?:\{:([^{}\n]*)\
 const MACRO = /\{\{\{?([\w-]+)(?![\w-])([^{}\n]*)\}\}\}?/y;
 const HIGHLIGHT = /\^\^([^^\n]+)\^\^/y;
 const PRIORITY = /\[#([ABC])\]/y;
+const BLOCK_REFERENCE = /\(\([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\)\)/gi;
 const HICCUP = /^\[:[a-z][^]*/y;
 
 const PROPERTY = /^([^\s:>`[][^\s:`]*)::(?:\s+(.*))?$/;
@@ -45,6 +46,11 @@ export function logseqSyntax(md: MarkdownIt): void {
   addInline(md, "highlight", HIGHLIGHT, ([, text]) => `<mark>${inline(text)}</mark>`);
   addInline(md, "priority", PRIORITY, ([, level]) => `<span class="marker">#${level}</span>`);
   addInline(md, "hiccup", HICCUP, ([written]) => `<code>${escape(written)}</code>`);
+  // No inline rule is tried at a round bracket. The link gets its block's text in render.ts.
+  md.renderer.rules.text = (tokens, index) =>
+    escape(tokens[index]?.content ?? "").replace(BLOCK_REFERENCE, (written) =>
+      linkHtml(written, "", "block-reference"),
+    );
 
   addBlock(md, "property", PROPERTY, (state, [, key = "", value = ""], line) => {
     const isList = LISTS_OF_PAGES.includes(key.toLowerCase());

@@ -4,12 +4,12 @@
  * Each block carries the first and last of its lines in `data-line` and `data-last-line`.
  */
 import { tex } from "@mdit/plugin-tex";
+import highlighter from "highlight.js/lib/common";
 import MarkdownIt from "markdown-it";
 import footnote from "markdown-it-footnote";
 import mark from "markdown-it-mark";
 import temml from "temml";
 
-import { codeHtml } from "./code";
 import { extensionOf } from "../shared/files";
 import type { Flavor, Note } from "./library";
 import { logseqSyntax } from "./logseq";
@@ -18,6 +18,7 @@ import { orgAsMarkdown } from "./org";
 import { FRONT_MATTER, propertiesHtml } from "./properties";
 import { addBlock, addInline, escape, pushProperty } from "./rules";
 
+const MAX_COLOURED_LENGTH = 20_000;
 const MIN_WRAPPED_LINE = 50;
 const LMD_FIELD = /^>>(\p{L}[^\s:>]*):(.*)/u;
 const INLINE_FIELD = /(?<=\s)>>(\p{L}[^\s:>]*):/uy;
@@ -62,11 +63,9 @@ function newParser(): MarkdownIt {
     }
   });
   md.core.ruler.push("reflow", ({ tokens }) => {
-    for (const { children } of tokens.filter(
-      ({ content, type }) => type === "inline" && isHardWrapped(content),
-    ))
-      for (const child of children ?? [])
-        if (child.type === "softbreak") Object.assign(child, { type: "text", content: " " });
+    const wrapped = tokens.filter(({ children, content }) => children && isHardWrapped(content));
+    for (const child of wrapped.flatMap(({ children }) => children ?? []))
+      if (child.type === "softbreak") Object.assign(child, { type: "text", content: " " });
   });
   md.renderer.rules.fence = (tokens, index, _options, _env, renderer) => {
     const token = tokens[index];
@@ -87,6 +86,11 @@ function isHardWrapped(paragraph: string): boolean {
   return (
     fullLines.every((line) => line.length >= MIN_WRAPPED_LINE) && /[^.!?:]\n\p{Ll}/u.test(paragraph)
   );
+}
+
+function codeHtml(code: string, language: string): string {
+  if (code.length > MAX_COLOURED_LENGTH || !highlighter.getLanguage(language)) return escape(code);
+  return highlighter.highlight(code, { language, ignoreIllegals: true }).value;
 }
 
 function mathHtml(formula: string, displayMode: boolean): string {

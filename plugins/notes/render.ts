@@ -1,8 +1,8 @@
 /** Renders a note with its links resolved and its embeds filled in from other files. */
+import { kindOf, nameOf } from "../shared/files";
 import { drawCanvas } from "./canvas";
 import { decorate } from "./decorate";
 import { all, blockAtLine, element } from "./dom";
-import { kindOf, nameOf } from "../shared/files";
 import type { Destination, Library, Note, Query } from "./library";
 import { inlineHtml, noteHtml } from "./markdown";
 import { isUrl, sanitized, targetOf } from "./sanitize";
@@ -10,6 +10,8 @@ import { isUrl, sanitized, targetOf } from "./sanitize";
 // Past these limits, an embed or a block reference shows as a plain link.
 const MAX_EMBED_DEPTH = 4;
 const MAX_EMBEDS = 500;
+const GONE = "a block that is gone";
+const NEW_TAB = { target: "_blank", rel: "noopener noreferrer" };
 const SIZE = /(?:^|\|)\s*(\d+)(?:x\d+)?\s*$/;
 
 interface Parsed {
@@ -29,6 +31,8 @@ export async function renderNote(
   );
   if (heading && heading.textContent.trim() === title) heading.hidden = true;
   await new Linker(library).link(root, note, 0);
+  if (library.tick)
+    for (const box of all(root, "input[data-tick]")) box.removeAttribute("disabled");
   for (const fence of all(root, "pre[data-diagram]")) await drawDiagram(fence, library);
   return root;
 }
@@ -36,8 +40,6 @@ export async function renderNote(
 /** Renders a cell or a block in a query's result. A note that it embeds shows as a link. */
 export async function renderPiece(note: Note, library: Library, isBlock: boolean) {
   const piece = element("span", {}, isBlock ? parse(note).content : sanitized(inlineHtml(note)));
-  // The lines are those of another file, so a search hit must not land on them.
-  for (const block of all(piece, "[data-line]")) delete block.dataset.line;
   await new Linker(library).link(piece, note, MAX_EMBED_DEPTH - Number(isBlock));
   return piece;
 }
@@ -56,16 +58,12 @@ export async function loadMedia(root: HTMLElement, library: Library): Promise<vo
 /** A diagram shows as a picture, in which a browser runs no script and loads nothing. */
 async function drawDiagram(fence: HTMLElement, library: Library): Promise<void> {
   if (!library.diagram) return;
-  const { theme } = document.documentElement.dataset;
-  const isDark =
-    theme === "dark" || (theme !== "light" && matchMedia("(prefers-color-scheme: dark)").matches);
   const alt = fence.textContent;
   try {
-    const svg = await library.diagram(alt, isDark);
+    const svg = await library.diagram(alt);
     const picture = element("img", { alt, src: `data:image/svg+xml,${encodeURIComponent(svg)}` });
     await picture.decode();
     picture.style.setProperty("--width", `${/viewBox="\S+ \S+ ([\d.]+)/.exec(svg)?.[1]}px`);
-    fence.dataset.diagram = isDark ? "dark" : "light";
     fence.replaceChildren(picture);
   } catch (error) {
     const [cause] = (error as Error).message.split("\n");
@@ -81,7 +79,7 @@ function parse(note: Note): Parsed {
     return fragment;
   };
   const kind = kindOf(note.path);
-  if (kind === "note") return { note, content: fromHtml(noteHtml(note)) };
+  if (kind === "note") return { note, content: withTicks(fromHtml(noteHtml(note)), note) };
   if (kind === "canvas") {
     const toHtml = (text: string) => noteHtml({ ...note, text });
     return { note, content: drawCanvas(note.text, toHtml, fromHtml) };
@@ -91,6 +89,17 @@ function parse(note: Note): Parsed {
   if (!base) return { note, content: source };
   const folded = element("details", {}, element("summary", {}, "Source"), source);
   return { note, content: element("div", {}, slotFor({ ...base, text: "" }), folded) };
+}
+
+/** Records on each task's box what a click asks for, which also holds where the task is embedded. */
+function withTicks(content: DocumentFragment, { path, text }: Note): DocumentFragment {
+  const lines = text.split("\n");
+  for (const box of content.querySelectorAll("input")) {
+    const line = Number(box.closest<HTMLElement>("[data-line]")?.dataset.line);
+    const task = lines[line - 1]?.trim();
+    if (task) box.dataset.tick = JSON.stringify({ path, line, task, done: !box.checked });
+  }
+  return content;
 }
 
 /** Puts a slot in place of a query's fence, macro or inline code. An embedded base gets one later. */
@@ -120,6 +129,8 @@ class Linker {
   constructor(private readonly library: Library) {}
 
   async link(root: ParentNode, note: Note, depth: number): Promise<void> {
+    // Deeper down, the lines are those of another file, so a search hit must not land on them.
+    if (depth) for (const block of all(root, "[data-line]")) delete block.dataset.line;
     for (const link of all(root, "a")) this.address(link, note);
     await Promise.all([
       ...all(root, "a.block-reference").map((link) => this.quoteBlock(link, note, depth)),
@@ -134,8 +145,7 @@ class Linker {
     const { tag, target = href === null ? undefined : targetOf(href) } = link.dataset;
     if (link.matches(".footnote-ref a, .footnote-backref")) return;
     if (href !== null && isUrl(href)) {
-      link.setAttribute("target", "_blank");
-      link.setAttribute("rel", "noopener noreferrer");
+      for (const [name, value] of Object.entries(NEW_TAB)) link.setAttribute(name, value);
     } else if (tag && this.library.tagAddress) {
       link.setAttribute("href", this.library.tagAddress(tag));
     } else if (target !== undefined) {
@@ -150,7 +160,7 @@ class Linker {
     const target = link.dataset.target ?? "";
     const found = await this.excerpt(note.resolve(target), target, depth, openingOf);
     const text = found?.textContent.trim();
-    link.textContent = text || (note.resolve(target).path ? "a block" : "a block that is gone");
+    link.textContent = text || (note.resolve(target).path ? "a block" : GONE);
   }
 
   private async embed({ embed = "", label = "" }: DOMStringMap, note: Note, depth: number) {
@@ -159,10 +169,7 @@ class Linker {
     if (/^(https?:)?\/\//i.test(embed)) return remoteLink(embed, caption);
     const destination = note.resolve(embed);
     const { path } = destination;
-    if (!path)
-      return missing(
-        embed.startsWith("((") ? "a block that is gone" : nameOf(embed.split("#")[0] || embed),
-      );
+    if (!path) return missing(embed.startsWith("((") ? GONE : nameOf(embed.split("#")[0] || embed));
 
     const kind = kindOf(path);
     if (kind === "img" || kind === "audio" || kind === "video") {
@@ -198,8 +205,6 @@ class Linker {
     const parts = parsed ? narrow(partsNamed(parsed, target, line)) : [];
     if (!parsed || !parts.length) return null;
     const copy = element("div", {}, ...parts.map(standalone));
-    // The lines are those of another file, so a search hit must not land on them.
-    for (const block of all(copy, "[data-line]")) delete block.dataset.line;
     await this.link(copy, parsed.note, depth + 1);
     return copy;
   }
@@ -216,16 +221,10 @@ function partsNamed({ note, content }: Parsed, target: string, line: number | nu
     return [...content.children].filter((part) => !part.matches(".properties"));
   const heading = line ? blockAtLine(content, line) : undefined;
   if (!heading) return [];
-  const section: Element[] = [heading];
-  const endsSection = (next: Element) =>
-    /^H\d$/.test(next.tagName) && next.tagName <= heading.tagName;
-  for (
-    let next = heading.nextElementSibling;
-    next && !endsSection(next);
-    next = next.nextElementSibling
-  )
-    section.push(next);
-  return section;
+  const siblings = [...(heading.parentNode?.children ?? [])];
+  const rest = siblings.slice(siblings.indexOf(heading) + 1);
+  const end = rest.findIndex(({ tagName }) => /^H\d$/.test(tagName) && tagName <= heading.tagName);
+  return [heading, ...(end < 0 ? rest : rest.slice(0, end))];
 }
 
 function openingOf([block]: Element[]): Element[] {
@@ -244,7 +243,7 @@ function standalone(part: Element): Node {
 /** What lies on the network is only linked to, so that reading a note tells no server about it. */
 function remoteLink(href: string, caption: string): HTMLElement {
   const host = /\/\/([^/?#]*)/.exec(href)?.[1] ?? href;
-  const properties = { href, className: "file", target: "_blank", rel: "noopener noreferrer" };
+  const properties = { href, className: "file", ...NEW_TAB };
   return element("a", properties, caption ? `${caption} (${host}) ↗` : `${host} ↗`);
 }
 

@@ -1,12 +1,10 @@
 /** Helpers for adding syntax to markdown-it, and for writing the HTML that it stands for. */
 import type { default as MarkdownIt, StateBlock, StateInline } from "markdown-it";
+import { escapeHtml as escape } from "markdown-it/lib/common/utils.mjs";
 
-const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+export { escape };
+
 const INTERRUPTS = { alt: ["paragraph", "reference", "blockquote", "list"] };
-
-export function escape(text: string): string {
-  return text.replace(/[&<>"]/g, (character) => ESCAPES[character] ?? character);
-}
 
 /** Writes a link to a note. It gets its address later, when the target is resolved. */
 export function linkHtml(target: string, label = target, className = ""): string {

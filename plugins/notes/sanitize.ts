@@ -45,7 +45,7 @@ export function sanitized(html: string): DocumentFragment {
   return document.importNode(fragment, true);
 }
 
-/** Stands in for an image or a player, until embeds.ts knows whether the vault has its file. */
+/** Stands in for an image or a player, until render.ts knows whether the vault has its file. */
 function placeholderFor(media: HTMLElement): HTMLElement {
   const source = media.getAttribute("src") ?? media.querySelector("source")?.getAttribute("src");
   const label = [media.getAttribute("alt") ?? media.title, media.getAttribute("width")];

@@ -1,18 +1,23 @@
 /** What a pack holds: a list of its entities, beside the chosen one's reasons and note. */
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { signal } from "@preact/signals";
+import { useMemo, useState } from "preact/hooks";
 
 import { NoteView } from "../notes/NoteView";
 import { kindOf, nameOf } from "../shared/files";
 import { counted, formatValue } from "../shared/text";
 import { Badges, Section } from "../shared/views/parts";
 import { Picker } from "../shared/views/Picker";
-import { chainOf, type Entity, type Step, unescapeText } from "./entities";
+import { chainOf, type Entity, type Step, unescapeKey, unescapeText } from "./entities";
 import type { PackLibrary } from "./library";
 
 const PAGE_SIZE = 200;
 const MAX_INDENT = 8;
 
-interface Props {
+/** The place on show is in the address, so that the browser's Back button works. */
+export const fragment = signal("");
+addEventListener("hashchange", () => (fragment.value = location.hash));
+
+export interface Props {
   entities: Entity[];
   library: PackLibrary;
 }
@@ -20,7 +25,7 @@ interface Props {
 export function Contents({ entities, library }: Props) {
   const [text, setText] = useState("");
   const [listed, setListed] = useState(PAGE_SIZE);
-  const place = useFragment();
+  const place = new URLSearchParams(fragment.value.slice(1));
   const id = place.get("id");
   const fitting = entities.filter(({ label }) => label.toLowerCase().includes(text.toLowerCase()));
   const entity =
@@ -80,19 +85,8 @@ export function Contents({ entities, library }: Props) {
 function fieldRow([key, value]: [string, unknown]) {
   return (
     <li class="lp-field">
-      <span class="lp-muted">{key}</span>
+      <span class="lp-muted">{unescapeKey(key)}</span>
       <span dir="auto">{formatValue(unescapeText(formatValue(value)))}</span>
     </li>
   );
-}
-
-/** Reads the place on show from the address, so that the browser's Back button works. */
-function useFragment(): URLSearchParams {
-  const [fragment, setFragment] = useState(location.hash);
-  useLayoutEffect(() => {
-    const update = () => setFragment(location.hash);
-    addEventListener("hashchange", update);
-    return () => removeEventListener("hashchange", update);
-  }, []);
-  return new URLSearchParams(fragment.slice(1));
 }

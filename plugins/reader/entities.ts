@@ -3,6 +3,8 @@ import { formatKey } from "../shared/text";
 import { ROLES } from "../shared/vocabulary";
 import type { Pack } from "./pack";
 
+const ORIGINS = "laplasd_origins";
+
 export interface Step {
   /** How the link reads from the entity that has this step, such as "because". */
   words: string;
@@ -24,31 +26,17 @@ export interface Entity {
 export function entitiesOf(pack: Pack): Entity[] {
   const found = new Map<string, Entity>();
   const named = (label = "") => {
-    const entity = found.get(label) ?? {
-      label: unescapeText(label),
-      type: "",
-      fields: [],
-      reasons: [],
-      against: [],
-    };
+    const blank = { label: unescapeText(label), type: "", fields: [], reasons: [], against: [] };
+    const entity: Entity = found.get(label) ?? blank;
     found.set(label, entity);
     return entity;
   };
-  const originRows = pack.covers("laplasd_origins")
-    ? pack.texts("laplasd_origins", ["id", "origin"])
-    : [];
-  const origins = new Map(originRows as [string, string][]);
-  for (const [id = "", label, type, json] of pack.texts("entities", [
-    "id",
-    "label",
-    "type",
-    "fields_json",
-  ])) {
-    const fields = Object.entries(JSON.parse(json || "{}") ?? {}).map(([key, value]) => [
-      unescapeKey(key),
-      value,
-    ]);
-    Object.assign(named(label), { type, fields, path: origins.get(id) });
+  const origins = pack.covers(ORIGINS) ? pack.texts(ORIGINS, ["id", "origin"]) : [];
+  const paths = new Map(origins.map(([id, origin]) => [id, origin]));
+  const rows = pack.texts("entities", ["id", "label", "type", "fields_json"]);
+  for (const [id, label, type, json] of rows) {
+    const fields = Object.entries(JSON.parse(json || "{}") ?? {});
+    Object.assign(named(label), { type, fields, path: paths.get(id) });
   }
   for (const [from, name, to] of pack.texts("edges", ["src", "role", "dst"])) {
     const [source, target] = [named(from), named(to)];

@@ -8,28 +8,27 @@ const BLOCK_ID = /^[ \t-]*(?:id::|:id:) *([\da-f-]{36})/gim;
 
 export class PackLibrary implements Library {
   private readonly flavor: Flavor;
-  private readonly pathsByLabel = new Map<string, string>();
+  /** Logseq links to a page by its label, and to a block as `((uuid))`. */
+  private readonly logseqPaths = new Map<string, string>();
   private readonly pathsByName = new Map<string, string[]>();
-  private readonly pathsByBlock = new Map<string, string>();
 
   constructor(
     private readonly files: Map<string, Uint8Array>,
     entities: Entity[],
   ) {
     const paths = [...files.keys()].sort((one, other) => one.length - other.length);
-    this.flavor =
-      2 * paths.filter((path) => LOGSEQ_FOLDERS.test(path)).length > paths.length
-        ? "logseq"
-        : "obsidian";
-    for (const { label, path } of entities)
-      if (path && files.has(path)) this.pathsByLabel.set(fold(label), path);
+    const inLogseqFolders = paths.filter((path) => LOGSEQ_FOLDERS.test(path));
+    this.flavor = 2 * inLogseqFolders.length > paths.length ? "logseq" : "obsidian";
     for (const path of paths) {
       const name = lastPart(fold(path));
       if (!this.pathsByName.get(name)?.push(path)) this.pathsByName.set(name, [path]);
-      if (this.flavor !== "logseq" || kindOf(path) !== "note") continue;
-      for (const [, id] of this.text(path).matchAll(BLOCK_ID))
-        this.pathsByBlock.set(`((${id?.toLowerCase()}))`, path);
     }
+    if (this.flavor !== "logseq") return;
+    for (const { label, path } of entities)
+      if (path && files.has(path)) this.logseqPaths.set(fold(label), path);
+    for (const path of paths.filter((each) => kindOf(each) === "note"))
+      for (const [, id] of this.text(path).matchAll(BLOCK_ID))
+        this.logseqPaths.set(fold(`((${id}))`), path);
   }
 
   has(path: string): boolean {
@@ -37,12 +36,8 @@ export class PackLibrary implements Library {
   }
 
   open(path: string): Note {
-    return {
-      path,
-      text: this.text(path),
-      flavor: this.flavor,
-      resolve: (target) => this.resolve(target, path),
-    };
+    const resolve = (target: string) => this.resolve(target, path);
+    return { path, text: this.text(path), flavor: this.flavor, resolve };
   }
 
   async note(path: string): Promise<Note> {
@@ -62,9 +57,7 @@ export class PackLibrary implements Library {
   }
 
   private resolve(target: string, source: string): Destination {
-    const page =
-      this.flavor === "logseq" &&
-      (this.pathsByBlock.get(fold(target)) ?? this.pathsByLabel.get(fold(target)));
+    const page = this.logseqPaths.get(fold(target));
     const [name = "", ...anchors] = target.split("#");
     const path = page || (name.trim() ? this.fileNamed(name.trim(), source) : source);
     if (!path) return { id: name, path: null, line: null };

@@ -4,8 +4,8 @@ import "./page.css";
 import { render } from "preact";
 import { useRef, useState } from "preact/hooks";
 
-import { Contents } from "./Contents";
-import { entitiesOf, type Entity } from "./entities";
+import { Contents, fragment, type Props as Held } from "./Contents";
+import { entitiesOf } from "./entities";
 import { PackLibrary } from "./library";
 import { checkSize, Pack } from "./pack";
 import { type Verdict, verdict } from "./seal";
@@ -20,7 +20,7 @@ interface Opened {
   name: string;
   error?: string;
   seal?: Verdict;
-  contents?: { entities: Entity[]; library: PackLibrary };
+  contents?: Held;
 }
 
 async function open(file: File): Promise<Opened> {
@@ -50,7 +50,7 @@ function Reader() {
     setOpened(undefined);
     const result = await open(file);
     if (latest.current !== file) return;
-    history.replaceState(null, "", "#");
+    history.replaceState(null, "", (fragment.value = "#"));
     setOpened(result);
   }
   document.ondragover = (event) => event.preventDefault();

@@ -23,6 +23,7 @@ import { Why } from "./pages/Why";
 import { Dialog, Empty } from "./parts";
 import { address, type Route, route as currentRoute } from "./route";
 import { aimAt } from "./scrolling";
+import { theme } from "./theme";
 import { TimeBar } from "./TimeBar";
 
 interface Page {
@@ -47,6 +48,7 @@ const PAGES = new Map(
     why: { title: "Why", view: Why, showsPast: true },
   }),
 );
+const NEXT_THEME: Record<string, string> = { system: "light", light: "dark" };
 const NO_PAGE: Page = {
   title: "Not found",
   view: () => <Empty title="There is no such page">Choose one from the menu.</Empty>,
@@ -96,7 +98,9 @@ export function App() {
           <div class="backup">
             <Backup review={address({ page: "review" })} />
           </div>
-          <Theme />
+          <button class="quiet" onClick={() => (theme.value = NEXT_THEME[theme.value] ?? "system")}>
+            Theme: {theme}
+          </button>
           <button class="quiet help" onClick={() => setHelping(true)}>
             Keys <kbd>?</kbd>
           </button>
@@ -131,14 +135,8 @@ function visit(page: string) {
 
 function Menu({ current }: { current: string }) {
   const waiting = useQuery("checkin", { limit: 0 }, { perCommit: true }).answer?.total ?? 0;
-  const list = useRef<HTMLUListElement>(null);
-  useLayoutEffect(() => {
-    // On a phone the menu is one row that scrolls sideways.
-    const link = list.current?.querySelector<HTMLElement>("[aria-current=page]");
-    if (link) list.current?.scrollTo({ left: link.offsetLeft - innerWidth / 3 });
-  }, [current]);
   return (
-    <ul ref={list}>
+    <ul>
       {Object.entries(MENU).map(([page, { title }], index) => (
         <li>
           <a href={address({ page })} aria-current={page === current && "page"}>
@@ -149,23 +147,6 @@ function Menu({ current }: { current: string }) {
         </li>
       ))}
     </ul>
-  );
-}
-
-const THEMES = ["system", "light", "dark"];
-
-function Theme() {
-  const [theme, setTheme] = useState(localStorage.getItem("theme") ?? "system");
-  useLayoutEffect(() => {
-    localStorage.setItem("theme", theme);
-    document.documentElement.dataset.theme = theme;
-    dispatchEvent(new Event("themechange"));
-  }, [theme]);
-  const next = THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length] ?? "system";
-  return (
-    <button class="quiet" onClick={() => setTheme(next)}>
-      Theme: {theme}
-    </button>
   );
 }
 

@@ -58,5 +58,6 @@ export function Consolidation() {
 
 function summary({ reinforced, decayed, proposals, reason }: Report): string {
   const done = `${counted(reinforced.length, "pair")} strengthened, ${decayed.length} faded`;
-  return `${done}, ${counted(proposals.length, "proposal")}. ${reason ?? ""}`;
+  const caveat = reinforced.length + decayed.length ? reason : ""; // or else it repeats the zeros
+  return `${done}, ${counted(proposals.length, "proposal")}. ${caveat ?? ""}`;
 }

@@ -1,12 +1,10 @@
 /** The switches of the inferred layers. */
-import { useEffect, useState } from "preact/hooks";
-
 import type { Params, Result } from "../shared/api";
 import { useAction, useQuery } from "../shared/hooks";
 import { useHost } from "../shared/host";
 import { counted } from "../shared/text";
 import { Problem } from "../shared/views/parts";
-import { Confirm } from "./Queue";
+import { useConfirm, usePolling } from "./parts";
 
 type Layer = Result<"layers">["layers"][number];
 type LayerSetting = Params<"set_layer">;
@@ -20,51 +18,47 @@ const TITLES: Record<string, string> = {
 const BUSY_POLL_MS = 1000;
 const IDLE_POLL_MS = 5000;
 
-/** A change of a layer that waits for the person's consent. */
-interface Request {
-  layer: Layer;
-  setting: LayerSetting;
-}
-
 export function Layers() {
   const { client } = useHost();
-  const [request, setRequest] = useState<Request>();
   const { answer, failure } = useQuery("layers", {});
-  const action = useAction();
-
   // A layer's work sends no change notice, so the page polls while one is on.
   const on = answer?.layers.filter((layer) => layer.on) ?? [];
   const delay = on.length && (on.some((each) => each.pending) ? BUSY_POLL_MS : IDLE_POLL_MS);
-  useEffect(() => {
-    const timer = delay && setInterval(() => void client.refresh(), delay);
-    return () => clearInterval(timer);
-  }, [delay]);
-
-  async function apply(setting: LayerSetting | null) {
-    setRequest(undefined);
-    if (setting) await action.run(() => client.call("set_layer", setting));
-    await client.refresh();
-  }
-
+  usePolling(() => client.refresh(), delay);
   return (
     <>
       <p class="note">
         Guesses are made on this device. None enters your notes until you approve it.
       </p>
-      <Problem failure={action.failure ?? failure} />
+      <Problem failure={failure} />
       {answer?.layers.map((layer) => (
-        <LayerCard layer={layer} ask={(setting) => setRequest({ layer, setting })} apply={apply} />
+        <LayerCard {...layer} />
       ))}
-      {request && <Confirmation {...request} apply={apply} />}
     </>
   );
 }
 
-type Setter = (setting: LayerSetting) => void;
-
-function LayerCard({ layer, ask, apply }: { layer: Layer; ask: Setter; apply: Setter }) {
+function LayerCard(layer: Layer) {
+  const { client } = useHost();
+  const action = useAction();
+  const [dialog, confirm] = useConfirm();
   const { on, pending, total } = layer;
   const name = layer.name as LayerSetting["name"];
+  const apply = (setting: Omit<LayerSetting, "name">) =>
+    action.run(() =>
+      client.call("set_layer", { name, ...setting }).finally(() => client.refresh()),
+    );
+
+  /** Asks before it turns the layer on or off, or turns on a part of it. */
+  async function ask(on: boolean, part?: Layer["switches"][number]) {
+    const label = on ? "Turn on" : "Turn off";
+    const effect = on
+      ? layer.consent
+      : "What it has worked out is discarded. What you approved stays.";
+    const body = [part && <p>{part.summary}</p>, <p>{effect}</p>];
+    if (await confirm(`${label} ${part?.name ?? TITLES[name]?.toLowerCase()}?`, body, label))
+      await apply({ on, consent: on, switches: part && { [part.name]: true } });
+  }
   return (
     <section class="card layer" aria-label={TITLES[name]}>
       <Switch
@@ -72,7 +66,7 @@ function LayerCard({ layer, ask, apply }: { layer: Layer; ask: Setter; apply: Se
         about={layer.summary}
         on={on}
         disabled={!layer.installed && !on}
-        flip={() => ask({ name, on: !on })}
+        flip={() => ask(!on)}
       />
       {on && layer.model && <p class="note">Model: {layer.model}</p>}
       {pending > 0 && (
@@ -91,21 +85,18 @@ function LayerCard({ layer, ask, apply }: { layer: Layer; ask: Setter; apply: Se
             title={each.name}
             about={each.summary}
             on={each.on}
-            flip={() => (each.on ? apply : ask)({ name, on, switches: { [each.name]: !each.on } })}
+            flip={() => (each.on ? apply({ on, switches: { [each.name]: false } }) : ask(on, each))}
           />
         ))}
+      <Problem failure={action.failure} />
+      {dialog}
     </section>
   );
 }
 
-function Switch(props: {
-  title: string;
-  about: string;
-  on: boolean;
-  disabled?: boolean;
-  flip(): void;
-}) {
-  const { title, about, on, disabled, flip } = props;
+type SwitchProps = { title: string; about: string; on: boolean; disabled?: boolean; flip(): void };
+
+function Switch({ title, about, on, disabled, flip }: SwitchProps) {
   return (
     <label class="switch">
       <span>
@@ -119,20 +110,5 @@ function Switch(props: {
         onClick={flip}
       />
     </label>
-  );
-}
-
-function Confirmation(props: Request & { apply(setting: LayerSetting | null): void }) {
-  const { layer, setting, apply } = props;
-  const { on } = setting;
-  const part = layer.switches.find(({ name }) => setting.switches?.[name]);
-  const what = part?.name ?? TITLES[layer.name]?.toLowerCase();
-  const label = on ? "Turn on" : "Turn off";
-  const reply = (isSure: boolean) => apply(isSure ? { ...setting, consent: on } : null);
-  return (
-    <Confirm title={`${label} ${what}?`} label={label} reply={reply}>
-      {part && <p>{part.summary}</p>}
-      <p>{on ? layer.consent : "What it has worked out is discarded. What you approved stays."}</p>
-    </Confirm>
   );
 }

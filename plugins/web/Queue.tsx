@@ -1,13 +1,10 @@
 /** Cards that ask for a verdict, and the keys that answer them. A key acts only on what is in view. */
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
-import { ActionButton } from "../shared/views/parts";
 import { type Choice, Choices, type Question } from "../shared/views/Questions";
 import { useKeys } from "./keys";
-import { Dialog } from "./parts";
-
-type Asking = { label: string; reply(isSure: boolean): void };
+import { useConfirm } from "./parts";
 
 export function Queue({ children }: { children: ComponentChildren }) {
   const list = useRef<HTMLOListElement>(null);
@@ -83,39 +80,17 @@ function isInView(card: Element): boolean {
 
 /** One question. A choice that cannot be taken back says so, and asks once more. */
 export function Card(props: Omit<Question, "id"> & { title: ComponentChildren }) {
-  const [asked, ask] = useState<Asking>();
-  async function askFirst({ label, act }: Choice) {
-    const isSure = await new Promise((reply) => ask({ label, reply }));
-    ask(undefined);
-    return isSure ? act() : null;
-  }
+  const [dialog, confirm] = useConfirm();
+  const warning = [<p dir="auto">{props.title}</p>, <p class="failing">This cannot be undone.</p>];
+  const askFirst = async ({ label, act }: Choice) =>
+    (await confirm(`${label}?`, warning, label)) ? act() : null;
   const guarded = (each: Choice) => (each.isFinal ? { ...each, act: () => askFirst(each) } : each);
   return (
     <li class="card">
       <h3 dir="auto">{props.title}</h3>
       {props.body}
-      {asked && (
-        <Confirm title={`${asked.label}?`} {...asked}>
-          <p dir="auto">{props.title}</p>
-          <p class="failing">This cannot be undone.</p>
-        </Confirm>
-      )}
+      {dialog}
       <Choices choices={props.choices.map(guarded)} />
     </li>
-  );
-}
-
-/** A dialog that asks before acting. Cancel comes first, so that Enter alone agrees to nothing. */
-export function Confirm(props: Asking & { title: string; children: ComponentChildren }) {
-  return (
-    <Dialog title={props.title} onClose={() => props.reply(false)}>
-      {props.children}
-      <div class="actions">
-        <button onClick={() => props.reply(false)}>Cancel</button>
-        <ActionButton class="primary" onAct={() => props.reply(true)}>
-          {props.label}
-        </ActionButton>
-      </div>
-    </Dialog>
   );
 }

@@ -16,7 +16,7 @@ type Verdict = Params<"review">["verdict"];
 const SHORTCUTS: Record<string, string> = { accept: "a", reject: "r" };
 const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "fold" };
 // The names of a file, or removed lines with those that replace them, or any one line.
-const DIFF_PART = /(--- .*\n\+\+\+ .*\n)|((?:-.*\n)+)((?:\+.*\n)+)|[^\n]*\n/g;
+const DIFF_PART = /--- (.*)\n\+\+\+ (.*)\n|((?:-.*\n)+)((?:\+.*\n)+)|[^\n]*\n/g;
 const MAX_CHANGED_WORDS = 500; // beyond which a passage is simply another one
 const WORDS = new Intl.Segmenter([], { granularity: "word" });
 const wordsOf = (text: string) => Array.from(WORDS.segment(text), (each) => each.segment);
@@ -29,7 +29,9 @@ export function ItemCards({ item }: { item: Item }) {
   const { questions, failure } = useDisputes(copy);
   const title = [<Kind kind={kind} />, " ", item.title];
   if (copy && !failure)
-    return questions.map((each) => <Card key={each.id} title={title} {...each} />);
+    return questions.map((each, n, { length }) => (
+      <Card key={each.id} title={[title, length > 1 && ` (${n + 1} of ${length})`]} {...each} />
+    ));
 
   const words = { accept: item.accept, ...item.others, reject: item.reject };
   const choices = (Object.entries(words) as [Verdict, string][]).map(([verdict, label]) => ({
@@ -60,11 +62,8 @@ export function Kind({ kind }: { kind: string }) {
   return <span class={`kind ${kind}`}>{formatKey(kind)}</span>;
 }
 
-export function Links({
-  entities,
-  path,
-  line,
-}: Pick<Item, "entities" | "path"> & { line?: Item["line"] }) {
+export function Links(item: Pick<Item, "entities" | "path"> & Partial<Item>) {
+  const { entities, path, line } = item;
   const targets = path && !entities.length ? [{ path, line, label: path }] : entities;
   return (
     <p class="links">
@@ -75,11 +74,17 @@ export function Links({
   );
 }
 
+function fileHeading(from: string, to: string): string {
+  if (from === "/dev/null") return `${to}, a new file`;
+  return from === to ? to : `${from}, ${to === "/dev/null" ? "deleted" : `moved to ${to}`}`;
+}
+
 /** Shows a diff, and marks the words in which replaced lines differ. */
-function Diff({ text }: { text: string }) {
-  const parts = [...`${text}\n`.matchAll(DIFF_PART)].map(([line, names, before, after]) => {
-    if (!before || !after)
-      return <div class={names ? "fold" : LINE_CLASSES[line.charAt(0)]}>{line}</div>;
+export function Diff({ text }: { text: string }) {
+  const parts = [...`${text}\n`.matchAll(DIFF_PART)].map(([line, from, to, before, after]) => {
+    if (from && to) return <div class="fold">{fileHeading(from, to)}</div>;
+    const shown = line.replace(/^@@ -\S+ \+(\d+).*/, "line $1");
+    if (!before || !after) return <div class={LINE_CLASSES[line.charAt(0)]}>{shown}</div>;
     const words = diffArrays(wordsOf(before), wordsOf(after), { maxEditLength: MAX_CHANGED_WORDS });
     const side = (own: "added" | "removed", whole: string) => (
       <div class={own}>

@@ -1,13 +1,15 @@
 /** The components that several pages of the web view use. */
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { type Query, useKept } from "../shared/hooks";
 import type { Target } from "../shared/host";
-import { Problem } from "../shared/views/parts";
+import { ActionButton, Problem } from "../shared/views/parts";
+import { announce } from "../shared/views/Toast";
 import { addressOf } from "./route";
 
 const FIRST_ROWS = 100;
+const WITHDRAWN = "That question has changed or gone, so nothing was done.";
 
 interface Titled {
   title: string;
@@ -62,6 +64,38 @@ export function Dialog({ title, onClose, children }: Titled & { onClose(): void 
       </div>
     </dialog>
   );
+}
+
+/** Gives a dialog to show, and a function that asks in it. Enter alone agrees to nothing. */
+export function useConfirm() {
+  const [dialog, setDialog] = useState<ComponentChildren>();
+  const confirm = (title: string, body: ComponentChildren, label: string) =>
+    new Promise<boolean>((reply) =>
+      setDialog(
+        <Dialog title={title} onClose={() => reply(false)}>
+          {body}
+          <div class="actions">
+            <button onClick={() => reply(false)}>Cancel</button>
+            <ActionButton class="primary" onAct={() => reply(true)}>
+              {label}
+            </ActionButton>
+          </div>
+        </Dialog>,
+      ),
+    ).finally(() => setDialog(null));
+  // The question may leave the page, or give way to another, while the person thinks.
+  const isAsking = useRef(false);
+  isAsking.current = Boolean(dialog);
+  useEffect(() => () => void (isAsking.current && announce(WITHDRAWN)), []);
+  return [dialog, confirm] as const;
+}
+
+/** Repeats a job for something that sends no notice when it changes. A delay of 0 stops it. */
+export function usePolling(job: () => unknown, delay: number): void {
+  useEffect(() => {
+    const timer = delay && setInterval(job, delay);
+    return () => clearInterval(timer);
+  }, [delay]);
 }
 
 /** Shows what `children` makes of a query's answer, or else why there is none yet. */

@@ -1,12 +1,14 @@
-"""Verdicts and added reasons in the web view, in Chromium against a real daemon."""
+"""Verdicts and added reasons in the web view, in a browser against a real daemon."""
 
 import base64
+import re
 
 import pytest
 from playwright.sync_api import expect
 
+from hosts import git_host
 from shop import SHOP
-from support import everything_in, git, token
+from support import everything_in, git, script, token
 
 NOTES = f"""{SHOP}
     == Plans/Rota.md
@@ -45,6 +47,7 @@ def recent(page, text=""):
     return page.locator(".recent li").filter(has_text=text)
 
 
+@pytest.mark.chromium_only("the driver gives Firefox a double click as two single ones")
 def test_a_verdict_acts_once_and_is_listed_with_its_undo(notes, page, visit, serious_problems):
     propose(notes, "Paint it red", "Which colour")
     propose(notes, "Open at nine", "What hours")
@@ -64,6 +67,7 @@ def test_a_verdict_acts_once_and_is_listed_with_its_undo(notes, page, visit, ser
     assert "What hours" in waiting(notes)
 
 
+@pytest.mark.firefox
 @pytest.mark.parametrize("verdict", ["Mark the note superseded", "Discard it"])
 def test_an_edit_says_what_it_will_do_and_its_verdict_is_undone(notes, page, visit, verdict):
     name = f"Till {len(verdict)}"
@@ -78,6 +82,20 @@ def test_an_edit_says_what_it_will_do_and_its_verdict_is_undone(notes, page, vis
     expect(row).to_be_visible()
     assert notes.ask("expand", entity=name)["card"]["flags"] == []
     assert any(preview["preview_id"] in each["item"] for each in notes.ask("checkin")["items"])
+
+
+def test_a_proposal_says_when_it_no_longer_applies(notes, page, visit):
+    notes.write("Budget.md", "It is 100 euros.\n\nThat is all.\n")
+    notes.commit()
+    notes.call("edit_note", path="Budget.md", old="100", new="250", by_assistant=True)
+    visit(notes, "review")
+    row = card(page, "Budget.md")
+    expect(row.locator(".fold")).to_have_text(["Budget.md", "line 1"])
+    expect(row).not_to_contain_text("no longer applies")
+    notes.write("Budget.md", "It is 900 euros.\n\nThat is all.\n")
+    expect(row).to_contain_text("no longer applies: the same lines")
+    (notes / "Budget.md").unlink()
+    expect(row).to_contain_text("no longer applies: the note is gone")
 
 
 def test_the_person_says_which_of_two_statements_is_right(notes, page, visit, photograph):
@@ -98,6 +116,7 @@ def test_the_person_says_which_of_two_statements_is_right(notes, page, visit, ph
     assert flags == [[], ["superseded"]]
 
 
+@pytest.mark.firefox
 def test_a_key_acts_only_in_view_and_a_secret_asks_first(
     vault, remote, page, visit, serious_problems, photograph
 ):
@@ -130,6 +149,13 @@ def test_a_key_acts_only_in_view_and_a_secret_asks_first(
     assert list(vault.held()) == ["secret:Keys.md"] and token() not in str(everything_in(remote))
 
     page.keyboard.press("a")
+    page.get_by_role("dialog").wait_for()
+    vault.write("Keys.md", f"Another line comes first.\n{token()}")
+    vault.commit()
+    expect(page.locator(".lp-toast")).to_contain_text("has changed or gone, so nothing was done")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+    secret.get_by_role("button", name="Back it up").click()
     page.get_by_role("dialog").get_by_role("button", name="Back it up").click()
     expect(recent(page, "Keys.md")).to_contain_text("This cannot be undone")
     assert "Keys.md" in vault.committed()
@@ -255,6 +281,8 @@ def test_each_dispute_has_a_card_that_tells_it_from_the_others(
     page.keyboard.type("jjt")
     expect(disputes).to_have_count(4)
     assert "See Bergen.\n\nWe leave on Friday" in one.read("Plan.md")
+    expect(recent(page)).to_contain_text(re.compile(r"line 11, under Bergen.*Keep (?!what).+’s"))
+    expect(disputes.first).to_contain_text("(1 of 4)")
     recent(page).get_by_role("button", name="Undo").click()
     expect(disputes).to_have_count(5)
     assert one.read("Plan.md") == disputed
@@ -296,6 +324,27 @@ def test_what_is_withheld_or_shared_is_named(vault, remote, page, visit, photogr
     assert "Team/Slip.md" not in vault.files()
 
 
+def test_a_public_remote_of_a_folder_is_named_and_gets_nothing_unasked(
+    vault, remote, tmp_path, monkeypatch, page, visit
+):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    helper = script(tmp_path / "helper", "echo username=me; echo password=word")
+    git(tmp_path, "config", "--global", "credential.helper", str(helper))
+    vault.fill("== Team/Plan.md\nOurs.").start("--no-sync")
+    with git_host(tmp_path, [remote.name]) as port:
+        vault.call("sync_setup", url=f"http://me@127.0.0.1:{port}/{remote.name}", folder="Team")
+        visit(vault, "review")
+        card(page, "Team: Anyone can read").get_by_role("button", name="Publish").click()
+        confirm = page.get_by_role("dialog").locator(".primary")
+        confirm.wait_for()
+        assert git(remote, "for-each-ref") == ""
+        confirm.click()
+        expect(recent(page, "Team")).to_contain_text("This cannot be undone")
+        expect(card(page)).to_have_count(0)
+        vault.call("sync")
+    assert "Ours." in str(everything_in(remote))
+
+
 def test_a_suggested_link_is_accepted_with_one_click(notes, page, visit, photograph):
     notes.fill(
         "== Awning.md\n== Parasol.md\n== Diary.md\n[[Parasol]] was replaced by [[Awning]].\n"
@@ -312,6 +361,7 @@ def test_a_suggested_link_is_accepted_with_one_click(notes, page, visit, photogr
     assert notes.ask("recall_why", entity="Awning")["suggested"] == [suggested]
 
 
+@pytest.mark.firefox
 def test_versions_puts_back_each_block_and_reports_what_happened(notes, page, visit, photograph):
     fence = "```\nfirst code\n\nmore code\n```\n"
     for text in (f"one\ntwo\nthree\nfour\nfive\n\n{fence}", "one\nfive\n"):

@@ -1,5 +1,6 @@
-"""The pack reader, opened from disk in Chromium."""
+"""The pack reader, opened from disk in a browser."""
 
+import pytest
 from playwright.sync_api import expect
 
 from support import PLUGINS
@@ -17,6 +18,7 @@ NOTES = """
 """
 
 
+@pytest.mark.firefox
 def test_it_shows_notes_and_forgets_a_pack_when_another_file_is_opened(
     vault, page, tmp_path, serious_problems, photograph
 ):

@@ -1,7 +1,8 @@
-"""Queries drawn in the web view, in Chromium against a real daemon."""
+"""Queries drawn in the web view, in a browser against a real daemon."""
 
 import tarfile
 
+import pytest
 from playwright.sync_api import expect
 
 from bookshelf import BOOKSHELF
@@ -37,6 +38,7 @@ NOTES = f"""{BOOKSHELF}
 """
 
 
+@pytest.mark.firefox
 def test_queries_stand_in_their_places(notes, page, visit, photograph, serious_problems):
     visit(notes, "note", id="Hall")
     note = page.locator(".rendered")
@@ -129,6 +131,10 @@ def test_logseq_s_blocks_are_listed_and_ticked(vault, page, visit):
     page.locator(".query").get_by_role("checkbox").click()
     expect(page.locator(".query li")).to_have_count(0)
     assert vault.read("pages/Trip.md") == "- DONE [#A] Ask [[Mina]]\n- DONE Pack\n"
+    visit(vault, "note", id="Trip")
+    page.locator(".rendered").get_by_role("checkbox", name="Pack").click()
+    expect(page.locator(".rendered :checked")).to_have_count(1)
+    assert not vault.read("pages/Trip.md").endswith("DONE Pack\n")
 
 
 def test_every_category_of_a_real_vault_has_its_lists(shared, new_vault, tmp_path, page, visit):

@@ -1,4 +1,4 @@
-"""Reading and moving about in the web view, in Chromium against a real daemon."""
+"""Reading and moving about in the web view, in a browser against a real daemon."""
 
 import io
 import json
@@ -176,6 +176,18 @@ def test_a_deleted_paragraph_is_found_shown_and_put_back(
     page.get_by_role("button", name="Restore this paragraph").click()
     page.locator(".rendered").get_by_text("Newer.").wait_for()
     assert notes.read("Birds.md") == "Before.\n\nThe lost pelican.\n\nAfter.\n\nNewer.\n"
+
+
+def test_a_deleted_row_is_offered_as_a_row(notes, page, visit):
+    table = "| Bird | Seen |\n|---|---|\n| Wren | 2 |\n| Hoopoe | 1 |\n| Rook | 9 |\n"
+    for text in (table, table.replace("| Hoopoe | 1 |\n", "")):
+        notes.write("Tally.md", text)
+        notes.commit()
+    visit(notes, query="hoopoe", scope="Deleted text")
+    page.get_by_role("option").click()
+    page.get_by_role("button", name="Restore this row").click()
+    page.get_by_role("button", name="Undo").wait_for()
+    assert notes.read("Tally.md") == table
 
 
 def test_a_deleted_note_is_marked_readable_and_offered_back(notes, page, visit, photograph):

@@ -1,7 +1,8 @@
-"""What the web view shows of names, records, diagrams and deletions, in Chromium."""
+"""What the web view shows of names, records, diagrams and deletions."""
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -83,6 +84,7 @@ def test_a_note_goes_by_its_name_and_a_record_leads_to_the_one_in_force(
         expect(page.locator(".finder h3 a")).to_have_text(first)
 
 
+@pytest.mark.firefox
 def test_diagrams_are_pictures_whose_code_loads_only_where_there_is_one(
     notes, page, visit, serious_problems, photograph
 ):
@@ -99,6 +101,12 @@ def test_diagrams_are_pictures_whose_code_loads_only_where_there_is_one(
     assert (len(loaded), page.evaluate("window.ran")) == (1, None)
     assert serious_problems() == []
     photograph("web-diagrams")
+    picture = page.locator(".rendered pre img").first
+    page.get_by_role("button", name="Theme: system").click()
+    light = picture.get_attribute("src")
+    page.get_by_role("button", name="Theme: light").click()
+    expect(picture).not_to_have_attribute("src", light)
+    photograph("web-diagrams-switched")
 
 
 def test_text_is_found_just_after_its_deletion_and_previewed_whole(notes, page, visit, photograph):
@@ -118,6 +126,7 @@ def test_text_is_found_just_after_its_deletion_and_previewed_whole(notes, page, 
     assert notes.read("Birds.md") == kept + lost
 
 
+@pytest.mark.firefox
 def test_a_deleted_note_is_told_as_removed_and_comes_back_whole(
     notes, page, visit, serious_problems, photograph
 ):

@@ -1,4 +1,4 @@
-"""The web view shows what the daemon knows now, and keeps the person's place, in Chromium."""
+"""The web view shows what the daemon knows now, and keeps the person's place."""
 
 import pytest
 from playwright.sync_api import expect
@@ -42,6 +42,16 @@ def test_a_link_within_a_note_shows_its_target_each_time(notes, page, visit, lin
         expect(page.get_by_role("heading", name="Long").first).to_be_in_viewport()
 
 
+def test_a_quote_from_the_note_on_show_leads_to_its_place(notes, page, visit):
+    notes.write("Ferry.md", f"{FILLER}We chose the ferry because the bridge was shut.\n\n{FILLER}")
+    visit(notes, "note", id="Ferry")
+    target = page.locator(".rendered").get_by_text("the bridge was shut")
+    expect(target).not_to_be_in_viewport()
+    page.get_by_label("Details").get_by_role("link", name="the bridge was shut").first.click()
+    expect(target).to_be_in_viewport()
+
+
+@pytest.mark.firefox
 def test_back_finds_the_query_the_selection_and_the_place(notes, page, visit):
     visit(notes, query="heron")
     page.get_by_role("button", name="Show more").click()
@@ -92,6 +102,23 @@ def test_a_task_has_its_true_state_on_every_page(notes, page, visit):
     expect(page.locator(".rendered .task:has(:checked)")).to_have_text(["Shop"])
     expect(page.locator(".rendered .task").nth(1)).to_have_text("in progress Paint")
     expect(page.get_by_label("Thoughts").locator(".lp-overdue")).to_be_visible()
+
+
+def test_a_task_is_ticked_in_a_notes_text_and_in_an_embed(notes, page, visit):
+    notes.write("Boat.md", "> [!todo]- Soon\n> - [ ] Tar\n> - [ ] Tar\n\n![[Oars]]\n")
+    notes.write("Oars.md", "Two.\n\n- [x] Sand\n")
+    before, boxes = notes.commit(), page.locator(".rendered").get_by_role("checkbox")
+    visit(notes, "note", id="Boat")
+    page.locator(".rendered").get_by_text("Soon").click()
+    boxes.nth(1).press("Space")
+    expect(boxes.nth(1)).to_be_checked()
+    expect(boxes.nth(1)).to_be_focused()  # in a fold that is still open
+    assert "> - [ ] Tar\n> - [x] Tar\n" in notes.read("Boat.md")
+    boxes.last.click()
+    expect(boxes.last).not_to_be_checked()
+    assert notes.read("Oars.md") == "Two.\n\n- [ ] Sand\n"
+    visit(notes, "note", id="Boat", at=before)
+    expect(boxes.last).to_be_disabled()
 
 
 def test_a_failed_undo_is_readable_and_clears_with_the_next_action(notes, page, visit):

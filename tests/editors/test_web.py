@@ -1,4 +1,7 @@
-"""The web view's frame and its drawings, in Chromium against a real daemon."""
+"""The web view's frame and its drawings, in a browser against a real daemon."""
+
+import pytest
+from playwright.sync_api import expect
 
 from shop import SHOP, chain
 
@@ -17,6 +20,7 @@ NOTES = f"""{SHOP}
     ```
 """
 
+MENU_FITS = "(list = document.querySelector('.menu ul')).scrollWidth <= list.clientWidth"
 # Each page, and something that shows once it has loaded.
 PAGES = [
     ("search", {}, "[aria-label='Most connected']"),
@@ -29,11 +33,15 @@ PAGES = [
     ("graph", {}, ".graph[aria-busy=false]"),
     ("history", {}, ".rows, .lines"),
     ("review", {}, ".vitality"),
+    ("conflicts", {}, ".review .empty"),
     ("consolidation", {}, ".review .primary"),
     ("foresight", {}, ".layer"),
+    ("note", {"id": "No such thing"}, ".page > .links"),
+    ("nowhere", {}, "main > .empty"),
 ]
 
 
+@pytest.mark.firefox
 def test_every_page_is_accessible_and_fits_a_phone(
     notes, page, visit, serious_problems, photograph
 ):
@@ -46,6 +54,7 @@ def test_every_page_is_accessible_and_fits_a_phone(
         page.set_viewport_size({"width": 320, "height": 700})
         photograph(f"phone-{number}-{name}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, name
+        assert page.evaluate(MENU_FITS), name
     page.keyboard.press("?")
     page.get_by_role("dialog").wait_for()
     assert serious_problems() == []
@@ -53,6 +62,7 @@ def test_every_page_is_accessible_and_fits_a_phone(
     page.get_by_role("dialog").wait_for(state="detached")
 
 
+@pytest.mark.firefox
 def test_keys_lead_from_a_search_to_a_chain_that_follows_saves(notes, page, visit):
     visit(notes)
     page.get_by_text("Latest decisions").wait_for()
@@ -89,6 +99,7 @@ COLOURED_PIXELS = """() => new Promise((done) => {
 })"""
 
 
+@pytest.mark.chromium_only("a headless Firefox has no WebGL")
 def test_the_graphs_dots_stay_when_one_is_selected(notes, page, visit, photograph):
     page.emulate_media(reduced_motion="reduce")
     visit(notes, "graph")
@@ -101,17 +112,29 @@ def test_the_graphs_dots_stay_when_one_is_selected(notes, page, visit, photograp
     photograph("web-graph")
 
 
+@pytest.mark.firefox
+def test_without_webgl_the_graph_says_so_and_still_finds_a_note(notes, page, visit):
+    page.add_init_script("HTMLCanvasElement.prototype.getContext = () => null")
+    visit(notes, "graph")
+    expect(page.locator(".graph[aria-busy=false]")).to_contain_text("It needs WebGL")
+    page.get_by_label("Find in the graph").fill("load test")
+    page.locator(".finder button").first.click()
+    page.locator(".finder").get_by_role("link", name="Load test").click()
+    page.locator(".rendered").get_by_text("Forty tills").wait_for()
+
+
 def test_a_chain_of_200(vault, page, visit):
     visit(vault.fill(chain(200)).start(), "note", id="Step 200")
     page.get_by_label("Steps back").select_option("2000")
     page.locator(".box").nth(199).wait_for()
 
 
-def test_empty_without_a_key_and_down(vault, page, visit):
+def test_empty_without_a_key_and_down(vault, page, visit, serious_problems):
     visit(vault.start())
     page.get_by_text("This vault has no notes yet").wait_for()
     vault.stop()
     page.get_by_role("heading", name="laplasd is not running").wait_for()
+    assert serious_problems() == []
     vault.start()
     page.get_by_text("This vault has no notes yet").wait_for()
     page.evaluate("localStorage.clear()")

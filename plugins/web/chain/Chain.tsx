@@ -1,87 +1,105 @@
 import type { Point } from "@dagrejs/dagre";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
+import { pixels } from "../../notes/dom";
+import type { WhyChain } from "../../shared/api";
+import { useKept, useQuery } from "../../shared/hooks";
 import { displayName } from "../../shared/text";
 import { Badges } from "../../shared/views/parts";
 import { onKeys } from "../keys";
 import { addressOf } from "../route";
-import { BOX, type Figure } from "./figure";
-import { type LaidOut, useLayout } from "./useLayout";
+import { BOX, type Figure, figureOf } from "./figure";
+import type { Layout } from "./layout.worker";
 
+const DEPTHS = { "2 steps": 2, "6 steps": 6, "20 steps": 20, "All steps": 2000 };
 const DEFAULT_SCALE = 0.8;
 const MIN_FITTED_SCALE = 0.55; // Seeing all of a chain is worth smaller type, down to this size.
 const MAX_HEIGHT_SHARE = 0.6; // The frame takes at most this much of the window's height.
 const ZOOM_STEP = 1.25;
-const ARROWHEAD = {
-  viewBox: "0 0 8 8",
-  refX: 7,
-  refY: 4,
-  markerWidth: 5,
-  markerHeight: 5,
-  orient: "auto",
-};
 
-/** A why-chain as boxes and arrows, with reasons above what came of them. */
-export function Chain({ figure }: { figure: Figure }) {
-  const laidOut = useLayout(figure);
-  if (laidOut === "failed") {
-    return <p class="note">This chain could not be drawn. Choose fewer steps, or see the list.</p>;
-  }
-  if (!laidOut) return <div class="chain waiting">Drawing…</div>;
-  return <Viewport key={laidOut.figure.subject} {...laidOut} />;
+export const useDepth = () => useKept("depth", DEPTHS["20 steps"]);
+
+/** Draws an entity's why-chain, with a choice of how far back it goes. */
+export function ChainSection({ chain, at }: { chain: WhyChain; at?: string }) {
+  const [depth, setDepth] = useDepth();
+  const predicted = useQuery("predictions", at ? null : { entity: chain.entity.id, k: 3 }).answer;
+  const figure = figureOf(chain, predicted?.inferred ?? []);
+  if (!figure.arrows.length) return null;
+  return (
+    <section class="titled" aria-label="Why">
+      <h3>
+        Why
+        {chain.truncated && <span class="note">Earlier reasons are left out</span>}
+        {(chain.truncated || chain.cards.length > 2) && (
+          <select
+            aria-label="Steps back"
+            value={depth}
+            onChange={(event) => setDepth(Number(event.currentTarget.value))}
+          >
+            {Object.entries(DEPTHS).map(([name, steps]) => (
+              <option value={steps}>{name}</option>
+            ))}
+          </select>
+        )}
+      </h3>
+      <Chain figure={figure} />
+    </section>
+  );
 }
 
-function Viewport({ figure, layout }: LaidOut) {
-  const frame = useRef<HTMLDivElement>(null);
-  const subject = layout.centres[figure.boxes.findIndex(({ id }) => id === figure.subject)];
-  // `middle` is the point of the drawing that lies in the middle of the frame.
-  const [view, setView] = useState({ scale: 1, middle: subject });
-  // The frame keeps the height that the drawing first had, so zooming does not move the page.
-  const [firstScale, setFirstScale] = useState(1);
+/** Boxes and arrows, with reasons above what came of them. The old ones stay until a worker is done. */
+function Chain({ figure }: { figure: Figure }) {
+  const [layout, setLayout] = useState<Layout | "failed">();
+  useEffect(() => {
+    const worker = new Worker("layout.worker.js", { type: "module" });
+    worker.onmessage = ({ data }: MessageEvent<Layout>) => setLayout(data);
+    worker.onerror = (event) => (event.preventDefault(), setLayout("failed"));
+    worker.postMessage(figure);
+    return () => worker.terminate();
+  }, [JSON.stringify(figure)]);
+  if (layout === "failed")
+    return <p class="note">This chain could not be drawn. Choose fewer steps, or see the list.</p>;
+  return layout ? <Viewport {...layout} /> : <div class="chain waiting">Drawing…</div>;
+}
 
-  function fitting(): number {
-    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
-    return Math.min(1, clientWidth / layout.width, clientHeight / layout.height);
+function Viewport(layout: Layout) {
+  const { width, height, boxes } = layout;
+  const frame = useRef<HTMLDivElement>(null!);
+  const scale = useRef(1);
+  const subject = boxes.find(({ box }) => box.id === layout.subject) ?? { x: 0, y: 0 };
+  const fitting = (room = frame.current.clientHeight) =>
+    Math.min(1, frame.current.clientWidth / width, room / height);
+
+  /** Puts a point of the drawing in the middle of the frame. */
+  function show(wanted: number, { x, y }: Point = subject) {
+    frame.current.style.setProperty("--scale", `${(scale.current = wanted)}`);
+    const { clientWidth, clientHeight } = frame.current;
+    frame.current.scrollTo(x * wanted - clientWidth / 2, y * wanted - clientHeight / 2);
   }
   function zoom(factor: number) {
-    if (!frame.current) return;
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = frame.current;
-    const x = Math.min(layout.width / 2, clientWidth / 2 / view.scale) + scrollLeft / view.scale;
-    const y = Math.min(layout.height / 2, clientHeight / 2 / view.scale) + scrollTop / view.scale;
-    setView({ scale: Math.min(2, Math.max(fitting(), view.scale * factor)), middle: { x, y } });
+    const x = Math.min(width / 2, clientWidth / 2 / scale.current) + scrollLeft / scale.current;
+    const y = Math.min(height / 2, clientHeight / 2 / scale.current) + scrollTop / scale.current;
+    show(Math.min(2, Math.max(fitting(), scale.current * factor)), { x, y });
   }
-  const fit = () => setView({ scale: fitting(), middle: subject });
-
   useLayoutEffect(() => {
-    const { clientWidth = 0 } = frame.current ?? {};
-    const whole = Math.min(
-      1,
-      clientWidth / layout.width,
-      (MAX_HEIGHT_SHARE * innerHeight) / layout.height,
-    );
-    const scale = whole >= MIN_FITTED_SCALE ? whole : DEFAULT_SCALE;
-    setFirstScale(scale);
-    setView({ scale, middle: subject });
-  }, [layout]);
-  useLayoutEffect(() => {
-    const { scale, middle = { x: 0, y: 0 } } = view;
-    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
-    frame.current?.scrollTo(
-      middle.x * scale - clientWidth / 2,
-      middle.y * scale - clientHeight / 2,
-    );
-  }, [view]);
+    const room = MAX_HEIGHT_SHARE * innerHeight;
+    const first = fitting(room) >= MIN_FITTED_SCALE ? fitting(room) : DEFAULT_SCALE;
+    // The frame keeps the height that the drawing first had, so zooming does not move the page.
+    frame.current.style.height = `${Math.ceil(Math.min(height * first, room))}px`;
+    show(first);
+  }, [width, height]);
 
   /** Makes a handler that focuses the nearest box in a direction. */
   const go = (dx: number, dy: number) => () => {
-    const boxes = [...(frame.current?.querySelectorAll<HTMLElement>(".box") ?? [])];
-    const from = layout.centres[boxes.indexOf(document.activeElement as HTMLElement)] ?? subject;
-    const costs = layout.centres.map(({ x, y }) => {
-      const [across, down] = [x - (from?.x ?? 0), y - (from?.y ?? 0)];
+    const links = [...frame.current.querySelectorAll<HTMLElement>(".box")];
+    const from = boxes[links.indexOf(document.activeElement as HTMLElement)] ?? subject;
+    const costs = boxes.map(({ x, y }) => {
+      const [across, down] = [x - from.x, y - from.y];
       return across * dx + down * dy > 1 ? Math.abs(across) + 20 * Math.abs(down) : Infinity;
     });
     const least = Math.min(...costs);
-    if (least < Infinity) boxes[costs.indexOf(least)]?.focus();
+    if (least < Infinity) links[costs.indexOf(least)]?.focus();
   };
   const keys = {
     ArrowUp: go(0, -1),
@@ -91,21 +109,14 @@ function Viewport({ figure, layout }: LaidOut) {
     "+": () => zoom(ZOOM_STEP),
     "=": () => zoom(ZOOM_STEP),
     "-": () => zoom(1 / ZOOM_STEP),
-    "0": fit,
+    "0": () => show(fitting()),
   };
 
   return (
     <div class="chain" role="group" aria-label="Why-chain" onKeyDown={onKeys(keys)}>
-      <div
-        class="frame"
-        ref={frame}
-        style={{
-          height: `${Math.ceil(Math.min(layout.height * firstScale, MAX_HEIGHT_SHARE * innerHeight))}px`,
-        }}
-        onPointerMove={drag}
-      >
-        <div class="sheet" style={{ zoom: view.scale, ...pixels(layout) }}>
-          <BoxesAndArrows figure={figure} layout={layout} />
+      <div class="frame" ref={frame} onPointerMove={drag}>
+        <div class="sheet" style={pixels({ width, height })}>
+          <BoxesAndArrows {...layout} />
         </div>
       </div>
       <div class="zoom">
@@ -115,7 +126,7 @@ function Viewport({ figure, layout }: LaidOut) {
         <button aria-label="Zoom in" title="Zoom in (+)" onClick={keys["+"]}>
           +
         </button>
-        <button title="Show all of it (0)" onClick={fit}>
+        <button title="Show all of it (0)" onClick={keys["0"]}>
           Fit
         </button>
       </div>
@@ -129,27 +140,23 @@ function drag(event: PointerEvent) {
   }
 }
 
-function BoxesAndArrows({ figure, layout }: LaidOut) {
+function BoxesAndArrows({ subject, boxes, arrows, width, height }: Layout) {
   return (
     <>
-      <svg width={layout.width} height={layout.height} aria-hidden="true">
-        {[...new Set(figure.arrows.map(({ kind }) => kind))].map((kind) => (
-          <marker id={`head-${kind}`} {...ARROWHEAD}>
-            <path class={`head ${kind}`} d="M0 0L8 4L0 8z" />
+      <svg width={width} height={height} aria-hidden="true">
+        {[...new Set(arrows.map(({ kind }) => kind))].map((kind) => (
+          <marker id={`head-${kind}`} overflow="visible" orient="auto">
+            <path class={`head ${kind}`} d="M-4.4 -2.5L0.6 0L-4.4 2.5z" />
           </marker>
         ))}
-        {figure.arrows.map(({ kind }, index) => (
-          <path
-            class={`arrow ${kind}`}
-            marker-end={`url(#head-${kind})`}
-            d={curve(layout.arrows[index]?.points ?? [])}
-          />
+        {arrows.map(({ kind, points }) => (
+          <path class={`arrow ${kind}`} marker-end={`url(#head-${kind})`} d={curve(points)} />
         ))}
       </svg>
-      {figure.arrows.map(({ kind, caption, place }, index) => (
+      {arrows.map(({ kind, caption, place, x, y }) => (
         <a
           class={`caption ${kind}`}
-          style={at(layout.arrows[index]?.caption)}
+          style={pixels({ left: x, top: y })}
           href={place && addressOf({ path: place.path, line: place.line })}
           title={place && `Written in ${place.path}, line ${place.line}`}
           tabIndex={-1}
@@ -157,17 +164,15 @@ function BoxesAndArrows({ figure, layout }: LaidOut) {
           {caption}
         </a>
       ))}
-      {figure.boxes.map((box, index) => (
+      {boxes.map(({ box, x, y }) => (
         <a
           key={box.id}
-          class={["box", ...(box.flags ?? [box.status]), box.isPredicted ? "predicted" : ""].join(
-            " ",
-          )}
-          style={{ ...at(layout.centres[index]), ...pixels(BOX) }}
+          class={`box ${box.flags?.join(" ") ?? box.status ?? ""} ${box.isPredicted ? "predicted" : ""}`}
+          style={pixels({ left: x, top: y, ...BOX })}
           href={addressOf({ id: box.id })}
           title={displayName(box)}
-          aria-current={box.id === figure.subject}
-          tabIndex={box.id === figure.subject ? 0 : -1}
+          aria-current={box.id === subject}
+          tabIndex={box.id === subject ? 0 : -1}
           draggable={false}
         >
           <span class="label" dir="auto">
@@ -180,14 +185,6 @@ function BoxesAndArrows({ figure, layout }: LaidOut) {
       ))}
     </>
   );
-}
-
-function at({ x, y }: Point = { x: 0, y: 0 }) {
-  return { left: `${x}px`, top: `${y}px` };
-}
-
-function pixels({ width, height }: { width: number; height: number }) {
-  return { width: `${width}px`, height: `${height}px` };
 }
 
 /** Gives an SVG path through the first and last points, rounded at those between. */

@@ -3,10 +3,7 @@ import type { Entity, Prediction, WhyChain } from "../../shared/api";
 import { formatKey } from "../../shared/text";
 import { ROLES } from "../../shared/vocabulary";
 
-interface Place {
-  path: string;
-  line: number;
-}
+type Place = Pick<WhyChain["edges"][number], "path" | "line">;
 
 export const BOX = { width: 196, height: 66 };
 
@@ -26,14 +23,10 @@ export interface Arrow {
   place?: Place;
 }
 
-export interface Figure {
-  subject: string;
-  boxes: Box[];
-  arrows: Arrow[];
-}
+export type Figure = ReturnType<typeof figureOf>;
 
 /** Draws the chain, what came of its subject, what opposes it, and any predicted links. */
-export function figureOf(chain: WhyChain, predicted: Prediction[]): Figure {
+export function figureOf(chain: WhyChain, predicted: Prediction[]) {
   const { entity } = chain;
   const boxes = new Map<string, Box>([entity, ...chain.cards].map((card) => [card.id, card]));
   const arrows = new Map<string, Arrow>();
@@ -43,14 +36,10 @@ export function figureOf(chain: WhyChain, predicted: Prediction[]): Figure {
     const key = JSON.stringify([from.id, to.id, caption]);
     if (!arrows.has(key)) arrows.set(key, { from: from.id, to: to.id, kind, caption, place });
   }
-  const cause = (from: Box, to: Box, role: string, place?: Place) =>
-    join(
-      from,
-      to,
-      role,
-      formatKey(ROLES.find(({ name }) => name === role)?.keyOnReason ?? role),
-      place,
-    );
+  function cause(from: Box, to: Box, role: string, place?: Place) {
+    const key = ROLES.find(({ name }) => name === role)?.keyOnReason ?? role;
+    join(from, to, role, formatKey(key), place);
+  }
   const named = (id: string, label = id) => ({ id, label });
 
   for (const edge of chain.edges) cause(named(edge.parent), named(edge.child), edge.role, edge);

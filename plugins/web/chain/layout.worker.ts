@@ -1,40 +1,27 @@
 /** A worker that places the boxes and arrows of a why-chain, using dagre. */
 import { Graph, layout, type Point } from "@dagrejs/dagre";
 
-import { BOX } from "./figure";
+import { BOX, type Figure } from "./figure";
 
-export interface LayoutRequest {
-  boxes: number;
-  /** The indexes of each arrow's two boxes, and the width of its caption. */
-  arrows: [number, number, number][];
-}
-
-export interface Layout {
-  width: number;
-  height: number;
-  centres: Point[];
-  arrows: { points: Point[]; caption: Point }[];
-}
+export type Layout = ReturnType<typeof laidOut>;
 
 const MARGIN = 24;
 
-onmessage = ({ data }: MessageEvent<LayoutRequest>) => {
+function laidOut(figure: Figure) {
+  // Dagre writes each position into the object that it is given.
+  const boxes = figure.boxes.map((box) => ({ box, ...BOX, x: 0, y: 0 }));
+  const arrows = figure.arrows.map((arrow) => {
+    const caption = { width: Math.min(7 * arrow.caption.length, 140) + 12, height: 18 };
+    return { ...arrow, ...caption, labelpos: "c", x: 0, y: 0, points: [] as Point[] };
+  });
   const graph = new Graph({ multigraph: true });
   graph.setGraph({ nodesep: 20, ranksep: 34, marginx: MARGIN, marginy: MARGIN });
-  const names = Array.from({ length: data.boxes }, (_, index) => `${index}`);
-  for (const name of names) graph.setNode(name, { ...BOX });
-  const edges = data.arrows.map(([from, to, width], index) => {
-    const edge = { v: `${from}`, w: `${to}`, name: `${index}` };
-    graph.setEdge(edge, { width, height: 18, labelpos: "c" });
-    return edge;
-  });
+  // It keeps nodes in a plain object, where a bare name such as "constructor" is taken.
+  for (const each of boxes) graph.setNode(`#${each.box.id}`, each);
+  arrows.forEach((each, index) => graph.setEdge(`#${each.from}`, `#${each.to}`, each, `${index}`));
   layout(graph);
-  const centre = ({ x, y }: Point) => ({ x, y });
-  const done: Layout = {
-    width: graph.graph().width,
-    height: graph.graph().height,
-    centres: names.map((name) => centre(graph.node(name))),
-    arrows: edges.map((e) => ({ points: graph.edge(e).points, caption: centre(graph.edge(e)) })),
-  };
-  postMessage(done);
-};
+  const { width, height } = graph.graph() as typeof BOX;
+  return { subject: figure.subject, boxes, arrows, width, height };
+}
+
+onmessage = ({ data }: MessageEvent<Figure>) => postMessage(laidOut(data));

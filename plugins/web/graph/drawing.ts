@@ -10,19 +10,15 @@ import {
   ShaderMaterial,
 } from "three";
 
-/** A graph to draw. Each link is two neighbouring numbers, which are indexes into `nodes`. */
-export interface Figure {
-  nodes: { id: string; label: string; degree: number }[];
-  links: number[];
-  causal: number[];
-}
+import type { Figure } from "./figure";
 
-/** CSS colours. */
-export interface Palette {
-  background: string;
-  link: string;
-  causal: string;
-  predicted: string;
+export interface Style {
+  /** Each node's CSS colour. */
+  colours: string[];
+  selected: number | null;
+  /** The nodes to highlight. Those that most deserve a label come first. */
+  lit: number[] | null;
+  predicted: number[];
 }
 
 const FADED = 0.85; // This is how far a node that is not highlighted blends into the background.
@@ -55,109 +51,93 @@ export function radiusOf(degree: number): number {
 
 /** A whole graph in five draw calls, however large it is: one for its nodes, four for lines. */
 export class Drawing extends Group {
-  readonly positions: Float32Array;
-  private readonly places: BufferAttribute;
-  private readonly tints: BufferAttribute;
-  private readonly dots: Points<BufferGeometry, ShaderMaterial>;
-  private readonly links: LineSegments<BufferGeometry, LineBasicMaterial>;
-  private readonly causal: LineSegments<BufferGeometry, LineBasicMaterial>;
-  private readonly picked: LineSegments<BufferGeometry, LineBasicMaterial>;
-  private readonly dashes = new LineSegments(
+  nodes: Figure["nodes"] = [];
+  positions = new Float32Array();
+  private readonly dots = new Points(
     new BufferGeometry(),
-    new LineDashedMaterial({ dashSize: 4, gapSize: 4 }),
+    new ShaderMaterial({ ...DOT, uniforms: { pixels: { value: 1 } } }),
   );
-  private predicted: number[] = [];
+  private readonly links = lines();
+  private readonly causal = lines();
+  private readonly picked = lines();
+  private readonly dashes = lines(new LineDashedMaterial({ dashSize: 4, gapSize: 4 }));
+  private readonly predicted = new BufferGeometry();
 
-  constructor(readonly figure: Figure) {
+  constructor() {
     super();
-    const { nodes, links, causal } = figure;
-    this.positions = new Float32Array(3 * nodes.length).fill(NaN);
-    this.places = new BufferAttribute(this.positions, 3);
-    this.tints = new BufferAttribute(new Float32Array(3 * nodes.length), 3);
-    const radii = Float32Array.from(nodes, (node) => radiusOf(node.degree));
-    this.dots = new Points(
-      this.geometry()
-        .setAttribute("tint", this.tints)
-        .setAttribute("radius", new BufferAttribute(radii, 1)),
-      new ShaderMaterial({ ...DOT, uniforms: { pixels: { value: 1 } } }),
-    );
-    this.links = this.lines(interleaved(links));
-    this.causal = this.lines(causal);
-    this.picked = new LineSegments(this.pickedGeometry([]), new LineBasicMaterial());
     this.add(this.links, this.causal, this.picked, this.dashes, this.dots);
     for (const part of this.children) part.frustumCulled = false;
-    for (const { material } of [this.links, this.causal, this.picked, this.dashes]) {
-      material.depthTest = material.depthWrite = false;
+    this.show({ nodes: [], links: [], causal: [], total: 0 });
+  }
+
+  /** Shows another graph. Nodes that were in the previous one start from where they are. */
+  show({ nodes, links, causal }: Figure): void {
+    const before = this.positions;
+    const known = new Map(this.nodes.map(({ id }, n) => [id, before.subarray(3 * n, 3 * n + 3)]));
+    this.nodes = nodes;
+    this.positions = new Float32Array(3 * nodes.length).fill(NaN);
+    nodes.forEach(({ id }, node) => this.positions.set(known.get(id) ?? [], 3 * node));
+    const places = new BufferAttribute(this.positions, 3);
+    for (const { geometry } of [this.dots, this.links, this.causal, this.picked]) {
+      geometry.dispose();
+      geometry.setAttribute("position", places);
     }
+    const radii = Float32Array.from(nodes, (node) => radiusOf(node.degree));
+    this.dots.geometry.setAttribute("radius", new BufferAttribute(radii, 1));
+    this.dots.geometry.setAttribute("tint", new BufferAttribute(this.positions.slice().fill(0), 3));
+    this.links.geometry.setIndex(interleaved(links));
+    this.causal.geometry.setIndex(causal);
+    this.picked.geometry.setIndex([]);
+    this.predicted.setAttribute("position", places).setIndex([]);
   }
 
-  /** Sends `positions` to the graphics card. It must be called after they change. */
-  moved(): void {
-    this.places.needsUpdate = true;
-    this.picked.geometry.getAttribute("position").needsUpdate = true;
-    const ends = this.dashes.geometry.getAttribute("position");
-    if (!ends) return;
-    this.predicted.forEach((node, end) => {
-      ends.array.set(this.positions.subarray(3 * node, 3 * node + 3), 3 * end);
+  /** Moves each node a share of the way to its goal, and tells whether any had far to go. */
+  move(goal: Float32Array, share: number): boolean {
+    let furthest = 0;
+    this.positions.forEach((now, index) => {
+      const wanted = goal[index] ?? now;
+      this.positions[index] = Number.isNaN(now) ? wanted : now + share * (wanted - now);
+      furthest = Math.max(furthest, Math.abs(wanted - now) || 0);
     });
-    ends.needsUpdate = true;
-    this.dashes.geometry.dispose(); // The next line replaces one of its buffers.
-    this.dashes.computeLineDistances();
-  }
-
-  predict(pairs: number[]): void {
-    this.predicted = pairs;
-    const ends = new BufferAttribute(new Float32Array(3 * pairs.length), 3);
+    this.dots.geometry.getAttribute("position").needsUpdate = true;
+    // Dashes are measured along each line, so these lines cannot share their ends.
     this.dashes.geometry.dispose();
-    this.dashes.geometry.setAttribute("position", ends);
-    this.moved();
+    this.dashes.geometry = this.predicted.toNonIndexed();
+    this.dashes.computeLineDistances();
+    return furthest > 0.2;
   }
 
-  /** Colours the graph. With `lit`, all other nodes fade. The links in `pairs` stand out. */
-  paint(colours: string[], palette: Palette, lit: Set<number> | null, pairs: number[]): void {
-    const [background, colour] = [new Color(palette.background), new Color()];
+  /** Colours the graph. With `lit`, all other nodes fade. The selected node's links stand out. */
+  paint({ colours, selected, lit, predicted }: Style, themed: (name: string) => string): void {
+    const background = new Color(themed("ground")).convertLinearToSRGB();
     const fade = (css: string, share: number) =>
-      colour.set(css).convertLinearToSRGB().lerp(background, share).convertSRGBToLinear();
-    background.convertLinearToSRGB();
+      new Color(css).convertLinearToSRGB().lerp(background, share).convertSRGBToLinear();
+    const [tints, bright] = [this.dots.geometry.getAttribute("tint"), new Set(lit)];
     colours.forEach((css, node) => {
-      fade(css, lit && !lit.has(node) ? FADED : 0).toArray(this.tints.array, 3 * node);
+      fade(css, lit && !bright.has(node) ? FADED : 0).toArray(tints.array, 3 * node);
     });
-    this.tints.needsUpdate = true;
-    const isDense = this.figure.links.length > 4000;
-    this.links.material.color.copy(fade(palette.link, lit ? 0.9 : isDense ? 0.75 : 0.55));
-    this.causal.material.color.copy(fade(palette.causal, lit ? FADED : 0));
-    this.picked.material.color.set(palette.link);
-    this.dashes.material.color.set(palette.predicted);
-    this.picked.geometry.dispose();
-    this.picked.geometry = this.pickedGeometry(pairs);
+    tints.needsUpdate = true;
+    const isDense = (this.links.geometry.index?.count ?? 0) > 4000;
+    this.links.material.color = fade(themed("muted"), lit ? 0.9 : isDense ? 0.75 : 0.55);
+    this.causal.material.color = fade(themed("accent"), lit ? FADED : 0);
+    this.picked.material.color.set(themed("muted"));
+    this.dashes.material.color.set(themed("orange"));
+    const spokes = selected === null ? [] : (lit ?? []).flatMap((node) => [selected, node]);
+    this.picked.geometry.setIndex(spokes);
+    this.predicted.setIndex(predicted);
   }
 
   /** Sets up a frame. `pixels` is the size on screen of one unit at a distance of one unit. */
   prepare(pixels: number, linkShare: number): void {
+    const { geometry } = this.links;
     this.dots.material.uniforms.pixels = { value: pixels };
-    this.links.geometry.setDrawRange(0, 2 * Math.ceil((this.figure.links.length / 2) * linkShare));
+    geometry.setDrawRange(0, 2 * Math.ceil(((geometry.index?.count ?? 0) / 2) * linkShare));
   }
+}
 
-  release(): void {
-    for (const part of [this.dots, this.links, this.causal, this.picked, this.dashes]) {
-      part.geometry.dispose();
-      part.material.dispose();
-    }
-  }
-
-  private geometry(): BufferGeometry {
-    return new BufferGeometry().setAttribute("position", this.places);
-  }
-
-  /** Disposing of a geometry frees its buffers, so this short-lived one must not share `places`. */
-  private pickedGeometry(pairs: number[]): BufferGeometry {
-    const places = new BufferAttribute(this.positions, 3);
-    return new BufferGeometry().setAttribute("position", places).setIndex(pairs);
-  }
-
-  private lines(pairs: number[]) {
-    return new LineSegments(this.geometry().setIndex(pairs), new LineBasicMaterial());
-  }
+function lines(material = new LineBasicMaterial()) {
+  material.depthTest = material.depthWrite = false;
+  return new LineSegments(new BufferGeometry(), material);
 }
 
 /** Reorders the links so that drawing only the first few still gives an even sample. */

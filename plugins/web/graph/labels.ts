@@ -19,7 +19,8 @@ export class Labels {
   private readonly point = new Vector3();
 
   constructor(
-    private readonly layer: HTMLElement,
+    layer: HTMLElement,
+    private readonly drawing: Drawing,
     private readonly camera: PerspectiveCamera,
     private readonly size: { x: number; y: number },
   ) {
@@ -31,10 +32,10 @@ export class Labels {
     return this.size.y / (2 * Math.tan((this.camera.fov * Math.PI) / 360));
   }
 
-  nodeAt(drawing: Drawing, x: number, y: number): number | null {
+  nodeAt(x: number, y: number): number | null {
     let [nearest, least]: [number | null, number] = [null, REACH];
-    for (let node = 0; node < drawing.figure.nodes.length; node++) {
-      const spot = this.spot(drawing, node);
+    for (let node = 0; node < this.drawing.nodes.length; node++) {
+      const spot = this.spot(node);
       const gap = spot ? Math.hypot(spot.x - x, spot.y - y) - spot.radius : Infinity;
       if (gap < least) [nearest, least] = [node, gap];
     }
@@ -42,14 +43,14 @@ export class Labels {
   }
 
   /** Names the first of `wanted` that are in sight and do not overlap. */
-  show(drawing: Drawing, wanted: Iterable<number>, strong: (number | null)[]): void {
+  show(wanted: Iterable<number>, strong: (number | null)[]): void {
     const taken: (Spot & { width: number })[] = [];
     let tries = 0;
     for (const node of wanted) {
-      const [spot, span] = [this.spot(drawing, node), this.spans[taken.length]];
+      const [spot, span] = [this.spot(node), this.spans[taken.length]];
       if (!spot) continue;
       if (!span || ++tries > CANDIDATES) break;
-      const label = drawing.figure.nodes[node]?.label ?? "";
+      const label = this.drawing.nodes[node]?.name ?? "";
       const width = Math.min(label.length * LABEL.perCharacter, LABEL.longest) + 16;
       const isHidden = taken.some(
         (other) =>
@@ -66,16 +67,13 @@ export class Labels {
     for (const span of this.spans.slice(taken.length)) span.hidden = true;
   }
 
-  remove(): void {
-    this.layer.replaceChildren();
-  }
-
-  private spot({ positions, figure }: Drawing, node: number): Spot | null {
+  private spot(node: number): Spot | null {
     const { point, camera, size } = this;
+    const { positions, nodes } = this.drawing;
     const depth = -point.fromArray(positions, 3 * node).applyMatrix4(camera.matrixWorldInverse).z;
     const { x, y } = point.applyMatrix4(camera.projectionMatrix);
     if (!(depth > 0 && Math.abs(x) < 1 && Math.abs(y) < 1)) return null;
-    const radius = Math.min(32, (radiusOf(figure.nodes[node]?.degree ?? 0) * this.pixels) / depth);
+    const radius = Math.min(32, (radiusOf(nodes[node]?.degree ?? 0) * this.pixels) / depth);
     return { x: ((x + 1) * size.x) / 2, y: ((1 - y) * size.y) / 2, radius };
   }
 }

@@ -1,18 +1,10 @@
-import { PerspectiveCamera, Scene, Vector2, Vector3, WebGLRenderer } from "three";
+import { PerspectiveCamera, Vector2, Vector3, WebGLRenderer } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
-import { Drawing, type Figure, type Palette } from "./drawing";
+import { Drawing, type Style } from "./drawing";
+import type { Figure } from "./figure";
 import type { Start, Step } from "./forces.worker";
 import { Labels } from "./labels";
-
-export interface Style {
-  colours: string[];
-  palette: Palette;
-  selected: number | null;
-  /** The nodes to highlight. Those that most deserve a label come first. */
-  lit: number[] | null;
-  predicted: number[];
-}
 
 export interface Listener {
   pick(node: number | null, isDouble: boolean): void;
@@ -30,11 +22,10 @@ export class GraphScene {
   private readonly renderer: WebGLRenderer;
   private readonly controls: OrbitControls;
   private readonly labels: Labels;
-  private readonly scene = new Scene();
   private readonly camera = new PerspectiveCamera(50, 1, 1, 100_000);
   private readonly size = new Vector2();
   private readonly resizing = new ResizeObserver(() => this.resize());
-  private drawing = new Drawing({ nodes: [], links: [], causal: [] });
+  private readonly drawing = new Drawing();
   private style?: Style;
   private worker?: Worker;
   private step: Step = { positions: new Float32Array(), alpha: 0 };
@@ -53,11 +44,11 @@ export class GraphScene {
     labelLayer: HTMLElement,
     private readonly listener: () => Listener,
   ) {
-    // Antialiasing is costly, and dense screens do not need it. `alpha` avoids a black first frame.
+    // Antialiasing is costly, and dense screens do not need it. `alpha` lets the page show through.
     this.renderer = new WebGLRenderer({ canvas, antialias: false, alpha: true });
     // Parts are drawn in the order of adding. Sorting would measure nodes that have no place yet.
     this.renderer.sortObjects = false;
-    this.labels = new Labels(labelLayer, this.camera, this.size);
+    this.labels = new Labels(labelLayer, this.drawing, this.camera, this.size);
     this.camera.position.z = 400;
     this.controls = new OrbitControls(this.camera, canvas);
     Object.assign(this.controls, { zoomToCursor: true, minDistance: 20, maxDistance: 40_000 });
@@ -67,24 +58,13 @@ export class GraphScene {
     this.listenToPointer();
   }
 
-  /** Shows another graph. Nodes that were in the previous one start from where they are. */
   show(figure: Figure): void {
-    const before = this.drawing;
-    const known = new Map(before.figure.nodes.map(({ id }, node) => [id, node]));
-    const drawing = (this.drawing = new Drawing(figure));
-    figure.nodes.forEach(({ id }, node) => {
-      const old = known.get(id);
-      if (old !== undefined) {
-        drawing.positions.set(before.positions.subarray(3 * old, 3 * old + 3), 3 * node);
-      }
-    });
-    before.release();
-    this.scene.clear().add(drawing);
+    this.drawing.show(figure);
     this.hovered = null;
     if (this.following !== "all") this.following = null;
 
     this.worker?.terminate();
-    this.step = { positions: drawing.positions, alpha: this.step.alpha };
+    this.step = { positions: this.drawing.positions, alpha: this.step.alpha };
     this.worker = new Worker("forces.worker.js", { type: "module" });
     this.worker.onmessage = ({ data }: MessageEvent<Step>) => {
       this.step = data;
@@ -96,11 +76,11 @@ export class GraphScene {
   }
 
   setStyle(style: Style): void {
-    const { colours, palette, selected, lit, predicted } = (this.style = style);
-    const spokes = selected === null ? [] : (lit ?? []).flatMap((node) => [selected, node]);
-    this.renderer.setClearColor(palette.background);
-    this.drawing.paint(colours, palette, lit && new Set(lit), spokes);
-    this.drawing.predict(predicted);
+    // WebGL cannot read a style sheet, so the canvas works out each of the theme's colours.
+    this.drawing.paint((this.style = style), (name) => {
+      this.canvas.style.color = `var(--${name})`;
+      return getComputedStyle(this.canvas).color;
+    });
     this.requestFrame();
   }
 
@@ -127,15 +107,13 @@ export class GraphScene {
     cancelAnimationFrame(this.frame);
     clearTimeout(this.idleTimer);
     this.controls.dispose();
-    this.labels.remove();
-    this.drawing.release();
     this.renderer.dispose();
-    this.renderer.forceContextLoss(); // A browser allows only a few WebGL contexts.
+    this.renderer.forceContextLoss(); // This frees every buffer, and a browser allows few contexts.
   }
 
   private listenToPointer(): void {
     const { canvas } = this;
-    const under = (e: MouseEvent) => this.labels.nodeAt(this.drawing, e.offsetX, e.offsetY);
+    const under = (e: MouseEvent) => this.labels.nodeAt(e.offsetX, e.offsetY);
     const hover = (node: number | null) => {
       if (node === this.hovered) return;
       this.hovered = node;
@@ -173,7 +151,7 @@ export class GraphScene {
 
     const isStill = matchMedia("(prefers-reduced-motion)").matches;
     const share = isStill ? 1 : 1 - Math.exp(-elapsed / EASING_MS);
-    const areMoving = [this.moveNodes(share), this.moveCamera(share)];
+    const areMoving = [this.drawing.move(this.step.positions, share), this.moveCamera(share)];
     this.draw(this.linkShare);
     clearTimeout(this.idleTimer);
     if (areMoving.includes(true)) this.requestFrame();
@@ -184,22 +162,10 @@ export class GraphScene {
     }, IDLE_MS);
   }
 
-  private moveNodes(share: number): boolean {
-    const [{ positions }, goal] = [this.drawing, this.step.positions];
-    let furthest = 0;
-    positions.forEach((now, index) => {
-      const wanted = goal[index] ?? now;
-      positions[index] = Number.isNaN(now) ? wanted : now + share * (wanted - now);
-      furthest = Math.max(furthest, Math.abs(wanted - now) || 0);
-    });
-    this.drawing.moved();
-    return furthest > 0.2;
-  }
-
   private moveCamera(share: number): boolean {
     const { following, camera, controls, drawing } = this;
     if (!following) return false;
-    const nodes = following === "all" ? [...drawing.figure.nodes.keys()] : following;
+    const nodes = following === "all" ? [...drawing.nodes.keys()] : following;
     const point = new Vector3();
     const centre = new Vector3();
     if (following !== "all") centre.fromArray(drawing.positions, 3 * (nodes[0] ?? 0));
@@ -221,14 +187,14 @@ export class GraphScene {
 
   private draw(linkShare: number): void {
     this.drawing.prepare(this.labels.pixels * this.renderer.getPixelRatio(), linkShare);
-    this.renderer.render(this.scene, this.camera);
+    this.renderer.render(this.drawing, this.camera);
     this.showLabels();
   }
 
   private showLabels(): void {
     const { hovered, drawing } = this;
-    const wanted = this.style?.lit ?? drawing.figure.nodes.keys();
+    const wanted = this.style?.lit ?? drawing.nodes.keys();
     const first = hovered === null ? [] : [hovered];
-    this.labels.show(drawing, [...first, ...wanted], [hovered, this.style?.selected ?? null]);
+    this.labels.show([...first, ...wanted], [hovered, this.style?.selected ?? null]);
   }
 }

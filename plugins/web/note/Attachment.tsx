@@ -1,11 +1,8 @@
 /** The pages of files that are not text: pictures, recordings, PDFs and anything else. */
-import { useEffect, useState } from "preact/hooks";
-
 import { kindOf, nameOf } from "../../shared/files";
 import { useAction, useQuery } from "../../shared/hooks";
-import { useHost } from "../../shared/host";
 import { ActionButton, Problem } from "../../shared/views/parts";
-import { vaultLibrary } from "../library";
+import { useLibrary } from "../library";
 import { Loaded } from "../parts";
 import { replaceRoute } from "../route";
 
@@ -15,20 +12,16 @@ interface Props {
 }
 
 export function Attachment({ path, at }: Props) {
-  const { client } = useHost();
-  const [url, setUrl] = useState<string>();
-  const loading = useAction();
   const kind = kindOf(path);
-  useEffect(() => {
-    if (kind !== "other")
-      void loading.run(() => vaultLibrary(client, at).attachment(path).then(setUrl));
-  }, [path, at]);
+  const params = kind === "other" ? null : { path, at };
+  const { answer, failure } = useQuery("attachment", params, { perCommit: true });
+  const url = answer && `data:${answer.media_type};base64,${answer.content}`;
   return (
     <>
       <div class="actions">
         <Download path={path} at={at} />
       </div>
-      <Problem failure={loading.failure} />
+      <Problem failure={failure} />
       <div class="rendered">
         {url && kind === "img" && <img src={url} alt={nameOf(path)} />}
         {url && kind === "audio" && <audio src={url} controls />}
@@ -66,10 +59,10 @@ export function Pages({ path, at, page }: Props & { page: number }) {
 }
 
 function Download({ path, at }: Props) {
-  const { client } = useHost();
+  const library = useLibrary(at);
   const action = useAction();
   async function download() {
-    const href = await vaultLibrary(client, at).attachment(path);
+    const href = await library.attachment(path);
     Object.assign(document.createElement("a"), { href, download: nameOf(path) }).click();
   }
   return (

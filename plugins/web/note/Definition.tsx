@@ -3,43 +3,32 @@ import { useMemo } from "preact/hooks";
 
 import { NoteView } from "../../notes/NoteView";
 import { useQuery } from "../../shared/hooks";
-import { useHost } from "../../shared/host";
-import { noteOf, vaultLibrary } from "../library";
+import { noteOf, useLibrary } from "../library";
 import { PageLink } from "../parts";
 
 const MAX_FILES = 20;
-
-interface Place {
-  path: string;
-  line: number;
-}
 
 export function Definition({ entity, at }: { entity: string; at?: string }) {
   const stated = useQuery("expand", { entity, at }).answer;
   const mentions = useQuery("links", { entity, at }).answer?.backlinks;
   if (!stated || !mentions) return null;
-  const places: Place[] = [...stated.sources, ...mentions];
-  const linesByFile = new Map<string, Set<number>>();
-  for (const { path, line } of places)
-    linesByFile.set(path, (linesByFile.get(path) ?? new Set<number>()).add(line));
-  const files = [...linesByFile].slice(0, MAX_FILES);
-  return (
-    <>
-      {files.map(([path, lines]) => (
-        <Excerpt key={path} path={path} lines={[...lines].sort((a, b) => a - b)} at={at} />
-      ))}
-    </>
-  );
+  const files = Map.groupBy([...stated.sources, ...mentions], ({ path }) => path);
+  return [...files].slice(0, MAX_FILES).map(([path, places]) => {
+    const lines = [...new Set(places.map(({ line }) => line))].sort((a, b) => a - b);
+    return <Excerpt key={path} path={path} lines={lines} at={at} />;
+  });
 }
 
 function Excerpt({ path, lines, at }: { path: string; lines: number[]; at?: string }) {
-  const { client } = useHost();
-  const library = useMemo(() => vaultLibrary(client, at), [at]);
+  const library = useLibrary(at);
   const document = useQuery("document", { path, at }).answer;
   const note = useMemo(() => {
     if (!document) return null;
-    const all = document.text.split("\n");
-    const text = lines.map((line) => all[line - 1]?.trim()).join("\n\n");
+    // The other lines are left blank, so that these keep their numbers.
+    const text = document.text
+      .split("\n")
+      .map((line, n) => (lines.includes(n + 1) ? line.trim() : ""))
+      .join("\n");
     return noteOf({ ...document, text, queries: undefined });
   }, [document, lines.join()]);
   return (

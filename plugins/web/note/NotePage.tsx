@@ -1,19 +1,19 @@
 /** The page of whatever `id` names: a note, an entity without one, another file, or a lost file. */
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
 import type { Result, WhyChain } from "../../shared/api";
 import { kindOf, nameOf } from "../../shared/files";
-import { useKept, useQuery } from "../../shared/hooks";
+import { useQuery } from "../../shared/hooks";
 import type { Failure } from "../../shared/rpc";
 import { displayName } from "../../shared/text";
 import { Panel } from "../../shared/views/Panel";
 import { Badges, Problem } from "../../shared/views/parts";
 import { RestoreButton } from "../../shared/views/RestoreButton";
+import { ChainSection, useDepth } from "../chain/Chain";
 import { Loading, Page, PageLink } from "../parts";
 import { address, replaceRoute, type Route } from "../route";
-import { ChainSection, DEFAULT_DEPTH } from "./ChainSection";
 import { Definition } from "./Definition";
-import { FileView, type Seen } from "./FileView";
+import { FileView, lastSeen } from "./FileView";
 
 export function NotePage(route: Route) {
   return <Subject key={route.id} {...route} id={route.id ?? ""} />;
@@ -21,21 +21,19 @@ export function NotePage(route: Route) {
 
 function Subject(route: Route & { id: string }) {
   const { id, at } = route;
-  const [depth, setDepth] = useKept("depth", DEFAULT_DEPTH);
-  // The file that was last on show, by which it is found again after a rename.
-  const seen = useRef<Seen>({ path: id });
+  const [depth] = useDepth();
   const why = useQuery("why_chain", { entity: id, at, depth });
   const chain = why.answer as WhyChain | undefined;
   const mayBeFile = (why.failure && !why.isLoading) || (chain && !chain.entity.path);
-  const file = useQuery("whereabouts", mayBeFile ? { ...seen.current, at } : null);
+  const file = useQuery("whereabouts", mayBeFile ? { path: id, ...lastSeen.get(id), at } : null);
+  useLayoutEffect(() => () => void lastSeen.delete(id), []);
 
   const movedTo = !at && file.answer && !file.answer.deleted ? file.answer.path : id;
   useLayoutEffect(() => {
     if (movedTo !== id && !file.isLoading) replaceRoute({ id: movedTo });
   }, [movedTo, file.isLoading]);
 
-  const onSeen = (now: Seen) => (seen.current = now);
-  if (file.answer && !chain) return <FilePage route={route} file={file.answer} onSeen={onSeen} />;
+  if (file.answer && !chain) return <FilePage route={route} file={file.answer} />;
   if (file.isLoading || (!chain && !mayBeFile))
     return (
       <Page title="">
@@ -60,17 +58,16 @@ function Subject(route: Route & { id: string }) {
             </>
           }
         >
-          <ChainSection chain={chain} at={at} depth={depth} onDepth={setDepth} />
+          <ChainSection chain={chain} at={at} />
           {entity.path ? (
             <FileView
               {...route}
               path={entity.path}
               line={route.line ?? (entity.line === 1 ? undefined : `${entity.line}`)}
               title={title}
-              onSeen={onSeen}
             />
           ) : file.answer ? (
-            <LastText route={route} file={file.answer} onSeen={onSeen} />
+            <LastText route={route} file={file.answer} />
           ) : (
             <Definition entity={entity.id} at={at} />
           )}
@@ -83,7 +80,7 @@ function Subject(route: Route & { id: string }) {
   );
 }
 
-type FileProps = { route: Route; file: Result<"whereabouts">; onSeen(seen: Seen): void };
+type FileProps = { route: Route; file: Result<"whereabouts"> };
 
 /** Shows a file that is no entity, such as a canvas or a PDF, or the last text of a deleted one. */
 function FilePage(props: FileProps) {
@@ -98,7 +95,7 @@ function FilePage(props: FileProps) {
   );
 }
 
-function LastText({ route, file: { path, deleted, last_held_by }, onSeen }: FileProps) {
+function LastText({ route, file: { path, deleted, last_held_by } }: FileProps) {
   const at = last_held_by ?? route.at;
   return (
     <>
@@ -108,7 +105,7 @@ function LastText({ route, file: { path, deleted, last_held_by }, onSeen }: File
           <RestoreButton params={{ path, at }} label="Restore it" outcome={`Restored ${path}.`} />
         </div>
       )}
-      <FileView {...route} path={path} at={at} hidesBanner={deleted} onSeen={onSeen} />
+      <FileView {...route} path={path} at={at} hidesBanner={deleted} />
     </>
   );
 }

@@ -1,28 +1,24 @@
 /** Draws each of a note's queries in its place, and keeps it up to date. */
 import { type ComponentChildren, createPortal } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { all, element } from "../../notes/dom";
 import type { Flavor, Library, Query } from "../../notes/library";
-import { loadMedia, renderPiece } from "../../notes/render";
+import { useRendered } from "../../notes/NoteView";
+import { renderPiece } from "../../notes/render";
 import type { Result } from "../../shared/api";
 import { nameOf } from "../../shared/files";
-import { useAction, useQuery } from "../../shared/hooks";
-import { useHost } from "../../shared/host";
+import { useQuery } from "../../shared/hooks";
 import { counted, formatValue } from "../../shared/text";
 import { Link, Message, Problem, Tabs } from "../../shared/views/parts";
-import { announce } from "../../shared/views/Toast";
-import { write } from "../../shared/writes";
 import { type Linked, noteOf } from "../library";
 
 const FIRST_ROWS = 100;
 
 type Answer = Result<"draw_query">;
 type Row = Answer["result"]["rows"][number];
-type Drawn = Answer["result"] & {
-  draw(text: string, row: Row): ComponentChildren;
-  isPast: boolean;
-};
+type Drawn = Answer["result"] &
+  Pick<Library, "tick"> & { draw(text: string, row: Row): ComponentChildren };
 
 interface Context {
   library: Library;
@@ -61,13 +57,7 @@ function Live({ query, library, at, flavor }: Context & { query: Query }) {
     // A base shows a property's HTML as text.
     const text = query.language === "base" ? markdown.replaceAll("<", "&lt;") : markdown;
     const isBlock = text === row.text && answer?.result.shape === "blocks";
-    return (
-      <Markdown
-        note={{ path: "row.md", text, flavor, links }}
-        library={library}
-        isBlock={isBlock}
-      />
-    );
+    return <Piece {...{ text, flavor, links, library, isBlock }} />;
   };
 
   const { rows = [], total = 0, notices = [], shape } = answer?.result ?? {};
@@ -92,7 +82,7 @@ function Live({ query, library, at, flavor }: Context & { query: Query }) {
       )}
       <Problem failure={failure} />
       {failure && <pre tabIndex={0}>{source}</pre>}
-      {answer && <Shape {...answer.result} draw={draw} isPast={Boolean(at)} />}
+      {answer && <Shape {...answer.result} draw={draw} tick={library.tick} />}
       <footer>
         {answer && (rows.length < total ? `${rows.length} of ` : "") + counted(total, "result")}
         {rows.length < total && rows.length === limit && (
@@ -161,11 +151,11 @@ function Table({ rows, columns, path_column, summaries, draw }: Drawn) {
   );
 }
 
-function List({ rows, shape, draw, isPast }: Drawn) {
+function List({ rows, shape, draw, tick }: Drawn) {
   const item = (row: Row) => {
     const cells = row.markdown.map((cell, n) => [n || row.path ? ": " : "", draw(cell, row)]);
     if (row.text === null) return [row.path && <Source row={row} />, cells];
-    const box = row.status && <Checkbox row={row} isPast={isPast} />;
+    const box = row.status && checkbox(row, tick);
     return [
       box,
       draw(row.text, row),
@@ -202,54 +192,25 @@ function Source({ row: { path, line }, label }: { row: Row; label?: string | fal
   return <Link to={{ path, line }}>{label || nameOf(path ?? "")}</Link>;
 }
 
-/** The box shows what the daemon says, and so changes only once the note has. */
-function Checkbox({ row, isPast }: { row: Row; isPast: boolean }) {
-  const { path, line, text, status, closed } = row;
-  const host = useHost();
-  const action = useAction();
-  const done = !(closed ?? /[xX-]/.test(status ?? ""));
+/** The note around the query handles its clicks, as it does those of its own tasks. */
+function checkbox({ path, line, text, status, closed }: Row, tick: Library["tick"]) {
+  const checked = closed ?? /[xX-]/.test(status ?? "");
   const task = text?.split("\n")[0];
-  const tick = async () =>
-    announce(
-      done ? "Ticked." : "Unticked.",
-      await write(host, "edit_note", { path, line, task, done }),
-    );
-  function onClick(event: MouseEvent) {
-    event.preventDefault();
-    if (event.detail <= 1) void action.run(tick);
-  }
+  const request = JSON.stringify({ path, line, task, done: !checked });
+  const name = formatValue(task) || "Task";
   return (
-    <>
-      <input
-        type="checkbox"
-        aria-label={formatValue(task) || "Task"}
-        checked={!done}
-        disabled={isPast}
-        onClick={onClick}
-      />
-      <Problem failure={action.failure} />
-    </>
+    <input
+      type="checkbox"
+      aria-label={name}
+      checked={checked}
+      disabled={!tick}
+      data-tick={request}
+    />
   );
 }
 
-function Markdown({
-  note,
-  library,
-  isBlock,
-}: {
-  note: Linked;
-  library: Library;
-  isBlock: boolean;
-}) {
-  const holder = useRef<HTMLSpanElement>(null);
-  useLayoutEffect(() => {
-    let isCurrent = true;
-    void renderPiece(noteOf(note), library, isBlock).then((piece) => {
-      if (!isCurrent) return;
-      holder.current?.replaceChildren(piece);
-      void loadMedia(piece, library);
-    });
-    return () => void (isCurrent = false);
-  }, [JSON.stringify(note), library]);
-  return <span ref={holder} />;
+function Piece({ library, ...piece }: Omit<Linked, "path"> & Context & { isBlock: boolean }) {
+  const render = () => renderPiece(noteOf({ path: "row.md", ...piece }), library, piece.isBlock);
+  const { frame } = useRendered(useCallback(render, [JSON.stringify(piece), library]), library);
+  return <span ref={frame} />;
 }

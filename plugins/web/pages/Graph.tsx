@@ -2,28 +2,24 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { useQuery } from "../../shared/hooks";
-import { onKeys, useKeys } from "../keys";
-import { counted, displayName } from "../../shared/text";
-import { Loaded, Empty, PageLink } from "../parts";
-import { addressOf, replaceRoute, type Route } from "../route";
-import {
-  type Grouping,
-  groupsOf,
-  neighboursOf,
-  usePalette,
-  type WholeGraph,
-} from "../graph/colours";
+import { counted } from "../../shared/text";
+import { Tabs } from "../../shared/views/parts";
+import { type Figure, figureOf, groupsOf, matching, withNeighbours } from "../graph/figure";
 import type { GraphScene, Listener } from "../graph/scene";
+import { onKeys, useKeys } from "../keys";
+import { Empty, Loaded, PageLink } from "../parts";
+import { addressOf, replaceRoute, type Route } from "../route";
+import { isDark } from "../theme";
 
 const TURN = 0.12;
 const LISTED = 12;
 
 export function Graph({ at, id }: Route) {
   const query = useQuery("graph", { at });
-  const { nodes, titles, links, causal } = query.answer ?? {};
-  // Most saves change no link, and must not start the layout again.
-  const shape = useMemo(() => JSON.stringify([nodes, titles, links, causal]), [query.answer]);
-  const graph = useMemo(() => query.answer, [shape]);
+  // Most saves change no link, and must not start the layout again. What is equal stays the same.
+  const { nodes, titles, links, causal, total } = query.answer ?? {};
+  const parts = [nodes, titles, links, causal, total];
+  const graph = useMemo(() => query.answer && figureOf(query.answer), parts);
   return (
     <Loaded query={{ ...query, answer: graph }}>
       {(graph) =>
@@ -40,7 +36,7 @@ export function Graph({ at, id }: Route) {
 /** Makes the 3D scene. Its code is large, so it is loaded only when this page opens. */
 function useScene(listener: Listener) {
   const [canvas, labels] = [useRef<HTMLCanvasElement>(null), useRef<HTMLDivElement>(null)];
-  const [scene, setScene] = useState<GraphScene | "failed">();
+  const [scene, setScene] = useState<GraphScene | null>(); // It is null without WebGL.
   const latest = useRef(listener);
   latest.current = listener;
   useEffect(() => {
@@ -48,80 +44,54 @@ function useScene(listener: Listener) {
       if (!canvas.current || !labels.current) return;
       return new GraphScene(canvas.current, labels.current, () => latest.current);
     });
-    making.then(setScene, () => setScene("failed"));
+    making.then(setScene, () => setScene(null));
     return () => void making.then((made) => made?.close(), String);
   }, []);
-  return {
-    canvas,
-    labels,
-    scene: scene === "failed" ? undefined : scene,
-    hasFailed: scene === "failed",
-  };
+  return { canvas, labels, scene };
 }
 
-/** Finds nodes by name or title. An exact match is first, and the rest are in the graph's order. */
-function matching({ nodes, titles }: WholeGraph, search: string): number[] {
-  const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const wanted = folded(search.trim());
-  const names = nodes.map(([, label], n) => [label, titles[n] ?? label].map(folded));
-  const rank = (n: number) => (names[n]?.[0] === wanted ? 2 : Number(names[n]?.[1] === wanted));
-  const found = [...names.keys()].filter((n) => names[n]?.some((name) => name.includes(wanted)));
-  return found.sort((one, other) => rank(other) - rank(one));
-}
-
-function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPast: boolean }) {
-  const { nodes, titles, links, causal } = graph;
+function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: boolean }) {
+  const { nodes, links, causal, total } = graph;
   const [isSettled, setSettled] = useState(false);
   const [search, setSearch] = useState("");
-  const [grouping, setGrouping] = useState<Grouping>("folder");
+  const [grouping, setGrouping] = useState("By folder");
   const [groupName, setGroupName] = useState<string>();
   const finder = useRef<HTMLInputElement>(null);
-  const palette = usePalette();
   const inferred = useQuery("predictions", isPast ? null : { k: 200 }).answer?.inferred;
 
-  const place = useMemo(() => new Map(nodes.map(([id], node) => [id, node])), [graph]);
-  const names = useMemo(
-    () => nodes.map(([, label, type], n) => displayName({ label, type, title: titles[n] ?? "" })),
-    [graph],
-  );
-  const groups = useMemo(() => groupsOf(graph, grouping), [graph, grouping]);
+  const place = useMemo(() => new Map(nodes.map(({ id }, node) => [id, node])), [graph]);
+  const by = grouping === "By type" ? "type" : "folder";
+  const groups = useMemo(() => groupsOf(graph, by), [graph, by]);
   const selected = place.get(id ?? "") ?? null;
-  const predicted = useMemo(
-    () =>
-      (inferred ?? []).flatMap(({ source, target }) => {
-        const ends = [place.get(source?.id ?? "") ?? -1, place.get(target?.id ?? "") ?? -1];
-        return ends.includes(-1) ? [] : ends;
-      }),
-    [inferred, place],
-  );
+  const predicted = (inferred ?? []).flatMap(({ source, target }) => {
+    const ends = [source, target].map((end) => place.get(end?.id ?? "") ?? -1);
+    return ends.includes(-1) ? [] : ends;
+  });
   const lit = useMemo(() => {
     if (search.trim()) return matching(graph, search);
-    if (selected !== null) return [selected, ...neighboursOf(graph, selected)];
+    if (selected !== null) return withNeighbours(graph, selected);
     return groups.find(({ name }) => name === groupName)?.nodes ?? null;
   }, [groups, search, selected, groupName]);
 
   function select(node: number | null | undefined) {
     setSearch("");
-    replaceRoute({ id: nodes[node ?? -1]?.[0] });
+    replaceRoute({ id: nodes[node ?? -1]?.id });
   }
   const openNode = (node: number | null) =>
-    node !== null && location.assign(addressOf({ id: nodes[node]?.[0] }));
-  const { canvas, labels, scene, hasFailed } = useScene({
+    node !== null && location.assign(addressOf({ id: nodes[node]?.id }));
+  const { canvas, labels, scene } = useScene({
     pick: (node, isDouble) => (isDouble ? openNode(selected ?? node) : select(node)),
     settled: setSettled,
   });
 
-  useEffect(() => {
-    const figure = nodes.map(([id, , , , degree], n) => ({ id, label: names[n] ?? id, degree }));
-    scene?.show({ nodes: figure, links, causal });
-  }, [scene, graph]);
+  useEffect(() => scene?.show(graph), [scene, graph]);
   useEffect(() => {
     const colours = nodes.map(() => "");
     for (const group of groups) for (const node of group.nodes) colours[node] = group.colour;
-    scene?.setStyle({ colours, palette, selected: search ? null : selected, lit, predicted });
-  }, [scene, groups, palette, lit, predicted]);
+    scene?.setStyle({ colours, selected: search ? null : selected, lit, predicted });
+  }, [scene, groups, isDark.value, lit, inferred]);
   useEffect(() => {
-    if (selected !== null) scene?.follow([selected, ...neighboursOf(graph, selected)]);
+    if (selected !== null) scene?.follow(withNeighbours(graph, selected));
   }, [scene, selected]);
 
   const showAll = () => (select(null), setGroupName(undefined), scene?.follow("all"));
@@ -139,14 +109,16 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
     o: () => openNode(selected),
   });
 
+  const isSettling = !isSettled && scene !== null;
   const listed = (search ? lit : selected === null ? null : lit?.slice(1)) ?? [];
   return (
-    <div class="graph" aria-busy={!isSettled}>
+    <div class="graph" aria-busy={isSettling}>
       <canvas ref={canvas} role="img" aria-label="The whole graph" />
       <div class="labels" ref={labels} aria-hidden="true" />
-      {hasFailed && (
+      {scene === null && (
         <Empty title="The graph cannot be drawn here">
           It needs WebGL. Turn on graphics acceleration in the browser’s settings, and reload.
+          Meanwhile, the box above finds a note and lists its links.
         </Empty>
       )}
       <div class="card finder">
@@ -161,12 +133,13 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
         />
         {selected !== null && !search && (
           <h3>
-            <PageLink to={{ id, label: names[selected] }} /> <kbd>o</kbd>
+            <PageLink to={{ id, label: nodes[selected]?.name }} /> <kbd>o</kbd>
           </h3>
         )}
         {listed.slice(0, LISTED).map((node) => (
-          <button class="quiet" title={nodes[node]?.[0]} onClick={() => select(node)}>
-            <span dir="auto">{names[node]}</span> <span class="aside">{nodes[node]?.[3]}</span>
+          <button class="quiet" title={nodes[node]?.id} onClick={() => select(node)}>
+            <span dir="auto">{nodes[node]?.name}</span>{" "}
+            <span class="aside">{nodes[node]?.folder}</span>
           </button>
         ))}
         {(search || selected !== null) && (
@@ -176,13 +149,12 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
         )}
       </div>
       <div class="card legend">
-        <div class="lp-tabs" role="group" aria-label="Colour by">
-          {(["folder", "type"] as const).map((by) => (
-            <button aria-pressed={by === grouping} onClick={() => setGrouping(by)}>
-              By {by}
-            </button>
-          ))}
-        </div>
+        <Tabs
+          label="Colour by"
+          names={["By folder", "By type"]}
+          chosen={grouping}
+          onChoose={setGrouping}
+        />
         <div class="groups">
           {groups.slice(0, 100).map(({ name, colour, nodes }) => (
             <button
@@ -199,12 +171,12 @@ function Explorer({ graph, id, isPast }: { graph: WholeGraph; id?: string; isPas
       <p class="tally note" role="status">
         <span>
           {counted(nodes.length, "entity", "entities")}
-          {graph.truncated && `, the most connected of ${graph.total.toLocaleString()}`} ·{" "}
+          {total > nodes.length && `, the most connected of ${total.toLocaleString()}`} ·{" "}
           {counted(links.length / 2, "link")}
         </span>
         {causal.length > 0 && <span class="causal"> {causal.length / 2} causal</span>}
         {predicted.length > 0 && <span class="predicted"> {predicted.length / 2} predicted</span>}
-        {!isSettled && !hasFailed && <span>Settling…</span>}
+        {isSettling && <span>Settling…</span>}
         <button onClick={showAll}>Show all</button>
       </p>
     </div>

@@ -5,12 +5,12 @@ import type { Commit, Result } from "../../shared/api";
 import { useKept, useQuery, useStatus } from "../../shared/hooks";
 import { formatTime, formatValue } from "../../shared/text";
 import { Loaded, Empty, PageLink, Page, Rows } from "../parts";
+import { Diff } from "../ReviewItems";
 import { address, type Route } from "../route";
 import { useCommits } from "../TimeBar";
 
 type Comparison = Result<"diff">;
 type Fact = Comparison["added"][number];
-type Hunk = Comparison["hunks"][number];
 
 const FIRST_COMMITS = 200;
 const MAX_COMMITS = 5000;
@@ -70,7 +70,7 @@ function Changes({ commit, isFirst }: { commit: Commit; isFirst: boolean }) {
     perCommit: true,
   });
   const files = (
-    <Rows title={isFirst ? "History begins with files such as" : "Files"} rows={paths}>
+    <Rows title={isFirst ? "Among the first files" : "Files"} rows={paths}>
       {(path) => <PageLink to={{ path }}>{path}</PageLink>}
     </Rows>
   );
@@ -91,18 +91,11 @@ function Differences({ added, removed, changed, hunks, truncated }: Comparison) 
   const facts = Object.entries({ removed, added, changed }).flatMap(([how, all]) =>
     all.map((fact) => ({ how, fact })),
   );
-  const byPath = new Map<string, Hunk[]>();
-  let room = LINES_SHOWN;
-  for (const hunk of hunks) {
-    if (room <= 0) break;
-    const some = {
-      ...hunk,
-      removed: hunk.removed.slice(0, room),
-      added: hunk.added.slice(0, room),
-    };
-    byPath.set(hunk.path, [...(byPath.get(hunk.path) ?? []), some]);
-    room -= some.removed.length + some.added.length;
-  }
+  const lines = hunks.flatMap(({ path, line, removed, added }) => {
+    const signed = [...removed.map((text) => `- ${text}`), ...added.map((text) => `+ ${text}`)];
+    return [`@@ -${line} +${line}`, ...signed].map((text) => ({ path, line, text }));
+  });
+  const byPath = Map.groupBy(lines.slice(0, LINES_SHOWN), ({ path }) => path);
   return (
     <>
       <Rows title="In the graph" rows={facts}>
@@ -119,22 +112,10 @@ function Differences({ added, removed, changed, hunks, truncated }: Comparison) 
           <h3>
             <PageLink to={{ path, line: some[0]?.line }}>{path}</PageLink>
           </h3>
-          <pre class="lines">
-            {some.map(({ line, removed, added }) => (
-              <>
-                <div class="fold">line {line}</div>
-                {removed.map((text) => (
-                  <div class="removed">- {text}</div>
-                ))}
-                {added.map((text) => (
-                  <div class="added">+ {text}</div>
-                ))}
-              </>
-            ))}
-          </pre>
+          <Diff text={some.map(({ text }) => text).join("\n")} />
         </section>
       ))}
-      {(truncated || room <= 0) && (
+      {(truncated || lines.length > LINES_SHOWN) && (
         <p class="note">
           More has changed than fits here. <code>laplasd diff</code> shows the rest.
         </p>

@@ -1,6 +1,4 @@
 /** The one page for all that waits for the person's verdict, and for their recent verdicts. */
-import { useEffect } from "preact/hooks";
-
 import { BUSY_POLL_MS } from "../../shared/client";
 import { useQuery } from "../../shared/hooks";
 import { useHost } from "../../shared/host";
@@ -8,7 +6,7 @@ import { counted, formatTimeBriefly } from "../../shared/text";
 import { UndoButton } from "../../shared/views/Toast";
 import { Consolidation } from "../Consolidation";
 import { Layers } from "../Layers";
-import { Empty, Loaded, Page } from "../parts";
+import { Empty, Loaded, Page, usePolling } from "../parts";
 import { Queue } from "../Queue";
 import { ItemCards, Kind, Links } from "../ReviewItems";
 import { address, type Route } from "../route";
@@ -32,13 +30,8 @@ export function Review({ page }: Route) {
   const query = useQuery("checkin", { kinds: filter.kinds });
   const { answers } = useHost().client;
   // A hold that changes no file sends no notice, and shows only in the status.
-  useEffect(() => {
-    const timer = setInterval(
-      () => answers.refetchQueries({ queryKey: ["status"] }, { cancelRefetch: false }),
-      BUSY_POLL_MS,
-    );
-    return () => clearInterval(timer);
-  }, []);
+  const poll = () => answers.refetchQueries({ queryKey: ["status"] }, { cancelRefetch: false });
+  usePolling(poll, BUSY_POLL_MS);
   const countOf = (kinds: string[]) =>
     Object.entries(query.answer?.counts ?? {})
       .filter(([kind]) => !kinds.length || kinds.includes(kind))

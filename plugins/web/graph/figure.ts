@@ -1,0 +1,43 @@
+/** The whole graph as it is drawn, and the ways to pick out some of its nodes. */
+import type { Result } from "../../shared/api";
+import { displayName } from "../../shared/text";
+
+export type Figure = ReturnType<typeof figureOf>;
+
+const GOLDEN_ANGLE = 137.5; // With this step between hues, any number of them stay apart.
+const NEUTRAL = "hsl(230, 8%, 58%)";
+
+/** Each link is two neighbouring numbers, which are indexes into `nodes`. */
+export function figureOf({ nodes, titles, links, causal, total }: Result<"graph">) {
+  const named = nodes.map(([id, label, type, folder, degree], node) => {
+    const title = titles[node] ?? label;
+    return { id, label, title, name: displayName({ label, type, title }), type, folder, degree };
+  });
+  return { nodes: named, links, causal, total };
+}
+
+/** Groups the nodes by folder or by type, with the largest group first. */
+export function groupsOf({ nodes }: Figure, by: "folder" | "type") {
+  return [...Map.groupBy(nodes.keys(), (node) => nodes[node]?.[by] ?? null)]
+    .sort(([, one], [, other]) => other.length - one.length)
+    .map(([name, nodes], rank) => ({
+      name: name === null ? (by === "type" ? "No type" : "No note") : name || "Top level",
+      colour: name === null ? NEUTRAL : `hsl(${(245 + rank * GOLDEN_ANGLE) % 360}, 62%, 56%)`,
+      nodes,
+    }));
+}
+
+export function withNeighbours({ links }: Figure, node: number): number[] {
+  const neighbours = links.filter((_, end) => links[end ^ 1] === node);
+  return [node, ...neighbours.sort((one, other) => one - other)];
+}
+
+/** Finds nodes by name or title. An exact match is first, and the rest are in the graph's order. */
+export function matching({ nodes }: Figure, search: string): number[] {
+  const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const wanted = folded(search.trim());
+  const names = nodes.map(({ label, title }) => [label, title].map(folded));
+  const rank = (n: number) => (names[n]?.[0] === wanted ? 2 : Number(names[n]?.[1] === wanted));
+  const found = [...names.keys()].filter((n) => names[n]?.some((name) => name.includes(wanted)));
+  return found.sort((one, other) => rank(other) - rank(one));
+}
