@@ -23,6 +23,7 @@ from laplasd_indexer.settings import Flavor as Flavor
 from laplasd_indexer.settings import Settings
 from laplasd_indexer.source import Listing as Listing
 from laplasd_indexer.source import Source as Source
+from laplasd_indexer.source import differing as differing
 
 __all__ = [
     "Ambiguous",

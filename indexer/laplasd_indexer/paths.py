@@ -1,7 +1,7 @@
 """Tells from a file's path what kind of file it is, and whether it is indexed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 
@@ -172,6 +172,11 @@ def original_of_copy(path: str) -> str | None:
     folder, slash, name = path.rpartition("/")
     original, marks = _CONFLICT_MARK.subn("", name)
     return folder + slash + original if marks else None
+
+
+def copies_among(files: Iterable[str]) -> dict[str, str]:
+    """Maps the conflict copies among these files to their originals."""
+    return {p: original for p in files if "onflict" in p and (original := original_of_copy(p))}
 
 
 def is_within(path: str, folder: str) -> bool:

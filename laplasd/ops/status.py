@@ -119,7 +119,7 @@ def status(vault: ServedVault, fresh: bool = False) -> Status:
     return Status(
         _indexing(vault),
         *indexed,
-        warnings(vault),
+        warnings(vault, is_patient=fresh or not running),
         running=running,
         pid=os.getpid() if running else None,
         socket=vault.socket,
@@ -160,14 +160,14 @@ def _sync_in_status(vault: ServedVault) -> SyncStatus:
     return found
 
 
-def warnings(vault: ServedVault) -> list[Notice]:
+def warnings(vault: ServedVault, *, is_patient: bool = True) -> list[Notice]:
     """Lists what a person should know about the vault, though it holds nothing up."""
     return (
         vault.notices
         + vault.syncer.notices
         + _synced_git_folder(vault)
         + _database_graph(vault)
-        + vault.assistant_view.warnings()
+        + vault.assistant_view.warnings(is_patient=is_patient)
     )
 
 

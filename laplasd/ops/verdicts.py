@@ -239,7 +239,7 @@ def _held(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
             reject="Go on withholding",
         )
         yield _withheld(vault, item)
-    for notice in vault.assistant_view.warnings():
+    for notice in vault.assistant_view.warnings(is_patient=bool(wanted) or not vault.socket):
         if f"{MOVED_ITEM}:{notice.path}" in notice.reason:
             item = Item(
                 item=f"{MOVED_ITEM}:{notice.path}",

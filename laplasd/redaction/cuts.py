@@ -1,5 +1,6 @@
 """Keeps what is left of each note, and redacts one again only if the result can differ."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -8,10 +9,12 @@ from laplasd.redaction.note import LINK_IN_QUERY, NoteRedactor
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.survey import Findings, read_note
-from laplasd_indexer import Source, View, content_digest
+from laplasd_indexer import Source, View, content_digest, differing
 from laplasd_indexer.names import WIKILINK
 from laplasd_indexer.notes import Facts
 from laplasd_indexer.paths import attachment_kind, bucket, is_canvas
+
+_MAY_QUERY = re.compile(rb"""\(\\?["']""")  # what `LINK_IN_QUERY` needs, and far quicker to seek
 
 
 @dataclass(slots=True)
@@ -33,7 +36,7 @@ class NoteCuts:
         self.redactor = redactor
         self.hides = cache(redactor.hides)
         self.has_value = cache(lambda path: redactor.values.cut(path) != path)
-        self._seen: dict[str, Findings] = {}  # a new object tells of a new text
+        self._seen: dict[str, Findings] = {}
         self._changed: dict[str, Cut] = {}
         self._watched: dict[str, dict[str, bool]] = {}  # answers that an edit elsewhere can change
 
@@ -54,19 +57,19 @@ class NoteCuts:
             return answers.setdefault(ref, is_secret(path, ref))
 
         redactor, names = self.redactor, self.redactor.names
-        due = {path for path, each in findings.items() if self._seen.get(path) is not each}
+        due = differing(self._seen, findings)
         due.update(p for p, each in self._watched.items() if p in findings and not holds(p, each))
-        for path in due | (self._seen.keys() - findings.keys()):
+        for path in due:
             for known in (self._seen, self._changed, self._watched):
                 known.pop(path, None)
         news = _difference(other.redactor, redactor)
-        for path in due:
+        for path in due & findings.keys():
             found, facts = findings[path], view.files.get(path)
             if (names or redactor.values or found.is_affected) and not self.hides(path):
                 data = read_note(source, path, redactor.settings)
                 refs = facts.refs if facts else ()
                 answers = {ref: is_secret(path, ref) for ref in refs if bucket(ref) in names}
-                cut = other._changed.get(path) if other._seen.get(path) is found else None
+                cut = other._changed.get(path) if other._seen.get(path) == found else None
                 if cut and _is_clear_of(news, path, data, cut) and holds(path, cut.answers):
                     answers |= cut.answers
                 elif any(answers.values()) or found.is_affected or may_repeat(redactor, data):
@@ -92,7 +95,8 @@ def attached(facts: Facts | None) -> list[str]:
 def may_repeat(redactor: NoteRedactor, data: bytes) -> bool:
     """Tells whether a text has a withheld value, or a link that the parser skips, as in code."""
     text = data.decode(errors="replace")
-    targets = WIKILINK.findall(text) + LINK_IN_QUERY.findall(text) if redactor.names else []
+    targets = WIKILINK.findall(text) if redactor.names else []
+    targets += LINK_IN_QUERY.findall(text) if redactor.names and _MAY_QUERY.search(data) else ()
     return not redactor.names.isdisjoint(map(bucket, targets)) or redactor.values.cut(text) != text
 
 

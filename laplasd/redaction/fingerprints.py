@@ -7,15 +7,15 @@ serves to recognise single lines.
 
 import os
 import re
+import threading
 import unicodedata
 from array import array
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence, Set
 from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from laplasd.redaction.canvas import canvas_texts
-from laplasd_indexer import Folder, Settings, Source, paths
+from laplasd_indexer import Folder, Settings, Source, differing, paths
 
 NOT_READ = b"file"  # in place of the digest of a file that the index does not parse
 ATTACHMENT_BYTES = 65536
@@ -75,6 +75,10 @@ def has_text(path: str) -> bool:
     return paths.has_note_extension(path) or paths.is_canvas(path)
 
 
+def is_of_content(digest: bytes) -> bool:
+    return len(digest) == _DIGEST_BYTES
+
+
 def read_or_empty(source: Source, path: str, limit: int) -> bytes:
     try:
         return source.read(path, limit)
@@ -119,23 +123,31 @@ class HashCache(Generic[Hashed]):
 
     def __init__(self, hashed: Callable[[str, bytes], Hashed]) -> None:
         self._hashed = hashed
-        self._known: dict[str, tuple[object, Hashed]] = {}
+        self._lock = threading.Lock()
+        self._versions: dict[str, Hashable] = {}
+        self._known: dict[str, Hashed] = {}
 
-    def of(self, files: Files, wanted: Iterable[str]) -> dict[str, Hashed]:
-        known, found = self._known, {}
-        for path in known.keys() - files.digests.keys():
-            del known[path]
-        for path in wanted:
-            version: object = (digest := files.digests[path])
-            if len(digest) != _DIGEST_BYTES:  # the index has not read it
-                with suppress(OSError):
-                    status = os.stat(f"{files.source.root}/{path}")
-                    version = status.st_mtime_ns, status.st_size
-            if path not in known or known[path][0] != version:
+    def of(self, files: Files, wanted: Set[str]) -> dict[str, Hashed]:
+        with self._lock:
+            versions, earlier = dict[str, Hashable](files.digests), self._versions
+            for path in (p for p, each in files.digests.items() if len(each) != _DIGEST_BYTES):
+                versions[path] = _stamp(files.source, path) if path in wanted else earlier.get(path)
+            for path in differing(earlier, versions):
+                self._known.pop(path, None)
+            self._versions = versions
+            for path in wanted - self._known.keys():
                 limit = files.settings.max_note_bytes if has_text(path) else ATTACHMENT_BYTES
-                known[path] = version, self._hashed(path, read_or_empty(files.source, path, limit))
-            found[path] = known[path][1]
-        return found
+                self._known[path] = self._hashed(path, read_or_empty(files.source, path, limit))
+            return {path: self._known[path] for path in wanted}
+
+
+def _stamp(folder: Folder, path: str) -> tuple[int, int] | None:
+    """Stands for the version of a file that the index has not read."""
+    try:
+        status = os.stat(f"{folder.root}/{path}")
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def _as_prose(path: str, data: bytes) -> bytes:

@@ -19,6 +19,7 @@ from msgspec import Struct
 from laplasd.redaction.copies import CameFirst, CopyFinder, Texts, is_named_after
 from laplasd.redaction.fingerprints import (
     ATTACHMENT_BYTES,
+    NOT_READ,
     Files,
     HashCache,
     Text,
@@ -163,6 +164,10 @@ class MoveTracker:
         if self._state.folders is None and not self.is_empty:
             self._state.folders = folders_of(its_files())
 
+    def read_ahead(self, files: Files) -> None:
+        """Takes the fingerprints that a search for copies will need. This alone needs no lock."""
+        self._texts.of(files, set(_possible_copies(files, set())))
+
     def may_know(self, text: Text) -> bool:
         """Tests quickly, by the samples alone, whether a file may be a copy of a withheld text."""
         hashes = set(text.everything)
@@ -184,7 +189,7 @@ class MoveTracker:
         wanted = withheld.union(self.seen, state.released)
         if came_first:
             kinds = set(map(paths.extension, wanted.union(dict(state.lost))))
-            wanted.update(path for path in files.digests if _may_be_copy(path, kinds))
+            wanted.update(_possible_copies(files, kinds))
         texts = self._texts.of(files, wanted & files.digests.keys())
         vanished = self._note_losses(texts)
         for path in (state.released & texts.keys()) - withheld:
@@ -237,8 +242,8 @@ class MoveTracker:
 
     def _sorted(self, texts: Mapping[str, Text], withheld: Set[str]) -> Texts:
         # A conflict copy is withheld or shown along with its original.
-        own = {text for path, text in texts.items() if not paths.original_of_copy(path)}
-        secret = {text for text in own if text.path in withheld}
+        own = set(texts.values()) - {texts[path] for path in paths.copies_among(texts)}
+        secret = own & {texts[path] for path in withheld & texts.keys()}
         gone = {Text.of(*each) for each in self._state.lost if not paths.original_of_copy(each[0])}
         copies = {text for text in secret if text.path in self.moved}
         return Texts(own - secret, secret, gone, copies, self._state.cleared)
@@ -246,8 +251,12 @@ class MoveTracker:
     def _find_namesakes(self, files: Files, vanished: Set[str]) -> list[tuple[str, str]]:
         """Pairs each of these paths with any new file of the same name in another folder."""
         by_name = {posixpath.basename(path): path for path in vanished}
-        new = files.digests.keys() - self._state.namesakes - self._state.seen.keys()
-        names = ((posixpath.basename(path), path) for path in (new if vanished else ()))
+        new = (
+            files.digests.keys() - self._state.namesakes - self._state.seen.keys()
+            if vanished
+            else ()
+        )
+        names = ((posixpath.basename(path), path) for path in new)
         return [(by_name[name], path) for name, path in names if name in by_name]
 
     def _folder_test(
@@ -285,8 +294,8 @@ class MoveTracker:
         state.lost = [(p, list(each)) for p, each in lost if 4 * len(set(each) - kept) > len(each)]
         del state.lost[:-MAX_DEPARTED]
         names = set(map(posixpath.basename, state.seen))
-        shown = files.digests.keys() - state.seen.keys()
-        state.namesakes = {path for path in shown if posixpath.basename(path) in names}
+        named = {path for path in files.digests if path.rpartition("/")[2] in names}
+        state.namesakes = named - state.seen.keys()
         state.released = {p for p in state.released if p in files.digests and not rules.covers(p)}
         state.departed = dict(list(state.departed.items())[-MAX_DEPARTED:])
 
@@ -306,7 +315,7 @@ class MoveTracker:
 
         sought = {path: set(each) for path, each in stored.items() if path not in files.digests}
         wanted = set[int]().union(*sought.values())
-        found = HashCache(hashes).of(files, files.digests if wanted else ())
+        found = HashCache(hashes).of(files, set(files.digests if wanted else ()))
         state.commit, state.departed = None, {path: [] for path in state.departed}
         state.seen = {path: [] for path in state.seen}
         return [
@@ -318,10 +327,16 @@ class MoveTracker:
         ]
 
 
-def _may_be_copy(path: str, withheld_kinds: Set[str]) -> bool:
+def _possible_copies(files: Files, withheld_kinds: Set[str]) -> list[str]:
     """Leaves pictures, recordings and the like unread, unless one of their kind is withheld."""
-    is_plain = has_text(path) or not paths.looks_like_attachment(path)
-    return is_plain or paths.extension(path) in withheld_kinds
+    return [
+        path
+        for path, digest in files.digests.items()
+        if digest != NOT_READ
+        or has_text(path)
+        or not paths.looks_like_attachment(path)
+        or paths.extension(path) in withheld_kinds
+    ]
 
 
 def _has_all(texts: Mapping[str, Text], original: str, copy: str) -> bool:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import filterfalse, islice
+from itertools import islice
 from typing import NamedTuple
 
 from laplasd.redaction import reasons
@@ -89,9 +89,8 @@ class Redactor:
         why = {entity: [reason] for entity, reason in secrets.entities.items()}
         secret = {*why, *filter(secrets.rules.covers, digests)}
         former = {paths.bucket(path) for path in secrets.former_paths if path not in digests}
-        values = {value for each in findings.values() for value in each.values} | set(
-            secrets.values
-        )
+        values = {value for each in findings.values() if each.values for value in each.values}
+        values.update(secrets.values)
         # A note's name of one word is an everyday word, wherever it is not a link.
         values.update(
             name
@@ -122,7 +121,9 @@ class Redactor:
         cut = {path: each.data for path, each in changed.items() if each.data is not None}
         if redactor.is_idle and not cut:
             return Redacted(source, redactor, digests)
-        left = {path: digests[path] for path in filterfalse(cuts.hides, digests)}
+        left = dict(digests)
+        for path in filter(cuts.hides, digests):
+            del left[path]
         left |= {path: each.digest for path, each in changed.items()}
         why |= {path: each.reasons for path, each in changed.items()}
         return Redacted(source, redactor, left, frozenset(secret), cut, why)

@@ -1,6 +1,7 @@
 """Cuts withheld values wherever they are repeated, in prose or under another key."""
 
 import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,12 @@ _INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _BROKEN = re.compile("-\n *|\xad")  # a word's own hyphen, or one that only ends a line
 _SEPARATOR = "[,.' \xa0\u202f]"
 _GROUPING = re.compile(rf"{_SEPARATOR}(?<=\d.)(?=\d{{3}}(?!\d))")
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+_FILLERS = (
+    _SPACES + string.punctuation + "".join(map(chr, (0xAD, 0x34F, 0xFEFF, *range(0x2000, 0x2070))))
+)
+_FILLER_BYTES = bytes(set(_FILLERS.encode()))
+_FEW = 100  # values, which are quicker to seek one by one than to look up by a text's words
 
 
 @dataclass(frozen=True)
@@ -43,11 +50,17 @@ class WithheldValues:
                 found.setdefault(max(parts, key=len), []).append((form, set(inner)))
         return found
 
+    @cached_property
+    def _skeletons(self) -> set[bytes]:
+        return set(map(_skeleton, self.texts))
+
     def __bool__(self) -> bool:
         return bool(self.texts)
 
     def cut(self, text: str) -> str:
-        if not self.texts:
+        if not self.texts or (
+            len(self.texts) <= _FEW and not any(map(_skeleton(text).count, self._skeletons))
+        ):
             return text
         readings = {text, _BROKEN.sub("", text), _BROKEN.sub("-", text), _GROUPING.sub("", text)}
         lowered = "\n".join(map(_plain, readings)).lower()
@@ -74,6 +87,11 @@ def _pattern(value: str) -> str:
         gap = f"{_SEPARATOR}?" * value[n - 1 : n + 1].isdigit()
         parts[n] = rf"(?:[{INVISIBLE}]|-\n *)*{gap}{parts[n]}"
     return "".join(parts)
+
+
+def _skeleton(text: str) -> bytes:
+    """Drops whatever may differ between a value and its repeat, and a little more."""
+    return text.casefold().encode(errors="replace").translate(None, _FILLER_BYTES)
 
 
 def _plain(text: str) -> str:

@@ -1,15 +1,16 @@
 """Reads each note once, to learn what its own text says should be withheld."""
 
+import threading
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from laplasd.redaction import reasons
-from laplasd.redaction.fingerprints import has_text, read_or_empty
+from laplasd.redaction.fingerprints import has_text, is_of_content, read_or_empty
 from laplasd.redaction.marks import HEADER_PROBLEMS, damaged_header_line, is_marking, may_be_marked
 from laplasd.redaction.note import NoteRedactor
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.rules import Rules
-from laplasd_indexer import Settings, Source, View, paths
+from laplasd_indexer import Settings, Source, View, content_digest, differing, paths
 from laplasd_indexer.names import members, unlink
 from laplasd_indexer.notes import Facts, decode
 from laplasd_indexer.tree import sentences
@@ -28,11 +29,21 @@ class Findings(NamedTuple):
     values: frozenset[str] = frozenset()  # of its withheld keys, and its marked parts' sentences
 
 
-class Survey:
-    """Keeps the findings of each note until the note or the lists of keys change."""
+class _Known(NamedTuple):
+    basis: object = None
+    digests: Mapping[str, bytes] = {}
+    findings: Mapping[str, Findings] = {}
 
-    def __init__(self) -> None:
-        self._known: tuple[object, dict[str, Findings]] = None, {}  # any thread may replace it
+
+class Survey:
+    """Keeps the findings of each note until the note or the lists of keys change.
+
+    It begins with what `other` knows, since most notes are the same in another version of a vault.
+    """
+
+    def __init__(self, other: "Survey | None" = None) -> None:
+        self._known, self._other = _Known(), other or self
+        self._lock = threading.Lock()  # so that two threads do not both read every note
 
     def of(
         self, view: View, source: Source, digests: Mapping[str, bytes], rules: Rules
@@ -40,17 +51,21 @@ class Survey:
         """Returns the findings of every file that has text, whether or not it is indexed."""
         redactor = NoteRedactor(view.settings, rules.with_folders())
         basis = view.settings, redactor.rules
-        earlier, known = self._known
-        known = known if basis == earlier else {}
-        found = {}
-        for path, digest in digests.items():
-            # The index gives a conflict copy no digest of its content.
-            if path in known and known[path].digest == digest and not paths.original_of_copy(path):
-                found[path] = known[path]
-            elif has_text(path):
-                data = read_note(source, path, view.settings)
-                found[path] = findings_of(redactor, path, data, digest, view.files.get(path))
-        self._known = basis, found
+        with self._lock:
+            known = next(
+                (k for k in (self._known, self._other._known) if k.basis == basis), _Known()
+            )
+            found, settled = dict(known.findings), dict(digests)
+            for path in differing(known.digests, digests):
+                found.pop(path, None)
+                if path in digests and has_text(path):
+                    data, digest = read_note(source, path, view.settings), digests[path]
+                    if paths.original_of_copy(path):  # the index has no digest of its content
+                        settled[path] = digest = content_digest(data)
+                    elif self._other is self and is_of_content(digest):
+                        settled[path] = content_digest(data)  # it may have been saved since
+                    found[path] = findings_of(redactor, path, data, digest, view.files.get(path))
+            self._known = _Known(basis, settled, found)
         return found
 
 
@@ -98,14 +113,15 @@ def _is_sound(path: str, data: bytes, rules: Rules) -> bool:
 
 def withheld_whole(view: View, findings: Mapping[str, Findings]) -> dict[str, Reason]:
     """Returns the notes and other entities that marks and doubts withhold, by entity key."""
-    found = {path: each.whole for path, each in findings.items() if each.whole}
-    for path, each in findings.items():
+    marked = {path: each for path, each in findings.items() if each.whole or each.marked_subjects}
+    found = {path: each.whole for path, each in marked.items() if each.whole}
+    for path, each in marked.items():
         for subject in each.marked_subjects:
             if entity := view.denote(subject, path):
                 found.setdefault(entity, Reason(1, reasons.MARKED))
-        if (original := paths.original_of_copy(path)) and original in findings:
-            # One device may have marked what the other only edited.
-            parts = findings[original].marked_parts
+    for path, original in paths.copies_among(findings).items():
+        if original in findings:  # one device may have marked what the other only edited
+            each, parts = findings[path], findings[original].marked_parts
             if each.whole or each.marked_parts > parts:
                 found.setdefault(original, Reason(1, reasons.CONFLICT))
             if parts or each.marked_parts:

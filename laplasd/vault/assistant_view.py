@@ -69,7 +69,7 @@ class AssistantView:
         self._enclosing: dict[str, _Enclosing] = {}
         self._lock = threading.RLock()
         self._survey, self._redactor = Survey(), Redactor()
-        self._past_redactor = PastRedactor()
+        self._past_redactor = PastRedactor(self._survey)
         self._present_snapshot, self._past_snapshot = Snapshot(index), Snapshot(index)
         self._surveyed: _Surveyed | None = None
         self._redacted: tuple[object, Redacted] | None = None
@@ -79,6 +79,8 @@ class AssistantView:
     @contextmanager
     def present(self) -> Iterator[View]:
         """Opens the redacted graph and text index."""
+        if self._redacted is None:
+            self._work_ahead()
         with ExitStack() as stack:
             with self._lock:
                 view = stack.enter_context(self._index.view())
@@ -90,28 +92,19 @@ class AssistantView:
             yield view
 
     def prepare(self) -> None:
-        """Brings the view up to date ahead of a question, if anything is withheld. Never raises.
-
-        The long steps run without the lock, for which each save waits.
-        """
+        """Brings the view up to date ahead of a question, if anything is withheld. Never raises."""
         with suppress(LaplasdError):
             with self._lock, self._index.view() as view:
-                if not view.ready or not self._may_withhold(view):
-                    return
-                lists = self._lists
-            with self._index.view() as view:
-                self._survey.of(view, self._folder, self._disk(view).digests, lists)
-            with ExitStack() as stack:
-                with self._lock:
-                    view = stack.enter_context(self._index.view())
-                    found, secrets = self._secrets_of(view)
-                digests = found.disk.digests
-                self._redactor.redact(view, self._folder, digests, found.findings, secrets)
-            with self.present() as view:
-                _ = view.corpus.languages
+                is_due = view.ready and (self._may_withhold(view) or self._hints.damaged)
+            if is_due:
+                self._work_ahead()
+                with self.present() as view:
+                    _ = view.corpus.languages
 
     def files(self) -> Redacted:
         """Returns the redacted files: the same object, until a note or a rule changes."""
+        if self._redacted is None:
+            self._work_ahead()
         with self._lock, self._index.view() as view:
             return self._files_of(view)
 
@@ -137,14 +130,16 @@ class AssistantView:
 
     def for_commit(self) -> NoteRedactor | None:
         """Returns what redacts a commit message, or None if nothing may be named. Never raises."""
-        with suppress(LaplasdError), self._lock, self._index.view() as view:
-            if not self._may_withhold(view):
-                return NoteRedactor(view.settings)  # which still knows a note's own marks
-            return self._files_of(view).redactor
+        with suppress(LaplasdError):
+            with self._lock, self._index.view() as view:
+                if not self._may_withhold(view):
+                    return NoteRedactor(view.settings)  # which still knows a note's own marks
+            return self.files().redactor
         return None
 
     def withheld(self) -> list[report.Withheld]:
         """Lists everything that is withheld, each with its rule."""
+        self.files()  # first without the lock
         with self._lock:
             redacted = self.files()
             assert self._surveyed
@@ -152,21 +147,26 @@ class AssistantView:
                 self._surveyed.disk.digests, redacted, self._lists, self._moved()
             )
 
-    def warnings(self) -> list[Notice]:
-        """Returns what is withheld because of an accident, each with its remedy. Never raises."""
+    def warnings(self, *, is_patient: bool = True) -> list[Notice]:
+        """Returns what is withheld because of an accident, each with its remedy. Never raises.
+
+        Unless it `is_patient`, it leaves out what `prepare` has yet to find in a large vault.
+        """
         try:
             with self._lock, self._index.view() as view:
                 may_withhold = self._may_withhold(view)
                 is_quick = self._surveyed or len(view.files) <= _QUICK_SURVEY_FILES
                 if not view.ready or not (may_withhold or self._hints.damaged or is_quick):
                     return []
-                found = self._surveyed_of(view, follow_history=may_withhold)
-                if may_withhold:
-                    self._ask_around()
+                doubted: Mapping[str, Reason] = {}
+                if is_patient or is_quick:
+                    doubted = self._surveyed_of(view, follow_history=may_withhold).entities
+                    if may_withhold:
+                        self._ask_around()
                 root, moved = self._folder.root, self._moved()
                 return [
-                    *report.folder_warnings(root, found.disk.digests, found.lists, moved),
-                    *report.note_warnings(found.entities),
+                    *report.folder_warnings(root, view.files, self._lists, moved),
+                    *report.note_warnings(doubted),
                 ]
         except LaplasdError as failure:
             known = {each.reason for each in notices(self._folder.root)}
@@ -206,6 +206,24 @@ class AssistantView:
     def close(self) -> None:
         for each in self._enclosing.values():
             each.close()
+
+    def _work_ahead(self) -> None:
+        """Takes the steps that may read every note without the lock, for which each save waits."""
+        with self._lock:
+            lists = self._lists_in_force()
+        with self._index.view() as view:
+            disk = self._disk(view)
+            findings = self._survey.of(view, self._folder, disk.digests, lists)
+            is_sought = (
+                lists.folders or not self._tracker.is_empty or withheld_whole(view, findings)
+            )
+        if is_sought and not self._surveyed:
+            self._tracker.read_ahead(disk)
+        with ExitStack() as stack:
+            with self._lock:
+                view = stack.enter_context(self._index.view())
+                found, secrets = self._secrets_of(view)
+            self._redactor.redact(view, self._folder, found.disk.digests, found.findings, secrets)
 
     def _secrets_of(self, view: View) -> tuple[_Surveyed, Secrets]:
         found = self._surveyed_of(view, follow_history=True)

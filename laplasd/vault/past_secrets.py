@@ -25,7 +25,7 @@ from laplasd.redaction.reasons import Reason
 from laplasd.redaction.redactor import Redactor, Secrets
 from laplasd.redaction.survey import Findings, Survey, findings_of, read_note, withheld_whole
 from laplasd.vault.withheld_history import WithheldHistory, rules_in
-from laplasd_indexer import content_digest, paths
+from laplasd_indexer import content_digest, differing, paths
 from laplasd_indexer.names import noteless, path_of
 from laplasd_indexer.notes import decode, is_name, parse
 
@@ -62,8 +62,8 @@ class _LaterSecrets:
 class PastRedactor:
     """Keeps what it has read of old versions. The caller holds a lock around every call."""
 
-    def __init__(self) -> None:
-        self._survey, self._redactor = Survey(), Redactor()
+    def __init__(self, present: Survey) -> None:
+        self._survey, self._redactor = Survey(present), Redactor()
         self._phrases = HashCache(lambda path, data: array("q", phrases(path, data)))
         self._basis: object = None
         self._versions: dict[str, _Version] = {}  # by blob
@@ -78,11 +78,11 @@ class PastRedactor:
                 rules |= rules_in(each.path, read_blob(contents, each.path, each.new))
         own_text = NoteRedactor(history.disk.settings, rules)
         later = self._later_secrets(history, changes, own_text, present)
-        differing = {p for p, digest in source.digests.items() if now.digests.get(p) != digest}
-        notes, hidden, deleted = _fates(history, commit, changes, differing, own_text, present)
+        unlike = differing(source.digests, now.digests) & source.digests.keys()
+        notes, hidden, deleted = _fates(history, commit, changes, unlike, own_text, present)
         texts = {
             path: phrases(path, read_note(source, path, own_text.settings))
-            for path in (differing - hidden - deleted if later.phrases or now.withholds else ())
+            for path in (unlike - hidden - deleted if later.phrases or now.withholds else ())
             if has_text(path)
         }
         secret, public = self._present_phrases(history, now, set[int]().union(*texts.values()))
@@ -146,7 +146,7 @@ class PastRedactor:
     ) -> tuple[set[int], set[int]]:
         """Returns which of these phrases stand in withheld text now, and which in shown text."""
         secret, public, disk = set[int](), set[int](), history.disk
-        notes = self._phrases.of(disk, filter(has_text, disk.digests)) if wanted else {}
+        notes = self._phrases.of(disk, set(filter(has_text, disk.digests))) if wanted else {}
         for path, each in notes.items():
             if found := wanted.intersection(each):
                 if path in now.cut:

@@ -2,10 +2,12 @@
 
 import os
 import random
+import threading
 
 import pytest
 
-from laplasd.redaction import NoteRedactor
+from laplasd.redaction import NoteRedactor, repeats, survey
+from laplasd.vault import assistant_view
 from laplasd.vault.assistant_view import AssistantView
 
 NAMES = ["Plan", "Old oak", "Diary", "Лес", "Trip"]
@@ -95,3 +97,54 @@ def test_a_save_redacts_only_the_notes_that_it_concerns(device, monkeypatch):
     device.write("Bob.md", "salary:: earns much\n")
     assert device.shown()["Talk.md"] == "Somebody (withheld)\n"
     assert examined == {"Bob.md", "Talk.md"}
+
+
+def test_the_first_reading_of_every_note_holds_up_no_save_and_no_status(device, monkeypatch):
+    device.write(".laplas/config.yaml", "redact:\n  folders: [Private, Misspelt]\n")
+    device.write("Private/Diary.md", "Thoughts.\n")
+    device.notice_saves()
+    is_reading, may_go_on, read = threading.Event(), threading.Event(), survey.read_note
+
+    def slowly(*given):
+        is_reading.set()
+        assert may_go_on.wait(30)
+        return read(*given)
+
+    monkeypatch.setattr(survey, "read_note", slowly)
+    monkeypatch.setattr(assistant_view, "_QUICK_SURVEY_FILES", 0)
+    asking = threading.Thread(target=device.open.assistant_view.for_commit)
+    asking.start()
+    assert is_reading.wait(30)
+    device.write("Day.md", "Sunny.\n")
+    assert device.open.reconcile({"Day.md"}) == ["Day.md"]
+    [warning] = device.open.assistant_view.warnings(is_patient=False)
+    assert "Misspelt" in warning.reason
+    assert asking.is_alive()
+    may_go_on.set()
+    asking.join()
+
+
+def test_the_past_is_not_judged_by_a_text_that_was_saved_after_it_was_indexed(device):
+    token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
+    device.git("init")
+    device.write("Keys.md", f"Mine is {token}\n")
+    device.git("add", "-A")
+    device.git("commit", "-m", "Add")
+    device.notice_saves()
+    device.write("Keys.md", "Mine is gone\n")
+    assert "Mine is" in device.told("read", {"entity": "Keys", "at": "HEAD"})
+    assert token not in device.told("read", {"entity": "Keys", "at": "HEAD"})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_quick_test_for_a_value_misses_no_repeat(seed, monkeypatch):
+    chance = random.Random(seed)
+    values = repeats.WithheldValues(frozenset([*VALUES, "ΟΔΟΣ-ΣΟΦΙΑΣ", "Straße İki", "1234567"]))
+    fillers = [""] * 30 + [*"\xad\u200b\u2060\ufeff\u034f,.' \xa0\u202f\u3000\n", "-\n "]
+    texts = [
+        "".join(chance.choice([c, c.upper()]) + chance.choice(fillers) for c in f"so {value} it")
+        for value in chance.choices(sorted(values.texts), k=1000)
+    ]
+    quickly = list(map(values.cut, texts))
+    monkeypatch.setattr(repeats, "_FEW", 0)
+    assert quickly == list(map(values.cut, texts)) != texts

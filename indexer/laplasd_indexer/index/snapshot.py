@@ -32,7 +32,7 @@ from laplasd_indexer.paths import attachment_kind, is_parsed
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.search.text_index import Corpus, Shard, TextIndex
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.source import Listing, Source
+from laplasd_indexer.source import Listing, Source, differing
 from laplasd_indexer.syntax.facts import Facts
 
 log = logging.getLogger(__name__)
@@ -264,11 +264,10 @@ class Snapshot:
         return text.latest
 
     def _move_to(self, source: Source, digests: Mapping[str, bytes]) -> None:
-        before, shown = self._revisions.latest, self._digests
-        differing = {path: digest for path, digest in digests.items() if shown.get(path) != digest}
-        changed = self._entries(source, differing)
-        with self._revisions.write(before.reader_timeout) as revision:
-            revision.apply(changed, shown.keys() - digests.keys())
+        paths = sorted(differing(self._digests, digests))
+        changed = self._entries(source, {path: digests[path] for path in paths if path in digests})
+        with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
+            revision.apply(changed, {path for path in paths if path not in digests})
         self._digests = digests
 
     def _entries(self, source: Source, digests: Mapping[str, bytes]) -> dict[str, CachedFile]:

@@ -21,7 +21,7 @@ from laplasd.history.past.tree_source import BlobSource, TreeSource
 from laplasd.history.repository import RepoLocator, commit_of
 from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd.redaction.fingerprints import NOT_READ, read_or_empty
-from laplasd_indexer import Index, Settings, Snapshot, Source, VersionCache, View
+from laplasd_indexer import Index, Settings, Snapshot, Source, VersionCache, View, differing
 from laplasd_indexer.dates import read_period, why_unreadable
 from laplasd_indexer.notes import Facts
 
@@ -158,7 +158,7 @@ class Past:
             present = {p: notes.get(p) or committed.get(p, NOT_READ) for p in view.files}
         places: dict[str, tuple[Source, str]] = {}
         files = []
-        for path in sorted({path for path, _ in committed.items() ^ present.items()}):
+        for path in sorted(differing(committed, present)):
             old, new = (side.get(path, b"").hex() for side in (committed, present))
             places |= {new: (self._folder, path), old: (tree or self._folder, path)}
             files.append(FileChange(path, None, [old] if old else [], new or None))
