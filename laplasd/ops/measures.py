@@ -78,10 +78,8 @@ def vitality(context: ReadContext, given: CheckIn) -> Vitality:
         days = context.vault.past.change_index.days_written(start, now) if context.position else 0
     with context.view() as view:
         joined = view.neighbours()
-        # What is superseded does not lower the confidence term.
-        levels = [view.confidence(e) for e in joined if "superseded" not in view.flags(e)]
+        level = view.derived(_mean_confidence)
         linked, total = sum(map(bool, joined.values())), len(joined)
-    level = statistics.fmean(levels or [0])
     terms = [
         _term("linked", linked / (total or 1), 35, f"{linked:,} of {total:,} have a link"),
         _term("confidence", level, 25, f"{level:.2f} on average"),
@@ -89,6 +87,11 @@ def vitality(context: ReadContext, given: CheckIn) -> Vitality:
         _term("pending", 1 - pending / BACKLOG, 20, f"{pending:,} waiting"),
     ]
     return Vitality(round(sum(term.points for term in terms)), terms)
+
+
+def _mean_confidence(view: View) -> float:
+    current = (each for each in view.entities() if "superseded" not in view.flags(each))
+    return statistics.fmean([*map(view.confidence, current)] or [0])
 
 
 def _term(name: str, value: float, weight: int, detail: str) -> Term:

@@ -7,10 +7,11 @@ latest change counts from its file's stamp if that is earlier, and a dated note 
 its day counts from that day.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
+from functools import partial
 from itertools import chain
 from typing import Annotated, NamedTuple
 
@@ -36,7 +37,6 @@ from laplasd_indexer.query import (
     is_listable,
     own_day,
     period_of_writing,
-    times_on_disk,
     with_passages,
 )
 from laplasd_indexer.results import RecentNote
@@ -252,8 +252,18 @@ def _changes_since(context: ReadContext, start: float) -> Iterator[Change]:
     with suppress(HistoryError):  # without history, the disk and the daily notes still tell
         contents, head = context.contents, context.position
     pending = [] if context.commit else past.uncommitted(contents)
-    committed = past.change_index.changes_since(start, head.seq) if head else ()
+    thin = partial(_thinned, context)
+    committed = past.change_index.changes_since(start, head.seq, thin) if head else ()
     return chain(committed, [each for each in pending if _is_real(context, contents, each)])
+
+
+def _thinned(context: ReadContext, commit: Commit, added: list[str]) -> list[str]:
+    """Keeps as many of the files from each second as show that they came in an import."""
+    by_second: dict[int, list[str]] = defaultdict(list)
+    for path in added:
+        times = _on_disk(context, path)
+        by_second[min(int(times.mtime), commit.time) if times else commit.time].append(path)
+    return [path for same in by_second.values() for path in same[:MIN_IMPORT]]
 
 
 def _is_real(context: ReadContext, contents: Contents | None, change: Change) -> bool:
@@ -317,4 +327,4 @@ def _midnight(day: str, zone: tzinfo | None) -> float:
 
 
 def _on_disk(context: ReadContext, path: str) -> FileTimes | None:
-    return None if context.commit else times_on_disk(context.vault.folder, path)
+    return None if context.commit else context.vault.index.times(path)

@@ -178,6 +178,26 @@ def test_an_import_into_an_old_vault_was_not_written_then(garden):
     assert recent(garden, since="today") == []
 
 
+def test_a_large_import_keeps_the_notes_that_have_days_of_their_own(vault):
+    def stamp(name, day):
+        os.utime(vault / f"{name}.md", (datetime(2026, 3, day).timestamp(),) * 2)
+
+    for number in range(150):
+        vault.write(f"{number}.md", "Old.\n")
+        stamp(number, 9)
+    stamp(75, 10)
+    vault.start().commit()
+    assert recent(vault) == [("75.md", "added", ["Old."])]
+    stamp(99, 8)
+    vault.write("120.md", "Old.\nNew.\n")
+    stamp(120, 11)
+    assert recent(vault) == [
+        ("120.md", "edited", ["New."]),
+        ("75.md", "added", ["Old."]),
+        ("99.md", "added", ["Old."]),
+    ]
+
+
 def test_a_question_gets_historys_days_and_obeys_at_and_privacy(garden):
     def ask(**parameters):
         return garden.ask("route_recall", query="Qu'ai-je fait hier ?", now=NOW, **parameters)

@@ -135,6 +135,10 @@ def everything(index):
             "lists": (
                 view.lint(),
                 view.anchors(),
+                view.whole_graph(100),
+                [sorted(view.linked_with(each)) for each in sorted(view.entities())],
+                view.recent_decisions(),
+                index.digests(),
                 view.overview(),
                 view.field_digests(),
                 [own_day(view, path) for path in sorted(view.files)],

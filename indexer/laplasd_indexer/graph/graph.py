@@ -1,6 +1,6 @@
 """The graph of one vault, which takes files' facts and answers what holds of an entity."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from itertools import chain, takewhile
 from typing import Any, Self, TypeVar
 
@@ -47,8 +47,14 @@ class Graph:
         self._undone: dict[str, list[Operation]] = {}
         self._in_notes: dict[str, Block | None] = {}  # notes and block entities
         self._folded: dict[str, fold.Folded] = {}
-        self._labels: dict[str, str] = {}
         self._kept: dict[object, dict[str, Any]] = {}
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, compute: Callable[..., T], *given: Hashable) -> T:
+        """Returns `compute(self, *given)`, kept until any facts change. Do not change it."""
+        known: dict[object, T] = self._derived
+        key = compute, given
+        return known[key] if key in known else known.setdefault(key, compute(self, *given))
 
     def kept(self, read: Callable[[Self, str], T], path: str, most: int = 1_000_000) -> T:
         """Returns `read(self, path)`, which is kept for `most` files. Do not change the result.
@@ -140,9 +146,7 @@ class Graph:
             return block.label
         if entity in self.files:  # an attachment that a search has found
             return entity.rpartition("/")[2]
-        if entity not in self._labels:
-            self._labels[entity] = self._spelling(entity)
-        return self._labels[entity]
+        return self.derived(Graph._spelling, entity)
 
     def id(self, entity: str) -> str:
         """The name by which programs refer to an entity: its `lp_` id, its path or its name."""
@@ -249,12 +253,13 @@ class GraphBuilder(Graph):
         for known in self._kept.values():
             for path in chain(written, removed, restated, touched):
                 known.pop(path, None)
-        self._labels.clear()
+        if changed:
+            self._derived.clear()
         return touched
 
     def change_habits(self, settings: Settings) -> None:
         """Takes settings under which every file has the same facts."""
-        self.settings, self._kept = settings, {}
+        self.settings, self._kept, self._derived = settings, {}, {}
 
     def _declared(self, path: str) -> DeclaredNames | None:
         return declared_by(path, self.files[path]) if path in self.files else None

@@ -89,6 +89,10 @@ def backlinks(graph: Graph, entity: str) -> list[Backlink]:
 
 def linked_with(graph: Graph, entity: str) -> list[str]:
     """Returns the entities that an entity's note links to, and the notes that link to it."""
+    return graph.derived(_linked_with, entity)
+
+
+def _linked_with(graph: Graph, entity: str) -> list[str]:
     facts = graph.facts(entity)
     linked = [graph.resolver.denote(ref, entity) for ref in facts.refs] if facts else []
     linked += (path for path, _ in graph.mentions.of(entity, [graph.label(entity)]))
@@ -97,6 +101,10 @@ def linked_with(graph: Graph, entity: str) -> list[str]:
 
 def neighbours(graph: Graph) -> dict[str, set[str]]:
     """Returns, for each entity, the others that a link or an edge joins it to."""
+    return graph.derived(_neighbours)
+
+
+def _neighbours(graph: Graph) -> dict[str, set[str]]:
     joined: dict[str, set[str]] = {entity: set() for entity in graph.entities()}
     targets = chain(
         ((key.source, (key.target,)) for key in graph.edges()),
@@ -165,6 +173,10 @@ def _most_joined(joined: dict[str, set[str]], limit: int) -> list[str]:
 
 def whole_graph(graph: Graph, limit: int) -> WholeGraph:
     """Returns the `limit` most connected entities, in that order, and the links between them."""
+    return graph.derived(_whole_graph, limit)
+
+
+def _whole_graph(graph: Graph, limit: int) -> WholeGraph:
     joined = neighbours(graph)
     shown = _most_joined(joined, limit)
     place = {entity: position for position, entity in enumerate(shown)}

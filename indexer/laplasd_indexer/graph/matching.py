@@ -40,10 +40,15 @@ class Criteria(Struct, kw_only=True):
 
 def matching(graph: Graph, criteria: Criteria) -> list[str]:
     """Returns the entities in order of label. `where` and `sort` are left to the caller."""
-    found = list(_candidates(graph, criteria))
+    some = _candidates(graph, criteria)
+    found = list(graph.derived(_all_by_label)) if some is None else by_label(graph, some)
     for test in _tests(graph, criteria):
         found = list(filter(test, found))
-    return by_label(graph, found)
+    return found
+
+
+def _all_by_label(graph: Graph) -> list[str]:
+    return by_label(graph, graph.entities())
 
 
 def has_tag(graph: Graph, entity: str, wanted: str) -> bool:
@@ -75,7 +80,8 @@ def members_of(graph: Graph, endeavor: str) -> set[str]:
     return seen - {endeavor}
 
 
-def _candidates(graph: Graph, criteria: Criteria) -> Iterable[str]:
+def _candidates(graph: Graph, criteria: Criteria) -> Iterable[str] | None:
+    """Returns None if any entity may match."""
     if criteria.in_endeavor:
         return members_of(graph, find_entity(graph, criteria.in_endeavor))
     if criteria.type and type_name(criteria.type, graph.settings) == "decision":
@@ -85,7 +91,7 @@ def _candidates(graph: Graph, criteria: Criteria) -> Iterable[str]:
         return graph.statements.typed
     if criteria.flags or criteria.role or criteria.target_type:
         return graph.statements.edges_at
-    return graph.entities()
+    return None
 
 
 def _tests(graph: Graph, criteria: Criteria) -> Iterator[Callable[[str], bool]]:

@@ -13,6 +13,7 @@ from typing import Self
 
 from laplasd_indexer.cache import Cache, CachedFile
 from laplasd_indexer.errors import DamagedCache
+from laplasd_indexer.folder import FileTimes, times_on_disk
 from laplasd_indexer.graph.graph import GraphBuilder
 from laplasd_indexer.index.copy_on_write import CopyOnWrite
 from laplasd_indexer.index.reading import (
@@ -49,6 +50,7 @@ class Revision:
     graph: GraphBuilder
     files: dict[str, CachedFile] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)  # by path, why it is not indexed
+    digests: dict[str, bytes] = field(default_factory=dict)  # of the notes
     corpus: Corpus = field(default_factory=lambda: Corpus([], ()))
     number: int = 0
     ready: bool = False  # whether every file has been looked at
@@ -66,12 +68,15 @@ class Revision:
             del self.files[path]
         for path in (*changed, *removed):
             self.problems.pop(path, None)
+            self.digests.pop(path, None)
+        self.digests |= {path: file.digest for path, file in changed.items() if file.facts}
         self.problems |= {path: file.problem for path, file in changed.items() if file.problem}
 
     def copy(self) -> "Revision":
         """The copy shares the files' facts, which never change, and has a graph of its own."""
-        graph = Revision.of(self.graph.settings, self.files).graph
-        return replace(self, graph=graph, files=dict(self.files), problems=dict(self.problems))
+        new = Revision.of(self.graph.settings, self.files)
+        new.problems = dict(self.problems)
+        return replace(new, corpus=self.corpus, number=self.number, ready=self.ready)
 
     @property
     def reader_timeout(self) -> float:
@@ -95,6 +100,7 @@ class Index:
         self._is_open = False
         self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)
         self._folders = {""}
+        self._times: dict[str, tuple[int, FileTimes | None]] = {}
         self._pages: dict[str, tuple[int | None, Extracted, str]] = {}
 
     @property
@@ -141,7 +147,7 @@ class Index:
     def digests(self) -> dict[str, bytes]:
         """Maps each note to a digest of its bytes."""
         with self._revisions.read() as now:
-            return {path: file.digest for path, file in now.files.items() if file.facts}
+            return now.digests.copy()
 
     def digest(self, path: str) -> bytes | None:
         file = self._revisions.latest.files.get(path)
@@ -149,8 +155,20 @@ class Index:
 
     def extracted(self) -> dict[str, bytes]:
         """Maps each attachment that has been read to a digest of its text."""
-        files = self._revisions.latest.files.copy()
-        return {p: file.digest for p, file in files.items() if file.digest.startswith(EXTRACTED)}
+        with self._revisions.read() as now:
+            others = {
+                path: now.files[path].digest for path in now.files.keys() - now.digests.keys()
+            }
+        return {path: digest for path, digest in others.items() if digest.startswith(EXTRACTED)}
+
+    def times(self, path: str) -> FileTimes | None:
+        """Returns a file's times. The disk is asked again once its stamp has changed."""
+        file, known = self._revisions.latest.files.get(path), self._times.get(path)
+        if file is None or file.stamp is None:
+            return times_on_disk(self._source, path)
+        if known is None or known[0] != file.stamp:
+            known = self._times[path] = file.stamp, times_on_disk(self._source, path)
+        return known[1]
 
     def unread_attachments(self, ocr: str = "") -> dict[str, int | None]:
         """Returns the stamp of each that is unread, or was read with other languages of `ocr`.
@@ -292,6 +310,7 @@ class Index:
     def _store(self, written: dict[str, CachedFile], removed: set[str]) -> None:
         for path in removed:
             self._cache.text.replace(path, [])
+            self._times.pop(path, None)
         if written or removed:
             self._cache.commit(written, removed)
         self._is_open = True

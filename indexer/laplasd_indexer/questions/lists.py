@@ -34,7 +34,7 @@ from laplasd_indexer.results import (
 )
 from laplasd_indexer.search.analysis import uncached_terms
 from laplasd_indexer.search.query import read_query
-from laplasd_indexer.syntax.comparisons import ambiguity, compares, day_range, in_order
+from laplasd_indexer.syntax.comparisons import ambiguity, compares, day_range, in_order, members_of
 from laplasd_indexer.syntax.periods import EXAMPLES, read_period
 from laplasd_indexer.syntax.tasks import (
     OPEN,
@@ -233,7 +233,7 @@ def match(
     asked = [key for key, *_ in conditions]
     asked += [criteria.sort.strip().removeprefix("-")] if criteria.sort else []
     shown = found[: min(limit, MAX_ROWS)]
-    values = [{key: value(each, key) for key in asked} for each in shown if asked]
+    values = [{key: _as_text(value(each, key)) for key in asked} for each in shown if asked]
     return MatchResult(_cards(view, shown), len(found), values=values, notices=notices)
 
 
@@ -346,8 +346,12 @@ def _value(view: BaseView, now: datetime, times_of: TimesOf | None, entity: str,
     if path and key in TIME_KEYS and (times := times_of(path)):
         name, is_day = TIME_KEYS[key]
         moment = datetime.fromtimestamp(getattr(times, name), now.tzinfo)
-        return (moment.date() if is_day else moment.replace(tzinfo=None)).isoformat()
+        return moment.date().isoformat() if is_day else moment.replace(tzinfo=None)
     return None
+
+
+def _as_text(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, datetime) else value
 
 
 def _task_value(
@@ -421,10 +425,10 @@ def _select(
                 )
         if order and items:
             key, descending = order.strip().removeprefix("-"), order.strip().startswith("-")
-            held = [(item, comparable(value_of(item, key))) for item in items]
+            held = [(item, members_of(value_of(item, key))) for item in items]
             ranks = iter(in_order([texts[0] for _, texts in held if texts], zone))
             rows = [(item, *(next(ranks) if texts else _MISSING)) for item, texts in held]
-            rows = pipeline.sort(rows, [(itemgetter(1), False), (itemgetter(2), descending)])
+            rows = sorted(pipeline.sort(rows, [(itemgetter(2), descending)]), key=itemgetter(1))
             items = [row[0] for row in rows]
             if rows[0][2] is None:
                 notices.append(f"Nothing here has “{key}”, so the list is not sorted by it.")

@@ -3,7 +3,7 @@
 import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime, tzinfo
 from functools import lru_cache
@@ -14,6 +14,7 @@ from laplasd_indexer.syntax import dates
 from laplasd_indexer.syntax.durations import read_duration
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+Member = str | datetime  # every note has a file's time, which is spared being read as a text
 Ordered = tuple[int, Any]  # a sort key: the kind of value, and the value
 DayRange = tuple[str, str]  # ISO days from the first up to the second, compared as text
 
@@ -46,19 +47,17 @@ _UNITS: dict[str, tuple[float, str]] = {
 }
 MOST_MINUTES = 200  # `30m` is a time, and `800m` a distance
 _PERIOD = re.compile(r"(\d{4})(?:[-/._](0?[1-9]|1[0-2]))?", re.ASCII)
-_FILE_TIME = re.compile(r"[12]\d{3}-\d\d-\d\dt\d\d:\d\d:[0-5]\d(?:\.\d{6})?", re.ASCII)
+_EPOCH = datetime(1970, 1, 1)
 _SIGNED = re.compile(r"(<=|>=|<|>|=|)\s*(.*)", re.DOTALL)
 
 
-def ordered(text: str, zone: tzinfo | None = None) -> Ordered:
+def ordered(text: Member, zone: tzinfo | None = None) -> Ordered:
     """Returns the sort key of a `comparable` text: a number, a duration, a date, or else itself.
 
     A time is that of the clock in `zone`, or on this device.
     """
-    if _FILE_TIME.fullmatch(text):  # every note has one, so it is spared the other readings
-        with suppress(ValueError):
-            minute = datetime.fromisoformat(f"{text[:16]}Z")
-            return _DATE, minute.timestamp() + float(text[17:])
+    if isinstance(text, datetime):
+        return _DATE, (text - _EPOCH).total_seconds()
     if (plain := number(text)) is not None:
         return _NUMBER, plain
     if (duration := read_duration(text)) is not None:
@@ -73,7 +72,11 @@ def ordered(text: str, zone: tzinfo | None = None) -> Ordered:
     return _TEXT, text
 
 
-def in_order(texts: list[str], zone: tzinfo | None = None) -> list[Ordered]:
+def members_of(value: Any) -> Sequence[Member]:
+    return [value] if isinstance(value, datetime) else comparable(value)
+
+
+def in_order(texts: list[Member], zone: tzinfo | None = None) -> list[Ordered]:
     """Returns the sort keys of a field's values. `20260304` is a date, unless among numbers."""
     keys = [ordered(text, zone) for text in texts]
     days = [_compact_date(text) for text in texts]
@@ -82,8 +85,9 @@ def in_order(texts: list[str], zone: tzinfo | None = None) -> list[Ordered]:
     return [day or key for key, day in zip(keys, days, strict=True)]
 
 
-def _compact_date(text: str) -> Ordered | None:
-    instant = dates.leading_instant(text) if dates.COMPACT.fullmatch(text) else None
+def _compact_date(text: Member) -> Ordered | None:
+    is_compact = isinstance(text, str) and dates.COMPACT.fullmatch(text)
+    instant = dates.leading_instant(str(text)) if is_compact else None
     return None if instant is None else (_DATE, instant)
 
 
@@ -154,7 +158,7 @@ def compares(
         return not compares(value, "=", wanted, days, zone)
     wanted, (kind, bound), its_days = _wanted(comparison, wanted, zone)
     days = days or its_days
-    for text in comparable(value):
+    for text in members_of(value):
         its_kind, member = ordered(text, zone)
         if its_kind == _NUMBER and (kind != _NUMBER or (days and comparison == "=")):
             its_kind, member = _compact_date(text) or (its_kind, member)

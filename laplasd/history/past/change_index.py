@@ -16,6 +16,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import pygit2
+from msgspec import json
 
 from laplasd.history.past.clocks import Claim, true_times
 from laplasd.history.past.git_log import FileChange, LoggedCommit, read_log
@@ -44,6 +45,7 @@ CREATE INDEX IF NOT EXISTS by_time ON commits (time, seq, claimed);
 _COMMIT = "seq, sha, parents, time, author, device, subject"
 _CHANGE = "note, path, from_path, old, new"
 _CHANGES = f"SELECT {_COMMIT}, {_CHANGE} FROM changes JOIN commits USING (seq)"
+_IS_ADDED = "old = '' AND from_path IS NULL"
 _LATEST = "ORDER BY seq DESC LIMIT 1"
 _MAX_COMPARED_BYTES = 8_000_000
 _PAGE = 100  # commits
@@ -128,15 +130,20 @@ class ChangeIndex:
                     row, "AND (? OR old != '') ORDER BY path LIMIT ?", added, most
                 )
 
-    def changes_since(self, start: float, until: int) -> Iterator[Change]:
+    def changes_since(
+        self, start: float, until: int, choose: Callable[[Commit, list[str]], list[str]]
+    ) -> Iterator[Change]:
         """Yields the changes made at the time `start` or later, oldest first.
 
-        Other threads wait until the last one has been taken.
+        Of the files that a commit added, it yields those that `choose` returns. Other threads wait
+        until the last change has been taken.
         """
         commits = f"SELECT {_COMMIT} FROM commits WHERE time >= ? AND seq <= ? ORDER BY seq"
+        chosen = f"AND (NOT ({_IS_ADDED}) OR path IN (SELECT value FROM json_each(?)))"
         with self._lock:
             for row in self._rows(commits, start, until):
-                yield from self._made_by(row, "")
+                paths = choose(commit := Commit(*row), self.files_added_by(commit))
+                yield from self._made_by(row, chosen, json.encode(paths).decode())
 
     def last_change(self, path: str, until: int, blob: str | None = None) -> Change | None:
         """Returns the latest change at a path, or the latest that wrote `blob` there if one did.
@@ -193,9 +200,9 @@ class ChangeIndex:
         rows = self._rows(query, int(end), start, end)
         return rows[0][0] if rows else 0
 
-    def files_added_by(self, commit: Commit) -> int:
-        query = "SELECT count(*) FROM changes WHERE seq = ? AND old = '' AND from_path IS NULL"
-        return int(self._rows(query, commit.seq)[0][0])
+    def files_added_by(self, commit: Commit) -> list[str]:
+        query = f"SELECT json_group_array(path) FROM changes WHERE seq = ? AND {_IS_ADDED}"
+        return json.decode(self._rows(query, commit.seq)[0][0], type=list[str])
 
     def paths(self) -> list[str]:
         """Returns every path that a file has had, the most recently changed first."""

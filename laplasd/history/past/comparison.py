@@ -92,7 +92,8 @@ def _is_news(fact: Fact, echoes: set[tuple[str, ...]]) -> bool:
 
 def text_lines(data: bytes) -> list[str]:
     """Splits a file into lines where the parser does, and so only at CR and LF."""
-    return [line.removeprefix(BOM_UTF8).decode(errors="replace") for line in data.splitlines()]
+    text = b"\n".join([b"", *data.splitlines()]).replace(b"\n" + BOM_UTF8, b"\n")
+    return text.decode(errors="replace").split("\n")[1:]
 
 
 def hunks_between(path: str, old: bytes, new: bytes) -> list[Hunk]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from msgspec import structs
 
@@ -19,6 +20,7 @@ from laplasd_indexer.questions.trails.threads import threads
 from laplasd_indexer.results import Decided, Decisions
 from laplasd_indexer.search.analysis import terms
 from laplasd_indexer.search.languages import common_words, language_of
+from laplasd_indexer.search.record_log import StoredDocument
 from laplasd_indexer.search.vocabulary import is_name, subject_words
 from laplasd_indexer.syntax import cldr
 from laplasd_indexer.syntax.dates import day_within
@@ -37,30 +39,35 @@ def recent_decisions(view: BaseView, k: int = 8, edited: Mapping[str, str] = {})
     found: dict[tuple[str, int], Decided] = {}
     notes, dismissed = list(_latest_notes(view, edited)), dismissed_steps(view)
     places = [
-        (day_of(note.paragraphs[span[0]].line) or edited.get(note.path, ""), span[0], number)
+        (days_of_lines(view, note.path)(line) or edited.get(note.path, ""), index, number)
         for number, note in enumerate(notes)
-        for day_of in [days_of_lines(view, note.path)]
-        for span in decisions_in(note)
+        for index, line in view.kept(_decided_in, note.path)
     ]
+    outline = cache(lambda number: Outline(notes[number], phrases(view.settings)))
     for _, index, number in sorted(places, reverse=True)[: 3 * k]:
-        name = _subject(view, notes[number], index, notes) if len(found) < k else ""
-        step = _as_step(view, notes[number], index, name) if name else None
+        name = _subject(view, outline(number), index, notes) if len(found) < k else ""
+        step = _as_step(view, outline(number), index, name) if name else None
         if step and step.key not in dismissed:
             found.setdefault((step.path, step.line), step)
     return Decisions(list(found.values()))
 
 
-def _latest_notes(view: BaseView, edited: Mapping[str, str]) -> Iterator[Outline]:
-    days = (
-        (view.date_of(path) or edited.get(path), path) for path in view.files if view.facts(path)
-    )
+def _decided_in(view: BaseView, path: str) -> list[tuple[int, int]]:
+    """Returns the index and the line of each paragraph of a note that decides something."""
+    notes = (Outline(each, phrases(view.settings)) for each in writing_in(view, path))
+    return [(span[0], n.paragraphs[span[0]].line) for n in notes for span in decisions_in(n)]
+
+
+def _latest_notes(view: BaseView, edited: Mapping[str, str]) -> Iterator[StoredDocument]:
+    notes = (path for path, facts in view.files.items() if facts)
+    days = ((view.kept(BaseView.date_of, path) or edited.get(path), path) for path in notes)
     dated = [(day, path) for day, path in days if day]
     room = MAX_TEXT
     for _, path in sorted(dated, reverse=True)[:MAX_NOTES]:
         for document in writing_in(view, path) if room > 0 else ():
             if len(document.data) <= MAX_TEXT / 2:  # one such note would crowd out the rest
                 room -= len(document.data)
-                yield Outline(document, phrases(view.settings))
+                yield document
 
 
 def _as_step(view: BaseView, note: Outline, index: int, name: str) -> Decided | None:
@@ -78,7 +85,7 @@ def _target(link: re.Match[str]) -> str:
     return re.split("[|#]", link[1])[0] or link[1]
 
 
-def _subject(view: BaseView, note: Outline, index: int, notes: list[Outline]) -> str:
+def _subject(view: BaseView, note: Outline, index: int, notes: list[StoredDocument]) -> str:
     """Returns what a decision stands under, or its note, or the rarest words of its sentence."""
     if view.is_decision(note.path):
         return view.unique_name(note.path)
@@ -88,7 +95,7 @@ def _subject(view: BaseView, note: Outline, index: int, notes: list[Outline]) ->
     for owner in [n for n in owners if not note.is_heading(n)][::-1] + owners:
         written, signs = note.text(owner).partition("\n")[0], note.signs(owner)
         title = plain(written, finder).rstrip(":： ")
-        is_usual = sum(written in each.document.text for each in notes) >= USUAL_HEADING
+        is_usual = sum(written in each.text for each in notes) >= USUAL_HEADING
         is_usual &= note.is_heading(owner) or signs.words < 4  # else a matter that keeps returning
         is_remark = not note.is_heading(owner) and signs.words > MAX_TITLE
         if signs.words and not (signs.label or is_usual or is_remark or day_within(title)):
