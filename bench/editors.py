@@ -61,7 +61,7 @@ def sidebar(page: Page, client: Client, vault: Path, runs: int) -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     given = urlencode({"plugin": f"http://localhost:{server.server_port}", "graph": vault})
     page.goto(f"http://127.0.0.1:{server.server_port}/{HOST.name}?{given}")
-    page.frame_locator("iframe").get_by_text("Open a note").wait_for()
+    page.frame_locator("iframe").get_by_text("Today").wait_for()
     frame = page.frames[1]
     page.evaluate("name => visit(name)", str(note.relative_to(vault)))
     frame.get_by_label("Similar notes").wait_for()

@@ -33,16 +33,6 @@ function show(tab: "Note" | "Search") {
   void follow();
 }
 
-/** Esc first leaves the picker for a reason, and then closes the sidebar. */
-function onEscape() {
-  if (typeof sidebar.tab.value === "string") hide();
-  else closePicker();
-}
-
-function closePicker() {
-  if (typeof sidebar.tab.value !== "string") sidebar.tab.value = "Note";
-}
-
 function hide() {
   logseq.hideMainUI({ restoreEditingCursor: true });
 }
@@ -57,7 +47,7 @@ async function follow() {
   // A click in the sidebar ends editing, which must not change what it shows. Among the journals,
   // Logseq then names no page.
   if (!entity || (!cursor && entity === followed.entity)) return;
-  if (entity !== followed.entity) closePicker();
+  if (entity !== followed.entity) sidebar.closePicker();
   const { start, end } = selection;
   const isSelected =
     [start, end].includes(cursor?.pos ?? NaN) && text?.slice(start, end) === selection.text;
@@ -75,11 +65,12 @@ async function adoptTheme(mode: string) {
   }
 }
 
-/** Updates the toolbar button. Its template is HTML in Logseq's own page, so no note's text goes in. */
+/** Updates the toolbar button. Its template is HTML in Logseq's own page, and a folder may be named in it. */
 function showStatus(client: Client) {
   const { level, text } = summarizeBackup(client.connection.value, client.status.value);
+  const title = `laplasd: ${text}`.replace(/[&"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const dot = `<span style="color: ${DOTS[level]}">●</span>`;
-  const template = `<a class="button" data-on-click="toggle" title="laplasd: ${text}">${dot}&nbsp;Why</a>`;
+  const template = `<a class="button" data-on-click="toggle" title="${title}">${dot}&nbsp;Why</a>`;
   logseq.App.registerUIItem("toolbar", { key: "laplasd", template });
 }
 
@@ -96,13 +87,11 @@ function main() {
     pickReason: (entity) => (sidebar.tab.value = entity),
     save: saver(client, () => followed.entity),
   };
-  mount(
-    document.body,
-    host,
-    <main>
-      <Sidebar state={sidebar} onClose={hide} />
-    </main>,
-  );
+  const root = document.body.appendChild(document.createElement("main"));
+  const draw = ({ visible }: { visible: boolean }) =>
+    mount(root, host, <Sidebar state={sidebar} isHidden={!visible} onClose={hide} />);
+  draw({ visible: false });
+  logseq.on("ui:visible:changed", draw);
   logseq.setMainUIInlineStyle({
     position: "fixed",
     top: "48px",
@@ -120,11 +109,12 @@ function main() {
   logseq.App.onRouteChanged(follow);
   logseq.Editor.onInputSelectionEnd((selected) => ((selection = selected), follow()));
   logseq.App.onCurrentGraphChanged(
-    () => ((followed = {}), closePicker(), sidebar.follow(null), client.reconnect()),
+    () => ((followed = {}), sidebar.closePicker(), sidebar.follow(null), client.reconnect()),
   );
   logseq.App.onThemeModeChanged(({ mode }) => adoptTheme(mode));
   void logseq.App.getUserConfigs().then(({ preferredThemeMode }) => adoptTheme(preferredThemeMode));
-  addEventListener("keydown", (event) => event.key === "Escape" && onEscape());
+  // Esc first leaves the picker for a reason, and then closes the sidebar.
+  addEventListener("keydown", ({ key }) => key === "Escape" && (sidebar.closePicker() || hide()));
   setInterval(follow, FOLLOW_MS);
   effect(() => showStatus(client));
 }

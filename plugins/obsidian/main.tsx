@@ -3,29 +3,33 @@ import {
   debounce,
   type FileSystemAdapter,
   Keymap,
+  MarkdownRenderChild,
+  Modal,
   Notice,
   parseYaml,
   Plugin,
   TextFileView,
   type TFile,
 } from "obsidian";
+import type { ComponentChildren } from "preact";
 
 import type { Entity, Subject } from "../shared/api";
+import { summarizeBackup } from "../shared/backup";
 import { Client } from "../shared/client";
-import { type Host, mount, type Target, unmount } from "../shared/host";
+import { type Host, mount, type Target } from "../shared/host";
 import { asFailure, Failure } from "../shared/rpc";
 import { AddReason } from "../shared/views/AddReason";
 import { Backup } from "../shared/views/Backup";
 import { LiveBlock } from "../shared/views/LiveBlock";
 import { Problem } from "../shared/views/parts";
 import { StandaloneSearch } from "../shared/views/Search";
-import { Sidebar, SidebarState, underCursor } from "../shared/views/Sidebar";
-import { write } from "../shared/writes";
+import { SidebarState, underCursor } from "../shared/views/Sidebar";
+import { toast } from "../shared/writes";
 import { KeySuggest } from "./completion";
-import { CodeBlockView, Dialog, ICON, SidebarView, VIEW_TYPE } from "./containers";
 import { connect, start } from "./daemon";
 import { showFields } from "./reading";
 import { writeReason } from "./reasons";
+import { ICON, SidebarView, VIEW_TYPE } from "./SidebarView";
 
 const CURSOR_REST_MS = 150;
 
@@ -40,29 +44,26 @@ export default class Laplasd extends Plugin {
       client,
       open: (target, event) => void this.open(target, event),
       pickReason: (entity) => this.pickReason(entity),
-      writeReason: async (reason, path) => {
-        const file = this.file(path);
-        if (file) return writeReason(this.app, client, reason, file);
-        return Boolean((await write(this.host, "add_reason", reason)).op);
-      },
+      writeReason: (reason, path) => writeReason(this.app, client, reason, this.file(path)),
       startDaemon: () => start(vault),
       save: () => this.saveAll(),
     } satisfies Host);
     this.register(() => client.close());
 
-    this.registerView(
-      VIEW_TYPE,
-      (leaf) => new SidebarView(leaf, host, <Sidebar state={this.sidebar} />),
-    );
+    this.registerView(VIEW_TYPE, (leaf) => new SidebarView(leaf, host, this.sidebar));
     this.addRibbonIcon(ICON, "Show why", () => this.reveal());
     this.registerEditorSuggest(new KeySuggest(this.app, client));
     this.registerMarkdownPostProcessor(showFields);
-    this.registerMarkdownCodeBlockProcessor("laplas", (source, element, context) =>
-      context.addChild(new CodeBlockView(element, host, liveBlock(source, context.sourcePath))),
-    );
+    this.registerMarkdownCodeBlockProcessor("laplas", (source, element, context) => {
+      const block = new MarkdownRenderChild(element);
+      const view = liveBlock(source, context.sourcePath);
+      block.onload = () => block.register(mount(element, host, view));
+      context.addChild(block);
+    });
     this.addStatus();
     this.addCommands();
     this.followEditor();
+    this.register(toast.subscribe((said) => said && !isSidebarShown() && new Notice(said.text)));
   }
 
   override onUserEnable() {
@@ -72,22 +73,19 @@ export default class Laplasd extends Plugin {
   private addStatus() {
     const item = this.addStatusBarItem();
     item.addClass("mod-clickable");
-    mount(item, this.host, <Backup isBrief />);
+    this.register(mount(item, this.host, <Backup isBrief />));
     this.registerDomEvent(item, "click", () => this.reveal());
-    this.register(() => unmount(item));
   }
 
   private addCommands() {
-    const { app, host } = this;
-    const search = () => new Dialog(app, host, () => <StandaloneSearch />).open();
-    this.addCommand({ id: "why", name: "Show why", callback: () => this.reveal() });
-    this.addCommand({ id: "search", name: "Search or ask", callback: search });
-    this.addCommand({ id: "sync", name: "Commit and sync now", callback: () => this.sync() });
-    this.addCommand({
-      id: "reason",
-      name: "Add a reason",
-      callback: () => this.pickReasonForOpenNote(),
-    });
+    const add = (id: string, name: string, act: () => Promise<void>) => {
+      const callback = () => act().catch((error) => new Notice(asFailure(error).message));
+      this.addCommand({ id, name, callback });
+    };
+    add("why", "Show why", () => this.reveal());
+    add("search", "Search or ask", async () => this.dialog(() => <StandaloneSearch />));
+    add("sync", "Commit and sync now", () => this.sync());
+    add("reason", "Add a reason", () => this.pickReasonForOpenNote());
   }
 
   private followEditor() {
@@ -150,19 +148,27 @@ export default class Laplasd extends Plugin {
     await this.app.workspace.getLeaf(Keymap.isModEvent(event)).openFile(file, { eState });
   }
 
+  /** Shows a view in a dialog, until it opens something or a hotkey changes the file behind it. */
+  private dialog(view: (close: () => void) => ComponentChildren) {
+    const { workspace } = this.app;
+    const [modal, behind] = [new Modal(this.app), workspace.getActiveFile()];
+    const close = () => modal.close();
+    const open: Host["open"] = (target, event) => (close(), this.host.open(target, event));
+    const leaving = workspace.on("file-open", (file) => file === behind || close());
+    modal.open();
+    const unmount = mount(modal.contentEl, { ...this.host, open }, view(close));
+    modal.onClose = () => (workspace.offref(leaving), unmount());
+  }
+
   private pickReason(entity: Entity) {
-    new Dialog(this.app, this.host, (close) => <AddReason entity={entity} onDone={close} />).open();
+    this.dialog((close) => <AddReason entity={entity} onDone={close} />);
   }
 
   private async pickReasonForOpenNote() {
     const path = this.app.workspace.getActiveFile()?.path;
-    try {
-      const found = path ? await this.host.client.call("panel", { path, limit: 1 }) : null;
-      if (found?.panel) this.pickReason(found.panel.entity);
-      else new Notice(found?.reason ?? "Open a note first.");
-    } catch (error) {
-      new Notice(asFailure(error).message);
-    }
+    const found = path ? await this.host.client.call("panel", { path, limit: 1 }) : null;
+    if (found?.panel) this.pickReason(found.panel.entity);
+    else new Notice(found?.reason ?? "Open a note first.");
   }
 
   /** A canvas and a Kanban board hold unsaved text as a note's editor does. */
@@ -176,16 +182,19 @@ export default class Laplasd extends Plugin {
 
   private async sync() {
     const { client } = this.host;
-    try {
-      await this.saveAll();
-      await client.call("commit", {});
-      const { state, reason, remedy } = await client.call("sync", {});
-      new Notice(state === "ok" ? "Committed and backed up." : `Committed. ${reason} ${remedy}`);
-    } catch (error) {
-      new Notice(asFailure(error).message);
-    }
+    await this.saveAll();
+    await client.call("commit", {});
+    const sync = await client.call("sync", {});
+    // A sync can go well and still leave out what is held, too large or in conflict.
+    const status = { ...(await client.call("status", {})), sync };
+    const { text, detail = "" } = summarizeBackup({ state: "up" }, status);
+    new Notice(`${text}. ${detail}`.trim());
     await client.refresh();
   }
+}
+
+function isSidebarShown(): boolean {
+  return Boolean(activeDocument.querySelector<HTMLElement>(".lp-sidebar")?.isShown());
 }
 
 /** Gives the selection if it lies in a note that is being read, where no editor has the focus. */

@@ -11,8 +11,9 @@ export async function writeReason(
   app: App,
   client: Client,
   reason: Params<"add_reason">,
-  file: TFile,
+  file: TFile | null,
 ) {
+  if (!file) return false;
   const editor = app.workspace
     .getLeavesOfType("markdown")
     .map(({ view }) => view)

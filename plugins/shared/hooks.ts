@@ -1,7 +1,8 @@
 /** Preact hooks for reading from the daemon and for acting on it. */
 import { signal, useSignal } from "@preact/signals";
 import { keepPreviousData, useQuery as useCached } from "@tanstack/preact-query";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { createContext } from "preact";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Operation, Params, Result, Status } from "./api";
 import { useHost } from "./host";
@@ -18,12 +19,15 @@ export interface Query<Answer> {
   isLoading: boolean;
 }
 
-export interface QueryOptions {
+interface QueryOptions {
   /** For a costly query: it is repeated after each commit, but not after each save of a file. */
   perCommit?: boolean;
   /** The query is also repeated whenever this value changes. */
   version?: unknown;
 }
+
+/** A hidden view keeps its answers and asks nothing, until it is shown again. */
+export const IsHidden = createContext(false);
 
 /** Calls an operation, and again whenever the vault changes. With null `params` it calls nothing. */
 export function useQuery<Name extends Operation>(
@@ -42,7 +46,7 @@ export function useQuery<Name extends Operation>(
     {
       queryKey: [name, params, version],
       queryFn: ask,
-      enabled: Boolean(params),
+      enabled: !useContext(IsHidden) && Boolean(params),
       placeholderData: keepPreviousData,
       meta: { perCommit },
     },
@@ -59,18 +63,11 @@ export function useKept<Value>(name: string, initial: Value): [Value, (value: Va
   return [(kept.value[name] as Value | undefined) ?? initial, set];
 }
 
-export interface Action {
-  /** Runs a job, unless the previous one is still running. */
-  run(job: () => Promise<unknown>): Promise<void>;
-  isBusy: boolean;
-  failure?: Failure;
-}
-
 /** A failure shows until the person does the next thing, there or anywhere else. */
 const lastFailure = signal<{ of: unknown; failure: Failure } | null>(null);
 
-/** Tracks something that a button starts. */
-export function useAction(): Action {
+/** Tracks what a button starts. `run` does nothing while the previous job is still running. */
+export function useAction() {
   const [isBusy, setBusy] = useState(false);
   const isRunning = useRef(false); // State would change only at the next render, which is too late.
   async function run(job: () => Promise<unknown>) {
@@ -96,25 +93,4 @@ export function useDebounced<Value>(value: Value, milliseconds: number): Value {
     return () => clearTimeout(timer);
   }, [value, milliseconds]);
   return settled;
-}
-
-/**
- * Keeps a changing list from moving under the pointer. Each item holds the place where it first
- * showed, and new items go to the end. One that has left is marked as gone, for as long as `stays`.
- */
-export function useStableList<Item>(
-  items: Item[],
-  idOf: (item: Item) => string,
-  stays: (id: string) => boolean = () => true,
-): { id: string; item: Item; isGone: boolean }[] {
-  const seen = useRef(new Map<string, Item>()).current;
-  const present = new Set<string>();
-  for (const item of items) {
-    let id = idOf(item);
-    while (present.has(id)) id += "+"; // Two tasks of one note may have the same text.
-    present.add(id);
-    seen.set(id, item);
-  }
-  for (const id of seen.keys()) if (!present.has(id) && !stays(id)) seen.delete(id);
-  return [...seen].map(([id, item]) => ({ id, item, isGone: !present.has(id) }));
 }

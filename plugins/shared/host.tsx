@@ -33,7 +33,7 @@ export interface Host {
   kept?(): Signal<Record<string, unknown>>;
   /** Shows the picker that adds a reason to an entity. */
   pickReason(entity: Entity): void;
-  /** Writes a reason through the app's editor, not the daemon, and tells whether it was new. */
+  /** Writes a reason through the app's editor, not the daemon, and tells whether it did. */
   writeReason?(reason: Params<"add_reason">, path: string): Promise<boolean>;
   startDaemon?(): Promise<void>;
   /** Saves what the editor still holds, before the daemon changes a file. */
@@ -48,12 +48,9 @@ export function useHost(): Host {
   return host;
 }
 
-/** Shows a view in an element. Calling it again on the same element updates the view. */
-export function mount(element: HTMLElement, host: Host, view: ComponentChildren): void {
+/** Shows a view in an element, or updates the one that is there. Gives a function that ends it. */
+export function mount(element: HTMLElement, host: Host, view: ComponentChildren): () => void {
   element.classList.add("laplas");
   render(<HostContext.Provider value={host}>{view}</HostContext.Provider>, element);
-}
-
-export function unmount(element: HTMLElement): void {
-  render(null, element);
+  return () => render(null, element);
 }

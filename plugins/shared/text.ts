@@ -55,7 +55,7 @@ const MARKUP: [RegExp, string][] = [
   [/(?<=\S) +>>(?=[\p{L}\ue000][^\s:]*:)/gu, " · "], // A field within a line.
   [/(?<=[\p{L}\ue000])::(?= )/gu, ":"],
   [/(?:SCHEDULED|DEADLINE): <([^<>]*)>/g, "$1"],
-  [/\n[ \t>]*[-*+] +/g, "\n• "],
+  [/\n[ \t>]*[-*+] +(?:\[.\] +)?/g, "\n• "],
   [/^[ \t>]*(?:(?:[-*+]|\d+\.) +)?(?:\[.\] +|#{1,6} +|\[![^\]\n]*\][+-]? *|\| )?/gm, ""],
   [/ \|$/gm, "."], // The end of a table's row.
   [/!\[\[[^[\]]*\.(?!md\b)\w{2,4}\b[^[\]]*\]\]|\[\^[\w-]+\]:?/g, ""], // An attachment or a footnote.
@@ -82,11 +82,13 @@ export function plainPieces(markdown: string, highlights: Span[] = []): Piece[] 
   });
 }
 
+export function plainText(markdown: string): string {
+  return plainPieces(markdown).reduce((all, { text }) => all + text, "");
+}
+
 /** Gives what two quotes of the same words have in common. */
 export function lettersOf(quote: string): string {
-  return plainPieces(quote)
-    .map(({ text }) => text.replace(/[^\p{L}\p{N}]/gu, ""))
-    .join("");
+  return plainText(quote).replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 function withoutMarkup(run: string, beginsLine: boolean): string {

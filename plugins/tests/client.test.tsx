@@ -8,7 +8,8 @@ import { useQuery } from "../shared/hooks";
 import { mount } from "../shared/host";
 import { Failure, type Transport } from "../shared/rpc";
 import { QuestionSection } from "../shared/views/Questions";
-import { undoable } from "../shared/writes";
+import { announce } from "../shared/views/Toast";
+import { toast } from "../shared/writes";
 
 /** Refuses some connections, and then stays connected. Only `stats` can have an answer. */
 function connector(refusals = 0, stats?: () => Promise<unknown>) {
@@ -30,7 +31,7 @@ test("changes that come while an answer is on its way cause one further call", a
   await new Promise(setImmediate);
   const root = document.createElement("div");
   const Revision = () => <>{useQuery("stats", {}).answer?.revision}</>;
-  await act(() => mount(root, { client, open() {}, pickReason() {} }, <Revision />));
+  await act(() => void mount(root, { client, open() {}, pickReason() {} }, <Revision />));
   await new Promise(setImmediate);
   const refreshed = Promise.all([client.refresh(), client.refresh(), client.refresh()]);
   for (const revision of [1, 2]) {
@@ -59,7 +60,7 @@ test("a question is answered once, and is shown only while the daemon lists it",
   const client = new Client(connector());
   const root = document.createElement("div");
   const question = (id: string) => {
-    const act = async () => (done.push(id), { op: id, reason: null });
+    const act = async () => (done.push(id), { op: id, reason: null, paths: [] });
     return {
       id,
       body: id,
@@ -67,12 +68,13 @@ test("a question is answered once, and is shown only while the daemon lists it",
     };
   };
   const show = (...ids: string[]) =>
-    act(() =>
-      mount(
-        root,
-        { client, open() {}, pickReason() {} },
-        <QuestionSection title="Q" questions={ids.map(question)} />,
-      ),
+    act(
+      () =>
+        void mount(
+          root,
+          { client, open() {}, pickReason() {} },
+          <QuestionSection title="Q" questions={ids.map(question)} />,
+        ),
     );
   const click = (selector: string, times = 1) =>
     act(async () => {
@@ -93,7 +95,11 @@ test("a question is answered once, and is shown only while the daemon lists it",
   assert.deepEqual(done, ["a", "a"]);
 });
 
-test("a final verdict offers nothing to undo", () => {
-  assert.equal(undoable({ op: "a", reason: null, is_final: true }), null);
-  assert.equal(undoable({ op: "a", reason: null, is_final: false }), "a");
+test("a message says what the receipt says, and a final verdict offers nothing to undo", () => {
+  announce("Done.", { op: "a", reason: "One was spared.", paths: ["a", "b"], is_final: true });
+  assert.deepEqual(toast.value, { text: "Done. That changed 2 files. One was spared.", op: null });
+  announce("Done.", { op: "a", reason: null, paths: ["a"], is_final: false });
+  assert.deepEqual(toast.value, { text: "Done.", op: "a" });
+  announce("Done.", { op: null, reason: "It says so already.", paths: [] });
+  assert.deepEqual(toast.value, { text: "It says so already.", op: null });
 });

@@ -18,6 +18,7 @@ test("a quote loses its Markdown", () => {
   assert.equal(plain("- [Harbor][] or [ECR][1]\n- a[i][j]"), "Harbor or ECR\n• a[i][j]");
   assert.equal(plain("id:: 60ab-1\n- Row\n  :LOGBOOK:\n  CLOCK: 1\n  :END:").trim(), "• Row");
   assert.equal(plain("[[Ada]] >>team: web\nrating:: 7"), "Ada · team: web\nrating: 7");
+  assert.equal(plain("- [ ] Sweep\n- [x] Mop"), "Sweep\n• Mop");
   assert.equal(plain("cut in a [[lin"), "cut in a lin");
 });
 

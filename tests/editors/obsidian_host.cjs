@@ -33,14 +33,23 @@ async function main() {
   const plugin = new module.exports.default(app, require(`${folder}/manifest.json`));
   await plugin.onload();
   const view = plugin.views__.get("laplasd")(app.workspace.getRightLeaf(false));
-  document.body.append(view.contentEl, ...plugin.statusBarItems__);
+  const leaf = document.body.createDiv({ cls: "workspace-leaf-content", attr: { "data-type": "laplasd" } });
+  leaf.append(view.contentEl);
+  view.contentEl.addClass("view-content");
+  document.body.append(...plugin.statusBarItems__);
   await view.onOpen();
 
   const opened = [];
   app.workspace.getLeaf = () => ({ openFile: (file, { eState }) => opened.push([file.path, eState]) });
   obsidian.Modal.prototype.open = function () {
-    document.body.append(this.contentEl);
-    this.onOpen(); // the mock's own `open` closes it again at once
+    // The mock's own `open` closes it again at once.
+    const box = document.body.createDiv("modal");
+    box.append(this.contentEl);
+    this.setCloseCallback(() => box.remove()).onOpen();
+  };
+  obsidian.Notice.prototype.constructor__ = (text) => document.body.createDiv({ cls: "notice", text });
+  window.HTMLElement.prototype.isShown = function () {
+    return !this.closest("[hidden]"); // jsdom lays nothing out
   };
   const find = (selector, text) =>
     [...document.querySelectorAll(selector)].find((each) => each.textContent.includes(text));
@@ -48,6 +57,7 @@ async function main() {
     obsidian,
     app,
     plugin,
+    sidebar: view,
     opened,
     until,
     require,

@@ -232,7 +232,7 @@ def test_a_prediction_needs_consent_and_is_written_as_shown(vault, page, visit, 
     row.wait_for()
     source, target = row.locator(".lp-label").all_inner_texts()
     row.get_by_role("button", name="Accept").click()
-    page.get_by_text("Done: Accept.").wait_for()
+    page.get_by_text("You chose “Accept”.").wait_for()
     stubs = vault.ask("expand", entity=source)["card"]["stubs"]
     assert [each["outgoing"] for each in stubs if each["target_label"] == target] == [True]
 

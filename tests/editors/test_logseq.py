@@ -5,6 +5,7 @@ carries its messages, and the tests use that. With $LOGSEQ_SOURCE naming a check
 they use its whole loader.
 """
 
+import json
 import os
 import shutil
 import threading
@@ -32,6 +33,11 @@ because:: [[Tides]]
 == pages/Tides.md
 - Low at noon.
 """
+COLOURS = "primary-background", "primary-text", "link-text", "border"
+THEMES = {  # Logseq's own
+    "light": ("rgb(255, 255, 255)", "#433f38", "#106ba3", "#ccc"),
+    "dark": ("rgb(0, 43, 54)", "#a4b5b6", "#8abbbb", "#0e5263"),
+}
 # @logseq/libs addresses its messages to an origin, which plain Chromium gives as "null" for a file.
 ANY_ORIGIN = """
 for (const { prototype } of [MessageEvent, HTMLAnchorElement])
@@ -61,7 +67,7 @@ def plugin(vault, page):
     """Loads the plugin in a frame of another origin, and shows it for one page of a graph."""
     servers = []
 
-    def load(notes, name, theme="light", from_disk=False, graph=None):
+    def load(notes, name, theme="light", colours=(), from_disk=False, graph=None):
         vault.fill(notes).start("--no-sync").commit()
         vault.ask("status")
         folder = vault.json("install", "logseq")["path"]
@@ -76,15 +82,17 @@ def plugin(vault, page):
                 f"http://{h}:{servers[0].server_port}" for h in ("127.0.0.1", "localhost")
             )
         manifest = Path(folder, "package.json").read_text()
+        named = zip(COLOURS, colours, strict=False)
         given = {
             "plugin": inner,
             "manifest": manifest,
             "graph": graph or vault.root,
             "theme": theme,
+            "colours": json.dumps({f"--ls-{k}-color": v for k, v in named}),
         }
         page.set_viewport_size({"width": 320, "height": 1100})
         page.goto(f"{host}/logseq_host.html?{urlencode(given)}")
-        page.frame_locator("iframe").get_by_text("Open a note").wait_for()
+        page.frame_locator("iframe").get_by_text("Today").wait_for()
         page.evaluate("name => visit(name)", name)
         return page.frame_locator("iframe")
 
@@ -145,9 +153,6 @@ def test_the_sidebar_fits_takes_the_theme_and_works_by_keyboard(plugin, page, ph
     for title in ("Why", "Contradictions", "Still open", "Fields", "owner →", "Versions"):
         frame.get_by_label(title, exact=True).wait_for()
     photograph("sidebar-dark")
-    page.frames[1].evaluate((PLUGINS / "node_modules/axe-core/axe.min.js").read_text())
-    faults = page.frames[1].evaluate("axe.run().then((result) => result.violations)")
-    assert [each["id"] for each in faults if each["impact"] in ("serious", "critical")] == []
     expect(frame.locator("body")).to_have_css("background-color", "rgb(22, 23, 29)")
     assert not overflows(frame)
     frame.get_by_label("Why", exact=True).locator("summary").focus()
@@ -164,6 +169,41 @@ def test_the_sidebar_fits_takes_the_theme_and_works_by_keyboard(plugin, page, ph
     frame.get_by_label("Latest decisions").wait_for()
     photograph("sidebar-today")
     assert not overflows(frame)
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_axe_finds_nothing_serious_in_the_default_themes(plugin, vault, page, photograph, theme):
+    vault.fill(PHOTOS).write("Rota.md", "To do.\n")
+    frame = plugin(SHOP, "Store orders in PostgreSQL", theme, THEMES[theme])
+    vault.write("Rota.md", "- [ ] Sweep 📅 2020-01-01\n- [ ] Mop\n- [ ] Lock up\n")
+    vault.commit()
+    page.set_viewport_size({"width": 320, "height": 2000})
+    page.frames[1].evaluate((PLUGINS / "node_modules/axe-core/axe.min.js").read_text())
+    expect(frame.locator("body")).to_have_css("background-color", THEMES[theme][0])
+
+    def check(name, *parts):
+        for part in parts:
+            frame.locator(f"{part} >> visible=true").first.wait_for()
+        faults = page.frames[1].evaluate("axe.run().then((result) => result.violations)")
+        serious = [each for each in faults if each["impact"] in ("serious", "critical")]
+        assert [(n["html"], n["failureSummary"]) for each in serious for n in each["nodes"]] == []
+        photograph(f"logseq-{theme}-{name}")
+
+    frame.locator(".lp-version summary").click()
+    check("note", ".lp-trail", ".lp-diff", "[aria-label='Similar notes']")
+    frame.get_by_text("Add a reason").click()
+    check("picker", "[role=option]")
+    frame.get_by_role("button", name="Search").click()
+    page.keyboard.type("Why do we store orders in PostgreSQL?")
+    check("search", ".lp-answer", "[role=option]")
+    frame.get_by_role("button", name="Today").click()
+    check("today", ".lp-overdue", "[aria-label='Changed lately']")
+    frame.get_by_label("Latest decisions").locator(".lp-label", has_text="Dropbox").click()
+    frame.locator(".lp-moment", has_text="spare disk").get_by_label("Dismiss this step").click()
+    check("trail", ".lp-toast")
+    vault.stop()
+    check("down", ".lp-empty h3")
+    expect(frame.locator(".lp-toast")).to_be_hidden()
 
 
 @pytest.mark.parametrize(

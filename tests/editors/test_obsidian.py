@@ -11,6 +11,8 @@ from stories import PHOTOS
 from support import PLUGINS, labels
 
 DECISION = "Decisions/Store orders in PostgreSQL.md"
+OVERFLOWING = """[...document.querySelectorAll('.lp-pane, .view-content')]
+    .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className)"""
 
 
 @pytest.fixture
@@ -152,6 +154,120 @@ def test_selected_words_have_their_trail_in_the_editor_and_in_reading_view(host,
     """)
     assert opened == [["Journal/2025-03-09.md", {"line": 6}]]
     assert "reject step:" in vault.read("laplas/overrides.md")
+
+
+def test_the_picker_closes_when_a_hotkey_changes_the_file(host, vault):
+    vault.start().ask("status")
+    assert host(f"""
+        await show('{DECISION}');
+        (await shown('button', 'Add a reason')).click();
+        const option = await shown('.modal [role=option]', 'because');
+        await show('{DECISION}');
+        const stayed = option.isConnected;
+        await show('Findings/Load test.md');
+        return [stayed, option.isConnected];
+    """) == [True, False]
+
+
+def test_what_is_hidden_asks_nothing_and_catches_up_when_it_is_shown(host, vault):
+    vault.write("Rota.md", "- [ ] Sweep\n")
+    vault.start().ask("status")
+    host("""
+        await show('Rota.md');
+        (await shown('button', 'Today')).click();
+        await shown('.lp-overview .lp-task', 'Sweep');
+        (await shown('button', 'Note')).click();
+        await shown('.lp-pane:not([hidden]) .lp-task', 'Sweep');
+    """)
+    asked = """
+        await new Promise((drawn) => setTimeout(drawn, 100)); // Preact's longest wait for a frame
+        const [{ client }, names] = [plugin.host, []];
+        const call = client.__proto__.call.bind(client);
+        client.call = (name, given) => (names.push(name), call(name, given));
+        await client.refresh();
+        return names;
+    """
+    assert {"panel", "recall_open"} & set(host(asked)) == {"panel"}
+    host("sidebar.contentEl.hidden = true; sidebar.onResize()")
+    assert set(host(asked)) == {"status"}
+    vault.write("Rota.md", "- [ ] Mop\n")
+    host("""
+        sidebar.contentEl.hidden = false;
+        sidebar.onResize();
+        await shown('.lp-panel .lp-task', 'Mop');
+        (await shown('button', 'Today')).click();
+        await shown('.lp-overview .lp-task', 'Mop');
+    """)
+
+
+def test_commands_say_what_happened_while_the_sidebar_is_folded_away(host, vault, remote):
+    vault.start("--no-sync").call("sync_setup", url=str(remote))
+    host(f"""
+        await show('{DECISION}');
+        await shown('.lp-panel');
+        sidebar.contentEl.hidden = true;
+        plugin.commands__.get('reason').callback();
+        (await shown('[role=option]', 'because')).click();
+        type(await shown('input[placeholder^=because]'), 'mina');
+        (await shown('[role=option]', 'Mina')).click();
+        await shown('.notice', 'Added “because Mina”');
+        plugin.commands__.get('sync').callback();
+        await shown('.notice', 'Committed and backed up');
+    """)
+    vault.write("Keys.md", f"ghp_{'aB3dE6gH9jK2' * 3}\n")
+    vault.ask("status")
+    said = host("""
+        document.querySelectorAll('.notice').forEach((each) => each.remove());
+        plugin.commands__.get('sync').callback();
+        return (await shown('.notice')).textContent;
+    """)
+    assert said.startswith("Waiting for you. Keys.md")
+
+
+# Each step leads from the one before to another thing that the plugin can show.
+TOUR = {
+    "down": f"await show('{DECISION}'); await shown('button', 'Start laplasd')",
+    "note": """
+        await shown('.lp-trail'); await shown('[aria-label="Similar notes"]');
+        (await shown('.lp-version')).open = true;
+        await shown('.lp-diff');""",
+    "picker": """
+        (await shown('button', 'Add a reason')).click();
+        await shown('[role=option]', 'because');""",
+    "search": """
+        (await shown('button', 'Cancel')).click();
+        (await shown('button', 'Search')).click();
+        type(await shown('.lp-picker input'), 'Why do we store orders in PostgreSQL?');
+        await shown('.lp-answer'); await shown('[role=option]');""",
+    "today": """
+        (await shown('button', 'Today')).click();
+        await shown('.lp-overdue'); await shown('[aria-label="Changed lately"]');
+        await shown('[aria-label="Latest decisions"]', 'NAS');""",
+    "trail": """
+        (await shown('.lp-overview .lp-label', 'Dropbox')).click();
+        (await shown('.lp-moment', 'spare disk')).querySelector('[aria-label^=Dismiss]').click();
+        await shown('.lp-toast', 'Undo');""",
+}
+
+
+def test_axe_finds_nothing_serious_in_the_default_theme(
+    host, vault, page, serious_problems, photograph
+):
+    """The mock app has no layout, so Chromium draws what the plugin has put on its page."""
+    vault.fill(PHOTOS).write("Rota.md", "To do.\n")
+    sheets = Path(__file__).with_name("obsidian_theme.css"), PLUGINS / "obsidian/bundle/styles.css"
+    head = f"<title>Obsidian</title><style>{''.join(each.read_text() for each in sheets)}</style>"
+    page.set_viewport_size({"width": 300, "height": 2000})
+    for name, step in TOUR.items():
+        body = host(f"{step}; return document.body.innerHTML")
+        page.set_content(f"<!doctype html><html lang=en>{head}{body}")
+        assert serious_problems() == [], name
+        assert page.evaluate(OVERFLOWING) == [], name
+        photograph(f"obsidian-{name}")
+        if name == "down":
+            vault.start("--no-sync").commit()
+            vault.write("Rota.md", "- [ ] Sweep 📅 2020-01-01\n- [ ] Mop\n- [ ] Lock up\n")
+            vault.commit()
 
 
 def test_completion_code_blocks_and_reading_view(host, vault):

@@ -70,13 +70,10 @@ function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }
 
   async function add(target: Candidate) {
     const reason = { path: entity.id, key, target: target.id };
-    const outcome = `Added “${formatKey(key)} ${target.label}” to ${entity.path}.`;
-    if (host.writeReason) {
-      const isAdded = await host.writeReason(reason, entity.path ?? "");
-      announce(isAdded ? outcome : "Nothing changed: it says so already.");
-    } else {
-      announce(outcome, await write(host, "add_reason", reason));
-    }
+    const isInEditor = await host.writeReason?.(reason, entity.path ?? "");
+    const receipt = isInEditor ? undefined : await write(host, "add_reason", reason);
+    const path = receipt?.paths[0] ?? entity.path;
+    announce(`Added “${formatKey(key)} ${target.label}” to ${path}.`, receipt);
     props.onDone();
     await host.client.refresh();
   }

@@ -1,9 +1,11 @@
 /** The live answer that a `laplas` code block shows inside a note. */
+import type { ComponentChildren } from "preact";
+
 import type { Card, Params, Task } from "../api";
 import { useQuery } from "../hooks";
 import { useHost } from "../host";
 import { displayName, formatValue } from "../text";
-import { Link, Problem, Prose, Section } from "./parts";
+import { Link, Problem, Quote, Section } from "./parts";
 import { Step } from "./Step";
 import { Trail } from "./Trail";
 
@@ -41,19 +43,15 @@ function Table({ options: { columns, ...params } }: { options: Record<string, un
   if (!answer) return <Problem failure={failure} />;
   const { tasks } = answer as { tasks?: Task[] };
   const keys = formatValue(columns ?? "type, date").split(/\s*,\s*/);
-  const rows =
-    params.tasks && tasks ? tasks.map(taskRow) : answer.cards.map((card) => cardRow(card, keys));
+  const [names, rows] =
+    params.tasks && tasks
+      ? [["Task", "Due"], tasks.map(taskCells)]
+      : [["Name", ...keys], answer.cards.map((card) => cardCells(card, keys))];
   return (
     <>
       <table>
-        <thead>
-          <tr>
-            {(params.tasks ? ["Task", "Due"] : ["Name", ...keys]).map((key) => (
-              <th>{key}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>{rows}</tbody>
+        <thead>{row("th", names)}</thead>
+        <tbody>{rows.map((cells) => row("td", cells))}</tbody>
       </table>
       <p class="lp-muted">
         {rows.length} of {answer.total}
@@ -62,31 +60,18 @@ function Table({ options: { columns, ...params } }: { options: Record<string, un
   );
 }
 
-function cardRow(card: Card, keys: string[]) {
-  const { type, date, tags, flags, path, status } = card;
-  const values = new Map(Object.entries({ status, ...card.fields, type, date, tags, flags, path }));
-  return (
-    <tr>
-      <td>
-        <Link to={card}>{displayName(card)}</Link>
-      </td>
-      {keys.map((key) => (
-        <td>{formatValue(values.get(key) ?? values.get(key.toLowerCase()))}</td>
-      ))}
-    </tr>
-  );
+function row(Cell: "th" | "td", contents: ComponentChildren[]) {
+  const cells = contents.map((each) => <Cell>{each}</Cell>);
+  return <tr>{cells}</tr>;
 }
 
-function taskRow({ path, line, text, done, due }: Task) {
-  return (
-    <tr>
-      <td>
-        {done ? "☑" : "☐"}{" "}
-        <Link to={{ path, line }}>
-          <Prose text={text} />
-        </Link>
-      </td>
-      <td>{due}</td>
-    </tr>
-  );
+function cardCells(card: Card, keys: string[]) {
+  const { type, date, tags, flags, path, status } = card;
+  const values = new Map(Object.entries({ status, ...card.fields, type, date, tags, flags, path }));
+  const cells = keys.map((key) => formatValue(values.get(key) ?? values.get(key.toLowerCase())));
+  return [<Link to={card}>{displayName(card)}</Link>, ...cells];
+}
+
+function taskCells({ path, line, text, done, due }: Task) {
+  return [[done ? "☑ " : "☐ ", <Quote of={{ path, line, text }} class="" />], due];
 }

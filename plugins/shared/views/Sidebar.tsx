@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Entity, Subject } from "../api";
-import { useQuery } from "../hooks";
+import { IsHidden, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { AddReason } from "./AddReason";
 import { Backup } from "./Backup";
@@ -41,22 +41,30 @@ export class SidebarState {
       this.subject.value = subject;
   }
 
+  /** Tells whether the picker was on show. */
+  closePicker(): boolean {
+    const isPicking = typeof this.tab.value !== "string";
+    if (isPicking) this.tab.value = "Note";
+    return isPicking;
+  }
+
   showTrail(words: string): void {
     this.follow({ words });
     this.tab.value = "Note";
   }
 }
 
-export function Sidebar({ state, onClose }: { state: SidebarState; onClose?(): void }) {
+export function Sidebar(props: { state: SidebarState; isHidden?: boolean; onClose?(): void }) {
+  const { state, onClose } = props;
   const connection = useHost().client.connection.value;
   const tab = state.tab.value;
   const chosen = typeof tab === "string" ? tab : undefined;
-  const shown = connection.state === "up" && tab;
+  const shown = connection.state === "up" && !props.isHidden && tab;
   const root = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (tab === "Search")
+    if (shown === "Search")
       root.current?.querySelector<HTMLElement>("[role=combobox]")?.focus({ preventScroll: true });
-  }, [tab]);
+  }, [tab, props.isHidden]);
   return (
     <div class="lp-sidebar" ref={root}>
       <header>
@@ -84,7 +92,7 @@ export function Sidebar({ state, onClose }: { state: SidebarState; onClose?(): v
       </Pane>
       {typeof tab !== "string" && (
         <Pane isShown={shown === tab}>
-          <AddReason entity={tab} onDone={() => (state.tab.value = "Note")} />
+          <AddReason entity={tab} onDone={() => state.closePicker()} />
         </Pane>
       )}
       <Toast />
@@ -103,7 +111,7 @@ function Pane({ isShown, children }: { isShown: boolean; children: ComponentChil
   if (!isShown && !pane.current) return null;
   return (
     <div ref={pane} class="lp-pane" hidden={!isShown}>
-      {children}
+      <IsHidden.Provider value={!isShown}>{children}</IsHidden.Provider>
     </div>
   );
 }

@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { Task } from "../api";
-import { useAction, useStableList } from "../hooks";
+import { useAction } from "../hooks";
 import { useHost } from "../host";
-import { plainPieces } from "../text";
+import { plainText } from "../text";
 import { undo, write } from "../writes";
 import { Due, Link, Problem, Prose, Section } from "./parts";
 
@@ -18,24 +18,29 @@ interface Props {
   onMore?: (() => void) | false;
 }
 
-/** Lists open tasks. One that is ticked here stays in its place, so that it can be unticked. */
+/**
+ * Lists open tasks. Each holds the place where it first showed, so that none moves under the
+ * pointer, and one that is ticked here stays, so that it can be unticked.
+ */
 export function Tasks({ tasks, isReadOnly, onMore }: Props) {
+  const seen = useRef(new Map<string, Task>()).current;
   const touched = useRef(new Set<string>()).current;
   const [isHovered, setHovered] = useState(false);
   // Tasks with the same words are told apart by their lines, also once one of them has gone.
   const twins = useRef(new Set<string>()).current;
   const names = new Set<string>();
   for (const name of tasks.map(nameOf)) (names.has(name) ? twins : names).add(name);
-  const rows = useStableList(
-    tasks,
-    (task) => (twins.has(nameOf(task)) ? `${nameOf(task)}\n${task.line}` : nameOf(task)),
-    (id) => isHovered || touched.has(id),
-  ).map(({ id, item, isGone }) => (
+  const idOf = (task: Task) => nameOf(task) + (twins.has(nameOf(task)) ? `\n${task.line}` : "");
+  const open = new Set(tasks.map(idOf));
+  for (const task of tasks) seen.set(idOf(task), task);
+  if (!isHovered)
+    for (const id of seen.keys()) if (!open.has(id) && !touched.has(id)) seen.delete(id);
+  const rows = [...seen].map(([id, task]) => (
     <TaskRow
       key={id}
-      task={item}
-      isTicked={isGone && touched.has(id)}
-      isDisabled={isReadOnly || (isGone && !touched.has(id))}
+      task={task}
+      isTicked={!open.has(id) && touched.has(id)}
+      isDisabled={isReadOnly || (!open.has(id) && !touched.has(id))}
       onTouch={() => touched.add(id)}
     />
   ));
@@ -73,9 +78,7 @@ function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
     <li class={isDone ? "lp-task lp-done" : "lp-task"}>
       <input
         type="checkbox"
-        aria-label={plainPieces(text)
-          .map((piece) => piece.text)
-          .join("")}
+        aria-label={plainText(text)}
         checked={action.isBusy ? wanted.current : isTicked}
         disabled={isDisabled}
         onClick={onClick}

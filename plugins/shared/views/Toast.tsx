@@ -1,24 +1,74 @@
-/** A message at the bottom of the view that says what a button did, and offers to undo it. */
-import { signal } from "@preact/signals";
+/** Buttons that write, and the message at the bottom that says what they did and offers Undo. */
+import { useEffect } from "preact/hooks";
 
 import { useAction } from "../hooks";
 import { useHost } from "../host";
-import { type Receipt, report, undo, undoable } from "../writes";
+import { counted } from "../text";
+import { type Receipt, toast, undo } from "../writes";
 import { ActionButton, Problem } from "./parts";
 
-const latest = signal<{ text: string; op?: string | null } | null>(null);
+export interface Choice {
+  label: string;
+  /** What the button shows in place of its label. */
+  sign?: string;
+  /** What to say once it is done. */
+  outcome?: string;
+  /** The key that picks it in the web view. */
+  shortcut?: string;
+  isFinal?: boolean;
+  disabled?: boolean;
+  /** Gives null if the person thought better of it. */
+  act(): Promise<Receipt | null>;
+}
 
-/** Without a receipt, the change was not laplasd's to make, or to undo. */
+/** Says `outcome` if the receipt shows a change, and what it adds. With none, there is no Undo. */
 export function announce(outcome: string, receipt?: Receipt): void {
-  latest.value = { text: receipt ? report(receipt, outcome) : outcome, op: undoable(receipt) };
+  const { op, reason, paths = [], is_final } = receipt ?? {};
+  const extent = op && paths.length > 1 && `That changed ${counted(paths.length, "file")}.`;
+  const text = [(op || !receipt) && outcome, extent, reason].filter(Boolean).join(" ");
+  toast.value = { text: text || "Nothing changed.", op: is_final ? null : op };
 }
 
 export function dismissToast(): void {
-  latest.value = null;
+  toast.value = null;
+}
+
+/** Buttons of which one may be pressed. They rest until the daemon's next answer is on show. */
+export function WriteButtons({ choices }: { choices: Choice[] }) {
+  const { client } = useHost();
+  const action = useAction();
+  const choose = async ({ act, label, outcome = `You chose “${label}”.` }: Choice) => {
+    const receipt = await act().finally(() => client.refresh());
+    if (receipt) announce(outcome, receipt);
+  };
+  return (
+    <>
+      {choices.map((each) => (
+        <ActionButton
+          label={each.sign && each.label}
+          data-key={each.shortcut}
+          disabled={each.disabled}
+          onAct={() => action.run(() => choose(each))}
+        >
+          {each.sign ?? each.label}
+          {each.isFinal && <span class="lp-final"> (cannot be undone)</span>}
+        </ActionButton>
+      ))}
+      <Problem failure={action.failure} />
+    </>
+  );
+}
+
+export function UndoButton({ op }: { op: string }) {
+  const host = useHost();
+  const choice = { label: "Undo", outcome: "Undone.", act: () => undo(host, op) };
+  return <WriteButtons choices={[choice]} />;
 }
 
 export function Toast() {
-  const { text, op } = latest.value ?? {};
+  const { text, op } = toast.value ?? {};
+  // A message is about the daemon that sent it, which may have stopped or be another vault's.
+  useEffect(dismissToast, [useHost().client.connection.value]);
   return (
     <div role="status" class="lp-toast" hidden={!text}>
       <span>{text}</span>
@@ -27,21 +77,5 @@ export function Toast() {
         ✕
       </button>
     </div>
-  );
-}
-
-export function UndoButton({ op }: { op: string }) {
-  const host = useHost();
-  const action = useAction();
-  const takeBack = () =>
-    action.run(async () => {
-      announce(report(await undo(host, op), "Undone."));
-      await host.client.refresh();
-    });
-  return (
-    <>
-      <ActionButton onAct={takeBack}>Undo</ActionButton>
-      <Problem failure={action.failure} />
-    </>
   );
 }

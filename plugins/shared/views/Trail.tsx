@@ -1,11 +1,11 @@
 /** The story of a subject: the decision that stands, and a time line of the steps to it. */
 import type { Panel, Result, Span } from "../api";
-import { type Query, useAction } from "../hooks";
+import type { Query } from "../hooks";
 import { useHost } from "../host";
 import { formatKey, lettersOf } from "../text";
 import { write } from "../writes";
-import { ActionButton, Link, Message, Problem, Quote, Section } from "./parts";
-import { announce } from "./Toast";
+import { Link, Message, Problem, Quote, Section } from "./parts";
+import { WriteButtons } from "./Toast";
 
 type Told = Result<"trail">;
 type Step = Told["trail"][number];
@@ -66,18 +66,18 @@ function TrailStep(props: Props & { step: Step; told: Told }) {
   const { subject, panel, step, told } = props;
   const { key, path, line, page, date, role, stated, label, heading } = step;
   const host = useHost();
-  const action = useAction();
   const edge = [panel?.why, panel?.consequences, panel?.superseded_by]
     .flatMap((chain) => chain?.rows ?? [])
     .find((row) => row.depth === 1 && row.path === path && row.origin === "stated");
   const said = props.isFull ? inFull(step) : { text: step.gist };
   const isHeadingNew =
     heading !== label && !lettersOf(said.text).startsWith(lettersOf(heading ?? ""));
-  const give = (verdict: "accept" | "reject", outcome: string) => () =>
-    action.run(async () => {
-      announce(outcome, await write(host, "review_step", { subject, key, verdict }));
-      await host.client.refresh();
-    });
+  const give = (verdict: "accept" | "reject") => () =>
+    write(host, "review_step", { subject, key, verdict });
+  const linked = `Linked “${told.subject}” to ${label}.`;
+  const confirm = { label: "Confirm this step", sign: "✓", outcome: linked, act: give("accept") };
+  const dismiss = { label: "Dismiss this step", sign: "✕", act: give("reject") };
+  const mayConfirm = !stated && !edge && !page && path !== panel?.entity.path;
   return (
     <li class={`lp-moment lp-${role}-step ${stated ? "" : "lp-reading"}`}>
       <div class="lp-when">
@@ -89,17 +89,7 @@ function TrailStep(props: Props & { step: Step; told: Told }) {
         )}
         {told.reversed.includes(key) && <span class="lp-notice">reversed</span>}
         <span class="lp-judge" hidden={props.isReadOnly}>
-          {!stated && !edge && !page && path !== panel?.entity.path && (
-            <ActionButton
-              label="Confirm this step"
-              onAct={give("accept", `Linked “${told.subject}” to ${label}.`)}
-            >
-              ✓
-            </ActionButton>
-          )}
-          <ActionButton label="Dismiss this step" onAct={give("reject", "Dismissed that step.")}>
-            ✕
-          </ActionButton>
+          <WriteButtons choices={mayConfirm ? [confirm, dismiss] : [dismiss]} />
         </span>
       </div>
       <Quote of={{ ...step, ...said }} class="lp-said" />
@@ -113,7 +103,6 @@ function TrailStep(props: Props & { step: Step; told: Told }) {
           {[(edge || label !== date) && label, isHeadingNew && heading].filter(Boolean).join(" › ")}
         </Link>
       </div>
-      <Problem failure={action.failure} />
     </li>
   );
 }

@@ -63,28 +63,16 @@ export function Prose({ text, highlights }: { text: string; highlights?: Span[] 
 export function Link(props: { to: Target; class?: string; children: ComponentChildren }) {
   const host = useHost();
   const { to, children } = props;
-  const shared = {
-    class: `lp-jump ${props.class ?? ""}`,
-    dir: "auto" as const,
-    title: to.path ? `${to.path}:${to.line ?? 1}` : undefined,
-  };
-  if (host.address) {
-    return (
-      <a {...shared} href={host.address(to)}>
-        {children}
-      </a>
-    );
-  }
+  const open = (event: MouseEvent | KeyboardEvent) => host.open(to, event);
+  const onKeyDown = (event: KeyboardEvent) => event.key === "Enter" && open(event);
+  const [Tag, opening] = host.address
+    ? (["a", { href: host.address(to) }] as const)
+    : (["span", { role: "link", tabIndex: 0, onClick: open, onKeyDown }] as const);
+  const title = to.path ? `${to.path}:${to.line ?? 1}` : undefined;
   return (
-    <span
-      {...shared}
-      role="link"
-      tabIndex={0}
-      onClick={(event) => host.open(to, event)}
-      onKeyDown={(event) => event.key === "Enter" && host.open(to, event)}
-    >
+    <Tag {...opening} class={`lp-jump ${props.class ?? ""}`} dir="auto" title={title}>
       {children}
-    </span>
+    </Tag>
   );
 }
 
