@@ -1,10 +1,12 @@
 """Converts between a blob and the bytes that a person sees, through git's filters if need be."""
 
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 
 import pygit2
 
@@ -17,6 +19,7 @@ STORING = {"core.fsyncMethod": "batch", "core.safecrlf": "false"}
 
 MIN_PACKED = 100  # files
 _CONVERSIONS = ("filter", "ident", "working-tree-encoding")
+_BY_ENDING = re.compile(r"[\w*/.-]*(\.\w+)[ \t]", re.ASCII)  # such as `*.pdf filter=lfs`
 
 
 class Contents:
@@ -36,8 +39,8 @@ class Contents:
         """Returns, by path, the attributes that make git convert a file when it stores it."""
         if unknown := [path for path in paths if path not in self._known]:
             self._known |= {path: {} for path in unknown}
-            if self._has_attributes(unknown):
-                asked = as_records(unknown)
+            endings = self._converted_endings(unknown)
+            if asked := as_records([path for path in unknown if path.lower().endswith(endings)]):
                 answer = records(
                     self.repository.git("check-attr", "-z", "--stdin", *_CONVERSIONS, stdin=asked)
                 )
@@ -75,7 +78,7 @@ class Contents:
         """Tells whether git might store other bytes than these, such as other line endings."""
         if self.conversions([path]):
             return True
-        return b"\r" in data and ("core.autocrlf" in self.config or self._has_attributes([path]))
+        return b"\r" in data and bool("core.autocrlf" in self.config or self._attributes([path]))
 
     def write_together(self, files: Mapping[str, bytes]) -> None:
         """Stores many files in one pack, which is far faster. `write` then finds them there."""
@@ -127,7 +130,13 @@ class Contents:
                 reason, "Install or unlock it, and put it on the daemon's PATH."
             ) from failure
 
-    def _has_attributes(self, paths: list[str]) -> bool:
+    def _converted_endings(self, paths: list[str]) -> tuple[str, ...]:
+        """Returns how a path must end for any rule to convert it, which spares asking git."""
+        rules = (r for r in self._attributes(paths) if r is None or any(map(r.count, _CONVERSIONS)))
+        return tuple(m[1].lower() if (m := _BY_ENDING.match(rule or "")) else "" for rule in rules)
+
+    def _attributes(self, paths: list[str]) -> list[str | None]:
+        """Returns the lines of the files of attributes that apply, and None for unknown ones."""
         folders = {""}
         for path in paths:
             while (path := path.rpartition("/")[0]) not in folders:
@@ -139,4 +148,10 @@ class Contents:
             f"{settings_folder}/git/attributes",
             "/etc/gitattributes",
         )
-        return "core.attributesfile" in self.config or any(map(os.path.exists, files))
+        lines: list[str | None] = [None] * ("core.attributesfile" in self.config)
+        for file in filter(os.path.exists, files):
+            try:
+                lines += Path(file).read_text("latin-1").split("\n")
+            except OSError:
+                lines.append(None)
+        return lines

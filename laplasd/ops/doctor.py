@@ -1,7 +1,6 @@
 """The `doctor` operation, which checks what backups depend on from inside the daemon."""
 
 import json
-import os
 import re
 import shutil
 from collections import Counter
@@ -126,7 +125,7 @@ def _watching(vault: ServedVault) -> Iterator[Check]:
     with suppress(OSError), open("/proc/sys/fs/inotify/max_user_watches") as setting:
         limit = int(setting.read())
         vault.catch_up()
-        folders = len({"", *(os.path.dirname(path) for path in vault.index.digests())})
+        folders = len({"", *(path.rpartition("/")[0] for path in vault.index.digests())})
         reason = f"This vault needs about {folders:,} of the {limit:,} watches that you may have."
         remedy = "Raise fs.inotify.max_user_watches with sysctl." if 2 * folders > limit else None
         yield Check("warning" if remedy else "ok", reason, remedy)

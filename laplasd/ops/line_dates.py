@@ -42,7 +42,7 @@ def day_written(context: ReadContext, passage: Passage) -> str | None:
         changes = context.follow(passage.path)[0][::-1] if context.position else []
         for first in changes[bisect_left(changes, True, key=has_line) :][:1]:
             many = MIN_IMPORT if first.commit.parent else MIN_FIRST_IMPORT
-            added_by = context.vault.past.change_index.files_added_by
-            if first.kind != "added" or len(added_by(first.commit)) < many:
+            added = context.vault.past.change_index.files_added_by(first.commit, many)
+            if first.kind != "added" or len(added) < many:
                 return datetime.fromtimestamp(first.commit.time).date().isoformat()
     return None

@@ -17,7 +17,7 @@ from laplasd.history.repository import as_history_error
 from laplasd.ops.read_context import ReadContext
 from laplasd.ops.table import Count, Name, operation
 from laplasd.redaction.fingerprints import read_or_empty
-from laplasd_indexer import NotFound
+from laplasd_indexer import NotFound, View, differing
 from laplasd_indexer.notes import Field
 from laplasd_indexer.paths import is_note
 from laplasd_indexer.query import read_query
@@ -141,16 +141,16 @@ def diff(
     vault = context.vault
     sides = ReadContext(vault, from_), ReadContext(vault, to) if to else context
     with sides[0].view() as view:
-        before = view.field_digests()
+        before = view.derived(View.field_digests)
     with sides[1].view() as view:
-        same = {path for path, _ in before & view.field_digests()}
+        same = {path for path, _ in before & view.derived(View.field_digests)}
         later = view.all_facts(but=same)
     new = vault.past.files(sides[1].contents, sides[1].commit) if sides[1].commit else None
     with sides[0].view() as view:
         earlier = view.all_facts(but=same)
     old = vault.past.files(sides[0].contents, sides[0].commit)
-    differing = old.digests.items() ^ (new.digests if new else vault.index.digests()).items()
-    notes = sorted({path for path, _ in differing if is_note(path, vault.settings)})
+    changed = differing(old.digests, new.digests if new else vault.index.digests())
+    notes = sorted(path for path in changed if is_note(path, vault.settings))
     limit = vault.settings.max_note_bytes
     readers = (partial(read_or_empty, files, limit=limit) for files in (old, new or vault.folder))
     return compare(earlier, later, notes, *readers)

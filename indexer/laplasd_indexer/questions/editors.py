@@ -1,6 +1,5 @@
 """Answers an editor's questions about one file: its outline, a link in it, and completions."""
 
-import heapq
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -136,15 +135,19 @@ def outline(view: BaseView, path: str) -> Outlined:
 def _names(view: BaseView, source: str, typed: str) -> list[Suggestion]:
     """Completes a link. A label that would lead to another note from here is offered as a path."""
     wanted = normalize_name(typed)
-    names = ((normalize_name(view.label(e)) if path_of(e) else e[1:], e) for e in view.entities())
-    fitting = ((not n.startswith(wanted), len(n), n, e) for n, e in names if wanted in n)
+    fitting = [each for each in view.derived(_shortest_names) if wanted in each[0]]
     found = []
-    for *_, entity in heapq.nsmallest(MAX_SUGGESTIONS, fitting):
+    for _, entity in sorted(fitting, key=lambda e: not e[0].startswith(wanted))[:MAX_SUGGESTIONS]:
         label = view.label(entity)
         if is_whole_note(entity) and view.denote(label, source) != entity:
             label = entity.removesuffix(".md")
         found.append(Suggestion(label, "entity", view.type_of(entity) or path_of(entity), "]]"))
     return found
+
+
+def _shortest_names(view: BaseView) -> list[tuple[str, str]]:
+    names = ((normalize_name(view.label(e)) if path_of(e) else e[1:], e) for e in view.entities())
+    return sorted(names, key=lambda each: (len(each[0]), each))
 
 
 def complete(view: BaseView, kind: Literal["key", "role"], typed: str) -> list[Completion]:

@@ -200,9 +200,10 @@ class ChangeIndex:
         rows = self._rows(query, int(end), start, end)
         return rows[0][0] if rows else 0
 
-    def files_added_by(self, commit: Commit) -> list[str]:
-        query = f"SELECT json_group_array(path) FROM changes WHERE seq = ? AND {_IS_ADDED}"
-        return json.decode(self._rows(query, commit.seq)[0][0], type=list[str])
+    def files_added_by(self, commit: Commit, most: int = -1) -> list[str]:
+        added = f"SELECT path FROM changes WHERE seq = ? AND {_IS_ADDED} LIMIT ?"
+        [(paths,)] = self._rows(f"SELECT json_group_array(path) FROM ({added})", commit.seq, most)
+        return json.decode(paths, type=list[str])
 
     def paths(self) -> list[str]:
         """Returns every path that a file has had, the most recently changed first."""
