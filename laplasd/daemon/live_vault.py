@@ -32,7 +32,7 @@ RETRY_CONSOLIDATION, RETRY_LAYER = 3600.0, 300.0
 LAYER_QUIET = {"semantic": 1.0, "gnn": 30.0, "llm": 1.0}  # seconds without a save before it works
 REDACTION_QUIET = 1.0  # the same, before the view for assistants is brought up to date
 MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
-MANY_FILES = 100  # indexing more leaves enough free memory behind to be worth returning
+TRIM_DELAY = 1.0  # by then, tantivy has freed what it needed to merge a save into its index
 # A large vault is scanned less often, so that an idle daemon uses the same small share of a core.
 MIN_RESCAN_INTERVAL, MAX_RESCAN_INTERVAL, RESCAN_SECONDS_PER_FILE = 120.0, 1800.0, 0.05
 
@@ -59,6 +59,7 @@ class LiveVault(ServedVault):
         self._reconciler = Reconciler(self._reconcile_dirty, self._poll_interval)
         self._jobs = BackgroundJobs(self)
         self._rescan_job = ScheduledJob("rescan", self._rescan)
+        self._trim_job = ScheduledJob("trim", resources.release_free_memory)
         self._attachment_job = ScheduledJob("attachments", self._read_attachments_in_background)
         self._redaction_job = ScheduledJob("redaction", self.assistant_view.prepare)
         self._consolidation_job = ScheduledJob("consolidation", self._consolidate_if_due)
@@ -104,6 +105,7 @@ class LiveVault(ServedVault):
         self._jobs.close(commits=self._lock.is_held)
         self._reconciler.stop()
         self._rescan_job.stop()
+        self._trim_job.stop()
         self._attachment_job.stop(wait=False)
         self._redaction_job.stop(wait=False)
         self.watcher.close()
@@ -233,10 +235,9 @@ class LiveVault(ServedVault):
                 self._jobs.on_save()
         if changed or not was_ready:
             self._redaction_job.run_after_quiet(REDACTION_QUIET, at_most=math.inf)
+            self._trim_job.run_within(TRIM_DELAY)
         if not was_ready:
             gc.freeze()  # or each full collection would hold up queries while it walks the graph
             self._rescan_job.run_within(self._rescan_interval())
-        if not was_ready or len(changed) > MANY_FILES:
-            resources.release_free_memory()
         if self.attachments.unread or any(map(attachment_kind, changed)):
             self._attachment_job.run_within(ATTACHMENT_DELAY)
