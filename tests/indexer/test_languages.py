@@ -3,6 +3,7 @@
 import pytest
 
 from laplasd_indexer import Index, Settings
+from laplasd_indexer.search.forms import forms_of
 from laplasd_indexer.search.languages import language_of
 from laplasd_indexer.search.vocabulary import subject_words
 from support import Memory, labels, view_of
@@ -92,6 +93,23 @@ def test_a_word_in_a_note_of_another_language_has_its_forms():
     view = view_of({**NOTES, "a.md": f"{english} Zertifikatsfehler", "b.md": f"{english} письмами"})
     assert set(labels(view.find("Zertifikatsfehlern"))) == {"a", "de"}
     assert labels(view.find("письмо")) == ["b"]
+
+
+def test_a_form_goes_with_the_last_note_that_had_it():
+    files = {"a.md": "Это моя заметка.", "b.md": "Нет заметкам.", "c.md": "Мои заметки."}
+    with Index(Memory(files), Settings()) as index:
+        index.reconcile()
+        del files["b.md"]  # its terms stay in tantivy's dictionary until a merge
+        index.reconcile()
+        with index.view() as view:
+            assert forms_of("заметки", view.corpus) == ["заметка"]
+
+
+def test_a_name_in_other_forms_is_a_title_however_many_forms_the_notes_have():
+    endings = ["ая", "ой", "ую", "ые", "ых", "ым", "ыми", "ое", "ого", "ому", "ом", "ый"]
+    text = " ".join(f"нов{each} красн{each} важн{each}" for each in endings[:-1])
+    files = {f"{n}.md": text for n in range(3)} | {"Новый красный важный.md": "Текст."}
+    assert labels(view_of(files).find("новая красная важная"))[0] == "Новый красный важный"
 
 
 def test_an_english_word_gets_no_forms_from_another_language():

@@ -37,6 +37,12 @@ def test_another_spelling_is_an_exact_hit(written, typed):
     assert (hit.matched, hit.line, marked(hit)) == ("exact", 2, [written])
 
 
+@pytest.mark.parametrize("invisible", "\u00ad\u034f\u200b\u202a\u2060\u2069\ufeff")
+def test_an_invisible_character_splits_no_word(invisible):
+    (hit,) = view_of({"n.md": f"see wal{invisible}rus here"}).find('"walrus"').cards
+    assert marked(hit) == [f"wal{invisible}rus"]
+
+
 def test_signs_tell_names_apart():
     view = view_of(
         {"a.md": "Modern C++17.", "b.md": "I like C#.", "c.md": "Vitamin C, [[Plan C#Costs]]"}
