@@ -64,6 +64,7 @@ MAX_NAME_WORDS = 3
 
 K1, B = 1.2, 0.75  # fixed in tantivy
 ROUNDING = 1e-5  # more than tantivy's 32-bit sums can be off by
+SPARE = 8  # hits fetched beyond twice those expected, since some are dropped
 MANY = 32  # from this many hits on, their paths are looked up without loading their text
 
 
@@ -297,7 +298,7 @@ class _ShardRanking:
 
     def hits(self, expected: int) -> Ranked:
         waiting = self._waiting
-        for rough, tie in self._ties(2 * expected + MANY):
+        for rough, tie in self._ties(2 * expected + SPARE):
             # The expected hits are scored in one go, which is quicker than by turns with loading.
             most = (rough + self._most_gained) * (1 + ROUNDING)
             if expected <= 0 and waiting and -waiting[0][0] > most:

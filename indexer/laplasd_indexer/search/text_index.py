@@ -280,13 +280,13 @@ class Shard:
     def count(self, term: str, field: str = "text") -> int:
         """Counts the documents that have a term."""
         if (count := self._counts.get((field, term))) is None:
-            if not self.searcher.doc_freq(field, term):
+            if not (most := self.searcher.doc_freq(field, term)):
                 return 0
             if len(self._counts) > MAX_REMEMBERED:
                 self._counts.clear()
             # Scoring nothing makes the count several times quicker.
             query = Query.const_score_query(term_query(field, term, "basic"), 0)
-            if self.searcher.doc_freq(field, term) < HITS_PER_PATH * len(self.masked):
+            if most < HITS_PER_PATH * len(self.masked):
                 count = len(self.search(query))
             else:
                 count = self.searcher.search(self._unmasked(query), 1).count  # type: ignore[attr-defined]

@@ -210,6 +210,8 @@ class DayFormat:
         """Takes a name that was seen, or else from the list that has most of those that were."""
         seen = self._seen.get(token, {})
         lists = _spellings(token, self.language, self._contexts)
+        if not seen:  # as for each date that Logseq links to, so no other list is worked out
+            return next(lists)[index]
         best = max(lists, key=lambda names: sum(names[n] == text for n, text in seen.items()))
         return seen.get(index) or best[index]
 

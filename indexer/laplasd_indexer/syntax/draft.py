@@ -278,7 +278,7 @@ class Draft:
             record_refs=tuple(self.record_refs),
             suggested=tuple(self.suggested),
             empty_fields=tuple(self.empty_fields),
-            links_in_comments=bool(_LINK_IN_COMMENT.search(self.text)),
+            links_in_comments="%" in self.text and bool(_LINK_IN_COMMENT.search(self.text)),
         )
 
 

@@ -22,7 +22,7 @@ _OPENS_WITH_HEADING = re.compile(r"\s*+(?:[\w-]++::[^\n]*+\s*+)*+(?:(?:- )?##|[^
 
 def decode(data: bytes) -> str:
     """Decodes UTF-8 and makes every line end with `\\n`. Raises UnicodeDecodeError."""
-    text = data.decode("utf-8-sig")
+    text = data.decode().removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
