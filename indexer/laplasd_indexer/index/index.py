@@ -6,7 +6,7 @@ files in batches, stores each batch in the cache, and then publishes it as a new
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -25,7 +25,8 @@ from laplasd_indexer.index.reading import (
     read_pages,
     searchable,
 )
-from laplasd_indexer.paths import ancestors, is_hidden, is_picture, may_need_ocr
+from laplasd_indexer.index.workers import Workers
+from laplasd_indexer.paths import ancestors, is_hidden, is_parsed, is_picture, may_need_ocr
 from laplasd_indexer.questions.view import View
 from laplasd_indexer.search.text_index import Corpus
 from laplasd_indexer.settings import Settings
@@ -250,7 +251,11 @@ class Index:
         self._remember_folders(stale)
         # People mostly look for what they wrote last, so a long run makes that searchable first.
         stale.sort(key=lambda path: -listing.modified.get(path, 0))
-        return self._apply(stale, removed, listing, tops, progress)
+        # This process reads the first notes itself, while the workers start.
+        new = (p for p in stale[FIRST_BATCH:] if p not in files and is_parsed(p, self._settings))
+        ahead = {path: listing.stamps[path] for path in new}
+        with closing(Workers(self._source, ahead, self._settings)) as self._workers:
+            return self._apply(stale, removed, listing, tops, progress)
 
     def _apply(
         self,
@@ -292,6 +297,12 @@ class Index:
         for count, path in enumerate(batch, done):
             if progress:
                 progress(count, total)
+            if prepared := self._workers.take(path):
+                written[path], analysed = prepared
+                self._cache.text.replace(path, analysed, is_new=True)
+                altered.append(path)
+                self.parsed += written[path].facts is not None
+                continue
             known = self._revisions.latest.files.get(path)
             stamp = listing.stamps[path]
             if (supplied := self._pages.pop(path, None)) and supplied[0] == stamp:

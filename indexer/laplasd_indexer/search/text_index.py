@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import tantivy
 from msgspec import msgpack
@@ -51,6 +51,15 @@ HITS_PER_PATH, HITS_PER_QUERY = 4, 60  # what a masked path and a query cost, in
 SHORTER = 0.95
 
 Found = tuple[float, DocAddress, int]  # a hit's score, its address, and the number of its record
+
+
+class Analysed(NamedTuple):
+    """A document as the index takes it: its fields, and its record for the log."""
+
+    texts: dict[str, list[str]]
+    length: int
+    note: int
+    record: bytes
 
 
 class Compounds:
@@ -135,7 +144,9 @@ class TextIndex:
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
-    def replace(self, path: str, documents: Sequence[Document], *, is_new: bool = False) -> None:
+    def replace(
+        self, path: str, documents: Sequence[Document | Analysed], *, is_new: bool = False
+    ) -> None:
         """Makes these the file's documents, from the next commit on."""
         if is_new and not documents:
             return
@@ -146,13 +157,18 @@ class TextIndex:
             if not is_new:
                 self._writer.delete_documents_by_term("path", path)
             for document in documents:
-                fields, texts = _fields(path, document)
-                record = msgpack.encode(StoredDocument.of(path, document))
-                fields.add_unsigned("record", self.records.append(record))
+                its = document if isinstance(document, Analysed) else analyse(path, document)
+                fields = tantivy.Document()
+                for field, texts in its.texts.items():
+                    for text in texts:
+                        fields.add_text(field, text)
+                fields.add_unsigned("length", its.length)
+                fields.add_unsigned("note", its.note)
+                fields.add_unsigned("record", self.records.append(its.record))
                 self._writer.add_document(fields)
-                self._new_length += sum(map(len, texts))
+                self._new_length += sum(map(len, its.texts["text"]))
                 if self._new_length <= MAX_COMPOUND_UPDATE:
-                    self._new_texts += texts
+                    self._new_texts += its.texts["text"]
         except (OSError, ValueError) as error:
             raise DamagedCache(f"text index: {error}") from error
 
@@ -206,8 +222,8 @@ def _configured(index: tantivy.Index) -> tantivy.Index:
     return index
 
 
-def _fields(path: str, document: Document) -> tuple[tantivy.Document, list[str]]:
-    """Returns a document as the index takes it, and the texts that hold all of its words."""
+def analyse(path: str, document: Document) -> Analysed:
+    """Does all the work on a document that needs no index, so that any process can."""
     names = [document.title, *document.aliases.splitlines()]
     all_names, written = "\n".join(names), document.text[document.body_start :]
     titles, body = [prepare(name) for name in names if name], prepare(written)
@@ -228,13 +244,7 @@ def _fields(path: str, document: Document) -> tuple[tantivy.Document, list[str]]
             texts["name"] += (stemmed, AS_WRITTEN + normalize_name(name))
     length = estimated_length(body) + estimated_length(f"{all_names} {document.properties}")
     note = note_number(path) if document.subject == SELF and not document.page else 0
-    fields = tantivy.Document()
-    for field, values in texts.items():
-        for text in values:
-            fields.add_text(field, text)
-    fields.add_unsigned("length", length)
-    fields.add_unsigned("note", note)
-    return fields, texts["text"]
+    return Analysed(texts, length, note, msgpack.encode(StoredDocument.of(path, document)))
 
 
 def term_query(field: str, term: str, detail: str = "freq") -> Query:
