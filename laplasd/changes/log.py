@@ -82,7 +82,7 @@ def commits(vault: Vault, head: str | None = None, since: float = 0) -> list[Ent
     The commit of a block has no `kind`.
     """
     shape = ["%H", "%ct", "%s", *(f"%(trailers:key={k},valueonly,separator=)" for k in _TRAILERS)]
-    options = [f"--format={'%x00'.join(shape)}", "-z", "--topo-order", "--no-show-signature"]
+    options = [f"--format={'%x00'.join(shape)}", "-z", "--topo-order"]
     options += [f"--grep=^{_TRAILERS[0]}: ", f"--grep=^{conflicts.SUBJECT}"]
     options += [f"--max-age={int(since)}"] if since > 0 else []
     output, found = b"", []

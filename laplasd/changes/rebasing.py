@@ -15,7 +15,7 @@ from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.sequences import MAX_LINES, common_pairs, three_way
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import FILE, Version, tree_of, version_at
+from laplasd.history.trees import FILE, Version, version_at
 from laplasd.vault import Vault
 from laplasd_indexer import paths
 from laplasd_indexer.tree import Tree
@@ -69,7 +69,7 @@ def rebased(session: RepoSession, edits: list[Edit], *, is_undo: bool = False) -
     session.contents.write_together(
         {p: text.encode() for p, text in texts if isinstance(text, str)}
     )
-    tree = tree_of(session.store, session.head.commit)
+    tree = session.tree(session.head.commit)
     may_pass, moves = is_undo and len(edits) > 1, sum(bool(each.old_path) for each in edits)
     return [
         _rebased(session, tree, e, may_pass and (moves > 1 or not e.old_path), is_undo)

@@ -20,7 +20,7 @@ from laplasd.errors import LaplasdError
 from laplasd.history import ignored
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.renames import CARRIED_OVER, distinct_lines, share_kept
-from laplasd.history.trees import tree_of, version_at
+from laplasd.history.trees import version_at
 from laplasd.redaction.marks import find_marks
 from laplasd_indexer import paths
 from laplasd_indexer.names import bare_name, normalize_name
@@ -87,7 +87,7 @@ class Renamer(Planner):
             self._as_committed(unread)
         with suppress(HistoryError):  # making the change reports it
             session = rebasing.committed(self._vault)
-            tree, prefix = tree_of(session.store, session.head.commit), session.repository.prefix
+            tree, prefix = session.tree(session.head.commit), session.repository.prefix
             kept_out = {
                 e.path for e in found if not version_at(session.store, tree, prefix + e.path)
             }

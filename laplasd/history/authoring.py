@@ -59,7 +59,7 @@ class Author:
     def commit(
         self,
         tree: str,
-        parents: Sequence[str],
+        parents: Sequence[str | None],
         message: str,
         trailers: Sequence[str] = (),
         *,
@@ -68,13 +68,13 @@ class Author:
         original: pygit2.Commit | None = None,
         written_as: pygit2.Commit | None = None,
     ) -> str:
-        """Writes a commit that names this device, and moves no ref.
+        """Writes a commit that names this device, and moves no ref. A parent may be None, for none.
 
         As in git, a merge does not run the commit hooks. `author` replaces the author's name, while
         the person stays the committer. A commit that is made again keeps the `original`'s author
         and times. One that is `written_as` a commit of another history takes its author and device.
         """
-        device = registry.device_id()
+        device, ids = registry.device_id(), list(dict.fromkeys(filter(None, parents)))
         devices = _DEVICE.findall(written_as.raw_message)[-1:] if written_as else [device.encode()]
         named = (f"Laplas-Device: {each.decode(errors='replace')}" for each in devices)
         message = "\n".join([message, "", *trailers, *named, ""])
@@ -88,8 +88,8 @@ class Author:
         if original:
             writer, committer = original.author, original.committer
         if self._config.is_true("commit.gpgsign"):
-            return self._signed(tree, parents, message, writer, committer)
-        return str(self._store.create_commit(None, writer, committer, message, tree, list(parents)))
+            return self._signed(tree, ids, message, writer, committer)
+        return str(self._store.create_commit(None, writer, committer, message, tree, ids))
 
     def runs_hook(self, name: str) -> bool:
         return name in self._hooks and not self.untrusted_hooks

@@ -97,10 +97,8 @@ class BlobWriter:
                     new[path] = version
             except _Refusal as reason:
                 stored.refused[path] = str(reason)
-            except _Skip as reason:
-                stored.skipped[path] = str(reason)
-            except OSError as error:
-                stored.skipped[path] = _unavailable(error)
+            except (_Skip, OSError) as error:
+                stored.skipped[path] = _reason(error)
         for path, version in self._through_git(list(for_git)).items():
             if self._has_changed(path, for_git[path]):
                 stored.skipped[path] = BEING_SAVED
@@ -109,10 +107,10 @@ class BlobWriter:
         for path in for_git.keys() - new.keys() - stored.skipped.keys():
             stored.refused[path] = "git would not add it. Try `git add` on it to see why."
         for path, version in new.items():
+            is_filtered = "filter" in attributes.get(path, {})
             if version == found.changed[path]:
-                stored.unchanged += "filter" in attributes.get(path, {})
+                stored.unchanged += is_filtered
             else:
-                is_filtered = "filter" in attributes.get(path, {})
                 stored.changes[path] = FileChange(found.changed[path], version, is_filtered)
         return stored
 
@@ -123,10 +121,8 @@ class BlobWriter:
         for path in found.changed:
             try:
                 self._inspect(path, attributes.get(path, {}).get("filter"))
-            except _Skip as reason:
-                skipped[path] = str(reason)
-            except OSError as error:
-                skipped[path] = _unavailable(error)
+            except (_Skip, OSError) as error:
+                skipped[path] = _reason(error)
         return skipped
 
     def _inspect(self, path: str, driver: str | None) -> os.stat_result | None:
@@ -147,9 +143,8 @@ class BlobWriter:
             raise _Skip("Not an ordinary file, so git cannot hold it.")
         if is_offloaded(status):
             raise _Skip(_OFFLOADED)  # opening it would download it
-        if driver and not any(
-            self._config.get(f"filter.{driver}.{step}") for step in ("clean", "process")
-        ):
+        steps = (self._config.get(f"filter.{driver}.{step}") for step in ("clean", "process"))
+        if driver and not any(steps):
             raise _Skip(
                 f"It needs the `{driver}` filter, which this device lacks. Install or unlock it."
             )
@@ -168,15 +163,8 @@ class BlobWriter:
         return any(os.path.islink(f"{self._repository.top}/{folder}") for folder in ancestors(path))
 
     def _has_changed(self, path: str, before: os.stat_result) -> bool:
-        try:
-            now = os.lstat(f"{self._repository.top}/{path}")
-        except OSError:
-            return True
-        return (now.st_ino, now.st_size, now.st_mtime_ns) != (
-            before.st_ino,
-            before.st_size,
-            before.st_mtime_ns,
-        )
+        now = filesystem.signature(f"{self._repository.top}/{path}")
+        return now != (before.st_ino, before.st_size, before.st_mtime_ns)
 
     def _mode(self, status: os.stat_result, old: Version | None) -> int:
         if not self._config.is_true("core.filemode", default=True):
@@ -191,7 +179,7 @@ class BlobWriter:
             data = file.read()
         if self._has_changed(path, status):
             raise _Skip(BEING_SAVED)
-        if b"\r" in data:
+        if self._contents.may_convert(path, data):
             return None
         with as_history_error():  # a failure here is the repository's, and not this file's
             return Version(self._mode(status, old), str(self._contents.store.create_blob(data)))
@@ -233,5 +221,7 @@ def _is_recent(status: os.stat_result) -> bool:
     return abs(time.time() - filesystem.changed_at(status)) < SAVE_TIMEOUT
 
 
-def _unavailable(error: OSError) -> str:
+def _reason(error: _Skip | OSError) -> str:
+    if isinstance(error, _Skip):
+        return str(error)
     return f"Unavailable: {error.strerror}. Its last version stays in history."

@@ -22,10 +22,10 @@ from laplasd.history.trees import (
     write_tree,
 )
 from laplasd.history.worktree import MAX_NAMED_PATHS, STAGED, worktree_status
-from laplasd.system import locations
+from laplasd.system import filesystem, locations
 from laplasd_indexer.paths import ancestors
 
-_Signatures = dict[str, tuple[int, int, int] | None]  # by path; None if the file is not there
+_Signatures = dict[str, filesystem.Signature | None]  # by path; None if the file is not there
 
 
 class Checkout:
@@ -152,15 +152,7 @@ class Checkout:
 
 
 def _signatures(repository: Repository, changes: list[Difference]) -> _Signatures:
-    """Returns each file's inode, size and modification time, which a save would change."""
-    signatures: _Signatures = {}
-    for path, *_ in changes:
-        try:
-            status = os.lstat(f"{repository.top}/{path}")
-            signatures[path] = status.st_ino, status.st_size, status.st_mtime_ns
-        except OSError:
-            signatures[path] = None
-    return signatures
+    return {path: filesystem.signature(f"{repository.top}/{path}") for path, *_ in changes}
 
 
 def _in_the_way(repository: Repository, path: str, leaving: set[str]) -> str | None:

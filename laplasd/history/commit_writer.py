@@ -13,7 +13,7 @@ from laplasd.history.guards import credentials, deletions, items, stale_buffers
 from laplasd.history.merge.files import merge_trees
 from laplasd.history.repository import Head
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import Version, tree_of, write_tree
+from laplasd.history.trees import write_tree
 from laplasd.history.worktree import add_deferred, worktree_status
 from laplasd.redaction import NoteRedactor
 from laplasd_indexer.paths import ancestors
@@ -134,7 +134,7 @@ def _commit(
         if session.contains(head.commit, each.target)
         and (incoming := session.version(path, each.target)) != session.version(path)
     }
-    tree = tree_of(store, head.commit)
+    tree = session.tree(head.commit)
     if head.commit and (touched or undone):
         base = write_tree(store, tree, {path: each.version for path, each in behind.items()})
         mine, theirs = write_tree(store, base, versions), write_tree(store, tree, undone)
@@ -144,27 +144,19 @@ def _commit(
             if touched and session.contains(head.commit, touched[0].origin):
                 own = touched[0].origin or own
             if changes:
-                own = _commit_on(session, own, versions, text, trailers)
-            parents = list(dict.fromkeys([head.commit, own]))
-            commit = session.commit_merge(merged, parents, "Merge a file that had to wait")
+                own = session.author.commit(session.tree(own, versions), [own], text, trailers)
+            commit = session.commit_merge(
+                merged, [head.commit, own], "Merge a file that had to wait"
+            )
         saved = {p: Deferred(os.fsencode(p), versions[p], own, commit) for p in versions}
         session.take_in(head, commit, quiet_for, saved)
         return Head(head.branch, commit), own
     if changes:
-        commit = _commit_on(session, head.commit, versions, text, trailers)
+        commit = session.author.commit(
+            session.tree(head.commit, versions), [head.commit], text, trailers
+        )
         session.ref_update.apply(head, commit, versions)
         head = Head(head.branch, commit)
     if behind and head.commit:
         session.take_in(head, head.commit, quiet_for)
     return head, head.commit
-
-
-def _commit_on(
-    session: RepoSession,
-    parent: str | None,
-    versions: Mapping[str, Version | None],
-    text: str,
-    trailers: Sequence[str],
-) -> str:
-    tree = write_tree(session.store, tree_of(session.store, parent), versions)
-    return session.author.commit(tree, [parent] if parent else [], text, trailers)

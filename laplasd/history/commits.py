@@ -44,7 +44,7 @@ def changes(git: Git, tip: str | None, hidden: str | None) -> list[FileVersion]:
     if tip is None or tip == hidden:
         return []
     span = (tip, f"^{hidden}") if hidden else (tip,)
-    rows = list(filter(None, records(git("log", *_RAW, "--no-show-signature", *span, "--"))))
+    rows = list(filter(None, records(git("log", *_RAW, *span, "--"))))
     found = []
     for row, path in zip(rows[::2], rows[1::2], strict=True):
         *fields, _ = row.strip().lstrip(":").split()

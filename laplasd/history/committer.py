@@ -28,7 +28,7 @@ from laplasd.history.repository import Config, RepoLocator, as_history_error, co
 from laplasd.history.session import RepoSession
 from laplasd.history.states import GitStatus, Held
 from laplasd.history.swap import batch_folders
-from laplasd.history.trees import tree_of, version_at
+from laplasd.history.trees import version_at
 from laplasd.history.worktree import LITTER
 from laplasd.redaction import NoteRedactor
 
@@ -201,7 +201,7 @@ class Committer:
         """Whether the last commit has this file as it is on disk, or neither has it."""
         with self.lock, self._keeping_error():
             session, file = self.adopt(), f"{self.locator.root}/{path}"
-            tree = tree_of(session.store, session.head.commit)
+            tree = session.tree(session.head.commit)
             version = version_at(session.store, tree, self.locator.prefix + path)
             if version is None or not os.path.isfile(file):
                 return version is None and not os.path.lexists(file)

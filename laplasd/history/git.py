@@ -24,10 +24,12 @@ _PLUMBING_OPTIONS = (
     *("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false"),
 )
 # By default git flushes neither loose objects nor refs, and libgit2 knows no replaced commits.
+# A checked signature would add lines to a log that we parse.
 _ALWAYS = {
     "core.longpaths": "true",
     "core.fsync": "committed,reference",
     "core.useReplaceRefs": "false",
+    "log.showSignature": "false",
 }
 _PROGRESS_LINE = re.compile(
     r"^(?:remote: )?(?:[A-Z][\w ]+: +\d+[%, ]|Total \d|Delta compression).*\n?", re.MULTILINE

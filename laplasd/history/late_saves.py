@@ -18,15 +18,7 @@ from laplasd.history.merge.files import copy_name, merge_trees
 from laplasd.history.merge.renames import successors
 from laplasd.history.session import RepoSession
 from laplasd.history.swap import SwapBatch, batch_folders, read_entry
-from laplasd.history.trees import (
-    EXECUTABLE,
-    FILE,
-    SYMLINK,
-    Difference,
-    Version,
-    tree_of,
-    write_tree,
-)
+from laplasd.history.trees import EXECUTABLE, FILE, SYMLINK, Difference, Version, write_tree
 from laplasd.system import filesystem
 
 WAIT_WITHOUT_LEASES = 60
@@ -80,11 +72,8 @@ class _BatchMerge:
 
     def __init__(self, session: RepoSession, batch: SwapBatch) -> None:
         self._session, self._batch = session, batch
-        self._slots, self._old, self._new = (
-            batch.manifest.slots,
-            batch.manifest.old,
-            batch.manifest.new,
-        )
+        self._slots = batch.manifest.slots
+        self._old, self._new = batch.manifest.old, batch.manifest.new
         self._written_twice = batch.written_twice()
 
     def run(self, *, is_saving: bool) -> bool:
@@ -149,25 +138,19 @@ class _BatchMerge:
         record = f"{self._batch.folder}/late-{name}"
         if os.path.exists(record) and session.contains(head.commit, read_entry(record).decode()):
             return
-        base = write_tree(store, tree_of(store, origin.commit), {path: origin.version})
+        base = session.tree(origin.commit, {path: origin.version})
         moved = self._moved_meanwhile(base, path, origin.version, saved)
         if not saved and not moved:
             return  # it was deleted, and the incoming edit wins
         versions = {path: saved, **{name: now for name, _, now in moved}}
         # History may have been rewritten since, and what was removed must stay out of it.
         parent = origin.commit if session.contains(head.commit, origin.commit) else head.commit
-        tree = write_tree(store, tree_of(store, parent), versions)
-        parents = [parent] if parent else []
-        late = session.author.commit(tree, parents, "Keep a save made during sync", is_merge=True)
+        late = session.commit_on(parent, versions, "Keep a save made during sync")
         filesystem.write_durably(record, late.encode())
-        theirs = write_tree(
-            store, tree_of(store, head.commit), {name: was for name, was, _ in moved}
-        )
+        theirs = session.tree(head.commit, {name: was for name, was, _ in moved})
         merged = merge_trees(session.contents, base, write_tree(store, base, versions), theirs)
-        parents = [head.commit, late] if head.commit else [late]
-        session.take_in(
-            head, session.commit_merge(merged, parents, "Merge a save made during sync")
-        )
+        merge = session.commit_merge(merged, [head.commit, late], "Merge a save made during sync")
+        session.take_in(head, merge)
 
     def _moved_meanwhile(
         self, base: str, path: str, old: Version | None, saved: Version | None

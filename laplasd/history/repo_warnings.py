@@ -8,10 +8,9 @@ from laplasd.device.settings import Notice
 from laplasd.history import ignored
 from laplasd.history.change_tracker import ChangeTracker
 from laplasd.history.errors import HistoryError, Paused
-from laplasd.history.git import records
 from laplasd.history.guards.items import named
 from laplasd.history.session import RepoSession
-from laplasd.system import locations, processes
+from laplasd.system import filesystem, locations, processes
 from laplasd.system.file_names import NameRules
 from laplasd_indexer.paths import ancestors
 
@@ -39,7 +38,7 @@ class RepoWarnings:
         self._about_hooks: list[Notice] = []
         self._about_files: list[Notice] = []
         self.unreadable: HistoryError | None = None
-        self._checked: tuple[int, int] | None = None
+        self._checked: object = None
 
     @property
     def current(self) -> list[Notice]:
@@ -55,14 +54,12 @@ class RepoWarnings:
     def check_files(self, session: RepoSession, tracker: ChangeTracker) -> None:
         """Looks for ignored files that are still tracked, and for names that may collide."""
         repository = session.repository
-        has_rules = os.path.exists(repository.exclude_file)
-        rules_time = os.stat(repository.exclude_file).st_mtime_ns if has_rules else 0
-        if self._checked == (tracker.listing_version, rules_time) and not self.unreadable:
+        rules = filesystem.signature(locations.real_path(repository.exclude_file))
+        state = tracker.listing_version, rules
+        if self._checked == state and not self.unreadable:
             return
-        list_tracked = ("ls-files", "-z", "--cached")
-        scope = ("--", repository.prefix or ".")
-        tracked = records(repository.git(*list_tracked, *scope))
-        excluded = records(repository.git(*list_tracked, "--ignored", "--exclude-standard", *scope))
+        tracked = repository.tracked()
+        excluded = repository.tracked("--cached", "--ignored", "--exclude-standard")
         present = {path for path in tracker.pending if os.path.lexists(f"{repository.top}/{path}")}
         files = present.union(path for path in tracked if path not in tracker.pending)
         self._about_files = [
@@ -70,7 +67,7 @@ class RepoWarnings:
             *islice(_twins(map(session.vault_path, files)), MAX_OF_A_KIND),
         ]
         self.unreadable = _unreadable(session, tracked)
-        self._checked = (tracker.listing_version, rules_time)
+        self._checked = state
 
 
 def _still_tracked(paths: list[str]) -> Iterator[Notice]:

@@ -28,6 +28,7 @@ from laplasd.history.errors import (
 from laplasd.history.git import Git, records
 from laplasd.history.trees import EMPTY_TREE
 from laplasd.system import filesystem, locations
+from laplasd.system.filesystem import Signature
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +81,7 @@ class IndexState(NamedTuple):
     """The entries by which git's index differs from a commit. Nearly always there are none."""
 
     commit: str | None
-    identity: tuple[int, ...] | None
+    identity: Signature | None
     staged: frozenset[str]
     flagged: dict[str, str]  # git's letter for each that is skip-worktree or assume-unchanged
 
@@ -156,13 +157,13 @@ class Repository:
         )
         return Config({key: value if has_value else "true" for key, has_value, value in entries})
 
-    def index_identity(self) -> tuple[int, ...] | None:
+    def tracked(self, *options: str) -> list[str]:
+        """Lists the vault's files in the index."""
+        return records(self.git("ls-files", "-z", *options, "--", self.prefix or "."))
+
+    def index_identity(self) -> Signature | None:
         """Returns a value that changes whenever git writes the index, or None if there is none."""
-        try:
-            status = os.stat(self.index_file)
-        except FileNotFoundError:
-            return None
-        return status.st_ino, status.st_mtime_ns, status.st_size
+        return filesystem.signature(self.index_file)
 
     def index_state(self, commit: str | None) -> IndexState:
         """Compares the index with a commit, unless the answer is known. That reads all of it."""

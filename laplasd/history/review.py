@@ -9,12 +9,12 @@ from laplasd.history import deferred
 from laplasd.history.committer import Committer
 from laplasd.history.device_state import Arrival
 from laplasd.history.errors import HistoryError
-from laplasd.history.git import as_records, records
+from laplasd.history.git import as_records
 from laplasd.history.guards import credentials, items, stale_buffers
 from laplasd.history.session import RepoSession
 from laplasd.history.sync.exchange import Verdict
 from laplasd.history.sync.syncer import Syncer
-from laplasd.history.trees import Difference, tree_of, write_tree
+from laplasd.history.trees import Difference
 from laplasd.system import filesystem
 from laplasd_indexer.paths import original_of_copy
 
@@ -127,14 +127,15 @@ def _as_on_disk(session: RepoSession) -> str | None:
     if len(origins := {each.origin for each in behind.values()}) < 2:
         return next(iter(origins), head)
     versions = {path: each.version for path, each in behind.items()}
-    tree = write_tree(session.store, tree_of(session.store, head), versions)
-    return session.author.commit(tree, [], "The files on disk", is_merge=True)
+    return session.author.commit(
+        session.tree(head, versions), [], "The files on disk", is_merge=True
+    )
 
 
 def _restore_deleted(session: RepoSession, vault_paths: set[str]) -> None:
     """Writes back those files that are still missing or empty, and overwrites nothing."""
     git, top = session.repository.git, session.repository.top
-    paths = [p for p in records(git("ls-files", "-z")) if session.vault_path(p) in vault_paths]
+    paths = [p for p in session.repository.tracked() if session.vault_path(p) in vault_paths]
     for path in paths:
         with suppress(OSError):
             if os.lstat(f"{top}/{path}").st_size == 0:

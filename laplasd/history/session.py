@@ -13,14 +13,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.merge.files import TreeMerge
 from laplasd.history.ref_update import RefUpdate
 from laplasd.history.repository import Config, Head, Repository
-from laplasd.history.trees import (
-    Difference,
-    Version,
-    differences,
-    tree_of,
-    version_at,
-    write_tree,
-)
+from laplasd.history.trees import Difference, Version, differences, tree_of, version_at, write_tree
 from laplasd_indexer.paths import extension, has_note_extension
 
 
@@ -66,9 +59,14 @@ class RepoSession:
             return False
         return commit == ancestor or self.store.descendant_of(commit, ancestor)
 
+    def tree(self, commit: str | None, versions: Mapping[str, Version | None] = {}) -> str:
+        """Returns a commit's tree, with these versions put in. None has the empty tree."""
+        tree = tree_of(self.store, commit)
+        return write_tree(self.store, tree, versions) if versions else tree
+
     def changes(self, old: str | None, new: str) -> list[Difference]:
         """Lists the files that differ between two commits."""
-        return list(differences(self.store, tree_of(self.store, old), tree_of(self.store, new)))
+        return list(differences(self.store, self.tree(old), self.tree(new)))
 
     def changes_in(self, commit: str) -> list[Difference]:
         """Lists the files that differ between a commit and its first parent."""
@@ -77,7 +75,7 @@ class RepoSession:
 
     def version(self, path: str, commit: str | None = None) -> Version | None:
         """Returns a file's version in `commit`, which is the latest one by default."""
-        return version_at(self.store, tree_of(self.store, commit or self.head.commit), path)
+        return version_at(self.store, self.tree(commit or self.head.commit), path)
 
     def replace(
         self,
@@ -90,19 +88,25 @@ class RepoSession:
     ) -> str | None:
         """Commits these versions and swaps them in. Returns None if they are there already."""
         head = self.head
-        tree = write_tree(self.store, tree_of(self.store, head.commit), versions)
-        for path, *_ in differences(self.store, tree_of(self.store, head.commit), tree):
+        tree = self.tree(head.commit, versions)
+        for path, *_ in differences(self.store, self.tree(head.commit), tree):
             if path not in versions:  # a file and a folder cannot share a name
                 reason = f"That would replace {self.vault_path(path)}."
                 raise HistoryError(reason, "Choose another name.", cause="invalid")
-        if tree == tree_of(self.store, head.commit) and not even_if_empty:
+        if tree == self.tree(head.commit) and not even_if_empty:
             return None
-        parents = [head.commit] if head.commit else []
-        commit = self.author.commit(tree, parents, message, trailers, author=author)
+        commit = self.author.commit(tree, [head.commit], message, trailers, author=author)
         self.check_out(head, commit)
         return commit
 
-    def commit_merge(self, merged: TreeMerge, parents: list[str], subject: str) -> str:
+    def commit_on(
+        self, parent: str | None, versions: Mapping[str, Version | None], *lines: str
+    ) -> str:
+        """Commits these versions with a subject and trailers. It runs no hook and moves no ref."""
+        tree = self.tree(parent, versions)
+        return self.author.commit(tree, [parent], lines[0], lines[1:], is_merge=True)
+
+    def commit_merge(self, merged: TreeMerge, parents: Sequence[str | None], subject: str) -> str:
         """Commits a merged tree with a trailer for each conflict. It moves no ref."""
         return self.author.commit(merged.tree, parents, subject, merged.trailers, is_merge=True)
 

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from laplasd.history import ignored
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import content, is_safe_path, tree_of, version_at, write_tree
+from laplasd.history.trees import content, is_safe_path, version_at, write_tree
 from laplasd.system import filesystem
 from laplasd_indexer.paths import ancestors
 
@@ -32,10 +32,7 @@ def announce(session: RepoSession, tip: str) -> None:
         return
     private = ignored.by_git(repository.git, on_disk) - announced(session, tip, head.commit)
     if private := private - _ignored_by_tree(session, head.commit, private, shared_only=True):
-        tree = tree_of(session.store, head.commit)
-        commit = session.author.commit(
-            tree, [head.commit], "Stop tracking files", trailers(private), is_merge=True
-        )
+        commit = session.commit_on(head.commit, {}, "Stop tracking files", *trailers(private))
         session.ref_update.apply(head, commit, {})
 
 
@@ -86,8 +83,10 @@ def _untracked(session: RepoSession, old: str | None, new: str, paths: list[str]
 
 
 def announced(session: RepoSession, old: str | None, new: str) -> set[str]:
-    options = (f"--format=%(trailers:key={TRAILER},valueonly)", "--no-show-signature")
-    listed = session.repository.git("log", *options, new, *([f"^{old}"] if old else []), "--")
+    span = (new, f"^{old}") if old else (new,)
+    listed = session.repository.git(
+        "log", f"--format=%(trailers:key={TRAILER},valueonly)", *span, "--"
+    )
     return {unquote(path, errors="surrogateescape") for path in os.fsdecode(listed).split()}
 
 
@@ -97,7 +96,7 @@ def _ignored_by_tree(
     """Returns the paths that would be ignored with the commit's `.gitignore` files in place."""
     if not paths:
         return set()
-    repository, tree = session.repository, tree_of(session.store, commit)
+    repository, tree = session.repository, session.tree(commit)
     stage = f"{repository.scratch_dir()}/ignore-rules"
     filesystem.remove_tree(stage)
     for folder in {"", *(f"{folder}/" for path in paths for folder in ancestors(path))}:

@@ -14,6 +14,8 @@ from functools import cache
 HELD_FILE_TIMEOUT = 3.0
 MANY_FILES = 1000
 
+Signature = tuple[int, int, int]  # inode, size and modification time
+
 # Windows refuses to move or delete a file that an editor or a virus scanner has open.
 _HELD_FILE_ERRORS = (5, 32, 33)  # access denied, sharing violation, lock violation
 # File systems use all of these to say that they lack hard links, or a flag of rename.
@@ -127,6 +129,15 @@ def has_reached_target(source: str) -> bool:
     with suppress(FileNotFoundError):
         return os.lstat(source).st_nlink > 1 or os.path.getsize(_copy_marker(source)) > 0
     return False
+
+
+def signature(file: str) -> Signature | None:
+    """Returns what any save of the file would change, or None if it is not there."""
+    try:
+        status = os.lstat(file)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def changed_at(status: os.stat_result) -> float:

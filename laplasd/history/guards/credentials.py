@@ -12,7 +12,7 @@ from laplasd.history.errors import Paused
 from laplasd.history.guards import purged
 from laplasd.history.merge.renames import with_renames
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import SUBMODULE, Version, content, tree_of
+from laplasd.history.trees import SUBMODULE, Version, content
 from laplasd.redaction import find_credentials
 
 MAX_REMEMBERED = 200_000
@@ -41,7 +41,7 @@ def hold(session: RepoSession, changes: Mapping[str, FileChange]) -> set[str]:
         if 2 * len(words & new_words) > len(words):
             held.add(path)
     listed = [(path, each.old, each.new) for path, each in changes.items()]
-    return with_renames(session.contents, tree_of(session.store, session.head.commit), listed, held)
+    return with_renames(session.contents, session.tree(session.head.commit), listed, held)
 
 
 def refuse_unaccepted(session: RepoSession, changes: Mapping[str, FileChange]) -> None:

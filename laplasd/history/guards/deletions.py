@@ -8,10 +8,9 @@ from collections.abc import Collection, Sequence
 
 import pygit2
 
-from laplasd.history.git import records
 from laplasd.history.guards.items import DELETIONS, INCOMING_DELETIONS
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import EMPTY_BLOB, FILE, Difference, Version, tree_of, write_tree
+from laplasd.history.trees import EMPTY_BLOB, FILE, Difference, Version
 from laplasd.history.worktree import WorktreeStatus
 from laplasd_indexer.paths import is_within
 
@@ -55,9 +54,7 @@ def is_mass_deletion(
     count = len(lost) + already_committed
     if count <= FEW or count >= MANY:
         return count >= MANY
-    files = records(
-        session.repository.git("ls-files", "-z", "--", session.repository.prefix or ".")
-    )
+    files = session.repository.tracked()
     for share in session.state_file.current.shares.values():
         inside = sum(is_within(path, share.folder) for path in lost)
         total = sum(is_within(session.vault_path(path), share.folder) for path in files)
@@ -102,9 +99,7 @@ def hold_incoming(
     if not reviewed or is_accepted:
         return commit
     kept = {path: old for path, old, _ in changes if session.vault_path(path) in reviewed}
-    tree = write_tree(session.store, tree_of(session.store, commit), kept)
-    subject = f"Keep {len(kept):,} files that another device deleted"
-    return session.author.commit(tree, [commit], subject, is_merge=True)
+    return session.commit_on(commit, kept, f"Keep {len(kept):,} files that another device deleted")
 
 
 def hold_outgoing(session: RepoSession, changes: list[Difference], accepted: set[str]) -> set[str]:

@@ -1,7 +1,6 @@
 """Merges two commits' trees: follows renames, and saves a copy of their file for each conflict."""
 
 import posixpath
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from laplasd.history.contents import Contents
 from laplasd.history.errors import Paused
 from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
-from laplasd.history.merge.renames import moved_with_folders, successors
+from laplasd.history.merge.renames import Changes, moved_with_folders, successors
 from laplasd.history.merge.sequences import three_way
 from laplasd.history.merge.templates import Templates
 from laplasd.history.repository import Repository
@@ -118,6 +117,11 @@ def copy_name(path: str, mark: str) -> str:
     return posixpath.join(folder, f"{stem} ({mark}){ending}")
 
 
+class _Side(NamedTuple):
+    tree: str
+    changes: Changes
+
+
 class _File(NamedTuple):
     """A file that one side has changed or added."""
 
@@ -162,13 +166,7 @@ class _TreeMerger:
                 "Merge with `git pull`.",
             )
         sources = sorted(path for path in contested if mine[path][0])
-        my_names = successors(self._contents, base, mine, sources)
-        their_names = successors(self._contents, base, theirs, sources)
-        for source in my_names.keys() & their_names.keys():
-            # What was written for the readers of one shared folder must not go to another's.
-            paths = my_names[source], their_names[source]
-            if sum(any(p.startswith(folder) for p in paths) for folder in self._shared) > 1:
-                del my_names[source]
+        names = [successors(self._contents, base, side, sources) for side in (mine, theirs)]
         files = {
             _File(is_mine, path): new
             for is_mine, side in ((True, mine), (False, theirs))
@@ -177,29 +175,19 @@ class _TreeMerger:
         }
         counterparts: _Counterparts = {}
         for source in sources:
-            if source in my_names and source in their_names and (old := mine[source][0]):
-                ends = _File(True, my_names[source]), _File(False, their_names[source])
-                for one, other in (ends, ends[::-1]):
-                    counterparts.setdefault(one, []).append(_Counterpart(other, source, old))
-        for source in filter(original_of_copy, sources):  # one that is settled stays so, if moved
-            ends = _File(True, my_names.get(source, "")), _File(False, their_names.get(source, ""))
-            if not all(end.path for end in ends):
-                files = {f: v for f, v in files.items() if f not in ends or v != mine[source][0]}
-        if may_move := self._may_move:
-            for tree, side, others in ((my_tree, mine, theirs), (their_tree, theirs, mine)):
-                moves = moved_with_folders(self._contents, base, tree, side, others)
-                self._moves |= {old: new for old, new in moves.items() if may_move(old, new)}
-            for source in sources:
-                if source in my_names and source in their_names:
-                    ends = _File(True, my_names[source]), _File(False, their_names[source])
-                    is_alone = all(len(counterparts[end]) == 1 for end in ends)
-                    if is_alone and not (mine[ends[0].path][0] or theirs[ends[1].path][0]):
-                        names = {their_tree: ends[1].path, my_tree: ends[0].path}
-                        self._merge_names(source, names, may_move)
-            for is_mine, side, tree in ((True, mine, their_tree), (False, theirs, my_tree)):
-                known = {file.path for file in counterparts if file.is_mine == is_mine}
-                new = [path for path, (old, _) in side.items() if not old and path not in known]
-                self._keep_company(new, known, tree, may_move)
+            old, paths = mine[source][0], [each.get(source, "") for each in names]
+            one, other = _File(True, paths[0]), _File(False, paths[1])
+            # What was written for the readers of one shared folder must not go to another's.
+            if sum(any(p.startswith(folder) for p in paths) for folder in self._shared) > 1:
+                one = _File(True, "")
+            if old and one.path and other.path:
+                counterparts.setdefault(one, []).append(_Counterpart(other, source, old))
+                counterparts.setdefault(other, []).append(_Counterpart(one, source, old))
+            elif original_of_copy(source):  # one that is settled stays so, if moved
+                files = {f: v for f, v in files.items() if f not in (one, other) or v != old}
+        if self._may_move:
+            sides = _Side(my_tree, mine), _Side(their_tree, theirs)
+            self._follow_folders(base, *sides, counterparts, self._may_move)
         templates = Templates(self._contents, base)
         for file in list(files):
             if file in files:
@@ -208,6 +196,22 @@ class _TreeMerger:
         changes = dict.fromkeys([*mine, *theirs]) | self._placed
         self._result.tree = write_tree(store, base, changes)
         return self._result
+
+    def _follow_folders(
+        self, base: str, mine: _Side, theirs: _Side, counterparts: _Counterparts, may_move: MayMove
+    ) -> None:
+        """Decides which files go along with a folder that the other side has renamed."""
+        for one, other in ((mine, theirs), (theirs, mine)):
+            moves = moved_with_folders(self._contents, base, one.tree, one.changes, other.changes)
+            self._moves |= {old: new for old, new in moves.items() if may_move(old, new)}
+        for file, ((twin, source, _), *others) in counterparts.items():
+            is_alone = file.is_mine and not others and len(counterparts[twin]) == 1
+            if is_alone and not (mine.changes[file.path][0] or theirs.changes[twin.path][0]):
+                self._merge_names(source, {theirs.tree: twin.path, mine.tree: file.path}, may_move)
+        for one, other in ((mine, theirs), (theirs, mine)):
+            known = {file.path for file in counterparts if file.is_mine == (one is mine)}
+            new = [path for path, (old, _) in one.changes.items() if not old and path not in known]
+            self._keep_company(new, known, other.tree, may_move)
 
     def _merge_names(self, source: str, names: dict[str, str], may_move: MayMove) -> None:
         """Merges the folder and the name of a file that both sides renamed, each on its own.
@@ -302,9 +306,7 @@ class _TreeMerger:
 
     def _free_folder_names(self) -> None:
         """A file gives way to a folder that the other side made under its name."""
-        folders = {
-            path[: slash.start()] for path in self._placed for slash in re.finditer("/", path)
-        }
+        folders = {folder for path in self._placed for folder in ancestors(path)}
         for path in folders & self._placed.keys():
             version = self._placed.pop(path)
             self._placed[copy_name(path, f"conflict {version.blob[:7]}")] = version

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from rapidfuzz import fuzz
 
@@ -139,18 +139,20 @@ def _new_holders(
     return found
 
 
-def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]:
-    """Returns those lines that several notes held already, such as a template's."""
-    if not lines:
-        return set()
-    store = contents.store
-    vault = folder_at(store, tree, contents.repository.prefix)
-    counts: Counter[bytes] = Counter()
-    # `git grep` would go through the vault once for each line, which can take minutes.
-    for path, _, version in differences(store, EMPTY_TREE, vault):
+def notes_in(contents: Contents, tree: str) -> Iterator[tuple[str, Version, bytes]]:
+    """Reads every text of the vault in a tree, but no conflict copy. That is slow."""
+    vault = folder_at(contents.store, tree, contents.repository.prefix)
+    for path, _, version in differences(contents.store, EMPTY_TREE, vault):
         is_note = extension(path) in _NOTES and not original_of_copy(path)
         if is_note and version and version.mode != SUBMODULE:
-            counts.update(lines.intersection(_unticked(content(store, version))))
+            yield path, version, content(contents.store, version)
+
+
+def _boilerplate(contents: Contents, tree: str, lines: set[bytes]) -> set[bytes]:
+    """Returns those lines that several notes held already, such as a template's."""
+    # `git grep` would go through the vault once for each line, which can take minutes.
+    texts = (data for *_, data in notes_in(contents, tree)) if lines else ()
+    counts = Counter(line for data in texts for line in lines.intersection(_unticked(data)))
     return {line for line, notes in counts.items() if notes > 1}
 
 

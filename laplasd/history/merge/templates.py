@@ -6,11 +6,12 @@ from functools import cached_property
 
 from laplasd.device.settings import DeviceSettings, index_settings
 from laplasd.history.contents import Contents
+from laplasd.history.merge.renames import notes_in
 from laplasd.history.merge.union import blank_form
 from laplasd.history.merge.units import has_words
-from laplasd.history.trees import EMPTY_TREE, FILE, Version, content, differences, folder_at
+from laplasd.history.trees import FILE, Version
 from laplasd_indexer import Folder
-from laplasd_indexer.paths import has_note_extension, is_template, original_of_copy
+from laplasd_indexer.paths import has_note_extension, is_template
 
 _VARIABLE = re.compile(r"<%(?s:.*?)%>|\{\{ *(?:title|date|time|yesterday|tomorrow|\w+day:).*?\}\}")
 _VARIABLE_LINES = re.compile(rf"(?im)^.*?(?:(?:{_VARIABLE.pattern}).*?)+(?:\n|\Z)")
@@ -51,15 +52,14 @@ class Templates:
 
     @cached_property
     def _all(self) -> dict[Version, tuple[set[str], bool]]:
-        store, repository = self._contents.store, self._contents.repository
+        repository, found = self._contents.repository, {}
         root = os.path.normpath(f"{repository.top}/{repository.prefix}")
         settings = index_settings(Folder(root), DeviceSettings(), has_obsidian_folder=True)[0]
-        vault, found = folder_at(store, self._tree, repository.prefix), {}
-        for path, _, version in differences(store, EMPTY_TREE, vault):
-            if version and version.mode == FILE and has_note_extension(path):
-                text = content(store, version).decode(errors="replace")
+        for path, version, data in notes_in(self._contents, self._tree):
+            if version.mode == FILE and has_note_extension(path):
+                text = data.decode(errors="replace")
                 is_named = is_template(path, settings) or "templates/" in path.lower()
-                if (is_named or _HAS_VARIABLE.search(text)) and not original_of_copy(path):
+                if is_named or _HAS_VARIABLE.search(text):
                     found[version] = _lines(without_variables(text)), is_named
         return found
 

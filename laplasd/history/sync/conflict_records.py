@@ -39,8 +39,7 @@ def verdicts(messages: str) -> list[tuple[str, str, str, str]]:
 
 
 def log(contents: Contents, *options: str) -> str:
-    said = contents.repository.git("log", "--no-show-signature", *options)
-    return said.decode(errors="replace")
+    return contents.repository.git("log", *options).decode(errors="replace")
 
 
 def find_record(contents: Contents, copy: str, tip: str = "HEAD") -> ConflictRecord | None:
@@ -71,11 +70,10 @@ def find_record(contents: Contents, copy: str, tip: str = "HEAD") -> ConflictRec
 
 def last_copy(contents: Contents, mark: str, tip: str = "HEAD") -> tuple[str, Version] | None:
     """Finds the copy with this mark as it last was, even if it has been removed."""
-    shape = ("--raw", "-z", "--no-abbrev", "--no-renames", "--format=", "--no-show-signature")
+    shape = ("--raw", "-z", "--no-abbrev", "--no-renames", "--format=")
     search = ("-1", "-m", "--diff-filter=AM", tip, "--", f"*(conflict {mark})*")
-    rows = list(
-        filter(None, records(contents.repository.git("log", *shape, *search, as_user=True)))
-    )
+    listed = contents.repository.git("log", *shape, *search, as_user=True)
+    rows = list(filter(None, records(listed)))
     return (rows[1], Version(int(rows[0].split()[1], 8), rows[0].split()[3])) if rows else None
 
 

@@ -14,7 +14,7 @@ from laplasd.history.session import RepoSession
 from laplasd.history.sync.exchange import Exchange, Verdict
 from laplasd.history.sync.remote import Remote
 from laplasd.history.sync.shared_history import Match, SharedHistory
-from laplasd.history.trees import Version, content, folder_at, tree_of, version_at, write_tree
+from laplasd.history.trees import Version, content, folder_at, tree_of, version_at
 from laplasd.redaction import Redacted, new_credentials
 from laplasd.redaction.fingerprints import has_text
 from laplasd_indexer import content_digest
@@ -81,14 +81,13 @@ class FolderExchange(Exchange):
         for path, _ in credentials.gained(session, versions.items(), before):
             withheld.append(f"{self._folder}/{path}")
             del versions[path]
-        tree = write_tree(store, tree_of(store, tip), versions)
+        tree = session.tree(tip, versions)
         if tree != tree_of(store, tip):
             added = [(path, versions.get(path)) for path, old, _ in changes if not old]
             trailers = history.conflict_trailers(added, tree, base.own if base else None, commit)
             subject = f"Change {len(versions):,} file{'s' * (len(versions) != 1)}"
             trailers.append(history.sent_trailer(commit))
-            parents = [tip] if tip else []
-            self._send(session.author.commit(tree, parents, subject, trailers, is_merge=True))
+            self._send(session.author.commit(tree, [tip], subject, trailers, is_merge=True))
         return sorted(set(withheld))
 
     def _public(
@@ -96,7 +95,7 @@ class FolderExchange(Exchange):
     ) -> bytes | None:
         """Returns what may go out of a file, or None if the remote's version has to stay."""
         redactor, in_vault = redacted.redactor, f"{self._folder}/{path}"
-        tree = tree_of(session.store, self.tip)
+        tree = session.tree(self.tip)
         there = content(
             session.store,
             version_at(session.store, tree, path)
@@ -134,7 +133,7 @@ class FolderExchange(Exchange):
             is_later = session.contains(head, sent) and session.contains(sent, base.own)
             start = sent if is_later else base.own
             then, now = (
-                folder_at(session.store, tree_of(session.store, each), history.prefix)
+                folder_at(session.store, session.tree(each), history.prefix)
                 for each in (start, head)
             )
             is_branch = then != now and not history.is_gone(start, base.shared)
@@ -163,7 +162,7 @@ class FolderExchange(Exchange):
     def _check_present(self, session: RepoSession, head: str | None, shared: str | None) -> None:
         history, top = self.history, session.repository.top
         if history.is_gone(head, shared):
-            was_last = len(history.differences(tree_of(session.store, None), shared)) == 1
+            was_last = len(history.differences(session.tree(None), shared)) == 1
             if not (was_last and os.path.isdir(f"{top}/{history.prefix}")):
                 raise Paused(
                     f"The shared files have all left {self._folder}. They stay on the remote.",

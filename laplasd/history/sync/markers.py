@@ -4,9 +4,9 @@ import re
 
 from laplasd.history import commits
 from laplasd.history.merge.disputes import Resolver
-from laplasd.history.merge.files import Conflict, TreeMerge, copy_name, merge_file
+from laplasd.history.merge.files import Conflict, copy_name, merge_file
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import EXECUTABLE, FILE, Version, content, tree_of, write_tree
+from laplasd.history.trees import EXECUTABLE, FILE, Version, content
 from laplasd_indexer.paths import has_note_extension, original_of_copy
 from laplasd_indexer.tree import Tree, dialect_of
 
@@ -16,7 +16,7 @@ _END = re.compile(rb"(?:<{7}|>{7})(?<![^\n\xbf].{7})(?= |\r?$)", re.MULTILINE)
 
 def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
     """Returns `tip`, or a commit on top of it with a note and a copy for each marked file."""
-    store, result = session.store, TreeMerge()
+    store, trailers = session.store, list[str]()
     versions: dict[str, Version] = {}
     base = store.merge_base(head, tip) if head else None
     for path, old, new in session.changes(str(base) if base else None, tip):
@@ -35,16 +35,14 @@ def as_conflicts(session: RepoSession, head: str | None, tip: str) -> str:
         )
         versions[path] = mine
         if mine != theirs:
-            versions[copy_name(original_of_copy(path) or path, f"conflict {theirs.blob[:7]}")] = (
-                theirs
-            )
+            copy = copy_name(original_of_copy(path) or path, f"conflict {theirs.blob[:7]}")
+            versions[copy] = theirs
             sides = Conflict(origins[0], mine, theirs)
             if merge_file(session.contents, path, sides, Resolver()) == mine:
-                result.trailers.append(sides.trailer(mine))  # so each dispute can be settled alone
+                trailers.append(sides.trailer(mine))  # so each dispute can be settled alone
     if not versions:
         return tip
-    result.tree = write_tree(store, tree_of(store, tip), versions)
-    return session.commit_merge(result, [tip], "Turn conflict markers into a conflict")
+    return session.commit_on(tip, versions, "Turn conflict markers into a conflict", *trailers)
 
 
 def _origins(session: RepoSession, head: str | None, tip: str, path: str) -> list[Version | None]:
@@ -54,11 +52,9 @@ def _origins(session: RepoSession, head: str | None, tip: str, path: str) -> lis
     """
     span = (tip, f"^{head}") if head else (tip,)
     found = []
-    for name in session.repository.git("rev-list", "--full-history", *span, "--", path).split():
-        commit, new = (
-            commits.read(session.store, name.decode()),
-            session.version(path, name.decode()),
-        )
+    listed = session.repository.git("rev-list", "--full-history", *span, "--", path)
+    for name in listed.decode().split():
+        commit, new = commits.read(session.store, name), session.version(path, name)
         parents = [str(each) for each in commit.parent_ids]
         before = max((_count(session, session.version(path, each)) for each in parents), default=0)
         if not commits.is_plain(commit) or _count(session, new) <= before:

@@ -12,7 +12,7 @@ from laplasd.history.device_state import PastedCredential
 from laplasd.history.guards import credentials
 from laplasd.history.merge.renames import with_renames
 from laplasd.history.session import RepoSession
-from laplasd.history.trees import Version, tree_of, write_tree
+from laplasd.history.trees import Version, write_tree
 
 _JOINED = "Merge what was pushed"
 
@@ -55,7 +55,7 @@ def check(session: RepoSession, head: str, tip: str | None) -> Withheld:
 
 def stand_in(session: RepoSession, tip: str | None, withheld: Withheld) -> str | None:
     """Returns the commit to push in place of the branch, which must contain `tip`."""
-    head, store, base = session.head, session.store, tree_of(session.store, tip)
+    head, store, base = session.head, session.store, session.tree(tip)
     assert head.commit
     changes = [
         each
@@ -72,15 +72,10 @@ def stand_in(session: RepoSession, tip: str | None, withheld: Withheld) -> str |
         if (str(earlier.tree_id), list(map(str, earlier.parent_ids))) == (tree, parents):
             return str(earlier.id)  # its push has failed before
     untracked = untracking.announced(session, tip, head.commit) & versions.keys()
-    commit = session.author.commit(
-        tree,
-        parents,
-        f"Change {len(versions):,} file{'s' * (len(versions) != 1)}",
-        untracking.trailers(untracked),
-        is_merge=True,
-    )
+    subject = f"Change {len(versions):,} file{'s' * (len(versions) != 1)}"
+    commit = session.commit_on(tip, versions, subject, *untracking.trailers(untracked))
     joined = session.author.commit(
-        tree_of(store, head.commit), [head.commit, commit], _JOINED, is_merge=True
+        session.tree(head.commit), [head.commit, commit], _JOINED, is_merge=True
     )
     session.check_out(head, joined)
     return commit

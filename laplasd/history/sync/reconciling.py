@@ -7,14 +7,14 @@ dispute. So two conflicts of one note become one by merging their second halves.
 from laplasd.history import commits
 from laplasd.history.git import records
 from laplasd.history.merge.disputes import Keep, Resolver
-from laplasd.history.merge.files import Conflict, TreeMerge, copy_name, merge_file
+from laplasd.history.merge.files import Conflict, copy_name, merge_file
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.renames import successors
 from laplasd.history.session import RepoSession
 from laplasd.history.sync import conflict_records
 from laplasd.history.sync.conflict_records import REOPENED_TRAILER, SETTLED_TRAILER, find_record
 from laplasd.history.sync.disputes import KEEPS, OpenConflict
-from laplasd.history.trees import Version, tree_of, write_tree
+from laplasd.history.trees import Version
 from laplasd_indexer.paths import original_of_copy
 
 
@@ -58,9 +58,9 @@ def _reopened(session: RepoSession, commit: str, mine: str, theirs: str) -> str:
             versions[conflict.path] = version._replace(blob=blob)
             trailers = [f"{REOPENED_TRAILER}: {mark} {name}" for name in differing]
             subject = "Reopen what two devices settled differently"
-            commit = _commit(session, commit, versions, subject, trailers)
+            commit = session.commit_on(commit, versions, subject, *trailers)
         elif not conflict.open_ids and session.version(copy, commit) == one.sides.theirs:
-            commit = _commit(session, commit, {copy: None}, "Remove a settled conflict's copy", [])
+            commit = session.commit_on(commit, {copy: None}, "Remove a settled conflict's copy")
     return commit
 
 
@@ -87,7 +87,7 @@ def _united(session: RepoSession, commit: str, old: OpenConflict, copy: str) -> 
         versions[copy] = None
         versions[copy := copy_name(path, f"conflict {theirs.blob[:7]}")] = theirs
         trailers.append(pair.trailer(note))
-    return _commit(session, commit, versions, "Join a note's conflicts", trailers), copy
+    return session.commit_on(commit, versions, "Join a note's conflicts", *trailers), copy
 
 
 def _supersedes(new: OpenConflict, old: OpenConflict) -> bool:
@@ -113,9 +113,7 @@ def _opened(
     path = record.path
     changes = {each: (old, new) for each, old, new in session.changes(record.commit, commit)}
     if path in changes:
-        path = successors(contents, tree_of(session.store, record.commit), changes, [path]).get(
-            path, ""
-        )
+        path = successors(contents, session.tree(record.commit), changes, [path]).get(path, "")
     if not (note := session.version(path, commit)):
         return None
     texts = contents.read(path, note), contents.read(copy, version)
@@ -125,14 +123,3 @@ def _opened(
 def _copies(session: RepoSession, commit: str, mark: str = "") -> list[str]:
     listed = records(session.repository.git("ls-tree", "-rz", "--name-only", commit))
     return [path for path in listed if f" (conflict {mark}" in path and original_of_copy(path)]
-
-
-def _commit(
-    session: RepoSession,
-    parent: str,
-    versions: dict[str, Version | None],
-    subject: str,
-    trailers: list[str],
-) -> str:
-    tree = write_tree(session.store, tree_of(session.store, parent), versions)
-    return session.commit_merge(TreeMerge(tree, trailers), [parent], subject)

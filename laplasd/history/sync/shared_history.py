@@ -180,11 +180,16 @@ class SharedHistory:
 
         This device's name keeps two from making one commit, which would be a second merge base.
         """
-        made, parents = commits.read(self._store, shared), [parent] if parent else []
+        made = commits.read(self._store, shared)
         subject = _message(made).partition("\n")[0].replace("Laplas-", "") or "Change the folder"
         taken = f"Laplas-Shared: 1 {self._key} {shared} {registry.device_id()}"
         return self._session.author.commit(
-            merged.tree, parents, subject, [*merged.trailers, taken], is_merge=True, written_as=made
+            merged.tree,
+            [parent],
+            subject,
+            [*merged.trailers, taken],
+            is_merge=True,
+            written_as=made,
         )
 
     def conflict_trailers(

@@ -24,7 +24,7 @@ from laplasd.history.sync.conflict_records import log
 from laplasd.history.sync.connecting import Address, connect, is_encrypted, open_remote
 from laplasd.history.sync.remote import FOLDER_REMOTE, Remote, transfer
 from laplasd.history.sync.shared_history import SharedHistory
-from laplasd.history.trees import FILE, Version, entry_at, is_safe_path, tree_of, write_tree
+from laplasd.history.trees import FILE, Version, entry_at, is_safe_path
 from laplasd.system import filesystem, locations
 from laplasd_indexer.names import normalize_name
 from laplasd_indexer.paths import is_invisible, is_within
@@ -36,6 +36,10 @@ class Offer(msgspec.Struct):
     folder: str
     url: str
     is_encrypted: bool = False
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["laplasd", "sync", "setup", self.url, "--folder", self.folder])
 
 
 class _Offers(msgspec.Struct):
@@ -73,10 +77,7 @@ def check_adopted(session: RepoSession, incoming: str) -> None:
             is_nested = os.path.lexists(f"{top}/{prefix}{each.folder}/.git")
             if is_nested and not files(session.head.commit) and files(incoming):
                 reason = f"Another device shares {each.folder}, which is a repository here."
-                command = shlex.join(
-                    ["laplasd", "sync", "setup", each.url, "--folder", each.folder]
-                )
-                raise Paused(reason, f"Run `{command}` here too, or move it out of the vault.")
+                raise Paused(reason, f"Run `{each.command}` here too, or move it out of the vault.")
 
 
 def remote_of(session: RepoSession, key: str, git: Git) -> Remote:
@@ -116,7 +117,7 @@ def check_joinable(session: RepoSession, remote: Remote) -> None:
     own = sorted(name for name in names if not (is_invisible(name) or ignored.is_noise(name)))
     if not own or not (tip := remote.fetch(expects_much=True)):
         return
-    own = [name for name in own if not entry_at(session.store, tree_of(session.store, tip), name)]
+    own = [name for name in own if not entry_at(session.store, session.tree(tip), name)]
     is_related = head and session.store.merge_base(head, tip)
     if own and not is_related and log(session.contents, "-1", "--grep=^Laplas-Source: ", tip, "--"):
         reason = f"That is a shared folder, and all its readers would get {items.named(own)}."
@@ -203,7 +204,7 @@ def _adopt_nested(committer: Committer, key: str, folder: str, tip: str | None) 
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
         private = [history.prefix + each for each in records(nested("ls-files", *options))]
         ignored.add_paths(session.repository.exclude_file, private, "A nested repository's own.")
-        base, tree = None, tree_of(session.store, head.commit)
+        base, tree = None, session.tree(head.commit)
         with suppress(GitFailed):  # it has no commit yet
             own = nested("rev-list", "--topo-order", "HEAD", "--").decode().split()
             base = next((each for each in own if each in history.ages), None)
@@ -214,12 +215,12 @@ def _adopt_nested(committer: Committer, key: str, folder: str, tip: str | None) 
             keep: Version(FILE, session.contents.write(keep, b"")),
         }
         versions |= history.placed(tree, base)
-        tree = write_tree(session.store, tree, versions)
         if base:
-            commit = history.commit_as(base, TreeMerge(tree), head.commit)
+            commit = history.commit_as(
+                base, TreeMerge(session.tree(head.commit, versions)), head.commit
+            )
         else:
-            parents = [head.commit] if head.commit else []
-            commit = session.author.commit(tree, parents, "Add a nested repository", is_merge=True)
+            commit = session.commit_on(head.commit, versions, "Add a nested repository")
         session.ref_update.apply(head, commit, versions)
 
 

@@ -4,7 +4,6 @@ The committer's lock is never held while waiting for the network.
 """
 
 import logging
-import shlex
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -80,9 +79,8 @@ class Syncer:
             is_new = name not in session.config.remote_urls()
             branches = connect(session, name, address, self._git)
             if branches and is_new:
-                (remote := open_remote(self._committer.adopt(), name, self._git)).branch = branches[
-                    0
-                ]
+                remote = open_remote(self._committer.adopt(), name, self._git)
+                remote.branch = branches[0]
                 try:
                     shares.check_joinable(session, remote)
                 except HistoryError:
@@ -294,8 +292,7 @@ class Syncer:
             remote = shares.remote_of(session, key, self._git)
             if remote.url == share.url:
                 return remote
-        command = shlex.join(["laplasd", "sync", "setup", offer.url, "--folder", offer.folder])
-        raise Off("This device does not share it yet.", f"To do so, run `{command}`.")
+        raise Off("This device does not share it yet.", f"To do so, run `{offer.command}`.")
 
     def _allowed_remote(self, session: RepoSession) -> Remote:
         remote = self.remote(session)
