@@ -23,11 +23,29 @@ from laplasd.ops.table import Operation
 
 MARKER = "<!-- The rest of this page is written by docs/write_reference.py. -->\n"
 
-# These are explained once, at the top of each page.
+# These are explained once, at the top of each page or in protocol.md.
 COMMON_OPTIONS = {"--vault", "--json", "--at", "--as-assistant"}
 COMMON_PARAMETERS = {"by_assistant", "fresh", "at"}
 EXPLAINED_PARAMETERS = {"now", "author", "write_in"}
+EXPLAINED_KEYS = {
+    ("highlights", "list of [integer, integer]"),
+    ("state", "`failing`, `off`, `ok`, `paused`"),
+}
 USUAL_TRANSPORTS = {"socket", "http", "command"}
+
+# Without an option, the example of any other command shows no more than its usage does.
+NEED_AN_EXAMPLE = {"ask", "call", "find", "query", "review", "why"}
+
+# Past their first paragraph, these descriptions advise a model, or say what a topic's page does.
+FIRST_PARAGRAPH_ONLY = {
+    *("add_reason", "capture", "consolidate", "develop", "dig_deeper"),
+    *("edit", "find", "list_spaces", "llm_distill", "oplog"),
+    *("predict", "predictions", "privacy", "query", "read"),
+    *("recall", "recent", "remember", "restore", "review"),
+    *("review_step", "route_recall", "undo", "versions", "write_note"),
+}
+# Each is the result of one operation, and also a part of another's.
+NAMED_RESULTS = {"Indexed", "QueryResult", "SpaceRow", "Trail"}
 
 SCALARS: dict[type, str] = {
     types.StrType: "string",
@@ -54,13 +72,17 @@ def _command(name: str, command: Any, example: str | None = None) -> Iterator[st
         for each in command.params
         if each not in arguments and not each.hidden and COMMON_OPTIONS.isdisjoint(each.opts)
     ]
-    yield f"- **`{usage}`**: {' '.join(inspect.cleandoc(command.help or '').split())}"
-    if example and example != f"laplasd {name}":
+    yield f"- **`{usage}`**: {' '.join(_first_paragraph(command.help or '').split())}"
+    if example and (" --" in example or name in NEED_AN_EXAMPLE):
         yield f"  Example: `{example}`."
     if options:
         yield f"  Options: {', '.join(options)}."
     for word, below in getattr(command, "commands", {}).items():
         yield from _command(f"{name} {word}", below)
+
+
+def _first_paragraph(text: str) -> str:
+    return inspect.cleandoc(text).partition("\n\n")[0]
 
 
 def _usage(argument: Any) -> str:
@@ -74,7 +96,7 @@ class OperationReference:
         self._names: dict[Any, str] = {}
         self._undescribed: list[types.StructType] = []
         self._results = Counter(each.result for each in OPERATIONS.values())
-        self._first_to_take: dict[tuple[str, ...], str] = {}
+        self._first_to_take: dict[tuple[str, ...], str] = {(): ""}
 
     def lines(self) -> Iterator[str]:
         for name in sorted(OPERATIONS):
@@ -87,16 +109,23 @@ class OperationReference:
 
     def _operation(self, operation: Operation) -> Iterator[str]:
         takes, gives = (_struct(each) for each in (operation.parameters, operation.result))
-        yield f"\n## `{operation.name}`\n\n{operation.summary}{_traits(operation)}\n"
+        summary = operation.summary
+        if operation.name in FIRST_PARAGRAPH_ONLY:
+            summary = _first_paragraph(summary)
+        yield f"\n## `{operation.name}`\n\n{summary}{_traits(operation)}\n"
         common = COMMON_PARAMETERS if operation.reads_index else {"by_assistant"}
         rows = tuple(self._parameter(each) for each in takes.fields if each.name not in common)
-        first = self._first_to_take.setdefault(rows, operation.name)
-        if first != operation.name and len(rows) > 2:
+        shared = max((each for each in self._first_to_take if rows[: len(each)] == each), key=len)
+        if len(shared) > 2:
+            first = self._first_to_take[shared]
             yield f"- The parameters of [`{first}`](#{first})"
+            yield from rows[len(shared) :]
         else:
+            self._first_to_take.setdefault(rows, operation.name)
             yield from rows
         is_shared = self._results[operation.result] > 1 and len(gives.fields) > 2
-        yield f"- **Result**: {self._name(gives) if is_shared else self._keys(gives) or 'empty'}"
+        is_named = is_shared or gives.cls.__name__ in NAMED_RESULTS
+        yield f"- **Result**: {self._name(gives) if is_named else self._keys(gives) or 'empty'}"
 
     def _parameter(self, field: types.Field) -> str:
         has_default = field.default is not NODEFAULT and field.default not in (None, False, "")
@@ -111,15 +140,15 @@ class OperationReference:
         def key(field: types.Field) -> str:
             kind = self._type(field.type)
             is_plain = kind.removesuffix(" or null") in (*SCALARS.values(), "any")
-            return f"`{field.encode_name}`" + ("" if is_plain else f" ({kind})")
+            is_explained = (field.encode_name, kind) in EXPLAINED_KEYS
+            return f"`{field.encode_name}`" + ("" if is_plain or is_explained else f" ({kind})")
 
         keys = list(map(key, struct.fields))
         for base in struct.cls.__mro__[1:]:
             if issubclass(base, msgspec.Struct) and len(base.__struct_fields__) > 3:
                 inherited = list(map(key, _struct(base).fields))
-                if set(inherited) <= set(keys):
-                    own = [each for each in keys if each not in inherited]
-                    return ", ".join([f"all of {self._name(_struct(base))}", *own])
+                own = [each for each in keys if each not in inherited]
+                return ", ".join([f"all of {self._name(_struct(base))}", *own])
         return ", ".join(keys)
 
     def _type(self, kind: Any) -> str:
