@@ -49,22 +49,21 @@ function makeCheckbox(item: HTMLElement): void {
   if (!state) return;
   item.classList.add("task");
   const marker = { "/": "in progress", "-": "cancelled" }[state] ?? state;
-  if (!" xX".includes(state)) holder.prepend(element("span", { className: "marker" }, marker), " ");
-  holder.prepend(checkbox("xX-".includes(state), holder));
+  addBox(holder, "xX-".includes(state), !" xX".includes(state) && marker);
 }
 
 function makeTask(opening: HTMLElement): void {
   const marker = cut(opening.firstChild, TASK_MARKER)?.[1];
   if (!marker) return;
-  const isClosed = marker === "DONE" || marker.startsWith("CANCEL");
-  opening.classList.toggle("closed", isClosed);
-  if (marker !== "DONE") opening.prepend(element("span", { className: "marker" }, marker), " ");
-  opening.prepend(checkbox(marker === "DONE", opening));
+  opening.classList.toggle("closed", marker === "DONE" || marker.startsWith("CANCEL"));
+  addBox(opening, marker === "DONE", marker !== "DONE" && marker);
 }
 
-function checkbox(defaultChecked: boolean, task: Element): HTMLElement {
+/** `marker` names a state that a box alone cannot show. */
+function addBox(task: Element, defaultChecked: boolean, marker: string | false): void {
+  if (marker) task.prepend(element("span", { className: "marker" }, marker), " ");
   const ariaLabel = task.textContent.trim().split("\n")[0] || "Task";
-  return element("input", { type: "checkbox", defaultChecked, disabled: true, ariaLabel });
+  task.prepend(element("input", { type: "checkbox", defaultChecked, disabled: true, ariaLabel }));
 }
 
 /** Hides a `^id`, and records it on the block that it names. */

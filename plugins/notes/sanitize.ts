@@ -6,6 +6,10 @@ import { all } from "./dom";
 // Only styles that can neither fetch a URL nor move an element out of its place.
 const KEPT_STYLE = /^(?:color|background-color|text-align|font-weight|font-style)$/;
 const MEDIA = "img, iframe, audio, video, embed";
+const CONTROLS = ["form", "input", "button", "select", "textarea", "dialog"];
+const SVG_PICTURES = ["image", "feImage"];
+const LOADING_ATTRIBUTES = ["src", "srcset", "poster", "background"];
+const ACTING_ATTRIBUTES = ["role", "tabindex", "popover", "data-query"];
 
 export function sanitized(html: string): DocumentFragment {
   // A template's content is inert, so its images and frames load nothing while they are replaced.
@@ -17,27 +21,8 @@ export function sanitized(html: string): DocumentFragment {
     purify.sanitize(template.innerHTML, {
       RETURN_DOM_FRAGMENT: true,
       SANITIZE_NAMED_PROPS: true,
-      FORBID_TAGS: [
-        "style",
-        "form",
-        "input",
-        "button",
-        "select",
-        "textarea",
-        "dialog",
-        "image",
-        "feImage",
-      ],
-      FORBID_ATTR: [
-        "src",
-        "srcset",
-        "poster",
-        "background",
-        "role",
-        "tabindex",
-        "popover",
-        "data-query",
-      ],
+      FORBID_TAGS: ["style", ...CONTROLS, ...SVG_PICTURES],
+      FORBID_ATTR: [...LOADING_ATTRIBUTES, ...ACTING_ATTRIBUTES],
     }) ?? document.createDocumentFragment();
   for (const { style } of all(fragment, "[style]")) {
     for (const name of Array.from(style)) if (!KEPT_STYLE.test(name)) style.removeProperty(name);

@@ -4,6 +4,7 @@ import engine from "sql.js/dist/sql-wasm.wasm";
 
 const FORMAT_VERSION = 3;
 const MAX_BYTES = 1e9;
+const FILES = "laplasd_files";
 const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** One value of a table. `kind` is SQLite's type. Text is bytes too, as sql.js cuts it at a NUL. */
@@ -78,15 +79,9 @@ export class Pack {
 
   /** Gives the content of each note, by its path. */
   files(): Map<string, Uint8Array> {
-    const rows = this.covers("laplasd_files")
-      ? this.cells("laplasd_files", ["path", "content"])
-      : [];
-    return new Map(
-      rows.map(([path, content]) => [
-        strict.decode(path?.bytes),
-        content?.bytes ?? new Uint8Array(),
-      ]),
-    );
+    const rows = this.covers(FILES) ? this.cells(FILES, ["path", "content"]) : [];
+    const pairs = rows as [Cell, Cell][];
+    return new Map(pairs.map(([path, content]) => [strict.decode(path.bytes), content.bytes]));
   }
 
   private query(sql: string, values: string[] = []): SqlValue[][] {

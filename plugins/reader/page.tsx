@@ -40,11 +40,8 @@ async function open(file: File): Promise<Opened> {
 function Reader() {
   const [opened, setOpened] = useState<Opened>();
   const latest = useRef<File>(undefined);
-  const chooser = useRef<HTMLInputElement>(null);
   async function take(file?: File) {
     if (!file) return;
-    // A browser says nothing when the file that the box holds is chosen again, changed or not.
-    if (chooser.current) chooser.current.value = "";
     // The previous pack goes at once, so that its verdict is never shown beside another file.
     latest.current = file;
     setOpened(undefined);
@@ -52,6 +49,10 @@ function Reader() {
     if (latest.current !== file) return;
     history.replaceState(null, "", (fragment.value = "#"));
     setOpened(result);
+  }
+  function choose({ currentTarget: box }: { currentTarget: HTMLInputElement }) {
+    void take(box.files?.[0]);
+    box.value = ""; // A browser says nothing when the file that it holds is chosen again.
   }
   document.ondragover = (event) => event.preventDefault();
   document.ondrop = (event) => (event.preventDefault(), take(event.dataTransfer?.files[0]));
@@ -61,11 +62,7 @@ function Reader() {
       <h1>{name ?? "Pack reader"}</h1>
       <label>
         Choose or drop a .laplaspack. It stays on this device.{" "}
-        <input
-          ref={chooser}
-          type="file"
-          onChange={(event) => take(event.currentTarget.files?.[0])}
-        />
+        <input type="file" onChange={choose} />
       </label>
       {opened && (
         <div
@@ -73,21 +70,13 @@ function Reader() {
           class={`seal ${seal?.signature ?? "unreadable"}`}
           role="status"
         >
-          {seal ? <Seal {...seal} /> : error}
+          {seal ? `${SEALS[seal.signature]} ${seal.reason ?? ""}` : error}
+          {seal?.sealedBy && <div class="lp-muted">Sealed by {seal.sealedBy}</div>}
+          {seal && <div class="lp-muted">Digest {seal.digest}</div>}
         </div>
       )}
       {contents && <Contents key={seal?.digest} {...contents} />}
     </main>
-  );
-}
-
-function Seal({ signature, reason, sealedBy, digest }: Verdict) {
-  return (
-    <>
-      {SEALS[signature]} {reason}
-      {sealedBy && <div class="lp-muted">Sealed by {sealedBy}</div>}
-      <div class="lp-muted">Digest {digest}</div>
-    </>
   );
 }
 

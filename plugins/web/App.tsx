@@ -1,17 +1,15 @@
 /** The frame around every page: the menu, the time bar, and the dialogs that any page can open. */
 import { signal } from "@preact/signals";
-import type { FunctionComponent } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { ComponentChildren, FunctionComponent } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 
-import type { Entity } from "../shared/api";
 import { useQuery, useStatus } from "../shared/hooks";
 import { useHost } from "../shared/host";
 import type { Failure } from "../shared/rpc";
-import { AddReason } from "../shared/views/AddReason";
 import { Backup } from "../shared/views/Backup";
 import { Offline } from "../shared/views/Offline";
 import { dismissToast, Toast } from "../shared/views/Toast";
-import { Help } from "./Help";
+import { help } from "./Help";
 import { useKeys } from "./keys";
 import { NotePage } from "./note/NotePage";
 import { Graph } from "./pages/Graph";
@@ -54,15 +52,25 @@ const NO_PAGE: Page = {
   view: () => <Empty title="There is no such page">Choose one from the menu.</Empty>,
 };
 
-/** The entity to which the person is adding a reason, while that dialog is open. */
-export const reasonSubject = signal<Entity | null>(null);
+const dialog = signal<ComponentChildren>(null);
+
+/** Opens a dialog over whichever page is on show. `body` gets the function that closes it. */
+export function showDialog(title: string, body: (close: () => void) => ComponentChildren): void {
+  const close = () => (dialog.value = null);
+  dialog.value = (
+    <Dialog title={title} onClose={close}>
+      {body(close)}
+    </Dialog>
+  );
+}
+
+const showHelp = () => showDialog("Keys", help);
 
 export function App() {
   const { client } = useHost();
   const route = currentRoute.value;
   const connection = client.connection.value;
   const status = useStatus();
-  const [isHelping, setHelping] = useState(false);
   const main = useRef<HTMLElement>(null);
   const page = PAGES.get(route.page) ?? NO_PAGE;
   const vault = status?.vault.split(/[/\\]/).at(-1) ?? "laplasd";
@@ -83,7 +91,7 @@ export function App() {
     ...Object.fromEntries(Object.keys(MENU).map((name, index) => [index + 1, () => visit(name)])),
     "/": () =>
       route.page === "search" ? main.current?.querySelector("input")?.focus() : visit("search"),
-    "?": () => setHelping(true),
+    "?": showHelp,
     Escape: dismissToast,
   });
 
@@ -101,7 +109,7 @@ export function App() {
           <button class="quiet" onClick={() => (theme.value = NEXT_THEME[theme.value] ?? "system")}>
             Theme: {theme}
           </button>
-          <button class="quiet help" onClick={() => setHelping(true)}>
+          <button class="quiet help" onClick={showHelp}>
             Keys <kbd>?</kbd>
           </button>
         </footer>
@@ -112,20 +120,8 @@ export function App() {
       </main>
       {status && page.showsPast && <TimeBar at={route.at} />}
       <Toast />
-      <ReasonDialog />
-      {isHelping && <Help onClose={() => setHelping(false)} />}
+      {dialog.value}
     </div>
-  );
-}
-
-function ReasonDialog() {
-  const entity = reasonSubject.value;
-  const close = () => (reasonSubject.value = null);
-  if (!entity) return null;
-  return (
-    <Dialog title="Add a reason" onClose={close}>
-      <AddReason entity={entity} onDone={close} />
-    </Dialog>
   );
 }
 

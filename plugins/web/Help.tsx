@@ -1,5 +1,3 @@
-import { Dialog } from "./parts";
-
 const KEYS: Record<string, [keys: string, does: string][]> = {
   Anywhere: [
     ["1 … 5", "Go to a page"],
@@ -24,26 +22,21 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
   ],
 };
 
-/** The dialog that lists the keyboard shortcuts. */
-export function Help({ onClose }: { onClose(): void }) {
-  return (
-    <Dialog title="Keys" onClose={onClose}>
-      {Object.entries(KEYS).map(([place, rows]) => (
-        <>
-          <h3>{place}</h3>
-          <dl class="keys">
-            {rows.map(([keys, does]) => (
-              <>
-                <dt>{keys.split(" ").map((key) => (key === "…" ? key : <kbd>{key}</kbd>))}</dt>
-                <dd>{does}</dd>
-              </>
-            ))}
-          </dl>
-        </>
-      ))}
-      <div class="actions">
-        <button onClick={onClose}>Close</button>
-      </div>
-    </Dialog>
-  );
+/** The body of the dialog that lists the keyboard shortcuts. */
+export function help(close: () => void) {
+  const lists = Object.entries(KEYS).map(([place, rows]) => [
+    <h3>{place}</h3>,
+    <dl class="keys">
+      {rows.map(([keys, does]) => [
+        <dt>{keys.split(" ").map((key) => (key === "…" ? key : <kbd>{key}</kbd>))}</dt>,
+        <dd>{does}</dd>,
+      ])}
+    </dl>,
+  ]);
+  return [
+    lists,
+    <div class="actions">
+      <button onClick={close}>Close</button>
+    </div>,
+  ];
 }

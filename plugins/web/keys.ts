@@ -10,7 +10,7 @@ export function onKeys(keys: Keys): (event: KeyboardEvent) => void {
   return (event) => {
     const isAltGraph = event.getModifierState("AltGraph"); // Many layouts need it for brackets.
     const isModified = event.metaKey || (!isAltGraph && (event.ctrlKey || event.altKey));
-    const action = keys[event.key];
+    const action = keys[event.key === "=" ? "+" : event.key]; // The same key, without Shift.
     // Esc closes whatever is open, so several handlers may answer it.
     if (!action || isModified || (event.defaultPrevented && event.key !== "Escape")) return;
     event.preventDefault();

@@ -5,7 +5,8 @@ import { type Signal, signal } from "@preact/signals";
 
 import { Client } from "../shared/client";
 import { type Host, mount } from "../shared/host";
-import { App, reasonSubject } from "./App";
+import { AddReason } from "../shared/views/AddReason";
+import { App, showDialog } from "./App";
 import { addressOf, step } from "./route";
 import { manageScrolling } from "./scrolling";
 import { tabTransport } from "./transport";
@@ -31,7 +32,8 @@ const host: Host = {
     if (event?.ctrlKey || event?.metaKey) open(addressOf(target));
     else location.assign(addressOf(target));
   },
-  pickReason: (entity) => (reasonSubject.value = entity),
+  pickReason: (entity) =>
+    showDialog("Add a reason", (close) => <AddReason entity={entity} onDone={close} />),
 };
 
 mount(document.body, host, <App />);

@@ -146,7 +146,8 @@ def test_a_deleted_note_is_told_as_removed_and_comes_back_whole(
 
     visit(notes, query="noodles", scope="Deleted text")
     page.get_by_role("option").click()
-    expect(page.locator(".banner")).to_have_text("This note was deleted.Restore the whole note")
+    expect(page.locator(".banner")).to_contain_text("This file was deleted.")
+    expect(page.locator(".banner button")).to_have_text(["Restore it"])
 
     visit(notes, "note", id="Week 12")
     page.locator(".rendered").get_by_role("link", name="Kyoto").click()

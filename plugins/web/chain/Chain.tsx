@@ -107,7 +107,6 @@ function Viewport(layout: Layout) {
     ArrowLeft: go(-1, 0),
     ArrowRight: go(1, 0),
     "+": () => zoom(ZOOM_STEP),
-    "=": () => zoom(ZOOM_STEP),
     "-": () => zoom(1 / ZOOM_STEP),
     "0": () => show(fitting()),
   };

@@ -1,15 +1,9 @@
 /** A worker that lays out the whole graph by simulating forces, and reports every step. */
 import { forceLink, forceManyBody, forceSimulation, forceX, forceY, forceZ } from "d3-force-3d";
 
-export interface Start {
-  /** Three coordinates for each node. They are NaN for a node that has no place yet. */
-  positions: Float32Array;
-  links: number[];
-  /** The previous run's `alpha`, which is above 0 if that run was cut short. */
-  alpha: number;
-}
-
+/** A run begins from the last step of the one before, and reports each of its own. */
 export interface Step {
+  /** Three coordinates for each node. They are NaN for a node that has no place yet. */
   positions: Float32Array;
   /** How much the nodes still move, as d3 measures it. It is 0 at the last step. */
   alpha: number;
@@ -19,7 +13,7 @@ const STEPS = 120;
 const FINAL_ALPHA = 0.01;
 const GRAVITY = 0.05; // It keeps unconnected notes from drifting out of sight.
 
-onmessage = ({ data: { positions, links, alpha } }: MessageEvent<Start>) => {
+onmessage = ({ data: { positions, links, alpha } }: MessageEvent<Step & { links: number[] }>) => {
   const nodes = Array.from({ length: positions.length / 3 }, (_, index) => {
     const [x = NaN, y = NaN, z = NaN] = positions.subarray(3 * index, 3 * index + 3);
     return { x, y, z };

@@ -1,15 +1,11 @@
+import { signal } from "@preact/signals";
 import { PerspectiveCamera, Vector2, Vector3, WebGLRenderer } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 import { Drawing, type Style } from "./drawing";
 import type { Figure } from "./figure";
-import type { Start, Step } from "./forces.worker";
+import type { Step } from "./forces.worker";
 import { Labels } from "./labels";
-
-export interface Listener {
-  pick(node: number | null, isDouble: boolean): void;
-  settled(isSettled: boolean): void;
-}
 
 const SLOW_FRAME_MS = 25;
 const LEAST_LINK_SHARE = 0.03;
@@ -19,6 +15,8 @@ const CLICK_SLOP = 5;
 
 /** The graph in 3D. A worker lays it out, and a frame is drawn only when something has moved. */
 export class GraphScene {
+  readonly isSettled = signal(false);
+  onPick?: (node: number | null, isDouble: boolean) => void;
   private readonly renderer: WebGLRenderer;
   private readonly controls: OrbitControls;
   private readonly labels: Labels;
@@ -42,7 +40,6 @@ export class GraphScene {
   constructor(
     private readonly canvas: HTMLCanvasElement,
     labelLayer: HTMLElement,
-    private readonly listener: () => Listener,
   ) {
     // Antialiasing is costly, and dense screens do not need it. `alpha` lets the page show through.
     this.renderer = new WebGLRenderer({ canvas, antialias: false, alpha: true });
@@ -53,7 +50,7 @@ export class GraphScene {
     this.controls = new OrbitControls(this.camera, canvas);
     Object.assign(this.controls, { zoomToCursor: true, minDistance: 20, maxDistance: 40_000 });
     this.controls.addEventListener("change", () => this.requestFrame());
-    this.controls.addEventListener("start", () => (this.following = null));
+    this.controls.addEventListener("start", () => this.steer());
     this.resizing.observe(canvas);
     this.listenToPointer();
   }
@@ -68,11 +65,11 @@ export class GraphScene {
     this.worker = new Worker("forces.worker.js", { type: "module" });
     this.worker.onmessage = ({ data }: MessageEvent<Step>) => {
       this.step = data;
-      if (!data.alpha) this.listener().settled(true);
+      this.isSettled.value = !data.alpha;
       this.requestFrame();
     };
-    this.worker.postMessage({ ...this.step, links: figure.links } satisfies Start);
-    this.listener().settled(false);
+    this.worker.postMessage({ ...this.step, links: figure.links });
+    this.isSettled.value = false;
   }
 
   setStyle(style: Style): void {
@@ -89,16 +86,10 @@ export class GraphScene {
     this.requestFrame();
   }
 
-  turn(left: number, up: number): void {
+  /** Hands the camera to the person, for a move that a key makes. */
+  steer(): OrbitControls {
     this.following = null;
-    this.controls.rotateLeft(left);
-    this.controls.rotateUp(up);
-  }
-
-  /** A factor below 1 moves the camera nearer. */
-  zoom(factor: number): void {
-    this.following = null;
-    this.controls.dollyIn(factor);
+    return this.controls;
   }
 
   close(): void {
@@ -125,8 +116,7 @@ export class GraphScene {
     canvas.onpointermove = (event) => hover(event.buttons ? null : under(event));
     canvas.onpointerleave = () => hover(null);
     canvas.onclick = (event) => {
-      if (pressed.distanceTo(event) < CLICK_SLOP)
-        this.listener().pick(under(event), event.detail > 1);
+      if (pressed.distanceTo(event) < CLICK_SLOP) this.onPick?.(under(event), event.detail > 1);
     };
   }
 

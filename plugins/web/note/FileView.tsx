@@ -1,4 +1,5 @@
 /** Shows the content of one file, in the way that suits its kind. */
+import type { ComponentProps } from "preact";
 import { useMemo, useState } from "preact/hooks";
 
 import { type Lines, NoteView } from "../../notes/NoteView";
@@ -12,56 +13,63 @@ import { replaceRoute, type Route } from "../route";
 import { keepInView } from "../scrolling";
 import { Attachment, Pages } from "./Attachment";
 
+const RESTORED = "Restored that version. What it replaced stays in history.";
+
 /** The file that the page of an `id` last showed, by which it is found again after a rename. */
-export const lastSeen = new Map<string | undefined, { path: string; digest?: string }>();
+export const lastSeen = new Map<string, { path: string; digest?: string }>();
 
 interface Props extends Route {
   path: string;
   /** The page's own heading, which the note need not repeat. */
   title?: string;
-  hidesBanner?: boolean;
 }
 
-export function FileView(props: Props) {
-  const { path, at, sheet } = props;
+export function FileView({ path, at, ...props }: Props) {
+  const [found, setFound] = useState<{ lines: Lines; isRow: boolean }>();
+  const lost = props.lost?.split("-").map(Number) as Lines | undefined;
   const kind = kindOf(path);
-  if (kind === "note" || kind === "canvas" || kind === "base") return <TextFile {...props} />;
-  if (kind === "document") return <Pages path={path} at={at} page={Number(sheet) || 1} />;
-  return <Attachment path={path} at={at} />;
-}
-
-function TextFile({ id, path, at, line, lost, words, title, hidesBanner }: Props) {
-  const query = useQuery("document", { path, at });
-  const library = useLibrary(at);
-  const note = useMemo(() => query.answer && noteOf(query.answer), [query.answer]);
-  const [highlighted, setHighlighted] = useState<{ lines: Lines; isRow: boolean }>();
-  const lostLines = lost?.split("-").map(Number) as Lines | undefined;
-  if (query.answer && !at)
-    lastSeen.set(id, { path: query.answer.path, digest: query.answer.digest });
-  const part = { ...highlighted, lines: lostLines ?? (line ? highlighted?.lines : undefined) };
-
   function onHighlight(lines: Lines, block: HTMLElement) {
-    setHighlighted({ lines, isRow: block.matches("tr") });
+    setFound({ lines, isRow: block.matches("tr") });
     keepInView();
   }
+  const lines = lost ?? (props.line ? found?.lines : undefined);
   return (
-    <Loaded query={query}>
-      {({ truncated }) => (
-        <>
-          {at && !hidesBanner && <PastBanner path={path} at={at} {...part} />}
-          {note && (
-            <NoteView
-              note={note}
-              library={library}
-              title={title}
-              line={Number(line) || undefined}
-              words={words}
-              onHighlight={onHighlight}
-            />
-          )}
-          {truncated && <p class="note">The rest is too long to show. Open it in your editor.</p>}
-        </>
+    <>
+      {at && <PastBanner path={path} at={at} lines={lines} isRow={found?.isRow} />}
+      {kind === "note" || kind === "canvas" || kind === "base" ? (
+        <Text {...props} path={path} at={at} onHighlight={onHighlight} />
+      ) : kind === "document" ? (
+        <Pages path={path} at={at} page={Number(props.sheet) || 1} />
+      ) : (
+        <Attachment path={path} at={at} />
       )}
+    </>
+  );
+}
+
+type TextProps = Omit<Props, "page"> & Pick<ComponentProps<typeof NoteView>, "onHighlight">;
+
+/** With `only`, all other lines are left blank, so that those keep their numbers. */
+export function Text({ id, path, at, line, only, ...view }: TextProps & { only?: number[] }) {
+  const query = useQuery("document", { path, at });
+  const { answer } = query;
+  const library = useLibrary(at);
+  const note = useMemo(() => {
+    if (!answer || !only) return answer && noteOf(answer);
+    const kept = answer.text
+      .split("\n")
+      .map((each, n) => (only.includes(n + 1) ? each.trim() : ""));
+    return noteOf({ ...answer, text: kept.join("\n"), queries: undefined });
+  }, [answer, only?.join()]);
+  if (id && answer && !at) lastSeen.set(id, { path: answer.path, digest: answer.digest });
+  return (
+    <Loaded query={{ ...query, answer: note }}>
+      {(note) => [
+        <NoteView {...view} note={note} library={library} line={Number(line) || undefined} />,
+        answer?.truncated && (
+          <p class="note">The rest is too long to show. Open it in your editor.</p>
+        ),
+      ]}
     </Loaded>
   );
 }
@@ -80,7 +88,7 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
   ).answer;
   return (
     <div class="banner">
-      <span>{now?.deleted ? "This note was deleted." : "This is an earlier version."}</span>
+      <span>{now?.deleted && "This file was deleted. "}This is an earlier version.</span>
       {part && (
         <RestoreButton
           params={{ path, at, lines }}
@@ -91,8 +99,12 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
       )}
       <RestoreButton
         params={{ path, at }}
-        label="Restore the whole note"
-        outcome="Restored that version. The text that it replaced stays in history."
+        label={
+          now?.deleted
+            ? "Restore it"
+            : `Restore the whole ${kindOf(path) === "note" ? "note" : "file"}`
+        }
+        outcome={now?.deleted ? `Restored ${path}.` : RESTORED}
         onRestored={toPresent}
       />
       {preview && <DiffLines diff={preview} />}

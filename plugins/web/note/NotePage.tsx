@@ -1,14 +1,13 @@
 /** The page of whatever `id` names: a note, an entity without one, another file, or a lost file. */
 import { useLayoutEffect } from "preact/hooks";
 
-import type { Result, WhyChain } from "../../shared/api";
+import type { WhyChain } from "../../shared/api";
 import { kindOf, nameOf } from "../../shared/files";
 import { useQuery } from "../../shared/hooks";
 import type { Failure } from "../../shared/rpc";
 import { displayName } from "../../shared/text";
 import { Panel } from "../../shared/views/Panel";
 import { Badges, Problem } from "../../shared/views/parts";
-import { RestoreButton } from "../../shared/views/RestoreButton";
 import { ChainSection, useDepth } from "../chain/Chain";
 import { Loading, Page, PageLink } from "../parts";
 import { address, replaceRoute, type Route } from "../route";
@@ -33,7 +32,19 @@ function Subject(route: Route & { id: string }) {
     if (movedTo !== id && !file.isLoading) replaceRoute({ id: movedTo });
   }, [movedTo, file.isLoading]);
 
-  if (file.answer && !chain) return <FilePage route={route} file={file.answer} />;
+  // A file that is no entity, such as a canvas or a PDF, or the last version of a deleted one.
+  const path = file.answer?.path;
+  const content = path && <FileView {...route} path={path} at={file.answer?.last_held_by ?? at} />;
+  if (path && !chain) {
+    const isWide = ["canvas", "base"].includes(kindOf(path));
+    return (
+      <article>
+        <Page title={nameOf(path)} about={path !== nameOf(path) && path} wide={isWide}>
+          {content}
+        </Page>
+      </article>
+    );
+  }
   if (file.isLoading || (!chain && !mayBeFile))
     return (
       <Page title="">
@@ -51,8 +62,7 @@ function Subject(route: Route & { id: string }) {
           title={title}
           about={
             <>
-              <Badges entity={entity} />{" "}
-              {entity.path ?? file.answer?.path ?? "No note has this name yet."} ·{" "}
+              <Badges entity={entity} /> {entity.path ?? path ?? "No note has this name yet."} ·{" "}
               <a href={address({ page: "graph", id: entity.id })}>Show in the graph</a> ·{" "}
               <PageLink to={{ trailOf: entity.id }}>Show its trail</PageLink>
             </>
@@ -66,10 +76,8 @@ function Subject(route: Route & { id: string }) {
               line={route.line ?? (entity.line === 1 ? undefined : `${entity.line}`)}
               title={title}
             />
-          ) : file.answer ? (
-            <LastText route={route} file={file.answer} />
           ) : (
-            <Definition entity={entity.id} at={at} />
+            content || <Definition entity={entity.id} at={at} />
           )}
         </Page>
       </article>
@@ -77,36 +85,6 @@ function Subject(route: Route & { id: string }) {
         <Panel subject={{ entity: entity.id }} at={at} isBesideNote />
       </aside>
     </div>
-  );
-}
-
-type FileProps = { route: Route; file: Result<"whereabouts"> };
-
-/** Shows a file that is no entity, such as a canvas or a PDF, or the last text of a deleted one. */
-function FilePage(props: FileProps) {
-  const { path } = props.file;
-  const isWide = ["canvas", "base"].includes(kindOf(path));
-  return (
-    <article>
-      <Page title={nameOf(path)} about={path !== nameOf(path) && path} wide={isWide}>
-        <LastText {...props} />
-      </Page>
-    </article>
-  );
-}
-
-function LastText({ route, file: { path, deleted, last_held_by } }: FileProps) {
-  const at = last_held_by ?? route.at;
-  return (
-    <>
-      {deleted && (
-        <div class="banner">
-          <span>This file was deleted. Below is its last version.</span>
-          <RestoreButton params={{ path, at }} label="Restore it" outcome={`Restored ${path}.`} />
-        </div>
-      )}
-      <FileView {...route} path={path} at={at} hidesBanner={deleted} />
-    </>
   );
 }
 

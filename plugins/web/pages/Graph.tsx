@@ -5,13 +5,14 @@ import { useQuery } from "../../shared/hooks";
 import { counted } from "../../shared/text";
 import { Tabs } from "../../shared/views/parts";
 import { type Figure, figureOf, groupsOf, matching, withNeighbours } from "../graph/figure";
-import type { GraphScene, Listener } from "../graph/scene";
+import type { GraphScene } from "../graph/scene";
 import { onKeys, useKeys } from "../keys";
 import { Empty, Loaded, PageLink } from "../parts";
 import { addressOf, replaceRoute, type Route } from "../route";
 import { isDark } from "../theme";
 
 const TURN = 0.12;
+const ZOOM = 0.85;
 const LISTED = 12;
 
 export function Graph({ at, id }: Route) {
@@ -20,29 +21,23 @@ export function Graph({ at, id }: Route) {
   const { nodes, titles, links, causal, total } = query.answer ?? {};
   const parts = [nodes, titles, links, causal, total];
   const graph = useMemo(() => query.answer && figureOf(query.answer), parts);
+  if (graph?.nodes.length === 0)
+    return <Empty title="Nothing to draw">Notes and their links show here.</Empty>;
   return (
     <Loaded query={{ ...query, answer: graph }}>
-      {(graph) =>
-        graph.nodes.length ? (
-          <Explorer graph={graph} id={id} isPast={Boolean(at)} />
-        ) : (
-          <Empty title="Nothing to draw">Notes and their links show here.</Empty>
-        )
-      }
+      {(graph) => <Explorer graph={graph} id={id} isPast={Boolean(at)} />}
     </Loaded>
   );
 }
 
 /** Makes the 3D scene. Its code is large, so it is loaded only when this page opens. */
-function useScene(listener: Listener) {
+function useScene() {
   const [canvas, labels] = [useRef<HTMLCanvasElement>(null), useRef<HTMLDivElement>(null)];
   const [scene, setScene] = useState<GraphScene | null>(); // It is null without WebGL.
-  const latest = useRef(listener);
-  latest.current = listener;
   useEffect(() => {
     const making = import("../graph/scene").then(({ GraphScene }) => {
       if (!canvas.current || !labels.current) return;
-      return new GraphScene(canvas.current, labels.current, () => latest.current);
+      return new GraphScene(canvas.current, labels.current);
     });
     making.then(setScene, () => setScene(null));
     return () => void making.then((made) => made?.close(), String);
@@ -52,7 +47,6 @@ function useScene(listener: Listener) {
 
 function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: boolean }) {
   const { nodes, links, causal, total } = graph;
-  const [isSettled, setSettled] = useState(false);
   const [search, setSearch] = useState("");
   const [grouping, setGrouping] = useState("By folder");
   const [groupName, setGroupName] = useState<string>();
@@ -79,10 +73,9 @@ function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: b
   }
   const openNode = (node: number | null) =>
     node !== null && location.assign(addressOf({ id: nodes[node]?.id }));
-  const { canvas, labels, scene } = useScene({
-    pick: (node, isDouble) => (isDouble ? openNode(selected ?? node) : select(node)),
-    settled: setSettled,
-  });
+  const { canvas, labels, scene } = useScene();
+  if (scene)
+    scene.onPick = (node, isDouble) => (isDouble ? openNode(selected ?? node) : select(node));
 
   useEffect(() => scene?.show(graph), [scene, graph]);
   useEffect(() => {
@@ -96,20 +89,19 @@ function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: b
 
   const showAll = () => (select(null), setGroupName(undefined), scene?.follow("all"));
   useKeys({
-    ArrowLeft: () => scene?.turn(TURN, 0),
-    ArrowRight: () => scene?.turn(-TURN, 0),
-    ArrowUp: () => scene?.turn(0, TURN),
-    ArrowDown: () => scene?.turn(0, -TURN),
-    "+": () => scene?.zoom(0.85),
-    "=": () => scene?.zoom(0.85),
-    "-": () => scene?.zoom(1 / 0.85),
+    ArrowLeft: () => scene?.steer().rotateLeft(TURN),
+    ArrowRight: () => scene?.steer().rotateLeft(-TURN),
+    ArrowUp: () => scene?.steer().rotateUp(TURN),
+    ArrowDown: () => scene?.steer().rotateUp(-TURN),
+    "+": () => scene?.steer().dollyIn(ZOOM),
+    "-": () => scene?.steer().dollyOut(ZOOM),
     "0": showAll,
     Escape: () => select(null),
     f: () => finder.current?.focus(),
     o: () => openNode(selected),
   });
 
-  const isSettling = !isSettled && scene !== null;
+  const isSettling = scene !== null && !scene?.isSettled.value;
   const listed = (search ? lit : selected === null ? null : lit?.slice(1)) ?? [];
   return (
     <div class="graph" aria-busy={isSettling}>

@@ -66,9 +66,8 @@ export function History({ at }: Route) {
 
 function Changes({ commit, isFirst }: { commit: Commit; isFirst: boolean }) {
   const { sha, subject, time, author, paths } = commit;
-  const diff = useQuery("diff", isFirst ? null : { from: `${sha}^`, to: sha }, {
-    perCommit: true,
-  });
+  const span = isFirst ? null : { from: `${sha}^`, to: sha };
+  const diff = useQuery("diff", span, { perCommit: true });
   const files = (
     <Rows title={isFirst ? "Among the first files" : "Files"} rows={paths}>
       {(path) => <PageLink to={{ path }}>{path}</PageLink>}
