@@ -100,6 +100,7 @@ class Answer(Stored, kw_only=True):
     item_kind: str
     title: str
     choice: str
+    detail: str | None = None  # kept for what is held, to know the same question again
     entities: list[Mentioned] = []
     path: str | None = None
     is_final: bool = False

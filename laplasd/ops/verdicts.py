@@ -147,6 +147,7 @@ def review(caller: ReadContext, item: Name, verdict: Verdict) -> Reviewed:
     choice = words[verdict] or verdict.capitalize()
     answer = Answer(id=change.op, item_kind=asked.kind, title=asked.title, choice=choice)
     answer.entities, answer.path, answer.is_final = asked.entities, asked.path, is_final
+    answer.detail = asked.detail if asked.kind == "held" else None
     answer.save(vault)
     vault.announce_change()
     return Reviewed(**structs.asdict(receipt), item=item, verdict=verdict, is_final=is_final)
@@ -238,7 +239,8 @@ def _held(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
             accept="Use the lists as they are written",
             reject="Go on withholding",
         )
-        yield _withheld(vault, item)
+        if not _is_declined(vault, item):
+            yield _withheld(vault, item)
     for notice in vault.assistant_view.warnings(is_patient=bool(wanted) or not vault.socket):
         if f"{MOVED_ITEM}:{notice.path}" in notice.reason:
             item = Item(
@@ -249,7 +251,7 @@ def _held(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
                 accept="Let assistants and packs have it",
                 reject="Go on withholding",
             )
-            if not any((a.title, a.choice) == (item.title, item.reject) for a in Answer.all(vault)):
+            if not _is_declined(vault, item):
                 yield _withheld(vault, item)
     kind, _, path = (wanted or "").partition(":")
     if wanted and f"{kind}:" == SECRET and path in vault.committer.state_file.current.secrets():
@@ -257,6 +259,12 @@ def _held(vault: ServedVault, wanted: str | None) -> Iterator[Reviewable]:
     elif wanted and kind in (redaction.REVIEW_ITEM, MOVED_ITEM):
         vault.catch_up()
         yield _withheld(vault, Item.unlisted(wanted, "held", wanted))
+
+
+def _is_declined(vault: ServedVault, item: Item) -> bool:
+    """Whether the person chose to go on withholding, which changes nothing else."""
+    declined = (item.title, item.detail, item.reject)
+    return any((each.title, each.detail, each.choice) == declined for each in Answer.all(vault))
 
 
 def _inverse_on_device(caller: ReadContext, op: str) -> Change | None:

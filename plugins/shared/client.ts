@@ -112,7 +112,7 @@ function isBusy(status?: Status): boolean {
 }
 
 /** Gives the part of a status that changes answers without a notice. */
-function unannounced({ ready, git, sync, layers }: Status): string {
+function unannounced({ ready, git, sync, layers, warnings }: Status): string {
   const states = Object.values(layers).map(({ state, pending }) => [state, !pending]);
-  return JSON.stringify([ready, git.head, git.held, sync.conflicts, states]);
+  return JSON.stringify([ready, git.head, git.held, sync.conflicts, states, warnings]);
 }

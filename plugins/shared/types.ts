@@ -2126,6 +2126,7 @@ interface Answer {
   item_kind: string;
   title: string;
   choice: string;
+  detail: string | null;
   entities: Mentioned[];
   path: string | null;
   is_final: boolean;

@@ -324,6 +324,21 @@ def test_what_is_withheld_or_shared_is_named(vault, remote, page, visit, photogr
     assert "Team/Slip.md" not in vault.files()
 
 
+def test_going_on_withholding_ends_the_question_until_the_lists_change_again(vault, page, visit):
+    def withhold(folders):
+        vault.write(".laplas/config.yaml", f"redact:\n  folders: [{folders}]\n")
+
+    withhold("Diary, Health")
+    vault.fill("== Diary/May.md\nTulips.\n== Health/Knee.md\nSore.").start("--no-sync")
+    visit(vault, "review")
+    for folders in ("Health", ""):
+        withhold(folders)
+        card(page, "The lists").get_by_role("button", name="Go on withholding").click()
+        expect(card(page)).to_have_count(0)
+        withheld = [each["path"] for each in vault.call("privacy")["withheld"]]
+        assert withheld == ["Diary/May.md", "Health/Knee.md"]
+
+
 def test_a_public_remote_of_a_folder_is_named_and_gets_nothing_unasked(
     vault, remote, tmp_path, monkeypatch, page, visit
 ):

@@ -206,6 +206,20 @@ def test_a_deleted_note_is_marked_readable_and_offered_back(notes, page, visit, 
     assert notes.read("Gone.md") == "Words worth keeping.\n"
 
 
+def test_an_earlier_picture_is_shown_and_restored(notes, page, visit):
+    old = notes.read("dot.svg")
+    notes.write("Logo.svg", old)
+    before = notes.commit()
+    notes.write("Logo.svg", old.replace("circle", "rect"))
+    notes.commit()
+    visit(notes, "note", id="Logo.svg", at=before)
+    picture = page.get_by_role("img", name="Logo.svg")
+    assert b64decode(picture.get_attribute("src").partition(",")[2]).decode() == old
+    page.get_by_role("button", name="Restore the whole file").click()
+    page.get_by_role("button", name="Undo").wait_for()
+    assert notes.read("Logo.svg") == old
+
+
 def test_open_tasks_are_listed_and_can_be_ticked_and_unticked(notes, page, visit):
     before = notes.read("Tour.md")
     visit(notes, "open")

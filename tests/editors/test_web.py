@@ -127,6 +127,15 @@ def test_a_chain_of_200(vault, page, visit):
     visit(vault.fill(chain(200)).start(), "note", id="Step 200")
     page.get_by_label("Steps back").select_option("2000")
     page.locator(".box").nth(199).wait_for()
+    subject = page.locator(".box[aria-current=true]")
+    expect(subject).to_be_in_viewport()
+    width = subject.bounding_box()["width"]
+    subject.press("+")
+    assert subject.bounding_box()["width"] == pytest.approx(1.25 * width, abs=1)
+    page.keyboard.press("ArrowUp")
+    expect(page.locator(".box:focus")).to_contain_text("Step 199")
+    page.get_by_role("button", name="Fit").click()
+    expect(page.locator(".box", has_text="Step 100")).to_be_in_viewport()
 
 
 def test_empty_without_a_key_and_down(vault, page, visit, serious_problems):

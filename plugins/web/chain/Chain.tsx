@@ -64,7 +64,7 @@ function Chain({ figure }: { figure: Figure }) {
 
 function Viewport(layout: Layout) {
   const { width, height, boxes } = layout;
-  const frame = useRef<HTMLDivElement>(null!);
+  const frame = useRef<HTMLDivElement>(null) as { current: HTMLDivElement }; // set before any use;
   const scale = useRef(1);
   const subject = boxes.find(({ box }) => box.id === layout.subject) ?? { x: 0, y: 0 };
   const fitting = (room = frame.current.clientHeight) =>

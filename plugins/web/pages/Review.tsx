@@ -57,7 +57,9 @@ export function Review({ page }: Route) {
                     <ItemCards key={[item.item, item.title, item.paths].join()} item={item} />
                   ))}
                 </Queue>
-                {!total && <Empty title="Nothing waits for you">New items come here.</Empty>}
+                {!total && (
+                  <Empty title="Nothing waits for you here">New items show at once.</Empty>
+                )}
                 {total > items.length && (
                   <p class="note">{counted(total - items.length, "more item")} will follow.</p>
                 )}
