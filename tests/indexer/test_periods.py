@@ -185,7 +185,7 @@ def test_ordinary_words_are_no_period(sentence):
     ],
 )
 def test_a_question_is_read_in_its_own_language(language, sentence, days):
-    found = find_period(sentence, NOW, spoken=[language])
+    found = mention_in(sentence, NOW, spoken=[language])
     assert (found and found.period.condition()) == days
 
 
@@ -200,7 +200,7 @@ def test_a_question_is_read_in_its_own_language(language, sentence, days):
 )
 def test_a_date_that_cannot_be_read_is_named(sentence, notice):
     assert notice in mention_in(sentence, NOW, spoken=["de", "en"]).notice(sentence)
-    assert find_period(sentence, NOW, spoken=["de", "en"]) is None
+    assert find_period(sentence, NOW) is None
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -208,7 +208,7 @@ def test_what_babel_writes_is_read_back(language):
     chance = random.Random(language)
 
     def days_of(text):
-        found = find_period(text, NOW, spoken=[language])
+        found = mention_in(text, NOW, spoken=[language])
         return found and (found.period.first_day, found.period.last_day)
 
     for _ in range(12):

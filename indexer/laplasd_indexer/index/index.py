@@ -215,15 +215,10 @@ class Index:
     def _open(self, *, fresh: bool) -> None:
         self._is_open = False
         self._cache.close()
-        cache = Cache(self._folder, self._settings, fresh=fresh)
-        try:
-            entries = cache.load()
-        except DamagedCache:
-            cache.close()
-            raise
+        self._cache = Cache(self._folder, self._settings, fresh=fresh)
+        entries = self._cache.load()
         loaded = Revision.of(self._settings, entries)
         loaded.number = self.revision
-        self._cache = cache
         self._publish_text(loaded)
         self._revisions.replace(loaded)
         self._remember_folders(entries)

@@ -46,9 +46,8 @@ def forms_of(word: str, corpus: Corpus) -> list[str]:
 
 def _forms(word: str, corpus: Corpus) -> set[str]:
     plain, is_english = terms(word, stem=False), _STEMMERS.keys().isdisjoint(corpus.languages)
-    if len(plain) != 1 or not plain[0].isalpha() or is_unspaced(word):
-        return set()
-    if is_english and plain[0].isascii():
+    is_word = len(plain) == 1 and plain[0].isalpha() and not is_unspaced(word)
+    if not is_word or (is_english and plain[0].isascii()):
         return set()
     own, *_ = terms(word)
     found, terms_from = {own}, cache(corpus.vocabulary)

@@ -5,13 +5,11 @@ a damaged file gives wrong answers or a panic.
 """
 
 import json
-import struct
 import zlib
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
-_FOOTER_END = struct.Struct("<II")  # the footer's length, then a magic number
 _SEGMENT_FILES = ("idx", "pos", "term", "store", "fast", "fieldnorm")
-_CHUNK = 1 << 20
 
 
 def verified_opstamp(folder: Path) -> int:
@@ -30,15 +28,8 @@ def verified_opstamp(folder: Path) -> int:
 
 
 def _check(path: Path) -> None:
-    with path.open("rb") as file:
-        file.seek(-_FOOTER_END.size, 2)
-        footer_length, _ = _FOOTER_END.unpack(file.read())
-        remaining = file.seek(-_FOOTER_END.size - footer_length, 2)
-        expected = json.loads(file.read(footer_length))["crc"]
-        file.seek(0)
-        checksum = 0
-        while chunk := file.read(min(_CHUNK, remaining)):
-            checksum = zlib.crc32(chunk, checksum)
-            remaining -= len(chunk)
-    if checksum != expected:
-        raise ValueError(f"{path.name} fails its checksum")
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+        # A file ends with its footer, that footer's length and a magic number, of 4 bytes each.
+        footer = -8 - int.from_bytes(data[-8:-4], "little")
+        if zlib.crc32(memoryview(data)[:footer]) != json.loads(data[footer:-8])["crc"]:
+            raise ValueError(f"{path.name} fails its checksum")

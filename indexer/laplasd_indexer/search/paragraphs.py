@@ -120,14 +120,8 @@ def _runs(
             runs.append(("prose", leaf, leaf.first, leaf.stop - 1))
         elif leaf.kind == "heading" or leaf.kind == "row":  # without the rule below it
             if _LETTER.search(lines[leaf.first]):
-                runs.append(
-                    (
-                        "item" if is_org and leaf.kind == "heading" else leaf.kind,
-                        leaf,
-                        leaf.first,
-                        leaf.first,
-                    )
-                )
+                kind: Kind = "item" if is_org and leaf.kind == "heading" else leaf.kind
+                runs.append((kind, leaf, leaf.first, leaf.first))
         elif leaf.kind != "blank":
             for n in leaf.lines:
                 if not _LETTER.search(line := lines[n]):

@@ -131,9 +131,9 @@ def score_notes(notes: Sequence[SplitNote], question: str, corpus: Corpus) -> No
         note.fit, note.scores = fit / (max(fits) or 1), _scores(note, wanted, shares)
 
 
-def _terms_of(text: str, *, stem: bool = True) -> list[str]:
+def _terms_of(text: str) -> list[str]:
     """In a script without spaces, each pair of neighbouring characters is a term."""
-    found = uncached_terms(text, stem=stem)
+    found = uncached_terms(text)
     if text.isascii():
         return found
     pairs = pairwise([*found, ""])

@@ -155,9 +155,8 @@ class Draft:
             return None
 
     def _report_ambiguity(self, text: str, line: int) -> None:
-        if (found := ambiguity(text)) and Problem(line, *found) not in self.problems[
-            -MAX_PROBLEMS:
-        ]:
+        found = ambiguity(text)
+        if found and Problem(line, *found) not in self.problems[-MAX_PROBLEMS:]:
             self.report(line, *found)
 
     def date_note(self, properties: Iterable[tuple[str, Any, int]]) -> None:

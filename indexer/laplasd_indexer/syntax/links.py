@@ -18,6 +18,7 @@ MAX_NAME = 1000
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
+_NO_FILE = re.compile(rf"{_SCHEME.pattern}|\[\[|\(\(")
 _DESTINATION = re.compile(
     r"\]\([ \t]*+(?:<([^<>\n]*+)>|((?:[^()\s]++|\([^()\s]*+\))++))(?:[ \t]+\"[^\"\n]*+\")?[ \t]*\)"
 )
@@ -160,18 +161,11 @@ class LinkFinder:
     def _markdown_links(self, text: str, masked: str) -> Iterator[Found]:
         for link in (_SPACED_DESTINATION if self._logseq else _DESTINATION).finditer(masked):
             destination = text[slice(*link.span(1 if link[1] is not None else 2))]
-            if (
-                not destination
-                or _SCHEME.match(destination)
-                or destination.startswith(("[[", "(("))
-            ):
+            if not destination or _NO_FILE.match(destination):
                 continue
-            start = masked.rfind("[", max(0, link.start() - MAX_NAME), link.start())
-            if (
-                start < 0
-                or masked[start - 1 : start] == "["
-                or "\n" in masked[start : link.start()]
-            ):
+            label_end = link.start()
+            start = masked.rfind("[", max(0, label_end - MAX_NAME), label_end)
+            if start < 0 or masked[start - 1 : start] == "[" or "\n" in masked[start:label_end]:
                 continue
             found = self._link_to(destination, masked, start, link.end())
             if not self._logseq or paths.extension(found.ref):

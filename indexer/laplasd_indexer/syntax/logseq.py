@@ -25,6 +25,7 @@ _MARKS = re.compile(
     r"(?:#{1,6}\s+)?(?:(TODO|DOING|DONE|NOW|LATER|WAITING|WAIT|CANCELL?ED)\s+)?(?:\[#[ABC]\]\s+)?"
 )
 _HOUSEKEEPING = re.compile(r"id|collapsed|heading|card-.*|query-.*|logseq\..*")
+_LINK_OR_FIELD = re.compile(r"[\[(#>]")  # a line without one of these states nothing
 _REFERENCE_LISTS = ("alias", "tags")
 
 
@@ -79,7 +80,7 @@ def read_logseq(draft: Draft) -> None:
             continue
         _read_properties(draft, block, is_page=block is page)
         for line in block.prose_lines:
-            if line not in in_thinks:
+            if line not in in_thinks and _LINK_OR_FIELD.search(draft.masked, *draft.span(line)):
                 block.subject = read_line(draft, line, block.subject, dataview=False)
             if block.subject.startswith(LOCAL):
                 draft.block_subjects[line] = block.subject

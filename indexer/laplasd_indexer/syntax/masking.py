@@ -135,23 +135,23 @@ def _end_of(opener: re.Match[str], text: str) -> int | None:
         return end
     if mark[0] == "`":
         return (
-            _match_end(_code_span(len(mark)), text, after) if len(mark) <= _MAX_SPAN_TICKS else None
+            _end(_code_span(len(mark)).match(text, after)) if len(mark) <= _MAX_SPAN_TICKS else None
         )
     if mark in _CLOSERS:
         return _find_end(text, _CLOSERS[mark], after)
     match mark[0]:
         case "$":
-            return _match_end(_INLINE_MATH, text, begin)
+            return _end(_INLINE_MATH.match(text, begin))
         case "~" | "=":
-            return _match_end(_ORG_CODE, text, begin) if len(mark) == 1 else None
+            return _end(_ORG_CODE.match(text, begin)) if len(mark) == 1 else None
         case "<":
             return _find_end(text, f"</{mark[1:]}>", after)
         case "@":
             return _find_end(text, "\n@@", after, back=3)
         case "#":
-            return _search_end(_ORG_BLOCK_END, text, after)
+            return _end(_ORG_BLOCK_END.search(text, after))
     if mark[1] == "<":
-        return _search_end(_PARAGRAPH_END, text, after)
+        return _end(_PARAGRAPH_END.search(text, after))
     return _indented_code_end(text, begin, after)
 
 
@@ -160,13 +160,7 @@ def _find_end(text: str, closer: str, start: int, back: int = 0) -> int | None:
     return None if found < 0 else found + len(closer) - back
 
 
-def _match_end(pattern: re.Pattern[str], text: str, start: int) -> int | None:
-    found = pattern.match(text, start)
-    return found.end() if found else None
-
-
-def _search_end(pattern: re.Pattern[str], text: str, start: int) -> int | None:
-    found = pattern.search(text, start)
+def _end(found: re.Match[str] | None) -> int | None:
     return found.end() if found else None
 
 
@@ -191,7 +185,7 @@ def _fence_end(text: str, begin: int, mark: str) -> int | None:
         return None
     quoted = ">" in text[line_start:begin]
     closer = _fence_closer(mark, begin - line_start, quoted)
-    return _search_end(closer, text, line_end) or len(text) - 1
+    return _end(closer.search(text, line_end)) or len(text) - 1
 
 
 @lru_cache(maxsize=256)
@@ -215,5 +209,5 @@ def _indented_code_end(text: str, begin: int, after: int) -> int | None:
             return None
     if _IN_LIST.match(text, text.rfind("\n", 0, previous_end) + 1):
         return None
-    end = _match_end(_INDENTED_LINES, text, after)
+    end = _end(_INDENTED_LINES.match(text, after))
     return end - 1 if end else None

@@ -363,25 +363,20 @@ def _whole_readings(text: str) -> Iterator[str]:
         yield " ".join(each.english for each in cldr.in_english(text, language, is_spoken=True))
 
 
-def find_period(
-    sentence: str, now: datetime, *, ahead: bool = False, spoken: Sequence[str] = ("en",)
-) -> Mention | None:
-    """Returns the first period that a sentence names, or None.
-
-    `since`, `before`, `after`, `until` and `between … and …` are part of the period. People ask
-    loosely, so here `two weeks ago` is that whole week. `spoken` are the languages that the
-    sentence may be in. Of any other, only words that cannot be mistaken are read.
-    """
-    found = mention_in(sentence, now, ahead=ahead, spoken=spoken)
-    return found if isinstance(found, Mention) else None
+def find_period(sentence: str, now: datetime, *, ahead: bool = False) -> Mention | None:
+    """Does as `mention_in` for English, but passes over a date that it cannot read."""
+    return found if isinstance(found := mention_in(sentence, now, ahead=ahead), Mention) else None
 
 
 def mention_in(
     sentence: str, now: datetime, *, ahead: bool = False, spoken: Sequence[str] = ("en",)
 ) -> Mention | Unreadable | None:
-    """Does as `find_period`, but also returns a date that it could not read.
+    """Returns the first period that a sentence names, a date that it could not read, or None.
 
-    The language that knows most of a date's words reads it.
+    `since`, `before`, `after`, `until` and `between … and …` are part of the period. People ask
+    loosely, so here `two weeks ago` is that whole week. `spoken` are the languages that the
+    sentence may be in. Of any other, only words that cannot be mistaken are read. The language
+    that knows most of a date's words reads it.
     """
     on, is_latin = _Reference(now, ahead, roughly=True), not _NOT_LATIN.search(sentence)
     is_english = sentence.isascii() and tuple(spoken) == ("en",)

@@ -74,11 +74,7 @@ def read_line(draft: Draft, line: int, subject: str, *, dataview: bool) -> str:
     if quote:
         prefix = _prefix(draft, quote.end(), end)
     start = prefix.end()
-    if (
-        not draft.is_literal
-        and draft.is_entity
-        and (block_id := _BLOCK_ID.search(draft.masked, start, end))
-    ):
+    if draft.is_entity and (block_id := _BLOCK_ID.search(draft.masked, start, end)):
         end = block_id.start()  # Obsidian appends one when the line is linked to
     if not quote and (link := lone_link(draft, start, end)):
         draft.subjects.append((line, link.ref))
