@@ -97,10 +97,7 @@ class Bridge:
             self._server.window_show_message(message)
 
     async def _about(self, uri: str, name: str, **given: object) -> Json:
-        """Calls an operation on a file, with all unsaved texts.
-
-        A file outside the vault gives {}.
-        """
+        """Calls an operation on a file, with all unsaved texts. One outside the vault gives {}."""
         root = self._root(uri)
         if not (path := _inside(root, uri)):
             return {}
@@ -135,9 +132,7 @@ class Bridge:
         return lsp.Location(uris.from_fs_path(f"{root}/{at['path']}") or "", where)
 
     async def _check(self, _: object) -> None:
-        """Publishes the problems of every open file, since an edit to one can mend a link in
-        another.
-        """
+        """Publishes every open file's problems, since an edit can mend another file's link."""
         edit = self._edits = self._edits + 1
         await asyncio.sleep(DIAGNOSTICS_DELAY)
         try:
@@ -253,12 +248,8 @@ def _inside(root: str, uri: str) -> str | None:
 def as_markdown(panel: Json, trail: Json) -> str:
     """Renders a panel and its trail for a hover. Notes are escaped, so that they stay text."""
     entity = panel["entity"]
-    about = ", ".join(
-        filter(
-            None,
-            dict.fromkeys((entity["type"], entity["status"], entity["date"], *entity["flags"])),
-        )
-    )
+    marks = dict.fromkeys((entity["type"], entity["status"], entity["date"], *entity["flags"]))
+    about = ", ".join(filter(None, marks))
     parts = [f"**{_text(entity['title'])}** {_text(about)}".strip()]
     steps = trail["trail"]
     parts += (f"Decided: **{_text(s['gist'])}**" for s in steps if s["key"] == trail["stands"])

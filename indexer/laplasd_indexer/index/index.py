@@ -6,10 +6,9 @@ files in batches, stores each batch in the cache, and then publishes it as a new
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
 
 from laplasd_indexer.cache import Cache, CachedFile
 from laplasd_indexer.errors import DamagedCache
@@ -85,7 +84,7 @@ class Revision:
         return max(MIN_READER_TIMEOUT, len(self.files) * READER_TIMEOUT_PER_FILE)
 
 
-class Index:
+class Index(AbstractContextManager["Index"]):
     """Keeps a graph and a text index equal to a source of files.
 
     One thread calls `reconcile` and `close`; any may call `view`. `cache` is a folder that the
@@ -112,9 +111,6 @@ class Index:
     def ready(self) -> bool:
         """Whether every file has been looked at."""
         return self._revisions.latest.ready
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

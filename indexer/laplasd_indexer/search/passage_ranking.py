@@ -101,9 +101,8 @@ def keywords(question: str, corpus: Corpus) -> list[Keyword]:
             for word in (not is_known and parts_of(whole, corpus)) or [whole]:
                 for term in _terms_of(word):
                     same = dict.fromkeys((term, *other_forms(term), *forms_of(word, corpus)), 1.0)
-                    found.setdefault(
-                        term, Keyword(term, _related_forms(term, corpus) | same, whole)
-                    )
+                    forms = _related_forms(term, corpus) | same
+                    found.setdefault(term, Keyword(term, forms, whole))
     return list(found.values())[:MAX_KEYWORDS]
 
 

@@ -123,9 +123,8 @@ class _Finder:
         lead, _, verb = clause.before.partition(LINK * (link.end - link.start))
         if clause.earlier != [link] or not words.is_only(lead) or LINK in clause.after:
             return None
-        if not words.has("this", clause.after) or not words.is_only(
-            clause.after, "this", "itself", "series"
-        ):
+        is_of_itself = words.is_only(clause.after, "this", "itself", "series")
+        if not (is_of_itself and words.has("this", clause.after)):
             return None
         subject = f"{clause.after} {verb}"
         return clause._replace(before=subject, near=subject, after="", earlier=[])
@@ -159,9 +158,7 @@ class _Finder:
                     is_joined = self._words.is_only(separator["word"], "and")
                 else:  # in "because of A, B was dropped", the comma lists nothing
                     onward = _CLAUSE_BREAK.split(text[following.end : following.end + 5])[0]
-                    is_last = self._words.is_only(
-                        onward.partition("\n")[0].partition(".")[0], "and"
-                    )
+                    is_last = self._words.is_only(re.split(r"[\n.]", onward)[0], "and")
                     is_joined = bool(separator and separator["comma"] and is_last)
             if not is_joined:
                 break

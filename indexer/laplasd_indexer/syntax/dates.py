@@ -107,13 +107,11 @@ def _instant(found: re.Match[str]) -> float | None:
         if day != month and max(day, month) <= 12:
             raise AmbiguousDate(found[0].strip())
         day, month = max(day, month), min(day, month)
-    hour = int(found["hour"] or 0)
+    hour, minute = int(found["hour"] or 0), int(found["minute"] or 0)
     if found["half"]:
         hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
     try:
-        moment = datetime(
-            int(found["year"]), month, day, hour, int(found["minute"] or 0), 0, 0, UTC
-        )
+        moment = datetime(int(found["year"]), month, day, hour, minute, tzinfo=UTC)
     except ValueError:
         return None
     return moment.timestamp() + float(found["second"] or 0) - _offset(found["zone"])

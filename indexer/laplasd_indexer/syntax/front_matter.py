@@ -84,10 +84,7 @@ def read_front_matter(text: str) -> FrontMatter:
 
 
 def _read_properties(source: str, line: int, matter: FrontMatter) -> None:
-    """Reads all keys at once.
-
-    After a YAML error it reads each alone, and keeps those that parse.
-    """
+    """Reads all keys at once or, after a YAML error, each alone, to keep those that parse."""
     if len(source) > MAX_CHARACTERS:
         message = f"Properties of over {MAX_CHARACTERS:,} characters are not read. Shorten them."
         matter.problems.append(Problem(line, "bad-yaml", message))
@@ -96,7 +93,6 @@ def _read_properties(source: str, line: int, matter: FrontMatter) -> None:
         _Reader(source, line, _SizeBudget()).read_into(matter)
     except yaml.YAMLError:
         budget = _SizeBudget()
-        # One key at a time, so that those which parse are kept.
         for entry in _TOP_LEVEL.split(source):
             try:
                 _Reader(_with_space_indents(entry), line, budget).read_into(matter)

@@ -125,9 +125,8 @@ class LinkFinder:
             name = unescape(name).strip()
         if self._logseq:
             return page_name(name, self._settings)
-        return (
-            self._from_root(name) if name.startswith(("./", "../")) and not self._literal else name
-        )
+        is_relative = name.startswith(("./", "../")) and not self._literal
+        return self._from_root(name) if is_relative else name
 
     def file_ref(self, name: str) -> str:
         """Returns the ref for the path in a Markdown link, once that is decoded."""
@@ -175,11 +174,10 @@ class LinkFinder:
         """Finds `[text][label]`, `[label][]` and `[label]`, given a line `[label]: target`."""
         destinations: dict[str, str] = {}
         for line in _DEFINITION.finditer(masked):
-            destinations.setdefault(
-                normalize_name(line[1]), text[slice(*line.span(2 if line[2] else 3))]
-            )
+            destination = text[slice(*line.span(2 if line[2] else 3))]
+            destinations.setdefault(normalize_name(line[1]), destination)
         for link in _REFERENCE.finditer(masked) if destinations else ():
-            destination = destinations.get(normalize_name(link[2] or link[1]))
+            destination = destinations.get(normalize_name(link[2] or link[1]), "")
             if destination and not _SCHEME.match(destination):
                 yield self._link_to(destination, masked, *link.span())
 

@@ -196,22 +196,17 @@ def _statuses(
         if (line := draft.line_at(label.start)) in of_others:
             continue
         start, end = draft.span(line)
-        if label.start >= header_end and not draft.text[start:end].lstrip("- ").startswith(
-            ("#", "**")
-        ):
+        stands_out = draft.text[start:end].lstrip("- ").startswith(("#", "**"))
+        if label.start >= header_end and not stands_out:
             continue
         if label.value.strip(" \t*_") or text[start] == "|":
-            inline = _written(draft, label.value_start, end)
-            cell = (
-                inline
-                if _lists_choices(inline, words)
-                else re.split(r"\|(?![^\[]*\]\])", inline)[0]
-            )
+            cell = _written(draft, label.value_start, end)
+            column = text.count("|", start, label.start)
+            if not _lists_choices(cell, words):
+                cell = re.split(r"\|(?![^\[]*\]\])", cell)[0]
             if words.status(cell) or _lists_choices(cell, words):
                 yield _Status(cell.strip(" *_"), line, (label.value_start, end))
-            elif in_column := _status_below(
-                draft, line, text.count("|", start, label.start), words
-            ):
+            elif in_column := _status_below(draft, line, column, words):
                 yield in_column
         elif label.start >= draft.body_start:
             limits = (draft.line_starts[h.line] for h in draft.headings if h.line > line)

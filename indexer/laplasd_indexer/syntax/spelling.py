@@ -19,9 +19,8 @@ def spell(facts: Facts) -> set[str]:
     spelled_as_arrows = set()
     for edge in facts.edges:
         if edge.role in CAUSAL_ROLES or not edge.key:
-            source, target = (
-                (edge.target, edge.subject) if edge.inverse else (edge.subject, edge.target)
-            )
+            ends = edge.subject, edge.target
+            source, target = ends[::-1] if edge.inverse else ends
             lines.add(f"{link(source)} ->({escape(edge.role)}) {link(target)}")
             spelled_as_arrows.add((edge.subject, edge.key))
     for field in facts.fields:

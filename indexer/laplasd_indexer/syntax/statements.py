@@ -133,12 +133,8 @@ def _lmd_fields(draft: Draft, start: int, end: int) -> Iterator[_InlineField]:
         del keys[1:]
     for key, stop in zip(keys, [*(key.start() for key in keys[1:]), end], strict=False):
         if draft.masked.startswith("|", start) and draft.is_entity:  # a table row
-            borders = (
-                each.start()
-                for each in _CELL_BORDER.finditer(draft.masked, key.end(), stop)
-                if each[1]
-            )
-            stop = next(borders, stop)
+            marks = _CELL_BORDER.finditer(draft.masked, key.end(), stop)
+            stop = next((each.start() for each in marks if each[1]), stop)
         yield _InlineField(key.start(), stop, key[1], key.end(), stop)
 
 
@@ -150,9 +146,8 @@ def _dataview_fields(draft: Draft, start: int, end: int) -> list[_InlineField]:
     for key_start in (start, *(link.end for link in links[:1] if link.start == start)):
         if key := _LINE_FIELD.match(draft.masked, key_start, end):
             name = _dataview_key(key[1] or key[2])
-            return [
-                _InlineField(key_start, end, name, key.end(), end, is_of_note=key_start == start)
-            ]
+            is_of_note = key_start == start
+            return [_InlineField(key_start, end, name, key.end(), end, is_of_note)]
     return [
         _InlineField(
             *field.span(),
@@ -210,6 +205,5 @@ def _report_near_misses(draft: Draft, line: int, start: int, end: int, arrows_re
         draft.report(line, "unread-edge", message)
     for key in _SPACED_KEY.findall(draft.masked, start, end):
         if is_causal(key, draft.settings):
-            draft.report(
-                line, "unread-edge", f"A key holds no space. Write >>{key.replace(' ', '-')}:"
-            )
+            message = f"A key holds no space. Write >>{key.replace(' ', '-')}:"
+            draft.report(line, "unread-edge", message)

@@ -23,9 +23,8 @@ def journal_day(path: str, settings: Settings) -> date | None:
     """Returns the day that a daily note or journal is named after, or None for other notes."""
     name = paths.stem(path)
     if settings.flavor == "logseq":
-        return day_format(settings.journal_file_format, JODA).parse(name) or day_named(
-            name, settings
-        )
+        own_format = day_format(settings.journal_file_format, JODA)
+        return own_format.parse(name) or day_named(name, settings)
     depth = settings.daily_note_format.count("/") + 1
     dated_part = "/".join([*path.split("/")[-depth:-1], name])
     own_format = day_format(settings.daily_note_format, MOMENT)
