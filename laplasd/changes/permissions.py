@@ -173,8 +173,9 @@ def _effects(view: View, old_paths: Mapping[str, str]) -> Iterator[tuple[str, _N
             yield _VERBS[edge.role], target, source
             if edge.role == "contradicts":
                 yield _VERBS[edge.role], source, target
-    for path, facts in view.files.items():
-        if facts and view.exists(path) and "superseded" in view.flags(path):
+    described = {*view.typed, *view.statements.with_status, *(e.target for e in view.edges())}
+    for path in described:
+        if view.files.get(path) and view.exists(path) and "superseded" in view.flags(path):
             yield "supersede", _name(view, path, old_paths), ("", "")
 
 

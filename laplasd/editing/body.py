@@ -1,11 +1,11 @@
 """Edits of a note's body: adding text, and replacing an exact text."""
 
 import textwrap
-from collections.abc import Sequence
 
 from laplasd.editing import cards, outline
 from laplasd.editing.note_text import NoteText, as_shown, indent_of
 from laplasd.errors import LaplasdError
+from laplasd.history.merge.sequences import without_common_ends
 from laplasd_indexer.notes import AnchorFinder
 from laplasd_indexer.tasks import board_of
 from laplasd_indexer.tree import Block, Splice, Tree, split_lines
@@ -55,15 +55,9 @@ def replace(note: NoteText, old: str, new: str) -> Splice:
     if text.find(old, start + 1) >= 0:
         advice = "Send more of the text around it."
         raise LaplasdError("ambiguous", f"`old` occurs more than once in {note.path}. {advice}")
-    before, after = note.lines, split_lines(text[:start] + new + text[start + len(old) :])
-    first = _common_length(before, after)
-    kept = _common_length(before[first:][::-1], after[first:][::-1])
-    return Splice(first, len(before) - kept, after[first : len(after) - kept])
-
-
-def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+    after = split_lines(text[:start] + new + text[start + len(old) :])
+    first, gone, come = without_common_ends(note.lines, after)
+    return Splice(first, first + len(gone), come)
 
 
 def _section(note: NoteText, name: str) -> Block:

@@ -21,6 +21,7 @@ from laplasd_indexer.notes import journal_day
 
 _WEEKLY = "gggg-[W]ww"
 _TOKENS = ("YYYYMMDD", "YYYYMM", "YYYY", "MM", "DD", "M", "D", "Do", "dddd", "MMMM", "MMM", "ddd")
+_DIGIT = re.compile(r"\d")
 _RUN = re.compile(r"(\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+)")
 _DIARY = re.compile(r"daily|dailies|journal|diar|\bdays\b|tagebuch|дневник|日[記记]|일기", re.I)
 _NOTES_ASKED = 60  # the newest, whose paths show the format
@@ -39,8 +40,8 @@ class Series:
         self._view, self.is_weekly, habits = view, isinstance(day, Week), view.settings.habits
         stated = habits.weekly if self.is_weekly else habits.daily
         self.template, self._folder, written = stated.template, stated.folder, stated.format
-        self._notes = [p for p in view.files if re.search(r"\d", p) and paths.has_note_extension(p)]
-        self._notes = [p for p in self._notes if not paths.is_template(p, view.settings)]
+        numbered = filter(paths.has_note_extension, filter(_DIGIT.search, view.files))
+        self._notes = [path for path in numbered if not paths.is_template(path, view.settings)]
         if view.flavor == "logseq":
             if self.is_weekly:
                 raise LaplasdError("invalid", "Logseq has no weekly notes. Name one day.")

@@ -81,7 +81,7 @@ def write_rules(exclude_file: str, prefix: str) -> None:
     rules = [*_LAYOUT, *(f"{folder}/" for folder in _FOLDERS), "**/node_modules/"]
     rules += (f"**/{pattern}" for pattern in _TEMPORARY)
     block = opening + "".join(f"{root}{rule}\n" for rule in rules) + closing
-    present = _read(exclude_file)
+    present = os.fsdecode(filesystem.start_of(exclude_file) or b"")
     if block not in present:
         others = re.sub(
             f"{re.escape(opening)}.*?{re.escape(closing)}", "", present, flags=re.DOTALL
@@ -92,17 +92,9 @@ def write_rules(exclude_file: str, prefix: str) -> None:
 def add_paths(exclude_file: str, paths: list[str], why: str) -> None:
     """Makes git ignore exactly these repository paths, on this device only."""
     rules = "".join(f"{_literal_rule(path)}\n" for path in paths)
-    text = f"{_read(exclude_file)}\n# {why}\n{rules}"
-    filesystem.write_durably(exclude_file, os.fsencode(text))
+    present = filesystem.start_of(exclude_file) or b""
+    filesystem.write_durably(exclude_file, present + os.fsencode(f"\n# {why}\n{rules}"))
 
 
 def _literal_rule(path: str) -> str:
     return "/" + re.sub(r"([\\*?\[])", r"\\\1", path).replace("\n", "?")
-
-
-def _read(file: str) -> str:
-    try:
-        with open(file, "rb") as opened:
-            return os.fsdecode(opened.read())
-    except FileNotFoundError:
-        return ""

@@ -147,10 +147,8 @@ class RefUpdate:
         planned = differences(
             self._store, tree_of(self._store, plan.old), tree_of(self._store, plan.new)
         )
-        by_hand = (
-            self._repository.index_state(plan.old).staged
-            & self._repository.index_state(plan.new).staged
-        )
+        before, after = map(self._repository.index_state, (plan.old, plan.new))
+        by_hand = before.staged & after.staged
         self._update_index(
             {
                 path: version_at(self._store, goal, path)
@@ -212,7 +210,10 @@ class RefUpdate:
 
     def _remove_branch_lock(self, plan: Plan) -> None:
         lock = f"{self._repository.common_dir}/{plan.branch}.lock"
-        if (held := _start_of(lock)) is not None and held.strip() in (b"", plan.new.encode()):
+        if (held := filesystem.start_of(lock, 100)) is not None and held.strip() in (
+            b"",
+            plan.new.encode(),
+        ):
             filesystem.remove(lock)
 
     @contextmanager
@@ -234,19 +235,13 @@ class RefUpdate:
                 filesystem.remove(self._lock_file)
 
     def _lock_is_ours(self) -> bool:
-        return _start_of(self._lock_file) == self._lock_mark
+        return filesystem.start_of(self._lock_file, 100) == self._lock_mark
 
     def _lock_is_half_made(self) -> bool:
         """Without hard links the mark is copied into the lock, and a crash can leave it empty."""
         copying = f"{self._repository.own_dir}/scratch/.copying-lock"
-        return os.path.exists(copying) and _start_of(self._lock_file) == b""
+        return os.path.exists(copying) and filesystem.start_of(self._lock_file, 1) == b""
 
     def _locked_by_another(self) -> Paused:
         remedy = f"Wait for it. If no git is running, delete {self._lock_file}."
         return Paused("Another git command holds the repository's lock.", remedy)
-
-
-def _start_of(file: str) -> bytes | None:
-    with suppress(FileNotFoundError), open(file, "rb") as opened:
-        return opened.read(100)
-    return None

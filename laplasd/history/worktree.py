@@ -138,25 +138,23 @@ def _add_ordinary(
         file, old = f"{repository.top}/{path}", entry_at(store, tree, path)
         try:
             status = os.lstat(file)
-        except OSError as error:
+        except FileNotFoundError:
             status = None
-            if not isinstance(error, FileNotFoundError):
-                others.add(path)
-        if path in others or not (
-            (not old or old.mode in (FILE, EXECUTABLE))
-            and (not status or stat.S_ISREG(status.st_mode))
+        except OSError:
+            others.add(path)
+            continue
+        modes = (old and old.mode, status and status.st_mode)
+        if not (
+            all(map(stat.S_ISREG, filter(None, modes)))
             and _is_ordinary(contents, index, tree, path)
         ):
             others.add(path)
-        elif not status:
-            if old:
-                found.changed[path] = old
-                found.missing.add(path)
-        elif not old:
+        elif status and not old:
             new.append(path)
-        elif not exactly:
+        elif old and not (status and exactly):
             found.changed[path] = old
-        elif not _holds(file, status, old):
+            found.missing.update(() if status else [path])
+        elif old and status and not _holds(file, status, old):
             others.add(path)
     others.update(ignored.by_git(repository.git, new, allow=(1,)) if may_add else new)
     found.changed |= {path: None for path in new if path not in others}

@@ -131,6 +131,13 @@ def has_reached_target(source: str) -> bool:
     return False
 
 
+def start_of(file: str, size: int = -1) -> bytes | None:
+    """Reads a file, or its first bytes. Returns None if it is not there."""
+    with suppress(FileNotFoundError), open(file, "rb") as opened:
+        return opened.read(size)
+    return None
+
+
 def signature(file: str) -> Signature | None:
     """Returns what any save of the file would change, or None if it is not there."""
     try:

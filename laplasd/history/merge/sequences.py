@@ -29,6 +29,14 @@ def common_pairs(one: Sequence[Hashable], other: Sequence[Hashable]) -> Iterator
         yield from ((block.a + step, block.b + step) for step in range(block.size))
 
 
+def without_common_ends(one: list[str], two: list[str]) -> tuple[int, list[str], list[str]]:
+    """Returns how many items both begin with, and what differs between that and their equal end."""
+    shorter = min(len(one), len(two))
+    start = next((n for n in range(shorter) if one[n] != two[n]), shorter)
+    end = next((n for n in range(shorter - start) if one[-1 - n] != two[-1 - n]), shorter - start)
+    return start, one[start : len(one) - end], two[start : len(two) - end]
+
+
 def chunks(
     lengths: tuple[int, int, int], in_mine: Mapping[int, int], in_theirs: Mapping[int, int]
 ) -> Iterator[tuple[slice, slice, slice]]:

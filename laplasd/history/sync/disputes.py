@@ -19,6 +19,7 @@ from laplasd.history.contents import Contents
 from laplasd.history.merge.disputes import WHOLE_FILE, Keep, Resolver
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.sentences import split_sentences
+from laplasd.history.merge.sequences import without_common_ends
 from laplasd.history.sync.conflict_records import disputed_line, find_record, saver, writer
 from laplasd.history.trees import Version, tree_of, version_at
 
@@ -196,17 +197,10 @@ def _excerpts(mine: bytes, theirs: bytes) -> _Excerpts:
     if b"\0" in mine or b"\0" in theirs:
         return _Excerpts(1, "", "")
     one, two = (data.decode("utf-8-sig", errors="replace").splitlines() for data in (mine, theirs))
-    skipped, one, two = _without_common_ends(one, two)
+    skipped, one, two = without_common_ends(one, two)
     one, two = ([s.separator + s.text for s in split_sentences("\n".join(x))] for x in (one, two))
-    _, one, two = _without_common_ends(one, two)
+    _, one, two = without_common_ends(one, two)
     return _Excerpts(skipped + 1, *("".join(side).strip()[:MAX_SHOWN] for side in (one, two)))
-
-
-def _without_common_ends(one: list[str], two: list[str]) -> tuple[int, list[str], list[str]]:
-    shorter = min(len(one), len(two))
-    start = next((n for n in range(shorter) if one[n] != two[n]), shorter)
-    end = next((n for n in range(shorter - start) if one[-1 - n] != two[-1 - n]), shorter - start)
-    return start, one[start : len(one) - end], two[start : len(two) - end]
 
 
 def _differing_words(text: str, other: str) -> list[tuple[int, int]]:
