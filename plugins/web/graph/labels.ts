@@ -7,12 +7,6 @@ const CANDIDATES = 300;
 const LABEL = { height: 20, perCharacter: 7.5, longest: 200 };
 const REACH = 6; // The pointer picks a node from this many pixels beyond its edge.
 
-interface Spot {
-  x: number;
-  y: number;
-  radius: number;
-}
-
 /** Projects nodes to the screen, to find the one under the pointer and to label a few of them. */
 export class Labels {
   private readonly spans = Array.from({ length: MAX_LABELS }, () => document.createElement("span"));
@@ -44,7 +38,7 @@ export class Labels {
 
   /** Names the first of `wanted` that are in sight and do not overlap. */
   show(wanted: Iterable<number>, strong: (number | null)[]): void {
-    const taken: (Spot & { width: number })[] = [];
+    const taken: Record<"x" | "y" | "width", number>[] = [];
     let tries = 0;
     for (const node of wanted) {
       const [spot, span] = [this.spot(node), this.spans[taken.length]];
@@ -67,7 +61,7 @@ export class Labels {
     for (const span of this.spans.slice(taken.length)) span.hidden = true;
   }
 
-  private spot(node: number): Spot | null {
+  private spot(node: number) {
     const { point, camera, size } = this;
     const { positions, nodes } = this.drawing;
     const depth = -point.fromArray(positions, 3 * node).applyMatrix4(camera.matrixWorldInverse).z;

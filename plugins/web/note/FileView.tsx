@@ -11,7 +11,7 @@ import { noteOf, useLibrary } from "../library";
 import { Loaded } from "../parts";
 import { replaceRoute, type Route } from "../route";
 import { keepInView } from "../scrolling";
-import { Attachment, Pages } from "./Attachment";
+import { Attachment } from "./Attachment";
 
 const RESTORED = "Restored that version. What it replaced stays in history.";
 
@@ -38,10 +38,8 @@ export function FileView({ path, at, ...props }: Props) {
       {at && <PastBanner path={path} at={at} lines={lines} isRow={found?.isRow} />}
       {kind === "note" || kind === "canvas" || kind === "base" ? (
         <Text {...props} path={path} at={at} onHighlight={onHighlight} />
-      ) : kind === "document" ? (
-        <Pages path={path} at={at} page={Number(props.sheet) || 1} />
       ) : (
-        <Attachment path={path} at={at} />
+        <Attachment path={path} at={at} page={Number(props.sheet) || 1} />
       )}
     </>
   );
