@@ -152,7 +152,7 @@ class Mentions:
 
     def __init__(self, resolver: Resolver) -> None:
         self._resolver = resolver
-        self._by_bucket: dict[str, dict[str, set[str]]] = {}  # bucket -> ref -> files
+        self._by_bucket: dict[str, dict[str, dict[str, None]]] = {}  # bucket -> ref -> files
         self._noteless: dict[str, set[str]] = {}  # bucket -> entities
         self._stale: set[str] = set()
         self._refreshing = threading.Lock()  # readers share a graph, and any may refresh it
@@ -161,14 +161,18 @@ class Mentions:
         """Replaces the refs that a file uses."""
         before, after = set(before), set(after)
         for ref in before - after:
-            bucket = paths.bucket(ref)
-            discard(self._by_bucket[bucket], ref, path)
-            if not self._by_bucket[bucket]:
+            by_ref = self._by_bucket[bucket := paths.bucket(ref)]
+            del by_ref[ref][path]
+            if not by_ref[ref]:
+                del by_ref[ref]
+            if not by_ref:
                 del self._by_bucket[bucket]
             self._stale.add(bucket)
         for ref in after - before:
             bucket = paths.bucket(ref)
-            self._by_bucket.setdefault(bucket, {}).setdefault(ref, set()).add(path)
+            self._by_bucket.setdefault(bucket, {}).setdefault(ref, {})[path] = (
+                None  # a set is larger
+            )
             self._stale.add(bucket)
 
     def invalidate(self, buckets: set[str]) -> set[str]:
@@ -210,7 +214,7 @@ class Mentions:
                         self._noteless.setdefault(bucket, set()).add(entity)
         self._stale -= buckets
 
-    def _representatives(self, ref: str, files: set[str]) -> Iterable[str]:
+    def _representatives(self, ref: str, files: Iterable[str]) -> Iterable[str]:
         """Returns the files in which to resolve a ref.
 
         One will do, unless it may be an attachment.
