@@ -4,6 +4,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createConnection } from "node:net";
 import { homedir } from "node:os";
+import { addAbortSignal } from "node:stream";
+import { promisify } from "node:util";
 
 import { jsonRpc, notRunning, overHttp, type Transport } from "../shared/rpc";
 
@@ -34,7 +36,8 @@ export async function connect(vault: string): Promise<Transport> {
 /** Gives each call its own connection, as the daemon answers a connection in order. */
 function overSocket(path: string): Transport {
   return jsonRpc(async (body, signal) => {
-    const socket = createConnection({ path, signal }).setEncoding("utf8");
+    const socket = createConnection(path).setEncoding("utf8");
+    if (signal) addAbortSignal(signal, socket); // The `signal` option would leave a listener on it.
     socket.write(`${body}\n`);
     let line = "";
     for await (const chunk of socket as AsyncIterable<string>) {
@@ -65,13 +68,9 @@ function sockets(vault: string): string[] {
 export async function start(vault: string): Promise<void> {
   if (env.FLATPAK_ID) throw new Error(SANDBOXED);
   const [program = "laplasd", ...words] = installedCommand();
-  await new Promise<void>((resolve, reject) =>
-    execFile(
-      program,
-      [...words, "start", "--vault", vault],
-      { windowsHide: true },
-      (error, _, said) => (error ? reject(new Error(said.trim() || NOT_INSTALLED)) : resolve()),
-    ),
+  const given = [...words, "start", "--vault", vault];
+  await promisify(execFile)(program, given, { windowsHide: true }).catch(
+    ({ stderr }: { stderr?: string }) => Promise.reject(new Error(stderr?.trim() || NOT_INSTALLED)),
   );
 }
 

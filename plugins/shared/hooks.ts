@@ -2,11 +2,13 @@
 import { signal, useSignal } from "@preact/signals";
 import { keepPreviousData, useQuery as useCached } from "@tanstack/preact-query";
 import { createContext } from "preact";
-import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 
 import type { Operation, Params, Result, Status } from "./api";
 import { useHost } from "./host";
 import { asFailure, type Failure } from "./rpc";
+
+export const MAX_ROWS = 5000; // The most that the daemon lists.
 
 export function useStatus(): Status | null {
   return useHost().client.status.value;
@@ -63,26 +65,27 @@ export function useKept<Value>(name: string, initial: Value): [Value, (value: Va
   return [(kept.value[name] as Value | undefined) ?? initial, set];
 }
 
+/** Gives the number of rows that a list shows, and a function that raises it. */
+export function useLimit(list: string, first: number): [number, () => void] {
+  const [limit, setLimit] = useKept(list, first);
+  return [limit, () => setLimit(Math.min(5 * limit, MAX_ROWS))];
+}
+
 /** A failure shows until the person does the next thing, there or anywhere else. */
 const lastFailure = signal<{ of: unknown; failure: Failure } | null>(null);
 
 /** Tracks what a button starts. `run` does nothing while the previous job is still running. */
 export function useAction() {
-  const [isBusy, setBusy] = useState(false);
-  const isRunning = useRef(false); // State would change only at the next render, which is too late.
+  const busy = useSignal(false); // State would change only at the next render, which is too late.
   async function run(job: () => Promise<unknown>) {
-    if (isRunning.current) return;
-    isRunning.current = true;
-    setBusy(true);
+    if (busy.value) return;
+    busy.value = true;
     lastFailure.value = null;
-    await job().catch(
-      (error) => (lastFailure.value = { of: isRunning, failure: asFailure(error) }),
-    );
-    isRunning.current = false;
-    setBusy(false);
+    await job().catch((error) => (lastFailure.value = { of: busy, failure: asFailure(error) }));
+    busy.value = false;
   }
   const last = lastFailure.value;
-  return { run, isBusy, failure: last?.of === isRunning ? last.failure : undefined };
+  return { run, isBusy: busy.value, failure: last?.of === busy ? last.failure : undefined };
 }
 
 /** Gives a value only once it has stayed the same for a while. */

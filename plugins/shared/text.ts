@@ -39,12 +39,6 @@ export function displayName({ label, title, type }: Pick<Entity, "label" | "titl
   return title && isRecord ? title : label;
 }
 
-export interface Piece {
-  text: string;
-  isCode: boolean;
-  isMarked: boolean;
-}
-
 const TOGGLE = "\ue000"; // A private-use character, which stands where a highlight begins or ends.
 // Each pattern of Markdown, and what remains of it in a quote.
 const MARKUP: [RegExp, string][] = [
@@ -68,7 +62,7 @@ const MARKUP: [RegExp, string][] = [
 ];
 
 /** Splits a quote into runs of text, without its Markdown and with its highlights kept. */
-export function plainPieces(markdown: string, highlights: Span[] = []): Piece[] {
+export function plainPieces(markdown: string, highlights: Span[] = []) {
   const marked = splitAt(markdown, highlights).join(TOGGLE);
   let isMarked = false;
   return marked.split(/`+([^`\n]+)`+/).flatMap((run, index) => {

@@ -302,6 +302,27 @@ def test_the_picker_writes_no_other_note_and_closes_and_pages_need_no_file(
     )
 
 
+def test_a_ticked_task_stays_for_as_long_as_its_note_has_it(plugin, vault):
+    frame = plugin(f"{GRAPH}== pages/Yard.md\n- NOW Rake\n- TODO Mow\n", "Yard")
+    frame.get_by_role("checkbox", name="Rake").click()
+    expect(frame.locator(".lp-done")).to_have_text("RakeYard")
+    vault.write("pages/Yard.md", vault.read("pages/Yard.md").replace("Mow", "Weed"))
+    frame.get_by_role("checkbox", name="Weed").wait_for()
+    expect(frame.get_by_role("checkbox", name="Rake")).to_be_checked()
+    vault.write("pages/Yard.md", "- TODO Weed\n")
+    expect(frame.get_by_role("checkbox", name="Rake")).to_have_count(0)
+
+
+def test_a_trail_without_a_decision_starts_folded(plugin):
+    frame = plugin(
+        f"{GRAPH}== pages/Gulls.md\n- Loud.\n== pages/Pier.md\n- The [[Gulls]] sit here.\n", "Gulls"
+    )
+    frame.get_by_label("Trail").wait_for()
+    expect(frame.locator(".lp-moment").first).to_be_hidden()
+    frame.get_by_text("Trail", exact=True).click()
+    expect(frame.locator(".lp-moment").first).to_be_visible()
+
+
 def test_a_chain_of_200(plugin, photograph):
     frame = plugin(chain(201), "Step 201")
     for _ in range(2):

@@ -42,7 +42,7 @@ def hears_and_finds_a_save(vault, printed):
 
 def test_it_uses_the_socket_or_pipe(vault, plugin):
     vault.start().status()
-    assert hears_and_finds_a_save(vault, plugin())
+    assert hears_and_finds_a_save(vault, plugin(ON_SOCKET="1"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Flatpak and Snap are Linux's")

@@ -10,9 +10,11 @@ import { Picker } from "./Picker";
 import { announce } from "./Toast";
 
 type Candidate = Result<"reason_targets">["targets"][number];
+type Props = { entity: Entity; onDone(): void };
 
 /** Adds a reason to an entity in two picks: first the role, then the other note. */
-export function AddReason({ entity, onDone }: { entity: Entity; onDone(): void }) {
+export function AddReason(props: Props) {
+  const { entity, onDone } = props;
   const [key, setKey] = useState<string>();
   useEffect(() => {
     window.addEventListener("popstate", onDone); // A browser's Back works even behind a dialog.
@@ -25,11 +27,7 @@ export function AddReason({ entity, onDone }: { entity: Entity; onDone(): void }
         <span class="lp-relation">{key && formatKey(key)}</span> …
       </p>
       <p class="lp-muted">This changes {entity.path}.</p>
-      {key ? (
-        <TargetPicker entity={entity} roleKey={key} onDone={onDone} />
-      ) : (
-        <RolePicker onPick={setKey} />
-      )}
+      {key ? <TargetPicker {...props} roleKey={key} /> : <RolePicker onPick={setKey} />}
       <button onClick={onDone}>Cancel</button>
     </div>
   );
@@ -57,24 +55,20 @@ function RolePicker({ onPick }: { onPick(key: string): void }) {
   );
 }
 
-function TargetPicker(props: { entity: Entity; roleKey: string; onDone(): void }) {
-  const { entity, roleKey: key } = props;
+function TargetPicker({ entity, roleKey: key, onDone }: Props & { roleKey: string }) {
   const host = useHost();
   const [query, setQuery] = useState("");
-  const { answer, failure, isLoading } = useQuery("reason_targets", {
-    path: entity.id,
-    key,
-    query,
-  });
+  const about = { path: entity.id, key };
+  const { answer, failure, isLoading } = useQuery("reason_targets", { ...about, query });
   const action = useAction();
 
   async function add(target: Candidate) {
-    const reason = { path: entity.id, key, target: target.id };
+    const reason = { ...about, target: target.id };
     const isInEditor = await host.writeReason?.(reason, entity.path ?? "");
     const receipt = isInEditor ? undefined : await write(host, "add_reason", reason);
     const path = receipt?.paths[0] ?? entity.path;
     announce(`Added “${formatKey(key)} ${target.label}” to ${path}.`, receipt);
-    props.onDone();
+    onDone();
     await host.client.refresh();
   }
 

@@ -1,11 +1,9 @@
 /** The answer to a question: the passages that say it, or the entities that it asks for. */
-import { useState } from "preact/hooks";
-
-import type { Entity, Passage } from "../api";
-import { useDebounced, useQuery } from "../hooks";
+import type { Passage } from "../api";
+import { useDebounced, useLimit, useQuery } from "../hooks";
 import { nameOf } from "../files";
 import { displayName } from "../text";
-import { Badges, EntityLink, Link, Problem, Quote, Section } from "./parts";
+import { Badges, EntityRow, Link, Problem, Quote, Section } from "./parts";
 
 const TYPING_PAUSE_MS = 250;
 const NEAREST = 3;
@@ -25,6 +23,7 @@ export function Answer({ query, at }: { query: string; at?: string }) {
   const asked = useDebounced(query.trim(), TYPING_PAUSE_MS);
   const mayAsk = query.trim() && (isQuestion(asked) || wordCount(asked) > 1);
   const { answer, failure } = useQuery("route_recall", mayAsk ? { query: asked, at } : null);
+  const [limit, showMore] = useLimit(`answer ${asked}`, ROWS_SHOWN);
   if (!answer) return isQuestion(asked) ? <Problem failure={failure} /> : null;
   const { answered, subject } = answer;
   const isSearch = answer.operator === "find";
@@ -49,9 +48,9 @@ export function Answer({ query, at }: { query: string; at?: string }) {
     ...passages.map((passage) => <PassageRow passage={passage} name={names.get(passage.path)} />),
   ];
   // A chain comes with its oldest reason first, but the nearest one answers the question best.
-  if (answer.operator === "recall_why") others.reverse();
-  if (others.length)
-    rows.push(<EntityRows entities={others} isChain={answer.operator === "recall_why"} />);
+  if (answer.operator === "recall_why" && others.reverse().length)
+    rows.push(<li class="lp-muted">What it came out of</li>);
+  rows.push(...others.slice(0, limit).map((card) => <EntityRow of={card} />));
   // A first row that names no entity sums the answer up, as a count does.
   const [first = ""] = answer.rows;
   const isList =
@@ -71,28 +70,24 @@ export function Answer({ query, at }: { query: string; at?: string }) {
   const said = answered
     ? [...notices, toTrail, sum, ...rows]
     : [denial, ...notices, answer.operator === "recent" && sum];
+  const onMore = others.length > limit && showMore;
   return (
     <>
-      <Section title="Answer" class="lp-answer" rows={said.filter(Boolean)} />
-      {!answered && <Section title="Nearest passages" class="lp-answer lp-nearest" rows={rows} />}
-    </>
-  );
-}
-
-function EntityRows({ entities, isChain }: { entities: Entity[]; isChain: boolean }) {
-  const [limit, setLimit] = useState(ROWS_SHOWN);
-  return (
-    <li class="lp-property">
-      {isChain && <div class="lp-muted">What it came out of</div>}
-      {entities.slice(0, limit).map((entity) => (
-        <div>
-          <EntityLink entity={entity} />
-        </div>
-      ))}
-      {entities.length > limit && (
-        <button onClick={() => setLimit(entities.length)}>Show all {entities.length}</button>
+      <Section
+        title="Answer"
+        class="lp-answer"
+        rows={said.filter(Boolean)}
+        onMore={answered && onMore}
+      />
+      {!answered && (
+        <Section
+          title="Nearest passages"
+          class="lp-answer lp-nearest"
+          rows={rows}
+          onMore={onMore}
+        />
       )}
-    </li>
+    </>
   );
 }
 

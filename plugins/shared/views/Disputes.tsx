@@ -3,7 +3,6 @@ import type { Params, Result } from "../api";
 import { kindOf } from "../files";
 import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
-import type { Failure } from "../rpc";
 import { write } from "../writes";
 import { Highlighted, Link, Problem } from "./parts";
 import { type Choice, type Question, QuestionSection } from "./Questions";
@@ -12,10 +11,7 @@ type Dispute = Result<"sync_preview">["disputes"][number];
 type Side = Dispute["sides"][number];
 
 /** Gives a question for each dispute of a conflict, which `copy` names by its second file. */
-export function useDisputes(copy: string | undefined): {
-  questions: Question[];
-  failure?: Failure;
-} {
+export function useDisputes(copy: string | undefined) {
   const host = useHost();
   const { answer, failure } = useQuery("sync_preview", copy ? { copy } : null);
 

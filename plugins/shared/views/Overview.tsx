@@ -1,15 +1,14 @@
 /** What is going on in the vault: open tasks, the latest decisions, and recent writing. */
 import type { Card, Result } from "../api";
-import { useKept, useQuery } from "../hooks";
+import { useLimit, useQuery } from "../hooks";
 import { counted, displayName, formatKey, formatTimeBriefly } from "../text";
-import { Badges, EntityLink, Link, Problem, Quote, Section } from "./parts";
+import { EntityRow, Problem, Quote, Section } from "./parts";
 import { RestoreButton } from "./RestoreButton";
 import { Tasks } from "./Tasks";
 
 const FIRST_ROWS = 6;
 const MAX_RECORDS = 500;
 const MAX_TOLD = 30;
-const MAX_ROWS = 5000;
 
 export function Overview({ at }: { at?: string }) {
   return (
@@ -22,14 +21,8 @@ export function Overview({ at }: { at?: string }) {
   );
 }
 
-/** Gives the number of rows to show, and a function that raises it. */
-function useRowLimit(list: string): [number, () => void] {
-  const [limit, setLimit] = useKept(list, FIRST_ROWS);
-  return [limit, () => setLimit(Math.min(5 * limit, MAX_ROWS))];
-}
-
 function OpenTasks({ at }: { at?: string }) {
-  const [limit, showMore] = useRowLimit("tasks");
+  const [limit, showMore] = useLimit("tasks", FIRST_ROWS);
   const { answer, failure } = useQuery("recall_open", { at, limit });
   if (!answer) return <Problem failure={failure} />;
   const onMore = answer.tasks_total > limit && showMore;
@@ -38,7 +31,7 @@ function OpenTasks({ at }: { at?: string }) {
 
 /** Lists decision records with their status, and the decisions that other notes tell of. */
 function Decisions({ at }: { at?: string }) {
-  const [limit, showMore] = useRowLimit("decisions");
+  const [limit, showMore] = useLimit("decisions", FIRST_ROWS);
   const records = useQuery("match", { at, type: "decision", sort: "-date", limit: MAX_RECORDS });
   const told = useQuery("recent_decisions", { at, k: MAX_TOLD }, { perCommit: true });
   if (!records.answer) return <Problem failure={records.failure} />;
@@ -50,14 +43,9 @@ function Decisions({ at }: { at?: string }) {
       .map((step) => ({ ...step, name: step.subject === step.path ? step.label : step.subject })),
   ].toSorted(newestFirst);
   const rows = all.slice(0, limit).map(({ date, subject, name, gist, path, line, ...rest }) => (
-    <li>
-      <span class="lp-muted lp-aside">{date}</span>
-      <Link to={{ trailOf: subject }} class="lp-label">
-        {name}
-      </Link>
-      <Badges entity={{ ...rest, type: null }} />
+    <EntityRow of={{ ...rest, label: name, type: null }} to={{ trailOf: subject }} aside={date}>
       {path && line && <Quote of={{ path, line, text: gist }} />}
-    </li>
+    </EntityRow>
   ));
   if (told.failure) rows.push(<li class="lp-notice">{told.failure.message}</li>);
   return <Section title="Latest decisions" rows={rows} onMore={all.length > limit && showMore} />;
@@ -70,7 +58,7 @@ function newestFirst<Row extends Pick<Card, "date" | "label">>(one: Row, other: 
 }
 
 function RecentWriting({ at }: { at?: string }) {
-  const [limit, showMore] = useRowLimit("writing");
+  const [limit, showMore] = useLimit("writing", FIRST_ROWS);
   const { answer, failure } = useQuery("recent", { at, limit }, { perCommit: true });
   if (!answer) return <Problem failure={failure} />;
   const rows = answer.notes.map((note) => <RecentNote key={note.path} note={note} />);
@@ -81,17 +69,15 @@ function RecentNote({ note }: { note: Result<"recent">["notes"][number] }) {
   const { path, label, time, change, passages, at } = note;
   const [first] = passages;
   return (
-    <li>
-      <span class="lp-muted lp-aside">{formatTimeBriefly(time)}</span>
-      <Link to={{ path }} class="lp-label">
-        {label}
-      </Link>{" "}
-      {change === "deleted" && <span class="lp-badge lp-deleted">deleted</span>}
+    <EntityRow
+      of={{ label, path, flags: change === "deleted" ? [change] : [] }}
+      aside={formatTimeBriefly(time)}
+    >
       {change === "deleted" && (
         <RestoreButton params={{ path, at }} label="Restore" outcome={`Restored ${path}.`} />
       )}
       {first && <Quote of={{ ...first, text: inWords(first.text), ...(at && { line: 1 }) }} />}
-    </li>
+    </EntityRow>
   );
 }
 
@@ -107,11 +93,6 @@ function MostConnected({ at }: { at?: string }) {
   const { answer } = useQuery("anchors", { at, limit: FIRST_ROWS }, { perCommit: true });
   const rows = (answer?.cards ?? [])
     .filter(({ degree }) => degree)
-    .map((card) => (
-      <li>
-        <span class="lp-muted lp-aside">{counted(card.degree, "link")}</span>
-        <EntityLink entity={card} />
-      </li>
-    ));
+    .map((card) => <EntityRow of={card} aside={counted(card.degree, "link")} />);
   return <Section title="Most connected" rows={rows} />;
 }

@@ -4,7 +4,17 @@ import { useKept, useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
 import { displayName, lettersOf } from "../text";
 import { NoteDisputes } from "./Disputes";
-import { Badges, Due, Link, moveFocusByArrows, Problem, Prose, Quote, Section } from "./parts";
+import {
+  Badges,
+  Due,
+  Link,
+  mentionRow,
+  moveFocusByArrows,
+  Problem,
+  Prose,
+  Quote,
+  Section,
+} from "./parts";
 import { Related } from "./Related";
 import { Step } from "./Step";
 import { Predictions, SuggestedLinks } from "./Suggestions";
@@ -64,12 +74,9 @@ export function Panel({ subject, at, isBesideNote }: Props) {
 /** Logseq has pages that no file or link makes, such as a namespace, a property or a new day. */
 function Unwritten({ name }: { name: string }) {
   const { answer } = useQuery("find", { query: `"${name.replaceAll('"', " ")}"`, k: 20 });
-  const rows = (answer?.cards ?? []).map(({ found_in: path, label, line, snippet, highlights }) => (
-    <li>
-      <span class="lp-label">{label}</span>
-      <Quote of={{ path, line: line ?? 1, text: snippet, highlights }} />
-    </li>
-  ));
+  const rows = (answer?.cards ?? []).map(({ found_in: path, label, line, snippet, highlights }) =>
+    mentionRow(label, path, [{ path, line: line ?? 1, text: snippet, highlights }]),
+  );
   return (
     <div class="lp-panel">
       <p class="lp-empty">“{name}” has no file yet.</p>
@@ -194,16 +201,7 @@ function Links(props: { panel: PanelData; onMore: OnMore }) {
       <Section
         title="Backlinks"
         onMore={backlinks.more && props.onMore}
-        rows={backlinks.rows.map(({ path, label, quotes }) => (
-          <li>
-            <Link to={{ path, line: quotes[0]?.line ?? 1 }} class="lp-label">
-              {label}
-            </Link>
-            {quotes.map((quote) => (
-              <Quote of={quote} />
-            ))}
-          </li>
-        ))}
+        rows={backlinks.rows.map(({ path, label, quotes }) => mentionRow(label, path, quotes))}
       />
     </>
   );

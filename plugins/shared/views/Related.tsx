@@ -1,36 +1,22 @@
-import type { Entity } from "../api";
 import { useQuery } from "../hooks";
-import { EntityLink, Problem, Quote, Section } from "./parts";
+import { EntityRow, mentionRow, Problem, Section } from "./parts";
 
 /** Lists the notes that resemble an entity, and those that name it without linking to it. */
 export function Related({ entity, at }: { entity: string; at?: string }) {
   const { answer, failure } = useQuery("related", { entity, at }, { perCommit: true });
   if (!answer) return <Problem failure={failure} />;
+  const similar = answer.cards.map((card) => <EntityRow of={card} />);
+  const inferred = answer.inferred?.map((card) => <EntityRow of={card} />) ?? [];
+  const unlinked = answer.unlinked.map((each) => mentionRow(each.label, each.path, [each]));
   return (
     <>
-      <Section title="Similar notes" class="lp-property" rows={answer.cards.map(entityRow)} />
+      <Section title="Similar notes" class="lp-property" rows={similar} />
       <Section
         title="Similar in meaning (inferred)"
         class="lp-inferred lp-property"
-        rows={answer.inferred?.map(entityRow) ?? []}
+        rows={inferred}
       />
-      <Section
-        title="Unlinked mentions"
-        rows={answer.unlinked.map((mention) => (
-          <li>
-            <span class="lp-label">{mention.label}</span>
-            <Quote of={mention} />
-          </li>
-        ))}
-      />
+      <Section title="Unlinked mentions" rows={unlinked} />
     </>
-  );
-}
-
-function entityRow(entity: Entity) {
-  return (
-    <li>
-      <EntityLink entity={entity} />
-    </li>
   );
 }

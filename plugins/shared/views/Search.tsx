@@ -11,7 +11,7 @@ import { Picker } from "./Picker";
 
 const PAGE_SIZE = 30;
 
-export interface SearchState {
+interface SearchState {
   query: string;
   /** How many pages of hits are on show. */
   pages: number;
@@ -66,15 +66,8 @@ export function StandaloneSearch() {
 function targetOf(hit: Hit & { at?: string; lines?: number[] }): Target {
   const { found_in: path, line, page, at, lines } = hit;
   const found = splitAt(hit.snippet, hit.highlights).filter((_, index) => index % 2);
-  return {
-    id: hit.path === path ? hit.id : path,
-    path,
-    line,
-    page,
-    at,
-    lines,
-    words: found.join(" "),
-  };
+  const id = hit.path === path ? hit.id : path;
+  return { id, path, line, page, at, lines, words: found.join(" ") };
 }
 
 function hitRow(hit: Hit) {

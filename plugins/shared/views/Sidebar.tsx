@@ -60,6 +60,11 @@ export function Sidebar(props: { state: SidebarState; isHidden?: boolean; onClos
   const tab = state.tab.value;
   const chosen = typeof tab === "string" ? tab : undefined;
   const shown = connection.state === "up" && !props.isHidden && tab;
+  const views = {
+    Note: <NoteTab state={state} />,
+    Search: <StandaloneSearch />,
+    Today: <Overview />,
+  };
   const root = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (shown === "Search")
@@ -81,15 +86,9 @@ export function Sidebar(props: { state: SidebarState; isHidden?: boolean; onClos
         )}
       </header>
       {connection.state === "down" && <Offline />}
-      <Pane isShown={shown === "Note"}>
-        <NoteTab subject={state.subject.value} />
-      </Pane>
-      <Pane isShown={shown === "Search"}>
-        <StandaloneSearch />
-      </Pane>
-      <Pane isShown={shown === "Today"}>
-        <Overview />
-      </Pane>
+      {TABS.map((name) => (
+        <Pane isShown={shown === name}>{views[name]}</Pane>
+      ))}
       {typeof tab !== "string" && (
         <Pane isShown={shown === tab}>
           <AddReason entity={tab} onDone={() => state.closePicker()} />
@@ -116,13 +115,11 @@ function Pane({ isShown, children }: { isShown: boolean; children: ComponentChil
   );
 }
 
-function NoteTab({ subject }: { subject: Subject | null }) {
+function NoteTab({ state }: { state: SidebarState }) {
+  const subject = state.subject.value;
   if (!subject) return <p class="lp-empty">Open a note to see where it came from.</p>;
-  return subject.words ? (
-    <Words key={subject.words} subject={subject.words} />
-  ) : (
-    <Panel subject={subject} />
-  );
+  if (subject.words) return <Words key={subject.words} subject={subject.words} />;
+  return <Panel subject={subject} />;
 }
 
 function Words({ subject }: { subject: string }) {

@@ -1,14 +1,14 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { Task } from "../api";
-import { useAction } from "../hooks";
+import { MAX_ROWS, useAction, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { plainText } from "../text";
 import { undo, write } from "../writes";
 import { Due, Link, Problem, Prose, Section } from "./parts";
+import { announce } from "./Toast";
 
 const DUE_DATE = /📅\s*[\d-]{10}/u; // The row shows it on a line of its own.
-
 const nameOf = ({ path, text }: Task) => `${path}\n${text}`;
 
 interface Props {
@@ -59,12 +59,22 @@ function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
   const wanted = useRef(false);
   useEffect(() => void (isTicked || (op.current = null)), [isTicked]);
 
+  // A task also leaves the list of open ones when it is deleted.
+  const inNote = useQuery(
+    "match",
+    isTicked ? { tasks: "all", folder: path, limit: MAX_ROWS } : null,
+  );
+  const words = text.replace(/ \^[\w-]+$/, ""); // A date of completion goes before a block's id.
+  if (inNote.answer?.tasks.some((each) => each.text.startsWith(words)) === false) return null;
+
   async function toggle() {
     onTouch();
     wanted.current = !isTicked;
-    if (isTicked && op.current) await undo(host, op.current);
-    else
-      op.current = (await write(host, "edit_note", { path, line, task: text, done: !isTicked })).op;
+    const receipt = await (isTicked && op.current
+      ? undo(host, op.current)
+      : write(host, "edit_note", { path, line, task: text, done: !isTicked }));
+    op.current = isTicked ? null : receipt.op;
+    if (receipt.reason) announce("", receipt);
     await host.client.refresh();
   }
   function onClick(event: MouseEvent) {
@@ -88,8 +98,8 @@ function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
           <Prose text={due ? text.replace(DUE_DATE, "") : text} />
         </Link>
         <div class="lp-muted">
-          {state === "in_progress" && "in progress · "}
-          <Due date={due} isOverdue={overdue} />
+          {state === "in_progress" && !isDone && "in progress · "}
+          <Due date={due} isOverdue={overdue && !isDone} />
           {note}
         </div>
         <Problem failure={action.failure} />

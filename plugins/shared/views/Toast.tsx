@@ -45,7 +45,8 @@ export function WriteButtons({ choices }: { choices: Choice[] }) {
     <>
       {choices.map((each) => (
         <ActionButton
-          label={each.sign && each.label}
+          aria-label={each.sign && each.label}
+          title={each.sign && each.label}
           data-key={each.shortcut}
           disabled={each.disabled}
           onAct={() => action.run(() => choose(each))}

@@ -32,8 +32,15 @@ export function Trail(props: Props) {
   const rows = answer.trail.map((step) => (
     <TrailStep key={step.key} {...props} step={step} told={answer} />
   ));
+  // Most notes are no decision, and mere mentions of one must not push its links out of view.
+  const isStory = answer.trail.some(({ role, stated }) => stated || role === "decision");
   return (
-    <Section title="Trail" class="lp-trail" rows={rows}>
+    <Section
+      title="Trail"
+      class="lp-trail"
+      rows={rows}
+      isFolded={props.panel && !props.isFull && !isStory}
+    >
       <Lead {...answer} />
       {notices}
     </Section>

@@ -2,7 +2,7 @@
 import { useMemo, useState } from "preact/hooks";
 
 import type { Commit, Result } from "../api";
-import { useAction, useQuery } from "../hooks";
+import { useAction, useLimit, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { formatTime } from "../text";
 import { Highlighted, Problem, Section } from "./parts";
@@ -17,7 +17,7 @@ interface Run {
 }
 
 export function Versions({ path, at }: { path: string; at?: string }) {
-  const [limit, setLimit] = useState(5);
+  const [limit, showMore] = useLimit("versions", 5);
   const { answer, failure } = useQuery("versions", { path, at, limit }, { perCommit: true });
   const opened = useMemo(() => new Map<string, Commit>(), [path, at]);
   if (!answer) return <Problem failure={failure} />;
@@ -27,7 +27,7 @@ export function Versions({ path, at }: { path: string; at?: string }) {
   return (
     <Section
       title="Versions"
-      onMore={answer.truncated && (() => setLimit(Math.min(10 * limit, 5000)))}
+      onMore={answer.truncated && showMore}
       rows={[...answer.commits, ...pushedOut].map((commit) => (
         <Version
           key={commit.sha}

@@ -1,10 +1,18 @@
 /** The small components that all the views are built from. */
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, ComponentProps } from "preact";
 
 import type { Entity, Span } from "../api";
 import { type Target, useHost } from "../host";
 import type { Failure } from "../rpc";
 import { displayName, plainPieces, splitAt } from "../text";
+
+type Quoted = {
+  path: string;
+  line: number;
+  text: string;
+  page?: number | null;
+  highlights?: Span[];
+};
 
 /** Shows a message from the daemon, with the commands that it has in backticks as code. */
 export function Message({ text }: { text: string }) {
@@ -38,11 +46,8 @@ export function Badges({ entity }: { entity: Pick<Entity, "type" | "status" | "f
 export function Due({ date, isOverdue }: { date: string | null; isOverdue?: boolean }) {
   if (!date) return null;
   const isLate = isOverdue ?? new Date(`${date.slice(0, 10)}T24:00`) <= new Date();
-  return (
-    <span
-      class={isLate ? "lp-overdue" : undefined}
-    >{`due ${date}${isLate ? ", overdue" : ""} · `}</span>
-  );
+  const text = `due ${date}${isLate ? ", overdue" : ""} · `;
+  return <span class={isLate ? "lp-overdue" : undefined}>{text}</span>;
 }
 
 /** Shows a text exactly as it is written, with some spans highlighted. */
@@ -76,22 +81,38 @@ export function Link(props: { to: Target; class?: string; children: ComponentChi
   );
 }
 
-export function EntityLink({ entity }: { entity: Entity }) {
+/** A row that names an entity and opens it, with a date or a count aside, and more below. */
+export function EntityRow(props: {
+  of: Pick<Entity, "label"> & Partial<Entity>;
+  to?: Target;
+  aside?: string | null;
+  children?: ComponentChildren;
+}) {
   return (
-    <>
-      <Link to={entity} class="lp-label">
-        {displayName(entity)}
+    <li class="lp-entity">
+      {props.aside && <span class="lp-muted lp-aside">{props.aside}</span>}
+      <Link to={props.to ?? props.of} class="lp-label">
+        {displayName(props.of)}
       </Link>
-      <Badges entity={entity} />
-    </>
+      <Badges entity={props.of} />
+      {props.children}
+    </li>
+  );
+}
+
+/** A note that speaks of something, with the lines in which it does. */
+export function mentionRow(label: string, path: string, quotes: Quoted[]) {
+  return (
+    <EntityRow of={{ label, path, line: quotes[0]?.line }}>
+      {quotes.map((quote) => (
+        <Quote of={quote} />
+      ))}
+    </EntityRow>
   );
 }
 
 /** Shows a quote from a note, which opens the note at that line. */
-export function Quote(props: {
-  of: { path: string; line: number; text: string; page?: number | null; highlights?: Span[] };
-  class?: string;
-}) {
+export function Quote(props: { of: Quoted; class?: string }) {
   const { path, line, page, text, highlights } = props.of;
   if (!text.trim()) return null;
   return (
@@ -102,23 +123,8 @@ export function Quote(props: {
 }
 
 /** A button for something that must happen once. It ignores the second click of a double click. */
-export function ActionButton(props: {
-  onAct(): unknown;
-  disabled?: boolean;
-  /** The name of a button that shows only a sign. */
-  label?: string;
-  class?: string;
-  children: ComponentChildren;
-}) {
-  const { onAct, label, ...rest } = props;
-  return (
-    <button
-      {...rest}
-      aria-label={label}
-      title={label}
-      onClick={(event) => event.detail > 1 || onAct()}
-    />
-  );
+export function ActionButton({ onAct, ...rest }: ComponentProps<"button"> & { onAct(): unknown }) {
+  return <button {...rest} onClick={(event) => event.detail > 1 || onAct()} />;
 }
 
 /** A titled list that can be folded. It is absent while it has no rows. */
@@ -126,6 +132,7 @@ export function Section(props: {
   title: string;
   rows: ComponentChildren[];
   class?: string;
+  isFolded?: boolean;
   onMore?: (() => void) | false;
   onHover?(isHovered: boolean): void;
   /** Shown above the rows. */
@@ -136,7 +143,7 @@ export function Section(props: {
     <details
       class={`lp-section ${props.class ?? ""}`}
       aria-label={props.title}
-      open
+      open={!props.isFolded}
       onPointerEnter={() => props.onHover?.(true)}
       onPointerLeave={() => props.onHover?.(false)}
     >
