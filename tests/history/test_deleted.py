@@ -99,3 +99,18 @@ def test_a_line_that_other_notes_always_had_is_deleted_and_a_moved_one_is_not(va
         ] == listed
     vault.fill(f"== C.md\nc\n== D.md\n{line}").text("commit")
     assert "C.md" not in vault.text("find", "--deleted", "passport")
+
+
+def test_a_search_finds_what_an_earlier_one_passed_over(vault):
+    def found(query):
+        return [hit["snippet"] for hit in vault.ask("find", query=query, deleted=True)["cards"]]
+
+    vault.git("init")
+    vault.write("N.md", "grey walruses\n\nsmall otter\n\nkept\n")
+    vault.start().commit()
+    vault.write("N.md", "small otter\n\nkept\n")
+    vault.commit()
+    assert found("otter") == found("kept") == []
+    vault.write("N.md", "kept\n")
+    assert (found("walrus"), found("otter")) == (["grey walruses"], ["small otter"])
+    assert (found("walruz"), found("walrus otter")) == (["grey walruses"], [])

@@ -94,6 +94,8 @@ class ChangeIndex:
         self._file, self._on_rewrite = file, on_rewrite
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
+        # By two versions of a note, the words of the lines that it lost, once they were searched.
+        self.lost_words: dict[tuple[str, str], tuple[str, ...]] = {}
         self._lifetimes: tuple[int, dict[str, tuple[int, int, int]]] = 0, {}  # up to a `seq`
 
     def catch_up(self, repository: Repository) -> None:
@@ -109,7 +111,7 @@ class ChangeIndex:
         with self._lock:
             if self._db:
                 self._db.close()
-            self._db, self._lifetimes = None, (0, {})
+            self._db, self._lifetimes, self.lost_words = None, (0, {}), {}
 
     def commit(self, sha: str) -> Commit | None:
         return self._commit("WHERE sha = ?", sha)

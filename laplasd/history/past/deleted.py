@@ -1,9 +1,10 @@
 """Searches history for text that was once written and is now gone."""
 
 import re
+import sys
 from codecs import BOM_UTF8
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
@@ -18,7 +19,7 @@ from laplasd_indexer import Settings, paths
 from laplasd_indexer.notes import file_title
 from laplasd_indexer.query import ParsedQuery, Phrase, Snippet, snippet, uncached_terms
 from laplasd_indexer.results import Hit
-from laplasd_indexer.tree import Dialect, dialect_of
+from laplasd_indexer.tree import dialect_of
 
 MAX_BLOCKS = 10  # hits in what one commit took out of one note
 LETTERS_A_SLIP, MAX_SLIPS = 4, 2  # in a word, whose stem may be a letter short
@@ -82,15 +83,24 @@ def deleted_text(
         path = change.from_path or change.path
         if len(change.old) != 1 or change.old[0] == change.new or not _is_searched(path, settings):
             continue
-        old = _read(contents, path, change.old[0], settings)
-        new = text(change)
+        title, versions = file_title(path, settings), (change.old[0], change.new or path)
+        lost = change_index.lost_words.get(versions)
+        if lost is not None and _sought(wanted.phrases, lost, has_slips) is None:
+            continue
+        old, new = _read(contents, path, change.old[0], settings), text(change)
         if old is None or new is None:
             notice = f"Versions of {path} that are larger than `max_note_mb` were not searched."
             notices += [notice] * (notice not in notices)
             continue
-        title = file_title(path, settings)
-        dialect = dialect_of(path, settings.flavor)
-        blocks = _blocks(old, new, "" if change.new else title, wanted, dialect, has_slips)
+        name, gone = "" if change.new else title, _gone(old, new)
+        lost = _words(f"{name} {b' '.join(gone).decode(errors='replace')}")
+        if change.commit.sha:
+            change_index.lost_words[versions] = lost
+        phrases = _sought(wanted.phrases, lost, has_slips)
+        if phrases is None or not _matches(name, gone, phrases, wanted):
+            continue
+        diff = BlockDiff(old, new, dialect_of(path, settings.flavor))
+        blocks = _blocks(diff, gone, name, phrases, wanted)
         for found, block in blocks:
             latest = by_note.get(change.note) or change_index.latest_of(change.note)
             is_known = any(found.text.strip() in each for each in reported[change.note])
@@ -131,38 +141,45 @@ def deleted_text(
             )
 
 
-def _blocks(
-    old: bytes, new: bytes, title: str, wanted: ParsedQuery, dialect: Dialect, has_slips: bool
-) -> Iterator[tuple[Snippet, range]]:
-    """Yields the matching deleted blocks, best first. A deleted note has a `title` and one hit."""
+def _gone(old: bytes, new: bytes) -> list[bytes]:
+    """Returns the old lines, with blanks for those that the new version has as often."""
     lost = _counted(old) - _counted(new)
-    gone = [line if line.strip() in lost else b"" for line in _lines(old)]
-    diff, phrases = None, wanted.phrases
-    if has_slips:
-        phrases = _corrected(phrases, f"{title} {b' '.join(gone).decode(errors='replace')}")
-    for _ in range(1 if title else MAX_BLOCKS if any(gone) else 0):
-        if not _matches(title, gone, phrases, wanted):
-            return
-        if diff is None:  # it tells which of several equal lines went
-            diff = BlockDiff(old, new, dialect)
-            gone = [line if n in diff.missing else b"" for n, line in enumerate(gone)]
-        found = snippet(b"\n".join(gone).decode(errors="replace"), phrases)
-        if not title and not any(gone):
-            return
-        yield found, (block := diff.block_around(found.line - 1))
-        gone[block.start : block.stop] = [b""] * len(block)
+    return [line if line.strip() in lost else b"" for line in _lines(old)]
 
 
-def _corrected(phrases: Phrases, text: str) -> Phrases:
-    """Swaps each single word for the one in the text that is a slip or two away, if any is."""
-    words = sorted({*re.findall(r"\w+", text.casefold()), *uncached_terms(text)})
+def _words(text: str) -> tuple[str, ...]:
+    words = {*re.findall(r"\w+", text.casefold()), *uncached_terms(text)}
+    return tuple(map(sys.intern, sorted(words)))
+
+
+def _sought(phrases: Phrases, words: Sequence[str], has_slips: bool) -> Phrases | None:
+    """Returns the phrases to seek in a text that has these words, or None if it lacks any.
+
+    With slips, each single word gives way to the one that is a slip or two away, if any is.
+    """
 
     def nearest(word: str) -> Phrase:
         slips = min((len(word) + 1) // LETTERS_A_SLIP, MAX_SLIPS) * word.isalpha()
         found = process.extractOne(word, words, scorer=OSA.distance, score_cutoff=slips)
         return tuple(uncached_terms(found[0])) if found and found[1] else (word,)
 
-    return tuple(nearest(each[0]) if len(each) == 1 else each for each in phrases)
+    if has_slips and words:
+        phrases = tuple(nearest(each[0]) if len(each) == 1 else each for each in phrases)
+    return phrases if all(term in words for each in phrases for term in each) else None
+
+
+def _blocks(
+    diff: BlockDiff, gone: list[bytes], title: str, phrases: Phrases, wanted: ParsedQuery
+) -> Iterator[tuple[Snippet, range]]:
+    """Yields the matching deleted blocks, best first. A deleted note has a `title` and one hit."""
+    # The diff tells which of several equal lines went.
+    gone = [line if n in diff.missing else b"" for n, line in enumerate(gone)]
+    for _ in range(1 if title else MAX_BLOCKS if any(gone) else 0):
+        found = snippet(b"\n".join(gone).decode(errors="replace"), phrases)
+        yield found, (block := diff.block_around(found.line - 1))
+        gone[block.start : block.stop] = [b""] * len(block)
+        if not _matches(title, gone, phrases, wanted):
+            return
 
 
 def _matches(title: str, lines: list[bytes], phrases: Phrases, wanted: ParsedQuery) -> bool:
