@@ -4,7 +4,7 @@ import { useAction, useQuery } from "../shared/hooks";
 import { useHost } from "../shared/host";
 import { counted } from "../shared/text";
 import { Problem } from "../shared/views/parts";
-import { useConfirm, usePolling } from "./parts";
+import { useConfirm } from "./parts";
 
 type Layer = Result<"layers">["layers"][number];
 type LayerSetting = Params<"set_layer">;
@@ -15,16 +15,9 @@ const TITLES: Record<string, string> = {
   llm: "Local language model",
   ocr: "Text in pictures",
 };
-const BUSY_POLL_MS = 1000;
-const IDLE_POLL_MS = 5000;
 
 export function Layers() {
-  const { client } = useHost();
   const { answer, failure } = useQuery("layers", {});
-  // A layer's work sends no change notice, so the page polls while one is on.
-  const on = answer?.layers.filter((layer) => layer.on) ?? [];
-  const delay = on.length && (on.some((each) => each.pending) ? BUSY_POLL_MS : IDLE_POLL_MS);
-  usePolling(() => client.refresh(), delay);
   return (
     <>
       <p class="note">

@@ -16,7 +16,7 @@ type Verdict = Params<"review">["verdict"];
 const SHORTCUTS: Record<string, string> = { accept: "a", reject: "r" };
 const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "fold" };
 // The names of a file, or removed lines with those that replace them, or any one line.
-const DIFF_PART = /--- (.*)\n\+\+\+ (.*)\n|((?:-.*\n)+)((?:\+.*\n)+)|[^\n]*\n/g;
+const DIFF_PART = /--- (.*)\n\+\+\+ (.*)\n(?![ +])|((?:-.*\n)+)((?:\+.*\n)+)|[^\n]*\n/g;
 const MAX_CHANGED_WORDS = 500; // beyond which a passage is simply another one
 const WORDS = new Intl.Segmenter([], { granularity: "word" });
 const wordsOf = (text: string) => Array.from(WORDS.segment(text), (each) => each.segment);

@@ -90,14 +90,6 @@ export function useConfirm() {
   return [dialog, confirm] as const;
 }
 
-/** Repeats a job for something that sends no notice when it changes. A delay of 0 stops it. */
-export function usePolling(job: () => unknown, delay: number): void {
-  useEffect(() => {
-    const timer = delay && setInterval(job, delay);
-    return () => clearInterval(timer);
-  }, [delay]);
-}
-
 /** Shows what `children` makes of a query's answer, or else why there is none yet. */
 export function Loaded<Answer>(props: {
   query: Query<Answer>;

@@ -1,16 +1,19 @@
 /** The one page for all that waits for the person's verdict, and for their recent verdicts. */
+import { useEffect } from "preact/hooks";
+
 import { BUSY_POLL_MS } from "../../shared/client";
-import { useQuery } from "../../shared/hooks";
+import { useQuery, useStatus } from "../../shared/hooks";
 import { useHost } from "../../shared/host";
 import { counted, formatTimeBriefly } from "../../shared/text";
 import { UndoButton } from "../../shared/views/Toast";
 import { Consolidation } from "../Consolidation";
 import { Layers } from "../Layers";
-import { Empty, Loaded, Page, usePolling } from "../parts";
+import { Empty, Loaded, Page } from "../parts";
 import { Queue } from "../Queue";
 import { ItemCards, Kind, Links } from "../ReviewItems";
 import { address, type Route } from "../route";
 
+const PATIENTLY = { cancelRefetch: false };
 const EVERYTHING = { page: "checkin", title: "Check-in", kinds: [], Tools: undefined };
 /** Each filter has an address, the kinds of item that it lists, and perhaps a view above them. */
 export const FILTERS = [
@@ -28,10 +31,14 @@ export const FILTERS = [
 export function Review({ page }: Route) {
   const filter = FILTERS.find((each) => each.page === page) ?? EVERYTHING;
   const query = useQuery("checkin", { kinds: filter.kinds });
-  const { answers } = useHost().client;
-  // A hold that changes no file sends no notice, and shows only in the status.
-  const poll = () => answers.refetchQueries({ queryKey: ["status"] }, { cancelRefetch: false });
-  usePolling(poll, BUSY_POLL_MS);
+  const { client } = useHost();
+  // No notice tells of a layer's work, or of a hold that changes no file, which the status shows.
+  const showsLayers = Object.keys(useStatus()?.layers ?? {}).length > 0 && filter.Tools === Layers;
+  useEffect(() => {
+    const status = () => client.answers.refetchQueries({ queryKey: ["status"] }, PATIENTLY);
+    const timer = setInterval(showsLayers ? () => client.refresh() : status, BUSY_POLL_MS);
+    return () => clearInterval(timer);
+  }, [showsLayers]);
   const countOf = (kinds: string[]) =>
     Object.entries(query.answer?.counts ?? {})
       .filter(([kind]) => !kinds.length || kinds.includes(kind))
