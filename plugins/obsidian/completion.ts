@@ -28,24 +28,17 @@ export class KeySuggest extends EditorSuggest<Completion> {
 
   onTrigger(cursor: EditorPosition, editor: Editor): EditorSuggestTriggerInfo | null {
     const before = editor.getLine(cursor.line).slice(0, cursor.ch);
-    const match = (isInHeader(editor, cursor.line) ? TYPED_PROPERTY : TYPED_KEY_OR_ROLE).exec(
-      before,
-    )?.groups;
-    if (match?.typed === undefined) return null;
-    this.kind = match.arrow ? "role" : "key";
-    return {
-      start: { ...cursor, ch: cursor.ch - match.typed.length },
-      end: cursor,
-      query: match.typed,
-    };
+    const pattern = isInHeader(editor, cursor.line) ? TYPED_PROPERTY : TYPED_KEY_OR_ROLE;
+    const { typed, arrow } = pattern.exec(before)?.groups ?? {};
+    if (typed === undefined) return null;
+    this.kind = arrow ? "role" : "key";
+    return { start: { ...cursor, ch: cursor.ch - typed.length }, end: cursor, query: typed };
   }
 
   async getSuggestions({ query }: EditorSuggestContext): Promise<Completion[]> {
     const answer = this.client.call("complete", { kind: this.kind, typed: query });
-    return answer.then(
-      ({ items }) => items,
-      () => [],
-    ); // If the daemon is down, the status bar says so.
+    // If the daemon is down, the status bar says so.
+    return (await answer.catch(() => null))?.items ?? [];
   }
 
   renderSuggestion({ text, meaning }: Completion, element: HTMLElement): void {

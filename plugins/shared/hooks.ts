@@ -65,10 +65,10 @@ export function useKept<Value>(name: string, initial: Value): [Value, (value: Va
   return [(kept.value[name] as Value | undefined) ?? initial, set];
 }
 
-/** Gives the number of rows that a list shows, and a function that raises it. */
-export function useLimit(list: string, first: number): [number, () => void] {
+/** Gives the number of rows that a list shows and, until that is `most`, a function to raise it. */
+export function useLimit(list: string, first: number, most = MAX_ROWS) {
   const [limit, setLimit] = useKept(list, first);
-  return [limit, () => setLimit(Math.min(5 * limit, MAX_ROWS))];
+  return [limit, limit < most && (() => setLimit(Math.min(5 * limit, most)))] as const;
 }
 
 /** A failure shows until the person does the next thing, there or anywhere else. */

@@ -1,6 +1,6 @@
 /** Everything about one entity, as the sidebars and the web view's note page show it. */
 import type { Panel as PanelData, Subject } from "../api";
-import { useKept, useQuery, useStatus } from "../hooks";
+import { useLimit, useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
 import { displayName, lettersOf } from "../text";
 import { NoteDisputes } from "./Disputes";
@@ -24,7 +24,8 @@ import { Versions } from "./Versions";
 
 type OnMore = (() => void) | false;
 
-const ROW_LIMITS = [20, 200, 1000];
+const FIRST_ROWS = 20;
+const MOST_ROWS = 1000;
 const WRITERS: Record<string, string> = {
   seed: "a seed",
   stream: "an assistant",
@@ -39,22 +40,19 @@ interface Props {
 }
 
 export function Panel({ subject, at, isBesideNote }: Props) {
-  const [widened, widen] = useKept<{ id?: string; level: number }>("panel", { level: 0 });
-  const { answer, failure } = useQuery("panel", {
-    ...subject,
-    at,
-    limit: ROW_LIMITS[widened.level],
-  });
+  const [limit, onMore] = useLimit(
+    `panel ${subject.entity ?? subject.path}`,
+    FIRST_ROWS,
+    MOST_ROWS,
+  );
+  const { answer, failure } = useQuery("panel", { ...subject, at, limit });
   const isPartial = useStatus()?.ready === false;
   const panel = answer?.panel;
-  if (widened.level && answer && panel?.entity.id !== widened.id) widen({ level: 0 });
   if (failure?.code === "not_found" && subject.entity) return <Unwritten name={subject.entity} />;
   if (!answer) return <Problem failure={failure} />;
   if (!panel) return <p class="lp-empty">{answer.reason}</p>;
 
   const { entity } = panel;
-  const level = widened.level + 1;
-  const onMore = level < ROW_LIMITS.length && (() => widen({ id: entity.id, level }));
   return (
     <div class="lp-panel" key={entity.id} onKeyDown={moveFocusByArrows}>
       {!isBesideNote && <Header panel={panel} />}

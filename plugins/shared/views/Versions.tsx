@@ -9,6 +9,7 @@ import { Highlighted, Problem, Section } from "./parts";
 import { RestoreButton } from "./RestoreButton";
 
 type Diff = Result<"version_diff">;
+type Source = { path: string; at: string };
 
 interface Run {
   lines: Diff["lines"];
@@ -98,13 +99,7 @@ function Difference({ path, commit }: { path: string; commit: Commit }) {
 }
 
 /** Shows a diff. With `from`, each block that it removed can be put back from that version. */
-export function DiffLines({
-  diff,
-  from,
-}: {
-  diff: Diff;
-  from?: { path: string; at: string } | false;
-}) {
+export function DiffLines({ diff, from }: { diff: Diff; from?: Source | false }) {
   return (
     <div class="lp-diff" tabIndex={0}>
       {runsOf(diff).map(({ lines, block }) => (
