@@ -45,10 +45,6 @@ const DOT = {
     }`,
 };
 
-export function radiusOf(degree: number): number {
-  return 2.5 + Math.sqrt(degree) * 0.9;
-}
-
 /** A whole graph in five draw calls, however large it is: one for its nodes, four for lines. */
 export class Drawing extends Group {
   nodes: Figure["nodes"] = [];
@@ -82,7 +78,7 @@ export class Drawing extends Group {
       geometry.dispose();
       geometry.setAttribute("position", places);
     }
-    const radii = Float32Array.from(nodes, (node) => radiusOf(node.degree));
+    const radii = Float32Array.from(nodes, (node) => node.radius);
     this.dots.geometry.setAttribute("radius", new BufferAttribute(radii, 1));
     this.dots.geometry.setAttribute("tint", new BufferAttribute(this.positions.slice().fill(0), 3));
     this.links.geometry.setIndex(interleaved(links));

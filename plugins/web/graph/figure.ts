@@ -11,7 +11,8 @@ const NEUTRAL = "hsl(230, 8%, 58%)";
 export function figureOf({ nodes, titles, links, causal, total }: Result<"graph">) {
   const named = nodes.map(([id, label, type, folder, degree], node) => {
     const title = titles[node] ?? label;
-    return { id, label, title, name: displayName({ label, type, title }), type, folder, degree };
+    const name = displayName({ label, type, title });
+    return { id, label, title, name, type, folder, radius: 2.5 + Math.sqrt(degree) * 0.9 };
   });
   return { nodes: named, links, causal, total };
 }

@@ -1,6 +1,6 @@
 import { type PerspectiveCamera, Vector3 } from "three";
 
-import { type Drawing, radiusOf } from "./drawing";
+import type { Drawing } from "./drawing";
 
 const MAX_LABELS = 28;
 const CANDIDATES = 300;
@@ -67,7 +67,7 @@ export class Labels {
     const depth = -point.fromArray(positions, 3 * node).applyMatrix4(camera.matrixWorldInverse).z;
     const { x, y } = point.applyMatrix4(camera.projectionMatrix);
     if (!(depth > 0 && Math.abs(x) < 1 && Math.abs(y) < 1)) return null;
-    const radius = Math.min(32, (radiusOf(nodes[node]?.degree ?? 0) * this.pixels) / depth);
+    const radius = Math.min(32, ((nodes[node]?.radius ?? 0) * this.pixels) / depth);
     return { x: ((x + 1) * size.x) / 2, y: ((1 - y) * size.y) / 2, radius };
   }
 }

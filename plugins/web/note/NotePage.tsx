@@ -45,12 +45,7 @@ function Subject(route: Route & { id: string }) {
       </article>
     );
   }
-  if (file.isLoading || (!chain && !mayBeFile))
-    return (
-      <Page title="">
-        <Loading />
-      </Page>
-    );
+  if (file.isLoading || (!chain && !mayBeFile)) return <Loading />;
   if (!chain) return <NotFound id={id} failure={why.failure} />;
 
   const { entity } = chain;

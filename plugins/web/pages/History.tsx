@@ -73,15 +73,10 @@ function Changes({ commit, isFirst }: { commit: Commit; isFirst: boolean }) {
       {(path) => <PageLink to={{ path }}>{path}</PageLink>}
     </Rows>
   );
+  const show = (found: Comparison) => (found.hunks.length ? <Differences {...found} /> : files);
   return (
     <Page wide title={subject} about={`${formatTime(time)} · ${author} · ${sha.slice(0, 7)}`}>
-      {isFirst ? (
-        files
-      ) : (
-        <Loaded query={diff}>
-          {(found) => (found.hunks.length ? <Differences {...found} /> : files)}
-        </Loaded>
-      )}
+      {isFirst ? files : <Loaded query={diff}>{show}</Loaded>}
     </Page>
   );
 }

@@ -8,11 +8,8 @@ export function Why({ id = "", at }: Route) {
   const query = useQuery("trail", { subject: id, at });
   const panel = useQuery("panel", { entity: id, at }).answer?.panel ?? undefined;
   const subject = (!query.isLoading && query.answer?.subject) || id;
-  const about = panel?.entity.path ? (
-    <a href={address({ page: "note", id })}>Open its note</a>
-  ) : (
-    <a href={address({ page: "search", query: subject })}>Search for it</a>
-  );
+  const to = panel?.entity.path ? { page: "note", id } : { page: "search", query: subject };
+  const about = <a href={address(to)}>{to.id ? "Open its note" : "Search for it"}</a>;
   return (
     <Page title={subject} about={about}>
       {query.isLoading && <Loading />}
