@@ -25,7 +25,7 @@ def write_lock(vault: Vault) -> Iterator[None]:
     """Keeps other writers out and the index current, so that a check holds until the write."""
     registry.refuse_if_read_only(vault.root)
     vault.catch_up()  # a first index is long, and must not hold up commits
-    with vault.committer.lock:
+    with vault.committer.holding():
         vault.catch_up()
         yield
 

@@ -60,7 +60,8 @@ class Committer:
         self._writer = CommitWriter(self._tracker, int(device.max_file_mb * 1e6), censor)
         self._warnings = RepoWarnings()
         self._has_unmerged_late_save = False
-        self._config: Config | None = None  # as the latest commit read it
+        self._config: Config | None = None  # while `holding`
+        self._holds = 0
 
     def note(self, paths: Iterable[str]) -> None:
         """Records that these files or folders may have changed. `""` is the whole vault."""
@@ -102,13 +103,24 @@ class Committer:
         """Whether something is waiting whose end no file event will announce."""
         return bool(self.error) or self._has_unmerged_late_save or self._tracker.has_temporary_skips
 
-    def session(self, config: Config | None = None) -> RepoSession:
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Takes the lock for several steps, during which git's settings are read only once."""
+        with self.lock:
+            self._holds += 1
+            try:
+                yield
+            finally:
+                self._holds -= 1
+                self._config = self._config if self._holds else None
+
+    def session(self) -> RepoSession:
         """Opens the repository, which must have been found or adopted already."""
         assert self.locator.repository
         session = RepoSession(
             self.locator.repository,
             self.state_file,
-            config,
+            self._config,
             trusts_synced_hooks=self._trusts_synced_hooks,
         )
         self._warnings.check_hooks(session)
@@ -119,6 +131,7 @@ class Committer:
         with self.lock, self._keeping_error():
             self.locator.adopt()
             session = self.session()
+            self._config = session.config if self._holds else None
             repair.remove_abandoned_locks(session.repository, session.branch)
             try:
                 session.ref_update.recover()
@@ -145,15 +158,15 @@ class Committer:
                     if error.cause == "damaged" and self._mend():
                         continue
                     raise
-                self.error, self._config = None, session.config
+                self.error = None
                 return commit
             raise _contended()
 
     def committed(self, *, yield_to_person: bool = False) -> RepoSession:
-        """Commits every save, and opens the repository without reading git's settings again."""
-        with self.lock:
+        """Commits every save, and opens the repository."""
+        with self.holding():
             self.commit(yield_to_person=yield_to_person)
-            return self.session(self._config)
+            return self.session()
 
     def commit_alone(self, paths: Collection[str], text: str, trailers: Sequence[str]) -> str:
         """Commits these files with this message, and leaves other saves to their quiet period."""
