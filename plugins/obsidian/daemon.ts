@@ -11,10 +11,7 @@ import { jsonRpc, notRunning, overHttp, type Transport } from "../shared/rpc";
 
 const { env } = process;
 const isWindows = process.platform === "win32";
-const XDG = {
-  data: ["XDG_DATA_HOME", ".local/share"],
-  state: ["XDG_STATE_HOME", ".local/state"],
-} as const;
+const USUAL = { data: ".local/share", state: ".local/state" };
 const NOT_INSTALLED = "laplasd was not found. Run `laplasd install obsidian` on this device.";
 const SANDBOXED =
   "Obsidian runs in a sandbox, from which it cannot start laplasd. " +
@@ -90,8 +87,8 @@ function keys(vault: string): string[] {
 }
 
 /** Lists the copies of a file that exist. A sandbox changes the XDG variables, and a Snap `HOME`. */
-function deviceFiles(kind: keyof typeof XDG, name: string, command = installedCommand()): string[] {
-  const [variable, usual] = XDG[kind];
+function deviceFiles(kind: "data" | "state", name: string, command = installedCommand()): string[] {
+  const [variable, usual] = [`XDG_${kind.toUpperCase()}_HOME`, USUAL[kind]];
   const moved = command.find((word) => word.startsWith(`${variable}=`))?.slice(variable.length + 1);
   const home = env.SNAP_REAL_HOME ?? homedir();
   const folders = isWindows

@@ -13,7 +13,7 @@ import {
 } from "obsidian";
 import type { ComponentChildren } from "preact";
 
-import type { Entity, Subject } from "../shared/api";
+import type { Subject } from "../shared/api";
 import { summarizeBackup } from "../shared/backup";
 import { Client } from "../shared/client";
 import { type Host, mount, type Target } from "../shared/host";
@@ -43,7 +43,7 @@ export default class Laplasd extends Plugin {
     const host = (this.host = {
       client,
       open: (target, event) => void this.open(target, event),
-      pickReason: (entity) => this.pickReason(entity),
+      pickReason: (entity) => this.dialog((close) => <AddReason entity={entity} onDone={close} />),
       writeReason: (reason, path) => writeReason(this.app, client, reason, this.file(path)),
       startDaemon: () => start(vault),
       save: () => this.saveAll(),
@@ -92,15 +92,11 @@ export default class Laplasd extends Plugin {
     const { workspace, vault } = this.app;
     const follow = () => this.sidebar.follow(this.subject());
     const followSoon = debounce(follow, CURSOR_REST_MS, true);
-    const watched = new WeakSet<Document>();
-    const watchCursorIn = (page: Document) => {
-      if (watched.has(page)) return;
-      watched.add(page);
-      // A click in the sidebar moves the selection too, and must not change what it shows.
-      this.registerDomEvent(page, "selectionchange", () => {
-        if (workspace.activeEditor?.editor?.hasFocus() || selectionInReadingView()) followSoon();
-      });
-    };
+    // A click in the sidebar moves the selection too, and must not change what it shows.
+    const onSelect = () =>
+      (workspace.activeEditor?.editor?.hasFocus() || selectionInReadingView()) && followSoon();
+    const watchCursorIn = (page: Document) =>
+      this.registerDomEvent(page, "selectionchange", onSelect);
     this.registerEvent(workspace.on("file-open", follow));
     this.registerEvent(vault.on("rename", follow));
     // Each pop-out window has a document of its own.
@@ -160,14 +156,10 @@ export default class Laplasd extends Plugin {
     modal.onClose = () => (workspace.offref(leaving), unmount());
   }
 
-  private pickReason(entity: Entity) {
-    this.dialog((close) => <AddReason entity={entity} onDone={close} />);
-  }
-
   private async pickReasonForOpenNote() {
     const path = this.app.workspace.getActiveFile()?.path;
     const found = path ? await this.host.client.call("panel", { path, limit: 1 }) : null;
-    if (found?.panel) this.pickReason(found.panel.entity);
+    if (found?.panel) this.host.pickReason(found.panel.entity);
     else new Notice(found?.reason ?? "Open a note first.");
   }
 
