@@ -90,8 +90,9 @@ def test_the_past_has_the_trail_of_its_day_and_no_buttons(notes, page, visit):
 
 def test_home_lists_a_decision_from_a_daily_note_which_opens_its_trail(notes, page, visit):
     visit(notes)
-    latest = page.get_by_label("Latest decisions").get_by_role("listitem").filter(has_text="NAS")
-    latest.get_by_role("link").first.click()
+    rows = page.get_by_label("Latest decisions").get_by_role("listitem")
+    expect(rows.filter(has_text="reversed")).to_contain_text("everyone already")
+    rows.filter(has_text="NAS").get_by_role("link").first.click()
     expect(step(page, "outgrew the free plan")).to_be_visible()
 
 

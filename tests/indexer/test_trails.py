@@ -327,6 +327,18 @@ def test_a_language_without_wordings_is_not_said_to_have_no_reason():
     assert "No reason is recorded" not in " ".join(view.ask("why Kano?").rows)
 
 
+def test_a_recent_decision_says_what_reversed_it():
+    view = view_of(
+        {
+            "2025-03-09.md": "We decided to keep the photos in Dropbox, because all have it.",
+            "2025-06-01.md": "We decided to rent from Hetzner.",
+            "2026-01-11.md": "We decided to drop Dropbox for a NAS, because it is full.",
+        }
+    )
+    last, other, first = view.recent_decisions().decisions
+    assert (last.reversed_by, other.reversed_by, first.reversed_by) == (None, None, last.key)
+
+
 def test_each_recent_decision_opens_a_trail_that_holds_it():
     view = view_of({**MEETINGS, "2024-06-01.md": "Today we decided to rent from Hetzner."})
     decisions = view.recent_decisions().decisions

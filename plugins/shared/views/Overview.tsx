@@ -40,6 +40,7 @@ function Decisions({ at }: { at?: string }) {
     ...cards.map((card) => ({ ...card, subject: card.id, name: displayName(card), gist: "" })),
     ...(told.answer?.decisions ?? [])
       .filter((step) => !cards.some(({ path }) => path === step.path))
+      .map((step) => (step.reversed_by ? { ...step, flags: [...step.flags, "reversed"] } : step))
       .map((step) => ({ ...step, name: step.subject === step.path ? step.label : step.subject })),
   ].toSorted(newestFirst);
   const rows = all.slice(0, limit).map(({ date, subject, name, gist, path, line, ...rest }) => (

@@ -14,7 +14,7 @@ from laplasd_indexer.questions.trails.gathering import decisions_in, weighed
 from laplasd_indexer.questions.trails.outlines import Outline
 from laplasd_indexer.questions.trails.roles import SURE
 from laplasd_indexer.questions.trails.signs import phrases
-from laplasd_indexer.questions.trails.story import step_of
+from laplasd_indexer.questions.trails.story import step_of, trail
 from laplasd_indexer.questions.trails.subjects import Subject, writing_in
 from laplasd_indexer.questions.trails.threads import threads
 from laplasd_indexer.results import Decided, Decisions
@@ -30,7 +30,9 @@ from laplasd_indexer.syntax.quoting import plain
 MAX_NOTES, MAX_TEXT = 200, 500_000  # of the latest notes, and their bytes in all
 MAX_TITLE = 12  # words
 USUAL_HEADING = 5  # notes; a heading that so many have is a template's, and names no matter
+MAX_TRAILS = 4  # that are read to learn what was reversed
 
+_UNDOING = ("undone", "drop", "changed", "move", "reverts", "negation")
 _SPEAKER = re.compile(r"^[^:：]{1,25}[:：] ?")
 
 
@@ -43,12 +45,20 @@ def recent_decisions(view: BaseView, k: int = 8, edited: Mapping[str, str] = {})
         for number, note in enumerate(notes)
         for index, line in view.kept(_decided_in, note.path)
     ]
+    undoing: list[str] = []  # the subjects of the decisions that may reverse another
     outline = cache(lambda number: Outline(notes[number], phrases(view.settings)))
     for _, index, number in sorted(places, reverse=True)[: 3 * k]:
         name = _subject(view, outline(number), index, notes) if len(found) < k else ""
         step = _as_step(view, outline(number), index, name) if name else None
         if step and step.key not in dismissed:
             found.setdefault((step.path, step.line), step)
+            if not outline(number).signs(index).kinds.isdisjoint(_UNDOING):
+                undoing.append(name)
+    # The earlier decision may be listed under another subject, or under none.
+    for name in list(dict.fromkeys(undoing))[:MAX_TRAILS]:
+        for told in trail(view, name).trail:
+            if told.reversed_by and (listed := found.get((told.path, told.line))):
+                listed.reversed_by = told.reversed_by
     return Decisions(list(found.values()))
 
 
