@@ -4,6 +4,7 @@ An operation that is offered to assistants reads notes through a `ReadContext` a
 so that it cannot disclose what is withheld. For the person, nothing is withheld.
 """
 
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -40,7 +41,7 @@ class ReadContext:
             raise LaplasdError("invalid", "Give `at` as a date or a commit, not as a search.")
         self.vault = vault
         self.by_assistant = by_assistant
-        self._now = now
+        self._now, self._asked = now, time.perf_counter()
         self.commit = vault.past.resolve(self.contents, at, now) if at else None
 
     def at(self, moment: str | None) -> "ReadContext":
@@ -76,7 +77,11 @@ class ReadContext:
     def _redacted_view(self) -> Iterator[View]:
         self._wait_for_index()
         shown = self.vault.assistant_view
-        with shown.past(self.contents, self.commit) if self.commit else shown.present() as view:
+        with (
+            shown.past(self.contents, self.commit)
+            if self.commit
+            else shown.present(self._asked) as view
+        ):
             view.mask = MARK
             yield view
 
@@ -137,7 +142,11 @@ class ReadContext:
     def _redacted(self) -> Redacted:
         self._wait_for_index()
         shown = self.vault.assistant_view
-        return shown.past_files(self.contents, self.commit) if self.commit else shown.files()
+        return (
+            shown.past_files(self.contents, self.commit)
+            if self.commit
+            else shown.files(self._asked)
+        )
 
     def _wait_for_index(self) -> None:
         """Waits for the first index, since an unread note may mark another as secret."""

@@ -3,6 +3,7 @@
 What is withheld is taken out before any query runs, so no answer can depend on it.
 """
 
+import math
 import os
 import threading
 import time
@@ -38,6 +39,7 @@ from laplasd_indexer.paths import is_within
 # `status` reads every note of a larger vault only if there is a sign that it withholds something.
 _QUICK_SURVEY_FILES = 2000
 _MAX_SAVES = 50  # at once; more are no person's edits, and wait for the next question or commit
+_TRUSTED = 0.5  # seconds, since a job may go on long after it was asked for
 _SCAN_PAUSE = 5  # times as long as the last scan of an enclosing vault took
 
 
@@ -75,16 +77,17 @@ class AssistantView:
         self._redacted: tuple[object, Redacted] | None = None
         self._past_redacted: tuple[object, Redacted] | None = None
         self._hints = IndexedHints()
+        self._checked = -1, 0.0  # the revision and the time at which `_redacted` last held
 
     @contextmanager
-    def present(self) -> Iterator[View]:
-        """Opens the redacted graph and text index."""
+    def present(self, asked: float = math.inf) -> Iterator[View]:
+        """Opens the redacted graph and text index, as `files` gives them."""
         if self._redacted is None:
             self._work_ahead()
         with ExitStack() as stack:
             with self._lock:
                 view = stack.enter_context(self._index.view())
-                redacted = self._files_of(view)
+                redacted = self._files_of(view, asked)
             if not redacted.withholds:
                 yield view
                 return
@@ -101,12 +104,16 @@ class AssistantView:
                 with self.present() as view:
                     _ = view.corpus.languages
 
-    def files(self) -> Redacted:
-        """Returns the redacted files: the same object, until a note or a rule changes."""
+    def files(self, asked: float = math.inf) -> Redacted:
+        """Returns the redacted files: the same object, until a note or a rule changes.
+
+        One answer needs them many times. Given the `perf_counter` at which it was `asked` for, the
+        settings on disk are not read again if that has just been done, and after that moment.
+        """
         if self._redacted is None:
             self._work_ahead()
         with self._lock, self._index.view() as view:
-            return self._files_of(view)
+            return self._files_of(view, asked)
 
     @contextmanager
     def past(self, contents: Contents, commit: str) -> Iterator[View]:
@@ -237,7 +244,10 @@ class AssistantView:
         rules = found.lists | Rules().with_folders(self._moved())
         return found, Secrets(rules, entities, values, former)
 
-    def _files_of(self, view: View) -> Redacted:
+    def _files_of(self, view: View, asked: float = math.inf) -> Redacted:
+        now, (revision, checked) = time.perf_counter(), self._checked
+        if self._redacted and revision == view.revision and checked > max(asked, now - _TRUSTED):
+            return self._redacted[1]
         found, secrets = self._secrets_of(view)
         if not self._redacted or self._redacted[0] != (found.revision, secrets):
             source, digests = self._folder, found.disk.digests
@@ -246,6 +256,7 @@ class AssistantView:
             if self._index.revision == view.revision:  # else they may be of texts that it lacks
                 redacted = self._redactor.with_attachments(view, redacted, extracted)
             self._redacted = (found.revision, secrets), redacted
+        self._checked = view.revision, now
         return self._redacted[1]
 
     def _surveyed_of(self, view: View, *, follow_history: bool) -> _Surveyed:
