@@ -2,17 +2,21 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from laplasd.changes.change import Change, Named
+from laplasd.errors import LaplasdError
 from laplasd_indexer import View
 from laplasd_indexer.results import EdgeKey
 
 PROPOSED_ALIAS = "proposed-alias"
 
 Verdict = Literal["accept", "reject", "newer", "older"]
+Seen = Annotated[
+    str | None, Meta(description="The `seen` of what was shown. If that has changed, it fails.")
+]
 
 
 class Mentioned(Struct):
@@ -36,6 +40,11 @@ class Item(Struct, kw_only=True):
     reject: str = "Do not ask again"
     others: dict[Verdict, str] = {}  # further verdicts, with their words
     final: list[Verdict] = []  # those that cannot be taken back
+    seen: str | None = None  # the `digest` of a listed item, for `review`
+
+    def digest(self) -> str:
+        """Changes with whatever the item says that a verdict will do."""
+        return item_id("seen", self.title, self.detail or "", self.diff or "", *self.paths)
 
     @classmethod
     def unlisted(cls, item: str, kind: str = "", title: str = "") -> "Item":
@@ -54,6 +63,12 @@ class Reviewable(NamedTuple):
     on_accept: Callable[[Change], object] = lambda _: None
     on_reject: Callable[[Change], object] = lambda _: None
     on_others: Mapping[Verdict, Callable[[Change], object]] = {}
+
+
+def check_seen(seen: str | None, present: str) -> None:
+    """A choice applies only to what the person was shown, if the caller says what that was."""
+    if seen not in (None, present):
+        raise LaplasdError("changed", "That has changed since it was shown. Look at it again.")
 
 
 def mentioned(view: View, *entities: str) -> list[Mentioned]:

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, structs
 
 from laplasd.changes import log, making, rebasing, undo
 from laplasd.changes.change import Change, Edit
+from laplasd.changes.items import Seen, check_seen
 from laplasd.changes.receipt import Receipt
 from laplasd.changes.store import Answer
 from laplasd.errors import LaplasdError
@@ -89,13 +90,18 @@ def sync_resolve(
     dispute: Annotated[
         Name | None, Meta(description="An id from `sync_preview`, to settle only that dispute.")
     ] = None,
+    seen: Seen = None,
 ) -> ConflictResolved:
     """Settle a conflict, or one dispute of it. Nothing else in the note changes."""
     path = path.removeprefix("./")
     with making.write_lock(caller.vault):
         change = Change("sync_resolve")
         remaining = settle(caller.vault, change, path, keep, dispute)
-        title, choice = _in_words(caller.vault, path, keep, dispute)
+        shown: list[Dispute] = []
+        with suppress(LaplasdError):  # the note's other copies may hold the dispute
+            shown = sync_preview(caller.vault, path=path).disputes
+        check_seen(seen, "".join(each.seen for each in shown if dispute in (None, each.dispute)))
+        title, choice = _in_words(path, keep, [each for each in shown if each.dispute == dispute])
         receipt = making.make(caller, change)
     if receipt.op:
         note = original_of_copy(path) or path
@@ -104,14 +110,12 @@ def sync_resolve(
     return ConflictResolved(**structs.asdict(receipt), remaining=remaining)
 
 
-def _in_words(vault: ServedVault, path: str, keep: str, dispute: str | None) -> tuple[str, str]:
+def _in_words(path: str, keep: str, disputes: list[Dispute]) -> tuple[str, str]:
     """Says which place is being settled and whose words are kept, as its card does."""
     title, kept = f"Two versions of {original_of_copy(path) or path}", dict(_KEPT)
-    with suppress(LaplasdError):  # the note's other copies may hold the dispute
-        for each in sync_preview(vault, path=path).disputes:
-            if each.dispute == dispute:
-                title += f", line {each.line}" + (f", under {each.heading}" if each.heading else "")
-                kept.update((side.keep, f"{side.device}’s") for side in each.sides)
+    for each in disputes:
+        title += f", line {each.line}" + (f", under {each.heading}" if each.heading else "")
+        kept.update((side.keep, f"{side.device}’s") for side in each.sides)
     return title, f"Keep {kept.get(keep, f'{keep}’s')}"
 
 

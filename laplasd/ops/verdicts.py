@@ -18,7 +18,7 @@ from laplasd import redaction
 from laplasd.changes import log, making, queue, rebasing
 from laplasd.changes import undo as undoing
 from laplasd.changes.change import Change
-from laplasd.changes.items import Item, Reviewable, Verdict
+from laplasd.changes.items import Item, Reviewable, Seen, Verdict, check_seen
 from laplasd.changes.receipt import Receipt, is_defined
 from laplasd.changes.store import Answer, DeviceVerdict
 from laplasd.device.settings import VAULT_SETTINGS
@@ -107,6 +107,8 @@ class Items(Struct):
 def checkin(context: ReadContext, given: CheckInKinds) -> Items:
     """List what waits for the person's approval, most pressing first. Only they can settle it."""
     found = [each.item for each in waiting(context, read_now(given.now).date().isoformat())]
+    for each in [] if context.by_assistant else found:  # a prediction's name says all that it does
+        each.seen = each.digest()
     if not given.at:
         most = PREDICTIONS_ALONE if given.kinds == ["prediction"] else PREDICTIONS
         found += map(rows.as_item, predictions.predicted(context, None, most))
@@ -121,7 +123,7 @@ class Reviewed(Receipt, kw_only=True):
 
 
 @operation(effect="human write")
-def review(caller: ReadContext, item: Name, verdict: Verdict) -> Reviewed:
+def review(caller: ReadContext, item: Name, verdict: Verdict, seen: Seen = None) -> Reviewed:
     """Settle an item of `checkin`, a suggested edge, or something that `status` lists as held.
 
     An item is settled once. `undo` takes the verdict back, or says why it cannot. `newer` and
@@ -134,6 +136,7 @@ def review(caller: ReadContext, item: Name, verdict: Verdict) -> Reviewed:
             message = f"“{item}” is not waiting for review. See `laplasd checkin`."
             raise LaplasdError("not_found", message, [each.item for each in vault.committer.held])
         asked = found.item
+        check_seen(seen, asked.digest())
         words = {"accept": asked.accept, "reject": asked.reject, **asked.others}
         if verdict not in words:
             raise LaplasdError("invalid", f"“{item}” takes one of: {', '.join(words)}.")

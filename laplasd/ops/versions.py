@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, structs
 
 from laplasd.changes import making, rebasing
 from laplasd.changes.change import Change, Edit
+from laplasd.changes.items import Seen, check_seen, item_id
 from laplasd.changes.receipt import Receipt
 from laplasd.errors import LaplasdError
 from laplasd.history.past import timeline
@@ -53,6 +54,7 @@ class Lines(Struct):
     truncated: bool
     blocks: list[tuple[int, int]]  # what the version removed, each as `lines` for `restore`
     texts: list[str]  # of those blocks
+    seen: str  # with `to_restore`, changes with the present text
 
 
 @operation()
@@ -87,7 +89,7 @@ def version_diff(
         blocks = missing_blocks(before[:limit], after[:limit], dialect)
     old, shown = text_lines(before[:limit]), list(_numbered(found[:MAX_DIFF_LINES]))
     texts = ["\n".join(old[first - 1 : last]) for first, last in blocks]
-    return Lines(shown, len(found) > MAX_DIFF_LINES, blocks, texts)
+    return Lines(shown, len(found) > MAX_DIFF_LINES, blocks, texts, item_id("seen", repr(before)))
 
 
 def _numbered(lines: list[Line]) -> Iterator[NumberedLine]:
@@ -117,6 +119,7 @@ def restore(
         tuple[int, int] | None,
         Meta(description="The first and last line of the old version. Only these come back."),
     ] = None,
+    seen: Seen = None,
 ) -> Restored:
     """Bring back an earlier version of a file, a deleted file, or only some deleted lines.
 
@@ -131,6 +134,10 @@ def restore(
             copy += os.path.splitext(path)[1]
         dialect = dialect_of(path, vault.settings.flavor)
         found = Restorer(session, vault.past, path, dialect).plan(commit, copy, lines)
+        if seen:
+            limit = vault.settings.max_note_bytes
+            before = vault.folder.read(found.path, limit) if found.present else b""
+            check_seen(seen, item_id("seen", repr(before)))
         change = Change("restore", [Edit(found.path, found.present, found.restored)])
         name, source = found.path.removesuffix(".md"), found.at[:7]
         change.title = f"Restore {'lines of ' if lines else ''}{name} from {source}"

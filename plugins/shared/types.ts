@@ -300,6 +300,7 @@ interface Item {
   reject: string;
   others: Record<string, string>;
   final: ("accept" | "newer" | "older" | "reject")[];
+  seen: string | null;
 }
 
 interface Items {
@@ -1726,6 +1727,7 @@ interface RestoreRequestInput {
   at?: string | null;
   as?: string | null;
   lines?: [number, number] | null;
+  seen?: string | null;
   by_assistant?: boolean;
 }
 
@@ -1760,6 +1762,7 @@ interface ResumeRequestInput {
 interface ReviewRequestInput {
   item: string;
   verdict: "accept" | "newer" | "older" | "reject";
+  seen?: string | null;
   by_assistant?: boolean;
 }
 
@@ -2033,6 +2036,7 @@ interface Dispute {
   line: number;
   sides: Side[];
   can_keep_both: boolean;
+  seen: string;
   heading: string | null;
 }
 
@@ -2049,6 +2053,7 @@ interface SyncResolveRequestInput {
   path: string;
   keep: string;
   dispute?: string | null;
+  seen?: string | null;
   by_assistant?: boolean;
 }
 
@@ -2159,6 +2164,7 @@ interface Lines {
   truncated: boolean;
   blocks: [number, number][];
   texts: string[];
+  seen: string;
 }
 
 interface VersionsRequestInput {

@@ -38,7 +38,7 @@ export function ItemCards({ item }: { item: Item }) {
     label,
     shortcut: SHORTCUTS[verdict],
     isFinal: item.final.includes(verdict),
-    act: () => write(host, "review", { item: item.item, verdict }),
+    act: () => write(host, "review", { item: item.item, verdict, seen: item.seen }),
   }));
   const body = (
     <>

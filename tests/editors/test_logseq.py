@@ -374,3 +374,31 @@ def test_each_tab_keeps_its_place_also_over_a_restart(plugin, vault, page):
     expect(last).to_be_in_viewport()
     expect(last).to_have_attribute("aria-selected", "true")
     expect(frame.get_by_role("combobox")).to_have_value("heron")
+
+
+def test_a_refused_tick_is_not_drawn_and_a_made_one_can_be_undone(plugin, vault, page):
+    frame = plugin(f"{GRAPH}== pages/Yard.md\n- Jobs\n- TODO Rake\n", "Yard")
+    frame.get_by_role("button", name="Today").click()
+    rows, toast = frame.locator(".lp-overview .lp-task"), frame.locator(".lp-toast")
+    page.evaluate("answers.getEditingBlockContent = 'Typed'")
+    page.evaluate("answers.getPageBlocksTree = [{ content: 'Typed' }]")
+    rows.get_by_role("checkbox").click()
+    called(page, "exitEditingMode")
+    vault.write("pages/Yard.md", typed := "- TODO Rake\n- Typed\n- Jobs\n- TODO Rake\n")
+    expect(toast).to_contain_text("has changed since it was shown, so nothing was written")
+    expect(rows).to_have_count(2)
+    expect(frame.locator(".lp-done, :checked")).to_have_count(0)
+    assert vault.read("pages/Yard.md") == typed
+
+    page.evaluate("answers.getEditingBlockContent = null")
+    rows.last.get_by_role("checkbox").click()
+    expect(rows).to_have_class(["lp-task", "lp-task lp-done"])
+    expect(toast).to_contain_text("Ticked.")
+    assert vault.read("pages/Yard.md") == "- TODO Rake\n- Typed\n- Jobs\n- DONE Rake\n"
+    toast.get_by_role("button", name="Undo").click()
+    expect(rows).to_have_class(["lp-task", "lp-task"])
+    assert vault.read("pages/Yard.md") == typed
+
+    rows.first.hover()
+    vault.write("pages/Yard.md", "- Typed\n- TODO Mow\n")
+    expect(rows).to_have_text(["MowYard"])

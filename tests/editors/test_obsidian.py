@@ -305,3 +305,56 @@ def test_completion_code_blocks_and_reading_view(host, vault):
         '<p><span class="lp-key">status</span> open</p>'
         '<p>A <span class="lp-key">by</span> me <code> &gt;&gt;no: x</code></p>'
     )
+
+
+def test_a_conflict_is_settled_only_for_the_words_on_its_card(host, vault, new_vault, remote):
+    other = new_vault("laptop")
+    vault.write("Plan.md", "Pack.\n\nWe leave on Monday morning.\n")
+    for device in (vault, other):
+        device.env = {"XDG_DATA_HOME": f"{device.root}-data"}  # which holds the device's id
+        device.start("--no-sync").call("sync_setup", url=str(remote))
+    vault.write("Plan.md", "Pack.\n\nWe leave on Friday morning.\n")
+    other.write("Plan.md", "Pack.\n\nWe leave on Tuesday morning.\n")
+    for device in (vault, other, vault):
+        device.sync()
+    copied = "Friday" if "Tuesday" in vault.read("Plan.md") else "Tuesday"
+    choose = "document.querySelectorAll('.lp-warning .lp-choices button')[1].click();"
+    host(f"""
+        await show('Plan.md');
+        await shown('.lp-own', 'Friday');
+        window.editor = await edit(await file('Plan.md'));
+        window.editor.setValue('Pack.\\n\\nWe leave on Sunday night.\\n');
+        {choose}
+        await shown('.lp-toast', 'nothing was written');
+        await shown('.lp-own', 'Sunday night');
+    """)
+    assert vault.read("Plan.md") == "Pack.\n\nWe leave on Sunday night.\n"
+    host(f"""
+        window.editor.setValue('Pack well.\\n\\nWe leave on Sunday night.\\n');
+        {choose}
+        await shown('.lp-toast', 'You chose');
+    """)
+    assert vault.read("Plan.md") == f"Pack well.\n\nWe leave on {copied} morning.\n"
+
+
+def test_a_restore_replaces_only_what_its_preview_showed(host, vault):
+    vault.write("Rota.md", "Old.\n")
+    vault.start("--no-sync").commit()
+    vault.write("Rota.md", "New.\n")
+    vault.commit()
+    host("""
+        await show('Rota.md');
+        (await shown('.lp-version summary', 'added')).click();
+        (await shown('button', 'Go back to this version')).click();
+        await shown('.lp-removed', 'New.');
+        (await edit(await file('Rota.md'))).setValue('Typed.\\n');
+        (await shown('.lp-actions button', 'Restore')).click();
+        await shown('.lp-toast', 'nothing was written');
+        await shown('.lp-removed', 'Typed.');
+    """)
+    assert vault.read("Rota.md") == "Typed.\n"
+    host("""
+        (await shown('.lp-actions button', 'Restore')).click();
+        await shown('.lp-toast', 'Restored');
+    """)
+    assert vault.read("Rota.md") == "Old.\n"

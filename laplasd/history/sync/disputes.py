@@ -5,6 +5,7 @@ the difference between those two results is applied to the note. So nothing else
 has been edited since in the note or in its copy.
 """
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -47,6 +48,7 @@ class Dispute(Struct):
     line: int
     sides: list[Side]
     can_keep_both: bool
+    seen: str  # changes with the words of either side
     heading: str | None = None  # the one that it stands under
 
 
@@ -124,7 +126,10 @@ class OpenConflict:
             theirs = self.settled({name: "theirs"}) or b""
             if theirs != self._note:
                 line, *texts = _excerpts(self._note or b"", theirs)
-                yield Dispute(name, line, self._sides(*texts), self._can_keep_both(name))
+                sides = self._sides(*(text[:MAX_SHOWN] for text in texts))
+                whole = repr(texts if any(texts) else (self._note, theirs))  # as of a picture
+                seen = hashlib.sha256(whole.encode()).hexdigest()[:10]
+                yield Dispute(name, line, sides, self._can_keep_both(name), seen)
 
     def _can_keep_both(self, name: str) -> bool:
         if self.record:
@@ -200,7 +205,7 @@ def _excerpts(mine: bytes, theirs: bytes) -> _Excerpts:
     skipped, one, two = without_common_ends(one, two)
     one, two = ([s.separator + s.text for s in split_sentences("\n".join(x))] for x in (one, two))
     _, one, two = without_common_ends(one, two)
-    return _Excerpts(skipped + 1, *("".join(side).strip()[:MAX_SHOWN] for side in (one, two)))
+    return _Excerpts(skipped + 1, *("".join(side).strip() for side in (one, two)))
 
 
 def _differing_words(text: str, other: str) -> list[tuple[int, int]]:

@@ -15,18 +15,20 @@ export function useDisputes(copy: string | undefined) {
   const host = useHost();
   const { answer, failure } = useQuery("sync_preview", copy ? { copy } : null);
 
-  const keeping = (keep: Params<"sync_resolve">["keep"], dispute?: string) => () =>
-    write(host, "sync_resolve", { path: copy ?? "", keep, dispute });
+  const keeping =
+    (keep: Params<"sync_resolve">["keep"], dispute?: string, seen = "") =>
+    () =>
+      write(host, "sync_resolve", { path: copy ?? "", keep, dispute, seen });
 
-  function choicesFor({ dispute, sides, can_keep_both }: Dispute): Choice[] {
+  function choicesFor({ dispute, sides, can_keep_both, seen }: Dispute): Choice[] {
     const ownSide = sides.find((side) => side.is_this_device) ?? sides[0];
     const choices = sides.map((side) => ({
       label: `Keep ${side.device}’s`,
       shortcut: side === ownSide ? "m" : "t",
-      act: keeping(side.keep, dispute),
+      act: keeping(side.keep, dispute, seen),
     }));
     const label = can_keep_both ? "Keep both" : "Keep both, each in a file of its own";
-    return [...choices, { label, shortcut: "b", act: keeping("both", dispute) }];
+    return [...choices, { label, shortcut: "b", act: keeping("both", dispute, seen) }];
   }
 
   const path = answer?.path ?? "";

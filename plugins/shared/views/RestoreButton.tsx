@@ -1,6 +1,6 @@
 import type { Params } from "../api";
 import { useHost } from "../host";
-import { write } from "../writes";
+import { OUTDATED, write } from "../writes";
 import { type Choice, WriteButtons } from "./Toast";
 
 type Props = Omit<Choice, "act"> & { params: Params<"restore">; onRestored?(): void };
@@ -8,6 +8,10 @@ type Props = Omit<Choice, "act"> & { params: Params<"restore">; onRestored?(): v
 /** Brings back a version, some lines or a deleted note, and then offers the way back. */
 export function RestoreButton({ params, onRestored, ...choice }: Props) {
   const host = useHost();
-  const act = () => write(host, "restore", params).then((receipt) => (onRestored?.(), receipt));
+  async function act() {
+    const receipt = await write(host, "restore", params);
+    if (receipt !== OUTDATED) onRestored?.();
+    return receipt;
+  }
   return <WriteButtons choices={[{ ...choice, act }]} />;
 }

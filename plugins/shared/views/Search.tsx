@@ -84,7 +84,7 @@ function hitRow(hit: Hit) {
           › <Prose text={within} />
         </span>
       )}
-      <Badges entity={hit} />
+      <Badges entity={"lines" in hit ? { flags: ["deleted text"] } : hit} />
       {hit.matched === "meaning" && <span class="lp-badge lp-inferred">by meaning</span>}
       <div dir="auto">
         <Prose text={hit.snippet} highlights={hit.highlights} />

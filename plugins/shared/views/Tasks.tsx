@@ -1,15 +1,15 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 
 import type { Task } from "../api";
 import { MAX_ROWS, useAction, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { plainText } from "../text";
 import { undo, write } from "../writes";
-import { Due, Link, Problem, Prose, Section } from "./parts";
+import { Due, Link, Prose, Section } from "./parts";
 import { announce } from "./Toast";
 
 const DUE_DATE = /📅\s*[\d-]{10}/u; // The row shows it on a line of its own.
-const nameOf = ({ path, text }: Task) => `${path}\n${text}`;
+const idOf = ({ path, line, text }: Task) => `${path}\n${line}\n${text}`;
 
 interface Props {
   tasks: Task[];
@@ -18,79 +18,73 @@ interface Props {
   onMore?: (() => void) | false;
 }
 
-/**
- * Lists open tasks. Each holds the place where it first showed, so that none moves under the
- * pointer, and one that is ticked here stays, so that it can be unticked.
- */
+/** Lists the daemon's open tasks. One that is ticked here keeps its place, to be unticked. */
 export function Tasks({ tasks, isReadOnly, onMore }: Props) {
-  const seen = useRef(new Map<string, Task>()).current;
-  const touched = useRef(new Set<string>()).current;
-  const [isHovered, setHovered] = useState(false);
-  // Tasks with the same words are told apart by their lines, also once one of them has gone.
-  const twins = useRef(new Set<string>()).current;
-  const names = new Set<string>();
-  for (const name of tasks.map(nameOf)) (names.has(name) ? twins : names).add(name);
-  const idOf = (task: Task) => nameOf(task) + (twins.has(nameOf(task)) ? `\n${task.line}` : "");
-  const open = new Set(tasks.map(idOf));
-  for (const task of tasks) seen.set(idOf(task), task);
-  if (!isHovered)
-    for (const id of seen.keys()) if (!open.has(id) && !touched.has(id)) seen.delete(id);
-  const rows = [...seen].map(([id, task]) => (
+  const places = useRef(new Map<string, [number, Task]>()).current;
+  const listed = [...tasks];
+  for (const [id, [place, task]] of [...places].sort(([, [a]], [, [b]]) => a - b))
+    if (!tasks.some((each) => idOf(each) === id)) listed.splice(place, 0, task);
+  const rows = listed.map((task, place) => (
     <TaskRow
-      key={id}
+      key={idOf(task)}
       task={task}
-      isTicked={!open.has(id) && touched.has(id)}
-      isDisabled={isReadOnly || (!open.has(id) && !touched.has(id))}
-      onTouch={() => touched.add(id)}
+      isOpen={tasks.includes(task)}
+      isReadOnly={isReadOnly}
+      keep={(isKept) =>
+        isKept ? places.set(idOf(task), [place, task]) : places.delete(idOf(task))
+      }
     />
   ));
-  return <Section title="Tasks" rows={rows} onMore={onMore} onHover={setHovered} />;
+  return <Section title="Tasks" rows={rows} onMore={onMore} />;
 }
 
-type RowProps = { task: Task; isTicked: boolean; isDisabled: boolean; onTouch(): void };
+type RowProps = { task: Task; isOpen: boolean; isReadOnly?: boolean; keep(isKept: boolean): void };
 
-/** A tick may only move a task on to its next date or status, so the daemon's list has the say. */
-function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
+/** A task may also leave the list by being deleted, reworded or moved on, so its note is asked. */
+function TaskRow({ task, isOpen, isReadOnly, keep }: RowProps) {
   const host = useHost();
   const action = useAction();
-  const { path, line, text, due, overdue, note, state } = task;
-  // The write that ticked it, unless that was done somewhere else.
-  const op = useRef<string | null>(null);
-  const wanted = useRef(false);
-  useEffect(() => void (isTicked || (op.current = null)), [isTicked]);
-
-  // A task also leaves the list of open ones when it is deleted.
   const inNote = useQuery(
     "match",
-    isTicked ? { tasks: "all", folder: path, limit: MAX_ROWS } : null,
+    isOpen ? null : { tasks: "all", folder: task.path, limit: MAX_ROWS },
   );
-  const words = text.replace(/ \^[\w-]+$/, ""); // A date of completion goes before a block's id.
-  if (inNote.answer?.tasks.some((each) => each.text.startsWith(words)) === false) return null;
+  const words = task.text.replace(/ \^[\w-]+$/, ""); // A date of completion goes before a block's id.
+  const [ticked] = (inNote.isLoading ? [] : (inNote.answer?.tasks ?? []))
+    .filter(({ done, text }) => done && text.startsWith(words))
+    .sort((a, b) => Math.abs(a.line - task.line) - Math.abs(b.line - task.line));
+  const { path, line, text, due, overdue, note, state } = ticked ?? task;
+  // `op` is the write that ticked it. A click is ignored during a write, so the row waits for that.
+  const row = useRef<{ isDone?: boolean; op?: string | null }>({}).current;
+  if (!action.isBusy && !inNote.isLoading) {
+    row.isDone = Boolean(ticked);
+    if (isOpen) row.op = null;
+    else if (!ticked) return (keep(false), null);
+  }
+  const { isDone = false } = row;
 
   async function toggle() {
-    onTouch();
-    wanted.current = !isTicked;
-    const receipt = await (isTicked && op.current
-      ? undo(host, op.current)
-      : write(host, "edit_note", { path, line, task: text, done: !isTicked }));
-    op.current = isTicked ? null : receipt.op;
-    if (receipt.reason) announce("", receipt);
+    keep(true);
+    const receipt = await (
+      row.op
+        ? undo(host, row.op)
+        : write(host, "edit_note", { path, line, task: text, done: !isDone })
+    ).catch((failure: Error) => ({ op: null, paths: [], reason: failure.message }));
+    if (!receipt.op && !isDone) keep(false);
     await host.client.refresh();
+    row.op = isDone ? null : receipt.op;
+    announce(isDone ? "Unticked." : "Ticked.", receipt);
   }
   function onClick(event: MouseEvent) {
-    if (event.detail > 1 || action.isBusy) event.preventDefault();
-    else void action.run(toggle);
+    event.preventDefault();
+    if (event.detail < 2 && !inNote.isLoading) void action.run(toggle);
   }
-
-  // A click is ignored during a write, so the row must not look finished before that.
-  const isDone = action.isBusy ? !wanted.current : isTicked;
   return (
     <li class={isDone ? "lp-task lp-done" : "lp-task"}>
       <input
         type="checkbox"
         aria-label={plainText(text)}
-        checked={action.isBusy ? wanted.current : isTicked}
-        disabled={isDisabled}
+        checked={isDone}
+        disabled={isReadOnly}
         onClick={onClick}
       />
       <div>
@@ -102,7 +96,6 @@ function TaskRow({ task, isTicked, isDisabled, onTouch }: RowProps) {
           <Due date={due} isOverdue={overdue && !isDone} />
           {note}
         </div>
-        <Problem failure={action.failure} />
       </div>
     </li>
   );

@@ -2,6 +2,7 @@
 import { useMemo, useState } from "preact/hooks";
 
 import type { Commit, Result } from "../api";
+import { nameOf } from "../files";
 import { useAction, useLimit, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { formatTime } from "../text";
@@ -86,7 +87,7 @@ function Difference({ path, commit }: { path: string; commit: Commit }) {
         )}
         {isConfirming && (
           <RestoreButton
-            params={{ path, at: commit.sha }}
+            params={{ path, at: commit.sha, seen: answer?.seen }}
             label="Restore"
             outcome={`Restored the version of ${formatTime(commit.time)}.`}
             disabled={isLoading}
@@ -113,7 +114,7 @@ export function DiffLines({ diff, from }: { diff: Diff; from?: Source | false })
             <RestoreButton
               params={{ ...from, lines: block }}
               label="Put this back"
-              outcome="Put it back where it stood."
+              outcome={`Put it back where it stood in ${nameOf(from.path)}.`}
             />
           )}
         </div>

@@ -134,7 +134,6 @@ export function Section(props: {
   class?: string;
   isFolded?: boolean;
   onMore?: (() => void) | false;
-  onHover?(isHovered: boolean): void;
   /** Shown above the rows. */
   children?: ComponentChildren;
 }) {
@@ -144,8 +143,6 @@ export function Section(props: {
       class={`lp-section ${props.class ?? ""}`}
       aria-label={props.title}
       open={!props.isFolded}
-      onPointerEnter={() => props.onHover?.(true)}
-      onPointerLeave={() => props.onHover?.(false)}
     >
       <summary>{props.title}</summary>
       {props.children}
