@@ -377,34 +377,58 @@ def test_a_suggested_link_is_accepted_with_one_click(notes, page, visit, photogr
 
 
 @pytest.mark.firefox
-def test_versions_puts_back_each_block_and_reports_what_happened(notes, page, visit, photograph):
+def test_versions_puts_back_each_block_and_reports_what_happened(vault, page, visit, photograph):
     fence = "```\nfirst code\n\nmore code\n```\n"
+    vault.start("--no-sync")
     for text in (f"one\ntwo\nthree\nfour\nfive\n\n{fence}", "one\nfive\n"):
-        notes.write("Count.md", text)
-        notes.commit()
-    visit(notes, "note", id="Count.md")
+        vault.write("Count.md", text)
+        vault.commit()
+    visit(vault, "note", id="Count.md")
     page.get_by_label("Versions").get_by_text("edited").click()
     buttons, toast = page.get_by_role("button", name="Put this back"), page.locator(".lp-toast")
     expect(buttons).to_have_count(4)
     photograph("web-versions")
     buttons.nth(2).click()
     toast.get_by_text("Put it back").wait_for()
-    assert notes.read("Count.md") == "one\nfour\nfive\n"
+    assert vault.read("Count.md") == "one\nfour\nfive\n"
 
-    notes.write("Count.md", "one\nfour\nfive\n\nsix\n")
+    vault.write("Count.md", "one\nfour\nfive\n\nsix\n")
     toast.get_by_role("button", name="Undo").click()
     toast.get_by_text("Undone.").wait_for()
-    assert notes.read("Count.md") == "one\nfive\n\nsix\n"
+    assert vault.read("Count.md") == "one\nfive\n\nsix\n"
 
     buttons.nth(3).click()
     toast.get_by_text("Put it back").wait_for()
-    assert fence in notes.read("Count.md")
-    notes.write("Count.md", "one\nfive\n\nsix\n")
+    assert fence in vault.read("Count.md")
+    vault.write("Count.md", "one\nfive\n\nsix\n")
     toast.get_by_role("button", name="Undo").click()
     toast.get_by_text("Nothing changed: its lines have been").wait_for()
     photograph("web-undo-refused")
 
-    notes.write("Count.md", "one\ntwo\nfive\n")
+    vault.write("Count.md", "one\ntwo\nfive\n")
     buttons.nth(0).click()
     toast.get_by_text("Nothing changed: Count.md already has").wait_for()
     assert toast.get_by_role("alert").count() + toast.get_by_text("Undo").count() == 0
+
+
+def test_a_verdict_is_refused_if_its_card_has_changed(vault, page, visit):
+    for number in range(60):
+        vault.write(f"Note {number}.md", f"Words of note {number}.\n")
+    before = vault.start("--no-sync").commit()
+    for number in range(55):
+        (vault / f"Note {number}.md").unlink()
+    vault.commit()
+    visit(vault, "review")
+    expect(card(page)).to_contain_text("55 files")
+
+    def delete_one_more(route):
+        if route.request.post_data_json["method"] == "review":
+            (vault / "Note 55.md").unlink()
+            vault.commit()
+        route.continue_()
+
+    page.route("**/rpc", delete_one_more)
+    card(page).locator("[data-key=a]").click()
+    expect(page.locator(".lp-toast")).to_contain_text("nothing was written")
+    expect(card(page)).to_contain_text("56 files")
+    assert vault.held() and git(vault.root, "rev-parse", "HEAD").strip() == before

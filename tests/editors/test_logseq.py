@@ -402,3 +402,11 @@ def test_a_refused_tick_is_not_drawn_and_a_made_one_can_be_undone(plugin, vault,
     rows.first.hover()
     vault.write("pages/Yard.md", "- Typed\n- TODO Mow\n")
     expect(rows).to_have_text(["MowYard"])
+
+
+def test_a_backlink_shows_the_words_of_the_block_that_it_refers_to(plugin):
+    uuid = "60ab3eb7-c1e8-47ad-8a18-770896a10c5c"
+    pages = f"== pages/Oars.md\n- Ash is **best**\n  id:: {uuid}\n== pages/Shop.md\n- (({uuid}))\n"
+    lost = f"== pages/Yard.md\n- [[Oars]] and (({uuid.replace('6', '7')}))\n"
+    quotes = plugin(GRAPH + pages + lost, "Oars").get_by_label("Backlinks").locator(".lp-quote")
+    expect(quotes).to_have_text(["Ash is best", "Oars and (block)"])

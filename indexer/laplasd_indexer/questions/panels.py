@@ -34,7 +34,7 @@ from laplasd_indexer.results import (
 )
 from laplasd_indexer.syntax.facts import Edge, Field, Think
 from laplasd_indexer.syntax.links import LinkFinder
-from laplasd_indexer.syntax.quoting import sentence_in
+from laplasd_indexer.syntax.quoting import plain, sentence_in
 from laplasd_indexer.syntax.vocabulary import field_identity
 from laplasd_indexer.tree import Tree, dialect_of
 
@@ -43,6 +43,7 @@ MAX_VALUE = 500
 MAX_OPENING = 5000  # characters in which a note's first sentence is sought
 _PROSE = re.compile(r"\s*+(?![#:]|>>|\[!).*?\w")  # not tags, a field or a callout's title
 LINES_TRIED = 10
+MAX_REFERENCE = 80  # characters shown of a block that a quote refers to
 
 
 def panel(
@@ -261,9 +262,13 @@ class PanelMaker:
         def is_wanted(ref: str) -> bool:
             return bool(linked and ref) and view.denote(ref, path) == linked
 
+        def block_text(ref: str) -> str:
+            held = (view.line(note, block.line) for note, block in view.resolver.blocks.rows(ref))
+            return plain(next(held, ""), finder, MAX_REFERENCE)
+
         for line in islice(lines if paths.is_note(path, view.settings) else (), LINES_TRIED):
             if text := view.line(path, line):
-                sentence = sentence_in(text, finder, is_wanted)
+                sentence = sentence_in(text, finder, is_wanted, block_text)
                 if sentence.is_prose or not prose_only:
                     yield Quote(path, line, sentence.text, sentence.highlights)
 

@@ -44,9 +44,17 @@ class Sentence(NamedTuple):
     is_prose: bool  # it has words besides links, keys and roles
 
 
-def sentence_in(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool]) -> Sentence:
-    """Returns the sentence of a line that holds the first wanted link, else its first sentence."""
-    marked = _with_labels(_MARKERS.sub("", line[:MAX_LINE]), finder, is_wanted)
+def sentence_in(
+    line: str,
+    finder: LinkFinder,
+    is_wanted: Callable[[str], bool],
+    block_text: Callable[[str], str],
+) -> Sentence:
+    """Returns the sentence of a line that holds the first wanted link, else its first sentence.
+
+    `block_text` gives the words that a `((reference))` stands for, if they are known.
+    """
+    marked = _with_labels(_MARKERS.sub("", line[:MAX_LINE]), finder, is_wanted, block_text)
     text = _part_with_link(LINE_MARKS.sub("", marked, 1))
     own_words = re.sub(r"(?:→|--?>)\s*+\([\w -]++\)|\band\b", "", _LABEL.sub("", text))
     if (key := _KEY.match(own_words)) and not re.search(r"\w", own_words[key.end() :]):
@@ -60,31 +68,37 @@ def sentence_in(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool])
 def plain(text: str, finder: LinkFinder, width: int = WIDTH) -> str:
     """Returns some lines as one, without markup, and with each link's label in its place."""
     lines = (LINE_MARKS.sub("", line, 1) for line in text[:MAX_LINE].split("\n"))
-    text = _with_labels(_MARKERS.sub("", " ".join(lines)), finder, lambda _: False)
+    text = _with_labels(_MARKERS.sub("", " ".join(lines)), finder, lambda _: False, lambda _: "")
     for pattern, replacement in _TIDYING:
         text = pattern.sub(replacement, text)
     text = _without_markers(text.strip(" ·"))[0]
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
 
 
-def _with_labels(line: str, finder: LinkFinder, is_wanted: Callable[[str], bool]) -> str:
+def _with_labels(
+    line: str,
+    finder: LinkFinder,
+    is_wanted: Callable[[str], bool],
+    block_text: Callable[[str], str],
+) -> str:
     """Replaces each link by its label, between marks that say whether it is wanted."""
     pieces, position = [], 0
     for link in finder.find(line, line):
         if link.start >= position:  # Logseq's links nest
             pieces.append(line[position : link.start - (link.kind == "embed")])
             if not paths.looks_like_attachment(link.ref):
-                pieces += (_WANTED if is_wanted(link.ref) else _OTHER, _label(line, link), _END)
+                label = _label(line, link, block_text)
+                pieces += (_WANTED if is_wanted(link.ref) else _OTHER, label, _END)
             position = link.end
     return "".join([*pieces, line[position:]])
 
 
-def _label(line: str, link: Found) -> str:
+def _label(line: str, link: Found, block_text: Callable[[str], str]) -> str:
     written = line[link.start : link.end]
     if written.startswith("[["):
         return written[2:-2].rpartition("|")[2].replace("#", " › ").strip(" ›")
     if written.startswith("(("):
-        return "(block)"
+        return block_text(link.ref) or "(block)"
     return written[1:].partition("](")[0] if written.startswith("[") else written
 
 
