@@ -32,7 +32,7 @@ export function blocksOf(page: string): Block[] {
       isVerbatim = isInLogbook = false;
       line = written.slice(bullet[0].length);
     } else {
-      line = withoutIndent(written, block.depth < 0 ? 0 : block.depth + 2);
+      line = written.slice(Math.min(block.depth < 0 ? 0 : block.depth + 2, written.search(/\S|$/)));
     }
     const property = isVerbatim ? null : HIDDEN_PROPERTY.exec(line);
     if (property) block.hidden[property[1]?.toLowerCase() ?? ""] = property[2]?.trim() ?? "";
@@ -43,8 +43,4 @@ export function blocksOf(page: string): Block[] {
     isVerbatim = isVerbatim ? !CLOSES_VERBATIM.test(line) : OPENS_VERBATIM.test(line);
   }
   return blocks;
-}
-
-function withoutIndent(line: string, width: number): string {
-  return line.slice(Math.min(width, line.length - line.trimStart().length));
 }

@@ -1,5 +1,6 @@
 /** Makes a note's HTML safe: nothing in it runs, loads anything, or restyles the page. */
 import purify from "dompurify";
+import { lib } from "markdown-it/lib/common/utils.mjs";
 
 import { all } from "./dom";
 
@@ -46,9 +47,5 @@ export function isUrl(target: string): boolean {
 
 /** Gives the target that a Markdown link's destination names. A URL stays as it is. */
 export function targetOf(destination: string): string {
-  try {
-    return isUrl(destination) ? destination : decodeURIComponent(destination);
-  } catch {
-    return destination; // It holds a percent sign that escapes nothing.
-  }
+  return isUrl(destination) ? destination : lib.mdurl.decode(destination, "");
 }

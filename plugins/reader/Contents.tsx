@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { useMemo, useState } from "preact/hooks";
 
+import { matching } from "../notes/names";
 import { NoteView } from "../notes/NoteView";
 import { kindOf, nameOf } from "../shared/files";
 import { counted, formatValue } from "../shared/text";
@@ -17,17 +18,12 @@ const MAX_INDENT = 8;
 export const fragment = signal("");
 addEventListener("hashchange", () => (fragment.value = location.hash));
 
-export interface Props {
-  entities: Entity[];
-  library: PackLibrary;
-}
-
-export function Contents({ entities, library }: Props) {
+export function Contents({ entities, library }: { entities: Entity[]; library: PackLibrary }) {
   const [text, setText] = useState("");
   const [listed, setListed] = useState(PAGE_SIZE);
   const place = new URLSearchParams(fragment.value.slice(1));
   const id = place.get("id");
-  const fitting = entities.filter(({ label }) => label.toLowerCase().includes(text.toLowerCase()));
+  const fitting = matching(entities, text).flatMap((index) => entities[index] ?? []);
   const entity =
     id === null ? entities[0] : entities.find(({ path, label }) => id === path || id === label);
   const path = entity?.path ?? id ?? "";

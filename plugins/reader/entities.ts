@@ -4,6 +4,7 @@ import { ROLES } from "../shared/vocabulary";
 import type { Pack } from "./pack";
 
 const ORIGINS = "laplasd_origins";
+const ALIAS = /(?<=\[\[).+?(?=\]\](?:,|$))|(?<=^|, )(?!\[\[)[^,]+/g; // One with a comma is in brackets.
 
 export interface Step {
   /** How the link reads from the entity that has this step, such as "because". */
@@ -13,6 +14,8 @@ export interface Step {
 
 export interface Entity {
   label: string;
+  /** Its label, and then its aliases. */
+  names: string[];
   type: string;
   /** The path of its note, if the pack has that. */
   path?: string;
@@ -25,18 +28,20 @@ export interface Entity {
 /** Lists the entities, those with the most reasons first. */
 export function entitiesOf(pack: Pack): Entity[] {
   const found = new Map<string, Entity>();
-  const named = (label = "") => {
-    const blank = { label: unescapeText(label), type: "", fields: [], reasons: [], against: [] };
-    const entity: Entity = found.get(label) ?? blank;
-    found.set(label, entity);
+  const named = (written = "") => {
+    const label = unescapeText(written);
+    const blank = { label, names: [label], type: "", fields: [], reasons: [], against: [] };
+    const entity: Entity = found.get(written) ?? blank;
+    found.set(written, entity);
     return entity;
   };
   const origins = pack.covers(ORIGINS) ? pack.texts(ORIGINS, ["id", "origin"]) : [];
   const paths = new Map(origins.map(([id, origin]) => [id, origin]));
   const rows = pack.texts("entities", ["id", "label", "type", "fields_json"]);
   for (const [id, label, type, json] of rows) {
-    const fields = Object.entries(JSON.parse(json || "{}") ?? {});
-    Object.assign(named(label), { type, fields, path: paths.get(id) });
+    const own = JSON.parse(json || "{}") ?? {};
+    Object.assign(named(label), { type, fields: Object.entries(own), path: paths.get(id) });
+    named(label).names.push(...(unescapeText(String(own.aka ?? "")).match(ALIAS) ?? []));
   }
   for (const [from, name, to] of pack.texts("edges", ["src", "role", "dst"])) {
     const [source, target] = [named(from), named(to)];

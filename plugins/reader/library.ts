@@ -1,6 +1,7 @@
 /** Gives the note renderer the files of a pack. With no daemon here, it resolves links itself. */
 import type { Destination, Flavor, Library, Note } from "../notes/library";
-import { kindOf } from "../shared/files";
+import { kindOf, nameOf } from "../shared/files";
+import { lettersOf } from "../shared/text";
 import type { Entity } from "./entities";
 
 const LOGSEQ_FOLDERS = /^(?:pages|journals|logseq|assets)\//;
@@ -8,8 +9,8 @@ const BLOCK_ID = /^[ \t-]*(?:id::|:id:) *([\da-f-]{36})/gim;
 
 export class PackLibrary implements Library {
   private readonly flavor: Flavor;
-  /** Logseq links to a page by its label, and to a block as `((uuid))`. */
-  private readonly logseqPaths = new Map<string, string>();
+  /** What each label, alias and `((uuid))` stands for. No alias in a pack is also a label. */
+  private readonly ids = new Map<string, string>();
   private readonly pathsByName = new Map<string, string[]>();
 
   constructor(
@@ -20,15 +21,14 @@ export class PackLibrary implements Library {
     const inLogseqFolders = paths.filter((path) => LOGSEQ_FOLDERS.test(path));
     this.flavor = 2 * inLogseqFolders.length > paths.length ? "logseq" : "obsidian";
     for (const path of paths) {
-      const name = lastPart(fold(path));
+      const name = nameOf(fold(path));
       if (!this.pathsByName.get(name)?.push(path)) this.pathsByName.set(name, [path]);
     }
-    if (this.flavor !== "logseq") return;
-    for (const { label, path } of entities)
-      if (path && files.has(path)) this.logseqPaths.set(fold(label), path);
+    for (const { label, path, names } of entities)
+      for (const name of names) this.ids.set(fold(name), path ?? label);
     for (const path of paths.filter((each) => kindOf(each) === "note"))
       for (const [, id] of this.text(path).matchAll(BLOCK_ID))
-        this.logseqPaths.set(fold(`((${id}))`), path);
+        this.ids.set(fold(`((${id}))`), path);
   }
 
   has(path: string): boolean {
@@ -57,10 +57,12 @@ export class PackLibrary implements Library {
   }
 
   private resolve(target: string, source: string): Destination {
-    const page = this.logseqPaths.get(fold(target));
-    const [name = "", ...anchors] = target.split("#");
-    const path = page || (name.trim() ? this.fileNamed(name.trim(), source) : source);
-    if (!path) return { id: name, path: null, line: null };
+    // In Logseq a `#` is part of a page's name, and the name of its file does not count.
+    const page = this.flavor === "logseq" && this.ids.get(fold(target));
+    const [name = "", ...anchors] = target.split("#").map((part) => part.trim());
+    const path =
+      page || (name ? (this.fileNamed(name, source) ?? this.ids.get(fold(name))) : source);
+    if (!path || !this.has(path)) return { id: path ?? name, path: null, line: null };
     const anchor = page ? /^\(\((.+)\)\)$/.exec(target)?.[1] : anchors.at(-1);
     return { id: path, path, line: anchor ? this.lineOf(anchor, path) : null };
   }
@@ -70,7 +72,7 @@ export class PackLibrary implements Library {
     const tail = fold(name).replace(/^(?:\.{0,2}\/)+/, "");
     const folder = source.slice(0, source.lastIndexOf("/") + 1);
     const fitting = [tail, `${tail}.md`].flatMap((each) =>
-      (this.pathsByName.get(lastPart(each)) ?? []).filter((path) =>
+      (this.pathsByName.get(nameOf(each)) ?? []).filter((path) =>
         `/${fold(path)}`.endsWith(`/${each}`),
       ),
     );
@@ -79,26 +81,14 @@ export class PackLibrary implements Library {
 
   /** Finds the line of a heading, or of a block's id. */
   private lineOf(anchor: string, path: string): number | null {
-    const words = (text: string) =>
-      fold(text)
-        .replace(/[^\p{L}\p{N}]+/gu, " ")
-        .trim();
     const lines = this.text(path).split("\n");
-    const heading = lines.findIndex(
-      (line) => line.startsWith("#") && words(line) === words(anchor),
-    );
-    return (
-      heading + 1 ||
-      lines.findIndex((line) => fold(line).trimEnd().endsWith(fold(anchor))) + 1 ||
-      null
-    );
+    const heading = lettersOf(fold(anchor));
+    const isHeading = (line: string) => line.startsWith("#") && lettersOf(fold(line)) === heading;
+    const isBlock = (line: string) => fold(line).trimEnd().endsWith(fold(anchor));
+    return lines.findIndex(isHeading) + 1 || lines.findIndex(isBlock) + 1 || null;
   }
 }
 
 function fold(name: string): string {
   return name.normalize().toLowerCase();
-}
-
-function lastPart(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
 }

@@ -4,11 +4,11 @@ import "./page.css";
 import { render } from "preact";
 import { useRef, useState } from "preact/hooks";
 
-import { Contents, fragment, type Props as Held } from "./Contents";
+import { Contents, fragment } from "./Contents";
 import { entitiesOf } from "./entities";
 import { PackLibrary } from "./library";
 import { checkSize, Pack } from "./pack";
-import { type Verdict, verdict } from "./seal";
+import { verdict } from "./seal";
 
 const SEALS = {
   valid: "The seal is valid: nothing has changed since this key sealed it.",
@@ -16,14 +16,7 @@ const SEALS = {
   unsigned: "This pack has no seal, so anyone may have written it.",
 };
 
-interface Opened {
-  name: string;
-  error?: string;
-  seal?: Verdict;
-  contents?: Held;
-}
-
-async function open(file: File): Promise<Opened> {
+async function open(file: File) {
   try {
     checkSize(file.size);
     const pack = await Pack.open(new Uint8Array(await file.arrayBuffer()));
@@ -38,8 +31,9 @@ async function open(file: File): Promise<Opened> {
 }
 
 function Reader() {
-  const [opened, setOpened] = useState<Opened>();
+  const [opened, setOpened] = useState<Awaited<ReturnType<typeof open>>>();
   const latest = useRef<File>(undefined);
+  const chooser = useRef<HTMLInputElement>(null);
   async function take(file?: File) {
     if (!file) return;
     // The previous pack goes at once, so that its verdict is never shown beside another file.
@@ -60,10 +54,11 @@ function Reader() {
   return (
     <main>
       <h1>{name ?? "Pack reader"}</h1>
-      <label>
-        Choose or drop a .laplaspack. It stays on this device.{" "}
-        <input type="file" onChange={choose} />
-      </label>
+      <p>
+        <button onClick={() => chooser.current?.click()}>Choose a .laplaspack</button> or drop one
+        here. It stays on this device.
+        <input ref={chooser} type="file" onChange={choose} hidden />
+      </p>
       {opened && (
         <div
           key={seal?.digest ?? error}

@@ -18,7 +18,7 @@ import { Home } from "./pages/Home";
 import { Open } from "./pages/Open";
 import { FILTERS, Review } from "./pages/Review";
 import { Why } from "./pages/Why";
-import { Dialog, Empty } from "./parts";
+import { Dialog, Empty, Failures } from "./parts";
 import { address, type Route, route as currentRoute } from "./route";
 import { aimAt } from "./scrolling";
 import { theme } from "./theme";
@@ -64,12 +64,14 @@ export function showDialog(title: string, body: (close: () => void) => Component
   );
 }
 
+const visit = (page: string) => location.assign(address({ page }));
 const showHelp = () => showDialog("Keys", help);
 
 export function App() {
   const { client } = useHost();
   const route = currentRoute.value;
   const connection = client.connection.value;
+  const isDown = connection.state === "down";
   const status = useStatus();
   const main = useRef<HTMLElement>(null);
   const page = PAGES.get(route.page) ?? NO_PAGE;
@@ -83,10 +85,7 @@ export function App() {
       main.current?.focus({ preventScroll: true });
   }, [route.page, route.id]);
   // A daemon that starts again gives partial answers at first, and the page may shrink.
-  useLayoutEffect(
-    () => void (status && connection.state === "down" && aimAt(scrollY)),
-    [connection],
-  );
+  useLayoutEffect(() => void (status && isDown && aimAt("saved")), [isDown]);
   useKeys({
     ...Object.fromEntries(Object.keys(MENU).map((name, index) => [index + 1, () => visit(name)])),
     "/": () =>
@@ -115,18 +114,15 @@ export function App() {
         </footer>
       </nav>
       <main ref={main} tabIndex={-1}>
+        <Failures />
         {status && <page.view {...route} />}
-        {connection.state === "down" && <Unreachable failure={connection.failure} />}
+        {isDown && <Unreachable failure={connection.failure} />}
       </main>
       {status && page.showsPast && <TimeBar at={route.at} />}
       <Toast />
       {dialog.value}
     </div>
   );
-}
-
-function visit(page: string) {
-  location.assign(address({ page }));
 }
 
 function Menu({ current }: { current: string }) {

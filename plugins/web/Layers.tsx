@@ -17,13 +17,12 @@ const TITLES: Record<string, string> = {
 };
 
 export function Layers() {
-  const { answer, failure } = useQuery("layers", {});
+  const { answer } = useQuery("layers", {});
   return (
     <>
       <p class="note">
         Guesses are made on this device. None enters your notes until you approve it.
       </p>
-      <Problem failure={failure} />
       {answer?.layers.map((layer) => (
         <LayerCard {...layer} />
       ))}

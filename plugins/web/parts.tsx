@@ -1,13 +1,16 @@
 /** The components that several pages of the web view use. */
+import { useIsFetching } from "@tanstack/preact-query";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { type Query, useKept } from "../shared/hooks";
-import type { Target } from "../shared/host";
+import { type Target, useHost } from "../shared/host";
+import type { Failure } from "../shared/rpc";
 import { ActionButton, Problem } from "../shared/views/parts";
 import { announce } from "../shared/views/Toast";
-import { addressOf } from "./route";
+import { addressOf, route } from "./route";
 
+const ANSWERS = new Set(["not_found", "ambiguous"]); // Views ask about names that may mean nothing.
 const FIRST_ROWS = 100;
 const WITHDRAWN = "That question has changed or gone, so nothing was done.";
 
@@ -98,6 +101,23 @@ export function Loaded<Answer>(props: {
   const { answer, failure } = props.query;
   if (failure) return <Problem failure={failure} />;
   return <>{answer ? props.children(answer) : <Loading />}</>;
+}
+
+/** Shows each query's failure that the page itself does not, so that no view can drop one. */
+export function Failures() {
+  const { answers } = useHost().client;
+  const [unsaid, setUnsaid] = useState<Failure[]>([]);
+  useEffect(() => {
+    const views = [...document.querySelectorAll("main > :not(.failures), dialog")];
+    const isSaid = (text: string) => views.some((view) => view.textContent.includes(text));
+    const failures = answers
+      .getQueriesData<Query<unknown>>({ type: "active" })
+      .flatMap(([, data]) => data?.failure ?? [])
+      .filter(({ code, message }) => !ANSWERS.has(code) && !isSaid(message.replaceAll("`", "")));
+    setUnsaid([...new Map(failures.map((each) => [each.message, each])).values()]);
+  }, [useIsFetching({}, answers), route.value]);
+  const problems = unsaid.map((failure) => <Problem failure={failure} />);
+  return unsaid.length > 0 && <div class="failures">{problems}</div>;
 }
 
 /** A link to an entity's or a file's page, in the colour of a link. */

@@ -53,3 +53,32 @@ def test_a_pack_that_is_chosen_again_is_read_again(vault, page, tmp_path):
     page.locator("input[type=file]").set_input_files(pack)
     expect(page.get_by_role("status")).to_contain_text("The seal is broken")
     assert page.locator("article").count() == 0
+
+
+def test_links_and_the_finder_know_a_logseq_page_by_each_of_its_names(vault, page, tmp_path):
+    links = ["term/Inset", "a, b", "SECOND", "C#", "tools/saw", "markdown"]
+    vault.write("logseq/config.edn", "{:file/name-format :triple-lowbar}")
+    vault.write("pages/Start.md", "".join(f"- [[{name}]]\n" for name in links))
+    vault.write("pages/Embed.md", "alias:: [[term/inset]], [[a, b]], second\n\n- Inside\n")
+    vault.write("pages/csharp.md", "title:: C#\n\n- Sharp\n")
+    vault.write("pages/tools___saw.md", "- Teeth\n")
+    vault.write("pages/Markdown.md", "- Marks\n")
+    vault.write("pages/Export Markdown.md", "because:: [[Embed]]\n\n- Out\n")
+    vault.text("pack", "export", str(pack := tmp_path / "graph.laplaspack"))
+    page.goto((PLUGINS / "reader/bundle/reader.html").as_uri())
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a .laplaspack").press("Enter")
+    chooser.value.set_files(pack)
+    expect(page.locator("input[type=file]")).to_be_hidden()  # It would say "No file chosen".
+
+    def find(name, text):
+        page.get_by_role("combobox").fill(name)
+        page.get_by_role("combobox").press("Enter")
+        expect(page.locator(".rendered")).to_contain_text(text)
+
+    for name, text in zip(links, ["Inside"] * 3 + ["Sharp", "Teeth", "Marks"], strict=True):
+        find("start", "SECOND")
+        page.locator(".rendered").get_by_role("link", name=name, exact=True).click()
+        expect(page.locator(".rendered")).to_contain_text(text)
+        find("start", "SECOND")
+        find(name, text)

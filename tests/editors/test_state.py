@@ -153,3 +153,77 @@ def test_a_hold_that_changes_no_file_shows_without_a_reload(vault, remote, page,
     assert list(vault.held()) == ["secret:Keys.md"]
     expect(page.locator(".review ol > li")).to_contain_text("Keys.md", timeout=15_000)
     expect(page.locator(".menu .count")).to_have_text("1")
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_back_finds_the_list_of_commits_as_it_was_left(notes, page, visit, width):
+    for number in range(30):
+        notes.write("Log.md", f"Entry {number} at {width}.\n")
+        notes.commit()
+    page.set_viewport_size({"width": width, "height": 700})
+    visit(notes, "history")
+    commits = page.get_by_label("Commits")
+    chosen = commits.get_by_role("link").nth(22)
+    chosen.click()
+    expect(chosen).to_have_attribute("aria-current", "true")
+    place = commits.evaluate("list => list.scrollTop")
+    page.get_by_role("link", name="Log.md", exact=True).click()
+    page.locator(".rendered").wait_for()
+    page.go_back()
+    expect(chosen).to_be_in_viewport()
+    expect(commits).to_have_js_property("scrollTop", place)
+    assert place > 500
+
+
+def test_back_finds_the_details_beside_a_note_as_they_were_left(notes, page, visit):
+    notes.write("Hub.md", "The middle.\n")
+    for number in range(12):
+        notes.write(f"Spoke {number}.md", f"Spoke {number} leads to [[Hub]].\n")
+    page.set_viewport_size({"width": 1280, "height": 400})
+    visit(notes, "note", id="Hub")
+    details = page.get_by_label("Details")
+    link = details.get_by_role("link", name="leads to Hub").last
+    link.scroll_into_view_if_needed()
+    assert details.evaluate("pane => pane.scrollTop") > 100
+    link.click()
+    page.locator(".rendered").get_by_text("leads to").wait_for()
+    page.go_back()
+    expect(link).to_be_in_viewport()
+
+
+def test_a_damaged_history_says_so(vault, page, visit, photograph):
+    vault.fill("== Plain.md\nWords.").start("--no-sync")
+    lost = vault.commit()
+    vault.write("Plain.md", "Other words.\n")
+    vault.commit()
+    vault.stop()
+    (vault / f".git/objects/{lost[:2]}/{lost[2:]}").unlink()
+    vault.start("--no-sync")
+    for name in ("history", "graph", "open"):
+        visit(vault, name)
+        expect(page.get_by_role("alert").first).to_be_in_viewport()
+        expect(page.get_by_role("alert").first).to_contain_text("git")
+        photograph(f"web-damaged-{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "operation"),
+    [
+        ("search", "anchors"),
+        ("open", "recall_conflicts"),
+        ("review", "verdicts"),
+        ("review", "checkin"),
+        ("note", "predictions"),
+    ],
+)
+def test_a_failed_query_shows_once_on_its_page(notes, page, visit, name, operation):
+    def answer(route):
+        if route.request.post_data_json["method"] != operation:
+            return route.fallback()
+        return route.fulfill(json={"error": {"message": "The disk is `full`."}})
+
+    page.route("**/rpc", answer)
+    visit(notes, name, id="Chores")
+    failure = page.get_by_role("alert").filter(has_text="The disk is full.")
+    expect(failure).to_have_count(1)
+    expect(failure).to_be_in_viewport()

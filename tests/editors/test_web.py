@@ -149,3 +149,29 @@ def test_empty_without_a_key_and_down(vault, page, visit, serious_problems):
     page.evaluate("localStorage.clear()")
     page.reload()
     page.get_by_text("no key to the vault").wait_for()
+
+
+@pytest.mark.chromium_only("a headless Firefox has no WebGL")
+def test_the_graph_stays_in_view_when_the_selected_note_is_not_in_it(vault, page, visit):
+    vault.fill("== Ant.md\n[[Bee]]\n== Bee.md\nHum.").start("--no-sync").commit()
+    vault.write("plan-de-año.md", "Alone.\n")
+    vault.commit()
+    page.emulate_media(reduced_motion="reduce")
+    visit(vault, "graph")
+    page.get_by_label("Find in the graph").fill("plan de ano")
+    page.keyboard.press("Enter")
+    expect(page.locator(".labels .strong")).to_have_text("plan-de-año")
+    for _ in range(15):
+        page.keyboard.press("+")
+
+    def shows_the_rest(words):
+        expect(page.locator(".finder")).to_contain_text(f"plan-de-año {words}")
+        for name in ("Ant", "Bee"):
+            expect(page.locator(".labels").get_by_text(name).first).to_be_in_viewport()
+
+    page.get_by_label("Commit", exact=True).fill("-2")
+    shows_the_rest("did not exist at this time")
+    page.get_by_role("button", name="Back to now").click()
+    expect(page.locator(".labels .strong:visible")).to_have_text("plan-de-año")
+    (vault / "plan-de-año.md").unlink()
+    shows_the_rest("has been renamed or deleted")

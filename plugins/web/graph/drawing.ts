@@ -48,6 +48,7 @@ const DOT = {
 /** A whole graph in five draw calls, however large it is: one for its nodes, four for lines. */
 export class Drawing extends Group {
   nodes: Figure["nodes"] = [];
+  pairs: Figure["links"] = [];
   positions = new Float32Array();
   private readonly dots = new Points(
     new BufferGeometry(),
@@ -70,7 +71,7 @@ export class Drawing extends Group {
   show({ nodes, links, causal }: Figure): void {
     const before = this.positions;
     const known = new Map(this.nodes.map(({ id }, n) => [id, before.subarray(3 * n, 3 * n + 3)]));
-    this.nodes = nodes;
+    [this.nodes, this.pairs] = [nodes, links];
     this.positions = new Float32Array(3 * nodes.length).fill(NaN);
     nodes.forEach(({ id }, node) => this.positions.set(known.get(id) ?? [], 3 * node));
     const places = new BufferAttribute(this.positions, 3);

@@ -12,7 +12,7 @@ export function figureOf({ nodes, titles, links, causal, total }: Result<"graph"
   const named = nodes.map(([id, label, type, folder, degree], node) => {
     const title = titles[node] ?? label;
     const name = displayName({ label, type, title });
-    return { id, label, title, name, type, folder, radius: 2.5 + Math.sqrt(degree) * 0.9 };
+    return { id, name, names: [label, title], type, folder, radius: 2.5 + degree ** 0.5 * 0.9 };
   });
   return { nodes: named, links, causal, total };
 }
@@ -28,17 +28,7 @@ export function groupsOf({ nodes }: Figure, by: "folder" | "type") {
     }));
 }
 
-export function withNeighbours({ links }: Figure, node: number): number[] {
+export function withNeighbours(links: number[], node: number): number[] {
   const neighbours = links.filter((_, end) => links[end ^ 1] === node);
   return [node, ...neighbours.sort((one, other) => one - other)];
-}
-
-/** Finds nodes by name or title. An exact match is first, and the rest are in the graph's order. */
-export function matching({ nodes }: Figure, search: string): number[] {
-  const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-  const wanted = folded(search.trim());
-  const names = nodes.map(({ label, title }) => [label, title].map(folded));
-  const rank = (n: number) => (names[n]?.[0] === wanted ? 2 : Number(names[n]?.[1] === wanted));
-  const found = [...names.keys()].filter((n) => names[n]?.some((name) => name.includes(wanted)));
-  return found.sort((one, other) => rank(other) - rank(one));
 }

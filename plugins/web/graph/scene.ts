@@ -3,7 +3,7 @@ import { PerspectiveCamera, Vector2, Vector3, WebGLRenderer } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 import { Drawing, type Style } from "./drawing";
-import type { Figure } from "./figure";
+import { type Figure, withNeighbours } from "./figure";
 import type { Step } from "./forces.worker";
 import { Labels } from "./labels";
 
@@ -27,8 +27,8 @@ export class GraphScene {
   private style?: Style;
   private worker?: Worker;
   private step: Step = { positions: new Float32Array(), alpha: 0 };
-  /** What the camera keeps in view, until the person takes it over. */
-  private following: number[] | "all" | null = "all";
+  /** The id that the camera keeps in view, or else everything, until the person takes it over. */
+  private following?: string | null;
   private hovered: number | null = null;
   /** The share of plain links that is drawn during motion. It falls until frames are quick enough. */
   private linkShare = 1;
@@ -58,7 +58,6 @@ export class GraphScene {
   show(figure: Figure): void {
     this.drawing.show(figure);
     this.hovered = null;
-    if (this.following !== "all") this.following = null;
 
     this.worker?.terminate();
     this.step = { positions: this.drawing.positions, alpha: this.step.alpha };
@@ -81,8 +80,8 @@ export class GraphScene {
     this.requestFrame();
   }
 
-  follow(nodes: number[] | "all"): void {
-    this.following = nodes;
+  follow(id?: string): void {
+    this.following = id;
     this.requestFrame();
   }
 
@@ -154,11 +153,12 @@ export class GraphScene {
 
   private moveCamera(share: number): boolean {
     const { following, camera, controls, drawing } = this;
-    if (!following) return false;
-    const nodes = following === "all" ? [...drawing.nodes.keys()] : following;
+    if (following === null) return false;
+    const node = drawing.nodes.findIndex(({ id }) => id === following);
+    const nodes = node < 0 ? [...drawing.nodes.keys()] : withNeighbours(drawing.pairs, node);
     const point = new Vector3();
     const centre = new Vector3();
-    if (following !== "all") centre.fromArray(drawing.positions, 3 * (nodes[0] ?? 0));
+    if (node >= 0) centre.fromArray(drawing.positions, 3 * node);
     const reaches = Float32Array.from(nodes, (node) =>
       point.fromArray(drawing.positions, 3 * node).distanceTo(centre),
     ).sort();

@@ -76,6 +76,7 @@ export function Text({ id, path, at, line, only, ...view }: TextProps & { only?:
 function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: boolean }) {
   const { path, at, lines } = props;
   const noun = props.isRow && lines?.[0] === lines?.[1] ? "row" : "paragraph";
+  const whole = kindOf(path) === "note" ? "note" : "file";
   const toPresent = () => replaceRoute({ at: undefined, line: undefined, lost: undefined });
   const now = useQuery("whereabouts", { path }).answer;
   // A part of a deleted note would come back as a note of its own, so only the whole is offered.
@@ -97,11 +98,7 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
       )}
       <RestoreButton
         params={{ path, at }}
-        label={
-          now?.deleted
-            ? "Restore it"
-            : `Restore the whole ${kindOf(path) === "note" ? "note" : "file"}`
-        }
+        label={now?.deleted ? "Restore it" : `Restore the whole ${whole}`}
         outcome={now?.deleted ? `Restored ${path}.` : RESTORED}
         onRestored={toPresent}
       />

@@ -1,10 +1,12 @@
 /** The page that draws the whole vault in 3D. */
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 
+import { matching } from "../../notes/names";
+import { nameOf } from "../../shared/files";
 import { useQuery } from "../../shared/hooks";
 import { counted } from "../../shared/text";
 import { Tabs } from "../../shared/views/parts";
-import { type Figure, figureOf, groupsOf, matching, withNeighbours } from "../graph/figure";
+import { type Figure, figureOf, groupsOf, withNeighbours } from "../graph/figure";
 import type { GraphScene } from "../graph/scene";
 import { onKeys, useKeys } from "../keys";
 import { Empty, Loaded, PageLink } from "../parts";
@@ -25,7 +27,7 @@ export function Graph({ at, id }: Route) {
     return <Empty title="Nothing to draw">Notes and their links show here.</Empty>;
   return (
     <Loaded query={{ ...query, answer: graph }}>
-      {(graph) => <Explorer graph={graph} id={id} isPast={Boolean(at)} />}
+      {(graph) => <Explorer graph={graph} id={id} at={at} />}
     </Loaded>
   );
 }
@@ -45,13 +47,13 @@ function useScene() {
   return { canvas, labels, scene };
 }
 
-function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: boolean }) {
+function Explorer({ graph, id, at }: { graph: Figure; id?: string; at?: string }) {
   const { nodes, links, causal, total } = graph;
   const [search, setSearch] = useState("");
   const [grouping, setGrouping] = useState("By folder");
   const [groupName, setGroupName] = useState<string>();
   const finder = useRef<HTMLInputElement>(null);
-  const inferred = useQuery("predictions", isPast ? null : { k: 200 }).answer?.inferred;
+  const inferred = useQuery("predictions", at ? null : { k: 200 }).answer?.inferred;
 
   const place = useMemo(() => new Map(nodes.map(({ id }, node) => [id, node])), [graph]);
   const by = grouping === "By type" ? "type" : "folder";
@@ -62,8 +64,8 @@ function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: b
     return ends.includes(-1) ? [] : ends;
   });
   const lit = useMemo(() => {
-    if (search.trim()) return matching(graph, search);
-    if (selected !== null) return withNeighbours(graph, selected);
+    if (search.trim()) return matching(nodes, search);
+    if (selected !== null) return withNeighbours(links, selected);
     return groups.find(({ name }) => name === groupName)?.nodes ?? null;
   }, [groups, search, selected, groupName]);
 
@@ -83,11 +85,10 @@ function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: b
     for (const group of groups) for (const node of group.nodes) colours[node] = group.colour;
     scene?.setStyle({ colours, selected: search ? null : selected, lit, predicted });
   }, [scene, groups, isDark.value, lit, inferred]);
-  useEffect(() => {
-    if (selected !== null) scene?.follow(withNeighbours(graph, selected));
-  }, [scene, selected]);
+  useEffect(() => scene?.follow(id), [scene, at, groupName]);
+  useEffect(() => void (id && scene?.follow(id)), [id, selected === null]);
 
-  const showAll = () => (select(null), setGroupName(undefined), scene?.follow("all"));
+  const showAll = () => (select(null), setGroupName(undefined), scene?.follow());
   useKeys({
     ArrowLeft: () => scene?.steer().rotateLeft(TURN),
     ArrowRight: () => scene?.steer().rotateLeft(-TURN),
@@ -102,6 +103,8 @@ function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: b
   });
 
   const isSettling = scene !== null && !scene?.isSettled.value;
+  const gone = at ? "did not exist at this time." : "has been renamed or deleted.";
+  const absence = total > nodes.length ? "is not among those that are drawn." : gone;
   const listed = (search ? lit : selected === null ? null : lit?.slice(1)) ?? [];
   return (
     <div class="graph" aria-busy={isSettling}>
@@ -127,6 +130,11 @@ function Explorer({ graph, id, isPast }: { graph: Figure; id?: string; isPast: b
           <h3>
             <PageLink to={{ id, label: nodes[selected]?.name }} /> <kbd>o</kbd>
           </h3>
+        )}
+        {id && selected === null && !search && (
+          <p role="status">
+            <PageLink to={{ id }}>{nameOf(id)}</PageLink> {absence}
+          </p>
         )}
         {listed.slice(0, LISTED).map((node) => (
           <button class="quiet" title={nodes[node]?.id} onClick={() => select(node)}>

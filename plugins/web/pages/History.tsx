@@ -1,8 +1,6 @@
 /** The page that lists the commits, and shows what the chosen one changed. */
-import { useLayoutEffect, useRef } from "preact/hooks";
-
 import type { Commit, Result } from "../../shared/api";
-import { useKept, useQuery, useStatus } from "../../shared/hooks";
+import { useLimit, useQuery, useStatus } from "../../shared/hooks";
 import { formatTime, formatValue } from "../../shared/text";
 import { Loaded, Empty, PageLink, Page, Rows } from "../parts";
 import { Diff } from "../ReviewItems";
@@ -13,19 +11,19 @@ type Comparison = Result<"diff">;
 type Fact = Comparison["added"][number];
 
 const FIRST_COMMITS = 200;
-const MAX_COMMITS = 5000;
 const LINES_SHOWN = 2000;
+
+const reveal = (link: Element | null) => void link?.scrollIntoView({ block: "nearest" });
 
 export function History({ at }: Route) {
   const status = useStatus();
-  const [shown, before] = useCommits(2, at).answer?.commits ?? [];
-  const [limit, setLimit] = useKept("commits", FIRST_COMMITS);
+  const newest = useCommits(2, at);
+  const [shown, before] = newest.answer?.commits ?? [];
+  const [limit, showMore] = useLimit("commits", FIRST_COMMITS);
   const latest = useCommits(limit).answer;
   const isOlder = shown && latest && !latest.commits.some(({ sha }) => sha === shown.sha);
   const earlier = useCommits(isOlder ? limit : 0, at).answer;
   const listed = isOlder ? earlier : latest;
-  const chosen = useRef<HTMLAnchorElement>(null);
-  useLayoutEffect(() => chosen.current?.scrollIntoView({ block: "nearest" }), [shown?.sha]);
 
   if (status && !status.git.head) {
     return (
@@ -43,7 +41,7 @@ export function History({ at }: Route) {
           <li key={sha}>
             <a
               href={address({ page: "history", at: sha })}
-              ref={sha === shown?.sha ? chosen : undefined}
+              ref={sha === shown?.sha ? reveal : undefined}
               aria-current={sha === shown?.sha}
             >
               <span dir="auto">{subject}</span>
@@ -53,13 +51,15 @@ export function History({ at }: Route) {
             </a>
           </li>
         ))}
-        {listed?.truncated && limit < MAX_COMMITS && (
+        {listed?.truncated && showMore && (
           <li>
-            <button onClick={() => setLimit(5 * limit)}>Show more</button>
+            <button onClick={showMore}>Show more</button>
           </li>
         )}
       </ol>
-      <div>{shown && <Changes key={shown.sha} commit={shown} isFirst={!before} />}</div>
+      <Loaded query={newest}>
+        {() => <div>{shown && <Changes key={shown.sha} commit={shown} isFirst={!before} />}</div>}
+      </Loaded>
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { useKept, useQuery } from "../../shared/hooks";
+import { useLimit, useQuery } from "../../shared/hooks";
 import { displayName } from "../../shared/text";
 import { Badges, Due, Prose } from "../../shared/views/parts";
 import { Tasks } from "../../shared/views/Tasks";
@@ -10,12 +10,12 @@ const FIRST_TASKS = 200;
 /** The page that lists open questions, tasks and contradictions. */
 export function Open({ at }: Route) {
   const contradictions = useQuery("recall_conflicts", { at }).answer?.edges ?? [];
-  const [taskLimit, setTaskLimit] = useKept("tasks", FIRST_TASKS);
-  const open = useQuery("recall_open", { at, limit: taskLimit });
+  const [limit, showMore] = useLimit("tasks", FIRST_TASKS);
+  const open = useQuery("recall_open", { at, limit });
   return (
     <Page title="Open questions" about="What nothing has closed yet, and what is in dispute.">
       <Loaded query={open}>
-        {({ cards, thinks, tasks, tasks_total }) => (
+        {({ cards, thinks, tasks, tasks_total: total }) => (
           <>
             <Rows title="Questions and blockers" rows={cards}>
               {(card) => (
@@ -40,11 +40,7 @@ export function Open({ at }: Route) {
                 </>
               )}
             </Rows>
-            <Tasks
-              tasks={tasks}
-              isReadOnly={Boolean(at)}
-              onMore={tasks_total > taskLimit && (() => setTaskLimit(4 * taskLimit))}
-            />
+            <Tasks tasks={tasks} isReadOnly={Boolean(at)} onMore={total > limit && showMore} />
             <Rows title="Contradictions" rows={contradictions}>
               {(edge) => (
                 <>
