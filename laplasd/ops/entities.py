@@ -104,8 +104,11 @@ def recent_decisions(
     """List the latest decisions in any note, newest first. Each `subject` opens a trail."""
     edited = days_edited(context)
     with context.view() as view:
-        found = view.recent_decisions(2 * k, edited).decisions
-    for each in found:  # a decision in an undated note may be far older than its last edit
+        found = view.recent_decisions(k, edited).decisions
+        # A decision in an undated note may be far older than its last edit, and make room.
+        if not all(each.date for each in found):
+            found = view.recent_decisions(2 * k, edited).decisions
+    for each in found:
         each.date = each.date or day_written(context, each)
     dated = sorted((e for e in found if e.date), key=lambda e: e.date or "", reverse=True)
     return results.Decisions(dated[:k])

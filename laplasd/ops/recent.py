@@ -18,7 +18,6 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta, Struct
 
 from laplasd.errors import LaplasdError
-from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change, Commit
 from laplasd.history.past.comparison import hunks_between, text_lines
@@ -254,7 +253,8 @@ def _changes_since(context: ReadContext, start: float) -> Iterator[Change]:
     pending = [] if context.commit else past.uncommitted(contents)
     thin = partial(_thinned, context)
     committed = past.change_index.changes_since(start, head.seq, thin) if head else ()
-    return chain(committed, [each for each in pending if _is_real(context, contents, each)])
+    # A file that is on the disk is not deleted, but only unindexed.
+    return chain(committed, [e for e in pending if e.new or not _on_disk(context, e.path)])
 
 
 def _thinned(context: ReadContext, commit: Commit, added: list[str]) -> list[str]:
@@ -264,16 +264,6 @@ def _thinned(context: ReadContext, commit: Commit, added: list[str]) -> list[str
         times = _on_disk(context, path)
         by_second[min(int(times.mtime), commit.time) if times else commit.time].append(path)
     return [path for same in by_second.values() for path in same[:MIN_IMPORT]]
-
-
-def _is_real(context: ReadContext, contents: Contents | None, change: Change) -> bool:
-    """Tells a change on disk from a file that is only unindexed, or has other line endings."""
-    if change.kind == "deleted":
-        return _on_disk(context, change.path) is None
-    if change.kind != "edited" or contents is None:
-        return True
-    now = read_or_empty(context.vault.folder, change.path, context.vault.settings.max_note_bytes)
-    return text_lines(read_blob(contents, change.path, change.old[0])) != text_lines(now)
 
 
 def _by_note(changes: Iterable[Change], end: float) -> list[list[Change]]:

@@ -1,19 +1,20 @@
 """Keeps what is left of each note, and redacts one again only if the result can differ."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Set
+from dataclasses import dataclass
 from functools import cache, partial
 
 from laplasd.redaction.note import LINK_IN_QUERY, NoteRedactor
 from laplasd.redaction.reasons import Reason
-from laplasd.redaction.repeats import WithheldValues
+from laplasd.redaction.repeats import skeleton
 from laplasd.redaction.survey import Findings, read_note
 from laplasd_indexer import Source, View, content_digest, differing
 from laplasd_indexer.names import WIKILINK
 from laplasd_indexer.notes import Facts
-from laplasd_indexer.paths import attachment_kind, bucket, is_canvas
+from laplasd_indexer.paths import attachment_kind, bucket, copies_among, is_canvas
 
+_MAX_NEWS = 100  # names and values; more take longer to seek than the notes do to read
 _MAY_QUERY = re.compile(rb"""\(\\?["']""")  # what `LINK_IN_QUERY` needs, and far quicker to seek
 
 
@@ -24,21 +25,46 @@ class Cut:
     data: bytes | None  # None if the note is withheld whole
     reasons: list[Reason]
     digest: bytes
-    answers: dict[str, bool]  # by name in the note, whether it denoted something withheld
     attached: list[str]  # the note's links to attachments
     refs_left: Collection[str] | None = None  # parsed only once an attachment depends on them
 
 
 class NoteCuts:
-    """One redactor's results for a whole vault."""
+    """One redactor's results for a whole vault. It begins with what still holds of an `other`'s."""
 
-    def __init__(self, redactor: NoteRedactor) -> None:
+    def __init__(self, redactor: NoteRedactor, view: View, other: "NoteCuts | None") -> None:
         self.redactor = redactor
         self.hides = cache(redactor.hides)
-        self.has_value = cache(lambda path: redactor.values.cut(path) != path)
+        self.has_value: Callable[[str], bool] = cache(lambda p: redactor.values.cut(p) != p)
         self._seen: dict[str, Findings] = {}
         self._changed: dict[str, Cut] = {}
         self._watched: dict[str, dict[str, bool]] = {}  # answers that an edit elsewhere can change
+        self._asked: dict[str, list[str]] = {}  # the buckets of the names in each examined note
+        self._skeletons: dict[str, bytes] = {}  # of each note that was read, and of what is left
+        if (
+            other
+            and (old := other.redactor).rules == redactor.rules
+            and old.settings == redactor.settings
+        ):
+            self._inherit(view, other)
+
+    def _inherit(self, view: View, other: "NoteCuts") -> None:
+        """Takes the results for the notes that have none of the names and values that differ."""
+        old, new = other.redactor, self.redactor
+        names, values = old.names ^ new.names, old.values.texts ^ new.values.texts
+        if len(names) + len(values) > _MAX_NEWS:
+            return
+        self.has_value = self.has_value if values else other.has_value
+        due = view.mentions.users_of(names) | (old.left_out ^ new.left_out)
+        for news in set(map(skeleton, names | values)):
+            due.update(path for path, each in other._skeletons.items() if news in each)
+        due.update(path for path, each in other._asked.items() if not names.isdisjoint(each))
+        due.update(path for path, cut in other._changed.items() if not cut.data)
+        due.update(copies_among(other._seen), filter(is_canvas, other._skeletons))
+        self._changed, self._watched = dict(other._changed), dict(other._watched)
+        self._skeletons, self._asked = dict(other._skeletons), dict(other._asked)
+        self._seen = {path: other._seen[path] for path in other._skeletons.keys() - due}
+        self._forget(other._skeletons.keys() & due)
 
     def update(
         self,
@@ -46,9 +72,8 @@ class NoteCuts:
         source: Source,
         findings: Mapping[str, Findings],
         is_secret: Callable[[str, str], bool],
-        other: "NoteCuts",
     ) -> dict[str, Cut]:
-        """Returns the notes that redaction changes. It takes from `other` whatever still holds."""
+        """Returns the notes that redaction changes."""
 
         def holds(path: str, answers: Mapping[str, bool]) -> bool:
             return all(is_secret(path, ref) == answer for ref, answer in answers.items())
@@ -59,33 +84,32 @@ class NoteCuts:
         redactor, names = self.redactor, self.redactor.names
         due = differing(self._seen, findings)
         due.update(p for p, each in self._watched.items() if p in findings and not holds(p, each))
-        for path in due:
-            for known in (self._seen, self._changed, self._watched):
-                known.pop(path, None)
-        news = _difference(other.redactor, redactor)
+        self._forget(due)
         for path in due & findings.keys():
             found, facts = findings[path], view.files.get(path)
             if (names or redactor.values or found.is_affected) and not self.hides(path):
-                data = read_note(source, path, redactor.settings)
+                data, cut = read_note(source, path, redactor.settings), None
                 refs = facts.refs if facts else ()
                 answers = {ref: is_secret(path, ref) for ref in refs if bucket(ref) in names}
-                cut = other._changed.get(path) if other._seen.get(path) == found else None
-                if cut and _is_clear_of(news, path, data, cut) and holds(path, cut.answers):
-                    answers |= cut.answers
-                elif any(answers.values()) or found.is_affected or may_repeat(redactor, data):
+                if any(answers.values()) or found.is_affected or may_repeat(redactor, data):
                     left, why = redactor.examine(path, data, partial(ask, path, answers))
-                    cut = Cut(left, why, content_digest(left or b""), answers, attached(facts))
+                    self._asked[path] = list(map(bucket, answers))
                     # The indexed version may differ from the disk's, and must not be shown either.
-                    if not cut.reasons and (not facts or cut.digest == found.digest):
-                        cut = None
-                else:
-                    cut = None
-                if cut:
-                    self._changed[path] = cut
+                    digest = content_digest(left or b"")
+                    if why or (facts and digest != found.digest):
+                        cut = self._changed[path] = Cut(left, why, digest, attached(facts))
                 if watched := {r: a for r, a in answers.items() if a or bucket(r) in names}:
                     self._watched[path] = watched
+                # What is left counts too, since a cut can bring the words of a value together.
+                both = data + (cut.data or b"") if cut else data
+                self._skeletons[path] = skeleton(both.decode(errors="replace"))
             self._seen[path] = found
         return dict(self._changed)
+
+    def _forget(self, paths: Set[str]) -> None:
+        for known in (self._seen, self._changed, self._watched, self._asked, self._skeletons):
+            for path in paths:
+                known.pop(path, None)
 
 
 def attached(facts: Facts | None) -> list[str]:
@@ -98,18 +122,3 @@ def may_repeat(redactor: NoteRedactor, data: bytes) -> bool:
     targets = WIKILINK.findall(text) if redactor.names else []
     targets += LINK_IN_QUERY.findall(text) if redactor.names and _MAY_QUERY.search(data) else ()
     return not redactor.names.isdisjoint(map(bucket, targets)) or redactor.values.cut(text) != text
-
-
-def _difference(old: NoteRedactor, new: NoteRedactor) -> NoteRedactor | None:
-    """Returns the names and values that only one of them has, or None if their rules differ."""
-    if (old.settings, old.rules) != (new.settings, new.rules):
-        return None
-    values = WithheldValues(old.values.given ^ new.values.given)
-    return replace(new, names=old.names ^ new.names, values=values)
-
-
-def _is_clear_of(news: NoteRedactor | None, path: str, data: bytes, cut: Cut) -> bool:
-    """What is left counts too, since a cut can bring the words of a value together."""
-    if not news or is_canvas(path) or not cut.data:
-        return False
-    return not (may_repeat(news, data) or may_repeat(news, cut.data))

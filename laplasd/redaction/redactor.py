@@ -73,7 +73,6 @@ class Redactor:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._rounds: list[NoteCuts] = []  # one for each redactor that the last call tried
-        self._latest: NoteCuts | None = None
         self._pages: dict[tuple[str, bytes], list[str] | None] = {}  # by path and digest
         self._pages_by: NoteRedactor | None = None
 
@@ -100,17 +99,17 @@ class Redactor:
             if " " in name or not is_whole_note(entity)
         )
         with self._lock:
-            rounds = []
+            rounds: list[NoteCuts] = []
             while True:  # a note that has to go whole takes the links to it along
                 redactor = _note_redactor(view, secrets.rules, secret, former, values)
                 known = (each for each in self._rounds if each.redactor == redactor)
-                rounds.append(cuts := next(known, None) or NoteCuts(redactor))
+                alike = next(iter(self._rounds[len(rounds) :] or rounds[-1:]), None)
+                rounds.append(cuts := next(known, None) or NoteCuts(redactor, view, alike))
                 named_by_value = set(filter(cuts.has_value, digests)) - secret
                 refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
                 if not refused:
                     is_secret = partial(_denotes_secret, view, secret, former)
-                    changed = cuts.update(view, source, findings, is_secret, self._latest or cuts)
-                    self._latest = cuts
+                    changed = cuts.update(view, source, findings, is_secret)
                     refused = {p: each.reasons for p, each in changed.items() if each.data is None}
                     refused = refused or _attached_to_secrets(view, cuts, changed)
                 if not refused:

@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,14 +53,14 @@ class WithheldValues:
 
     @cached_property
     def _skeletons(self) -> set[bytes]:
-        return set(map(_skeleton, self.texts))
+        return set(map(skeleton, self.texts))
 
     def __bool__(self) -> bool:
         return bool(self.texts)
 
     def cut(self, text: str) -> str:
         if not self.texts or (
-            len(self.texts) <= _FEW and not any(map(_skeleton(text).count, self._skeletons))
+            len(self.texts) <= _FEW and not any(map(skeleton(text).count, self._skeletons))
         ):
             return text
         readings = {text, _BROKEN.sub("", text), _BROKEN.sub("-", text), _GROUPING.sub("", text)}
@@ -89,9 +90,10 @@ def _pattern(value: str) -> str:
     return "".join(parts)
 
 
-def _skeleton(text: str) -> bytes:
-    """Drops whatever may differ between a value and its repeat, and a little more."""
-    return text.casefold().encode(errors="replace").translate(None, _FILLER_BYTES)
+def skeleton(text: str) -> bytes:
+    """Drops whatever may differ between a name or value and its repeat, and a little more."""
+    decomposed = unicodedata.normalize("NFD", text.casefold())
+    return decomposed.encode(errors="replace").translate(None, _FILLER_BYTES)
 
 
 def _plain(text: str) -> str:

@@ -198,6 +198,18 @@ def test_a_large_import_keeps_the_notes_that_have_days_of_their_own(vault):
     ]
 
 
+def test_notes_that_git_converts_count_as_edited_only_if_they_are(vault):
+    vault.git("init")
+    vault.write(".gitattributes", "*.md text eol=crlf\n")
+    for name in "ab":
+        vault.write(f"{name}.md", b"Old.\r\n")
+    vault.git("add", "-A")
+    vault.git("commit", "-m", "Add", "--date=2020-01-01T12:00")
+    assert recent(vault.start(), now=None) == []
+    vault.write("a.md", b"Old.\r\nNew.\r\n")
+    assert recent(vault, now=None) == [("a.md", "edited", ["New."])]
+
+
 def test_a_question_gets_historys_days_and_obeys_at_and_privacy(garden):
     def ask(**parameters):
         return garden.ask("route_recall", query="Qu'ai-je fait hier ?", now=NOW, **parameters)

@@ -6,15 +6,16 @@ import threading
 
 import pytest
 
-from laplasd.redaction import NoteRedactor, repeats, survey
+from laplasd.redaction import NoteRedactor, cuts, repeats, survey
 from laplasd.vault import assistant_view
 from laplasd.vault.assistant_view import AssistantView
 
-NAMES = ["Plan", "Old oak", "Diary", "Лес", "Trip"]
+NAMES = ["Plan", "Old oak", "Diary", "Лес", "Café"]
 VALUES = ["blue heron lake", "тихая старая река", "静かな古い川", "48,200 crowns", "hunter22"]
 FOLDERS = ["", "", "Work/", "Private/"]
 LINES = [
     *("See [[{name}]].", "`[[{name}]]`", "`[a]({name}.md)`", "[[Private/{name}]]", "#{name}"),
+    *("`[a](Old%20oak.md)` and a salary", "`[[Cafe\u0301]]`"),
     *("![[Scan.pdf]]", "We spoke of {value}.", "We spoke of {name}.", "salary:: {value}"),
     *("password:: {value}", "[[{name}]] >>alias: {other}", "[[{name}]] >>visibility: secret"),
     "- A block\n  visibility:: secret\n  - about {value} and ![[Scan.pdf]]",
@@ -45,11 +46,11 @@ def change(chance, device):
     elif kind < 0.55 and files:
         device.remove(chance.choice(files))
     elif kind < 0.6:
-        card = filled(chance, chance.choice(LINES[:9]))
+        card = filled(chance, chance.choice(LINES[:11]))
         device.write("Board.canvas", f'{{"nodes": [{{"id": "1", "text": "{card}"}}]}}')
     else:
         header = (each := chance.choice(HEADERS)) and f"---\n{each}\n---\n"
-        lines = [header, *chance.sample(LINES[:10], 2), f"Word{chance.random()}\n"]
+        lines = [header, *chance.sample(LINES[:12], 2), f"Word{chance.random()}\n"]
         device.write(path, "\n".join(filled(chance, line) for line in lines if line))
 
 
@@ -69,7 +70,7 @@ def test_the_kept_view_equals_a_fresh_one(device, seed):
     lists = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]\n"
     device.write(".laplas/config.yaml", lists)
     device.write("Scan.pdf", "no real scan")
-    vault, cuts = device.open, 0
+    vault, count = device.open, 0
     for _ in range(25):
         for _ in range(chance.choice([1, 1, 3])):
             change(chance, device)
@@ -78,8 +79,8 @@ def test_the_kept_view_equals_a_fresh_one(device, seed):
             vault.assistant_view.prepare()
         kept = all_of(vault.assistant_view)
         assert kept == all_of(AssistantView(vault.index, vault.folder, vault.past, vault.device))
-        cuts += len(kept[1])
-    assert cuts
+        count += len(kept[1])
+    assert count
 
 
 def test_a_save_redacts_only_the_notes_that_it_concerns(device, monkeypatch):
@@ -148,3 +149,19 @@ def test_the_quick_test_for_a_value_misses_no_repeat(seed, monkeypatch):
     quickly = list(map(values.cut, texts))
     monkeypatch.setattr(repeats, "_FEW", 0)
     assert quickly == list(map(values.cut, texts)) != texts
+
+
+def test_a_new_secret_name_or_value_reads_only_the_notes_that_may_have_it(device, monkeypatch):
+    device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\n")
+    device.write("Ann.md", "salary:: 48200\n")
+    device.write("Talk.md", "She has 51,000 now.\n")
+    device.write("Code.md", "`[[Cafe\u0301]]`\n")
+    device.write("Other.md", "Nothing of [[Talk]].\n")
+    device.shown()
+    read, read_note = set(), cuts.read_note
+    monkeypatch.setattr(cuts, "read_note", lambda *given: read.add(given[1]) or read_note(*given))
+    device.write("Ann.md", "salary:: 51000\n")
+    device.write("Café.md", "---\nvisibility: secret\n---\nMeet here.\n")
+    shown = device.shown()
+    assert (shown["Talk.md"], "Cafe" in shown["Code.md"]) == ("She has (withheld) now.\n", False)
+    assert read == {"Ann.md", "Talk.md", "Code.md"}

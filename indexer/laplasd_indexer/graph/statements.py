@@ -178,6 +178,9 @@ class Mentions:
     def invalidate(self, buckets: set[str]) -> set[str]:
         """Notes that these names may resolve differently, and returns the files using them."""
         self._stale |= buckets
+        return self.users_of(buckets)
+
+    def users_of(self, buckets: Iterable[str]) -> set[str]:
         used = (self._by_bucket.get(bucket, {}) for bucket in buckets)
         return {path for by_ref in used for files in by_ref.values() for path in files}
 

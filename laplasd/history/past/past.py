@@ -14,6 +14,7 @@ import pygit2
 from laplasd.history.contents import Contents
 from laplasd.history.errors import HistoryError
 from laplasd.history.past.change_index import Change, ChangeIndex, Commit
+from laplasd.history.past.comparison import text_lines
 from laplasd.history.past.git_log import FileChange
 from laplasd.history.past.read_ahead import ReadAhead
 from laplasd.history.past.renames import Similarity
@@ -21,11 +22,21 @@ from laplasd.history.past.tree_source import BlobSource, TreeSource
 from laplasd.history.repository import RepoLocator, commit_of
 from laplasd.history.trees import FILE, Version, tree_of, version_at
 from laplasd.redaction.fingerprints import NOT_READ, read_or_empty
-from laplasd_indexer import Index, Settings, Snapshot, Source, VersionCache, View, differing
+from laplasd_indexer import (
+    Index,
+    Settings,
+    Snapshot,
+    Source,
+    VersionCache,
+    View,
+    content_digest,
+    differing,
+)
 from laplasd_indexer.dates import read_period, why_unreadable
 from laplasd_indexer.notes import Facts
 
 READ_AHEAD_AFTER = 200  # versions that one query had to parse
+MAX_COMPARED = 100_000_000  # bytes
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _BEHIND_HEAD = re.compile(r"HEAD[~^\d]*")
@@ -48,6 +59,7 @@ class Past:
         self._lock = threading.Lock()
         self._last: TreeSource | None = None
         self._head: TreeSource | None = None
+        self._converted: set[tuple[str, bytes | None, bytes | None]] = set()  # path, blob, digest
 
     def contents(self) -> Contents:
         """Opens the repository. Only one thread may use the result."""
@@ -157,8 +169,14 @@ class Past:
             limit = view.settings.max_note_bytes
             present = {p: notes.get(p) or committed.get(p, NOT_READ) for p in view.files}
         places: dict[str, tuple[Source, str]] = {}
-        files = []
-        for path in sorted(differing(committed, present)):
+        files, versions = (
+            [],
+            {(p, committed.get(p), present.get(p)) for p in differing(committed, present)},
+        )
+        converted = versions & self._converted
+        converted.update(e for e in versions - converted if tree and self._is_converted(tree, *e))
+        self._converted = converted
+        for path in sorted(path for path, *_ in versions - converted):
             old, new = (side.get(path, b"").hex() for side in (committed, present))
             places |= {new: (self._folder, path), old: (tree or self._folder, path)}
             files.append(FileChange(path, None, [old] if old else [], new or None))
@@ -192,6 +210,15 @@ class Past:
         self._read_ahead.stop()
         self._facts.close()
         self.change_index.close()
+
+    def _is_converted(self, tree: Source, path: str, old: bytes | None, new: bytes | None) -> bool:
+        """Tells whether a note differs from its commit only as git converts it, as on Windows."""
+        if not (old and new):
+            return False
+        committed, saved = (
+            read_or_empty(each, path, MAX_COMPARED) for each in (tree, self._folder)
+        )
+        return content_digest(saved) == new and text_lines(committed) == text_lines(saved)
 
     def _forget_versions(self) -> None:
         """Deletes the facts of old versions, since a rewrite may have been meant to purge some."""

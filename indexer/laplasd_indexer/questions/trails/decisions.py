@@ -45,7 +45,7 @@ def recent_decisions(view: BaseView, k: int = 8, edited: Mapping[str, str] = {})
         for number, note in enumerate(notes)
         for index, line in view.kept(_decided_in, note.path)
     ]
-    undoing: list[str] = []  # the subjects of the decisions that may reverse another
+    undoing: list[Decided] = []  # those whose words may reverse another
     outline = cache(lambda number: Outline(notes[number], phrases(view.settings)))
     for _, index, number in sorted(places, reverse=True)[: 3 * k]:
         name = _subject(view, outline(number), index, notes) if len(found) < k else ""
@@ -53,13 +53,19 @@ def recent_decisions(view: BaseView, k: int = 8, edited: Mapping[str, str] = {})
         if step and step.key not in dismissed:
             found.setdefault((step.path, step.line), step)
             if not outline(number).signs(index).kinds.isdisjoint(_UNDOING):
-                undoing.append(name)
-    # The earlier decision may be listed under another subject, or under none.
-    for name in list(dict.fromkeys(undoing))[:MAX_TRAILS]:
+                undoing.append(step)
+    # The earlier decision may be listed under another subject.
+    names = (new.subject for new in undoing if any(_follows(new, old) for old in found.values()))
+    for name in list(dict.fromkeys(names))[:MAX_TRAILS]:
         for told in trail(view, name).trail:
             if told.reversed_by and (listed := found.get((told.path, told.line))):
                 listed.reversed_by = told.reversed_by
     return Decisions(list(found.values()))
+
+
+def _follows(new: Decided, old: Decided) -> bool:
+    is_named = new.subject.lower() in f"{old.subject} {old.text}".lower()
+    return is_named and (old.date or "") < (new.date or "")
 
 
 def _decided_in(view: BaseView, path: str) -> list[tuple[int, int]]:
