@@ -42,6 +42,7 @@ class CopyFinder:
     def __init__(self) -> None:
         self.common: set[int] = set()  # the hashes that did not count in the last search
         self._originals: Set[Text] = set()
+        self._gone: Set[Text] = set()
         self._shown: Set[Text] = set()
 
     def find(
@@ -51,12 +52,10 @@ class CopyFinder:
         originals, new_shown = texts.withheld | texts.gone, texts.shown - self._shown
         # Less is enough to be the copy of a text that is gone, so such a text is always news.
         earlier = {text.path: text for text in self._originals - originals}
-        new_originals = {
+        new_originals = (texts.gone - self._gone) | {
             text
             for text in originals - self._originals
-            if text in texts.gone
-            or text.path not in earlier
-            or not earlier[text.path].has_half_of(text.hashes)
+            if text.path not in earlier or not earlier[text.path].has_half_of(text.hashes)
         }
         is_due = max(len(new_shown), len(new_originals)) > _MAX_NEWS or not self._shown
         is_due = is_due or any(
@@ -67,7 +66,7 @@ class CopyFinder:
             )
         )
         pairs = self._search(texts, settings, came_first) if is_due else []
-        self._shown, self._originals = texts.shown, originals
+        self._shown, self._originals, self._gone = texts.shown, originals, texts.gone
         return pairs
 
     def _sharing(self, few: Set[Text], many: Set[Text]) -> Iterator[tuple[Text, Text, set[int]]]:
