@@ -394,6 +394,16 @@ def test_an_addition_stays_in_its_section_when_another_section_gains_that_subhea
     assert merge_note(base, mine, theirs) == (expected, False)
 
 
+def test_an_addition_under_an_empty_subheading_stays_out_of_a_new_section_that_repeats_it():
+    one, two = b"## One\n### Present\n- Ann\n", b"## Two\n### Present\n### Costs\n- tea\n"
+    three = b"## Three\n### Present\n- Kim\n"
+    filled, shortened = (
+        two.replace(b"### Present\n", new) for new in (b"### Present\n- Bob\n", b"")
+    )
+    merged = merge_note(one + two, one + filled, shortened + one + three)
+    assert merged == (filled + one + three, False)
+
+
 def test_a_deleted_section_returns_with_its_headings_though_a_new_one_resembles_them():
     kept, gone = b"## One\n- Ann\n", b"## Two\n### Actions\n- ring\n"
     costs, added = b"### Costs\n\n| Tea | 1 |\n", b"\t- on Monday\n"

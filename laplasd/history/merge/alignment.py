@@ -184,9 +184,10 @@ class Alignment:
         """A subheading that turns up in another section with none of its text is a new one.
 
         In a new section, which may come from the same template, lines that are only alike do not
-        count as its text.
+        count as its text. One that had no text is followed only if no other heading repeats it.
         """
         filled = {unit.parent for unit in self.base}
+        counts = Counter(u.text for u in self.base) | Counter(u.text for u in self.units)
         kept = {above for old in self.became for above in ancestors(self.base, old)}
         unedited = (old for old in self.became if not self.is_edited(old))
         kept_exactly = {above for old in unedited for above in ancestors(self.base, old)}
@@ -194,8 +195,9 @@ class Alignment:
         for old, new in sorted(self.became.items()):
             was, now = self.base[old].parent, self.units[new].parent
             is_rehomed = was in self.became and now is not None and self.became[was] != now
-            is_emptied = old in filled and old not in (kept if now in self.origin else kept_exactly)
-            is_new = self.base[old].kind is Kind.HEADING and is_rehomed and is_emptied
+            is_bare = old not in (kept if now in self.origin else kept_exactly)
+            is_doubtful = is_bare and (old in filled or counts[self.base[old].text] > 1)
+            is_new = self.base[old].kind is Kind.HEADING and is_rehomed and is_doubtful
             if is_new or was in dropped:
                 dropped.add(old)
                 self.replaced.add(old)
