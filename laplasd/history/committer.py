@@ -245,14 +245,23 @@ class Committer:
     ) -> str | None:
         """Commits before each batch of late saves, which shows where a renamed note has gone."""
         first, waiting = session.head.commit, set[str]()
-        try:
+
+        def commit_all() -> list[str]:
+            """Returns the earlier batches. A deferred file that catches up makes a new one."""
+            batches = batch_folders(session.repository)
             self._writer.commit_all(session, accepted, quiet_for)
+            return batches
+
+        try:
+            earlier = commit_all()
             while folders := [f for f in batch_folders(session.repository) if f not in waiting]:
                 before, is_saving = session.head, BEING_SAVED in self._tracker.skipped.values()
-                if not merge_late_saves(session, folders[0], is_saving=is_saving):
+                if is_too_new := folders[0] not in earlier and not discard_uneventful(session):
+                    self.note([""])
+                elif not merge_late_saves(session, folders[0], is_saving=is_saving):
                     waiting.add(folders[0])
-                if session.head != before:
-                    self._writer.commit_all(session, accepted, quiet_for)
+                if is_too_new or session.head != before:
+                    earlier = commit_all()
         finally:
             if (last := commit_of(session.store, "HEAD")) != first:
                 self.on_commit()

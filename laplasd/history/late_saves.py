@@ -8,7 +8,7 @@ work. Its file is deleted only then, and only once no program can still write to
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,10 +25,14 @@ WAIT_WITHOUT_LEASES = 60
 
 
 class _Origin(NamedTuple):
-    """The commit that a save was made on, and the version that was edited, if any was."""
+    """The commit that a save was made on, and the version that was edited, if any was.
+
+    `others` has the batch's files as they were on disk, where a deferred one lagged behind.
+    """
 
     commit: str | None
     version: Version | None
+    others: Mapping[str, Version | None] = {}
 
 
 def merge_late_saves(session: RepoSession, folder: str, *, is_saving: bool) -> bool:
@@ -75,6 +79,7 @@ class _BatchMerge:
         self._slots = batch.manifest.slots
         self._old, self._new = batch.manifest.old, batch.manifest.new
         self._written_twice = batch.written_twice()
+        self._before = {slot.path: slot.old for slot in self._slots}
 
     def run(self, *, is_saving: bool) -> bool:
         is_done = True
@@ -88,7 +93,9 @@ class _BatchMerge:
             return False  # the file that is being written may be a note under its new name
         for number in vanished:
             slot = self._slots[number]
-            self._merge(f"gone{number}", slot.path, _Origin(self._old, slot.old), None)
+            self._merge(
+                f"gone{number}", slot.path, _Origin(self._old, slot.old, self._before), None
+            )
         for number in self._written_twice:
             slot = self._slots[number]
             if self._session.version(slot.path):
@@ -111,8 +118,8 @@ class _BatchMerge:
         A file that was made while the note was moved aside may be no edit of that note at all.
         """
         slot = self._slots[number]
-        origins = [] if is_first else [_Origin(self._old, None)]
-        origins.append(_Origin(self._old, slot.old))
+        origins = [] if is_first else [_Origin(self._old, None, self._before)]
+        origins.append(_Origin(self._old, slot.old, self._before))
         if number in self._written_twice:
             origins.append(_Origin(self._new, slot.new))
         words = Counter(data.split())
@@ -138,7 +145,7 @@ class _BatchMerge:
         record = f"{self._batch.folder}/late-{name}"
         if os.path.exists(record) and session.contains(head.commit, read_entry(record).decode()):
             return
-        base = session.tree(origin.commit, {path: origin.version})
+        base = session.tree(origin.commit, {**origin.others, path: origin.version})
         moved = self._moved_meanwhile(base, path, origin.version, saved)
         if not saved and not moved:
             return  # it was deleted, and the incoming edit wins

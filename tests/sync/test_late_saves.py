@@ -10,7 +10,7 @@ import pytest
 from laplasd.history.blobs import BlobWriter
 from laplasd.history.swap import SwapBatch
 from laplasd.system import filesystem
-from support import converge
+from support import converge, token
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="Windows always has an atomic move")
 
@@ -157,11 +157,27 @@ def test_a_rename_is_not_committed_as_a_deletion_while_the_note_is_being_saved(d
 
 
 def test_a_key_in_a_late_save_is_held_and_never_committed(desk, before):
-    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
-    before(SwapBatch, "swap", lambda: desk.write("n.md", f"{token}\n{OLD}"))
+    before(SwapBatch, "swap", lambda: desk.write("n.md", f"{token()}\n{OLD}"))
     desk.sync()
     desk.sync()
     (copy,) = desk.files().keys() - {"n.md"}
-    assert desk.files() == {"n.md": NEW, copy: f"{token}\n{OLD}"}
+    assert desk.files() == {"n.md": NEW, copy: f"{token()}\n{OLD}"}
     assert list(desk.held()) == [f"secret:{copy}"]
-    assert token not in desk.git("log", "--all", "-m", "-p")
+    assert token() not in desk.git("log", "--all", "-m", "-p")
+
+
+@pytest.mark.parametrize("name", ["n.md", "k.md"])
+def test_a_save_or_rename_just_as_a_deferred_rename_arrives(devices, before, name):
+    desk, laptop = devices(f"== n.md\n{OLD}")
+    (laptop / "n.md").rename(laptop / "m.md")
+    desk.write("n.md", f"{token()}\n{OLD}")
+    converge(laptop, desk)
+    desk.write("n.md", OLD)
+
+    def save():
+        (desk / "n.md").rename(desk / name)
+        desk.write(name, f"late\n{OLD}")
+
+    before(SwapBatch, "swap", save)
+    desk.sync()
+    assert desk.files() == {"m.md": f"late\n{OLD}"}
