@@ -32,6 +32,7 @@ class ChangeTracker:
         self.deferred: set[str] = set()  # in any of the three groups, or in none
         self.listing_version = 0  # rises when files may have come or gone, or ignore rules changed
         self._unstorable: dict[str, str] = {}  # skipped for a reason that only storing them shows
+        self._missing: set[str] = set()  # at the last scan
         self._hints = {""}
         self._hints_lock = threading.Lock()
         self._last_seen: tuple[Head, tuple[int, ...] | None] | None = None  # branch and index
@@ -68,19 +69,21 @@ class ChangeTracker:
         paths = {session.repository.prefix + path for path in hints}
         self.deferred = set(deferred.read(session.repository, session.store))
         paths |= self.pending | self.held | self.skipped.keys() | self.deferred
+        # If one of these has gone, its new name may not be noted yet.
+        saving = {path for path, why in self.skipped.items() if why == BEING_SAVED}
+        expected = ((self.pending | self.held | saving) - self._missing) | self.deferred
         is_whole = (
             "" in hints
             or seen != (head, index)
             or len(paths) > MAX_NAMED_PATHS
-            # Or half of its rename might be committed.
-            or not all(os.path.lexists(f"{session.repository.top}/{p}") for p in self.deferred)
+            or not all(os.path.lexists(f"{session.repository.top}/{p}") for p in expected)
             or _has_rules(hints)
         )
         found = worktree_status(session.contents, None if is_whole else paths, exactly=exactly)
         add_deferred(session.contents, found)
         self.listing_version += bool(is_whole or found.missing or None in found.changed.values())
         self.pending, self.skipped = set(found.changed), found.skipped
-        self._last_seen = (head, index)
+        self._last_seen, self._missing = (head, index), found.missing
         return found
 
     def record_scan(self, found: WorktreeStatus, obstacles: dict[str, str], held: set[str]) -> None:

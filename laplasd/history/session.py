@@ -126,6 +126,9 @@ class RepoSession:
         checkout = Checkout(self.contents, head, commit, saved, untracked)
         shown = set(self.state_file.current.held.get(INCOMING_DELETIONS, ()))
         held = {path for path, *_ in checkout.changes if self.vault_path(path) in shown}
+        if self.state_file.current.credentials:  # a file that has gone may be held under a new name
+            leaving = (path for path, _, new in checkout.changes if not new)
+            held.update(p for p in leaving if not os.path.lexists(f"{self.repository.top}/{p}"))
         self._record_arrivals(checkout.deferring(self.ref_update, held, quiet_for), commit)
 
     def _record_arrivals(self, changes: list[Difference], commit: str) -> None:

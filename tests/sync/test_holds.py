@@ -188,3 +188,28 @@ def test_saves_that_outrun_each_commit_are_no_failure(typing, monkeypatch):
     assert (typing.read("In.md"), len(saves) < committer.ATTEMPTS) == ("in\n", True)
     typing.sync()
     assert typing.read("renamed.md") == f"{''.join(saves[::-1])}{OLD}from the laptop\n"
+
+
+def test_a_held_note_that_is_renamed_before_its_file_event_is_no_deletion(devices):
+    desk, laptop = devices(NOTES)
+    paste_a_token(desk)
+    desk.commit()
+    (desk / "Journal.md").rename(desk / "Diary.md")
+    desk.opened.committer.commit()  # with no hint
+    assert desk.committed() == ["Journal.md", "Other.md"]
+    laptop.write("Journal.md", f"{OLD}from the laptop\n")
+    converge(laptop, desk)
+    desk.write("Diary.md", OLD)
+    converge(desk, laptop)
+    assert laptop.files() == {"Diary.md": f"{OLD}from the laptop\n", "Other.md": "other\n"}
+
+
+def test_a_held_note_that_both_devices_rename_is_one(devices):
+    desk, laptop = devices(NOTES)
+    paste_a_token(desk)
+    (desk / "Journal.md").rename(desk / "Diary.md")
+    (laptop / "Journal.md").rename(laptop / "Log.md")
+    converge(laptop, desk)
+    desk.write("Diary.md", f"from the desk\n{OLD}")
+    converge(desk, laptop)
+    assert laptop.files() == {"Log.md": f"from the desk\n{OLD}", "Other.md": "other\n"}
