@@ -1,6 +1,5 @@
 """Takes what is withheld out of a whole vault, and offers the rest as a source of files."""
 
-import threading
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -68,10 +67,12 @@ class Secrets(NamedTuple):
 
 
 class Redactor:
-    """Redacts a vault. It remembers each note's result, so a call costs only what has changed."""
+    """Redacts a vault. It remembers each note's result, so a call costs only what has changed.
+
+    The caller holds a lock around every call.
+    """
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
         self._rounds: list[NoteCuts] = []  # one for each redactor that the last call tried
         self._pages: dict[tuple[str, bytes], list[str] | None] = {}  # by path and digest
         self._pages_by: NoteRedactor | None = None
@@ -98,25 +99,24 @@ class Redactor:
             for name in names_of(view, entity)
             if " " in name or not is_whole_note(entity)
         )
-        with self._lock:
-            rounds: list[NoteCuts] = []
-            while True:  # a note that has to go whole takes the links to it along
-                redactor = _note_redactor(view, secrets.rules, secret, former, values)
-                known = (each for each in self._rounds if each.redactor == redactor)
-                alike = next(iter(self._rounds[len(rounds) :] or rounds[-1:]), None)
-                rounds.append(cuts := next(known, None) or NoteCuts(redactor, view, alike))
-                named_by_value = set(filter(cuts.has_value, digests)) - secret
-                refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
-                if not refused:
-                    is_secret = partial(_denotes_secret, view, secret, former)
-                    changed = cuts.update(view, source, findings, is_secret)
-                    refused = {p: each.reasons for p, each in changed.items() if each.data is None}
-                    refused = refused or _attached_to_secrets(view, cuts, changed)
-                if not refused:
-                    break
-                secret.update(refused)
-                why |= refused
-            self._rounds, redactor = rounds, cuts.redactor
+        rounds: list[NoteCuts] = []
+        while True:  # a note that has to go whole takes the links to it along
+            redactor = _note_redactor(view, secrets.rules, secret, former, values)
+            known = (each for each in self._rounds if each.redactor == redactor)
+            alike = next(iter(self._rounds[len(rounds) :] or rounds[-1:]), None)
+            rounds.append(cuts := next(known, None) or NoteCuts(redactor, view, alike))
+            named_by_value = set(filter(cuts.has_value, digests)) - secret
+            refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
+            if not refused:
+                is_secret = partial(_denotes_secret, view, secret, former)
+                changed = cuts.update(view, source, findings, is_secret)
+                refused = {p: each.reasons for p, each in changed.items() if each.data is None}
+                refused = refused or _attached_to_secrets(view, cuts, changed)
+            if not refused:
+                break
+            secret.update(refused)
+            why |= refused
+        self._rounds, redactor = rounds, cuts.redactor
         cut = {path: each.data for path, each in changed.items() if each.data is not None}
         if redactor.is_idle and not cut:
             return Redacted(source, redactor, digests)

@@ -53,12 +53,22 @@ class _Surveyed(NamedTuple):
     entities: Mapping[str, Reason]
 
 
+class _Shown(NamedTuple):
+    """A redacted vault, with what it was made from."""
+
+    redacted: Redacted
+    found: _Surveyed
+    secrets: Secrets
+    checked: float  # the `perf_counter` at which the settings were read
+
+
 class AssistantView:
     """The one way to read the vault without what is withheld.
 
     Any thread may call it, once the index is ready: an unread note may mark another as secret.
     Unless it says otherwise, a method raises `LaplasdError` if it is not known what to withhold.
-    The lock is taken before a view of the index, and after the committer's.
+    Its locks are taken in the order in which they are made, after the committer's and before a
+    view of the index. Each save waits for the last one, so no long step may hold that.
     """
 
     def __init__(
@@ -69,25 +79,20 @@ class AssistantView:
         self._neighbours, self._lists = Neighbours(folder), Rules()
         self._tracker = MoveTracker(folder.root)
         self._enclosing: dict[str, _Enclosing] = {}
+        self._past_lock, self._present_lock = threading.Lock(), threading.RLock()
         self._lock = threading.RLock()
         self._survey, self._redactor = Survey(), Redactor()
         self._past_redactor = PastRedactor(self._survey)
         self._present_snapshot, self._past_snapshot = Snapshot(index), Snapshot(index)
         self._surveyed: _Surveyed | None = None
-        self._redacted: tuple[object, Redacted] | None = None
+        self._shown: _Shown | None = None
         self._past_redacted: tuple[object, Redacted] | None = None
         self._hints = IndexedHints()
-        self._checked = -1, 0.0  # the revision and the time at which `_redacted` last held
 
     @contextmanager
     def present(self, asked: float = math.inf) -> Iterator[View]:
         """Opens the redacted graph and text index, as `files` gives them."""
-        if self._redacted is None:
-            self._work_ahead()
-        with ExitStack() as stack:
-            with self._lock:
-                view = stack.enter_context(self._index.view())
-                redacted = self._files_of(view, asked)
+        with self._opened(asked) as (view, (redacted, *_)):
             if not redacted.withholds:
                 yield view
                 return
@@ -100,7 +105,7 @@ class AssistantView:
             with self._lock, self._index.view() as view:
                 is_due = view.ready and (self._may_withhold(view) or self._hints.damaged)
             if is_due:
-                self._work_ahead()
+                self._read_ahead()
                 with self.present() as view:
                     _ = view.corpus.languages
 
@@ -110,10 +115,8 @@ class AssistantView:
         One answer needs them many times. Given the `perf_counter` at which it was `asked` for, the
         settings on disk are not read again if that has just been done, and after that moment.
         """
-        if self._redacted is None:
-            self._work_ahead()
-        with self._lock, self._index.view() as view:
-            return self._files_of(view, asked)
+        with self._opened(asked) as (_, shown):
+            return shown.redacted
 
     @contextmanager
     def past(self, contents: Contents, commit: str) -> Iterator[View]:
@@ -124,13 +127,12 @@ class AssistantView:
 
     def past_files(self, contents: Contents, commit: str) -> Redacted:
         """Returns the redacted files of a commit."""
-        with self._lock:
-            now = self.files()
-            assert self._surveyed and self._redacted
-            basis = commit, commit_of(contents.store, "HEAD"), self._redacted[0]
-            if not self._past_redacted or self._past_redacted[0] != basis:
+        with self._past_lock:
+            with self._opened() as (_, (now, found, secrets, _)), self._lock:
                 present = Present(now, frozenset(self._tracker.departed), self._shown_names)
-                history = WithheldHistory(self._past, contents, self._surveyed.disk)
+            basis = commit, commit_of(contents.store, "HEAD"), found.revision, secrets
+            if not self._past_redacted or self._past_redacted[0] != basis:
+                history = WithheldHistory(self._past, contents, found.disk)
                 self._past_redacted = basis, self._past_redactor.redact(history, commit, present)
             # The blobs are read through the caller's own handle, which is for one thread.
             return replace(self._past_redacted[1], source=TreeSource(contents, commit))
@@ -146,13 +148,8 @@ class AssistantView:
 
     def withheld(self) -> list[report.Withheld]:
         """Lists everything that is withheld, each with its rule."""
-        self.files()  # first without the lock
-        with self._lock:
-            redacted = self.files()
-            assert self._surveyed
-            return report.withheld(
-                self._surveyed.disk.digests, redacted, self._lists, self._moved()
-            )
+        with self._opened() as (_, (redacted, found, *_)), self._lock:
+            return report.withheld(found.disk.digests, redacted, found.lists, self._moved())
 
     def warnings(self, *, is_patient: bool = True) -> list[Notice]:
         """Returns what is withheld because of an accident, each with its remedy. Never raises.
@@ -197,24 +194,43 @@ class AssistantView:
 
     def release(self, item: str, *, is_accepted: bool) -> list[str]:
         """Settles the review item `moved` or `moved:PATH`, and returns the paths that it covers."""
-        with self._lock:
-            self.files()
-            assert self._surveyed
-            chosen = report.chosen_moves(
-                item, self._surveyed.disk.digests, self._lists, self._moved()
-            )
-            if is_accepted:
-                self._tracker.release(chosen)
-                self._neighbours.release(chosen)
-                self._surveyed = self._redacted = self._past_redacted = None
-                self.files()  # which records the released text, before it can move again
+        with self._past_lock, self._present_lock:
+            with self._opened() as (_, (_, found, *_)), self._lock:
+                chosen = report.chosen_moves(item, found.disk.digests, found.lists, self._moved())
+                if is_accepted:
+                    self._tracker.release(chosen)
+                    self._neighbours.release(chosen)
+                    self._surveyed = self._shown = self._past_redacted = None
+                    self.files()  # which records the released text, before it can move again
             return chosen
 
     def close(self) -> None:
         for each in self._enclosing.values():
             each.close()
 
-    def _work_ahead(self) -> None:
+    @contextmanager
+    def _opened(self, asked: float = math.inf) -> Iterator[tuple[View, _Shown]]:
+        """Opens the live index, with the redacted files of that revision."""
+        if self._surveyed is None:
+            self._read_ahead()
+        with ExitStack() as stack:
+            with self._present_lock:
+                last, now = self._shown, time.perf_counter()
+                with self._lock:
+                    view = stack.enter_context(self._index.view())
+                    is_current = last and last.found.revision == view.revision
+                    if last and is_current and last.checked > max(asked, now - _TRUSTED):
+                        _, found, secrets, now = last
+                    else:
+                        found, secrets = self._secrets_of(view)
+                if last and is_current and last.secrets == secrets:
+                    redacted = last.redacted
+                else:
+                    redacted = self._redacted(view, found, secrets)
+                shown = self._shown = _Shown(redacted, found, secrets, now)
+            yield view, shown
+
+    def _read_ahead(self) -> None:
         """Takes the steps that may read every note without the lock, for which each save waits."""
         with self._lock:
             lists = self._lists_in_force()
@@ -226,11 +242,6 @@ class AssistantView:
             )
         if is_sought and not self._surveyed:
             self._tracker.read_ahead(disk)
-        with ExitStack() as stack:
-            with self._lock:
-                view = stack.enter_context(self._index.view())
-                found, secrets = self._secrets_of(view)
-            self._redactor.redact(view, self._folder, found.disk.digests, found.findings, secrets)
 
     def _secrets_of(self, view: View) -> tuple[_Surveyed, Secrets]:
         found = self._surveyed_of(view, follow_history=True)
@@ -244,20 +255,13 @@ class AssistantView:
         rules = found.lists | Rules().with_folders(self._moved())
         return found, Secrets(rules, entities, values, former)
 
-    def _files_of(self, view: View, asked: float = math.inf) -> Redacted:
-        now, (revision, checked) = time.perf_counter(), self._checked
-        if self._redacted and revision == view.revision and checked > max(asked, now - _TRUSTED):
-            return self._redacted[1]
-        found, secrets = self._secrets_of(view)
-        if not self._redacted or self._redacted[0] != (found.revision, secrets):
-            source, digests = self._folder, found.disk.digests
-            redacted = self._redactor.redact(view, source, digests, found.findings, secrets)
-            extracted = self._index.extracted()
-            if self._index.revision == view.revision:  # else they may be of texts that it lacks
-                redacted = self._redactor.with_attachments(view, redacted, extracted)
-            self._redacted = (found.revision, secrets), redacted
-        self._checked = view.revision, now
-        return self._redacted[1]
+    def _redacted(self, view: View, found: _Surveyed, secrets: Secrets) -> Redacted:
+        digests = found.disk.digests
+        redacted = self._redactor.redact(view, self._folder, digests, found.findings, secrets)
+        extracted = self._index.extracted()
+        if self._index.revision != view.revision:  # they may be of texts that it lacks
+            return redacted
+        return self._redactor.with_attachments(view, redacted, extracted)
 
     def _surveyed_of(self, view: View, *, follow_history: bool) -> _Surveyed:
         if not view.ready:  # the files that it lacks so far would count as deleted
@@ -326,8 +330,8 @@ class AssistantView:
         return bool(is_marked) or not self._tracker.is_empty
 
     def _shown_names(self, names: Set[str]) -> set[str]:
-        with self._index.view() as view:
-            withheld = self._files_of(view).entities
+        with self._opened() as (view, shown):
+            withheld = shown.redacted.entities
             entities = {name: view.denote(name, "") for name in names}
             return {n for n, e in entities.items() if e and view.exists(e) and e not in withheld}
 

@@ -100,20 +100,25 @@ def test_a_save_redacts_only_the_notes_that_it_concerns(device, monkeypatch):
     assert examined == {"Bob.md", "Talk.md"}
 
 
-def test_the_first_reading_of_every_note_holds_up_no_save_and_no_status(device, monkeypatch):
+@pytest.mark.parametrize(("step", "at"), [(survey, None), (cuts, None), (cuts, "HEAD")])
+def test_reading_every_note_holds_up_no_save_and_no_status(device, monkeypatch, step, at):
+    device.write("Walk.md", "Far.\n")
     device.write(".laplas/config.yaml", "redact:\n  folders: [Private, Misspelt]\n")
     device.write("Private/Diary.md", "Thoughts.\n")
     device.notice_saves()
-    is_reading, may_go_on, read = threading.Event(), threading.Event(), survey.read_note
+    if at:
+        device.commit()
+        device.shown()
+    is_reading, may_go_on, read = threading.Event(), threading.Event(), step.read_note
 
     def slowly(*given):
         is_reading.set()
         assert may_go_on.wait(30)
         return read(*given)
 
-    monkeypatch.setattr(survey, "read_note", slowly)
+    monkeypatch.setattr(step, "read_note", slowly)
     monkeypatch.setattr(assistant_view, "_QUICK_SURVEY_FILES", 0)
-    asking = threading.Thread(target=device.open.assistant_view.for_commit)
+    asking = threading.Thread(target=device.told, args=("find", {"query": "far", "at": at}))
     asking.start()
     assert is_reading.wait(30)
     device.write("Day.md", "Sunny.\n")
