@@ -65,6 +65,7 @@ QUERIES = (
 SAMPLES: dict[str, list[Given]] = {
     "find": [{}, {"query": "/sy.c/"}, {"query": "walrus", "deleted": True}, {"at": "HEAD~20"}],
     "match": [{"type": "decision"}, {"where": ["modified = today"]}, {"sort": "-modified"}],
+    "recent": [{}, {"since": "2015"}],
     "route_recall": [{"query": "how do I link notes?"}, {"query": "what did I write this week?"}],
     "history": [{}, {"entity": NOTE}],
     "query": [{"text": text, "language": "dataview"} for text in QUERIES],
