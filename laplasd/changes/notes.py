@@ -72,7 +72,10 @@ class Planner:
             NoteText(edit.path, str(side), self._settings) for side in (edit.before, edit.after)
         )
         if done and edit.has_effect and len({*map(ticking.count_done, sides)}) == 1:
-            change.remark = "As in the app, the task got its next date or status, or was removed."
+            had = set(str(edit.before).splitlines())
+            new = [line.strip() for line in str(edit.after).splitlines() if line not in had]
+            outcome = f"is not marked done. The note now says “{new[0]}”" if new else "was removed"
+            change.remark = f"As in the app, the task {outcome}."
         return change
 
     def add_reason(self, subject: str, key: str, target: str, text: str | None = None) -> Change:

@@ -120,6 +120,9 @@ def restore(
         Meta(description="The first and last line of the old version. Only these come back."),
     ] = None,
     seen: Seen = None,
+    may_copy: Annotated[
+        bool, Meta(description="If another note has taken the name, restore it whole beside that.")
+    ] = False,
 ) -> Restored:
     """Bring back an earlier version of a file, a deleted file, or only some deleted lines.
 
@@ -133,14 +136,18 @@ def restore(
         if copy and not os.path.splitext(copy)[1]:
             copy += os.path.splitext(path)[1]
         dialect = dialect_of(path, vault.settings.flavor)
-        found = Restorer(session, vault.past, path, dialect).plan(commit, copy, lines)
+        found = Restorer(session, vault.past, path, dialect).plan(
+            commit, copy, lines, may_copy=may_copy
+        )
         if seen:
             limit = vault.settings.max_note_bytes
             before = vault.folder.read(found.path, limit) if found.present else b""
             check_seen(seen, item_id("seen", repr(before)))
         change = Change("restore", [Edit(found.path, found.present, found.restored)])
         name, source = found.path.removesuffix(".md"), found.at[:7]
-        change.title = f"Restore {'lines of ' if lines else ''}{name} from {source}"
+        change.title = f"Restore {'lines of ' if found.line else ''}{name} from {source}"
+        if found.is_other:
+            change.remark = f"Another note has its name now, so all of it is back as {found.path}."
         change.if_unchanged = f"{found.path} already has that text from {source}"
         receipt = making.make(caller, change)
     receipt.path, receipt.line = found.path, found.line

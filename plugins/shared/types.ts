@@ -1728,6 +1728,7 @@ interface RestoreRequestInput {
   as?: string | null;
   lines?: [number, number] | null;
   seen?: string | null;
+  may_copy?: boolean;
   by_assistant?: boolean;
 }
 

@@ -206,6 +206,22 @@ def test_a_deleted_note_is_marked_readable_and_offered_back(notes, page, visit, 
     assert notes.read("Gone.md") == "Words worth keeping.\n"
 
 
+def test_deleted_text_comes_back_beside_a_new_note_of_its_name(notes, page, visit):
+    old = "An old recipe with quince and much sugar.\n"
+    notes.write("Jam.md", old)
+    notes.commit()
+    (notes / "Jam.md").unlink()
+    notes.commit()
+    notes.write("Jam.md", "Traffic stood still.\n")
+    notes.commit()
+    visit(notes, query="quince", scope="Deleted text")
+    page.get_by_role("option").click()
+    page.get_by_role("button", name="Restore this paragraph").click()
+    expect(page.locator(".lp-toast")).to_contain_text("all of it is back as Jam (version")
+    [copy] = notes.root.glob("Jam (version *).md")
+    assert (copy.read_text(), notes.read("Jam.md")) == (old, "Traffic stood still.\n")
+
+
 def test_an_earlier_picture_is_shown_and_restored(notes, page, visit):
     old = notes.read("dot.svg")
     notes.write("Logo.svg", old)

@@ -227,3 +227,11 @@ def test_a_failed_query_shows_once_on_its_page(notes, page, visit, name, operati
     failure = page.get_by_role("alert").filter(has_text="The disk is full.")
     expect(failure).to_have_count(1)
     expect(failure).to_be_in_viewport()
+
+
+def test_the_receipt_of_a_tick_says_what_became_of_a_repeating_task(vault):
+    vault.write("logseq/config.edn", "{}")
+    vault.write("pages/Lab.md", "- TODO Refill\n  SCHEDULED: <2027-01-01 Fri +1w>\n")
+    receipt = vault.start().call("edit_note", path="pages/Lab.md", task="Refill", done=True)
+    assert "“SCHEDULED: <2027-01-08 Fri +1w>”" in receipt["reason"]
+    assert "<2027-01-08 Fri +1w>" in vault.read("pages/Lab.md")

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from laplasd.history.errors import HistoryError
+from laplasd.history.merge.files import copy_name
 from laplasd.history.past.change_index import Change
 from laplasd.history.past.past import Past, committed_version, read_blob
 from laplasd.history.past.reinsertion import reinsert
@@ -25,6 +26,7 @@ class Restoration(NamedTuple):
     restored: Version
     at: str  # the commit that the text comes from
     line: int | None  # where restored lines begin
+    is_other: bool  # whether it is a new file, since another note has taken the name
 
 
 class _OldVersion(NamedTuple):
@@ -41,11 +43,16 @@ class Restorer:
         self._past, self._path, self._dialect = past, path, dialect
         self._head = past.position(session.contents, None)
 
-    def plan(self, at: str | None, copy: str | None, lines: tuple[int, int] | None) -> Restoration:
+    def plan(
+        self, at: str | None, copy: str | None, lines: tuple[int, int] | None, *, may_copy: bool
+    ) -> Restoration:
         """Without `at`, it takes the version before the latest, or a deleted file's last one."""
         self._check_target(copy)
         changes = self._changes(at)
-        old = self._old_version(changes, at, is_copy=bool(copy))
+        old = self._old_version(changes, at, is_copy=bool(copy) or may_copy)
+        if is_other := bool(not copy and changes and self._note_of(old) != changes[0].note):
+            copy, lines = copy_name(old.path, f"version {old.commit[:7]}"), None
+            self._check_target(copy)
         target = copy or self._present_path(changes)
         present = self._present(target)
         version, line = old.version, None
@@ -53,7 +60,7 @@ class Restorer:
             version, line = self._with_lines(old, lines, target, present, changes)
         elif self._driver(old.path) != self._driver(target):
             version = self._write(target, read_blob(self._contents, old.path, version.blob))
-        return Restoration(target, present, version, old.commit, line)
+        return Restoration(target, present, version, old.commit, line, is_other)
 
     def _check_target(self, copy: str | None) -> None:
         if not is_safe_path(target := copy or self._path):

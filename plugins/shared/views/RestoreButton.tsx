@@ -9,7 +9,7 @@ type Props = Omit<Choice, "act"> & { params: Params<"restore">; onRestored?(): v
 export function RestoreButton({ params, onRestored, ...choice }: Props) {
   const host = useHost();
   async function act() {
-    const receipt = await write(host, "restore", params);
+    const receipt = await write(host, "restore", { ...params, may_copy: true });
     if (receipt !== OUTDATED) onRestored?.();
     return receipt;
   }
