@@ -74,8 +74,8 @@ class Planner:
         if done and edit.has_effect and len({*map(ticking.count_done, sides)}) == 1:
             had = set(str(edit.before).splitlines())
             new = [line.strip() for line in str(edit.after).splitlines() if line not in had]
-            outcome = f"is not marked done. The note now says “{new[0]}”" if new else "was removed"
-            change.remark = f"As in the app, the task {outcome}."
+            outcome = f"the note now says “{new[0]}”" if new else "the task was removed"
+            change.remark = f"As in the app, {outcome}."
         return change
 
     def add_reason(self, subject: str, key: str, target: str, text: str | None = None) -> Change:

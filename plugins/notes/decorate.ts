@@ -49,7 +49,7 @@ function makeCheckbox(item: HTMLElement): void {
   if (!state) return;
   item.classList.add("task");
   const marker = { "/": "in progress", "-": "cancelled" }[state] ?? state;
-  addBox(holder, "xX-".includes(state), !" xX".includes(state) && marker);
+  addBox(holder, !" /".includes(state), !" xX".includes(state) && marker);
 }
 
 function makeTask(opening: HTMLElement): void {

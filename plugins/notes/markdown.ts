@@ -46,6 +46,7 @@ function newParser(): MarkdownIt {
   const md = new MarkdownIt({ html: true, linkify: true, breaks: true });
   md.linkify.set({ fuzzyLink: false }); // Otherwise a file name such as `setup.py` is a link.
   md.use(footnote).use(mark).use(tex, { render: mathHtml });
+  addInline(md, "formula", /\$\$([^$]+)\$\$/y, ([, formula = ""]) => mathHtml(formula, true));
   addBlock(md, "field", LMD_FIELD, (state, [, key = "", value = ""], line) =>
     pushProperty(state, key, value, line),
   );

@@ -23,7 +23,7 @@ export function addInline(
   pattern: RegExp,
   toHtml: (match: RegExpExecArray) => string,
 ): void {
-  md.inline.ruler.before("link", name, (state: StateInline, isProbing: boolean) => {
+  md.inline.ruler.before("escape", name, (state: StateInline, isProbing: boolean) => {
     pattern.lastIndex = state.pos;
     const match = pattern.exec(state.src);
     if (!match || pattern.lastIndex > state.posMax) return false;

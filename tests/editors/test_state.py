@@ -235,3 +235,15 @@ def test_the_receipt_of_a_tick_says_what_became_of_a_repeating_task(vault):
     receipt = vault.start().call("edit_note", path="pages/Lab.md", task="Refill", done=True)
     assert "“SCHEDULED: <2027-01-08 Fri +1w>”" in receipt["reason"]
     assert "<2027-01-08 Fri +1w>" in vault.read("pages/Lab.md")
+
+
+def test_back_finds_a_long_query_as_far_open_as_it_was(vault, page, visit):
+    for number in range(160):
+        vault.write(f"Many/N{number:03}.md", f"Note {number}.\n")
+    vault.write("All.md", '```dataview\nLIST FROM "Many"\n```\n')
+    visit(vault.start(), "note", id="All.md")
+    page.locator("article").get_by_role("button", name="Show more").click()
+    page.get_by_role("link", name="N140").click()
+    page.get_by_text("Note 140.").first.wait_for()
+    page.go_back()
+    expect(page.get_by_role("link", name="N140")).to_be_in_viewport()

@@ -1,6 +1,6 @@
 /** Draws each of a note's queries in its place, and keeps it up to date. */
 import { type ComponentChildren, createPortal } from "preact";
-import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useCallback, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 
 import { all, element } from "../../notes/dom";
 import type { Flavor, Library, Query } from "../../notes/library";
@@ -8,7 +8,7 @@ import { useRendered } from "../../notes/NoteView";
 import { renderPiece } from "../../notes/render";
 import type { Result } from "../../shared/api";
 import { nameOf } from "../../shared/files";
-import { useQuery } from "../../shared/hooks";
+import { useKept, useQuery } from "../../shared/hooks";
 import { counted, formatValue } from "../../shared/text";
 import { Link, Message, Problem, Tabs } from "../../shared/views/parts";
 import { type Linked, noteOf } from "../library";
@@ -45,8 +45,8 @@ function Placed({ slot, ...props }: Context & { slot: HTMLElement; query: Query 
 }
 
 function Live({ query, library, at, flavor }: Context & { query: Query }) {
-  const [view, setView] = useState(query.view);
-  const [limit, setLimit] = useState(FIRST_ROWS);
+  const [view, setView] = useKept(`view ${JSON.stringify(query)}`, query.view);
+  const [limit, setLimit] = useKept(`rows ${JSON.stringify(query)}`, FIRST_ROWS);
   const { answer, failure } = useQuery("draw_query", { query: { ...query, view }, at, limit });
   const views = useRef<string[]>([]); // They stay on offer while one of them is refused.
   const base = useQuery("document", failure && query.file ? { path: query.file, at } : null);
