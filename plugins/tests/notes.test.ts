@@ -42,7 +42,6 @@ const OBSIDIAN: Case[] = [
   ["a note that embeds itself", "x ![[Note]]", "a.file", ["Note"]],
   ["footnotes", "a[^1] b^[two]\n\n[^1]: one", ".footnotes li", ["one ↩︎", "two ↩︎"]],
   ["maths, but not prices", "$x^2$ costs $5 or $6", "math", ["x2"]],
-  ["a displayed formula in a line", "So $$a^2$$ holds, not `$$b$$`", "math", ["a2"]],
   ["other boxes", "- [>] a\n- [/] b\n- [ ] c", "li:has(input[checked])", ["> a"]],
   ["an LMD field", "text\n>>because: [[Other]]", ".property", ["because Other"]],
   ["a picture on the web", "![cat](https://example.com/c.png)", "a", ["cat (example.com) ↗"]],

@@ -158,3 +158,10 @@ def test_a_deleted_note_is_told_as_removed_and_comes_back_whole(
     page.get_by_role("button", name="Restore it").click()
     page.get_by_role("button", name="Undo").wait_for()
     assert notes.read("Kyoto.md") == before
+
+
+def test_a_displayed_formula_within_a_line_is_drawn(vault, page, visit):
+    vault.write("Sums.md", "So $$a^2$$ holds, but not `$$b$$`.\n")
+    visit(vault.start(), "note", id="Sums.md")
+    expect(page.locator(".rendered math")).to_have_text(["a2"])
+    expect(page.locator(".rendered code")).to_have_text("$$b$$")
