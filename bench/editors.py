@@ -84,7 +84,8 @@ def graph(page: Page, client: Client) -> None:
     page.get_by_role("link", name="Graph").first.click()
     size = page.get_by_text("entities ·").inner_text(timeout=120_000)
     page.get_by_text("Settling").wait_for(state="hidden", timeout=300_000)
-    frames, scripts = map(statistics.median, page.evaluate(_TURN))
+    each_frame, each_script = page.evaluate(_TURN)
+    frames, scripts = statistics.median(each_frame), sum(each_script) / len(each_frame)
     print(f"Turning {size}: {frames:.0f} ms a frame in software, {scripts:.1f} ms of it in scripts")
 
 
