@@ -114,9 +114,10 @@ function parseOutline(state: StateCore): void {
     if (isChild) openDepths.push(block.depth);
     else openDepths[openDepths.length - 1] = block.depth;
     html(isChild ? '<ul class="outline">' : "</li>");
-    html(`<li data-block="${escape(block.hidden.id?.toLowerCase() ?? "")}">`);
+    const kind = block.hidden["logseq.order-list-type"] === "number" ? "numbered" : "";
+    html(`<li class="${kind}" data-block="${escape(block.hidden.id?.toLowerCase() ?? "")}">`);
     const opening = new state.Token("block_open", "div", 1);
-    opening.attrSet("class", block.hidden.heading === "true" ? "block heading" : "block");
+    opening.attrSet("class", /^[t\d]/.test(block.hidden.heading ?? "") ? "block heading" : "block");
     opening.map = [block.start, block.start + block.lines.length];
     state.tokens.push(opening);
     parseBlock(state, block);

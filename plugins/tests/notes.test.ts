@@ -54,6 +54,8 @@ const LOGSEQ: Case[] = [
     ".property",
     ["tags x, y", "k v"],
   ],
+  ["numbers", "- a\n  logseq.order-list-type:: number\n- b", "li.numbered", ["a"]],
+  ["a heading by property", "- a\n  heading:: 2\n- b\n  heading:: false", ".heading", ["a"]],
   ["a bullet in a fence", "- ```\n  - a\n  ```\n- b", "li", ["- a", "b"]],
   ["a block reference", `- see ((${UUID}))`, ".block-reference", ["Tides are low"]],
   ["a labelled reference", `- [x](((${UUID}))) [y]([[A b]])`, "a", ["x", "y"]],

@@ -37,6 +37,20 @@ def note(text, mark="", newline="\n"):
         ("# 1|- x|# 2|- x|", (2, 2), "# 1|# 2|- x|", "# 1|- x|# 2|- x|"),
         ("A||P||B|", (3, 3), "Rewritten|", "Rewritten||P|"),
         ("A||P||B|", (3, 3), "", "P|"),
+        # It follows an item or a section that has moved.
+        (
+            "- a|\t- p|\t- q|- b|\t- x|",
+            (2, 2),
+            "- b|\t- x|- a|\t- q|",
+            "- b|\t- x|- a|\t- p|\t- q|",
+        ),
+        (
+            "- a|\t- p|\t- q|- b|\t- x|\t- y|",
+            (2, 2),
+            "- b|\t- x|\t- y|\t- a|\t\t- q|- c|",
+            "- b|\t- x|\t- y|\t- a|\t\t- p|\t\t- q|- c|",
+        ),
+        ("# A|p||q|# B|x|y|z|", (2, 2), "# B|x|y|z|# A|q|", "# B|x|y|z|# A|p||q|"),
         ("A||x|y||B|", (4, 4), "A||B|", "A||y||B|"),
         ("1|2|3|4|5|", (4, 4), "1|5|", "1|4|5|"),
         ("# H|P|# I|", (2, 2), "# H|New|# I|", "# H|P||New|# I|"),

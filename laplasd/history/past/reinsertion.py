@@ -47,7 +47,10 @@ def reinsert(
     """
     wanted = range(first - 1, last)
     diff = BlockDiff(old, present, dialect, wanted)
-    lines = _with_whole_blocks(diff, [n for n in sorted(diff.missing) if n in wanted])
+    missing = [n for n in sorted(diff.missing) if n in wanted]
+    if missing and (moved := _moved_around(diff, missing)):
+        return _within(*moved, old, missing, present, dialect)
+    lines = _with_whole_blocks(diff, missing)
     lines.intersection_update(diff.written)
     asked = sorted(lines.union(n for n in diff.written if n in wanted))
     if asked and (len(asked) > len(lines) or _has_new_neighbours(diff, lines)):
@@ -66,6 +69,38 @@ def reinsert(
     blanks = _blanks(diff.old.lines[edits[0].old[0] :])
     text = _edited(diff, edits).encode(errors="surrogateescape")
     return text, edits[0].start + edits[0].above + blanks + 1
+
+
+def _moved_around(diff: BlockDiff, lines: list[int]) -> tuple[Block, Block] | None:
+    """Returns the item or section that held these lines, and what it is now, if it has moved."""
+    old, present = ([line.strip() for line in tree.lines] for tree in (diff.old, diff.present))
+    for block in takewhile(diff.is_gone, diff.old.leaf_at(lines[0]).outwards()):
+        is_around = block.first < lines[0] and lines[-1] < block.stop
+        is_known = old.count(title := old[block.first]) == present.count(title) == 1
+        if block.kind in ("item", "section") and is_around and is_known:
+            for now in diff.present.leaf_at(place := present.index(title)).outwards():
+                if (now.kind, now.first) == (block.kind, place):
+                    return block, now
+    return None
+
+
+def _within(
+    then: Block, now: Block, old: bytes, lines: list[int], present: bytes, dialect: Dialect
+) -> tuple[bytes, int | None]:
+    """Puts lines back into one block, which is taken out of its indentation meanwhile."""
+
+    def alone(data: bytes, block: Block) -> tuple[bytes, bytes]:
+        own = data.splitlines(keepends=True)[block.first : block.stop]
+        indent = own[0].removesuffix(own[0].lstrip(b" \t"))
+        return indent, b"".join(line.removeprefix(indent) for line in own)
+
+    (_, earlier), (indent, later) = alone(old, then), alone(present, now)
+    first, last = (n - then.first + 1 for n in (lines[0], lines[-1]))
+    text, line = reinsert(earlier, first, last, later, dialect)
+    rest = present.splitlines(keepends=True)
+    written = dict(zip(later.splitlines(keepends=True), rest[now.first :], strict=False))
+    inner = (written.get(e, indent * bool(e.strip()) + e) for e in text.splitlines(keepends=True))
+    return b"".join([*rest[: now.first], *inner, *rest[now.stop :]]), line and line + now.first
 
 
 def _with_whole_blocks(diff: BlockDiff, wanted: list[int]) -> set[int]:
