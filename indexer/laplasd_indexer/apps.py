@@ -122,7 +122,8 @@ def _notes(section: object, unit: str) -> PeriodicNotes:
 
 
 def _obsidian(reader: _Reader) -> Settings:
-    app, plugins = reader.load(OBSIDIAN_APP) or {}, _plugins(reader)
+    stored = reader.load(OBSIDIAN_APP)
+    app, plugins = stored or {}, _plugins(reader)
     folders = (
         _name(reader.load(OBSIDIAN_TEMPLATES), "folder"),
         _name(reader.plugin("templater"), "templates_folder"),
@@ -159,6 +160,7 @@ def _obsidian(reader: _Reader) -> Settings:
     habits = Habits(
         uses_markdown_links=app.get("useMarkdownLinks") is True,
         link_format=_name(app, "newLinkFormat") or "shortest",
+        line_breaks=None if stored is None else app.get("strictLineBreaks") is not True,
         daily=daily,
         weekly=weekly,
         language=language if language in APP_LANGUAGES else "",
@@ -221,6 +223,7 @@ def _logseq(edn: Mapping[str, Any], base: Settings) -> Settings:
     habits = Habits(
         indent=" " * _LOGSEQ_INDENTS.get(_name(edn, "export/bullet-indentation"), 0) or "\t",
         extension="org" if _name(edn, "preferred-format").lower() == "org" else "md",
+        line_breaks=True,
         pages_folder=_name(edn, "pages-directory") or "pages",
         daily=PeriodicNotes(
             folder=_name(edn, "journals-directory") or "journals",

@@ -51,11 +51,12 @@ class PeriodicNotes(Struct, frozen=True, kw_only=True):
 
 
 class Habits(Struct, frozen=True, kw_only=True):
-    """What only queries and new text follow. The parser and the graph must not read these."""
+    """What only queries, screens and new text follow. The parser and the graph must not."""
 
     uses_markdown_links: bool = False
     link_format: str = "shortest"  # or `relative` or `absolute`
     indent: str = "\t"
+    line_breaks: bool | None = None  # whether the app shows them, if the vault has its settings
     extension: str = "md"
     pages_folder: str = ""  # for a new note that is given by its name alone
     daily: PeriodicNotes = PeriodicNotes()

@@ -36,7 +36,7 @@ class Item(Struct, kw_only=True):
     line: int | None = None
     paths: list[str] = []  # every file that a verdict on something held is about
     diff: str | None = None
-    accept: str  # like `reject`, the words for a button that say what the verdict does
+    accept: str  # like `reject`, a button's words for what the verdict does; empty if it cannot
     reject: str = "Do not ask again"
     others: dict[Verdict, str] = {}  # further verdicts, with their words
     final: list[Verdict] = []  # those that cannot be taken back

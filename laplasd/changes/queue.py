@@ -53,15 +53,15 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
         if not os.path.lexists(f"{caller.vault.root}/{change.edits[0].source}"):
             with suppress(HistoryError):  # without a history, no rename is known
                 change.edits = rebasing.following_renames(caller, change.edits)
-        remark = _obstacle(caller, change.edits[0]) or proposed.reason
+        obstacle = _obstacle(caller, change.edits[0])
         item = Item(
             item=proposed.item,
             kind=proposed.kind,
             title=change.headline,
-            detail=f"Proposed by {proposed.assistant}. {remark}",
+            detail=f"Proposed by {proposed.assistant}. {obstacle or proposed.reason}",
             path=change.edits[0].source,
             diff="\n".join(receipt.diff(each, *each.data(caller)) for each in change.edits),
-            accept="Make this change",
+            accept="" if obstacle else "Make this change",
             reject="Discard it",
         )
         yield Reviewable(

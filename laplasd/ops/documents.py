@@ -88,6 +88,7 @@ class FileText(Struct):
     text: str
     truncated: bool
     flavor: Flavor
+    line_breaks: bool | None  # whether the app shows them; null in a folder that no app has opened
     links: list[Outgoing]
     queries: list[Query]
     digest: str  # for `whereabouts`
@@ -103,6 +104,7 @@ def document(view: View, path: Name) -> FileText:
         text=text[:MAX_SHOWN_CHARACTERS],
         truncated=len(text) > MAX_SHOWN_CHARACTERS,
         flavor=view.flavor,
+        line_breaks=view.settings.habits.line_breaks,
         links=view.links(path).outgoing if view.facts(path) else [],
         queries=view.queries_in(path) if paths.extension(path) != "canvas" else [],
         digest=content_digest(_read(view, path, view.settings.max_note_bytes)).hex(),

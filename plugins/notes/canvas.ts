@@ -1,5 +1,5 @@
 /** Draws an Obsidian canvas (jsoncanvas.org): its cards in their places, and the lines between. */
-import type { CanvasData, CanvasNodeData as Card } from "obsidian/canvas";
+import type { CanvasData, CanvasEdgeData as Edge, CanvasNodeData as Card } from "obsidian/canvas";
 
 import { element, pixels } from "./dom";
 import { embedHtml, escape } from "./rules";
@@ -26,14 +26,14 @@ export function drawCanvas(
 
   const board = element("div", { className: "board" });
   const boxes = new Map(nodes.map((card) => [card.id, boxOf(card)]));
-  for (const { fromNode, toNode, label } of edges) {
-    const [from, to] = [boxes.get(fromNode), boxes.get(toNode)];
-    if (from && to) board.append(lineBetween(from, to, label ?? ""));
+  for (const edge of edges) {
+    const [from, to] = [boxes.get(edge.fromNode), boxes.get(edge.toNode)];
+    if (from && to) board.append(lineBetween(from, to, edge));
   }
   for (const card of nodes) {
     const className = card.type === "group" ? "canvas-group" : "canvas-card";
     const drawn = element("div", { className, tabIndex: 0 }, fromHtml(cardHtml(card, toHtml)));
-    board.append(placed(drawn, boxOf(card)));
+    board.append(placed(drawn, boxOf(card), card.color));
   }
   const extent = (far: (box: Box) => number) => Math.max(0, ...nodes.map(boxOf).map(far)) + MARGIN;
   board.style.width = `${extent((box) => box.left + box.width)}px`;
@@ -46,19 +46,28 @@ function cardHtml({ text, file, subpath, url, label }: Card, toHtml: (text: stri
   return text ? toHtml(text) : url ? embedHtml(url) : escape(label ?? "");
 }
 
-function placed(drawn: HTMLElement, box: Box): HTMLElement {
+/** A colour is one of six numbers, or is written in hex. */
+function placed(drawn: HTMLElement, box: Box, color = ""): HTMLElement {
   Object.assign(drawn.style, pixels(box));
+  if (/^#[\da-f]+$/i.test(color)) drawn.style.setProperty("--tint", color);
+  drawn.dataset.tint = color;
   return drawn;
 }
 
-/** The line runs from centre to centre, and the cards cover its ends. */
-function lineBetween(from: Box, to: Box, label: string): HTMLElement {
-  const [x, y] = [from.left + from.width / 2, from.top + from.height / 2];
-  const [across, down] = [to.left + to.width / 2 - x, to.top + to.height / 2 - y];
-  const angle = Math.atan2(down, across);
-  const caption = element("span", {}, label);
-  caption.style.rotate = `${-angle}rad`;
+/** Gives the middle of a card's side. */
+function anchor({ left, top, width, height }: Box, side: string) {
+  const [x = 0.5, y = 0.5] = [{ left: 0, right: 1 }[side], { top: 0, bottom: 1 }[side]];
+  return [left + x * width, top + y * height] as const;
+}
+
+function lineBetween(from: Box, to: Box, edge: Edge): HTMLElement {
+  const [near, far] = from.left < to.left ? ["right", "left"] : ["left", "right"];
+  const [left, top] = anchor(from, edge.fromSide ?? near);
+  const [x, y] = anchor(to, edge.toSide ?? far);
+  const angle = Math.atan2(y - top, x - left);
+  const caption = element("span", {}, edge.label ?? "");
   const line = element("div", { className: "canvas-line" }, caption);
-  line.style.rotate = `${angle}rad`;
-  return placed(line, { left: x, top: y, width: Math.hypot(across, down), height: 0 });
+  Object.assign(line.dataset, { from: edge.fromEnd ?? "none", to: edge.toEnd ?? "arrow" });
+  [line.style.rotate, caption.style.rotate] = [`${angle}rad`, `${-angle}rad`];
+  return placed(line, { left, top, width: Math.hypot(x - left, y - top), height: 0 }, edge.color);
 }

@@ -18,6 +18,8 @@ export interface Note {
   path: string;
   text: string;
   flavor: Flavor;
+  /** Whether the app shows every line break, where its settings are known. */
+  line_breaks?: boolean | null;
   queries?: Query[];
   /** Resolves a link's target as this note writes it, such as `Trip#Tickets` or `((uuid))`. */
   resolve(target: string): Destination;

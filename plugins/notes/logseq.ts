@@ -118,6 +118,7 @@ function parseOutline(state: StateCore): void {
     html(`<li class="${kind}" data-block="${escape(block.hidden.id?.toLowerCase() ?? "")}">`);
     const opening = new state.Token("block_open", "div", 1);
     opening.attrSet("class", /^[t\d]/.test(block.hidden.heading ?? "") ? "block heading" : "block");
+    opening.attrSet("data-tint", block.hidden["background-color"] ?? "");
     opening.map = [block.start, block.start + block.lines.length];
     state.tokens.push(opening);
     parseBlock(state, block);

@@ -29,13 +29,13 @@ const PARSERS: Record<Flavor, MarkdownIt> = {
   logseq: newParser().use(logseqSyntax),
 };
 
-export function noteHtml({ path, text, flavor }: Omit<Note, "resolve">): string {
+export function noteHtml({ path, text, flavor, line_breaks }: Omit<Note, "resolve">): string {
   if (extensionOf(path) === "org") return PARSERS.logseq.render(orgAsMarkdown(text));
   const md = PARSERS[flavor];
   const [header, yaml] = FRONT_MATTER.exec(text) ?? [""];
   // Blank lines take the header's place, so that the body's lines keep their numbers.
   const body = header.replace(/.+/g, "") + text.slice(header.length);
-  return (yaml ? propertiesHtml(yaml, md) : "") + md.render(body);
+  return (yaml ? propertiesHtml(yaml, md) : "") + md.render(body, { line_breaks });
 }
 
 export function inlineHtml({ text, flavor }: Note): string {
@@ -63,9 +63,9 @@ function newParser(): MarkdownIt {
       token.attrSet("data-last-line", `${token.map[1]}`);
     }
   });
-  md.core.ruler.push("reflow", ({ tokens }) => {
-    const wrapped = tokens.filter(({ children, content }) => children && isHardWrapped(content));
-    for (const child of wrapped.flatMap(({ children }) => children ?? []))
+  md.core.ruler.push("reflow", ({ tokens, env }) => {
+    const joined = tokens.filter(({ content }) => !(env.line_breaks ?? !isHardWrapped(content)));
+    for (const child of joined.flatMap(({ children }) => children ?? []))
       if (child.type === "softbreak") Object.assign(child, { type: "text", content: " " });
   });
   md.renderer.rules.fence = (tokens, index, _options, _env, renderer) => {
@@ -78,10 +78,7 @@ function newParser(): MarkdownIt {
   return md;
 }
 
-/**
- * Both apps show every line break. But where an editor has wrapped a paragraph at a fixed column,
- * as is usual in a git repository, its breaks mean nothing and would look ragged.
- */
+/** Where no app's settings say more, a paragraph that is wrapped at a fixed column is reflowed. */
 function isHardWrapped(paragraph: string): boolean {
   const fullLines = paragraph.split("\n").slice(0, -1);
   return (

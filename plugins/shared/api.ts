@@ -20,6 +20,7 @@ export type Passage = Result<"recall_why">["reasons"][number];
 export type Task = Result<"recall_open">["tasks"][number];
 export type Commit = Result<"history">["commits"][number];
 export type Prediction = Result<"predictions">["inferred"][number];
+export type Item = Result<"checkin">["items"][number];
 export type Panel = NonNullable<Result<"panel">["panel"]>;
 export type PanelRow = Panel["why"]["rows"][number];
 

@@ -6,8 +6,8 @@ export interface BackupSummary {
   level: "ok" | "busy" | "off" | "failing";
   text: string;
   detail?: string;
-  /** What waits for a verdict, without the commands that `detail` may have. */
-  waiting?: string;
+  /** Whether it waits for a verdict. */
+  isWaiting?: boolean;
 }
 
 /** Says in a few words whether the person's writing is safe. The worst news comes first. */
@@ -20,16 +20,15 @@ export function summarizeBackup(connection: Connection, status: Status | null): 
     return failing(git.state === "paused" ? "Commits paused" : "Not committing", explain(git));
   if (indexing.state !== "ok") return failing("Not indexing", indexing.reason ?? "");
   if (held) {
-    const waiting = held.paths.length === 1 ? `${held.paths[0]}: ${held.reason}` : held.reason;
-    return { ...failing("Waiting for you", `${waiting} ${held.remedy}`), waiting };
+    const detail = held.paths.length === 1 ? `${held.paths[0]}: ${held.reason}` : held.reason;
+    return failing("Waiting for you", detail, true);
   }
   const stuck = sync.folders.find(isStuck);
   if (isStuck(sync)) return failing("Not backed up", explain(sync));
   if (stuck) return failing(`${stuck.folder} is not synced`, explain(stuck));
   if (conflict) {
-    const waiting = `${conflict.path} has two versions.`;
-    const detail = `${waiting} Open it to choose between them.`;
-    return { ...failing(counted(sync.conflicts.length, "conflict"), detail), waiting };
+    const detail = `${conflict.path} has two versions. Open it to choose between them.`;
+    return failing(counted(sync.conflicts.length, "conflict"), detail, true);
   }
   if (git.pending) return { level: "busy", text: `${counted(git.pending, "file")} to commit` };
   if (skipped) {
@@ -56,8 +55,8 @@ function isStuck({ state }: { state: string }): boolean {
   return state === "failing" || state === "paused";
 }
 
-function failing(text: string, detail: string): BackupSummary {
-  return { level: "failing", text, detail };
+function failing(text: string, detail: string, isWaiting = false): BackupSummary {
+  return { level: "failing", text, detail, isWaiting };
 }
 
 function explain({ reason, remedy }: Pick<Status["git"], "reason" | "remedy">): string {

@@ -619,6 +619,7 @@ interface FileText {
   text: string;
   truncated: boolean;
   flavor: "logseq" | "obsidian";
+  line_breaks: boolean | null;
   links: Outgoing[];
   queries: Query[];
   digest: string;

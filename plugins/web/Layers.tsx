@@ -3,8 +3,8 @@ import type { Params, Result } from "../shared/api";
 import { useAction, useQuery } from "../shared/hooks";
 import { useHost } from "../shared/host";
 import { counted } from "../shared/text";
+import { useConfirm } from "../shared/views/Dialog";
 import { Problem } from "../shared/views/parts";
-import { useConfirm } from "./parts";
 
 type Layer = Result<"layers">["layers"][number];
 type LayerSetting = Params<"set_layer">;

@@ -2,9 +2,8 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-import { type Choice, Choices, type Question } from "../shared/views/Questions";
+import { Choices, type Question } from "../shared/views/Questions";
 import { useKeys } from "./keys";
-import { useConfirm } from "./parts";
 
 export function Queue({ children }: { children: ComponentChildren }) {
   const list = useRef<HTMLOListElement>(null);
@@ -78,19 +77,12 @@ function isInView(card: Element): boolean {
   return isShown(card.lastElementChild) && (isTall || isShown(card.firstElementChild));
 }
 
-/** One question. A choice that cannot be taken back says so, and asks once more. */
 export function Card(props: Omit<Question, "id"> & { title: ComponentChildren }) {
-  const [dialog, confirm] = useConfirm();
-  const warning = [<p dir="auto">{props.title}</p>, <p class="failing">This cannot be undone.</p>];
-  const askFirst = async ({ label, act }: Choice) =>
-    (await confirm(`${label}?`, warning, label)) ? act() : null;
-  const guarded = (each: Choice) => (each.isFinal ? { ...each, act: () => askFirst(each) } : each);
   return (
     <li class="card">
       <h3 dir="auto">{props.title}</h3>
       {props.body}
-      {dialog}
-      <Choices choices={props.choices.map(guarded)} />
+      <Choices {...props} />
     </li>
   );
 }

@@ -1,19 +1,15 @@
 /** What the cards of the Review page say: all that a verdict on an item will change. */
 import { diffArrays } from "diff";
 
-import type { Params, Result } from "../shared/api";
+import type { Item } from "../shared/api";
 import { useHost } from "../shared/host";
 import { counted, formatKey } from "../shared/text";
 import { useDisputes } from "../shared/views/Disputes";
 import { Message } from "../shared/views/parts";
-import { write } from "../shared/writes";
+import { verdictsOn } from "../shared/views/Questions";
 import { PageLink } from "./parts";
 import { Card } from "./Queue";
 
-type Item = Result<"checkin">["items"][number];
-type Verdict = Params<"review">["verdict"];
-
-const SHORTCUTS: Record<string, string> = { accept: "a", reject: "r" };
 const LINE_CLASSES: Record<string, string> = { "+": "added", "-": "removed", "@": "fold" };
 // The names of a file, or removed lines with those that replace them, or any one line.
 const DIFF_PART = /--- (.*)\n\+\+\+ (.*)\n(?![ +])|((?:-.*\n)+)((?:\+.*\n)+)|[^\n]*\n/g;
@@ -33,13 +29,6 @@ export function ItemCards({ item }: { item: Item }) {
       <Card key={each.id} title={[title, length > 1 && ` (${n + 1} of ${length})`]} {...each} />
     ));
 
-  const words = { accept: item.accept, ...item.others, reject: item.reject };
-  const choices = (Object.entries(words) as [Verdict, string][]).map(([verdict, label]) => ({
-    label,
-    shortcut: SHORTCUTS[verdict],
-    isFinal: item.final.includes(verdict),
-    act: () => write(host, "review", { item: item.item, verdict, seen: item.seen }),
-  }));
   const body = (
     <>
       <p dir="auto">
@@ -55,7 +44,7 @@ export function ItemCards({ item }: { item: Item }) {
       <Links {...item} />
     </>
   );
-  return <Card title={title} body={body} choices={choices} />;
+  return <Card title={title} body={body} choices={verdictsOn(item, host)} />;
 }
 
 export function Kind({ kind }: { kind: string }) {

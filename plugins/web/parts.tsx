@@ -1,18 +1,16 @@
 /** The components that several pages of the web view use. */
 import { useIsFetching } from "@tanstack/preact-query";
 import type { ComponentChildren } from "preact";
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import { type Query, useKept } from "../shared/hooks";
 import { type Target, useHost } from "../shared/host";
 import type { Failure } from "../shared/rpc";
-import { ActionButton, Problem } from "../shared/views/parts";
-import { announce } from "../shared/views/Toast";
+import { Problem } from "../shared/views/parts";
 import { addressOf, route } from "./route";
 
 const ANSWERS = new Set(["not_found", "ambiguous"]); // Views ask about names that may mean nothing.
 const FIRST_ROWS = 100;
-const WITHDRAWN = "That question has changed or gone, so nothing was done.";
 
 interface Titled {
   title: string;
@@ -43,54 +41,6 @@ export function Empty({ title, children }: Titled) {
 
 export function Loading() {
   return <p class="note waiting">Loading…</p>;
-}
-
-/** A modal dialog. Esc and a click outside it both close it. */
-export function Dialog({ title, onClose, children }: Titled & { onClose(): void }) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    const element = dialog.current;
-    element?.showModal();
-    return () => element?.close(); // Closing gives the focus back to where it was.
-  }, []);
-  return (
-    <dialog
-      ref={dialog}
-      aria-label={title}
-      // The `close` event comes later, when it could close a dialog that has been opened since.
-      onCancel={onClose}
-      onClick={(event) => event.target === dialog.current && event.detail === 1 && onClose()}
-    >
-      <div>
-        <h2>{title}</h2>
-        {children}
-      </div>
-    </dialog>
-  );
-}
-
-/** Gives a dialog to show, and a function that asks in it. Enter alone agrees to nothing. */
-export function useConfirm() {
-  const [dialog, setDialog] = useState<ComponentChildren>();
-  const confirm = (title: string, body: ComponentChildren, label: string) =>
-    new Promise<boolean>((reply) =>
-      setDialog(
-        <Dialog title={title} onClose={() => reply(false)}>
-          {body}
-          <div class="actions">
-            <button onClick={() => reply(false)}>Cancel</button>
-            <ActionButton class="primary" onAct={() => reply(true)}>
-              {label}
-            </ActionButton>
-          </div>
-        </Dialog>,
-      ),
-    ).finally(() => setDialog(null));
-  // The question may leave the page, or give way to another, while the person thinks.
-  const isAsking = useRef(false);
-  isAsking.current = Boolean(dialog);
-  useEffect(() => () => void (isAsking.current && announce(WITHDRAWN)), []);
-  return [dialog, confirm] as const;
 }
 
 /** Shows what `children` makes of a query's answer, or else why there is none yet. */

@@ -94,6 +94,7 @@ def test_a_proposal_says_when_it_no_longer_applies(notes, page, visit):
     expect(row).not_to_contain_text("no longer applies")
     notes.write("Budget.md", "It is 900 euros.\n\nThat is all.\n")
     expect(row).to_contain_text("no longer applies: the same lines")
+    expect(row.get_by_role("button")).to_have_text(["Discard it"])
     (notes / "Budget.md").unlink()
     expect(row).to_contain_text("no longer applies: the note is gone")
 

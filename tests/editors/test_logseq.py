@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 
 from shop import HOSTILE, HOSTILE_NAME, SHOP, chain
 from stories import PHOTOS
-from support import PLUGINS
+from support import PLUGINS, token
 
 GRAPH = """
 == logseq/config.edn
@@ -410,3 +410,21 @@ def test_a_backlink_shows_the_words_of_the_block_that_it_refers_to(plugin):
     lost = f"== pages/Yard.md\n- [[Oars]] and (({uuid.replace('6', '7')}))\n"
     quotes = plugin(GRAPH + pages + lost, "Oars").get_by_label("Backlinks").locator(".lp-quote")
     expect(quotes).to_have_text(["Ash is best", "Oars and (block)"])
+
+
+def test_a_held_secret_is_decided_in_the_sidebar_after_one_more_question(plugin, vault, photograph):
+    frame = plugin(GRAPH, "Train")
+    vault.write("pages/Keys.md", f"- {token()}\n")
+    vault.commit()
+    held = frame.get_by_label("For you to decide")
+    expect(held).to_contain_text("pages/Keys.md")
+    assert "laplasd review" not in frame.locator("footer").inner_text()
+    photograph("logseq-held")
+    held.get_by_role("button", name="Back it up").click()
+    photograph("logseq-held-question")
+    frame.get_by_role("dialog").get_by_role("button", name="Cancel").click()
+    assert list(vault.held()) == ["secret:pages/Keys.md"]
+    held.get_by_role("button", name="Back it up").click()
+    frame.get_by_role("dialog").get_by_role("button", name="Back it up").click()
+    expect(held).to_have_count(0)
+    assert list(vault.held()) == []

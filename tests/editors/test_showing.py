@@ -1,5 +1,6 @@
 """What the web view shows of names, records, diagrams and deletions."""
 
+import json
 import re
 
 import pytest
@@ -165,3 +166,44 @@ def test_a_displayed_formula_within_a_line_is_drawn(vault, page, visit):
     visit(vault.start(), "note", id="Sums.md")
     expect(page.locator(".rendered math")).to_have_text(["a2"])
     expect(page.locator(".rendered code")).to_have_text("$$b$$")
+
+
+@pytest.mark.parametrize(
+    ("settings", "breaks"),
+    [
+        ({".obsidian/app.json": "{}"}, 2),
+        ({".obsidian/app.json": '{"strictLineBreaks": true}'}, 0),
+        ({"logseq/config.edn": "{}"}, 2),
+        ({}, 1),
+    ],
+)
+def test_line_breaks_follow_the_apps_setting(vault, page, visit, settings, breaks):
+    long = (
+        "The first line of this verse runs on for over fifty letters,\nand the next is short"
+    )
+    for path, text in {**settings, "Poem.md": f"{long}\n\nMina\n12 Quay Street\n"}.items():
+        vault.write(path, text)
+    visit(vault.start("--no-sync"), "note", id="Poem.md")
+    expect(page.locator(".rendered")).to_contain_text("Quay Street")
+    assert page.locator(".rendered br").count() == breaks
+
+
+def test_a_canvas_has_its_colours_and_arrows(vault, page, visit, photograph):
+    size = {"type": "text", "width": 200, "height": 80}
+    nodes = [
+        {"id": "a", "text": "Cause", "x": 0, "y": 0, "color": "1", **size},
+        {"id": "b", "text": "Effect", "x": 300, "y": 200, "color": "#0000ff", **size},
+    ]
+    edge = {"fromNode": "a", "fromSide": "bottom", "toNode": "b", "toSide": "left", "label": "so"}
+    vault.write("Map.canvas", json.dumps({"nodes": nodes, "edges": [edge]}))
+    visit(vault.start("--no-sync"), "note", id="Map.canvas")
+    cause, effect = (page.locator(".canvas-card", has_text=each) for each in ("Cause", "Effect"))
+    expect(cause).to_have_css("border-top-color", "rgb(224, 72, 79)")
+    expect(effect).to_have_css("border-top-color", "rgb(0, 0, 255)")
+    line = page.locator(".canvas-line")
+    ends = "line => ['::before', '::after'].map(end => getComputedStyle(line, end).content)"
+    assert line.evaluate(ends) == ["none", '""']
+    drawn, start, end = (each.bounding_box() for each in (line, cause, effect))
+    assert drawn["y"] == pytest.approx(start["y"] + start["height"], abs=3)
+    assert drawn["x"] + drawn["width"] == pytest.approx(end["x"], abs=3)
+    photograph("web-canvas-arrows")

@@ -1,7 +1,8 @@
 import { remoteLines, summarizeBackup } from "../backup";
-import { useStatus } from "../hooks";
+import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
-import { Message } from "./parts";
+import { Message, Notices } from "./parts";
+import { QuestionSection, verdictsOn } from "./Questions";
 
 /**
  * Says whether the writing is committed and backed up. `isBrief` keeps that to one line, and
@@ -10,22 +11,28 @@ import { Message } from "./parts";
 export function Backup({ isBrief, review }: { isBrief?: boolean; review?: string }) {
   const connection = useHost().client.connection.value;
   const status = useStatus();
-  const { level, text, detail, waiting } = summarizeBackup(connection, status);
-  const told = (review && waiting) || detail;
-  const lines = [told ?? [], status ? remoteLines(status) : []].flat();
+  const { level, text, detail, isWaiting } = summarizeBackup(connection, status);
+  const lines = [detail ?? [], status ? remoteLines(status) : []].flat();
   return (
     <div
       class={`lp-backup lp-is-${level}`}
       role="status"
       title={lines.join("\n").replaceAll("`", "")}
     >
-      <span class="lp-dot" /> {review && waiting ? <a href={review}>{text}</a> : text}
-      {!isBrief &&
-        lines.map((line) => (
-          <div class="lp-muted">
-            <Message text={line} />
-          </div>
-        ))}
+      <span class="lp-dot" /> {review && isWaiting ? <a href={review}>{text}</a> : text}
+      {!isBrief && <Notices of={lines} />}
     </div>
   );
+}
+
+/** Asks about what is kept out of the backup, such as a secret or a mass deletion. */
+export function Held() {
+  const [host, version] = [useHost(), useStatus()?.git.held];
+  const { answer } = useQuery("checkin", version?.length ? { kinds: ["held"] } : null, { version });
+  const questions = (answer?.items ?? []).map((item) => {
+    const body = [<b>{item.title}</b>, " ", <Message text={item.detail ?? ""} />];
+    body.push(<pre tabIndex={0}>{item.diff ?? item.paths.join("\n")}</pre>);
+    return { ...item, id: `${item.seen}`, body, choices: verdictsOn(item, host) };
+  });
+  return <QuestionSection title="For you to decide" class="lp-held" questions={questions} />;
 }

@@ -5,7 +5,8 @@ import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
 import { write } from "../writes";
 import { Highlighted, Link, Problem } from "./parts";
-import { type Choice, type Question, QuestionSection } from "./Questions";
+import { type Question, QuestionSection } from "./Questions";
+import type { Choice } from "./Toast";
 
 type Dispute = Result<"sync_preview">["disputes"][number];
 type Side = Dispute["sides"][number];

@@ -6,7 +6,7 @@ import { useKept, useQuery } from "../hooks";
 import { type Target, useHost } from "../host";
 import { displayName, splitAt } from "../text";
 import { Answer, isQuestion } from "./Answer";
-import { Badges, Problem, Prose } from "./parts";
+import { Badges, Notices, Problem, Prose } from "./parts";
 import { Picker } from "./Picker";
 
 const PAGE_SIZE = 30;
@@ -46,9 +46,7 @@ export function Search({ state: { query, pages }, onChange, scope }: Props) {
       {!scope?.deleted && <Answer query={query} at={scope?.at ?? undefined} />}
       <Problem failure={failure} />
       {answer?.ready === false && <p class="lp-muted">The vault is still being read.</p>}
-      {answer?.notices.map((notice) => (
-        <p class="lp-muted">{notice}</p>
-      ))}
+      <Notices of={answer?.notices} />
       {answer && !hits.length && (
         <p class="lp-muted">No {scope?.deleted ? "deleted text" : "note"} has these words.</p>
       )}

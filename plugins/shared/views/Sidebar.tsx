@@ -7,7 +7,7 @@ import type { Entity, Subject } from "../api";
 import { IsHidden, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { AddReason } from "./AddReason";
-import { Backup } from "./Backup";
+import { Backup, Held } from "./Backup";
 import { Offline } from "./Offline";
 import { Overview } from "./Overview";
 import { Panel } from "./Panel";
@@ -97,6 +97,7 @@ export function Sidebar(props: { state: SidebarState; isHidden?: boolean; onClos
       <Toast />
       {connection.state !== "down" && (
         <footer>
+          <Held />
           <Backup />
         </footer>
       )}

@@ -5,9 +5,8 @@ import type { Panel } from "../api";
 import { useQuery, useStatus } from "../hooks";
 import { useHost } from "../host";
 import { formatKey } from "../text";
-import { write } from "../writes";
 import { Quote } from "./parts";
-import { QuestionSection } from "./Questions";
+import { QuestionSection, verdictsOn } from "./Questions";
 
 const PREDICTIONS_SHOWN = 3;
 
@@ -58,13 +57,11 @@ function statement(source: string, role: string, target: string) {
 function Proposals(props: { title: string; of: { id: string; body: ComponentChildren }[] }) {
   const host = useHost();
   const questions = props.of.map(({ id, body }) => {
-    const give = (verdict: "accept" | "reject") => () =>
-      write(host, "review", { item: id, verdict });
-    const choices = [
-      { label: "Accept", act: give("accept") },
-      { label: "Reject", act: give("reject") },
-    ];
-    return { id, body, choices };
+    return {
+      id,
+      body,
+      choices: verdictsOn({ item: id, accept: "Accept", reject: "Reject" }, host),
+    };
   });
   return <QuestionSection title={props.title} class="lp-inferred" questions={questions} />;
 }

@@ -4,7 +4,7 @@ import type { Query } from "../hooks";
 import { useHost } from "../host";
 import { formatKey, lettersOf } from "../text";
 import { write } from "../writes";
-import { Link, Message, Problem, Quote, Section } from "./parts";
+import { Link, Notices, Problem, Quote, Section } from "./parts";
 import { WriteButtons } from "./Toast";
 
 type Told = Result<"trail">;
@@ -23,11 +23,7 @@ interface Props {
 export function Trail(props: Props) {
   const { answer, failure, isLoading } = props.query;
   if (isLoading || !answer) return <Problem failure={isLoading ? undefined : failure} />;
-  const notices = answer.notices.map((notice) => (
-    <p class="lp-muted">
-      <Message text={notice} />
-    </p>
-  ));
+  const notices = <Notices of={answer.notices} />;
   if (!answer.trail.length) return <>{!props.panel?.why.rows.length && notices}</>;
   const rows = answer.trail.map((step) => (
     <TrailStep key={step.key} {...props} step={step} told={answer} />

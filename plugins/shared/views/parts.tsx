@@ -19,6 +19,14 @@ export function Message({ text }: { text: string }) {
   return <>{text.split("`").map((piece, n) => (n % 2 ? <code>{piece}</code> : piece))}</>;
 }
 
+export function Notices({ of = [] }: { of?: string[] }) {
+  return of.map((text) => (
+    <div class="lp-muted">
+      <Message text={text} />
+    </div>
+  ));
+}
+
 export function Problem({ failure }: { failure?: Failure }) {
   if (!failure) return null;
   return (

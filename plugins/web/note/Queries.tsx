@@ -10,7 +10,7 @@ import type { Result } from "../../shared/api";
 import { nameOf } from "../../shared/files";
 import { useKept, useQuery } from "../../shared/hooks";
 import { counted, formatValue } from "../../shared/text";
-import { Link, Message, Problem, Tabs } from "../../shared/views/parts";
+import { Link, Message, Notices, Problem, Tabs } from "../../shared/views/parts";
 import { type Linked, noteOf } from "../library";
 
 const FIRST_ROWS = 100;
@@ -91,11 +91,7 @@ function Live({ query, library, at, flavor }: Context & { query: Query }) {
         {query.file && query.file !== query.path && (
           <Link to={{ path: query.file }}>{nameOf(query.file)}</Link>
         )}
-        {notices.map((notice) => (
-          <div>
-            <Message text={notice} />
-          </div>
-        ))}
+        <Notices of={notices} />
       </footer>
     </div>
   );
