@@ -41,11 +41,9 @@ class NoteCuts:
         self._watched: dict[str, dict[str, bool]] = {}  # answers that an edit elsewhere can change
         self._asked: dict[str, list[str]] = {}  # the buckets of the names in each examined note
         self._skeletons: dict[str, bytes] = {}  # of each note that was read, and of what is left
-        if (
-            other
-            and (old := other.redactor).rules == redactor.rules
-            and old.settings == redactor.settings
-        ):
+        self._overtaken: set[str] = set()  # the notes that were read in a later version than seen
+        old = other and other.redactor
+        if other and old and (old.rules, old.settings) == (redactor.rules, redactor.settings):
             self._inherit(view, other)
 
     def _inherit(self, view: View, other: "NoteCuts") -> None:
@@ -55,7 +53,7 @@ class NoteCuts:
         if len(names) + len(values) > _MAX_NEWS:
             return
         self.has_value = self.has_value if values else other.has_value
-        due = view.mentions.users_of(names) | (old.left_out ^ new.left_out)
+        due = view.mentions.users_of(names) | (old.left_out ^ new.left_out) | other._overtaken
         for news in set(map(skeleton, names | values)):
             due.update(path for path, each in other._skeletons.items() if news in each)
         due.update(path for path, each in other._asked.items() if not names.isdisjoint(each))
@@ -89,6 +87,8 @@ class NoteCuts:
             found, facts = findings[path], view.files.get(path)
             if (names or redactor.values or found.is_affected) and not self.hides(path):
                 data, cut = read_note(source, path, redactor.settings), None
+                if content_digest(data) != found.digest:
+                    self._overtaken.add(path)
                 refs = facts.refs if facts else ()
                 answers = {ref: is_secret(path, ref) for ref in refs if bucket(ref) in names}
                 if any(answers.values()) or found.is_affected or may_repeat(redactor, data):
@@ -107,6 +107,7 @@ class NoteCuts:
         return dict(self._changed)
 
     def _forget(self, paths: Set[str]) -> None:
+        self._overtaken -= paths
         for known in (self._seen, self._changed, self._watched, self._asked, self._skeletons):
             for path in paths:
                 known.pop(path, None)

@@ -77,6 +77,11 @@ class Redactor:
         self._pages: dict[tuple[str, bytes], list[str] | None] = {}  # by path and digest
         self._pages_by: NoteRedactor | None = None
 
+    def begin_with(self, other: "Redactor", view: View) -> None:
+        """Takes a copy of what `other` knows, since most notes are the same in another version."""
+        if not self._rounds:
+            self._rounds = [NoteCuts(each.redactor, view, each) for each in other._rounds]
+
     def redact(
         self,
         view: View,

@@ -128,8 +128,10 @@ class AssistantView:
     def past_files(self, contents: Contents, commit: str) -> Redacted:
         """Returns the redacted files of a commit."""
         with self._past_lock:
-            with self._opened() as (_, (now, found, secrets, _)), self._lock:
-                present = Present(now, frozenset(self._tracker.departed), self._shown_names)
+            with self._present_lock, self._opened() as (view, (now, found, secrets, _)):
+                self._past_redactor.redactor.begin_with(self._redactor, view)
+                with self._lock:
+                    present = Present(now, frozenset(self._tracker.departed), self._shown_names)
             basis = commit, commit_of(contents.store, "HEAD"), found.revision, secrets
             if not self._past_redacted or self._past_redacted[0] != basis:
                 history = WithheldHistory(self._past, contents, found.disk)

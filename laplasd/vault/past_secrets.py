@@ -63,7 +63,7 @@ class PastRedactor:
     """Keeps what it has read of old versions. The caller holds a lock around every call."""
 
     def __init__(self, present: Survey) -> None:
-        self._survey, self._redactor = Survey(present), Redactor()
+        self._survey, self.redactor = Survey(present), Redactor()
         self._phrases = HashCache(lambda path, data: array("q", phrases(path, data)))
         self._basis: object = None
         self._versions: dict[str, _Version] = {}  # by blob
@@ -103,7 +103,7 @@ class PastRedactor:
             )
             values = later.values | now.redactor.values.texts
             secrets = Secrets(rules, entities, values, present.departed)
-            redacted = self._redactor.redact(view, source, source.digests, findings, secrets)
+            redacted = self.redactor.redact(view, source, source.digests, findings, secrets)
         return _without(redacted, deleted, to_blank)
 
     def _later_secrets(

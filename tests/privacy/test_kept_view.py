@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from laplasd.redaction import NoteRedactor, cuts, repeats, survey
+from laplasd.redaction import NoteRedactor, cuts, redactor, repeats, survey
 from laplasd.vault import assistant_view
 from laplasd.vault.assistant_view import AssistantView
 
@@ -83,6 +83,29 @@ def test_the_kept_view_equals_a_fresh_one(device, seed):
     assert count
 
 
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", "4"))))
+def test_a_past_that_begins_with_the_presents_cuts_equals_one_that_does_not(
+    device, seed, monkeypatch
+):
+    chance = random.Random(seed)
+    device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\n  folders: [Private]\n")
+    for _ in range(6):
+        for _ in range(5):
+            change(chance, device)
+        device.commit()
+    vault, contents = device.open, device.open.past.contents()
+
+    def pasts():
+        for back in range(6):
+            shown = AssistantView(vault.index, vault.folder, vault.past, vault.device)
+            files = shown.past_files(contents, vault.past.resolve(contents, f"HEAD~{back}"))
+            yield files.digests, files.cut, files.reasons
+
+    begun = list(pasts())
+    monkeypatch.setattr(redactor.Redactor, "begin_with", lambda *_: None)
+    assert begun == list(pasts()) and any(cut for _, cut, _ in begun)
+
+
 def test_a_save_redacts_only_the_notes_that_it_concerns(device, monkeypatch):
     device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\n  folders: [Private]\n")
     device.write("Private/Diary.md", "![[Scan.pdf]]\n")
@@ -108,6 +131,7 @@ def test_reading_every_note_holds_up_no_save_and_no_status(device, monkeypatch, 
     device.notice_saves()
     if at:
         device.commit()
+        device.write("Walk.md", "Far and wide.\n")
         device.shown()
     is_reading, may_go_on, read = threading.Event(), threading.Event(), step.read_note
 
@@ -140,6 +164,19 @@ def test_the_past_is_not_judged_by_a_text_that_was_saved_after_it_was_indexed(de
     device.write("Keys.md", "Mine is gone\n")
     assert "Mine is" in device.told("read", {"entity": "Keys", "at": "HEAD"})
     assert token not in device.told("read", {"entity": "Keys", "at": "HEAD"})
+
+
+def test_nor_is_a_value_that_it_repeats_overlooked(device):
+    device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\n")
+    device.write("Ann.md", "salary:: 48200\n")
+    device.write("Talk.md", "She has 48200 now.\n")
+    for words in (["init"], ["add", "-A"], ["commit", "-m", "Add"]):
+        device.git(*words)
+    device.notice_saves()
+    device.write("Talk.md", "She has enough.\n")
+    past, shown = device.open.past, device.open.assistant_view
+    files = shown.past_files(contents := past.contents(), past.resolve(contents, "HEAD"))
+    assert files.cut["Talk.md"] == b"She has (withheld) now.\n"
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -120,6 +120,9 @@ class BaseView(Graph):
         except QueryError:  # `status` will list it
             return ""
 
+    def may_have_tasks(self, path: str) -> bool:
+        return bool((facts := self.facts(path)) and facts.may_have_tasks)
+
     def tree(self, path: str) -> Tree:
         """Returns a parsed file's blocks, and keeps them for as long as this view is open."""
         if path not in self._trees:

@@ -121,7 +121,9 @@ class NoteTask(NamedTuple):
 
 def tasks_of(view: BaseView, notes: Iterable[str], which: Which) -> list[NoteTask]:
     """Returns these notes' tasks in order, kept until a note changes. A template has none."""
-    found = (task for path in notes if view.facts(path) for task in view.kept(_tasks_in, path))
+    found = (
+        task for path in filter(view.may_have_tasks, notes) for task in view.kept(_tasks_in, path)
+    )
     states = OPEN if which == "open" else (which,)
     return [task for task in found if which == "all" or task.state in states]
 

@@ -13,7 +13,7 @@ from msgspec import msgpack
 from laplasd_indexer import paths
 from laplasd_indexer.names import members, unescape
 from laplasd_indexer.settings import Settings
-from laplasd_indexer.syntax import dates, titles
+from laplasd_indexer.syntax import dates, tasks, titles
 from laplasd_indexer.syntax.comparisons import ambiguity
 from laplasd_indexer.syntax.facts import (
     SELF,
@@ -278,6 +278,7 @@ class Draft:
             suggested=tuple(self.suggested),
             empty_fields=tuple(self.empty_fields),
             links_in_comments="%" in self.text and bool(_LINK_IN_COMMENT.search(self.text)),
+            may_have_tasks=tasks.may_have_tasks(self.text),
         )
 
 

@@ -155,6 +155,7 @@ class Facts(CompactStruct):
     suggested: tuple[Edge, ...] = ()  # doubtful edges, which count only once they are confirmed
     empty_fields: tuple[Field, ...] = ()  # the note's keys that have no value, for `[key]` searches
     links_in_comments: bool = False  # or tags; the graph leaves them out, but Obsidian does not
+    may_have_tasks: bool = True  # if not, no list of tasks has to read the file
 
     def __post_init__(self) -> None:
         """Notes use the same names and keys over and over, so they share one copy of each."""

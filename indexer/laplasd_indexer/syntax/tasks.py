@@ -34,7 +34,9 @@ _PLUGIN_STATES: dict[str, State | None] = {
     "CANCELLED": "cancelled",
     "NON_TASK": None,
 }
-MARKERS = "|".join(name for name in _STATES if len(name) > 1)
+_MARKER_WORDS = [name for name in _STATES if len(name) > 1]
+MARKERS = "|".join(_MARKER_WORDS)
+_BOX = re.compile(r"\[.\]")
 _TASK = lazy_pattern(
     rf"\n[ \t>]*+(?:(?:{masking.BULLET}[ \t]++){{1,3}}\[(?P<box>[^\]\n])\]"
     rf"|(?:-|\*++)[ \t]++(?:#++ )?(?P<marker>{MARKERS}))"
@@ -97,6 +99,11 @@ class Task(NamedTuple):
         if "SCHEDULED:" in self.source and "scheduled" in found:
             found.setdefault("due", found["scheduled"])  # as Logseq's agenda treats it
         return found
+
+
+def may_have_tasks(text: str) -> bool:
+    """Tests cheaply for whatever any app or plugin could take for a task."""
+    return bool(_BOX.search(text)) or any(map(text.__contains__, _MARKER_WORDS))
 
 
 def tasks_in(text: str, dialect: Dialect, settings: Settings) -> Iterator[Task]:

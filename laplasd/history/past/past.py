@@ -169,10 +169,8 @@ class Past:
             limit = view.settings.max_note_bytes
             present = {p: notes.get(p) or committed.get(p, NOT_READ) for p in view.files}
         places: dict[str, tuple[Source, str]] = {}
-        files, versions = (
-            [],
-            {(p, committed.get(p), present.get(p)) for p in differing(committed, present)},
-        )
+        files = []
+        versions = {(p, committed.get(p), present.get(p)) for p in differing(committed, present)}
         converted = versions & self._converted
         converted.update(e for e in versions - converted if tree and self._is_converted(tree, *e))
         self._converted = converted

@@ -235,12 +235,14 @@ def _is_all_done(item: Item) -> bool:
     return item.status in (None, "x", "X") and all(map(_is_all_done, item.children))
 
 
+def _task_items(path: str) -> list[Row]:
+    return [e for e in _lists(path) if e["task"]] if current().view.may_have_tasks(path) else []
+
+
 @kept
 def tasks(path: str) -> list[Row]:
     """Returns a note's tasks. Each has its note's fields, unless it has its own."""
-    if not regex.search(r"\[.\]", notes.tree(path).text):
-        return []
-    return [Row(e.maps[0], page(path), path, e.line) for e in _lists(path) if e["task"]]
+    return [Row(each.maps[0], page(path), path, each.line) for each in _task_items(path)]
 
 
 @per_run
@@ -263,7 +265,7 @@ _FILE: dict[str, Callable[[str], Value]] = {
     "tags": _tags,
     "aliases": kept(partial(_listed, keys=("alias", "aliases"), separator=",")),
     "lists": _lists,
-    "tasks": lambda path: [each for each in _lists(path) if each["task"]],
+    "tasks": _task_items,
     "ctime": lambda path: current().time(path, "created"),
     "cday": lambda path: (moment := current().time(path, "created")) and midnight(moment),
     "mtime": lambda path: current().time(path, "mtime"),

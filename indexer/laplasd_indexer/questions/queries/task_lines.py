@@ -26,8 +26,6 @@ from laplasd_indexer.syntax.tasks import PRIORITIES
 STATUS_TYPES = ("IN_PROGRESS", "TODO", "ON_HOLD", "DONE", "CANCELLED", "NON_TASK")  # as they sort
 DATES = ("due", "scheduled", "start", "done", "created", "cancelled")
 
-_BOX = re.compile(r" \[.\]")
-
 
 class PluginTask(Struct, eq=False, gc=False):
     """A task with what the plugin's instructions can ask of it."""
@@ -56,7 +54,7 @@ class PluginTask(Struct, eq=False, gc=False):
 @notes.kept
 def tasks_of(path: str) -> list[PluginTask]:
     """Returns the tasks that have the global filter. An unknown status is still to do."""
-    return list(_read_tasks(path)) if _BOX.search(notes.tree(path).text) else []
+    return list(_read_tasks(path)) if current().view.may_have_tasks(path) else []
 
 
 def _read_tasks(path: str) -> Iterator[PluginTask]:
