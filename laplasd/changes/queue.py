@@ -52,7 +52,8 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
         change = proposed.change
         if not os.path.lexists(f"{caller.vault.root}/{change.edits[0].source}"):
             with suppress(HistoryError):  # without a history, no rename is known
-                change.edits = rebasing.following_renames(caller, change.edits)
+                pending = caller.vault.past.uncommitted(caller.contents)
+                change.edits = rebasing.following_renames(caller, change.edits, None, pending)
         obstacle = _obstacle(caller, change.edits[0])
         item = Item(
             item=proposed.item,

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import pygit2
@@ -14,6 +14,7 @@ from laplasd.history.errors import HistoryError
 from laplasd.history.merge.disputes import Resolver
 from laplasd.history.merge.formats import merge_content
 from laplasd.history.merge.sequences import MAX_LINES, common_pairs, three_way
+from laplasd.history.past.change_index import Change as Pending
 from laplasd.history.session import RepoSession
 from laplasd.history.trees import FILE, Version, version_at
 from laplasd.vault import Vault
@@ -38,18 +39,23 @@ def committed(vault: Vault) -> RepoSession:
     return vault.committer.committed(yield_to_person=True)
 
 
-def paths_since(caller: Caller, commit: str | None) -> Callable[[str], str]:
+def paths_since(
+    caller: Caller, commit: str | None, pending: Iterable[Pending] = ()
+) -> Callable[[str], str]:
     """Returns what gives the present path of the file that had a path in that commit, or last."""
     past, contents = caller.vault.past, caller.contents
     then, now = past.position(contents, commit), past.position(contents, None)
+    moved = {each.note: each for each in pending}
     return lambda path: (
-        past.path_of(contents, past.note_at(contents, path, then) or 0, now, {}) or path
+        past.path_of(contents, past.note_at(contents, path, then) or 0, now, moved) or path
     )
 
 
-def following_renames(caller: Caller, edits: list[Edit], commit: str | None = None) -> list[Edit]:
-    """Aims edits that were planned at `commit` at the paths that their files have in the last."""
-    present = paths_since(caller, commit)
+def following_renames(
+    caller: Caller, edits: list[Edit], commit: str | None = None, pending: Iterable[Pending] = ()
+) -> list[Edit]:
+    """Aims edits planned at `commit` at their files' paths after the last commit and `pending`."""
+    present = paths_since(caller, commit, pending)
 
     def followed(edit: Edit) -> Edit:
         if edit.before is None or edit.is_new:

@@ -55,8 +55,8 @@ function makeCheckbox(item: HTMLElement): void {
 function makeTask(opening: HTMLElement): void {
   const marker = cut(opening.firstChild, TASK_MARKER)?.[1];
   if (!marker) return;
-  opening.classList.toggle("closed", marker === "DONE" || marker.startsWith("CANCEL"));
-  addBox(opening, marker === "DONE", marker !== "DONE" && marker);
+  const isClosed = opening.classList.toggle("closed", /DONE|CANCEL/.test(marker));
+  addBox(opening, isClosed, marker !== "DONE" && marker);
 }
 
 /** `marker` names a state that a box alone cannot show. */

@@ -71,20 +71,22 @@ export function useLimit(list: string, first: number, most = MAX_ROWS) {
   return [limit, limit < most && (() => setLimit(Math.min(5 * limit, most)))] as const;
 }
 
-/** A failure shows until the person does the next thing, there or anywhere else. */
-const lastFailure = signal<{ of: unknown; failure: Failure } | null>(null);
+/** A failure shows until the person does the next thing anywhere, or the connection changes. */
+const lastFailure = signal<{ of: unknown; failure: Failure; during: unknown } | null>(null);
 
 /** Tracks what a button starts. `run` does nothing while the previous job is still running. */
 export function useAction() {
   const busy = useSignal(false); // State would change only at the next render, which is too late.
+  const { connection } = useHost().client;
   async function run(job: () => Promise<unknown>) {
     if (busy.value) return;
     busy.value = true;
     lastFailure.value = null;
-    await job().catch((error) => (lastFailure.value = { of: busy, failure: asFailure(error) }));
+    const failure = await job().then(() => null, asFailure);
+    if (failure) lastFailure.value = { of: busy, failure, during: connection.peek() };
     busy.value = false;
   }
-  const last = lastFailure.value;
+  const last = lastFailure.value?.during === connection.value ? lastFailure.value : null;
   return { run, isBusy: busy.value, failure: last?.of === busy ? last.failure : undefined };
 }
 

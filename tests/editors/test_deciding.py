@@ -99,6 +99,25 @@ def test_a_proposal_says_when_it_no_longer_applies(notes, page, visit):
     expect(row).to_contain_text("no longer applies: the note is gone")
 
 
+def test_a_card_follows_a_rename_and_forgets_that_the_daemon_was_down(notes, page, visit):
+    notes.write("Budget.md", "It is 100 euros.\n\nThat is all.\n")
+    notes.commit()
+    notes.call("edit_note", path="Budget.md", old="100", new="250", by_assistant=True)
+    visit(notes, "review")
+    accept = card(page, "Budget").get_by_role("button", name="Make this change")
+    accept.wait_for()
+    notes.stop()
+    accept.dispatch_event("click")
+    expect(card(page, "Budget").get_by_role("alert")).to_contain_text("not running")
+    notes.start("--no-sync")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    (notes / "Budget.md").rename(notes / "Budget 2.md")
+    expect(card(page, "Budget").locator(".fold").first).to_have_text("Budget 2.md")
+    accept.click()
+    expect(recent(page, "Budget")).to_be_visible()
+    assert "250" in notes.read("Budget 2.md")
+
+
 def test_the_person_says_which_of_two_statements_is_right(notes, page, visit, photograph):
     start = " ".join(f"Shelf {name} holds {name}s." for name in ["spoon", "kettle", "jar"] * 6)
     older, newer = (

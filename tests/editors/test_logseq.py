@@ -146,6 +146,9 @@ def test_it_follows_a_save_opens_blocks_adds_a_reason_and_says_when_it_is_down(
     photograph("sidebar-down")
     vault.start()
     frame.get_by_label("Why").get_by_text("The moon").wait_for()
+    frame.get_by_role("button", name="Undo").click()
+    frame.get_by_text("Undone.").wait_for()
+    assert "supported-by" not in vault.read("pages/Train.md")
 
 
 def test_the_sidebar_fits_takes_the_theme_and_works_by_keyboard(plugin, page, photograph):

@@ -178,9 +178,7 @@ def test_a_displayed_formula_within_a_line_is_drawn(vault, page, visit):
     ],
 )
 def test_line_breaks_follow_the_apps_setting(vault, page, visit, settings, breaks):
-    long = (
-        "The first line of this verse runs on for over fifty letters,\nand the next is short"
-    )
+    long = "The first line of this verse runs on for over fifty letters,\nand the next is short"
     for path, text in {**settings, "Poem.md": f"{long}\n\nMina\n12 Quay Street\n"}.items():
         vault.write(path, text)
     visit(vault.start("--no-sync"), "note", id="Poem.md")
@@ -207,3 +205,11 @@ def test_a_canvas_has_its_colours_and_arrows(vault, page, visit, photograph):
     assert drawn["y"] == pytest.approx(start["y"] + start["height"], abs=3)
     assert drawn["x"] + drawn["width"] == pytest.approx(end["x"], abs=3)
     photograph("web-canvas-arrows")
+
+
+def test_a_cancelled_block_is_reopened_by_its_box(vault, page, visit):
+    vault.fill("== logseq/config.edn\n{}\n== pages/Yard.md\n- CANCELED Rake\n").start("--no-sync")
+    visit(vault, "note", id="Yard")
+    page.locator(".rendered").get_by_role("checkbox").click()
+    expect(page.locator(".lp-toast")).to_contain_text("Unticked")
+    assert vault.read("pages/Yard.md").startswith("- TODO Rake")

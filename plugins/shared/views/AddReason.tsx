@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
 import type { Entity, Result } from "../api";
+import { nameOf } from "../files";
 import { useAction, useQuery } from "../hooks";
 import { useHost } from "../host";
 import { displayName, formatKey } from "../text";
@@ -66,7 +67,7 @@ function TargetPicker({ entity, roleKey: key, onDone }: Props & { roleKey: strin
     const reason = { ...about, target: target.id };
     const isInEditor = await host.writeReason?.(reason, entity.path ?? "");
     const receipt = isInEditor ? undefined : await write(host, "add_reason", reason);
-    const path = receipt?.paths[0] ?? entity.path;
+    const path = nameOf(receipt?.paths[0] ?? entity.path ?? "");
     announce(`Added “${formatKey(key)} ${target.label}” to ${path}.`, receipt);
     onDone();
     await host.client.refresh();

@@ -1,7 +1,7 @@
 /** Buttons that write, and the message at the bottom that says what they did and offers Undo. */
 import { useEffect } from "preact/hooks";
 
-import { useAction } from "../hooks";
+import { useAction, useStatus } from "../hooks";
 import { useHost } from "../host";
 import { counted } from "../text";
 import { type Receipt, toast, undo } from "../writes";
@@ -68,10 +68,12 @@ export function UndoButton({ op }: { op: string }) {
 
 export function Toast() {
   const { text, op } = toast.value ?? {};
-  // A message is about the daemon that sent it, which may have stopped or be another vault's.
-  useEffect(dismissToast, [useHost().client.connection.value]);
+  const connection = useHost().client.connection.value;
+  // A write can be undone after a restart of the daemon, but only in its own vault.
+  useEffect(() => void (op || dismissToast()), [connection]);
+  useEffect(dismissToast, [useStatus()?.vault]);
   return (
-    <div role="status" class="lp-toast" hidden={!text}>
+    <div role="status" class="lp-toast" hidden={!text || (!!op && connection.state !== "up")}>
       <span>{text}</span>
       {op && <UndoButton key={op} op={op} />}
       <button aria-label="Dismiss" onClick={dismissToast}>

@@ -13,8 +13,6 @@ import { replaceRoute, type Route } from "../route";
 import { keepInView } from "../scrolling";
 import { Attachment } from "./Attachment";
 
-const RESTORED = "Restored that version. What it replaced stays in history.";
-
 /** The file that the page of an `id` last showed, by which it is found again after a rename. */
 export const lastSeen = new Map<string, { path: string; digest?: string }>();
 
@@ -79,7 +77,7 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
   const whole = kindOf(path) === "note" ? "note" : "file";
   const toPresent = () => replaceRoute({ at: undefined, line: undefined, lost: undefined });
   const now = useQuery("whereabouts", { path }).answer;
-  // A part of a deleted note would come back as a note of its own, so only the whole is offered.
+  // Only the whole is offered of a deleted note, and of one whose name another has taken.
   const part = now && !now.deleted && lines;
   const preview = useQuery(
     "version_diff",
@@ -88,7 +86,7 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
   return (
     <div class="banner">
       <span>{now?.deleted && "This file was deleted. "}This is an earlier version.</span>
-      {part && (
+      {part && preview && (
         <RestoreButton
           params={{ path, at, lines }}
           label={`Restore this ${noun}`}
@@ -99,7 +97,9 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
       <RestoreButton
         params={{ path, at }}
         label={now?.deleted ? "Restore it" : `Restore the whole ${whole}`}
-        outcome={now?.deleted ? `Restored ${path}.` : RESTORED}
+        outcome={
+          now?.deleted ? `Restored ${path}.` : "Restored that version. No text has left history."
+        }
         onRestored={toPresent}
       />
       {preview && <DiffLines diff={preview} />}
