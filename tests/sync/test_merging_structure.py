@@ -227,6 +227,36 @@ def test_a_property_that_both_added_in_different_places_stands_once():
     assert merged(*sides) == ("- b¶  x:: 1¶  k:: 1¶", 1)
 
 
+@pytest.mark.parametrize(
+    ("base", "mine", "theirs", "expected"),
+    [
+        pytest.param(
+            "## May¶### Here¶### Do¶",
+            "## May¶### Here¶### Do¶- ring Ola¶",
+            "## May¶### Here¶## June¶### Here¶### Do¶",
+            "## May¶### Here¶### Do¶- ring Ola¶## June¶### Here¶### Do¶",
+            id="an empty subheading is removed, and the template brings it again",
+        ),
+        pytest.param(
+            "# Log¶## May¶### Do¶- paint¶### Costs¶- nails¶## End¶Bye¶",
+            "# Log¶## May¶### Do¶- ring Ola¶- paint¶### Costs¶- nails¶## End¶Bye¶",
+            "# Log¶## Week 23¶### Present¶- Mina¶## End¶Bye¶",
+            "# Log¶## Week 23¶### Present¶- Mina¶## May¶### Do¶- ring Ola¶## End¶Bye¶",
+            id="a new section has a subheading like one of a deleted section",
+        ),
+        pytest.param(
+            "## A¶one¶two¶three¶- x¶## B¶- fence¶",
+            "## B¶## A¶one¶two¶three¶- x¶- ring Ola¶",
+            "## A¶one¶two¶three¶- x¶## B¶- fence is rotten¶",
+            "## B¶- fence is rotten¶## A¶one¶two¶three¶- x¶- ring Ola¶",
+            id="a line is cut from a moved section, and another is added where that stood",
+        ),
+    ],
+)
+def test_a_new_line_stays_in_its_section(base, mine, theirs, expected):
+    assert merged(base, mine, theirs) == (expected, 0)
+
+
 def test_every_line_stays_in_its_block_whatever_both_sides_do():
     for seed in range(int(os.environ.get("MERGE_SEEDS", "150"))):
         rng = random.Random(seed)
@@ -234,7 +264,7 @@ def test_every_line_stays_in_its_block_whatever_both_sides_do():
         for _ in range(12):
             base = structured_notes.edited(rng, base)
         mine, theirs = base, base
-        for _ in range(rng.randint(1, 4)):
+        for _ in range(rng.choice([1, 2, 3, 4, 12, 20])):
             mine, theirs = (structured_notes.edited(rng, side) for side in (mine, theirs))
         text, disputes = merged(*("¶".join(side) for side in (base, mine, theirs)))
         lines = text.split("¶")

@@ -7,7 +7,7 @@ the pairs have moved, so that a repeated line, such as a template's, is paired b
 import re
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from itertools import pairwise, product
 
@@ -26,6 +26,7 @@ MAX_COMPARED = 2000  # characters
 
 _FRAMES = (Kind.HEADING, Kind.BOX)
 _LABEL = re.compile(r"[^:]{0,40}?\w[*_\]]*:(?!\S)|[^:]{0,40}?\w:(?=[*_]+\s)|\|[^|]*\w[^|]*\|")
+_MARKS = "#*+- "
 _WORD = re.compile(r"\w+")
 
 
@@ -66,16 +67,14 @@ class Alignment:
         """
         in_order = self._pairs_in_order()
         edited = {old for old, _ in in_order if across_edits and self.is_edited(old)}
+        olds = self.became.keys() - edited
+        news = {self.became[old] for old in olds}
         anchors = [(-1, -1), *(pair for pair in in_order if pair[0] not in edited)]
         for (old, new), ends in pairwise([*anchors, (len(self.base), len(self.units))]):
             if ends[0] == old + 1 or ends[1] == new + 1:
                 continue
-            gone = [n for n in range(old + 1, ends[0]) if n not in self.became or n in edited]
-            come = [
-                n
-                for n in range(new + 1, ends[1])
-                if n not in self.origin or self.origin[n] in edited
-            ]
+            gone = _loose(self.base, range(old + 1, ends[0]), olds)
+            come = _loose(self.units, range(new + 1, ends[1]), news)
             if gone and come:
                 yield gone, come
 
@@ -184,19 +183,29 @@ class Alignment:
         """A subheading that turns up in another section with none of its text is a new one.
 
         In a new section, which may come from the same template, lines that are only alike do not
-        count as its text. One that had no text is followed only if no other heading repeats it.
+        count as its text, and nor does a table's header that the template may have brought. One
+        that had no text is followed only if there is no sign of a template.
         """
         filled = {unit.parent for unit in self.base}
         counts = Counter(u.text for u in self.base) | Counter(u.text for u in self.units)
+        repeats = (u for u in self.units if u.kind is Kind.HEADING and counts[u.text] > 1)
+        templated = {unit.parent for unit in repeats} - self.origin.keys()
+        stock = {
+            old
+            for old, new in self.became.items()
+            if self.base[old].kind in _FRAMES
+            if counts[self.base[old].text] > 1 or not templated.isdisjoint(self.ancestors(new))
+        }
         kept = {above for old in self.became for above in ancestors(self.base, old)}
-        unedited = (old for old in self.became if not self.is_edited(old))
+        unedited = (old for old in self.became.keys() - stock if not self.is_edited(old))
         kept_exactly = {above for old in unedited for above in ancestors(self.base, old)}
         dropped: set[int | None] = set()
         for old, new in sorted(self.became.items()):
             was, now = self.base[old].parent, self.units[new].parent
-            is_rehomed = was in self.became and now is not None and self.became[was] != now
+            is_elsewhere = self.became[was] != now if was in self.became else now not in self.origin
+            is_rehomed = was is not None and now is not None and is_elsewhere
             is_bare = old not in (kept if now in self.origin else kept_exactly)
-            is_doubtful = is_bare and (old in filled or counts[self.base[old].text] > 1)
+            is_doubtful = is_bare and (old in filled or old in stock)
             is_new = self.base[old].kind is Kind.HEADING and is_rehomed and is_doubtful
             if is_new or was in dropped:
                 dropped.add(old)
@@ -331,6 +340,15 @@ def ancestors(units: Sequence[Unit], position: int) -> Iterator[int]:
         parent = units[parent].parent
 
 
+def _loose(units: Sequence[Unit], gap: range, paired: Set[int]) -> list[int]:
+    """Returns a gap's unpaired units, without those in a block that moved from or to there."""
+    taken = {n for n in gap if n in paired}
+    for n in gap if taken else ():
+        if units[n].parent in taken:
+            taken.add(n)
+    return [n for n in gap if n not in taken]
+
+
 def _grouped(positions: list[int], key: Callable[[int], Hashable]) -> dict[Hashable, list[int]]:
     groups: dict[Hashable, list[int]] = {}
     for position in positions:
@@ -392,5 +410,7 @@ def _likeness(old: Unit, new: Unit) -> float:
     label = _LABEL.match(first)
     if label and second.startswith(label[0]):
         return ALIKE + 15 + ratio / 10
-    is_alike = keeps_words or ratio >= 60 or second.startswith(first) or first.startswith(second)
+    # In a short line, the bullet or the heading's marks would be most of the likeness.
+    is_near = ratio >= 60 and fuzz.ratio(first.lstrip(_MARKS), second.lstrip(_MARKS)) >= 60
+    is_alike = keeps_words or is_near or second.startswith(first) or first.startswith(second)
     return ALIKE + ratio / 10 if is_alike else 0
