@@ -16,6 +16,7 @@ const MACRO = /\{\{\{?([\w-]+)(?![\w-])([^{}\n]*)\}\}\}?/y;
 const HIGHLIGHT = /\^\^([^^\n]+)\^\^/y;
 const PRIORITY = /\[#([ABC])\]/y;
 const BLOCK_REFERENCE = /\(\([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\)\)/gi;
+const SYMBOL = /\\([A-Za-z]{2,})(?:\{\})?/y; // Such as `\alpha`, mostly under its name in HTML.
 const HICCUP = /^\[:[a-z][^]*/y;
 
 const PROPERTY = /^([^\s:>`[][^\s:`]*)::(?:\s+(.*))?$/;
@@ -45,6 +46,9 @@ export function logseqSyntax(md: MarkdownIt): void {
   });
   addInline(md, "highlight", HIGHLIGHT, ([, text]) => `<mark>${inline(text)}</mark>`);
   addInline(md, "priority", PRIORITY, ([, level]) => `<span class="marker">#${level}</span>`);
+  addInline(md, "symbol", SYMBOL, ([written, name]) =>
+    escape(md.utils.unescapeAll(`&${name};`).replace(/.+;$/, written)),
+  );
   addInline(md, "hiccup", HICCUP, ([written]) => `<code>${escape(written)}</code>`);
   // No inline rule is tried at a round bracket. The link gets its block's text in render.ts.
   md.renderer.rules.text = (tokens, index) =>

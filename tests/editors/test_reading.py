@@ -216,7 +216,7 @@ def test_deleted_text_comes_back_beside_a_new_note_of_its_name(notes, page, visi
     notes.commit()
     visit(notes, query="quince", scope="Deleted text")
     page.get_by_role("option").click()
-    expect(page.locator(".rendered")).to_contain_text("quince")
+    expect(page.locator(".banner")).to_contain_text("Another note has its name now")
     expect(page.locator(".banner").get_by_role("button")).to_have_text(["Restore the whole note"])
     page.get_by_role("button", name="Restore the whole note").click()
     expect(page.locator(".lp-toast")).to_contain_text("all of it is back as Jam (version")

@@ -120,7 +120,7 @@ def test_text_is_found_just_after_its_deletion_and_previewed_whole(notes, page, 
         visit(notes, query=query, scope="Deleted text")
         expect(page.get_by_role("option").locator("mark")).to_have_text("cassowary")
     page.get_by_role("option").click()
-    expect(page.locator(".banner .lp-added")).to_contain_text("its last line")
+    expect(page.locator(".banner > .lp-diff .lp-added")).to_contain_text("its last line")
     photograph("web-preview")
     page.get_by_role("button", name="Restore this paragraph").click()
     page.get_by_role("button", name="Undo").wait_for()
@@ -213,3 +213,27 @@ def test_a_cancelled_block_is_reopened_by_its_box(vault, page, visit):
     page.locator(".rendered").get_by_role("checkbox").click()
     expect(page.locator(".lp-toast")).to_contain_text("Unticked")
     assert vault.read("pages/Yard.md").startswith("- TODO Rake")
+
+
+def test_logseqs_symbols_are_drawn(vault, page, visit):
+    text = "- Turn by \\alpha and \\Omega{}s in C:\\notes, not `\\beta`"
+    vault.fill(f"== logseq/config.edn\n{{}}\n== pages/Greek.md\n{text}\n").start("--no-sync")
+    visit(vault, "note", id="Greek")
+    expect(page.locator(".rendered")).to_have_text("Turn by α and Ωs in C:\\notes, not \\beta")
+
+
+def test_a_past_version_shows_what_restoring_it_would_change(vault, page, visit, photograph):
+    vault.write("Plan.md", "Take the ferry.\n")
+    first = vault.start("--no-sync").commit()
+    visit(vault, "note", id="Plan.md", at=first)
+    restore = page.get_by_role("button", name="Restore the whole note")
+    expect(page.locator(".banner")).to_contain_text("It read as it does now")
+    expect(restore).to_be_disabled()
+    vault.write("Plan.md", "Take the ferry.\n\nThen walk.\n")
+    vault.commit()
+    page.get_by_text("What restoring the whole note changes").click()
+    expect(page.locator(".banner .lp-removed")).to_contain_text(["Then walk."])
+    photograph("web-restore-whole")
+    restore.click()
+    expect(page.locator(".lp-toast")).to_contain_text("Restored that version")
+    assert vault.read("Plan.md") == "Take the ferry.\n"

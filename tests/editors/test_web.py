@@ -82,7 +82,7 @@ def test_the_slider_shows_the_past(notes, page, visit):
     visit(notes, "note", id="Mina")
     page.locator("article").get_by_text("Rewritten since").wait_for()
     page.get_by_role("slider").press("Home")
-    page.locator("article").get_by_text("Looks after the tills").wait_for()
+    page.locator(".rendered").get_by_text("Looks after the tills").wait_for()
 
 
 # Counts the strongly coloured pixels, which only dots have, on the graph's next frame.

@@ -79,13 +79,17 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
   const now = useQuery("whereabouts", { path }).answer;
   // Only the whole is offered of a deleted note, and of one whose name another has taken.
   const part = now && !now.deleted && lines;
-  const preview = useQuery(
-    "version_diff",
-    part ? { path, commit: at, to_restore: true, lines } : null,
-  ).answer;
+  const asked = whole === "note" && now && !now.deleted && { path, commit: at, to_restore: true };
+  const preview = useQuery("version_diff", asked && part ? { ...asked, lines } : null).answer;
+  const { answer: all, failure } = useQuery("version_diff", asked || null);
+  const isTaken = failure?.code === "not_found";
   return (
     <div class="banner">
-      <span>{now?.deleted && "This file was deleted. "}This is an earlier version.</span>
+      <span>
+        {now?.deleted && "This file was deleted. "}
+        {all?.lines.length === 0 ? "It read as it does now." : "This is an earlier version."}
+        {isTaken && " Another note has its name now, so it would come back beside that."}
+      </span>
       {part && preview && (
         <RestoreButton
           params={{ path, at, lines }}
@@ -95,7 +99,8 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
         />
       )}
       <RestoreButton
-        params={{ path, at }}
+        params={{ path, at, seen: all?.seen }}
+        disabled={all?.lines.length === 0}
         label={now?.deleted ? "Restore it" : `Restore the whole ${whole}`}
         outcome={
           now?.deleted ? `Restored ${path}.` : "Restored that version. No text has left history."
@@ -103,6 +108,10 @@ function PastBanner(props: { path: string; at: string; lines?: Lines; isRow?: bo
         onRestored={toPresent}
       />
       {preview && <DiffLines diff={preview} />}
+      <details hidden={!all?.lines.length}>
+        <summary>What restoring the whole note changes</summary>
+        {all && <DiffLines diff={all} />}
+      </details>
     </div>
   );
 }
