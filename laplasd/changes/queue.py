@@ -10,7 +10,7 @@ from typing import TypeVar
 from laplasd.changes import log, rebasing, receipt
 from laplasd.changes.change import Caller, Change, Edit
 from laplasd.changes.items import Item, Reviewable
-from laplasd.changes.renaming import Renamer
+from laplasd.changes.renaming import Renamer, some_of
 from laplasd.changes.store import ProposedWrite, Stored
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import HistoryError
@@ -55,11 +55,12 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
                 pending = caller.vault.past.uncommitted(caller.contents)
                 change.edits = rebasing.following_renames(caller, change.edits, None, pending)
         obstacle = _obstacle(caller, change.edits[0])
+        remark = obstacle or f"{proposed.reason}{_links_since(caller, change)}"
         item = Item(
             item=proposed.item,
             kind=proposed.kind,
             title=change.headline,
-            detail=f"Proposed by {proposed.assistant}. {obstacle or proposed.reason}",
+            detail=f"Proposed by {proposed.assistant}. {remark}",
             path=change.edits[0].source,
             diff="\n".join(receipt.diff(each, *each.data(caller)) for each in change.edits),
             accept="" if obstacle else "Make this change",
@@ -68,6 +69,17 @@ def writes(caller: Caller) -> Iterator[Reviewable]:
         yield Reviewable(
             item, None, partial(_accept, caller, proposed), partial(_reject, caller, change)
         )
+
+
+def _links_since(caller: Caller, change: Change) -> str:
+    """Names the further notes that a move may change, since it is planned anew when accepted."""
+    if change.kind != "move_note":
+        return ""
+    with caller.view() as view:
+        moved = (each.old_path for each in change.edits if each.old_path in view.files)
+        linking = {note for path in moved if path for note in view.mentions.of_file(path)}
+    others = sorted(linking - {each.source for each in change.edits})
+    return f" It also mends any link that it would break in {some_of(others)}." if others else ""
 
 
 def _obstacle(caller: Caller, edit: Edit) -> str | None:

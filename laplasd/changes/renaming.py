@@ -36,6 +36,11 @@ _QUERY = re.compile(
 )
 
 
+def some_of(files: list[str]) -> str:
+    more = f" and {len(files) - MAX_NAMED:,} more" if len(files) > MAX_NAMED else ""
+    return ", ".join(files[:MAX_NAMED]) + more
+
+
 class Renamer(Planner):
     """Works out what a caller means by an old and a new name, and what must change for it."""
 
@@ -65,8 +70,7 @@ class Renamer(Planner):
                 stem = paths.stem(file)
                 old = old if stem == paths.stem(change.edits[0].path) or is_logseq else stem
             left = sorted({*self._left, *self._still_naming(old)})
-            more = f" and {len(left) - MAX_NAMED:,} more" if len(left) > MAX_NAMED else ""
-            names = f"{', '.join(left[:MAX_NAMED])}{more}"
+            names = some_of(left)
             change.remark = f"“{old}” may still be named in {names}. Look there." if left else None
         change.if_unchanged = "it is there already"
         return change

@@ -108,7 +108,7 @@ async function askAgain(query: Query): Promise<void> {
 
 function isBusy(status?: Status): boolean {
   if (!status?.ready) return true;
-  return Boolean(status.git.pending || (status.sync.state === "ok" && status.sync.unpushed));
+  return Boolean(status.git.pending || (status.sync.state !== "off" && status.sync.unpushed));
 }
 
 /** Gives the part of a status that changes answers without a notice. */

@@ -118,6 +118,19 @@ def test_a_card_follows_a_rename_and_forgets_that_the_daemon_was_down(notes, pag
     assert "250" in notes.read("Budget 2.md")
 
 
+def test_a_proposed_move_names_the_notes_that_have_linked_to_it_since(notes, page, visit):
+    notes.write("Budget.md", "It is 100 euros.\n")
+    notes.commit()
+    notes.call("move_note", path="Budget.md", to="Costs.md", by_assistant=True)
+    visit(notes, "review")
+    expect(row := card(page, "Costs.md")).to_contain_text("Proposed by")
+    notes.write("Lunch.md", "See the [[Budget]].\n")
+    expect(row).to_contain_text("any link that it would break in Lunch.md")
+    row.get_by_role("button", name="Make this change").click()
+    expect(page.locator(".lp-toast")).to_contain_text("changed 2 files")
+    assert notes.read("Lunch.md") == "See the [[Costs]].\n"
+
+
 def test_the_person_says_which_of_two_statements_is_right(notes, page, visit, photograph):
     start = " ".join(f"Shelf {name} holds {name}s." for name in ["spoon", "kettle", "jar"] * 6)
     older, newer = (

@@ -31,7 +31,7 @@ export function Held() {
   const { answer } = useQuery("checkin", version?.length ? { kinds: ["held"] } : null, { version });
   const questions = (answer?.items ?? []).map((item) => {
     const body = [<b>{item.title}</b>, " ", <Message text={item.detail ?? ""} />];
-    body.push(<pre tabIndex={0}>{item.diff ?? item.paths.join("\n")}</pre>);
+    if (!item.path) body.push(<pre tabIndex={0}>{item.paths.join("\n")}</pre>);
     return { ...item, id: `${item.seen}`, body, choices: verdictsOn(item, host) };
   });
   return <QuestionSection title="For you to decide" class="lp-held" questions={questions} />;
