@@ -1,6 +1,7 @@
 """A conflict stays true while the note is edited, renamed and settled around it."""
 
 import re
+from itertools import permutations
 
 import pytest
 
@@ -71,6 +72,15 @@ def test_a_third_devices_words_do_not_displace_the_others(devices):
     for device, time in zip(trio, ("seven", "eight", "nine"), strict=True):
         edit(device, "six", time)
     converge(*trio)
+    assert all(time in str(trio[0].files()) for time in ("seven", "eight", "nine"))
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_nor_do_they_where_two_machines_go_by_one_name(devices, order):
+    trio = devices("== plan.md\n" + PLAN.format("six", 100), ("a/desk", "b/desk", "phone"))
+    for device, time in zip(trio, ("seven", "eight", "nine"), strict=True):
+        edit(device, "six", time)
+    converge(*(trio[number] for number in order))
     assert all(time in str(trio[0].files()) for time in ("seven", "eight", "nine"))
 
 

@@ -13,7 +13,7 @@ from laplasd.history.merge.renames import successors
 from laplasd.history.session import RepoSession
 from laplasd.history.sync import conflict_records
 from laplasd.history.sync.conflict_records import REOPENED_TRAILER, SETTLED_TRAILER, find_record
-from laplasd.history.sync.disputes import KEEPS, OpenConflict
+from laplasd.history.sync.disputes import KEEPS, Dispute, OpenConflict
 from laplasd.history.trees import Version
 from laplasd_indexer.paths import original_of_copy
 
@@ -75,7 +75,11 @@ def _united(session: RepoSession, commit: str, old: OpenConflict, copy: str) -> 
     resolver = Resolver("theirs")
     other = merge_content(path, contents.read(path, note), halves[0], halves[1], resolver)
     is_edited = earlier.blob != old.record.sides.theirs.blob
-    if is_edited or (resolver.disputes and not _supersedes(new, old)):
+    base, then = (contents.read(path, each) for each in (new.record.sides.base, old.record.result))
+    as_made = OpenConflict(
+        contents, path, old.copy_path, then, contents.read(path, earlier), commit
+    )
+    if is_edited or (resolver.disputes and not _supersedes(new, old, as_made, base)):
         return commit, copy  # the earlier copy has words that are nowhere else
     versions: dict[str, Version | None] = {old.copy_path: None}
     trailers = [f"{SETTLED_TRAILER}: {old.record.mark} {each}" for each in old.open_ids]
@@ -90,11 +94,24 @@ def _united(session: RepoSession, commit: str, old: OpenConflict, copy: str) -> 
     return session.commit_on(commit, versions, "Join a note's conflicts", *trailers), copy
 
 
-def _supersedes(new: OpenConflict, old: OpenConflict) -> bool:
-    """Whether each device whose words the old copy loses has written newer ones in their place."""
-    writers = {each.line: {side.device for side in each.sides} for each in new.disputes()}
-    met = [(writers[d.line], d.sides[1].device) for d in old.disputes() if d.line in writers]
-    return bool(met) and all(len(devices) > 1 and device in devices for devices, device in met)
+def _supersedes(new: OpenConflict, old: OpenConflict, as_made: OpenConflict, base: bytes) -> bool:
+    """Whether each device whose words the old copy loses has written newer ones in their place.
+
+    A device's name is not enough, since a copied home folder gives it to two machines. So the
+    words must be neither side of the old dispute, and the new conflict's `base` must have one.
+    """
+    text = base.decode(errors="replace").replace("\r\n", "\n")
+    earlier = {each.dispute: {side.text for side in each.sides} for each in as_made.disputes()}
+    later = {each.line: each.sides for each in new.disputes()}
+
+    def is_replaced(dispute: Dispute) -> bool:
+        words, (one, other) = earlier.get(dispute.dispute, set()), later[dispute.line]
+        writers = {side.device for side in (one, other) if side.text not in words - {""}}
+        is_built_on = any(each in text for each in words)
+        return is_built_on and one.device != other.device and dispute.sides[1].device in writers
+
+    met = [each for each in old.disputes() if each.line in later]
+    return bool(met) and all(map(is_replaced, met))
 
 
 def _fits(session: RepoSession, path: str, pair: Conflict) -> bool:
