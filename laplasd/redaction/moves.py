@@ -122,6 +122,10 @@ class MoveTracker:
         """Returns `rules` with the moved files and folders among its folders."""
         return rules | Rules().with_folders(self.moved)
 
+    def has_withheld(self, path: str, rules: Rules) -> bool:
+        """Tells whether a file at this path is withheld, or was until it left."""
+        return path in self.seen or path in self.departed or self.extend(rules).covers(path)
+
     def follow(
         self, rules: Rules, pairs: Iterable[tuple[str, str]], went_whole: Callable[[str, str], bool]
     ) -> None:

@@ -290,7 +290,10 @@ class AssistantView:
 
         def came_first(path: str, other: str, hashes: Set[int]) -> bool:
             with suppress(HistoryError), as_history_error():
-                return history().came_first(path, other, hashes)
+                # What a note held under a withheld name does not make it the public source.
+                former = None if path in self._tracker.seen else history().former_paths.get(path)
+                if not (former and self._tracker.has_withheld(former, lists)):
+                    return history().came_first(path, other, hashes)
             return False
 
         self._tracker.update(disk, lists, marked, came_first if seek else None)

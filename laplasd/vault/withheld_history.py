@@ -73,9 +73,8 @@ class WithheldHistory:
         if not self.head or not (changes := self.changes_since(tracker.commit)):
             return
         # What these commits hold may have changed again before the tracker ever saw it on disk.
-        unseen = {each.path for each in changes if each.new}.difference(
-            tracker.seen, tracker.departed
-        )
+        known = (*tracker.seen, *tracker.departed) if tracker.commit else ()
+        unseen = {each.path for each in changes if each.new}.difference(known)
         if any(
             path in marked or rules.covers(path) or path not in self.disk.digests
             for path in unseen
@@ -152,7 +151,7 @@ class WithheldHistory:
     def _first_with(self, path: str, hashes: Set[int], latest: float) -> float:
         """Returns the `seq` of the first commit up to `latest` in which a note had these hashes."""
         versions = partial(self.past.versions, self.contents, at=self.head)
-        for change in reversed(versions(path) or versions(self._former_paths.get(path, path))):
+        for change in reversed(versions(path) or versions(self.former_paths.get(path, path))):
             if change.commit.seq > latest:
                 break
             if fingerprint(change.path, self._after(change)).has_half_of(hashes):
@@ -163,7 +162,8 @@ class WithheldHistory:
         return entry_at(self.contents.store, tree_of(self.contents.store, commit or None), path)
 
     @cached_property
-    def _former_paths(self) -> dict[str, str]:
+    def former_paths(self) -> dict[str, str]:
+        """The committed path of each file whose rename is not committed yet."""
         return {each.path: each.from_path for each in self.pending if each.from_path}
 
     @cached_property

@@ -1,5 +1,7 @@
 """A withheld note stays withheld when it moves, until the person says otherwise."""
 
+import os
+import random
 import shutil
 from pathlib import Path
 
@@ -156,3 +158,36 @@ def test_the_stored_sample_still_withholds(new_device):
     file.parent.mkdir(parents=True)
     shutil.copy(Path(__file__).parents[1] / "formats/samples/device/moves/KEY.json", file)
     assert set(device.shown()) == {"Open.md"}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", "6"))))
+def test_no_run_of_moves_copies_edits_and_commits_shows_the_text(device, seed):
+    chance, steps = random.Random(seed), []
+    for number in range(8):
+        files = sorted(str(each.relative_to(device.root)) for each in device.root.rglob("*.md"))
+        path = chance.choice([each for each in files if "zebra" in device.read(each)])
+        folder = os.path.dirname(path)
+        new = chance.choice(["", "Work/", f"F{number}/"]) + f"N{number}.md"
+        step = chance.choice(["move", "move", "move", "copy", "edit", "folder", "swap"])
+        if step == "edit":
+            device.write(path, f"{device.read(path)}More of day {number}\n")
+        elif step == "folder" and folder not in ("", "Work"):
+            device.move(folder, f"G{number}")
+        elif step == "swap":  # the old name goes to another note
+            device.move(path, new)
+            device.write(path, f"Shopping for week {number}\n")
+        else:
+            (device.copy if step == "copy" else device.move)(path, new)
+        then = chance.choice(["ask", "ask", "ask", "commit", "restart", "nothing"])
+        steps.append((step, path, new, then))
+        if then in ("commit", "restart"):
+            getattr(device, then)()
+        if then != "nothing":
+            assert "zebra" not in repr(device.shown()), steps
+    assert "giraffe" in device.shown()["Work/Plan.md"]
+
+
+def test_a_note_that_is_moved_twice_before_a_commit_stays_withheld(device):
+    for old, new in (("Private/Diary.md", "A.md"), ("A.md", "B.md")):
+        device.move(old, new)
+        assert set(device.shown()) == OPEN
