@@ -291,8 +291,9 @@ class AssistantView:
         def came_first(path: str, other: str, hashes: Set[int]) -> bool:
             with suppress(HistoryError), as_history_error():
                 # What a note held under a withheld name does not make it the public source.
-                former = None if path in self._tracker.seen else history().former_paths.get(path)
-                if not (former and self._tracker.has_withheld(former, lists)):
+                names = path, history().former_paths.get(path, path)
+                was_hidden = any(self._tracker.has_withheld(name, lists) for name in names)
+                if path in self._tracker.seen or not was_hidden:
                     return history().came_first(path, other, hashes)
             return False
 

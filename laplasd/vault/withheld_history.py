@@ -66,7 +66,11 @@ class WithheldHistory:
         is_ignored = self.contents.store.path_is_ignored
         if since == math.inf or is_ignored(self.contents.repository.prefix + other):
             return False
-        return since < self._first_with(other, hashes, since)
+        now = read_or_empty(self.disk.source, other, self.disk.settings.max_note_bytes)
+        if fingerprint(other, now).has_half_of(hashes):
+            return since < self._first_with(other, hashes, since)
+        # A text that left before it was ever committed may have gone into that very commit.
+        return since < self._first_with(other, hashes, math.inf) < math.inf
 
     def tell(self, tracker: MoveTracker, rules: Rules, marked: Set[str]) -> None:
         """Tells the tracker what happened to withheld text in the commits that it has not seen."""

@@ -167,12 +167,18 @@ def test_no_run_of_moves_copies_edits_and_commits_shows_the_text(device, seed):
         files = sorted(str(each.relative_to(device.root)) for each in device.root.rglob("*.md"))
         path = chance.choice([each for each in files if "zebra" in device.read(each)])
         folder = os.path.dirname(path)
-        new = chance.choice(["", "Work/", f"F{number}/"]) + f"N{number}.md"
-        step = chance.choice(["move", "move", "move", "copy", "edit", "folder", "swap"])
+        new = chance.choice(["", "Work/", "Private/", f"F{number}/"]) + f"N{number}.md"
+        left = [old for _, old, *_ in steps if not (device.root / old).exists()]
+        new = chance.choice([new, new, *left[-1:]])
+        step = chance.choice(["move", "move", "move", "copy", "edit", "folder", "swap", "git"])
         if step == "edit":
             device.write(path, f"{device.read(path)}More of day {number}\n")
         elif step == "folder" and folder not in ("", "Work"):
             device.move(folder, f"G{number}")
+        elif step == "git":  # as another tool would commit it
+            device.move(path, new)
+            for arguments in (["init"], ["add", "."], ["commit", "--allow-empty", "-m", "Move"]):
+                device.git(*arguments)
         elif step == "swap":  # the old name goes to another note
             device.move(path, new)
             device.write(path, f"Shopping for week {number}\n")
@@ -183,7 +189,7 @@ def test_no_run_of_moves_copies_edits_and_commits_shows_the_text(device, seed):
         if then in ("commit", "restart"):
             getattr(device, then)()
         if then != "nothing":
-            assert "zebra" not in repr(device.shown()), steps
+            assert "zebra" not in repr(device.shown()), str(steps)
     assert "giraffe" in device.shown()["Work/Plan.md"]
 
 
