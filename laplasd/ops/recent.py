@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from typing import Annotated, NamedTuple
 
@@ -199,14 +199,21 @@ def file_times(context: ReadContext) -> TimesOf:
             lifetimes = context.vault.past.change_index.lifetimes(position.seq)
             committed = context.vault.past.files(context.contents, position.sha).digests
 
+    @cache
+    def renamed() -> dict[str, str]:
+        is_due = committed and not context.commit
+        pending = context.vault.past.uncommitted(context.contents) if is_due else []
+        return {each.path: each.from_path for each in pending if each.from_path}
+
     def times_of(path: str) -> FileTimes | None:
         on_disk = _on_disk(context, path)
-        if path not in lifetimes or path not in committed:
+        name = path if path in committed else renamed().get(path, path)
+        if name not in lifetimes or name not in committed:
             return on_disk
-        first, last, _ = lifetimes[path]
+        first, last, _ = lifetimes[name]
         if on_disk is None:
             return FileTimes(first, last, last)
-        is_committed = context.vault.index.digest(path) == committed[path]
+        is_committed = context.vault.index.digest(path) == committed[name]
         modified = _written_at(last, on_disk.mtime) if is_committed else on_disk.mtime
         return FileTimes(_written_at(first, on_disk.created), modified, on_disk.mtime)
 

@@ -82,6 +82,14 @@ def test_one_wrong_commit_counts_from_its_arrival(vault, commit, author, error, 
     assert "Log" in labels(vault.ask("match", where=["modified = today"]))
 
 
+def test_a_note_keeps_its_times_before_its_rename_is_committed(vault, commit):
+    commit(-5, "Written some days ago, on another machine.")
+    vault.start().ask("status")
+    (vault / "Log.md").rename(vault / "Diary.md")
+    assert labels(vault.ask("match", where=["created < today"])) == ["Diary"]
+    assert labels(vault.ask("match", where=["modified = today"])) == []
+
+
 def test_a_fast_clock_of_last_month_does_not_delay_the_commits_after_it(vault, commit):
     for days, author in ((-30, "Desk"), (-20, "Phone"), (-28, "Desk"), (-22, "Desk")):
         commit(days, f"day {days}", author)

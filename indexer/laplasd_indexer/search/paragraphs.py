@@ -98,7 +98,7 @@ def _split(text: str, dialect: Dialect, line: int) -> list[Paragraph]:
 
 # Questions that follow each other are mostly answered from the same notes. To bound the memory,
 # many short ones are kept and few long ones. Each cache is given with its longest, in characters.
-_CACHES = ((20_000, lru_cache(maxsize=100)(_split)), (250_000, lru_cache(maxsize=4)(_split)))
+_CACHES = [(n, lru_cache(kept)(_split)) for n, kept in ((20_000, 100), (60_000, 24), (250_000, 4))]
 
 
 def _runs(

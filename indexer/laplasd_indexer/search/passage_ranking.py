@@ -84,7 +84,7 @@ class SplitNote:
         self.terms = [_paragraph_terms(document.text[p.start : p.end]) for p in self.paragraphs]
 
 
-@lru_cache(maxsize=5000)
+@lru_cache(maxsize=12_000)  # all that one question reads, or the next would find none left
 def _paragraph_terms(text: str) -> list[str]:
     return list(map(sys.intern, _terms_of(_ADDRESS.sub("", text) if "](" in text else text)))
 
