@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -48,12 +48,12 @@ def add(vault: Vault, proposal: Proposal) -> Proposal:
 
 def writes(caller: Caller) -> Iterator[Reviewable]:
     """Yields the check-in's item for each change to notes that waits."""
+    pending = cache(lambda: caller.vault.past.uncommitted(caller.contents))
     for proposed in waiting(caller.vault, ProposedWrite):
         change = proposed.change
         if not os.path.lexists(f"{caller.vault.root}/{change.edits[0].source}"):
             with suppress(HistoryError):  # without a history, no rename is known
-                pending = caller.vault.past.uncommitted(caller.contents)
-                change.edits = rebasing.following_renames(caller, change.edits, None, pending)
+                change.edits = rebasing.following_renames(caller, change.edits, None, pending())
         obstacle = _obstacle(caller, change.edits[0])
         remark = obstacle or f"{proposed.reason}{_links_since(caller, change)}"
         item = Item(
