@@ -22,8 +22,9 @@ MAX_VARIANTS = 2  # notes that have a part of a text, and other text beside it
 _BATCH = 500  # texts whose hashes are in memory at once
 _MAX_NEWS = 5  # changed texts; more are not worth a test before the search
 
-# Whether the note at the first path had these hashes before the one at the second did.
-CameFirst = Callable[[str, str, Set[int]], bool]
+# Whether a withheld original (the second path) took these hashes from a shown note (the first).
+# The last argument tells that the note is a template, which is presumed to be the source.
+IsSource = Callable[[str, str, Set[int], bool], bool]
 
 
 class Texts(NamedTuple):
@@ -45,9 +46,7 @@ class CopyFinder:
         self._gone: Set[Text] = set()
         self._shown: Set[Text] = set()
 
-    def find(
-        self, texts: Texts, settings: Settings, came_first: CameFirst
-    ) -> list[tuple[str, str]]:
+    def find(self, texts: Texts, settings: Settings, is_source: IsSource) -> list[tuple[str, str]]:
         """Pairs the paths of withheld texts with the shown files that have them."""
         originals, new_shown = texts.withheld | texts.gone, texts.shown - self._shown
         # Less is enough to be the copy of a text that is gone, so such a text is always news.
@@ -65,7 +64,7 @@ class CopyFinder:
                 self._sharing(new_originals, texts.shown),
             )
         )
-        pairs = self._search(texts, settings, came_first) if is_due else []
+        pairs = self._search(texts, settings, is_source) if is_due else []
         self._shown, self._originals, self._gone = texts.shown, originals, texts.gone
         return pairs
 
@@ -75,7 +74,7 @@ class CopyFinder:
             yield from ((text, o, shared) for o in many if (shared := o.among(hashes)))
 
     def _search(
-        self, texts: Texts, settings: Settings, came_first: CameFirst
+        self, texts: Texts, settings: Settings, is_source: IsSource
     ) -> list[tuple[str, str]]:
         originals = sorted(texts.withheld | texts.gone)
         holders = _holders(originals, texts.shown)
@@ -83,10 +82,9 @@ class CopyFinder:
         templates = {t for t in texts.shown if paths.is_template(t.path, settings)}
         templates.update(text for text in texts.shown if "template" in text.path.lower())
 
-        def is_source(text: Text, original: Text, shared: Set[int]) -> bool:
-            if text in templates and not is_named_after(text.path, original.path):
-                return not came_first(original.path, text.path, shared)
-            return came_first(text.path, original.path, shared)
+        def came_first(text: Text, original: Text, shared: Set[int]) -> bool:
+            is_template = text in templates and not is_named_after(text.path, original.path)
+            return is_source(text.path, original.path, shared, is_template)
 
         pairs, uncounted, copied = [], set(common), set[int]()
         for original in originals:
@@ -100,7 +98,7 @@ class CopyFinder:
                 # This holds for one original alone: what came before it may be a copy of another.
                 public = _in_variants(original, own, shared, texts)
                 rivals = {*found, *templates.intersection(shown)}
-                public.update(*(shared[t] for t in rivals if is_source(t, original, shared[t])))
+                public.update(*(shared[t] for t in rivals if came_first(t, original, shared[t])))
                 uncounted |= public
                 for text in found:
                     if _is_copy(original, text, len(own - public), shared[text] - public, texts):

@@ -16,7 +16,7 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
-from laplasd.redaction.copies import CameFirst, CopyFinder, Texts, is_named_after
+from laplasd.redaction.copies import CopyFinder, IsSource, Texts, is_named_after
 from laplasd.redaction.fingerprints import (
     ATTACHMENT_BYTES,
     NOT_READ,
@@ -53,6 +53,7 @@ class _State(Struct):
     seen: dict[str, list[int]] = {}  # a sample of each withheld file's fingerprint
     departed: dict[str, list[int]] = {}  # former paths; 0.3 stored phrases with them
     lost: list[tuple[str, list[int]]] = []  # samples of withheld texts that have left their path
+    sighted: dict[str, set[int]] = {}  # the samples' hashes, by HEAD when they were first seen
     released: set[str] = set()  # the files that the person has allowed to be shown
     cleared: set[int] = set()  # the hashes of what those had then
     namesakes: set[str] = set()  # the shown files that have the name of a withheld one
@@ -126,6 +127,10 @@ class MoveTracker:
         """Tells whether a file at this path is withheld, or was until it left."""
         return path in self.seen or path in self.departed or self.extend(rules).covers(path)
 
+    def sightings(self, hashes: Set[int]) -> list[str]:
+        """Returns the commit at which each sampled one of these hashes was first seen withheld."""
+        return [commit for commit, each in self._state.sighted.items() for _ in each & hashes]
+
     def follow(
         self, rules: Rules, pairs: Iterable[tuple[str, str]], went_whole: Callable[[str, str], bool]
     ) -> None:
@@ -179,11 +184,12 @@ class MoveTracker:
         return any(4 * len(hashes.intersection(each)) >= len(each) > 0 for each in samples)
 
     def update(
-        self, files: Files, rules: Rules, marked: Set[str], came_first: CameFirst | None
+        self, files: Files, head: str, rules: Rules, marked: Set[str], is_source: IsSource | None
     ) -> None:
         """Compares the disk with what was last seen. `marked` notes are withheld by a mark.
 
-        Without `came_first` it reads only the withheld files, and seeks no copies yet.
+        `head` is the last commit, or empty.
+        Without `is_source` it reads only the withheld files, and seeks no copies yet.
         """
         state = self._state
         if self.is_empty and not rules.folders and not marked:
@@ -191,7 +197,7 @@ class MoveTracker:
         folders, moved, upgraded = folders_of(files.digests), set(self.moved), self._upgrade(files)
         withheld = {*marked, *filter(self.extend(rules).covers, files.digests)}
         wanted = withheld.union(self.seen, state.released)
-        if came_first:
+        if is_source:
             kinds = set(map(paths.extension, wanted.union(dict(state.lost))))
             wanted.update(_possible_copies(files, kinds))
         texts = self._texts.of(files, wanted & files.digests.keys())
@@ -200,8 +206,8 @@ class MoveTracker:
             if upgraded is not None or path in state.seen:
                 state.cleared.update(texts[path].everything)
         pairs = upgraded or []
-        if came_first:
-            pairs += self._finder.find(self._sorted(texts, withheld), files.settings, came_first)
+        if is_source:
+            pairs += self._finder.find(self._sorted(texts, withheld), files.settings, is_source)
         pairs += self._find_namesakes(files, vanished - {old for old, _ in pairs})
         # A note that the person has unmarked is no copy of its former self, or of its own copy.
         pairs = [
@@ -222,8 +228,8 @@ class MoveTracker:
         }
         if state.moved.keys() != moved:
             withheld = {*marked, *filter(self.extend(rules).covers, files.digests)}
-        state.folders = folders if came_first or state.folders is None else state.folders
-        self._remember(files, texts, withheld, rules)
+        state.folders = folders if is_source or state.folders is None else state.folders
+        self._remember(files, head, texts, withheld, rules)
 
     def release(self, moved: Iterable[str]) -> None:
         """Lets these moved files and folders be shown."""
@@ -284,7 +290,7 @@ class MoveTracker:
         return went_whole
 
     def _remember(
-        self, files: Files, texts: Mapping[str, Text], withheld: Set[str], rules: Rules
+        self, files: Files, head: str, texts: Mapping[str, Text], withheld: Set[str], rules: Rules
     ) -> None:
         state = self._state
 
@@ -297,6 +303,9 @@ class MoveTracker:
         lost = dict.fromkeys((path, tuple(sample(hashes))) for path, hashes in state.lost)
         state.lost = [(p, list(each)) for p, each in lost if 4 * len(set(each) - kept) > len(each)]
         del state.lost[:-MAX_DEPARTED]
+        kept.update(*(each for _, each in state.lost))
+        state.sighted.setdefault(head, set()).update(kept.difference(*state.sighted.values()))
+        state.sighted = {at: left for at, each in state.sighted.items() if (left := each & kept)}
         names = set(map(posixpath.basename, state.seen))
         named = {path for path in files.digests if path.rpartition("/")[2] in names}
         state.namesakes = named - state.seen.keys()

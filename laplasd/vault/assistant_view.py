@@ -288,16 +288,17 @@ class AssistantView:
     def _track(self, disk: Files, lists: Rules, marked: Set[str], *, seek: bool) -> None:
         history = cache(lambda: WithheldHistory(self._past, self._past.contents(), disk))
 
-        def came_first(path: str, other: str, hashes: Set[int]) -> bool:
+        def is_source(path: str, original: str, hashes: Set[int], is_template: bool) -> bool:
             with suppress(HistoryError), as_history_error():
-                # What a note held under a withheld name does not make it the public source.
-                names = path, history().former_paths.get(path, path)
-                was_hidden = any(self._tracker.has_withheld(name, lists) for name in names)
-                if path in self._tracker.seen or not was_hidden:
-                    return history().came_first(path, other, hashes)
-            return False
+                if is_template:
+                    return not history().came_first(original, path, hashes)
+                return history().is_source(self._tracker, lists, path, original, hashes)
+            return is_template
 
-        self._tracker.update(disk, lists, marked, came_first if seek else None)
+        head = None
+        with suppress(HistoryError), as_history_error():
+            head = commit_of(self._past.contents().store, "HEAD")
+        self._tracker.update(disk, head or "", lists, marked, is_source if seek else None)
         self._tracker.save()
 
     def _lists_in_force(self) -> Rules:

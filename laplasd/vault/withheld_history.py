@@ -3,8 +3,9 @@
 import math
 import posixpath
 from collections.abc import Iterable, Set
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import groupby, takewhile
+from statistics import median_low
 
 from laplasd.device.settings import VAULT_SETTINGS
 from laplasd.history.contents import Contents
@@ -62,15 +63,27 @@ class WithheldHistory:
 
     def came_first(self, path: str, other: str, hashes: Set[int]) -> bool:
         """Tells whether the commits show that one note had a text before another did."""
-        since = self._first_with(path, hashes, math.inf)
-        is_ignored = self.contents.store.path_is_ignored
-        if since == math.inf or is_ignored(self.contents.repository.prefix + other):
+        since = self._first_with(self._versions(path), hashes, math.inf)
+        return since < math.inf and since < self._first_with(self._versions(other), hashes, since)
+
+    def is_source(
+        self, tracker: MoveTracker, rules: Rules, path: str, original: str, hashes: Set[int]
+    ) -> bool:
+        """Tells whether a shown note had a text, under a shown name, before a withheld one did.
+
+        A commit that was made after the text had been seen withheld is no proof of that.
+        """
+        if self.contents.store.path_is_ignored(self.contents.repository.prefix + original):
             return False
-        now = read_or_empty(self.disk.source, other, self.disk.settings.max_note_bytes)
-        if fingerprint(other, now).has_half_of(hashes):
-            return since < self._first_with(other, hashes, since)
-        # A text that left before it was ever committed may have gone into that very commit.
-        return since < self._first_with(other, hashes, math.inf) < math.inf
+        is_hidden = cache(
+            lambda name: path not in tracker.seen and tracker.has_withheld(name, rules)
+        )
+        shown = [each for each in self._versions(path) if not is_hidden(each.path)]
+        latest = median_low(list(map(self._seq_of, tracker.sightings(hashes))) or [math.inf])
+        since = self._first_with(shown, hashes, latest)
+        return since < math.inf and since < self._first_with(
+            self._versions(original), hashes, since
+        )
 
     def tell(self, tracker: MoveTracker, rules: Rules, marked: Set[str]) -> None:
         """Tells the tracker what happened to withheld text in the commits that it has not seen."""
@@ -152,21 +165,29 @@ class WithheldHistory:
     def _is_marked(self, path: str, data: bytes) -> bool:
         return may_be_marked(data) and NoteRedactor(self.disk.settings).redact(path, data) is None
 
-    def _first_with(self, path: str, hashes: Set[int], latest: float) -> float:
-        """Returns the `seq` of the first commit up to `latest` in which a note had these hashes."""
+    def _versions(self, path: str) -> list[Change]:
         versions = partial(self.past.versions, self.contents, at=self.head)
-        for change in reversed(versions(path) or versions(self.former_paths.get(path, path))):
+        return versions(path) or versions(self._former_paths.get(path, path))
+
+    def _first_with(self, versions: list[Change], hashes: Set[int], latest: float) -> float:
+        """Returns the `seq` of the first of these versions, up to `latest`, that has the hashes."""
+        for change in reversed(versions):
             if change.commit.seq > latest:
                 break
             if fingerprint(change.path, self._after(change)).has_half_of(hashes):
                 return change.commit.seq
         return math.inf
 
+    def _seq_of(self, sha: str) -> float:
+        """A commit that this branch no longer has sets no bound."""
+        commit = self.past.change_index.commit(sha)
+        return commit.seq if commit else math.inf if sha else -math.inf
+
     def _entry(self, commit: str, path: str) -> Version | None:
         return entry_at(self.contents.store, tree_of(self.contents.store, commit or None), path)
 
     @cached_property
-    def former_paths(self) -> dict[str, str]:
+    def _former_paths(self) -> dict[str, str]:
         """The committed path of each file whose rename is not committed yet."""
         return {each.path: each.from_path for each in self.pending if each.from_path}
 

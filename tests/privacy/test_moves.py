@@ -160,7 +160,10 @@ def test_the_stored_sample_still_withholds(new_device):
     assert set(device.shown()) == {"Open.md"}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", "6"))))
+SEEDS = {*range(int(os.environ.get("PRIVACY_SEEDS", "6"))), 148, 171}
+
+
+@pytest.mark.parametrize("seed", sorted(SEEDS))
 def test_no_run_of_moves_copies_edits_and_commits_shows_the_text(device, seed):
     chance, steps = random.Random(seed), []
     for number in range(8):
@@ -197,3 +200,11 @@ def test_a_note_that_is_moved_twice_before_a_commit_stays_withheld(device):
     for old, new in (("Private/Diary.md", "A.md"), ("A.md", "B.md")):
         device.move(old, new)
         assert set(device.shown()) == OPEN
+
+
+def test_a_note_that_is_merged_into_a_template_stays_withheld(new_device):
+    device = new_device("vault", f"{VAULT}== Templates/Day.md\n    ## What went well today\n")
+    device.commit()
+    device.write("Templates/Day.md", device.read("Private/Diary.md"))
+    device.remove("Private/Diary.md")
+    assert not device.discloses("zebra")
