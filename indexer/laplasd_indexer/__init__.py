@@ -9,6 +9,7 @@ from laplasd_indexer.apps import APP_FILES as APP_FILES
 from laplasd_indexer.apps import CORE_FILES as CORE_FILES
 from laplasd_indexer.apps import MAX_SETTINGS_BYTES as MAX_SETTINGS_BYTES
 from laplasd_indexer.apps import app_settings as app_settings
+from laplasd_indexer.cache import code_version as code_version
 from laplasd_indexer.errors import Ambiguous, NotFound, QueryError, TooLarge
 from laplasd_indexer.folder import Folder
 from laplasd_indexer.folder import is_offloaded as is_offloaded

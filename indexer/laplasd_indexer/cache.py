@@ -119,7 +119,7 @@ def _text_folder(folder: Path, *, fresh: bool) -> Path:
 
 def fingerprint(settings: Settings) -> bytes:
     """Identifies all that decides a file's facts, besides its path and its bytes."""
-    return hashlib.sha256(_code_version() + msgpack.encode(settings.for_parsing())).digest()
+    return hashlib.sha256(code_version() + msgpack.encode(settings.for_parsing())).digest()
 
 
 @contextmanager
@@ -141,7 +141,7 @@ def _checksum(path: str, packed: bytes) -> int:
 
 
 @cache
-def _code_version() -> bytes:
+def code_version() -> bytes:
     """Hashes the code that fills the caches, so that any change to it outdates them."""
     package = Path(__file__).parent
     patterns = ("*.py", "syntax/*.py", "search/*.py", "index/reading.py")

@@ -1,11 +1,14 @@
 """Keeps what is left of each note, and redacts one again only if the result can differ."""
 
 import re
+import sys
 from collections.abc import Callable, Collection, Mapping, Set
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from typing import NamedTuple
 
 from laplasd.redaction.note import LINK_IN_QUERY, NoteRedactor
+from laplasd.redaction.note_cache import NoteCache
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import skeleton
 from laplasd.redaction.survey import Findings, read_note
@@ -14,8 +17,28 @@ from laplasd_indexer.names import WIKILINK
 from laplasd_indexer.notes import Facts
 from laplasd_indexer.paths import attachment_kind, bucket, copies_among, is_canvas
 
-_MAX_NEWS = 100  # names and values; more take longer to seek than the notes do to read
+_MAX_NEWS = 100  # values; more take longer to seek than the notes do to read
 _MAY_QUERY = re.compile(rb"""\(\\?["']""")  # what `LINK_IN_QUERY` needs, and far quicker to seek
+
+
+class Gist(NamedTuple):
+    """Enough of a text to rule out that it repeats a withheld name or value."""
+
+    skeleton: bytes
+    targets: tuple[str, ...]  # the buckets of its links, even those that the parser skips
+
+    @classmethod
+    def of(cls, _path: str, data: bytes) -> "Gist":
+        text = data.decode(errors="replace")
+        targets = WIKILINK.findall(text)
+        targets += LINK_IN_QUERY.findall(text) if _MAY_QUERY.search(data) else ()
+        return cls(skeleton(text), tuple({sys.intern(bucket(each)) for each in targets}))
+
+    def repeats(self, redactor: NoteRedactor, read: Callable[[], bytes]) -> bool:
+        if not redactor.names.isdisjoint(self.targets):
+            return True
+        text = read().decode(errors="replace") if redactor.values.may_be_in(self.skeleton) else ""
+        return bool(text) and redactor.values.cut(text) != text
 
 
 @dataclass(slots=True)
@@ -40,29 +63,34 @@ class NoteCuts:
         self._changed: dict[str, Cut] = {}
         self._watched: dict[str, dict[str, bool]] = {}  # answers that an edit elsewhere can change
         self._asked: dict[str, list[str]] = {}  # the buckets of the names in each examined note
-        self._skeletons: dict[str, bytes] = {}  # of each note that was read, and of what is left
+        self._gists: dict[str, Gist] = {}  # of each note that was read, with what is left of it
         self._overtaken: set[str] = set()  # the notes that were read in a later version than seen
         old = other and other.redactor
-        if other and old and (old.rules, old.settings) == (redactor.rules, redactor.settings):
+        if other and old and _basis(old) == _basis(redactor):
             self._inherit(view, other)
 
     def _inherit(self, view: View, other: "NoteCuts") -> None:
         """Takes the results for the notes that have none of the names and values that differ."""
         old, new = other.redactor, self.redactor
         names, values = old.names ^ new.names, old.values.texts ^ new.values.texts
-        if len(names) + len(values) > _MAX_NEWS:
+        if len(values) > _MAX_NEWS:
             return
         self.has_value = self.has_value if values else other.has_value
         due = view.mentions.users_of(names) | (old.left_out ^ new.left_out) | other._overtaken
-        for news in set(map(skeleton, names | values)):
-            due.update(path for path, each in other._skeletons.items() if news in each)
+        for news in set(map(skeleton, values)):
+            due.update(path for path, each in other._gists.items() if news in each.skeleton)
+        due.update(
+            path for path, each in other._gists.items() if not names.isdisjoint(each.targets)
+        )
+        if old.rules != new.rules:  # a link into a withheld folder is cut, even to no note
+            due.update(other._asked, filter(self.hides, other._gists))
         due.update(path for path, each in other._asked.items() if not names.isdisjoint(each))
         due.update(path for path, cut in other._changed.items() if not cut.data)
-        due.update(copies_among(other._seen), filter(is_canvas, other._skeletons))
+        due.update(copies_among(other._seen), filter(is_canvas, other._gists))
         self._changed, self._watched = dict(other._changed), dict(other._watched)
-        self._skeletons, self._asked = dict(other._skeletons), dict(other._asked)
-        self._seen = {path: other._seen[path] for path in other._skeletons.keys() - due}
-        self._forget(other._skeletons.keys() & due)
+        self._gists, self._asked = dict(other._gists), dict(other._asked)
+        self._seen = {path: other._seen[path] for path in other._gists.keys() - due}
+        self._forget(other._gists.keys() & due)
 
     def update(
         self,
@@ -70,6 +98,7 @@ class NoteCuts:
         source: Source,
         findings: Mapping[str, Findings],
         is_secret: Callable[[str, str], bool],
+        gists: NoteCache[Gist],
     ) -> dict[str, Cut]:
         """Returns the notes that redaction changes."""
 
@@ -79,36 +108,43 @@ class NoteCuts:
         def ask(path: str, answers: dict[str, bool], ref: str) -> bool:
             return answers.setdefault(ref, is_secret(path, ref))
 
+        @lru_cache(1)
+        def read(path: str) -> bytes:
+            data = read_note(source, path, self.redactor.settings)
+            if content_digest(data) != findings[path].digest:
+                self._overtaken.add(path)
+            return data
+
         redactor, names = self.redactor, self.redactor.names
         due = differing(self._seen, findings)
         due.update(p for p, each in self._watched.items() if p in findings and not holds(p, each))
         self._forget(due)
+        linking = view.mentions.users_of(names) if len(due) > len(names) else due
         for path in due & findings.keys():
             found, facts = findings[path], view.files.get(path)
             if (names or redactor.values or found.is_affected) and not self.hides(path):
-                data, cut = read_note(source, path, redactor.settings), None
-                if content_digest(data) != found.digest:
-                    self._overtaken.add(path)
-                refs = facts.refs if facts else ()
+                gist = gists.get(path, found.digest, read, Gist.of)[0]
+                refs = facts.refs if facts and path in linking else ()
                 answers = {ref: is_secret(path, ref) for ref in refs if bucket(ref) in names}
-                if any(answers.values()) or found.is_affected or may_repeat(redactor, data):
-                    left, why = redactor.examine(path, data, partial(ask, path, answers))
+                is_affected = any(answers.values()) or found.is_affected
+                if is_affected or gist.repeats(redactor, partial(read, path)):
+                    left, why = redactor.examine(path, read(path), partial(ask, path, answers))
                     self._asked[path] = list(map(bucket, answers))
                     # The indexed version may differ from the disk's, and must not be shown either.
                     digest = content_digest(left or b"")
                     if why or (facts and digest != found.digest):
-                        cut = self._changed[path] = Cut(left, why, digest, attached(facts))
+                        self._changed[path] = Cut(left, why, digest, attached(facts))
+                        # A cut can bring the words of a value together.
+                        gist = Gist.of(path, read(path) + (left or b""))
                 if watched := {r: a for r, a in answers.items() if a or bucket(r) in names}:
                     self._watched[path] = watched
-                # What is left counts too, since a cut can bring the words of a value together.
-                both = data + (cut.data or b"") if cut else data
-                self._skeletons[path] = skeleton(both.decode(errors="replace"))
+                self._gists[path] = gist
             self._seen[path] = found
         return dict(self._changed)
 
     def _forget(self, paths: Set[str]) -> None:
         self._overtaken -= paths
-        for known in (self._seen, self._changed, self._watched, self._asked, self._skeletons):
+        for known in (self._seen, self._changed, self._watched, self._asked, self._gists):
             for path in paths:
                 known.pop(path, None)
 
@@ -117,9 +153,5 @@ def attached(facts: Facts | None) -> list[str]:
     return list(filter(attachment_kind, facts.refs)) if facts else []
 
 
-def may_repeat(redactor: NoteRedactor, data: bytes) -> bool:
-    """Tells whether a text has a withheld value, or a link that the parser skips, as in code."""
-    text = data.decode(errors="replace")
-    targets = WIKILINK.findall(text) if redactor.names else []
-    targets += LINK_IN_QUERY.findall(text) if redactor.names and _MAY_QUERY.search(data) else ()
-    return not redactor.names.isdisjoint(map(bucket, targets)) or redactor.values.cut(text) != text
+def _basis(redactor: NoteRedactor) -> object:
+    return redactor.settings, redactor.rules.with_folders()

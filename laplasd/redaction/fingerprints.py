@@ -15,6 +15,7 @@ from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
 from laplasd.redaction.canvas import canvas_texts
+from laplasd.redaction.note_cache import NoteCache
 from laplasd_indexer import Folder, Settings, Source, differing, paths
 
 NOT_READ = b"file"  # in place of the digest of a file that the index does not parse
@@ -121,13 +122,19 @@ def length_of(hashes: Iterable[int]) -> int:
 class HashCache(Generic[Hashed]):
     """Keeps the hashes of a vault's files, and reads one again only when it has changed."""
 
-    def __init__(self, hashed: Callable[[str, bytes], Hashed]) -> None:
-        self._hashed = hashed
+    def __init__(
+        self, hashed: Callable[[str, bytes], Hashed], stored: NoteCache[Hashed] | None = None
+    ) -> None:
+        self._hashed, self._stored = hashed, stored
         self._lock = threading.Lock()
         self._versions: dict[str, Hashable] = {}
         self._known: dict[str, Hashed] = {}
 
     def of(self, files: Files, wanted: Set[str]) -> dict[str, Hashed]:
+        def read(path: str) -> bytes:
+            limit = files.settings.max_note_bytes if has_text(path) else ATTACHMENT_BYTES
+            return read_or_empty(files.source, path, limit)
+
         with self._lock:
             versions, earlier = dict[str, Hashable](files.digests), self._versions
             for path in (p for p, each in files.digests.items() if len(each) != _DIGEST_BYTES):
@@ -136,8 +143,12 @@ class HashCache(Generic[Hashed]):
                 self._known.pop(path, None)
             self._versions = versions
             for path in wanted - self._known.keys():
-                limit = files.settings.max_note_bytes if has_text(path) else ATTACHMENT_BYTES
-                self._known[path] = self._hashed(path, read_or_empty(files.source, path, limit))
+                if self._stored and is_of_content(digest := files.digests[path]):
+                    self._known[path] = self._stored.get(path, digest, read, self._hashed)[0]
+                else:
+                    self._known[path] = self._hashed(path, read(path))
+            if self._stored:
+                self._stored.keep(versions.keys())
             return {path: self._known[path] for path in wanted}
 
 

@@ -11,6 +11,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from itertools import filterfalse, islice
+from pathlib import Path
 from zlib import crc32
 
 import msgspec
@@ -28,6 +29,7 @@ from laplasd.redaction.fingerprints import (
     length_of,
     phrases,
 )
+from laplasd.redaction.note_cache import NoteCache
 from laplasd.redaction.rules import Rules
 from laplasd.system import locations, state_files
 from laplasd_indexer import paths
@@ -66,10 +68,10 @@ class MoveTracker:
     The caller holds a lock around every call.
     """
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, cache: Path | None = None) -> None:
         self._file = f"{locations.data_folder()}/moves/{locations.vault_key(root)}.json"
         self._stored, self._state, self._stamp = b"", _State(), (0, 0)
-        self._texts, self._finder = HashCache(fingerprint), CopyFinder()
+        self._texts, self._finder = HashCache(fingerprint, NoteCache(Text, cache)), CopyFinder()
 
     @property
     def commit(self) -> str | None:

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from laplasd.redaction import reasons
-from laplasd.redaction.cuts import Cut, NoteCuts, attached, may_repeat
+from laplasd.redaction.cuts import Cut, Gist, NoteCuts, attached
 from laplasd.redaction.note import NoteRedactor
+from laplasd.redaction.note_cache import NoteCache
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.repeats import WithheldValues
 from laplasd.redaction.rules import Rules
@@ -72,7 +74,8 @@ class Redactor:
     The caller holds a lock around every call.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, cache: Path | None = None) -> None:
+        self._gists = NoteCache(Gist, cache)
         self._rounds: list[NoteCuts] = []  # one for each redactor that the last call tried
         self._pages: dict[tuple[str, bytes], list[str] | None] = {}  # by path and digest
         self._pages_by: NoteRedactor | None = None
@@ -114,13 +117,14 @@ class Redactor:
             refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
             if not refused:
                 is_secret = partial(_denotes_secret, view, secret, former)
-                changed = cuts.update(view, source, findings, is_secret)
+                changed = cuts.update(view, source, findings, is_secret, self._gists)
                 refused = {p: each.reasons for p, each in changed.items() if each.data is None}
                 refused = refused or _attached_to_secrets(view, cuts, changed)
             if not refused:
                 break
             secret.update(refused)
             why |= refused
+        self._gists.keep(findings.keys())
         self._rounds, redactor = rounds, cuts.redactor
         cut = {path: each.data for path, each in changed.items() if each.data is not None}
         if redactor.is_idle and not cut:
@@ -153,7 +157,7 @@ def _cut_pages(view: View, redactor: NoteRedactor, path: str) -> list[str] | Non
     texts = {each.page: each.text for each in view.corpus.documents_of(path)}
     pages = [texts.get(number + 1, "") for number in range(max(texts, default=0))]
     data = "\n".join(pages).encode()  # as one text, since a private key may span two pages
-    if not (redactor.may_concern(data) or may_repeat(redactor, data)):
+    if not (redactor.may_concern(data) or Gist.of(path, data).repeats(redactor, lambda: data)):
         return None
     left = redactor.examine(f"{path}.md", data).data
     lines = iter((left or b"").decode().split("\n"))

@@ -58,10 +58,11 @@ class WithheldValues:
     def __bool__(self) -> bool:
         return bool(self.texts)
 
+    def may_be_in(self, its_skeleton: bytes) -> bool:
+        return len(self.texts) > _FEW or any(map(its_skeleton.__contains__, self._skeletons))
+
     def cut(self, text: str) -> str:
-        if not self.texts or (
-            len(self.texts) <= _FEW and not any(map(skeleton(text).count, self._skeletons))
-        ):
+        if not self.texts or (len(self.texts) <= _FEW and not self.may_be_in(skeleton(text))):
             return text
         readings = {text, _BROKEN.sub("", text), _BROKEN.sub("-", text), _GROUPING.sub("", text)}
         lowered = "\n".join(map(_plain, readings)).lower()

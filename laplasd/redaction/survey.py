@@ -2,12 +2,16 @@
 
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import msgpack
 
 from laplasd.redaction import reasons
 from laplasd.redaction.fingerprints import has_text, is_of_content, read_or_empty
 from laplasd.redaction.marks import HEADER_PROBLEMS, damaged_header_line, is_marking, may_be_marked
 from laplasd.redaction.note import NoteRedactor
+from laplasd.redaction.note_cache import NoteCache
 from laplasd.redaction.reasons import Reason
 from laplasd.redaction.rules import Rules
 from laplasd_indexer import Settings, Source, View, content_digest, differing, paths
@@ -41,8 +45,9 @@ class Survey:
     It begins with what `other` knows, since most notes are the same in another version of a vault.
     """
 
-    def __init__(self, other: "Survey | None" = None) -> None:
+    def __init__(self, other: "Survey | None" = None, cache: Path | None = None) -> None:
         self._known, self._other = _Known(), other or self
+        self._stored = NoteCache(Findings, cache)
         self._lock = threading.Lock()  # so that two threads do not both read every note
 
     def of(
@@ -50,7 +55,14 @@ class Survey:
     ) -> dict[str, Findings]:
         """Returns the findings of every file that has text, whether or not it is indexed."""
         redactor = NoteRedactor(view.settings, rules.with_folders())
-        basis = view.settings, redactor.rules
+        basis = content_digest(msgpack.encode((view.settings, redactor.rules), order="sorted"))
+
+        def read(path: str) -> bytes:
+            return read_note(source, path, view.settings)
+
+        def examine(path: str, data: bytes) -> Findings:
+            return findings_of(redactor, path, data, digests[path], view.files.get(path))
+
         with self._lock:
             known = next(
                 (k for k in (self._known, self._other._known) if k.basis == basis), _Known()
@@ -58,13 +70,18 @@ class Survey:
             found, settled = dict(known.findings), dict(digests)
             for path in differing(known.digests, digests):
                 found.pop(path, None)
-                if path in digests and has_text(path):
-                    data, digest = read_note(source, path, view.settings), digests[path]
-                    if paths.original_of_copy(path):  # the index has no digest of its content
-                        settled[path] = digest = content_digest(data)
-                    elif self._other is self and is_of_content(digest):
-                        settled[path] = content_digest(data)  # it may have been saved since
-                    found[path] = findings_of(redactor, path, data, digest, view.files.get(path))
+                if path not in digests or not has_text(path):
+                    continue
+                if paths.original_of_copy(path):  # the index has no digest of its content
+                    settled[path] = content_digest(data := read(path))
+                    found[path] = examine(path, data)._replace(digest=settled[path])
+                elif self._other is self and is_of_content(digest := digests[path]):
+                    found[path], settled[path] = self._stored.get(
+                        path, digest, read, examine, basis
+                    )
+                else:
+                    found[path] = examine(path, read(path))
+            self._stored.keep(found.keys())
             self._known = _Known(basis, settled, found)
         return found
 

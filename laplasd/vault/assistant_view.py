@@ -72,16 +72,17 @@ class AssistantView:
     """
 
     def __init__(
-        self, index: Index, folder: Folder, past: Past, device: DeviceSettings | None
+        self, index: Index, folder: Folder, past: Past, device: DeviceSettings | None, cache: str
     ) -> None:
         """With the `device`'s settings it may open the vaults around this one, and asks them."""
         self._index, self._folder, self._past, self._device = index, folder, past, device
         self._neighbours, self._lists = Neighbours(folder), Rules()
-        self._tracker = MoveTracker(folder.root)
+        self._tracker = MoveTracker(folder.root, Path(cache, "fingerprints.db"))
         self._enclosing: dict[str, _Enclosing] = {}
         self._past_lock, self._present_lock = threading.Lock(), threading.RLock()
         self._lock = threading.RLock()
-        self._survey, self._redactor = Survey(), Redactor()
+        self._survey = Survey(cache=Path(cache, "findings.db"))
+        self._redactor = Redactor(Path(cache, "gists.db"))
         self._past_redactor = PastRedactor(self._survey)
         self._present_snapshot, self._past_snapshot = Snapshot(index), Snapshot(index)
         self._surveyed: _Surveyed | None = None
@@ -350,7 +351,7 @@ class _Enclosing:
         self._device, self._folder = device, Folder(root, follow_symlinks=device.follow_symlinks)
         self._index = Index(self._folder, self._settings(), Path(cache, "index"))
         self._past = Past(RepoLocator(root, device.git_timeout), self._index, self._folder, cache)
-        self._view = AssistantView(self._index, self._folder, self._past, None)
+        self._view = AssistantView(self._index, self._folder, self._past, None, cache)
         self._next_scan = 0.0
 
     def files(self) -> Redacted:

@@ -63,7 +63,7 @@ class Vault:
         self.committer = Committer(root, device, lambda: self.assistant_view.for_commit())
         self.syncer = Syncer(self.committer, device, self._shown)
         self.past = Past(self.committer.locator, self.index, self.folder, cache)
-        self.assistant_view = AssistantView(self.index, self.folder, self.past, device)
+        self.assistant_view = AssistantView(self.index, self.folder, self.past, device, cache)
         self.unsaved_view = Snapshot(self.index)  # with the text that an editor has not saved
         self.index_failure: str | None = None
         self.progress = (0, 0)  # files read, and to read, in the reconciliation under way

@@ -3,12 +3,14 @@
 import os
 import random
 import threading
+from tempfile import mkdtemp
 
 import pytest
 
-from laplasd.redaction import NoteRedactor, cuts, redactor, repeats, survey
+from laplasd.redaction import NoteRedactor, cuts, note_cache, redactor, repeats, survey
 from laplasd.vault import assistant_view
 from laplasd.vault.assistant_view import AssistantView
+from laplasd_indexer import Folder
 
 NAMES = ["Plan", "Old oak", "Diary", "Лес", "Café"]
 VALUES = ["blue heron lake", "тихая старая река", "静かな古い川", "48,200 crowns", "hunter22"]
@@ -45,13 +47,21 @@ def change(chance, device):
         device.write(path, f"{device.read(path)}\n{filled(chance, chance.choice(LINES))}\n")
     elif kind < 0.55 and files:
         device.remove(chance.choice(files))
-    elif kind < 0.6:
+    elif kind < 0.65:
+        listed = chance.choice(["Private", "Private, Work", "Private, Work/Plan.md"])
+        lists = device.read(".laplas/config.yaml").rpartition("folders")[0]
+        device.write(".laplas/config.yaml", f"{lists}folders: [{listed}]\n")
+    elif kind < 0.7:
         card = filled(chance, chance.choice(LINES[:11]))
         device.write("Board.canvas", f'{{"nodes": [{{"id": "1", "text": "{card}"}}]}}')
     else:
         header = (each := chance.choice(HEADERS)) and f"---\n{each}\n---\n"
         lines = [header, *chance.sample(LINES[:12], 2), f"Word{chance.random()}\n"]
         device.write(path, "\n".join(filled(chance, line) for line in lines if line))
+
+
+def new_view(vault, cache):
+    return AssistantView(vault.index, vault.folder, vault.past, vault.device, cache)
 
 
 def all_of(shown):
@@ -64,7 +74,8 @@ def all_of(shown):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", "4"))))
-def test_the_kept_view_equals_a_fresh_one(device, seed):
+def test_the_kept_view_equals_a_fresh_one(device, seed, tmp_path, monkeypatch):
+    monkeypatch.setattr(note_cache, "_MIN_NEWS", 1)
     chance = random.Random(seed)
     device.write(*[(".obsidian/app.json", "{}"), ("logseq/config.edn", "{}")][seed % 2])
     lists = "redact:\n  masked: [salary]\n  secret: [password]\n  folders: [Private]\n"
@@ -77,15 +88,18 @@ def test_the_kept_view_equals_a_fresh_one(device, seed):
         device.notice_saves()
         if chance.random() < 0.3:
             vault.assistant_view.prepare()
+        if "redaction" in device.warnings():
+            device.call("review", item="redaction", verdict="accept")
         kept = all_of(vault.assistant_view)
-        assert kept == all_of(AssistantView(vault.index, vault.folder, vault.past, vault.device))
+        assert kept == all_of(new_view(vault, mkdtemp(dir=tmp_path)))
+        assert kept == all_of(new_view(vault, f"{tmp_path}/kept between starts"))
         count += len(kept[1])
     assert count
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("PRIVACY_SEEDS", "4"))))
 def test_a_past_that_begins_with_the_presents_cuts_equals_one_that_does_not(
-    device, seed, monkeypatch
+    device, seed, tmp_path, monkeypatch
 ):
     chance = random.Random(seed)
     device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\n  folders: [Private]\n")
@@ -97,7 +111,7 @@ def test_a_past_that_begins_with_the_presents_cuts_equals_one_that_does_not(
 
     def pasts():
         for back in range(6):
-            shown = AssistantView(vault.index, vault.folder, vault.past, vault.device)
+            shown = new_view(vault, mkdtemp(dir=tmp_path))
             files = shown.past_files(contents, vault.past.resolve(contents, f"HEAD~{back}"))
             yield files.digests, files.cut, files.reasons
 
@@ -207,3 +221,21 @@ def test_a_new_secret_name_or_value_reads_only_the_notes_that_may_have_it(device
     shown = device.shown()
     assert (shown["Talk.md"], "Cafe" in shown["Code.md"]) == ("She has (withheld) now.\n", False)
     assert read == {"Ann.md", "Talk.md", "Code.md"}
+
+
+@pytest.mark.parametrize("damage", [None, b"Walk", b"SQLite"])
+def test_a_new_start_reads_only_the_notes_with_secrets(device, tmp_path, monkeypatch, damage):
+    device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\n  folders: [Private]\n")
+    device.write("Private/Diary.md", "Nobody is to read this.\n")
+    device.write("Ann.md", "salary:: 48200\n")
+    device.write("Walk.md", "She has 48200 now.\n")
+    for number in range(60):
+        device.write(f"Day {number}.md", f"Sunny for {number} hours.\n")
+    device.notice_saves()
+    before = all_of(new_view(device.open, f"{tmp_path}/cache"))
+    for file in (tmp_path / "cache").iterdir() if damage else ():
+        file.write_bytes(file.read_bytes().replace(damage, damage.swapcase()))
+    read, folder_read = set(), Folder.read
+    monkeypatch.setattr(Folder, "read", lambda *given: read.add(given[1]) or folder_read(*given))
+    assert all_of(new_view(device.open, f"{tmp_path}/cache")) == before
+    assert ("Day 7.md" in read) == (damage == b"SQLite")
