@@ -56,7 +56,8 @@ class CopyFinder:
             for text in originals - self._originals
             if text.path not in earlier or not earlier[text.path].has_half_of(text.hashes)
         }
-        is_due = max(len(new_shown), len(new_originals)) > _MAX_NEWS or not self._shown
+        few = max(_MAX_NEWS, len(self._shown) // (1 + len(originals)))  # as dear as one search
+        is_due = len(new_shown) > few or len(new_originals) > _MAX_NEWS or not self._shown
         is_due = is_due or any(
             _is_copy(original, text, len(set(original.hashes) - self.common), shared, texts)
             for original, text, shared in chain(

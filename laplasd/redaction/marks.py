@@ -66,10 +66,9 @@ def find_marks(text: str, tree: Tree) -> list[Mark]:
 
     In an outline a fence may be cut short by the next block, so there its marks count.
     """
-    if not may_be_marked(text.encode()):
-        return []
-    code = set() if tree.dialect in ("logseq", "org") else _fenced_lines(tree)
-    return [mark for mark in _marks(_INLINE_CODE.sub("\x01", text)) if mark.line not in code]
+    marks = list(_marks(_INLINE_CODE.sub("\x01", text))) if may_be_marked(text.encode()) else []
+    code = _fenced_lines(tree) if marks and tree.dialect not in ("logseq", "org") else ()
+    return [mark for mark in marks if mark.line not in code]
 
 
 def damaged_header_line(text: str, rules: Rules) -> int | None:

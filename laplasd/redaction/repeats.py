@@ -24,6 +24,7 @@ _FILLERS = (
 )
 _FILLER_BYTES = bytes(set(_FILLERS.encode()))
 _FEW = 100  # values, which are quicker to seek one by one than to look up by a text's words
+_MAX_SUSPECTS = 5  # the same, for seeking them by their patterns
 
 
 @dataclass(frozen=True)
@@ -45,24 +46,26 @@ class WithheldValues:
         """Files each under a word or a letter, so that a note is searched only for likely ones."""
         found: dict[str | bytes, list[tuple[str, set[str]]]] = {}
         for value in self.texts:
-            for form in {_plain(value), _GROUPING.sub("", _plain(value))}:
+            for form in _forms(value):
                 inner = form.lower().split()[1:-1]  # the outer words may run on in a text
                 parts: Sequence[str | bytes] = inner or _words(form) or [max(form.lower())]
                 found.setdefault(max(parts, key=len), []).append((form, set(inner)))
         return found
 
     @cached_property
-    def _skeletons(self) -> set[bytes]:
-        return set(map(skeleton, self.texts))
+    def _skeletons(self) -> dict[str, bytes]:
+        return {value: skeleton(value) for value in self.texts}
 
     def __bool__(self) -> bool:
         return bool(self.texts)
 
     def may_be_in(self, its_skeleton: bytes) -> bool:
-        return len(self.texts) > _FEW or any(map(its_skeleton.__contains__, self._skeletons))
+        return len(self.texts) > _FEW or any(
+            map(its_skeleton.__contains__, self._skeletons.values())
+        )
 
     def cut(self, text: str) -> str:
-        if not self.texts or (len(self.texts) <= _FEW and not self.may_be_in(skeleton(text))):
+        if not self.texts or (len(self.texts) <= _FEW and self._is_surely_without(text)):
             return text
         readings = {text, _BROKEN.sub("", text), _BROKEN.sub("-", text), _GROUPING.sub("", text)}
         lowered = "\n".join(map(_plain, readings)).lower()
@@ -81,6 +84,16 @@ class WithheldValues:
         edge = "(?:(?<![a-z0-9])|(?![a-z0-9]))"
         pattern = re.compile(f"{edge}(?:{choices}){edge}", re.IGNORECASE)
         return pattern.sub(lambda found: MARK + "\n" * found[0].count("\n"), text)
+
+    def _is_surely_without(self, text: str) -> bool:
+        its_skeleton = skeleton(text)
+        suspects = [value for value, each in self._skeletons.items() if each in its_skeleton]
+        patterns = (f"(?i){_pattern(form)}" for value in suspects for form in _forms(value))
+        return len(suspects) <= _MAX_SUSPECTS and not any(re.search(p, text) for p in patterns)
+
+
+def _forms(value: str) -> set[str]:
+    return {_plain(value), _GROUPING.sub("", _plain(value))}
 
 
 def _pattern(value: str) -> str:

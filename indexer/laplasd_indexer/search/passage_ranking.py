@@ -135,8 +135,9 @@ def _terms_of(text: str) -> list[str]:
     found = uncached_terms(text)
     if text.isascii():
         return found
-    pairs = pairwise([*found, ""])
-    return [f"{a} {b}" if is_unspaced(a) and is_unspaced(b) else a for a, b in pairs]
+    unspaced = set(filter(is_unspaced, {term for term in found if len(term) == 1}))
+    pairs = pairwise([*found, ""] if unspaced else ())
+    return [f"{a} {b}" if a in unspaced and b in unspaced else a for a, b in pairs] or found
 
 
 def _related_forms(term: str, corpus: Corpus) -> dict[str, float]:
