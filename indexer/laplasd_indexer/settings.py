@@ -72,7 +72,7 @@ class Habits(Struct, frozen=True, kw_only=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
-    """A vault's conventions. A change to any but `habits` rebuilds the index."""
+    """A vault's conventions. A change to the part `for_parsing` rebuilds the index."""
 
     flavor: Flavor = "obsidian"
     obsidian_links_too: bool = False  # a Logseq graph that Obsidian also opens
@@ -106,4 +106,4 @@ class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
 
     def for_parsing(self) -> "Settings":
         """Returns the part that decides what a file means, besides its path and its text."""
-        return structs.replace(self, habits=Habits())
+        return structs.replace(self, habits=Habits(), rank_lower=())

@@ -79,7 +79,7 @@ class Renamer(Planner):
         self, files: Mapping[str, str], names: Mapping[str, str], folder: str = ""
     ) -> list[Edit]:
         """Returns the edits that move these files and rename these tags or pages, moves first."""
-        self._left, self._queries = set[str](), dict[str, str]()
+        self._left, self._texts = set[str](), dict[str, tuple[str, str, bool]]()
         with self._vault.index.view() as view:
             move = Move(view, files, names)
             others = sorted(move.concerned(folder) - files.keys())
@@ -217,9 +217,7 @@ class Renamer(Planner):
             edit.before, edit.after = text, after
         elif after != text and self._caller.may_see(path):
             self._left.add(new)
-        if (not is_parsed or _QUERY.search(after)) and self._caller.may_see(path):
-            shown = (self._caller.redact(path, after.encode()) or b"").decode()
-            self._queries[new] = "\n".join(_QUERY.findall(shown)) if is_parsed else shown
+        self._texts[path] = new, after, is_parsed
         return edit
 
     def _as_committed(self, moves: list[Edit]) -> None:
@@ -254,14 +252,21 @@ class Renamer(Planner):
 
     def _still_naming(self, old: str) -> Iterator[str]:
         """Yields the settings files, and the notes with a query, that have the old name."""
-        texts, root = dict(self._queries), self._vault.root
+        start, stem = '[#"]' if old[0] == "#" else r"(?<![\w-])", bare_name(old.lstrip("#"))
+        name = re.compile(rf'(?i){start}{re.escape(stem)}(?![\w-]|" *:)')
+        texts, root = dict[str, str](), self._vault.root
+        for path, (new, text, is_parsed) in self._texts.items():
+            queries = _QUERY.findall(text) if stem.casefold() in text.casefold() else []
+            if any(map(name.search, queries if is_parsed else [text])) and self._caller.may_see(
+                path
+            ):
+                shown = (self._caller.redact(path, text.encode()) or b"").decode()
+                texts[new] = "\n".join(_QUERY.findall(shown)) if is_parsed else shown
         for pattern in () if self._caller.by_assistant else (*_SETTINGS, ".gitignore"):
             for path in (each.replace(os.sep, "/") for each in glob(pattern, root_dir=root)):
                 with suppress(OSError):
                     data = b"" if ignored.is_layout(path) else self._vault.folder.read(path, 10**6)
                     texts[path] = data.decode(errors="replace")
-        start = '[#"]' if old[0] == "#" else r"(?<![\w-])"
-        name = re.compile(rf'(?i){start}{re.escape(bare_name(old.lstrip("#")))}(?![\w-]|" *:)')
         return (path for path, text in texts.items() if name.search(text))
 
     def _as_aliases(self, lost: list[tuple[str, str]]) -> list[Edit]:

@@ -30,7 +30,7 @@ ATTACHMENT_DELAY = 1.0  # a new one may still be being copied
 PAUSE, MAX_PAUSES = 0.5, 10  # how a batch of attachments gives way to saves
 RETRY_CONSOLIDATION, RETRY_LAYER = 3600.0, 300.0
 LAYER_QUIET = {"semantic": 1.0, "gnn": 30.0, "llm": 1.0}  # seconds without a save before it works
-REDACTION_QUIET = 1.0  # the same, before the view for assistants is brought up to date
+REDACTION_QUIET = 0.1  # the same, before the view for assistants is brought up to date
 MAX_QUIET_PERIODS = 30  # steady typing puts a layer's work off no longer than this
 TRIM_DELAY = 1.0  # by then, tantivy has freed what it needed to merge a save into its index
 # A large vault is scanned less often, so that an idle daemon uses the same small share of a core.

@@ -20,6 +20,7 @@ from laplasd_indexer.notes import (
     Facts,
     LinkFinder,
     field_identity,
+    journal_day,
     obsidian_tag_spans,
     obsidian_target,
 )
@@ -41,7 +42,8 @@ _DESTINATION = re.compile(
     r"(?P<name>(?(angle)[^<>#]++|(?:[^()\s#]|\([^()]*+\)| ++(?![\"')]|$))++))"
 )
 _TAG_IN_HEADER = re.compile(r"^[^\s-][^:]*:|(?:^|\s)#\s.*|(?P<name>[^\s,，\[\]\"'#]+)")
-_MAY_NAME = re.compile(r"[\[#]|::|@@")
+_MAY_LINK = re.compile(r"[\[#]|::|@@")
+_WORD = re.compile(r"[^\W_]+")
 _CANVAS_VALUE = re.compile(r'("(file|background|text)"\s*:\s*)("(?:[^"\\]|\\[^u]|\\u\w{4})*+")')
 
 
@@ -73,6 +75,12 @@ class Move:
                 facts = structs.replace(facts, label=label)
             self._after[new] = facts
             self._arriving[bucket(posixpath.basename(new))].append(new)
+        # A link to what moves has a word of its name, unless that is a day's, spelled another way.
+        is_day = self._is_logseq and any(
+            journal_day(p, view.settings) for p in {*files, *self._after}
+        )
+        words = (_WORD.findall(name) for name in (*self._buckets, *self._names))
+        self._words = {"" if is_day else max(each, key=len, default="") for each in words}
         self._resolver_for = cache(lambda *name: view.resolver_for(self._alike(*name)))
         self._whole_resolver = cache(
             lambda: view.resolver_for(self._staying(view.files) | self._after)
@@ -127,11 +135,19 @@ class Move:
     def _may_concern(self, path: str, text: str) -> bool:
         """The index knows most notes' links, but not those of a hidden note, or in a comment."""
         facts = self._view.files.get(path)
+        if not self._may_name(text):
+            return False
         if self._names and any(map(normalize_name(text).__contains__, self._names)):
             return True
         if facts and facts.refs and not (facts.problems or "%%" in text or "{{" in text):
             return not self._buckets.isdisjoint(map(bucket, facts.refs))
         return "[" in text
+
+    def _may_name(self, text: str) -> bool:
+        if len(self._words) > _MAX_SOUGHT or "&#" in text:
+            return True
+        readings = map(normalize_name, {text, unquote(text)})
+        return any(word in each for each in readings for word in self._words)
 
     def _canvas_value(self, path: str, found: re.Match[str]) -> str:
         old = json.loads(found[3], strict=False)
@@ -146,7 +162,8 @@ class Move:
         folders = [each[: each.rfind("/") + 1] for each in (path, self._files.get(path, path))]
         written = NoteText(path, text, self._settings)
         for number, line in enumerate(written.lines):
-            if not (_MAY_NAME.search(line) or number in tag_lines):
+            may_link = _MAY_LINK.search(line) or number in tag_lines
+            if not (may_link and (path in self._files or self._may_name(line))):
                 continue
             masked = line if number < header else note.masked[number]
             places = list(self._places(finder, line, masked, in_header=number < header))

@@ -35,7 +35,7 @@ class NoteCache(Generic[Result]):
         self._file, self._decode = file, msgpack.Decoder(kind).decode
         self._lock = threading.Lock()
         self._known: dict[str, tuple[bytes, Result]] = {}
-        self._is_loaded, self._news = False, set[str]()
+        self._is_loaded, self._news, self._count = False, set[str](), -1
 
     def get(
         self,
@@ -64,9 +64,10 @@ class NoteCache(Generic[Result]):
         return result, found
 
     def keep(self, paths: Set[str]) -> None:
-        """Forgets every other note, and stores the new results once they are many."""
+        """Forgets the other notes if the count has changed, and stores many new results."""
         with self._lock:
-            gone = self._known.keys() - paths
+            gone = self._known.keys() - paths if len(paths) != self._count else set()
+            self._count = len(paths)
             for path in gone:
                 del self._known[path]
             self._news -= gone
@@ -83,7 +84,7 @@ class NoteCache(Generic[Result]):
         return path, version, data, _checksum(path, version, data)
 
     def _load(self) -> None:
-        self._is_loaded = True
+        self._is_loaded, self._count = True, -1
         if self._file and self._file.exists():
             with _discarded_on_error(self._file), closing(_connect(self._file)) as db:
                 for path, version, data, checksum in db.execute("SELECT * FROM results"):

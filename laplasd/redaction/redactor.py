@@ -208,7 +208,7 @@ def _note_redactor(
         blocks = facts.blocks if facts else [block] if block else []
         names += (f"(({each.uuid}))" for each in blocks if each.uuid)
     buckets = frozenset(map(paths.bucket, [*names, *files])).union(former)
-    redactor = NoteRedactor(view.settings, rules, files, buckets)
+    redactor = NoteRedactor(view.settings.for_parsing(), rules, files, buckets)
     # The name of a note that is shown is no secret, though a withheld field may point at it.
     shown = {
         value

@@ -54,8 +54,8 @@ class Survey:
         self, view: View, source: Source, digests: Mapping[str, bytes], rules: Rules
     ) -> dict[str, Findings]:
         """Returns the findings of every file that has text, whether or not it is indexed."""
-        redactor = NoteRedactor(view.settings, rules.with_folders())
-        basis = content_digest(msgpack.encode((view.settings, redactor.rules), order="sorted"))
+        redactor = NoteRedactor(view.settings.for_parsing(), rules.with_folders())
+        basis = content_digest(msgpack.encode((redactor.settings, redactor.rules), order="sorted"))
 
         def read(path: str) -> bytes:
             return read_note(source, path, view.settings)

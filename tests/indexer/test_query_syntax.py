@@ -4,10 +4,12 @@ import json
 import random
 
 import pytest
+import regex
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from laplasd_indexer import Criteria, Index, QueryError, Settings
+from laplasd_indexer.search.literals import required_literals
 from support import Memory, labels, view_of
 
 NOTES = """
@@ -203,3 +205,27 @@ def test_match_lists_tasks_and_names_a_bad_condition(view):
     assert view.tasks(Criteria(), "all").total == 2
     with pytest.raises(QueryError, match="no condition"):
         view.match(Criteria(where=["rating"]))
+
+
+REGEX_PARTS = [
+    *"abAkis1 яЯ語.^$|()*+?[]{}",
+    *(r"\d", r"\.", r"\b", r"\x61", r"\1", r"\p{L}", r"\(", r"\|", "[ab]", "[^a]", "[]a]", "[^]a]"),
+    *("{0}", "{,2}", "{e<=1}", "(?:a|b)", "(?!a)", "(?<=b)", "(?x)", "(?#a)", "(a)", "ab", "ab"),
+]
+
+
+def test_a_regex_matches_no_text_without_its_required_literals():
+    chance, ruled_out = random.Random(0), 0
+    texts = ["".join(chance.choices("aabbAB1 .(|]яЯ語İſ\u212a", k=n % 7)) for n in range(150)]
+    for _ in range(4000):
+        source = "".join(chance.choices(REGEX_PARTS, k=chance.randint(1, 5)))
+        try:
+            pattern = regex.compile(source, regex.IGNORECASE)
+        except regex.error:
+            continue
+        literals = required_literals(source)
+        lacking = [t for t in texts if not all(each in t.encode().lower() for each in literals)]
+        assert not any(map(pattern.search, lacking)), source
+        ruled_out += bool(lacking)
+    assert ruled_out > 500
+    assert required_literals(r"\d+ (March|April) 2031\.x?") == [b" 2031.", b" "]

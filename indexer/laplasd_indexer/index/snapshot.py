@@ -128,6 +128,7 @@ class VersionCache:
 
     def _connection(self, settings: Settings) -> sqlite3.Connection:
         """Opens the file for these settings and this release, and deletes any other."""
+        settings = settings.for_parsing()
         if self._db is None or settings != self._settings:
             self._disconnect()
             file = self._folder / f"{_checksum(fingerprint(settings) + _TABLES.encode()).hex()}.db"
@@ -193,7 +194,7 @@ class Snapshot:
             with self._lock:
                 settings = self._live.latest.graph.settings
                 if self._revisions.latest.graph.settings != settings:
-                    self._clear(settings)
+                    self._configure(settings)
                 if digests is not self._digests:
                     self._move_to(source, digests)
                 shown = reading.enter_context(self._revisions.read())
@@ -216,6 +217,14 @@ class Snapshot:
         digests = {path: digest for path, digest in saved.items() if path not in gone} | edited
         with self.view(_EditedSource(live.source, contents), digests) as view:
             yield view
+
+    def _configure(self, settings: Settings) -> None:
+        shown = self._revisions.latest
+        if shown.graph.settings.for_parsing() != settings.for_parsing():
+            self._clear(settings)
+        else:
+            with self._revisions.write(shown.reader_timeout) as revision:
+                revision.graph.change_habits(settings)
 
     def _clear(self, settings: Settings) -> None:
         self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)

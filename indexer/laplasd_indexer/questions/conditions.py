@@ -7,6 +7,7 @@ from itertools import pairwise
 from laplasd_indexer.graph.matching import has_tag, has_type
 from laplasd_indexer.names import comparable, members, normalize_name, unlink
 from laplasd_indexer.questions.base import BaseView
+from laplasd_indexer.search.literals import required_literals
 from laplasd_indexer.search.query import (
     ANYTHING,
     TEXT_SCOPES,
@@ -46,6 +47,8 @@ class Conditions:
         undecided = [node for node in conjuncts(tree) if not is_only_words(node)]
         self._of_text = [node for node in undecided if not _is_of_facts(node)]
         self._of_facts = [node for node in undecided if _is_of_facts(node)]
+        patterns = (node.compiled.pattern for node in undecided if isinstance(node, Pattern))
+        self._literals = [each for source in patterns for each in required_literals(source)]
         self._found: dict[Words, list[int]] = {}  # the offsets of each word in the current document
         self._scope: Span | None = None
 
@@ -57,6 +60,10 @@ class Conditions:
         """Tells whether the text fits, and which line, block, section or task does."""
         if not self._of_text:
             return True, None
+        if self._literals:
+            lowered = (candidate.document.data + candidate.document.names.encode()).lower()
+            if not all(map(lowered.__contains__, self._literals)):
+                return False, None
         self._found, self._scope = {}, None
         fits = all(self._holds(node, candidate, entity, None) for node in self._of_text)
         return fits, self._scope

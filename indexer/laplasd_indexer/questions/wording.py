@@ -6,6 +6,7 @@ In a question, `@` stands for the name of a note that was recognised in it.
 import re
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from laplasd_indexer.results import Operator
@@ -229,7 +230,14 @@ def time_named(
 ) -> Mention | Unreadable | None:
     """Finds the period in a question. `likely` is the vault's languages."""
     language = language_of(question, likely)
-    return mention_in(question, now, spoken=[language] if language else [*likely, "en"])
+    return _mention_in(question, now, now.tzname(), *([language] if language else [*likely, "en"]))
+
+
+@lru_cache(maxsize=8)  # each way of answering asks, and each time every language is tried
+def _mention_in(
+    question: str, now: datetime, _zone: str | None, *spoken: str
+) -> Mention | Unreadable | None:
+    return mention_in(question, now, spoken=spoken)
 
 
 def time_asked_about(

@@ -230,15 +230,15 @@ def _weighted_counts(
 
 def _prior(note: SplitNote, index: int, asked: set[str]) -> float:
     """Returns how likely a paragraph is to be an answer, judging by its form."""
-    paragraph, text = note.paragraphs[index], note.document.text
+    paragraph, text, its = note.paragraphs[index], note.document.text, note.terms[index]
     if paragraph.kind == "heading" or _EMBED.fullmatch(text, paragraph.start, paragraph.end):
         return NO_ANSWER
-    label = _LABEL.match(text, paragraph.start, paragraph.end)
+    label = not asked.isdisjoint(its) and _LABEL.match(text, paragraph.start, paragraph.end)
     is_labelled = label and (named := terms(label[1])) and asked.issuperset(named)
     if paragraph.kind == "property" and not is_labelled:
         return OTHER_PROPERTY
     # A line that only repeats the question, such as a link or a tag, answers nothing.
-    its, following = note.terms[index], note.paragraphs[index + 1 : index + 2]
+    following = note.paragraphs[index + 1 : index + 2]
     news = ENOUGH if following and following[0].parent == index else len(set(its) - asked)
     form = LABELLED if is_labelled else 1 - ECHO * max(0, 1 - news / ENOUGH)
     return form * (IS_QUESTION if _is_question(text, paragraph) else 1)
