@@ -8,11 +8,11 @@ import math
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from laplasd_indexer.search.recent_documents import RecentDocuments
 from laplasd_indexer.search.record_log import StoredDocument
-from laplasd_indexer.tree import VERBATIM, Block, Dialect, Tree, sentence_breaks
+from laplasd_indexer.tree import VERBATIM, Block, Tree, sentence_breaks
 
 MAX_LENGTH = 500  # characters
 
@@ -85,20 +85,11 @@ def paragraphs(tree: Tree, first_line: int = 1, *, only_prose: bool = False) -> 
     return found
 
 
+@RecentDocuments
 def paragraphs_of(document: StoredDocument) -> list[Paragraph]:
     """Returns a document's paragraphs. Where it only names an entity, it has none."""
     text = "" if document.subject and document.body_start else document.text
-    split = next((cached for longest, cached in _CACHES if len(text) <= longest), _split)
-    return split(text, document.dialect, document.line)
-
-
-def _split(text: str, dialect: Dialect, line: int) -> list[Paragraph]:
-    return paragraphs(Tree(text, dialect), line)
-
-
-# Questions that follow each other are mostly answered from the same notes. To bound the memory,
-# many short ones are kept and few long ones. Each cache is given with its longest, in characters.
-_CACHES = [(n, lru_cache(kept)(_split)) for n, kept in ((20_000, 100), (60_000, 24), (250_000, 4))]
+    return paragraphs(Tree(text, document.dialect), document.line)
 
 
 def _runs(

@@ -7,7 +7,6 @@ word of the question, but the lines around it often supply the rest.
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from laplasd_indexer.search.analysis import (
 )
 from laplasd_indexer.search.forms import forms_of, parts_of
 from laplasd_indexer.search.paragraphs import Paragraph, paragraphs_of
+from laplasd_indexer.search.recent_documents import RecentDocuments
 from laplasd_indexer.search.record_log import StoredDocument
 from laplasd_indexer.search.text_index import Corpus, idf
 from laplasd_indexer.search.vocabulary import other_forms, subject_words
@@ -80,13 +80,13 @@ class SplitNote:
     def __init__(self, document: StoredDocument) -> None:
         self.document = document
         self.names = {*_terms_of(document.names), *_terms_of(split_humps(document.names))}
-        self.paragraphs = paragraphs_of(document)
-        self.terms = [_paragraph_terms(document.text[p.start : p.end]) for p in self.paragraphs]
+        self.paragraphs, self.terms = paragraphs_of(document), _terms_by_paragraph(document)
 
 
-@lru_cache(maxsize=12_000)  # all that one question reads, or the next would find none left
-def _paragraph_terms(text: str) -> list[str]:
-    return list(map(sys.intern, _terms_of(_ADDRESS.sub("", text) if "](" in text else text)))
+@RecentDocuments
+def _terms_by_paragraph(document: StoredDocument) -> list[list[str]]:
+    texts = (document.text[each.start : each.end] for each in paragraphs_of(document))
+    return [list(map(sys.intern, _terms_of(_ADDRESS.sub("", text)))) for text in texts]
 
 
 def keywords(question: str, corpus: Corpus) -> list[Keyword]:
