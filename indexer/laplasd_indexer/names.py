@@ -6,6 +6,7 @@ normalised name of something that has no note.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 LOCAL = "\0"
@@ -118,3 +119,9 @@ def path_of(entity: str) -> str | None:
 
 def is_whole_note(entity: str) -> bool:
     return LOCAL not in entity
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """Lists the first few names for a message, as in `A, B and 3 more`."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -10,11 +10,12 @@ from typing import TypeVar
 from laplasd.changes import log, rebasing, receipt
 from laplasd.changes.change import Caller, Change, Edit
 from laplasd.changes.items import Item, Reviewable
-from laplasd.changes.renaming import Renamer, some_of
+from laplasd.changes.renaming import Renamer
 from laplasd.changes.store import ProposedWrite, Stored
 from laplasd.errors import LaplasdError
 from laplasd.history.errors import HistoryError
 from laplasd.vault import Vault
+from laplasd_indexer.names import some_of
 
 MAX_WAITING = 500
 CLOCK_SLACK = 86_400  # seconds by which a clock may have been set back

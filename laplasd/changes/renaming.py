@@ -23,22 +23,15 @@ from laplasd.history.past.renames import CARRIED_OVER, distinct_lines, share_kep
 from laplasd.history.trees import version_at
 from laplasd.redaction.marks import find_marks
 from laplasd_indexer import paths
-from laplasd_indexer.names import bare_name, normalize_name
+from laplasd_indexer.names import bare_name, normalize_name, some_of
 from laplasd_indexer.notes import file_title, journal_day, obsidian_tag_spans
 from laplasd_indexer.tree import Tree
-
-MAX_NAMED = 5  # files, in a remark
 
 _SETTINGS = (".obsidian/*.json", ".obsidian/plugins/*/data.json", ".laplas/*.yaml", "logseq/*.edn")
 _QUERY = re.compile(
     r"(?s:(?:```|~~~) *+(?:dataview|tasks|query|base).*?(?:```|~~~|\Z)|#\+BEGIN_QUERY.*?#\+END)"
     r"|`\$?=.*|\{\{(?:query|namespace) .*|<\w+ [^<>]*src=.*"
 )
-
-
-def some_of(files: list[str]) -> str:
-    more = f" and {len(files) - MAX_NAMED:,} more" if len(files) > MAX_NAMED else ""
-    return ", ".join(files[:MAX_NAMED]) + more
 
 
 class Renamer(Planner):

@@ -20,7 +20,7 @@ from laplasd.packs import reading, seal, writing
 from laplasd.packs.compiling import in_utc
 from laplasd.packs.content import Content, Entity, Stamp, claim_label, label_key
 from laplasd.packs.file import OWN_HASH, OWN_TABLES, Pack, quoted
-from laplasd_indexer.names import comparable
+from laplasd_indexer.names import comparable, some_of
 from laplasd_indexer.notes import field_identity
 
 MAX_NAMED = 10
@@ -159,8 +159,7 @@ def _refuse_unclear_names(
         )
     names = set(map(label_key, mine))
     if clashing := [n for n in theirs if n not in same and label_key(renamed.get(n, n)) in names]:
-        more = f" and {len(clashing) - MAX_NAMED:,} more" if len(clashing) > MAX_NAMED else ""
-        named = ", ".join(clashing[:MAX_NAMED]) + more
+        named = some_of(clashing, MAX_NAMED)
         raise LaplasdError(
             "ambiguous",
             f"Both packs have {named}, and nothing says that they are the same. "

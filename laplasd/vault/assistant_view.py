@@ -328,8 +328,8 @@ class AssistantView:
         return self._neighbours.moved() | dict(self._tracker.moved)
 
     def _disk(self, view: View) -> Files:
-        known = self._index.digests()
-        return Files(self._folder, {p: known.get(p, NOT_READ) for p in view.files}, view.settings)
+        digests = dict.fromkeys(view.files, NOT_READ) | self._index.digests()
+        return Files(self._folder, digests, view.settings)
 
     def _may_withhold(self, view: View) -> bool:
         """A quick test, which reads no note and so misses a mark that the parser cannot read."""

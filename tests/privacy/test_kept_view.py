@@ -239,3 +239,20 @@ def test_a_new_start_reads_only_the_notes_with_secrets(device, tmp_path, monkeyp
     monkeypatch.setattr(Folder, "read", lambda *given: read.add(given[1]) or folder_read(*given))
     assert all_of(new_view(device.open, f"{tmp_path}/cache")) == before
     assert ("Day 7.md" in read) == (damage == b"SQLite")
+
+
+def test_new_habits_reach_the_view_without_a_note_being_parsed(device, monkeypatch):
+    device.write(".obsidian/app.json", "{}")
+    device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\n")
+    device.write("Ann.md", "salary:: 48200\n\nA long walk.\n")
+    device.write("Old/Walk.md", "Walk\n")
+    assert "Old/" in device.told("find", {"query": "walk"})
+    device.write(".obsidian/daily-notes.json", '{"folder": "Log"}')
+    device.write(".laplas/config.yaml", "redact:\n  masked: [salary]\nrank_lower: [Old]\n")
+    parsed = device.open.index.parsed
+    monkeypatch.setattr(NoteRedactor, "examine", pytest.fail)
+    device.notice_saves()
+    with device.open.assistant_view.present() as view:
+        assert (view.settings.habits.daily.folder, view.settings.rank_lower) == ("Log", ("Old",))
+        assert "48200" not in repr(view.files)
+    assert device.open.index.parsed == parsed

@@ -33,6 +33,7 @@ from laplasd_indexer.names import (
     normalize_name,
     noteless,
     path_of,
+    some_of,
     unlink,
 )
 from laplasd_indexer.results import MAX_SIMILAR
@@ -57,8 +58,7 @@ def find_entity(graph: Graph, name: str) -> str:
         return found[0]
     if found:
         ids = sorted(graph.id(entity) for entity in found)
-        more = f" and {len(ids) - CANDIDATES_NAMED} more" if len(ids) > CANDIDATES_NAMED else ""
-        named = ", ".join(ids[:CANDIDATES_NAMED]) + more
+        named = some_of(ids, CANDIDATES_NAMED)
         raise Ambiguous(f"“{name}” could mean {named}. Ask for one of those.", ids)
     if files := name.strip() and [
         each for each in graph.resolver.files.candidates(name) if not graph.exists(each)

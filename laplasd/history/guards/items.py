@@ -7,6 +7,7 @@ from laplasd.history import device_state
 from laplasd.history.device_state import DeviceState, DeviceStateFile, PastedCredential
 from laplasd.history.errors import Paused
 from laplasd.history.states import Held
+from laplasd_indexer.names import some_of
 
 DELETIONS = "deletions"
 INCOMING_DELETIONS = device_state.INCOMING_DELETIONS
@@ -121,8 +122,7 @@ def uncommitted_paths(state: DeviceState) -> set[str]:
 
 
 def named(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
-    return ", ".join(paths[:3]) + more or "no file"
+    return some_of(paths, 3) or "no file"
 
 
 def _held(
