@@ -75,12 +75,11 @@ class Move:
                 facts = structs.replace(facts, label=label)
             self._after[new] = facts
             self._arriving[bucket(posixpath.basename(new))].append(new)
-        # A link to what moves has a word of its name, unless that is a day's, spelled another way.
-        is_day = self._is_logseq and any(
-            journal_day(p, view.settings) for p in {*files, *self._after}
-        )
-        words = (_WORD.findall(name) for name in (*self._buckets, *self._names))
-        self._words = {"" if is_day else max(each, key=len, default="") for each in words}
+        # A link to what moves has the words of its name, but a day has many spellings.
+        moved = (*files, *files.values()) if self._is_logseq else ()
+        is_day = any(journal_day(path, view.settings) for path in moved)
+        sought = [""] if is_day else (*self._buckets, *self._names)
+        self._words = {frozenset(_WORD.findall(name)) for name in sought}
         self._resolver_for = cache(lambda *name: view.resolver_for(self._alike(*name)))
         self._whole_resolver = cache(
             lambda: view.resolver_for(self._staying(view.files) | self._after)
@@ -135,19 +134,17 @@ class Move:
     def _may_concern(self, path: str, text: str) -> bool:
         """The index knows most notes' links, but not those of a hidden note, or in a comment."""
         facts = self._view.files.get(path)
-        if not self._may_name(text):
-            return False
         if self._names and any(map(normalize_name(text).__contains__, self._names)):
             return True
         if facts and facts.refs and not (facts.problems or "%%" in text or "{{" in text):
             return not self._buckets.isdisjoint(map(bucket, facts.refs))
-        return "[" in text
+        return "[" in text and self._may_name(text)
 
     def _may_name(self, text: str) -> bool:
         if len(self._words) > _MAX_SOUGHT or "&#" in text:
             return True
         readings = map(normalize_name, {text, unquote(text)})
-        return any(word in each for each in readings for word in self._words)
+        return any(all(map(each.__contains__, words)) for each in readings for words in self._words)
 
     def _canvas_value(self, path: str, found: re.Match[str]) -> str:
         old = json.loads(found[3], strict=False)
