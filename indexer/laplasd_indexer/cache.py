@@ -101,6 +101,13 @@ class Cache:
                 self._db.executemany("DELETE FROM pending WHERE path = ?", paths)
                 self._db.execute("UPDATE state SET opstamp = ?", (self.text.opstamp,))
 
+    def adopt(self, settings: Settings, outdated: Iterable[str]) -> None:
+        """Takes settings under which only these files must be read again."""
+        self._fingerprint = fingerprint(settings)
+        with _damage_reported(), self._db:
+            self._db.executemany("INSERT OR IGNORE INTO pending VALUES (?)", zip(outdated))
+            self._db.execute("UPDATE state SET fingerprint = ?", (self._fingerprint,))
+
     def close(self) -> None:
         self.text.close()
         self._db.close()
@@ -118,8 +125,8 @@ def _text_folder(folder: Path, *, fresh: bool) -> Path:
 
 
 def fingerprint(settings: Settings) -> bytes:
-    """Identifies all that decides a file's facts, besides its path and its bytes."""
-    return hashlib.sha256(code_version() + msgpack.encode(settings.for_parsing())).digest()
+    """Identifies all that decides a file's entry and text, besides its path and its bytes."""
+    return hashlib.sha256(code_version() + msgpack.encode(settings.for_indexing())).digest()
 
 
 @contextmanager

@@ -72,7 +72,7 @@ class Habits(Struct, frozen=True, kw_only=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
-    """A vault's conventions. A change to the part `for_parsing` rebuilds the index."""
+    """A vault's conventions. A change to most of those `for_parsing` rebuilds the index."""
 
     flavor: Flavor = "obsidian"
     obsidian_links_too: bool = False  # a Logseq graph that Obsidian also opens
@@ -104,6 +104,10 @@ class Settings(Struct, frozen=True, kw_only=True, cache_hash=True):
     property_pages: bool = True  # a property's key refers to the page of that name
     pageless_properties: tuple[str, ...] = ()
 
+    def for_indexing(self) -> "Settings":
+        """Returns the part that decides what the index holds of a file."""
+        return structs.replace(self, habits=Habits(), rank_lower=())
+
     def for_parsing(self) -> "Settings":
         """Returns the part that decides what a file means, besides its path and its text."""
-        return structs.replace(self, habits=Habits(), rank_lower=())
+        return structs.replace(self.for_indexing(), hide_from_search=())

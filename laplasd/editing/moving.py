@@ -91,7 +91,8 @@ class Move:
         view, hidden = self._view, self._settings.hide_from_search
         moved = {*self._files, *self._files.values()}
         names = {*map(paths.stem, moved), *map(url_encoded, map(paths.stem, moved)), folder} - {""}
-        if self._is_logseq or self._names or len(names) > _MAX_SOUGHT or not all(map(terms, names)):
+        names.update(self._buckets if self._is_logseq else (), self._names)
+        if not all(self._words) or len(names) > _MAX_SOUGHT or not all(map(terms, names)):
             return view.files.keys()
         namesakes = (each for path in moved for each in view.files_named(posixpath.basename(path)))
         unsearched = (
@@ -101,12 +102,14 @@ class Move:
             or facts.problems
             or facts.links_in_comments
             or facts.is_template
+            or (self._names and any(renamed(tag, self._names) != tag for tag in facts.tags))
             or paths.is_canvas(path)
             or paths.is_listed(path, hidden)
         )
         linking = map(view.mentions.of_file, namesakes)
         naming = map(view.corpus.paths_with, map(terms, names))
-        return set(unsearched).union(view.files.keys() & view.problems, *linking, *naming)
+        users = view.mentions.users_of(map(bucket, self._names))
+        return set(unsearched).union(view.files.keys() & view.problems, users, *linking, *naming)
 
     def lost_names(self, source: str) -> Iterator[tuple[str, str]]:
         """Yields each name in a file that would lose its note, and one that leads there."""

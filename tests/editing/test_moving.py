@@ -1,5 +1,9 @@
 """After a move, every link leads where it led before."""
 
+import random
+from unicodedata import normalize
+from urllib.parse import quote
+
 import pytest
 
 from laplasd.editing.moving import Move
@@ -9,7 +13,8 @@ from support import view_of
 def moved(files, old=None, new=None, /, **names):
     move = Move(view_of(files), paths := {old: new} if old else {}, names)
     notes = (path for path in files if path.endswith((".md", ".canvas")))
-    return {paths.get(path, path): move.text_after(path, files[path]) for path in notes}
+    due = {*move.concerned(), *paths}
+    return {paths.get(p, p): move.text_after(p, files[p]) if p in due else files[p] for p in notes}
 
 
 @pytest.mark.parametrize(
@@ -96,3 +101,31 @@ def test_a_new_name_is_escaped_as_yaml_and_json_need():
 )
 def test_a_tag_is_renamed_wherever_it_is_one(before, after):
     assert moved({"N.md": before}, old="new")["N.md"] == (after or before)
+
+
+NAMES = ["Old plan", "Straße", "Café", "план", "計画", "c++", "fooBar", "a_b", "Bo's", "2026_01_02"]
+FORMS = [
+    *("[[{}]]", "![[{}#A|b]]", "%% [[{}]] %%", "{{{{embed [[{}]]}}}}", "#{}", "#{}/sub", "#[[{}]]"),
+    *("%% #{} %%", "[a](pages/{url}.md)", "[a](<{}.md>)", "tags:: a, {}", "alias:: {}"),
+    *(
+        "---\ntags: [{}]\n---",
+        '---\nup: "[[{}]]"\n---',
+        '@@note on="{}"\na\n@@',
+        "[[Jan 2nd, 2026]]",
+    ),
+]
+
+
+@pytest.mark.parametrize("app", [".obsidian/app.json", "logseq/config.edn"])
+@pytest.mark.parametrize("name", NAMES)
+def test_the_notes_and_lines_that_a_move_skips_would_not_change(app, name, monkeypatch):
+    chance, files = random.Random(name), {app: "{}", f"pages/{name}.md": "Text"}
+    for number, form in enumerate(FORMS * 3):
+        spelt = chance.choice([name, name.upper(), normalize("NFD", name)])
+        files[f"pages/N{number}.md"] = form.format(spelt, url=quote(spelt))
+    moves = [(f"pages/{name}.md", "pages/New.md"), ()]
+    quickly = [moved(files, *each, **{name: "New"}) for each in moves]
+    monkeypatch.setattr(Move, "concerned", lambda _: files)
+    monkeypatch.setattr(Move, "_may_name", lambda *_: True)
+    assert quickly == [moved(files, *each, **{name: "New"}) for each in moves]
+    assert any("New" in text for text in quickly[0].values())

@@ -7,11 +7,12 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import structs
 
 from laplasd_indexer import Criteria, Folder, Index, Settings
 from laplasd_indexer.query import own_day
 from laplasd_indexer.syntax.parse import parse
-from support import index_of
+from support import Memory, index_of
 
 NAMES = [
     "a",
@@ -48,6 +49,7 @@ LINES = [
     "[[{name}]] walrus",
     "[[{name}]]",
     ">>k: {n}",
+    "[[{name}]] [k:: {n}] [j:: ]",
     "[[{name}]] >>date: 2026-02-0{n}",
     "- [ ] task {n}",
     "[[{name}]] >>k: {n} >>type: question",
@@ -164,6 +166,10 @@ def test_incremental_equals_rebuilt(seed, tmp_path):
         index.reconcile()
         for _ in range(20):
             hints = [path for _ in range(rng.randint(1, 3)) for path in change(rng, root)]
+            if rng.random() < 0.3:
+                keys, hidden = rng.choice([(), ("K",), ("K", "j")]), rng.sample(FOLDERS, 2)
+                flavor = structs.replace(flavor, withheld_keys=keys, hide_from_search=tuple(hidden))
+                index.configure(flavor)
             index.reconcile(str(path.relative_to(root)) for path in hints)
             with Index(Folder(root), flavor) as rebuilt:
                 rebuilt.reconcile()
@@ -171,6 +177,20 @@ def test_incremental_equals_rebuilt(seed, tmp_path):
     with Index(Folder(root), flavor, tmp_path / "cache") as restarted:
         restarted.reconcile()
         assert (everything(restarted), restarted.parsed) == (everything(rebuilt), 0)
+
+
+def test_a_new_withheld_key_or_hidden_folder_reads_only_its_notes(tmp_path):
+    files = {"Pay.md": "[[Bo]] [pay:: 3]", "Old/A.md": "A walrus", "B.md": "A walrus [age:: 3]"}
+    new = Settings(withheld_keys=("pay",), hide_from_search=("Old",))
+    with Index(Memory(files), Settings(), tmp_path / "cache") as index:
+        index.reconcile()
+        index.configure(new)
+        shutil.copytree(tmp_path / "cache", tmp_path / "after a crash")
+        assert sorted(index.reconcile([])) == ["Old/A.md", "Pay.md"]
+        with Index(Memory(files), new, tmp_path / "after a crash") as restarted:
+            restarted.reconcile()
+            assert (everything(restarted), restarted.parsed) == (everything(index), 2)
+        assert everything(index)["found"] == ["B.md"]
 
 
 def test_a_save_touches_only_what_it_affects():

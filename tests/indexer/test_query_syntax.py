@@ -208,7 +208,7 @@ def test_match_lists_tasks_and_names_a_bad_condition(view):
 
 
 REGEX_PARTS = [
-    *"abAkis1 яЯ語.^$|()*+?[]{}",
+    *"abAkis1 σİяЯ語.^$|()*+?[]{}",
     *(r"\d", r"\.", r"\b", r"\x61", r"\1", r"\p{L}", r"\(", r"\|", "[ab]", "[^a]", "[]a]", "[^]a]"),
     *("{0}", "{,2}", "{e<=1}", "(?:a|b)", "(?!a)", "(?<=b)", "(?x)", "(?#a)", "(a)", "ab", "ab"),
 ]
@@ -216,7 +216,7 @@ REGEX_PARTS = [
 
 def test_a_regex_matches_no_text_without_its_required_literals():
     chance, ruled_out = random.Random(0), 0
-    texts = ["".join(chance.choices("aabbAB1 .(|]яЯ語İſ\u212a", k=n % 7)) for n in range(150)]
+    texts = ["".join(chance.choices("aabbAB1 iςΣ.(|]яЯ語İſ\u212a", k=n % 7)) for n in range(150)]
     for _ in range(4000):
         source = "".join(chance.choices(REGEX_PARTS, k=chance.randint(1, 5)))
         try:
@@ -224,8 +224,12 @@ def test_a_regex_matches_no_text_without_its_required_literals():
         except regex.error:
             continue
         literals = required_literals(source)
-        lacking = [t for t in texts if not all(each in t.encode().lower() for each in literals)]
+        lacking = [
+            text
+            for text in texts
+            if any(not any(map(text.encode().lower().count, e)) for e in literals)
+        ]
         assert not any(map(pattern.search, lacking)), source
         ruled_out += bool(lacking)
     assert ruled_out > 500
-    assert required_literals(r"\d+ (March|April) 2031\.x?") == [b" 2031.", b" "]
+    assert required_literals(r"\d+ (March|April) 2031\.x?") == [{b" 2031."}, {b" "}]

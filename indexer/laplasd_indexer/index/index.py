@@ -6,7 +6,7 @@ files in batches, stores each batch in the cache, and then publishes it as a new
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from laplasd_indexer.index.reading import (
     NAME_ONLY,
     UNREAD,
     Extracted,
+    outdated_by,
     read_file,
     read_pages,
     searchable,
@@ -72,6 +73,12 @@ class Revision:
         self.digests |= {path: file.digest for path, file in changed.items() if file.facts}
         self.problems |= {path: file.problem for path, file in changed.items() if file.problem}
 
+    def configure(self, settings: Settings) -> None:
+        """Takes the settings under which its files have been read."""
+        if settings != self.graph.settings:
+            self.graph.change_habits(settings)
+            self.number += 1
+
     def copy(self) -> "Revision":
         """The copy shares the files' facts, which never change, and has a graph of its own."""
         new = Revision.of(self.graph.settings, self.files)
@@ -102,6 +109,7 @@ class Index(AbstractContextManager["Index"]):
         self._folders = {""}
         self._times: dict[str, tuple[int, FileTimes | None]] = {}
         self._pages: dict[str, tuple[int | None, Extracted, str]] = {}
+        self._outdated: set[str] = set()  # the files that were read under other settings
 
     @property
     def revision(self) -> int:
@@ -119,14 +127,20 @@ class Index(AbstractContextManager["Index"]):
         self._cache.close()
 
     def configure(self, settings: Settings) -> None:
-        """New habits apply at once. After other changes, `reconcile` reads every file again."""
-        if settings.for_parsing() != self._settings.for_parsing():
+        """New habits apply at once. For other changes, `reconcile` reads their files again."""
+        old, self._settings = self._settings, settings
+        if not self._is_open or settings == old:
+            return
+        if settings.for_indexing() != old.for_indexing():
             self._is_open = False
-        elif self._is_open and settings != self._settings:
+            if (outdated := outdated_by(old, settings, self._revisions.latest.files)) is None:
+                return
+            with suppress(DamagedCache):  # it is then rebuilt
+                self._cache.adopt(settings, outdated)
+                self._outdated, self._is_open = self._outdated | outdated, True
+        if self._is_open and not self._outdated:
             with self._revisions.write(self._revisions.latest.reader_timeout) as revision:
-                revision.graph.change_habits(settings)
-                revision.number += 1
-        self._settings = settings
+                revision.configure(settings)
 
     @contextmanager
     def view(self) -> Iterator[View]:
@@ -199,7 +213,7 @@ class Index(AbstractContextManager["Index"]):
             try:
                 if not self._is_open:
                     self._open(fresh=False)
-                return self._reconcile(set(paths) if self.ready else {""}, progress)
+                return self._reconcile({*paths, *self._outdated} if self.ready else {""}, progress)
             except DamagedCache as damage:
                 log.info("rebuilding the cache: %s", damage)
                 self._open(fresh=True)
@@ -209,7 +223,7 @@ class Index(AbstractContextManager["Index"]):
             raise OSError(f"cannot write the cache in {self._folder} ({damage})") from damage
 
     def _open(self, *, fresh: bool) -> None:
-        self._is_open = False
+        self._is_open, self._outdated = False, set()
         self._cache.close()
         self._cache = Cache(self._folder, self._settings, fresh=fresh)
         entries = self._cache.load()
@@ -236,6 +250,7 @@ class Index(AbstractContextManager["Index"]):
             or path not in files
             or files[path].stamp != stamp
             or path in self._pages
+            or path in self._outdated
         ]
         known = files if tops & self._folders else tops & files.keys()
         removed = {p for p in known if p not in listing.stamps and _is_covered(p, tops)}
@@ -273,7 +288,8 @@ class Index(AbstractContextManager["Index"]):
                     self._publish_text(revision)
                 if is_last:
                     _record_skipped(revision, listing, tops)
-                    revision.ready = True
+                    revision.configure(self._settings)
+                    revision.ready, self._outdated = True, set()
             changed += [*altered, *sorted(gone)]
             if is_last:
                 return changed
@@ -299,7 +315,8 @@ class Index(AbstractContextManager["Index"]):
             if (supplied := self._pages.pop(path, None)) and supplied[0] == stamp:
                 entry, documents = read_pages(path, *supplied)
             else:
-                entry, documents = read_file(self._source, path, stamp, known, self._settings)
+                valid = None if path in self._outdated else known
+                entry, documents = read_file(self._source, path, stamp, valid, self._settings)
             if documents is not None:
                 shown = searchable(path, documents, self._settings)
                 self._cache.text.replace(path, shown, is_new=known is None)

@@ -6,7 +6,7 @@ Of files that are not notes, the names are searched, and the text of bases and d
 import errno
 import hashlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from laplasd_indexer.syntax.canvas import NotCanvas
 from laplasd_indexer.syntax.facts import SELF, Document, Facts
 from laplasd_indexer.syntax.parse import decode, parse
 from laplasd_indexer.syntax.titles import file_title
+from laplasd_indexer.syntax.vocabulary import field_identity
 
 log = logging.getLogger(__name__)
 
@@ -136,6 +137,24 @@ def read_pages(path: str, stamp: int | None, found: Extracted, ocr: str = "") ->
 def searchable(path: str, documents: list[Document], settings: Settings) -> list[Document]:
     """Returns the documents, or none if the settings hide the file from search."""
     return [] if paths.is_listed(path, settings.hide_from_search) else documents
+
+
+def outdated_by(old: Settings, new: Settings, files: Mapping[str, CachedFile]) -> set[str] | None:
+    """Returns the files that new settings may read differently, or None if any may be."""
+    before, after = (set(map(field_identity, each.withheld_keys)) for each in (old, new))
+    but_for_keys = structs.replace(new.for_parsing(), withheld_keys=old.withheld_keys)
+    if old.for_parsing() != but_for_keys or not before <= after:
+        return None
+
+    def is_outdated(path: str, facts: Facts | None) -> bool:
+        if facts and before != after:
+            keys = {field_identity(each.key) for each in (*facts.fields, *facts.empty_fields)}
+            if facts.is_template or facts.problems or not keys.isdisjoint(after - before):
+                return True  # the first two may have fields that were left out
+        was_hidden = paths.is_listed(path, old.hide_from_search)
+        return was_hidden != paths.is_listed(path, new.hide_from_search)
+
+    return {path for path, file in files.items() if is_outdated(path, file.facts)}
 
 
 class _Element(msgspec.Struct, rename="camel"):

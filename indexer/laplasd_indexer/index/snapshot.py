@@ -220,11 +220,11 @@ class Snapshot:
 
     def _configure(self, settings: Settings) -> None:
         shown = self._revisions.latest
-        if shown.graph.settings.for_parsing() != settings.for_parsing():
+        if shown.graph.settings.for_indexing() != settings.for_indexing():
             self._clear(settings)
         else:
             with self._revisions.write(shown.reader_timeout) as revision:
-                revision.graph.change_habits(settings)
+                revision.configure(settings)
 
     def _clear(self, settings: Settings) -> None:
         self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)

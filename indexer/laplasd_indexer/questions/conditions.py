@@ -62,7 +62,7 @@ class Conditions:
             return True, None
         if self._literals:
             lowered = (candidate.document.data + candidate.document.names.encode()).lower()
-            if not all(map(lowered.__contains__, self._literals)):
+            if not all(any(map(lowered.__contains__, each)) for each in self._literals):
                 return False, None
         self._found, self._scope = {}, None
         fits = all(self._holds(node, candidate, entity, None) for node in self._of_text)

@@ -1,7 +1,10 @@
 """Finds text that every match of a regex must hold, so that most notes need not be searched."""
 
 import re
-from itertools import groupby
+import sys
+from array import array
+from functools import cache
+from itertools import groupby, islice
 
 # Only the syntax that people type is understood. Any other makes the whole regex unknown.
 _ATOM = (
@@ -10,10 +13,22 @@ _ATOM = (
 )
 _TOKEN = re.compile(rf"({_ATOM})((?:[*+?]|\{{[\d,]+\}})*+)", re.DOTALL)
 _LOOKALIKES = "iIsSkK"  # without regard to case, each also matches a letter outside ASCII
+_LETTERS_TRIED = 2
 
 
-def required_literals(source: str) -> list[bytes]:
-    """Returns the runs of plain characters outside any group, as `bytes.lower` gives them."""
+def required_literals(source: str) -> list[set[bytes]]:
+    """Returns sets of which a match has one member each, once `bytes.lower` has been applied."""
+    plain = _plain_characters(source)
+    # Bytes are lowered only in ASCII, so other letters are sought singly, in each of their cases.
+    cased = dict.fromkeys(c for c in plain if not c.isascii() and c.lower() != c.upper())
+    kept = ("" if c in cased or c in _LOOKALIKES else c for c in plain)
+    runs = ("".join(run).encode(errors="replace").lower() for _, run in groupby(kept, bool))
+    longest_first = sorted(filter(None, runs), key=len, reverse=True)
+    return [*map(_cases_of, islice(cased, _LETTERS_TRIED)), *({each} for each in longest_first)]
+
+
+def _plain_characters(source: str) -> list[str]:
+    """Returns each character that must match itself, and an empty text for any other part."""
     tokens = _TOKEN.findall(source)
     if "".join(map("".join, tokens)) != source:
         return []
@@ -23,7 +38,18 @@ def required_literals(source: str) -> list[bytes]:
             return []
         depth += (atom[0] == "(") - (atom == ")")
         is_plain = atom not in ".^$|)" if len(atom) == 1 else re.fullmatch(r"\\\W", atom)
-        is_lowered = atom not in _LOOKALIKES if atom.isascii() else atom.lower() == atom.upper()
-        characters.append(atom[-1] if is_plain and is_lowered and not (depth or repeat) else "")
-    runs = ("".join(run).encode(errors="replace").lower() for _, run in groupby(characters, bool))
-    return sorted(filter(None, runs), key=len, reverse=True)
+        characters.append(atom[-1] if is_plain and not (depth or repeat) else "")
+    return characters
+
+
+@cache
+def _cases_of(letter: str) -> set[bytes]:
+    """Asks the engine that will search, since some letters have three cases."""
+    import regex
+
+    return {each.encode().lower() for each in regex.findall(f"(?i){letter}", _alphabet())}
+
+
+def _alphabet() -> str:
+    """Holds every character that has a case."""
+    return array("I", range(0x20000)).tobytes().decode(f"utf-32-{sys.byteorder[0]}e", "ignore")
