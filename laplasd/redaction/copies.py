@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from itertools import chain
 from typing import NamedTuple
 
-from laplasd.redaction.fingerprints import Text, has_text
+from laplasd.redaction.fingerprints import Text, has_text, sharing
 from laplasd_indexer import Settings, paths
 from laplasd_indexer.names import normalize_name
 
@@ -72,7 +72,7 @@ class CopyFinder:
     def _sharing(self, few: Set[Text], many: Set[Text]) -> Iterator[tuple[Text, Text, set[int]]]:
         for text in few:
             hashes = set(text.everything) - self.common
-            yield from ((text, o, shared) for o in many if (shared := o.among(hashes)))
+            yield from ((text, other, shared) for other, shared in sharing(many, hashes))
 
     def _search(
         self, texts: Texts, settings: Settings, is_source: IsSource
@@ -135,11 +135,11 @@ def _holders(originals: list[Text], shown: Collection[Text]) -> dict[int, list[T
     overlap: set[int] = set()
     for start in range(0, len(originals), _BATCH):
         wanted = set[int]().union(*(text.hashes for text in originals[start : start + _BATCH]))
-        for text in shown:
-            overlap |= text.among(wanted)
+        for _, shared in sharing(shown, wanted):
+            overlap |= shared
     holders = defaultdict(list)
-    for text in (*originals, *shown) if overlap else ():
-        for each in text.among(overlap):
+    for text, shared in sharing([*originals, *shown], overlap):
+        for each in shared:
             holders[each].append(text)
     return holders
 

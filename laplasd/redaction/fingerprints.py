@@ -10,7 +10,17 @@ import re
 import threading
 import unicodedata
 from array import array
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import (
+    Callable,
+    Collection,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Set,
+)
+from itertools import accumulate, islice, pairwise
 from typing import Generic, NamedTuple, TypeVar
 from zlib import crc32
 
@@ -22,6 +32,8 @@ NOT_READ = b"file"  # in place of the digest of a file that the index does not p
 ATTACHMENT_BYTES = 65536
 
 _DIGEST_BYTES = 20
+_MANY = 500  # texts, from which on numpy is worth its import
+_DROPPED_BITS = 10
 _MIN_PHRASE, _MIN_BYTES, _MIN_BODY_WORDS = 4, 12, 4
 _AS_BREAKS = bytes.maketrans(b"\r.,;:!?()[]|", b"\n" * 12)
 _AS_WORDS = bytes(ord(c) if c.isalnum() or not c.isascii() else 32 for c in map(chr, range(256)))
@@ -70,6 +82,27 @@ class Text(NamedTuple):
 
     def has_half_of(self, hashes: Collection[int]) -> bool:
         return 2 * len(self.among(set(hashes))) >= len(hashes)
+
+
+def sharing(texts: Collection[Text], hashes: set[int]) -> Iterator[tuple[Text, set[int]]]:
+    """Yields each text that has some of these hashes, with those."""
+    if len(texts) < _MANY or not hashes:
+        yield from ((text, shared) for text in texts if hashes and (shared := text.among(hashes)))
+        return
+    import numpy
+
+    # A table by the hashes' first bits rules out most, with no object made for each.
+    table, rest = numpy.zeros(1 << 32 - _DROPPED_BITS, bool), iter(texts)
+    table[numpy.fromiter(hashes, numpy.uint32) >> _DROPPED_BITS] = True
+    while batch := list(islice(rest, _MANY)):
+        packed = [text.packed + text.header for text in batch]
+        every = numpy.frombuffer(b"".join(packed), numpy.uint32)
+        places = numpy.flatnonzero(table.take(every >> _DROPPED_BITS))
+        ends = places.searchsorted(list(accumulate(len(each) // 4 for each in packed))).tolist()
+        likely = every[places].tolist()
+        for text, (start, end) in zip(batch, pairwise([0, *ends]), strict=True):
+            if start < end and (shared := hashes.intersection(likely[start:end])):
+                yield text, shared
 
 
 def has_text(path: str) -> bool:

@@ -9,7 +9,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from laplasd_indexer import Criteria, Index, QueryError, Settings
-from laplasd_indexer.search.literals import required_literals
+from laplasd_indexer.search.literals import required_literals, without_leading_repeat
 from support import Memory, labels, view_of
 
 NOTES = """
@@ -214,7 +214,7 @@ REGEX_PARTS = [
 ]
 
 
-def test_a_regex_matches_no_text_without_its_required_literals():
+def test_the_quick_tests_for_a_regex_miss_no_match():
     chance, ruled_out = random.Random(0), 0
     texts = ["".join(chance.choices("aabbAB1 iςΣ.(|]яЯ語İſ\u212a", k=n % 7)) for n in range(150)]
     for _ in range(4000):
@@ -223,6 +223,8 @@ def test_a_regex_matches_no_text_without_its_required_literals():
             pattern = regex.compile(source, regex.IGNORECASE)
         except regex.error:
             continue
+        quick = regex.compile(without_leading_repeat(source), regex.IGNORECASE)
+        assert [t for t in texts if quick.search(t)] == [t for t in texts if pattern.search(t)]
         literals = required_literals(source)
         lacking = [
             text
@@ -232,4 +234,5 @@ def test_a_regex_matches_no_text_without_its_required_literals():
         assert not any(map(pattern.search, lacking)), source
         ruled_out += bool(lacking)
     assert ruled_out > 500
+    assert list(map(without_leading_repeat, [r"\w+ing", ".*?a|b"])) == [r"\wing", "a|b"]
     assert required_literals(r"\d+ (March|April) 2031\.x?") == [{b" 2031."}, {b" "}]

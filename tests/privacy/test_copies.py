@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from laplasd.redaction.fingerprints import Text, sharing
 from support import git
 
 SETTINGS = ".laplas/config.yaml"
@@ -204,3 +205,15 @@ def test_a_sentence_from_a_marked_block_is_cut_where_it_is_repeated(new_device, 
     device.write("Worries.md", f"A giraffe came by. {sentence}\n")
     shown = device.told("read", {"entity": "Worries"})
     assert ("giraffe" in str(shown), "okapi" in str(shown)) == (True, False)
+
+
+def test_many_texts_are_compared_as_each_one_would_be():
+    chance = random.Random(0)
+    pool = [0, 1, 2**32 - 1, *(chance.getrandbits(32) for _ in range(3000))]
+    texts = [
+        Text.of(f"{n}.md", chance.sample(pool, n % 30), chance.sample(pool, n % 3))
+        for n in range(1201)
+    ]
+    hashes = {0, 2**32 - 1, *chance.sample(pool, 100)}
+    expected = [(text, shared) for text in texts if (shared := hashes & set(text.everything))]
+    assert list(sharing(texts, hashes)) == expected != []

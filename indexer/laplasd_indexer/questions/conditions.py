@@ -100,7 +100,7 @@ class Conditions:
         return bisect_left(self._found[leaf], start) < bisect_left(self._found[leaf], end)
 
     def _matches(self, pattern: Pattern, text: str) -> bool:
-        return self._regex_budget.search(pattern, text, 0, len(text)) is not None
+        return self._regex_budget.search(pattern.quick, text, 0, len(text)) is not None
 
     def _is_fact(self, fact: Within, path: str, entity: str) -> bool:
         view, scope = self._view, fact.scope

@@ -1,4 +1,4 @@
-"""Finds text that every match of a regex must hold, so that most notes need not be searched."""
+"""Reads a regex for quicker ways to tell that a note has no match."""
 
 import re
 import sys
@@ -27,13 +27,27 @@ def required_literals(source: str) -> list[set[bytes]]:
     return [*map(_cases_of, islice(cased, _LETTERS_TRIED)), *({each} for each in longest_first)]
 
 
+def without_leading_repeat(source: str) -> str:
+    """Returns a regex that finds something in the same texts: `\\wing` for `\\w+ing`.
+
+    The engine would try such a repeat to its end from every character.
+    """
+    atom, repeat = next(iter(_tokens(source)), ("", ""))
+    if repeat.removesuffix("?") not in ("*", "+") or atom[0] in "()|":
+        return source
+    return atom * (repeat[0] == "+") + source[len(atom + repeat) :]
+
+
+def _tokens(source: str) -> list[tuple[str, str]]:
+    """Returns each atom with its repeat, or nothing if any is not understood."""
+    tokens = _TOKEN.findall(source)
+    return tokens if "".join(map("".join, tokens)) == source else []
+
+
 def _plain_characters(source: str) -> list[str]:
     """Returns each character that must match itself, and an empty text for any other part."""
-    tokens = _TOKEN.findall(source)
-    if "".join(map("".join, tokens)) != source:
-        return []
     characters, depth = [], 0
-    for atom, repeat in tokens:
+    for atom, repeat in _tokens(source):
         if atom == "|" and not depth:
             return []
         depth += (atom[0] == "(") - (atom == ")")

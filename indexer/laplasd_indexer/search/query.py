@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 from msgspec import Struct, structs
 
 from laplasd_indexer.search.analysis import Phrase, terms
+from laplasd_indexer.search.literals import without_leading_repeat
 from laplasd_indexer.syntax import periods
 from laplasd_indexer.syntax.comparisons import day_range
 
@@ -61,6 +62,7 @@ class Words(Struct, frozen=True):
 
 class Pattern(Struct, frozen=True):
     compiled: "regex.Pattern[str]"
+    quick: "regex.Pattern[str]"  # finds something in the same texts, but not the same span
 
 
 class All(Struct, frozen=True):
@@ -300,7 +302,8 @@ class _Reader:
         try:
             if math.prod(int(count) or 1 for count in repeats) > MAX_REPEATS:
                 raise ValueError("its counted repeats are too large")
-            return Pattern(regex.compile(source, flags, cache_pattern=False))
+            sources = source, without_leading_repeat(source)
+            return Pattern(*(regex.compile(each, flags, cache_pattern=False) for each in sources))
         except Exception as error:  # the compiler raises errors of many kinds
             self.notices.append(f"/{source}/ was searched for as words, not as a regex: {error}.")
         return Words(source, (terms(source),), True) if scope or terms(source) else Either(())

@@ -10,6 +10,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -28,6 +29,9 @@ from laplasd_indexer.search.analysis import (
 from laplasd_indexer.search.query import Pattern, Words
 from laplasd_indexer.search.record_log import StoredDocument
 from laplasd_indexer.syntax.facts import SELF, Document
+
+if TYPE_CHECKING:
+    import regex
 
 MAX_NEEDLE = 12
 MAX_GAP = 200  # characters between the words of a phrase
@@ -62,11 +66,11 @@ class RegexBudget:
     def __init__(self) -> None:
         self._left = REGEX_SECONDS
 
-    def search(self, pattern: Pattern, text: str, start: int, end: int) -> Span | None:
+    def search(self, pattern: "regex.Pattern[str]", text: str, start: int, end: int) -> Span | None:
         if self._left <= 0:
             raise TimeoutError
         began = time.thread_time()
-        found = pattern.compiled.search(text, start, end, timeout=self._left, concurrent=True)
+        found = pattern.search(text, start, end, timeout=self._left, concurrent=True)
         self._left -= time.thread_time() - began
         return (min(found.span()), max(found.span())) if found else None
 
@@ -75,7 +79,7 @@ class PatternFinder:
     """Finds the matches of one regex. Its methods are those of `WordFinder`."""
 
     def __init__(self, pattern: Pattern, budget: RegexBudget) -> None:
-        self._pattern, self._budget = pattern, budget
+        self._pattern, self._budget = pattern.compiled, budget
 
     def likely_place(self, data: bytes, lowered: bytes, start: int, end: int) -> int:
         text = data[start:end].decode()
