@@ -58,7 +58,7 @@ class NoteCuts:
     def __init__(self, redactor: NoteRedactor, view: View, other: "NoteCuts | None") -> None:
         self.redactor = redactor
         self.hides = cache(redactor.hides)
-        self.has_value: Callable[[str], bool] = cache(lambda p: redactor.values.cut(p) != p)
+        self._has_value: dict[str, bool] = {}  # by path, whether that holds a withheld value
         self._seen: dict[str, Findings] = {}
         self._changed: dict[str, Cut] = {}
         self._watched: dict[str, dict[str, bool]] = {}  # answers that an edit elsewhere can change
@@ -75,13 +75,17 @@ class NoteCuts:
         names, values = old.names ^ new.names, old.values.texts ^ new.values.texts
         if len(values) > _MAX_NEWS:
             return
-        self.has_value = self.has_value if values else other.has_value
+        in_paths = skeleton("\n".join(other._has_value)) if values else b""
+        if not any(skeleton(each) in in_paths for each in values):
+            self._has_value = dict(other._has_value)
         due = view.mentions.users_of(names) | (old.left_out ^ new.left_out) | other._overtaken
-        for news in set(map(skeleton, values)):
-            due.update(path for path, each in other._gists.items() if news in each.skeleton)
-        due.update(
-            path for path, each in other._gists.items() if not names.isdisjoint(each.targets)
-        )
+        for value in values:  # one that is no longer withheld was only in the examined notes
+            among = other._gists if value in new.values.texts else other._asked
+            news = skeleton(value)
+            due.update(path for path in among if news in other._gists[path].skeleton)
+        due.update(p for p, each in other._gists.items() if not names.isdisjoint(each.targets))
+        if (old.rules, old.left_out) == (new.rules, new.left_out):
+            self.hides = other.hides
         if old.rules != new.rules:  # a link into a withheld folder is cut, even to no note
             due.update(other._asked, filter(self.hides, other._gists))
         due.update(path for path, each in other._asked.items() if not names.isdisjoint(each))
@@ -91,6 +95,12 @@ class NoteCuts:
         self._gists, self._asked = dict(other._gists), dict(other._asked)
         self._seen = {path: other._seen[path] for path in other._gists.keys() - due}
         self._forget(other._gists.keys() & due)
+
+    def named_by_value(self, paths: Set[str]) -> set[str]:
+        """Returns the paths that hold a withheld value."""
+        for path in paths - self._has_value.keys():
+            self._has_value[path] = self.redactor.values.cut(path) != path
+        return set(filter(self._has_value.get, paths))
 
     def update(
         self,

@@ -113,7 +113,7 @@ class Redactor:
             known = (each for each in self._rounds if each.redactor == redactor)
             alike = next(iter(self._rounds[len(rounds) :] or rounds[-1:]), None)
             rounds.append(cuts := next(known, None) or NoteCuts(redactor, view, alike))
-            named_by_value = set(filter(cuts.has_value, digests)) - secret
+            named_by_value = cuts.named_by_value(digests.keys()) - secret
             refused = {path: [Reason(1, reasons.REPEATED_VALUE)] for path in named_by_value}
             if not refused:
                 is_secret = partial(_denotes_secret, view, secret, former)

@@ -77,12 +77,12 @@ class AssistantView:
         """With the `device`'s settings it may open the vaults around this one, and asks them."""
         self._index, self._folder, self._past, self._device = index, folder, past, device
         self._neighbours, self._lists = Neighbours(folder), Rules()
-        self._tracker = MoveTracker(folder.root, Path(cache, "fingerprints.db"))
+        self._tracker = MoveTracker(folder.root, Path(cache, "redaction/fingerprints.db"))
         self._enclosing: dict[str, _Enclosing] = {}
         self._past_lock, self._present_lock = threading.Lock(), threading.RLock()
         self._lock = threading.RLock()
-        self._survey = Survey(cache=Path(cache, "findings.db"))
-        self._redactor = Redactor(Path(cache, "gists.db"))
+        self._survey = Survey(cache=Path(cache, "redaction/findings.db"))
+        self._redactor = Redactor(Path(cache, "redaction/gists.db"))
         self._past_redactor = PastRedactor(self._survey)
         self._present_snapshot, self._past_snapshot = Snapshot(index), Snapshot(index)
         self._surveyed: _Surveyed | None = None

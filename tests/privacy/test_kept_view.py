@@ -233,7 +233,8 @@ def test_a_new_start_reads_only_the_notes_with_secrets(device, tmp_path, monkeyp
         device.write(f"Day {number}.md", f"Sunny for {number} hours.\n")
     device.notice_saves()
     before = all_of(new_view(device.open, f"{tmp_path}/cache"))
-    for file in (tmp_path / "cache").iterdir() if damage else ():
+    assert [each.stat().st_mode & 0o77 for each in (tmp_path / "cache").iterdir()] == [0]
+    for file in (tmp_path / "cache").rglob("*.db") if damage else ():
         file.write_bytes(file.read_bytes().replace(damage, damage.swapcase()))
     read, folder_read = set(), Folder.read
     monkeypatch.setattr(Folder, "read", lambda *given: read.add(given[1]) or folder_read(*given))
@@ -256,3 +257,12 @@ def test_new_habits_reach_the_view_without_a_note_being_parsed(device, monkeypat
         assert (view.settings.habits.daily.folder, view.settings.rank_lower) == ("Log", ("Old",))
         assert "48200" not in repr(view.files)
     assert device.open.index.parsed == parsed
+
+
+def test_a_cut_note_leaves_the_assistant_s_search_with_its_folder(device):
+    device.write("Old/Ann.md", "salary:: 48200\n\nA long walk.\n")
+    for hidden in ("[]", "[Old]", "[]"):
+        lists = f"redact:\n  masked: [salary]\nhide_from_search: {hidden}\n"
+        device.write(".laplas/config.yaml", lists)
+        device.notice_saves()
+        assert ("Old/" in device.told("find", {"query": "walk"})) == (hidden == "[]")

@@ -220,16 +220,20 @@ class Snapshot:
 
     def _configure(self, settings: Settings) -> None:
         shown = self._revisions.latest
-        if shown.graph.settings.for_indexing() != settings.for_indexing():
+        if shown.graph.settings.for_parsing() != settings.for_parsing():
             self._clear(settings)
         else:
+            self._clear_text()
             with self._revisions.write(shown.reader_timeout) as revision:
                 revision.configure(settings)
 
     def _clear(self, settings: Settings) -> None:
         self._revisions = CopyOnWrite(Revision(GraphBuilder(settings)), Revision.copy)
-        self._text: TextIndex | None = None
         self._digests: Mapping[str, bytes] = {}
+        self._clear_text()
+
+    def _clear_text(self) -> None:
+        self._text: TextIndex | None = None
         self._indexed: dict[str, bytes] = {}
         self._dropped = 0  # versions that `_text` no longer shows, but still holds in memory
         self._searched: tuple[int, Mapping[str, bytes], Corpus] | None = None

@@ -24,7 +24,9 @@ def required_literals(source: str) -> list[set[bytes]]:
     kept = ("" if c in cased or c in _LOOKALIKES else c for c in plain)
     runs = ("".join(run).encode(errors="replace").lower() for _, run in groupby(kept, bool))
     longest_first = sorted(filter(None, runs), key=len, reverse=True)
-    return [*map(_cases_of, islice(cased, _LETTERS_TRIED)), *({each} for each in longest_first)]
+    letters = list(map(_cases_of, islice(cased, _LETTERS_TRIED)))
+    first_bytes = [{each[:1] for each in cases} for cases in letters]  # far quicker to seek
+    return [*first_bytes, *letters, *({each} for each in longest_first)]
 
 
 def without_leading_repeat(source: str) -> str:
