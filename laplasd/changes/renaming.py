@@ -250,9 +250,8 @@ class Renamer(Planner):
         texts, root = dict[str, str](), self._vault.root
         for path, (new, text, is_parsed) in self._texts.items():
             queries = _QUERY.findall(text) if stem.casefold() in text.casefold() else []
-            if any(map(name.search, queries if is_parsed else [text])) and self._caller.may_see(
-                path
-            ):
+            is_named = any(map(name.search, queries if is_parsed else [text]))
+            if is_named and self._caller.may_see(path):
                 shown = (self._caller.redact(path, text.encode()) or b"").decode()
                 texts[new] = "\n".join(_QUERY.findall(shown)) if is_parsed else shown
         for pattern in () if self._caller.by_assistant else (*_SETTINGS, ".gitignore"):

@@ -63,8 +63,7 @@ class WithheldHistory:
 
     def came_first(self, path: str, other: str, hashes: Set[int]) -> bool:
         """Tells whether the commits show that one note had a text before another did."""
-        since = self._first_with(self._versions(path), hashes, math.inf)
-        return since < math.inf and since < self._first_with(self._versions(other), hashes, since)
+        return self._precedes(self._versions(path), other, hashes, math.inf)
 
     def is_source(
         self, tracker: MoveTracker, rules: Rules, path: str, original: str, hashes: Set[int]
@@ -80,10 +79,7 @@ class WithheldHistory:
         )
         shown = [each for each in self._versions(path) if not is_hidden(each.path)]
         latest = median_low(list(map(self._seq_of, tracker.sightings(hashes))) or [math.inf])
-        since = self._first_with(shown, hashes, latest)
-        return since < math.inf and since < self._first_with(
-            self._versions(original), hashes, since
-        )
+        return self._precedes(shown, original, hashes, latest)
 
     def tell(self, tracker: MoveTracker, rules: Rules, marked: Set[str]) -> None:
         """Tells the tracker what happened to withheld text in the commits that it has not seen."""
@@ -168,6 +164,12 @@ class WithheldHistory:
     def _versions(self, path: str) -> list[Change]:
         versions = partial(self.past.versions, self.contents, at=self.head)
         return versions(path) or versions(self._former_paths.get(path, path))
+
+    def _precedes(
+        self, versions: list[Change], other: str, hashes: Set[int], latest: float
+    ) -> bool:
+        since = self._first_with(versions, hashes, latest)
+        return since < math.inf and since < self._first_with(self._versions(other), hashes, since)
 
     def _first_with(self, versions: list[Change], hashes: Set[int], latest: float) -> float:
         """Returns the `seq` of the first of these versions, up to `latest`, that has the hashes."""
