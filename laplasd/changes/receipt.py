@@ -131,7 +131,7 @@ def subject(caller: Caller, change: Change) -> str:
     """Returns a commit's subject. It names no withheld note, since messages travel with packs."""
     redactor, first = caller.vault.committer.censor(), change.edits[0]
     sides = zip((first.source, first.path), first.data(caller), strict=True)
-    if redactor and all(redactor.may_name(path, data) for path, data in sides):
+    if redactor and all(redactor.redact(path, data) is not None for path, data in sides):
         return " ".join((change.title or change.headline).split())
     return "Change a note"
 

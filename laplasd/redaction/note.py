@@ -77,12 +77,6 @@ class NoteRedactor:
         """Tests cheaply whether a text holds a mark, a withheld key or a credential."""
         return may_be_marked(data) or self.rules.may_concern(data) or bool(find_credentials(data))
 
-    def may_name(self, path: str, data: bytes) -> bool:
-        """Tells whether a note is shown at all, and parses it only if its own text may say no."""
-        return (
-            self.redact(path, data) is not None if self.may_concern(data) else not self.hides(path)
-        )
-
     def redact(self, path: str, data: bytes) -> bytes | None:
         """Returns what may be shown, or None. Lines keep their numbers and their endings."""
         return None if self.hides(path) else self.examine(path, data).data
